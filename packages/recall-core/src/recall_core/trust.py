@@ -2,9 +2,9 @@
 
 import re
 
-from recall_core.contradiction import contradicts
 from recall_core.memory import Memory, Note
 from recall_core.project import Project
+from recall_core.revision import contradicts
 from recall_core.settings import Settings
 from recall_core.store.reader import Selection, Store
 from recall_core.text import one_line
