@@ -1,9 +1,24 @@
 """Finds durable rules in a prompt, without a model.
 
 `prose` sets aside what the person did not say, `statements` splits the rest, `mood` reads the form of
-each statement, `judge` weighs form against scope, and `rules` words the result. Words are in `lexicon`.
+each statement, `judge` weighs form against scope, and `rules` words the result. `retractions` finds what
+takes a rule back, `gate` picks the prompts worth a model's time, and `grounding` checks a model's answer
+against the prompt. Words are in `lexicon`.
 """
 
+from recall_core.capture.classifier.gate import might_hold_rule
+from recall_core.capture.classifier.grounding import is_negative, is_own_statement, says_universal
+from recall_core.capture.classifier.reading import Reading, explain
+from recall_core.capture.classifier.retractions import find_retractions
 from recall_core.capture.classifier.rules import find_rules
 
-__all__ = ["find_rules"]
+__all__ = [
+    "Reading",
+    "explain",
+    "find_retractions",
+    "find_rules",
+    "is_negative",
+    "is_own_statement",
+    "might_hold_rule",
+    "says_universal",
+]

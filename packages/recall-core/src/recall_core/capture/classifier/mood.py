@@ -72,7 +72,7 @@ def main_clause(words: str) -> tuple[Mood, str]:
     whole = bare(words)
     if forms.CHOICE.match(whole):  # The one form that spans a comma.
         return Mood.CHOICE, whole
-    readings = [(_mood(clause), clause) for clause in clauses(words)]
+    readings = [(mood_of(clause), clause) for clause in clauses(words)]
     if readings and readings[0][0] is Mood.OBLIGATION:
         # In "the cache must stay warm, never go stale", the later verb is not an order to the agent.
         return readings[0]
@@ -86,5 +86,5 @@ def is_question(words: str) -> bool:
     return any(mark in words for mark in "?？¿") or bool(grammar.QUESTION_OPENING.match(bare(words)))
 
 
-def _mood(clause: str) -> Mood:
+def mood_of(clause: str) -> Mood:
     return next((mood for mood, pattern in _PATTERNS.items() if pattern.match(clause)), Mood.OTHER)

@@ -4,6 +4,7 @@ The result is as long as the prompt, so a position in one is the same position i
 """
 
 import re
+from collections.abc import Iterator
 
 from recall_core.capture.classifier.lexicon import pasted, scope
 from recall_core.capture.classifier.lexicon.notation import QUOTED, plain
@@ -23,19 +24,37 @@ _QUOTATION = re.compile(
 )
 _INDENTED = re.compile(r"(?: {4}|\t)\s*+(?![-*•]\s|\d+[.)]\s)")
 _INTRODUCTION_END = re.compile(r"[:：](?=\s)|\w(?=\n\n)")
+_HIDDEN_BLOCK = re.compile(rf"{HIDDEN}(?:\s*+{HIDDEN})*+")
 _MARKED_OFF = re.compile(rf"\s*+[{HIDDEN}{QUOTED}]")
 
 
 def own_prose(prompt: str) -> str:
     """The prompt with pasted material `HIDDEN` and with quotations and inline code `QUOTED`."""
+    return _siftings(prompt)[-1][1]
+
+
+def set_aside(prompt: str) -> Iterator[tuple[int, int, str]]:
+    """Where each block that `own_prose` hides starts and ends, and what it was taken for."""
+    siftings = _siftings(prompt)
+    for block in _HIDDEN_BLOCK.finditer(siftings[-1][1]):
+        start = block.end() - len(prompt[block.start() : block.end()].lstrip())
+        end = block.start() + len(prompt[block.start() : block.end()].rstrip())
+        if start < end:
+            yield start, end, next(what for what, text in siftings if text[start] == HIDDEN)
+
+
+def _siftings(prompt: str) -> list[tuple[str, str]]:
+    """What each step sets aside, and the text after it."""
     text = _FENCE.sub(lambda fence: HIDDEN * len(fence[0]), prompt)
-    text = _INLINE_CODE.sub(lambda code: QUOTED * len(code[0]), text)
-    text = _hide_tag_blocks(text)
+    steps = [("a fenced block", text)]
+    text = _hide_tag_blocks(_INLINE_CODE.sub(lambda code: QUOTED * len(code[0]), text))
+    steps.append(("a tagged block, which a program inserted or you pasted", text))
     if pasted.MACHINE_OPENING.match(text.replace(HIDDEN, " ").lstrip()[:_GLANCE]):
-        return HIDDEN * len(prompt)
+        return [("a command, or a message written by or for a program", HIDDEN * len(prompt))]
     text = _hide_pasted_lines(text)
-    text = _QUOTATION.sub(lambda quotation: QUOTED * len(quotation[0]), text)
-    return _hide_handed_over(text)
+    steps.append(("pasted output, code or quoted lines", text))
+    text = _hide_handed_over(_QUOTATION.sub(lambda quotation: QUOTED * len(quotation[0]), text))
+    return [*steps, ("material handed over to work on", text)]
 
 
 def _hide_tag_blocks(text: str) -> str:

@@ -13,7 +13,7 @@ from recall_core.capture.classifier.lexicon.notation import plain
 from recall_core.capture.classifier.mood import bare, clauses
 from recall_core.capture.classifier.prose import HIDDEN
 
-#: Anything longer is passed over, because shortening it could drop a condition.
+#: Anything longer is never a rule, because shortening it could drop a condition.
 _MAX_LENGTH = 500
 _WRAPPED_LINE_LENGTH = 60
 
@@ -22,6 +22,7 @@ _BULLET = re.compile(r"(?:[-*•]|\d{1,3}[.)]|#{1,6})[ \t]+(?:\[[ x]\] )?")
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\.)(?<! )[.!?][)*]{0,3}(?=\s)|[。！？]"
 )
+_LEADING_FILLER = re.compile(rf"(?:{grammar.FILLER}(?:[,:!]+\s*|\s+(?:[-–—]\s+)?))*+", re.IGNORECASE)
 _JOINT = re.compile(r"[,;] +| [-–—] +|—| (?=(?:and|btw|from now on|going forward) )| (?=\()", re.IGNORECASE)
 
 
@@ -45,6 +46,19 @@ class Statement(NamedTuple):
     sentence: Span
     #: The plain words of the heading or announcement that it stands under, if any.
     lead_in: str
+    #: Its own plain words.
+    words: str
+
+    @property
+    def in_context(self) -> str:
+        return f"{self.lead_in} {self.words}".lstrip()
+
+    def worded(self, prompt: str) -> str:
+        """As it was typed, less the filler before it and the brackets around it."""
+        text = self.span.of(prompt)
+        if text.startswith("(") and text.rstrip(".").endswith(")") and text.count("(") == 1:
+            text = text.rstrip(".")[1:-1]
+        return _LEADING_FILLER.sub("", text, count=1).strip().rstrip(",;")
 
 
 def statements(prose: str) -> Iterator[Statement]:
@@ -52,11 +66,12 @@ def statements(prose: str) -> Iterator[Statement]:
     for passage, heading in _passages(prose):
         lead_in = heading
         for sentence in _sentences(prose, passage):
+            words = plain(sentence.of(prose))
             if not sentence.fits:
+                yield Statement(sentence, sentence, lead_in, words)
                 continue
             for span in _independent_parts(prose, sentence):
-                yield Statement(span, sentence, lead_in)
-            words = plain(sentence.of(prose))
+                yield Statement(span, sentence, lead_in, plain(span.of(prose)))
             # "New rule." says nothing itself, but speaks for the next sentence.
             announces = not bare(words) and scope.STANDING.search(words)
             lead_in = words if announces else heading

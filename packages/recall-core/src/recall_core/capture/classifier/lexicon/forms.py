@@ -101,3 +101,8 @@ REPAIR = phrases(
 EMPTY_ORDER = phrases(
     r"(?:(?:always|never|do not|ever|stop) )*(?:do|doing|say) (?:that|this|it)(?: \w+){0,2}$"
 )
+
+#: Has the shape of a prohibition, but forbids nothing.
+EMPTY_REFUSAL = phrases(
+    "no (?:no(?: no)*|thanks?|problem|worries|luck|change|errors?) | do not (?:know|worry|understand)"
+)

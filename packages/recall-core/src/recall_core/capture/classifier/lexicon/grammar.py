@@ -88,6 +88,15 @@ ENQUIRY = phrases("why | how | what | (?:tell me|explain|check|see) (?:why|if|wh
 
 NEGATION = phrases(r"not | never | no | none | nothing | avoid | stop | without | \w+n['’]t | dont")
 
+#: Rules something out without a "not".
+REJECTION = phrases(r"""
+    instead of | rather than | in place of | in favou?r of | (?:prefer|favou?r)\w* (?:\S+ ){1,8}over | neither
+    | nor | nobody | nowhere | avoid(?:s|ed|ing) | refrain | quit | cease | ban(?:s|ned)? | forbid(?:s|den)?
+    | prohibit(?:s|ed)? | disallow(?:s|ed)? | off[- ]limits | no[- ]go
+    | (?:stay|keep|steer) (?:away|clear|out) | hate | dislike | skip | omit
+    | leave (?:\S+ ){0,4}(?:alone|out|untouched)
+""")
+
 #: A noun phrase with one of these in front names a particular thing, not a kind.
 PARTICULAR = either("""
     the | this | that | these | those | it | them | your | yours | mine | one | option | version | both

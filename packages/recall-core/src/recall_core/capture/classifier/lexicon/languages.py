@@ -71,23 +71,33 @@ PROJECT_WIDE = _markers(
     "(?:这个|本|我们的?)(?:项目|仓库|团队) | この(?:プロジェクト|リポジトリ|アプリ)では | うちでは",
 )
 
-#: This turn only, a question, a complaint, a plan or somebody else's words.
+TEMPORARY = _markers(
+    """
+    por ahora | de momento | esta vez | por hoy | por enquanto | de[sz]?[st]{1,2}a vez | por hoje
+    | vorerst | erstmal | diesmal | nur heute | pour l'instant | pour le moment | cette fois
+    | пока что | на этот раз | в этот раз | per ora | questa volta | deze keer | voor nu | tym razem
+    | na razie
+    """,
+    "这次 | 暂时 | 先不 | 先别 | 今回 | とりあえず | 一旦 | 이번만 | 이번에는 | 일단",
+)
+
+#: A question, a complaint, a plan or somebody else's words.
 NOT_A_RULE = _markers(
     """
-    por ahora | esta vez | por qu[eé] | falla | me (?:sale|da) | no funciona | dice | dijo | el usuario
+    por qu[eé] | falla | me (?:sale|da) | no funciona | dice | dijo | el usuario
     | bot[oó]n
     | (?:haz|fa[çc]a(?: com)?) que | aparece | um erro | un error
-    | por enquanto | de[sz]?[st]{1,2}a vez | d[aá] erro | n[aã]o funciona | trava | disse | o usu[aá]rio
+    | d[aá] erro | n[aã]o funciona | trava | disse | o usu[aá]rio
     | bot[aã]o
-    | vorerst | erstmal | diesmal | warum | stürzt | hängt | sagt | vielleicht | funktioniert nicht | sichtbar
+    | warum | stürzt | hängt | sagt | vielleicht | funktioniert nicht | sichtbar
     | fehler
-    | pour l'instant | cette fois | pourquoi | plante | ne (?:marche|fonctionne) | peut-être | bouton
-    | пока | сейчас | на этот раз | почему | падает | не работает | говорит | возможно | кнопк\\w+
+    | pourquoi | plante | ne (?:marche|fonctionne) | peut-être | bouton
+    | пока | сейчас | почему | падает | не работает | говорит | возможно | кнопк\\w+
     | сделай так
     """,
     """
-    这次 | 暂时 | 先不 | 为什么 | 是不是 | 怎么 | 吗 | 报错 | 再说 | 可能 | 按钮 | 用户点击
-    | 今回 | とりあえず | 一旦 | なぜ | ですか | ますか | かも | 予定 | 落ち | ボタン | 遷移 | 表示され
+    为什么 | 是不是 | 怎么 | 吗 | 报错 | 再说 | 可能 | 按钮 | 用户点击
+    | なぜ | ですか | ますか | かも | 予定 | 落ち | ボタン | 遷移 | 表示され
     """,
 )
 
@@ -98,6 +108,22 @@ FORBIDS = _markers(
     | statt | jamais | au lieu de | никогда | не | вместо
     """,
     "不要 | 禁止 | 别用 | ないで | ではなく",
+)
+
+#: Goes beyond the languages above, since a model reads them all. Words that are English too are left out.
+NEGATION = _markers(
+    rf"""
+    {FORBIDS.pattern} | n[aã]o | nem | sem | sin | ning[uú]n\w* | nenhum\w* | evit\w+ | prohibido | proibido
+    | dej[ae] de | pare de | kein\w* | ohne | anstatt | vermeide\w* | verboten | ne | n'\w+ | pas | sans
+    | aucun\w* | évit\w+ | interdit | plutôt que | нет | нельзя | без | избега\w+ | запрещ\w+ | ніколи | ні
+    | non | mai | senza | invece di | niet | nooit | geen | zonder | nigdy | bez | zamiast | nikdy | inte
+    | aldrig | ikke | aldri | älä | asla | değil | yerine | jangan | tidak | không | đừng | nahi | δεν | μην
+    | ποτέ | لا | لن | אל | לא | नहीं | मत
+    """,
+    """
+    不 | 别 | 別 | 勿 | 没 | 沒 | 避免 | ない | ません | 避け
+    | 않 | 지 ?마 | 말고 | 금지 | 대신 | ไม่ | อย่า | ห้าม
+    """,
 )
 
 UNIVERSAL = _markers(

@@ -19,6 +19,8 @@ UNIVERSAL = phrases("""
     | (?:whatever|whichever|no matter (?:the|which|what)|regardless of(?: the)?) (?:project|repo)
 """)
 
+NOT_UNIVERSAL = phrases(rf"(?:not|rather than|instead of) (?:\w+ )?{UNIVERSAL.pattern}")
+
 #: Says outright that the statement is meant to last.
 STANDING = phrases(rf"""
     from (?:now|here|today|this point) on(?:wards?| out)? | from this point forward | henceforth
