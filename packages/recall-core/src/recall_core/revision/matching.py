@@ -1,0 +1,82 @@
+"""How one claim of a new rule bears on one claim of an old rule.
+
+Whatever the new claim leaves out or adds counts against a match, unless it goes without saying.
+"""
+
+from recall_core.revision.difference import (
+    Difference,
+    Relation,
+    acts_differently,
+    difference_between,
+    is_stray,
+)
+from recall_core.revision.lexicon import lexicon
+from recall_core.revision.reading import Claim, Reading
+from recall_core.revision.swaps import swap_between
+
+MAX_STRAY_WORDS = 3
+
+
+def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Relation:
+    shared, lost, added = difference = difference_between(old, new, old_rule, new_rule)
+    if old.wanted and new.wanted and (swap := swap_between(old, new, difference, new_rule)):
+        return swap
+    if not shared or acts_differently(old, new):
+        return "independent"
+    is_rearranged = _is_crossed(old, new) or _is_redirected(old, new, shared)
+    fits = not lost and _only_strays(added, new, shared) and not is_rearranged
+    if old.wanted == new.wanted:
+        is_weaker = "permission" in new.grammar - old.grammar and old.wanted and "obligation" in old.grammar
+        return "restates" if fits and not is_weaker else "independent"
+    if fits or (not added and _sweeps_away(old, new, difference, new_rule)):
+        return "reverses"
+    overlaps = not (lost and added) and len(shared) >= min(2, len(lost | added))
+    return "unsure" if overlaps or (new_rule.announces_change and len(shared) > len(lost)) else "independent"
+
+
+def _only_strays(added: set[str], new: Claim, shared: set[str]) -> bool:
+    """Whether the added words are mere talk about a practice that both rules name."""
+    is_particular = any(lexicon().roles.get(concept) == "practice" for concept in shared)
+    terms = [new.terms[concept] for concept in added]
+    return len(added) <= MAX_STRAY_WORDS * is_particular and all(
+        is_stray(term) and not term.neighbours & shared for term in terms
+    )
+
+
+def _is_crossed(old: Claim, new: Claim) -> bool:
+    """The same words in other parts: "copy A to B" and "copy B to A"."""
+    before = [concept for concept in old.terms if concept in new.terms]
+    after = [concept for concept in new.terms if concept in old.terms]
+    moved = [at for at, concept in enumerate(before) if concept != after[at]]
+    if len(moved) != 2:
+        return False
+    one, other = before[moved[0]], before[moved[1]]
+    links = old.terms[one].link, old.terms[other].link
+    trade_links = links[0] != links[1] and links == (new.terms[other].link, new.terms[one].link)
+    between = before[moved[0] + 1 : moved[1]]
+    are_alike = old.terms[one].role == old.terms[other].role or old.grammar == new.grammar
+    return trade_links or any(
+        word in ("before", "after") or (are_alike and old.terms[word].role != "thing") for word in between
+    )
+
+
+def _is_redirected(old: Claim, new: Claim, shared: set[str]) -> bool:
+    """As in "deploy from main" and "deploy to main"."""
+    for concept in shared & old.terms.keys() & new.terms.keys():
+        links = {link.concept for link in (old.terms[concept].link, new.terms[concept].link) if link}
+        if "from" in links and links & {"to", "into", "onto"}:
+            return True
+    return False
+
+
+def _sweeps_away(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> bool:
+    """Whether a claim that says less than the old one still overturns all of it."""
+    shared, lost, _ = difference
+    is_deliberate = new_rule.announces_change or new.is_contrast or "permission" in new.grammar
+    only_amounts = all(word[0].isdigit() or word in lexicon().units - {"ask", "review"} for word in lost)
+    if "conjunction" in old.grammar or not (is_deliberate or only_amounts):
+        return False
+    if new.wanted:
+        return all(old.terms[word].role == "verb" for word in lost) and "copula" in new.grammar
+    head = next(concept for concept in old.terms if concept in shared | lost)
+    return head in shared and not any(old.terms[word].role in ("scope", "literal") for word in lost)

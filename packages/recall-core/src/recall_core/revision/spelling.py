@@ -1,0 +1,67 @@
+"""Seeing one word through its inflections and typing slips."""
+
+import re
+import unicodedata
+
+from recall_core.store.english import BASE_FORMS
+
+SHORTEST_WITH_A_SLIP = 5
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_ENDING = re.compile(r"(?<=\w{3})(?:(?<!str)ing|(?<!e)ed)$|(?<=^us)(?:ing|ed)$|(?<=^[gd]o)ing$")
+_DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
+# Stemming would turn each into another word: "bare" into "bar", "note" into "not".
+_UNINFLECTED = {"does", "this", "its", "has", "was", "yes", "aws", "ios", "https", "news", "windows"}
+_KEEPS_ITS_E = {
+    "note",
+    "use",
+    "one",
+    "here",
+    "plane",
+    "cane",
+    "none",
+    "made",
+    "fine",
+    "hate",
+    "quite",
+    "site",
+    "mode",
+    "bare",
+}
+
+
+def plain(word: str) -> str:
+    """In lower case and without accents."""
+    word = word.casefold()
+    if word.isascii():
+        return word
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+
+
+def stem(word: str) -> str:
+    word = plain(word)
+    if word in _UNINFLECTED or not word.isalpha():
+        return word
+    word = BASE_FORMS.get(word, word)
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        return word[:-3] + "y"
+    if (len(word) > 3 or word in ("prs", "ids")) and word.endswith("s") and not word.endswith(("ss", "us")):
+        word = word[:-1]
+    if (root := _ENDING.sub("", word)) != word:
+        word = root + "e" if root + "e" in _KEEPS_ITS_E else root
+    if len(word) > 3 and word not in _KEEPS_ITS_E:
+        word = word.removesuffix("e")
+    return _DOUBLED.sub(r"\1", word)
+
+
+def slips(word: str) -> set[str]:
+    """The word with an inner letter lost or two swapped. A wrong letter too often makes another word."""
+    if not (SHORTEST_WITH_A_SLIP <= len(word) <= 20 and word.isalpha()):
+        return set()
+    inner = range(1, len(word) - 1)
+    lost = {
+        word[:at] + word[at + 1 :]
+        for at in inner
+        if len(word) > SHORTEST_WITH_A_SLIP or word[at] == word[at - 1]
+    }
+    return lost | {word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in inner}

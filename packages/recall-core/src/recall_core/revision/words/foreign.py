@@ -1,0 +1,52 @@
+"""Enough of other languages to see a negation or one changed choice. None is a common English word."""
+
+FOREIGN_GRAMMAR = {
+    "negation": """nunca, jamás, evita, prohibido, não, jamais, pas, évite, interdit, nicht, nie, niemals,
+        kein, keine, keinen, vermeide, verboten, non, mai, niet, nooit, geen, не, никогда, нельзя, ない,
+        ません, 禁止, 不要, 不用, 不能, 不准, 不, 别, 지 마, 지마, 금지, 않""",
+    "retraction": "ya no, deja de, não mais, arrête de, nicht mehr, больше не, 不再, やめて",
+    "permission": "puedes, pode, peux, darfst, kannst, puoi, можно, 可以",
+    "change": """ahora, a partir de ahora, agora, a partir de agora, désormais, maintenant, dorénavant,
+        jetzt, ab jetzt, ab sofort, doch, adesso, теперь, 今後, これから, 现在, 以后, 이제, 앞으로""",
+    "contrast": "en vez de, en lugar de, em vez de, au lieu de, statt, anstatt, invece di, вместо",
+    "without": "sin, sem, sans, ohne, senza, без",
+    "condition": "si, cuando, quando, quand, wenn, если, когда",
+    "place": "en, para, em, dans, pour, auf, für, nel, nei, в, на, для",
+    "choosing": """usa, usar, usas, usamos, utiliza, utilise, utiliser, utilisez, verwende, benutze, nutze,
+        verwenden, gebruik, con, avec, mit, используй, 使用, 使, 用, 사용""",
+    "conjunction": "y, und, et, oder, ou, и, или, 和",
+    "obligation": """siempre, sempre, toujours, immer, altijd, всегда, por favor, bitte, debe, deben, deve,
+        doit, doivent, muss, müssen, recuerda, 必ず, 常に, 总是, 始终, 必须, 一定要, 请, 要, 항상, 반드시""",
+    "filler": """el, la, los, las, un, una, de, del, que, um, uma, dos, le, les, des, du, une, ne, der,
+        die, das, den, dem, ein, eine, einen, il, gli, di, het, todas, nur, noch, tous, alle, cada, chaque,
+        jedem, hagas, haz, hacer, faça, fais, moi, mir, tu, du, ich, wir, nous, yo, eu, você, 在, 里, 中,
+        把, 的, 了, 都, 请你, 은, 는, 을, 를, 로, 으로, 해, 하세요, 세요, 하""",
+}
+
+FOREIGN_IDIOMS = """
+    write = escribe, escribir, escribas, escreva, escreve, écris, écrire, schreibe, schreib, schreiben,
+        scrivi
+    write = пиши, 書, 写, 작성
+    run = ejecuta, ejecutar, ejecutes, corre, rode, lance, exécute, ausführen, запускай, 実行, 运行, 실행
+    answer = responde, responda, contesta, réponds, antworte, rispondi, отвечай, 回答, 返答, 答, 回复,
+        답변
+    comment = comentario, commentaire, kommentar, commenti, комментарии, コメント, 注释, 주석
+    commit = коммит, коммиты, コミット, 提交, 커밋
+    message = mensaje, mensagem, mensagens, nachricht, nachrichten, メッセージ, 信息, 메시지
+    test = prueba, teste, тесты, テスト, 测试, 테스트
+    push = pushen, pushe, プッシュ, 推送, 푸시
+    ask = pregunta, preguntar, pergunte, perguntar, demander, fragen, frag, 確認
+    before = antes, avant, vor, bevor, prima, перед, 前, 之前
+    after = después, depois, après, nach, dopo, после, 後, 之后
+    tab = tabulaciones, tabulation, табы, タブ, 制表符, 탭
+    space = espacio, espaço, espace, leerzeichen, пробелы, スペース, 空格
+    indent = indentar, sangría, einrückung, インデント, 缩进
+    secret = secreto, segredo, 密钥
+    password = contraseña, senha, mot de passe, passwort, пароль, パスワード, 密码
+    hardcode = 写死, 硬编码, ハードコード
+    command = comando, commande, befehl, コマンド, 命令
+    file = archivo, arquivo, fichier, datei, dateien, ファイル, 文件
+    short = corta, corto, breve, curta, courte, kurz, кратко, 簡潔, 简短
+    code = código, コード, 代码, 코드
+    semicolon = punto y coma, ponto e vírgula, point virgule, semikolon, セミコロン, 分号
+"""
