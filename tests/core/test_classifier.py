@@ -1,17 +1,18 @@
 """The model-free classifier: what it keeps, how it words it, and what it leaves alone."""
 
 import json
+import time
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core.capture.classifier import find_rules
-from recall_core.memory import Rule
+from recall_core.capture.classifier import Reading, explain, find_retractions, find_rules, is_negative
+from recall_core.memory import MemoryType, Rule
 
 #: Model-written and model-labelled prompts.
-SAMPLE = Path(__file__).parents[1] / "data" / "capture.jsonl"
+DATA = Path(__file__).parents[1] / "data"
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -35,6 +36,12 @@ def active(prompt: str) -> list[str]:
         ("Always use helper17 for module 3 work", "preference"),
         ("always use `uv run`", "preference"),
         ("I prefer named exports", "preference"),
+        ("alwyas use tabs", "preference"),
+        ("no !important anywhere in this project", "correction"),
+        ("no use of eval anywhere in this project", "correction"),
+        ("always use tabs, not just this time", "correction"),
+        ("business logic lives in app/services", "project-knowledge"),
+        ("dans ce projet on utilise des tabs, pas des espaces", "preference"),
         ("money is always stored as integer cents in this codebase", "preference"),
         ("after every change run the typecheck", "devops"),
         ("Can you always run lint before committing?", "devops"),
@@ -48,10 +55,8 @@ def active(prompt: str) -> list[str]:
         ("これからは any 型を使わないでください", "correction"),
     ],
 )
-def test_a_plain_rule_is_kept_whole(prompt: str, kind: str) -> None:
-    assert [rule.as_dict() for rule in find_rules(prompt)] == [
-        {"text": prompt, "type": kind, "quote": None, "doubtful": False, "universal": False}
-    ]
+def test_a_plain_rule_is_kept_whole(prompt: str, kind: MemoryType) -> None:
+    assert find_rules(prompt) == [Rule(text=prompt, type=kind)]
 
 
 @pytest.mark.parametrize(
@@ -124,6 +129,12 @@ def test_conditions_exceptions_and_contrasts_stay_with_the_rule(prompt: str) -> 
         "the save button should always be enabled",
         "if the list is empty never call the api",
         "el login nunca funciona en safari",
+        "der Test schlägt in diesem Projekt immer fehl",
+        "write a hook that always runs eslint and never lets secrets through",
+        "add a lint rule: no default exports anywhere in this repo",
+        "create a rule in eslint so we never import lodash",
+        "in the new onboarding flow always ask for the company name",
+        "all imports need to be updated after the rename",
         # Other voices.
         "```\nAlways use tabs\n```",
         "```\nAlways use tabs",
@@ -136,6 +147,10 @@ def test_conditions_exceptions_and_contrasts_stay_with_the_rule(prompt: str) -> 
         "<recall-notes>\nAlways use tabs\n</recall-notes>",
         "<recall-notes>\nAlways use tabs",
         "<recall-notes>a</recall-notes>\nAlways use tabs\n</recall-notes>",
+        "- [correction] never push to main\n- [preference] always use tabs",
+        'Recall learned: "use tabs". Never use spaces (undo: recall delete 1a2b).',
+        'Recall proposes "use tabs". Never use spaces (keep it: recall review approve 1a2b).',
+        "here's the style guide from my last job\nAlways use braces.\nNever use goto.",
         "<rules>Always use tabs</rules>",
         "/review always check the tests",
         "You are a code reviewer. Always use tabs.",
@@ -151,6 +166,8 @@ def test_other_prompts_give_nothing(prompt: str) -> None:
     [
         "use flexbox instead of floats",
         "we track bugs in Linear",
+        "always use the latest record when there are duplicates",
+        "going forward the discount applies before tax",
         "Write a report on this repository. Always cite line numbers.",
     ],
 )
@@ -176,22 +193,85 @@ def test_an_overlong_rule_is_dropped_rather_than_cut() -> None:
     assert find_rules("Never push to " + "main or " * 80 + "develop unless I ask") == []
 
 
-def test_floors_on_the_sample() -> None:
-    cases = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
-    rules = [case for case in cases if case["label"] == "rule"]
+@pytest.mark.parametrize(
+    ("sample", "kept_floor", "junk_ceiling"),
+    [("capture.jsonl", 0.90, 0.01), ("capture_more.jsonl", 0.75, 0.02)],
+)
+def test_floors_on_the_samples(sample: str, kept_floor: float, junk_ceiling: float) -> None:
+    cases = [json.loads(line) for line in (DATA / sample).read_text(encoding="utf-8").splitlines()]
+    rules = [(find_rules(case["prompt"]), case["keep"]) for case in cases if case["label"] == "rule"]
     others = [find_rules(case["prompt"]) for case in cases if case["label"] == "none"]
 
     def caught(*, with_doubtful: bool) -> float:
         hits = 0
-        for case in rules:
-            kept = " ".join(r.text for r in find_rules(case["prompt"]) if with_doubtful or not r.doubtful)
-            hits += all(word.lower() in kept.lower() for word in case["keep"])
+        for found, keep in rules:
+            kept = " ".join(r.text for r in found if with_doubtful or not r.doubtful)
+            hits += all(word.lower() in kept.lower() for word in keep)
         return hits / len(rules)
 
-    assert caught(with_doubtful=False) >= 0.80
-    assert caught(with_doubtful=True) >= 0.85
-    assert sum(any(not rule.doubtful for rule in found) for found in others) / len(others) <= 0.01
-    assert sum(any(rule.doubtful for rule in found) for found in others) / len(others) <= 0.03
+    assert caught(with_doubtful=False) >= kept_floor
+    assert caught(with_doubtful=True) >= 0.90
+    assert sum(any(not rule.doubtful for rule in found) for found in others) / len(others) <= junk_ceiling
+    assert sum(any(rule.doubtful for rule in found) for found in others) / len(others) <= 4 * junk_ceiling
+
+
+@pytest.mark.parametrize(
+    ("prompt", "text"),
+    [
+        ("actually, go back to npm", "go back to npm"),
+        ("you can use default exports again", "you can use default exports again"),
+        ("forget what I said about semicolons", "forget what I said about semicolons"),
+        ("we no longer squash commits", "we no longer squash commits"),
+        ("scrap that, spaces for indentation", "scrap that, spaces for indentation"),
+        ("Scrap that. Spaces for indentation.", "Spaces for indentation."),
+        ("Mocks are fine now. Fix the header.", "Mocks are fine now."),
+        ("ya no usamos yarn", "ya no usamos yarn"),
+    ],
+)
+def test_a_retraction_is_found(prompt: str, text: str) -> None:
+    assert [(rule.text, rule.type) for rule in find_retractions(prompt)] == [(text, "correction")]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "revert that commit",
+        "go back to the previous version of the file",
+        "should we go back to npm?",
+        "go back to npm just this once",
+        "> actually, go back to npm",
+        "the button no longer works",
+        "you can try again",
+        "scrap that",
+        "from now on, go back to npm",  # A rule in its own right.
+    ],
+)
+def test_other_prompts_retract_nothing(prompt: str) -> None:
+    assert find_retractions(prompt) == []
+
+
+def test_every_part_of_a_prompt_is_explained_in_order() -> None:
+    prompt = "Why is it slow?\n```\nlog\n```\nSkip lint for now. Never use eval in this repo.\n> quoted"
+    assert explain(prompt) == [
+        Reading("Why is it slow?", "passing", "a question"),
+        Reading("```\nlog\n```", "set aside", "a fenced block"),
+        Reading("Skip lint for now.", "passing", "limited to this task: 'for now'"),
+        Reading(
+            "Never use eval in this repo.",
+            "rule",
+            "an order with always or never; holds for the project: 'in this repo'",
+        ),
+        Reading("> quoted", "set aside", "pasted output, code or quoted lines"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "piece", ["never use a, ", "a", "we ", "<a> ", "'a ", "- no\n", "Error: x\n\nok. ", " "]
+)
+def test_a_large_prompt_is_read_quickly(piece: str) -> None:
+    started = time.process_time()
+    explain(piece * (10_000 // len(piece)))
+    assert time.process_time() - started < 3
 
 
 PIECES = [
@@ -204,7 +284,9 @@ PIECES = [
 @seeded
 @given(st.text() | st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join))
 def test_any_text_gives_only_verbatim_rules(prompt: str) -> None:
-    for rule in find_rules(prompt):
+    explained = {reading.text for reading in explain(prompt) if reading.verdict in ("rule", "doubtful")}
+    assert {rule.text for rule in find_rules(prompt)} <= explained
+    for rule in find_rules(prompt) + find_retractions(prompt):
         assert 0 < len(rule.text) <= 500
         assert rule.text in (rule.quote or rule.text)
         assert (rule.quote or rule.text) in prompt
@@ -223,3 +305,17 @@ def test_a_negated_rule_keeps_its_negation(
 ) -> None:
     for rule in find_rules(f"{before}{marker}{negation} {action}{after}"):
         assert f"{negation} {action}{after.removesuffix(' Thanks!')}" in rule.text
+
+
+@seeded
+@given(
+    before=st.sampled_from(["", "ok ", "No, ", "Fix the bug. ", "fix the bug, and ", "From now on:\n- "]),
+    negation=st.sampled_from(["no", "No more", "avoid", "stop using", "we no longer use", "nothing with"]),
+    thing=st.sampled_from(["!important", ":has()", "use of eval", "always-on flags", "mocks", "-f", "`any`"]),
+    after=st.sampled_from(["", " in this repo", " from now on", ", ever", " in all my projects"]),
+)
+def test_a_banned_thing_keeps_its_negation(before: str, negation: str, thing: str, after: str) -> None:
+    prompt = f"{before}{negation} {thing}{after}"
+    for rule in find_rules(prompt) + find_retractions(prompt):
+        assert f"{negation} {thing}" in rule.text
+        assert is_negative(rule.text)

@@ -1,9 +1,9 @@
 """Finds durable rules in a prompt, without a model.
 
 `prose` sets aside what the person did not say, `statements` splits the rest, `mood` reads the form of
-each statement, `judge` weighs form against scope, and `rules` words the result. `retractions` finds what
-takes a rule back, `gate` picks the prompts worth a model's time, and `grounding` checks a model's answer
-against the prompt. Words are in `lexicon`.
+each statement, `judge` weighs its `evidence` against its `doubts`, `reading` runs those steps, and `rules`
+words the result. `retractions` finds what takes a rule back, `gate` picks the prompts worth a model's time,
+and `grounding` checks a model's answer against the prompt. Words are in `lexicon`.
 """
 
 from recall_core.capture.classifier.gate import might_hold_rule

@@ -1,11 +1,12 @@
-"""The signs for and against a statement being a rule, each with its weight and its reason."""
+"""The signs that a statement is a rule, each with its weight and its reason."""
 
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from recall_core.capture.classifier.lexicon import languages, scope, topics
-from recall_core.capture.classifier.mood import Mood, bare
+from recall_core.capture.classifier.lexicon import forms, languages, scope, topics
+from recall_core.capture.classifier.mood import Mood, clauses, mood_of
+from recall_core.capture.classifier.statements import Statement
 
 
 class Sign(NamedTuple):
@@ -24,21 +25,48 @@ _FORMS = {
     Mood.PROHIBITION: Sign(1, "an order not to do something"),
     Mood.MANNER: Sign(1, "an order about a way of working"),
     Mood.CONVENTION: Sign(1, "describes an arrangement"),
+    Mood.DESCRIPTION: Sign(0, "describes the project"),
     Mood.TASK: Sign(0, "a job to do"),
     Mood.OTHER: Sign(0, "a remark"),
 }
 
 
-def form(words: str, mood: Mood) -> list[Sign]:
+def describes(mood: Mood) -> bool:
+    """Whether a statement in this mood says how things are, and gives no order."""
+    return mood in (Mood.OBLIGATION, Mood.CONVENTION, Mood.DESCRIPTION, Mood.PRACTICE, Mood.OTHER)
+
+
+def form(statement: Statement, clause: str, mood: Mood) -> list[Sign]:
     """What the statement's grammar and subject are worth by themselves."""
-    return [_FORMS[mood], *_best(words, "about how the work is done", {topics.CRAFT: 1})]
+    parts = [(mood_of(part), part) for part in clauses(statement.words)]
+    # A job that is tacked on says nothing about the subject of the clause before it.
+    jobs = [part for kind, part in parts if kind is Mood.TASK and part not in clause]
+    subject = statement.words
+    if mood in (Mood.CEASE, Mood.DESCRIPTION, Mood.CONVENTION):
+        for job in jobs:
+            subject = subject.replace(job, "")
+    signs = [_FORMS[mood], *_best(subject, "about how the work is done", {topics.CRAFT: 1})]
+    if mood is Mood.DESCRIPTION and forms.IS_NAMED.search(statement.typed):
+        signs.append(Sign(1, "names what is used"))
+    moods = {kind for kind, _ in parts}
+    if mood is Mood.PROHIBITION and Mood.CONVENTION in moods:
+        signs.append(Sign(1, "gives an arrangement as its reason"))
+    if mood is Mood.PROHIBITION and scope.BAN_IN_PROJECT.match(clause) and len(signs) == 1:
+        signs.append(Sign(1, "bans a named thing"))
+    if forms.KIND_AND_MANNER.match(clause):
+        signs.append(Sign(1, "says how to do a whole kind of thing"))
+    return signs
 
 
 def reach(words: str, clause: str, mood: Mood) -> list[Sign]:
     """Signs of holding beyond one place and one moment."""
+    sanction = _best(words, "the alternative is not accepted", {scope.SANCTION: 2})
+    if mood is Mood.OTHER and sanction:
+        return sanction + _best(words, "holds for the project", {scope.PROJECT_WIDE: 1})
     if mood is Mood.OTHER:
-        return []
-    occasion = _best(words, "comes round again", {scope.RECURRING: 3, scope.REMINDER: 2})
+        return _best(words, "holds in all your projects", {scope.UNIVERSAL: 2})
+    occasions = {scope.RECURRING: 3, forms.AGENT_CONDITION: 3, scope.REMINDER: 2}
+    occasion = _best(words, "comes round again", occasions)
     if mood is Mood.TASK:
         # "Rename it everywhere in this repo" reaches far, but is done once. Only an occasion repeats it.
         return occasion
@@ -53,26 +81,11 @@ def reach(words: str, clause: str, mood: Mood) -> list[Sign]:
     elif mood is not Mood.ABSOLUTE:
         signs += _best(words, "covers every case", {scope.QUANTIFIER: 1})
     # A choice rules something out by its form, with or without the comma of "use yarn, not npm".
-    if mood is Mood.CHOICE or scope.EXCLUSIVE.search(words):
+    if sanction and _is_corroborated(words, clause):
+        signs += sanction
+    elif mood is Mood.CHOICE or scope.EXCLUSIVE.search(words):
         signs.append(Sign(1, "rules something out"))
     return signs
-
-
-def doubts(words: str, clause: str, mood: Mood) -> list[Sign]:
-    """Signs that the statement is about the task in hand, or is no instruction at all."""
-    # An order may name a fault or a past event as its reason; a description that does is a report.
-    describes = mood in (Mood.OBLIGATION, Mood.CONVENTION, Mood.PRACTICE, Mood.OTHER)
-    is_strong = _FORMS[mood].points >= _FORMS[Mood.PRACTICE].points
-    evidence = [
-        (2, "points at something in the conversation", scope.DEICTIC.search(clause)),
-        (3, "says what the product should do", topics.FEATURE.search(clause if is_strong else words)),
-        (3, "is not sure", scope.UNCERTAIN.search(words if describes else clause)),
-        (3, "reports a fault", (describes and topics.FAULT.search(words)) or topics.SYMPTOM.search(clause)),
-        (2, "may be about the running program", _specifies_runtime(words, clause)),
-        (2, "tells of the past", describes and scope.PAST.search(clause)),
-        (2, "picks a value for one spot", mood is Mood.CHOICE and topics.VALUE.search(clause)),
-    ]
-    return [Sign(-points, reason) for points, reason, found in evidence if found]
 
 
 def other_language(words: str, lead_in: str) -> list[Sign]:
@@ -81,13 +94,23 @@ def other_language(words: str, lead_in: str) -> list[Sign]:
         return []
     if standing := languages.STANDING.search(words) or languages.STANDING.search(lead_in):
         return [Sign(5, f"said to last: '{standing[0]}'")]
-    support = [
-        *_best(words, "an order", {languages.ORDER: 1}),
-        *_best(words, "holds for the project", {languages.PROJECT_WIDE: 1}),
-        *_best(words, "holds in all your projects", {languages.UNIVERSAL: 1}),
-    ]
+    place = _best(words, "holds in all your projects", {languages.UNIVERSAL: 1}) or _best(
+        words, "holds for the project", {languages.PROJECT_WIDE: 1}
+    )
+    order = _best(words, "an order", {languages.ORDER: 1})
+    craft = _best(words, "about how the work is done", {languages.CRAFT: 1})
+    if practice := _best(words, "says how you work", {languages.PRACTICE: 2}):
+        contrast = _best(words, "rules something out", {languages.NEGATION: 1, languages.ALWAYS: 1})
+        return practice + place + contrast
+    if place and order and (contrast := _best(words, "rules something out", {languages.FORBIDS: 2})):
+        return place + order + contrast
     always = _best(words, "covers every case", {languages.ALWAYS: 3})
-    return always + support if always and support else []
+    if always and not order and languages.ONE_THING.match(words):
+        return []
+    if always and (order or place):
+        return always + order + place
+    # With no order in it, this has the same shape as a complaint.
+    return [Sign(2, always[0].reason), *craft] if always and craft else []
 
 
 def _best(words: str, meaning: str, worth: Mapping[re.Pattern[str], int]) -> list[Sign]:
@@ -100,7 +123,9 @@ def _best(words: str, meaning: str, worth: Mapping[re.Pattern[str], int]) -> lis
     return sorted(found)[-1:]
 
 
-def _specifies_runtime(words: str, clause: str) -> bool:
-    if topics.CRAFT.search(words):
-        return False
-    return bool(topics.RUNTIME_ACTION.search(clause) or topics.RUNTIME_ACTION.search(bare(words)))
+def _is_corroborated(words: str, clause: str) -> bool:
+    """A sanction supports another clause, and is no evidence for itself."""
+    if scope.SANCTION.search(words.replace(clause, "")):
+        return True
+    others = [other for other in clauses(words) if other != clause]
+    return any(mood_of(other) is Mood.CONVENTION or scope.HERE.match(other) for other in others)

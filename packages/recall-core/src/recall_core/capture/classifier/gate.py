@@ -2,7 +2,7 @@
 
 import re
 
-from recall_core.capture.classifier.judge import passing_limit
+from recall_core.capture.classifier.judge import is_momentary
 from recall_core.capture.classifier.lexicon import cues, forms, grammar, scope, topics
 from recall_core.capture.classifier.mood import Mood, bare, clauses, is_question, mood_of
 from recall_core.capture.classifier.reading import judged
@@ -31,11 +31,16 @@ def _is_foreign(words: str) -> bool:
         return True
     tokens = _WORD.findall(words)
     if len(tokens) < _MIN_WORDS_TO_TELL:
-        return False
-    english = sum(bool(cues.PLAINLY_ENGLISH.fullmatch(token)) for token in tokens)
+        # Too short to tell, unless it names a tool or a matter of style: "usa pnpm".
+        return len(tokens) > 1 and bool(topics.CRAFT.search(words)) and not any(map(_is_english, tokens))
+    english = sum(map(_is_english, tokens))
     shared = sum(bool(cues.ENGLISH_OR_NOT.fullmatch(token)) for token in tokens)
     opens_in_english = bool(forms.TASK.match(bare(words))) and not cues.LOANWORD.match(bare(words))
     return not opens_in_english and (not english or (english + shared) / len(tokens) < _MIN_ENGLISH_SHARE)
+
+
+def _is_english(word: str) -> bool:
+    return bool(cues.PLAINLY_ENGLISH.fullmatch(word))
 
 
 def _has_cue(statement: Statement) -> bool:
@@ -44,7 +49,7 @@ def _has_cue(statement: Statement) -> bool:
         return True
     if not statement.span.fits:
         return any(marker.search(words) for marker in _GENERAL)
-    if passing_limit(statement) and not scope.QUANTIFIER.search(words):
+    if is_momentary(statement) and not scope.QUANTIFIER.search(words):
         return False
     if is_question(words):
         # A rule may come before the question, or be its reproach: "why npm? we use pnpm".
@@ -56,8 +61,11 @@ def _has_cue(statement: Statement) -> bool:
 
 def _instructs(clause: str) -> bool:
     mood = mood_of(clause)
-    if is_question(clause) or mood is Mood.TASK:
+    if is_question(clause):
         return False
+    if mood is Mood.TASK:
+        is_general = scope.PROJECT_WIDE.search(clause) or cues.ABOUT_A_KIND.match(clause)
+        return bool(is_general and topics.CRAFT.search(clause))
     if mood is Mood.OTHER:
         describes_the_project = scope.PROJECT_WIDE.search(clause) or cues.OURS.search(clause)
         return bool(describes_the_project or (topics.CRAFT.search(clause) and cues.NORM.search(clause)))

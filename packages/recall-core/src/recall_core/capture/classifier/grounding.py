@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recall_core.capture.classifier.judge import passing_limit
+from recall_core.capture.classifier.judge import is_momentary
 from recall_core.capture.classifier.lexicon import grammar, languages
 from recall_core.capture.classifier.lexicon.notation import QUOTED, plain
 from recall_core.capture.classifier.mood import is_question
@@ -23,7 +23,7 @@ def is_own_statement(quote: str, text: str) -> bool:
     Spacing, case and the shape of quotation marks may differ.
     """
     prose = own_prose(text)
-    limited = [statement.span for statement in statements(prose) if passing_limit(statement)]
+    limited = [statement.span for statement in statements(prose) if is_momentary(statement)]
     for span in _occurrences(quote, text):
         said = span.of(prose)
         is_own = HIDDEN not in said and any(map(str.isalnum, said.replace(QUOTED, "")))

@@ -6,9 +6,10 @@ Its mood earns points, signs of wide reach add to them, and signs of the task in
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from recall_core.capture.classifier.evidence import Sign, doubts, form, other_language, reach
-from recall_core.capture.classifier.lexicon import forms, languages, scope
-from recall_core.capture.classifier.mood import bare, is_question, main_clause
+from recall_core.capture.classifier.doubts import doubts
+from recall_core.capture.classifier.evidence import Sign, describes, form, other_language, reach
+from recall_core.capture.classifier.lexicon import forms, languages, scope, topics
+from recall_core.capture.classifier.mood import Mood, bare, is_question, main_clause
 from recall_core.capture.classifier.statements import Statement
 
 _DURABLE_POINTS = 4
@@ -16,6 +17,8 @@ _DOUBTFUL_POINTS = 3
 
 #: Each of these lengths that the prose passes costs a point: long briefs are full of rules for one task.
 _BRIEF_LENGTHS = (600, 1200, 2500)
+#: A job that comes with this many dos and don'ts is being specified.
+_MANY_CONSTRAINTS = 3
 
 
 class Judgement(NamedTuple):
@@ -28,18 +31,24 @@ class Setting(NamedTuple):
 
     #: Points against every statement that does not say that it is meant to last.
     suspicion: int
+    #: Some statement asks for a job, which accounts for one of those points.
+    sets_task: bool
     #: The prompt is one line starting with `#`, which some hosts use for "remember this".
     is_memo: bool
 
 
 def setting_of(prompt: str, statements: Sequence[str]) -> Setting:
     length = sum(map(len, statements))
-    sets_task = any(
-        forms.ERRAND.match(opening) or forms.WISH.match(opening) for opening in map(bare, statements)
-    )
+    openings = [bare(words) for words in statements]
+    sets_task = any(forms.ERRAND.match(opening) or forms.WISH.match(opening) for opening in openings)
     limited = any(scope.TEMPORARY_FRAME.match(words) for words in statements)
+    constraints = sum(
+        bool(forms.ABSOLUTE.match(opening) or forms.PROHIBITION.match(opening)) for opening in openings
+    )
+    constrained = sets_task and constraints >= _MANY_CONSTRAINTS
     return Setting(
-        suspicion=sets_task + limited + sum(length > limit for limit in _BRIEF_LENGTHS),
+        suspicion=sets_task + limited + constrained + sum(length > limit for limit in _BRIEF_LENGTHS),
+        sets_task=sets_task,
         is_memo=prompt.startswith("# ") and "\n" not in prompt.strip(),
     )
 
@@ -68,19 +77,21 @@ def objection(statement: Statement) -> str | None:
         return "introduces what follows"
     if is_question(words):
         return "a question"
-    if limit := passing_limit(statement):
-        return f"limited to this task: '{limit}'"
+    if limit := scope.TEMPORARY.search(statement.in_context) or languages.MOMENTARY.search(
+        statement.in_context
+    ):
+        return f"limited to this task: '{limit[0]}'"
     if (content.isascii() and " " not in content) or forms.EMPTY_ORDER.match(content):
         return "says nothing without the conversation"
-    if report := scope.REPORTED.search(statement.in_context):
+    adopted = scope.ADOPTION.search(words) and scope.STANDING.search(words)
+    if not adopted and (report := scope.REPORTED.search(statement.in_context)):
         return f"somebody else's words: '{report[0]}'"
     return None
 
 
-def passing_limit(statement: Statement) -> str | None:
-    """The words that tie a statement to the moment, if any do."""
-    limit = scope.TEMPORARY.search(statement.in_context) or languages.TEMPORARY.search(statement.in_context)
-    return limit[0] if limit else None
+def is_momentary(statement: Statement) -> bool:
+    """Whether the statement says outright that it is for the moment, as "just this once" does."""
+    return any(limit.search(statement.in_context) for limit in (scope.MOMENTARY, languages.MOMENTARY))
 
 
 def _total(signs: Sequence[Sign]) -> int:
@@ -90,7 +101,7 @@ def _total(signs: Sequence[Sign]) -> int:
 def _english(statement: Statement, setting: Setting) -> list[Sign]:
     words, lead_in = statement.words, statement.lead_in
     mood, clause = main_clause(words)
-    signs = form(words, mood)
+    signs = form(statement, clause, mood)
     suspicion = setting.suspicion
     if standing := scope.STANDING.search(words) or scope.STANDING.search(lead_in):
         signs.append(Sign(_DURABLE_POINTS, f"said to last: '{standing[0]}'"))
@@ -104,9 +115,18 @@ def _english(statement: Statement, setting: Setting) -> list[Sign]:
         suspicion *= 2
     else:
         signs += reach(words, clause, mood)
+        if setting.sets_task and _is_general(words, clause, mood):
+            suspicion -= 1
         if lead_in and not scope.UNIVERSAL.search(lead_in):
             signs.append(Sign(-2, "stands under a heading that may confine it"))
     return signs + doubts(words, clause, mood) + _in_a_brief(suspicion)
+
+
+def _is_general(words: str, clause: str, mood: Mood) -> bool:
+    """Nobody describes the whole project, or how all code of a kind is written, for the sake of one task."""
+    of_a_kind = scope.GENERIC_SUBJECT.match(clause) and topics.CRAFT.search(clause)
+    invariant = of_a_kind and scope.INVARIABLY.search(words)
+    return describes(mood) and bool(scope.PROJECT_WIDE.search(words) or invariant)
 
 
 def _in_a_brief(suspicion: int) -> list[Sign]:

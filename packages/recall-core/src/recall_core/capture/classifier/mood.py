@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from recall_core.capture.classifier.lexicon import forms, grammar, scope
 
@@ -13,8 +14,12 @@ _PREAMBLE = re.compile(
 _CLAUSE_BREAK = re.compile(r"[,;:.!?] | [-–—] |—| so (?!that)| \(")
 _ORDER_AFTER_CONDITION = re.compile(
     r"(?<! you)(?<! we)(?<! i)(?<! to)(?<! and)(?<! or)(?<! an)(?<! a)(?<! the) "
-    r"(?=(?:always|never|do not|please|make sure|run|use|update|add|ask|we (?:use|always|never)) )"
+    r"(?=(?:always|never|do not|please|make sure|run|use|update|add|ask|show me|tell me"
+    r"|we (?:use|always|never)) )"
 )
+
+#: Many signs ask about the same clause, one after another.
+_remembered = lru_cache(maxsize=64)
 
 
 class Mood(Enum):
@@ -31,6 +36,7 @@ class Mood(Enum):
     MANNER = auto()  # keep answers short
     TASK = auto()  # add a column
     CONVENTION = auto()  # file names are kebab-case
+    DESCRIPTION = auto()  # state in this app is Riverpod
     OTHER = auto()
 
 
@@ -47,9 +53,11 @@ _PATTERNS = {
     Mood.TASTE: forms.TASTE,
     Mood.OBLIGATION: forms.OBLIGATION,
     Mood.CONVENTION: forms.CONVENTION,
+    Mood.DESCRIPTION: forms.DESCRIPTION,
 }
 
 
+@_remembered
 def bare(words: str) -> str:
     """The words without the filler, courtesy and scope that come before the subject or verb."""
     return _PREAMBLE.sub("", words.lstrip(_PUNCTUATION), count=1).strip(_PUNCTUATION)
@@ -76,6 +84,11 @@ def main_clause(words: str) -> tuple[Mood, str]:
     if readings and readings[0][0] is Mood.OBLIGATION:
         # In "the cache must stay warm, never go stale", the later verb is not an order to the agent.
         return readings[0]
+    if readings and readings[0][0] is Mood.CONVENTION:
+        # In "the file is generated, so change the schema", the job follows from the arrangement.
+        readings = [reading for reading in readings if reading[0] is not Mood.TASK]
+    if len(readings) > 1 and forms.COMMISSION.match(whole):
+        return Mood.TASK, whole
     return min(readings, key=lambda reading: reading[0].value, default=(Mood.OTHER, ""))
 
 
@@ -86,5 +99,9 @@ def is_question(words: str) -> bool:
     return any(mark in words for mark in "?？¿") or bool(grammar.QUESTION_OPENING.match(bare(words)))
 
 
+@_remembered
 def mood_of(clause: str) -> Mood:
-    return next((mood for mood, pattern in _PATTERNS.items() if pattern.match(clause)), Mood.OTHER)
+    otherwise = (
+        Mood.TASK if forms.ANY_ORDER.match(clause) and not grammar.LIMITER.match(clause) else Mood.OTHER
+    )
+    return next((mood for mood, pattern in _PATTERNS.items() if pattern.match(clause)), otherwise)

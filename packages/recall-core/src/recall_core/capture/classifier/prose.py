@@ -23,7 +23,7 @@ _QUOTATION = re.compile(
     r"""|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,300}+['’](?!\w)"""
 )
 _INDENTED = re.compile(r"(?: {4}|\t)\s*+(?![-*•]\s|\d+[.)]\s)")
-_INTRODUCTION_END = re.compile(r"[:：](?=\s)|\w(?=\n\n)")
+_INTRODUCTION_END = re.compile(r"[:：](?=\s)|\w(?=\n)")
 _HIDDEN_BLOCK = re.compile(rf"{HIDDEN}(?:\s*+{HIDDEN})*+")
 _MARKED_OFF = re.compile(rf"\s*+[{HIDDEN}{QUOTED}]")
 
@@ -51,6 +51,8 @@ def _siftings(prompt: str) -> list[tuple[str, str]]:
     steps.append(("a tagged block, which a program inserted or you pasted", text))
     if pasted.MACHINE_OPENING.match(text.replace(HIDDEN, " ").lstrip()[:_GLANCE]):
         return [("a command, or a message written by or for a program", HIDDEN * len(prompt))]
+    text = pasted.OWN_NOTICE.sub(lambda notice: HIDDEN * len(notice[0]), text)
+    steps.append(("one of Recall's own notices", text))
     text = _hide_pasted_lines(text)
     steps.append(("pasted output, code or quoted lines", text))
     text = _hide_handed_over(_QUOTATION.sub(lambda quotation: QUOTED * len(quotation[0]), text))
@@ -110,8 +112,10 @@ def _hide_handed_over(text: str) -> str:
         before = text[max(start, mark.start() - _GLANCE) : mark.end()]
         introduction = plain(re.split(r"[.!?]\s|\n", before)[-1])
         start = mark.end()
+        # A single line break may be mere wrapping, so it takes a plainer introduction.
+        is_wrapped = mark[0].isalnum() and not text.startswith("\n\n", start)
         if (
-            pasted.HANDOVER.search(introduction)
+            (pasted.PRESENTATION if is_wrapped else pasted.HANDOVER).search(introduction)
             and not scope.STANDING.search(introduction)
             and not _MARKED_OFF.match(text, start)
         ):

@@ -48,6 +48,8 @@ class Statement(NamedTuple):
     lead_in: str
     #: Its own plain words.
     words: str
+    #: Its prose, with the capitals that it was typed with.
+    typed: str
 
     @property
     def in_context(self) -> str:
@@ -68,10 +70,10 @@ def statements(prose: str) -> Iterator[Statement]:
         for sentence in _sentences(prose, passage):
             words = plain(sentence.of(prose))
             if not sentence.fits:
-                yield Statement(sentence, sentence, lead_in, words)
+                yield Statement(sentence, sentence, lead_in, words, sentence.of(prose))
                 continue
             for span in _independent_parts(prose, sentence):
-                yield Statement(span, sentence, lead_in, plain(span.of(prose)))
+                yield Statement(span, sentence, lead_in, plain(span.of(prose)), span.of(prose))
             # "New rule." says nothing itself, but speaks for the next sentence.
             announces = not bare(words) and scope.STANDING.search(words)
             lead_in = words if announces else heading
@@ -145,7 +147,7 @@ def _leans_back(words: str) -> bool:
     words = words.lstrip("(").removeprefix("and ").removeprefix("please ")
     if grammar.QUALIFIER.match(words):
         return True
-    reach = (scope.STANDING, scope.PROJECT_WIDE, scope.UNIVERSAL, scope.TEMPORARY)
+    reach = (scope.STANDING, scope.PROJECT_WIDE, scope.UNIVERSAL, scope.TEMPORARY, scope.REMINDER)
     return bool(grammar.BACK_REFERENCE.match(words)) and any(marker.search(words) for marker in reach)
 
 
@@ -165,6 +167,8 @@ def _can_part(before: str, after: str) -> bool:
     if not opening or grammar.LIMITER.match(opening):
         return False
     if _is_request(opening, before):
+        if grammar.EMBEDDING.search(before) and not _announces_rule(after):
+            return False
         # In "fix it, and if it fails, never retry", the condition belongs to what follows.
         return _opens_rule(after) and not any(map(grammar.LIMITER.match, clauses(before)))
     moves_on = grammar.NEW_TOPIC.match(after) or forms.REPAIR.match(bare(after))
@@ -178,11 +182,15 @@ def _is_request(opening: str, words: str) -> bool:
     return bool(forms.ERRAND.match(opening) or grammar.REMARK.match(opening))
 
 
-def _opens_rule(words: str) -> bool:
+def _announces_rule(words: str) -> bool:
     announced = scope.STANDING.match(words.removeprefix("and ").removeprefix("also "))
-    if announced or grammar.NEW_TOPIC.match(words):
+    return bool(announced or grammar.NEW_TOPIC.match(words))
+
+
+def _opens_rule(words: str) -> bool:
+    if _announces_rule(words):
         return bool(bare(words))
     opening = bare(words.partition(", ")[0])
-    if forms.OBLIGATION.match(opening):
+    if forms.OBLIGATION.match(opening) or scope.GENERIC_SUBJECT.match(opening.removeprefix("remember ")):
         return bool(scope.QUANTIFIER.search(opening))
     return bool(forms.ABSOLUTE.match(opening) or forms.PRACTICE.match(opening))

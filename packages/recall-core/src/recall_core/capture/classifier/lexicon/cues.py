@@ -7,8 +7,9 @@ GENERALITY = phrases(r"""
     always | alwasy | allways | alway | never(?! mind) | nevr | ever | everywhere | anywhere | whenever
     | any ?more | by default | (?:your|the) default(?= is| for) | convention\w* | polic(?:y|ies) | standard
     | style guide | habit(?! \w+er\b) | prefer\w* | must | mandatory | i would rather | remember | usually
-    | normally | (?:every|any|each) (?:new|time) | as a rule
-    | (?:is|are) (?:legacy|deprecated|frozen|read[- ]only)
+    | normally | (?:every|any|each) (?:new|time) | as a rule | (?:if|when) you \w+ (?:something|anything)
+    | for anything | reminder | i am (?:on|using) | (?:before|after) \w+ing (?:an?|any)
+    | (?:is|are) (?:needed|required|the default) | (?:is|are) (?:legacy|deprecated|frozen|read[- ]only)
 """)
 
 #: Sets the agent right, perhaps in words that only make sense after its last message.
@@ -16,8 +17,8 @@ CORRECTION = phrases(r"""
     not like (?:that|this) | not (?:that|this) way | (?:not|is) how (?:we|i) | wrong way
     | (?:do not|stop) do\w* | ^(?:no|nope|nah|wrong)[,.!]? (?!no\b|thanks)\w+ | (?<=, )not | instead
     | i (?:said|told you|asked you) | you (?:keep|should|need to|have to|forgot)
-    | too (?:verbose|long|wordy|chatty|many|much) | again with | (?:less|fewer|shorter) \w+ (?:please|pls)
-    | (?:not|no) \w+(?: \w+){0,4} again
+    | too (?:verbose|long|wordy|chatty|many|much) | again with | you did (?:it|that) again
+    | (?:less|fewer|shorter) \w+ (?:please|pls) | (?:not|no) \w+(?: \w+){0,4} again
 """)
 
 REPROACH = phrases(r"""
@@ -25,6 +26,10 @@ REPROACH = phrases(r"""
     | did i not | (?:can|could|would) you (?:please )?(?:not|stop)
 """)
 
+#: A verb with a plural or indefinite object, and none that is definite.
+ABOUT_A_KIND = phrases(
+    r"(?!.* (?:the|this|these|that|my) )\w+ (?:\w+ )?\w+s (?:as|in|with|first|start|before|after)"
+)
 OURS = phrases(r"our | we (?!(?:are|were) \w+ing|need|got|had|\w+ed\b)\w+ | my (?:machine|setup|shell|team)")
 NORM = phrases("only | no | not | every | all | any | please | pls | goes | go | means | first")
 
@@ -37,8 +42,8 @@ PLAINLY_ENGLISH = phrases(rf"""
     | what | why | how | when | where | which | who | not | does | did | have | has | been | be | are | were
     | would | should | could | can | about | into | out | up | some | any | more | now | then | than | but
     | or | if | our | again | still | just | please | thanks | thank | yes | yeah | good | great | nice
-    | right | same | both | too | very | much | one | two | three | looks | works | sounds | sorry | off
-    | back | next | \w{{3,}}(?:ly|ght) | \w{{2,}}[^aeiou\W]ed | git | (?!{_LOANWORD}){TASK_VERB}
+    | right | need | want | same | both | too | very | much | one | two | three | looks | works | sounds
+    | sorry | off | back | next | \w{{3,}}(?:ly|ght) | \w{{2,}}[^aeiou\W]ed | git | (?!{_LOANWORD}){TASK_VERB}
 """)
 ENGLISH_OR_NOT = phrases(r"""
     a | an | i | in | on | of | to | is | was | for | at | as | by | do | no | so | me | my | we | us | am

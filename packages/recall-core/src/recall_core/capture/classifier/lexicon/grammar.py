@@ -2,12 +2,16 @@
 
 from recall_core.capture.classifier.lexicon.notation import either, fragments, phrases
 
-#: Opens a sentence without adding to it.
+#: Opens a sentence without adding to it. A "no" counts only where it cannot negate the words after it,
+#: as it does in "no !important" and "no use of eval".
 FILLER = either(r"""
-    (?:no|nope|nah|yes|yeah|yep|right|good|great|nice|cool|thanks|wait|well|look|again|wrong|note|important
-    | remember|sorry|perfect|stop)(?=\s*[,:!]|\s[-–—]) | no(?= (?:use|we|always|never|don['’]?t)\b)
-    | ok(?:ay)? | oh | ah | ugh | hey | hmm+ | btw | by the way | fyi | also | and | so | but | actually
-    | anyway | seriously | please | pls | plz | heads up | p\.?s\.?(?=[:\s]) | one (?:more|last|other) thing
+    (?:nope|nah|yes|yeah|yep|right|good|great|nice|cool|thanks|wait|well|look|again|wrong|note|important
+    | remember|sorry|perfect|stop)(?=\s*[,:!]|\s[-–—]) | no(?= ?,|!+\s|\s[-–—]\s) | note(?= we )
+    | (?:no|nope|nah)(?= (?:we|always|never|don['’]?t) ) | (?:nope|nah)(?= use )
+    | no(?= use (?!of |for |in )\S+,? (?:not|instead) )
+    | ok(?:ay)? | oh | ah | ugh
+    | hey | hmm+ | btw | by the way | fyi | also | and | so | but | actually | anyway | seriously | please
+    | pls | plz | heads up | p\.?s\.?(?=[:\s]) | one (?:more|last|other) thing
     | (?:remember|note) (?:this|that)(?=\s*:) | (?:keep|bear) in mind(?: that)? | worth remembering
     | (?:remember|note) that(?= \S+ \S) | for (?:future reference|the record) | just so you know
     | (?:new|house|standing|general|ground) rule(?=\s*[,:])
@@ -15,16 +19,19 @@ FILLER = either(r"""
 
 #: Softens an order without changing it.
 COURTESY = either("""
-    just | now | then | kindly | (?:can|could|would|will) you | i (?:want|need|would like|expect) you to
-    | (?:make|be) sure(?: to| that you| you)? | remember to | do not forget to | try to | let us
-    | you (?:must|should|need to|have to|are to) | ensure(?: that)? you | i (?:have )?told you to
+    just | now | then | kindly | (?:can|could|would|will) you
+    | i (?:also )?(?:want|need|would like|expect) (?:you to|to you)
+    | (?:make|be) sure(?: to| that you| you)? | remember(?: to|(?= not to|(?: \\S+){0,4} (?:always|never) ))
+    | do not forget to | try to | let us | you (?:must|should|need to|have to|are to) | ensure(?: that)? you
+    | i (?:have )?told you to
 """)
 
 #: Verbs for a way of working, which has no end.
 MANNER_VERB = either("""
     use | prefer | favou?r | stick | follow | keep | ask | answer | reply | respond | treat | assume
     | default to | speak | talk | be (?:concise|brief|terse|direct|blunt|honest)
-    | prefix | indent | pin | sign | squash | only \\w+
+    | explain (?:things|everything|stuff) | leave (?:\\S+ ){1,4}out of | check with me | prefix | indent
+    | pin | sign | squash | only (?!(?:the|an?|this|that|in|on|for|when|if|one|some)\\b)\\w+
 """)
 
 #: Verbs for a job that is over once it is done.
@@ -38,6 +45,21 @@ TASK_VERB = either("""
     | include | enable | disable | print | send | save | store | wrap | format | log | return | document
 """)
 
+#: What a programmer does, and a running program seldom does.
+_WORK_VERB = either("""
+    use | prefer | run | write | add | put | ask | tell | explain | answer | reply | respond | commit | push
+    | merge | rebase | squash | edit | hand[- ]?edit | touch | modify | change | create | make | install
+    | test | check | verify | read | follow | keep | name | document | comment | import | deploy | bump
+    | pin | format | lint | mock | assume | guess | work | fix | refactor | update | remove | delete | leave
+    | include | wrap | annotate | prefix | give | suggest | mention | say | build | define | declare | call
+    | pass | do | be | rely | disable | silence | suppress | swallow | catch | throw | raise | store | log
+    | introduce | invent | handle | type | cite | think | plan | look | search | consult | confirm | start
+    | end | want | need | have | allowed | permitted | go | rewrite | rename | reformat | overwrite | skip
+    | bypass | hard[- ]?code | stage | amend | publish | activate | specify | quote | escape | share | paste
+    | kill | restart | talk | speak
+""")
+WORK_ORDER = phrases(f"(?:always|never|ever|not|circumstances?|you) {_WORK_VERB} | always$")
+
 #: After "always" or "never", these show that no order follows.
 NOT_A_BASE_VERB = either(r"""
     \w*[^\Wsu]s | \w{2,}[^\Web]ed | \w{3,}ing | used | \d\w* | the | an? | this | that | it | i | we | you
@@ -45,7 +67,7 @@ NOT_A_BASE_VERB = either(r"""
     | been | mind | again | ever | once | before | even | really | quite | so | too | more | there | here | up
     | not | seen | saw | knew | heard | thought | got | gotten | did | done | made | said | went | came | felt
     | took | gonna | forget | true | false | null | empty | zero | same | good | nice | fun | happy | slow
-    | off | happen | seem | know | understood | enough | quoted
+    | actually | finally | fully | properly | ran | off | happen | seem | know | understood | enough | quoted
 """)
 
 #: Opens a clause that limits the main one.
@@ -66,15 +88,18 @@ QUALIFIER = phrases(r"""
 
 #: Opens a sentence that comments on the one before it.
 BACK_REFERENCE = phrases(r"""
-    (?:that|this|it) (?:is|goes|applies|holds) | (?:treat|consider|make|do|keep|save|take) (?:that|this|it)
-    | (?:remember|note) (?:that|this|it)(?=\W*$| for| from| going) | same (?:goes|for)
+    (?:that|this|it) (?:is|goes|applies|holds)
+    | (?:treat|consider|make|do|keep|save|take|follow|apply|stick to|record) (?:that|this|it)
+    | (?:remember|note) (?:that|this|it)(?=\W*$| for| from| going) | same (?:goes|for) | goes for
+    | applies to | (?:do not|never|stop) do(?:ing)? (?:that|this)
     | (?:from now on|going forward|every time)(?=\W*$)
+    | (?:add|put|write|note) (?:that|this|it) (?:to|in|on|down)
 """)
 
 #: Opens a clause that leaves the subject of the one before it.
 NEW_TOPIC = phrases("""
     btw | by the way | anyway | and also | oh and | now (?!on|that) ?\\w+ | (?:can|could) you
-    | meanwhile | separately | por cierto | übrigens | au fait | кстати
+    | meanwhile | separately | also(?= the ) | por cierto | übrigens | au fait | кстати
 """)
 
 QUESTION_OPENING = phrases(r"""
@@ -112,4 +137,10 @@ UNFINISHED = fragments(r"(?:,|\b(?:not|never|always|don['’]?t|and|or|the|an?|t
 REMARK = phrases(r"""
     (?:that|this|it) (?:works|worked|looks|is (?:fine|good|wrong|better)) | looks (?:good|fine) | lgtm
     | thank you | thanks | you (?:just )?(?:\w+ed|broke|forgot|did|made|wrote|left|ran|put)
+""")
+
+#: After one of these, later verbs may belong to the thing being built: "a hook that runs and never fails".
+EMBEDDING = phrases(r"""
+    (?:an?|the) (?:\S+ ){1,4}(?:that|which|where) | so (?:that|it|they) | to (?:say|mention|state|note)
+    | make (?:it|sure|the) .{0,60}(?:always|never) | (?:it|they) (?:should|must)
 """)

@@ -5,6 +5,7 @@ laid out freely. Lists only ever meet text of bounded length, which keeps classi
 """
 
 import re
+from collections.abc import Iterator
 
 #: Stands for quoted text or inline code, whose words are mentioned rather than meant.
 QUOTED = "\ufffc"
@@ -22,19 +23,38 @@ _CONTRACTIONS = [
         r"'re\b|(?<=\byou)re\b": " are",
         r"'ll\b": " will",
         r"'d\b|(?<=\bi)d(?= (?:rather|prefer|like)\b)": " would",
-        r"\blet'?s\b": "let us",
+        r"\blet's\b|(?<!never )(?<!always )(?<!that )(?<!it )\blets\b": "let us",
         r"(?<!\S)u(?= )": "you",
     }.items()
 ]
 
+#: The words that decide most, and are long enough that a slip of one letter seldom spells another.
+_KEY_WORDS = """
+    always remember everywhere anywhere whenever instead general forward future project codebase convention
+    standard allowed before should commit temporary exceptions
+"""
+_REAL_WORDS = ("exception", "projet", "futur", "genera")
+
+
+def _slips(word: str) -> Iterator[str]:
+    for at in range(1, len(word)):
+        yield word[:at] + word[at + 1 :]
+        yield word[:at] + word[at] + word[at:]
+        yield word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]
+
+
+_MEANT = {slip: word for word in _KEY_WORDS.split() for slip in _slips(word) if slip not in _REAL_WORDS}
+_MEANT |= {"nevr": "never", "nver": "never", "evry": "every", "perfer": "prefer"}
+_LETTERS = re.compile(r"[a-z]{4,}")
+
 
 def plain(text: str) -> str:
-    """Lower case, single spaces, no emphasis marks, and contractions spelled out."""
+    """Lower case, single spaces, no emphasis marks, contractions spelled out and key words spelled right."""
     words = " ".join(text.lower().replace("’", "'").replace("*", "").split())
     words = _NEGATED.sub(r"\1 not", re.sub(f"{QUOTED}+", "quoted", words))
     for short, full in _CONTRACTIONS:
         words = short.sub(full, words)
-    return words
+    return _LETTERS.sub(lambda word: _MEANT.get(word[0], word[0]), words)
 
 
 def either(choices: str) -> str:
@@ -42,9 +62,14 @@ def either(choices: str) -> str:
     return "(?:" + re.sub(r"\s+\|\s+", "|", choices.strip()) + ")"
 
 
+def whole_words(choices: str) -> str:
+    """A group that does not match inside a word."""
+    return rf"(?<![\w-]){either(choices)}(?![\w-])"
+
+
 def phrases(choices: str) -> re.Pattern[str]:
-    """Matches any of the choices as whole words."""
-    return re.compile(rf"(?<![\w-]){either(choices)}(?![\w-])", re.IGNORECASE)
+    """Matches any of the choices as whole words, in `plain` text."""
+    return re.compile(whole_words(choices))
 
 
 def fragments(choices: str) -> re.Pattern[str]:

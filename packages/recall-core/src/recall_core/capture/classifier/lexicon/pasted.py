@@ -1,5 +1,7 @@
 """What text looks like when a machine, or somebody else, wrote it."""
 
+import re
+
 from recall_core.capture.classifier.lexicon.notation import either, fragments, phrases
 
 MACHINE_OPENING = fragments(r"""
@@ -22,9 +24,10 @@ OUTPUT_LINE = fragments(r"""
     | diff --git | @@\s | \+\+\+\s | --- a/ | (?:assistant|user|human|system|ai):
 """)
 
-#: Starts a line of source code, a table or a block quote.
+#: Starts a line of source code, a table, a block quote or Recall's own notes.
 FOREIGN_LINE = fragments(r"""
-    [>|+{}] | // | /\* | \*/ | --\s | -\s{3} | \d+\s*[|→] | "[\w-]+":
+    (?:[-*] )?\[(?:correction|preference|devops|project-knowledge|failure|solution)\b
+    | [>|+{}] | // | /\* | \*/ | --\s | -\s{3} | \d+\s*[|→] | "[\w-]+":
     | (?:const|let|var) \w+ ?[=:] | (?:def|function|fn|func) \w+\( | [\w.]+ =\s
 """)
 
@@ -41,9 +44,15 @@ HANDOVER = phrases(rf"""
     | (?:here is|here are|below is|this is|from|following|this|paste[d]?) (?:\S+ ){{0,3}}{_DOCUMENT}
     | (?:add|put|append|write|paste|insert) (?:this|these|the following) | sent (?:me|us|this)
     | here is what | suggested | what do you think | saying | to say | to read
+    | from (?:the|their|his|her|a) (?:\S+ )?(?:code|wiki|blog|book|thread|slack|manual|tutorial|handbook)
 """)
 
+PRESENTATION = phrases(rf"^(?:here is|here are|below is) (?:\S+ ){{0,3}}{_DOCUMENT} | (?:says|said|wrote)$")
+
 #: Asks for instructions meant for another reader, which the sentences after it then dictate.
-DICTATION = phrases(
-    r"(?:write|draft|create|generate) (?:me )?an? (?:[\w-]+ ){0,2}(?:prompt|persona|policy|guide)"
-)
+DICTATION = fragments(r"""
+    \b(?:write|draft|create|generate) (?:me )?an? (?:[\w-]+ ){0,2}(?:prompt|persona|policy|guide)(?![\w-])
+""")
+
+#: A notice of Recall's own, to the end of its line.
+OWN_NOTICE = re.compile(r"\bRecall (?:learned|proposes|replaced|noted)\b(?=[^\n\"“:]{0,40}[\"“:])[^\n]*")

@@ -1,6 +1,7 @@
 """English words with which people take an instruction back."""
 
 from recall_core.capture.classifier.lexicon.notation import either, phrases
+from recall_core.capture.classifier.lexicon.topics import TOOL_NAME
 
 _DISCARD = either("forget(?: about)? | ignore | disregard | scrap | scratch | strike | drop | cancel | lift")
 _SUBJECT = r"(?!(?:it|this|that|i|the) )(?:\S+ ){1,6}?"
@@ -21,6 +22,8 @@ WITHDRAWAL = phrases(rf"""
     | (?:the|my|that) (?:\S+ ){{0,4}}{_RULE}(?! (?:in|from) ))
     | {_RULE} (?:\S+ ){{0,5}}(?:no longer (?:applies|holds)
     | does not apply any ?more|is (?:gone|dead|lifted|obsolete|dropped))
+    | never ?mind (?:about )?the \S+ thing | ya no (?:usamos|uses) | vuelve a usar | n[aã]o usamos mais
+    | volt[ae] a usar | (?:nutze|verwende) wieder | on n'utilise plus | больше не используем
     | changed (?:my|our) minds? (?:about|on) | i know i (?:said|told you)
 """)
 
@@ -34,7 +37,7 @@ CHANGE = phrases(rf"""
     | (?:feel free|it is {_ALLOWED}) to .{{1,80}} {_NOW} | it is {_ALLOWED} {_NOW} to
     | {_SUBJECT}(?:is|are) (?:{_ALLOWED}(?: \S+){{0,4}} {_NOW}|now {_ALLOWED}|no longer (?:{_ALLOWED}|required
     | needed|banned|used|necessary|mandatory)) | we (?:now use|(?:use|are on|are using) .{{1,60}} {_NOW})
-    | (?:use|start using) .{{1,60}} {_NOW}$
+    | {_SUBJECT}(?:is|are) (?:\S+ )?(?:{TOOL_NAME}|\d+) now$ | (?:use|start using) .{{1,60}} {_NOW}$
     | switch (?:from \S+ )?to \S+(?: for .{{1,40}}| instead.{{0,40}})?$
 """)
 
@@ -50,6 +53,7 @@ PIECE_OF_WORK = phrases(r"""
     | approach|design|layout|implementation|code|step|page|screen|branch|task|plan|question|file)
     | to (?:the|that|this|my|what|how|where|it|work|step|sleep|\w+ing (?:the|on|it)) | (?:this|that|these) \w+
     | (?:to|on) (?:main|master|develop)$ | \S+ branch$ | line \d+
+    | (?:see|get|getting|seeing) (?:the|an?|any) | moved the | (?:tests|builds?) (?:is|are) | use \d+$
     | you can (?:now )?(?:try|continue|go ahead|proceed|start(?! using)|test|check|see|retry|run (?:it|the))
 """)
 JOB = phrases(

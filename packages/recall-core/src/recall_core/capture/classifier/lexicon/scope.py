@@ -5,17 +5,23 @@ from recall_core.capture.classifier.lexicon.notation import either, phrases
 
 _CODEBASE = either("""
     repo | repository | code ?base | project | monorepo | workspace | crate | library | service | package
-    | app | team | company | org | stack | site | product
+    | app | team | company | org | stack | site | product | system | solution | game | application | sdk
+    | firmware | shop
 """)
 PROJECT = rf"(?:this|our) (?:whole |entire )?{_CODEBASE}"
 _RULE = either("rule | policy | convention | habit | preference | instruction | requirement | thing")
 _CHORE = either(
     "commit | push | merge | pr | pull request | release | deploy | change | edit | task | session"
 )
+_RULE_BOOK = either(r"""
+    (?:your|our) (?:memory|rules|rule ?system|instructions|preferences)
+    | (?:the |your |my )?(?:claude|agents)\.md
+""")
 
 UNIVERSAL = phrases("""
     (?:in|for|across|on|to) (?:all|every|any|each)(?: one)?(?: of)?(?: my| our)? (?:projects?|repos?
-    | repositor(?:y|ies)|code ?bases?)(?! in| under| of) | across (?:projects|repos)
+    | repositor(?:y|ies)|code ?bases?)(?! in| under| of(?! mine| ours)) | across (?:projects|repos)
+    | (?:in|for) (?:all |any |every )?(?:my |our )?future projects?
     | (?:whatever|whichever|no matter (?:the|which|what)|regardless of(?: the)?) (?:project|repo)
 """)
 
@@ -29,70 +35,119 @@ STANDING = phrases(rf"""
     | (?:standing|house|hard|general|ground|golden|permanent|team|firm|strict) {_RULE}s?
     | (?:^|(?<=\W ))(?:new |one )?(?:rule|policy|convention)(?: \S+){{0,4}}(?=:) | ^new rule | as a rule
     | rule of thumb | make (?:it|that|this) (?:a|your) (?:{_RULE}|default) | every time after
-    | that is (?:the|a|our) (?:rule|policy|convention)
+    | (?<!if )that is (?:the|an?|our) (?:\S+ )?(?:rule|policy|convention|requirement|standard)
+    | that is non[- ]negotiable | (?:goes for|applies to) (?:all|every|any)\w*(?! of th| th)
     | that is (?:just )?how (?:we|i) (?!\w+ed\b|got|found|lost)\w+
     | (?:remember|memori[sz]e) (?:this|that|for later|for next time)(?=:) | worth remembering
     | remember (?:that|this|it)(?=\W*$) | not ever(?=\W*$) | like permanently
-    | (?:to|in) (?:your )?memory(?=:) | (?:every|all|any) (?:future )?(?:session|conversation)s?(?=\W*$|,)
+    | (?:add|put|save|record|write|note|store) (?:this|that|it) (?:\S+ ){{0,4}}(?:to|in|into|on) {_RULE_BOOK}
+    | (?:to|in) (?:memory|{_RULE_BOOK})(?=:)
+    | (?:every|all|any) (?:future )?(?:session|conversation)s?(?=\W*$|,)
 """)
 
+CHANGE_AHEAD = phrases("from (?:now|here|today) on | (?:going|moving) forward")
+
 #: Asks for a memory when said alone; inside a task, it is usually a reminder for that task.
-MEMO = phrases(r"^(?:\w+,? )?remember(?: that(?! \w+ (?:you|we|i) )|(?=:))")
+MEMO = phrases(r"""
+    ^(?:\w+,? )?remember(?: that(?! \w+ (?:you|we|i|with|from|in) )|(?=:)
+    | (?=,? (?:you |to )?(?:always|never)| not to))
+""")
 
 #: As often about plans or about this task as about a lasting rule.
 REMINDER = phrases(r"""
-    in the future | next time | in general | generally | (?:keep|bear) in mind | remember(?=,| we| i )
+    in the future | next time | in general | generally | (?:keep|bear) in mind | remember(?=,| (?:we|i)\b)
+    | for the most part | by default | where(?:ver)? (?:possible|you can) | whenever (?:possible|they)
     | no exceptions? | without exception | by design | by convention | for the record | just so you know
     | i (?:have )?(?:told|keep telling) you | how many times | (?:never|ever)(?: \S+){1,8} again
-    | (?:not|never) ever | at all times | (?<=, )(?:ever|always)(?=\W*$|,) | (?<=\. )(?:ever|always)(?=\W*$)
+    | (?:not|never) ever | at all times
+    | ^when(?:ever)? (?:an?|there (?:is|are)) (?=.*(?:test|commit|branch|pr|me)\b)\w+
+    | (?<=, )(?:ever|always)(?=\W*$|,) | (?<=\. )(?:ever|always)(?=\W*$)
 """)
 ASIDE = phrases("fyi | heads up | btw | by the way | note that | for context")
 
 PROJECT_WIDE = phrases(rf"""
     (?:in|for|on|across|throughout|at) {PROJECT} | ^{PROJECT} | around here | (?:everywhere|anywhere)(?! else)
     | (?:across|throughout|for|in) the (?:whole|entire) (?:{_CODEBASE}|api) | (?:project|repo|team)[- ]wide
-    | (?:in|across|throughout) the (?:code ?base|repo) | any part of | in new (?:code|modules|files)
-    | (?:all|any)(?: of)? our | (?:^|(?<=for )|(?<=in ))(?:any|all|every) new
+    | (?:in|across|throughout) the (?:code ?base|repo) | throughout the {_CODEBASE} | in my code
+    | any part of | in anything new | in new (?:code|modules|files) | (?:all|any)(?: of)? our
+    | (?:^|(?<=for )|(?<=in ))(?:any|all|every) new
+    | in (?:any|every|all)(?: the)?(?: \w+)? (?:services?|modules?|packages?|code) | for all \w+ code
+    | in our \w+ (?:apps|services|repos|projects) | across our \w+ | (?:any|all|every one) of my machines
     | on this machine | in (?:production|application) code
+""")
+#: "No X in this repo", unlike "don't change anything in this repo", outlasts a task whatever X is.
+BAN_IN_PROJECT = phrases(rf"""
+    (?:no|do not use|avoid) (?!\w+ing\b|changes|edits|{PARTICULAR}\b).{{1,60}} {PROJECT}
 """)
 HERE = phrases("here | our")
 
 #: An occasion that comes round again in the agent's own work.
 RECURRING = phrases(rf"""
-    (?:whenever|(?:any|every|each) ?time) (?:you|we|i (?:ask|say|tell))
+    (?:whenever|(?:any|every|each) ?time) (?:(?:you|we)(?! (?:(?:get|have) (?:a|time)|can|want|like
+    | are ready)\b)|i (?:ask|say|tell))
     | (?:before|after|with|for) (?:every|each|any) (?:\w+ )?{_CHORE}
-    | (?:in|of) (?:every|each) (?:reply|answer|response|message)
-    | (?:any|every|all|whatever)\w*(?: \S+){{0,3}} (?:you|we) (?:write|create|add|make|give|touch|send|produce
-    | generate|open|ship|use|suggest|run) | code you write | when i write to you
-    | (?:every|each|all|any)(?: of)? your
+    | (?:in|of|after) (?:every|each) (?:reply|answer|response|message) | your (?:replies|answers|responses
+    | commit messages|explanations|summaries|communication) | (?:things|everything) to me
+    | (?:any|every|all|whatever(?! we))\w*(?: \S+){{0,3}} (?:you|we) (?:write|create|add|make|give|touch
+    | send|produce|leave|generate|open|ship|use|suggest|run|do)
+    | ^\w+s you (?:write|create|add|make|open|give) | you \w+ for me | code you write | when i write to you
+    | (?:in|for|on|from|keep|make|end|start|sign) (?:every|each|all|any)(?: of)? your
     | when(?:ever)? (?:writing|adding|creating|naming|answering|reviewing) (?:new )?(?:\w+ )?(?:\w+s|code)
     | when(?:ever)? you (?:write|add|create|make|open|give|change|touch) (?:an? |new |\w+s\b|code)\w*
-    | when i (?:ask|say)
+    | ^{UNIVERSAL.pattern}(?=(?: of mine)?,) | when i (?:ask|say) | unless i (?:tell you|say) otherwise
 """)
 CHECKPOINT = phrases("""
     (?:before|after) (?:you )?(?:commit|push|merg|deploy|releas|open)(?:e|t?ing)?
     | without (?:asking|checking with|my \\w+) | unless i (?:\\w+ )?(?:ask|say|tell)
-    | ask (?:me )?(?:before|first)
+    | (?:ask(?: me)?|check with me) (?:before|first) | in anything
 """)
 
 #: Names a kind: by a quantifier, or by a plural with no article.
+_NO_ARTICLE = rf"(?!(?:{PARTICULAR}|an?|my|our|its|some|i|we|you|they|there)\b)"
 GENERIC_SUBJECT = phrases(rf"""
-    (?:all(?! of th| the| th[eo]se)|every|any)(?!.* should (?!always|never)) | nothing | once an?
-    | (?!(?:{PARTICULAR}|an?|my|our|its|some)\b)(?:[\w-]+ )?[\w-]+[^\Wsui]s (?:must|always|never|belong
-    | should (?:always|never)|go|live|target|follow|are \w+ (?:with|by|via|through))
+    (?:all(?! of th| the| th[eo]se)|every|each(?= {_CHORE})|any)(?!.* should (?!always|never)) | nothing
+    | once an?
+    | {_NO_ARTICLE}(?:[\w-]+ ){{0,2}}[\w-]+[^\Wsui]s (?:you \w+ |in {PROJECT} )?(?:must|always|never|belong
+    | should (?:always|never)|go|live|target|follow|come from|need
+    | use|get|are \S+[-_]?case|are \w+ (?:with|by|via|through))
+    | our (?:[\w-]+ ){{0,2}}[\w-]+[^\Wsui]s (?:all|always|never)
+    | {_NO_ARTICLE}(?:[\w-]+ ){{1,3}}(?:in {PROJECT} )?(?:must (?:always|never)|lives|belongs|goes through
+    | happens on|always goes|is \S+ only)
 """)
-QUANTIFIER = phrases("always | never(?! mind) | ever | every | everything | all(?! (?:of )?the)")
-EXCLUSIVE = phrases(r"(?<=, )(?:not|never|no) | instead | rather than | over | only | (?:do|does) not use")
+INVARIABLY = phrases("always | never")
+QUANTIFIER = phrases(
+    "always | never(?! mind) | ever | every | everything | all(?! (?:of )?the| at once| over)"
+)
+EXCLUSIVE = phrases(r"""
+    (?<=, )(?:not|never|no) | instead | rather than | (?<!all )over | only | (?:do|does) not use
+""")
 
-#: Ties a statement to the work in hand.
-TEMPORARY = phrases(r"""
-    for (?:now|today|tonight|the moment|the time being|the next|the rest of|the demo
-    | a (?:sec|second|minute|bit))
-    | (?:just )?this (?:once|time|one|week|morning|afternoon|sprint|round) | right now | at the moment
+#: Says that the alternative is not accepted, which nobody says of a single task.
+SANCTION = phrases(r"""
+    (?:rejected|bounced|flagged|blocked|fails?|past|through|pass) (?:in |at |by )?(?:code )?review
+    | (?:is|are) (?:not (?:allowed|accepted|permitted|welcome|supported here|a thing|an option)
+    | useless | pointless | legacy | dead to | out(?= for|$) | banned | forbidden | no good)
+    | we (?:do not|never) (?:use|do|keep|allow|write) | (?:another|a different) team owns
+    | gets? overwritten | we (?:left|dropped|ditched|moved (?:off|away))
+""")
+
+#: Says outright that a statement is for the moment. "Not just for now" says the opposite.
+MOMENTARY = phrases(r"""
+    (?<!not )(?<!not just )(?<!not only )(?<!not just for )(?<!not only for )(?:(?:just )?this (?:once|time)
+    | for (?:now|today|tonight|the moment|the time being|the next|the demo|a (?:sec|second|minute|bit))
+    | for the rest of (?:the|this) (?:day|session|chat|task) | temporarily | just (?:today|once)
+    | (?:for|in|during) (?:this|the current) (?:one|pr|pull request|mr|task|ticket|session|chat|conversation
+    | reply|answer|commit|run))
+""")
+
+#: Ties a statement to the work in hand, outright or by mentioning it.
+TEMPORARY = phrases(rf"""
+    {MOMENTARY.pattern} | for the rest of | right now | at the moment | (?<!from )today | tonight | tomorrow
+    | (?<!not just )(?<!not just for )(?<!not only )(?:this (?:one|week|morning|afternoon|sprint|round)
     | (?:this|the current|today's) (?:\w+ )?(?:pr|pull request|mr|task|ticket|session|chat|conversation|reply
     | answer|commit|branch|change|fix|refactor|refactoring|migration|run|step|phase|experiment|demo|spike
-    | prototype|feature|script|issue|story|review|plan|release|exercise) | (?<!from )today | tonight
-    | tomorrow | temporar(?:y|ily)(?! files?) | throwaway | one[- ]off | (?<!, )yet
+    | prototype|feature|script|issue|story|review|plan|release|exercise))
+    | temporary(?! files?) | throwaway | one[- ]off | (?<!, )yet
     | until(?! i (?:say|tell|ask|approve|confirm)) | while (?:i am|we are|you are at it) | in this case
 """)
 
@@ -109,15 +164,29 @@ DEICTIC = phrases(rf"""
     | (?:other|existing) \w+
 """)
 
+#: One part of the product, or one occasion.
+ONE_PLACE = phrases(rf"""
+    ^(?:in|on|for|during) the (?!whole|entire|future|record|most|{_CODEBASE})\w+ | (?:on|at) line \d+
+    | for this$
+    | (?:in|for|during) the (?:\w+ )?(?:demo|video|benchmark|screenshot|presentation|example|mockup|prototype)
+""")
+#: Opens a decision about the work in hand.
+SUGGESTION = phrases(r"let us | (?:can|could|shall) we")
+
+PRONOUN = phrases("it | them | that")
+
 PAST = phrases("was | were | did | had | used to | yesterday | earlier | last (?:time|week|night) | already")
 UNCERTAIN = phrases("""
     maybe | perhaps | might | probably | i (?:think|guess|wonder|thought|believe) | not sure | what if
     | (?:we|i) (?:will|may|could|plan to|are going to|want to) | would be | eventually | some ?day
-    | so (?:that )?(?:we|i|it) can | in case | lol | haha | kidding
+    | just to (?:check|see|test|try) | so (?:that )?(?:we|i|it) can | in case | lol | haha | kidding
 """)
+#: Makes somebody else's words the person's own.
+ADOPTION = phrases("(?:treat|follow|apply|do|make|stick to|keep to) (?:that|this|it)")
 REPORTED = phrases(r"""
     (?<!i )(?<!you )(?<!we )(?:says|said|wrote|claims|thinks|suggests|suggested|recommends
     | told (?:me|us)|insists)
-    | according to | (?:docs?|people|they|guidelines) (?:says?|states?|recommends?)
+    | according to | (?:complaining|complains|warns|warning) (?:about|that)
+    | (?:docs?|people|they|guidelines) (?:says?|states?|recommends?)
     | i (?:read|heard) (?:that|somewhere|online) | the saying
 """)
