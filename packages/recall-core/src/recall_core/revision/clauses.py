@@ -80,6 +80,8 @@ def _introduces(piece: Clause, following: str) -> bool:
 
 def _qualifies(piece: Clause) -> bool:
     """As ", except in tests" and "but only on Fridays" do."""
+    if piece.opener == "contrast" or piece.senses[0].concept == "we":
+        return False
     first = _first(piece)
     if first.role in ("exception", "until"):
         return True

@@ -8,9 +8,11 @@ from recall_core.revision.spelling import slips
 
 Relation = Literal["independent", "restates", "reverses", "unsure"]
 
+MAX_WORDS_TO_RESPELL = 12
+
 _VERBS = ("verb", "light verb")
 _UNITS_LEFT_UNSAID = {"port", "character"}
-_ANY_PLACE = {"folder", "directory", "dir", "code", "file"}
+_ALIKE = ({"folder", "directory", "dir"}, {"code", "file", "source"}, {"repo", "repository", "project"})
 
 
 class Difference(NamedTuple):
@@ -27,6 +29,8 @@ def difference_between(old: Claim, new: Claim, old_rule: Reading, new_rule: Read
     if not added:
         is_withdrawn = old.wanted and not new.wanted
         lost -= {word for word in lost & new_rule.concepts if is_withdrawn or not old.terms[word].limits}
+        # What held only for the time being gives way to what holds always.
+        lost -= {"today"}
     if not lost:
         added -= {word for word in added & old_rule.concepts if not new.terms[word].limits}
     return Difference(shared, lost, added)
@@ -39,7 +43,13 @@ def acts_differently(old: Claim, new: Claim) -> bool:
     if all(_in_roles(claim, _VERBS) - unsaid for claim in (old, new)):
         return True
     before, after = (_in_roles(claim, ("light noun",)) - shared for claim in (old, new))
-    return _is_parallel(old, new) and bool(before and after) and not before | after <= _ANY_PLACE
+    return len(old.terms) == len(new.terms) and any(
+        one in before
+        and other in after
+        and not any({one, other} <= group for group in _ALIKE)
+        and old.terms[one].follows not in _in_roles(old, ("scope", "literal"))
+        for one, other in zip(old.terms, new.terms, strict=True)
+    )
 
 
 def stands_out(concepts: set[str], claim: Claim) -> bool:
@@ -51,6 +61,8 @@ def is_stray(term: Term) -> bool:
 
 
 def _with_slips(difference: Difference, old: Claim, new: Claim) -> Difference:
+    if len(difference.lost) + len(difference.added) > MAX_WORDS_TO_RESPELL:
+        return difference
     shared, lost, added = map(set, difference)
     for right, wrong, claim in ((lost, added, old), (added, lost, new)):
         for word in sorted(right):

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from recall_core.revision.spelling import plain, slips, stem
-from recall_core.revision.words import choices, foreign, grammar, idioms, synonyms
+from recall_core.revision.words import actions, choices, foreign, grammar, idioms, limits, things
 
 
 class Sense(NamedTuple):
@@ -35,10 +35,10 @@ class Lexicon:
         self._add_grammar()
         self._add_vocabulary()
         self._add_idioms()
-        self.settings = self._concepts(synonyms.SETTINGS.replace(",", " "))
-        self.units = self._concepts(synonyms.UNITS.replace(",", " "))
+        self.settings = self._concepts(limits.SETTINGS.replace(",", " "))
+        self.units = self._concepts(limits.UNITS.replace(",", " "))
         self.kinds = {
-            general.strip(): frozenset(_entries(kinds)) for general, kinds in _rows(synonyms.KINDS, ":")
+            general.strip(): frozenset(_entries(kinds)) for general, kinds in _rows(things.KINDS, ":")
         }
         self.paraphrases = [
             (self._concepts(cues), self._senses(meaning))
@@ -70,12 +70,12 @@ class Lexicon:
 
     def _add_vocabulary(self) -> None:
         tables = {
-            "light noun": synonyms.LIGHT_NOUNS.replace(",", "\n"),
-            "light verb": synonyms.LIGHT_VERBS,
-            "verb": synonyms.VERBS,
-            "thing": synonyms.THINGS,
-            "practice": synonyms.PRACTICES,
-            "scope": synonyms.SCOPES,
+            "light noun": things.LIGHT_NOUNS.replace(",", "\n"),
+            "light verb": actions.LIGHT_VERBS,
+            "verb": actions.VERBS,
+            "thing": things.THINGS,
+            "practice": things.PRACTICES,
+            "scope": limits.SCOPES,
         }
         implications = [
             (self._add_concept(role, _entries(wordings)), implied)
@@ -113,7 +113,8 @@ class Lexicon:
             senses = self._senses(meaning)
             for wording in _entries(wordings):
                 self.phrases[self._key(wording)] = senses
-                self.wordings[senses[-1].concept].append(wording)
+                if len(senses) == 1:
+                    self.wordings[senses[0].concept].append(wording)
 
     def _senses(self, words: str) -> tuple[Sense, ...]:
         keys = (self._key(word.replace("_", " ")) for word in words.split())

@@ -12,7 +12,7 @@ from recall_core.revision.difference import (
 )
 from recall_core.revision.lexicon import lexicon
 from recall_core.revision.reading import Claim, Reading
-from recall_core.revision.swaps import swap_between
+from recall_core.revision.swaps import swap_between, takes_the_other_option
 
 MAX_STRAY_WORDS = 3
 
@@ -21,9 +21,11 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
     shared, lost, added = difference = difference_between(old, new, old_rule, new_rule)
     if old.wanted and new.wanted and (swap := swap_between(old, new, difference, new_rule)):
         return swap
+    if new.wanted and not old.wanted and takes_the_other_option(difference):
+        return "restates"
     if not shared or acts_differently(old, new):
         return "independent"
-    is_rearranged = _is_crossed(old, new) or _is_redirected(old, new, shared)
+    is_rearranged = _is_crossed(old, new) or _is_redirected(old, new)
     fits = not lost and _only_strays(added, new, shared) and not is_rearranged
     if old.wanted == new.wanted:
         is_weaker = "permission" in new.grammar - old.grammar and old.wanted and "obligation" in old.grammar
@@ -60,9 +62,9 @@ def _is_crossed(old: Claim, new: Claim) -> bool:
     )
 
 
-def _is_redirected(old: Claim, new: Claim, shared: set[str]) -> bool:
+def _is_redirected(old: Claim, new: Claim) -> bool:
     """As in "deploy from main" and "deploy to main"."""
-    for concept in shared & old.terms.keys() & new.terms.keys():
+    for concept in old.terms.keys() & new.terms.keys():
         links = {link.concept for link in (old.terms[concept].link, new.terms[concept].link) if link}
         if "from" in links and links & {"to", "into", "onto"}:
             return True
@@ -77,6 +79,8 @@ def _sweeps_away(old: Claim, new: Claim, difference: Difference, new_rule: Readi
     if "conjunction" in old.grammar or not (is_deliberate or only_amounts):
         return False
     if new.wanted:
-        return all(old.terms[word].role == "verb" for word in lost) and "copula" in new.grammar
+        return (
+            all(old.terms[word].role == "verb" for word in lost) and {"copula", "permission"} <= new.grammar
+        )
     head = next(concept for concept in old.terms if concept in shared | lost)
     return head in shared and not any(old.terms[word].role in ("scope", "literal") for word in lost)

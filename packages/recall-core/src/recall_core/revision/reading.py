@@ -62,10 +62,17 @@ def read(text: str) -> Reading:
             claim = _claim(part, claims[-1] if claims else None)
             if claim.is_contrast and claims:
                 _share_scope(claim, claims[-1])
-            if claim.terms:
+            if claims and _withdraws_the_last(claim):
+                claims[-1] = claims[-1]._replace(wanted=False)
+            elif claim.terms:
                 claims.append(claim)
     concepts = frozenset(concept for claim in claims for concept in claim.terms)
     return Reading(claims, concepts, frozenset(sense.role for sense in senses))
+
+
+def _withdraws_the_last(claim: Claim) -> bool:
+    """As in "docstrings slow us down, stop adding them"."""
+    return not (claim.telling or claim.wanted) and {"pronoun", "retraction"} <= claim.grammar
 
 
 def _share_scope(contrast: Claim, chosen: Claim) -> None:
@@ -118,15 +125,16 @@ def _paraphrased(senses: list[Sense]) -> list[Sense]:
 def _with_opposites_resolved(senses: list[Sense]) -> list[Sense]:
     """A ban on "long answers" asks for short ones, but "split long answers" only says which are meant."""
     telling = sum(sense.role in CONTENT and not sense.role.startswith("light") for sense in senses)
-    is_framed = False
+    is_framed = has_verb = False
     resolved = []
     for sense, ahead in zip_longest(senses, senses[1:], fillvalue=Sense("stop", "")):
         if sense.role != "opposite":
             resolved.append(sense)
-        elif is_framed or (ahead.role in CONTENT and ahead.role != "opposite" and telling > 2):
+        elif is_framed or (ahead.role in CONTENT and ahead.role != "opposite" and (telling > 2 or has_verb)):
             resolved.append(Sense("scope", f"not {sense.concept}"))
         else:
             resolved += [Sense("negation", f"not {sense.concept}"), Sense("thing", sense.concept)]
+        has_verb = has_verb or sense.role == "verb"
         is_framed = is_framed or sense.role == "condition" or sense.concept in ("before", "after")
     return resolved
 
@@ -156,6 +164,8 @@ def _terms(senses: list[Sense]) -> tuple[dict[str, Term], int]:
         role, concept = sense
         if role in CONTENT:
             key = f"except {concept}" if frame == "exception" else concept
+            # In "tests go in tests/" the second is a place.
+            key += "/" if role == "literal" and key in terms else ""
             terms.setdefault(key, _term(senses, at, link, framed=bool(frame)))
             frame = frame or ("time" if concept in ("before", "after") else "")
         elif role in ("negation", "retraction") and frame in ("condition", "exception"):
@@ -178,14 +188,10 @@ def _terms(senses: list[Sense]) -> tuple[dict[str, Term], int]:
 def _repeats_negation(senses: list[Sense], at: int) -> bool:
     """As in "never, never push" and "no logs and no dumps", which do not cancel."""
     behind = senses[at - 1] if at else Sense("", "")
-    return (
-        behind.role == "conjunction"
-        or behind == senses[at]
-        or (
-            any(sense.concept in _EMPHATIC for sense in senses[max(at - 6, 0) : at + 1])
-            and any(sense.role == "negation" for sense in senses[max(at - 6, 0) : at])
-        )
-    )
+    earlier = senses[max(at - 6, 0) : at]
+    is_emphatic = any(sense.concept in _EMPHATIC for sense in (*earlier, senses[at]))
+    is_echo = is_emphatic and any(sense.role == "negation" for sense in earlier)
+    return is_echo or behind.role == "conjunction" or behind == senses[at]
 
 
 def implied_by(concepts: frozenset[str] | set[str]) -> set[str]:

@@ -9,6 +9,7 @@ SHORTEST_WITH_A_SLIP = 5
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?<!str)ing|(?<!e)ed)$|(?<=^us)(?:ing|ed)$|(?<=^[gd]o)ing$")
+_FINAL_Y = re.compile(r"(?<=\w[^aeiou])y$")
 _DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
 # Stemming would turn each into another word: "bare" into "bar", "note" into "not".
 _UNINFLECTED = {"does", "this", "its", "has", "was", "yes", "aws", "ios", "https", "news", "windows"}
@@ -44,14 +45,14 @@ def stem(word: str) -> str:
         return word
     word = BASE_FORMS.get(word, word)
     if len(word) > 4 and word.endswith(("ies", "ied")):
-        return word[:-3] + "y"
+        return word[:-2]
     if (len(word) > 3 or word in ("prs", "ids")) and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-1]
     if (root := _ENDING.sub("", word)) != word:
         word = root + "e" if root + "e" in _KEEPS_ITS_E else root
     if len(word) > 3 and word not in _KEEPS_ITS_E:
         word = word.removesuffix("e")
-    return _DOUBLED.sub(r"\1", word)
+    return _DOUBLED.sub(r"\1", _FINAL_Y.sub("i", word))
 
 
 def slips(word: str) -> set[str]:

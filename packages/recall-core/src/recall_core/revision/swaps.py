@@ -1,43 +1,65 @@
 """Two claims that fill one slot with different values: a rival choice, a number or a name."""
 
+from typing import NamedTuple
+
 from recall_core.revision.difference import Difference, Relation, acts_differently, is_stray, stands_out
 from recall_core.revision.lexicon import Family, lexicon
 from recall_core.revision.reading import Claim, Reading, Term
 
 _DURATIONS = {"ms", "second", "minute", "hour", "day", "week", "month"}
+_AMOUNTS = Family(frozenset(), frozenset({"limit", "minimum", "character", "port"}), may_be_scopes=False)
+
+
+class Swap(NamedTuple):
+    dropped: str
+    chosen: str
+    family: Family
 
 
 def swap_between(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> Relation | None:
     """The relation, if the claims fill one slot with different values."""
-    shared, lost, added = difference
-    found = _rivals(old, new, difference)
-    if found is None:
+    swap = _rivals(old, new, difference)
+    if swap is None:
         return _unlisted_swap(old, new, difference, new_rule)
-    dropped, chosen, family = found
-    context = shared | old.terms.keys() & new.terms.keys()
-    lost = lost - {dropped} - _amount(dropped, old)
-    added = added - {chosen} - _amount(chosen, new)
-    if family.may_be_scopes and not (family.purpose & context or (not shared and not lost and not added)):
+    purpose = swap.family.purpose
+    lost = difference.lost - {swap.dropped} - _amount(swap.dropped, old)
+    added = difference.added - {swap.chosen} - _amount(swap.chosen, new)
+    has_context = bool(difference.shared or lost or added)
+    if swap.family.may_be_scopes and has_context and not purpose & old.terms.keys() & new.terms.keys():
         return "independent"
     if not (stands_out(lost, old) and stands_out(added, new)):
-        lost, added = lost - family.purpose, added - family.purpose
+        lost, added = lost - purpose, added - purpose
     if new_rule.announces_change:
         order = list(new.terms)
         # Words before the choice may say whose it is: "the billing service uses pnpm now".
-        added -= {word for word in order[order.index(chosen) + 2 :] if is_stray(new.terms[word])}
+        added -= {word for word in order[order.index(swap.chosen) + 2 :] if is_stray(new.terms[word])}
         lost -= {word for word in lost if not added and word in new_rule.concepts}
     if lost and added:
         return "independent"
-    is_one_more = "addition" in new_rule.grammar or (
-        "permission" in new.grammar and not new_rule.announces_change
+    is_doubtful = acts_differently(old, new) or _both_may_hold(swap, old, new, new_rule)
+    return "unsure" if lost or added or is_doubtful else "reverses"
+
+
+def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> bool:
+    """As with "yarn is fine too", or "jest config lives here" and "vitest config lives here"."""
+    if "addition" in new_rule.grammar or "translate" in old.terms:
+        return True
+    term = old.terms[swap.dropped]
+    described = (term.neighbours & old.telling & new.telling) - swap.family.purpose
+    is_subject = term.link is None and term.role != "number" and bool(described)
+    return not new_rule.announces_change and (is_subject or "permission" in new.grammar)
+
+
+def takes_the_other_option(difference: Difference) -> bool:
+    """Whether the one choice that was added is the only rival of the one that was lost."""
+    _, lost, added = difference
+    return any(
+        len(family.rivals) == 2
+        and lost - family.purpose == {dropped}
+        and added - family.purpose == family.rivals - {dropped}
+        for dropped in lost
+        for family in lexicon().families.get(dropped, ())
     )
-    is_subject = old.terms[dropped].link is None and old.terms[dropped].neighbours & shared - family.purpose
-    is_doubtful = (
-        is_one_more
-        or "translate" in shared
-        or (is_subject and not new_rule.announces_change and dropped[0].isalpha())
-    )
-    return "unsure" if lost or added or is_doubtful or acts_differently(old, new) else "reverses"
 
 
 def _amount(choice: str, claim: Claim) -> set[str]:
@@ -45,25 +67,21 @@ def _amount(choice: str, claim: Claim) -> set[str]:
     return {word for word in claim.terms[choice].neighbours if word[0].isdigit() or word in _DURATIONS}
 
 
-def _rivals(old: Claim, new: Claim, difference: Difference) -> tuple[str, str, Family] | None:
+def _rivals(old: Claim, new: Claim, difference: Difference) -> Swap | None:
     known = lexicon()
     pairs = [
-        (dropped, chosen, family)
+        Swap(dropped, chosen, family)
         for dropped in sorted(difference.lost)
         for family in known.families.get(dropped, ())
         for chosen in sorted(family.rivals & difference.added)
     ]
     if pairs:
         concepts = old.terms.keys() | new.terms.keys()
-        return min(pairs, key=lambda pair: (pair[2].may_be_scopes, -len(pair[2].purpose & concepts)))
+        return min(pairs, key=lambda swap: (swap.family.may_be_scopes, -len(swap.family.purpose & concepts)))
     before = [word for word in difference.lost if _is_setting(word, old)]
     after = [word for word in difference.added if _is_setting(word, new)]
     if len(before) == len(after) == 1 and difference.shared:
-        return (
-            before[0],
-            after[0],
-            Family(frozenset(), frozenset({"limit", "minimum", "character", "port"}), False),
-        )
+        return Swap(before[0], after[0], _AMOUNTS)
     return None
 
 
@@ -75,6 +93,13 @@ def _is_setting(concept: str, claim: Claim) -> bool:
     known = lexicon()
     is_subject = term.link is None and "copula" in claim.grammar and concept != list(claim.terms)[-1]
     is_named = term.follows in known.settings and ("version" in claim.terms or not is_subject)
+    # "Expose port 80" leaves room for "expose port 443".
+    if (
+        is_named
+        and term.follows in claim.terms
+        and known.roles.get(claim.terms[term.follows].follows) == "verb"
+    ):
+        return False
     is_measure = is_named or term.precedes in known.units
     return is_measure or (term.link is not None and not term.neighbours)
 
@@ -91,14 +116,22 @@ def _unlisted_swap(old: Claim, new: Claim, difference: Difference, new_rule: Rea
         return "independent"
     is_stated = all("copula" in claim.grammar for claim in (old, new))
     are_names = before.role == after.role == "literal"
-    if "switch" in new_rule.grammar or (is_stated and (are_names or new_rule.announces_change)):
+    # "The api is slow" and "the api is cached now" are two properties, not two values.
+    are_places = before.role == after.role and all(
+        term.link and term.link.role != "copula" for term in (before, after)
+    )
+    if "switch" in new_rule.grammar or (
+        is_stated and (are_names or (are_places and new_rule.announces_change))
+    ):
         return "reverses"
     return "unsure" if "choosing" in old.grammar & new.grammar or are_names else None
 
 
 def _is_value(term: Term, claim: Claim) -> bool:
     if term.link is None or term.role not in ("word", "literal", "choice"):
-        return False
+        return term.role == "literal" and term.follows in claim.telling and "name" in claim.terms
     if term.link.role in ("place", "direction"):
-        return term.link.concept != "for" and bool(claim.grammar & {"copula", "switch"})
+        return term.link.concept != "for" and (
+            "write" in claim.terms or bool(claim.grammar & {"copula", "switch"})
+        )
     return True

@@ -21,6 +21,7 @@ CONTENT = {
     "number",
 }
 
+# Contractions, and words whose sense depends on what stands beside them.
 _RESPELLINGS = [
     (r"\b(?:can'?t|cannot)\b", "can not"),
     (r"\bwon'?t\b", "will not"),
@@ -34,6 +35,15 @@ _RESPELLINGS = [
     (r"\bone(?= (?:approv|review|line|sentence|retry|space))", "1"),
     (r"\b(?:under|within)(?= \d)", "at most"),
     (r"(?:(?<=\buse )|(?<=\bin )|(?<=\bwith ))go\b", "golang"),
+    (r"(?<!\w)\.(\w+)\(\)", r"\1"),
+    (r"\(\)", ""),
+    (r"\bgo(?= \d+\.\d)", "golang"),
+    (r"\b(not|never|can|may|to|stop) chang(?:e|ing)\b", r"\1 edit"),
+    (r"\breplace ((?:\S+ ){1,3})with\b", r"switch from \1 to"),
+    (r"\btoo(?= \w)", "very"),
+    (r"\bimport \*", "star import"),
+    (r"\bstop(?= the (?:\w+ )?(?:server|container|service|process|database|db|app)\b)", "kill"),
+    (r"\b(not|never|can|may|before|after|without) drop(?:ping)?\b", r"\1 delete"),
     (r"\basync/await\b", "async await"),
     (r"\bselect \*", "select star"),
     # The type, where the same word is otherwise filler.

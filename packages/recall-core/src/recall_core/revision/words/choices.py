@@ -80,11 +80,17 @@ CHOICES = """
         spanish/español/espagnol/spanisch/espanhol, german/deutsch/alemán/allemand,
         french/français/francés/französisch, portuguese/português, italian/italiano, dutch, polish,
         russian/русском, japanese/日本語, chinese/中文, korean/한국어
+    case: lowercase/lower case, capitalize/capitalise/uppercase/upper case/all caps
+    name: singular, plural
+    equality comparison: strict equality/===/triple equals, loose equality/==
+    document format: markdown, rst/restructuredtext, asciidoc
+    document wiki: confluence, notion
+    chat notify: slack, discord
 """
 
 # These more often say where a rule holds, so they are rivals only beside a word for their purpose.
 CHOICES_OR_SCOPES = """
-    default base target branch pull_request: main, master, develop, trunk
+    default base target branch deploy pull_request: main, master, develop, trunk
     language script new backend service: python/py, javascript/js, typescript/ts, golang, rust, java,
         kotlin, swift, ruby, php, bash
     config: yaml/yml, toml, json, xml, ini

@@ -1,0 +1,204 @@
+import json
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recall_core.revision import compare, contradicts, related_words
+
+DATA = Path(__file__).parents[1] / "data"
+SUPERSEDING = ("restates", "reverses")
+RULE = "use pnpm, not npm"
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+
+
+# Both sets are model-written and model-labelled, and the word lists were built with them in view.
+@pytest.mark.parametrize("name", ["revisions.jsonl", "revisions_more.jsonl"])
+def test_labelled_pairs(name):
+    pairs = [json.loads(line) for line in (DATA / name).read_text(encoding="utf-8").splitlines()]
+    superseded = [pair for pair in pairs if compare(pair["first"], pair["second"]) in SUPERSEDING]
+
+    def share(relation):
+        found, labelled = (
+            [pair["relation"] for pair in some].count(relation) for some in (superseded, pairs)
+        )
+        return found / labelled
+
+    assert [pair for pair in superseded if pair["relation"] == "independent"] == []
+    assert share("reverses") >= 0.7
+    assert share("restates") >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (RULE, "actually, go back to npm"),
+        (RULE, "you can use npm again"),
+        (RULE, "forget what I said about pnpm"),
+        (RULE, "use npm, not pnpm"),
+        ("use yarn", "we migrated from yarn to bun"),
+        ("prefer for loops over map", "prefer map over for loops"),
+        ("use tabs", "indent with 4 spaces"),
+        ("max line length is 80", "line length limit is 120 now"),
+        ("the default branch is master", "the default branch is main now"),
+        ("logs go in /var/log/app", "logs go in /srv/logs"),
+        ("never use lodash", "lodash is allowed now"),
+        ("ask before running commands", "run commands without asking"),
+        ("keep answers short", "give me detailed answers"),
+        ("sempre use aspas simples", "nunca use aspas simples"),
+        ("コミットメッセージは日本語で書いて", "コミットメッセージは英語で書いて"),
+    ],
+)
+def test_a_reversal(old, new):
+    assert compare(old, new) == "reverses"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (RULE, "never use npm, use pnpm"),
+        ("don't skip code review on hotfixes", "hotfixes always need code review"),
+        ("run the linter before every commit", "remeber to run the linter befor each commit"),
+        ("run tests before pushing", "never push without running the test suite"),
+        ("use pnpm and never commit .env", "never commit .env, and use pnpm"),
+        ("the token is [redacted]", "the token is [REDACTED]"),
+        ("no hagas push a main", "nunca hagas push a main"),
+    ],
+)
+def test_a_restatement(old, new):
+    assert compare(old, new) == "restates"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("use pnpm and never commit .env", "use npm"),
+        ("never push to main", "you can push to main for hotfixes"),
+        ("use tabs", "in yaml files, use spaces"),
+        ("use npm", "the tools folder is different, use pnpm there"),
+        ("use npm", "use yarn for now"),
+        ("name the field userId", "name the field userID"),
+        ("use foo for logging", "use bar for logging"),
+    ],
+)
+def test_a_partial_or_doubtful_clash_is_left_to_the_user(old, new):
+    assert compare(old, new) == "unsure"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("never push to main unless it's a hotfix", "never push to main"),
+        ("run the tests with `pytest -x` before pushing", "run the tests before pushing"),
+        (RULE, "never use npm"),
+        ("tests go in tests/", "every change needs a test"),
+        ("rule 17 about module3", "rule 18 about module4"),
+        ("always run check-a", "always run check-b"),
+        ("writer 3 says always keep note 12", "writer 3 says always keep note 13"),
+        ("the staging token is [redacted]", "the production token is [redacted]"),
+        ("never log passwords", "never log tokens"),
+        ("always write tests", "always run tests"),
+        ("copy data from staging to prod", "copy data from prod to staging"),
+        ("", "?!"),
+    ],
+)
+def test_a_vaguer_rule_or_a_look_alike_is_independent(old, new):
+    assert compare(old, new) == "independent"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (RULE, "install dependencies with npm", True),
+        ("never push to main", "a fact. " * 30 + "always push to main", True),
+        ("use tabs", "indent with spaces", True),
+        (RULE, "pnpm workspaces live in packages/", False),
+        ("never edit dist/", "never edit vendor/", False),
+    ],
+)
+def test_contradiction_holds_both_ways(first, second, expected):
+    assert contradicts(first, second) == contradicts(second, first) == expected
+
+
+def test_related_words_reach_rivals_and_synonyms():
+    assert {"tabs", "space"} <= set(related_words("use tabs").split())
+    assert {"modify", "dist"} <= set(related_words("never edit dist/").split())
+    assert len(related_words(" ".join(f"npm jest word{n}" for n in range(300))).split()) <= 100
+
+
+@pytest.mark.parametrize("unit", ["word{} ", "never thing{}, ", "a-", ".", "不要在代码", "push without "])
+def test_long_rules_are_compared_quickly(unit):
+    text = "".join(map(unit.format, range(4000)))[:4000]
+    started = time.process_time()
+
+    compare(text, f"{text} too")
+
+    assert time.process_time() - started < 0.5
+
+
+def two_of(*options):
+    return st.lists(st.sampled_from(options), min_size=2, max_size=2, unique=True)
+
+
+ASKING = ("", "always ", "please ", "from now on ", "you can ", "remember to ", "don't forget to ")
+FORBIDDING = ("never ", "don't ", "do not ", "actually, never ", "you must not ")
+moods = st.sampled_from(ASKING + FORBIDDING)
+verbs = two_of("edit", "delete", "commit", "mock", "run", "write", "cache", "frobnicate")
+objects = two_of(
+    "migrations", "the lockfile", "dist/", "vendor/", "secrets", "widgets", "invoices", "check-a"
+)
+scopes = two_of(
+    "in staging",
+    "in production",
+    "in unit tests",
+    "in e2e tests",
+    "on fridays",
+    "in the billing service",
+    "in the tools folder",
+    "before releasing",
+    "when the build fails",
+    "on ios",
+)
+
+
+@seeded
+@given(moods, moods, st.tuples(verbs, objects, scopes), st.integers(0, 2))
+def test_changing_the_action_object_or_scope_never_supersedes(old_mood, new_mood, slots, changed):
+    old = " ".join(slot[0] for slot in slots)
+    new = " ".join(slot[at == changed] for at, slot in enumerate(slots))
+
+    assert compare(old_mood + old, new_mood + new) not in SUPERSEDING
+
+
+@seeded
+@given(moods, moods, verbs, objects, scopes)
+def test_a_narrower_rule_never_supersedes(old_mood, new_mood, verb, thing, scope):
+    rule = f"{verb[0]} {thing[0]}"
+
+    assert compare(old_mood + rule, f"{new_mood}{rule} {scope[0]}") not in SUPERSEDING
+
+
+@seeded
+@given(st.sampled_from(ASKING), st.sampled_from(FORBIDDING), verbs, objects, scopes)
+def test_negating_a_rule_reverses_it(asking, forbidding, verb, thing, scope):
+    rule = f"{verb[0]} {thing[0]} {scope[0]}"
+
+    assert (
+        compare(asking + rule, forbidding + rule) == compare(forbidding + rule, asking + rule) == "reverses"
+    )
+
+
+PIECES = "not use npm pnpm , . : and but if without from to now instead of over 3 port long it except a.py"
+words = st.sampled_from(PIECES.split())
+texts = st.text(max_size=40) | st.lists(words, max_size=12).map(" ".join)
+
+
+@seeded
+@given(texts, texts)
+def test_any_text_can_be_compared(old, new):
+    assert compare(old, old) == "restates"
+    assert contradicts(old, new) == contradicts(new, old)
+    assert len(related_words(new).split()) <= 100
