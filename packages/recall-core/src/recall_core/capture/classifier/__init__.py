@@ -1,9 +1,10 @@
-"""Finds durable rules in a prompt, without a model.
+"""Finds durable rules in a prompt, without a language model.
 
-`prose` sets aside what the person did not say, `statements` splits the rest, `mood` reads the form of
-each statement, `judge` weighs its `evidence` against its `doubts`, `reading` runs those steps, and `rules`
-words the result. `retractions` finds what takes a rule back, `gate` picks the prompts worth a model's time,
-and `grounding` checks a model's answer against the prompt. Words are in `lexicon`.
+`prose` sets aside what the person did not say, `statements` splits the rest, and `objections` rules some out.
+`features` describes each of the others by its `mood`, `signs`, `wording` and `setting`, and `judge` adds up
+their fitted `weights`. `reading` runs those steps, and `rules` words the result. `retractions` finds what
+takes a rule back, `gate` picks the prompts worth a model's time, and `grounding` checks a model's answer
+against the prompt. Words are in `lexicon`. After changing any of it, run `scripts/fit_classifier.py`.
 """
 
 from recall_core.capture.classifier.gate import might_hold_rule

@@ -2,12 +2,15 @@
 
 import re
 
-from recall_core.capture.classifier.judge import is_momentary
-from recall_core.capture.classifier.lexicon import cues, forms, grammar, scope, topics
-from recall_core.capture.classifier.mood import Mood, bare, clauses, is_question, mood_of
+from recall_core.capture.classifier.lexicon import cues, forms, scope, topics
+from recall_core.capture.classifier.mood import bare, is_question
+from recall_core.capture.classifier.objections import time_limit
 from recall_core.capture.classifier.reading import judged
 from recall_core.capture.classifier.retractions import find_retractions
 from recall_core.capture.classifier.statements import Statement
+
+#: Log-odds, far below those of a doubtful rule.
+GATE_SCORE = -2.0
 
 #: Paths, flags and identifiers belong to no language.
 _WORD = re.compile(r"(?<![^\s(¿¡])[^\W\d_]++(?:'[^\W\d_]++)?(?=[,.:;!?)]*+(?:\s|$))")
@@ -15,13 +18,12 @@ _MIN_WORDS_TO_TELL = 3
 _MIN_ENGLISH_SHARE = 0.25
 
 _LASTING = (scope.STANDING, scope.UNIVERSAL, scope.RECURRING, scope.MEMO)
-_GENERAL = (scope.REMINDER, scope.CHECKPOINT, cues.GENERALITY, cues.CORRECTION, grammar.REJECTION)
 
 
 def might_hold_rule(text: str) -> bool:
     """False for plain tasks, questions and pastes. True for any prose that is not English."""
     return any(
-        judgement.verdict != "passing" or _is_foreign(statement.words) or _has_cue(statement)
+        judgement.score >= GATE_SCORE or _is_foreign(statement.words) or _has_cue(statement)
         for statement, judgement in judged(text)
     ) or bool(find_retractions(text))
 
@@ -44,29 +46,12 @@ def _is_english(word: str) -> bool:
 
 
 def _has_cue(statement: Statement) -> bool:
+    """What the score can miss: it stops at an objection, and knows nothing of the agent's last turn."""
     words = statement.words
     if any(marker.search(statement.in_context) for marker in _LASTING):
         return True
-    if not statement.span.fits:
-        return any(marker.search(words) for marker in _GENERAL)
-    if is_momentary(statement) and not scope.QUANTIFIER.search(words):
+    if time_limit(statement):
         return False
     if is_question(words):
-        # A rule may come before the question, or be its reproach: "why npm? we use pnpm".
-        return bool(cues.REPROACH.search(words)) or any(
-            _instructs(clause) for clause in clauses(words)[1:] + clauses(words)[:-1]
-        )
-    return any(marker.search(words) for marker in _GENERAL) or any(map(_instructs, clauses(words)))
-
-
-def _instructs(clause: str) -> bool:
-    mood = mood_of(clause)
-    if is_question(clause):
-        return False
-    if mood is Mood.TASK:
-        is_general = scope.PROJECT_WIDE.search(clause) or cues.ABOUT_A_KIND.match(clause)
-        return bool(is_general and topics.CRAFT.search(clause))
-    if mood is Mood.OTHER:
-        describes_the_project = scope.PROJECT_WIDE.search(clause) or cues.OURS.search(clause)
-        return bool(describes_the_project or (topics.CRAFT.search(clause) and cues.NORM.search(clause)))
-    return not forms.EMPTY_REFUSAL.match(clause)
+        return bool(cues.REPROACH.search(words))
+    return bool(cues.CORRECTION.search(words) or scope.INVARIABLY.search(words))

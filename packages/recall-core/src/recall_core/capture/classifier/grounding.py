@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from recall_core.capture.classifier.judge import is_momentary
 from recall_core.capture.classifier.lexicon import grammar, languages
 from recall_core.capture.classifier.lexicon.notation import QUOTED, plain
 from recall_core.capture.classifier.mood import is_question
+from recall_core.capture.classifier.objections import time_limit
 from recall_core.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.capture.classifier.rules import is_universal
 from recall_core.capture.classifier.statements import Span, statements
@@ -23,7 +23,7 @@ def is_own_statement(quote: str, text: str) -> bool:
     Spacing, case and the shape of quotation marks may differ.
     """
     prose = own_prose(text)
-    limited = [statement.span for statement in statements(prose) if is_momentary(statement)]
+    limited = [statement.span for statement in statements(prose) if time_limit(statement)]
     for span in _occurrences(quote, text):
         said = span.of(prose)
         is_own = HIDDEN not in said and any(map(str.isalnum, said.replace(QUOTED, "")))

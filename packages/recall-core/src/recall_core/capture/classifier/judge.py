@@ -1,133 +1,82 @@
-"""Weighs whether a statement is meant to outlast the task.
+"""Weighs whether a statement is meant to outlast the task, by adding up the weights of its features."""
 
-Its mood earns points, signs of wide reach add to them, and signs of the task in hand take away.
-"""
-
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping
+from math import inf
 from typing import Literal, NamedTuple
 
-from recall_core.capture.classifier.doubts import doubts
-from recall_core.capture.classifier.evidence import Sign, describes, form, other_language, reach
-from recall_core.capture.classifier.lexicon import forms, languages, scope, topics
-from recall_core.capture.classifier.mood import Mood, bare, is_question, main_clause
+from recall_core.capture.classifier.features import WORDING, features
+from recall_core.capture.classifier.lexicon import scope
+from recall_core.capture.classifier.objections import objection
+from recall_core.capture.classifier.setting import POSITIONS, Setting
+from recall_core.capture.classifier.signs import LASTING, Sign
 from recall_core.capture.classifier.statements import Statement
+from recall_core.capture.classifier.weights import BIAS, Weights
 
-_DURABLE_POINTS = 4
-_DOUBTFUL_POINTS = 3
+#: Log-odds, chosen by the cross-validated figures that the fitting script prints.
+RULE_SCORE = 1.2
+DOUBTFUL_SCORE = -0.4
 
-#: Each of these lengths that the prose passes costs a point: long briefs are full of rules for one task.
-_BRIEF_LENGTHS = (600, 1200, 2500)
-#: A job that comes with this many dos and don'ts is being specified.
-_MANY_CONSTRAINTS = 3
+#: The training prompts are short, so the suspicion of longer briefs is set by hand: a point at each length.
+_DOCUMENT_LENGTHS = (600, 1200, 2500)
+#: Added to the fitted weight of "from now on", because ignoring those words is the worst kind of miss.
+_SAID_TO_LAST = 2.5
+
+_MAX_SIGNS_CITED = 3
+_MAX_WORDS_CITED = 2
+_WORTH_CITING = 0.3
 
 
 class Judgement(NamedTuple):
     verdict: Literal["rule", "doubtful", "passing"]
     why: str
+    score: float
 
 
-class Setting(NamedTuple):
-    """What the rest of the prompt says about each statement in it."""
-
-    #: Points against every statement that does not say that it is meant to last.
-    suspicion: int
-    #: Some statement asks for a job, which accounts for one of those points.
-    sets_task: bool
-    #: The prompt is one line starting with `#`, which some hosts use for "remember this".
-    is_memo: bool
-
-
-def setting_of(prompt: str, statements: Sequence[str]) -> Setting:
-    length = sum(map(len, statements))
-    openings = [bare(words) for words in statements]
-    sets_task = any(forms.ERRAND.match(opening) or forms.WISH.match(opening) for opening in openings)
-    limited = any(scope.TEMPORARY_FRAME.match(words) for words in statements)
-    constraints = sum(
-        bool(forms.ABSOLUTE.match(opening) or forms.PROHIBITION.match(opening)) for opening in openings
-    )
-    constrained = sets_task and constraints >= _MANY_CONSTRAINTS
-    return Setting(
-        suspicion=sets_task + limited + constrained + sum(length > limit for limit in _BRIEF_LENGTHS),
-        sets_task=sets_task,
-        is_memo=prompt.startswith("# ") and "\n" not in prompt.strip(),
-    )
-
-
-def judge(statement: Statement, setting: Setting) -> Judgement:
+def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement:
     if reason := objection(statement):
-        return Judgement("passing", reason)
-    signs = _english(statement, setting)
-    if foreign := other_language(statement.words, statement.lead_in):
-        signs = max(signs, foreign + _in_a_brief(setting.suspicion), key=_total)
-    why = "; ".join(sign.reason for sign in signs)
-    if _total(signs) >= _DURABLE_POINTS:
-        return Judgement("rule", why)
-    if _total(signs) >= _DOUBTFUL_POINTS:
-        return Judgement("doubtful", f"{why}; it may be meant for this task only")
-    return Judgement("passing", f"{why}; too little shows that it is meant to last")
+        return Judgement("passing", reason, -inf)
+    worth = _worth(statement, setting, weights)
+    score = weights.by_feature[BIAS] + sum(worth.values())
+    if score >= RULE_SCORE:
+        return Judgement("rule", "; ".join(_reasons(worth)), score)
+    if request := _request_to_remember(statement, setting):
+        return Judgement("rule", request, RULE_SCORE)
+    if score >= DOUBTFUL_SCORE:
+        return Judgement(
+            "doubtful", "; ".join([*_reasons(worth), "it may be meant for this task only"]), score
+        )
+    against = _reasons({sign: -weight for sign, weight in worth.items()})
+    return Judgement("passing", "; ".join([*against, "too little shows that it is meant to last"]), score)
 
 
-def objection(statement: Statement) -> str | None:
-    """Why the statement can be no rule, whatever else it says."""
-    words = statement.words
-    if not statement.span.fits:
-        return "too long to keep whole"
-    content = bare(words)
-    if words.endswith((":", "：")):
-        return "introduces what follows"
-    if is_question(words):
-        return "a question"
-    if limit := scope.TEMPORARY.search(statement.in_context) or languages.MOMENTARY.search(
-        statement.in_context
-    ):
-        return f"limited to this task: '{limit[0]}'"
-    if (content.isascii() and " " not in content) or forms.EMPTY_ORDER.match(content):
-        return "says nothing without the conversation"
-    adopted = scope.ADOPTION.search(words) and scope.STANDING.search(words)
-    if not adopted and (report := scope.REPORTED.search(statement.in_context)):
-        return f"somebody else's words: '{report[0]}'"
+def _worth(statement: Statement, setting: Setting, weights: Weights) -> dict[Sign, float]:
+    worth: dict[Sign, float] = defaultdict(float)
+    for name, (sign, share) in features(statement, setting, weights.common).items():
+        worth[sign] += weights.by_feature.get(name, 0) * share
+    for sign in worth:
+        worth[sign] += _SAID_TO_LAST * (sign.meaning == LASTING)
+    worth[Sign("is part of a long brief")] -= sum(setting.length > limit for limit in _DOCUMENT_LENGTHS)
+    return worth
+
+
+def _request_to_remember(statement: Statement, setting: Setting) -> str | None:
+    """Somebody who asks outright is not second-guessed, unless the words come from a document."""
+    if setting.is_memo:
+        return "marked as a memo with '#'"
+    words = statement.in_context
+    request = scope.MEMORISE.search(words) or (not setting.nearby and scope.MEMO.match(words))
+    if request and setting.length <= min(_DOCUMENT_LENGTHS):
+        return f"asks to be remembered: '{request[0]}'"
     return None
 
 
-def is_momentary(statement: Statement) -> bool:
-    """Whether the statement says outright that it is for the moment, as "just this once" does."""
-    return any(limit.search(statement.in_context) for limit in (scope.MOMENTARY, languages.MOMENTARY))
-
-
-def _total(signs: Sequence[Sign]) -> int:
-    return sum(sign.points for sign in signs)
-
-
-def _english(statement: Statement, setting: Setting) -> list[Sign]:
-    words, lead_in = statement.words, statement.lead_in
-    mood, clause = main_clause(words)
-    signs = form(statement, clause, mood)
-    suspicion = setting.suspicion
-    if standing := scope.STANDING.search(words) or scope.STANDING.search(lead_in):
-        signs.append(Sign(_DURABLE_POINTS, f"said to last: '{standing[0]}'"))
-        # Even "from now on" is suspect in a document of some pages, which is seldom typed.
-        suspicion -= 1
-    elif setting.is_memo:
-        signs.append(Sign(_DURABLE_POINTS, "marked as a memo with '#'"))
-        suspicion -= 1
-    elif scope.MEMO.search(words) or scope.MEMO.search(lead_in):
-        signs.append(Sign(_DURABLE_POINTS, "asks to be remembered"))
-        suspicion *= 2
-    else:
-        signs += reach(words, clause, mood)
-        if setting.sets_task and _is_general(words, clause, mood):
-            suspicion -= 1
-        if lead_in and not scope.UNIVERSAL.search(lead_in):
-            signs.append(Sign(-2, "stands under a heading that may confine it"))
-    return signs + doubts(words, clause, mood) + _in_a_brief(suspicion)
-
-
-def _is_general(words: str, clause: str, mood: Mood) -> bool:
-    """Nobody describes the whole project, or how all code of a kind is written, for the sake of one task."""
-    of_a_kind = scope.GENERIC_SUBJECT.match(clause) and topics.CRAFT.search(clause)
-    invariant = of_a_kind and scope.INVARIABLY.search(words)
-    return describes(mood) and bool(scope.PROJECT_WIDE.search(words) or invariant)
-
-
-def _in_a_brief(suspicion: int) -> list[Sign]:
-    return [Sign(-suspicion, "comes with a task")] if suspicion > 0 else []
+def _reasons(worth: Mapping[Sign, float]) -> list[str]:
+    """The signs, and then the words, that weighed most."""
+    weighty = sorted((sign for sign in worth if worth[sign] >= _WORTH_CITING), key=lambda sign: -worth[sign])
+    signs = [sign for sign in weighty if sign.meaning not in (WORDING, *POSITIONS)][:_MAX_SIGNS_CITED]
+    reasons = [f"{meaning}: '{shown_by}'" if shown_by else meaning for meaning, shown_by in signs]
+    quotes = [shown_by for meaning, shown_by in weighty if meaning == WORDING and shown_by[:1].isalnum()]
+    wider = [*quotes, *(sign.shown_by for sign in signs)]
+    words = [f"'{quote}'" for quote in quotes if sum(quote in other for other in wider) == 1]
+    return [*reasons, f"{WORDING}: {', '.join(words[:_MAX_WORDS_CITED])}"] if words else reasons

@@ -1,7 +1,7 @@
 """Reads the grammatical form of an English statement, given in plain words."""
 
 import re
-from enum import Enum, auto
+from enum import Enum
 from functools import lru_cache
 
 from recall_core.capture.classifier.lexicon import forms, grammar, scope
@@ -25,20 +25,22 @@ _remembered = lru_cache(maxsize=64)
 class Mood(Enum):
     """In order of how strongly the form alone suggests a rule."""
 
-    ABSOLUTE = auto()  # never push to main
-    POLICY = auto()  # moment is banned
-    CHOICE = auto()  # use pnpm, not npm
-    PRACTICE = auto()  # we track bugs in Linear
-    TASTE = auto()  # I prefer named exports
-    CEASE = auto()  # stop adding emoji
-    OBLIGATION = auto()  # timestamps must be UTC
-    PROHIBITION = auto()  # don't add comments
-    MANNER = auto()  # keep answers short
-    TASK = auto()  # add a column
-    CONVENTION = auto()  # file names are kebab-case
-    DESCRIPTION = auto()  # state in this app is Riverpod
-    OTHER = auto()
+    ABSOLUTE = "an order with always or never"  # never push to main
+    POLICY = "states a policy"  # moment is banned
+    CHOICE = "picks one thing over another"  # use pnpm, not npm
+    PRACTICE = "says how you work"  # we track bugs in Linear
+    TASTE = "states a taste"  # I prefer named exports
+    CEASE = "an order to stop a habit"  # stop adding emoji
+    OBLIGATION = "a requirement"  # timestamps must be UTC
+    PROHIBITION = "an order not to do something"  # don't add comments
+    MANNER = "an order about a way of working"  # keep answers short
+    TASK = "a job to do"  # add a column
+    CONVENTION = "describes an arrangement"  # file names are kebab-case
+    DESCRIPTION = "describes the project"  # state in this app is Riverpod
+    OTHER = "a remark"
 
+
+_RANK = {mood: rank for rank, mood in enumerate(Mood)}
 
 # An order may contain a modal further on ("add a flag that must..."), so orders are tried first.
 _PATTERNS = {
@@ -89,7 +91,7 @@ def main_clause(words: str) -> tuple[Mood, str]:
         readings = [reading for reading in readings if reading[0] is not Mood.TASK]
     if len(readings) > 1 and forms.COMMISSION.match(whole):
         return Mood.TASK, whole
-    return min(readings, key=lambda reading: reading[0].value, default=(Mood.OTHER, ""))
+    return min(readings, key=lambda reading: _RANK[reading[0]], default=(Mood.OTHER, ""))
 
 
 def is_question(words: str) -> bool:
@@ -97,6 +99,10 @@ def is_question(words: str) -> bool:
     if grammar.POLITE_REQUEST.search(words):
         return bool(grammar.ENQUIRY.match(bare(words)))
     return any(mark in words for mark in "?？¿") or bool(grammar.QUESTION_OPENING.match(bare(words)))
+
+
+def asks_for_a_job(words: str) -> bool:
+    return bool(forms.ERRAND.match(bare(words)) or forms.WISH.match(bare(words)))
 
 
 @_remembered

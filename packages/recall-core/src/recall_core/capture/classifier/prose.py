@@ -4,7 +4,9 @@ The result is as long as the prompt, so a position in one is the same position i
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 
 from recall_core.capture.classifier.lexicon import pasted, scope
 from recall_core.capture.classifier.lexicon.notation import QUOTED, plain
@@ -14,6 +16,9 @@ HIDDEN = "\0"
 
 #: A line shows what it is within this many characters.
 _GLANCE = 160
+#: How much prose is read at each end of a prompt, where even the shortest sentence counts for some.
+_END_LENGTH = 10_000
+_MIN_SENTENCE_LENGTH = 60
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+).*?(?:\1|\Z)|\"\"\".*?(?:\"\"\"|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
@@ -25,6 +30,8 @@ _QUOTATION = re.compile(
 _INDENTED = re.compile(r"(?: {4}|\t)\s*+(?![-*•]\s|\d+[.)]\s)")
 _INTRODUCTION_END = re.compile(r"[:：](?=\s)|\w(?=\n)")
 _HIDDEN_BLOCK = re.compile(rf"{HIDDEN}(?:\s*+{HIDDEN})*+")
+_SENTENCE = re.compile(rf"[^\s{HIDDEN}](?:[^\n{HIDDEN}.!?。！？]|[.!?](?=\S))*+[.!?。！？]?")
+_PARAGRAPH_START = re.compile(r"\n\r?\n(?![-*•\d\s])")
 _MARKED_OFF = re.compile(rf"\s*+[{HIDDEN}{QUOTED}]")
 
 
@@ -56,7 +63,8 @@ def _siftings(prompt: str) -> list[tuple[str, str]]:
     text = _hide_pasted_lines(text)
     steps.append(("pasted output, code or quoted lines", text))
     text = _hide_handed_over(_QUOTATION.sub(lambda quotation: QUOTED * len(quotation[0]), text))
-    return [*steps, ("material handed over to work on", text)]
+    steps.append(("material handed over to work on", text))
+    return [*steps, ("the middle of a very long prompt", _hide_middle(text))]
 
 
 def _hide_tag_blocks(text: str) -> str:
@@ -121,3 +129,20 @@ def _hide_handed_over(text: str) -> str:
         ):
             return text[:start].ljust(len(text), HIDDEN)
     return text
+
+
+def _hide_middle(text: str) -> str:
+    """Bounds the time that a prompt takes. People type around what they paste, not inside it."""
+    sentences = list(_SENTENCE.finditer(text))
+    lengths = [max(len(sentence[0]), _MIN_SENTENCE_LENGTH) for sentence in sentences]
+    first = bisect(list(accumulate(lengths)), _END_LENGTH)
+    last = len(sentences) - max(1, bisect(list(accumulate(reversed(lengths))), _END_LENGTH))
+    if first >= last:
+        return text
+    start = sentences[first].start()
+    # Resuming inside a list would part its items from a heading such as "Never:".
+    if paragraph := _PARAGRAPH_START.search(text, sentences[last].start()):
+        end = paragraph.end()
+    else:
+        end = sentences[-1].start() if sentences[-1][0][0].isalpha() else len(text)
+    return text[:start].ljust(end, HIDDEN) + text[end:]

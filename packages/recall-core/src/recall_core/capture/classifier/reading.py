@@ -2,9 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from recall_core.capture.classifier.judge import Judgement, judge, setting_of
+from recall_core.capture.classifier.judge import Judgement, judge
 from recall_core.capture.classifier.prose import own_prose, set_aside
+from recall_core.capture.classifier.setting import Setting, settings
 from recall_core.capture.classifier.statements import Statement, statements
+from recall_core.capture.classifier.weights import Weights, fitted
 
 
 class Reading(NamedTuple):
@@ -15,11 +17,17 @@ class Reading(NamedTuple):
     why: str
 
 
-def judged(text: str) -> list[tuple[Statement, Judgement]]:
+def judged(text: str, weights: Weights | None = None) -> list[tuple[Statement, Judgement]]:
     """Each statement that the person made, in order, with the judgement on it."""
+    return [
+        (statement, judge(statement, setting, weights or fitted())) for statement, setting in situated(text)
+    ]
+
+
+def situated(text: str) -> list[tuple[Statement, Setting]]:
+    """Each statement that the person made, in order, with its setting."""
     said = list(statements(own_prose(text)))
-    setting = setting_of(text, [statement.words for statement in said])
-    return [(statement, judge(statement, setting)) for statement in said]
+    return list(zip(said, settings(text, said), strict=True))
 
 
 def explain(text: str) -> list[Reading]:

@@ -1,8 +1,8 @@
 """Finds statements that take back or change an earlier standing instruction."""
 
-from recall_core.capture.classifier.judge import objection
 from recall_core.capture.classifier.lexicon import reversal
 from recall_core.capture.classifier.mood import bare, clauses
+from recall_core.capture.classifier.objections import objection
 from recall_core.capture.classifier.reading import judged
 from recall_core.capture.classifier.rules import MAX_RULES, as_rule
 from recall_core.capture.classifier.statements import Statement

@@ -3,15 +3,6 @@
 from recall_core.capture.classifier.lexicon.grammar import TASK_VERB
 from recall_core.capture.classifier.lexicon.notation import either, phrases
 
-GENERALITY = phrases(r"""
-    always | alwasy | allways | alway | never(?! mind) | nevr | ever | everywhere | anywhere | whenever
-    | any ?more | by default | (?:your|the) default(?= is| for) | convention\w* | polic(?:y|ies) | standard
-    | style guide | habit(?! \w+er\b) | prefer\w* | must | mandatory | i would rather | remember | usually
-    | normally | (?:every|any|each) (?:new|time) | as a rule | (?:if|when) you \w+ (?:something|anything)
-    | for anything | reminder | i am (?:on|using) | (?:before|after) \w+ing (?:an?|any)
-    | (?:is|are) (?:needed|required|the default) | (?:is|are) (?:legacy|deprecated|frozen|read[- ]only)
-""")
-
 #: Sets the agent right, perhaps in words that only make sense after its last message.
 CORRECTION = phrases(r"""
     not like (?:that|this) | not (?:that|this) way | (?:not|is) how (?:we|i) | wrong way
@@ -25,13 +16,6 @@ REPROACH = phrases(r"""
     why (?:do|did|are|would) you(?! (?:think|say|choose|pick|change)) | how many times | did not i
     | did i not | (?:can|could|would) you (?:please )?(?:not|stop)
 """)
-
-#: A verb with a plural or indefinite object, and none that is definite.
-ABOUT_A_KIND = phrases(
-    r"(?!.* (?:the|this|these|that|my) )\w+ (?:\w+ )?\w+s (?:as|in|with|first|start|before|after)"
-)
-OURS = phrases(r"our | we (?!(?:are|were) \w+ing|need|got|had|\w+ed\b)\w+ | my (?:machine|setup|shell|team)")
-NORM = phrases("only | no | not | every | all | any | please | pls | goes | go | means | first")
 
 #: Programmers use these in every language.
 _LOANWORD = either("commit | push | merge | rebase | deploy | test | build | log | format | review | debug")

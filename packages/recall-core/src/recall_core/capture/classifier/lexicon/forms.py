@@ -147,11 +147,6 @@ EMPTY_ORDER = phrases(
     r"(?:(?:always|never|do not|ever|stop) )*(?:do|doing|say) (?:that|this|it)(?: \w+){0,2}$"
 )
 
-#: Has the shape of a prohibition, but forbids nothing.
-EMPTY_REFUSAL = phrases(
-    "no (?:no(?: no)*|thanks?|problem|worries|luck|change|errors?) | do not (?:know|worry|understand)"
-)
-
 #: A condition on the agent's work in general, then an order: "before you start any change, show me a plan".
 AGENT_CONDITION = phrases(r"""
     ^(?:before|after|when|if) you (?!see|find|have|need|notice|spot|get

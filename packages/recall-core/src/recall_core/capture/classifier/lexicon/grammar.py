@@ -82,7 +82,8 @@ QUALIFIER = phrases(r"""
     except | unless | (?:the )?(?:only |one |sole )?exceptions? | but(?! first| now| also) | not
     | only (?:if|when|in|for|on) | instead | otherwise | rather than | apart from | other than | as long as
     | (?:just|only|at least) (?:for|this|today) | for (?:now|today)(?=\W*$) | no exceptions? | however
-    | (?:ever|always|never|everywhere|(?:like )?permanently)(?=\W*$) | \w+(?: \w+){0,6} instead(?=\W*$)
+    | (?:ever|always|never|(?:applies )?everywhere|anywhere|(?:like )?permanently|every \w+|no\w+ else
+    | (?:standing|house|team) \w+)(?=\W*$) | \w+(?: \w+){0,6} instead(?=\W*$)
     | excepto | salvo | exceto | a menos que | außer | sauf | кроме
 """)
 
@@ -92,13 +93,13 @@ BACK_REFERENCE = phrases(r"""
     | (?:treat|consider|make|do|keep|save|take|follow|apply|stick to|record) (?:that|this|it)
     | (?:remember|note) (?:that|this|it)(?=\W*$| for| from| going) | same (?:goes|for) | goes for
     | applies to | (?:do not|never|stop) do(?:ing)? (?:that|this)
-    | (?:from now on|going forward|every time)(?=\W*$)
+    | (?:from now on|going forward)(?=\W*$)
     | (?:add|put|write|note) (?:that|this|it) (?:to|in|on|down)
 """)
 
 #: Opens a clause that leaves the subject of the one before it.
 NEW_TOPIC = phrases("""
-    btw | by the way | anyway | and also | oh and | now (?!on|that) ?\\w+ | (?:can|could) you
+    btw | by the way | anyway | and also | oh and | now (?!on|that|or |and ) ?\\w+ | (?:can|could) you
     | meanwhile | separately | also(?= the ) | por cierto | übrigens | au fait | кстати
 """)
 

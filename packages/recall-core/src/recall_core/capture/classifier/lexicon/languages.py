@@ -2,7 +2,7 @@
 
 import re
 
-from recall_core.capture.classifier.lexicon.notation import either, phrases, whole_words
+from recall_core.capture.classifier.lexicon.notation import either, whole_words
 
 
 def _markers(spaced: str, unspaced: str) -> re.Pattern[str]:
@@ -95,9 +95,6 @@ CRAFT = _markers(
     """,
     "注释 | 命名 | 提交信息 | コメント | コミットメッセージ",
 )
-
-#: Opens a sentence about one particular thing, which with "always" is a complaint.
-ONE_THING = phrases("el | la | o | der | das | le | il | este | esta | ese | esse | dieser | cette | этот")
 
 PROJECT_WIDE = _markers(
     """

@@ -27,6 +27,12 @@ UNIVERSAL = phrases("""
 
 NOT_UNIVERSAL = phrases(rf"(?:not|rather than|instead of) (?:\w+ )?{UNIVERSAL.pattern}")
 
+#: Asks in so many words for what follows to be kept.
+MEMORISE = phrases(rf"""
+    (?:remember|memori[sz]e) (?:this|that|for later|for next time)(?=:)
+    | (?:to|in) (?:memory|{_RULE_BOOK})(?=:)
+""")
+
 #: Says outright that the statement is meant to last.
 STANDING = phrases(rf"""
     from (?:now|here|today|this point) on(?:wards?| out)? | from this point forward | henceforth
@@ -38,14 +44,11 @@ STANDING = phrases(rf"""
     | (?<!if )that is (?:the|an?|our) (?:\S+ )?(?:rule|policy|convention|requirement|standard)
     | that is non[- ]negotiable | (?:goes for|applies to) (?:all|every|any)\w*(?! of th| th)
     | that is (?:just )?how (?:we|i) (?!\w+ed\b|got|found|lost)\w+
-    | (?:remember|memori[sz]e) (?:this|that|for later|for next time)(?=:) | worth remembering
+    | {MEMORISE.pattern} | worth remembering
     | remember (?:that|this|it)(?=\W*$) | not ever(?=\W*$) | like permanently
     | (?:add|put|save|record|write|note|store) (?:this|that|it) (?:\S+ ){{0,4}}(?:to|in|into|on) {_RULE_BOOK}
-    | (?:to|in) (?:memory|{_RULE_BOOK})(?=:)
     | (?:every|all|any) (?:future )?(?:session|conversation)s?(?=\W*$|,)
 """)
-
-CHANGE_AHEAD = phrases("from (?:now|here|today) on | (?:going|moving) forward")
 
 #: Asks for a memory when said alone; inside a task, it is usually a reminder for that task.
 MEMO = phrases(r"""
@@ -75,10 +78,6 @@ PROJECT_WIDE = phrases(rf"""
     | in our \w+ (?:apps|services|repos|projects) | across our \w+ | (?:any|all|every one) of my machines
     | on this machine | in (?:production|application) code
 """)
-#: "No X in this repo", unlike "don't change anything in this repo", outlasts a task whatever X is.
-BAN_IN_PROJECT = phrases(rf"""
-    (?:no|do not use|avoid) (?!\w+ing\b|changes|edits|{PARTICULAR}\b).{{1,60}} {PROJECT}
-""")
 HERE = phrases("here | our")
 
 #: An occasion that comes round again in the agent's own work.
@@ -88,8 +87,8 @@ RECURRING = phrases(rf"""
     | (?:before|after|with|for) (?:every|each|any) (?:\w+ )?{_CHORE}
     | (?:in|of|after) (?:every|each) (?:reply|answer|response|message) | your (?:replies|answers|responses
     | commit messages|explanations|summaries|communication) | (?:things|everything) to me
-    | (?:any|every|all|whatever(?! we))\w*(?: \S+){{0,3}} (?:you|we) (?:write|create|add|make|give|touch
-    | send|produce|leave|generate|open|ship|use|suggest|run|do)
+    | (?:any|every|all|whatever(?! we))\w*(?: (?!can )\S+){{0,3}} (?:you|we) (?:write|create|add|make|give
+    | touch|send|produce|leave|generate|open|ship|use|suggest|run|do)
     | ^\w+s you (?:write|create|add|make|open|give) | you \w+ for me | code you write | when i write to you
     | (?:in|for|on|from|keep|make|end|start|sign) (?:every|each|all|any)(?: of)? your
     | when(?:ever)? (?:writing|adding|creating|naming|answering|reviewing) (?:new )?(?:\w+ )?(?:\w+s|code)
@@ -133,9 +132,10 @@ SANCTION = phrases(r"""
 
 #: Says outright that a statement is for the moment. "Not just for now" says the opposite.
 MOMENTARY = phrases(r"""
-    (?<!not )(?<!not just )(?<!not only )(?<!not just for )(?<!not only for )(?:(?:just )?this (?:once|time)
+    (?<!not )(?<!not just )(?<!not only )(?<!not just for )(?<!not only for )(?<!fine )(?:just once
+    | (?:just )?this (?:once(?! and)|time)
     | for (?:now|today|tonight|the moment|the time being|the next|the demo|a (?:sec|second|minute|bit))
-    | for the rest of (?:the|this) (?:day|session|chat|task) | temporarily | just (?:today|once)
+    | for the rest of (?:the|this) (?:day|session|chat|task) | temporarily | just today
     | (?:for|in|during) (?:this|the current) (?:one|pr|pull request|mr|task|ticket|session|chat|conversation
     | reply|answer|commit|run))
 """)
@@ -173,8 +173,6 @@ ONE_PLACE = phrases(rf"""
 #: Opens a decision about the work in hand.
 SUGGESTION = phrases(r"let us | (?:can|could|shall) we")
 
-PRONOUN = phrases("it | them | that")
-
 PAST = phrases("was | were | did | had | used to | yesterday | earlier | last (?:time|week|night) | already")
 UNCERTAIN = phrases("""
     maybe | perhaps | might | probably | i (?:think|guess|wonder|thought|believe) | not sure | what if
@@ -184,7 +182,7 @@ UNCERTAIN = phrases("""
 #: Makes somebody else's words the person's own.
 ADOPTION = phrases("(?:treat|follow|apply|do|make|stick to|keep to) (?:that|this|it)")
 REPORTED = phrases(r"""
-    (?<!i )(?<!you )(?<!we )(?:says|said|wrote|claims|thinks|suggests|suggested|recommends
+    (?<!i )(?<!you )(?<!we )(?:says|said|wrote|thinks|suggests|suggested|recommends
     | told (?:me|us)|insists)
     | according to | (?:complaining|complains|warns|warning) (?:about|that)
     | (?:docs?|people|they|guidelines) (?:says?|states?|recommends?)

@@ -81,8 +81,6 @@ FAULT = phrases(r"""
     | (?:must|should|to) (?:all )?(?:pass|work|compile)(?! \w+-| offline| with\w* )
 """)
 
-GRUMBLE = phrases(r"i (?:\w+ )?(?:hate|despise|dislike|can not stand) \S+(?: \S+)?")
-
 #: With its subject dropped, a complaint looks like an order: "always get a 500".
 SYMPTOM = phrases(r"""
     ^(?:we )?(?:always|never) (?:get|see|receive|hit an?|end up|have (?:to|this|trouble)|crash|reach|find
