@@ -50,6 +50,7 @@ def test_list_filters_and_limits(sandbox):
     assert sandbox.texts("--state", "deleted") == sandbox.texts("--state", "any", "-t", "devops") == ["gone"]
     assert sandbox.json("stats") == {
         "total": 61,
+        "model_calls": {"daily_cap": 200, "last_24_hours": 0, "ledger": []},
         "by_state": {"active": 60, "deleted": 1},
         "by_type": {"preference": 60},
         "by_origin": {"user": 60},
@@ -215,7 +216,7 @@ def test_the_log_tells_what_was_learned_without_its_text(sandbox):
 def test_shell_completion_offers_plugins_commands(sandbox):
     variables = {"_RECALL_COMPLETE": "complete_bash", "COMP_WORDS": "recall cl", "COMP_CWORD": "1"}
 
-    assert sorted(sandbox.recall(env=variables).stdout.split()) == ["claude-code", "clear"]
+    assert sorted(sandbox.recall(env=variables).stdout.split()) == ["classify", "claude-code", "clear"]
 
 
 @pytest.mark.parametrize(("variables", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])

@@ -48,8 +48,8 @@ def test_it_answers_as_the_hook_does_and_collects_its_workers(sandbox, start):
     server = start()
     assert server.ask(open=True) == {"enabled": True}
     server.hook("UserPromptSubmit", prompt=RULE)
-    eventually(lambda: sandbox.texts() and sandbox.processes() == [server.process.pid])
     server.hook("Stop")
+    eventually(lambda: sandbox.texts() and sandbox.processes() == [server.process.pid])
 
     answer = server.hook("SessionStart", "next")
 

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from support.models import ScriptedCommand
 from support.sandbox import eventually
 
 RULE = "use pnpm here, not npm"
@@ -142,7 +143,7 @@ def test_built_in_features_are_plugins_like_any_other(sandbox):
     listed = {plugin["name"]: plugin for plugin in sandbox.json("plugins")}
 
     assert listed["capture"]["distribution"] == "recall-core"
-    assert listed["capture"]["hooks"] == ["classify", "on_recorded"]
+    assert {"classify", "on_recorded"} <= set(listed["capture"]["hooks"])
     sandbox.prompt(RULE, env={"RECALL_DISABLE_PLUGINS": "capture"})
     assert sandbox.everything() == []
 
@@ -175,6 +176,30 @@ def test_the_first_classifier_to_answer_wins(sandbox):
 
     stored = {(memory["text"], memory["state"]) for memory in sandbox.everything()}
     assert stored == {("greet back", "proposed"), (RULE, "active"), ("never use eval", "active")}
+
+
+def test_a_plugin_asks_the_sessions_model_a_question_of_its_own(sandbox):
+    model = ScriptedCommand(sandbox)
+    model.prints('{"mood": "calm"}')
+    sandbox.install_plugin(
+        "moods",
+        """
+        @hookimpl
+        def on_recorded(context): context.defer(Job(task="moods.read", data={"prefix": "they were"}))
+        @hookimpl
+        def on_job(job, event, context):
+            from pydantic import create_model
+            question = Question("mood", "How do they feel?", create_model("Mood", mood=str))
+            answer = context.model.ask(question, {"words": event.text})
+            with context.write() as worker:
+                worker.remember(Draft(text=f"{job.data['prefix']} {answer.mood}", origin="agent"))
+        """,
+    )
+
+    sandbox.prompt("fix the cart", env=model.variables)
+
+    assert [memory["text"] for memory in sandbox.everything()] == ["they were calm"]
+    assert model.inputs == [{"words": "fix the cart"}]
 
 
 def test_a_plugin_withholds_memories(sandbox):

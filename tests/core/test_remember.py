@@ -1,7 +1,7 @@
 import pytest
 
 from recall_core import curation
-from recall_core.contradiction import contradicts
+from recall_core.revision import contradicts
 
 RULE = "use pnpm here, not npm"
 

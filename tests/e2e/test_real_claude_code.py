@@ -1,6 +1,7 @@
 """The real Claude Code, with only its model scripted."""
 
 import json
+import time
 
 import pytest
 
@@ -9,6 +10,7 @@ from support.sandbox import eventually
 from support.terminal import in_terminal
 
 RULE = "use pnpm here, not npm"
+UP = "\x1b[A"
 
 pytestmark = pytest.mark.host(CLAUDE_CODE)
 
@@ -31,12 +33,16 @@ def test_a_correction_is_in_the_next_sessions_first_request(wired):
     assert wired.recall("claude-code", "doctor").stdout.count("warning") == 0
 
 
-def test_a_typed_correction_is_learned_and_announced(wired):
-    state_file = wired.user / ".claude.json"
+def skip_onboarding(sandbox):
+    state_file = sandbox.user / ".claude.json"
     state = json.loads(state_file.read_text())
     state |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy-key"]}}
-    state["projects"][str(wired.project)]["hasTrustDialogAccepted"] = True
+    state["projects"][str(sandbox.project)]["hasTrustDialogAccepted"] = True
     state_file.write_text(json.dumps(state))
+
+
+def test_a_typed_correction_is_learned_and_announced(wired):
+    skip_onboarding(wired)
 
     with scripted_model(wired, [{"when": RULE, "text": "noted", "delay": 3, "repeat": True}]) as (
         url,
@@ -53,6 +59,30 @@ def test_a_typed_correction_is_learned_and_announced(wired):
     assert (memory["text"], memory["origin"], memory["runtime"]) == (RULE, "user", "claude-code")
     assert memory["id"][:8] in screen
     assert RULE in claude(wired, "add a dependency")[0]
+
+
+def test_a_correction_typed_into_the_permission_prompt_is_learned_within_the_turn(wired):
+    skip_onboarding(wired)
+    turns = [
+        {"tool": "Bash", "input": {"command": "npm install left-pad"}},
+        {"when": RULE, "text": "still working", "delay": 600, "repeat": True},
+    ]
+    argv = [install(CLAUDE_CODE) / "claude", "--permission-mode", "manual", "add left-pad"]
+
+    with (
+        scripted_model(wired, turns) as (url, _),
+        in_terminal(wired, argv, claude_variables(wired, url)) as terminal,
+    ):
+        terminal.wait_for("Do you want to proceed?")
+        for key in (UP, "\t"):  # to "No", and to amend it
+            time.sleep(0.5)
+            terminal.press(key)
+        terminal.type(RULE)
+        eventually(lambda: terminal.shows("") and wired.texts(), seconds=30)
+
+    assert [(each["text"], each["origin"], each["times_taught"]) for each in wired.everything()] == [
+        (RULE, "user", 1)
+    ]
 
 
 def test_a_headless_prompt_only_proposes(wired):

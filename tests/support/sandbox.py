@@ -6,6 +6,7 @@ import os
 from recall_core import testing
 from recall_core.testing import eventually
 from recall_core.testing.sandbox import BIN
+from support import warm_start
 
 __all__ = ["BIN", "Sandbox", "eventually"]
 
@@ -22,6 +23,16 @@ class Answer:
 
 
 class Sandbox(testing.Sandbox):
+    def run(self, argv, *, cwd=None, env=None, stdin=b""):
+        environ = self.env | dict(env or {})
+        # The interpreter reads these as it starts.
+        is_plain = environ["LANG"] == "C.UTF-8" and not any(
+            name.startswith(("PYTHON", "LC_", "TZ")) for name in environ
+        )
+        if argv[0] == BIN / "recall" and is_plain:
+            return warm_start.run(argv, cwd or self.project, environ, stdin)
+        return super().run(argv, cwd=cwd, env=env, stdin=stdin)
+
     def error(self, *arguments, exits=1, **options):
         """Run a command that must fail, and return its one line of error."""
         [line] = self.recall(*arguments, exits=exits, **options).stderr.splitlines()

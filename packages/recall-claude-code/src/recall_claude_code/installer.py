@@ -19,11 +19,12 @@ from recall_core import (
     Target,
 )
 
-# Not every event that can be decoded: PostToolBatch alone would be a third process for each tool call.
 EVENTS = (
     *("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"),
-    *("PostToolUseFailure", "SubagentStop", "Stop", "PreCompact", "SessionEnd"),
+    *("PostToolUseFailure", "SubagentStop", "Stop", "PreCompact", "SessionEnd", "PostToolBatch"),
 )
+# It alone tells of a call that the user refused, and is not worth a third wait for each one that ran.
+IN_BACKGROUND = ("PostToolBatch",)
 # Recall keeps to two seconds by itself. This is for a process too stuck even for that.
 TIMEOUT_SECONDS = 5
 
@@ -81,7 +82,8 @@ def _settings_in_force(target: Target) -> list[Path]:
 
 
 def _hooks(file: Path, target: Target, events: Sequence[str] = EVENTS) -> HookGroups:
-    return HookGroups(file, target, target.hook_command(), dict.fromkeys(events, TIMEOUT_SECONDS))
+    timeouts = dict.fromkeys(events, TIMEOUT_SECONDS)
+    return HookGroups(file, target, target.hook_command(), timeouts, in_background=IN_BACKGROUND)
 
 
 def _skill(target: Target) -> Skill:

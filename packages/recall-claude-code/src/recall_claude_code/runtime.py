@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from recall_claude_code.decoding import decode
 from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
 
 if TYPE_CHECKING:
-    from recall_core import Installer
+    from recall_core import Installer, Message, ModelBackend, Payload
 
 _MAIN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
 
@@ -27,6 +27,16 @@ class ClaudeCode(JsonReplyRuntime):
 
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call)
+
+    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
+        from recall_claude_code.transcripts import messages_in
+
+        return messages_in(rows)
+
+    def model_backend(self) -> ModelBackend:
+        from recall_claude_code.headless import HeadlessClaudeCode
+
+        return HeadlessClaudeCode()
 
     def installer(self) -> Installer:
         from recall_claude_code.installer import ClaudeCodeInstaller

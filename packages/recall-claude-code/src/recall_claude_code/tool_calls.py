@@ -18,6 +18,7 @@ _KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
 }
 _TOOL_ERROR = "<tool_use_error>"
 _REJECTED = "The user doesn't want to proceed with this tool use."
+FEEDBACK = "the user said:"
 
 
 def tool_call(source: Payload) -> ToolCall:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from recall_codex.runtime import Codex
@@ -9,6 +10,8 @@ from recall_core import Runtime, hookimpl
 
 if TYPE_CHECKING:
     from typer import Typer
+
+    from recall_core import ClassifyContext, Rule, Setting
 
 __all__: list[str] = []
 
@@ -23,3 +26,15 @@ def register_commands() -> Typer:
     from recall_core import host_commands
 
     return host_commands(Codex())
+
+
+@hookimpl
+def register_settings() -> Sequence[Setting]:
+    from recall_codex.settings import MODEL, TIMEOUT_MS
+
+    return [MODEL, TIMEOUT_MS]
+
+
+@hookimpl
+def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
+    return context.ask_model(text, Codex.name)

@@ -22,7 +22,6 @@ from recall_core import (
 Common = dict[str, Any]
 
 _START_REASONS: Mapping[str, Literal["resume", "compact"]] = {"resume": "resume", "compact": "compact"}
-_INTERACTIVE = ("cli", "vscode")
 
 
 def decode(payload: Payload) -> list[Event]:
@@ -36,6 +35,7 @@ def decode(payload: Payload) -> list[Event]:
         "cwd": payload.text("cwd") or os.getcwd(),
         "subagent": payload.text("agent_id") or None,
         "transcript": payload.text("transcript_path") or None,
+        "model": payload.text("model") or None,
     }
     return [_DECODERS[event_name](payload, common)]
 
@@ -47,8 +47,7 @@ def _session_start(payload: Payload, common: Common) -> Event:
 def _prompt(payload: Payload, common: Common) -> Event:
     """Only the transcript says whether the session is `codex exec`. An ephemeral one has none."""
     is_ephemeral = payload.get("transcript_path", "") is None
-    source = transcripts.source_of(common["transcript"])
-    is_typed = not (is_ephemeral or common["subagent"]) and (source is None or source in _INTERACTIVE)
+    is_typed = not (is_ephemeral or common["subagent"]) and transcripts.is_interactive(common["transcript"])
     return Prompt(**common, text=payload.text("prompt"), author="person" if is_typed else "unverified")
 
 

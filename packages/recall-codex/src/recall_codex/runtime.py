@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from recall_codex.decoding import decode
 from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
 
 if TYPE_CHECKING:
-    from recall_core import Installer
+    from recall_core import Installer, Message, ModelBackend, Payload
 
 _MAIN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 
@@ -28,6 +28,16 @@ class Codex(JsonReplyRuntime):
 
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call.payload)
+
+    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
+        from recall_codex.transcripts import messages_in
+
+        return messages_in(path, rows)
+
+    def model_backend(self) -> ModelBackend:
+        from recall_codex.headless import HeadlessCodex
+
+        return HeadlessCodex()
 
     def installer(self) -> Installer:
         from recall_codex.installer import CodexInstaller

@@ -1,23 +1,45 @@
-"""The two facts that only Codex's transcript holds. It may be missing or huge, so only its ends are read."""
+"""What only Codex's transcript holds. It may be missing or huge, so a hook reads only its ends."""
 
 from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable, Iterator
+from typing import Literal
 
-from recall_core import Payload
+from recall_core import Message, Payload
 
 # The first row holds the system prompt, and a command's row all its output.
 WINDOW_BYTES = 2 << 20
 
 
-def source_of(transcript: str | None) -> object:
-    """What started the session: "cli", "exec", an object for a sub-agent, or None if that is not known."""
+def header_of(transcript: str | None) -> Payload:
     try:
         with open(_regular(transcript), "rb") as file:
-            return _payload(file.readline(WINDOW_BYTES)).get("source")
+            return _payload(file.readline(WINDOW_BYTES))
     except OSError:
-        return None
+        return Payload()
+
+
+def is_interactive(transcript: str | None) -> bool:
+    """Its source is "exec" for a headless session, and an object for a sub-agent."""
+    return header_of(transcript).get("source") in (None, "cli", "vscode")
+
+
+def messages_in(path: str, rows: Iterable[Payload]) -> Iterator[Message]:
+    """Only completed items: the rows that repeat the model's input have machine-made user messages too."""
+    user: Literal["person", "unverified"] = "person" if is_interactive(path) else "unverified"
+    for row in rows:
+        payload, at = row.table("payload"), row.text("timestamp") or None
+        item = payload.table("item") if payload.text("type") == "item_completed" else Payload()
+        if item.text("type") == "UserMessage":
+            yield Message(text=item.prose("content"), author=user, at=at)
+        elif item.text("type") == "AgentMessage":
+            yield Message(text=item.prose("content"), author="agent", at=at)
+        elif (
+            item.text("type") == "CommandExecution" and isinstance(argv := item.get("command"), list) and argv
+        ):
+            yield Message(text=f"[Bash] {argv[-1]}", author="agent", at=at)
 
 
 def exit_code_of(transcript: str | None, call_id: str | None) -> int | None:

@@ -11,12 +11,13 @@ TYPE_CHECKING = False  # typing is slow to import
 if TYPE_CHECKING:
     from recall_core.app import Recall
     from recall_core.checks import Check
-    from recall_core.contexts import HookContext, WorkerContext
-    from recall_core.errors import RecallError, StoreError
+    from recall_core.contexts import HookContext
+    from recall_core.errors import ModelError, RecallError, StoreError
     from recall_core.events import (
         BeforeTool,
         Event,
         FileAccess,
+        Message,
         Outcome,
         Prompt,
         Reply,
@@ -30,8 +31,13 @@ if TYPE_CHECKING:
     from recall_core.hosts.installer import Installer, Target
     from recall_core.hosts.mcp_entry import McpEntry
     from recall_core.hosts.skill import Skill
+    from recall_core.jobs import Job
     from recall_core.json_replies import JsonReplyRuntime
     from recall_core.memory import Change, Draft, Memory, Remembered, Rule
+    from recall_core.models.backend import ModelBackend, ModelRequest
+    from recall_core.models.model import Model
+    from recall_core.models.process import Finished
+    from recall_core.models.questions import Question
     from recall_core.payload import Payload
     from recall_core.project import Project
     from recall_core.runtime import Capabilities, HookCall, Response, Runtime
@@ -43,16 +49,18 @@ if TYPE_CHECKING:
     from recall_core.tools import Tool
     from recall_core.wiring.documents import Document
     from recall_core.wiring.edits import Edit, JsonEdit, OwnFile, TomlEdit
+    from recall_core.worker_contexts import ClassifyContext, JobContext, WorkerContext
 
 _MODULES = {
     "app": ["Recall"],
     "checks": ["Check"],
-    "contexts": ["HookContext", "WorkerContext"],
-    "errors": ["RecallError", "StoreError"],
+    "contexts": ["HookContext"],
+    "errors": ["ModelError", "RecallError", "StoreError"],
     "events": [
         "BeforeTool",
         "Event",
         "FileAccess",
+        "Message",
         "Outcome",
         "Prompt",
         "Reply",
@@ -66,8 +74,13 @@ _MODULES = {
     "hosts.installer": ["Installer", "Target"],
     "hosts.mcp_entry": ["McpEntry"],
     "hosts.skill": ["Skill"],
+    "jobs": ["Job"],
     "json_replies": ["JsonReplyRuntime"],
     "memory": ["Change", "Draft", "Memory", "Remembered", "Rule"],
+    "models.backend": ["ModelBackend", "ModelRequest"],
+    "models.model": ["Model"],
+    "models.process": ["Finished"],
+    "models.questions": ["Question"],
     "payload": ["Payload"],
     "project": ["Project"],
     "runtime": ["Capabilities", "HookCall", "Response", "Runtime"],
@@ -79,15 +92,17 @@ _MODULES = {
     "tools": ["Tool"],
     "wiring.documents": ["Document"],
     "wiring.edits": ["Edit", "JsonEdit", "OwnFile", "TomlEdit"],
+    "worker_contexts": ["ClassifyContext", "JobContext", "WorkerContext"],
 }
 
 __all__ = [
-    "BeforeTool", "Capabilities", "Change", "Check", "Document", "Draft", "Edit", "Event", "FileAccess",
-    "HookCall", "HookContext", "HookGroups", "Installer", "JsonEdit", "JsonReplyRuntime", "McpEntry",
-    "Memory", "Outcome", "OwnFile", "Payload", "Project", "Prompt", "Recall", "RecallError", "Remembered",
-    "Reply", "Response", "Rule", "Runtime", "Selection", "SessionEnd", "SessionStart", "SessionState",
-    "Setting", "Settings", "Skill", "Store", "StoreError", "Target", "TomlEdit", "Tool", "ToolCall",
-    "Transaction", "WorkerContext", "checksum", "hookimpl", "host_commands", "set_up_host",
+    "BeforeTool", "Capabilities", "Change", "Check", "ClassifyContext", "Document", "Draft", "Edit", "Event",
+    "FileAccess", "Finished", "HookCall", "HookContext", "HookGroups", "Installer", "Job", "JobContext",
+    "JsonEdit", "JsonReplyRuntime", "McpEntry", "Memory", "Message", "Model", "ModelBackend", "ModelError",
+    "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt", "Question", "Recall", "RecallError",
+    "Remembered", "Reply", "Response", "Rule", "Runtime", "Selection", "SessionEnd", "SessionStart",
+    "SessionState", "Setting", "Settings", "Skill", "Store", "StoreError", "Target", "TomlEdit", "Tool",
+    "ToolCall", "Transaction", "WorkerContext", "checksum", "hookimpl", "host_commands", "set_up_host",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -6,18 +6,16 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from recall_core import background, journal, notices
+from recall_core import background, jobs, journal
 from recall_core.app import Recall
-from recall_core.contexts import WorkerContext
 from recall_core.errors import RecallError, StoreError
 from recall_core.events import SessionEnd
 from recall_core.home import make_private_folder, seconds_since_written, write_atomically
 from recall_core.log import describe
-from recall_core.memory import SHORT_ID_LENGTH
 from recall_core.plugins import Plugins
-from recall_core.redaction import redact
-from recall_core.store import opening, projects
+from recall_core.store import projects
 from recall_core.store.writer import Transaction
+from recall_core.worker_contexts import worker_context
 
 UPKEEP_EVERY_SECONDS = 24 * 3600
 FLUSH_WAIT_SECONDS = 120
@@ -26,7 +24,7 @@ FLUSH_WAIT_SECONDS = 120
 def flush(recall: Recall) -> None:
     """Return when all background work is done, doing it here if no worker is."""
     try:
-        with _lock(background.late_hooks_lock(recall.home), FLUSH_WAIT_SECONDS):
+        with lock(background.busy_lock(recall.home), FLUSH_WAIT_SECONDS):
             pass
         work(recall, FLUSH_WAIT_SECONDS)
     except Timeout:
@@ -35,20 +33,21 @@ def flush(recall: Recall) -> None:
 
 def work(recall: Recall, wait_seconds: float) -> None:
     while True:
-        with _lock(background.worker_lock(recall.home), wait_seconds):
+        with lock(background.worker_lock(recall.home), wait_seconds):
             _drain(recall)
         # A hook that wrote just before the lock was released saw a running worker and started none.
         if not journal.pending(recall.home):
             return
 
 
-def _lock(path: Path, wait_seconds: float) -> BaseFileLock:
+def lock(path: Path, wait_seconds: float) -> BaseFileLock:
     make_private_folder(path.parent)
     return FileLock(path, timeout=wait_seconds, mode=0o600)
 
 
 def _drain(recall: Recall) -> None:
     has_applied = False
+    jobs.drop_stale(recall.home)
     while waiting := journal.pending(recall.home):
         for path in waiting:
             try:
@@ -65,8 +64,8 @@ def _drain(recall: Recall) -> None:
 
 
 def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -> None:
-    with opening.transaction(recall.home, plugins) as transaction:
-        context = WorkerContext(entry, transaction, plugins)
+    with worker_context(recall, entry, plugins) as context:
+        transaction = context.transaction
         # The mark commits with the entry's effects, so a crash before the unlink cannot repeat them.
         is_new = transaction.db.execute(
             "INSERT OR IGNORE INTO applied_entries VALUES (?)", [path.name]
@@ -77,12 +76,6 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
                 plugins.tell("on_session_end", transaction, event=entry.event, context=context)
             if projects.find(transaction, entry.project):
                 projects.register(transaction, entry.project)
-    for line in context.notices:
-        notices.post(recall.home, entry.runtime, entry.event.session, entry.project, redact(line))
-    for change in transaction.changes:
-        recall.log.info(
-            "worker", f"{change.memory_id[:SHORT_ID_LENGTH]} {change.action}, from {entry.runtime}"
-        )
     path.unlink(missing_ok=True)
 
 

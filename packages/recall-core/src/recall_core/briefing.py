@@ -24,7 +24,7 @@ MAX_NEWS = 200
 
 BRIEFING_HEADING = (
     "The user's stored notes, most important first. Follow them unless the user now says otherwise. "
-    'On a conflict, this project\'s note beats an "all projects" one.'
+    'On a conflict, this project\'s note beats an "all projects" one, and otherwise the first listed wins.'
 )
 SHORT_HEADING = "The user's stored notes; follow them:"
 NEWS_HEADING = (
@@ -47,6 +47,7 @@ def brief(store: Store, project: Project, plugins: Plugins, limit: int) -> Brief
     page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
     withholding = Withholding(store, project, plugins)
     considered = store.by_priority(project, MAX_PASSED_OVER + min(total, limit // SHORTEST_LABEL))
+    considered = _newer_first(considered, store.conflicts(project))
     # Lazy, so that each batch is chosen against the room that is left by then.
     may_fit = (memory_id for memory_id, length in considered if length + SHORTEST_LABEL <= page.room)
     while batch := list(islice(may_fit, BATCH)):
@@ -65,6 +66,20 @@ def news(store: Store, project: Project, plugins: Plugins, limit: int, revision:
     page = _Page(limit - _size(framed(NEWS_HEADING, _omission(len(fresh)))))
     page.fill(fresh)
     return framed(NEWS_HEADING, *page.lines, _omission(len(fresh) - len(page.shown))) if page.shown else ""
+
+
+def _newer_first(
+    considered: list[tuple[str, int]], conflicts: Sequence[tuple[Memory, Memory]]
+) -> list[tuple[str, int]]:
+    """Of two that may conflict, the one taught last goes just before the other, whatever their types."""
+    lengths = dict(considered)
+    places: dict[str, float] = {memory_id: place for place, memory_id in enumerate(lengths)}
+    for pair in conflicts:
+        older, newer = sorted(pair, key=lambda memory: memory.updated_at)
+        if older.id in places:
+            lengths[newer.id] = len(newer.text)
+            places[newer.id] = min(places.get(newer.id, len(places)), places[older.id] - 0.001)
+    return sorted(lengths.items(), key=lambda item: places[item[0]])
 
 
 class _Page:

@@ -1,6 +1,6 @@
 """Times as Recall stores them: ISO 8601 in UTC, of one width, so that they sort as text."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 
 def timestamp(moment: datetime) -> str:
@@ -15,6 +15,14 @@ def from_epoch(seconds: float) -> str:
     return timestamp(datetime.fromtimestamp(seconds, UTC))
 
 
+def ago(seconds: float) -> str:
+    return timestamp(datetime.now(UTC) - timedelta(seconds=seconds))
+
+
+def seconds_since(when: str) -> float:
+    return (datetime.now(UTC) - datetime.fromisoformat(when)).total_seconds()
+
+
 def readable(when: str) -> str:
     """In local time."""
     return datetime.fromisoformat(when).astimezone().strftime("%Y-%m-%d %H:%M:%S")
@@ -22,7 +30,7 @@ def readable(when: str) -> str:
 
 def age(when: str) -> str:
     """How long ago, as a person would say it."""
-    seconds = (datetime.now(UTC) - datetime.fromisoformat(when)).total_seconds()
+    seconds = seconds_since(when)
     for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if (count := int(seconds // length)) > 0:
             return f"{count} {unit}{'s' * (count > 1)} ago"

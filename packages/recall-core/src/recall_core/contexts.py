@@ -1,22 +1,19 @@
-"""What a plugin is given beside an event: in a hook it can only read, and in the worker it can write."""
+"""What a plugin is given beside an event in a hook, where it can only read."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from recall_core import clock, journal
 from recall_core.briefing import BYTES_PER_TOKEN, brief
 from recall_core.events import Event
-from recall_core.memory import Draft, Remembered, Rule
-from recall_core.plugins import Plugins
 from recall_core.runtime import Runtime
 from recall_core.sessions import SessionState
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.app import Recall
-    from recall_core.store.writer import Transaction
 
 # Readers are shut out only for the instant in which the last writer closes.
 HOOK_WAIT_SECONDS = 0.1
@@ -33,14 +30,14 @@ class HookContext:
         self.bytes_used = 0
         self._is_briefed = False
         self.when_delivered: list[Callable[[], None]] = []
-        self._home = recall.home
+        self.home = recall.home
         self._store: Store | None = None
 
     @property
     def store(self) -> Store:
         """Raises `StoreError` if it cannot be read."""
         if self._store is None:
-            self._store = Store.open(self._home.database, wait_seconds=HOOK_WAIT_SECONDS)
+            self._store = Store.open(self.home.database, wait_seconds=HOOK_WAIT_SECONDS)
         return self._store
 
     def briefing(self) -> str:
@@ -65,7 +62,7 @@ class HookContext:
             settings=self.settings,
             event=event,
         )
-        journal.append(self._home, entry)
+        journal.append(self.home, entry)
         self.recorded += 1
 
     def after_delivery(self, action: Callable[[], None]) -> None:
@@ -82,30 +79,3 @@ class HookContext:
             return folder
         self.session.set("folder", event.cwd)
         return event.cwd
-
-
-class WorkerContext:
-    """The project and settings are those of the session that caused the entry."""
-
-    def __init__(self, entry: journal.Entry, transaction: Transaction, plugins: Plugins) -> None:
-        self.runtime_name = entry.runtime
-        self.project = entry.project
-        self.settings = entry.settings
-        self.transaction = transaction
-        self.notices: list[str] = []
-        self._session = entry.event.session
-        self._plugins = plugins
-
-    def classify(self, text: str) -> Sequence[Rule]:
-        answers = self._plugins.ask_for_many("classify", Rule, text=text, context=self)
-        return next((rules for _, rules in answers), ())
-
-    def remember(self, draft: Draft) -> Remembered:
-        from recall_core.remember import remember
-
-        draft = draft.replace(runtime=self.runtime_name, session=self._session)
-        return remember(self.transaction, draft, self.project, self.settings)
-
-    def notify(self, line: str) -> None:
-        """Tell the user at the session's next hook, once the entry has been committed."""
-        self.notices.append(line)

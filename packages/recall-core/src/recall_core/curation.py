@@ -5,14 +5,14 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 
-from recall_core import clock, notices
+from recall_core import clock, jobs, notices, reconciling
 from recall_core.app import Recall
 from recall_core.applying import flush
 from recall_core.errors import RecallError, UnknownMemoryError
 from recall_core.memory import Memory, MemoryType, Origin
 from recall_core.remember import supersede_same_key
 from recall_core.screening import screened
-from recall_core.store import backups
+from recall_core.store import backups, projects
 from recall_core.store.reader import Store
 from recall_core.store.shredding import shred
 from recall_core.store.writer import Transaction
@@ -23,9 +23,11 @@ def edit(transaction: Transaction, memory: Memory, text: str | None, type: Memor
     if (wanted.text, wanted.type) == (memory.text, memory.type):
         return memory
     now = clock.now()
-    changes = {"text": wanted.text, "type": wanted.type, "updated_at": now}
-    if wanted.text != memory.text and not memory.trusted:
-        changes["approved_at"] = now  # the words are the user's now
+    changes: dict[str, object] = {"text": wanted.text, "type": wanted.type, "updated_at": now}
+    if wanted.text != memory.text:
+        changes["vague"] = False
+        if not memory.trusted:
+            changes["approved_at"] = now  # the words are the user's now
     return transaction.update(memory, "edited", "user", **changes)
 
 
@@ -60,9 +62,12 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
 
 
 def approve(transaction: Transaction, memory: Memory) -> Memory:
-    """Grant what waits: a proposal, a request to delete, or trust for an agent's note."""
+    """Grant what waits: a proposal, a request to delete, the newer side of a conflict, or a note's trust."""
     if memory.deletion_requested_at:
         return delete(transaction, memory, "user")
+    if older := transaction.rival_of(memory):
+        reconciling.supersede(transaction, older, memory, "superseded", "user")
+        return transaction.update(memory, "settled", "user", conflicts_with=None)
     if memory.state != "proposed" and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
     now = clock.now()
@@ -71,12 +76,17 @@ def approve(transaction: Transaction, memory: Memory) -> Memory:
     )
     if memory.override and memory.state == "proposed":
         supersede_same_key(transaction, approved, "user")
-    return approved
+    verdicts = reconciling.verdicts_on(transaction, approved.text, projects.of_memory(transaction, approved))
+    in_force = [(older, relation) for older, relation in verdicts if older.state == "active"]
+    return reconciling.settle(transaction, approved, in_force, "user")[0]
 
 
 def reject(transaction: Transaction, memory: Memory) -> Memory:
+    """Turn down a proposal or a note. Otherwise keep what is there: the rule, or both sides of a conflict."""
     if memory.deletion_requested_at:
         return transaction.update(memory, "kept", "user", deletion_requested_at=None)
+    if transaction.rival_of(memory):
+        return transaction.update(memory, "settled", "user", conflicts_with=None)
     if memory.state != "proposed" and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
     return transaction.update(memory, "rejected", "user", state="rejected")
@@ -90,6 +100,7 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
         transaction.erase(memories)
     for memory in memories:
         notices.withdraw(recall.home, memory.short_id)
+        jobs.withdraw(recall.home, memory.id)
     shred(recall.home, memories)
     return memories
 

@@ -17,6 +17,8 @@ class Event(Record):
     subagent: str | None = None
     #: The file may not exist.
     transcript: str | None = None
+    #: The session's model, in the host's own spelling, if it says.
+    model: str | None = None
 
 
 class SessionStart(Event):
@@ -70,6 +72,16 @@ class SessionEnd(Event):
 
     reason: Literal["turn", "exit", "system", "compact"]
     last_message: str = ""
+
+
+class Message(Record):
+    """Something said in a transcript. An agent's tool call counts, told in a line."""
+
+    text: str
+    #: As for a `Prompt`, or the agent.
+    author: Literal["person", "unverified", "machine", "agent"]
+    #: ISO 8601, if the transcript says.
+    at: str | None = None
 
 
 class Reply(Record):

@@ -33,6 +33,10 @@ class Home:
         return self.path / "journal"
 
     @property
+    def jobs(self) -> Path:
+        return self.path / "jobs"
+
+    @property
     def sessions(self) -> Path:
         return self.path / "sessions"
 
@@ -108,3 +112,10 @@ def keep_newest(files: list[Path], count: int) -> None:
     with contextlib.suppress(FileNotFoundError):
         for file in sorted(files, key=lambda file: file.stat().st_mtime_ns)[:-count]:
             file.unlink()
+
+
+def remove_mentioning(files: list[Path], mention: str) -> None:
+    for file in files:
+        with contextlib.suppress(FileNotFoundError):
+            if mention.encode() in file.read_bytes():
+                file.unlink()

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 
     from recall_core.app import Recall
     from recall_core.checks import Check
-    from recall_core.contexts import HookContext, WorkerContext
+    from recall_core.contexts import HookContext
     from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
+    from recall_core.jobs import Job
     from recall_core.memory import Change, Memory, Rule
     from recall_core.project import Project
     from recall_core.runtime import Runtime
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
     from recall_core.tools import Tool
+    from recall_core.worker_contexts import ClassifyContext, JobContext, WorkerContext
 
 NAMESPACE = "recall"
 
@@ -82,10 +84,21 @@ def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
 
 
 @hookspec(firstresult=True)
-def classify(text: str, context: WorkerContext) -> Sequence[Rule] | None:
+def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
     """In the worker: which durable rules does this text hold?
 
     The first answer wins, and an empty list is an answer. Return `None` to let the next classifier try.
+    It is asked first with no `context.model`, and must then be quick. If the text passes the gate and there
+    is a model, it is asked again with one. That answer replaces the first, as far as each rule's `quote`
+    is in the person's own words; if all pass, the first stands.
+    """
+
+
+@hookspec
+def on_job(job: Job, event: Event, context: JobContext) -> None:
+    """In a session's model lane, at most once for each job that any plugin gave to `WorkerContext.defer`.
+
+    `context.model` runs under the settings and host account of that session.
     """
 
 

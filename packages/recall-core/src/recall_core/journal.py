@@ -28,7 +28,7 @@ VERSION = 1
 MAX_TEXT_BYTES = 64 * 1024
 KEPT_UNREADABLE = 50
 
-_KINDS = {kind.__name__: kind for kind in (SessionStart, Prompt, BeforeTool, Outcome, SessionEnd)}
+_KINDS = {kind.__name__: kind for kind in (Event, SessionStart, Prompt, BeforeTool, Outcome, SessionEnd)}
 # The version is in the name, so that a worker leaves a newer release's entries alone.
 _SUFFIX = f".v{VERSION}.json"
 
@@ -44,13 +44,20 @@ class Entry(Record):
 
 
 def append(home: Home, entry: Entry) -> None:
+    write_atomically(home.journal / new_name(_SUFFIX), serialised(entry))
+
+
+def new_name(suffix: str) -> str:
+    return f"{time.time_ns():020d}-{os.urandom(8).hex()}{suffix}"
+
+
+def serialised(entry: Entry, **more: Any) -> bytes:
     event = {
-        name: _scrubbed(value) if name not in Event.field_names else value and storable(value)
+        name: scrubbed(value) if name not in Event.field_names else value and storable(value)
         for name, value in entry.event.as_dict().items()
     }
-    data = entry.as_dict() | {"kind": type(entry.event).__name__, "event": event}
-    name = f"{time.time_ns():020d}-{os.urandom(8).hex()}{_SUFFIX}"
-    write_atomically(home.journal / name, json.dumps(data, default=Record.as_dict).encode())
+    data = entry.as_dict() | {"kind": type(entry.event).__name__, "event": event} | more
+    return json.dumps(data, default=Record.as_dict).encode()
 
 
 def pending(home: Home) -> list[Path]:
@@ -96,7 +103,7 @@ def failed(home: Home) -> list[Path]:
     return files_in(home.journal / "failed", ".json")
 
 
-def _scrubbed(value: Any) -> Any:
+def scrubbed(value: Any) -> Any:
     from recall_core.redaction import redact_data  # most tool hooks record nothing
 
     # Redaction sees past the final cut, so that the cut cannot leave half a credential.

@@ -30,6 +30,8 @@ class Rule(Record):
     doubtful: bool = False
     #: The person said that it holds in all their projects.
     universal: bool = False
+    #: It is meant to last, but does not say enough to act on.
+    vague: bool = False
 
 
 class Note(Record):
@@ -51,6 +53,8 @@ class Note(Record):
     predicate: str | None = None
     object: str | None = None
     metadata: Mapping[str, Any] | None = None
+    #: It does not say enough to act on.
+    vague: bool = False
 
 
 class Draft(Note):
@@ -61,6 +65,8 @@ class Draft(Note):
     override: bool = False
     #: Why it should wait in review, if it should.
     doubt: str | None = None
+    #: When it was said, if not just now. It then undoes nothing that has been decided since.
+    said_at: str | None = None
 
 
 class Memory(Note):
@@ -76,6 +82,8 @@ class Memory(Note):
     valid_from: str
     valid_until: str | None = None
     superseded_by: str | None = None
+    #: An older memory that it may contradict. While both are active, the pair waits in review.
+    conflicts_with: str | None = None
     approved_at: str | None = None
     times_taught: int = 1
     #: Why it waits in review.

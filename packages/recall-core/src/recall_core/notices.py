@@ -1,9 +1,10 @@
-"""Lines for the user, left by the worker and shown by the next hook that can."""
+"""Lines for the user and questions for the agent, left by the worker for a later hook to pass on."""
 
 import contextlib
 import time
+from pathlib import Path
 
-from recall_core.home import Home, files_in, write_atomically
+from recall_core.home import Home, files_in, remove_mentioning, write_atomically
 from recall_core.project import Project
 from recall_core.sessions import session_key
 from recall_core.text import checksum, one_line
@@ -29,8 +30,25 @@ def take(home: Home, runtime: str, session: str, project: Project, *, from_any_s
     return taken
 
 
+def post_question(home: Home, project: Project, memory_id: str) -> None:
+    """Have the agent ask, once, what the user meant by a vague rule."""
+    with contextlib.suppress(OSError):
+        write_atomically(_question(home, project, memory_id), b"")
+
+
+def questions(home: Home, project: Project) -> list[str]:
+    """The ids of the memories still to be asked about."""
+    return [file.name.partition("-")[0] for file in files_in(home.notices, _question(home, project, "").name)]
+
+
+def drop_question(home: Home, project: Project, memory_id: str) -> None:
+    with contextlib.suppress(OSError):
+        _question(home, project, memory_id).unlink()
+
+
 def withdraw(home: Home, mention: str) -> None:
-    for file in files_in(home.notices, ".txt"):
-        with contextlib.suppress(FileNotFoundError):
-            if mention.encode() in file.read_bytes():
-                file.unlink()
+    remove_mentioning(files_in(home.notices, ".txt"), mention)
+
+
+def _question(home: Home, project: Project, memory_id: str) -> Path:
+    return home.notices / f"{memory_id}-{checksum(project.root)}.ask"

@@ -12,6 +12,11 @@ class Payload(dict[str, Any]):
         """The first of the named fields that holds text."""
         return next((value for name in names if isinstance(value := self.get(name), str) and value), "")
 
+    def prose(self, name: str) -> str:
+        """A field that holds either text or a list of content blocks, of which those of type `text` count."""
+        blocks = (block for block in self.tables(name) if block.text("type").lower() == "text")
+        return self.text(name) or "\n".join(block.text("text") for block in blocks)
+
     def table(self, name: str) -> Payload:
         value = self.get(name)
         return Payload(value if isinstance(value, dict) else {})

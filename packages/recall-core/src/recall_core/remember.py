@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from recall_core import clock, trust
+from recall_core import clock, reconciling, trust
 from recall_core.errors import RecallError
 from recall_core.memory import STATES, TYPES, Change, Draft, Memory, Origin, Remembered
 from recall_core.project import Project
+from recall_core.reconciling import Verdict
 from recall_core.screening import lost_a_credential, screened
 from recall_core.settings import Settings
 from recall_core.store import projects
-from recall_core.store.writer import Transaction
+from recall_core.store.writer import Transaction, wording_of
 
 
 def new_id() -> str:
@@ -25,16 +26,17 @@ def remember(transaction: Transaction, draft: Draft, project: Project, settings:
     except RecallError as error:
         return Remembered(action="refused", reason=str(error))
     project_id = None if safe.universal else projects.register(transaction, project).id
-    doubt = _doubt(transaction, safe, project, project_id, settings)
-    known = min(
-        transaction.same_wording(safe.text, project_id), key=lambda m: STATES.index(m.state), default=None
-    )
+    known = _known(transaction, safe.text, project_id)
+    if known and safe.said_at and _last_step(transaction, known).at > safe.said_at:
+        return Remembered(action="refused", reason=f"{known.short_id} has changed since this was said.")
+    verdicts = reconciling.verdicts_on(transaction, safe.text, project)
+    doubt = _doubt(transaction, safe, project, project_id, settings) or _overtaken(safe, verdicts)
     result = (
         _repeat(transaction, known, safe, doubt) if known else _create(transaction, safe, project_id, doubt)
     )
-    if safe.override and result.memory and result.memory.state == "active" and not doubt:
-        replaced = supersede_same_key(transaction, result.memory, safe.origin)
-        result = result.replace(action="superseded", superseded=replaced) if replaced else result
+    # An agent that repeats the user's rule does not thereby act with the user's rights.
+    if result.memory and not doubt and (safe.origin == "user" or not result.memory.trusted):
+        result = _reconciled(transaction, result, result.memory, safe, verdicts)
     return result.replace(redacted=lost_a_credential(draft.text, safe.text))
 
 
@@ -47,18 +49,36 @@ def admitted(memory: Memory, settings: Settings) -> Memory:
 
 def supersede_same_key(transaction: Transaction, memory: Memory, actor: Origin) -> tuple[Memory, ...]:
     return tuple(
-        transaction.update(
-            holder,
-            "superseded",
-            actor,
-            state="superseded",
-            superseded_by=memory.id,
-            valid_until=clock.now(),
-            deletion_requested_at=None,
-        )
+        reconciling.supersede(transaction, holder, memory, "superseded", actor)
         for holder in _holders(transaction, memory.key, memory.project_id)
         if holder.id != memory.id
     )
+
+
+def _known(transaction: Transaction, text: str, project_id: str | None) -> Memory | None:
+    found = transaction.same_wording(text, project_id) or transaction.refined_from(text, project_id)
+    return min(found, key=lambda memory: STATES.index(memory.state), default=None)
+
+
+def _reconciled(
+    transaction: Transaction, result: Remembered, memory: Memory, draft: Draft, verdicts: Sequence[Verdict]
+) -> Remembered:
+    if memory.state != "active":
+        return result
+    by_key = supersede_same_key(transaction, memory, draft.origin) if draft.override else ()
+    done = {each.id for each in by_key}
+    # Repeating a rule does not reopen a conflict that the user has settled.
+    is_repeat = result.action == "reinforced"
+    rest = [(m, how) for m, how in verdicts if m.id not in done and not (is_repeat and how == "unsure")]
+    memory, by_meaning = reconciling.settle(transaction, memory, rest, draft.origin)
+    superseded = (*by_key, *by_meaning)
+    action = "superseded" if superseded else result.action
+    return result.replace(action=action, memory=memory, superseded=superseded)
+
+
+def _overtaken(draft: Draft, verdicts: Sequence[Verdict]) -> str | None:
+    later = (m for m, _ in verdicts if draft.said_at and m.state == "active" and m.updated_at > draft.said_at)
+    return next((f"it was said before {memory.short_id}, which it may change" for memory in later), None)
 
 
 def _holders(transaction: Transaction, key: str | None, project_id: str | None) -> Sequence[Memory]:
@@ -82,6 +102,7 @@ def _doubt(
 
 def _create(transaction: Transaction, draft: Draft, project_id: str | None, doubt: str | None) -> Remembered:
     now = clock.now()
+    taught_at = min(draft.said_at or now, now)
     memory = Memory.from_dict(
         draft.as_dict()
         | {
@@ -90,7 +111,7 @@ def _create(transaction: Transaction, draft: Draft, project_id: str | None, doub
             "state": "proposed" if doubt else "active",
             "doubt": doubt,
         }
-        | {"created_at": now, "updated_at": now, "valid_from": now}
+        | {"created_at": taught_at, "updated_at": taught_at, "valid_from": taught_at}
     )
     result = Remembered(action="proposed" if doubt else "created", memory=memory, reason=doubt)
     transaction.insert(
@@ -103,7 +124,7 @@ def _repeat(transaction: Transaction, known: Memory, draft: Draft, doubt: str | 
     """The same words again. Only the user's own can undo what the user decided about them."""
     is_users = draft.origin == "user" and not draft.doubt
     is_ruled_out = known.state == "rejected" or (
-        known.state == "deleted" and draft.origin != "user" and _last_actor(transaction, known) == "user"
+        known.state == "deleted" and draft.origin != "user" and _last_step(transaction, known).actor == "user"
     )
     if is_ruled_out and not is_users:
         return Remembered(
@@ -118,7 +139,9 @@ def _repeat(transaction: Transaction, known: Memory, draft: Draft, doubt: str | 
     if draft.key and (is_users or not known.trusted) and not (doubt and known.state == "active"):
         changes |= {"key": draft.key, "override": draft.override}
     if is_users and not doubt:
-        changes |= {"origin": "user", "text": draft.text, "deletion_requested_at": None}
+        changes |= {"origin": "user", "deletion_requested_at": None}
+        if wording_of(draft.text) == wording_of(known.text):  # or it is a model's better wording
+            changes["text"] = draft.text
         changes["type"] = min(known.type, draft.type, key=TYPES.index) if known.trusted else draft.type
     if known.state == "active":
         return Remembered(
@@ -135,9 +158,9 @@ def _repeat(transaction: Transaction, known: Memory, draft: Draft, doubt: str | 
 
 
 def _set_aside_by_another(transaction: Transaction, known: Memory, draft: Draft) -> str | None:
-    is_own = not known.trusted and _last_actor(transaction, known) == draft.origin
+    is_own = not known.trusted and _last_step(transaction, known).actor == draft.origin
     return None if is_own and known.state != "proposed" else f"it was {known.state} before"
 
 
-def _last_actor(transaction: Transaction, memory: Memory) -> Origin:
-    return transaction.history(memory.id)[-1].actor
+def _last_step(transaction: Transaction, memory: Memory) -> Change:
+    return transaction.history(memory.id)[-1]

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
+from recall_core.events import BeforeTool, Event, Message, Outcome, Prompt, Reply, SessionEnd, SessionStart
 from recall_core.payload import Payload
 from recall_core.project import Project
 from recall_core.records import Record
 
 if TYPE_CHECKING:
     from recall_core.hosts.installer import Installer
+    from recall_core.models.backend import ModelBackend
     from recall_core.sessions import SessionState
 
 
@@ -87,6 +88,14 @@ class Runtime(ABC):
     def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
         """For an extension that its host loads everywhere: whether the user has set this project up."""
         return True
+
+    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
+        """The messages in some rows of a JSON Lines transcript. They need not be its first rows."""
+        return ()
+
+    def model_backend(self) -> ModelBackend | None:
+        """The host's headless mode, as a way to ask its model. Import it here, as with `installer`."""
+        return None
 
     def installer(self) -> Installer | None:
         """What wires the host to Recall. Import it here, to keep it off the hook path."""

@@ -9,6 +9,8 @@ from recall_core.records import Record
 
 PREFIX = "RECALL_"
 LEGACY_PREFIX = "CLAUDE_RECALL_"
+#: Set around a model call, by Recall or by claude-recall. A hook that fires inside one does nothing.
+RECURSION_GUARDS = (f"{PREFIX}NESTED", f"{LEGACY_PREFIX}NESTED")
 
 
 class About:
@@ -44,7 +46,21 @@ class Settings(Record):
         About("With off, a missed briefing is not sent later; all else means on.", legacy=True),
     ] = "on"
     project_id: Annotated[str, About("Use this project, whatever the folder.", legacy=True)] = ""
-    llm: Annotated[str, About("The model that plugins may use: auto, off, or a backend's name.")] = "auto"
+    capture_gate: Annotated[
+        Literal["on", "off"], About("With off, every prompt goes to the model, not only the likely ones.")
+    ] = "on"
+    llm: Annotated[str, About("The model to use: auto, off, command, api, or a host's name.")] = "auto"
+    llm_command: Annotated[
+        str, About("A shell command that reads a prompt on stdin and prints a model's answer.")
+    ] = ""
+    llm_daily_cap: Annotated[int, About("The most model calls in any 24 hours.", minimum=0)] = 200
+    llm_timeout_ms: Annotated[
+        int, About("The limit on one call; 0 is 5 s for api and 30 s for command.", minimum=0, legacy=True)
+    ] = 0
+    prefer_api_key: Annotated[
+        bool, About("Call Anthropic's API with ANTHROPIC_API_KEY, which is billed.", legacy=True)
+    ] = False
+    api_model: Annotated[str, About("The model that the api backend asks.")] = "claude-haiku-5-5"
     disable_plugins: Annotated[str, About("Plugins not to load, separated by commas.")] = ""
     trace: Annotated[bool, About("Log each call of a plugin's hook; see it with recall log.")] = False
     #: The values of plugins' own settings that are not at their default.

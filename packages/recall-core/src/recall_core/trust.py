@@ -57,10 +57,11 @@ def doubt_about(note: Note, settings: Settings, *, trusted: bool, universal: boo
         return "it was read from the repository"
     if universal:
         return "only you can make a memory universal"
-    words = f"{note.text} {note.fix or ''}"
-    if _PLANTED.search(one_line(words)) or one_line(words) != " ".join(words.split()):
-        return "it looks like planted instructions"
-    return None
+    return "it looks like planted instructions" if looks_planted(f"{note.text} {note.fix or ''}") else None
+
+
+def looks_planted(words: str) -> bool:
+    return bool(_PLANTED.search(one_line(words))) or one_line(words) != " ".join(words.split())
 
 
 def contradicted_rule(store: Store, note: Note, project: Project) -> Memory | None:

@@ -1,30 +1,34 @@
-"""The worker: a detached process that applies the journal, and exits when it is empty."""
+"""The worker: a detached process that applies the journal, runs one session's model jobs, and exits."""
 
 import contextlib
 import os
+import sys
 
 from filelock import Timeout
 
-from recall_core import background, journal
+from recall_core import background, journal, lane
 from recall_core.app import Recall
 from recall_core.applying import work
 from recall_core.home import Home
 from recall_core.log import describe
 
 
-def main() -> None:
+def main(own_lane: str = "") -> None:
     os.closerange(3, 1024)  # what the host left open for the hook
     os.chdir(os.path.abspath(os.sep))  # do not keep the user's repository busy
-    if not journal.pending(Home.locate(os.environ)):
+    if not own_lane and not journal.pending(Home.locate(os.environ)):
         return
     recall = Recall()
     try:
+        if own_lane:
+            with contextlib.suppress(Timeout):
+                lane.serve(recall, own_lane)
         with contextlib.suppress(Timeout):  # another worker has it
-            work(recall, wait_seconds=0.1)
+            work(recall, lane.GLANCE_SECONDS)
     except Exception as error:  # noqa: BLE001 - it has no other way to be heard
         recall.log.error("worker", describe(error))
         background.note_worker_failure(recall.home)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -6,19 +6,15 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from recall_core import HookContext, Reply, Runtime, Setting, hookimpl
+from recall_kiro.settings import MODEL, REFRESH_INTERVAL, TIMEOUT_MS
 
 if TYPE_CHECKING:
     from typer import Typer
 
+    from recall_core import ClassifyContext, Rule
+
 __all__: list[str] = []
 
-_REFRESH_INTERVAL = Setting(
-    name="refresh_interval",
-    default=15,
-    help="In Kiro, send the rules again every this many prompts; 0 turns that off.",
-    minimum=0,
-    legacy=True,
-)
 _PROMPTS_KEY = "prompts since the briefing"
 
 
@@ -39,7 +35,7 @@ def register_commands() -> Typer:
 
 @hookimpl
 def register_settings() -> Sequence[Setting]:
-    return [_REFRESH_INTERVAL]
+    return [MODEL, TIMEOUT_MS, REFRESH_INTERVAL]
 
 
 @hookimpl
@@ -51,9 +47,14 @@ def on_session_start(context: HookContext) -> None:
 @hookimpl
 def on_prompt(context: HookContext) -> Reply | None:
     """Kiro has no channel beside a tool call, and older engines compact without saying so."""
-    interval = context.settings.value_of(_REFRESH_INTERVAL)
+    interval = context.settings.value_of(REFRESH_INTERVAL)
     if context.runtime.name != "kiro" or not interval:
         return None
     prompts = context.session.get(_PROMPTS_KEY, 0) + 1
     context.session.set(_PROMPTS_KEY, prompts if prompts < interval else 0)
     return Reply(context=context.briefing()) if prompts >= interval else None
+
+
+@hookimpl
+def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
+    return context.ask_model(text, "kiro")

@@ -17,7 +17,7 @@ from recall_core import (
     SessionEnd,
     SessionStart,
 )
-from recall_kiro import authorship, tool_calls
+from recall_kiro import authorship, tool_calls, transcripts
 
 Common = dict[str, Any]
 
@@ -37,7 +37,9 @@ def decode(call: HookCall) -> list[Event]:
     cwd = payload.text("cwd") or os.getcwd()
     # Classic sends no session id, so its conversations in one folder count as one that starts again.
     session = payload.text("session_id") or call.environ.get("KIRO_SESSION_ID") or f"classic:{cwd}"
-    return [_DECODERS[name](call, {"session": session, "cwd": cwd})]
+    # Looking for the file is not worth it twice for each tool call.
+    transcript = None if name.endswith("ToolUse") else transcripts.path_of(session, call.environ)
+    return [_DECODERS[name](call, {"session": session, "cwd": cwd, "transcript": transcript})]
 
 
 def _session_start(call: HookCall, common: Common) -> Event:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from recall_core import Capabilities, Event, HookCall, Prompt, Reply, Response, Runtime, SessionStart
 from recall_kiro.decoding import decode
 
 if TYPE_CHECKING:
-    from recall_core import Installer
+    from recall_core import Installer, Message, ModelBackend, Payload
 
 
 class Kiro(Runtime):
@@ -33,6 +33,16 @@ class Kiro(Runtime):
         if isinstance(event, Prompt):
             return common | {"hook_event_name": "UserPromptSubmit", "prompt": event.text}
         return common | {"hook_event_name": "SessionStart"}
+
+    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
+        from recall_kiro.transcripts import messages_in
+
+        return messages_in(rows)
+
+    def model_backend(self) -> ModelBackend:
+        from recall_kiro.headless import HeadlessKiro
+
+        return HeadlessKiro()
 
     def installer(self) -> Installer:
         from recall_kiro.installer import KiroInstaller

@@ -1,4 +1,4 @@
-"""Pi's events as Recall's. The extension adds `sessionId`, `cwd`, `hasUI` and `sessionFile` to each."""
+"""Pi's events as Recall's. The extension adds `sessionId`, `cwd`, `hasUI`, `sessionFile` and `model`."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ def decode(payload: Payload) -> list[Event]:
         "session": payload.text("sessionId"),
         "cwd": payload.text("cwd") or os.getcwd(),
         "transcript": payload.text("sessionFile") or None,
+        "model": payload.text("model") or None,
     }
     return _DECODERS[event_name](payload, common)
 
@@ -49,9 +50,7 @@ def _prompt(payload: Payload, common: Common) -> list[Event]:
 
 def _turn_end(payload: Payload, common: Common) -> list[Event]:
     replies = [message for message in payload.tables("messages") if message.get("role") == "assistant"]
-    return [
-        SessionEnd(**common, reason="turn", last_message=tool_calls.text_of(replies[-1]) if replies else "")
-    ]
+    return [SessionEnd(**common, reason="turn", last_message=replies[-1].prose("content") if replies else "")]
 
 
 def _shutdown(payload: Payload, common: Common) -> list[Event]:

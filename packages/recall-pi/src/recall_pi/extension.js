@@ -76,6 +76,7 @@ export default function (pi) {
   let child; // unset where Recall is off
   let start; // the session_start event, until the child has answered it
   let listing; // the request for tools, unset again if it fails
+  let typed; // the last input, before a template or another extension changed it
   let unsent = []; // context that waits for the next prompt or tool result
 
   const on = (name, handler) =>
@@ -91,7 +92,8 @@ export default function (pi) {
   async function tell(event, ctx) {
     const { cwd, hasUI, sessionManager } = ctx;
     const place = { cwd, hasUI, sessionId: sessionManager.getSessionId(), sessionFile: sessionManager.getSessionFile() };
-    const { stdout } = await child.ask({ payload: { ...event, ...place } });
+    const model = ctx.model && `${ctx.model.provider}/${ctx.model.id}`;
+    const { stdout } = await child.ask({ payload: { ...event, ...place, model } });
     const reply = stdout ? JSON.parse(stdout) : {};
     if (reply.context) unsent.push(reply.context);
     if (reply.notice) ctx.ui.notify(reply.notice, "info");
@@ -154,6 +156,7 @@ export default function (pi) {
   on("resources_discover", () => ({ skillPaths: [PATHS.skills] }));
 
   on("input", async ({ type, text, source }, ctx) => {
+    typed = text;
     if (start) await open(ctx);
     if (!child || start) return;
     let timer;
@@ -162,7 +165,11 @@ export default function (pi) {
     clearTimeout(timer);
   });
 
-  on("before_agent_start", () => (unsent.length ? { message: message() } : undefined));
+  on("before_agent_start", async ({ prompt }, ctx) => {
+    // The session file will show it as the user's own words.
+    if (prompt && prompt !== typed) await tell({ type: "input", text: prompt, source: "extension" }, ctx);
+    return unsent.length ? { message: message() } : undefined;
+  });
 
   on("tool_call", async (event, ctx) => {
     const { stop } = await tell(event, ctx);

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from recall_core import (
@@ -21,7 +21,7 @@ from recall_core import (
 from recall_pi.decoding import decode
 
 if TYPE_CHECKING:
-    from recall_core import Installer
+    from recall_core import Installer, Message, ModelBackend
 
 
 class Pi(Runtime):
@@ -59,6 +59,16 @@ class Pi(Runtime):
         from recall_pi.enabled import is_enabled
 
         return is_enabled(project, environ)
+
+    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
+        from recall_pi.transcripts import messages_in
+
+        return messages_in(rows)
+
+    def model_backend(self) -> ModelBackend:
+        from recall_pi.headless import HeadlessPi
+
+        return HeadlessPi()
 
     def installer(self) -> Installer:
         from recall_pi.installer import PiInstaller

@@ -34,7 +34,7 @@ def tool_call(payload: Payload) -> ToolCall:
 
 
 def result(payload: Payload) -> dict[str, Any]:
-    output = text_of(payload)
+    output = payload.prose("content")
     is_shell = _KINDS.get(payload.text("toolName")) == "shell"
     if not payload.get("isError"):
         return {"status": "ok", "output": output, "exit_code": 0 if is_shell else None}
@@ -45,10 +45,6 @@ def result(payload: Payload) -> dict[str, Any]:
     if is_shell and code != last_line and code.isdecimal() and len(code) <= 10:
         return {"status": "failed", "output": before.rstrip(), "exit_code": int(code)}
     return {"status": "failed", "output": output}
-
-
-def text_of(message: Payload) -> str:
-    return "\n".join(filter(None, (block.text("text") for block in message.tables("content"))))
 
 
 def _files(arguments: Payload, cwd: str) -> tuple[FileAccess, ...]:

@@ -1,51 +1,75 @@
-"""Learning rules from what the user types."""
+"""Learning rules from what the user types: at once by their form, and then with the session's model."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from recall_core.contexts import WorkerContext
-from recall_core.events import Event, Prompt
+from recall_core.events import Event, Outcome, Prompt, SessionEnd
 from recall_core.hookspecs import hookimpl
-from recall_core.memory import Draft, Remembered, Rule
-from recall_core.text import shorten
+
+if TYPE_CHECKING:
+    from typer import Typer
+
+    from recall_core.app import Recall
+    from recall_core.jobs import Job
+    from recall_core.memory import Rule
+    from recall_core.worker_contexts import ClassifyContext, JobContext, WorkerContext
+
+# Every command imports this module, so each hook imports what it needs.
 
 
 @hookimpl
 def on_recorded(event: Event, context: WorkerContext) -> None:
-    if not isinstance(event, Prompt) or event.author == "machine":
-        return
-    is_typed = event.author == "person" or context.settings.capture_headless
-    for rule in context.classify(event.text):
-        if line := _announcement(context.remember(_draft(rule, is_typed))):
-            context.notify(line)
+    from recall_core.capture import sweeping
+
+    if isinstance(event, Prompt) and sweeping.note_hooked(event, context):
+        from recall_core.capture.learning import learn
+
+        learn(event, context)
+    elif isinstance(event, Outcome) and event.status == "interrupted":
+        sweeping.sweep(event, context)  # the user may have said why, where only the transcript shows it
+
+
+@hookimpl
+def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
+    from recall_core.capture.sweeping import sweep
+
+    sweep(event, context)
 
 
 @hookimpl(trylast=True)
-def classify(text: str) -> Sequence[Rule]:
+def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
     from recall_core.capture.classifier import find_rules
+    from recall_core.models.own_backends import ApiBackend, CommandBackend
 
-    return find_rules(text)
-
-
-def _draft(rule: Rule, is_typed: bool) -> Draft:
-    doubt = "it may not be meant as a lasting rule" if rule.doubtful else None
-    return Draft(
-        text=rule.text,
-        type=rule.type,
-        origin="user" if is_typed else "agent",
-        quote=shorten(rule.quote or rule.text, 2000),
-        universal=rule.universal,
-        doubt=doubt if is_typed else "it came from a headless prompt, which a model may have written",
-    )
+    if context.model is None:
+        return find_rules(text)
+    return context.ask_model(text, CommandBackend.name, ApiBackend.name)
 
 
-def _announcement(result: Remembered) -> str | None:
-    memory = result.memory
-    if memory is None or result.action == "reinforced":
-        return None
-    words = f'"{shorten(memory.text, 100)}"'
-    if result.action == "proposed":
-        return f"Recall proposes {words} (keep it: recall review approve {memory.short_id})."
-    scope = " for all projects" if memory.project_id is None else ""
-    return f"Recall learned{scope}: {words} (undo: recall delete {memory.short_id})."
+@hookimpl
+def on_job(job: Job, event: Event, context: JobContext) -> None:
+    from recall_core.capture import comparing, learning, refining
+    from recall_core.jobs import COMPARE
+
+    if job.task == learning.REFINE and isinstance(event, Prompt):
+        for memory in refining.refine(event, job.data, context):
+            comparing.compare_with_neighbours(memory.id, context)
+    elif job.task == COMPARE:
+        comparing.compare_with_neighbours(job.data["memory"], context)
+
+
+@hookimpl
+def on_upkeep(recall: Recall) -> None:
+    from recall_core.capture.sweeping import prune
+
+    with recall.write() as transaction:
+        prune(transaction)
+
+
+@hookimpl
+def register_commands() -> Typer:
+    from recall_core.capture.commands import commands
+
+    return commands

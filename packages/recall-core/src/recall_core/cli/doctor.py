@@ -26,9 +26,16 @@ commands = typer.Typer()
 def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Check the plugins, the store and each agent's wiring. Exits 1 on a fault."""
     from recall_core.hosts.diagnosis import host_checks
+    from recall_core.models.diagnosis import model_checks
 
     recall = opened(ctx)
-    checks = [*_settings(recall), *_store(recall), *_journal(recall), *_latest_error(recall)]
+    checks = [
+        *_settings(recall),
+        *_store(recall),
+        *_journal(recall),
+        *model_checks(recall),
+        *_latest_error(recall),
+    ]
     for runtime in recall.runtimes.values():
         with recall.plugins.isolated(runtime.name, "doctor"):
             checks += host_checks(recall, runtime, must_be_wired=False)

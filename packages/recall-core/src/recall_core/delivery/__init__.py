@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from recall_core.briefing import news
 from recall_core.contexts import HookContext
+from recall_core.delivery.vague import about_vague_rules
 from recall_core.errors import StoreError
 from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionStart
 from recall_core.hookspecs import hookimpl
@@ -25,7 +26,11 @@ def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
 
 @hookimpl(tryfirst=True)
 def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
-    return _catch_up(event, context) or _news(event, context)
+    reply = _catch_up(event, context) or _news(event, context) or Reply()
+    # Only here is it known that a person is there to answer.
+    if event.author == "person" and (question := about_vague_rules(context, reply.context)):
+        return reply.replace(context="\n\n".join(filter(None, (reply.context, question))))
+    return reply
 
 
 @hookimpl(tryfirst=True)

@@ -68,7 +68,7 @@ class ProcessDeadline(Deadline):
         super().__init__()
 
     def _release_host(self) -> None:
-        background.hold_late_hooks_lock(self._home)
+        background.hold_busy_lock(self._home)
         if os.fork():
             os._exit(0)
         os.setsid()

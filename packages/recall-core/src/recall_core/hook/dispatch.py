@@ -11,7 +11,7 @@ from recall_core.errors import StoreError
 from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
 from recall_core.payload import Payload
 from recall_core.runtime import HookCall, Response
-from recall_core.sessions import SessionState
+from recall_core.sessions import SessionState, session_key
 from recall_core.store import projects
 from recall_core.text import one_line, storable
 
@@ -51,6 +51,11 @@ class Dispatch:
     @property
     def recorded(self) -> int:
         return sum(context.recorded for context in self._contexts)
+
+    @property
+    def lane(self) -> str:
+        """Names the session, for the model jobs that it causes."""
+        return session_key(self._runtime.name, self._events[0][0].session)
 
     def record(self) -> None:
         """Journal what the worker needs. This comes before any plugin, so that none can lose it."""
@@ -101,7 +106,7 @@ class Dispatch:
 
     def _is_for_worker(self, event: Event, context: HookContext) -> bool:
         if isinstance(event, Prompt):
-            return event.author != "machine" and bool(event.text.strip())
+            return bool(event.text.strip())  # a machine's too, which a transcript may pass off as typed
         if isinstance(event, SessionEnd):
             return self._recall.plugins.implements("on_session_end")
         return isinstance(event, SessionStart) and _has_moved(context)

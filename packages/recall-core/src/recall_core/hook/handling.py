@@ -40,7 +40,7 @@ class Handler:
                 dispatch = Dispatch(recall, self.runtime, self._wiring, payload, self.report)
                 dispatch.record()
             recorded = dispatch.recorded
-            background.wake_worker(self.home, recall.environ, for_new_work=bool(recorded))
+            self._wake(recall, dispatch)
             response = dispatch.pass_unanswered() if deadline.is_missed else dispatch.answer()
             deadline.stop_interrupting()
             send(response)
@@ -48,12 +48,18 @@ class Handler:
             if recall.plugins.failures:
                 self._log.host_failed(self.runtime, str(recall.plugins.failures[-1]))
             if dispatch.recorded > recorded:
-                background.wake_worker(self.home, recall.environ, for_new_work=True)
+                self._wake(recall, dispatch)
         except BaseException as error:  # noqa: BLE001 - whatever breaks, the agent goes on
             deadline.stop_interrupting()
             self.report(describe(error))
             return 0
         return response.exit_code
+
+    def _wake(self, recall: Recall, dispatch: Dispatch) -> None:
+        if dispatch.recorded and recall.settings.llm != "off":
+            background.wake_lane(self.home, recall.environ, dispatch.lane)
+        else:
+            background.wake_worker(self.home, recall.environ, for_new_work=bool(dispatch.recorded))
 
 
 def parse(data: bytes) -> Payload:

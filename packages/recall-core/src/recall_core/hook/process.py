@@ -9,6 +9,7 @@ from recall_core.hook.deadline import ProcessDeadline
 from recall_core.hook.handling import MAX_PAYLOAD_BYTES, Handler, parse
 from recall_core.payload import Payload
 from recall_core.runtime import Response
+from recall_core.settings import RECURSION_GUARDS
 
 USAGE = "Usage: recall-hook RUNTIME [WIRING | --lines]\nA host runs this; `recall setup` wires it.\n"
 
@@ -18,6 +19,10 @@ def run(arguments: Sequence[str]) -> int:
         os.write(2, USAGE.encode())
         return 0
     runtime, option, *_ = *arguments, ""
+    if any(map(os.environ.get, RECURSION_GUARDS)):
+        if option != "--lines":
+            _discard_input()
+        return 0
     stdout, stderr = _take_streams()
     if option == "--lines":
         from recall_core.hook.lines import LineServer
@@ -46,6 +51,11 @@ def _take_streams() -> tuple[BinaryIO, BinaryIO]:
 
 def _read() -> Payload:
     data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-    while len(data) > MAX_PAYLOAD_BYTES and sys.stdin.buffer.read(1 << 20):
-        pass  # or the host would see a broken pipe
+    if len(data) > MAX_PAYLOAD_BYTES:
+        _discard_input()
     return parse(data)
+
+
+def _discard_input() -> None:
+    while sys.stdin.buffer.read(1 << 20):
+        pass  # or the host would see a broken pipe

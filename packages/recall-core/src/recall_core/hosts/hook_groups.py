@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from recall_core.checks import Check
@@ -26,8 +26,13 @@ class HookGroups(JsonEdit):
         timeouts: Mapping[str, int],
         *,
         keeps_places: bool = False,
+        in_background: Collection[str] = (),
     ) -> None:
-        """`timeouts` has each event's, in seconds. `keeps_places` is for a host that trusts by position."""
+        """`timeouts` has each event's, in seconds. `keeps_places` is for a host that trusts by position.
+
+        The host does not wait for the events `in_background`.
+        """
+        self._in_background = in_background
         super().__init__(path, "hooks", self._add, self._take_out)
         self._target, self._command, self._timeouts, self._keeps_places = (
             target,
@@ -68,6 +73,7 @@ class HookGroups(JsonEdit):
                 groups.index(_PLACEHOLDER) if self._keeps_places and _PLACEHOLDER in groups else len(groups)
             )
             hook = {"type": "command", "command": self._command, "timeout": self._timeouts[event]}
+            hook |= {"async": True} if event in self._in_background else {}
             groups[place : place + 1] = [{"hooks": [hook]}]
 
     def _take_out(self, settings: Document) -> None:

@@ -24,7 +24,7 @@ class Rehearsal:
         self.folder = folder / "project"
         self.folder.mkdir()
         environ = {name: value for name, value in outer.environ.items() if name.startswith(_INHERITED)}
-        environ |= {"RECALL_HOME": str(folder / "home")}
+        environ |= {"RECALL_HOME": str(folder / "home"), "RECALL_LLM": "off"}
         if outer.settings.disable_plugins:
             environ["RECALL_DISABLE_PLUGINS"] = outer.settings.disable_plugins
         self.recall = Recall(environ)

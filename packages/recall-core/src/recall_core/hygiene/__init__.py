@@ -10,6 +10,7 @@ from pathlib import Path
 
 from recall_core.app import Recall
 from recall_core.hookspecs import hookimpl
+from recall_core.models import ledger
 from recall_core.store import backups
 from recall_core.store.reader import Selection
 
@@ -23,6 +24,7 @@ def on_upkeep(recall: Recall) -> None:
     # Left by a process that was killed in the middle of a write.
     _remove_older_than(DAY, home.path.glob("*/*.tmp"))
     with recall.write() as transaction:
+        ledger.prune(transaction)
         if transaction.count(Selection(state=None)):  # a lost store must not push out its own backups
             backups.daily(home)
 

@@ -10,6 +10,7 @@ from recall_core import clock, console
 from recall_core.app import Recall
 from recall_core.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.memory import SHORT_ID_LENGTH, Change, MemoryType, State
+from recall_core.models import ledger
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection
 from recall_core.text import counted
@@ -95,6 +96,8 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
             ),
             ("Held because", memory.doubt),
             ("Superseded by", memory.superseded_by),
+            ("May conflict with", memory.conflicts_with),
+            ("Vague", "restate it, or `recall edit` it" if memory.vague else None),
             ("Project", row["project"] or "all projects"),
             ("Origin", memory.origin + (", approved" if memory.approved_at else "")),
             ("Host", memory.runtime),
@@ -110,7 +113,7 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
 
 @commands.command(rich_help_panel=MEMORY_PANEL)
 def stats(ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: JsonFlag = False) -> None:
-    """Count memories by state, and the active ones by type and origin."""
+    """Count memories by state, type and origin, and show the ledger of model calls."""
     recall = opened(ctx)
     active = _selection(recall, every_project, "active", None)
     with recall.read() as store:
@@ -119,9 +122,11 @@ def stats(ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: 
             "type": store.tally(active, "type"),
             "origin": store.tally(active, "origin"),
         }
+        calls = ledger.summary(store, recall.settings.llm_daily_cap)
     total = sum(tallies["state"].values())
     if as_json:
-        console.print_json({"total": total} | {f"by_{name}": tally for name, tally in tallies.items()})
+        by_column = {f"by_{name}": tally for name, tally in tallies.items()}
+        console.print_json({"total": total, **by_column, "model_calls": calls})
         return
     console.details(
         [("Memories", f"{total:,}")]
@@ -129,7 +134,12 @@ def stats(ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: 
             (f"By {name}", ", ".join(f"{n:,} {value}" for value, n in tally.items()))
             for name, tally in tallies.items()
         ]
+        + [("Model calls", f"{calls['last_24_hours']:,} of {calls['daily_cap']:,} in the last 24 hours")]
     )
+    if calls["ledger"]:
+        console.say()
+        headings = ("Backend", "Purpose", "Outcome", "24 hours", "30 days")
+        console.table(headings, [list(row.values()) for row in calls["ledger"]])
 
 
 def _selection(
@@ -152,7 +162,7 @@ def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
     for spare in ("Added", "Type", "Origin", "Project"):
         if sum(max(map(len, cells)) + 2 for cells in columns.values()) > console.width() - ROOM_FOR_TEXT:
             columns.pop(spare, None)
-    columns["Text"] = [row["text"] for row in rows]
+    columns["Text"] = [row["text"] + (" (vague)" if row["vague"] else "") for row in rows]
     console.table(list(columns), zip(*columns.values(), strict=True))
 
 

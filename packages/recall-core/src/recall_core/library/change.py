@@ -10,6 +10,7 @@ import typer
 from recall_core import console
 from recall_core.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.errors import RecallError
+from recall_core.jobs import COMPARE, Job
 from recall_core.memory import Draft, MemoryType
 from recall_core.store.reader import Selection
 from recall_core.text import counted, one_line, shorten
@@ -28,7 +29,8 @@ def store(
     as_json: JsonFlag = False,
 ) -> None:
     """Remember a rule or a fact, as written."""
-    result = opened(ctx).remember(Draft(text=text, type=type, origin="user", universal=universal))
+    recall = opened(ctx)
+    result = recall.remember(Draft(text=text, type=type, origin="user", universal=universal))
     if result.memory is None:
         raise RecallError(f"Not stored. {result.reason}")
     memory = result.memory
@@ -37,12 +39,26 @@ def store(
     if as_json:
         console.print_json(
             {"action": result.action, "id": memory.id, "text": memory.text, "state": memory.state}
+            | {
+                "superseded": [older.id for older in result.superseded],
+                "conflicts_with": memory.conflicts_with,
+            }
         )
     elif result.action == "proposed":
         console.say(f"Proposed {memory.short_id}, because {result.reason}. It waits in `recall review`.")
     else:
         verb = "Already known as" if result.action == "reinforced" else "Stored"
         console.say(f"{verb} {memory.short_id}: {shorten(memory.text, 200)}")
+        for older in result.superseded:
+            console.say(f"It replaces: {shorten(older.text, 100)} (undo: recall restore {older.short_id})")
+        if memory.conflicts_with and result.action != "reinforced":
+            console.say(
+                "It may conflict with an older rule. Both are kept until you decide in `recall review`."
+            )
+    if result.action in ("created", "superseded") and memory.trusted:
+        from recall_core.lane import defer_from_command
+
+        defer_from_command(recall, recall.project(), Job(task=COMPARE, data={"memory": memory.id}))
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)
@@ -86,8 +102,13 @@ def delete(
         return
     with recall.write() as transaction:
         deleted = [curation.delete(transaction, transaction.get(each), "user") for each in ids]
+        replaced = [older for memory in deleted for older in transaction.superseded_by(memory)]
     for memory in deleted:
         console.say(f"Deleted: {shorten(memory.text, 100)} (undo: recall restore {memory.short_id})")
+    for older in replaced:
+        console.say(
+            f"It had replaced: {shorten(older.text, 100)} (bring it back: recall restore {older.short_id})"
+        )
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)

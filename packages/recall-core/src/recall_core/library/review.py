@@ -1,4 +1,4 @@
-"""`recall review`: proposals, and agents' requests to delete."""
+"""`recall review`: proposals, conflicts, and agents' requests to delete."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -12,6 +12,7 @@ from recall_core.errors import RecallError
 from recall_core.library.change import ask_for_wording
 from recall_core.memory import Memory
 from recall_core.store.portable import as_json as rows_of
+from recall_core.store.reader import Store
 from recall_core.text import one_line, shorten
 
 Ids = Annotated[list[str] | None, typer.Argument(show_default=False)]
@@ -56,9 +57,7 @@ def list_waiting(
         with recall.read() as store:
             console.print_json(rows_of(store, waiting))
     elif waiting:
-        rows = [
-            (memory.short_id, _request(memory), f"{memory.text} ({_reason(memory)})") for memory in waiting
-        ]
+        rows = [(each.short_id, _request(each), f"{each.text} ({_reason(recall, each)})") for each in waiting]
         console.table(("Id", "Approving would", "Text"), rows)
         console.say("Decide with `recall review approve ID` or `recall review reject ID`.")
     else:
@@ -69,7 +68,7 @@ def list_waiting(
 def approve(
     ctx: typer.Context, ids: Ids = None, everything: AllFlag = False, every_project: EveryProjectFlag = False
 ) -> None:
-    """Make proposals active, grant requests to delete, or confirm an agent's notes."""
+    """Make proposals active, let the newer of two rules win, grant requests to delete, or confirm notes."""
     _decide(opened(ctx), _chosen(opened(ctx), ids, everything, every_project), is_approved=True)
 
 
@@ -77,7 +76,7 @@ def approve(
 def reject(
     ctx: typer.Context, ids: Ids = None, everything: AllFlag = False, every_project: EveryProjectFlag = False
 ) -> None:
-    """Turn down proposals, or keep the rules that an agent asked to delete."""
+    """Turn down proposals, keep both of two rules, or keep those that an agent asked to delete."""
     _decide(opened(ctx), _chosen(opened(ctx), ids, everything, every_project), is_approved=False)
 
 
@@ -105,10 +104,14 @@ def _decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> Non
             raise RecallError(
                 f"{changed.short_id} changed just now, so nothing was decided. Look at it again."
             )
-        decided = [decide(transaction, transaction.get(memory.id)) for memory in seen]
-        replaced = transaction.with_ids(
-            [each.memory_id for each in transaction.changes if each.action == "superseded"]
-        )
+        was_waiting = {memory.id for memory in transaction.awaiting_review(None)}
+        decided = []
+        for memory in (transaction.get(each.id) for each in seen):
+            # One decision can settle a later one, by superseding either side of a conflict.
+            if memory.id not in was_waiting or _is_waiting(transaction, memory):
+                decided.append(decide(transaction, memory))
+        changed_ids = dict.fromkeys(change.memory_id for change in transaction.changes)
+        replaced = [each for each in transaction.with_ids(list(changed_ids)) if each.state == "superseded"]
     for memory in decided:
         console.say(f"{memory.short_id} is {memory.state}: {shorten(memory.text, 100)}")
     for memory in replaced:
@@ -123,12 +126,17 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
 
     quote = memory.quote if memory.quote != memory.text else None
     console.details(
-        [("Text", memory.text), ("Fix", memory.fix), ("From", quote), ("Held because", _reason(memory))]
+        [
+            ("Text", memory.text),
+            ("Fix", memory.fix),
+            ("From", quote),
+            ("Held because", _reason(recall, memory)),
+        ]
     )
+    refusal = " (keep both)" if _is_conflict(memory) else ""
+    choices = f"[a]pprove ({_request(memory)}), [r]eject{refusal}, [e]dit, [s]kip, [q]uit: "
     while True:
-        answer = (
-            input(f"[a]pprove ({_request(memory)}), [r]eject, [e]dit, [s]kip, [q]uit: ").strip().lower()[:1]
-        )
+        answer = input(choices).strip().lower()[:1]
         if answer == "e":
             text = ask_for_wording(memory.text)
             with recall.write() as transaction:
@@ -140,13 +148,26 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
             return answer != "q"
 
 
+def _is_waiting(store: Store, memory: Memory) -> bool:
+    return bool(memory.state == "proposed" or memory.deletion_requested_at or store.rival_of(memory))
+
+
+def _is_conflict(memory: Memory) -> bool:
+    return memory.state == "active" and not memory.deletion_requested_at
+
+
 def _request(memory: Memory) -> str:
     if memory.deletion_requested_at:
         return "delete it"
+    if _is_conflict(memory):
+        return "retire the older rule"
     return "keep it" if memory.project_id else "keep it for all projects"
 
 
-def _reason(memory: Memory) -> str:
-    return (
-        "an agent asked to delete it" if memory.deletion_requested_at else memory.doubt or "it was proposed"
-    )
+def _reason(recall: Recall, memory: Memory) -> str:
+    if memory.deletion_requested_at:
+        return "an agent asked to delete it"
+    with recall.read() as store:
+        if older := store.rival_of(memory):
+            return f'it may conflict with the older {older.short_id}, "{older.text}"; rejecting keeps both'
+    return memory.doubt or "it was proposed"

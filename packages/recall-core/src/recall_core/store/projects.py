@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
+from recall_core.memory import Memory
 from recall_core.project import Project
 from recall_core.records import Record
 
@@ -18,6 +19,8 @@ class StoredProject(Record):
     #: Where it was last seen.
     root: str
     paused_at: str | None = None
+    #: When its last pause ended.
+    resumed_at: str | None = None
 
     @property
     def name(self) -> str:
@@ -38,6 +41,13 @@ def as_project(store: Store, stored: StoredProject) -> Project:
         "SELECT DISTINCT alias FROM project_aliases WHERE project_id = ? ORDER BY 1", [stored.id]
     )
     return Project(root=stored.root, worktree=stored.root, aliases=tuple(row["alias"] for row in rows))
+
+
+def of_memory(store: Store, memory: Memory) -> Project | None:
+    """None for a universal memory."""
+    return next(
+        (as_project(store, stored) for stored in every(store) if stored.id == memory.project_id), None
+    )
 
 
 def is_up_to_date(store: Store, stored: StoredProject, project: Project) -> bool:
@@ -117,6 +127,9 @@ def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) 
         sql = f"UPDATE OR REPLACE {table} SET project_id = ? WHERE project_id = ?"
         transaction.db.execute(sql, [into.id, other.id])
     transaction.db.table("projects").delete(other.id)
-    merged = into.replace(paused_at=into.paused_at or other.paused_at)
-    transaction.db.table("projects").update(into.id, {"paused_at": merged.paused_at})
+    merged = into.replace(
+        paused_at=into.paused_at or other.paused_at,
+        resumed_at=max(filter(None, (into.resumed_at, other.resumed_at)), default=None),
+    )
+    transaction.db.table("projects").update(into.id, merged.as_dict())
     return merged

@@ -19,6 +19,7 @@ from recall_core.text import shorten, storable
 #: The number of core's migrations, kept in `PRAGMA user_version`.
 SCHEMA_VERSION = 1
 MIN_ID_LENGTH = 4
+_NOT_NEWS = ("reinforced", "delete requested", "kept", "flagged", "settled", "inherited")
 
 
 class OutdatedStoreError(StoreError):
@@ -120,10 +121,27 @@ class Store:
         return self.where(f"{where} {order}", [*parameters, -1 if limit is None else limit])
 
     def awaiting_review(self, project: Project | None) -> list[Memory]:
-        """Proposals and requests to delete, oldest first."""
+        """Proposals and requests to delete, oldest first, and then the newer side of each conflict."""
         where, parameters = self._where(Selection(project=project, state=None))
-        waiting = "(state = 'proposed' OR deletion_requested_at IS NOT NULL)"
-        return self.where(f"{where} AND {waiting} ORDER BY seq", parameters)
+        condition = "(state = 'proposed' OR deletion_requested_at IS NOT NULL)"
+        waiting = self.where(f"{where} AND {condition} ORDER BY seq", parameters)
+        return waiting + [newer for newer, _ in self.conflicts(project) if not newer.deletion_requested_at]
+
+    def conflicts(self, project: Project | None) -> list[tuple[Memory, Memory]]:
+        """Each active memory that may contradict an older active one, with that one. Oldest first."""
+        where, parameters = self._where(Selection(project=project))
+        sql = "SELECT * FROM memories INDEXED BY memories_in_conflict WHERE conflicts_with IS NOT NULL"
+        flagged = map(_memory, self.query(f"{sql} AND {where} ORDER BY seq", parameters))
+        return [(newer, older) for newer in flagged if (older := self.rival_of(newer))]
+
+    def rival_of(self, memory: Memory) -> Memory | None:
+        """The older memory that it may contradict, while both are active."""
+        is_open = memory.state == "active" and memory.conflicts_with
+        found = self.where("id = ? AND state = 'active'", [memory.conflicts_with]) if is_open else []
+        return next(iter(found), None)
+
+    def superseded_by(self, memory: Memory) -> list[Memory]:
+        return self.where("superseded_by = ? AND state = 'superseded' ORDER BY seq", [memory.id])
 
     def by_priority(self, project: Project, limit: int) -> list[tuple[str, int]]:
         """Ids and lengths of active memories: trusted first, then by type, the project's own, and newest."""
@@ -180,7 +198,7 @@ class Store:
         where, parameters = self._where(selection)
         sql = (
             "SELECT memories.* FROM history CROSS JOIN memories ON id = memory_id "
-            f"WHERE history.seq > ? AND action NOT IN ('reinforced', 'delete requested', 'kept') AND {where} "
+            f"WHERE history.seq > ? AND action NOT IN {_NOT_NEWS} AND {where} "
             "ORDER BY history.seq DESC LIMIT ?"
         )
         rows = self.query(sql, [revision, *parameters, limit])
@@ -244,4 +262,5 @@ def _connect(path: Path, option: str, wait_seconds: float) -> tuple[sqlite3.Conn
 
 def _memory(row: dict[str, Any]) -> Memory:
     metadata = row["metadata"] and json.loads(row["metadata"])
-    return Memory.from_dict(row | {"metadata": metadata, "override": bool(row["override"])})
+    flags = {name: bool(row[name]) for name in ("override", "vague")}
+    return Memory.from_dict(row | flags | {"metadata": metadata})

@@ -11,7 +11,8 @@ def create_tables(db: Database) -> None:
         CREATE TABLE projects (
             id TEXT PRIMARY KEY,
             root TEXT NOT NULL,
-            paused_at TEXT
+            paused_at TEXT,
+            resumed_at TEXT
         );
         CREATE TABLE project_aliases (
             alias TEXT NOT NULL,
@@ -45,6 +46,8 @@ def create_tables(db: Database) -> None:
             valid_from TEXT NOT NULL,
             valid_until TEXT,
             superseded_by TEXT,
+            conflicts_with TEXT,
+            vague INTEGER NOT NULL,
             approved_at TEXT,
             deletion_requested_at TEXT,
             times_taught INTEGER NOT NULL,
@@ -56,6 +59,8 @@ def create_tables(db: Database) -> None:
             ON memories (project_id, state, priority, updated_at DESC, seq DESC);
         CREATE INDEX memories_by_wording ON memories (wording, project_id);
         CREATE INDEX memories_by_key ON memories (key) WHERE key IS NOT NULL;
+        CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
+        CREATE INDEX memories_in_conflict ON memories (conflicts_with) WHERE conflicts_with IS NOT NULL;
 
         -- Holds what `terms.index_terms` makes of each memory, under the memory's seq.
         CREATE VIRTUAL TABLE memory_terms USING fts5 (terms, tokenize = "porter ascii tokenchars '+#'");
@@ -69,6 +74,8 @@ def create_tables(db: Database) -> None:
             before TEXT NOT NULL
         );
         CREATE INDEX history_by_memory ON history (memory_id);
+        CREATE INDEX history_by_refined_words
+            ON history (json_extract(before, '$.text')) WHERE action = 'refined';
 
         CREATE TABLE checkpoints (
             project_id TEXT NOT NULL REFERENCES projects (id),
@@ -82,4 +89,18 @@ def create_tables(db: Database) -> None:
         );
 
         CREATE TABLE applied_entries (name TEXT PRIMARY KEY);
+
+        -- A checksum of each message that has been examined, and how far each transcript has been read.
+        CREATE TABLE heard (mark TEXT PRIMARY KEY, at TEXT NOT NULL, was_swept INTEGER NOT NULL);
+        CREATE TABLE transcripts (mark TEXT PRIMARY KEY, at TEXT NOT NULL, position INTEGER NOT NULL);
+
+        CREATE TABLE model_calls (
+            seq INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            backend TEXT NOT NULL,
+            purpose TEXT NOT NULL,
+            outcome TEXT NOT NULL,
+            detail TEXT NOT NULL
+        );
+        CREATE INDEX model_calls_by_time ON model_calls (at);
     """)

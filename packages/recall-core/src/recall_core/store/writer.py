@@ -40,9 +40,16 @@ class Transaction(Store):
 
     def same_wording(self, text: str, project_id: str | None) -> list[Memory]:
         """Memories in any state that differ from `text` only in spacing, first capital or last mark."""
-        wording = _wording(text)
+        wording = wording_of(text)
         found = self.where("wording = ? AND project_id IS ?", [checksum(wording), project_id])
-        return [memory for memory in found if _wording(memory.text) == wording]
+        return [memory for memory in found if wording_of(memory.text) == wording]
+
+    def refined_from(self, text: str, project_id: str | None) -> list[Memory]:
+        """Memories that had exactly this text until a model reworded them."""
+        steps = (
+            "SELECT memory_id FROM history WHERE action = 'refined' AND json_extract(before, '$.text') = ?"
+        )
+        return self.where(f"id IN ({steps}) AND +project_id IS ?", [text, project_id])
 
     def insert(self, memories: Sequence[Memory], history: Iterable[Change]) -> None:
         first = self._number("SELECT coalesce(max(seq), 0) + 1 FROM memories")
@@ -75,8 +82,9 @@ class Transaction(Store):
 
     def set_paused(self, project: Project, paused: bool) -> None:
         stored = projects.register(self, project)
-        since = (stored.paused_at or clock.now()) if paused else None
-        self.db.table("projects").update(stored.id, {"paused_at": since})
+        if paused != bool(stored.paused_at):
+            times = {"paused_at": clock.now()} if paused else {"paused_at": None, "resumed_at": clock.now()}
+            self.db.table("projects").update(stored.id, times)
 
     def put_checkpoint(self, project: Project, checkpoint: Checkpoint) -> None:
         place = {"project_id": projects.register(self, project).id, "worktree": project.worktree}
@@ -114,7 +122,7 @@ def compact(db: Database) -> None:
     db.vacuum()
 
 
-def _wording(text: str) -> str:
+def wording_of(text: str) -> str:
     # Case matters beyond the first letter: `userId` and `userID` are different rules.
     words = " ".join(text.split()).rstrip(".!;,。")
     return words[:1].lower() + words[1:]
@@ -124,5 +132,5 @@ def _row(memory: Memory) -> dict[str, Any]:
     return memory.as_dict() | {
         "metadata": None if memory.metadata is None else json.dumps(memory.metadata),
         "priority": TYPES.index(memory.type) + (0 if memory.trusted else len(TYPES)),
-        "wording": checksum(_wording(memory.text)),
+        "wording": checksum(wording_of(memory.text)),
     }

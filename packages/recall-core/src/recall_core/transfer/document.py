@@ -95,7 +95,9 @@ class Row(_Part):
     metadata: dict[str, Any] | None = None
     doubt: str | None = None
     times_taught: Annotated[int, Field(ge=1, le=1 << 31)] = 1
+    vague: bool = False
     superseded_by: Id | None = None
+    conflicts_with: Id | None = None
     created_at: Time | None = None
     updated_at: Time | None = None
     valid_from: Time | None = None
@@ -119,6 +121,7 @@ class ProjectEntry(_Part):
     root: str
     aliases: list[str] = []
     paused_at: Time | None = None
+    resumed_at: Time | None = None
     checkpoints: list[SavedWork] = []
 
 

@@ -1,0 +1,14 @@
+"""The adapter's settings."""
+
+from recall_core import Setting
+
+MODEL = Setting(
+    name="cc_model", default="haiku", help="The model for background calls through Claude Code.", legacy=True
+)
+TIMEOUT_MS = Setting(
+    name="cc_llm_timeout_ms",
+    default=30_000,
+    help="The limit on one headless call of Claude Code.",
+    minimum=1,
+    legacy=True,
+)

@@ -1,0 +1,43 @@
+"""Who said what in a Claude Code transcript. Rows go by their fields, since many repeat the conversation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from recall_claude_code.authorship import without_pastes
+from recall_core import Message, Payload
+
+_NOT_CONVERSATION = ("isSidechain", "isMeta", "isCompactSummary")
+_HOSTS_OWN = ("<command-", "<local-command-", "<bash-", "[Request interrupted")
+
+
+def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:
+    for row in rows:
+        if not any(map(row.get, _NOT_CONVERSATION)):
+            at = row.text("timestamp") or None
+            yield from (Message(text=text, author=author, at=at) for author, text in _said_in(row))
+
+
+def _said_in(row: Payload) -> Iterator[tuple[Literal["person", "unverified", "agent"], str]]:
+    kind, message, attachment = row.text("type"), row.table("message"), row.table("attachment")
+    if kind == "assistant":
+        yield "agent", message.prose("content")
+        for call in (block for block in message.tables("content") if block.get("type") == "tool_use"):
+            yield "agent", f"[{call.text('name')}] {call.table('input').text('command', 'file_path')}"
+    elif kind == "attachment" and attachment.text("type") == "queued_command" and _is_humans(attachment):
+        yield "person", _typed(attachment.prose("prompt"))
+    elif kind == "user" and row.text("userFeedback"):  # a tool's output can fake the rest of such a row
+        yield "person", _typed(row.text("userFeedback"))
+    elif kind == "user" and row.text("promptSource") == "sdk":
+        yield "unverified", _typed(message.prose("content"))
+    elif kind == "user" and _is_humans(row) and row.text("promptSource") != "system":
+        yield "person", _typed(message.prose("content"))
+
+
+def _is_humans(part: Payload) -> bool:
+    return part.table("origin").text("kind") == "human"
+
+
+def _typed(text: str) -> str:
+    return "" if text.lstrip().startswith(_HOSTS_OWN) else without_pastes(text)

@@ -1,0 +1,95 @@
+"""What only a transcript holds: typed messages that no hook saw, and what the agent said before a prompt."""
+
+from __future__ import annotations
+
+from recall_core import clock, journal
+from recall_core.events import Event, Message, Prompt
+from recall_core.runtime import Runtime
+from recall_core.store import projects
+from recall_core.store.writer import Transaction
+from recall_core.text import checksum
+from recall_core.transcripts import Transcript
+from recall_core.worker_contexts import WorkerContext
+
+#: An older message is not swept, because the mark that it was heard has been pruned.
+KEPT_SECONDS = 90 * 24 * 3600
+SWEPT_BYTES = 64 << 20
+RECENT_BYTES = 4 << 20
+PREVIOUS_MESSAGES = 3
+MAX_PREVIOUS_LENGTH = 2000
+
+
+def note_hooked(prompt: Prompt, context: WorkerContext) -> bool:
+    """Keep later sweeps from it. False if one that ran late has read it while its entry was waiting."""
+    mark = _mark(prompt.text, context)
+    sql = "SELECT 1 FROM heard WHERE mark = ? AND was_swept AND at > ?"
+    was_swept = context.transaction.query(sql, [mark, context.at])
+    _keep(mark, context, was_swept=False)
+    return not was_swept
+
+
+def sweep(event: Event, context: WorkerContext) -> None:
+    """Marks go by project and text, so a resumed or forked session does not teach its past again."""
+    runtime = context.recall.runtimes.get(context.runtime_name)
+    if not (runtime and event.transcript):
+        return
+    transaction, key = context.transaction, checksum(event.transcript)
+    read_so_far = transaction.query("SELECT position FROM transcripts WHERE mark = ?", [key])
+    transcript = Transcript(runtime, event.transcript, sum(row["position"] for row in read_so_far))
+    stored = projects.find(transaction, context.project)
+    resumed_at = stored.resumed_at if stored else None
+    for message in transcript.messages(SWEPT_BYTES):
+        if message.author in ("person", "unverified") and _may_be_swept(message, resumed_at):
+            _learn_if_unheard(message, event, context)
+    if transcript.position:
+        row = {"mark": key, "at": clock.now(), "position": transcript.position}
+        transaction.db.table("transcripts").insert(row, replace=True)
+
+
+def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> str:
+    """The end of what the agent said and did before a prompt, which may not be in the transcript yet."""
+    if not (runtime and prompt.transcript):
+        return ""
+    said: list[str] = []
+    for message in Transcript(runtime, prompt.transcript).messages(RECENT_BYTES):
+        if message.at > typed_at if message.at else _is_same(message, prompt):
+            break
+        if message.author == "agent":
+            said = [*said[-PREVIOUS_MESSAGES + 1 :], message.text]
+    return str(journal.scrubbed("\n".join(said)))[-MAX_PREVIOUS_LENGTH:]
+
+
+def prune(transaction: Transaction) -> None:
+    for table in ("heard", "transcripts"):
+        transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])
+
+
+def _is_same(message: Message, prompt: Prompt) -> bool:
+    return message.author != "agent" and journal.scrubbed(message.text).split() == prompt.text.split()
+
+
+def _may_be_swept(message: Message, resumed_at: str | None) -> bool:
+    """Nothing is learned from what may have been typed during a pause."""
+    if message.at is None:
+        return resumed_at is None
+    return message.at > max(resumed_at or "", clock.ago(KEPT_SECONDS))
+
+
+def _learn_if_unheard(message: Message, event: Event, context: WorkerContext) -> None:
+    text = journal.scrubbed(message.text)
+    mark = _mark(text, context)
+    if not context.transaction.query("SELECT 1 FROM heard WHERE mark = ?", [mark]):
+        from recall_core.capture.learning import learn  # most sweeps find nothing
+
+        _keep(mark, context, was_swept=True)
+        place = Event.from_dict(event.as_dict()).replace(subagent=None).as_dict()
+        learn(Prompt.from_dict(place | {"text": text, "author": message.author}), context, message.at)
+
+
+def _mark(text: str, context: WorkerContext) -> str:
+    return checksum(" ".join([context.project.root, *text.split()]))
+
+
+def _keep(mark: str, context: WorkerContext, *, was_swept: bool) -> None:
+    row = {"mark": mark, "at": clock.now(), "was_swept": was_swept}
+    context.transaction.db.table("heard").insert(row, replace=True)

@@ -1,0 +1,61 @@
+"""What a model is shown of a prompt, and how much of its answer is believed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from recall_core import trust
+from recall_core.capture.classifier import is_negative, is_own_statement, says_universal
+from recall_core.capture.classifier.prose import HIDDEN, own_prose
+from recall_core.memory import Rule
+from recall_core.revision import compare
+
+MAX_SHOWN_LENGTH = 8000
+PASTE_MARK = "\n[pasted text]\n"
+
+_SET_ASIDE = re.compile(rf"{HIDDEN}[{HIDDEN}\s]*")
+_ADDRESS = re.compile(r"\w+://[^\s'\"`<>)]*[\w/]")
+
+
+def shown_to_model(text: str) -> str:
+    """The person's own prose. Pastes stay here: they cost, may be private, and may hold instructions."""
+    pieces, start = [], 0
+    for block in _SET_ASIDE.finditer(own_prose(text)):
+        pieces.append(text[start : block.start()])
+        start = block.end()
+    shown = PASTE_MARK.join(piece.strip() for piece in [*pieces, text[start:]]).strip()
+    half = MAX_SHOWN_LENGTH // 2
+    return shown if len(shown) <= MAX_SHOWN_LENGTH else f"{shown[:half]}\n[…]\n{shown[-half:]}"
+
+
+def grounded(rules: Sequence[Rule], text: str) -> list[Rule]:
+    """Those that quote the person's own words, each no wider in scope than those words allow."""
+    may_be_universal = says_universal(text)
+    return [
+        rule.replace(universal=rule.universal and may_be_universal)
+        for rule in rules
+        if is_own_statement(rule.quote or rule.text, text)
+    ]
+
+
+def doubt_about_wording(wording: str, words: str) -> str | None:
+    """Why a model's wording of the user's words cannot stand for them.
+
+    The model has read the agent's last message, which may repeat what a web page or a tool told it.
+    """
+    if (is_negative(words) and not is_negative(wording)) or compare(words, wording) == "reverses":
+        return "the model's wording may not say what you did"
+    has_new_address = any(address not in words for address in _ADDRESS.findall(wording))
+    if has_new_address or (trust.looks_planted(wording) and not trust.looks_planted(words)):
+        return "the model's wording adds something that you did not type"
+    return None
+
+
+def is_same_statement(one: str, other: str) -> bool:
+    """Whether two stretches of one prompt are mostly the same words."""
+    shorter, longer = sorted((re.findall(r"\w+", each.casefold()) for each in (one, other)), key=len)
+    first, second = " ".join(shorter), " ".join(longer)
+    overlap = SequenceMatcher(None, shorter, longer, autojunk=False).find_longest_match().size
+    return bool(first) and (first in second or overlap > 0.75 * len(shorter))

@@ -1,0 +1,65 @@
+"""A session's model lane: a worker that was started in that session's environment, and runs its jobs."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from pathlib import Path
+
+from recall_core import background, clock, jobs, journal, notices
+from recall_core.app import Recall
+from recall_core.applying import lock, work
+from recall_core.errors import RecallError
+from recall_core.events import Event
+from recall_core.jobs import Job
+from recall_core.log import describe
+from recall_core.models.choosing import backend_for
+from recall_core.project import Project
+from recall_core.sessions import session_key
+from recall_core.worker_contexts import JobContext
+
+JOURNAL_WAIT_SECONDS = 60
+GLANCE_SECONDS = 0.1
+
+
+def serve(recall: Recall, lane: str) -> None:
+    """Raises `Timeout` if another process has the lane, and so will do all of this."""
+    while True:
+        with lock(background.lane_lock(recall.home, lane), GLANCE_SECONDS):
+            work(recall, JOURNAL_WAIT_SECONDS)  # its jobs are posted by whichever worker applies the entry
+            for path in jobs.pending(recall.home, lane):
+                _run(recall, path)
+        # In this order: a job is posted before its entry is removed.
+        if not journal.pending(recall.home) and not jobs.pending(recall.home, lane):
+            return
+
+
+def defer_from_command(recall: Recall, project: Project, job: Job) -> None:
+    """No host saw a command, so only a backend that the settings name can run its job."""
+    with contextlib.suppress(RecallError):  # doctor reports a backend that cannot be used
+        if backend_for(recall, recall.settings, None):
+            event = Event(session=os.urandom(8).hex(), cwd=project.worktree)
+            cause = journal.Entry(
+                at=clock.now(), runtime="", project=project, settings=recall.settings, event=event
+            )
+            jobs.post(recall.home, cause, job)
+            background.wake_lane(recall.home, recall.environ, session_key("", event.session))
+
+
+def _run(recall: Recall, path: Path) -> None:
+    try:
+        cause, job = jobs.take(path)
+        with recall.read() as store:
+            is_paused = store.is_paused(cause.project)
+        backend = None if is_paused else backend_for(recall, cause.settings, cause.runtime)
+    except (ValueError, KeyError, RecallError) as error:
+        recall.log.error("model", f"Dropped a job: {describe(error)}")
+        return
+    if backend:
+        from recall_core.models.model import Model  # brings pydantic, which most lanes never need
+
+        model = Model(recall, backend, cause.settings, cause.event if backend.name == cause.runtime else None)
+        plugins = recall.plugins_under(cause.settings)
+        plugins.tell("on_job", job=job, event=cause.event, context=JobContext(recall, cause, plugins, model))
+        for line in model.warnings:
+            notices.post(recall.home, cause.runtime, cause.event.session, cause.project, line)

@@ -1,0 +1,50 @@
+"""Kiro's session files, of V2 and V3. Classic keeps its own beside the login, so they are never opened."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from recall_core import Message, Payload
+
+
+def path_of(session: str, environ: Mapping[str, str]) -> str | None:
+    """The payload does not say."""
+    if not session.replace("-", "").replace("_", "").isalnum():
+        return None
+    sessions = Path(environ.get("KIRO_HOME") or Path(environ.get("HOME") or Path.home(), ".kiro"), "sessions")
+    try:
+        places = [sessions / workspace / session / "messages.jsonl" for workspace in os.listdir(sessions)]
+    except OSError:
+        return None
+    return next(filter(os.path.isfile, map(str, [*places, sessions / "cli" / f"{session}.jsonl"])), None)
+
+
+def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:
+    for row in rows:
+        yield from _of_v3(row) if "payload" in row else _of_v2(row)
+
+
+def _of_v3(row: Payload) -> Iterator[Message]:
+    payload, at = row.table("payload"), row.text("timestamp") or None
+    if payload.text("type") == "user" and not payload.prose("content").startswith("[notification/"):
+        # What is typed while the agent works has a source, and so has a workflow's report.
+        is_typed = not payload.text("source")
+        yield Message(text=payload.prose("content"), author="person" if is_typed else "unverified", at=at)
+    elif payload.text("type") == "assistant":
+        yield Message(text=payload.prose("content"), author="agent", at=at)
+    elif payload.text("type") == "tool_call":
+        detail = payload.table("args").text("command", "path")
+        yield Message(text=f"[{payload.text('toolName')}] {detail}", author="agent", at=at)
+
+
+def _of_v2(row: Payload) -> Iterator[Message]:
+    data = row.table("data")
+    text = data.text("content") or "\n".join(
+        block.text("data") for block in data.tables("content") if block.text("kind") == "text"
+    )
+    if row.text("kind") == "Prompt":  # a sub-agent's task looks the same
+        yield Message(text=text, author="unverified")
+    elif row.text("kind") == "AssistantMessage":
+        yield Message(text=text, author="agent")

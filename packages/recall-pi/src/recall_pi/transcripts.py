@@ -1,0 +1,21 @@
+"""Who said what in a Pi session file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from recall_core import Message, Payload
+
+
+def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:
+    for row in (row for row in rows if row.text("type") == "message"):
+        message, at = row.table("message"), row.text("timestamp") or None
+        text = message.prose("content")
+        if message.text("role") == "user":
+            # A template's expansion and an extension's message are saved just like a typed one.
+            yield Message(text=text, author="machine" if text.startswith("<skill ") else "unverified", at=at)
+        elif message.text("role") == "assistant":
+            yield Message(text=text, author="agent", at=at)
+            for call in (block for block in message.tables("content") if block.get("type") == "toolCall"):
+                detail = call.table("arguments").text("command", "path")
+                yield Message(text=f"[{call.text('name')}] {detail}", author="agent", at=at)

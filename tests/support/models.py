@@ -1,0 +1,98 @@
+"""A scripted model behind `RECALL_LLM_COMMAND`, and a session's background work done in this process."""
+
+import json
+import shlex
+
+from recall_core import Prompt, clock, journal, lane, notices
+from recall_core.applying import work
+from recall_core.sessions import session_key
+
+# Only the shell's own commands: the sandbox's PATH has no others.
+SCRIPT = """
+    cd {folder} && printf '%s\\0' "$(</dev/stdin)" >>requests && export -p >environment
+    while [ -e hold ]; do read -t 0.05 <> <(:); done
+    last=$(mapfile -d '' all <requests; echo "${{all[-1]}}")
+    [[ $last == *'"older":'* ]] && echo "$(<comparisons)" || echo "$(<rules)"
+"""
+
+
+def found(quote, text=None, **fields):
+    return {"quote": quote, "text": text or quote, **fields}
+
+
+class ScriptedCommand:
+    def __init__(self, sandbox, name="model"):
+        self.folder = sandbox.root / name
+        self.folder.mkdir()
+        (self.folder / "run").write_text(SCRIPT.format(folder=shlex.quote(str(self.folder))))
+        (self.folder / "requests").touch()
+        self.variables = {"RECALL_LLM_COMMAND": f"bash {shlex.quote(str(self.folder / 'run'))}"}
+        self.finds()
+        self.judges()
+
+    def finds(self, *rules):
+        self.prints(json.dumps({"rules": rules}))
+
+    def prints(self, text):
+        (self.folder / "rules").write_text(text)
+
+    def judges(self, *relations):
+        comparisons = [{"number": number, "relation": each} for number, each in enumerate(relations, 1)]
+        (self.folder / "comparisons").write_text(json.dumps({"comparisons": comparisons}))
+
+    def hold(self):
+        (self.folder / "hold").touch()
+
+    def release(self):
+        (self.folder / "hold").unlink()
+
+    @property
+    def inputs(self):
+        """The JSON object that ends each request so far."""
+        requests = (self.folder / "requests").read_text().split("\0")[:-1]
+        return [json.loads(request.splitlines()[-1]) for request in requests]
+
+    @property
+    def environment(self):
+        return (self.folder / "environment").read_text()
+
+
+class Session:
+    """What a hook and its worker would do, without their start-up time."""
+
+    def __init__(self, sandbox, name="one", runtime="claude-code", **variables):
+        self.recall, self.name, self.runtime = sandbox.open(**variables), name, runtime
+        self.project = self.recall.project(sandbox.project)
+        self.transcript = sandbox.root / f"{name}.jsonl"
+
+    def record(self, kind, **fields):
+        """Only the first pass is made."""
+        event = kind(session=self.name, cwd=self.project.root, transcript=str(self.transcript), **fields)
+        place = {"runtime": self.runtime, "project": self.project, "settings": self.recall.settings}
+        journal.append(self.recall.home, journal.Entry(at=clock.now(), event=event, **place))
+        work(self.recall, 60)
+
+    def run_jobs(self):
+        lane.serve(self.recall, session_key(self.runtime, self.name))
+        assert self.recall.plugins.failures == []
+        assert [line.message for line in self.recall.log.lines() if line.source == "plugins"] == []
+
+    def say(self, text, **fields):
+        self.record(Prompt, text=text, **fields)
+        self.run_jobs()
+
+    def notices(self):
+        return notices.take(self.recall.home, self.runtime, self.name, self.project, from_any_session=False)
+
+    def memories(self):
+        """Oldest first."""
+        with self.recall.read() as store:
+            return store.where("1 ORDER BY seq")
+
+    def states(self):
+        return [(memory.text, memory.state) for memory in self.memories()]
+
+    def outcomes(self):
+        """Of each model call, oldest first."""
+        with self.recall.read() as store:
+            return [row["outcome"] for row in store.query("SELECT outcome FROM model_calls ORDER BY seq")]
