@@ -47,14 +47,22 @@ class Lexicon:
         ]
         self.openers = {key[0] for key in self.phrases if len(key) > 1}
         self.longest = max(map(len, self.phrases))
-        self._corrections = {slip: key[0] for key in self.phrases if len(key) == 1 for slip in slips(key[0])}
+        # A slip leaves the first and last letters alone.
+        self._by_ends: dict[str, list[str]] = defaultdict(list)
+        for word in (key[0] for key in self.phrases if len(key) == 1):
+            self._by_ends[word[0] + word[-1]].append(word)
 
     def root(self, word: str) -> str:
         """The form under which a word is listed, despite an inflection or a slip."""
         root = self._root(word)
         if (root,) in self.phrases or root in self.openers:
             return root
-        return self._corrections.get(root) or self._corrections.get(plain(word), root)
+        return self._corrected(root) or self._corrected(plain(word)) or root
+
+    def _corrected(self, slip: str) -> str | None:
+        return next(
+            (word for word in self._by_ends.get(slip[:1] + slip[-1:], ()) if slip in slips(word)), None
+        )
 
     def _root(self, word: str) -> str:
         # Foreign grammar is not stemmed, or "state" would be the German "statt".

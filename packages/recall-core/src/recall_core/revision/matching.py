@@ -4,13 +4,13 @@ Whatever the new claim leaves out or adds counts against a match, unless it goes
 """
 
 from recall_core.revision.difference import (
-    Difference,
     Relation,
     acts_differently,
     difference_between,
     is_stray,
 )
 from recall_core.revision.lexicon import lexicon
+from recall_core.revision.overturning import overturns
 from recall_core.revision.reading import Claim, Reading
 from recall_core.revision.swaps import swap_between, takes_the_other_option
 
@@ -18,6 +18,7 @@ MAX_STRAY_WORDS = 3
 
 
 def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Relation:
+    old, new = _with_removal_as_negation(old, new), _with_removal_as_negation(new, old)
     shared, lost, added = difference = difference_between(old, new, old_rule, new_rule)
     if old.wanted and new.wanted and (swap := swap_between(old, new, difference, new_rule)):
         return swap
@@ -30,10 +31,25 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
     if old.wanted == new.wanted:
         is_weaker = "permission" in new.grammar - old.grammar and old.wanted and "obligation" in old.grammar
         return "restates" if fits and not is_weaker else "independent"
-    if fits or (not added and _sweeps_away(old, new, difference, new_rule)):
+    if fits or (not is_rearranged and overturns(old, new, difference, old_rule, new_rule)):
         return "reverses"
     overlaps = not (lost and added) and len(shared) >= min(2, len(lost | added))
     return "unsure" if overlaps or (new_rule.announces_change and len(shared) > len(lost)) else "independent"
+
+
+def _with_removal_as_negation(claim: Claim, other: Claim) -> Claim:
+    """Beside "keep logs" or "no logs", "delete logs" says that logs are not wanted."""
+    if "delete" not in claim.terms or claim.terms["delete"].limits or "delete" in other.terms:
+        return claim
+    has_verb = any(term.role.endswith("verb") and not term.limits for term in other.terms.values())
+    keeps = bool(other.fillers & {"keep", "leave"}) and not any(
+        term.link and term.link.role == "place" and concept not in claim.terms
+        for concept, term in other.terms.items()
+    )
+    if not (keeps or "retain" in other.terms or (claim.wanted and not other.wanted and not has_verb)):
+        return claim
+    terms = {concept: term for concept, term in claim.terms.items() if concept != "delete"}
+    return claim._replace(terms=terms, wanted=not claim.wanted) if terms else claim
 
 
 def _only_strays(added: set[str], new: Claim, shared: set[str]) -> bool:
@@ -69,18 +85,3 @@ def _is_redirected(old: Claim, new: Claim) -> bool:
         if "from" in links and links & {"to", "into", "onto"}:
             return True
     return False
-
-
-def _sweeps_away(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> bool:
-    """Whether a claim that says less than the old one still overturns all of it."""
-    shared, lost, _ = difference
-    is_deliberate = new_rule.announces_change or new.is_contrast or "permission" in new.grammar
-    only_amounts = all(word[0].isdigit() or word in lexicon().units - {"ask", "review"} for word in lost)
-    if "conjunction" in old.grammar or not (is_deliberate or only_amounts):
-        return False
-    if new.wanted:
-        return (
-            all(old.terms[word].role == "verb" for word in lost) and {"copula", "permission"} <= new.grammar
-        )
-    head = next(concept for concept in old.terms if concept in shared | lost)
-    return head in shared and not any(old.terms[word].role in ("scope", "literal") for word in lost)

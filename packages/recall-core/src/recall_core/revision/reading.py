@@ -35,6 +35,7 @@ class Claim(NamedTuple):
     terms: dict[str, Term]
     wanted: bool
     grammar: frozenset[str]
+    fillers: frozenset[str]
     is_aside: bool  # A reason or a remark, which asks for nothing.
     is_contrast: bool  # The option that was turned down, as in "X, not Y".
 
@@ -104,9 +105,10 @@ def _claim(clause: Clause, previous: Claim | None) -> Claim:
     if clause.opener == "contrast":
         wanted = previous is not None and not previous.wanted and opening.role != "contrast"
     is_contrast = clause.opener == "contrast" or (opening.concept == "not" and previous is not None)
-    is_remark = opening.role == "pronoun" and not roles & {"obligation", "choosing"}
+    fillers = frozenset(sense.concept for sense in senses if sense.role == "filler")
+    is_remark = (opening.role == "pronoun" or "opinion" in roles) and not roles & {"obligation", "choosing"}
     is_aside = previous is not None and (clause.opener == "reason" or is_remark)
-    return Claim(terms, wanted, roles, is_aside, is_contrast)
+    return Claim(terms, wanted, roles, fillers, is_aside, is_contrast)
 
 
 def _paraphrased(senses: list[Sense]) -> list[Sense]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from recall_core.store.english import BASE_FORMS
 
@@ -9,8 +10,6 @@ SHORTEST_WITH_A_SLIP = 5
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?<!str)ing|(?<!e)ed)$|(?<=^us)(?:ing|ed)$|(?<=^[gd]o)ing$")
-_FINAL_Y = re.compile(r"(?<=\w[^aeiou])y$")
-_DOUBLED = re.compile(r"(?<=\w\w)([bdglmnprt])\1$")
 # Stemming would turn each into another word: "bare" into "bar", "note" into "not".
 _UNINFLECTED = {"does", "this", "its", "has", "was", "yes", "aws", "ios", "https", "news", "windows"}
 _KEEPS_ITS_E = {
@@ -28,6 +27,7 @@ _KEEPS_ITS_E = {
     "site",
     "mode",
     "bare",
+    "stripe",
 }
 
 
@@ -39,6 +39,7 @@ def plain(word: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
 
 
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     word = plain(word)
     if word in _UNINFLECTED or not word.isalpha():
@@ -48,11 +49,13 @@ def stem(word: str) -> str:
         return word[:-2]
     if (len(word) > 3 or word in ("prs", "ids")) and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-1]
-    if (root := _ENDING.sub("", word)) != word:
+    if word.endswith(("ing", "ed")) and (root := _ENDING.sub("", word)) != word:
         word = root + "e" if root + "e" in _KEEPS_ITS_E else root
     if len(word) > 3 and word not in _KEEPS_ITS_E:
         word = word.removesuffix("e")
-    return _DOUBLED.sub(r"\1", _FINAL_Y.sub("i", word))
+    if len(word) > 2 and word[-1] == "y" and word[-2] not in "aeiou":
+        return word[:-1] + "i"
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] in "bdglmnprt" else word
 
 
 def slips(word: str) -> set[str]:

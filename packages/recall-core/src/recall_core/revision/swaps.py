@@ -1,13 +1,15 @@
-"""Two claims that fill one slot with different values: a rival choice, a number or a name."""
+"""Two claims that fill one slot with different values: a rival choice or a number."""
 
 from typing import NamedTuple
 
 from recall_core.revision.difference import Difference, Relation, acts_differently, is_stray, stands_out
 from recall_core.revision.lexicon import Family, lexicon
-from recall_core.revision.reading import Claim, Reading, Term
+from recall_core.revision.reading import Claim, Reading
+from recall_core.revision.replacements import replacement_between
 
 _DURATIONS = {"ms", "second", "minute", "hour", "day", "week", "month"}
-_AMOUNTS = Family(frozenset(), frozenset({"limit", "minimum", "character", "port"}), may_be_scopes=False)
+_MEASURES = frozenset({"limit", "not limit", "minimum", "not minimum", "character", "port", "percent"})
+_AMOUNTS = Family(frozenset(), _MEASURES, may_be_scopes=False)
 
 
 class Swap(NamedTuple):
@@ -20,7 +22,7 @@ def swap_between(old: Claim, new: Claim, difference: Difference, new_rule: Readi
     """The relation, if the claims fill one slot with different values."""
     swap = _rivals(old, new, difference)
     if swap is None:
-        return _unlisted_swap(old, new, difference, new_rule)
+        return replacement_between(old, new, difference, new_rule)
     purpose = swap.family.purpose
     lost = difference.lost - {swap.dropped} - _amount(swap.dropped, old)
     added = difference.added - {swap.chosen} - _amount(swap.chosen, new)
@@ -34,10 +36,32 @@ def swap_between(old: Claim, new: Claim, difference: Difference, new_rule: Readi
         # Words before the choice may say whose it is: "the billing service uses pnpm now".
         added -= {word for word in order[order.index(swap.chosen) + 2 :] if is_stray(new.terms[word])}
         lost -= {word for word in lost if not added and word in new_rule.concepts}
+    if not lost:
+        added -= _describing(swap.chosen, new, difference)
+    if not added and (new_rule.announces_change or difference.shared):
+        lost -= _describing(swap.dropped, old, difference)
+    if not added and new_rule.announces_change and difference.shared:
+        lost = {word for word in lost if old.terms[word].limits or old.terms[word].neighbours & new.telling}
     if lost and added:
         return "independent"
     is_doubtful = acts_differently(old, new) or _both_may_hold(swap, old, new, new_rule)
     return "unsure" if lost or added or is_doubtful else "reverses"
+
+
+def _describing(choice: str, claim: Claim, difference: Difference) -> set[str]:
+    """Unlisted words that go with the value, as in "debian slim", once the subject is agreed."""
+    if not difference.shared:
+        return set()
+    order = list(claim.terms)
+    subject_at = min((order.index(word) for word in difference.shared if word in order), default=len(order))
+    value = claim.terms[choice]
+    return {
+        word
+        for word in value.neighbours & claim.terms.keys()
+        if claim.terms[word].role == "word"
+        and not claim.terms[word].neighbours & difference.shared
+        and (subject_at < order.index(word) or (word == value.precedes and value.link is not None))
+    }
 
 
 def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> bool:
@@ -102,36 +126,3 @@ def _is_setting(concept: str, claim: Claim) -> bool:
         return False
     is_measure = is_named or term.precedes in known.units
     return is_measure or (term.link is not None and not term.neighbours)
-
-
-def _unlisted_swap(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> Relation | None:
-    """One name in the place of another, where the word lists know neither as a choice."""
-    shared, lost, added = difference
-    if not (shared and len(lost) == len(added) == 1):
-        return None
-    before, after = old.terms[min(lost)], new.terms[min(added)]
-    if not (_is_value(before, old) and _is_value(after, new)) or acts_differently(old, new):
-        return None
-    if "addition" in new_rule.grammar:
-        return "independent"
-    is_stated = all("copula" in claim.grammar for claim in (old, new))
-    are_names = before.role == after.role == "literal"
-    # "The api is slow" and "the api is cached now" are two properties, not two values.
-    are_places = before.role == after.role and all(
-        term.link and term.link.role != "copula" for term in (before, after)
-    )
-    if "switch" in new_rule.grammar or (
-        is_stated and (are_names or (are_places and new_rule.announces_change))
-    ):
-        return "reverses"
-    return "unsure" if "choosing" in old.grammar & new.grammar or are_names else None
-
-
-def _is_value(term: Term, claim: Claim) -> bool:
-    if term.link is None or term.role not in ("word", "literal", "choice"):
-        return term.role == "literal" and term.follows in claim.telling and "name" in claim.terms
-    if term.link.role in ("place", "direction"):
-        return term.link.concept != "for" and (
-            "write" in claim.terms or bool(claim.grammar & {"copula", "switch"})
-        )
-    return True

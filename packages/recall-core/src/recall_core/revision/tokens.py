@@ -50,10 +50,9 @@ _RESPELLINGS = [
     (r"`any`|['\"]any['\"]|(?:(?<=use )|(?<=using )|(?<=no ))any(?= in\b| type| *[,.;]| *$)", "explicit any"),
     (r"^(?:no|nope|nah)[,.!]", ""),
 ]
-_UNSPACED = "\u3041-\ud7af"
-_LETTER = rf"(?:[^\W{_UNSPACED}]|[\u0900-\u0dff\u0e01-\u0eff])"
+_LETTER = r"[\w\u0900-\u0dff\u0e01-\u0eff]"
 _PIECE = (
-    rf"\[\w+\]|[{_UNSPACED}]|(?<!\w)(?:--?|[~.*/@$]{{1,3}}){_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*/?"
+    rf"\[\w+\]|(?<!\w)(?:--?|[~.*/@$]{{1,3}}){_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*/?"
     rf"|{_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*(?:/|\+\+|#)?"
     r"|[,;:.!?()\n—–、。]|(?<= )-+(?= )|[<>=&]+|[\u2190-\u2bff\U0001f300-\U0001faff]"
 )
@@ -74,6 +73,8 @@ def senses_of(text: str) -> list[Sense]:
     text = unicodedata.normalize("NFKC", text.lower() if text.isupper() else text).replace("’", "'")
     for pattern, replacement in _RESPELLINGS:
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    # Spaced out here because so wide a range takes longer to compile than all the other patterns.
+    text = "".join(f" {character} " if is_unspaced(character) else character for character in text)
     pieces = [part for piece in re.findall(_PIECE, text) for part in _parts(piece)]
     stems = list(map(lexicon().root, pieces))
     senses: list[Sense] = []

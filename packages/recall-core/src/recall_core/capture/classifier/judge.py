@@ -13,8 +13,8 @@ from recall_core.capture.classifier.signs import LASTING, Sign
 from recall_core.capture.classifier.statements import Statement
 from recall_core.capture.classifier.weights import BIAS, Weights
 
-#: Log-odds, chosen by the cross-validated figures that the fitting script prints.
-RULE_SCORE = 1.2
+#: Log-odds. The first is higher than cross-validation suggests: real prompts are messier than the training set.
+RULE_SCORE = 1.8
 DOUBTFUL_SCORE = -0.4
 
 #: The training prompts are short, so the suspicion of longer briefs is set by hand: a point at each length.

@@ -5,35 +5,44 @@ Each row holds synonyms. After a bar come the words that go without saying besid
 
 # So general that one wording of a rule has them and the next does not.
 LIGHT_VERBS = """
-    run, execute, invoke, launch, call, access, connect, hit, rerun
-    write, add, create, include, put, make, insert, introduce, attach, provide, pull in, bring in, define,
+    run, trigger, perform, kick off, fire off, happen, execute, invoke, launch, call, access, connect,
+        hit, rerun
+    write, emit, produce, append, leave in, stick in, throw in, supply, specify, list out, save, persist,
+        add, create, include, put, make, insert, introduce, attach, provide, pull in,
+        bring in, define,
         declare, place, store
     enable, turn, turn on, switch on, activate
-    handle, hold, manage, contain
+    handle, power, hold, manage, contain
     set, configure, bump, increase, lower, reduce
     retain, preserve
+    mask, redact, scrub, anonymize, anonymise, obfuscate
+    compress, gzip, minify, minification
+    rotate, rotation
+    seed
+    close, dispose
 """
 
 VERBS = """
     edit, modify, touch, alter, tamper with, mess with, tweak
-    delete, remove, erase, wipe, purge, clean up, rm, strip, destroy, prune, drop
+    delete, clear out, nuke, throw away, discard, tidy up, remove, erase, wipe, purge, clean up, rm,
+        strip, destroy, prune, drop
     read, open, view, inspect
     commit | git
     push | git, remote
     rewrite
     pull, fetch | git
     amend, --amend | git, commit
-    deploy, ship, deployment, roll out, rollout
+    deploy, go live, goes out, go out, ship, deployment, roll out, rollout
     release, publish
     ask, confirm, confirmation, permission, approval, approve, consent, sign off, green light | before,
         wait, get, explicit, explicitly, user
     review, code review, reviewer, second pair of eyes
-    explain, explanation, describe, description
+    explain, walkthrough, walk through, walk me through, narrate, explanation, describe, description
     summarize, summarise, summary, recap, wrap up | end, finish, answer, after
     apologize, apologise, apology, sorry | answer
     flatter, flattery, praise, compliment, sycophancy, sycophantic, great question | answer
     guess, assume, assumption, speculate
-    update, upgrade, refresh, up to date, in sync
+    update, bump up, upgrade, refresh, up to date, in sync
     install
     build, compile, rebuild
     format, formatter, formatting, reformat
@@ -46,20 +55,20 @@ VERBS = """
     concatenate, concatenation, glue
     validate, validation | input
     sanitize, sanitise
-    verify, check, double check
+    verify, verification, check, double check
     refactor, restructure
     rename
     sort, alphabetize, alphabetical, alphabetically, alphabetised | order
     nest, nesting
     duplicate, duplication, copy paste
     sign, signature
-    hardcode, hard code, hardwire, bake in
+    hardcode, baked into, baked in, hard code, hardwire, bake in
     swallow, suppress, silence, silently ignore, empty catch, empty except | silently, catch, error
     throw, raise | error
     mutate, mutation, mutable, in place
     start, boot, spin up
     restart, reboot
-    fix, repair, resolve
+    fix, patch up, repair, resolve
     ignore
     import
     export
@@ -79,9 +88,9 @@ VERBS = """
     revert, roll back, rollback, undo
     split, break up, break down
     wait, pause
-    notify, let me know, heads up, warn me, alert, inform
+    notify, ping, ping me, flag it, give me a heads up, let me know, heads up, warn me, alert, inform
     search, look for, look up
-    invent, make up, made up, fabricate, hallucinate
+    invent, make something up, make things up, make stuff up, make up, made up, fabricate, hallucinate
     expose, leak, reveal, disclose
     share
     send, transmit

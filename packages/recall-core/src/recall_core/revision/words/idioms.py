@@ -5,7 +5,8 @@
 
 IDIOMS = """
     not edit = hands off, read only, readonly, frozen, untouched, leave alone, alone, as is, as they are
-    not enable = disable, turn off, switch off, deactivate
+    not enable = disable, turn off, switch off, deactivate, is off, are off, stays off, turned off,
+        switched off
     not run test = skip test, skip the test
     not run test before = with failing test, with red test, with broken test
     not short = long, verbose, detailed, lengthy, essay, wall of text, in depth, thorough, wordy,
@@ -19,7 +20,7 @@ IDIOMS = """
     not push main = through pull request, through a pull request, through pr, through a pr, via pr,
         via a pr, via pull request, via a pull request, main is protected
     not network = offline, wifi off, without internet
-    not ask = on your own, unprompted, unasked, autonomously, own initiative
+    not ask = on your own, unprompted, unasked, at your discretion, autonomously, own initiative
     not unrequested = what i asked, what was asked, in scope, on task, inside the request,
         stick to the task
     not hardcode = configurable
@@ -35,7 +36,8 @@ IDIOMS = """
     not abbreviation = spell out, spelled out, full word, descriptive name
     until ask = until i tell you, unless i tell you, until i say, unless i say, unless told, until told
     ask = say so, tell you to, told to, the ok, my ok, an ok, the go ahead, my go ahead, check with me,
-        check in with me, run it by me, run it past me, wait for me, hear from me, my yes, a yes
+        check in with me, run it by me, run it past me, wait for me, hear from me, my yes, a yes,
+        i approve, my approval, my permission, my blessing
     push = go to the remote, to origin
     push main = commit to main, commit directly to main, commit straight to main, commit on main
     commit = in git, into git, to git, version control, source control, in the repo, into the repo,
@@ -78,6 +80,14 @@ IDIOMS = """
     develop = develop branch
     not flaky = deterministic
     with = ships with, comes with
+    enable = stays on, stay on
+    not type_hint = infer, inferred, inference
+    small = one logical change, single logical change, one concern, one thing
+    not necessary = superfluous
+    not unrequested = what i requested
+    unused = are not used, is not used, not used, never used, nobody calls
+    attribution = credit yourself, crediting yourself, mention yourself, sign as claude
+    ticket = jira id, jira key, jira number
 """
 
 # As above, but the words may stand anywhere in the clause.
@@ -120,4 +130,10 @@ PARAPHRASES = """
     inline_style = inline css, inline style
     run server = start server
     swallow error = ignore error
+    not merge failure ci = ci green merge before, build green merge before
+    merge failure ci = merge failure ci, merge failure build
+    not select_star = list column query, name column query
+    trailing newline = end newline
+    trailing whitespace = end space line
+    not abbreviation variable = spell variable
 """

@@ -7,7 +7,8 @@ Each row holds synonyms. After a bar come the words that go without saying besid
 LIGHT_NOUNS = """
     file, folder, directory, dir, code, source, work, change, project, repo, repository, app, application,
         style, mode, tool, library, lib, framework, command, statement, value, version, syntax, message,
-        msg, form, process, pattern, rule, entry, block
+        msg, form, process, pattern, rule, entry, block, system, provider, solution, technique,
+        mechanism, setup, workflow, strategy, scheme, problem, section, content, piece, part, usage
 """
 
 THINGS = """
@@ -15,16 +16,17 @@ THINGS = """
     comment
     docstring, doc comment, doc string, jsdoc, docblock
     document, documentation, doc
-    readme
-    changelog, change log, release note | entry, update
+    readme, README.md
+    changelog, CHANGELOG.md, change log, release note | entry, update
     function, func, fn, method, helper
     variable, var name, identifier | name
     class
     component
-    dependency, dep, package, third party library, third party package | new, third party
+    dependency, third party dependency, external library, external dependency, npm package, third party,
+        dep, package, third party library, third party package | new, third party
     lockfile, lock file
     secret, credential, cred | key, sensitive
-    password
+    password, passphrase
     token
     api key, access key
     pull request, pr, merge request, mr | open
@@ -40,9 +42,9 @@ THINGS = """
     foreign key, fk
     network, internet, outbound, http call, http request, network call, network request | external, access,
         live
-    endpoint, route
+    endpoint, api route, route
     error, exception
-    warning
+    warning, compiler warning
     bug, bugfix, bug fix, defect | fix, regression, reproduce, catch
     feature
     emoji, emoticon, smiley
@@ -52,9 +54,9 @@ THINGS = """
     bullet, bullet point, bulleted list | list, answer
     type hint, type annotation, annotate, annotation, fully typed | type, signature, function, python
     abbreviation, abbreviate, acronym | name, variable
-    preamble, intro, pleasantry, fluff, small talk | answer
+    preamble, filler, chit chat, niceties, intro, pleasantry, fluff, small talk | answer
     environment variable, env var, env variable
-    config, configuration, setting
+    config, conf, configuration, setting
     todo | comment
     money, price, currency, monetary | amount
     cents, minor unit | integer, money
@@ -68,15 +70,16 @@ THINGS = """
     coverage | test
     timeout, time out
     port | run, listen, server, serve
-    short, brief, concise, terse, succinct, to the point, brevity, shorter, couple of lines | answer
-    small, tiny, little, smaller, atomic, focused
+    short, tight, briefly, concisely, tersely, brief, concise, terse, succinct, to the point, brevity,
+        shorter, couple of lines | answer
+    small, thin, bite sized, tiny, little, smaller, atomic, focused
     manual, manually, by hand
     unrequested, drive by, unrelated, scope creep, out of scope, unsolicited | refactor, edit
-    unused, dead
+    unused, unreachable, dead
     sync, synchronous
     formal, formally, formality | answer, tone
     jargon
-    image, picture, img
+    image, photo, picture, img
     alt text, alt attribute, alt tag | image
     sudo, as root, root privilege, root user | user
     container, docker, dockerized
@@ -97,16 +100,18 @@ THINGS = """
     second, s, sec
     minute
     id, ids
-    pii, personal data, personal information, personal info, personally identifiable information,
+    pii, customer data, user data, personal data, personal information, personal info,
+        personally identifiable information,
         personal detail | user, customer
-    destructive, dangerous, risky, irreversible
+    destructive, destructively, dangerous, risky, irreversible
     obvious, redundant, self evident, trivial, pointless, useless | state, restate, comment
     necessary, essential, unavoidable
-    unsure, uncertain, unclear, ambiguous, in doubt, not sure
-    simple, straightforward, minimal, kiss | solution
+    unsure, uncertainty, not know, not certain, uncertain, unclear, ambiguous, in doubt, not sure
+    simple, simplest, simpler, straightforward, minimal, kiss | solution
     meaningful, descriptive, self explanatory
     accessible, accessibility, a11y, screen reader
-    backward compatible, backwards compatible, backward compatibility, backwards compatibility,
+    backward compatible, backwards compat, backward compat, backwards compatible, backward compatibility,
+        backwards compatibility,
         back compat
     parameter, param, argument, arg
     constant, const
@@ -141,14 +146,48 @@ THINGS = """
     root cause, underlying cause, underlying problem | fix, find
     fast, quick, quickly
     background, detached
-    markdown, md
+    markdown, .md, md
     kubernetes, k8s
     regex, regexp, regular expression
     iso 8601, iso, iso8601 | format, timestamp, string
     css, stylesheet
     html, markup
     http
-    https, tls, ssl
+    https, certificate, cert, tls, ssl
+    compatible, compatibility, compat
+    circular, in a loop, cyclic, cyclical, cycle
+    reversible, down migration, down step, rollback step, rollback path, downgrade | migration
+    field, property, prop, member, attribute
+    module
+    page, screen
+    notification
+    email, e mail, mail
+    environment, env
+    license, licence, copyright
+    screenshot, screen shot, screen capture
+    primary key, pk
+    rate limit, throttle, rate limiter
+    null, nil
+    tag, git tag
+    record, row
+    strict
+    idempotent, safe to rerun, safe to retry, safe to run twice
+    underscore, _
+    loop, for loop
+    recursion, recursive, recursively
+    analogy, metaphor
+    joke, humor, humour, pun
+    caveat, disclaimer, hedge
+    option, alternative
+    estimate, eta, time estimate
+    telemetry, usage tracking
+    stack trace, traceback, backtrace, stacktrace | error
+    source map, sourcemap
+    credit card, card number, card detail, card data | number
+    standard library, stdlib, std lib, built in module, builtin module
+    accessor, getter, setter, getters and setters
+    body, commit body
+    green, passing
 """
 
 # Each is so particular that two rules which name it are about the same thing, however they go on.
@@ -166,7 +205,6 @@ PRACTICES = """
     barrel file, barrel export, barrel | index, export, index.ts
     wildcard import, star import | import, python
     feature flag, feature toggle | feature
-    semver, semantic versioning | release
     --no-verify, no verify | git, hook, commit, push
     ts ignore, @ts-ignore, @ts-expect-error, @ts-nocheck | typescript, type, error, comment
     eslint disable, noqa, lint suppression | lint, comment, warning

@@ -1,0 +1,85 @@
+"""A claim that takes the opposite side to an old one, in fewer or other words."""
+
+from recall_core.revision.difference import Difference, is_mere_wording
+from recall_core.revision.lexicon import lexicon
+from recall_core.revision.reading import Claim, Reading, Term, implied_by
+
+_EVERYWHERE = {"any", "anywhere", "everywhere", "any time", "day of the week", "you like", "you want"}
+_SELF_CONTAINED = ("choice", "practice")
+
+
+def overturns(old: Claim, new: Claim, difference: Difference, old_rule: Reading, new_rule: Reading) -> bool:
+    """Whether nothing is left of the old claim, although the two are not word for word opposed."""
+    shared, lost, added = difference
+    if "conjunction" in old.grammar and not all(old.terms[word].limits for word in lost):
+        return False
+    if added:
+        is_deliberate = new_rule.announces_change or "permission" in new.grammar
+        return is_deliberate and len(shared) > len(lost) and is_mere_wording(old, new, difference)
+    if new.wanted:
+        return _lifts_the_ban(old, new, lost, new_rule)
+    return _names_the_point(old, new, difference) and _bans_it_outright(
+        old, new, difference, old_rule, new_rule
+    )
+
+
+def _lifts_the_ban(old: Claim, new: Claim, lost: set[str], new_rule: Reading) -> bool:
+    """As "emojis are fine now" does for any place, but "you can commit now" does not for secrets."""
+    left = [old.terms[word] for word in lost]
+    if {"copula", "permission"} <= new.grammar:
+        left = [term for term in left if term.role != "verb"]
+        if not left:
+            return True
+    if new.fillers & _EVERYWHERE and ("permission" in new.grammar or new_rule.announces_change):
+        return all(map(_is_circumstance, left))
+    is_announced = new_rule.announces_change and "permission" in new.grammar
+    return is_announced and all(_is_circumstance(term) and term.role != "scope" for term in left)
+
+
+def _names_the_point(old: Claim, new: Claim, difference: Difference) -> bool:
+    """Whether the ban is on what the old claim asks for, not on a word that only describes it."""
+    shared, lost, _ = difference
+    named = [word for word in old.terms if word in shared]
+    if not named:
+        return False
+    if any(old.terms[word].role in _SELF_CONTAINED for word in named):
+        return True
+    last = old.terms[named[-1]]
+    is_noun = named[-1] != next(iter(old.terms)) or "copula" in old.grammar or last.precedes == "message"
+    is_unsaid = last.precedes in old.terms.keys() - new.terms.keys() - implied_by(shared)
+    if is_noun and is_unsaid and (last.precedes in lost or last.precedes == "message"):
+        return False
+    head = next(word for word in old.terms if word in shared | lost)
+    return head in shared or (len(shared) > len(lost) and not old.terms[named[0]].limits)
+
+
+def _bans_it_outright(
+    old: Claim, new: Claim, difference: Difference, old_rule: Reading, new_rule: Reading
+) -> bool:
+    shared, lost, _ = difference
+    if all(word[0].isdigit() or word in lexicon().units - {"ask", "review"} for word in lost):
+        return True
+    # A rule for one place may be an exception to the new one.
+    if any(old.terms[word].role in ("scope", "literal") for word in lost):
+        return "retraction" in new.grammar and len(new_rule.claims) == 1 and bool(new.fillers & _EVERYWHERE)
+    is_verdict = "retraction" in new.grammar or "copula" in new.grammar
+    if any(old.terms[word].limits for word in lost) and _speaks_of_something_else(old_rule, new_rule):
+        return is_verdict and "pronoun" not in new.grammar
+    is_deliberate = new_rule.announces_change or new.is_contrast or "permission" in new.grammar
+    only_widens = len(new_rule.claims) > 1 and all(old.terms[word].limits for word in lost)
+    return is_deliberate or is_verdict or only_widens or len(shared) > len(lost)
+
+
+def _speaks_of_something_else(old_rule: Reading, new_rule: Reading) -> bool:
+    """As "columns are snake_case, not camelCase" does beside a rule for variables."""
+    known = old_rule.concepts | implied_by(old_rule.concepts)
+    return any(
+        claim.terms[word].role not in ("choice", "verb")
+        for claim in new_rule.claims
+        if not claim.is_aside
+        for word in claim.telling - known
+    )
+
+
+def _is_circumstance(term: Term) -> bool:
+    return term.limits or (term.link is not None and term.link.role == "direction")
