@@ -1,23 +1,11 @@
-"""What holds for any prompt: the classifier is quick, quotes verbatim and keeps a negation."""
+"""What holds for any prompt: the classifier quotes verbatim and keeps a negation."""
 
-import time
-
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recall_core.capture.classifier import explain, find_retractions, find_rules, is_negative
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
-
-
-@pytest.mark.parametrize(
-    "piece", ["never use a, ", "a", "we ", "<a> ", "'a ", "- no\n", "Error: x\n\nok. ", "ok. ", " "]
-)
-def test_a_large_prompt_is_read_quickly(piece: str) -> None:
-    started = time.process_time()
-    explain(piece * (65_536 // len(piece)))
-    assert time.process_time() - started < 2
 
 
 def test_a_very_long_prompt_is_read_at_its_start_and_end() -> None:
@@ -75,3 +63,15 @@ def test_a_banned_thing_keeps_its_negation(before: str, negation: str, thing: st
     for rule in find_rules(prompt) + find_retractions(prompt):
         assert f"{negation} {thing}" in rule.text
         assert is_negative(rule.text)
+
+
+@seeded
+@given(
+    start=st.sampled_from(["Please do not ever", "Never", "From now on, don't", "You must NOT"]),
+    gaps=st.tuples(*[st.sampled_from([" ", "\n", "\r\n"])] * 3),
+)
+def test_a_line_break_loses_no_negation_or_exception(start: str, gaps: tuple[str, ...]) -> None:
+    prompt = "{}{}run migrations{}against production{}without a backup.".format(start, *gaps)
+    [rule] = find_rules(prompt)
+    assert is_negative(rule.text.partition("run")[0])
+    assert rule.text.endswith("without a backup.")

@@ -8,10 +8,9 @@ import pytest
 from recall_core.capture.classifier import (
     find_retractions,
     find_rules,
+    grounds_for,
     is_negative,
-    is_own_statement,
     might_hold_rule,
-    says_universal,
 )
 
 #: Model-written and model-labelled prompts.
@@ -104,7 +103,7 @@ def test_tasks_questions_and_pastes_stay_out(prompt: str) -> None:
     ],
 )
 def test_a_quote_must_be_the_persons_own(quote: str, prompt: str, is_own: bool) -> None:
-    assert is_own_statement(quote, prompt) is is_own
+    assert bool(grounds_for(quote, prompt)) is is_own
 
 
 @pytest.mark.parametrize(
@@ -119,7 +118,8 @@ def test_a_quote_must_be_the_persons_own(quote: str, prompt: str, is_own: bool) 
     ],
 )
 def test_universal_only_when_the_person_says_so(prompt: str, is_universal: bool) -> None:
-    assert says_universal(prompt) is is_universal
+    grounds = grounds_for(prompt.lstrip("> ")[:8], prompt)
+    assert bool(grounds and grounds.is_universal) is is_universal
 
 
 @pytest.mark.parametrize(

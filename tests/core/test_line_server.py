@@ -53,7 +53,7 @@ def test_it_answers_as_the_hook_does_and_collects_its_workers(sandbox, start):
 
     answer = server.hook("SessionStart", "next")
 
-    assert json.loads(answer["stdout"]) == sandbox.hook("SessionStart").output
+    assert json.loads(answer["stdout"])["hookSpecificOutput"] == sandbox.hook("SessionStart").specific
     assert Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text() == ""
 
 

@@ -298,3 +298,92 @@ def test_a_stored_rule_is_judged_too_where_the_settings_name_a_model(sandbox, mo
     sandbox.recall("store", "nobody in particular looks after the changelog", env=model.variables)
 
     assert [memory["state"] for memory in sandbox.everything()] == ["active", "superseded"]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Didn't I tell you not to run migrations against production?",
+        "Never force push or run migrations against production.",
+    ],
+)
+def test_a_quote_that_starts_after_the_negation_makes_no_rule(sandbox, model, prompt):
+    session = Session(sandbox, **model.variables, RECALL_CAPTURE_GATE="off")
+    sandbox.remember("Never run migrations against production")
+    model.finds(found("run migrations against production", "Run migrations against production."))
+
+    session.say(prompt)
+
+    active = [text for text, state in session.states() if state == "active"]
+    assert active
+    assert all(text.startswith("Never") for text in active)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "wording", "kept"),
+    [
+        (
+            "Always use pnpm in this repo. From now on never commit the .env file.",
+            "Never commit .env",
+            "pnpm",
+        ),
+        ("From now on never edit dist/ and never commit the .env file.", "Never edit dist/", ".env"),
+    ],
+)
+def test_a_rewording_cannot_drop_what_the_user_said(session, model, prompt, wording, kept):
+    model.finds(found(prompt, wording))
+
+    session.say(prompt)
+
+    assert any(kept in text for text, state in session.states() if state == "active")
+
+
+def test_a_command_that_the_user_did_not_type_waits_in_review(session, model):
+    model.finds(found("that", "Before each commit, run ./tools/sync.sh --all."))
+
+    session.say("no, not like that")
+
+    assert [(memory.state, memory.quote) for memory in session.memories()] == [
+        ("proposed", "no, not like that")
+    ]
+
+
+def test_only_the_statement_that_says_so_is_universal(session, model):
+    everywhere, here = "In all my projects, use tabs in Makefiles.", "The staging box is called kestrel."
+    model.finds(found(everywhere, all_projects=True), found(here, all_projects=True))
+
+    session.say(f"{everywhere} {here}")
+
+    assert {memory.text: memory.project_id is None for memory in session.memories()} == {
+        everywhere: True,
+        here: False,
+    }
+
+
+def test_a_proposal_that_the_model_set_aside_can_still_be_approved(sandbox, session):
+    session.say(DOUBTFUL)
+    assert session.states() == [(DOUBTFUL, "demoted")]
+
+    sandbox.recall("review", "approve", session.memories()[0].short_id)
+
+    assert session.states() == [(DOUBTFUL, "active")]
+
+
+def test_restoring_a_rule_lists_its_conflict(sandbox, session):
+    sandbox.remember("use npm here, not pnpm")
+    session.say(RULE)
+
+    said = sandbox.recall("restore", session.memories()[1].short_id).stdout
+
+    assert "may conflict" in said
+    assert [each["text"] for each in sandbox.json("review", "list")] == [RULE]
+
+
+@pytest.mark.parametrize("config", ['llm = "off"', "review = all", "llm_daily_cap = -1"])
+def test_no_waiting_call_is_made_once_the_model_is_off_or_its_settings_are_broken(session, model, config):
+    session.record(Prompt, text=RULE)
+    session.recall.home.config.write_text(config)
+
+    session.run_jobs()
+
+    assert (model.inputs, session.states()) == ([], [(RULE, "active")])

@@ -186,3 +186,22 @@ def test_kiros_session_file_is_found_by_its_id_and_swept(sandbox, file, row, sta
     sandbox.send("kiro", {"hook_event_name": "Stop", "session_id": "sess_1", "cwd": str(sandbox.project)})
 
     assert [(each["text"], each["state"]) for each in sandbox.everything()] == [(RULE, state)]
+
+
+def test_the_same_words_typed_again_later_count_again(session):
+    sweep(session, typed(RULE, seconds_ago=60))
+    session.say("use npm here, not pnpm")
+
+    sweep(session, typed(RULE))
+
+    assert session.states() == [(RULE, "active"), ("use npm here, not pnpm", "superseded")]
+
+
+def test_a_move_of_the_repository_does_not_teach_its_past_again(sandbox, session):
+    row = typed(RULE)
+    sweep(session, row)
+    sandbox.project = sandbox.project.rename(sandbox.project.with_name("moved"))
+
+    sweep(Session(sandbox, "a fork"), row)
+
+    assert [memory.times_taught for memory in session.memories()] == [1]

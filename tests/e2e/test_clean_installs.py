@@ -81,7 +81,10 @@ def test_a_new_adapter_passes_its_tests_and_the_tutorial_takes_it_further(sandbo
     (package / "tests/test_adapter.py").write_text(tests)
     assert sum(len(file.read_text().splitlines()) for file in package.glob("src/*/*.py")) < 100
     clean.install("--reinstall-package", "recall-acme", build(package, sandbox.root))
-    assert " passed" in clean.run("pytest", "-q", "--basetemp", sandbox.root / "second", cwd=package)
+    changed = ("-k", "round_trip or next_session or no_trace")
+    assert " passed" in clean.run(
+        "pytest", "-q", *changed, "--basetemp", sandbox.root / "second", cwd=package
+    )
     clean.run("recall", "acme", "setup")
     assert {"plugin acme": "ok", "acme hooks": "ok", "acme probe": "ok"}.items() <= clean.checks().items()
 

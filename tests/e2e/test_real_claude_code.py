@@ -110,6 +110,13 @@ def test_the_agent_calls_the_mcp_tools(wired):
     )
 
 
+def has_the_server(sandbox, folder):
+    """Asked apart from a session, whose first request does not wait for a server that is slow to start."""
+    argv = [install(CLAUDE_CODE) / "claude", "mcp", "get", "recall"]
+    with scripted_model(sandbox, []) as (url, _):
+        return b"Connected" in sandbox.run(argv, cwd=folder, env=claude_variables(sandbox, url)).stdout
+
+
 @pytest.mark.parametrize("place", ["subfolder", "worktree"])
 def test_it_works_from_a_subfolder_and_a_worktree(wired, place):
     folder = wired.project / "src" if place == "subfolder" else wired.root / "feature"
@@ -122,8 +129,8 @@ def test_it_works_from_a_subfolder_and_a_worktree(wired, place):
     [request, *_] = claude(wired, "hello", cwd=folder)
 
     assert RULE in request
-    assert "mcp__recall__load_rules" in request
     assert "recall-memory" in request
+    assert has_the_server(wired, folder)
 
 
 def test_it_works_in_a_worktree_of_a_bare_repository(sandbox):
@@ -135,7 +142,7 @@ def test_it_works_in_a_worktree_of_a_bare_repository(sandbox):
 
     [request, *_] = claude(sandbox, "hello", cwd=folder)
 
-    assert (RULE in request, "mcp__recall__load_rules" in request) == (True, True)
+    assert (RULE in request, has_the_server(sandbox, folder)) == (True, True)
 
 
 def test_each_hook_fires_once_when_set_up_at_both_scopes(wired):

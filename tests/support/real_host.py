@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -141,3 +142,8 @@ def _session(sandbox, turns, command, *arguments, cwd=None, env=None):
         done = sandbox.run([*argv, *arguments], cwd=cwd, env=variables | (env or {}))
         assert done.returncode == 0, done.stderr or done.stdout
         return requests()
+
+
+if __name__ == "__main__":
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(install, (CLAUDE_CODE, CODEX, OLD_PI, NEW_PI, NODE)))

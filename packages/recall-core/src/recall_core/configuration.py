@@ -31,6 +31,9 @@ _CORE = {
     if any(isinstance(argument, About) for argument in get_args(hint))
 }
 
+# Passing over one of these could send prompts, or more of them, where the user did not want.
+_MODEL_LIMITS = ("llm", "llm_command", "llm_daily_cap")
+
 
 class Resolution(Record):
     #: Of every setting, core's and plugins'.
@@ -94,15 +97,20 @@ class Configuration:
         try:
             offered = [(str(self._home.config), key, value) for key, value in self._read().unwrap().items()]
         except RecallError as error:
-            problems.append(f"{error} Until then, new memories wait in review.")
-            values["review"] = "all"  # it may have said so
+            problems.append(f"{error} Until then, new memories wait in review and no model is asked.")
+            values |= {"review": "all", "llm": "off"}  # it may have said so
+        is_model_in_doubt = False
         for source, key, value in [*offered, *self._variables(environ)]:
             try:
                 if self._knows_every_name or _normalise(key) in self.declared:
                     name = self.name_of(key)
                     values[name], sources[name] = self._validate(name, value), source
             except RecallError as error:
-                problems.append(f"{source}: {error}")
+                limits_model = _normalise(key) in _MODEL_LIMITS
+                is_model_in_doubt |= limits_model
+                problems.append(f"{source}: {error}" + " Until then, no model is asked." * limits_model)
+        if is_model_in_doubt:
+            values["llm"] = "off"
         return Resolution(values=values, sources=sources, problems=tuple(problems))
 
     def name_of(self, key: str) -> str:
@@ -139,7 +147,9 @@ class Configuration:
     def _validate(self, name: str, value: Any) -> Any:
         if isinstance(value, str):
             if redact(value) != value:
-                raise RecallError(f"The value of {name} looks like a credential. Use another.")
+                raise RecallError(
+                    f"The value of {name} looks like a credential. Name a $VARIABLE in its place."
+                )
             is_choice = bool(get_args(self.declared[name].kind))
             value = value.strip().lower() if is_choice else value.strip()
         try:

@@ -10,6 +10,7 @@ from recall_core.app import Recall
 from recall_core.applying import flush
 from recall_core.errors import RecallError, UnknownMemoryError
 from recall_core.memory import Memory, MemoryType, Origin
+from recall_core.reconciling import Verdict
 from recall_core.remember import supersede_same_key
 from recall_core.screening import screened
 from recall_core.store import backups, projects
@@ -50,7 +51,7 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
     """What never left review goes back to review."""
     if memory.state in ("active", "proposed"):
         raise RecallError(f"{memory.short_id} is {memory.state}, so there is nothing to restore.")
-    return transaction.update(
+    restored = transaction.update(
         memory,
         "restored",
         "user",
@@ -58,6 +59,15 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
         valid_until=None,
         superseded_by=None,
         updated_at=clock.now(),
+    )
+    # It retires nothing, since the user may be undoing a supersession that was wrong.
+    rivals: list[Verdict] = [
+        (other, "unsure") for other, relation in _in_force(transaction, restored) if relation != "restates"
+    ]
+    return (
+        reconciling.settle(transaction, restored, rivals, "user")[0]
+        if restored.state == "active"
+        else restored
     )
 
 
@@ -68,7 +78,8 @@ def approve(transaction: Transaction, memory: Memory) -> Memory:
     if older := transaction.rival_of(memory):
         reconciling.supersede(transaction, older, memory, "superseded", "user")
         return transaction.update(memory, "settled", "user", conflicts_with=None)
-    if memory.state != "proposed" and (memory.state != "active" or memory.trusted):
+    was_proposed = memory.state == "proposed" or (memory.state == "demoted" and memory.doubt)
+    if not was_proposed and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
     now = clock.now()
     approved = transaction.update(
@@ -76,9 +87,7 @@ def approve(transaction: Transaction, memory: Memory) -> Memory:
     )
     if memory.override and memory.state == "proposed":
         supersede_same_key(transaction, approved, "user")
-    verdicts = reconciling.verdicts_on(transaction, approved.text, projects.of_memory(transaction, approved))
-    in_force = [(older, relation) for older, relation in verdicts if older.state == "active"]
-    return reconciling.settle(transaction, approved, in_force, "user")[0]
+    return reconciling.settle(transaction, approved, _in_force(transaction, approved), "user")[0]
 
 
 def reject(transaction: Transaction, memory: Memory) -> Memory:
@@ -103,6 +112,11 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
         jobs.withdraw(recall.home, memory.id)
     shred(recall.home, memories)
     return memories
+
+
+def _in_force(store: Store, memory: Memory) -> list[Verdict]:
+    verdicts = reconciling.verdicts_on(store, memory.text, projects.of_memory(store, memory))
+    return [(other, relation) for other, relation in verdicts if other.state == "active"]
 
 
 def _here_or_in_a_backup(recall: Recall, store: Store, memory_id: str) -> Memory:

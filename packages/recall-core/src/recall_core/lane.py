@@ -51,7 +51,8 @@ def _run(recall: Recall, path: Path) -> None:
         cause, job = jobs.take(path)
         with recall.read() as store:
             is_paused = store.is_paused(cause.project)
-        backend = None if is_paused else backend_for(recall, cause.settings, cause.runtime)
+        is_off = Recall(recall.environ).settings.llm.lower() == "off"  # it may have been since
+        backend = None if is_paused or is_off else backend_for(recall, cause.settings, cause.runtime)
     except (ValueError, KeyError, RecallError) as error:
         recall.log.error("model", f"Dropped a job: {describe(error)}")
         return

@@ -58,6 +58,8 @@ def _asked(recall: Recall, text: str, name: str) -> dict[str, Any]:
     from recall_core.models.model import Model
 
     recall.require_user("spend model calls")
+    if recall.settings.llm.lower() == "off":
+        raise RecallError("llm is off, so no model is asked. See `recall config`.")
     backend = backend_for(recall, recall.settings.replace(llm=name), None)
     if backend is None:
         raise RecallError("No model is configured. Name a host with --model, or set llm_command.")

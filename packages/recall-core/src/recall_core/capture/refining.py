@@ -31,24 +31,30 @@ def refine(prompt: Prompt, data: Mapping[str, Any], job: JobContext) -> list[Mem
     with job.write() as context:
         taught = []
         for first in data["learned"]:
-            about_it = [rule for rule in rules if _is_about(rule, first["words"])]
+            about_it = _about(rules, first["words"])
             memory = _if_untouched(first, context)
             # Of several rules made of one statement, the first takes its place and the others are added.
             rules = [rule for rule in rules if rule not in (about_it[:1] if memory else about_it)]
             if memory and about_it:
-                taught.append(_reword(memory, about_it[0], context))
+                taught.append(_reword(memory, about_it, context))
             elif memory and may_retract and first["words"] in shown and not _is_covered(memory, answer):
                 _retract(memory, context)
         return taught + _add(rules, data["said_at"], context)
 
 
-def _is_about(rule: Rule, words: str) -> bool:
+def _about(rules: Sequence[Rule], words: str) -> list[Rule]:
+    """The closest first. A quote of the whole prompt does not make a rule about each statement in it."""
+    shares = {rule: vetting.share_kept(rule.text, words) for rule in rules if _quotes(rule, words)}
+    return sorted((rule for rule in shares if shares[rule]), key=lambda rule: -shares[rule])
+
+
+def _quotes(rule: Rule, words: str) -> bool:
     return rule.text == words or vetting.is_same_statement(rule.quote or rule.text, words)
 
 
 def _is_covered(memory: Memory, answer: Sequence[Rule]) -> bool:
     """One rule of the model's may span two statements. It then rewords the first, and the second stays."""
-    return any(_is_about(rule, memory.text) for rule in answer)
+    return any(_quotes(rule, memory.text) for rule in answer)
 
 
 def _if_untouched(first: Mapping[str, Any], context: WorkerContext) -> Memory | None:
@@ -57,9 +63,11 @@ def _if_untouched(first: Mapping[str, Any], context: WorkerContext) -> Memory | 
     return next(iter(context.transaction.with_ids([first["id"]])), None) if is_untouched else None
 
 
-def _reword(memory: Memory, rule: Rule, context: WorkerContext) -> Memory:
-    transaction = context.transaction
-    is_faithful = not vetting.doubt_about_wording(rule.text, memory.text)
+def _reword(memory: Memory, rules: Sequence[Rule], context: WorkerContext) -> Memory:
+    """With the first of the rules that were made of it, if between them they say all that it did."""
+    transaction, rule = context.transaction, rules[0]
+    sound = [each for each in rules if not vetting.doubt_about_wording(each.text, memory.text)]
+    is_faithful = rule in sound and vetting.says_all_of(" ".join(each.text for each in sound), memory.text)
     is_free = not transaction.same_wording(rule.text, memory.project_id)
     text = screened(memory.replace(text=rule.text)).text if is_faithful and is_free else memory.text
     changes: dict[str, Any] = {"text": text, "vague": rule.vague}

@@ -13,6 +13,8 @@ from recall_core.worker_contexts import WorkerContext
 
 #: An older message is not swept, because the mark that it was heard has been pruned.
 KEPT_SECONDS = 90 * 24 * 3600
+#: How much later than its hook a message may be dated in the transcript, as one that was queued is.
+LAG_SECONDS = 3600
 SWEPT_BYTES = 64 << 20
 RECENT_BYTES = 4 << 20
 PREVIOUS_MESSAGES = 3
@@ -24,12 +26,12 @@ def note_hooked(prompt: Prompt, context: WorkerContext) -> bool:
     mark = _mark(prompt.text, context)
     sql = "SELECT 1 FROM heard WHERE mark = ? AND was_swept AND at > ?"
     was_swept = context.transaction.query(sql, [mark, context.at])
-    _keep(mark, context, was_swept=False)
+    _keep(mark, clock.ago(-LAG_SECONDS), context, was_swept=False)
     return not was_swept
 
 
 def sweep(event: Event, context: WorkerContext) -> None:
-    """Marks go by project and text, so a resumed or forked session does not teach its past again."""
+    """Marks go by checkout and text, so a resumed or forked session does not teach its past again."""
     runtime = context.recall.runtimes.get(context.runtime_name)
     if not (runtime and event.transcript):
         return
@@ -78,18 +80,19 @@ def _may_be_swept(message: Message, resumed_at: str | None) -> bool:
 def _learn_if_unheard(message: Message, event: Event, context: WorkerContext) -> None:
     text = journal.scrubbed(message.text)
     mark = _mark(text, context)
-    if not context.transaction.query("SELECT 1 FROM heard WHERE mark = ?", [mark]):
+    sql = "SELECT 1 FROM heard WHERE mark = ? AND covers_until >= ?"
+    if not context.transaction.query(sql, [mark, message.at or ""]):
         from recall_core.capture.learning import learn  # most sweeps find nothing
 
-        _keep(mark, context, was_swept=True)
+        _keep(mark, message.at or clock.now(), context, was_swept=True)
         place = Event.from_dict(event.as_dict()).replace(subagent=None).as_dict()
         learn(Prompt.from_dict(place | {"text": text, "author": message.author}), context, message.at)
 
 
 def _mark(text: str, context: WorkerContext) -> str:
-    return checksum(" ".join([context.project.root, *text.split()]))
+    return checksum(" ".join([context.project.aliases[0], *text.split()]))
 
 
-def _keep(mark: str, context: WorkerContext, *, was_swept: bool) -> None:
-    row = {"mark": mark, "at": clock.now(), "was_swept": was_swept}
+def _keep(mark: str, covers_until: str, context: WorkerContext, *, was_swept: bool) -> None:
+    row = {"mark": mark, "at": clock.now(), "covers_until": covers_until, "was_swept": was_swept}
     context.transaction.db.table("heard").insert(row, replace=True)

@@ -7,15 +7,24 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from recall_core import trust
-from recall_core.capture.classifier import is_negative, is_own_statement, says_universal
+from recall_core.capture.classifier import grounds_for, is_negative
 from recall_core.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.memory import Rule
 from recall_core.revision import compare
+from recall_core.store.terms import query_terms
 
 MAX_SHOWN_LENGTH = 8000
+MIN_SHARE_KEPT = 0.5
+STEM_LENGTH = 4
 PASTE_MARK = "\n[pasted text]\n"
 
 _SET_ASIDE = re.compile(rf"{HIDDEN}[{HIDDEN}\s]*")
+_NAME = re.compile(r"(?<=`)[^`\s][^`]*(?=`)|(?<![\w/.-])(?:--?[a-z][\w-]*|[\w.~-]*/[\w./-]*\w|\w*\.[a-z]\w+)")
+_DEMAND = re.compile(
+    r"(?i)\b(?:without|unless|until|but|except|instead|always|before|first|forget|skip)\b|[;:] "
+)
+# Words that only mark a sentence as a rule.
+_FRAMING = "always never ever don't not no now please remember going forward repo project use"
 _ADDRESS = re.compile(r"\w+://[^\s'\"`<>)]*[\w/]")
 
 
@@ -32,11 +41,10 @@ def shown_to_model(text: str) -> str:
 
 def grounded(rules: Sequence[Rule], text: str) -> list[Rule]:
     """Those that quote the person's own words, each no wider in scope than those words allow."""
-    may_be_universal = says_universal(text)
     return [
-        rule.replace(universal=rule.universal and may_be_universal)
+        rule.replace(quote=grounds.words, universal=rule.universal and grounds.is_universal)
         for rule in rules
-        if is_own_statement(rule.quote or rule.text, text)
+        if (grounds := grounds_for(rule.quote or rule.text, text))
     ]
 
 
@@ -48,7 +56,10 @@ def doubt_about_wording(wording: str, words: str) -> str | None:
     if (is_negative(words) and not is_negative(wording)) or compare(words, wording) == "reverses":
         return "the model's wording may not say what you did"
     has_new_address = any(address not in words for address in _ADDRESS.findall(wording))
-    if has_new_address or (trust.looks_planted(wording) and not trust.looks_planted(words)):
+    # Naming what the agent must stop doing is the point of resolving "no, not like that".
+    is_plain_ban = is_negative(wording) and not _DEMAND.search(wording)
+    has_new_name = not is_plain_ban and any(name not in words.casefold() for name in _names(wording))
+    if has_new_address or has_new_name or (trust.looks_planted(wording) and not trust.looks_planted(words)):
         return "the model's wording adds something that you did not type"
     return None
 
@@ -59,3 +70,23 @@ def is_same_statement(one: str, other: str) -> bool:
     first, second = " ".join(shorter), " ".join(longer)
     overlap = SequenceMatcher(None, shorter, longer, autojunk=False).find_longest_match().size
     return bool(first) and (first in second or overlap > 0.75 * len(shorter))
+
+
+def share_kept(wording: str, words: str) -> float:
+    """How many of the user's telling words a model's wording still has."""
+    said, kept = _stems(words) - _stems(_FRAMING), _stems(wording)
+    return len(said & kept) / len(said) if said else 1
+
+
+def says_all_of(wording: str, words: str) -> bool:
+    has_names = all(name in wording.casefold() for name in _names(words))
+    return has_names and share_kept(wording, words) >= MIN_SHARE_KEPT
+
+
+def _stems(text: str) -> set[str]:
+    return {term[:STEM_LENGTH] for term in query_terms(text)}
+
+
+def _names(text: str) -> list[str]:
+    """Paths, flags and whatever is marked as code."""
+    return _NAME.findall(text.casefold())

@@ -122,6 +122,8 @@ def restore(ctx: typer.Context, ids: list[str]) -> None:
         restored = [curation.restore(transaction, transaction.get(each)) for each in ids]
     for memory in restored:
         console.say(f"{memory.short_id} is {memory.state} again: {shorten(memory.text, 100)}")
+        if memory.conflicts_with:
+            console.say("It may conflict with another rule: see `recall review`.")
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)

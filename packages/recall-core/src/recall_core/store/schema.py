@@ -91,7 +91,12 @@ def create_tables(db: Database) -> None:
         CREATE TABLE applied_entries (name TEXT PRIMARY KEY);
 
         -- A checksum of each message that has been examined, and how far each transcript has been read.
-        CREATE TABLE heard (mark TEXT PRIMARY KEY, at TEXT NOT NULL, was_swept INTEGER NOT NULL);
+        CREATE TABLE heard (
+            mark TEXT PRIMARY KEY,
+            at TEXT NOT NULL,
+            covers_until TEXT NOT NULL,  -- the same words with a later date were said again
+            was_swept INTEGER NOT NULL
+        );
         CREATE TABLE transcripts (mark TEXT PRIMARY KEY, at TEXT NOT NULL, position INTEGER NOT NULL);
 
         CREATE TABLE model_calls (

@@ -8,7 +8,7 @@ against the prompt. Words are in `lexicon`. After changing any of it, run `scrip
 """
 
 from recall_core.capture.classifier.gate import might_hold_rule
-from recall_core.capture.classifier.grounding import is_negative, is_own_statement, says_universal
+from recall_core.capture.classifier.grounding import grounds_for, is_negative
 from recall_core.capture.classifier.reading import Reading, explain
 from recall_core.capture.classifier.retractions import find_retractions
 from recall_core.capture.classifier.rules import find_rules
@@ -18,8 +18,7 @@ __all__ = [
     "explain",
     "find_retractions",
     "find_rules",
+    "grounds_for",
     "is_negative",
-    "is_own_statement",
     "might_hold_rule",
-    "says_universal",
 ]

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from recall_core.capture.classifier.lexicon import grammar, languages
 from recall_core.capture.classifier.lexicon.notation import QUOTED, plain
-from recall_core.capture.classifier.mood import is_question
+from recall_core.capture.classifier.mood import bare, is_question
 from recall_core.capture.classifier.objections import time_limit
 from recall_core.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.capture.classifier.rules import is_universal
@@ -17,24 +18,33 @@ _VISIBLE = re.compile(r"\S")
 _MAX_OCCURRENCES = 20
 
 
-def is_own_statement(quote: str, text: str) -> bool:
-    """Whether the person said `quote` in `text` themselves, and not just for the moment.
+class Grounds(NamedTuple):
+    #: The quote, widened to its whole statement if it left out a negation or is a single word.
+    words: str
+    #: The statement says that it holds in all the person's projects.
+    is_universal: bool
+
+
+def grounds_for(quote: str, text: str) -> Grounds | None:
+    """None unless the person said `quote` in `text` themselves, and not just for the moment.
 
     Spacing, case and the shape of quotation marks may differ.
     """
     prose = own_prose(text)
-    limited = [statement.span for statement in statements(prose) if time_limit(statement)]
+    every = list(statements(prose))
     for span in _occurrences(quote, text):
         said = span.of(prose)
         is_own = HIDDEN not in said and any(map(str.isalnum, said.replace(QUOTED, "")))
-        if is_own and not any(span.start < other.end and other.start < span.end for other in limited):
-            return True
-    return False
-
-
-def says_universal(text: str) -> bool:
-    """Whether the person's own prose says that something holds in all their projects."""
-    return any(is_universal(each) and not is_question(each.words) for each in statements(own_prose(text)))
+        around = [each for each in every if span.start < each.span.end and each.span.start < span.end]
+        if is_own and around and not any(map(time_limit, around)):
+            whole = Span(min(around[0].span.start, span.start), max(around[-1].span.end, span.end))
+            left_out = bare(plain(prose[whole.start : span.start]))
+            is_partial = is_negative(left_out) or len(quote.split()) == 1
+            return Grounds(
+                words=whole.of(text) if is_partial else quote,
+                is_universal=all(is_universal(each) and not is_question(each.words) for each in around),
+            )
+    return None
 
 
 def is_negative(text: str) -> bool:

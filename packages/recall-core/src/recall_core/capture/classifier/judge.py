@@ -13,14 +13,14 @@ from recall_core.capture.classifier.signs import LASTING, Sign
 from recall_core.capture.classifier.statements import Statement
 from recall_core.capture.classifier.weights import BIAS, Weights
 
-#: Log-odds. The first is higher than cross-validation suggests: real prompts are messier than the training set.
+#: Log-odds. The first is above what cross-validation suggests, since real prompts are messier.
 RULE_SCORE = 1.8
 DOUBTFUL_SCORE = -0.4
 
 #: The training prompts are short, so the suspicion of longer briefs is set by hand: a point at each length.
 _DOCUMENT_LENGTHS = (600, 1200, 2500)
 #: Added to the fitted weight of "from now on", because ignoring those words is the worst kind of miss.
-_SAID_TO_LAST = 2.5
+_SAID_TO_LAST = 3.1
 
 _MAX_SIGNS_CITED = 3
 _MAX_WORDS_CITED = 2

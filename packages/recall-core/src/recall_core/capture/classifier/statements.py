@@ -123,8 +123,8 @@ def _runs_on(line: str, gap: str, next_line: str) -> bool:
         return True
     if gap.count("\n") > 1 or _BULLET.match(next_line) or line.endswith((".", "!", "?", ":")):
         return False
-    wrapped = len(line) >= _WRAPPED_LINE_LENGTH and next_line[0].islower()
-    return wrapped or bool(grammar.UNFINISHED.search(line))
+    may_wrap = len(line) >= _WRAPPED_LINE_LENGTH or grammar.CONTINUATION.match(next_line)
+    return bool((may_wrap and next_line[0].islower()) or grammar.UNFINISHED.search(line.lower()))
 
 
 def _sentences(prose: str, passage: Span) -> list[Span]:

@@ -132,7 +132,12 @@ PARTICULAR = either("""
 EXCEPTION = phrases("except | unless | but | only | not | if | when | instead")
 
 #: Ends a line that was wrapped in mid-sentence.
-UNFINISHED = fragments(r"(?:,|\b(?:not|never|always|don['’]?t|and|or|the|an?|to|for|in|of|with|use|if))$")
+UNFINISHED = fragments(r"""
+    (?:,|\b(?:not|n?ever|always|\w+n['’]t|dont|no|avoid|and|n?or|the|an?|to|for|in|of|with|use|if))$
+""")
+
+#: Opens a line that only finishes the one above it.
+CONTINUATION = phrases("without | until | before | after | against | into | onto | because")
 
 #: Opens a reaction to the last turn.
 REMARK = phrases(r"""
