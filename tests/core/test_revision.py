@@ -110,6 +110,86 @@ def test_a_vaguer_rule_or_a_look_alike_is_independent(old, new):
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("always use the oxford comma", "never use the oxford comma"),
+        ("keep variables quoted", "leave variables unquoted"),
+        ("materialize marts as views", "materialize marts as tables"),
+        ("use a slash as the branch separator", "use a dash as the branch separator"),
+        ("use Lokalise for translations", "use Crowdin for translations"),
+        ("the accent color is teal", "the accent color is orange"),
+        ("citations are APA style", "citations are Chicago style"),
+        ("feature flags live in Unleash", "feature flags live in Flagsmith"),
+        ("backups run at 3am", "backups run at 11pm"),
+        ("the search index has 3 shards", "the search index has 6 shards"),
+        ("Folien immer im Format 4:3", "Folien ab jetzt immer im Format 16:9"),
+        ("train in fp32", "train in bf16"),
+        ("rotate keys monthly", "rotate keys yearly"),
+        ("format sql with sqlfluff", "no more sqlfluff"),
+        ("do the analysis in notebooks", "notebooks are out, use scripts"),
+    ],
+)
+def test_the_shape_shows_a_reversal_in_unlisted_words(old, new):
+    assert compare(old, new) == "reverses"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("never overwrite the raw data", "the raw data must not be overwritten"),
+        ("quote every variable in bash", "never leave a bash variable unquoted"),
+        ("always handle promise rejections", "no unhandled promise rejections"),
+        ("memoize expensive selectors", "expensive selectors need memoisation"),
+        ("shuffle the training data", "shuffle the trainig data"),
+        ("kafka messages use avro", "we serialise kafka messages with avro"),
+        ("audio is sampled at 48 kHz", "48 kHz is the sample rate for audio"),
+        ("sprites are 32x32", "keep sprites at 32x32 pixels"),
+        ("keep functions under 50 lines", "no function longer than 50 lines"),
+        ("don't publish a post without a meta description", "posts always need a meta description"),
+        ("ask before starting a gpu job", "no gpu jobs unless you've asked me"),
+        ("don't flash the board unless it's grounded", "ground the board before flashing"),
+    ],
+)
+def test_another_form_of_the_same_words_restates_both_ways(one, other):
+    assert compare(one, other) == compare(other, one) == "restates"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("first", "first again"),
+        ("never deploy without migrating", "deploy before migrating"),
+        ("tests need fixtures", "no fixtures without tests"),
+        ("prs need a description", "never delete a pr without a description"),
+        ("messages use avro", "billing messages use avro"),
+        ("use redis as a cache", "use redis as a queue"),
+        ("mark network tests as slow", "mark network tests as flaky"),
+        ("test in Chrome", "test in Firefox"),
+        ("retry on 502", "retry on 503"),
+        ("never use port 80", "never use port 8080"),
+        ("keep daily backups", "keep weekly backups"),
+        ("deploy with capistrano", "no more capistrano plugins"),
+    ],
+)
+def test_the_same_shape_about_something_else_is_independent(one, other):
+    assert compare(one, other) == compare(other, one) == "independent"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("ids are sequential", "ids are opaque"),
+        ("videos are 1080p", "videos are 60fps"),
+        ("files are encoded in utf16", "files are encoded in base64"),
+        ("use dropout for regularisation", "use augmentation for regularisation"),
+        ("use eslint for js", "use prettier for js again"),
+    ],
+)
+def test_a_slot_that_may_hold_both_values_is_left_to_the_user(old, new):
+    assert compare(old, new) == "unsure"
+
+
+@pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
         (RULE, "install dependencies with npm", True),

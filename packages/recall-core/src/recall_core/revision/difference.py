@@ -4,11 +4,8 @@ from typing import Literal, NamedTuple
 
 from recall_core.revision.lexicon import lexicon
 from recall_core.revision.reading import Claim, Reading, Term, implied_by
-from recall_core.revision.spelling import slips
 
 Relation = Literal["independent", "restates", "reverses", "unsure"]
-
-MAX_WORDS_TO_RESPELL = 12
 
 _VERBS = ("verb", "light verb")
 _UNITS_LEFT_UNSAID = {"port", "character"}
@@ -24,7 +21,7 @@ class Difference(NamedTuple):
 def difference_between(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Difference:
     before, after = old.telling or set(old.terms), new.telling or set(new.terms)
     difference = Difference(before & after, before - after, after - before)
-    shared, lost, added = _without_the_obvious(_with_kinds(_with_slips(difference, old, new)), old, new)
+    shared, lost, added = _without_the_obvious(_with_kinds(difference), old, new)
     # Another clause of the rule may say what this one leaves out.
     if not added:
         is_withdrawn = old.wanted and not new.wanted
@@ -74,19 +71,6 @@ def is_mere_wording(old: Claim, new: Claim, difference: Difference) -> bool:
     ends_alike = not lost.intersection(list(old.terms)[-1:])
     has_object = any(new.terms[word].role != "verb" for word in shared & new.terms.keys())
     return has_object and ends_alike and len(added) <= len(shared)
-
-
-def _with_slips(difference: Difference, old: Claim, new: Claim) -> Difference:
-    if len(difference.lost) + len(difference.added) > MAX_WORDS_TO_RESPELL:
-        return difference
-    shared, lost, added = map(set, difference)
-    for right, wrong, claim in ((lost, added, old), (added, lost, new)):
-        for word in sorted(right):
-            if claim.terms[word].role == "word" and (misspelt := slips(word) & wrong):
-                shared |= {word} if claim is old else misspelt
-                right.remove(word)
-                wrong -= misspelt
-    return Difference(shared, lost, added)
 
 
 def _with_kinds(difference: Difference) -> Difference:

@@ -37,6 +37,7 @@ class Lexicon:
         self._add_idioms()
         self.settings = self._concepts(limits.SETTINGS.replace(",", " "))
         self.units = self._concepts(limits.UNITS.replace(",", " "))
+        self.attributes = self._concepts(limits.ATTRIBUTES.replace(",", " "))
         self.kinds = {
             general.strip(): frozenset(_entries(kinds)) for general, kinds in _rows(things.KINDS, ":")
         }

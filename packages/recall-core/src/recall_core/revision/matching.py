@@ -12,19 +12,23 @@ from recall_core.revision.difference import (
 from recall_core.revision.lexicon import lexicon
 from recall_core.revision.overturning import overturns
 from recall_core.revision.reading import Claim, Reading
+from recall_core.revision.rewording import in_common_words, reverses_the_order
 from recall_core.revision.swaps import swap_between, takes_the_other_option
 
 MAX_STRAY_WORDS = 3
 
 
 def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Relation:
-    old, new = _with_removal_as_negation(old, new), _with_removal_as_negation(new, old)
+    if reverses_the_order(old, new) or reverses_the_order(new, old):
+        return "independent"
+    old, new = in_common_words(old, new)
     shared, lost, added = difference = difference_between(old, new, old_rule, new_rule)
-    if old.wanted and new.wanted and (swap := swap_between(old, new, difference, new_rule)):
+    if old.wanted and new.wanted and (swap := swap_between(old, new, difference, old_rule, new_rule)):
         return swap
     if new.wanted and not old.wanted and takes_the_other_option(difference):
         return "restates"
-    if not shared or acts_differently(old, new):
+    # "First" and "after" order things, but are about nothing by themselves.
+    if shared <= {"before", "after"} or acts_differently(old, new):
         return "independent"
     is_rearranged = _is_crossed(old, new) or _is_redirected(old, new)
     fits = not lost and _only_strays(added, new, shared) and not is_rearranged
@@ -35,21 +39,6 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
         return "reverses"
     overlaps = not (lost and added) and len(shared) >= min(2, len(lost | added))
     return "unsure" if overlaps or (new_rule.announces_change and len(shared) > len(lost)) else "independent"
-
-
-def _with_removal_as_negation(claim: Claim, other: Claim) -> Claim:
-    """Beside "keep logs" or "no logs", "delete logs" says that logs are not wanted."""
-    if "delete" not in claim.terms or claim.terms["delete"].limits or "delete" in other.terms:
-        return claim
-    has_verb = any(term.role.endswith("verb") and not term.limits for term in other.terms.values())
-    keeps = bool(other.fillers & {"keep", "leave"}) and not any(
-        term.link and term.link.role == "place" and concept not in claim.terms
-        for concept, term in other.terms.items()
-    )
-    if not (keeps or "retain" in other.terms or (claim.wanted and not other.wanted and not has_verb)):
-        return claim
-    terms = {concept: term for concept, term in claim.terms.items() if concept != "delete"}
-    return claim._replace(terms=terms, wanted=not claim.wanted) if terms else claim
 
 
 def _only_strays(added: set[str], new: Claim, shared: set[str]) -> bool:

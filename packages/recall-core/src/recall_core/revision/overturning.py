@@ -44,13 +44,28 @@ def _names_the_point(old: Claim, new: Claim, difference: Difference) -> bool:
         return False
     if any(old.terms[word].role in _SELF_CONTAINED for word in named):
         return True
+    if ("retraction" in new.grammar or new.is_contrast) and _is_the_means(named, old):
+        return True
     last = old.terms[named[-1]]
     is_noun = named[-1] != next(iter(old.terms)) or "copula" in old.grammar or last.precedes == "message"
-    is_unsaid = last.precedes in old.terms.keys() - new.terms.keys() - implied_by(shared)
+    # "A summary at the end" is no compound noun.
+    is_unsaid = last.precedes in old.terms.keys() - new.terms.keys() - implied_by(shared) - {"trailing"}
     if is_noun and is_unsaid and (last.precedes in lost or last.precedes == "message"):
         return False
     head = next(word for word in old.terms if word in shared | lost)
     return head in shared or (len(shared) > len(lost) and not old.terms[named[0]].limits)
+
+
+def _is_the_means(words: list[str], claim: Claim) -> bool:
+    """Whether the words are all of what the claim does its job with, as in "deploy with capistrano"."""
+    link = claim.terms[words[0]].link
+    if link is None or words != [word for word, term in claim.terms.items() if term.link == link]:
+        return False
+    if link.role == "choosing":
+        return True
+    # After "use X", a place only says where.
+    is_unlisted = all(claim.terms[word].role == "word" for word in words)
+    return link.concept == "in" and is_unlisted and "choosing" not in claim.grammar
 
 
 def _bans_it_outright(

@@ -1,11 +1,13 @@
 """Reading a rule as claims: what each is about, whether it is wanted, and where it holds."""
 
+import re
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from recall_core.revision.clauses import Clause, clauses_of
 from recall_core.revision.lexicon import Sense, lexicon
+from recall_core.revision.spelling import stem
 from recall_core.revision.tokens import CONTENT, senses_of
 
 _LINKS = {"place", "direction", "choosing", "copula", "switch", "conjunction"}
@@ -38,6 +40,7 @@ class Claim(NamedTuple):
     fillers: frozenset[str]
     is_aside: bool  # A reason or a remark, which asks for nothing.
     is_contrast: bool  # The option that was turned down, as in "X, not Y".
+    needs: frozenset[str]  # The Y of "no X without Y" and "no X unless Y".
 
     @property
     def telling(self) -> set[str]:
@@ -48,6 +51,11 @@ class Reading(NamedTuple):
     claims: list[Claim]
     concepts: frozenset[str]
     grammar: frozenset[str]
+    spellings: dict[str, str]
+
+    def spelling(self, concept: str) -> str:
+        """The word as it was typed, which shows a name or a participle."""
+        return self.spellings.get(concept, concept)
 
     @property
     def announces_change(self) -> bool:
@@ -68,7 +76,9 @@ def read(text: str) -> Reading:
             elif claim.terms:
                 claims.append(claim)
     concepts = frozenset(concept for claim in claims for concept in claim.terms)
-    return Reading(claims, concepts, frozenset(sense.role for sense in senses))
+    # The first word has a capital whatever it is.
+    spellings = {stem(word): word for word in re.findall(r"\w+", text[:1].lower() + text[1:])}
+    return Reading(claims, concepts, frozenset(sense.role for sense in senses), spellings)
 
 
 def _withdraws_the_last(claim: Claim) -> bool:
@@ -105,10 +115,18 @@ def _claim(clause: Clause, previous: Claim | None) -> Claim:
     if clause.opener == "contrast":
         wanted = previous is not None and not previous.wanted and opening.role != "contrast"
     is_contrast = clause.opener == "contrast" or (opening.concept == "not" and previous is not None)
-    fillers = frozenset(sense.concept for sense in senses if sense.role == "filler")
+    fillers = frozenset(sense.concept for sense in senses if sense.role in ("filler", "obligation"))
     is_remark = (opening.role == "pronoun" or "opinion" in roles) and not roles & {"obligation", "choosing"}
     is_aside = previous is not None and (clause.opener == "reason" or is_remark)
-    return Claim(terms, wanted, roles, fillers, is_aside, is_contrast)
+    return Claim(terms, wanted, roles, fillers, is_aside, is_contrast, _needs(senses))
+
+
+def _needs(senses: list[Sense]) -> frozenset[str]:
+    roles = [sense.role for sense in senses]
+    start = next((at for at, role in enumerate(roles) if role in ("without", "until")), 0)
+    if roles[:start].count("negation") != 1 or "negation" in roles[start:]:
+        return frozenset()
+    return frozenset(sense.concept for sense in senses[start:] if sense.role in CONTENT)
 
 
 def _paraphrased(senses: list[Sense]) -> list[Sense]:
@@ -128,11 +146,14 @@ def _with_opposites_resolved(senses: list[Sense]) -> list[Sense]:
     """A ban on "long answers" asks for short ones, but "split long answers" only says which are meant."""
     telling = sum(sense.role in CONTENT and not sense.role.startswith("light") for sense in senses)
     is_framed = has_verb = False
-    resolved = []
+    resolved: list[Sense] = []
     for sense, ahead in zip_longest(senses, senses[1:], fillvalue=Sense("stop", "")):
+        # "No unhandled errors" and "no function longer than 50 lines" have no other demand to make.
+        is_banned = senses[0].concept == "no" and (len(resolved) == 1 or ahead.role == "number")
+        describes = ahead.role in CONTENT and ahead.role != "opposite" and not is_banned
         if sense.role != "opposite":
             resolved.append(sense)
-        elif is_framed or (ahead.role in CONTENT and ahead.role != "opposite" and (telling > 2 or has_verb)):
+        elif is_framed or (describes and (telling > 2 or has_verb)):
             resolved.append(Sense("scope", f"not {sense.concept}"))
         else:
             resolved += [Sense("negation", f"not {sense.concept}"), Sense("thing", sense.concept)]

@@ -2,6 +2,7 @@
 
 from recall_core.revision.difference import Difference, Relation, acts_differently
 from recall_core.revision.reading import Claim, Reading, Term
+from recall_core.revision.slots import Value, exclude_each_other
 
 MAX_WORDS_IN_A_VALUE = 3
 
@@ -9,15 +10,25 @@ _WEEKDAYS = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _VALUE_ROLES = ("word", "literal", "choice")
 
 
-def replacement_between(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> Relation | None:
+def replacement_between(
+    old: Claim, new: Claim, difference: Difference, old_rule: Reading, new_rule: Reading
+) -> Relation | None:
     """The relation, if the claims agree on everything but one value."""
     shared, lost, added = difference
     if not (shared and lost and added) or acts_differently(old, new):
         return None
     if "addition" in new_rule.grammar:
         return "independent"
+    # The lists know their own rivals, so two listed tools that got this far do different jobs.
+    roles = {old.terms[word].role for word in lost} | {new.terms[word].role for word in added}
+    if roles == {"choice"} and "switch" not in new_rule.grammar:
+        return "unsure" if new_rule.announces_change else None
     if _is_announced_replacement(old, new, difference, new_rule):
         return "reverses"
+    if _value(lost, old) and _value(added, new):
+        before = Value([word for word in old.terms if word in lost], old, old_rule)
+        if exclude_each_other(before, Value([word for word in new.terms if word in added], new, new_rule)):
+            return "reverses"
     return _one_for_another(old, new, difference, new_rule) if len(lost) == len(added) == 1 else None
 
 
@@ -32,9 +43,11 @@ def _one_for_another(old: Claim, new: Claim, difference: Difference, new_rule: R
         return None
     is_stated = all("copula" in claim.grammar for claim in (old, new))
     are_names = before.role == after.role == "literal"
-    if "switch" in new_rule.grammar or (is_stated and are_names):
+    # Amounts were settled by their shape: "1080p" and "60fps" measure different things.
+    has_amount = any(word.isalnum() and not word.isalpha() for word in lost | added)
+    if "switch" in new_rule.grammar or (is_stated and are_names and not has_amount):
         return "reverses"
-    return "unsure" if "choosing" in old.grammar & new.grammar or are_names else None
+    return "unsure" if is_stated or are_names or "choosing" in old.grammar & new.grammar else None
 
 
 def _is_announced_replacement(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> bool:

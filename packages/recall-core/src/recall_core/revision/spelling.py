@@ -10,6 +10,8 @@ SHORTEST_WITH_A_SLIP = 5
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?<!str)ing|(?<!e)ed)$|(?<=^us)(?:ing|ed)$|(?<=^[gd]o)ing$")
+_PREFIX = re.compile("^(?:over|under|with|mis|out|re)")
+_DERIVED = re.compile(r"(?<=\w{4})(?:ation|at|ion|li|anc|enc)$")
 # Stemming would turn each into another word: "bare" into "bar", "note" into "not".
 _UNINFLECTED = {"does", "this", "its", "has", "was", "yes", "aws", "ios", "https", "news", "windows"}
 _KEEPS_ITS_E = {
@@ -28,6 +30,7 @@ _KEEPS_ITS_E = {
     "mode",
     "bare",
     "stripe",
+    "tile",
 }
 
 
@@ -44,7 +47,8 @@ def stem(word: str) -> str:
     word = plain(word)
     if word in _UNINFLECTED or not word.isalpha():
         return word
-    word = BASE_FORMS.get(word, word)
+    verb = word if word in BASE_FORMS else _PREFIX.sub("", word)
+    word = word.removesuffix(verb) + BASE_FORMS.get(verb, verb)
     if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-2]
     if (len(word) > 3 or word in ("prs", "ids")) and word.endswith("s") and not word.endswith(("ss", "us")):
@@ -56,6 +60,13 @@ def stem(word: str) -> str:
     if len(word) > 2 and word[-1] == "y" and word[-2] not in "aeiou":
         return word[:-1] + "i"
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1] in "bdglmnprt" else word
+
+
+def is_form_of(word: str, other: str) -> bool:
+    """Whether two stems are one word, derived ("memoize", "memoisation") or mistyped."""
+    one, another = (re.sub(r"(?<=\w{3}[iy])s$", "z", _DERIVED.sub("", each)) for each in (word, other))
+    # A slip in the ending keeps it from being stemmed away.
+    return one == another or word in slips(other) | slips(f"{other}ing") or other in slips(word)
 
 
 def slips(word: str) -> set[str]:

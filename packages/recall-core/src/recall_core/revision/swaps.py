@@ -6,8 +6,8 @@ from recall_core.revision.difference import Difference, Relation, acts_different
 from recall_core.revision.lexicon import Family, lexicon
 from recall_core.revision.reading import Claim, Reading
 from recall_core.revision.replacements import replacement_between
+from recall_core.revision.slots import DURATIONS
 
-_DURATIONS = {"ms", "second", "minute", "hour", "day", "week", "month"}
 _MEASURES = frozenset({"limit", "not limit", "minimum", "not minimum", "character", "port", "percent"})
 _AMOUNTS = Family(frozenset(), _MEASURES, may_be_scopes=False)
 
@@ -18,11 +18,13 @@ class Swap(NamedTuple):
     family: Family
 
 
-def swap_between(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> Relation | None:
+def swap_between(
+    old: Claim, new: Claim, difference: Difference, old_rule: Reading, new_rule: Reading
+) -> Relation | None:
     """The relation, if the claims fill one slot with different values."""
     swap = _rivals(old, new, difference)
     if swap is None:
-        return replacement_between(old, new, difference, new_rule)
+        return replacement_between(old, new, difference, old_rule, new_rule)
     purpose = swap.family.purpose
     lost = difference.lost - {swap.dropped} - _amount(swap.dropped, old)
     added = difference.added - {swap.chosen} - _amount(swap.chosen, new)
@@ -88,7 +90,7 @@ def takes_the_other_option(difference: Difference) -> bool:
 
 def _amount(choice: str, claim: Claim) -> set[str]:
     """The number or unit that belongs to a value, as in "2 spaces" and "5 minutes"."""
-    return {word for word in claim.terms[choice].neighbours if word[0].isdigit() or word in _DURATIONS}
+    return {word for word in claim.terms[choice].neighbours if word[0].isdigit() or word in DURATIONS}
 
 
 def _rivals(old: Claim, new: Claim, difference: Difference) -> Swap | None:
@@ -125,4 +127,6 @@ def _is_setting(concept: str, claim: Claim) -> bool:
     ):
         return False
     is_measure = is_named or term.precedes in known.units
-    return is_measure or (term.link is not None and not term.neighbours)
+    # "Retry on 502" names a case, where "runs on 8080" names a port.
+    is_case = term.link is not None and term.link.concept in ("on", "for") and len(concept) == 3
+    return is_measure or (term.link is not None and not term.neighbours and not is_case)

@@ -40,6 +40,8 @@ _RESPELLINGS = [
     (r"\bgo(?= \d+\.\d)", "golang"),
     (r"\b(not|never|can|may|to|stop) chang(?:e|ing)\b", r"\1 edit"),
     (r"\breplace ((?:\S+ ){1,3})with\b", r"switch from \1 to"),
+    (r"\bmigrat(?:e|ing)\b(?! (?:to|from|off)\b)", "run migration"),
+    (r"\b(?:that|which) (?:is|are) (?:not|never) used\b", "unused"),
     (r"\btoo(?= \w)", "very"),
     (r"\bimport \*", "star import"),
     (r"\bstop(?= the (?:\w+ )?(?:server|container|service|process|database|db|app)\b)", "kill"),
@@ -117,6 +119,11 @@ def _unlisted(piece: str, root: str) -> list[Sense]:
     if is_unspaced(piece):
         is_particle = piece < "\u30a0"
         return [] if is_particle else [Sense("literal", piece)]
+    # "Unquoted" is the opposite of "quoted", where "uninstall" is an action of its own.
+    if undone := re.fullmatch(r"un(?!der|i[ft])([a-z]{3,}ed)", piece):
+        done = lexicon().phrases.get((stem(undone[1]),), [Sense("word", stem(undone[1]))])
+        if len(done) == 1 and done[0].role in CONTENT - {"opposite"}:
+            return [Sense("opposite", done[0].concept)]
     if piece.isalpha() and len(piece) > 1 and piece[1:] == piece[1:].lower():
         return [Sense("word", root)]
     if piece.endswith("/") and piece[:-1].isalpha():

@@ -85,7 +85,12 @@ IDIOMS = """
     small = one logical change, single logical change, one concern, one thing
     not necessary = superfluous
     not unrequested = what i requested
-    unused = are not used, is not used, not used, never used, nobody calls
+    unused = nobody calls
+    hour = hourly
+    day = daily
+    week = weekly
+    month = monthly
+    year = yearly, annually
     attribution = credit yourself, crediting yourself, mention yourself, sign as claude
     ticket = jira id, jira key, jira number
 """

@@ -58,3 +58,12 @@ UNITS = """
         percent, mb, gb, kb, worker, thread, review, ask, replica, time, word, sentence, item, parameter,
         argument, level, decimal
 """
+
+# A thing has one of each at a time.
+ATTRIBUTES = """
+    color, font, typeface, palette, theme, style, format, layout, encoding, language, locale, timezone,
+        currency, license, delimiter, separator, prefix, suffix, extension, default, owner, lead,
+        contact, maintainer, host, region, domain, provider, engine, backend, framework, runtime, algorithm,
+        strategy, scheme, convention, level, size, width, height, length, speed, rate, frequency, interval,
+        resolution, ratio, precision
+"""
