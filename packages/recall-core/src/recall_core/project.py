@@ -43,6 +43,15 @@ def pin_alias(pinned_id: str) -> str:
     return f"pin:{storable(pinned_id)}"
 
 
+def checked_out_branch(folder: str) -> str | None:
+    """None outside git, on a detached head, and before the first commit."""
+    project = locate(folder)
+    reference = _read(_own_git_dir(Path(project.worktree)) / "HEAD").partition("ref: ")[2]
+    common = Path(project.git_dir or "")
+    is_born = os.path.isfile(common / reference) or f" {reference}\n" in _read(common / "packed-refs") + "\n"
+    return reference.removeprefix("refs/heads/") if project.git_dir and reference and is_born else None
+
+
 def _locate(folder: Path) -> Project:
     for worktree in (folder, *folder.parents):
         if git_dir := _common_git_dir(worktree):
@@ -70,10 +79,13 @@ def _read(path: Path) -> str:
         return ""
 
 
+def _own_git_dir(worktree: Path) -> Path:
+    pointer = _read(worktree / ".git")
+    return worktree / (pointer.removeprefix("gitdir:").strip() if pointer.startswith("gitdir:") else ".git")
+
+
 def _common_git_dir(worktree: Path) -> Path | None:
-    git_dir = worktree / ".git"
-    if (pointer := _read(git_dir)).startswith("gitdir:"):
-        git_dir = worktree / pointer.removeprefix("gitdir:").strip()
+    git_dir = _own_git_dir(worktree)
     if not os.path.lexists(git_dir / "HEAD"):
         return None
     return Path(os.path.realpath(git_dir / _read(git_dir / "commondir")))

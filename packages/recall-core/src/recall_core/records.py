@@ -35,7 +35,7 @@ class Record:
         return {name: getattr(self, name) for name in self.field_names}
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(**(vars(self) | changes))
+        return type(self)(**(self.as_dict() | changes))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is frozen; use replace()")
@@ -44,7 +44,7 @@ class Record:
         raise AttributeError(f"{type(self).__name__} is frozen; use replace()")
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+        return type(other) is type(self) and other.as_dict() == self.as_dict()
 
     def __hash__(self) -> int:
         return hash(tuple(self.as_dict().values()))

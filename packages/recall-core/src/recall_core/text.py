@@ -51,3 +51,7 @@ def encoding_of(data: bytes) -> str:
 def decode(data: bytes, errors: str = "strict") -> str:
     """Read a file's bytes however an editor saved them. Raises `UnicodeDecodeError`."""
     return data.decode(encoding_of(data), errors).removeprefix("\ufeff")
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -12,10 +12,10 @@ from recall_core.redaction.scanning import (
     compiled,
     mentions,
     trimmed,
-    vocabulary,
 )
 from recall_core.redaction.stand_ins import is_description
 from recall_core.redaction.values import could_be_password, is_jargon, looks_like
+from recall_core.text import vocabulary
 
 # A quoted phrase counts as one word, and so does a line break.
 _WORD = r"""

@@ -31,10 +31,6 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.VERBOSE)
 
 
-def vocabulary(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
 def mentions(text: str, hints: Iterable[str]) -> bool:
     return any(map(text.__contains__, hints))
 

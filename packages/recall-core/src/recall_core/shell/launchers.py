@@ -1,0 +1,117 @@
+"""Finding the commands that run inside others: `sudo`, `env`, `bash -c`, `uv run`, `find -exec`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from recall_core.shell.command import Command, moved
+from recall_core.shell.programs import FOLDER_OPTIONS, SHELLS
+from recall_core.text import vocabulary
+
+MAX_DEPTH = 6
+
+Splitter = Callable[[str, str], Iterable[Command]]
+
+# The words that launch a command; how many operands come before that command; the options with a value.
+_LAUNCHERS = """
+    sudo, doas: 0 -u -g -h -p -C -D --user
+    env: 0 -u -C --unset --chdir
+    time, nohup, exec, command, builtin, setsid, caffeinate, stdbuf, corepack, xcrun, fvm, sail: 0 --sdk
+    nice, ionice, watch, srun: 0 -n -c -p
+    timeout: 1 -s -k --signal
+    xargs: 0 -I -n -P -L -d -a -s -E
+    npx, pnpx, bunx, npm exec, bun x: 0 -p --package -w --workspace --prefix
+    pnpm exec, pnpm dlx, yarn exec, yarn dlx: 0 -F --filter -C --dir -p --package --cwd
+    uv run: 0 -p --python --with --group --extra --package --project --directory --env-file
+    uvx, uv tool run: 0 -p --python --with --from
+    poetry run, pipenv run, pdm run, hatch run, pipx run, rye run, pixi run: 0 -C --directory -e
+    conda run, mamba run, micromamba run: 0 -n --name -p --prefix
+    bundle exec, composer exec, rbenv exec, asdf exec, ddev exec, dotenv, op run, doppler run: 0 -e -f
+    heroku run: 0 -a --app -r --remote
+    docker exec, docker compose exec, docker-compose exec: 1 -e -u -w -f --env --user --workdir
+    docker compose run, docker-compose run: 1 -e -u -w -f -v -p --env --user --workdir
+    kubectl exec: 1 -n --namespace -c --context
+"""
+_INTERPRETERS = ("python", "php", "node", "ruby")
+
+
+def every_command(line: str, folder: str, split: Splitter) -> list[Command]:
+    """Each command in the line, followed by those that it launches."""
+    return [each for command in split(line, folder) for each in _with_inner(command, split, MAX_DEPTH)]
+
+
+def _with_inner(command: Command, split: Splitter, depth: int) -> Iterator[Command]:
+    if folder := command.value_of(*FOLDER_OPTIONS.get(command.program, ())) if command.words else None:
+        command = command.replace(folder=moved(command.folder, folder))
+    yield command
+    for inner in _inner(command, split) if depth else ():
+        yield from _with_inner(inner, split, depth - 1)
+
+
+def _inner(command: Command, split: Splitter) -> Iterator[Command]:
+    if script := _script(command):
+        launched_by = (*command.launched_by, command.program)
+        for each in split(script, command.folder):
+            yield each.replace(variables=command.variables + each.variables, launched_by=launched_by)
+    elif (start := _start_of_inner(command)) and start < len(command.words):
+        own, rest = command.words[:start], command.words[start:]
+        yield command.replace(
+            words=rest,
+            launched_by=command.launched_by + own,
+            variables=command.variables + tuple(filter(is_assignment, own)),
+        )
+
+
+def _script(command: Command) -> str:
+    """The line that a shell is given to run."""
+    if command.program == "eval":
+        return " ".join(command.words[1:])
+    if command.program not in SHELLS:
+        return ""
+    for option, following in zip(command.words[1:], command.words[2:], strict=False):
+        if option.startswith("-") and option[1:].isalpha() and "c" in option:
+            return following
+    return "" if command.operands else command.input
+
+
+def _start_of_inner(command: Command) -> int | None:
+    words, program = command.words, command.program
+    if program == "find":
+        return next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), None)
+    if program.rstrip("0123456789.") in (*_INTERPRETERS, *SHELLS) and len(words) > 1:
+        return 2 if words[1] == "-m" else None if words[1].startswith("-") else 1
+    if program == "command" and {"-v", "-V"} & set(words[1:2]):
+        return None
+    starts = (_after(words, *launcher) for launcher in _BY_PROGRAM.get(program, ()))
+    return next(filter(None, starts), None)
+
+
+def _after(
+    words: tuple[str, ...], subcommand: list[str], operands: int, options: frozenset[str]
+) -> int | None:
+    expected: list[str | None] = [*subcommand, *[None] * operands]
+    for at in range(1, len(words)):
+        if words[at].startswith("-") or words[at - 1] in options or is_assignment(words[at]):
+            continue
+        if not expected:
+            return at
+        if expected.pop(0) not in (None, words[at]):
+            break
+    return None
+
+
+def is_assignment(word: str) -> bool:
+    name, has_value, _ = word.partition("=")
+    return bool(has_value) and name.isidentifier()
+
+
+def _by_program() -> dict[str, list[tuple[list[str], int, frozenset[str]]]]:
+    found: dict[str, list[tuple[list[str], int, frozenset[str]]]] = {}
+    for row in _LAUNCHERS.strip().splitlines():
+        names, _, rest = row.partition(": ")
+        for program, *subcommand in map(str.split, names.split(",")):
+            found.setdefault(program, []).append((subcommand, int(rest[0]), vocabulary(rest[1:])))
+    return found
+
+
+_BY_PROGRAM = _by_program()

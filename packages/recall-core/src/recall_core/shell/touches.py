@@ -1,0 +1,71 @@
+"""Which files a command reads or changes, as far as its words show."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal
+
+from recall_core.shell.command import Command
+from recall_core.text import vocabulary
+
+#: To `write` is to create or to edit. To `prune` is to delete only some of what is in a folder.
+Use = Literal["read", "write", "edit", "delete", "prune"]
+
+_DELETERS = vocabulary("rm rmdir unlink shred trash")
+_WRITERS = vocabulary("touch tee truncate mkdir")
+_COPIERS = vocabulary("cp rsync scp install ln")
+_READERS = vocabulary("cat bat head tail less more source . cut sort uniq nl diff strings xxd base64 sqlite3")
+# Their first operand is a pattern or a script, unless an option gave it.
+_SCRIPTED = vocabulary("grep egrep fgrep rg ag sed awk jq yq perl")
+_OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O",), "sort": ("-o",), "dd": ("of",)}
+
+
+def files_used(command: Command) -> Iterator[tuple[str, Use]]:
+    """Paths as they were typed."""
+    yield from ((path, "read") for path in command.reads)
+    yield from ((path, "write") for path in command.writes if not path.startswith("/dev/"))
+    if command.words and not command.asks_for_help:
+        yield from _by_arguments(command)
+        if output := command.value_of(*_OUTPUT_OPTIONS.get(command.program, ())):
+            yield output, "write"
+
+
+def _by_arguments(command: Command) -> Iterator[tuple[str, Use]]:
+    program, operands = command.program, command.operands
+    if program == "git" and operands[:1] in (("rm",), ("mv",)) and "--cached" not in command.arguments:
+        program, operands = operands[0], operands[1:]
+    if program == "mv" or program in _COPIERS:
+        yield from _copied(command, operands, "delete" if program == "mv" else "read")
+    elif program in _SCRIPTED:
+        has_script = any(word in ("-e", "-f", "--expression") for word in command.arguments)
+        yield from (
+            (path, "edit" if _is_in_place(command) else "read") for path in operands[not has_script :]
+        )
+    elif program == "find" and _deletes(command.words):
+        starts = (word for word, is_value in command.positions() if not is_value)
+        yield next(starts, "."), "prune"
+    else:
+        uses: dict[frozenset[str], Use] = {_DELETERS: "delete", _WRITERS: "write", _READERS: "read"}
+        yield from ((path, use) for names, use in uses.items() if program in names for path in operands)
+
+
+def _copied(command: Command, operands: tuple[str, ...], use: Use) -> Iterator[tuple[str, Use]]:
+    folder = command.value_of("-t", "--target-directory") if command.program in ("cp", "mv") else None
+    *sources, target = (*operands, folder) if folder else operands or ("",)
+    into_folder = folder or target.endswith(("/", ".")) or os.path.isdir(os.path.join(command.folder, target))
+    for source in sources:
+        yield source, use
+        yield os.path.join(target, os.path.basename(source)) if into_folder else target, "write"
+
+
+def _is_in_place(command: Command) -> bool:
+    options = [word for word in command.arguments if word.startswith("-")]
+    is_short = any(not word.startswith("--") and "i" in word.partition(".")[0][:4] for word in options)
+    is_long = any(word.startswith(("--in-place", "--inplace")) for word in options)
+    return command.program in ("sed", "perl", "yq") and (is_short or is_long)
+
+
+def _deletes(words: tuple[str, ...]) -> bool:
+    return "-delete" in words or ("-exec", "rm") in pairwise(words)

@@ -1,0 +1,280 @@
+"""What a guard stops, and what only looks like it."""
+
+import fnmatch
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recall_core import RecallError
+from recall_core.guards import wildcards
+from recall_core.guards.language import Guard, guard_from
+from recall_core.guards.matching import breach
+from support.actions import DATA, claude_action, edit, labelled_action, projects_in, shell
+
+NPM = Guard(kind="command", programs=("npm",))
+FORCE = Guard(kind="command", programs=("git",), subcommand=("push",), flags=("--force|-f",))
+RAW = Guard(kind="path", paths=("data/raw",))
+LOG = Guard(kind="content", patterns=("console.log(",), except_paths=("tools/",))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "npm install",
+        "cd web && npm i zod || true",
+        "ls; npm ci &",
+        "cat x | npm publish 2>&1 | tail -3",
+        "(cd web; npm test)",
+        "{ npm test; }",
+        "echo $(npm bin) done",
+        'echo "in `npm root`"',
+        "cat <<EOF\n$(npm root)\nEOF",
+        "bash -c 'npm i'",
+        "sh -lc \"cd a && bash -c 'npm i'\"",
+        "bash <<'EOF'\nnpm i\nEOF",
+        "cat <<EOF | sh\nnpm i\nEOF",
+        "echo 'npm i' | sh",
+        "eval 'npm i'",
+        "sudo -u deploy -E npm i -g x",
+        "env -u X CI=1 npm test",
+        "CI=1 time timeout 60 nice -n 5 npm test",
+        "/usr/local/bin/npm i",
+        "n'p'm i",
+        "\\npm i",
+        "npm.cmd i",
+        "ls | xargs -n 1 npm view",
+        "find . -name package.json -execdir npm i \\;",
+        "if true; then npm i; fi",
+        "for d in a b; do (cd $d && npm i); done",
+        "cat > notes <<'EOF' && npm i\ntext\nEOF",
+        "cat > notes <<'EOF'\nit's text\nEOF\nnpm i",
+        "docker compose exec -T web npm i",
+        "echo é日本 && \\\n  npm i",
+    ],
+)
+def test_a_command_is_found_wherever_it_runs(line):
+    assert breach(NPM, shell(line))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "pnpm install",
+        "npm-check-updates",
+        "echo npm install",
+        "echo 'a; npm install'",
+        'git commit -m "stop using npm; npm install broke it"',
+        "git commit -m \"$(cat <<'EOF'\nit's done\nnpm install\nEOF\n)\"",
+        "cat > notes <<'EOF'\nnpm install\n$(npm i)\nEOF",
+        "grep -rn npm . | wc -l",
+        "rg 'npm (i|ci)'",
+        "which npm; command -v npm; npm --version",
+        "ls # then npm install",
+        "pnpm add npm",
+        "bash setup.sh npm",
+        "echo 'unclosed; npm i",
+        "",
+    ],
+)
+def test_text_is_not_a_command(line):
+    assert not breach(NPM, shell(line))
+
+
+@pytest.mark.parametrize(
+    ("line", "is_stopped"),
+    [
+        ("git push --force", True),
+        ("git -C ../app -c a=b push origin main -f", True),
+        ("git push -uf origin x", True),
+        ("git push >log --force", True),
+        ("git push --force-with-lease", False),
+        ("git push --force --dry-run", False),
+        ("git push --force --help", False),
+        ("git stash push -f", False),
+        ("git --no-pager log -S push -f", False),
+        ("git push && rm -f x", False),
+    ],
+)
+def test_subcommands_and_flags_are_matched_whole(line, is_stopped):
+    assert bool(breach(FORCE, shell(line))) is is_stopped
+
+
+@pytest.mark.parametrize(
+    ("fields", "stopped", "passed"),
+    [
+        ({"programs": "go", "subcommand": "test", "unless": "-race"}, "go test ./...", "go test -race ./..."),
+        ({"programs": "go", "flags": "-v"}, "go test -v", "go test -vet=off"),
+        ({"programs": "pytest", "unless": "uv"}, "python -m pytest", "uv run --with x pytest"),
+        ({"programs": "aws", "unless": "AWS_PROFILE=*"}, "aws s3 ls", "env AWS_PROFILE=a aws s3 ls"),
+        ({"programs": "kubectl", "subcommand": "delete"}, "kubectl -n a delete pod", "kubectl get delete"),
+        ({"programs": "rake", "flags": "--env=prod*"}, "rake --env production", "rake --env test prod"),
+        ({"programs": "git", "flags": "-n"}, "git commit -nm x", "git commit -m -n"),
+        ({"programs": "*", "arguments": "*prod*"}, "DB=prod-1 ./run", "grep prod x; git commit -m prod"),
+        ({"programs": "psql", "arguments": "drop table"}, "psql -c 'DROP  TABLE a'", "psql -c 'select 1'"),
+        ({"programs": "bash", "fed_by": "curl"}, "curl x | sudo bash", "curl x > f; cat f | bash"),
+        ({"programs": "bash", "fed_by": "curl"}, "bash <(curl x)", "curl x; bash f"),
+        ({"programs": "terraform", "except_paths": "dev"}, "(cd dev); terraform x", "cd dev && terraform x"),
+        ({"programs": "terraform", "paths": "prod"}, "terraform -chdir=a/prod x", "terraform -chdir=a x"),
+    ],
+)
+def test_each_part_of_a_command_guard(fields, stopped, passed):
+    guard = guard_from({"kind": "command", **fields})
+
+    assert (bool(breach(guard, shell(stopped))), breach(guard, shell(passed))) == (True, None)
+
+
+def test_a_push_names_the_branch_that_is_checked_out(sandbox):
+    guard = Guard(kind="command", programs=("git",), subcommand=("push",), arguments=("trunk",))
+    sandbox.git("switch", "-qc", "trunk")
+    sandbox.git("pack-refs", "--all")
+    lines = ["git push", "git push -u origin HEAD", "git push origin x", "git switch -c x && git push"]
+
+    assert [bool(breach(guard, shell(line, sandbox.project))) for line in lines] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_stopped"),
+    [
+        ("echo x >> data/raw/a.csv", True),
+        ("> data/raw/a.csv", True),
+        ("make && cd data && sort a &> raw/b", True),
+        ("ls | sudo tee -a ./data/x/../raw/a", True),
+        ("sed -i.bak -e s/a/b/ data/raw/a.csv", True),
+        ("mv data/raw/a.csv /tmp/", True),
+        ("cp a.csv data/raw/", True),
+        ("git -C data rm raw/a.csv", True),
+        ("rm -rf data", True),
+        ("rm ~/project/data/raw/a", True),
+        ("find data/raw -name '*.gz' -delete", True),
+        ("cp data/raw/a.csv /tmp/", False),
+        ("sed s/a/b/ data/raw/a.csv > out.csv 2>&1", False),
+        ("wc -l < data/raw/a.csv", False),
+        ("echo 'rm data/raw/a' > data/rawer", False),
+        ("rm /tmp/data/raw/a", False),
+        ("git rm --cached data/raw/a", False),
+        ("find . -name '*.pyc' -delete", False),
+    ],
+)
+def test_a_path_is_guarded_from_the_shell(line, is_stopped):
+    assert bool(breach(RAW, shell(line))) is is_stopped
+
+
+def test_reading_is_guarded_only_if_the_guard_says_so(tmp_path):
+    (tmp_path / ".env.local").touch()
+    (tmp_path / "link").symlink_to(".env.local")
+    changes = Guard(kind="path", paths=(".env.local",))
+    reads = [claude_action("Read", {"file_path": f"{tmp_path}/link"}, tmp_path), shell("cat .env*", tmp_path)]
+
+    assert [breach(changes, each) for each in reads] == [None, None]
+    assert {breach(changes.replace(access=("read",)), each) for each in reads} == {"read .env.local"}
+    assert not breach(changes.replace(access=("read",)), shell("grep .env.local .gitignore", tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("path", "added", "removed", "is_stopped"),
+    [
+        ("a.ts", "console . log (x)", "", True),
+        ("a.ts", "f('it\\'s'); console.log(1)", "x", True),
+        ("a.ts", "console.log(1)\nconsole.log(2)", "console.log(1)", True),
+        ("a.ts", "logger.info(1)", "console.log(1)", False),
+        ("a.ts", "console.log(2)", "console.log(1)", False),
+        ("a.ts", "myconsole.log(1); console.logs(1)", "x", False),
+        ("a.ts", "// no console.log(x)\n/* a\nconsole.log(1) */", "x", False),
+        ("a.ts", "rule('console.log(')", "x", False),
+        ("a.py", "x = 1  # console.log(1)", "x", False),
+        ("tools/a.ts", "console.log(1)", "x", False),
+        ("README.md", "console.log(1)", "x", False),
+        ("../other/a.ts", "console.log(1)", "x", False),
+    ],
+)
+def test_only_added_code_counts(path, added, removed, is_stopped):
+    assert bool(breach(LOG, edit(path, added, removed))) is is_stopped
+
+
+def test_content_is_guarded_however_it_is_written(tmp_path):
+    (tmp_path / "old.ts").write_text("console.log(1)\n")
+
+    def write(name):
+        return claude_action(
+            "Write", {"file_path": f"{tmp_path}/{name}", "content": "console.log(1)"}, tmp_path
+        )
+
+    assert (bool(breach(LOG, write("new.ts"))), breach(LOG, write("old.ts"))) == (True, None)
+    assert breach(LOG, shell("cat > a.ts <<'EOF'\nconsole.log(1)\nEOF", tmp_path))
+    assert breach(LOG, shell("echo 'console.log(1)' >> a.ts", tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "stopped", "passed"),
+    [
+        ("execute(*+*)", "c.execute(a + b)", "c.execute(a) + b"),
+        ("^import os", "  import os", "from a import os"),
+        ("from 'moment'", 'import m from "moment"', "import m from 'moment-x'"),
+    ],
+)
+def test_the_pattern_language(pattern, stopped, passed):
+    guard = Guard(kind="content", patterns=(pattern,))
+
+    assert (bool(breach(guard, edit("a.py", stopped))), breach(guard, edit("a.py", passed))) == (True, None)
+
+
+def test_what_would_hang_a_regular_expression_or_the_parser_is_answered():
+    wild = "*a" * 90 + "*b"
+
+    assert not breach(Guard(kind="content", patterns=(wild,)), edit("a.py", "b " + "a " * 50_000))
+    assert not breach(Guard(kind="path", paths=("**/a/" * 30 + "b", wild)), edit("a/" * 200 + "a" * 200, "x"))
+    assert not breach(NPM, shell("a|" * 30_000))
+
+
+@given(st.text("ab*", max_size=7), st.text("ab", max_size=7))
+def test_a_wildcard_means_what_it_does_in_a_shell(pattern, word):
+    assert wildcards.fits(pattern, word) == fnmatch.fnmatchcase(word, pattern)
+
+
+PIECES = [*"'\"`|&;()<>{}\n\\$ *\0", "<<E", "E", "<<<", "$(", "bash -c", "sudo", "cd", "cp", "x", "-t", "git"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join))
+def test_any_line_can_be_judged_and_quoting_it_makes_it_text(line):
+    action = shell(line)
+    assert [breach(guard, action) for guard in (NPM, FORCE, LOG)] == [None] * 3
+    assert all(touch.path.startswith("/") for touch in action.skimmed_touches)
+    assert not breach(NPM, shell("echo '{} npm i'".format(line.replace("'", ""))))
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ([], "kind is one of"),
+        ({"kind": "command"}, "needs programs"),
+        ({"kind": "path", "paths": "a", "flags": "-f"}, "has no flags"),
+        ({"kind": "path", "paths": [1]}, "list of texts"),
+        ({"kind": "path", "paths": "a", "access": "run"}, "may hold"),
+        ({"kind": "content", "patterns": "a" * 201}, "at most"),
+    ],
+)
+def test_a_malformed_guard_is_refused_with_the_cause(data, cause):
+    with pytest.raises(RecallError, match=cause):
+        guard_from(data)
+
+
+def test_the_language_can_express_the_labelled_rules():
+    """The guards are model-written, with the labelled calls in view."""
+    written = json.loads((DATA / "action_guards.json").read_text())
+    stopped, wrongly = [], []
+    for project in projects_in("actions.json"):
+        for case in project["actions"]:
+            action = labelled_action(case)
+            broken = {
+                rule
+                for rule, guards in written[project["name"]].items()
+                for guard in map(guard_from, guards)
+                if not guard.asks and breach(guard, action)
+            }
+            stopped += [bool(broken & set(case["violates"]))] * bool(case["violates"])
+            wrongly += [(case["input"], rule) for rule in broken - set(case["violates"])]
+
+    assert wrongly == []
+    assert stopped == [True] * 45
