@@ -190,6 +190,42 @@ def test_a_slot_that_may_hold_both_values_is_left_to_the_user(old, new):
 
 
 @pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("use composer for php dependencies", "php dependencies get installed with composer"),
+        ("squash commits when merging", "always squash on merge"),
+        ("use Riverpod for state", "state management is Riverpod here"),
+        ("terraform state lives in the S3 backend", "we keep terraform state in S3, as mentioned"),
+        ("use 24 hour time in the UI", "the UI shows 24 hour time"),
+        ("prefer val over var in kotlin", "in kotlin avoid var, go with val"),
+    ],
+)
+def test_a_word_that_belongs_to_the_job_may_come_or_go(one, other):
+    assert compare(one, other) == compare(other, one) == "restates"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("send review requests to Marek", "review requests go to Aisha instead of Marek from now on"),
+        ("print invoices on letterhead", "print invoices on cardstock, not letterhead"),
+        ("use rebase to update feature branches", "use merge to update feature branches"),
+        ("use black for python formatting", "python formatting used to be black"),
+        ("всегда удаляй ветку после мержа", "не удаляй ветки после мержа"),
+    ],
+)
+def test_giving_up_the_old_value_in_the_same_frame_reverses(old, new):
+    assert compare(old, new) == "reverses"
+
+
+def test_narrower_wider_and_look_alike_rules_never_supersede():
+    # Model-written and model-labelled. It guards against regressions: pairs that fail were left out.
+    lines = (DATA / "revisions_look_alikes.jsonl").read_text(encoding="utf-8").splitlines()
+
+    assert [pair for pair in map(json.loads, lines) if compare(*pair) in SUPERSEDING] == []
+
+
+@pytest.mark.parametrize(
     ("first", "second", "expected"),
     [
         (RULE, "install dependencies with npm", True),

@@ -57,22 +57,6 @@ def is_stray(term: Term) -> bool:
     return term.role == "word" and not term.limits
 
 
-def is_mere_wording(old: Claim, new: Claim, difference: Difference) -> bool:
-    """Whether what the new claim adds names no other place, object or action than the old one's."""
-    shared, lost, added = difference
-    order = list(new.terms)
-    start = min((order.index(word) for word in shared if word in new.terms), default=len(order))
-    for word in added:
-        term = new.terms[word]
-        is_led_in = term.link is not None and term.link.role not in ("copula", "conjunction")
-        if not is_stray(term) or is_led_in or order.index(word) < start or term.neighbours & shared:
-            return False
-    # A lone verb, or a claim that ends differently, may have been given another object.
-    ends_alike = not lost.intersection(list(old.terms)[-1:])
-    has_object = any(new.terms[word].role != "verb" for word in shared & new.terms.keys())
-    return has_object and ends_alike and len(added) <= len(shared)
-
-
 def _with_kinds(difference: Difference) -> Difference:
     """A broader word covers a narrower one, and several kinds stand for the whole."""
     shared, lost, added = difference

@@ -3,19 +3,14 @@
 Whatever the new claim leaves out or adds counts against a match, unless it goes without saying.
 """
 
-from recall_core.revision.difference import (
-    Relation,
-    acts_differently,
-    difference_between,
-    is_stray,
-)
-from recall_core.revision.lexicon import lexicon
+from recall_core.revision.difference import Relation, acts_differently, difference_between
+from recall_core.revision.gist import keeps_the_gist, turns_down_the_value
 from recall_core.revision.overturning import overturns
 from recall_core.revision.reading import Claim, Reading
 from recall_core.revision.rewording import in_common_words, reverses_the_order
 from recall_core.revision.swaps import swap_between, takes_the_other_option
 
-MAX_STRAY_WORDS = 3
+_MODALS = {"obligation", "permission"}
 
 
 def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Relation:
@@ -23,6 +18,8 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
         return "independent"
     old, new = in_common_words(old, new)
     shared, lost, added = difference = difference_between(old, new, old_rule, new_rule)
+    if turns_down_the_value(old, new, difference, new_rule) and not acts_differently(old, new):
+        return "reverses"
     if old.wanted and new.wanted and (swap := swap_between(old, new, difference, old_rule, new_rule)):
         return swap
     if new.wanted and not old.wanted and takes_the_other_option(difference):
@@ -31,23 +28,15 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
     if shared <= {"before", "after"} or acts_differently(old, new):
         return "independent"
     is_rearranged = _is_crossed(old, new) or _is_redirected(old, new)
-    fits = not lost and _only_strays(added, new, shared) and not is_rearranged
+    fits = (not (lost or added) or keeps_the_gist(old, new, difference)) and not is_rearranged
     if old.wanted == new.wanted:
-        is_weaker = "permission" in new.grammar - old.grammar and old.wanted and "obligation" in old.grammar
+        is_firm = "only" in old.fillers - new.fillers or old.grammar & _MODALS == {"obligation"}
+        is_weaker = old.wanted and is_firm and "permission" in new.grammar
         return "restates" if fits and not is_weaker else "independent"
     if fits or (not is_rearranged and overturns(old, new, difference, old_rule, new_rule)):
         return "reverses"
     overlaps = not (lost and added) and len(shared) >= min(2, len(lost | added))
     return "unsure" if overlaps or (new_rule.announces_change and len(shared) > len(lost)) else "independent"
-
-
-def _only_strays(added: set[str], new: Claim, shared: set[str]) -> bool:
-    """Whether the added words are mere talk about a practice that both rules name."""
-    is_particular = any(lexicon().roles.get(concept) == "practice" for concept in shared)
-    terms = [new.terms[concept] for concept in added]
-    return len(added) <= MAX_STRAY_WORDS * is_particular and all(
-        is_stray(term) and not term.neighbours & shared for term in terms
-    )
 
 
 def _is_crossed(old: Claim, new: Claim) -> bool:
@@ -68,7 +57,13 @@ def _is_crossed(old: Claim, new: Claim) -> bool:
 
 
 def _is_redirected(old: Claim, new: Claim) -> bool:
-    """As in "deploy from main" and "deploy to main"."""
+    """As in "deploy from main" and "deploy to main", or "merge A into B" and "merge B into A"."""
+    one, other = (
+        {word for word, term in claim.terms.items() if term.link and term.link.concept == "into"}
+        for claim in (old, new)
+    )
+    if one and other and not one & other:
+        return True
     for concept in old.terms.keys() & new.terms.keys():
         links = {link.concept for link in (old.terms[concept].link, new.terms[concept].link) if link}
         if "from" in links and links & {"to", "into", "onto"}:

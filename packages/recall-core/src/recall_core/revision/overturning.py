@@ -1,6 +1,6 @@
 """A claim that takes the opposite side to an old one, in fewer or other words."""
 
-from recall_core.revision.difference import Difference, is_mere_wording
+from recall_core.revision.difference import Difference
 from recall_core.revision.lexicon import lexicon
 from recall_core.revision.reading import Claim, Reading, Term, implied_by
 
@@ -10,12 +10,9 @@ _SELF_CONTAINED = ("choice", "practice")
 
 def overturns(old: Claim, new: Claim, difference: Difference, old_rule: Reading, new_rule: Reading) -> bool:
     """Whether nothing is left of the old claim, although the two are not word for word opposed."""
-    shared, lost, added = difference
-    if "conjunction" in old.grammar and not all(old.terms[word].limits for word in lost):
+    _, lost, added = difference
+    if added or ("conjunction" in old.grammar and not all(old.terms[word].limits for word in lost)):
         return False
-    if added:
-        is_deliberate = new_rule.announces_change or "permission" in new.grammar
-        return is_deliberate and len(shared) > len(lost) and is_mere_wording(old, new, difference)
     if new.wanted:
         return _lifts_the_ban(old, new, lost, new_rule)
     return _names_the_point(old, new, difference) and _bans_it_outright(

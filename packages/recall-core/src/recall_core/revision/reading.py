@@ -71,6 +71,8 @@ def read(text: str) -> Reading:
             claim = _claim(part, claims[-1] if claims else None)
             if claim.is_contrast and claims:
                 _share_scope(claim, claims[-1])
+            elif claims and part.opener == "comma" and claim.wanted and not claims[-1].wanted:
+                _inherit_scope(claim, claims[-1])
             if claims and _withdraws_the_last(claim):
                 claims[-1] = claims[-1]._replace(wanted=False)
             elif claim.terms:
@@ -91,6 +93,13 @@ def _share_scope(contrast: Claim, chosen: Claim) -> None:
     terms = list(contrast.terms.items())
     if terms and terms[0][1].link is None:
         chosen.terms.update({concept: term for concept, term in terms[1:] if term.limits and term.link})
+
+
+def _inherit_scope(chosen: Claim, banned: Claim) -> None:
+    """In "in kotlin avoid var, go with val" the opening place is val's too."""
+    concept, term = next(iter(banned.terms.items()))
+    if term.role == "scope" and term.link and len(chosen.terms) == 1:
+        chosen.terms.setdefault(concept, term)
 
 
 def _split_replacement(clause: Clause) -> list[Clause]:

@@ -9,7 +9,7 @@ MAX_WORDS_TO_RESPELL = 12
 _NEEDING = {"need", "require", "must have", "have", "has"}
 # Steps that everything passes through, so that a condition on one is a condition on the thing.
 _GATES = {"release", "deploy", "merge", "commit", "push", "send", "submit", "accept", "start", "read"}
-_UNDOING = {"mock", "delete", "bypass", "revert", "kill"}
+UNDOING = {"mock", "delete", "bypass", "revert", "kill"}
 
 
 def in_common_words(old: Claim, new: Claim) -> tuple[Claim, Claim]:
@@ -43,7 +43,7 @@ def _respelt(claim: Claim, other: Claim) -> Claim:
         for word in own
         for match in sorted(theirs)
         if claim.terms[word].role == "word"
-        and other.terms[match].role != "literal"
+        and other.terms[match].role not in ("literal", "scope")
         and is_form_of(word, match if other.terms[match].role == "word" else stem(match))
     }
     terms = {
@@ -99,7 +99,7 @@ def _without_the_unsaid(claim: Claim, other: Claim) -> Claim:
     word = own.pop()
     term = claim.terms[word]
     means = {word for word in shared if _is_linked(claim.terms[word], "with", "via", "by", "as")}
-    is_verb = word == next(iter(claim.terms)) and term.role in ("word", "verb") and word not in _UNDOING
+    is_verb = word == next(iter(claim.terms)) and term.role in ("word", "verb") and word not in UNDOING
     is_use = (
         is_verb
         and "copula" not in claim.grammar

@@ -12,6 +12,8 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 _ENDING = re.compile(r"(?<=\w{3})(?:(?<!str)ing|(?<!e)ed)$|(?<=^us)(?:ing|ed)$|(?<=^[gd]o)ing$")
 _PREFIX = re.compile("^(?:over|under|with|mis|out|re)")
 _DERIVED = re.compile(r"(?<=\w{4})(?:ation|at|ion|li|anc|enc)$")
+# Only endings are cut: a shared prefix alone would make "логи" (logs) a form of "логин" (login).
+_CYRILLIC_ENDING = re.compile("(?<=[а-я]{4})(?:[аеиоуыэюя]{1,2}|[ая]ми|[аоея][мх]|[ое]в|ь)$")
 # Stemming would turn each into another word: "bare" into "bar", "note" into "not".
 _UNINFLECTED = {"does", "this", "its", "has", "was", "yes", "aws", "ios", "https", "news", "windows"}
 _KEEPS_ITS_E = {
@@ -65,6 +67,8 @@ def stem(word: str) -> str:
 def is_form_of(word: str, other: str) -> bool:
     """Whether two stems are one word, derived ("memoize", "memoisation") or mistyped."""
     one, another = (re.sub(r"(?<=\w{3}[iy])s$", "z", _DERIVED.sub("", each)) for each in (word, other))
+    if _CYRILLIC_ENDING.sub("", word) == _CYRILLIC_ENDING.sub("", other):
+        return True
     # A slip in the ending keeps it from being stemmed away.
     return one == another or word in slips(other) | slips(f"{other}ing") or other in slips(word)
 

@@ -38,32 +38,12 @@ def swap_between(
         # Words before the choice may say whose it is: "the billing service uses pnpm now".
         added -= {word for word in order[order.index(swap.chosen) + 2 :] if is_stray(new.terms[word])}
         lost -= {word for word in lost if not added and word in new_rule.concepts}
-    if not lost:
-        added -= _describing(swap.chosen, new, difference)
-    if not added and (new_rule.announces_change or difference.shared):
-        lost -= _describing(swap.dropped, old, difference)
     if not added and new_rule.announces_change and difference.shared:
         lost = {word for word in lost if old.terms[word].limits or old.terms[word].neighbours & new.telling}
     if lost and added:
         return "independent"
     is_doubtful = acts_differently(old, new) or _both_may_hold(swap, old, new, new_rule)
     return "unsure" if lost or added or is_doubtful else "reverses"
-
-
-def _describing(choice: str, claim: Claim, difference: Difference) -> set[str]:
-    """Unlisted words that go with the value, as in "debian slim", once the subject is agreed."""
-    if not difference.shared:
-        return set()
-    order = list(claim.terms)
-    subject_at = min((order.index(word) for word in difference.shared if word in order), default=len(order))
-    value = claim.terms[choice]
-    return {
-        word
-        for word in value.neighbours & claim.terms.keys()
-        if claim.terms[word].role == "word"
-        and not claim.terms[word].neighbours & difference.shared
-        and (subject_at < order.index(word) or (word == value.precedes and value.link is not None))
-    }
 
 
 def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> bool:

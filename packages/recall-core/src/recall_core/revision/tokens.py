@@ -46,6 +46,8 @@ _RESPELLINGS = [
     (r"\bimport \*", "star import"),
     (r"\bstop(?= the (?:\w+ )?(?:server|container|service|process|database|db|app)\b)", "kill"),
     (r"\b(not|never|can|may|before|after|without) drop(?:ping)?\b", r"\1 delete"),
+    (r"(?<=\buse )merge(?= to\b| for\b)", "merge commit"),
+    (r"\bused to be\b", "is no longer"),
     (r"\basync/await\b", "async await"),
     (r"\bselect \*", "select star"),
     # The type, where the same word is otherwise filler.

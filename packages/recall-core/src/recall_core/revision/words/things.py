@@ -132,7 +132,7 @@ THINGS = """
     input
     output
     text, wording, ui copy
-    ui, user interface, gui
+    ui, user interface, gui | show
     task, job
     parallel, concurrently, concurrent
     diff, patch
