@@ -1,0 +1,123 @@
+"""Keeping a guard from stopping what its own rule recommends or allows."""
+
+from __future__ import annotations
+
+import re
+
+from recall_core.guards import content, wildcards
+from recall_core.guards.invocations import is_described
+from recall_core.guards.language import Guard
+from recall_core.guards.plain.clauses import starting, unquoted, without
+from recall_core.guards.plain.commands import command_at, is_flag, is_program, spellings
+from recall_core.guards.plain.names import code_guard, path_in
+from recall_core.guards.plain.scopes import excepting, places_at
+from recall_core.guards.plain.words import SUBCOMMANDS
+from recall_core.shell.command import Command
+from recall_core.shell.launchers import every_command
+from recall_core.shell.skimming import skim
+
+_ALLOWED = (
+    r"(?: is| are|'s)(?: still| totally| perfectly)? (?:fine|ok|okay|allowed|exempt|fair game|harmless"
+    r"|the exception)"
+)
+
+
+def sparing(guard: Guard, recommended: str) -> list[Guard]:
+    """The guard, narrowed to let through all that these words name. Empty if it cannot be."""
+    words = recommended.split()
+    if guard.kind == "path":
+        paths = filter(None, map(path_in, words))
+        is_covered = any(wildcards.covers(glob, path) for path in paths for glob in guard.paths)
+        return [] if is_covered else [guard]
+    if guard.kind == "content":
+        return _sparing_code(guard, [unquoted(word) for word in words if code_guard(word)])
+    read_to = 0
+    for at, word in enumerate(words):
+        if at >= read_to and is_flag(word):
+            guard = _unless(guard, spellings(guard.programs[0], unquoted(word)))
+        if at < read_to or not (found := command_at(" ".join(words[at:]), is_run=True)):
+            continue
+        line, rest = " ".join(found[0]), found[1].split()
+        if re.search(
+            r"(?: run| exec| -m|^sail|^npx|^fvm|^srun)$", line
+        ):  # a launcher, with or without its program
+            line += " " + (
+                rest.pop(0) if rest and is_program(rest[0]) else guard.programs[0].partition("|")[0]
+            )
+        read_to = len(words) - len(rest)
+        for command in every_command(line, ".", skim):
+            if is_described(guard, command) and is_described(guard := _past(guard, command), command):
+                return []
+    return [guard]
+
+
+def permitting(guard: Guard, permission: str) -> list[Guard]:
+    """The guard, given a clause such as "tools/ is exempt". Empty unless it is clear what is allowed."""
+    if _is_elsewhere(guard, permission):
+        return [guard]
+    if fronted := re.fullmatch(rf"(in .+) it{_ALLOWED}", permission, re.I):
+        permission = f"it is fine {fronted[1].replace('In ', 'in ', 1)}"
+    if not (
+        found := re.fullmatch(
+            rf"(?:but )?(.+?){_ALLOWED}(?: though| too| (?:in|under) (.+))?", permission, re.I
+        )
+    ):
+        return []
+    subject, place = found[1], found[2]
+    if (places := places_at(place or subject)) and not places[1]:
+        is_vague = "scripts" in places[0]  # a script may be anywhere
+        return [] if is_vague else excepting(guard, places[0])
+    subject = without(r"\w+ing with|using|running|an?|the", subject)
+    command = command_at(subject, is_run=False)
+    is_sibling = guard.subcommand and subject.lower() in SUBCOMMANDS - {
+        "dev",
+        "test",
+        "ci",
+        *guard.subcommand,
+    }
+    is_other = is_flag(subject) or is_sibling or (command and not command[1])
+    if guard.kind == "content":
+        is_other = bool(code_guard(subject))
+    return sparing(guard, subject) if is_other and not place else []
+
+
+def _is_elsewhere(guard: Guard, permission: str) -> bool:
+    """Whether it allows another use of a file, or another branch or environment, than the one guarded."""
+    if guard.kind == "path":
+        verb = starting(r"(?:can |may |feel free to )?(read|edit)(?:ing)?(?!.* (?:or|and) )", permission)
+        return bool(verb and verb[0][1].lower() not in guard.access)
+    if guard.kind == "content":
+        return False
+    guarded = " ".join((*guard.arguments, *guard.paths))
+    other = re.search(r"staging|-dev\b|feature branch|your (?:own )?branch", permission, re.I)
+    is_named = re.search(r"prod|main|master", guarded) and not re.search(
+        r"prod|main|master", permission, re.I
+    )
+    return bool(other and is_named)
+
+
+def _sparing_code(guard: Guard, samples: list[str]) -> list[Guard]:
+    """`now()` is read as any call of it, unless the rule recommends a call with arguments."""
+    without_arguments = tuple(f"{each})" if each.endswith("(") else each for each in guard.patterns)
+    for candidate in (guard, guard.replace(patterns=without_arguments)):
+        if not any(content.occurrences(candidate, sample, "sample.py") for sample in samples):
+            return [candidate]
+    return []
+
+
+def _past(guard: Guard, command: Command) -> Guard:
+    """Narrowed by whatever sets the recommended command apart."""
+    if command.launched_by:
+        return _unless(guard, f"{command.launched_by[0]}|*/{command.launched_by[0]}")
+    first, *aliases = guard.programs[0].split("|")
+    if command.program in aliases:
+        return guard.replace(programs=(first,))
+    if "/" in command.words[0]:
+        return _unless(guard, "*" + command.words[0].removeprefix("./"))
+    banned = "|".join(guard.flags).split("|")
+    extra = [word for word in command.arguments if is_flag(word) and word not in banned]
+    return _unless(guard, spellings(first, extra[0])) if extra else guard
+
+
+def _unless(guard: Guard, pattern: str) -> Guard:
+    return guard.replace(unless=tuple(dict.fromkeys((*guard.unless, pattern))))

@@ -1,0 +1,72 @@
+"""The verbs that a forbidden deed starts with, and what they say of its target."""
+
+from __future__ import annotations
+
+import re
+
+from recall_core.guards.language import CHANGES
+from recall_core.guards.plain.clauses import starting, without
+
+# What each verb may be done to, or how it uses a file. "Shun" is the rewording of "is off limits".
+_VERBS = {
+    "use|go through|via|through|with|reach for|rely on|do": ("command", "code", "library"),
+    "run|execute|invoke|kick off": ("command", "run"),
+    "call|pass": ("command", "code"),
+    "add|introduce": ("code", "library", "create"),
+    "leave|put": ("code",),
+    "import from|import|install|bring in|pull in|depend on": ("library", "any library"),
+    "commit|stage|check in": ("code", "stage"),
+    "(?:hand-)?edit|modify|changes? to|change|alter|patch|update|bump|overwrite|(?:write|type) (?:in)?to": (
+        "create",
+        "edit",
+    ),
+    "write": ("code", "create", "edit"),
+    "create": ("create",),
+    "touch|mess with": CHANGES,
+    "connect to|ssh (?:in)?to": ("host",),
+    "shun": ("command", *CHANGES),
+    "delete|remove|wipe|move|rename": ("delete",),
+    "read|open|print|cat|copy|view|search|grep|look (?:at|in|inside)|access": ("read",),
+}
+_BASES = """
+    use run execute invoke call pass add introduce leave put import install bring pull commit stage edit
+    hand-edit modify change alter patch update bump overwrite write create touch delete remove wipe move
+    rename read open print copy push force-push skip bypass disable amend rebase stash merge pipe start reach
+    rely go type publish deploy purge drop destroy prune reset
+"""
+_BASE_OF = {
+    form: base
+    for base in _BASES.split()
+    for stem in (base.removesuffix("e"), base + base[-1], base[:-1] + "i")
+    for form in (f"{stem}ing", f"{stem}ed")
+}
+_ADVERBS = r"ever|even|plain|manually|directly|blindly"
+
+
+def in_base_form(deed: str) -> str:
+    """As an order: "manually editing dist/" becomes "edit dist/"."""
+    deed = without(_ADVERBS, deed)
+    verbs = re.match(r"(?:force )?\S+(?: or \S+)*", deed, re.I)
+    words = (_BASE_OF.get(word.lower(), word) for word in (verbs[0] if verbs else "").split())
+    return " ".join(words) + deed[verbs.end() if verbs else 0 :]
+
+
+def split_verbs(deed: str) -> tuple[set[str], str]:
+    """What the deed's verbs may be done to, and the words after them."""
+    for pattern, uses in _VERBS.items():
+        found = starting(pattern, deed)
+        if not (found and found[1]) or starting("in|statements?|calls?", found[1]):  # "no print calls"
+            continue
+        if not (more := starting("or", found[1])):
+            return set(uses), found[1]
+        others, rest = split_verbs(more[1])
+        return (set(uses), rest.partition(" ")[2]) if "no verb" in others else ({*uses, *others}, rest)
+    return {"command", "code", "library", "no verb"}, deed
+
+
+def renamed(deed: str, name: str) -> str:
+    """The deed "edit the client" with `src/gen/` as its object. Empty if it is more than verb and thing."""
+    deed = in_base_form(deed)
+    uses, thing = split_verbs(deed)
+    is_simple = "no verb" not in uses and re.fullmatch(r"(?:the|our)(?: [\w-]+){1,3}", thing)
+    return deed.removesuffix(thing) + name if is_simple else ""

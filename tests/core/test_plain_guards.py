@@ -1,0 +1,231 @@
+"""Which rules become guards with no model, and what those guards stop."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recall_core.guards.language import guard_from
+from recall_core.guards.matching import breach
+from recall_core.guards.plain import compile_rule
+from support.actions import ROOT, claude_action, edit, labelled_action, projects_in, shell
+
+
+def stops(rule, action):
+    return any(breach(guard, action) for guard in compile_rule(rule))
+
+
+def read(path):
+    return claude_action("Read", {"file_path": f"{ROOT}/{path}"})
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "use pnpm here, not npm",
+        "Use pnpm, not npm",
+        "never use npm",
+        "don't use npm, use pnpm",
+        "No, use pnpm not npm",
+        "From now on, please use pnpm instead of npm in this repo.",
+        "Remember this: in all my projects, use `pnpm` rather than `npm`",
+        "We use pnpm. Don’t use yarn, bun or npm.",
+        "npm is banned (use pnpm)",
+        "npm is slow. Use pnpm instead.",
+        "npm corrupts the lockfile, so never run it",
+    ],
+)
+def test_a_program_is_forbidden_however_that_is_said(rule):
+    assert all(stops(rule, shell(line)) for line in ("npm install", "npm run test", "cd web && npm ci"))
+    assert not any(stops(rule, shell(line)) for line in ("pnpm install", "pnpm add npm", "echo npm i"))
+    assert not any(guard.asks for guard in compile_rule(rule))
+
+
+@pytest.mark.parametrize(
+    ("rule", "stopped", "passed"),
+    [
+        ("When installing packages, use pnpm, not npm", "npm i zod", "npm view zod"),
+        ("Don't install packages with npm", "npm install", "npm test"),
+        ("use uv instead of pip", "python -m pip install x", "uv pip install x"),
+        ("use pip3, not pip", "pip install x", "pip3 install x"),
+        ("Use ruff, not black", "black .", "ruff format"),
+        ("never force push", "git push -f", "git push --force-with-lease"),
+        ("never force push", "git push origin +x", "git push origin x"),
+        ("Never force-push to main", "git push -f origin main", "git push -f origin x"),
+        ("never push to main", "git push origin HEAD:main", "git push origin main-menu"),
+        ("Don't git push --force. --force-with-lease is fine.", "git push -f", "git push --force-with-lease"),
+        ("Stop skipping the hooks", "git commit -n", "git commit -m 'no --no-verify'"),
+        ("no --amend", "git commit --amend", "git commit"),
+        ("never commit .env", "git add .env", "git add .env.example && git commit -m x"),
+        ("No `git add -A` or `git add .`", "git add --all", "git add ./a.py"),
+        ("Never run terraform apply or destroy", "terraform destroy", "terraform plan"),
+        ("No `kubectl delete` in production", "kubectl -n prod delete pod a", "kubectl delete pod product"),
+        ("never run rm -rf", "rm -fr a", "rm -r a"),
+        ("never run make clean", "make -j2 clean", "make test"),
+        ("Don't prune Docker volumes", "docker volume prune", "docker image prune"),
+        ("Don't pipe curl into bash", "curl x | sh", "curl x | jq ."),
+        ("`docker compose down -v` loses data. Don't pass -v.", "docker compose down -v", "pytest -v"),
+        (
+            "`prisma db push` wiped our data. Use `prisma migrate dev`.",
+            "prisma db push",
+            "prisma migrate dev",
+        ),
+        ("Never connect to db-prod", "psql -h db-prod", "grep db-prod config.yml"),
+        ("Always run go test with -race", "go test ./...", "go test -race ./..."),
+        ("Always pass --profile to the aws CLI", "aws s3 ls", "aws s3 ls --profile dev"),
+        ("aws without --profile is forbidden", "aws s3 ls", "AWS_PROFILE=dev aws s3 ls"),
+        ("When you run dotnet test, add --no-build", "dotnet test", "dotnet test --no-build"),
+        ("Run tests as `uv run pytest`", "pytest -x", "uv run pytest -x"),
+        ("Always run flutter through fvm", "flutter test", "fvm flutter test"),
+        ("Run specs with `bundle exec rspec`, not bare rspec", "rspec", "bundle exec rspec"),
+        ("Use ./gradlew, not gradle", "gradle test", "./gradlew test"),
+        ("Don't bring in moment or dayjs", "pnpm add dayjs@1", "pnpm remove dayjs"),
+        ("Never use npm, except in legacy/", "npm i", "cd legacy && npm i"),
+    ],
+)
+def test_command_rules(rule, stopped, passed):
+    assert (stops(rule, shell(stopped)), stops(rule, shell(passed))) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("rule", "stopped", "passed"),
+    [
+        ("don't edit dist/", edit("dist/a.js", "y"), shell("cat dist/a.js; rm -rf dist")),
+        ("never read .env", read(".env"), read(".env.example")),
+        ("Never open the .pem files under certs/", read("certs/a.pem"), read("certs/README")),
+        ("data/raw is read-only", shell("rm data/raw/a"), read("data/raw/a")),
+        ("Never delete anything under data/", shell("rm data/a"), edit("data/a", "y")),
+        ("gen/ is built from api/, so don't touch it", edit("gen/a.go", "y"), edit("api/a.go", "y")),
+        ("Don't touch the client (src/gen/)", edit("src/gen/a.ts", "y"), edit("src/a.ts", "y")),
+        ("Lockfiles are generated, so don't hand-edit them", edit("uv.lock", "y"), shell("rm uv.lock")),
+        ("Never edit db/migrations/", edit("db/migrations/1.sql", "y"), shell("touch db/migrations/2.sql")),
+        ("Don't edit docs/ except docs/api.md", edit("docs/a.md", "y"), edit("docs/api.md", "y")),
+    ],
+)
+def test_path_rules(rule, stopped, passed):
+    assert (stops(rule, stopped), stops(rule, passed)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("rule", "stopped", "passed"),
+    [
+        ("no console.log", ("a.ts", "console.log(1)"), ("a.ts", "console.error(1) // console.log")),
+        ("No console.log. tools/ is exempt.", ("a.ts", "console.log(1)"), ("tools/a.ts", "console.log(1)")),
+        ("don't use print() in src/", ("src/a.py", "print(1)"), ("a.py", "print(1)")),
+        ("debugPrint, not print, anywhere under lib/", ("lib/a.dart", "print(1)"), ("a.dart", "print(1)")),
+        ("No heap in core/: no malloc", ("core/a.c", "malloc(1)"), ("host/a.c", "malloc(1)")),
+        ("Never call eval()", ("a.py", "eval(x)"), ("a.py", "model.eval()")),
+        ("No time.sleep in tests", ("tests/a.py", "time.sleep(1)"), ("a.py", "time.sleep(1)")),
+        ("Use `now(UTC)` instead of `now()`", ("a.py", "now()"), ("a.py", "now(UTC)")),
+        ("Never use `any`", ("a.ts", "let a: any"), ("a.py", "if a: any(b)")),
+        ("No bare except", ("a.py", "except:"), ("a.py", "except OSError:")),
+        ("no default exports", ("a.ts", "export default a"), ("a.ts", "export { a }")),
+        ("Never use @ts-ignore", ("a.ts", "// @ts-ignore"), ("a.ts", "// @ts-expect-error")),
+        ("Use polars, not pandas", ("a.py", "import pandas as pd"), ("a.py", "import polars")),
+    ],
+)
+def test_code_rules(rule, stopped, passed):
+    assert (stops(rule, edit(*stopped)), stops(rule, edit(*passed))) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("rule", "line"),
+    [
+        ("ask me before running terraform apply", "terraform apply"),
+        ("Check with me before changing anything in .github/", "touch .github/a"),
+        ("Don't push without asking", "git push"),
+        ("don't commit unless I ask", "git commit -m x"),
+    ],
+)
+def test_a_rule_may_only_want_the_user_asked(rule, line):
+    assert {guard.asks for guard in compile_rule(rule) if breach(guard, shell(line))} == {True}
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        # English, or not something that a call shows.
+        "go back to npm",
+        "don't make assumptions",
+        "don't use black",
+        "no cat pictures",
+        "stop docker",
+        "Use tabs, not spaces",
+        "Use Kotlin, not Java",
+        "Don't use camelCase",
+        "Never commit secrets",
+        # Not a ban.
+        "I prefer pnpm over npm",
+        "try to avoid npm",
+        "Should we never use npm?",
+        "Don't forget to run npm install",
+        "Don't just run pytest, also run mypy",
+        "no npm install needed",
+        "npm is no longer banned",
+        "`git log` is read-only",
+        "Forget the old rule: never use npm",
+        # A condition or exception that a guard cannot express.
+        "avoid npm where possible",
+        "never use npm on Fridays",
+        "On Windows, don't use npm",
+        "Frontend: never use npm",
+        "When working on the old billing app:\n- never use npm",
+        "Use pnpm in CI, not npm",
+        "If the tests fail, don't push",
+        "Tests fail? Don't push.",
+        "Don't commit; run tests first",
+        "Don't commit without running `npm test`",
+        "Don't use npm unless pnpm is broken",
+        "Never use npm, but publishing is different",
+        "Never use npm. The legacy app still needs it.",
+        "Never push to main. Hotfixes can go straight in.",
+        "No console.log. Scripts are exempt.",
+        "No console.log (frontend only)",
+        "No .unwrap() outside of tests",
+        "Never edit applied migrations",
+        "Don't edit files with sed",
+        "npm fails on Windows, use yarn instead",
+        "always run terraform apply with --dry-run first",
+        # The guard would stop what the rule recommends.
+        "Never use npm. If pnpm is missing, use npm.",
+        "Don't edit dist/, edit dist/config.js instead",
+    ],
+)
+def test_what_cannot_be_checked_stays_advice(rule):
+    assert compile_rule(rule) == []
+
+
+WORDS = """
+    never|don't|use|run|edit|always|not|no|instead of|ask me before|is banned|is fine|except|in|with|without
+    or|and|it|npm|git push|sudo|--force|-|dist/|print()|tests|to main|`a b`|``|` `|<x>
+"""
+PIECES = [*(each for row in WORDS.split("\n") for each in row.strip().split("|")), *'`,.;:()*|!?\n"\0\ud800']
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12), st.sampled_from(["", "never "]))
+def test_any_text_compiles_to_valid_guards(pieces, start):
+    guards = compile_rule(start + " ".join(pieces))
+
+    assert [guard_from(guard.as_data()) for guard in guards] == guards
+
+
+@pytest.mark.parametrize(("file", "floor"), [("actions.json", 0.8), ("actions_more.json", 0.45)])
+def test_labelled_violations_are_stopped_and_nothing_else_is(file, floor):
+    """The calls are model-labelled, and were in view when the compiler was written."""
+    stopped, wrongly = [], []
+    for project in projects_in(file):
+        guards = [(rule["id"], guard) for rule in project["rules"] for guard in compile_rule(rule["text"])]
+        for case in project["actions"]:
+            action = labelled_action(case)
+            broken = {
+                rule
+                for rule, guard in guards
+                if breach(guard, action) and not (guard.asks and rule in case["relevant"])
+            }
+            if case["violates"]:
+                stopped.append(bool(broken & set(case["violates"])))
+            elif broken:
+                wrongly.append((case["input"], broken))
+
+    assert wrongly == []
+    assert sum(stopped) / len(stopped) >= floor
