@@ -1,13 +1,20 @@
 """Splitting text into keys, the same way for rules, calls and prompts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
 from recall_core.text import vocabulary
 
+#: A key, and where it was seen.
+Cue = tuple[str, str]
+
+MAX_TEXT = 6000
+MAX_TOKEN = 120
 MAX_WORD_LENGTH = 40
+MAX_NAME_LENGTH = 80
+MAX_DEPTH = 12
 
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 # Thai and Lao, Myanmar, Khmer, kana and Han, Hangul: a space does not mark each word.
@@ -34,7 +41,7 @@ def words_of(text: str) -> list[str]:
     return list(_in_any_script(text))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def stem(word: str) -> str:
     """Enough to join `migrate`, `migrating` and `migrations`. The result need not be a word."""
     if not word.isascii():
@@ -42,6 +49,8 @@ def stem(word: str) -> str:
         return word[:6]
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-3] + "y" if word.endswith("ies") else word[:-1]
+    if word == "setting":
+        return word
     for ending, replacement, shortest in (
         ("ation", "at", 8),
         ("ment", "", 10),
@@ -56,13 +65,29 @@ def stem(word: str) -> str:
     return word
 
 
-def telling(words: list[str]) -> list[str]:
-    return [stem(word) for word in words if word not in FILLER and not (len(word) < 2 and word.isascii())]
+def telling(words: Sequence[str]) -> list[str]:
+    return [stem(word) for word in words if word not in FILLER and (len(word) > 1 or not word.isascii())]
 
 
-def pairs(words: list[str]) -> list[str]:
-    """A key for each two neighbours, so that `git push`, `console.log` and `data/raw` are alike in form."""
-    return [f"{stem(first)} {stem(second)}" for first, second in pairwise(words)]
+def pairs(words: Sequence[str]) -> list[str]:
+    """A key for each two neighbours, so that `git push`, `console.log` and `useState` are alike in form."""
+    return list(map(" ".join, pairwise(map(stem, words))))
+
+
+def names_in(path: str) -> list[str]:
+    names = path.lower().replace("\\", "/").split("/")
+    return [name[-MAX_NAME_LENGTH:] for name in names if name.strip(".~")][-MAX_DEPTH:]
+
+
+def path_keys(path: str) -> list[str]:
+    """Each name and each two neighbours, as `/db` and `/db/schema.rb`, then the file type, as `*.rb`."""
+    names = names_in(path)
+    endings = names[-1].split(".")[1:] if names else []
+    return [
+        *(f"/{name}" for name in names),
+        *(f"/{folder}/{name}" for folder, name in pairwise(names)),
+        *("*." + ".".join(endings[-count:]) for count in (1, 2) if len(endings) >= count),
+    ]
 
 
 def _in_any_script(text: str) -> Iterator[str]:
