@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall_core import RecallError
+from recall_core.guard_language import Guard, guard_from
 from recall_core.guards import wildcards
-from recall_core.guards.language import Guard, guard_from
 from recall_core.guards.matching import breach
 from support.actions import DATA, claude_action, edit, labelled_action, projects_in, shell
 

@@ -233,8 +233,7 @@ def test_no_credential_reaches_the_disk(sandbox):
         "recorder",
         """
         @hookimpl
-        def on_outcome(event, context):
-            context.record(event)
+        def on_outcome(event):
             raise ValueError(event.output)
         """,
     )

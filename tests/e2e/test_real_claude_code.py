@@ -1,11 +1,10 @@
 """The real Claude Code, with only its model scripted."""
 
-import json
 import time
 
 import pytest
 
-from support.real_host import CLAUDE_CODE, claude, claude_variables, install, scripted_model
+from support.real_host import CLAUDE_CODE, claude, claude_variables, install, scripted_model, skip_onboarding
 from support.sandbox import eventually
 from support.terminal import in_terminal
 
@@ -31,14 +30,6 @@ def test_a_correction_is_in_the_next_sessions_first_request(wired):
     assert f"- [correction] {RULE}" in second[0]
     assert wired.git("status", "--porcelain") == ""
     assert wired.recall("claude-code", "doctor").stdout.count("warning") == 0
-
-
-def skip_onboarding(sandbox):
-    state_file = sandbox.user / ".claude.json"
-    state = json.loads(state_file.read_text())
-    state |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy-key"]}}
-    state["projects"][str(sandbox.project)]["hasTrustDialogAccepted"] = True
-    state_file.write_text(json.dumps(state))
 
 
 def test_a_typed_correction_is_learned_and_announced(wired):
@@ -166,9 +157,12 @@ def test_a_sub_agent_is_briefed(wired):
 
 def test_the_agents_shell_has_only_an_agents_rights(wired):
     rule = wired.remember(RULE).memory
-    turns = [{"tool": "Bash", "input": {"command": f"recall delete {rule.id}"}}]
+    lines = (f"recall delete {rule.id}", f"r=recall; $r delete {rule.id}")
 
-    requests = claude(wired, "forget it", turns=turns)
+    requests = claude(
+        wired, "forget it", turns=[{"tool": "Bash", "input": {"command": each}} for each in lines]
+    )
 
-    assert "Only the user can delete memories" in requests[1]
+    assert "call the store_memory tool" in requests[1]
+    assert "Only the user can delete memories" in requests[2]
     assert wired.texts() == [RULE]

@@ -12,7 +12,12 @@ SCRIPT = """
     cd {folder} && printf '%s\\0' "$(</dev/stdin)" >>requests && export -p >environment
     while [ -e hold ]; do read -t 0.05 <> <(:); done
     last=$(mapfile -d '' all <requests; echo "${{all[-1]}}")
-    [[ $last == *'"older":'* ]] && echo "$(<comparisons)" || echo "$(<rules)"
+    case $last in
+        *'"older":'*) echo "$(<comparisons)" ;;
+        *'"guarded":'*) echo "$(<guarded)" ;;
+        *'"triggers":'*) echo "$(<triggers)" ;;
+        *) echo "$(<rules)" ;;
+    esac
 """
 
 
@@ -29,6 +34,7 @@ class ScriptedCommand:
         self.variables = {"RECALL_LLM_COMMAND": f"bash {shlex.quote(str(self.folder / 'run'))}"}
         self.finds()
         self.judges()
+        self.answers(guarded=[], triggers=[])
 
     def finds(self, *rules):
         self.prints(json.dumps({"rules": rules}))
@@ -39,6 +45,11 @@ class ScriptedCommand:
     def judges(self, *relations):
         comparisons = [{"number": number, "relation": each} for number, each in enumerate(relations, 1)]
         (self.folder / "comparisons").write_text(json.dumps({"comparisons": comparisons}))
+
+    def answers(self, **lists):
+        """Each under the name of the list that its question asks for."""
+        for name, items in lists.items():
+            (self.folder / name).write_text(json.dumps({name: items}))
 
     def hold(self):
         (self.folder / "hold").touch()

@@ -71,6 +71,14 @@ def claude_variables(sandbox, url):
     }
 
 
+def skip_onboarding(sandbox):
+    state_file = sandbox.user / ".claude.json"
+    state = json.loads(state_file.read_text())
+    state |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy-key"]}}
+    state["projects"][str(sandbox.project)]["hasTrustDialogAccepted"] = True
+    state_file.write_text(json.dumps(state))
+
+
 def pi_command(sandbox, url, package):
     """Its arguments and variables."""
     provider = {"baseUrl": url, "api": "anthropic-messages", "apiKey": "dummy-key", "models": [{"id": "m"}]}

@@ -19,6 +19,8 @@ class Answer:
         self.output = json.loads(done.stdout) if done.stdout else {}
         self.specific = self.output.get("hookSpecificOutput", {})
         self.context = self.specific.get("additionalContext", "")
+        self.decision = self.specific.get("permissionDecision")
+        self.reason = self.specific.get("permissionDecisionReason", "")
         self.notice = self.output.get("systemMessage", "")
 
 

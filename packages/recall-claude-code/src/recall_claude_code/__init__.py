@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from recall_claude_code.runtime import ClaudeCode
 from recall_claude_code.tool_calls import FEEDBACK
-from recall_core import Runtime, ToolCall, hookimpl
+from recall_core import Runtime, hookimpl
 
 if TYPE_CHECKING:
     from typer import Typer
@@ -33,7 +33,7 @@ def register_commands() -> Typer:
 def on_outcome(event: Outcome, context: HookContext) -> None:
     """What the user types into a permission prompt raises no prompt hook, so have the transcript read now."""
     if context.runtime.name == ClaudeCode.name and event.status == "interrupted" and FEEDBACK in event.output:
-        context.record(event.replace(output="", call=ToolCall(kind=event.call.kind, name=event.call.name)))
+        context.wake_worker()
 
 
 @hookimpl

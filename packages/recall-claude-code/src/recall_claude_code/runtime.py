@@ -28,6 +28,10 @@ class ClaudeCode(JsonReplyRuntime):
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call)
 
+    def can_ask(self, call: HookCall) -> bool:
+        """A headless session has nobody to ask, and takes the question for a refusal."""
+        return True
+
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         from recall_claude_code.transcripts import messages_in
 

@@ -11,6 +11,7 @@ _KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
     "Bash": "shell",
     "PowerShell": "shell",
     "Read": "read",
+    "Grep": "read",
     "Write": "write",
     "Edit": "edit",
     "MultiEdit": "edit",
@@ -69,7 +70,7 @@ def unreported(item: Payload) -> dict[str, Any] | None:
 
 
 def _files(arguments: Payload) -> tuple[FileAccess, ...]:
-    path = arguments.text("file_path", "notebook_path")
+    path = arguments.text("file_path", "notebook_path", "path")
     return tuple(
         FileAccess(
             path=path,

@@ -20,6 +20,7 @@ from recall_core.shell.touches import Use, files_used
 Access = Literal["read", "create", "edit", "delete"]
 
 MAX_EXPANSIONS = 200
+MAX_TOUCHES = 1000
 
 
 class Touch(Record):
@@ -59,11 +60,11 @@ class Action:
 
     @cached_property
     def skimmed_touches(self) -> list[Touch]:
-        return list(self._touches(self.skimmed_commands))
+        return list(islice(self._touches(self.skimmed_commands), MAX_EXPANSIONS))
 
     @cached_property
     def touches(self) -> list[Touch]:
-        return list(self._touches(self.commands))
+        return list(islice(self._touches(self.commands), MAX_TOUCHES))
 
     def absolute(self, path: str, folder: str) -> str:
         path = moved(folder, path)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from recall_core import background, jobs, journal
+from recall_core import activity, background, derivation, jobs, journal
 from recall_core.app import Recall
 from recall_core.errors import RecallError, StoreError
-from recall_core.events import SessionEnd
+from recall_core.events import Event, SessionEnd
 from recall_core.home import make_private_folder, seconds_since_written, write_atomically
 from recall_core.log import describe
 from recall_core.plugins import Plugins
@@ -19,6 +20,7 @@ from recall_core.worker_contexts import worker_context
 
 UPKEEP_EVERY_SECONDS = 24 * 3600
 FLUSH_WAIT_SECONDS = 120
+REPORT_WAIT_SECONDS = 2
 
 
 def flush(recall: Recall) -> None:
@@ -29,6 +31,13 @@ def flush(recall: Recall) -> None:
         work(recall, FLUSH_WAIT_SECONDS)
     except Timeout:
         raise RecallError("The worker is still busy, and nothing is lost. See `recall log`.") from None
+
+
+def apply_waiting(recall: Recall) -> None:
+    """Before a report: take in the tool calls of a turn that is not over, unless a worker is at it."""
+    with contextlib.suppress(Timeout, StoreError, OSError):
+        if journal.pending(recall.home):
+            work(recall, REPORT_WAIT_SECONDS)
 
 
 def work(recall: Recall, wait_seconds: float) -> None:
@@ -71,9 +80,13 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
             "INSERT OR IGNORE INTO applied_entries VALUES (?)", [path.name]
         ).rowcount
         if is_new and not _was_paused(transaction, entry):
-            plugins.tell("on_recorded", transaction, event=entry.event, context=context)
+            activity.record(transaction, entry)
+            if type(entry.event) is not Event:  # or it only carries deliveries
+                plugins.tell("on_recorded", transaction, event=entry.event, context=context)
             if isinstance(entry.event, SessionEnd):
                 plugins.tell("on_session_end", transaction, event=entry.event, context=context)
+                if derivation.any_awaits_model(transaction, entry.project):
+                    context.defer(jobs.Job(task=jobs.DERIVE), Event.from_dict(entry.event.as_dict()))
             if projects.find(transaction, entry.project):
                 projects.register(transaction, entry.project)
     path.unlink(missing_ok=True)

@@ -48,7 +48,7 @@ def note_worker_failure(home: Home) -> None:
 def wake_worker(home: Home, environ: Mapping[str, str], *, for_new_work: bool) -> None:
     """Start a worker if entries wait and none is running. A backlog is retried only now and then."""
     _collect_finished()
-    is_due = journal.pending(home) and (for_new_work or not _failed_recently(home))
+    is_due = journal.due(home) and (for_new_work or not _failed_recently(home))
     if is_due and not _is_held(worker_lock(home)):
         _spawn_detached(home, environ)
 

@@ -58,14 +58,23 @@ def brief(store: Store, project: Project, plugins: Plugins, limit: int) -> Brief
     return Briefing(text=text if is_sent else "", shown=page.shown, left_out=left_out)
 
 
-def news(store: Store, project: Project, plugins: Plugins, limit: int, revision: int, session: str) -> str:
+def news(
+    store: Store, project: Project, plugins: Plugins, limit: int, revision: int, session: str
+) -> Briefing:
     """What became a rule after `revision`, other than what this very session has just said."""
     changed = store.changed_since(revision, Selection(project=project, trusted_only=True), MAX_NEWS)
     unheard = [m for m in changed if m.session != session or m.updated_at != m.created_at]
     fresh = Withholding(store, project, plugins).removed_from(unheard)
-    page = _Page(limit - _size(framed(NEWS_HEADING, _omission(len(fresh)))))
-    page.fill(fresh)
-    return framed(NEWS_HEADING, *page.lines, _omission(len(fresh) - len(page.shown))) if page.shown else ""
+    return listed(NEWS_HEADING, fresh, limit)
+
+
+def listed(heading: str, memories: Sequence[Memory], limit: int) -> Briefing:
+    """As many as fit in `limit` bytes. Empty if none does."""
+    page = _Page(limit - _size(framed(heading, _omission(len(memories)))))
+    page.fill(memories)
+    left_out = len(memories) - len(page.shown)
+    text = framed(heading, *page.lines, _omission(left_out)) if page.shown else ""
+    return Briefing(text=text, shown=page.shown, left_out=left_out)
 
 
 def _newer_first(

@@ -2,31 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from recall_core import clock, journal
 from recall_core.briefing import BYTES_PER_TOKEN, brief
-from recall_core.events import Event
+from recall_core.events import BeforeTool, Event, Outcome
 from recall_core.runtime import Runtime
 from recall_core.sessions import SessionState
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
+    from recall_core.actions import Action
+    from recall_core.activity import Delivery
     from recall_core.app import Recall
+    from recall_core.memory import Memory
 
 # Readers are shut out only for the instant in which the last writer closes.
 HOOK_WAIT_SECONDS = 0.1
 
 
 class HookContext:
-    def __init__(self, recall: Recall, runtime: Runtime, event: Event) -> None:
+    def __init__(self, recall: Recall, runtime: Runtime, event: Event, can_ask: bool) -> None:
         self.runtime = runtime
+        #: Whether the host would put `Reply.ask` to the user.
+        self.can_ask = can_ask
         self.settings = recall.settings
         self.plugins = recall.plugins
         self.session = SessionState(recall.home, runtime.name, event.session)
         self.project = recall.project(event.launch_folder or self._first_folder(event))
-        self.recorded = 0
+        self.is_urgent = False
+        self.deliveries: list[tuple[str, Delivery]] = []
+        self._event, self._environ = event, recall.environ
         self.bytes_used = 0
         self._is_briefed = False
         self.when_delivered: list[Callable[[], None]] = []
@@ -45,7 +52,9 @@ class HookContext:
         if self._is_briefed:
             return ""
         self._is_briefed = True
-        return brief(self.store, self.project, self.plugins, self.room).text
+        briefing = brief(self.store, self.project, self.plugins, self.room)
+        self.note_delivery(briefing.shown, "briefing")
+        return briefing.text
 
     @property
     def room(self) -> int:
@@ -53,17 +62,21 @@ class HookContext:
         budget = self.settings.load_budget_tokens * BYTES_PER_TOKEN
         return min(budget, self.runtime.capabilities.context_limit - self.bytes_used)
 
-    def record(self, event: Event) -> None:
-        """Redact an event and put it in the journal, for `on_recorded`. Prompts are there already."""
-        entry = journal.Entry(
-            at=clock.now(),
-            runtime=self.runtime.name,
-            project=self.project,
-            settings=self.settings,
-            event=event,
-        )
-        journal.append(self.home, entry)
-        self.recorded += 1
+    def wake_worker(self) -> None:
+        """Have `on_recorded` called for this tool call now, and not when its turn ends."""
+        self.is_urgent = True
+
+    def note_delivery(self, memories: Iterable[Memory], how: Delivery) -> None:
+        """Enter in the record that these are in the reply."""
+        self.deliveries += [(memory.id, how) for memory in memories]
+
+    @cached_property
+    def action(self) -> Action:
+        """What the event's tool call would do."""
+        from recall_core.actions import Action
+
+        assert isinstance(self._event, BeforeTool | Outcome)
+        return Action(self._event.call, self._event.cwd, self.project, self._environ)
 
     def after_delivery(self, action: Callable[[], None]) -> None:
         """Run `action` once the host has the reply, and not at all if the hook is cut off before."""

@@ -72,12 +72,14 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
 
 
 def approve(transaction: Transaction, memory: Memory) -> Memory:
-    """Grant what waits: a proposal, a request to delete, the newer side of a conflict, or a note's trust."""
+    """Grant what waits: a proposal, a deletion, the newer of two rules, a note's trust, a guard's end."""
     if memory.deletion_requested_at:
         return delete(transaction, memory, "user")
     if older := transaction.rival_of(memory):
         reconciling.supersede(transaction, older, memory, "superseded", "user")
         return transaction.update(memory, "settled", "user", conflicts_with=None)
+    if memory.is_often_overridden:
+        return transaction.update(memory, "guard set", "user", guard_mode="off", overrides=0)
     was_proposed = memory.state == "proposed" or (memory.state == "demoted" and memory.doubt)
     if not was_proposed and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
@@ -96,6 +98,8 @@ def reject(transaction: Transaction, memory: Memory) -> Memory:
         return transaction.update(memory, "kept", "user", deletion_requested_at=None)
     if transaction.rival_of(memory):
         return transaction.update(memory, "settled", "user", conflicts_with=None)
+    if memory.is_often_overridden:
+        return transaction.update(memory, "kept", "user", overrides=0)
     if memory.state != "proposed" and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
     return transaction.update(memory, "rejected", "user", state="rejected")

@@ -93,3 +93,5 @@ class Reply(Record):
     notice: str = ""
     #: Refuse the tool call, for this reason. Only `before_tool` can.
     stop: str = ""
+    #: Have the user decide on the tool call, for this reason. Where the host cannot ask, it is a stop.
+    ask: str = ""

@@ -57,6 +57,7 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
     """In the hook: a tool is about to run. Context reaches the model only after it has run.
 
     `Reply(stop=reason)` refuses the call where the host allows that; any one stop is enough.
+    Failing one, `Reply(ask=reason)` leaves the call to the user.
     """
 
 
@@ -74,7 +75,8 @@ def withhold(memories: Sequence[Memory], project: Project, store: Store) -> Coll
 def on_recorded(event: Event, context: WorkerContext) -> None:
     """In the worker, once for each journal entry, inside its transaction.
 
-    The event is redacted. If the implementation raises, its own writes are rolled back.
+    The event is redacted. A tool call's is also abridged, and may wait until its turn ends.
+    If the implementation raises, its own writes are rolled back.
     """
 
 

@@ -21,6 +21,8 @@ STALE_AFTER_SECONDS = 3600
 
 #: The task of comparing the memory `data["memory"]` with its neighbours.
 COMPARE = "compare"
+#: The task of improving on what was derived from memories without a model.
+DERIVE = "derive"
 
 
 class Job(Record):

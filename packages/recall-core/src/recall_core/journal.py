@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +28,13 @@ from recall_core.text import storable
 VERSION = 1
 MAX_TEXT_BYTES = 64 * 1024
 KEPT_UNREADABLE = 50
+#: A worker costs several times a hook, so tool calls are left for one to take many at once.
+MAX_LEFT_WAITING = 64
 
 _KINDS = {kind.__name__: kind for kind in (Event, SessionStart, Prompt, BeforeTool, Outcome, SessionEnd)}
 # The version is in the name, so that a worker leaves a newer release's entries alone.
 _SUFFIX = f".v{VERSION}.json"
+_CAN_WAIT = f"-later{_SUFFIX}"
 
 
 class Entry(Record):
@@ -41,10 +45,12 @@ class Entry(Record):
     project: Project
     settings: Settings
     event: Event
+    #: The ids of the memories that went out with the reply, and how each did.
+    deliveries: Sequence[Sequence[str]] = ()
 
 
-def append(home: Home, entry: Entry) -> None:
-    write_atomically(home.journal / new_name(_SUFFIX), serialised(entry))
+def append(home: Home, entry: Entry, *, can_wait: bool = False) -> None:
+    write_atomically(home.journal / new_name(_CAN_WAIT if can_wait else _SUFFIX), serialised(entry))
 
 
 def new_name(suffix: str) -> str:
@@ -65,6 +71,13 @@ def pending(home: Home) -> list[Path]:
     return files_in(home.journal, _SUFFIX)
 
 
+def due(home: Home) -> list[Path]:
+    """Those for which a worker should be running."""
+    waiting = pending(home)
+    is_backlog = len(waiting) > MAX_LEFT_WAITING
+    return [path for path in waiting if is_backlog or not path.name.endswith(_CAN_WAIT)]
+
+
 def written_at(path: Path) -> float:
     """Seconds since the epoch, from the name: the worker may remove the file at any moment."""
     nanoseconds = path.name.partition("-")[0]
@@ -77,8 +90,7 @@ def read(path: Path) -> Entry:
         data = json.loads(path.read_bytes())
         event, project = data["event"], data["project"]
         if call := event.get("call"):
-            files = tuple(map(FileAccess.from_dict, call["files"]))
-            event["call"] = ToolCall.from_dict(call | {"files": files})
+            event["call"] = call_from(call)
         return Entry(
             at=data["at"],
             runtime=data["runtime"],
@@ -87,9 +99,14 @@ def read(path: Path) -> Entry:
             ),
             settings=Settings.from_dict(data["settings"]),
             event=_KINDS[data["kind"]].from_dict(event),
+            deliveries=[(memory_id, how) for memory_id, how in data["deliveries"]],
         )
     except (OSError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"not a journal entry ({error!r})") from error
+
+
+def call_from(data: dict[str, Any]) -> ToolCall:
+    return ToolCall.from_dict(data | {"files": tuple(map(FileAccess.from_dict, data["files"]))})
 
 
 def set_aside(home: Home, path: Path) -> None:

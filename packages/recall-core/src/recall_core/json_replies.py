@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from recall_core.events import Prompt, Reply, SessionStart
+from recall_core.events import BeforeTool, Prompt, Reply, SessionStart
 from recall_core.payload import Payload
 from recall_core.runtime import HookCall, Response, Runtime
 
@@ -24,8 +24,9 @@ class JsonReplyRuntime(Runtime):
         specific = {}
         if reply.context and event_name in self.takes_context:
             specific["additionalContext"] = reply.context
-        if reply.stop:
-            specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.stop}
+        if reason := reply.stop or reply.ask:
+            decision = "deny" if reply.stop else "ask"
+            specific |= {"permissionDecision": decision, "permissionDecisionReason": reason}
         output: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
         if specific:
             output["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
@@ -34,10 +35,13 @@ class JsonReplyRuntime(Runtime):
     def shows_notice(self, call: HookCall) -> bool:
         return call.payload.text("hook_event_name") in self.takes_notices and not call.payload.get("agent_id")
 
-    def rehearse(self, event: SessionStart | Prompt) -> Mapping[str, Any]:
+    def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any]:
         common = {"session_id": event.session, "cwd": event.cwd}
         if isinstance(event, Prompt):
             return common | {"hook_event_name": "UserPromptSubmit", "prompt": event.text}
+        if isinstance(event, BeforeTool):
+            call = {"tool_name": "Bash", "tool_input": {"command": event.call.command}}
+            return common | {"hook_event_name": "PreToolUse"} | call
         return common | {"hook_event_name": "SessionStart", "source": "startup"}
 
     def read_response(self, response: Response) -> Reply:
@@ -46,8 +50,13 @@ class JsonReplyRuntime(Runtime):
         except (ValueError, TypeError):
             return Reply()
         specific = output.table("hookSpecificOutput")
+        reason, is_ask = (
+            specific.text("permissionDecisionReason"),
+            specific.get("permissionDecision") == "ask",
+        )
         return Reply(
             context=specific.text("additionalContext"),
             notice=output.text("systemMessage"),
-            stop=specific.text("permissionDecisionReason"),
+            stop="" if is_ask else reason,
+            ask=reason if is_ask else "",
         )

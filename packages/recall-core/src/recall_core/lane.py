@@ -34,15 +34,16 @@ def serve(recall: Recall, lane: str) -> None:
             return
 
 
-def defer_from_command(recall: Recall, project: Project, job: Job) -> None:
-    """No host saw a command, so only a backend that the settings name can run its job."""
+def defer_from_command(recall: Recall, project: Project, *deferred: Job) -> None:
+    """No host saw a command, so only a backend that the settings name can run its jobs."""
     with contextlib.suppress(RecallError):  # doctor reports a backend that cannot be used
         if backend_for(recall, recall.settings, None):
             event = Event(session=os.urandom(8).hex(), cwd=project.worktree)
             cause = journal.Entry(
                 at=clock.now(), runtime="", project=project, settings=recall.settings, event=event
             )
-            jobs.post(recall.home, cause, job)
+            for job in deferred:
+                jobs.post(recall.home, cause, job)
             background.wake_lane(recall.home, recall.environ, session_key("", event.session))
 
 

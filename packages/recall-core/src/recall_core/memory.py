@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
 from recall_core.records import Record
@@ -10,6 +10,7 @@ from recall_core.records import Record
 MemoryType = Literal["correction", "solution", "preference", "devops", "project-knowledge", "failure"]
 State = Literal["active", "proposed", "rejected", "superseded", "demoted", "deleted"]
 Origin = Literal["user", "observed", "agent", "repo"]
+GuardMode = Literal["ask", "always", "off"]
 
 #: In order of priority.
 TYPES: tuple[MemoryType, ...] = get_args(MemoryType)
@@ -17,6 +18,7 @@ STATES: tuple[State, ...] = get_args(State)
 
 MAX_TEXT_LENGTH = 4000
 SHORT_ID_LENGTH = 8
+OVERRIDES_BEFORE_REVIEW = 3
 
 
 class Rule(Record):
@@ -91,6 +93,12 @@ class Memory(Note):
     #: Once approved, it supersedes the active memories that have the same `key`.
     override: bool = False
     deletion_requested_at: str | None = None
+    #: Whether the user can override its guards (`ask`), or cannot (`always`).
+    guard_mode: GuardMode = "ask"
+    #: Guards that the user wrote, in place of those that are derived from its text.
+    guards: Sequence[Mapping[str, Any]] | None = None
+    #: How often the user has overridden its guards since last reviewing them.
+    overrides: int = 0
 
     @property
     def short_id(self) -> str:
@@ -100,6 +108,10 @@ class Memory(Note):
     def trusted(self) -> bool:
         """Whether a person typed or approved it."""
         return self.origin == "user" or self.approved_at is not None
+
+    @property
+    def is_often_overridden(self) -> bool:
+        return self.state == "active" and self.overrides >= OVERRIDES_BEFORE_REVIEW
 
 
 class Change(Record):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from recall_core import clock
+from recall_core import activity, clock
 from recall_core.memory import TYPES, Memory, Origin, State
 from recall_core.project import Project
 from recall_core.revision import Relation, compare, related_words
@@ -90,6 +90,7 @@ def _can_conflict(memory: Memory, older: Memory) -> bool:
 def _inherit(transaction: Transaction, memory: Memory, older: Memory, actor: Origin) -> Memory:
     if older.trusted != memory.trusted:  # an agent's repetitions are not the user's
         return memory
+    activity.pass_on_tallies(transaction, older, memory)
     return transaction.update(
         memory,
         "inherited",
@@ -98,4 +99,7 @@ def _inherit(transaction: Transaction, memory: Memory, older: Memory, actor: Ori
         times_taught=max(memory.times_taught, older.times_taught + 1),
         type=min(memory.type, older.type, key=TYPES.index),
         key=memory.key or older.key,
+        guard_mode=older.guard_mode,
+        guards=memory.guards or older.guards,
+        overrides=older.overrides,
     )

@@ -10,7 +10,7 @@ from recall_core.errors import RecallError
 from recall_core.memory import STATES, TYPES, Change, Draft, Memory, Origin, Remembered
 from recall_core.project import Project
 from recall_core.reconciling import Verdict
-from recall_core.screening import lost_a_credential, screened
+from recall_core.screening import lost_a_credential, screened, screened_guards
 from recall_core.settings import Settings
 from recall_core.store import projects
 from recall_core.store.writer import Transaction, wording_of
@@ -42,7 +42,7 @@ def remember(transaction: Transaction, draft: Draft, project: Project, settings:
 
 def admitted(memory: Memory, settings: Settings) -> Memory:
     """A whole memory from another store, screened and held to the same trust. Raises `RecallError`."""
-    safe = screened(memory)
+    safe = screened(memory).replace(guards=memory.guards and screened_guards(memory.guards))
     doubt = trust.doubt_about(safe, settings, trusted=safe.trusted, universal=safe.project_id is None)
     return safe.replace(state="proposed", doubt=doubt) if doubt and safe.state == "active" else safe
 

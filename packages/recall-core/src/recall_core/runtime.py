@@ -75,8 +75,15 @@ class Runtime(ABC):
         """Whether the user would see `Reply.notice` now. If not, it is kept for a later call."""
         return False
 
-    def rehearse(self, event: SessionStart | Prompt) -> Mapping[str, Any] | None:
-        """The payload that the host would send for `event`, for `recall demo` and doctor's probe."""
+    def can_ask(self, call: HookCall) -> bool:
+        """Whether, given `Reply.ask` now, the host would run the tool call only if the user agrees."""
+        return False
+
+    def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any] | None:
+        """The payload that the host would send for `event`, for `recall demo` and the probes.
+
+        A `BeforeTool` is a shell command, and is asked for only if the host can stop tool calls.
+        """
         return None
 
     def read_response(self, response: Response) -> Reply:

@@ -1,15 +1,18 @@
 """What every text passes on its way into the store: limits and redaction."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
 from recall_core.errors import RecallError
+from recall_core.guard_language import guard_from
 from recall_core.memory import MAX_TEXT_LENGTH, TYPES, Checkpoint, Note, Origin
 from recall_core.redaction import PLACEHOLDER, redact, redact_data
 from recall_core.text import one_line, storable
 
 AnyNote = TypeVar("AnyNote", bound=Note)
+
+MAX_GUARDS = 40
 
 _WORDS = ("text", "fix", "key", "quote", "source", "subject", "predicate", "object", "doubt")
 # Hosts and plugins make these up, and they look random enough to be taken for credentials.
@@ -47,6 +50,13 @@ def screened_checkpoint(checkpoint: Checkpoint) -> Checkpoint:
     return checkpoint.replace(
         **{part: screened_text(getattr(checkpoint, part), f"{part} text") for part in parts}
     )
+
+
+def screened_guards(guards: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    valid = dict.fromkeys(guard_from(screened_data(guard, "guard")) for guard in guards)
+    if len(valid) > MAX_GUARDS:
+        raise RecallError(f"A rule can have at most {MAX_GUARDS} guards. Split it.")
+    return [guard.as_data() for guard in valid]
 
 
 def screened_data(data: Mapping[str, Any], label: str) -> Any:

@@ -43,6 +43,21 @@ class SessionState:
         with contextlib.suppress(OSError):
             write_atomically(self._path(key), json.dumps(value).encode())
 
+    def advance(self, key: str) -> int:
+        """Add one to a count, which parallel hooks may share, and return it. Read it with `count`."""
+        try:
+            with open(open_private(self._path(key), os.O_APPEND), "ab", buffering=0) as file:
+                file.write(b".")
+                return file.tell()
+        except OSError:
+            return 0
+
+    def count(self, key: str) -> int:
+        try:
+            return self._path(key).stat().st_size
+        except OSError:
+            return 0
+
     def claim(self, key: str) -> bool:
         """True for exactly one of the hooks that ask at once for a key that has no value.
 

@@ -45,6 +45,9 @@ class Settings(Record):
         Literal["on", "off", "warn", "block"],
         About("With off, a missed briefing is not sent later; all else means on.", legacy=True),
     ] = "on"
+    guards: Annotated[
+        Literal["on", "warn", "off"], About("With warn, a guard only tells the agent, and stops nothing.")
+    ] = "on"
     project_id: Annotated[str, About("Use this project, whatever the folder.", legacy=True)] = ""
     capture_gate: Annotated[
         Literal["on", "off"], About("With off, every prompt goes to the model, not only the likely ones.")

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from recall_core import Capabilities, Event, HookCall, Prompt, Reply, Response, Runtime, SessionStart
+from recall_core import (
+    BeforeTool,
+    Capabilities,
+    Event,
+    HookCall,
+    Prompt,
+    Reply,
+    Response,
+    Runtime,
+    SessionStart,
+)
 from recall_kiro.decoding import decode
 
 if TYPE_CHECKING:
@@ -28,10 +38,13 @@ class Kiro(Runtime):
             return Response(stderr=reply.stop[: self.capabilities.context_limit], exit_code=2)
         return Response(stdout=reply.context)
 
-    def rehearse(self, event: SessionStart | Prompt) -> Mapping[str, Any]:
+    def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any]:
         common = {"session_id": f"sess_{event.session}", "cwd": event.cwd}
         if isinstance(event, Prompt):
             return common | {"hook_event_name": "UserPromptSubmit", "prompt": event.text}
+        if isinstance(event, BeforeTool):
+            call = {"tool_name": "execute_bash", "tool_input": {"command": event.call.command}}
+            return common | {"hook_event_name": "PreToolUse"} | call
         return common | {"hook_event_name": "SessionStart"}
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:

@@ -8,6 +8,7 @@ import { spawn } from "node:child_process";
 const PATHS = { "hook": "recall-hook", "skills": "" };
 const HOOK_MS = 2000;
 const TOOL_MS = 40000; // a tool may wait 30 s for the store's lock
+const ASK_MS = 300000;
 const OWNER = Symbol.for("recall.extension");
 
 /** One Python process, started when it is needed and again if it has died. */
@@ -106,6 +107,15 @@ export default function (pi) {
   const branch = (ctx) => ctx.sessionManager.getBranch().map(({ type, customType }) => ({ type, customType }));
   const textOnly = (content) => content.filter((block) => block.type === "text");
 
+  /** No answer is a no: an RPC client may never show the question. */
+  async function isAllowed(question, ctx) {
+    try {
+      return await ctx.ui.confirm("Recall: allow this call?", question, { timeout: ASK_MS, signal: ctx.signal });
+    } catch {
+      return false;
+    }
+  }
+
   async function registerTools() {
     const { tools } = await child.ask({ tools: true }, TOOL_MS);
     const taken = new Set(pi.getAllTools().map((tool) => tool.name));
@@ -172,8 +182,9 @@ export default function (pi) {
   });
 
   on("tool_call", async (event, ctx) => {
-    const { stop } = await tell(event, ctx);
-    return stop ? { block: true, reason: stop } : undefined;
+    const { stop, ask } = await tell(event, ctx);
+    const reason = stop || (ask && !(await isAllowed(ask, ctx)) && `The user did not allow this call. ${ask}`);
+    return reason ? { block: true, reason } : undefined;
   });
 
   on("tool_result", async (event, ctx) => {

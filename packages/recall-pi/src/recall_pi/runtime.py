@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from recall_core import (
+    BeforeTool,
     Capabilities,
     Event,
     HookCall,
@@ -43,10 +44,19 @@ class Pi(Runtime):
     def shows_notice(self, call: HookCall) -> bool:
         return bool(call.payload.get("hasUI")) and call.payload.text("type") != "session_shutdown"
 
-    def rehearse(self, event: SessionStart | Prompt) -> Mapping[str, Any]:
+    def can_ask(self, call: HookCall) -> bool:
+        return bool(call.payload.get("hasUI"))
+
+    def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any]:
         common = {"sessionId": event.session, "cwd": event.cwd, "hasUI": True}
         if isinstance(event, Prompt):
             return common | {"type": "input", "text": event.text, "source": "interactive"}
+        if isinstance(event, BeforeTool):
+            return common | {
+                "type": "tool_call",
+                "toolName": "bash",
+                "input": {"command": event.call.command},
+            }
         return common | {"type": "session_start", "reason": "startup"}
 
     def read_response(self, response: Response) -> Reply:

@@ -14,6 +14,7 @@ _KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
     "bash": "shell",
     "powershell": "shell",
     "read": "read",
+    "grep": "read",
     "write": "write",
     "edit": "edit",
 }

@@ -18,7 +18,7 @@ commands = typer.Typer()
 
 @commands.command(rich_help_panel=SETUP_PANEL)
 def demo(ctx: typer.Context) -> None:
-    """Watch a correction carry over to a new session, in a throwaway home."""
+    """Watch a correction carry over to a new session and stop a call, in a throwaway home."""
     from recall_core.applying import flush
 
     recall = opened(ctx)
@@ -40,14 +40,28 @@ def demo(ctx: typer.Context) -> None:
         play(f"2. You type: {CORRECTION}", Prompt(session="monday", cwd=folder, text=CORRECTION))
         play("3. You type: thanks", Prompt(session="monday", cwd=folder, text="thanks"))
         briefing = play("4. A brand-new session starts.", SessionStart(session="tuesday", cwd=folder))
-    if CORRECTION not in briefing.context:
-        raise RecallError("The new session was not sent the rule. Run `recall doctor` to see why.")
-    console.say("\nThe new session has the rule before it acts. Run `recall setup` in a project to use it.")
+        if CORRECTION not in briefing.context:
+            raise RecallError("The new session was not sent the rule. Run `recall doctor` to see why.")
+        if runtime.capabilities.stops_tool_calls:
+            _narrate("5. The agent tries anyway: npm install", stopped := stage.run("tuesday", "npm install"))
+            _narrate("6. It tries again: npm install", stage.run("tuesday", "npm install"))
+            flush(stage.recall)
+            if not stopped.stop:
+                raise RecallError("The call was not stopped. Run `recall doctor` to see why.")
+    console.say(
+        "\nSaid once, the rule holds in every later session. Run `recall setup` in a project to use it."
+    )
 
 
 def _narrate(caption: str, reply: Reply) -> None:
     console.say(f"\n{caption}")
-    for heading, text in (("You see:", reply.notice), ("The model is sent:", reply.context)):
+    parts = {
+        "You see:": reply.notice,
+        "The call does not run, and the model is told:": reply.stop,
+        "The call does not run unless you agree:": reply.ask,
+        "The model is sent:": reply.context,
+    }
+    for heading, text in parts.items():
         if text:
             console.say(f"   {heading}\n{textwrap.indent(text, '     ')}")
     if reply == Reply():

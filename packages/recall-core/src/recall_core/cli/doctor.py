@@ -104,7 +104,7 @@ def _is_writable(path: Path) -> bool:
 
 
 def _journal(recall: Recall) -> Iterator[Check]:
-    waiting = journal.pending(recall.home)
+    waiting = journal.due(recall.home)
     detail = f"{counted(len(waiting), 'entry', 'entries')} waiting"
     if waiting and time.time() - journal.written_at(waiting[0]) > STUCK_AFTER_SECONDS:
         yield Check(subject="journal", status="fault", detail=f"{detail} for too long. Run `recall flush`.")

@@ -29,7 +29,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             "active": store.count(Selection(project=project)),
             "awaiting_review": len(store.awaiting_review(project)),
             "checkpoint_at": checkpoint and checkpoint.updated_at,
-            "journal": len(journal.pending(recall.home)),
+            "journal": len(journal.due(recall.home)),
             "home": str(recall.home.path),
             "hosts": [_host(recall, runtime) for runtime in recall.runtimes.values()],
         }

@@ -80,5 +80,6 @@ def _news(event: Prompt, context: HookContext) -> Reply | None:
     told = context.session.get(_briefed_key(event))
     if told is None or (revision := context.store.revision()) == told:
         return None
-    text = news(context.store, context.project, context.plugins, context.room, told, event.session)
-    return _telling(event, context, text, revision)
+    fresh = news(context.store, context.project, context.plugins, context.room, told, event.session)
+    context.note_delivery(fresh.shown, "briefing")
+    return _telling(event, context, fresh.text, revision)

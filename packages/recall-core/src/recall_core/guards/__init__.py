@@ -1,1 +1,68 @@
 """Stopping a tool call that goes against a rule of the user's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from recall_core.events import BeforeTool, Prompt, Reply
+from recall_core.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from typer import Typer
+
+    from recall_core.app import Recall
+    from recall_core.contexts import HookContext
+    from recall_core.jobs import Job
+    from recall_core.memory import Change
+    from recall_core.store.writer import Transaction
+    from recall_core.worker_contexts import JobContext
+
+#: Counts the times that the user has spoken in a session.
+TURNS_KEY = "typed prompts"
+
+
+@hookimpl
+def on_prompt(event: Prompt, context: HookContext) -> None:
+    if event.author == "person":
+        context.session.advance(TURNS_KEY)
+
+
+@hookimpl(tryfirst=True)
+def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
+    if context.settings.guards == "off" or not (event.call.command or event.call.files):
+        return None
+    from recall_core.guards.enforcing import enforce
+
+    return enforce(context, context.session.count(TURNS_KEY))
+
+
+@hookimpl
+def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
+    from recall_core.guards.deriving import GuardDerivation
+
+    GuardDerivation().refresh(transaction, (change.memory_id for change in changes))
+
+
+@hookimpl
+def on_job(job: Job, context: JobContext) -> None:
+    from recall_core.guards.deriving import GuardDerivation
+    from recall_core.jobs import DERIVE
+
+    if job.task == DERIVE:
+        GuardDerivation().improve(context)
+
+
+@hookimpl
+def on_upkeep(recall: Recall) -> None:
+    from recall_core.guards.deriving import GuardDerivation
+
+    with recall.write() as transaction:
+        GuardDerivation().catch_up(transaction)
+
+
+@hookimpl
+def register_commands() -> Typer:
+    from recall_core.guards.commands import commands
+
+    return commands

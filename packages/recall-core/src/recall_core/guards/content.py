@@ -7,7 +7,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from functools import lru_cache
 
-from recall_core.guards.language import Guard
+from recall_core.guard_language import Guard
 from recall_core.text import vocabulary
 
 MAX_LENGTH = 256 * 1024

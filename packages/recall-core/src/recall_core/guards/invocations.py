@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from recall_core.guards.language import Guard
+from recall_core.guard_language import Guard
 from recall_core.guards.wildcards import fits, matches
 from recall_core.shell.command import Command
 from recall_core.shell.programs import SINGLE_DASH_PROGRAMS

@@ -7,10 +7,10 @@ import os
 from collections.abc import Iterator
 
 from recall_core.actions import Action, Touch
+from recall_core.guard_language import Guard
 from recall_core.guards import content, wildcards
 from recall_core.guards.branches import implied_branch
 from recall_core.guards.invocations import is_described
-from recall_core.guards.language import Guard
 from recall_core.shell.command import Command
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from recall_core import notices
+from recall_core import clock, journal, notices
+from recall_core.abridging import abridged
 from recall_core.app import Recall
 from recall_core.contexts import HookContext
 from recall_core.errors import StoreError
@@ -35,7 +36,7 @@ class Dispatch:
             session_state=lambda session: SessionState(recall.home, runtime, session),
         )
         decoded = [
-            (event, HookContext(recall, self._runtime, event))
+            (event, HookContext(recall, self._runtime, event, self._runtime.can_ask(self._call)))
             for event in self._runtime.decode(self._call)
             if not (wiring and self._call.session_state(event.session).is_echo(repr(event), wiring))
         ]
@@ -43,14 +44,12 @@ class Dispatch:
         for context in self._contexts[:1]:
             recall.log.host_called(runtime, context.project.root)
         self._store_problems: list[str] = []
+        #: How many entries that need a worker now have been put in the journal.
+        self.recorded = 0
         self._events = [(event, context) for event, context in decoded if not self._is_paused(context)]
         self._is_starting = any(
             isinstance(event, SessionStart) and event.reason == "start" for event, _ in decoded
         )
-
-    @property
-    def recorded(self) -> int:
-        return sum(context.recorded for context in self._contexts)
 
     @property
     def lane(self) -> str:
@@ -60,18 +59,17 @@ class Dispatch:
     def record(self) -> None:
         """Journal what the worker needs. This comes before any plugin, so that none can lose it."""
         for event, context in self._events:
-            try:
-                if self._is_for_worker(event, context):
-                    context.record(event)
-            except OSError as error:  # rules can still be delivered from a full or read-only disk
-                self._report(f"Could not write to the journal: {error}")
+            if self._is_for_worker(event, context):
+                self._append(event, context, (), can_wait=False)
 
     def answer(self) -> Response:
         replies = [*self._replies(), *self._warnings()]
+        stop = "\n".join(reply.stop for reply in replies if reply.stop)
         reply = Reply(
             context=SEPARATOR.join(reply.context for reply in replies if reply.context),
             notice=one_line(" ".join([*(reply.notice for reply in replies), *self._waiting_notices()])),
-            stop="\n".join(reply.stop for reply in replies if reply.stop),
+            stop=stop,
+            ask="" if stop else "\n".join(reply.ask for reply in replies if reply.ask),
         )
         response = Response() if reply == Reply() else self._runtime.encode(self._call, reply)
         return response if reply.stop else response.replace(exit_code=0)
@@ -82,11 +80,34 @@ class Dispatch:
         return Response()
 
     def finish(self, *, was_delivered: bool) -> None:
+        for event, context in self._events:
+            deliveries = context.deliveries if was_delivered else []
+            if isinstance(event, BeforeTool | Outcome):
+                self._append(abridged(event), context, deliveries, can_wait=not context.is_urgent)
+            elif deliveries:
+                self._append(Event.from_dict(event.as_dict()), context, deliveries, can_wait=True)
         for context in self._contexts:
             for action in context.when_delivered if was_delivered else ():
                 with self._recall.plugins.isolated(action.__module__, "after_delivery"):
                     action()
             context.close()
+
+    def _append(
+        self, event: Event, context: HookContext, deliveries: Sequence[Sequence[str]], *, can_wait: bool
+    ) -> None:
+        entry = journal.Entry(
+            at=clock.now(),
+            runtime=self._runtime.name,
+            project=context.project,
+            settings=context.settings,
+            event=event,
+            deliveries=deliveries,
+        )
+        try:
+            journal.append(self._recall.home, entry, can_wait=can_wait)
+            self.recorded += not can_wait
+        except OSError as error:  # rules can still be delivered from a full or read-only disk
+            self._report(f"Could not write to the journal: {error}")
 
     def _warnings(self) -> Iterator[Reply]:
         """Once in a session, so that a user is not left believing that their rules are in force."""
@@ -120,9 +141,11 @@ class Dispatch:
                 is_heard = able.advises_tool_calls or not isinstance(event, BeforeTool | Outcome)
                 for plugin, reply in plugins.ask(hook, Reply, event=event, context=context):
                     if all(isinstance(value, str) for value in reply.as_dict().values()):
+                        stop = reply.stop or ("" if context.can_ask else reply.ask)
                         yield reply.replace(
                             context=self._if_it_fits(reply.context if is_heard else ""),
-                            stop=reply.stop if can_stop else "",
+                            stop=storable(stop) if can_stop else "",
+                            ask=storable(reply.ask) if can_stop and not stop else "",
                         )
                     else:
                         plugins.fail(plugin, hook, "each field of a Reply must be a str")

@@ -82,6 +82,30 @@ def _probe(recall: Recall, runtime: Runtime, command: str) -> Check:
     return Check(subject="probe", status="ok", detail="A test rule came back through the wired command.")
 
 
+def enforcement_checks(recall: Recall, runtime: Runtime) -> list[Check]:
+    """One for each command that the host is wired to run here."""
+    installer, target = runtime.installer(), target_for(recall, runtime)
+    commands = dict.fromkeys(installer.hook_commands(target) if installer else ())
+    if commands and not (runtime.capabilities.stops_tool_calls and can_rehearse(runtime)):
+        return [Check(subject=runtime.name, status="warning", detail="Its adapter cannot stop a call.")]
+    return [_probe_guard(recall, runtime, command) for command in commands]
+
+
+def _probe_guard(recall: Recall, runtime: Runtime, command: str) -> Check:
+    from recall_core.applying import flush
+
+    rule = "use pnpm, not npm"
+    with rehearsal(recall, runtime, command) as stage:
+        stage.recall.remember(Draft(text=rule, origin="user"), stage.recall.project(stage.folder))
+        allowed, forbidden = (stage.run("probe", line) for line in ("pnpm install", "npm install"))
+        flush(stage.recall)
+    if rule in forbidden.stop and not allowed.stop:
+        detail = "The wired hook stopped `npm install` under a test rule, and let `pnpm install` through."
+        return Check(subject=runtime.name, status="ok", detail=detail)
+    detail = f"The wired hook did not enforce a test rule. See `recall {runtime.name} doctor`."
+    return Check(subject=runtime.name, status="fault", detail=detail)
+
+
 def _activity(recall: Recall, runtime: Runtime) -> list[Check]:
     called, failure = recall.log.last_call(runtime.name), recall.log.last_failure(runtime.name)
     failed = f"{clock.age(failure.at)}: {failure.message}" if failure else "never"

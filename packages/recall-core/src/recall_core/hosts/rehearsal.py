@@ -11,7 +11,7 @@ from pathlib import Path
 
 from recall_core.app import Recall
 from recall_core.errors import RecallError
-from recall_core.events import Prompt, Reply, SessionStart
+from recall_core.events import BeforeTool, Prompt, Reply, SessionStart, ToolCall
 from recall_core.runtime import Response, Runtime
 
 TIMEOUT_SECONDS = 15
@@ -30,7 +30,7 @@ class Rehearsal:
         self.recall = Recall(environ)
         self._runtime, self._command = runtime, command
 
-    def send(self, event: SessionStart | Prompt) -> Reply:
+    def send(self, event: SessionStart | Prompt | BeforeTool) -> Reply:
         try:
             done = subprocess.run(
                 self._command,
@@ -44,6 +44,11 @@ class Rehearsal:
         except (OSError, subprocess.TimeoutExpired) as error:
             raise RecallError(f"The hook did not run ({error}). Install Recall again.") from None
         return reply_from(self._runtime, done)
+
+    def run(self, session: str, command: str) -> Reply:
+        """Tell the hook that the agent is about to run a command. Nothing runs it."""
+        call = ToolCall(kind="shell", name="shell", command=command)
+        return self.send(BeforeTool(session=session, cwd=str(self.folder), call=call))
 
 
 def reply_from(runtime: Runtime, done: subprocess.CompletedProcess[bytes]) -> Reply:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from recall_core import activity
 from recall_core.app import Recall
 from recall_core.hookspecs import hookimpl
 from recall_core.models import ledger
@@ -25,6 +26,7 @@ def on_upkeep(recall: Recall) -> None:
     _remove_older_than(DAY, home.path.glob("*/*.tmp"))
     with recall.write() as transaction:
         ledger.prune(transaction)
+        activity.prune(transaction)
         if transaction.count(Selection(state=None)):  # a lost store must not push out its own backups
             backups.daily(home)
 

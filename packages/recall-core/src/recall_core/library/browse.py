@@ -6,17 +6,19 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from recall_core import clock, console
+from recall_core import activity, clock, console
 from recall_core.app import Recall
 from recall_core.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.memory import SHORT_ID_LENGTH, Change, MemoryType, State
+from recall_core.derivation import guarded_ids
+from recall_core.memory import SHORT_ID_LENGTH, Change, Memory, MemoryType, State
 from recall_core.models import ledger
 from recall_core.store.portable import as_json as rows_of
-from recall_core.store.reader import Selection
-from recall_core.text import counted
+from recall_core.store.reader import Selection, Store
+from recall_core.text import counted, shorten
 
 LISTED_BY_DEFAULT = 50
 ROOM_FOR_TEXT = 36
+REPEATS_LISTED = 5
 
 TypeOption = Annotated[MemoryType | None, typer.Option("--type", "-t", help="Only this type.")]
 StateOption = Annotated[Literal[State, "any"], typer.Option(help="Only this state, or any.")]
@@ -37,7 +39,7 @@ def list_memories(
     recall = opened(ctx)
     selection = _selection(recall, every_project, state, type)
     with recall.read() as store:
-        rows = rows_of(store, store.memories(selection, None if unlimited else LISTED_BY_DEFAULT))
+        rows = _rows(recall, store, store.memories(selection, None if unlimited else LISTED_BY_DEFAULT))
         total, waiting = store.count(selection), len(store.awaiting_review(selection.project))
     if as_json:
         console.print_json(rows)
@@ -66,7 +68,7 @@ def search(
     recall = opened(ctx)
     selection = _selection(recall, every_project, state, type)
     with recall.read() as store:
-        rows = rows_of(store, store.search(" ".join(query), selection, limit))
+        rows = _rows(recall, store, store.search(" ".join(query), selection, limit))
     if as_json:
         console.print_json(rows)
     elif rows:
@@ -78,9 +80,10 @@ def search(
 @commands.command(rich_help_panel=MEMORY_PANEL)
 def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
     """Show a memory, where it came from, and its history."""
-    with opened(ctx).read() as store:
+    recall = opened(ctx)
+    with recall.read() as store:
         memory = store.get(id)
-        [row], history = rows_of(store, [memory]), store.history(memory.id)
+        [row], history = _rows(recall, store, [memory]), store.history(memory.id)
     if as_json:
         console.print_json(row | {"history": [change.as_dict() for change in history]})
         return
@@ -94,6 +97,7 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
                 "State",
                 memory.state + ("; an agent asks to delete it" if memory.deletion_requested_at else ""),
             ),
+            ("Enforced", f"see `recall guard show {memory.short_id}`" if row["enforced"] else "no, advisory"),
             ("Held because", memory.doubt),
             ("Superseded by", memory.superseded_by),
             ("May conflict with", memory.conflicts_with),
@@ -113,7 +117,7 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
 
 @commands.command(rich_help_panel=MEMORY_PANEL)
 def stats(ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: JsonFlag = False) -> None:
-    """Count memories by state, type and origin, and show the ledger of model calls."""
+    """Count memories, stops, overrides and rules you had to repeat, and show the ledger of model calls."""
     recall = opened(ctx)
     active = _selection(recall, every_project, "active", None)
     with recall.read() as store:
@@ -123,16 +127,25 @@ def stats(ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: 
             "origin": store.tally(active, "origin"),
         }
         calls = ledger.summary(store, recall.settings.llm_daily_cap)
+        totals, repeated = activity.totals(store, active.project), store.repeated(active.project)
     total = sum(tallies["state"].values())
     if as_json:
         by_column = {f"by_{name}": tally for name, tally in tallies.items()}
-        console.print_json({"total": total, **by_column, "model_calls": calls})
+        holding = {"stops": totals["stopped"], "overrides": totals["overridden"]}
+        again = [{"id": each.id, "text": each.text, "times_taught": each.times_taught} for each in repeated]
+        console.print_json({"total": total, **by_column, **holding, "repeated": again, "model_calls": calls})
         return
     console.details(
         [("Memories", f"{total:,}")]
         + [
             (f"By {name}", ", ".join(f"{n:,} {value}" for value, n in tally.items()))
             for name, tally in tallies.items()
+        ]
+        + [("Stops", f"{totals['stopped']:,}"), ("Overrides", f"{totals['overridden']:,}")]
+        + [("Repeated", f"{counted(len(repeated), 'rule')} that you had to give again")]
+        + [
+            ("", f"{each.times_taught} times: {shorten(each.text, 100)}")
+            for each in repeated[:REPEATS_LISTED]
         ]
         + [("Model calls", f"{calls['last_24_hours']:,} of {calls['daily_cap']:,} in the last 24 hours")]
     )
@@ -149,6 +162,12 @@ def _selection(
     return Selection(project=project, state=None if state == "any" else state, type=type)
 
 
+def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
+    is_on = recall.settings.guards == "on" and "guards" not in recall.settings.disabled_plugins
+    guarded = guarded_ids(store, [memory.id for memory in memories]) if is_on else set()
+    return [row | {"enforced": row["id"] in guarded} for row in rows_of(store, memories)]
+
+
 def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
     """A column that would say the same in every row is left out, as are those that leave the text no room."""
     columns = {"Id": [row["id"][:SHORT_ID_LENGTH] for row in rows], "Type": [row["type"] for row in rows]}
@@ -158,6 +177,7 @@ def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
         columns["Origin"] = [row["origin"] for row in rows]
     if selection.project is None or any(row["project"] is None for row in rows):
         columns["Project"] = [os.path.basename(row["project"] or "(all)") for row in rows]
+    columns["Force"] = ["enforced" if row["enforced"] else "advisory" for row in rows]
     columns["Added"] = [clock.age(row["created_at"]) for row in rows]
     for spare in ("Added", "Type", "Origin", "Project"):
         if sum(max(map(len, cells)) + 2 for cells in columns.values()) > console.width() - ROOM_FOR_TEXT:

@@ -10,7 +10,7 @@ import typer
 from recall_core import console
 from recall_core.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.errors import RecallError
-from recall_core.jobs import COMPARE, Job
+from recall_core.jobs import COMPARE, DERIVE, Job
 from recall_core.memory import Draft, MemoryType
 from recall_core.store.reader import Selection
 from recall_core.text import counted, one_line, shorten
@@ -58,7 +58,8 @@ def store(
     if result.action in ("created", "superseded") and memory.trusted:
         from recall_core.lane import defer_from_command
 
-        defer_from_command(recall, recall.project(), Job(task=COMPARE, data={"memory": memory.id}))
+        comparison = Job(task=COMPARE, data={"memory": memory.id})
+        defer_from_command(recall, recall.project(), comparison, Job(task=DERIVE))
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)

@@ -1,7 +1,7 @@
-"""`recall review`: proposals, conflicts, and agents' requests to delete."""
+"""`recall review`: proposals, conflicts, agents' requests to delete, and guards that are often overridden."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -17,6 +17,13 @@ from recall_core.text import one_line, shorten
 
 Ids = Annotated[list[str] | None, typer.Argument(show_default=False)]
 AllFlag = Annotated[bool, typer.Option("--all", help="Everything that waits.")]
+
+
+class _Question(NamedTuple):
+    reason: str
+    approving: str
+    rejecting: str
+
 
 review = typer.Typer()
 commands = typer.Typer()
@@ -57,7 +64,10 @@ def list_waiting(
         with recall.read() as store:
             console.print_json(rows_of(store, waiting))
     elif waiting:
-        rows = [(each.short_id, _request(each), f"{each.text} ({_reason(recall, each)})") for each in waiting]
+        questions = [(each, _question(recall, each)) for each in waiting]
+        rows = [
+            (each.short_id, asked.approving, f"{each.text} ({asked.reason})") for each, asked in questions
+        ]
         console.table(("Id", "Approving would", "Text"), rows)
         console.say("Decide with `recall review approve ID` or `recall review reject ID`.")
     else:
@@ -113,7 +123,8 @@ def _decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> Non
         changed_ids = dict.fromkeys(change.memory_id for change in transaction.changes)
         replaced = [each for each in transaction.with_ids(list(changed_ids)) if each.state == "superseded"]
     for memory in decided:
-        console.say(f"{memory.short_id} is {memory.state}: {shorten(memory.text, 100)}")
+        guard = ", with its guard off" if memory.guard_mode == "off" else ""
+        console.say(f"{memory.short_id} is {memory.state}{guard}: {shorten(memory.text, 100)}")
     for memory in replaced:
         console.say(f"It replaces {memory.short_id}: {shorten(memory.text, 100)}")
     if not decided:
@@ -124,17 +135,17 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
     """False if the user wants to stop."""
     from recall_core import curation
 
+    question = _question(recall, memory)
     quote = memory.quote if memory.quote != memory.text else None
     console.details(
         [
             ("Text", memory.text),
             ("Fix", memory.fix),
             ("From", quote),
-            ("Held because", _reason(recall, memory)),
+            ("Held because", question.reason),
         ]
     )
-    refusal = " (keep both)" if _is_conflict(memory) else ""
-    choices = f"[a]pprove ({_request(memory)}), [r]eject{refusal}, [e]dit, [s]kip, [q]uit: "
+    choices = f"[a]pprove ({question.approving}), [r]eject ({question.rejecting}), [e]dit, [s]kip, [q]uit: "
     while True:
         answer = input(choices).strip().lower()[:1]
         if answer == "e":
@@ -149,25 +160,20 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
 
 
 def _is_waiting(store: Store, memory: Memory) -> bool:
-    return bool(memory.state == "proposed" or memory.deletion_requested_at or store.rival_of(memory))
+    is_asked_about = memory.deletion_requested_at or memory.is_often_overridden
+    return bool(memory.state == "proposed" or is_asked_about or store.rival_of(memory))
 
 
-def _is_conflict(memory: Memory) -> bool:
-    return memory.state == "active" and not memory.deletion_requested_at
-
-
-def _request(memory: Memory) -> str:
+def _question(recall: Recall, memory: Memory) -> _Question:
+    """In the order in which `curation` settles them."""
     if memory.deletion_requested_at:
-        return "delete it"
-    if _is_conflict(memory):
-        return "retire the older rule"
-    return "keep it" if memory.project_id else "keep it for all projects"
-
-
-def _reason(recall: Recall, memory: Memory) -> str:
-    if memory.deletion_requested_at:
-        return "an agent asked to delete it"
+        return _Question("an agent asked to delete it", "delete it", "keep it")
     with recall.read() as store:
         if older := store.rival_of(memory):
-            return f'it may conflict with the older {older.short_id}, "{older.text}"; rejecting keeps both'
-    return memory.doubt or "it was proposed"
+            reason = f'it may conflict with the older {older.short_id}, "{older.text}"; rejecting keeps both'
+            return _Question(reason, "retire the older rule", "keep both")
+    if memory.is_often_overridden:
+        reason = f"you have overridden its guard {memory.overrides} times; rejecting keeps the guard"
+        return _Question(reason, "turn its guard off", "keep the guard")
+    approving = "keep it" if memory.project_id else "keep it for all projects"
+    return _Question(memory.doubt or "it was proposed", approving, "turn it down")

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from recall_core.shell.command import Command, moved
 from recall_core.shell.programs import FOLDER_OPTIONS, SHELLS
 from recall_core.text import vocabulary
 
 MAX_DEPTH = 6
+MAX_COMMANDS = 300
 
 Splitter = Callable[[str, str], Iterable[Command]]
 
@@ -37,7 +39,8 @@ _INTERPRETERS = ("python", "php", "node", "ruby")
 
 def every_command(line: str, folder: str, split: Splitter) -> list[Command]:
     """Each command in the line, followed by those that it launches."""
-    return [each for command in split(line, folder) for each in _with_inner(command, split, MAX_DEPTH)]
+    found = (each for command in split(line, folder) for each in _with_inner(command, split, MAX_DEPTH))
+    return list(islice(found, MAX_COMMANDS))
 
 
 def _with_inner(command: Command, split: Splitter, depth: int) -> Iterator[Command]:

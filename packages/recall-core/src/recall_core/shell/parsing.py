@@ -16,6 +16,8 @@ from recall_core.shell.command import Command, folder_after, program_name
 MAX_BYTES = 256 * 1024
 #: Some broken lines take the parser quadratic time, during which no signal can interrupt it.
 MAX_SECONDS = 0.3
+#: Recovering from an error after a long pipeline takes quadratic memory too, and cannot be stopped.
+MAX_PIPES = 1000
 _CHUNK_BYTES = 1024
 
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
@@ -39,7 +41,7 @@ class _Visit(NamedTuple):
 
 def parse(line: str, folder: str) -> Iterator[Command]:
     """Only the commands before the first syntax error: after it, text could be taken for one."""
-    source = line.encode(errors="replace")[:MAX_BYTES]
+    source = b"|".join(line.encode(errors="replace")[:MAX_BYTES].split(b"|")[: MAX_PIPES + 1])
     deadline = time.process_time() + MAX_SECONDS
     try:
         tree = Parser(_bash()).parse(

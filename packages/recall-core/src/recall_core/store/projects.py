@@ -123,7 +123,7 @@ def _with_alias(store: Store, alias: str) -> list[StoredProject]:
 
 def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) -> StoredProject:
     """Two projects turn out to be one when a checkout's main remote becomes one that is already known."""
-    for table in ("memories", "project_aliases", "checkpoints"):
+    for table in ("memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries"):
         sql = f"UPDATE OR REPLACE {table} SET project_id = ? WHERE project_id = ?"
         transaction.db.execute(sql, [into.id, other.id])
     transaction.db.table("projects").delete(other.id)

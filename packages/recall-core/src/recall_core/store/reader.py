@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from recall_core.errors import StoreError, UnknownMemoryError
-from recall_core.memory import Change, Checkpoint, Memory, MemoryType, State
+from recall_core.memory import OVERRIDES_BEFORE_REVIEW, Change, Checkpoint, Memory, MemoryType, State
 from recall_core.project import Project
 from recall_core.records import Record
 from recall_core.store import faults, projects
@@ -19,7 +19,9 @@ from recall_core.text import shorten, storable
 #: The number of core's migrations, kept in `PRAGMA user_version`.
 SCHEMA_VERSION = 1
 MIN_ID_LENGTH = 4
-_NOT_NEWS = ("reinforced", "delete requested", "kept", "flagged", "settled", "inherited")
+_NOT_NEWS = (
+    "reinforced", "delete requested", "kept", "flagged", "settled", "inherited", "overridden", "guard set",
+)  # fmt: skip
 
 
 class OutdatedStoreError(StoreError):
@@ -121,17 +123,24 @@ class Store:
         return self.where(f"{where} {order}", [*parameters, -1 if limit is None else limit])
 
     def awaiting_review(self, project: Project | None) -> list[Memory]:
-        """Proposals and requests to delete, oldest first, and then the newer side of each conflict."""
+        """Proposals, requests to delete and overridden guards, oldest first; then conflicts' newer sides."""
         where, parameters = self._where(Selection(project=project, state=None))
-        condition = "(state = 'proposed' OR deletion_requested_at IS NOT NULL)"
+        overridden = f"state = 'active' AND overrides >= {OVERRIDES_BEFORE_REVIEW}"
+        condition = f"(state = 'proposed' OR deletion_requested_at IS NOT NULL OR {overridden})"
         waiting = self.where(f"{where} AND {condition} ORDER BY seq", parameters)
-        return waiting + [newer for newer, _ in self.conflicts(project) if not newer.deletion_requested_at]
+        return waiting + [newer for newer, _ in self.conflicts(project) if newer not in waiting]
+
+    def repeated(self, project: Project | None) -> list[Memory]:
+        """The active rules that the user has had to give more than once, the most often first."""
+        where, parameters = self._where(Selection(project=project))
+        condition = "origin = 'user' AND times_taught > 1 ORDER BY times_taught DESC, seq DESC"
+        return self.where(f"{where} AND {condition}", parameters)
 
     def conflicts(self, project: Project | None) -> list[tuple[Memory, Memory]]:
         """Each active memory that may contradict an older active one, with that one. Oldest first."""
         where, parameters = self._where(Selection(project=project))
         sql = "SELECT * FROM memories INDEXED BY memories_in_conflict WHERE conflicts_with IS NOT NULL"
-        flagged = map(_memory, self.query(f"{sql} AND {where} ORDER BY seq", parameters))
+        flagged = map(memory_from, self.query(f"{sql} AND {where} ORDER BY seq", parameters))
         return [(newer, older) for newer in flagged if (older := self.rival_of(newer))]
 
     def rival_of(self, memory: Memory) -> Memory | None:
@@ -179,7 +188,7 @@ class Store:
     def search(self, query: str, selection: Selection, limit: int) -> list[Memory]:
         """Best match first, by BM25. Any word may match, and no query is a syntax error."""
         rows = self._matching(query, selection, "memories.*", f"ORDER BY rank, seq DESC LIMIT {int(limit)}")
-        return [_memory(row) for row in rows]
+        return [memory_from(row) for row in rows]
 
     def count_matches(self, query: str, selection: Selection) -> int:
         return sum(row["n"] for row in self._matching(query, selection, "count(*) AS n", ""))
@@ -202,7 +211,7 @@ class Store:
             "ORDER BY history.seq DESC LIMIT ?"
         )
         rows = self.query(sql, [revision, *parameters, limit])
-        return list({row["id"]: _memory(row) for row in rows}.values())
+        return list({row["id"]: memory_from(row) for row in rows}.values())
 
     def checkpoint(self, project: Project) -> Checkpoint | None:
         sql = "SELECT * FROM checkpoints WHERE project_id = ? AND worktree = ?"
@@ -210,7 +219,9 @@ class Store:
         return Checkpoint.from_dict(rows[0]) if rows else None
 
     def where(self, condition: str, parameters: Sequence[Any] = ()) -> list[Memory]:
-        return [_memory(row) for row in self.query(f"SELECT * FROM memories WHERE {condition}", parameters)]
+        return [
+            memory_from(row) for row in self.query(f"SELECT * FROM memories WHERE {condition}", parameters)
+        ]
 
     def _number(self, sql: str, parameters: Sequence[Any] = ()) -> int:
         return sum(value for row in self.query(sql, parameters) for value in row.values())
@@ -260,7 +271,7 @@ def _connect(path: Path, option: str, wait_seconds: float) -> tuple[sqlite3.Conn
         raise
 
 
-def _memory(row: dict[str, Any]) -> Memory:
-    metadata = row["metadata"] and json.loads(row["metadata"])
+def memory_from(row: dict[str, Any]) -> Memory:
+    data = {name: row[name] and json.loads(row[name]) for name in ("metadata", "guards")}
     flags = {name: bool(row[name]) for name in ("override", "vague")}
-    return Memory.from_dict(row | flags | {"metadata": metadata})
+    return Memory.from_dict(row | flags | data)

@@ -52,6 +52,9 @@ def create_tables(db: Database) -> None:
             deletion_requested_at TEXT,
             times_taught INTEGER NOT NULL,
             doubt TEXT,
+            guard_mode TEXT NOT NULL,
+            guards TEXT,
+            overrides INTEGER NOT NULL,
             priority INTEGER NOT NULL,
             wording TEXT NOT NULL
         );
@@ -76,6 +79,57 @@ def create_tables(db: Database) -> None:
         CREATE INDEX history_by_memory ON history (memory_id);
         CREATE INDEX history_by_refined_words
             ON history (json_extract(before, '$.text')) WHERE action = 'refined';
+
+        -- What a feature has worked out from each active memory, and the keys that hooks find it by.
+        CREATE TABLE derived (
+            kind TEXT NOT NULL,
+            memory_seq INTEGER NOT NULL,
+            version INTEGER NOT NULL,
+            source TEXT NOT NULL,  -- a checksum of what it was worked out from
+            data TEXT NOT NULL,
+            from_model TEXT,
+            awaits_model INTEGER NOT NULL,
+            keys TEXT NOT NULL,
+            PRIMARY KEY (kind, memory_seq)
+        ) WITHOUT ROWID;
+        CREATE INDEX derived_awaiting_model ON derived (kind, memory_seq) WHERE awaits_model;
+        CREATE TABLE lookup (
+            kind TEXT NOT NULL,
+            project_id TEXT NOT NULL,  -- empty for a universal memory
+            key TEXT NOT NULL,
+            memory_seq INTEGER NOT NULL,
+            PRIMARY KEY (kind, project_id, key, memory_seq)
+        ) WITHOUT ROWID;
+
+        CREATE TABLE tool_calls (
+            seq INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            project_id TEXT NOT NULL,
+            worktree TEXT NOT NULL,
+            cwd TEXT NOT NULL,
+            call TEXT NOT NULL
+        );
+        CREATE INDEX tool_calls_by_project ON tool_calls (project_id, seq);
+        CREATE TABLE deliveries (
+            seq INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            memory_id TEXT NOT NULL,
+            project_id TEXT NOT NULL,
+            runtime TEXT NOT NULL,
+            session TEXT NOT NULL,
+            how TEXT NOT NULL,
+            call_mark TEXT,
+            outcome TEXT
+        );
+        CREATE INDEX deliveries_unresolved ON deliveries (session, call_mark) WHERE outcome IS NULL;
+        -- Totals that outlive the rows of `deliveries`: one for each way of delivery, and each outcome.
+        CREATE TABLE tallies (
+            memory_id TEXT NOT NULL,
+            name TEXT NOT NULL,
+            count INTEGER NOT NULL,
+            last_at TEXT NOT NULL,
+            PRIMARY KEY (memory_id, name)
+        ) WITHOUT ROWID;
 
         CREATE TABLE checkpoints (
             project_id TEXT NOT NULL REFERENCES projects (id),

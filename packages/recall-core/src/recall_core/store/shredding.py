@@ -1,6 +1,7 @@
 """Removing the traces that erased rows leave in the index, free pages, the write-ahead log and backups."""
 
 import contextlib
+import json
 import sqlite3
 from collections.abc import Sequence
 
@@ -24,6 +25,8 @@ def shred(home: Home, memories: Sequence[Memory]) -> None:
         ):
             if path != home.database and not erase_rows(db, _copies(db, memories)):
                 continue
+            for memory in memories:  # an agent may have written it into a file
+                db.execute("DELETE FROM tool_calls WHERE instr(call, ?)", [json.dumps(memory.text)[1:-1]])
             compact(db)
             is_blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
             if is_blocked:

@@ -109,10 +109,12 @@ class Transaction(Store):
 def erase_rows(db: Database, memory_ids: Sequence[str]) -> int:
     """Returns how many were there. Also used on backups, which have no transaction of ours."""
     listed, ids = "(SELECT value FROM json_each(?))", [json.dumps(memory_ids)]
-    db.execute(
-        f"DELETE FROM memory_terms WHERE rowid IN (SELECT seq FROM memories WHERE id IN {listed})", ids
-    )
-    db.execute(f"DELETE FROM history WHERE memory_id IN {listed}", ids)
+    for table, column in (("memory_terms", "rowid"), ("derived", "memory_seq"), ("lookup", "memory_seq")):
+        db.execute(
+            f"DELETE FROM {table} WHERE {column} IN (SELECT seq FROM memories WHERE id IN {listed})", ids
+        )
+    for table in ("history", "deliveries", "tallies"):
+        db.execute(f"DELETE FROM {table} WHERE memory_id IN {listed}", ids)
     return db.execute(f"DELETE FROM memories WHERE id IN {listed}", ids).rowcount
 
 
@@ -131,6 +133,7 @@ def wording_of(text: str) -> str:
 def _row(memory: Memory) -> dict[str, Any]:
     return memory.as_dict() | {
         "metadata": None if memory.metadata is None else json.dumps(memory.metadata),
+        "guards": None if memory.guards is None else json.dumps(memory.guards),
         "priority": TYPES.index(memory.type) + (0 if memory.trusted else len(TYPES)),
         "wording": checksum(wording_of(memory.text)),
     }

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import pytest
 
 from recall_core.errors import RecallError
-from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
+from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart, ToolCall
 from recall_core.payload import Payload
 from recall_core.runtime import HookCall, Runtime
 from recall_core.sessions import SessionState
@@ -81,6 +81,20 @@ class AdapterConformance:
         [memory] = recall_sandbox.everything()
         assert (memory["origin"], memory["state"], memory["runtime"]) == ("user", "active", self.runtime)
         assert RULE in self._send(recall_sandbox, SessionStart).context
+
+    def test_a_rule_stops_a_call_also_when_it_is_repeated(self, recall_sandbox: Sandbox) -> None:
+        runtime, folder = self._runtime(recall_sandbox), str(recall_sandbox.project)
+        if not runtime.capabilities.stops_tool_calls:
+            return  # not a skip, which some suites take for a failure
+        recall_sandbox.remember(RULE)
+        call = ToolCall(kind="shell", name="shell", command="npm install")
+        payload = runtime.rehearse(BeforeTool(session="first", cwd=folder, call=call))
+        assert payload, "rehearse a `BeforeTool`: `recall hooks test-enforcement` needs it too"
+
+        first, second = (recall_sandbox.send(self.runtime, payload) for _ in range(2))
+
+        assert RULE in first.stop
+        assert RULE in (second.stop or second.ask)
 
     def test_the_briefing_keeps_to_the_hosts_cap(self, recall_sandbox: Sandbox) -> None:
         limit = self._runtime(recall_sandbox).capabilities.context_limit

@@ -47,6 +47,8 @@ def import_file(
     as_json: JsonFlag = False,
 ) -> None:
     """Add the memories in a file: all of them or none, skipping exact duplicates."""
+    from recall_core.jobs import DERIVE, Job
+    from recall_core.lane import defer_from_command
     from recall_core.transfer.document import read
     from recall_core.transfer.importing import import_document
 
@@ -55,6 +57,8 @@ def import_file(
     document = read(file)
     with recall.write() as transaction:
         report = import_document(transaction, document, recall.settings, recall.project(), all_here=all_here)
+    if report.imported:
+        defer_from_command(recall, recall.project(), Job(task=DERIVE))
     if report.unknown_fields:
         console.warn(f"Unknown fields were passed over: {shorten(', '.join(report.unknown_fields), 200)}.")
     if report.redacted:

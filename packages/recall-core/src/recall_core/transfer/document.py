@@ -19,7 +19,7 @@ from pydantic import (
 
 from recall_core import clock
 from recall_core.errors import RecallError, StoreError
-from recall_core.memory import MemoryType, Origin, State
+from recall_core.memory import GuardMode, MemoryType, Origin, State
 from recall_core.store.reader import Store
 from recall_core.text import decode, shorten
 from recall_core.transfer.exporting import FORMAT, VERSION, export
@@ -96,6 +96,11 @@ class Row(_Part):
     doubt: str | None = None
     times_taught: Annotated[int, Field(ge=1, le=1 << 31)] = 1
     vague: bool = False
+    guard_mode: Annotated[GuardMode, Loosely] = "ask"
+    guards: list[dict[str, Any]] | None = None
+    overrides: Annotated[int, Field(ge=0, le=1 << 31)] = 0
+    #: Listings have it, and it is worked out again.
+    enforced: bool = False
     superseded_by: Id | None = None
     conflicts_with: Id | None = None
     created_at: Time | None = None

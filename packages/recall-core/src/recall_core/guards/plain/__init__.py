@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from recall_core.guards.language import Guard
+from recall_core.guard_language import Guard
 from recall_core.text import vocabulary
 
 __all__ = ["compile_rule"]

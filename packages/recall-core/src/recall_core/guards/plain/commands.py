@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from recall_core.guards.language import Guard
+from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import unquoted
 from recall_core.guards.plain.words import DOUBTFUL_PROGRAMS, PROGRAMS, SUBCOMMANDS
 from recall_core.shell.command import program_name

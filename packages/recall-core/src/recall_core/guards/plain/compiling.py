@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from recall_core.errors import RecallError
-from recall_core.guards.language import Guard, guard_from
+from recall_core.guard_language import Guard, guard_from
 from recall_core.guards.plain.bans import Ban, ban_in, qualifier_of, scope_of_choice
 from recall_core.guards.plain.clauses import Clause, clauses_of, starting, without
 from recall_core.guards.plain.commands import command_at

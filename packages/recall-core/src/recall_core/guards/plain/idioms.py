@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from recall_core.guards.language import Guard
+from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import starting
 from recall_core.guards.plain.commands import command_guards
 from recall_core.guards.plain.words import INSTALLERS, PLACES

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from recall_core.guards.language import Guard
+from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import unquoted
 from recall_core.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
 

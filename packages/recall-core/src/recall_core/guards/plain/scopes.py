@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from recall_core.guards.language import Guard
+from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import starting, unquoted, without
 from recall_core.guards.plain.commands import is_flag, spellings
 from recall_core.guards.plain.names import path_in

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from recall_core.guard_language import Guard
 from recall_core.guards import content, wildcards
 from recall_core.guards.invocations import is_described
-from recall_core.guards.language import Guard
 from recall_core.guards.plain.clauses import starting, unquoted, without
 from recall_core.guards.plain.commands import command_at, is_flag, is_program, spellings
 from recall_core.guards.plain.names import code_guard, path_in

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from recall_core.guards.language import CHANGES, Guard
+from recall_core.guard_language import CHANGES, Guard
 from recall_core.guards.plain.clauses import quoted, starting, unquoted, without
 from recall_core.guards.plain.commands import command_at, command_guards, deed_of_program, is_flag, is_program
 from recall_core.guards.plain.idioms import idioms_at

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from recall_core.guards.language import CHANGES
+from recall_core.guard_language import CHANGES
 from recall_core.guards.plain.clauses import starting, without
 
 # What each verb may be done to, or how it uses a file. "Shun" is the rewording of "is off limits".

@@ -1,0 +1,134 @@
+"""The record of tool calls, of what was delivered with them, and of how they turned out."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Literal
+
+from recall_core import clock, journal
+from recall_core.events import BeforeTool, Outcome, ToolCall
+from recall_core.memory import Memory
+from recall_core.project import Project
+from recall_core.records import Record
+from recall_core.store import projects
+from recall_core.store.reader import Store
+from recall_core.text import checksum
+
+if TYPE_CHECKING:
+    from recall_core.store.writer import Transaction
+
+#: `asked` is a question before a call that a rule wants approved; `appealed` is one about a stopped call.
+Delivery = Literal["briefing", "prompt", "advice", "warned", "stopped", "asked", "appealed", "overridden"]
+
+KEPT_SECONDS = 30 * 24 * 3600
+KEPT_CALLS_PER_PROJECT = 2000
+
+
+class PastCall(Record):
+    at: str
+    worktree: str
+    cwd: str
+    call: ToolCall
+
+
+def record(transaction: Transaction, entry: journal.Entry) -> None:
+    event = entry.event
+    if not (entry.deliveries or isinstance(event, BeforeTool | Outcome)):
+        return
+    place = {"at": entry.at, "project_id": projects.register(transaction, entry.project).id}
+    if isinstance(event, BeforeTool) and (event.call.command or event.call.files):
+        call = json.dumps(event.call, default=Record.as_dict)
+        row = {"worktree": entry.project.worktree, "cwd": event.cwd, "call": call}
+        transaction.db.table("tool_calls").insert(place | row)
+    if isinstance(event, Outcome):
+        _resolve(transaction, event, entry.at)
+    mark = _mark(event.call) if isinstance(event, BeforeTool) else None
+    known = {each.id for each in transaction.with_ids([memory_id for memory_id, _ in entry.deliveries])}
+    for memory_id, how in (each for each in entry.deliveries if each[0] in known):
+        _tally(transaction, memory_id, how, entry.at)
+        if how == "overridden":
+            _count_override(transaction, memory_id)
+        if how != "briefing":  # each session would add a hundred rows that say little
+            delivery = {
+                "memory_id": memory_id,
+                "runtime": entry.runtime,
+                "session": event.session,
+                "how": how,
+            }
+            # Without a mark, a stopped call cannot be taken for a later one that ran.
+            transaction.db.table("deliveries").insert(
+                place | delivery | {"call_mark": None if how == "stopped" else mark}
+            )
+
+
+def tallies(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, int]]:
+    """For each memory, how often it was delivered in each way, and how often the call had each outcome."""
+    found: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    sql = "SELECT * FROM tallies WHERE memory_id IN (SELECT value FROM json_each(?))"
+    for row in store.query(sql, [json.dumps(memory_ids)]):
+        found[row["memory_id"]][row["name"]] = row["count"]
+    return found
+
+
+def totals(store: Store, project: Project | None) -> dict[str, int]:
+    """The sum of each tally over a project's memories and the universal ones, or over all."""
+    sql = (
+        "SELECT name, sum(count) AS total FROM tallies CROSS JOIN memories ON id = memory_id "
+        "WHERE ?1 OR project_id IS NULL OR project_id = ?2 GROUP BY name"
+    )
+    rows = store.query(sql, [project is None, project and store.project_id(project)])
+    return defaultdict(int, {row["name"]: row["total"] for row in rows})
+
+
+def pass_on_tallies(transaction: Transaction, older: Memory, newer: Memory) -> None:
+    for row in transaction.query("DELETE FROM tallies WHERE memory_id = ? RETURNING *", [older.id]):
+        _tally(transaction, newer.id, row["name"], row["last_at"], row["count"])
+
+
+def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
+    """Oldest first."""
+    sql = "SELECT * FROM tool_calls WHERE project_id = ? ORDER BY seq"
+    for row in store.query(sql, [store.project_id(project)]):
+        yield PastCall.from_dict(row | {"call": journal.call_from(json.loads(row["call"]))})
+
+
+def prune(transaction: Transaction) -> None:
+    for table in ("tool_calls", "deliveries"):
+        transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])
+    numbered = (
+        "SELECT seq, row_number() OVER (PARTITION BY project_id ORDER BY seq DESC) AS n FROM tool_calls"
+    )
+    transaction.db.execute(
+        f"DELETE FROM tool_calls WHERE seq IN (SELECT seq FROM ({numbered}) WHERE n > ?)",
+        [KEPT_CALLS_PER_PROJECT],
+    )
+
+
+def _mark(call: ToolCall) -> str:
+    """Some hosts give a call no id."""
+    return checksum(call.id or repr((call.name, call.command, [file.path for file in call.files])))
+
+
+def _resolve(transaction: Transaction, outcome: Outcome, at: str) -> None:
+    unresolved = "session = ? AND call_mark = ? AND outcome IS NULL"
+    sql = f"UPDATE deliveries SET outcome = ? WHERE {unresolved} RETURNING *"
+    for row in transaction.query(sql, [outcome.status, outcome.session, _mark(outcome.call)]):
+        _tally(transaction, row["memory_id"], outcome.status, at)
+        if row["how"] == "appealed" and outcome.status != "interrupted":  # it ran, so the user said yes
+            _tally(transaction, row["memory_id"], "overridden", at)
+            _count_override(transaction, row["memory_id"])
+
+
+def _count_override(transaction: Transaction, memory_id: str) -> None:
+    for memory in transaction.with_ids([memory_id]):
+        transaction.update(memory, "overridden", "user", overrides=memory.overrides + 1)
+
+
+def _tally(transaction: Transaction, memory_id: str, name: str, at: str, count: int = 1) -> None:
+    transaction.db.execute(
+        "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4) "
+        "ON CONFLICT DO UPDATE SET count = count + ?3, last_at = max(last_at, ?4)",
+        [memory_id, name, count, at],
+    )

@@ -1,0 +1,88 @@
+"""What becomes of a call that breaks a guard. Only the user can override one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from recall_core import clock
+from recall_core.contexts import HookContext
+from recall_core.errors import StoreError
+from recall_core.events import Reply
+from recall_core.guards.finding import Breach, breaches
+from recall_core.guards.own_home import reaches_recall
+from recall_core.text import checksum
+from recall_core.withholding import Withholding
+
+if TYPE_CHECKING:
+    from recall_core.activity import Delivery
+
+MAX_QUOTED = 3
+#: After this many more prompts, the user is no longer taken to be answering about a stop.
+TURNS_TO_ANSWER = 3
+
+
+def enforce(context: HookContext, turn: int) -> Reply | None:
+    """`turn` is how many times the user has spoken in the session."""
+    own_part, found = reaches_recall(context.action, context.home), _in_force(context)
+    if not (own_part or found):
+        return None
+    from recall_core.guards import wording
+
+    if context.settings.guards == "warn" or not context.runtime.capabilities.stops_tool_calls:
+        if found and context.runtime.capabilities.advises_tool_calls:
+            _note(found, "warned", context)
+        return wording.warning(found[:MAX_QUOTED], own_part)
+    if own_part:
+        return Reply(stop=wording.about_recall(own_part))
+    verdicts = [(breach, _verdict(breach, context, turn)) for breach in found]
+    if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
+        for breach in stopped:
+            state = {"turn": turn, "at": clock.now()}
+            context.after_delivery(partial(context.session.set, _key(breach), state))
+        _note(stopped, "stopped", context)
+        return Reply(stop=wording.stop(stopped[:MAX_QUOTED], context.can_ask))
+    for breach, verdict in verdicts:
+        if verdict:
+            _note([breach], verdict, context)
+        if not context.can_ask:
+            context.after_delivery(partial(context.session.set, _key(breach), {"allowed in": turn}))
+    return Reply(ask=wording.question(found[:MAX_QUOTED])) if context.can_ask else None
+
+
+def _in_force(context: HookContext) -> list[Breach]:
+    try:
+        found = [each for each in breaches(context.store, context.action) if each.memory.guard_mode != "off"]
+    except StoreError:  # dispatch has reported it
+        return []
+    withholding = Withholding(context.store, context.project, context.plugins)
+    kept = {memory.id for memory in withholding.removed_from([each.memory for each in found])}
+    return [breach for breach in found if breach.memory.id in kept]
+
+
+def _verdict(breach: Breach, context: HookContext, turn: int) -> Delivery | None:
+    """None for a call that passes with nothing new to record."""
+    memory, asks = breach.memory, breach.guard.asks
+    if asks and context.can_ask:
+        return "asked"
+    earlier = context.session.get(_key(breach), {})
+    if not earlier or (memory.guard_mode == "always" and not asks):
+        return "stopped"
+    if "allowed in" in earlier:
+        return None if earlier["allowed in"] == turn and not context.can_ask else "stopped"
+    # A user who has given the rule again since the stop has answered no.
+    if memory.updated_at > earlier["at"] or turn > earlier["turn"] + TURNS_TO_ANSWER:
+        return "stopped"
+    if context.can_ask:
+        return "appealed"
+    return "stopped" if turn == earlier["turn"] else None if asks else "overridden"
+
+
+def _key(breach: Breach) -> str:
+    return f"stopped {breach.memory.id} {checksum(breach.part)}"
+
+
+def _note(found: Sequence[Breach], how: Delivery, context: HookContext) -> None:
+    context.note_delivery([breach.memory for breach in found[:MAX_QUOTED]], how)
+    context.wake_worker()  # so that `recall stats` and `recall review` are up to date

@@ -1,0 +1,72 @@
+"""Choosing what to show with a prompt or a tool call."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from recall_core import activity
+from recall_core.briefing import listed
+from recall_core.contexts import HookContext
+from recall_core.derivation import TRIGGERS, look_up
+from recall_core.errors import StoreError
+from recall_core.events import Prompt, Reply
+from recall_core.memory import Memory
+from recall_core.relevance.bearing.cues import cues_of_call, cues_of_prompt
+from recall_core.relevance.bearing.scoring import bearing
+from recall_core.relevance.repeats import Repeats
+from recall_core.withholding import Withholding
+
+MAX_SHOWN = 3
+#: When the best have been shown, a few more may follow, but not a trickle of ever weaker ones.
+MAX_RANKED = 2 * MAX_SHOWN
+NEWEST_PER_KEY = 30
+MAX_CANDIDATES = 30
+
+PROMPT_HEADING = "The user's stored notes that may bear on this request:"
+CALL_HEADING = "The user's stored notes that bear on this tool call. If it went against one, put that right."
+
+
+def with_prompt(prompt: Prompt, context: HookContext, repeats: Repeats) -> Reply | None:
+    if prompt.author == "machine":
+        return None
+    ranked, sent = _ranked(cues_of_prompt(prompt.text), context), repeats.sent()
+    unsent = [memory for memory in ranked[: 2 * MAX_RANKED] if memory.id not in sent]
+    return _reply(PROMPT_HEADING, unsent[:MAX_SHOWN], "prompt", context)
+
+
+def with_call(context: HookContext, repeats: Repeats) -> Reply | None:
+    if not (ranked := _ranked(cues_of_call(context.action), context)):
+        return None
+    shown = repeats.lately_beside_calls()
+    room = max(0, MAX_SHOWN - sum(how != "briefing" for _, how in context.deliveries))
+    return _reply(
+        CALL_HEADING, [each for each in ranked[:MAX_RANKED] if each.id not in shown][:room], "advice", context
+    )
+
+
+def _ranked(cues: Mapping[str, str], context: HookContext) -> list[Memory]:
+    if not cues:
+        return []
+    try:
+        store, project = context.store, context.project
+    except StoreError:  # dispatch has reported it
+        return []
+    found, sharing = look_up(store, TRIGGERS, project, cues, per_key=NEWEST_PER_KEY, limit=MAX_CANDIDATES)
+    scores = {each.memory.id: bearing(each.data, cues, sharing) for each in found}
+    memories = [each.memory for each in found if scores[each.memory.id] > 0]
+    record = activity.tallies(store, [memory.id for memory in memories]) if memories else {}
+    memories.sort(key=lambda memory: -scores[memory.id] * _standing(memory, record[memory.id]))
+    return Withholding(store, project, context.plugins).removed_from(memories)
+
+
+def _standing(memory: Memory, tally: Mapping[str, int]) -> float:
+    """It orders those that bear, and never hides one: a rule is not wrong because a command failed."""
+    went_well = (tally["ok"] + 1) / (tally["ok"] + tally["failed"] + 2)
+    is_needed = tally["stopped"] > tally["overridden"] or memory.times_taught > 1
+    return (0.75 + went_well / 2) * (1.2 if is_needed else 1) * (1 if memory.trusted else 0.8)
+
+
+def _reply(heading: str, memories: list[Memory], how: activity.Delivery, context: HookContext) -> Reply:
+    page = listed(heading, memories, context.room)
+    context.note_delivery(page.shown, how)
+    return Reply(context=page.text)
