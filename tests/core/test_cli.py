@@ -50,6 +50,9 @@ def test_list_filters_and_limits(sandbox):
     assert sandbox.texts("--state", "deleted") == sandbox.texts("--state", "any", "-t", "devops") == ["gone"]
     assert sandbox.json("stats") == {
         "total": 61,
+        "stops": 0,
+        "overrides": 0,
+        "repeated": [],
         "model_calls": {"daily_cap": 200, "last_24_hours": 0, "ledger": []},
         "by_state": {"active": 60, "deleted": 1},
         "by_type": {"preference": 60},

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from sqlite_utils import Database, Migrations
 
-from recall_core import Selection, StoreError
+from recall_core import Selection, StoreError, journal
 from recall_core.store import opening, reader, schema
 
 PLUGIN = """
@@ -112,4 +112,4 @@ def test_a_newer_store_is_refused_untouched(sandbox, sign):
 
     assert "newer Recall" in sandbox.error("flush")
     assert database.read_bytes() == before
-    assert len(list((sandbox.home / "journal").glob("*.json"))) == 1
+    assert len(journal.due(sandbox.open().home)) == 1

@@ -117,12 +117,12 @@ def test_a_second_remote_never_merges_two_projects(sandbox):
     sandbox.remember("second", cwd=second)
 
     sandbox.git("remote", "add", "reference", REMOTE, cwd=second)
-    sandbox.remember("second again", cwd=second)
-    sandbox.remember("first again", cwd=first)
+    sandbox.remember("other fact", cwd=second)
+    sandbox.remember("one more", cwd=first)
 
     assert (seen(sandbox, first), seen(sandbox, second)) == (
-        ["first", "first again"],
-        ["second", "second again"],
+        ["first", "one more"],
+        ["other fact", "second"],
     )
 
 

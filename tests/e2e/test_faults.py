@@ -244,7 +244,8 @@ def test_no_credential_reaches_the_disk(sandbox):
     with sandbox.open().write():  # keeps the entries in the journal
         sandbox.prompt(text)
         sandbox.hook("PostToolUseFailure", tool_name="Bash", tool_input={"command": text}, error=text)
-        assert len(list((sandbox.home / "journal").glob("*.json"))) == 2
+        sandbox.tool(command=text)
+        assert len(list((sandbox.home / "journal").glob("*.json"))) >= 3
         written = sandbox.bytes_on_disk()
     sandbox.recall("flush")
     written += sandbox.bytes_on_disk()

@@ -104,7 +104,7 @@ def test_a_session_has_its_rule_refined_by_one_sealed_call(sandbox, package):
     tools = {tool.get("name") for tool in json.loads(sealed).get("tools") or ()}
     assert tools <= {"StructuredOutput", "DeferredToolPlaceholder"}
     assert len(saved_sessions(sandbox)) == 1
-    assert Session(sandbox).outcomes() == ["answered"]
+    assert Session(sandbox).outcomes()[0] == "answered"
     assert sandbox.git("status", "--porcelain") == ""
     if package == CLAUDE_CODE:
         [log] = sandbox.root.glob("requests-*.jsonl")

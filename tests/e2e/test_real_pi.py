@@ -53,7 +53,7 @@ def test_rules_tools_and_skill_arrive_once_also_on_resume(sandbox, pi):
         {"tool": "recall_store_memory", "input": {"content": "the docs are built with mkdocs"}},
         {"tool": "recall_search_memory", "input": {"query": "pnpm", "limit": "3"}},
         {"tool": "recall_store_memory", "input": {"content": " "}},
-        bash("recall pause"),
+        bash("r=recall; $r pause"),
     ]
 
     requests = pi("hello", turns=turns)

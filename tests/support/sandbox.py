@@ -28,8 +28,9 @@ class Sandbox(testing.Sandbox):
     def run(self, argv, *, cwd=None, env=None, stdin=b""):
         environ = self.env | dict(env or {})
         # The interpreter reads these as it starts.
+        special = environ.keys() - {"PYTHONPATH", "PYTHONDONTWRITEBYTECODE"}
         is_plain = environ["LANG"] == "C.UTF-8" and not any(
-            name.startswith(("PYTHON", "LC_", "TZ")) for name in environ
+            name.startswith(("PYTHON", "LC_", "TZ")) for name in special
         )
         if argv[0] == BIN / "recall" and is_plain:
             return warm_start.run(argv, cwd or self.project, environ, stdin)

@@ -1,10 +1,11 @@
-"""Runs the installed `recall` script in a fork of a process that has its libraries imported already.
+"""Runs the installed `recall` script in a fork of a process that has its modules imported already.
 
-Importing them is most of a command's time, and the tests run thousands. Recall's own modules are not
-among them, so each command still imports, reads its environment and exits as a process of its own.
+Importing is most of a command's time, and the tests run thousands. Each command still reads its
+environment, loads its plugins and exits as a process of its own.
 """
 
 import atexit
+import gc
 import importlib
 import os
 import pickle
@@ -21,6 +22,9 @@ from functools import cache
 LIBRARIES = (
     *("typer", "typer._adapters", "pydantic.main", "pydantic_settings", "rich.console", "rich.table"),
     *("sqlite_utils", "filelock", "tomlkit", "importlib_metadata", "pluggy"),
+    *("recall_core.cli", "recall_core.lane", "recall_core.configuration", "recall_core.discovery"),
+    *("recall_core.capture.learning", "recall_core.guards.plain.compiling", "recall_core.guards.deriving"),
+    *("recall_core.relevance.triggers", "recall_core.library.review", "recall_core.transfer.importing"),
 )
 TIMEOUT_SECONDS = 120
 _sending = threading.Lock()
@@ -59,6 +63,10 @@ def _parent():
 def _serve():
     for name in LIBRARIES:
         importlib.import_module(name)
+    # These build their tables and compile their patterns on first use.
+    importlib.import_module("recall_core.revision").compare("use pnpm", "never use npm")
+    importlib.import_module("recall_core.guards.plain").compile_rule("use pnpm here, not npm")
+    gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     requests = socket.socket(fileno=os.dup(0))
     while descriptors := socket.recv_fds(requests, 1, 4)[1]:
@@ -80,6 +88,8 @@ def _become_the_command(stdin, stdout, stderr, line):
         sys.argv, cwd, environ = pickle.load(request)
     os.environ.clear()
     os.environ.update(environ)
+    sys.path[:0] = filter(None, [environ.get("PYTHONPATH")])
+    sys.dont_write_bytecode = "PYTHONDONTWRITEBYTECODE" in environ
     exit_code = 1
     try:
         os.chdir(cwd)

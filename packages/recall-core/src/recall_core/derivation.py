@@ -24,11 +24,13 @@ CALLS_PER_JOB = 2
 BATCH = 2000
 
 _JOINED = "derived CROSS JOIN memories ON seq = memory_seq"
+_NUMBERED = "memory_seq IN (SELECT value FROM json_each(?))"
 _IN_SCOPE = "(project_id = ? OR project_id IS NULL)"
 
 
 class Derived(Record):
     memory: Memory
+    number: int = 0
     #: Plain JSON.
     data: Any
     is_from_model: bool
@@ -148,8 +150,8 @@ def any_awaits_model(store: Store, project: Project) -> bool:
 
 def look_up(
     store: Store, kind: str, project: Project, keys: Collection[str], *, per_key: int, limit: int
-) -> tuple[list[Derived], Counter[str]]:
-    """The memories with the most and rarest of the keys, and how many have each key.
+) -> tuple[dict[int, Any], Counter[str]]:
+    """By number, the data of the memories with the most and rarest of the keys; and how many have each key.
 
     Only the newest `per_key` of a key are read, so the cost does not grow with the store.
     """
@@ -167,8 +169,15 @@ def look_up(
             sharing[row["value"]] = min(len(found), per_key)
             promise |= {seq: promise.get(seq, 0) + len(found) ** -0.5 for seq in found}
     best = sorted(promise, key=lambda seq: (-promise[seq], -seq))[:limit]
-    condition = "memory_seq IN (SELECT value FROM json_each(?)) ORDER BY memory_seq DESC"
-    return _read(store, kind, condition, [json.dumps(best)]) if best else [], sharing
+    sql = f"SELECT memory_seq, data FROM derived WHERE kind = ? AND {_NUMBERED}"
+    rows = store.query(sql, [kind, json.dumps(best)]) if best else []
+    return {row["memory_seq"]: json.loads(row["data"]) for row in rows}, sharing
+
+
+def with_numbers(store: Store, kind: str, numbers: Collection[int]) -> list[Derived]:
+    """Those that still hold. The newest first."""
+    condition = f"{_NUMBERED} ORDER BY memory_seq DESC"
+    return _read(store, kind, condition, [json.dumps(list(numbers))]) if numbers else []
 
 
 def derived_for(store: Store, kind: str, project: Project | None) -> list[Derived]:
@@ -190,7 +199,12 @@ def _read(store: Store, kind: str, condition: str, parameters: Sequence[Any]) ->
     columns = "memories.*, derived.source AS derived_from, data, from_model"
     sql = f"SELECT {columns} FROM {_JOINED} WHERE kind = ? AND state = 'active' AND {condition}"
     return [
-        Derived(memory=memory, data=json.loads(row["data"]), is_from_model=bool(row["from_model"]))
+        Derived(
+            memory=memory,
+            number=row["seq"],
+            data=json.loads(row["data"]),
+            is_from_model=bool(row["from_model"]),
+        )
         for row in store.query(sql, [kind, *parameters])
         if source_of(memory := memory_from(row)) == row["derived_from"]
     ]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from recall_core.actions import Action
-from recall_core.derivation import GUARDS, Derived, look_up
+from recall_core.derivation import GUARDS, Derived, look_up, with_numbers
 from recall_core.guard_language import Guard, guard_from
 from recall_core.memory import Memory
 from recall_core.records import Record
@@ -37,7 +37,7 @@ def breaches(store: Store, action: Action) -> list[Breach]:
     """At most one for each rule, whatever its mode. The newest rule first."""
     words = _words_of(action)
     found, _ = look_up(store, GUARDS, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
-    return list(breaches_among(found, action, words))
+    return list(breaches_among(with_numbers(store, GUARDS, found), action, words))
 
 
 def breaches_among(

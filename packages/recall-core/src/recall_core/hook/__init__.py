@@ -11,8 +11,15 @@ def main() -> NoReturn:
     gc.disable()
     exit_code = 0
     try:
+        from recall_core.hook.bundle import Bundle
+
+        sys.meta_path.insert(0, bundle := Bundle())
+        from recall_core.hook.deferring import import_lightly
+
+        import_lightly()
         from recall_core.hook.process import run
 
         exit_code = run(sys.argv[1:])
+        bundle.save()
     finally:  # whatever was raised, and with no Python call first that the deadline could interrupt
         os._exit(exit_code)

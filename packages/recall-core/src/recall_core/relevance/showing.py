@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from recall_core import activity
 from recall_core.briefing import listed
 from recall_core.contexts import HookContext
-from recall_core.derivation import TRIGGERS, look_up
+from recall_core.derivation import TRIGGERS, look_up, with_numbers
 from recall_core.errors import StoreError
 from recall_core.events import Prompt, Reply
 from recall_core.memory import Memory
@@ -30,7 +30,7 @@ def with_prompt(prompt: Prompt, context: HookContext, repeats: Repeats) -> Reply
     if prompt.author == "machine":
         return None
     ranked, sent = _ranked(cues_of_prompt(prompt.text), context), repeats.sent()
-    unsent = [memory for memory in ranked[: 2 * MAX_RANKED] if memory.id not in sent]
+    unsent = [memory for memory in ranked if memory.id not in sent]
     return _reply(PROMPT_HEADING, unsent[:MAX_SHOWN], "prompt", context)
 
 
@@ -52,11 +52,12 @@ def _ranked(cues: Mapping[str, str], context: HookContext) -> list[Memory]:
     except StoreError:  # dispatch has reported it
         return []
     found, sharing = look_up(store, TRIGGERS, project, cues, per_key=NEWEST_PER_KEY, limit=MAX_CANDIDATES)
-    scores = {each.memory.id: bearing(each.data, cues, sharing) for each in found}
-    memories = [each.memory for each in found if scores[each.memory.id] > 0]
-    record = activity.tallies(store, [memory.id for memory in memories]) if memories else {}
-    memories.sort(key=lambda memory: -scores[memory.id] * _standing(memory, record[memory.id]))
-    return Withholding(store, project, context.plugins).removed_from(memories)
+    scores = {number: bearing(triggers, cues, sharing) for number, triggers in found.items()}
+    best = sorted((number for number in scores if scores[number] > 0), key=lambda n: (-scores[n], -n))
+    rules = with_numbers(store, TRIGGERS, best[: 2 * MAX_RANKED])
+    record = activity.tallies(store, [rule.memory.id for rule in rules]) if rules else {}
+    rules.sort(key=lambda rule: -scores[rule.number] * _standing(rule.memory, record[rule.memory.id]))
+    return Withholding(store, project, context.plugins).removed_from([rule.memory for rule in rules])
 
 
 def _standing(memory: Memory, tally: Mapping[str, int]) -> float:

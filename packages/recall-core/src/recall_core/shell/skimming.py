@@ -13,9 +13,8 @@ from recall_core.text import vocabulary
 MAX_LENGTH = 16_000
 
 _HEREDOC = r"""(?s)(?<!<)<<-? ?['"]?(\w+)['"]?([^\n]*).*?(?:\n\s*\1\b|\Z)"""
-_TOKEN = re.compile(
-    r"""\d?>&\d|[&\d]?>>?|[;&|()<`\n]|(?:[^\s;&|()<>`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+""", re.S
-)
+_TOKEN = r"""(?s)\d?>&\d|[&\d]?>>?|[;&|()<`\n]|(?:[^\s;&|()<>`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"""
+_SYNTAX = frozenset(";&|()<>`\n'\"\\")
 _KEYWORDS = vocabulary("if then else elif while until do ! {")
 _SEPARATORS = frozenset(";&|()`\n")
 
@@ -27,7 +26,8 @@ def skim(line: str, folder: str) -> Iterator[Command]:
     words: list[str] = []
     writes: list[str] = []
     before = ""
-    for token in (*_TOKEN.findall(line), ";"):
+    # Most lines are one plain command, and compiling the pattern takes a millisecond.
+    for token in (*(line.split() if _SYNTAX.isdisjoint(line) else re.findall(_TOKEN, line)), ";"):
         if token in _SEPARATORS:
             variables = tuple(takewhile(is_assignment, words))
             if words[len(variables) :] or writes:

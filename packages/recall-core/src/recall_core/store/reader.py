@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -174,8 +175,13 @@ class Store:
         return [found[memory_id] for memory_id in memory_ids if memory_id in found]
 
     def count(self, selection: Selection) -> int:
-        where, parameters = self._where(selection)
-        return self._number(f"SELECT count(*) FROM memories WHERE {where}", parameters)
+        where, parameters = self._where(selection.replace(project=None))
+        sql = f"SELECT count(*) FROM memories WHERE {where}"
+        if selection.project is None:
+            return self._number(sql, parameters)
+        # One query for both scopes would have to remember each row, so as not to count it twice.
+        scopes = {None, self.project_id(selection.project)}
+        return sum(self._number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
 
     def tally(self, selection: Selection, column: str) -> dict[str, int]:
         """How many memories have each value of a column."""
@@ -263,7 +269,9 @@ def connect_read_only(path: Path, wait_seconds: float) -> tuple[sqlite3.Connecti
 
 
 def _connect(path: Path, option: str, wait_seconds: float) -> tuple[sqlite3.Connection, int]:
-    connection = sqlite3.connect(f"{path.absolute().as_uri()}?{option}", uri=True, timeout=wait_seconds)
+    # `as_uri` would import urllib into every hook.
+    escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(path.absolute().as_posix().lstrip("/")))
+    connection = sqlite3.connect(f"file:///{escaped}?{option}", uri=True, timeout=wait_seconds)
     try:
         return connection, connection.execute("PRAGMA user_version").fetchone()[0]
     except BaseException:

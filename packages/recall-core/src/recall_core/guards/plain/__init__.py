@@ -15,7 +15,7 @@ _CUES = frozenset(
     for word in vocabulary("""
         never not no t dont cannot stop quit avoid instead rather place banned forbidden prohibited disallowed
         off only readonly deprecated alone out away dropped ditched rid always must need needs require
-        requires ask before as via through nothing immutable nobody none when whenever
+        requires ask before as via through nothing immutable nobody none add pass include
         unmodified untouched refrain use pointless unacceptable
     """)
 )
