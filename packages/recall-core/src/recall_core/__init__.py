@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         Reply,
         SessionEnd,
         SessionStart,
+        Task,
         ToolCall,
     )
     from recall_core.hookspecs import hookimpl
@@ -66,6 +67,7 @@ _MODULES = {
         "Reply",
         "SessionEnd",
         "SessionStart",
+        "Task",
         "ToolCall",
     ],
     "hookspecs": ["hookimpl"],
@@ -101,8 +103,9 @@ __all__ = [
     "JsonEdit", "JsonReplyRuntime", "McpEntry", "Memory", "Message", "Model", "ModelBackend", "ModelError",
     "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt", "Question", "Recall", "RecallError",
     "Remembered", "Reply", "Response", "Rule", "Runtime", "Selection", "SessionEnd", "SessionStart",
-    "SessionState", "Setting", "Settings", "Skill", "Store", "StoreError", "Target", "TomlEdit", "Tool",
-    "ToolCall", "Transaction", "WorkerContext", "checksum", "hookimpl", "host_commands", "set_up_host",
+    "SessionState", "Setting", "Settings", "Skill", "Store", "StoreError", "Target", "Task", "TomlEdit",
+    "Tool", "ToolCall", "Transaction", "WorkerContext", "checksum", "hookimpl", "host_commands",
+    "set_up_host",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 #: `asked` is a question before a call that a rule wants approved; `appealed` is one about a stopped call.
 Delivery = Literal["briefing", "prompt", "advice", "warned", "stopped", "asked", "appealed", "overridden"]
 
+#: Their rows go after `KEPT_SECONDS`.
+EVENT_TABLES = ("tool_calls", "deliveries", "outcomes", "episodes")
 KEPT_SECONDS = 30 * 24 * 3600
 KEPT_CALLS_PER_PROJECT = 2000
 
@@ -47,7 +49,7 @@ def record(transaction: Transaction, entry: journal.Entry) -> None:
     mark = _mark(event.call) if isinstance(event, BeforeTool) else None
     known = {each.id for each in transaction.with_ids([memory_id for memory_id, _ in entry.deliveries])}
     for memory_id, how in (each for each in entry.deliveries if each[0] in known):
-        _tally(transaction, memory_id, how, entry.at)
+        add_to_tally(transaction, memory_id, how, entry.at)
         if how == "overridden":
             _count_override(transaction, memory_id)
         if how != "briefing":  # each session would add a hundred rows that say little
@@ -84,7 +86,7 @@ def totals(store: Store, project: Project | None) -> dict[str, int]:
 
 def pass_on_tallies(transaction: Transaction, older: Memory, newer: Memory) -> None:
     for row in transaction.query("DELETE FROM tallies WHERE memory_id = ? RETURNING *", [older.id]):
-        _tally(transaction, newer.id, row["name"], row["last_at"], row["count"])
+        add_to_tally(transaction, newer.id, row["name"], row["last_at"], row["count"])
 
 
 def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
@@ -95,7 +97,7 @@ def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
 
 
 def prune(transaction: Transaction) -> None:
-    for table in ("tool_calls", "deliveries"):
+    for table in EVENT_TABLES:
         transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])
     numbered = (
         "SELECT seq, row_number() OVER (PARTITION BY project_id ORDER BY seq DESC) AS n FROM tool_calls"
@@ -115,9 +117,9 @@ def _resolve(transaction: Transaction, outcome: Outcome, at: str) -> None:
     unresolved = "session = ? AND call_mark = ? AND outcome IS NULL"
     sql = f"UPDATE deliveries SET outcome = ? WHERE {unresolved} RETURNING *"
     for row in transaction.query(sql, [outcome.status, outcome.session, _mark(outcome.call)]):
-        _tally(transaction, row["memory_id"], outcome.status, at)
+        add_to_tally(transaction, row["memory_id"], outcome.status, at)
         if row["how"] == "appealed" and outcome.status != "interrupted":  # it ran, so the user said yes
-            _tally(transaction, row["memory_id"], "overridden", at)
+            add_to_tally(transaction, row["memory_id"], "overridden", at)
             _count_override(transaction, row["memory_id"])
 
 
@@ -126,7 +128,7 @@ def _count_override(transaction: Transaction, memory_id: str) -> None:
         transaction.update(memory, "overridden", "user", overrides=memory.overrides + 1)
 
 
-def _tally(transaction: Transaction, memory_id: str, name: str, at: str, count: int = 1) -> None:
+def add_to_tally(transaction: Transaction, memory_id: str, name: str, at: str, count: int = 1) -> None:
     transaction.db.execute(
         "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4) "
         "ON CONFLICT DO UPDATE SET count = count + ?3, last_at = max(last_at, ?4)",

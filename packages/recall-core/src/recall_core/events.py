@@ -42,6 +42,16 @@ class FileAccess(Record):
     removed: str = ""
 
 
+class Task(Record):
+    """An item of the agent's own to-do list."""
+
+    #: The host's name for it, by which a later call changes it.
+    id: str
+    #: Empty if the call changes only its status.
+    text: str = ""
+    status: Literal["open", "done", "dropped"] = "open"
+
+
 class ToolCall(Record):
     #: `subagent` is only for the `Outcome` of a sub-agent's whole run.
     kind: Literal["shell", "read", "write", "edit", "subagent", "other"]
@@ -50,6 +60,10 @@ class ToolCall(Record):
     id: str | None = None
     command: str = ""
     files: tuple[FileAccess, ...] = ()
+    #: The items of the to-do list that the call adds or changes.
+    tasks: tuple[Task, ...] = ()
+    #: Those are the whole list, and replace the last.
+    lists_all_tasks: bool = False
     #: As the host sent them.
     arguments: Mapping[str, Any] | None = None
 

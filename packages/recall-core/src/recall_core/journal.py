@@ -17,6 +17,7 @@ from recall_core.events import (
     Prompt,
     SessionEnd,
     SessionStart,
+    Task,
     ToolCall,
 )
 from recall_core.home import Home, files_in, keep_newest, make_private_folder, write_atomically
@@ -106,7 +107,8 @@ def read(path: Path) -> Entry:
 
 
 def call_from(data: dict[str, Any]) -> ToolCall:
-    return ToolCall.from_dict(data | {"files": tuple(map(FileAccess.from_dict, data["files"]))})
+    files, tasks = tuple(map(FileAccess.from_dict, data["files"])), tuple(map(Task.from_dict, data["tasks"]))
+    return ToolCall.from_dict(data | {"files": files, "tasks": tasks})
 
 
 def set_aside(home: Home, path: Path) -> None:

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
+_TABLES_BY_PROJECT = (
+    "memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries", "outcomes", "episodes",
+    "lessons",
+)  # fmt: skip
+
 
 class StoredProject(Record):
     id: str
@@ -123,7 +128,7 @@ def _with_alias(store: Store, alias: str) -> list[StoredProject]:
 
 def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) -> StoredProject:
     """Two projects turn out to be one when a checkout's main remote becomes one that is already known."""
-    for table in ("memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries"):
+    for table in _TABLES_BY_PROJECT:
         sql = f"UPDATE OR REPLACE {table} SET project_id = ? WHERE project_id = ?"
         transaction.db.execute(sql, [into.id, other.id])
     transaction.db.table("projects").delete(other.id)

@@ -131,6 +131,50 @@ def create_tables(db: Database) -> None:
             PRIMARY KEY (memory_id, name)
         ) WITHOUT ROWID;
 
+        CREATE TABLE outcomes (
+            seq INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            project_id TEXT NOT NULL,
+            session TEXT NOT NULL,
+            subagent TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            action TEXT NOT NULL,
+            verdict TEXT NOT NULL,
+            error TEXT NOT NULL,
+            cause TEXT NOT NULL,
+            signature TEXT NOT NULL,
+            exit_code INTEGER
+        );
+        CREATE INDEX outcomes_by_session ON outcomes (session, seq);
+        CREATE TABLE episodes (
+            session TEXT PRIMARY KEY,
+            project_id TEXT NOT NULL,
+            runtime TEXT NOT NULL,
+            started_at TEXT NOT NULL,
+            at TEXT NOT NULL,
+            last_outcome INTEGER NOT NULL,
+            actions INTEGER NOT NULL,
+            failures INTEGER NOT NULL,
+            test_cycles INTEGER NOT NULL,
+            re_asks INTEGER NOT NULL,
+            result TEXT NOT NULL
+        );
+        -- A failure with its fix. It becomes a memory when it is promoted.
+        CREATE TABLE lessons (
+            project_id TEXT NOT NULL,
+            signature TEXT NOT NULL,
+            change TEXT NOT NULL,
+            at TEXT NOT NULL,
+            failed TEXT NOT NULL,
+            error TEXT NOT NULL,
+            cause TEXT NOT NULL,
+            fix TEXT NOT NULL,
+            sessions INTEGER NOT NULL,
+            last_session TEXT NOT NULL,
+            memory_id TEXT,
+            PRIMARY KEY (project_id, signature, change)
+        );
+
         CREATE TABLE checkpoints (
             project_id TEXT NOT NULL REFERENCES projects (id),
             worktree TEXT NOT NULL,

@@ -113,7 +113,7 @@ def erase_rows(db: Database, memory_ids: Sequence[str]) -> int:
         db.execute(
             f"DELETE FROM {table} WHERE {column} IN (SELECT seq FROM memories WHERE id IN {listed})", ids
         )
-    for table in ("history", "deliveries", "tallies"):
+    for table in ("history", "deliveries", "tallies", "lessons"):
         db.execute(f"DELETE FROM {table} WHERE memory_id IN {listed}", ids)
     return db.execute(f"DELETE FROM memories WHERE id IN {listed}", ids).rowcount
 

@@ -1,0 +1,1 @@
+"""Learning from what happens: failures, their fixes, and solutions."""
