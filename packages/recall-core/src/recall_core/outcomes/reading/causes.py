@@ -26,7 +26,7 @@ _SIGNS = {
     MEMORY: "out of memory|outofmemory|memoryerror|heap limit|heap space|cannot allocate memory|oomkilled"
     "|allowed memory size|killed signal",
     CRASH: "segmentation fault|core dumped|bus error|sigsegv|sigkill|signal: killed|illegal instruction",
-    NO_PROGRAM: "command not found|: not found\n|is not recognized as|not found in $path|not found in path",
+    NO_PROGRAM: "command not found|is not recognized as|not found in $path|not found in path|error 127",
     NO_LIBRARY: "shared librar|shared object|library not |cannot find -l|undefined reference|pkg-config"
     "|.h: no such file|.h' file not found|undefined symbol",
     NO_MODULE: "no module named|modulenotfound|cannot find module|module_not_found|cannot load such file"
@@ -45,20 +45,20 @@ _SIGNS = {
     "|authentication failed|locate credentials",
     NO_TASK: "missing script|no rule to make target|unknown command|no such command|no such subcommand"
     "|unrecognized subcommand|is not a git command|not found in root project|know how to build task"
-    '|" not found.\n|does not contain recipe',
+    '|error command "|does not contain recipe',
     USAGE: "unknown option|unknown flag|unrecognized option|unrecognized argument|invalid option|usage:"
     "|illegal option|unexpected argument|no such option|flag provided but|unknown shorthand|must specify"
     "|arguments are required|missing argument|missing required|please specify|could not determine which",
     NO_PACKAGE: "no matching distribution|no matching version|unable to locate package|no such package"
     "|failed to build `|failed building wheel|no available formula|no installation candidate|gyp err"
-    "|no match for argument|subprocess-exited-with-error|e404|manifest unknown",
+    "|no match for argument|subprocess-exited-with-error|e404|metadata-generation|manifest unknown",
     VERSION: "eresolve|unsupported|not supported|incompatible|requires python|requires node|version mismatch"
     "|exec format error|no match for platform|no matching manifest|invalid source release|your ruby version"
     "|invalid target release|externally-managed|requires rustc|requires go",
     NO_SETTING: "environment variable|is not set|must be set|not configured|improperlyconfigured"
     "|required variable|no configuration file",
     LIMIT: "too many open files|emfile|no space left|enospc|timed out|timeout of|exceeded timeout|deadlock",
-    NO_FILE: "no such file|enoent|filenotfound|file not found|directory not found|does not exist"
+    NO_FILE: "no such file|enoent|filenotfound|file not found|directory not found|file does not exist"
     "|could not open|can't open|cannot open|cannot stat|did not match any file",
     TEST: "assertion|--- fail|test failed|tests failed|failed tests|test result: failed|\nfailed test",
     CODE: "syntaxerror|syntax error|error ts|error[e|error cs|could not compile|compilation fail|nameerror"

@@ -23,8 +23,13 @@ _TEST_RUNNERS = vocabulary("""
     pytest py.test unittest tox nox jest vitest mocha ava karma cypress rspec cucumber behave phpunit pest
     ctest bats nextest gotestsum ginkgo busted prove
 """)
+_CHECKERS = vocabulary("""
+    lint check typecheck type-check clippy vet analyze analyse fmt format tsc mypy pyright ruff flake8 pylint
+    black eslint prettier biome stylelint rubocop phpstan psalm phpcs golangci-lint staticcheck shellcheck
+    hadolint swiftlint ktlint yamllint markdownlint tflint credo sqlfluff pre-commit
+""")
 _TEST_TASKS = vocabulary("test tests spec e2e nextest")
-_NOT_TASK_RUNNERS = vocabulary("git gh mkdir rm cp mv touch chmod tar psql mysql createdb kubectl aws ssh")
+_NOT_TASK_RUNNERS = vocabulary("git gh mkdir rm cp mv touch chmod tar psql mysql createdb kubectl aws docker")
 
 
 def family(program: str) -> str:
@@ -49,7 +54,13 @@ def working_commands(line: str) -> list[Command]:
     return working
 
 
+def is_check(command: Command) -> bool:
+    return any(name.partition(":")[0] in _CHECKERS for name in (command.program, *command.operands[:2]))
+
+
 def runs_tests(command: Command) -> bool:
+    if command.program in _CHECKERS:
+        return False
     if command.program in _NOT_TASK_RUNNERS or {"install", "add"} & set(command.operands[:2]):
         return False
     tasks = [word for word, may_be_value in command.positions() if not may_be_value][:2]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from recall_core.outcomes.reading import causes
-from recall_core.outcomes.reading.goals import goal_words, is_test_run, runs_tests, working_commands
+from recall_core.outcomes.reading.goals import goal_words, is_check, is_test_run, runs_tests, working_commands
 from recall_core.outcomes.reading.runs import Run
 from recall_core.shell.command import Command
 from recall_core.text import checksum, shorten, vocabulary
@@ -26,11 +26,6 @@ _STOPPED = (
 )
 # What these print is a record of something else, which may well have failed.
 _REPORTERS = vocabulary("git gh glab curl wget journalctl dmesg logs log view show describe history")
-_CHECKERS = vocabulary("""
-    lint check typecheck type-check clippy vet analyze analyse fmt format tsc mypy pyright ruff flake8 pylint
-    black eslint prettier biome stylelint rubocop phpstan psalm phpcs golangci-lint staticcheck shellcheck
-    hadolint swiftlint ktlint yamllint markdownlint tflint credo sqlfluff pre-commit
-""")
 _FAILURE_COUNTS = vocabulary("failed failing failure failures fail error errors")
 _FAILED_TEST_STARTS = ("FAIL", "--- FAIL", "not ok ")
 _FAILED_TEST_SIGNS = ("tests failed", "test result: failed", "failed tests", "build failed", "build failure")
@@ -101,7 +96,7 @@ def _shows_failure(line: str, working: list[Command], lines: list[str]) -> bool:
 
 def _reports_failures(line: str) -> bool:
     lowered = line.lower()
-    if lowered.startswith(("✓", "✔", "ok ", "pass", "--- pass")) or _is_warning(line):
+    if lowered.startswith(("✓", "✔", "ok ", "pass ", "--- pass")) or " PASSED" in line or _is_warning(line):
         return False
     # "2 failed" and "Failures: 2" both occur, and in "failed: 0, passed: 5" the comma decides.
     counts = []
@@ -128,20 +123,26 @@ def _is_error(line: str) -> bool:
 
 def _cause_by_purpose(working: list[Command], lines: list[str]) -> str:
     if any(map(runs_tests, working)):
-        counts_failures = any(_reports_failures(line) and "error" not in line.lower() for line in lines)
+        counts_failures = any(_reports_failures(line) and "fail" in line.lower() for line in lines)
         has_mismatch = any("expected" in line.lower() or " failures" in line for line in lines)
         return causes.TEST if (counts_failures or has_mismatch) and "[setup" not in "".join(lines) else ""
-    names = {name.partition(":")[0] for each in working for name in (each.program, *each.operands[:2])}
-    names_a_line = any(line.partition(":")[2].partition(":")[0].isdecimal() for line in lines)
-    has_findings = names_a_line or any(map(_reports_failures, lines))
-    return causes.CODE if names & _CHECKERS and has_findings else ""
+    if any(map(is_check, working)):
+        return causes.CODE if any(_names_a_place(line) or _reports_failures(line) for line in lines) else ""
+    return causes.CODE if any(_names_a_place(line) and "warning" not in line for line in lines) else ""
+
+
+def _names_a_place(line: str) -> bool:
+    """As compilers and linters do: `src/a.c:12: ...`."""
+    path, _, rest = line.partition(":")
+    number, _, message = rest.partition(":")
+    return "." in path and " " not in path and number.isdecimal() and " " in message
 
 
 def _weight(line: str, cause: str) -> tuple[bool, ...]:
     lowered = line.lower()
     return (
         causes.shows(cause, f"\n{lowered}\n") and not lowered.startswith(("raise ", "usage:")),
-        " " in line and not any(sign in lowered for sign in _GENERIC),
+        line.count(" ") > 1 and not any(sign in lowered for sign in _GENERIC),
         not line.startswith(("at ", 'File "', "raise ", "throw ")) and not line.endswith(":"),
         _is_error(line),
         not _reports_failures(line),
