@@ -68,15 +68,19 @@ def test_elsewhere_that_call_passes_only_in_the_turn_after_the_user_has_spoken(s
     assert (sandbox.json("stats")["stops"], sandbox.json("stats")["overrides"]) == (5, 1)
 
 
-@pytest.mark.parametrize("answer", ["by a sub-agent", "the rule again", "much later", "in another session"])
+@pytest.mark.parametrize(
+    "answer", ["by a sub-agent", "No! Leave it.", "the rule again", "much later", "in another session"]
+)
 def test_these_are_not_the_users_consent(sandbox, rule, answer):
     agent = Agent(sandbox, "codex")
     agent.tries("npm i")
 
     if answer == "by a sub-agent":
         agent.hears("go ahead", agent_id="helper")
+    elif answer.startswith("No"):
+        agent.hears(answer)
     elif answer == "the rule again":
-        agent.hears(f"No, {RULE}")
+        agent.hears(RULE)
         agent.settle()
     elif answer == "much later":
         for _ in range(4):
@@ -283,6 +287,7 @@ class TestCommands:
         ("options", "stopped", "passed"),
         [
             (["--command", "make deploy", "--unless", "-n"], ["make deploy"], ["make deploy -n"]),
+            (["--command", "ENV=prod ./deploy.sh"], ["ENV=prod sh deploy.sh"], ["./deploy.sh"]),
             (["--path", "*.pem", "--read"], ["--read", "a/b.pem"], ["--read", "a/b.txt"]),
             (
                 ["--content", "dbg!(", "--in", "src"],

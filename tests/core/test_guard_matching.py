@@ -51,6 +51,10 @@ LOG = Guard(kind="content", patterns=("console.log(",), except_paths=("tools/",)
         "cat > notes <<'EOF' && npm i\ntext\nEOF",
         "cat > notes <<'EOF'\nit's text\nEOF\nnpm i",
         "docker compose exec -T web npm i",
+        "python3 - <<'EOF' 2>&1 | tail -5\nx\nEOF\nnpm i",
+        "cat > a.txt <<EOF; npm i\nx\nEOF",
+        "mise exec -- npx cross-env A=1 npm i",
+        "python -u -m npm",
         "echo é日本 && \\\n  npm i",
     ],
 )
@@ -75,6 +79,7 @@ def test_a_command_is_found_wherever_it_runs(line):
         "pnpm add npm",
         "bash setup.sh npm",
         "echo 'unclosed; npm i",
+        "python3 - <<'EOF' 2>&1 | tail -5\nnpm i\nEOF",
         "",
     ],
 )
@@ -92,6 +97,7 @@ def test_text_is_not_a_command(line):
         ("git push --force-with-lease", False),
         ("git push --force --dry-run", False),
         ("git push --force --help", False),
+        ("git push -nf", False),
         ("git stash push -f", False),
         ("git --no-pager log -S push -f", False),
         ("git push && rm -f x", False),
@@ -111,6 +117,7 @@ def test_subcommands_and_flags_are_matched_whole(line, is_stopped):
         ({"programs": "kubectl", "subcommand": "delete"}, "kubectl -n a delete pod", "kubectl get delete"),
         ({"programs": "rake", "flags": "--env=prod*"}, "rake --env production", "rake --env test prod"),
         ({"programs": "git", "flags": "-n"}, "git commit -nm x", "git commit -m -n"),
+        ({"programs": "git", "flags": "-n"}, "git commit -an", "git commit -uno"),
         ({"programs": "*", "arguments": "*prod*"}, "DB=prod-1 ./run", "grep prod x; git commit -m prod"),
         ({"programs": "psql", "arguments": "drop table"}, "psql -c 'DROP  TABLE a'", "psql -c 'select 1'"),
         ({"programs": "bash", "fed_by": "curl"}, "curl x | sudo bash", "curl x > f; cat f | bash"),
@@ -129,9 +136,16 @@ def test_a_push_names_the_branch_that_is_checked_out(sandbox):
     guard = Guard(kind="command", programs=("git",), subcommand=("push",), arguments=("trunk",))
     sandbox.git("switch", "-qc", "trunk")
     sandbox.git("pack-refs", "--all")
-    lines = ["git push", "git push -u origin HEAD", "git push origin x", "git switch -c x && git push"]
+    stopped = [
+        "git push",
+        "git push -u origin HEAD",
+        "git switch x && git checkout trunk && git merge x && git push",
+        "git checkout -- a && git push",
+        'cd /tmp; cd "$(git rev-parse --show-toplevel)" && git push',
+    ]
+    passed = ["git push origin x", "git switch -c x trunk && git push", "git branch -m x && git push"]
 
-    assert [bool(breach(guard, shell(line, sandbox.project))) for line in lines] == [True, True, False, False]
+    assert [line for line in stopped + passed if breach(guard, shell(line, sandbox.project))] == stopped
 
 
 @pytest.mark.parametrize(
@@ -148,6 +162,10 @@ def test_a_push_names_the_branch_that_is_checked_out(sandbox):
         ("rm -rf data", True),
         ("rm ~/project/data/raw/a", True),
         ("find data/raw -name '*.gz' -delete", True),
+        ("find data/raw -name '*.csv' -exec sed -i s/a/b/ {} +", True),
+        ("cd /tmp; cd -; touch data/raw/a", True),
+        ("cd data/raw && wc -l a; cd - >/dev/null; mkdir out", False),
+        ("pushd data/raw; ls; popd; touch a", False),
         ("cp data/raw/a.csv /tmp/", False),
         ("sed s/a/b/ data/raw/a.csv > out.csv 2>&1", False),
         ("wc -l < data/raw/a.csv", False),
@@ -169,7 +187,29 @@ def test_reading_is_guarded_only_if_the_guard_says_so(tmp_path):
 
     assert [breach(changes, each) for each in reads] == [None, None]
     assert {breach(changes.replace(access=("read",)), each) for each in reads} == {"read .env.local"}
-    assert not breach(changes.replace(access=("read",)), shell("grep .env.local .gitignore", tmp_path))
+    patterns = [
+        "grep .env.local a",
+        "yq eval .env.local a",
+        "jq --arg a b .env.local a",
+        "rg -m 3 .env.local",
+    ]
+    assert [
+        line for line in patterns if breach(changes.replace(access=("read",)), shell(line, tmp_path))
+    ] == []
+
+
+def test_making_a_folder_that_is_there_changes_nothing(tmp_path):
+    (tmp_path / "data/raw").mkdir(parents=True)
+
+    assert breach(RAW, shell("mkdir -p data/raw data/raw/new", tmp_path)) == "create data/raw/new"
+
+
+def test_an_edit_is_read_in_its_place_in_the_file(tmp_path):
+    (tmp_path / "a.ts").write_text("/* one\ntwo\n*/\nthree\n")
+
+    stops = [bool(breach(LOG, edit("a.ts", "console.log(1)", old, tmp_path))) for old in ("two", "three")]
+
+    assert stops == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -202,8 +242,18 @@ def test_content_is_guarded_however_it_is_written(tmp_path):
         )
 
     assert (bool(breach(LOG, write("new.ts"))), breach(LOG, write("old.ts"))) == (True, None)
-    assert breach(LOG, shell("cat > a.ts <<'EOF'\nconsole.log(1)\nEOF", tmp_path))
-    assert breach(LOG, shell("echo 'console.log(1)' >> a.ts", tmp_path))
+    stopped = [
+        "cat > a.ts <<'EOF'\nconsole.log(1)\nEOF",
+        "echo 'console.log(1)' >> old.ts",
+        "printf 'a\\nconsole.log(1)\\n' | tee -a old.ts",
+        "{ echo 'console.log(1)'; echo b; } > a.ts",
+    ]
+    passed = [
+        "cat > old.ts <<'EOF'\nconsole.log(1)\nmore()\nEOF",
+        "node <<'EOF' > out.json\nconsole.log(1)\nEOF",
+        "echo 'console.log(' >> .gitignore",
+    ]
+    assert [line for line in stopped + passed if breach(LOG, shell(line, tmp_path))] == stopped
 
 
 @pytest.mark.parametrize(
@@ -252,6 +302,7 @@ def test_any_line_can_be_judged_and_quoting_it_makes_it_text(line):
         ({"kind": "path", "paths": "a", "flags": "-f"}, "has no flags"),
         ({"kind": "path", "paths": [1]}, "list of texts"),
         ({"kind": "path", "paths": "a", "access": "run"}, "may hold"),
+        ({"kind": "path", "paths": "*.{pem,key}"}, "know only"),
         ({"kind": "content", "patterns": "a" * 201}, "at most"),
     ],
 )

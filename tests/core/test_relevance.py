@@ -137,6 +137,9 @@ def test_tool_calls_wait_for_one_worker_at_the_turns_end(sandbox):
 def test_what_goes_into_a_secrets_file_is_never_recorded(sandbox, agent):
     agent.uses("Write", file_path=".env.local", content="FAVOURITE=plainword")
     agent.tries("cat > .env <<EOF\nFAVOURITE=plainword\nEOF")
+    agent.tries("cd app\necho FAVOURITE=plainword >> .env")
+    agent.tries("kubectl create secret generic x --from-literal=db=plainword")
+    agent.uses("Write", file_path="secrets/db.txt", content="plainword")
     agent.uses("mcp__vault__put", value="plainword")
     agent.uses("Write", file_path="a.py", content="x = 1\n" * 1000 + "plainword")
     before = sandbox.bytes_on_disk()
@@ -144,7 +147,7 @@ def test_what_goes_into_a_secrets_file_is_never_recorded(sandbox, agent):
     agent.settle()
 
     assert b"plainword" not in before + sandbox.bytes_on_disk()
-    assert sandbox.json("guard", "backtest")["calls"] == 3
+    assert sandbox.json("guard", "backtest")["calls"] == 6
 
 
 def test_purging_erases_a_memorys_triggers_and_its_trace_in_calls(sandbox, agent):

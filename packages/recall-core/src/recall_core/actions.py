@@ -12,15 +12,18 @@ from recall_core.events import FileAccess, ToolCall
 from recall_core.home import user_folder
 from recall_core.project import Project
 from recall_core.records import Record
-from recall_core.shell.command import Command, moved
+from recall_core.shell.command import PROJECT_VARIABLE, Command, moved
 from recall_core.shell.launchers import every_command
 from recall_core.shell.skimming import skim
-from recall_core.shell.touches import Use, files_used
+from recall_core.shell.touches import Use, files_used, text_written
 
 Access = Literal["read", "create", "edit", "delete"]
 
 MAX_EXPANSIONS = 200
 MAX_TOUCHES = 1000
+
+# The other uses create a file or edit it, as it is there or not.
+_ACCESS: Mapping[Use, Access] = {"read": "read", "edit": "edit", "delete": "delete", "prune": "delete"}
 
 
 class Touch(Record):
@@ -42,7 +45,11 @@ class Action:
         self.call, self.project = call, project
         self.folder = os.path.realpath(folder)
         home = str(user_folder(environ))
-        self._variables = {"HOME": home, "PWD": self.folder, "RECALL_HOME": environ.get("RECALL_HOME", "")}
+        self._variables = {
+            "HOME": home,
+            PROJECT_VARIABLE[1:]: project.worktree,
+            "RECALL_HOME": environ.get("RECALL_HOME", ""),
+        }
 
     @cached_property
     def skimmed_commands(self) -> list[Command]:
@@ -89,24 +96,22 @@ class Action:
             yield from self._named(self.absolute(file.path, self.folder), self._use_of(file), file)
         for command in commands:
             for typed, use in files_used(command):
-                content = FileAccess(path=typed, added=command.input if use == "write" else "")
+                content = FileAccess(path=typed, added=text_written(command) * use.endswith("write"))
                 for path in _expanded(self.absolute(typed, command.folder)):
                     yield from self._named(path, use, content)
 
     def _use_of(self, file: FileAccess) -> Use:
-        """A patch tells of a new file by its having no old lines, and of a deleted one by having no lines."""
-        if self.call.kind == "read":
-            return "read"
-        if self.call.kind == "write" or (file.added and not file.removed):
-            return "write"
-        return "edit" if file.removed else "delete"
+        if self.call.kind in ("read", "write"):
+            return "read" if self.call.kind == "read" else "overwrite"
+        # A patch tells of a new file by its having no old lines.
+        return "delete" if file.is_deleted else "write" if file.added and not file.removed else "edit"
 
     def _named(self, path: str, use: Use, content: FileAccess) -> Iterator[Touch]:
         """Under the name that it was given, and under its real one if that leads through a link."""
         path = path.replace("\0", "")
-        access: Access = "delete" if use == "prune" else use if use != "write" else "edit"
-        if use == "write" and not os.path.lexists(path):
-            access = "create"
+        access = _ACCESS.get(use) or ("edit" if os.path.lexists(path) else "create")
+        if use == "make" and access == "edit":
+            return
         # Deleting a link leaves what it points to.
         real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
         for name in dict.fromkeys((path, real if access == "delete" else os.path.realpath(path))):
@@ -116,7 +121,7 @@ class Action:
                 access=access,
                 added=content.added,
                 removed=content.removed,
-                is_whole=use == "delete" or self.call.kind == "write",
+                is_whole=use in ("delete", "overwrite"),
             )
 
 

@@ -65,6 +65,16 @@ def record(transaction: Transaction, entry: journal.Entry) -> None:
             )
 
 
+def take_for_failed(transaction: Transaction, outcome: Outcome, at: str) -> None:
+    """Correct the record of a call whose output belies the status that its host gave."""
+    sql = "UPDATE deliveries SET outcome = 'failed' WHERE session = ? AND call_mark = ? AND outcome = ?"
+    for row in transaction.query(
+        f"{sql} RETURNING *", [outcome.session, _mark(outcome.call), outcome.status]
+    ):
+        add_to_tally(transaction, row["memory_id"], outcome.status, at, -1)
+        add_to_tally(transaction, row["memory_id"], "failed", at)
+
+
 def tallies(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, int]]:
     """For each memory, how often it was delivered in each way, and how often the call had each outcome."""
     found: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))

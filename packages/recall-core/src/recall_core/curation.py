@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 
-from recall_core import clock, jobs, notices, reconciling
+from recall_core import clock, jobs, notices, reconciling, searches
 from recall_core.app import Recall
 from recall_core.applying import flush
 from recall_core.errors import RecallError, UnknownMemoryError
@@ -114,6 +114,7 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
     for memory in memories:
         notices.withdraw(recall.home, memory.short_id)
         jobs.withdraw(recall.home, memory.id)
+    searches.clear(recall.home)  # a query may hold any part of the text
     shred(recall.home, memories)
     return memories
 

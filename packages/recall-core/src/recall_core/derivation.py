@@ -74,7 +74,7 @@ class Derivation(ABC):
         self.refresh(transaction, [row["id"] for row in transaction.query("SELECT id FROM memories")])
 
     def improve(self, job: JobContext) -> None:
-        """The newest first, and only within half the daily cap: an import must not use up capture's calls."""
+        """The newest first, and a few at a time: an import may have brought thousands."""
         from recall_core.models import ledger
 
         sql = f"SELECT memories.* FROM {_JOINED} WHERE kind = ? AND awaits_model AND {_IN_SCOPE}"
@@ -84,7 +84,7 @@ class Derivation(ABC):
                 asked = list(
                     map(memory_from, store.query(f"{sql} ORDER BY memory_seq DESC LIMIT ?", parameters))
                 )
-                if not asked or 2 * ledger.calls_today(store) >= job.settings.llm_daily_cap:
+                if not asked or not ledger.has_calls_to_spare(store, job.settings.llm_daily_cap):
                     return
             answers = self.ask(job, asked)
             if answers is None and job.model.failure != "malformed":

@@ -40,6 +40,8 @@ class FileAccess(Record):
     path: str
     added: str = ""
     removed: str = ""
+    #: The call deletes the file, or moves it away.
+    is_deleted: bool = False
 
 
 class Task(Record):

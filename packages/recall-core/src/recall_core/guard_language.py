@@ -84,6 +84,8 @@ def _patterns(name: str, value: object) -> tuple[str, ...]:
         raise RecallError(
             f"A guard's {name} is at most {MAX_PATTERNS} texts of {MAX_PATTERN_LENGTH} characters."
         )
+    if name.endswith("paths") and any("?" in each or ("{" in each and "," in each) for each in patterns):
+        raise RecallError("A guard's globs know only *, ** and |, as in *.pem|*.key.")
     if not set(patterns) <= set(_CHOICES.get(name, patterns)):
         raise RecallError(f"A guard's {name} may hold: {', '.join(_CHOICES[name])}.")
     return tuple(each.strip() for each in patterns)

@@ -6,7 +6,7 @@ import contextlib
 import json
 import os
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from recall_core import clock
 from recall_core.errors import RecallError
@@ -35,17 +35,37 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}{place}"
 
 
+class RotatingFile:
+    """JSON Lines in two files, of which the older is dropped when the newer is full."""
+
+    def __init__(self, home: Home, name: str, rotate_at_bytes: int) -> None:
+        self.paths = (home.logs / f"{name}.1.log", home.logs / f"{name}.log")
+        self._limit = rotate_at_bytes
+
+    def append(self, row: dict[str, Any]) -> None:
+        rotated, current = self.paths
+        with contextlib.suppress(OSError):
+            with open(open_private(current, os.O_APPEND), "ab", buffering=0) as file:
+                file.write(_serialise(row))
+                is_full = file.tell() > self._limit
+            if is_full:
+                current.replace(rotated)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Oldest first."""
+        return [row for path in self.paths for row in _read(path)]
+
+
 class Log:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._current = home.logs / "recall.log"
-        self._rotated = home.logs / "recall.1.log"
+        self._file = RotatingFile(home, "recall", ROTATE_AT_BYTES)
 
     def info(self, source: str, message: str) -> None:
-        self._append(_line("info", source, message))
+        self._file.append(_line("info", source, message))
 
     def error(self, source: str, message: str) -> None:
-        self._append(_line("error", source, message))
+        self._file.append(_line("error", source, message))
 
     def host_called(self, runtime: str, project_root: str = "") -> None:
         with contextlib.suppress(OSError):
@@ -65,40 +85,36 @@ class Log:
             return None
 
     def last_failure(self, runtime: str) -> LogLine | None:
-        return next(iter(_read(self._mark(runtime, "failed"))), None)
+        return next(iter(_lines(_read(self._mark(runtime, "failed")))), None)
 
     def lines(self) -> list[LogLine]:
         """Oldest first."""
-        return _read(self._rotated) + _read(self._current)
+        return _lines(self._file.rows())
 
     def _mark(self, runtime: str, kind: str) -> Path:
         return self._home.state / f"host-{checksum(runtime)}.{kind}"
 
-    def _append(self, line: LogLine) -> None:
-        with contextlib.suppress(OSError):
-            with open(open_private(self._current, os.O_APPEND), "ab", buffering=0) as file:
-                file.write(_serialise(line))
-                is_full = file.tell() > ROTATE_AT_BYTES
-            if is_full:
-                self._current.replace(self._rotated)
 
-
-def _line(level: Literal["info", "error"], source: str, message: str) -> LogLine:
+def _line(level: Literal["info", "error"], source: str, message: str) -> dict[str, Any]:
     from recall_core.redaction import redact  # most hook calls log nothing
 
     # Redact a wider window than is kept, so that the cut cannot leave half a credential.
     safe = shorten(redact(storable(message[:20_000])), 1000)
-    return LogLine(at=clock.now(), level=level, source=source, message=safe)
+    return LogLine(at=clock.now(), level=level, source=source, message=safe).as_dict()
 
 
-def _serialise(line: LogLine) -> bytes:
-    return json.dumps(line.as_dict()).encode() + b"\n"
+def _lines(rows: list[dict[str, Any]]) -> list[LogLine]:
+    return [LogLine.from_dict(row) for row in rows if row.keys() >= set(LogLine.field_names)]
 
 
-def _read(path: Path) -> list[LogLine]:
-    lines = []
+def _serialise(row: dict[str, Any]) -> bytes:
+    return json.dumps(row).encode() + b"\n"
+
+
+def _read(path: Path) -> list[dict[str, Any]]:
+    rows = []
     with contextlib.suppress(OSError):
         for raw in path.read_bytes().splitlines():
-            with contextlib.suppress(ValueError, TypeError):  # a full disk can tear a line
-                lines.append(LogLine.from_dict(json.loads(raw)))
-    return lines
+            with contextlib.suppress(ValueError):  # a full disk can tear a line
+                rows.append(json.loads(raw))
+    return [row for row in rows if isinstance(row, dict)]

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from recall_core import searches
 from recall_core.app import Recall
 from recall_core.briefing import BYTES_PER_TOKEN, brief
 from recall_core.text import counted
@@ -19,6 +20,7 @@ def load_rules(recall: Recall, projectId: ProjectId = None) -> dict[str, Any]:
     with recall.read() as store:
         briefing = brief(store, project, recall.plugins, recall.settings.load_budget_tokens * BYTES_PER_TOKEN)
         is_unknown = bool(projectId) and store.project_id(project) is None
+    searches.note(recall.home, project, "load_rules", "", len(briefing.shown))
     types = Counter(memory.type for memory in briefing.shown)
     return {
         "rules": briefing.text or "No rules to load.",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from recall_core.events import BeforeTool, Prompt, Reply
 from recall_core.hookspecs import hookimpl
+from recall_core.text import vocabulary
 
 if TYPE_CHECKING:
     from typer import Typer
@@ -18,14 +19,22 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
     from recall_core.worker_contexts import JobContext
 
-#: Counts the times that the user has spoken in a session.
-TURNS_KEY = "typed prompts"
+#: These count the times that the user has spoken in a session, and has begun by saying no.
+TURNS_KEY, REFUSALS_KEY = "typed prompts", "refusals"
+
+_REFUSALS = vocabulary("no nope nah don't dont not never stop said told nein non нет")
+_COURTESIES = ("no problem", "no worries", "don't worry", "why not", "never mind")
+_OPENING_WORDS = 3
 
 
 @hookimpl
 def on_prompt(event: Prompt, context: HookContext) -> None:
     if event.author == "person":
         context.session.advance(TURNS_KEY)
+        opening = event.text[:100].lower().replace("’", "'").lstrip()
+        words = {word.strip(".,!;:") for word in opening.split()[:_OPENING_WORDS]}
+        if words & _REFUSALS and not any(phrase in opening for phrase in _COURTESIES):
+            context.session.advance(REFUSALS_KEY)
 
 
 @hookimpl(tryfirst=True)
@@ -34,7 +43,7 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
         return None
     from recall_core.guards.enforcing import enforce
 
-    return enforce(context, context.session.count(TURNS_KEY))
+    return enforce(context)
 
 
 @hookimpl

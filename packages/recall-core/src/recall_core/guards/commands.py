@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from itertools import dropwhile, takewhile
 from typing import Annotated, Any
 
 import typer
@@ -16,6 +17,8 @@ from recall_core.events import FileAccess, ToolCall
 from recall_core.guard_language import CHANGES, guard_from
 from recall_core.guards.wording import described
 from recall_core.memory import SHORT_ID_LENGTH, GuardMode, Memory
+from recall_core.shell.command import program_name
+from recall_core.shell.launchers import is_assignment
 from recall_core.store.reader import Store
 from recall_core.text import counted, shorten
 
@@ -228,14 +231,15 @@ def _parsed(data: str) -> dict[str, Any]:
 def _command_guard(line: str) -> dict[str, Any]:
     """Words before the first flag are the subcommand, and those after it are arguments."""
     try:
-        program, *words = shlex.split(line)
+        program, *words = list(dropwhile(is_assignment, shlex.split(line))) or [""]
     except ValueError as error:
         raise RecallError(f"--command cannot be read ({error}).") from None
     first_flag = next((at for at, word in enumerate(words) if word.startswith("-")), len(words))
     return {
         "kind": "command",
-        "programs": program,
+        "programs": program_name(program),
         "subcommand": words[:first_flag],
         "flags": [word for word in words if word.startswith("-")],
-        "arguments": [word for word in words[first_flag:] if not word.startswith("-")],
+        "arguments": [word for word in words[first_flag:] if not word.startswith("-")]
+        + list(takewhile(is_assignment, shlex.split(line))),
     }

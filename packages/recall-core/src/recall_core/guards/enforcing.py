@@ -10,6 +10,7 @@ from recall_core import clock
 from recall_core.contexts import HookContext
 from recall_core.errors import StoreError
 from recall_core.events import Reply
+from recall_core.guards import REFUSALS_KEY, TURNS_KEY
 from recall_core.guards.finding import Breach, breaches
 from recall_core.guards.own_home import reaches_recall
 from recall_core.text import checksum
@@ -23,8 +24,7 @@ MAX_QUOTED = 3
 TURNS_TO_ANSWER = 3
 
 
-def enforce(context: HookContext, turn: int) -> Reply | None:
-    """`turn` is how many times the user has spoken in the session."""
+def enforce(context: HookContext) -> Reply | None:
     own_part, found = reaches_recall(context.action, context.home), _in_force(context)
     if not (own_part or found):
         return None
@@ -36,10 +36,11 @@ def enforce(context: HookContext, turn: int) -> Reply | None:
         return wording.warning(found[:MAX_QUOTED], own_part)
     if own_part:
         return Reply(stop=wording.about_recall(own_part))
+    turn = context.session.count(TURNS_KEY)
     verdicts = [(breach, _verdict(breach, context, turn)) for breach in found]
     if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
         for breach in stopped:
-            state = {"turn": turn, "at": clock.now()}
+            state = {"turn": turn, "refusals": context.session.count(REFUSALS_KEY), "at": clock.now()}
             context.after_delivery(partial(context.session.set, _key(breach), state))
         _note(stopped, "stopped", context)
         return Reply(stop=wording.stop(stopped[:MAX_QUOTED], context.can_ask))
@@ -72,7 +73,10 @@ def _verdict(breach: Breach, context: HookContext, turn: int) -> Delivery | None
     if "allowed in" in earlier:
         return None if earlier["allowed in"] == turn and not context.can_ask else "stopped"
     # A user who has given the rule again since the stop has answered no.
-    if memory.updated_at > earlier["at"] or turn > earlier["turn"] + TURNS_TO_ANSWER:
+    has_refused = (
+        memory.updated_at > earlier["at"] or context.session.count(REFUSALS_KEY) > earlier["refusals"]
+    )
+    if has_refused or turn > earlier["turn"] + TURNS_TO_ANSWER:
         return "stopped"
     if context.can_ask:
         return "appealed"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from recall_core.guard_language import Guard
 from recall_core.guards.wildcards import fits, matches
 from recall_core.shell.command import Command
-from recall_core.shell.programs import SINGLE_DASH_PROGRAMS
+from recall_core.shell.programs import GIT_VALUE_LETTERS, SINGLE_DASH_PROGRAMS
 
 MAX_CLUSTER = 5
 
@@ -49,7 +49,17 @@ def _has_subcommand(wanted: Sequence[str], command: Command) -> bool:
 def _is_harmless(guard: Guard, command: Command) -> bool:
     dry_runs = ("--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun")
     is_dry_run = any(word in dry_runs for word in command.arguments) and not set(dry_runs) & set(guard.flags)
-    return is_dry_run or command.asks_for_help
+    knows_n = command.program in ("make", "rsync") or _git_subcommand(command) in (
+        "push",
+        "clean",
+        "add",
+        "rm",
+    )
+    return is_dry_run or (knows_n and "-n" in _flags(command)) or command.asks_for_help
+
+
+def _git_subcommand(command: Command) -> str:
+    return next(iter(command.operands), "") if command.program == "git" else ""
 
 
 def _flags(command: Command) -> Iterator[str]:
@@ -61,7 +71,10 @@ def _flags(command: Command) -> Iterator[str]:
             yield from (word, name, f"{word}={following}")
             is_cluster = name[1:].isalpha() and len(name) <= MAX_CLUSTER + 1
             if is_cluster and command.program not in SINGLE_DASH_PROGRAMS:
-                yield from (f"-{letter}" for letter in name[1:])
+                for letter in name[1:]:
+                    yield f"-{letter}"
+                    if letter in GIT_VALUE_LETTERS.get(_git_subcommand(command), ""):
+                        break
 
 
 def _has(pattern: str, words: Sequence[str]) -> bool:

@@ -28,8 +28,8 @@ def breach(guard: Guard, action: Action) -> str | None:
 
 def _commands(guard: Guard, action: Action) -> Iterator[Command]:
     for position, command in enumerate(action.commands):
-        may_imply = guard.arguments or guard.unless
-        implied = implied_branch(command, action.commands[:position]) if may_imply else []
+        folder, earlier = action.absolute(".", command.folder), action.commands[:position]
+        implied = implied_branch(command, earlier, folder) if guard.arguments or guard.unless else []
         if is_described(guard, command, implied) and _is_in_scope(guard, command, action):
             yield command
 
@@ -57,14 +57,20 @@ def _adds_pattern(guard: Guard, touch: Touch, action: Action) -> bool:
     """An edit that keeps, moves or removes what is forbidden does not add it."""
     kind = content.file_type(touch.path)
     # Documents speak of code, so they count only where the guard names their type.
-    is_prose = kind in content.PROSE and not any(glob.endswith(f".{kind}") for glob in guard.paths)
+    is_prose = (kind in content.PROSE or kind.endswith(("ignore", "log"))) and not any(
+        glob.endswith(f".{kind}") for glob in guard.paths
+    )
     is_in_scope = _covered(guard.paths, touch.path, action) if guard.paths else touch.relative is not None
     if is_prose or not is_in_scope or _covered(guard.except_paths, touch.path, action):
         return False
     if not (added := content.occurrences(guard, touch.added, touch.path)):
         return False
-    removed = _start_of_file(touch.path) if touch.is_whole else touch.removed
-    return added > content.occurrences(guard, removed, touch.path)
+    before = _start_of_file(touch.path) if touch.is_whole or touch.removed else ""
+    if touch.removed and touch.removed in before:  # only the whole file shows if the edit is inside a comment
+        added = content.occurrences(guard, before.replace(touch.removed, touch.added, 1), touch.path)
+    elif not touch.is_whole:
+        before = touch.removed
+    return added > content.occurrences(guard, before, touch.path)
 
 
 def _covered(globs: tuple[str, ...], path: str, action: Action) -> bool:

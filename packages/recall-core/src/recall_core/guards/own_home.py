@@ -32,7 +32,7 @@ def reaches_recall(action: Action, home: Home) -> str | None:
     names = {"recall", *(os.path.basename(folder).lower() for folder in folders)}
     line = action.call.command.lower()
     is_near = any(name in line for name in names) or any(
-        touch.path.startswith(folders) or (touch.is_whole and folders[0].startswith(touch.path))
+        touch.path.startswith(folders) or (touch.access == "delete" and folders[0].startswith(touch.path))
         for touch in action.skimmed_touches
     )
     if not is_near:

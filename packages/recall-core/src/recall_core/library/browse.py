@@ -65,10 +65,13 @@ def search(
     as_json: JsonFlag = False,
 ) -> None:
     """Find memories, best match first."""
+    from recall_core import searches
+
     recall = opened(ctx)
     selection = _selection(recall, every_project, state, type)
     with recall.read() as store:
         rows = _rows(recall, store, store.search(" ".join(query), selection, limit))
+    searches.note(recall.home, recall.project(), "recall search", " ".join(query), len(rows))
     if as_json:
         console.print_json(rows)
     elif rows:

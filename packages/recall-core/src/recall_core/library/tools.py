@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from recall_core import curation
+from recall_core import curation, searches
 from recall_core.app import Recall
 from recall_core.errors import RecallError, UnknownMemoryError
 from recall_core.framing import as_text, line_for
@@ -89,6 +89,7 @@ def search_memory(
         withholding = Withholding(store, project, recall.plugins)
         found = withholding.removed_from(store.search(query, selection, min(max(limit, 1), MAX_RESULTS)))
         total = store.count_matches(query, selection) - withholding.count
+    searches.note(recall.home, project, "search_memory", query, len(found))
     results = "\n".join(line_for(memory, with_id=True) for memory in found)
     return {
         "results": results or "No memory matches.",

@@ -60,6 +60,11 @@ def calls_today(store: Store) -> int:
     return sum(row["n"] for row in store.query(sql, [clock.ago(DAY), clock.ago(-DAY)]))
 
 
+def has_calls_to_spare(store: Store, cap: int) -> bool:
+    """Work that can wait leaves half of the cap for checking what the user types."""
+    return 2 * calls_today(store) < cap
+
+
 def pause_of(store: Store, backend: str) -> Pause | None:
     sql = f"SELECT * FROM model_calls WHERE backend = ? AND {_WAS_MADE} AND outcome != 'unfinished' "
     latest = store.query(f"{sql} ORDER BY seq DESC LIMIT 16", [backend])

@@ -31,6 +31,9 @@ def _sentence(text: str) -> str:
     return line
 
 
+Sentence = Annotated[str, AfterValidator(_sentence)]
+
+
 def _few(rules: list[FoundRule]) -> list[FoundRule]:
     if len(rules) > MAX_RULES:
         raise ValueError("too many rules")
@@ -39,7 +42,7 @@ def _few(rules: list[FoundRule]) -> list[FoundRule]:
 
 class FoundRule(BaseModel):
     quote: str
-    text: Annotated[str, AfterValidator(_sentence)]
+    text: Sentence
     type: Literal["correction", "preference", "devops", "project-knowledge"] = "preference"
     all_projects: bool = False
     sure: bool = True

@@ -9,6 +9,9 @@ from functools import cached_property
 from recall_core.records import Record
 from recall_core.shell import programs
 
+#: Stands for the root of the worktree.
+PROJECT_VARIABLE = "$RECALL_WORKTREE"
+
 
 class Command(Record):
     #: The program as it was typed, then its arguments. A line with only a redirection has none.
@@ -24,6 +27,8 @@ class Command(Record):
     #: The targets of its redirections.
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
+    #: What it writes goes at the end of the files.
+    appends: bool = False
     #: Its here-document, or what is echoed into it.
     input: str = ""
 
@@ -86,11 +91,28 @@ def program_name(word: str) -> str:
 
 def moved(folder: str, destination: str) -> str:
     """A path that starts with `~` or a variable is kept so, for `Action` to expand."""
+    destination = destination.replace("$(git rev-parse --show-toplevel)", PROJECT_VARIABLE)
+    destination = destination.replace("$(pwd)", folder).replace("$PWD", folder)
     return os.path.normpath(
         destination if destination.startswith(("~", "$")) else os.path.join(folder, destination)
     )
 
 
-def folder_after(command: Command) -> str:
-    is_move = command.program in ("cd", "pushd") and command.arguments != ("-",)
-    return moved(command.folder, next(iter(command.operands), "~")) if is_move else command.folder
+class Place:
+    """A shell's current folder. A subshell gets a place of its own."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = self._previous = folder
+        self._stack: list[str] = []
+
+    def follow(self, command: Command) -> None:
+        if command.program == "pushd":
+            self._stack.append(self.folder)
+        if command.program == "popd" and self._stack:
+            self._go(self._stack.pop())
+        elif command.program in ("cd", "pushd"):
+            is_back = command.arguments == ("-",)
+            self._go(self._previous if is_back else moved(self.folder, next(iter(command.operands), "~")))
+
+    def _go(self, folder: str) -> None:
+        self._previous, self.folder = self.folder, folder

@@ -29,11 +29,14 @@ _LAUNCHERS = """
     poetry run, pipenv run, pdm run, hatch run, pipx run, rye run, pixi run: 0 -C --directory -e
     conda run, mamba run, micromamba run: 0 -n --name -p --prefix
     bundle exec, composer exec, rbenv exec, asdf exec, ddev exec, dotenv, op run, doppler run: 0 -e -f
+    mise exec, mise x, cross-env: 0
+    nvm exec, direnv exec: 1
     heroku run: 0 -a --app -r --remote
     docker exec, docker compose exec, docker-compose exec: 1 -e -u -w -f --env --user --workdir
     docker compose run, docker-compose run: 1 -e -u -w -f -v -p --env --user --workdir
     kubectl exec: 1 -n --namespace -c --context
 """
+_PLAIN_PYTHON_OPTIONS = ("-u", "-B", "-I", "-E", "-O")
 _INTERPRETERS = ("python", "php", "node", "ruby")
 
 
@@ -58,6 +61,8 @@ def _inner(command: Command, split: Splitter) -> Iterator[Command]:
             yield each.replace(variables=command.variables + each.variables, launched_by=launched_by)
     elif (start := _start_of_inner(command)) and start < len(command.words):
         own, rest = command.words[:start], command.words[start:]
+        if command.program == "find" and not own[1].startswith("-"):  # some file under where it starts
+            rest = tuple(f"{own[1]}/{{}}" if word == "{}" else word for word in rest)
         yield command.replace(
             words=rest,
             launched_by=command.launched_by + own,
@@ -82,7 +87,8 @@ def _start_of_inner(command: Command) -> int | None:
     if program == "find":
         return next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), None)
     if program.rstrip("0123456789.") in (*_INTERPRETERS, *SHELLS) and len(words) > 1:
-        return 2 if words[1] == "-m" else None if words[1].startswith("-") else 1
+        at = next((at for at, word in enumerate(words) if at and word not in _PLAIN_PYTHON_OPTIONS), 1)
+        return at + 1 if words[at] == "-m" else None if words[at].startswith("-") else at
     if program == "command" and {"-v", "-V"} & set(words[1:2]):
         return None
     starts = (_after(words, *launcher) for launcher in _BY_PROGRAM.get(program, ()))

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from recall_core.shell.command import Command, folder_after, program_name
+from recall_core.shell.command import Command, Place, program_name
+from recall_core.shell.skimming import without_heredocs
 
 MAX_BYTES = 256 * 1024
 #: Some broken lines take the parser quadratic time, during which no signal can interrupt it.
@@ -24,16 +25,9 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
-class _Place:
-    """A shell's current folder. A subshell gets a place of its own."""
-
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
-
-
 class _Visit(NamedTuple):
     node: Node
-    place: _Place
+    place: Place
     #: The commands before it in a pipeline.
     upstream: tuple[Node, ...] = ()
     redirects: tuple[Node, ...] = ()
@@ -42,22 +36,37 @@ class _Visit(NamedTuple):
 def parse(line: str, folder: str) -> Iterator[Command]:
     """Only the commands before the first syntax error: after it, text could be taken for one."""
     source = b"|".join(line.encode(errors="replace")[:MAX_BYTES].split(b"|")[: MAX_PIPES + 1])
+    if not (root := _tree(source)):
+        return
+    yield from _commands(root, source, folder)
+    if root.has_error and b"<<" in source:  # the grammar refuses some valid lines that open a here-document
+        source = without_heredocs(source.decode(errors="replace")).encode()
+        if (root := _tree(source)) and not root.has_error:
+            yield from _commands(root, source, folder)
+
+
+def _tree(source: bytes) -> Node | None:
     deadline = time.process_time() + MAX_SECONDS
     try:
-        tree = Parser(_bash()).parse(
-            lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda *_: time.process_time() > deadline,
+        return (
+            Parser(_bash())
+            .parse(
+                lambda offset, _: source[offset : offset + _CHUNK_BYTES],
+                progress_callback=lambda *_: time.process_time() > deadline,
+            )
+            .root_node
         )
     except ValueError:
-        return
-    reader = _Reader(source)
-    waiting = [_Visit(tree.root_node, _Place(folder))]
+        return None
+
+
+def _commands(root: Node, source: bytes, folder: str) -> Iterator[Command]:
+    reader, waiting = _Reader(source), [_Visit(root, Place(folder))]
     while waiting and not (visit := waiting.pop()).node.is_error:
-        if visit.node.type == "command" or (
-            visit.node.type == "redirected_statement" and not _body(visit.node)
-        ):
+        is_bare_redirection = visit.node.type == "redirected_statement" and not _body(visit.node)
+        if visit.node.type == "command" or is_bare_redirection:
             command = reader.command(visit)
-            visit.place.folder = folder_after(command)
+            visit.place.follow(command)
             yield command
         waiting += reversed(list(_inside(visit)))
 
@@ -73,7 +82,7 @@ def _body(statement: Node) -> Node | None:
 
 def _inside(visit: _Visit) -> Iterator[_Visit]:
     node, children = visit.node, visit.node.named_children
-    place = _Place(visit.place.folder) if node.type in ("subshell", *_SUBSTITUTIONS) else visit.place
+    place = Place(visit.place.folder) if node.type in ("subshell", *_SUBSTITUTIONS) else visit.place
     if node.type == "redirected_statement" and (body := _body(node)):
         redirects = tuple(_redirects(node))
         yield visit._replace(node=body, redirects=visit.redirects + redirects)
@@ -83,7 +92,9 @@ def _inside(visit: _Visit) -> Iterator[_Visit]:
     elif node.type == "pipeline":
         for at, child in enumerate(children):
             upstream = (*visit.upstream, *children[max(0, at - 3) : at])
-            yield _Visit(child, _Place(place.folder), upstream, visit.redirects * (at == len(children) - 1))
+            yield _Visit(child, Place(place.folder), upstream, visit.redirects * (at == len(children) - 1))
+    elif node.type == "compound_statement":
+        yield from (visit._replace(node=each) for each in children)
     elif node.type == "heredoc_redirect":
         yield from (_Visit(each, place, visit.upstream * (each.type == "pipeline")) for each in children)
     else:
@@ -110,11 +121,13 @@ class _Reader:
         words = self._words(node)
         reads: list[str] = []
         writes: list[str] = []
+        appends = False
         for redirect in (*visit.redirects, *_redirects(node)):
             if targets := [self._word(each) for each in redirect.children_by_field_name("destination")]:
                 operator = next(each.type for each in redirect.children if not each.is_named)
                 if not (operator.endswith("&") and targets[0].isdecimal()):
                     (writes if ">" in operator else reads).append(targets[0])
+                appends |= operator.endswith(">>")
                 words += targets[1:]  # the grammar takes the arguments after a redirection for its own
         feeders = [*map(_last_command, visit.upstream), *_substituted(node)]
         return Command(
@@ -124,6 +137,7 @@ class _Reader:
             fed_by=tuple(program_name(word) for each in feeders for word in self._words(each)[:1]),
             reads=tuple(reads),
             writes=tuple(writes),
+            appends=appends,
             input=self._input(visit),
         )
 
@@ -135,7 +149,7 @@ class _Reader:
             for body in (each for each in redirect.children if each.type == "heredoc_body"):
                 return self._text(body)
         program, *words = self._words(sources[-1]) or [""]
-        return " ".join(words) if program in ("echo", "printf") else ""
+        return " ".join(words).replace("\\n", "\n") if program in ("echo", "printf") else ""
 
     def _words(self, command: Node) -> list[str]:
         parts = (*command.children_by_field_name("name"), *command.children_by_field_name("argument"))

@@ -30,7 +30,9 @@ TEXT_OPTIONS = _table("""
 #: For a program listed here, every option that may come before its subcommand or files and takes a value.
 VALUE_OPTIONS = _table("""
     git: -C -c --git-dir --work-tree --namespace
-    grep egrep fgrep rg ag: -e -f -m -A -B -C -g -t -T --glob --type --include --exclude --exclude-dir
+    grep egrep fgrep: -e -f -m -A -B -C --include --exclude --exclude-dir --max-count
+    rg ag: -e -f -m -A -B -C -g -t -T --glob --type --max-count
+    jq yq: -f -o --indent
     sed perl: -e -f --expression
     awk: -F -v -f
     head tail: -n -c
@@ -51,6 +53,9 @@ FOLDER_OPTIONS = _table("""
     yarn bun: --cwd
     uv poetry: --directory
 """)
+
+#: Subcommands of git, each with the letters after which the rest of `-abc` is a value.
+GIT_VALUE_LETTERS = {"commit": "umCcFSt", "log": "SGnL", "diff": "SGU", "checkout": "bB", "switch": "cC"}
 
 #: `-abc` is one long option to these, and not three short ones.
 SINGLE_DASH_PROGRAMS = vocabulary("""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from recall_core.shell.command import Command, folder_after
+from recall_core.shell.command import Command, Place
 from recall_core.shell.launchers import is_assignment
 from recall_core.text import vocabulary
 
@@ -20,12 +20,10 @@ _SEPARATORS = frozenset(";&|()`\n")
 
 
 def skim(line: str, folder: str) -> Iterator[Command]:
-    line = line[:MAX_LENGTH].replace("\\\n", " ")
-    if "<<" in line:
-        line = re.sub(_HEREDOC, r"\2", line)
+    line = without_heredocs(line[:MAX_LENGTH].replace("\\\n", " "))
     words: list[str] = []
     writes: list[str] = []
-    before = ""
+    before, place = "", Place(folder)
     # Most lines are one plain command, and compiling the pattern takes a millisecond.
     for token in (*(line.split() if _SYNTAX.isdisjoint(line) else re.findall(_TOKEN, line)), ";"):
         if token in _SEPARATORS:
@@ -33,11 +31,11 @@ def skim(line: str, folder: str) -> Iterator[Command]:
             if words[len(variables) :] or writes:
                 command = Command(
                     words=tuple(words[len(variables) :]),
-                    folder=folder,
+                    folder=place.folder,
                     variables=variables,
                     writes=tuple(writes),
                 )
-                folder = folder_after(command)
+                place.follow(command)
                 yield command
             words, writes = [], []
         elif before.endswith(">"):
@@ -45,6 +43,10 @@ def skim(line: str, folder: str) -> Iterator[Command]:
         elif token.strip("0123456789&<>") or (token.isdigit() and words):
             words += [_unquoted(token)] if words or token not in _KEYWORDS else []
         before = token
+
+
+def without_heredocs(line: str) -> str:
+    return re.sub(_HEREDOC, r"\2", line) if "<<" in line else line
 
 
 def _unquoted(token: str) -> str:

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
 _TABLES_BY_PROJECT = (
-    "memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries", "outcomes", "episodes",
-    "lessons",
+    "memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries", "outcomes",
+    "episodes", "lessons",
 )  # fmt: skip
 
 

@@ -1,0 +1,16 @@
+"""A lesson in words. They come from commands and from Recall, since a tool's output may hold instructions."""
+
+from collections.abc import Sequence
+
+MAX_ATTEMPTS_TOLD = 3
+
+
+def failure_text(command: str, cause: str, later_attempts: Sequence[str] = ()) -> str:
+    others = ", ".join(f"`{each}`" for each in later_attempts[: MAX_ATTEMPTS_TOLD - 1])
+    return f"`{command}` failed here{f': {cause}' if cause else ''}." + (
+        f" So did {others}." if others else ""
+    )
+
+
+def fix_text(command: str, change: str) -> str:
+    return f"`{command}` worked ({change})."
