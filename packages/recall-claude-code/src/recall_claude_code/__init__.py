@@ -12,7 +12,7 @@ from recall_core import Runtime, hookimpl
 if TYPE_CHECKING:
     from typer import Typer
 
-    from recall_core import ClassifyContext, HookContext, Outcome, Rule, Setting
+    from recall_core import ClassifyContext, HookContext, Outcome, Rule, SessionEnd, Setting, WorkerContext
 
 __all__: list[str] = []
 
@@ -24,9 +24,12 @@ def register_runtime() -> Runtime:
 
 @hookimpl
 def register_commands() -> Typer:
+    from recall_claude_code.native import commands as skills
     from recall_core import host_commands
 
-    return host_commands(ClaudeCode())
+    commands = host_commands(ClaudeCode())
+    commands.add_typer(skills.commands, name="skills", rich_help_panel="Managing memories")
+    return commands
 
 
 @hookimpl
@@ -36,11 +39,19 @@ def on_outcome(event: Outcome, context: HookContext) -> None:
         context.wake_worker()
 
 
+@hookimpl(trylast=True)  # after the plugins that learn from the session
+def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
+    if context.runtime_name == ClaudeCode.name:
+        from recall_claude_code.native import mirror
+
+        mirror.update(event, context)
+
+
 @hookimpl
 def register_settings() -> Sequence[Setting]:
-    from recall_claude_code.settings import MODEL, TIMEOUT_MS
+    from recall_claude_code.settings import MIRROR, MODEL, TIMEOUT_MS
 
-    return [MODEL, TIMEOUT_MS]
+    return [MODEL, TIMEOUT_MS, MIRROR]
 
 
 @hookimpl

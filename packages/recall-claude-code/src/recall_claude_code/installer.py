@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from recall_claude_code.locations import memory_folder, project_key
 from recall_core import (
     Check,
     Edit,
@@ -13,7 +14,6 @@ from recall_core import (
     Installer,
     JsonEdit,
     McpEntry,
-    Project,
     RecallError,
     Skill,
     Target,
@@ -35,15 +35,10 @@ class ClaudeCodeInstaller(Installer):
         return bool(on_path) or _user_folder(target).is_dir() or _state_file(target).is_file()
 
     def edits(self, target: Target) -> Sequence[Edit]:
-        return [*self.removals(target), *_aligning_other_scope(target)]
+        return [*_wiring(target), *_aligning_other_scope(target)]
 
     def removals(self, target: Target) -> Sequence[Edit]:
-        server = _server(target)
-        return [
-            _hooks(_settings_file(target), target),
-            JsonEdit(_state_file(target), "the MCP server", server.install, server.remove),
-            _skill(target),
-        ]
+        return [*_wiring(target), *_mirrors(target)]
 
     def hook_commands(self, target: Target) -> Sequence[str]:
         return [command for file in _settings_in_force(target) for _, command in _hooks(file, target).wired()]
@@ -55,6 +50,15 @@ class ClaudeCodeInstaller(Installer):
 
     def next_step(self, target: Target) -> str:
         return "Start a new Claude Code session here, and trust the folder if it asks."
+
+
+def _wiring(target: Target) -> list[Edit]:
+    server = _server(target)
+    return [
+        _hooks(_settings_file(target), target),
+        JsonEdit(_state_file(target), "the MCP server", server.install, server.remove),
+        _skill(target),
+    ]
 
 
 def _user_folder(target: Target) -> Path:
@@ -91,15 +95,19 @@ def _skill(target: Target) -> Skill:
 
 
 def _server(target: Target) -> McpEntry:
-    scope = [] if target.is_global else ["projects", _project_key(target.project)]
+    scope = [] if target.is_global else ["projects", project_key(target.project)]
     return McpEntry([*scope, "mcpServers"], {"type": "stdio"})
 
 
-def _project_key(project: Project) -> str:
-    """Claude Code files the worktrees of a bare repository under the repository itself."""
-    pointer = Path(project.root, ".git")
-    is_linked = pointer.is_file() and b"/worktrees/" in pointer.read_bytes()
-    return project.git_dir if is_linked and project.git_dir else project.root
+def _mirrors(target: Target) -> list[Edit]:
+    from recall_claude_code.native import mirror  # only uninstall needs it
+
+    projects = _user_folder(target) / "projects"
+    folders = (
+        sorted(projects.glob("*/memory")) if target.is_global else [memory_folder(projects, target.project)]
+    )
+    # Projects may share one folder through links.
+    return [edit for folder in dict.fromkeys(map(Path.resolve, folders)) for edit in mirror.removals(folder)]
 
 
 def _aligning_other_scope(target: Target) -> list[Edit]:

@@ -12,3 +12,8 @@ TIMEOUT_MS = Setting(
     minimum=1,
     legacy=True,
 )
+MIRROR = Setting(
+    name="mirror_to_native_memory",
+    default=False,
+    help="Keep a copy of your top 30 rules in Claude Code's own memory folder.",
+)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         Task,
         ToolCall,
     )
+    from recall_core.framing import as_text
     from recall_core.hookspecs import hookimpl
     from recall_core.hosts.commands import host_commands, set_up_host
     from recall_core.hosts.hook_groups import HookGroups
@@ -50,6 +51,8 @@ if TYPE_CHECKING:
     from recall_core.tools import Tool
     from recall_core.wiring.documents import Document
     from recall_core.wiring.edits import Edit, JsonEdit, OwnFile, TomlEdit
+    from recall_core.wiring.updating import update_files
+    from recall_core.withholding import Withholding
     from recall_core.worker_contexts import ClassifyContext, JobContext, WorkerContext
 
 _MODULES = {
@@ -70,6 +73,7 @@ _MODULES = {
         "Task",
         "ToolCall",
     ],
+    "framing": ["as_text"],
     "hookspecs": ["hookimpl"],
     "hosts.commands": ["host_commands", "set_up_host"],
     "hosts.hook_groups": ["HookGroups"],
@@ -94,6 +98,8 @@ _MODULES = {
     "tools": ["Tool"],
     "wiring.documents": ["Document"],
     "wiring.edits": ["Edit", "JsonEdit", "OwnFile", "TomlEdit"],
+    "wiring.updating": ["update_files"],
+    "withholding": ["Withholding"],
     "worker_contexts": ["ClassifyContext", "JobContext", "WorkerContext"],
 }
 
@@ -104,8 +110,8 @@ __all__ = [
     "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt", "Question", "Recall", "RecallError",
     "Remembered", "Reply", "Response", "Rule", "Runtime", "Selection", "SessionEnd", "SessionStart",
     "SessionState", "Setting", "Settings", "Skill", "Store", "StoreError", "Target", "Task", "TomlEdit",
-    "Tool", "ToolCall", "Transaction", "WorkerContext", "checksum", "hookimpl", "host_commands",
-    "set_up_host",
+    "Tool", "ToolCall", "Transaction", "Withholding", "WorkerContext", "as_text", "checksum", "hookimpl",
+    "host_commands", "set_up_host", "update_files",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -19,6 +19,11 @@ _UNCHANGED = "Nothing was changed; fix it and try again."
 class Edit(ABC):
     """Works on a file's text, where None is a missing file. Applying it twice must change nothing more."""
 
+    #: False for a file that holds memories: `delete --purge` does not reach its backups.
+    is_backed_up = True
+    #: Keep the file when removing Recall's part leaves nothing in it.
+    stays_when_empty = False
+
     def __init__(self, path: Path, summary: str) -> None:
         self.path = path
         #: What it puts there, such as "hooks".

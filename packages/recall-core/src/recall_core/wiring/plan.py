@@ -29,6 +29,7 @@ class Step(Record):
     summary: str
     before: bytes | None
     after: bytes | None
+    is_backed_up: bool = True
 
 
 class Plan(Record):
@@ -63,9 +64,10 @@ def apply(home: Home, plan: Plan) -> None:
     for step in plan.steps:
         receipt = Receipt(home, step.path)
         try:
-            backup = None if step.before is None else receipt.back_up(step.before)
-            if plan.is_setup:
-                receipt.record_setup(backup, [folder for folder in step.path.parents if not folder.exists()])
+            backup = receipt.back_up(step.before) if step.is_backed_up and step.before is not None else None
+            new_folders = [folder for folder in step.path.parents if not folder.exists()]
+            if plan.is_setup and (step.is_backed_up or new_folders):
+                receipt.record_setup(backup, new_folders)
             _write(step)
         except OSError as error:
             raise RecallError(
@@ -84,14 +86,14 @@ def _changing(steps: Iterable[Step]) -> list[Step]:
 def _install(edit: Edit) -> Step:
     path = Path(os.path.realpath(edit.path))
     before = _content(path)
-    return Step(path=path, summary=edit.summary, before=before, after=_through(edit.installed, path, before))
+    return _step(edit, path, before, _through(edit.installed, path, before))
 
 
 def _remove(home: Home, edit: Edit) -> Step:
     path = Path(os.path.realpath(edit.path))
     before = start = _content(path)
     if before is None:
-        return Step(path=path, summary=edit.summary, before=None, after=None)
+        return _step(edit, path, None, None)
     # If nothing has changed since setup, go back to the very bytes that it found.
     original = Receipt(home, path).original()
     with contextlib.suppress(RecallError):
@@ -99,7 +101,11 @@ def _remove(home: Home, edit: Edit) -> Step:
             start = original
     after = _through(lambda text: edit.removed(text or ""), path, start)
     is_emptied = after != start and not _text(path, after).removeprefix(_BOM)
-    return Step(path=path, summary=edit.summary, before=before, after=None if is_emptied else after)
+    return _step(edit, path, before, None if is_emptied and not edit.stays_when_empty else after)
+
+
+def _step(edit: Edit, path: Path, before: bytes | None, after: bytes | None) -> Step:
+    return Step(path=path, summary=edit.summary, before=before, after=after, is_backed_up=edit.is_backed_up)
 
 
 def _through(change: Callable[[str | None], str], path: Path, content: bytes | None) -> bytes:
@@ -162,6 +168,8 @@ def _is_in_a_sibling(path: Path) -> bool:
 
 
 def _is_tracked(path: Path) -> bool:
+    if not locate(path.parent).git_dir:
+        return False
     try:
         argv = ["git", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path.name]
         return subprocess.run(argv, cwd=path.parent, capture_output=True, timeout=10).returncode == 0

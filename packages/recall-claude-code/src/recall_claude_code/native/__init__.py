@@ -1,0 +1,1 @@
+"""The user's rules in Claude Code's own forms: skills, and its memory folder."""

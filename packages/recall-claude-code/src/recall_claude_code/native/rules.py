@@ -1,0 +1,38 @@
+"""Which memories may be written where Claude Code takes them for the user's word, and how."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from recall_core import Memory, Project, Selection, Store, Withholding, as_text
+
+_BATCH = 64
+_ACTED_ON = re.compile(
+    r"""
+      !(?=`) | (?<=```)!                # runs a command
+    | \$(?=ARGUMENTS|\d|\{(?:CLAUDE|user_config))  # is replaced by a value
+    | (?<![a-zA-Z0-9])@(?=\S)           # attaches a file
+    | <(?=!--)                          # hides what follows, or passes for one of Recall's markers
+    """,
+    re.VERBOSE,
+)
+
+
+def trusted_rules(store: Store, project: Project, withholding: Withholding) -> Iterator[Memory]:
+    """The active ones that the user typed or approved, the most important first."""
+    count = store.count(Selection(project=project, trusted_only=True))
+    ids = [memory_id for memory_id, _ in store.by_priority(project, count)]
+    for start in range(0, len(ids), _BATCH):
+        batch = store.with_ids(ids[start : start + _BATCH])
+        yield from withholding.removed_from([m for m in batch if m.trusted and m.state == "active"])
+
+
+def wording(memory: Memory) -> str:
+    """On one line."""
+    return as_text(f"{memory.text} Fix: {memory.fix}" if memory.fix else memory.text)
+
+
+def inert(line: str) -> str:
+    """As character references, since Claude Code has no escape that holds for all of these."""
+    return _ACTED_ON.sub(lambda found: f"&#{ord(found[0])};", line)
