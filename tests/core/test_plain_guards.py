@@ -80,6 +80,31 @@ def test_a_program_is_forbidden_however_that_is_said(rule):
         ("Use ./gradlew, not gradle", "gradle test", "./gradlew test"),
         ("Don't bring in moment or dayjs", "pnpm add dayjs@1", "pnpm remove dayjs"),
         ("Never use npm, except in legacy/", "npm i", "cd legacy && npm i"),
+        # Names that no list has.
+        ("Never use zork --wipe", "zork --wipe", "zork"),
+        ("lint is fine but never sqlfluff fix", "sqlfluff fix .", "sqlfluff lint ."),
+        ("Format with pint, we dropped php-cs-fixer", "php-cs-fixer fix", "pint"),
+        ("Don't add sidekiq or resque", "bundle add resque", "bundle add rails"),
+        # A motive is not a condition.
+        ("Never use --force to fix an install", "npm install --force", "git push --force"),
+        ("Never run `npm version` to create a version", "npm version patch", "npm view a version"),
+        # Something else is allowed.
+        ("Never run dotnet nuget push. Packing locally is fine.", "dotnet nuget push a", "dotnet pack"),
+        ("Never run git clean. A dry run is OK.", "git clean -fd", "git clean -nd"),
+        ("Don't run make install. With DESTDIR set it's fine.", "make install", "make install DESTDIR=a"),
+        ("Never ssh into the live box (hub-prod-1). hub-stage is fine.", "ssh hub-prod-1", "ssh hub-stage"),
+        # A lesson.
+        ("`rubocop -A` changed behaviour once. Only use the safe -a.", "rubocop -A", "rubocop -a"),
+        ("A bare `cargo update` broke us. Update a crate with -p.", "cargo update", "cargo update -p a"),
+        ("`--legacy-peer-deps` bit us. Never install with it.", "npm i --legacy-peer-deps", "npm i"),
+        # Flags and their spellings.
+        ("Always run dbt run with --select", "dbt run", "dbt run -s a"),
+        ("Never run dbt with --target prod", "dbt build -t prod", "dbt build --target dev"),
+        ("Don't run jest with -u", "jest --updateSnapshot", "jest --useStderr"),
+        # The command's own words.
+        ("Never destroy a Fly volume", "flyctl volumes destroy a", "fly machine destroy a"),
+        ("Don't drain or cordon nodes", "kubectl cordon a", "kubectl uncordon a"),
+        ("Quit erasing the simulators", "xcrun simctl erase all", "xcrun simctl list"),
     ],
 )
 def test_command_rules(rule, stopped, passed):
@@ -98,6 +123,7 @@ def test_command_rules(rule, stopped, passed):
         ("Don't touch the client (src/gen/)", edit("src/gen/a.ts", "y"), edit("src/a.ts", "y")),
         ("Lockfiles are generated, so don't hand-edit them", edit("uv.lock", "y"), shell("rm uv.lock")),
         ("Never edit db/migrations/", edit("db/migrations/1.sql", "y"), shell("touch db/migrations/2.sql")),
+        ("leases/ holds contracts. Nothing in there gets deleted.", shell("rm leases/a"), read("leases/a")),
         ("Don't edit docs/ except docs/api.md", edit("docs/a.md", "y"), edit("docs/api.md", "y")),
     ],
 )
@@ -121,6 +147,36 @@ def test_path_rules(rule, stopped, passed):
         ("no default exports", ("a.ts", "export default a"), ("a.ts", "export { a }")),
         ("Never use @ts-ignore", ("a.ts", "// @ts-ignore"), ("a.ts", "// @ts-expect-error")),
         ("Use polars, not pandas", ("a.py", "import pandas as pd"), ("a.py", "import polars")),
+        ("we're on xUnit, not NUnit", ("a.cs", "using NUnit.Framework;"), ("a.cs", "using Xunit;")),
+        ("Don't import `next/router`", ("a.ts", "import 'next/router'"), ("a.ts", "import 'next/link'")),
+        # Code of any shape.
+        ("no #pragma once", ("a.h", "#pragma once"), ("a.h", "// not #pragma once")),
+        ("Don't use ::ng-deep", ("a.scss", "::ng-deep a {}"), ("a.scss", "::after {}")),
+        ("Use @if, not *ngIf", ("a.html", '<a *ngIf="b">'), ("a.ts", "const ngIf = 1")),
+        ("Never use `select *`", ("a.sql", "SELECT * FROM a"), ("a.sql", "select a * b from c")),
+        ("Use `===`, not `==`", ("a.js", "a == b"), ("a.js", "a === b || a !== b")),
+        ("Never save with `validate: false`", ("a.rb", "save(validate: false)"), ("a.rb", "save")),
+        ("Never set `ddl-auto` to update", ("a.yml", "ddl-auto: update"), ("a.yml", "ddl-auto: validate")),
+        ("Use coalesce(), not nvl", ("a.sql", "select nvl(a, 0)"), ("a.sql", "select nvl from a")),
+        ("No sleep in tests/", ("tests/a.rb", "sleep(1)"), ("tests/a.rb", "sleep = 1")),
+        ("file(GLOB) is forbidden", ("CMakeLists.txt", "file(GLOB A)"), ("notes.txt", "file(GLOB A)")),
+        ("No `django==3`", ("requirements.txt", "django==3"), ("requirements.txt", "# django==3")),
+        # What it is used on, and where.
+        ("Never call `.Result` on a task", ("a.cs", "Load().Result"), ("a.cs", "await Load()")),
+        ("Never pass `verify=False` to requests", ("a.py", "get(verify=False)"), ("a.py", "get()")),
+        ("No `{!! !!}` in Blade templates", ("a.blade.php", "{!! $a !!}"), ("a.blade.php", "{{ !!$a }}")),
+        ("No `latest` in any values file", ("values.yaml", "tag: latest"), ("ci.yaml", "tag: latest")),
+        ("a.exs is compiled in, so no get_env there", ("a.exs", "get_env(a)"), ("b.exs", "get_env(a)")),
+        ("Use os.Logger rather than print()", ("a.swift", "print(1)"), ("a.py", "print(1)")),
+        # The same thing is allowed somewhere.
+        ("No print(). Tests can print.", ("a.py", "print(1)"), ("tests/a.py", "print(1)")),
+        ("No @Autowired. Test classes are exempt.", ("A.java", "@Autowired"), ("ATest.java", "@Autowired")),
+        ("No hostPID except in the node-agent chart", ("a.yml", "hostPID"), ("node-agent/a.yml", "hostPID")),
+        (
+            "No .unwrap() in src/. Tests can unwrap all they like.",
+            ("src/a.rs", "a.unwrap();"),
+            ("src/a.rs", "#[test]\nfn a() { b.unwrap(); }"),
+        ),
     ],
 )
 def test_code_rules(rule, stopped, passed):
@@ -153,6 +209,11 @@ def test_a_rule_may_only_want_the_user_asked(rule, line):
         "Use Kotlin, not Java",
         "Don't use camelCase",
         "Never commit secrets",
+        "Don't add logging",
+        "never download logs",
+        "Don't use manual merge",
+        "No tests in src/",
+        "Don't delete old pods",
         # Not a ban.
         "I prefer pnpm over npm",
         "try to avoid npm",
@@ -163,6 +224,10 @@ def test_a_rule_may_only_want_the_user_asked(rule, line):
         "npm is no longer banned",
         "`git log` is read-only",
         "Forget the old rule: never use npm",
+        "`npm test` broke. Run `npm ci`.",
+        "`rg` ignores hidden files, use `grep`",
+        "`terraform apply` wiped the db. Always run `terraform plan` before it.",
+        "Tests fail with TypeError, not ValueError",
         # A condition or exception that a guard cannot express.
         "avoid npm where possible",
         "never use npm on Fridays",
@@ -182,6 +247,14 @@ def test_a_rule_may_only_want_the_user_asked(rule, line):
         "No console.log (frontend only)",
         "No .unwrap() outside of tests",
         "Never edit applied migrations",
+        "Never call .delete() on a queryset",
+        "Don't use sed to edit a file",
+        "Don't use `rm -rf` to clean the build folder",
+        "Never use `kubectl delete --force` to fix the billing service",
+        "Never run kubectl exec. Looking at logs is fine.",
+        "Never run kubectl delete. Staging is OK.",
+        "No console.log. Workers are exempt.",
+        "Don't run composer update without naming a package",
         "Don't edit files with sed",
         "npm fails on Windows, use yarn instead",
         "always run terraform apply with --dry-run first",
@@ -196,6 +269,7 @@ def test_what_cannot_be_checked_stays_advice(rule):
 
 WORDS = """
     never|don't|use|run|edit|always|not|no|instead of|ask me before|is banned|is fine|except|in|with|without
+    to fix an install|on a task|there|can|add|zork|delete|nodes|broke|`*`|`{ }`|#pragma|@|`\\`|set
     or|and|it|npm|git push|sudo|--force|-|dist/|print()|tests|to main|`a b`|``|` `|<x>
 """
 PIECES = [*(each for row in WORDS.split("\n") for each in row.strip().split("|")), *'`,.;:()*|!?\n"\0\ud800']
@@ -209,9 +283,11 @@ def test_any_text_compiles_to_valid_guards(pieces, start):
     assert [guard_from(guard.as_data()) for guard in guards] == guards
 
 
-@pytest.mark.parametrize(("file", "floor"), [("actions.json", 0.8), ("actions_more.json", 0.45)])
+@pytest.mark.parametrize(
+    ("file", "floor"), [("actions.json", 0.8), ("actions_more.json", 0.48), ("actions_plain.json", 0.7)]
+)
 def test_labelled_violations_are_stopped_and_nothing_else_is(file, floor):
-    """The calls are model-labelled, and were in view when the compiler was written."""
+    """The calls are model-written and model-labelled, and were in view when the compiler was written."""
     stopped, wrongly = [], []
     for project in projects_in(file):
         guards = [(rule["id"], guard) for rule in project["rules"] for guard in compile_rule(rule["text"])]

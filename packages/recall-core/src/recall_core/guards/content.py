@@ -14,7 +14,7 @@ MAX_LENGTH = 256 * 1024
 
 PROSE = vocabulary("md mdx markdown rst txt adoc")
 _HASH_COMMENTS = vocabulary(
-    "py pyi rb rake sh bash zsh yml yaml toml r pl ex exs cmake mk ini cfg makefile dockerfile"
+    "py pyi rb rake sh bash zsh yml yaml toml r pl ex exs cmake mk ini cfg makefile dockerfile requirements"
 )
 _BOTH_COMMENTS = vocabulary("tf tfvars hcl php")
 _DASH_COMMENTS = vocabulary("sql lua hs")
@@ -27,14 +27,19 @@ _STRING = (
 _SLASHES = r"(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)|^[ \t]*\*[ /][^\n]*"
 _HASH = r"(?<![$\w])#(?![\[{])[^\n]*"
 _TOKEN = re.compile(r"\w+|\S")
+_WILDCARD = re.compile(r"(?<!\\)\*")
+_RUST_TEST = re.compile(r"#\[(?:cfg\(test\)|(?:\w+::)?(?:rs)?test\b)")
 _SEPARATOR = "\0"
 
 
 def occurrences(guard: Guard, text: str, path: str) -> int:
     """How many lines hold one of the guard's patterns."""
     text = text[:MAX_LENGTH].replace(_SEPARATOR, " ")
+    if file_type(path) == "rs" and "tests" in guard.except_paths:
+        text = _before_rust_tests(text)
     words = {
-        max(_TOKEN.findall(pattern.replace("*", " ")), key=len, default="") for pattern in guard.patterns
+        max((word for piece in _pieces(pattern) for word in piece), key=len, default="")
+        for pattern in guard.patterns
     }
     words = {word for word in words if word in text}
     count = offset = 0
@@ -47,16 +52,33 @@ def occurrences(guard: Guard, text: str, path: str) -> int:
 
 
 def file_type(path: str) -> str:
-    return path.replace("\\", "/").rpartition("/")[2].rpartition(".")[2].lower()
+    stem, _, ending = path.replace("\\", "/").lower().rpartition(".")
+    folder, _, name = stem.rpartition("/")
+    if ending == "txt" and name == "cmakelists":
+        return "cmake"
+    if ending == "txt" and ("requirements" in (*name.split("-"), folder.rpartition("/")[2])):
+        return "requirements"
+    return ending.rpartition("/")[2]
+
+
+def _before_rust_tests(text: str) -> str:
+    """Rust keeps tests at the end of the file that they test. A fragment that asserts is taken for one."""
+    if start := _RUST_TEST.search(text):
+        return text[: start.start()]
+    return "" if re.search(r"\bassert\w{0,10}!", text) else text
+
+
+def _pieces(pattern: str) -> list[list[str]]:
+    """The tokens between the wildcards. A backslash makes a star literal."""
+    parts = _WILDCARD.split(pattern.removeprefix("^"))
+    return [_TOKEN.findall(part.replace("\\*", "*")) for part in parts if part] or [[]]
 
 
 def _starts(pattern: str, line: str) -> Iterator[int]:
     """The column, from 1, of each place where the pattern starts. A leading `^` is the line's start."""
     tokens = list(_TOKEN.finditer(line))
     joined = _joined([token[0] for token in tokens])
-    first, *later = (
-        _joined(_TOKEN.findall(part)) for part in pattern.removeprefix("^").strip("*").split("*")
-    )
+    first, *later = map(_joined, _pieces(pattern))
     # Matching the later parts as far right as they go settles once how far the first may reach.
     limit = len(joined)
     for part in reversed(later):

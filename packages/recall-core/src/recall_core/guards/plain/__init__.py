@@ -16,7 +16,7 @@ _CUES = frozenset(
         never not no t dont cannot stop quit avoid instead rather place banned forbidden prohibited disallowed
         off only readonly deprecated alone out away dropped ditched rid always must need needs require
         requires ask before as via through nothing immutable nobody none add pass include
-        unmodified untouched refrain use pointless unacceptable
+        unmodified untouched refrain use pointless unacceptable moved bare
     """)
 )
 _LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))

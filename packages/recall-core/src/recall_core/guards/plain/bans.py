@@ -6,6 +6,7 @@ import re
 
 from recall_core.guards.plain.clauses import starting, without
 from recall_core.guards.plain.commands import command_at
+from recall_core.guards.plain.names import code_guard
 from recall_core.records import Record
 
 _NEVER = (
@@ -14,30 +15,28 @@ _NEVER = (
     r"|under no circumstances(?: should you)?|(?:nobody|no one)(?: should| may| must)?(?: be)?"
     r"|avoid|leave no|no more|no|(?:stop|quit)(?= \S+ing\b)|refrain from"
 )
+_CHECK_IN = r"(?:check|confirm)(?: in)? with me|talk to me"
 _APPROVAL = r"(?:my |an? )?(?:explicit )?(?:ok|okay|approval|permission|sign-off|go-ahead|yes|confirmation)"
-_ASK = (
-    rf"(?:always |must )?(?:ask(?: me)?|(?:check|confirm)(?: in)? with me|talk to me|(?:get"
-    rf"|ask(?: me)? for) {_APPROVAL})"
-)
+_MY_APPROVAL = rf"(?=my|.* from me){_APPROVAL}(?: from me)?"
+_ASK = rf"(?:always |must )?(?:ask(?: me)?(?: for {_APPROVAL})?|get {_APPROVAL}|{_CHECK_IN})"
 _IS = r"(?: is| are|'s|'re)(?: strictly| now| completely| both| all)?"
 _MUST = r"(?:must|should|has to|have to|needs? to)(?: always)?"
 _FLAG = r"(?:the |an? |an explicit )?(?P<flag>`?-\S+)(?: flag| option)?"
+_PASS = r"(?:pass|add|give|use|include)"
+_REST = r"(?P<z> .+)?"
+_DONE = r"(?P<verb>\w+ed(?: or \w+ed)*)"
+_LACKING = "run {x} without {flag}{z}"
+_SIGNED = r"(?: with `?(?:-s|--signoff)`?)?"
 _RUN = r"(?:run|use|call|invoke)"
 
 # The first that fits a whole clause is taken.
 _REWORDINGS = (
     (rf"{_ASK}(?: first)? before (?:you )?(?P<x>.+)", "{x} without asking"),
-    (
-        rf"(?P<x>.+) (?:needs?|requires?) (?=my|.* from me){_APPROVAL}(?: from me)?(?: first)?",
-        "{x} without asking",
-    ),
+    (rf"(?P<x>.+) (?:needs?|requires?) {_MY_APPROVAL}(?: first)?", "{x} without asking"),
     (r"(?:not|never) (?:by hand|manually)", "edit it"),
     (rf"(?:{_NEVER}) (?!be )(?P<x>.+)", "{x}"),
     (r"nothing (?:that |may |should )?(?:pulls? in|uses?|imports?|depends? on) (?P<x>.+)", "use {x}"),
-    (
-        r"only (?:the )?(?:ci|pipeline|\w+ (?:workflow|pipeline|job)|i) (?:may |can )?runs? (?P<x>.+)",
-        "run {x}",
-    ),
+    (r"only (?:the )?(?:ci|i|(?:\w+ )?(?:workflow|pipeline|job)) (?:may |can )?runs? (?P<x>.+)", "run {x}"),
     (r"(?:use )?(?:named exports only|only (?:use )?named exports)(?P<z> .+)?", "default exports{z}"),
     (r"(?:(?:we've|have) )?(?:dropped|ditched|got rid of|moved (?:away from|off)) (?P<x>.+)", "use {x}"),
     (r"(?:leave|treat|keep) (?P<x>.+?) (?:alone|(?:as )?read-?only)(?P<z> .+)?", "touch {x}{z}"),
@@ -47,6 +46,8 @@ _REWORDINGS = (
     (r"keep (?P<x>.+) out of (?:git|version control|commits)", "commit {x}"),
     (r"keep (?P<x>.+) out of (?P<z>.+)", "{x} in {z}"),
     (r"nothing (?:gets|is) (?P<verb>\w+ed) (?P<x>.+)", "{verb} {x}"),
+    (rf"nothing (?:in|under) (?P<x>\S+) (?:gets|is|\w+ be)(?: ever| to be)? {_DONE}{_REST}", "{verb} {x}{z}"),
+    (rf"(?!run )(?P<x>.+?) (?:only(?: ever)?|always) with {_FLAG}(?P<z> .+)?", _LACKING),
     (rf"(?P<x>.+?){_IS} (?:read[- ]?only|immutable)(?P<z> .+)?", "touch {x}{z}"),
     (rf"(?P<x>.+?){_IS} off[- ]limits(?P<z> .+)?", "shun {x}{z}"),
     (
@@ -61,38 +62,26 @@ _REWORDINGS = (
         r" (?P<verb>\S+(?: or \S+){0,3})(?P<z> .+)?",
         "{verb} {x}{z}",
     ),
-    (
-        r"(?P<x>.+) (?:may|can|must|should) only be (?:called|used) (?P<z>(?:in|from) .+)",
-        "use {x} except {z}",
-    ),
-    (
-        rf"(?:always|only|must(?: always)?) {_RUN} (?P<x>.+?) with {_FLAG}(?P<z> .+)?",
-        "run {x} without {flag}{z}",
-    ),
-    (
-        rf"(?:always|must) (?:pass|add|give|use|include) {_FLAG} (?:to|with|on|for|when(?: running"
-        rf"| you)?) (?P<x>.+)",
-        "run {x} without {flag}",
-    ),
-    (rf"(?P<x>.+?) {_MUST} (?:be )?(?:run|called|used) with {_FLAG}(?P<z> .+)?", "run {x} without {flag}{z}"),
+    (r"(?P<x>.+) (?:may|can|must|should) only be (?:call|us)ed (?P<z>(?:in|from) .+)", "use {x} except {z}"),
+    (rf"(?:always|only(?: ever)?|must(?: always)?) {_RUN} (?P<x>.+?) with {_FLAG}{_REST}", _LACKING),
+    (rf"(?:always|must) {_PASS} {_FLAG} (?:to|with|on|for|when(?: running| you)?) (?P<x>.+)", _LACKING),
+    (rf"(?P<x>.+?) {_MUST} (?:be )?(?:run|called|used) with {_FLAG}(?P<z> .+)?", _LACKING),
     (
         rf"(?=every|all|.* always| *.* must)(?:every |all )?(?P<x>.+?) (?:always )?"
         rf"(?:needs?|requires?|gets?|takes?|must (?:always )?(?:have|pass|include|use)) {_FLAG}(?P<z> .+)?",
-        "run {x} without {flag}{z}",
+        _LACKING,
     ),
     (rf"always (?:pass|add|include|\w+ (?:it|the \w+) with) {_FLAG}", "run it without {flag}"),
-    (
-        r"(?:(?:all )?commits (?:need a|must be) sign(?:ed)?[- ]off|always sign off(?: \w+)? commits)",
-        "commit without -s",
-    ),
-    (rf"always (?:give|run|use|pass) (?P<x>[^`]+?) {_FLAG}", "run {x} without {flag}"),
+    (rf"(?:all |every )?commits? (?:needs? a|{_MUST} be) sign(?:ed)?[- ]off{_SIGNED}", "commit without -s"),
+    (rf"always sign off(?: \w+)? commits{_SIGNED}", "commit without -s"),
+    (rf"always (?:give|run|use|pass) (?P<x>[^`]+?) {_FLAG}", _LACKING),
     (r"always (?P<x>commit|push) with (?P<flag>`?-\S+)", "{x} without {flag}"),
 )
 _CHOICE = (
     r"(?:always |only |must |should )?(?:(?:run|build)(?: \w+)? (?:with|through|via)"
     r"|(?:new code )?uses?|run|call|(?:we're|are) (?:on|using)|it's|stick (?:to|with)"
     r"|switch(?:ed)? to|(?:format|lint|test|install|search|log|manage)(?: \w+)? (?:with|using)"
-    r"|(?:\w+ ){1,2}(?:is|are|must be|goes|go|comes?) (?:\w+ )?(?:via|through|with))"
+    r"|(?:\w+ ){1,2}(?:is|are|must be|goes|go|comes?|runs?) (?:\w+ )?(?:via|through|with))"
 )
 _CONTRAST = re.compile(r"(?:^| )(?:instead of|rather than|in place of|(?:and |but )?not) ", re.I)
 _QUALIFIER = re.compile(
@@ -100,9 +89,7 @@ _QUALIFIER = re.compile(
     r"|where|wherever|before|after|only|today|now|this|sometimes|mostly|usually|against)(?: |$))",
     re.I,
 )
-_SOFT = re.compile(
-    r"\b(?:prefer\w*|try|maybe|consider|ideally|like|rather|could|might|usually|often)\b", re.I
-)
+_SOFT = re.compile(r"\b(?:prefer\w*|try|maybe|consider|ideally|like|rather|could|might|usually|often)\b")
 
 
 class Ban(Record):
@@ -117,21 +104,16 @@ class Ban(Record):
 
 def ban_in(clause: str, previous: str) -> Ban | None:
     """`previous` is the clause before it in the same sentence."""
-    if (
-        previous
-        and starting(_CHOICE, previous)
-        and (rest := starting(r"never(?= \S+(?: or \S+)*$)(?! (?:push|commit|force|amend|rebase))", clause))
-    ):
+    rest = starting(r"never(?= \S+(?: or \S+)*$)(?! (?:push|commit|force|amend|rebase))", clause)
+    if rest and starting(_CHOICE, previous):
         return _contrast(previous, rest[1])
     occasion = starting(r"when(?:ever)?(?: you)? (?:run|use|call)(?:n?ing)?", previous)
-    if occasion and (
-        needed := re.fullmatch(rf"(?:always )?(?:add|pass|include) {_FLAG}(?: `\S+`)?", clause, re.I)
-    ):
+    if occasion and (needed := re.fullmatch(rf"(?:always )?{_PASS} {_FLAG}(?: `\S+`)?", clause, re.I)):
         return Ban(deed=f"run {occasion[1]} without {needed['flag']}", spans_previous=True)
     for pattern, wording in _REWORDINGS:
         if found := re.fullmatch(pattern, clause, re.I):
             parts = {name: text or ("it" if name == "x" else "") for name, text in found.groupdict().items()}
-            return Ban(deed=wording.format(**parts))
+            return Ban(deed=wording.format(**{"z": ""} | parts))
     if contrast := _CONTRAST.search(clause):
         ban = _contrast(clause[: contrast.start()] or previous, clause[contrast.end() :])
         return ban and ban.replace(spans_previous=not contrast.start())
@@ -150,8 +132,10 @@ def qualifier_of(text: str) -> str:
 
 def _contrast(chosen: str, refused: str) -> Ban | None:
     choice = starting(_CHOICE, chosen)
+    if not choice and code_guard(refused.partition(" ")[0].strip("`")):  # code has one use, unlike a program
+        choice = starting(r"(?!try|prefer)\w+[^s ] (?:with|\w+ through|\w+ via)", chosen)
     is_a_name = re.fullmatch(r"\S+(?: or \S+)*", chosen) or command_at(chosen, is_run=False)
-    if not choice and (not is_a_name or _SOFT.search(chosen)):
+    if not choice and (not is_a_name or _SOFT.search(chosen.lower())):
         return None
     replacement = _QUALIFIER.split(choice[1] if choice else chosen, maxsplit=1)[0]
     verb = "run" if starting("(?:always )?run", chosen) else "use"
@@ -163,13 +147,12 @@ def _only_way(clause: str) -> Ban | None:
     """A rule that names one way of running a program forbids the plain way."""
     launched = (
         rf"(?:always {_RUN}|(?:always )?run (?:the )?\S+ (?:as|via|through)) "
-        r"(?P<way>`?(?:\w+.(?:run|exec)|python3?.-m).(?P<program>[\w.-]+)`?)(?P<z> .+)?"
+        r"(?P<way>`?(?:\w+.(?:run|exec)|python3?.-m|sail|fvm|(?:\./)?bin).(?P<program>[\w.-]+)`?)(?P<z> .+)?"
     )
     through = (
-        r"(?:always )?(?:run |prefix )?(?P<programs>\S+(?: (?:or|and) \S+)*)(?: commands)?(?: all"
-        r"| always| must)?"
-        r"(?: go| goes| be run)? (?:via|through|with) (?P<way>`?(?:\w+.(?:run|exec)|sail|fvm"
-        r"|srun)`?)(?P<z> .+)?"
+        r"(?:always )?(?:run |prefix )?(?P<programs>\S+(?: (?:or|and) \S+)*)(?: commands)?"
+        r"(?: all| always| must)?(?: go| goes| be run)? (?:via|through|with)"
+        r" (?P<way>`?(?:\w+.(?:run|exec)|sail|fvm|srun)`?)(?P<z> .+)?"
     )
     if found := re.fullmatch(launched, clause, re.I):
         return Ban(deed=f"run `{found['program']}`{found['z'] or ''}", replacement=found["way"])

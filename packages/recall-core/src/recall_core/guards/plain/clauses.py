@@ -11,11 +11,9 @@ _GLUE = "\ue000"
 
 _LEAD_IN = re.compile(
     r"""(?:(?:from\ now\ on|going\ forward|in\ (?:the\ )?future|(?:please\ )?remember(?:\ this|\ that|\ to)?
-    |please|pls|actually|also|and|so|just|again|ok|okay|hey|oh|btw|note
-    |important|rule|reminder|seriously|nope
-    |for\ the\ (?:last|\w+th)\ time|as\ a\ rule|make\ sure(?:\ to|\ you)?|i\ (?:said|told\ you)
-    |here|everywhere
-    |(?:in|for|on|across)\ (?:this|the|our|all|any|every)(?:\ of)?(?:\ my|\ our)?
+    |please|pls|actually|also|and|so|just|again|ok|okay|hey|oh|btw|note|important|rule|reminder|seriously
+    |nope|for\ the\ (?:last|\w+th)\ time|as\ a\ rule|make\ sure(?:\ to|\ you)?|i\ (?:said|told\ you)
+    |here|everywhere|(?:in|for|on|across)\ (?:this|the|our|all|any|every)(?:\ of)?(?:\ my|\ our)?
         \ (?:repo|repositor(?:y|ie)|project|codebase|monorepo)s?
     |(?:you|we)(?=\ )|no$|[-*•])(?:\ |$))+""",
     re.I | re.X,
@@ -38,6 +36,9 @@ _CLAUSE_END = re.compile(
     re.I,
 )
 _QUOTATION = re.compile(r"`[^`\n]+`|(?<!\S)[\"'][^\"'`\n]{1,80}[\"'](?![^\s.,;])")
+_TWO_WORDS_OF_CODE = re.compile(
+    r"(?<!\S)(?:[a-z][\w.-]*: (?:true|false)\b|#pragma \w+(?: disable)?|(?i:select|import) \*(?![\w.*]))"
+)
 _ASIDE = re.compile(r"(?<!\S)(\([^()]{1,200})\)(?=[ ,;:]|$)")
 
 
@@ -58,6 +59,8 @@ def clauses_of(text: str) -> list[Clause]:
     text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", re.sub(r"[^\S\n]+", " ", text))
     text = re.sub(r"(?<=ever), (?=ever\b)", " ", text)
     text = re.sub(r"\b(?:do not|dont)\b", "don't", text.replace("e.g. ", "like "), flags=re.I)
+    text = re.sub(r"(?<=\block) (?=files?\b)", "", text, flags=re.I)
+    text = _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)
     clauses = []
     for number, sentence in enumerate(_SENTENCE_END.split(text)):
         marked = _ASIDE.sub("\ue001\\1\ue001", _LIST_COMMA.sub(" or ", sentence)).replace("\ue001(", "\ue001")
@@ -65,7 +68,7 @@ def clauses_of(text: str) -> list[Clause]:
         for part, colon in zip(parts[::2], [*parts[1::2], None], strict=True):
             words = part.strip()
             if words := words[lead.end() if (lead := _LEAD_IN.match(words)) else 0 :]:
-                marks = {"is_label": bool(colon), "is_question": sentence.endswith("?")}
+                marks = {"is_label": bool(colon), "is_question": bool(re.search(r"\S\?$", sentence))}
                 clauses.append(Clause(text=words, sentence=number, is_aside=f"({part})" in sentence, **marks))
     return clauses
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import unquoted
-from recall_core.guards.plain.words import DOUBTFUL_PROGRAMS, PROGRAMS, SUBCOMMANDS
+from recall_core.guards.plain.words import DOUBTFUL_PROGRAMS, ENGLISH, PROGRAMS, SUBCOMMANDS
 from recall_core.shell.command import program_name
 
 # The other spellings of a word, for the programs before it.
@@ -29,15 +30,16 @@ _ALIASES = """
     helm: uninstall delete
     terraform tofu: -auto-approve --auto-approve
     gh: --draft -d
+    dbt: --target -t
+    dotnet: -g --global
+    jest: -u --updateSnapshot
+    vitest: -u --update
+    kubectl: namespace namespaces ns
 """
-_SAME_PROGRAM = {
-    "pip": "pip|pip3",
-    "gradle": "gradle|gradlew",
-    "gradlew": "gradlew|gradle",
-    "mvn": "mvn|mvnw",
-}
+_SAME_PROGRAMS = (("pip", "pip3"), ("gradle", "gradlew"), ("mvn", "mvnw"), ("fly", "flyctl"))
+_WITHOUT_SUBCOMMANDS = ("rm", "chmod", "chown", "cat", "kill", "pkill", "gradle", "gradlew", "mvn", "make")
 _LAUNCHER = re.compile(
-    r"(?:npx|bunx|php|python3?(?: -m)?|(?:uv|poetry) run|(?:bundle|pnpm) exec) (?=[a-z]\S+ \S)"
+    r"^(?:npx|bunx|php|python3?(?: -m)?|(?:uv|poetry) run|(?:bundle|pnpm) exec) (?=[a-z]\S+ \S)"
 )
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:=\S+)?(?:/--?[\w-]+)?")
 _ARGUMENT = re.compile(r"[\w@.*~/-]*[\d_:/.=*-][\w@.*~/:=-]*|[a-z]+[A-Z]\w+|HEAD\S*|origin")
@@ -66,41 +68,35 @@ def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> tuple[lis
         words[0] = name
     if words == ["sudo"] and later and (inner := command_at(" ".join(later), is_run=False)):
         return [*words, *inner[0]], inner[1]
-    while later and _continues(later[0], is_free=is_run and is_known and len(words) == 1 and not is_quoted):
+    takes_any_word = is_run and is_known and not is_quoted
+    while later and _continues(later[0], is_free=takes_any_word and 1 in (len(words), len(later))):
         words.append(unquoted(later.pop(0)))
     has_flag = any(map(is_flag, words[1:]))
     if name in DOUBTFUL_PROGRAMS:
-        is_shown = (
-            is_run or is_likely or has_flag or (len(words) > 1 and (is_quoted or words[1] in SUBCOMMANDS))
-        )
+        has_subcommand = len(words) > 1 and (is_quoted or words[1] in SUBCOMMANDS)
+        is_shown = is_run or is_likely or has_flag or has_subcommand
     else:
-        is_shaped = is_quoted and (is_run or has_flag or bool(SUBCOMMANDS.intersection(words[1:2])))
-        is_shaped = is_shaped or (is_run and (has_flag or len(words) > 2))
-        is_shown = is_known or bool(
-            _SCRIPT.fullmatch(words[0]) or (is_shaped and re.fullmatch(r"[a-z][\w-]+", words[0]))
-        )
+        is_named = is_quoted or not ENGLISH.fullmatch(name)
+        has_subcommand = bool(SUBCOMMANDS.intersection(words[1:2])) and name not in SUBCOMMANDS
+        is_shaped = has_flag or ((is_quoted or is_run or is_likely) and has_subcommand)
+        is_shaped = is_shaped or (is_run and (is_quoted or len(words) > 2 or "-" in name))
+        is_shaped = is_shaped and is_named and bool(re.fullmatch(r"[a-z][\w-]+", words[0]))
+        is_shown = is_known or is_shaped or bool(_SCRIPT.fullmatch(words[0]))
     return (words, " ".join(later)) if is_shown else None
-
-
-def deed_of_program(deed: str) -> tuple[list[Guard], str] | None:
-    """A subcommand used as a verb, as in "prune Docker volumes", and the rest."""
-    found = re.fullmatch(r"(\w+) (?:the |any |an? |our )?(\S+) (\w+?)s?(?: (.+))?", deed)
-    verb, owner, thing = (word.lower() for word in found.groups("")[:3]) if found else ("", "", "")
-    program = {"kubernetes": "kubectl", "k8s": "kubectl", "azure": "az"}.get(owner, owner)
-    if not found or verb not in SUBCOMMANDS - {"run", "add", "edit", "commit"} or program not in PROGRAMS:
-        return None
-    # A program's usual object is not named in its commands.
-    named = () if thing in ("queue", "release", "package", "resource", "change") else (f"{thing}|{thing}s",)
-    verbs = "delete|rm|remove|uninstall" if verb in ("delete", "remove") else verb
-    return [Guard(kind="command", programs=(program,), arguments=(verbs, *named))], found[4] or ""
 
 
 def _continues(word: str, *, is_free: bool) -> bool:
     if is_flag(word) or word in SUBCOMMANDS or (_ARGUMENT.fullmatch(word) and word != "read-only"):
         return True
-    english = r"\w+ly|\w+self|\w{1,4}|\w+(?:s|ed|ing)|again|any\w+|every\w+|under|inside|outside|except|until"
-    english += r"|without|through|against|before|after|while|where|today|first|twice|alone|command|whenever"
-    return is_free and word.isalpha() and word.islower() and not re.fullmatch(english, word)
+    return is_free and bool(re.fullmatch(r"[a-z]{4,}[^s\W]", word)) and not ENGLISH.fullmatch(word)
+
+
+def required_spellings(guard: Guard, flag: str) -> str:
+    """With the form that it may well have. To guess is safe here, as it only lets more through."""
+    known = spellings(guard.programs[0], flag)
+    if "|" in known or flag.startswith("--no-") or any(flag[1:3] in each for each in guard.flags):
+        return known
+    return f"{flag}|{flag[1:3]}" if flag[1] == "-" else f"{flag}|-{flag}*" if len(flag) == 2 else flag
 
 
 def spellings(program: str, word: str) -> str:
@@ -114,42 +110,27 @@ def spellings(program: str, word: str) -> str:
 
 
 def command_guards(words: Sequence[str]) -> list[Guard]:
-    line = " ".join(words)
     # A placeholder stands for any argument. Other shell syntax says more than one guard can.
-    line = re.sub(
-        r" (?:<[\w-]+>|\.\.\.|…)(?= |$)", "", line[found.end() if (found := _LAUNCHER.match(line)) else 0 :]
-    )
+    line = re.sub(r" (?:<[\w-]+>|\.\.\.|…)(?= |$)", "", _LAUNCHER.sub("", " ".join(words)))
     if re.search(r"[|&;<>$(){}\"'`*]", line):
         return []
     typed, *rest = line.split()
     program = program_name(typed)
     if program in ("sudo", "npx") and rest:
         return [Guard(kind="command", programs=(program,), arguments=tuple(rest))]
-    takes_files = program in (
-        "rm",
-        "chmod",
-        "chown",
-        "cat",
-        "kill",
-        "pkill",
-        "gradle",
-        "gradlew",
-        "mvn",
-        "make",
-    )
-    count = (
-        0
-        if takes_files
-        else next((at for at, word in enumerate(rest) if not re.fullmatch(r"[a-z][\w:-]*", word)), len(rest))
-    )
+    plain = takewhile(re.compile(r"[a-z][\w:-]*").fullmatch, rest)
+    count = 0 if program in _WITHOUT_SUBCOMMANDS else len(list(plain))
     flags = [flag for word in rest[count:] if is_flag(word) for flag in _unclustered(program, word)]
+    same = [name for names in _SAME_PROGRAMS if program in names for name in names if name != program]
     guard = Guard(
         kind="command",
-        programs=(_SAME_PROGRAM.get(program, program) if rest or program == "pip" else program,),
+        programs=("|".join([program, *same]) if rest or program == "pip" else program,),
         subcommand=tuple(spellings(program, word) for word in rest[:count]),
         flags=tuple(spellings(program, flag) for flag in flags),
         arguments=tuple(word for word in rest[count:] if not is_flag(word) and word != "--"),
     )
+    if (program, *rest) == ("git", "merge"):
+        guard = guard.replace(unless=("--abort", "--ff-only"))
     return [guard, *_equivalents(guard)]
 
 
@@ -167,11 +148,6 @@ def _equivalents(guard: Guard) -> list[Guard]:
         return [guard.replace(flags=("-n",))]
     if name[:2] == ("docker", "compose") and name[2:]:
         return [guard.replace(programs=("docker-compose",), subcommand=name[2:])]
-    if name[0] in ("npm", "pnpm", "yarn", "bun") and name[1:] in (
-        ("dev",),
-        ("build",),
-        ("test",),
-        ("start",),
-    ):
+    if re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:dev|build|test|start)", " ".join(name)):
         return [guard.replace(subcommand=("run", name[1]))]
     return []

@@ -12,6 +12,7 @@ from recall_core.guards.plain.bans import Ban, ban_in, qualifier_of, scope_of_ch
 from recall_core.guards.plain.clauses import Clause, clauses_of, starting, without
 from recall_core.guards.plain.commands import command_at
 from recall_core.guards.plain.names import path_in
+from recall_core.guards.plain.places import in_its_language, places_at
 from recall_core.guards.plain.references import antecedent, implied_deed
 from recall_core.guards.plain.scopes import narrowed, significant
 from recall_core.guards.plain.sparing import permitting, sparing
@@ -34,23 +35,20 @@ _EXCEPTION = (
 )
 _PERMISSION = re.compile(
     r"\b(?:fine|ok|okay|(?<!not )allowed|permitted|acceptable|exempt\w*|harmless|fair game"
-    r"|doesn't matter|all (?:you|they) like|go ahead"
+    r"|doesn't matter|don't (?:mind|care)|all (?:you|they) (?:like|want)|go ahead|freely"
     r"|feel free|(?<!it )(?<!they )(?<!that )(?<!which )(?<!only )(?:can|may)"
-    r" (?:still|use|run|edit|do|keep|stay|have|call|go|push|commit|ignore|skip|be (?:used|run|edited"
-    r"|changed))"
-    r"|^(?:can|may)(?!'t| not| only| never)"
+    r" (?:still|use|run|edit|do|keep|stay|have|call|go|push|commit|ignore|skip|be (?:run|\w+ed))"
+    r"|^(?:can|may)(?!'t| not| only| never)|anything goes|appl(?:y|ies) (?:to|only|in)"
     r"|will do|(?:is|are) different|^this is (?:about|for|just|only)|yet$|not (?:until|before|while)"
-    r"|appl(?:y|ies) (?:to|only|in)"
     r"|(?:one|only|sole|is the|are the|is an|are an|with the) exceptions?|^(?:the )?exceptions?"
     r"|only applies|last resort|sparingly|(?:must|have to|need to|possible)$|still (?:uses?|needs?)"
-    r"|anything goes"
     r"|(?<!i'll )(?:use|run|do|edit|change) (?:it|them|so)|unless|except|do(?:es)?n't count)\b",
     re.I,
 )
 _WITHDRAWAL = re.compile(
-    r"\b(?:says|told (?!you)\w+|used to|(?:old|previous|that|this) rule|(?:forget|ignore"
-    r"|scratch) (?:that|this|what|the)|kidding"
-    r"|never mind|no longer (?:true|applies|holds)|for now|for today|this (?:week|time|task)|temporar\w+|myth"
+    r"\b(?:says|told (?!you)\w+|used to|(?:old|previous|that|this) rule|kidding|temporar\w+|myth|never mind"
+    r"|(?:forget|ignore|scratch) (?:that|this|what|the)|no longer (?:true|applies|holds)"
+    r"|for now|for today|this (?:week|time|task)"
     r"|lifted|(?:just|only) a (?:preference|suggestion|guideline)|not a (?:hard|strict) rule)\b",
     re.I,
 )
@@ -65,9 +63,8 @@ _RECOMMENDING = re.compile(
 def guards_for(text: str) -> list[Guard]:
     clauses = clauses_of(text)
     sizes = [[len(word) for word in clause.text.split()] for clause in clauses]
-    if len(clauses) > MAX_CLAUSES or any(
-        len(each) > MAX_CLAUSE_WORDS or max(each) > MAX_WORD_LENGTH for each in sizes
-    ):
+    is_long = any(len(each) > MAX_CLAUSE_WORDS or max(each) > MAX_WORD_LENGTH for each in sizes)
+    if is_long or len(clauses) > MAX_CLAUSES:
         return []
     bans = [_ban(clauses, at) for at in range(len(clauses))]
     if not any(bans) or _WITHDRAWAL.search(text):
@@ -75,16 +72,15 @@ def guards_for(text: str) -> list[Guard]:
     guards = []
     for guard in (guard for at in range(len(clauses)) for guard in _guards(clauses, bans, at)):
         with contextlib.suppress(RecallError):  # too long or too many for the language
-            guards.append(guard_from(guard.as_data()))
+            guards.append(guard_from(in_its_language(guard, text).as_data()))
     return list(dict.fromkeys(guards))
 
 
 def _ban(clauses: Sequence[Clause], at: int) -> Ban | None:
     if clauses[at].is_question:
         return None
-    stated = ban_in(
-        _split_scope(without("but", clauses[at].text))[1], _split_scope(_previous(clauses, at))[1]
-    )
+    text = without("but", clauses[at].text)
+    stated = ban_in(_split_scope(text)[1], _split_scope(_previous(clauses, at))[1])
     others = [clause.text for other, clause in enumerate(clauses) if other != at]
     return stated or ((deed := implied_deed(clauses[at].text, others)) and Ban(deed=deed)) or None
 
@@ -109,6 +105,7 @@ def _guards(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -> l
         earlier=antecedent([clause.text for clause in clauses[:at]]),
         replacement=ban.replacement or next(iter(recommended), ""),
         commands=tuple(_commands_in([*(clause.text for clause in clauses[:at]), ban.replacement])),
+        may_be_english=not starting("but never", clauses[at].text),
     )
     guards = guards_against(ban.deed, context)
     if not guards and (aside := next((each for each in clauses[at + 1 : at + 2] if each.is_aside), None)):
@@ -122,16 +119,13 @@ def _guards(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -> l
     for text in recommended:
         guards = [each for guard in guards for each in sparing(guard, text)]
     # "A bare `cargo update`" is one without something, and only a recommendation can say what.
-    is_bare = re.search(r"\b(?:bare|plain)\b", ban.deed, re.I)
-    return [
-        guard
-        for guard in guards
-        if not (is_bare and guard.kind == "command") or guard.unless or _is_replaced(guard, ban)
-    ]
+    if re.search(r"\b(?:bare|plain)\b", ban.deed, re.I):
+        return [guard for guard in guards if guard.kind != "command" or _is_replaced(guard, ban)]
+    return guards
 
 
 def _is_replaced(guard: Guard, ban: Ban) -> bool:
-    return bool(ban.replacement) and not guard.subcommand
+    return bool(guard.unless or (ban.replacement and not guard.subcommand))
 
 
 def _beside(guard: Guard, clauses: Sequence[Clause], other: int, at: int, ban: Ban | None) -> list[Guard]:
@@ -143,14 +137,14 @@ def _beside(guard: Guard, clauses: Sequence[Clause], other: int, at: int, ban: B
         return narrowed(guard, without("only", text))
     if starting(r"(?:ask|check with)(?: me)?(?: first)?$", text):
         return [guard.replace(asks=True)]
-    if ban and not starting("not (?:until|before|while)", text):
+    if ban and not starting("not (?:until|before|while)|(?:i )?don't (?:mind|care)", text):
         introduces = clause.is_label and is_same_sentence and other < at
         return narrowed(guard, qualifier_of(ban.deed)) if introduces else [guard]
     if guard.kind == "command" and other > at and text.endswith(" first"):  # an order of steps, and no ban
         return []
     if guard.kind == "command" and is_same_sentence and other < at and (scope := scope_of_choice(text)):
         return narrowed(guard, scope)
-    if _PERMISSION.search(text):
+    if _PERMISSION.search(text) or ((place := places_at(text)) and starting("can|may", place[1])):
         return permitting(guard, text)
     if (only := re.fullmatch(r"(.+) only", text)) and not command_at(only[1], is_run=False):
         return narrowed(guard, f"in {only[1]}") if is_same_sentence or other > at else [guard]
@@ -163,7 +157,7 @@ def _beside(guard: Guard, clauses: Sequence[Clause], other: int, at: int, ban: B
     is_condition = starting(_CONDITION, significant(text)) or clause.is_question
     if is_near and is_condition and not (opens_another or is_reason):
         return narrowed(guard, text)
-    if clause.is_label and other < at and len(text.split()) < 4:
+    if clause.is_label and other < at and len(text.split()) < 4 and not starting("keep", text):
         return narrowed(guard, f"in {text}") if path_in(text) or not _RECOMMENDING.search(text) else [guard]
     # What follows "but" takes something back.
     return [] if other > at and text != clause.text else [guard]

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import starting
 from recall_core.guards.plain.commands import command_guards
-from recall_core.guards.plain.words import INSTALLERS, PLACES
+from recall_core.guards.plain.places import PLACES
+from recall_core.guards.plain.words import INSTALLERS
 
 _JS = (*PLACES["typescript"], *PLACES["javascript"])
 _USE = r"(?:(?:use|add|write|leave|introduce|do|create) )?(?:an? |any |the )?"
@@ -17,6 +18,8 @@ _LOCKFILES = ("*.lock", "*-lock.json", "*-lock.yaml", "bun.lockb", "go.sum", "*.
 _GENERATED = ("generated", "__generated__", "*.generated.*", "*.gen.*", "*.pb.go", "*_pb2.py", "*.g.dart")
 # To these, a word such as "deploy" is the name of a file.
 _FILE_TOOLS = "git|mkdir|rm|cp|mv|touch|chmod|tar|pytest"
+ANY_PROGRAM = Guard(kind="command", programs=("*",))
+_MIGRATE = "migrate|db:migrate|ecto.migrate"
 _SKIPS = ("it.skip(", "test.skip(", "describe.skip(", "xit(", "@pytest.mark.skip", "@Disabled", "#[ignore]")
 
 
@@ -54,9 +57,9 @@ _IDIOMS = {
     r"(?:dependenc(?:y|ies)|deps?|packages?|librar(?:y|ies))": [
         Guard(kind="command", programs=(INSTALLERS,), subcommand=("add|require",))
     ],
-    r"pipe (?:an? )?(?:curl|wget|download\w*|remote|install\w*)(?: scripts?| output)?(?: straight"
-    r"| directly)? (?:in)?to"
-    r" (?:an? |the )?(?:shell|bash|sh)|(?:use |run )?`?(?:curl|wget)[^|]{0,20}\|.?(?:sudo.)?(?:ba)?sh`?": [
+    r"pipe (?:an? )?(?:curl|wget|download\w*|remote|install\w*)(?: scripts?| output)?(?: straight| directly)?"
+    r" (?:in)?to (?:an? |the )?(?:shell|bash|sh)"
+    r"|(?:use |run )?`?(?:curl|wget)[^|]{0,20}\|.?(?:sudo.)?(?:ba)?sh`?": [
         Guard(kind="command", programs=("sh", "bash", "zsh"), fed_by=("curl", "wget"))
     ],
     r"ssh(?: (?:in)?to (?:the |any )?(?:servers?|box(?:es)?|machines?|hosts?))?": _run("ssh"),
@@ -69,16 +72,9 @@ _IDIOMS = {
         Guard(kind="command", programs=(INSTALLERS,), subcommand=("publish",)),
         *_run("twine upload", "gem push", "dotnet nuget push"),
     ],
-    r"deploy(?: anything)?": [
-        Guard(kind="command", programs=("*",), subcommand=("deploy",), unless=(_FILE_TOOLS,))
-    ],
+    r"deploy(?: anything)?": [ANY_PROGRAM.replace(subcommand=("deploy",), unless=(_FILE_TOOLS,))],
     r"(?:run|apply) (?:the |any )?(?:database |db )?migrations": [
-        Guard(
-            kind="command",
-            programs=("*",),
-            arguments=("migrate|db:migrate|ecto.migrate",),
-            unless=("status", "--plan", "--check", _FILE_TOOLS),
-        )
+        ANY_PROGRAM.replace(arguments=(_MIGRATE,), unless=("status", "--plan", "--check", _FILE_TOOLS))
     ],
     r"(?:run )?`?drop.(?:an? |any )?(?:table|database)s?`?": [
         Guard(kind="command", programs=("psql|mysql|sqlite3",), arguments=("drop table|drop database",))

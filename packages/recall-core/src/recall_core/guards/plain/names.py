@@ -8,14 +8,15 @@ from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import unquoted
 from recall_core.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
 
-_CODE = re.compile(
-    r"[.@$]?[A-Za-z_]\w*(?:(?:\.|::|->|/)[A-Za-z_]\w*)*(?:!|\(\S*\)|!\(\))?|@[\w-]+|<\w+>|\|\w+|#\[\S+\]",
-    re.A,
+_MARKS = re.compile(r"[.@$:*#|<{]\w|\w[_(\[=]|\w(?:!$|->)|^[a-z]+[A-Z]\w\w|[a-z][A-Z][a-z]")
+_PROSE = re.compile(
+    r"[a-z_](?:Case|_case|Script)$|^Git|\.(?:com|org|io|net|js)$|^(?:i|mac)[A-Z]|://|^[#$<]?\d|\(s\)|\w\*+$"
 )
 _DIRECTIVE = re.compile(
-    r"(?:#|//) ?\w|@?ts-|eslint-|noqa|nolint|type: ?ignore|rubocop:|swiftlint:|TODO|FIXME"
+    r"(?:# |// ?)\w|@?ts-|eslint-|#?(?:noqa|nosec|nolint|type: ?ignore)|rubocop:|swiftlint:|#?TODO|FIXME"
 )
-_LIBRARY = re.compile(r"(?:@[\w-]+/)?[A-Za-z][\w-]+", re.A)
+_SQL = re.compile(r"select \*|(?:drop|truncate|alter) (?:table|column)|insert into|delete from", re.I)
+_LIBRARY = re.compile(r"(?:@|node:)?[A-Za-z][\w-]+(?:[./][\w-]+)*", re.A)
 
 
 def path_in(word: str, following: str = "") -> str | None:
@@ -26,40 +27,59 @@ def path_in(word: str, following: str = "") -> str | None:
     if dot and not stem and (extension in EXTENSIONS or following.startswith("files")):
         return ".env" if path == ".env" else f"*{path}"
     is_file = dot and extension in EXTENSIONS and path.lower() not in ("node.js", "next.js", "vue.js")
-    return path if is_file or "/" in path or path[0] in ".*" or path.lower() in FILE_NAMES else None
+    is_marked = "/" in path or path[0] == "." or ("*" in path and not re.fullmatch(r"\*[a-z]+[A-Z]\w+", path))
+    return path if is_file or is_marked or path.lower() in FILE_NAMES else None
 
 
 def code_guard(word: str) -> Guard | None:
     code, is_quoted = unquoted(word), word.startswith("`")
     if _DIRECTIVE.match(code):
         return Guard(kind="content", patterns=(code,), look_in=("comments",))
-    has_marks = _CODE.fullmatch(code) and re.search(r"[._@$(<\[:|]|!$|^[a-z]+[A-Z]\w\w|[a-z][A-Z][a-z]", code)
-    is_shaped = has_marks and not re.search(
-        r"[a-z_](?:Case|_case|Script)$|^Git|\.(?:com|org|io|net|js)$|^(?:i|mac)[A-Z]", code
-    )
     is_file = path_in(word) and not re.fullmatch(r"\.(?!env)\w+", code)
-    # `*` in a pattern is any text, and a short word is too likely to be something else's name.
-    if is_file or "*" in code or not (is_shaped or code in KEYWORDS or (is_quoted and len(code) > 2)):
+    # A short word is too likely to be something else's name.
+    is_marked = _MARKS.search(code) and not _PROSE.search(code)
+    is_code = re.search(r"...|[^\w-]{2}", code) if is_quoted else is_marked
+    if is_file or not (is_code or code in KEYWORDS):
         return None
-    pattern = KEYWORDS.get(code) or re.sub(r"(?<=[\w!]\()(?:\.\.\.)?\)$|(?<=[A-Z])\)$|(?<=\w)>$", "", code)
-    pattern = pattern.replace("(...)]", "(")
-    name = pattern.removesuffix("(")
-    if name in BUILT_INS:
-        others = tuple(f"{before}{name}(" for before in (".", "->", "def ", "function ", "func "))
-        return Guard(kind="content", patterns=(f"{name}(",), unless=others)
-    return Guard(kind="content", patterns=(pattern,))
+    pattern = KEYWORDS.get(code) or _pattern(code)
+    if (name := pattern.removesuffix("(")) in BUILT_INS:
+        return call_guard(name)
+    if _SQL.match(code):
+        cases = tuple(dict.fromkeys((pattern, pattern.lower(), pattern.upper())))
+        return Guard(kind="content", patterns=cases, look_in=("code", "strings"))
+    # `==` is also the start of `===` and the end of `!==`.
+    longer = () if re.search(r"\w|\*|!", pattern) else (pattern + pattern[-1], f"!{pattern}")
+    return Guard(kind="content", patterns=(pattern,), unless=longer)
+
+
+def call_guard(name: str) -> Guard:
+    """A bare word counts only where it is called, and not as a method of that name."""
+    others = tuple(f"{before}{name}(" for before in (".", "->", "def ", "function ", "func ", "fn ", "fun "))
+    return Guard(kind="content", patterns=(f"{name}(",), unless=others)
+
+
+def setting_guard(key: str, value: str) -> Guard:
+    forms = ("{}: {}", '{}: "{}"', '"{}": {}', '"{}": "{}"', "{} = {}", '{} = "{}"')
+    return Guard(kind="content", patterns=tuple(form.format(key, value) for form in forms))
+
+
+def _pattern(code: str) -> str:
+    """Empty brackets and an ellipsis stand for anything, and a star only for itself."""
+    pattern = re.sub(r"(?<=[\w!]\()(?:\.\.\.)?\)\]?$|(?<=[A-Z])\)$|(?<=\w)>$", "", code).replace("*", r"\*")
+    pattern = re.sub(r"^(\{@\w+)\}$", r"\1", re.sub(r"^from (?:\w|foo|module) ", "from ... ", pattern))
+    return re.sub(r"^([{<\[][^\w\s]+) (?=[^\w\s]+$)|(?<=\S) ?(?:\.\.\.|…) ?(?=\W| import)", r"\1*", pattern)
 
 
 def library_guards(word: str) -> list[Guard]:
     name = unquoted(word).lower()
-    if not _LIBRARY.fullmatch(name):
+    if not _LIBRARY.fullmatch(name) or name.rpartition(".")[2] in EXTENSIONS:
         return []
     module = name.replace("-", "_")
     imports = (
         *(f"{before}'{name}{after}" for before in ("from ", "require(", "import ") for after in "'/"),
         *(f"^{before}{module}" for before in ("import ", "from ", "import org.", "import com.")),
         *(f"^use {module}::", f"^using {unquoted(word)}", f"^import {unquoted(word)}", f"'package:{module}/"),
-        *(["ioutil."] if name == "ioutil" else []),
+        *(["ioutil."] if name == "ioutil" else [f"^'{name}'"] if "." in name and "/" in name else []),
     )
     named = "|".join([*(name + version for version in ("", "@*", "==*", ">*", "[*")), f"{unquoted(word)}.*"])
     adding = Guard(

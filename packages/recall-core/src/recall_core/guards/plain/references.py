@@ -15,13 +15,18 @@ DETERMINERS = (
 )
 _PREDICATE = re.compile(r" (?:is|are|has|have|holds?|contains?|comes?|gets?|belongs?) ")
 _GENERATED = r"(?:is|are|gets?) (?:auto-?|re)?(?:generated|overwritten|exported)|comes? out of"
-_DAMAGE = (
-    r"(?:once |has |already )?(?:wiped|destroyed|deleted|emptied|corrupt(?:s|ed)|ruins|ruined|nuked|erased)"
+_DAMAGE = r"(?:once |has |already )?(?:wiped|destroyed|deleted|emptied|(?:corrupt|ruin)(?:s|ed)|nuked|erased)"
+_HARM = (
+    rf"{_DAMAGE}|(?:silently |once )?(?:br(?:oke|eaks)|ignores|leak(?:s|ed)|los(?:t|es)|crash(?:es|ed)"
+    r"|clobber\w+|overw(?:rote|rites)|deadlock\w+|swallow\w+|wipes|destroys|deletes|took (?:out|down))"
+    r"(?! (?:on|in|when|if|with|for|after|because|again|yesterday|last|at)\b| ?$)"
+    r"|is (?:unsafe|insecure|wrong|dangerous)$|\w+ (?:the|us) wrong|ma[dk]es? (?:\w+ ){1,2}flaky"
 )
-_MAY_ORDER = re.compile(r"^(?:use |run |always |nobody|don't$)| instead$", re.I)
-_CIRCUMSTANCE = re.compile(
-    r"\b(?:if|when|while|on|in|for|with|without|behind|under|after|can|may|sometimes)\b"
-)
+_PAST = r"(?:once )?(?:\w+ed|made|took|broke|ran|blew|hung|left|sent|ate|cost)"
+_ORDER = r"(?:always |only )?(?:use|run|pass|add|(?:\w+ ){1,6}with)(?: the)?(?: safe)?"
+_MAY_ORDER = re.compile(r"^(?:use |run |always |only |nobody|don't$)| instead$| with `?-\S+$", re.I)
+_STEP = re.compile(r"\b(?:first|before\w*|after\w*|then|too|there)\b")
+_CIRCUMSTANCE = r"\b(?:i[fn]|on|when|while|for|with(?:out)?|behind|under|after|can|may|sometimes)\b"
 
 
 def antecedent(earlier: Sequence[str]) -> str:
@@ -33,16 +38,17 @@ def antecedent(earlier: Sequence[str]) -> str:
     return ""
 
 
-def referent_in(clause: str, *, is_file: bool) -> str:
+def referent_in(clause: str, *, is_file: bool, is_library: bool = False) -> str:
     """The clause's subject, or the one thing that it names. Failing that, a word that is no target."""
     clause = without(DETERMINERS, clause)
     if subject := _files_in_subject(clause) if is_file else _subject(clause)[0]:
         return subject
+    if is_library and (named_first := starting(r"([\w-]+) (?:is|was|adds|pulls)", clause)):
+        return named_first[0][1]
     words = clause.split()
     named = [word for word in words if (path_in(word) if is_file else _is_name(word))]
-    if len(named) != 1 or (
-        is_file and re.search(r"\b(?:from|by|of|to|for|(?<!live )(?<!lives )in)\b", clause)
-    ):
+    is_source = is_file and re.search(r"\b(?:from|by|of|to|for|(?<!live )(?<!lives )in)\b", clause)
+    if len(named) != 1 or is_source:
         return "something"
     was_run = re.search(rf"\b(?:ran|running|used) {re.escape(named[0])}", clause) and named[0][0] == "`"
     return named[0] if was_run or named[0] == words[-1] else "something"
@@ -56,13 +62,35 @@ def implied_deed(clause: str, others: Sequence[str]) -> str:
     if (files := _files_in_subject(text)) and re.search(rf" (?:{_GENERATED})\b", text):
         is_order = any(re.search(r"^(?:don't|nobody)$|^nobody | instead$", each, re.I) for each in others)
         return f"edit {files}" if is_order else ""
+    edited = starting(r"editing (?:an? |the )?(\S+)(?: files?)? (?:directly|by hand)", clause)
+    if edited and starting(_HARM, edited[1]):
+        return f"edit {edited[0][1]}"
     subject, predicate = _subject(text)
-    choices = (starting(r"(?:always )?(?:use|run)", other) for other in others)
-    replacement = next((choice[1] for choice in choices if choice and _subject(choice[1])[0]), "")
-    if not (subject and replacement) or re.search(r"\b(?:bare|plain|if|when|without)\b", clause, re.I):
+    if not subject or re.search(r"\b(?:if|when|without|because|until|unless)\b", clause, re.I):
         return ""
-    is_replaced = replacement.endswith(" instead") and not _CIRCUMSTANCE.search(f"{predicate} {replacement}")
-    return f"use {subject}" if is_replaced or starting(_DAMAGE, predicate) else ""
+    for other in others:
+        if (order := starting(_ORDER, other)) and (deed := _replaced(subject, predicate, *order)):
+            # "A bare `x`" is one with no operand, and only a flag can stand for what it lacks.
+            return "" if starting("(?:an? )?(?:bare|plain)", clause) and " without " not in deed else deed
+    return ""
+
+
+def _replaced(subject: str, predicate: str, order: re.Match[str], replacement: str) -> str:
+    """The deed in "`X` did harm. Use Y": X, or X without Y if that is a flag."""
+    chosen, rest = _subject(replacement)
+    # What a command ignores is how it works, and what code ignores is a fault.
+    is_harm = starting(_HARM, predicate) and not (is_program(subject) and starting("ignores", predicate))
+    if is_flag(chosen):
+        is_firm = is_harm or starting("only|always", order[0]) or order[0].endswith(" with ")
+        is_its_own = not any(is_program(word) and word not in subject for word in order[0].split())
+        is_lesson = is_firm and is_its_own and not rest and (is_harm or starting(_PAST, predicate))
+        return f"run {subject} without {chosen}" if is_lesson else ""
+    if not chosen or not starting("(?:always |only )?(?:use|run)$", order[0].strip()) or _STEP.search(rest):
+        return ""
+    is_instead = rest.endswith("instead") and not re.search(_CIRCUMSTANCE, f"{predicate} {rest}")
+    # "Run Y" may be the repair, and not what to do in X's place.
+    is_lesson = is_harm and not rest and "use" in order[0].lower() and not re.search(r"\bon [A-Z]", predicate)
+    return f"use {subject}" if is_instead or is_lesson or starting(_DAMAGE, predicate) else ""
 
 
 def _subject(text: str) -> tuple[str, str]:

@@ -7,17 +7,15 @@ from collections.abc import Callable
 
 from recall_core.guard_language import Guard
 from recall_core.guards.plain.clauses import starting, unquoted, without
-from recall_core.guards.plain.commands import is_flag, spellings
-from recall_core.guards.plain.names import path_in
-from recall_core.guards.plain.words import INSTALLERS, PLACES, TEST_PATHS
+from recall_core.guards.plain.commands import is_flag, required_spellings, spellings
+from recall_core.guards.plain.places import IN, TEST_PATHS, excepting, places_at
+from recall_core.guards.plain.words import ENGLISH, INSTALLERS, LIBRARIES, SUBCOMMANDS
 
 _HARMLESS = (
-    r"here|anything|ever|again|any ?more|at all|anywhere|everywhere|please|pls|directly|straight"
-    r"|yourself|manually|either"
-    r"|by hand|in place|instead|always|thanks|period|at any time|on your own|automatically|locally"
-    r"|behind|around"
-    r"|for (?:any reason|anything|everything)|under any circumstances|from now on|going forward"
-    r"|no matter what"
+    r"here|anything|ever|again|any ?more|at all|anywhere|everywhere|please|pls|directly|straight|behind"
+    r"|(?:by )?yourself|manually|either|by hand|in place|instead|always|thanks|period|at any time|on your own"
+    r"|automatically|locally|for (?:real|any reason|anything|everything)|under any circumstances"
+    r"|from now on|going forward|no matter what|around"
     r"|(?:in|for|on|to|across) (?:this|the|our|all|any|every)(?: of)?(?: my| our)?"
     r" (?:repo|repository|project|codebase|monorepo|code|app)s?|in (?:new |committed )?code"
     r"|(?:from|on) (?:an?|your|my|this) (?:dev |local )?(?:laptop|machine|mac|computer)|from (?:here"
@@ -30,18 +28,19 @@ _ASKING = (
     r"|(?:unless|until) (?:i (?:explicitly )?(?:ask|say|tell you|approve)|(?:explicitly )?(?:asked|told))"
     r"(?: you)?(?: to| so| for (?:it|one))?"
 )
+_LACKING = r"without|(?:unless|except)(?: it's| you pass)?(?: with)?"
 _EXCEPT = r"(?:except|apart from|other than|outside(?: of)?)(?: for)?"
-_IN = r"(?:in|inside|under|within|from)"
 _PACKAGES = r"(?:(?:python|js|node|new) )?(?:packages?|dependenc(?:y|ies)|deps)"
 _INSTALLING = (
     rf"(?:when|for|to) (?:(?:install|add|manag)(?:ing|e|s)?(?: or \w+)?(?: {_PACKAGES})?"
     rf"|{_PACKAGES}(?: management| installs)?)"
 )
 _PURPOSE = (
-    r"(?:for|when|to) (?:(?:run|running|writing) )?(?:the )?(?P<purpose>test|format|lint|search|log"
-    r"|debug|date|http)"
-    r"(?:t?ing|ging|s|es)?(?: (?:code|files|requests|calls|handling|output))?"
+    r"(?:for|when|to) (?:(?:run|running|writing) )?(?:the )?(?P<purpose>test|format|lint|search|log|debug"
+    r"|date|http)(?:t?ing|ging|s|es)?(?: (?:code|files|requests|calls|handling|output))?"
 )
+_EVADING = r"silence|suppress|skip|bypass|hide|quiet|dodge|shut up|(?:get|work) (?:past|around|round)"
+_LINK = r"(?:in|on|at|for|from|when|while|if|unless|until|during|before|after|except|without|with|under|that)"
 _BRANCH = r"`?(?:origin[/ ])?(?:main|master|develop|trunk|production|staging|release)`?"
 _PRODUCTION = (
     "prod|production|*-prod|*_prod|prod-*|prod.*|*-prod-*|*-prod.*|*.prod.*|*@prod*|*-production|*/prod"
@@ -65,31 +64,6 @@ def narrowed(guard: Guard, words: str) -> list[Guard]:
     return []
 
 
-def places_at(text: str) -> tuple[tuple[str, ...], str] | None:
-    """The globs for the list of places that the text starts with, and the rest."""
-    text = without(rf"the|an?|any|our|unit|(?:\w+ )?(?:files?|code|scripts|anything) {_IN}|{_IN}", text)
-    word, _, rest = text.partition(" ")
-    is_folder = starting("folder|directory|dir", rest)
-    path = path_in(word, rest) or (unquoted(word) if is_folder or word.startswith("`") else None)
-    if not (globs := (path,) if path else PLACES.get(word.lower()) or PLACES.get(word.lower()[:-1])):
-        return None
-    rest = without("folder|directory|dir|files?|code", rest)
-    if (more := starting("or|and", rest)) and (others := places_at(more[1])):
-        return (*globs, *others[0]), others[1]
-    return globs, rest
-
-
-def excepting(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:
-    # Rust keeps its tests inside the files that they test, and a library is installed for a whole project.
-    is_rust = not guard.paths and any(
-        re.search(r"unwrap|expect\(|\w!|unsafe", pattern) for pattern in guard.patterns
-    )
-    is_about_tests = "tests" in globs and "spec" in globs
-    if guard.programs == (INSTALLERS,) or (is_about_tests and (is_rust or guard.kind == "command")):
-        return []
-    return [guard.replace(except_paths=(*guard.except_paths, *globs))]
-
-
 _Limited = tuple[list[Guard], str] | None
 
 
@@ -98,11 +72,16 @@ def _asking(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
 
 
 def _flagged(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
-    if guard.kind != "command" or not is_flag(name := unquoted(found["flag"]).partition(" ")[0]):
+    name, _, value = unquoted(found["flag"]).partition(" ")
+    if guard.kind != "command" or not is_flag(name):
         return None
-    flag = spellings(guard.programs[0], name)
+    if re.fullmatch(r"[a-z][\w-]{3,}", rest) and significant(rest) and not ENGLISH.fullmatch(rest):
+        value, rest = rest, ""
     if found["how"].lower() == "with":
+        forms = spellings(guard.programs[0], name).split("|")
+        flag = "|".join(f"{form}={value}" if value else form for form in forms)
         return [guard.replace(flags=(*guard.flags, flag))], rest
+    flag = required_spellings(guard, name)
     # Many programs take the same from a variable, as `--profile` from `AWS_PROFILE`.
     variable = f"*_{name[2:].upper().replace('-', '_')}=*" if re.fullmatch(r"--[\w-]+", name) else flag
     return [guard.replace(unless=tuple(dict.fromkeys((*guard.unless, flag, variable))))], rest
@@ -127,7 +106,9 @@ def _environment(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
 
 
 def _outside(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    return (excepting(guard, places[0]), places[1]) if (places := places_at(rest)) else None
+    # To spare all of a folder is safe when only some of what is in it was meant.
+    places = places_at(re.sub(r"^(?:on |in )?(?:the )?\w+ (?=(?:in|under) \S*/)", "", rest))
+    return (excepting(guard, places[0]), places[1]) if places else None
 
 
 def _shipped(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
@@ -135,7 +116,7 @@ def _shipped(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
 
 
 def _inside(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    if not (places := places_at(rest)) or guard.programs == (INSTALLERS,):
+    if not (places := places_at(rest, may_guess=True)) or guard.programs == (INSTALLERS,):
         return None
     globs, rest = places
     if guard.kind == "command" and not all("/" in glob for glob in globs):
@@ -148,22 +129,45 @@ def _inside(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
 
 
 def _committing(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    return (
-        ([guard], rest) if guard.kind == "content" or (guard.programs == ("git",) and guard.flags) else None
-    )
+    is_meant = guard.kind == "content" or (guard.programs == ("git",) and guard.flags)
+    return ([guard], rest) if is_meant else None
 
 
-def _evading(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    """That is all that such a flag or directive is for."""
-    is_directive = "comments" in guard.look_in or "".join(guard.patterns).startswith(("#[", "@"))
-    return ([guard], rest) if guard.flags or is_directive else None
+def _motive(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
+    """A motive limits nothing if the target has one use. "sed to edit a file" has others."""
+    verb, *middle, thing = found[0].lower().removeprefix("just ").split()[1:]
+    is_evasion = starting(_EVADING, " ".join((verb, *middle)))
+    # "The billing service" is a place, and "an install" any occasion.
+    is_general = "the" not in middle or thing in ("build", "tests", "install", "error", *guard.subcommand)
+    is_remedy = is_evasion or (is_general and verb in ("fix", "resolve", "solve"))
+    if guard.kind == "content":
+        is_directive = "comments" in guard.look_in or guard.patterns[0].startswith(("#", "@"))
+        has_one_use = is_remedy and (is_directive or thing in ("compiler", "checker", "linter"))
+    elif guard.kind == "path":
+        has_one_use = is_remedy and guard.access == ("delete",)
+    elif guard.programs == ("*",) and not is_evasion:
+        return ([guard.replace(arguments=(*guard.arguments, thing))], rest) if thing in SUBCOMMANDS else None
+    else:
+        is_own_word = thing in guard.subcommand[-1:] and guard.programs != ("git",)
+        has_one_use = is_own_word or (is_remedy and bool(guard.flags or guard.programs == ("sudo",)))
+    return ([guard], rest) if has_one_use else None
+
+
+def _receiver(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
+    """Such a wrapper's members are its own, unless they have an everyday name such as `get`."""
+    is_member = guard.kind == "content" and guard.patterns[0].strip(".(") not in (*SUBCOMMANDS, "map")
+    return ([guard], rest) if is_member else None
+
+
+def _callee(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
+    """A keyword argument such as `verify=False` belongs to the library that it is given to."""
+    is_argument = re.fullmatch(r"\w+=\w+", "".join(guard.patterns))
+    return ([guard], rest) if is_argument and found[1].lower() in {*LIBRARIES, "subprocess"} else None
 
 
 def _installing(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    changes = ("install|i|add|ci|update|upgrade|remove|uninstall",)
-    return (
-        ([guard.replace(subcommand=guard.subcommand or changes)], rest) if guard.kind == "command" else None
-    )
+    changes = guard.subcommand or ("install|i|add|ci|update|upgrade|remove|uninstall",)
+    return ([guard.replace(subcommand=changes)], rest) if guard.kind == "command" else None
 
 
 def _purpose(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
@@ -171,25 +175,14 @@ def _purpose(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
     is_test = found["purpose"].lower() == "test"
     if guard.kind == "content":
         return [guard.replace(paths=TEST_PATHS) if is_test else guard], rest
-    has_others = not guard.subcommand and set(guard.programs[0].split("|")) & {
-        *INSTALLERS.split("|"),
-        "docker",
-        "git",
-        "make",
-        "python",
-        "node",
-        "curl",
-    }
+    versatile = f"{INSTALLERS}|docker|git|make|python|node|curl".split("|")
+    has_others = not guard.subcommand and guard.programs[0].partition("|")[0] in versatile
     return None if has_others else ([guard], rest)
 
 
 _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], _Limited]], ...] = (
     (_ASKING, _asking),
-    (
-        r"(?P<how>with|without|(?:unless|except)(?: it's| you pass)?(?: with)?)(?: an?"
-        r"| the)?(?: explicit)? (?P<flag>\S+)(?: flag)?",
-        _flagged,
-    ),
+    (rf"(?P<how>with|{_LACKING})(?: an?| the)?(?: explicit)? (?P<flag>\S+)(?: flag)?", _flagged),
     (rf"(?:to|on|into|onto) (?:the )?{_BRANCH}(?:(?: or | and |/){_BRANCH})*(?: branch(?:es)?)?", _branch),
     (
         r"(?:on|against|in|into|to) (?:the )?`?(?:prod|production|(?P<name>[\w-]*(?:-prod|prod-)[\w-]*))`?"
@@ -197,10 +190,13 @@ _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], _Limited]], ...]
         _environment,
     ),
     (_EXCEPT, _outside),
-    (r"in (?:the )?(?:app|application|production|prod|library|non-test|shipped) code", _shipped),
-    (_IN, _inside),
+    (r"in (?:the )?(?:app|application|production|prod|library|non-test|runtime|shipped) code", _shipped),
+    (IN, _inside),
     (r"(?:when|before) (?:you )?(?:commit|push)(?:t?ing)?", _committing),
-    (r"to (?:silence|suppress|skip|bypass|get (?:past|around))(?: \S+){1,3}", _evading),
+    (r"(?:with|to|in) (\w+)(?: code| calls)?", _callee),
+    (r"on (?:an? |any )?(?:task|promise|future|optional)s?", _receiver),
+    # A determiner shows that the word before it is a verb. No place, time or condition may follow.
+    (rf"(?:just )?to (?:{_EVADING}|fix|resolve|\w+(?= (?:an?|the) ))(?: (?!{_LINK} )[\w-]+){{1,4}}", _motive),
     (_INSTALLING, _installing),
     (_PURPOSE, lambda guard, found, rest: None if guard.kind == "path" else _purpose(guard, found, rest)),
 )

@@ -7,19 +7,20 @@ from collections.abc import Iterator
 
 from recall_core.guard_language import CHANGES, Guard
 from recall_core.guards.plain.clauses import quoted, starting, unquoted, without
-from recall_core.guards.plain.commands import command_at, command_guards, deed_of_program, is_flag, is_program
-from recall_core.guards.plain.idioms import idioms_at
-from recall_core.guards.plain.names import code_guard, library_guards, path_in
+from recall_core.guards.plain.commands import command_at, command_guards, is_flag, is_program, spellings
+from recall_core.guards.plain.idioms import ANY_PROGRAM, idioms_at
+from recall_core.guards.plain.names import call_guard, code_guard, library_guards, path_in, setting_guard
+from recall_core.guards.plain.operations import operation_in
 from recall_core.guards.plain.references import DETERMINERS, referent_in
 from recall_core.guards.plain.scopes import narrowed, significant
 from recall_core.guards.plain.verbs import in_base_form, split_verbs
-from recall_core.guards.plain.words import LIBRARIES, SUBCOMMANDS
+from recall_core.guards.plain.words import BUILT_INS, DOUBTFUL_PROGRAMS, ENGLISH, LIBRARIES, SUBCOMMANDS
 from recall_core.records import Record
 
 _AFTER = (
     r"files?|folders?|director(?:y|ies)|dir|calls?|statements?|commands?|cli|flag|option|tags?|blocks?"
     r"|keyword|comments?|filters?|tasks?|methods?|attributes?|annotations?|decorators?|macros?|functions?"
-    r"|library|package|module|crate|gem|imports?"
+    r"|library|package|module|crate|gem|imports?|keys?|directives?|syntax|operators?|selectors?|hooks?|class"
 )
 _PRONOUN = (
     r"(?:that|this|the) (?:command|file|folder|directory|flag)|it|them|that|those|they|these"
@@ -36,6 +37,8 @@ class Context(Record):
     replacement: str = ""
     #: The commands named earlier in the rule, to which a lone flag belongs.
     commands: tuple[tuple[str, ...], ...] = ()
+    #: A deed with no verb that is known may be English, as in "never download logs".
+    may_be_english: bool = True
 
 
 def guards_against(deed: str, context: Context) -> list[Guard]:
@@ -47,9 +50,16 @@ def guards_against(deed: str, context: Context) -> list[Guard]:
 
 def _readings(deed: str, context: Context) -> Iterator[_Reading]:
     deed = in_base_form(deed)
+    there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:in )?there", deed)
+    if there and code_guard(there[2]):
+        deed = f"{there[1]} in {referent_in(context.earlier, is_file=True)}"
+    if setting := starting(r"set (`[\w.-]+`|\w+[_.-][\w.-]+) to `?([\w-]+)`?", deed):
+        yield [setting_guard(unquoted(setting[0][1]), setting[0][2])], setting[1]
     uses, objects = split_verbs(deed)
     if pronoun := starting(_PRONOUN, objects):
-        referent = referent_in(context.earlier, is_file=not uses & {"command", "library"})
+        is_file, is_added = not uses & {"command", "library"}, bool(uses & {"any library", "new library"})
+        earlier = without("running", context.earlier) if " without " in deed else context.earlier
+        referent = referent_in(earlier, is_file=is_file, is_library=is_added)
         objects = f"{referent} {pronoun[1]}".strip()
         deed = deed[: len(deed) - len(pronoun[0].string)] + objects
     for guards, rest in idioms_at(deed):
@@ -60,8 +70,8 @@ def _readings(deed: str, context: Context) -> Iterator[_Reading]:
         yield guards, rest
     if listed := _list(objects, uses, context):
         yield listed
-    if done_with := deed_of_program(deed):
-        yield done_with
+    if operation := operation_in(deed):
+        yield operation
     if means := _means(deed, context):
         yield means
 
@@ -71,10 +81,15 @@ def _means(deed: str, context: Context) -> _Reading | None:
     found = re.fullmatch(r"(\w+(?: [\w-]+){0,2}) (?:with|using) (.+)", deed)
     if not found or command_at(split_verbs(found[1])[1], is_run=False):
         return None
-    guards, rest = _list(found[2], {"command", "code"}, context) or ([], "")
-    has_one_use = all(
-        each.flags or "".join(each.patterns)[:1] == "@" or "comments" in each.look_in for each in guards
-    )
+    means = referent_in(context.earlier, is_file=False) if found[2] == "it" else found[2]
+    guards, rest = _list(means, {"command", "code"}, context) or ([], "")
+    if (verb := found[1].split()[0]) in SUBCOMMANDS:  # "install with --force" says nothing of `git push`
+        named = (spellings("npm", verb),)
+        guards = [each.replace(arguments=named) if each.programs == ("*",) else each for each in guards]
+    # With no object, as in "save with update_column", the verb only says what the code does.
+    marks = "^@" if " " in found[1] or found[1] == "test" else r"^@|\w ?[_.:=]."
+    unsure = [each for each in guards if not each.flags and "comments" not in each.look_in]
+    has_one_use = all(re.search(marks, "".join(each.patterns)) for each in unsure)
     return guards, rest if has_one_use or found[1].endswith(" anything") else f"to {found[1]} {rest}".strip()
 
 
@@ -102,6 +117,7 @@ def _with_program(guards: list[Guard], text: str) -> str:
 
 
 def _target(text: str, uses: set[str], context: Context) -> _Reading | None:
+    is_proper = not starting(DETERMINERS, text)
     text = without(DETERMINERS, text)
     word, _, rest = text.partition(" ")
     name = unquoted(word)
@@ -109,24 +125,41 @@ def _target(text: str, uses: set[str], context: Context) -> _Reading | None:
         return guards, rest
     if "host" in uses and re.fullmatch(r"\w+(?:[.-]\w+)+", name):
         named = f"{name}|*@{name}|*@{name}:*|*@{name}/*|*//{name}*|{name}.*|{name}:*"
-        return [Guard(kind="command", programs=("*",), arguments=(named,))], rest
+        return [ANY_PROGRAM.replace(arguments=(named,))], rest
     if "command" in uses and (reading := _command(text, uses, context)):
         return reading
-    is_named = "any library" in uses and not re.fullmatch(r"\w*(?:thing|[^j]s)|it|from|stuff|code", name)
-    is_library = is_named or name.lower() in LIBRARIES or starting("library|package|crate|gem", rest)
+    chosen = unquoted(context.replacement.partition(" ")[0]) if is_proper else ""
+    guards = _named(word, rest, uses if is_proper else uses - {"new library"}, chosen)
+    return (guards, rest) if guards else None
+
+
+def _named(word: str, rest: str, uses: set[str], chosen: str) -> list[Guard]:
+    """An unknown word is what its verb implies, or the same kind of thing as the one `chosen` over it."""
+    name, is_name = unquoted(word), not ENGLISH.fullmatch(word)
+    code = [guard] if "code" in uses and not is_flag(word) and (guard := code_guard(word)) else []
+    is_known = name.lower() in LIBRARIES or (name.startswith("@") and "/" in name)
+    is_said = starting("library|package|crate|gem", rest) or (is_name and "any library" in uses)
+    is_implied = is_name and ("new library" in uses or chosen.lower() in LIBRARIES)
     # "No requests in tests" is more likely English.
     is_english = "no verb" in uses and name in ("requests", "express", "moment", "underscore", "bootstrap")
-    if "library" in uses and is_library and not is_english and (guards := library_guards(word)):
-        return guards, rest
-    if "code" in uses and not is_flag(word) and (guard := code_guard(word)):
-        return [guard], rest
-    return None
+    if "library" in uses and not is_english and (library := library_guards(word)):
+        if is_known or is_said:
+            return library
+        if is_implied and (not code or (word != name and name.islower())):  # backticked, it may be either
+            return library + code
+    if not (is_name and re.fullmatch(r"[a-z][a-z\d-]+", name)):
+        return code
+    is_against_program = is_program(chosen) or (chosen in DOUBTFUL_PROGRAMS and "-" in name)
+    if "command" in uses and "no verb" not in uses and is_against_program and name not in BUILT_INS:
+        return command_guards([name]) + code
+    is_placed = starting(r"(?:calls? )?(?:in|under) \S+/\S*", rest) or code_guard(chosen)
+    return code or ([call_guard(name)] if "code" in uses and name.isalpha() and is_placed else [])
 
 
 def _file_guards(word: str, rest: str, uses: set[str]) -> list[Guard]:
     is_file = starting("folder|directory|dir", rest) or (starting("files?$", rest) and word.startswith("`"))
     path = path_in(word, rest) or (unquoted(word) if is_file and re.fullmatch(r"`?[\w-]+`?", word) else None)
-    if not path or ("code" in uses and code_guard(word)):
+    if not path or ("code" in uses and code_guard(word) and not starting("files", rest)):
         return []
     if "stage" in uses:
         names = path.rstrip("/")
@@ -148,13 +181,15 @@ def _command(text: str, uses: set[str], context: Context) -> _Reading | None:
             return command_guards([*(each for each in words if not is_flag(each)), name]), rest
         if context.replacement.strip("`") == "--force-with-lease":
             return command_guards(["git", "push", name]), rest
-        return ([Guard(kind="command", programs=("*",), flags=(name,))], rest) if name[1] == "-" else None
-    if re.fullmatch(r"[a-z]+(?::[a-z_-]+)+" + (r"|[a-z]+[A-Z]\w+" if "run" in uses else ""), name):
-        return [Guard(kind="command", programs=("*",), arguments=(f"{name}|:*:{name}",))], rest
+        return ([ANY_PROGRAM.replace(flags=(name,))], rest) if name[1] == "-" else None
+    if re.fullmatch(
+        r"[a-z]+(?::[a-z_-]+)+" + (r"|[a-z]+[A-Z]\w+|makemigrations" if "run" in uses else ""), name
+    ):
+        return [ANY_PROGRAM.replace(arguments=(f"{name}|:*:{name}",))], rest
     if name in SUBCOMMANDS and word != name and context.commands:
         return command_guards([context.commands[-1][0], name]), rest
     if name in SUBCOMMANDS and (flag := starting(r"--[\w-]+", rest)):
-        guard = Guard(kind="command", programs=("*",), arguments=(name,), flags=(flag[0][0].strip(),))
-        return [guard], flag[1]
-    found = command_at(text, is_run="run" in uses, is_likely=is_program(context.replacement))
+        return [ANY_PROGRAM.replace(arguments=(name,), flags=(flag[0][0].strip(),))], flag[1]
+    is_used = not ("no verb" in uses and context.may_be_english) and name.lower() not in DOUBTFUL_PROGRAMS
+    found = command_at(text, is_run="run" in uses, is_likely=is_used or is_program(context.replacement))
     return (command_guards(found[0]), found[1]) if found else None

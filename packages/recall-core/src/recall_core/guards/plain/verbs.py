@@ -12,14 +12,12 @@ _VERBS = {
     "use|go through|via|through|with|reach for|rely on|do": ("command", "code", "library"),
     "run|execute|invoke|kick off": ("command", "run"),
     "call|pass": ("command", "code"),
-    "add|introduce": ("code", "library", "create"),
-    "leave|put": ("code",),
+    "add|introduce": ("code", "library", "new library", "create"),
+    r"leave|put|set(?= `[^`]*[:=])": ("code",),
     "import from|import|install|bring in|pull in|depend on": ("library", "any library"),
     "commit|stage|check in": ("code", "stage"),
-    "(?:hand-)?edit|modify|changes? to|change|alter|patch|update|bump|overwrite|(?:write|type) (?:in)?to": (
-        "create",
-        "edit",
-    ),
+    "(?:hand-)?edit|modify|changes? to|change|alter|patch|update|bump|overwrite": ("create", "edit"),
+    "(?:write|type) (?:in)?to": ("create", "edit"),
     "write": ("code", "create", "edit"),
     "create": ("create",),
     "touch|mess with": CHANGES,
@@ -32,7 +30,7 @@ _BASES = """
     use run execute invoke call pass add introduce leave put import install bring pull commit stage edit
     hand-edit modify change alter patch update bump overwrite write create touch delete remove wipe move
     rename read open print copy push force-push skip bypass disable amend rebase stash merge pipe start reach
-    rely go type publish deploy purge drop destroy prune reset
+    rely go type publish deploy purge drop destroy prune reset erase drain cordon set
 """
 _BASE_OF = {
     form: base

@@ -1,5 +1,7 @@
 """The names that are known to be programs, libraries and files."""
 
+import re
+
 from recall_core.text import vocabulary
 
 PROGRAMS = vocabulary("""
@@ -34,12 +36,14 @@ SUBCOMMANDS = vocabulary("""
     migration migrations mod mv new package patch plan pop pr prebuild prune pub publish pull purge push
     rebase release remove repair reset restart restore revert rm rmi rollback rollout run s3 scale secret seed
     serve set show stamp start stash state status stop submodule switch sync system tag taint template test
-    tidy undo uninstall up update upgrade upload validate vendor version volume watch workspace
+    tidy undo uninstall up update upgrade upload validate vendor version volume watch workspace erase
+    cordon uncordon unpublish yank terminate
 """)
 
 #: The programs that add a dependency.
 INSTALLERS = (
     "npm|pnpm|yarn|bun|pip|pip3|uv|poetry|pipenv|pdm|conda|cargo|go|gem|bundle|composer|dotnet|flutter|dart"
+    "|expo"
 )
 
 LIBRARIES = vocabulary("""
@@ -48,7 +52,7 @@ LIBRARIES = vocabulary("""
     urllib3 aiohttp pytz pickle unittest nose argparse optparse flask tensorflow keras matplotlib seaborn
     psycopg2 sqlalchemy marshmallow loguru ioutil logrus testify gorm anyhow openssl native-tls chrono reqwest
     lazy_static async-std mockito lombok gson guava joda-time rxjava moq automapper newtonsoft alamofire
-    rxswift getx httpoison httparty
+    rxswift getx httpoison httparty xunit nunit zod tokio riverpod
 """)
 
 #: Functions whose names are also common for methods.
@@ -60,6 +64,7 @@ BUILT_INS = vocabulary("""
 #: Code even when it is written as a bare word.
 KEYWORDS = {
     **{name: f"{name}(" for name in vocabulary("print println printf eval panic malloc strcpy sprintf")},
+    "puts": "^puts",
     **{
         name: name
         for name in vocabulary("goto debugger byebug lateinit noqa nolint eslint-disable ts-ignore")
@@ -75,31 +80,16 @@ EXTENSIONS = vocabulary("""
     json jsonc yaml yml toml lock lockb md txt xml ini cfg conf csv sql db sqlite pem key crt plist pbxproj tf
     tfstate tfvars js jsx mjs cjs ts tsx vue svelte css scss html py pyi ipynb go mod sum rs rb php java kt
     kts gradle properties swift dart cs csproj sln c h cc cpp hpp ex exs sh proto snap graphql prisma ld meta
-    xcconfig storyboard jks keystore parquet resolved nix
+    xcconfig storyboard jks keystore parquet resolved nix rake erb p8 p12
 """)
 
 FILE_NAMES = vocabulary("node_modules vendor dist makefile dockerfile gemfile podfile jenkinsfile codeowners")
 
-_TESTS = "test tests __tests__ spec specs e2e *Tests test_* *_test.* *.test.* *.spec.* *Test.* conftest.py"
-TEST_PATHS = tuple(_TESTS.split())
-
-#: Parts of a project that are named in words, in the singular.
-PLACES = {
-    "test": TEST_PATHS,
-    "spec": TEST_PATHS,
-    "typescript": ("*.ts", "*.tsx"),
-    "javascript": ("*.js", "*.jsx", "*.mjs"),
-    "python": ("*.py",),
-    "kotlin": ("*.kt",),
-    "rust": ("*.rs",),
-    "ruby": ("*.rb",),
-    "c#": ("*.cs",),
-    "main": ("main.*", "cmd"),
-    "header": ("*.h", "*.hpp"),
-    "notebook": ("notebooks", "*.ipynb"),
-    **{name: (f"*.{name}",) for name in vocabulary("go java swift dart php css sql ts js")},
-    **{
-        name: (f"{name}s", f"{name.title()}s", f"{name}s.py")
-        for name in vocabulary("model controller component view migration handler script template widget")
-    },
-}
+#: A word that is unlikely to be the name of a program or a library.
+ENGLISH = re.compile(
+    r"\w+(?:[^jis]s|ies|ing|ed|ly|tion|ity|ness|ment|self)|(?:any|every|some)\w*|it|that|this|one|more|another"
+    r"|from|stuff|code|both|them|other|either|first|twice|again|alone|today|command|under|inside|outside|except"
+    r"|until|without|through|against|before|after|while|where|whenever|unless|here|there|now|yet|to|in|on"
+    r"|\w{3,}(?:ual|ive|ous|ful|night|wise)|later|auto|force|hand|direct|state",
+    re.I,
+)
