@@ -1,42 +1,68 @@
-"""Daily upkeep: a backup, and keeping Recall's home from growing. Memories are never touched."""
+"""Keeping the store tidy and Recall's home from growing. Nothing here deletes a memory."""
 
 from __future__ import annotations
 
-import contextlib
-import shutil
-import time
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from recall_core import activity
-from recall_core.app import Recall
 from recall_core.hookspecs import hookimpl
-from recall_core.models import ledger
-from recall_core.store import backups
-from recall_core.store.reader import Selection
 
-DAY = 24 * 3600
+if TYPE_CHECKING:
+    from typer import Typer
+
+    from recall_core.app import Recall
+    from recall_core.checks import Check
+    from recall_core.events import SessionEnd
+    from recall_core.jobs import Job
+    from recall_core.settings import Setting
+    from recall_core.worker_contexts import JobContext, WorkerContext
+
+# Every command imports this module, so each hook imports what it needs.
+
+
+@hookimpl
+def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
+    """What depends on a project and its settings, which `on_upkeep` does not have."""
+    from recall_core.hygiene import citations, disuse, health, janitor
+
+    if event.reason == "turn":  # an exit may repeat the last turn's message
+        citations.count(event.last_message, context)
+        disuse.demote_if_due(context)
+        health.warn_once_if_crowded(context)
+        janitor.defer_if_due(event, context)
+
+
+@hookimpl
+def on_job(job: Job, context: JobContext) -> None:
+    from recall_core.hygiene import janitor
+
+    if job.task == janitor.TASK:
+        janitor.run_if_due(context)
 
 
 @hookimpl
 def on_upkeep(recall: Recall) -> None:
-    home = recall.home
-    _remove_older_than(30 * DAY, [*home.sessions.glob("*"), *home.notices.glob("*")])
-    # Left by a process that was killed in the middle of a write.
-    _remove_older_than(DAY, home.path.glob("*/*.tmp"))
-    with recall.write() as transaction:
-        ledger.prune(transaction)
-        activity.prune(transaction)
-        if transaction.count(Selection(state=None)):  # a lost store must not push out its own backups
-            backups.daily(home)
+    from recall_core.hygiene.compacting import daily_upkeep
+
+    daily_upkeep(recall)
 
 
-def _remove_older_than(seconds: float, paths: Iterable[Path]) -> None:
-    for path in paths:
-        with contextlib.suppress(FileNotFoundError):
-            if time.time() - path.stat().st_mtime < seconds:
-                continue
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
+@hookimpl
+def register_settings() -> Sequence[Setting]:
+    from recall_core.hygiene.settings import SETTINGS
+
+    return SETTINGS
+
+
+@hookimpl
+def register_commands() -> Typer:
+    from recall_core.hygiene.commands import commands
+
+    return commands
+
+
+@hookimpl
+def doctor_checks(recall: Recall) -> Sequence[Check]:
+    from recall_core.hygiene.health import checks
+
+    return list(checks(recall))
