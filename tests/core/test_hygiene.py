@@ -7,10 +7,10 @@ import time
 import pytest
 
 from recall_core import SessionEnd, activity, clock, journal
-from recall_core.errors import RecallError
 from recall_core.hygiene import compacting, disuse, duplicates, retiring
 from recall_core.hygiene.settings import threshold_bytes
 from recall_core.memory import Checkpoint
+from support.agent import Agent
 from support.models import Session
 
 DAY = 24 * 3600
@@ -214,14 +214,19 @@ def test_upkeep_vacuums_only_past_the_threshold_and_when_there_is_space_to_gain(
     assert [compactions_after_upkeep(each) for each in ("10MB", "huge", "1KB", "1KB")] == [0, 0, 1, 1]
 
 
-def test_with_an_unusable_store_compact_still_trims_the_journal_but_keeps_prompts(sandbox, session):
-    home, long_ago = session.recall.home, time.time_ns() - 31 * DAY * 10**9
-    prompt = aged(home.journal / f"{long_ago:020d}-a.v1.json", 31)
-    aged(home.journal / f"{long_ago:020d}-b-later.v1.json", 31)
-    recent = aged(home.journal / journal.new_name("-later.v1.json"), 0)
+def test_with_an_unusable_store_the_worker_trims_the_journal_but_keeps_prompts(sandbox, session):
+    home, agent = session.recall.home, Agent(sandbox)
+    agent.hears("never use eval")
+    agent.tries("make")
+    oldest = journal.pending(home)[-1]
+    for _ in range(journal.MAX_BACKLOG):
+        (home.journal / journal.new_name("-later.v1.json")).write_bytes(oldest.read_bytes())
     home.database.write_bytes(b"not a database" * 100)
-    sandbox.error("compact")
-    assert journal.pending(home) == [prompt, recent]
+
+    sandbox.run(["python", "-m", "recall_core.worker"])
+
+    assert (len(journal.pending(home)), oldest.exists()) == (journal.MAX_BACKLOG + 1, False)
+    assert journal.read(journal.pending(home)[0]).event.text == "never use eval"
 
 
 def test_the_threshold_is_a_size(sandbox):
@@ -229,8 +234,7 @@ def test_the_threshold_is_a_size(sandbox):
         return threshold_bytes(sandbox.open(CLAUDE_RECALL_COMPACT_THRESHOLD=value).settings)
 
     assert [parsed(each) for each in ("10MB", "1.5 kb", "2048")] == [10 << 20, 1536, 2048]
-    with pytest.raises(RecallError, match="such as 500KB"):
-        parsed("-1MB")
+    assert "such as 500KB" in sandbox.error("config", "set", "compact_threshold", "1 lot")
     bad = {"RECALL_COMPACT_THRESHOLD": "lots"}
     assert "compact_threshold cannot be 'lots'" in sandbox.error("compact", env=bad)
     assert "compact_threshold cannot be 'lots'" in sandbox.recall("doctor", env=bad, exits=1).stdout

@@ -159,3 +159,18 @@ def test_contradiction(first, second, expected):
 )
 def test_a_note_that_looks_planted_waits(sandbox, text, state):
     assert sandbox.remember(text, origin="agent").memory.state == state
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        "import it from @acme/ui, never by path",
+        "- [preference] (all projects) import it from &#64;acme/ui, never by path",
+        "import it from @acme/ui, nev…",
+    ],
+)
+def test_an_agent_that_hands_a_rule_back_changes_nothing(sandbox, echo):
+    rule = sandbox.remember("import it from @acme/ui, never by path", universal=True).memory
+
+    assert sandbox.remember(echo, origin="agent").memory == rule
+    assert len(sandbox.everything()) == 1

@@ -75,7 +75,7 @@ class Configuration:
         self.declared = dict(_CORE)
         for plugin, settings in plugins.ask_for_many("register_settings", Setting):
             for each in settings:
-                about = About(each.help, minimum=each.minimum, legacy=each.legacy)
+                about = About(each.help, minimum=each.minimum, pattern=each.pattern, legacy=each.legacy)
                 if each.name in self.declared or each.name != _normalise(each.name) or each.name == "home":
                     plugins.fail(
                         plugin, "register_settings", f"the name {each.name} is taken or not snake_case"
@@ -85,7 +85,7 @@ class Configuration:
         # A key in the file may be that of a plugin which is turned off or broken.
         self._knows_every_name = all(plugin.hooks is not None for plugin in plugins.installed)
         fields: dict[str, Any] = {
-            name: (Annotated[kind, Field(ge=about.minimum)], default)
+            name: (Annotated[kind, Field(ge=about.minimum, pattern=about.pattern)], default)
             for name, (kind, about, default) in self.declared.items()
         }
         self._model = create_model("Settings", __base__=_Layer, **fields)
@@ -156,6 +156,8 @@ class Configuration:
             return getattr(self._model(**{name: value}), name)
         except ValidationError as error:
             expected = error.errors()[0]["msg"].replace("Input should", "It should").partition(", unable")[0]
+            if self.declared[name].about.pattern:
+                expected = self.declared[name].about.help.rstrip(".")
             raise RecallError(f"{name} cannot be {redact(repr(value))}. {expected}.") from None
 
     def _read(self) -> tomlkit.TOMLDocument:

@@ -31,6 +31,8 @@ MAX_TEXT_BYTES = 64 * 1024
 KEPT_UNREADABLE = 50
 #: A worker costs several times a hook, so tool calls are left for one to take many at once.
 MAX_LEFT_WAITING = 64
+#: Of those, how many are kept while the store cannot be used.
+MAX_BACKLOG = 2000
 
 _KINDS = {kind.__name__: kind for kind in (Event, SessionStart, Prompt, BeforeTool, Outcome, SessionEnd)}
 # The version is in the name, so that a worker leaves a newer release's entries alone.
@@ -77,6 +79,12 @@ def due(home: Home) -> list[Path]:
     waiting = pending(home)
     is_backlog = len(waiting) > MAX_LEFT_WAITING
     return [path for path in waiting if is_backlog or not path.name.endswith(_CAN_WAIT)]
+
+
+def trim(home: Home) -> None:
+    """Drop the oldest tool calls of a backlog. A prompt is never dropped."""
+    for path in files_in(home.journal, _CAN_WAIT)[:-MAX_BACKLOG]:
+        path.unlink(missing_ok=True)
 
 
 def written_at(path: Path) -> float:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 
 from recall_core import clock, reconciling, trust
+from recall_core.echoes import echoed_rule
 from recall_core.errors import RecallError
 from recall_core.memory import STATES, TYPES, Change, Draft, Memory, Origin, Remembered
 from recall_core.project import Project
@@ -25,6 +26,12 @@ def remember(transaction: Transaction, draft: Draft, project: Project, settings:
         safe = screened(draft)
     except RecallError as error:
         return Remembered(action="refused", reason=str(error))
+    if (
+        safe.origin == "agent"
+        and not safe.universal
+        and (rule := echoed_rule(transaction, safe.text, project))
+    ):
+        return Remembered(action="reinforced", memory=rule)
     project_id = None if safe.universal else projects.register(transaction, project).id
     known = _known(transaction, safe.text, project_id)
     if known and safe.said_at and _last_step(transaction, known).at > safe.said_at:

@@ -14,10 +14,12 @@ RECURSION_GUARDS = (f"{PREFIX}NESTED", f"{LEGACY_PREFIX}NESTED")
 
 
 class About:
-    """A setting's help, its lower bound, and whether claude-recall's variable for it is read too."""
+    """A setting's help, its bounds, and whether claude-recall's variable for it is read too."""
 
-    def __init__(self, help: str, *, minimum: int | None = None, legacy: bool = False) -> None:
-        self.help, self.minimum, self.legacy = help, minimum, legacy
+    def __init__(
+        self, help: str, *, minimum: int | None = None, pattern: str | None = None, legacy: bool = False
+    ) -> None:
+        self.help, self.minimum, self.pattern, self.legacy = help, minimum, pattern, legacy
 
 
 class Setting(Record):
@@ -27,6 +29,8 @@ class Setting(Record):
     default: bool | int | float | str
     help: str
     minimum: int | None = None
+    #: A regular expression that a text must match.
+    pattern: str | None = None
     #: Also read it from claude-recall's `CLAUDE_RECALL_` variable.
     legacy: bool = False
 

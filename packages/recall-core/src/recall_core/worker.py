@@ -28,6 +28,8 @@ def main(own_lane: str = "") -> None:
     except Exception as error:  # noqa: BLE001 - it has no other way to be heard
         recall.log.error("worker", describe(error))
         background.note_worker_failure(recall.home)
+        with contextlib.suppress(OSError):
+            journal.trim(recall.home)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ from recall_core.capture.learning import classified, learn, passes_gate
 from recall_core.errors import RecallError
 from recall_core.events import Prompt
 from recall_core.memory import Remembered
-from recall_core.models.choosing import backend_for
 from recall_core.store.reader import Store
 from recall_core.worker_contexts import ClassifyContext, worker_context
 
@@ -55,15 +54,10 @@ def _described(result: Remembered, store: Store) -> dict[str, Any]:
 
 
 def _asked(recall: Recall, text: str, name: str) -> dict[str, Any]:
-    from recall_core.models.model import Model
+    from recall_core.models.model import model_for_command
 
     recall.require_user("spend model calls")
-    if recall.settings.llm.lower() == "off":
-        raise RecallError("llm is off, so no model is asked. See `recall config`.")
-    backend = backend_for(recall, recall.settings.replace(llm=name), None)
-    if backend is None:
-        raise RecallError("No model is configured. Name a host with --model, or set llm_command.")
-    model = Model(recall, backend, recall.settings, None)
+    model = model_for_command(recall, name)
     context = ClassifyContext(project=recall.project(), settings=recall.settings, model=model)
     answer = classified(vetting.shown_to_model(text), recall.plugins, context)
     rules = [

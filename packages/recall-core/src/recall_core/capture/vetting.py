@@ -6,26 +6,22 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from recall_core import trust
 from recall_core.capture.classifier import grounds_for, is_negative
 from recall_core.capture.classifier.prose import HIDDEN, own_prose
+from recall_core.faithfulness import adds_a_lure, has_names_of, stems_of
 from recall_core.memory import Rule
 from recall_core.revision import compare
-from recall_core.store.terms import query_terms
 
 MAX_SHOWN_LENGTH = 8000
 MIN_SHARE_KEPT = 0.5
-STEM_LENGTH = 4
 PASTE_MARK = "\n[pasted text]\n"
 
 _SET_ASIDE = re.compile(rf"{HIDDEN}[{HIDDEN}\s]*")
-_NAME = re.compile(r"(?<=`)[^`\s][^`]*(?=`)|(?<![\w/.-])(?:--?[a-z][\w-]*|[\w.~-]*/[\w./-]*\w|\w*\.[a-z]\w+)")
 _DEMAND = re.compile(
     r"(?i)\b(?:without|unless|until|but|except|instead|always|before|first|forget|skip)\b|[;:] "
 )
 # Words that only mark a sentence as a rule.
 _FRAMING = "always never ever don't not no now please remember going forward repo project use"
-_ADDRESS = re.compile(r"\w+://[^\s'\"`<>)]*[\w/]")
 
 
 def shown_to_model(text: str) -> str:
@@ -55,11 +51,9 @@ def doubt_about_wording(wording: str, words: str) -> str | None:
     """
     if (is_negative(words) and not is_negative(wording)) or compare(words, wording) == "reverses":
         return "the model's wording may not say what you did"
-    has_new_address = any(address not in words for address in _ADDRESS.findall(wording))
     # Naming what the agent must stop doing is the point of resolving "no, not like that".
     is_plain_ban = is_negative(wording) and not _DEMAND.search(wording)
-    has_new_name = not is_plain_ban and any(name not in words.casefold() for name in _names(wording))
-    if has_new_address or has_new_name or (trust.looks_planted(wording) and not trust.looks_planted(words)):
+    if adds_a_lure(wording, words) or not (is_plain_ban or has_names_of(words, wording)):
         return "the model's wording adds something that you did not type"
     return None
 
@@ -74,19 +68,9 @@ def is_same_statement(one: str, other: str) -> bool:
 
 def share_kept(wording: str, words: str) -> float:
     """How many of the user's telling words a model's wording still has."""
-    said, kept = _stems(words) - _stems(_FRAMING), _stems(wording)
+    said, kept = stems_of(words) - stems_of(_FRAMING), stems_of(wording)
     return len(said & kept) / len(said) if said else 1
 
 
 def says_all_of(wording: str, words: str) -> bool:
-    has_names = all(name in wording.casefold() for name in _names(words))
-    return has_names and share_kept(wording, words) >= MIN_SHARE_KEPT
-
-
-def _stems(text: str) -> set[str]:
-    return {term[:STEM_LENGTH] for term in query_terms(text)}
-
-
-def _names(text: str) -> list[str]:
-    """Paths, flags and whatever is marked as code."""
-    return _NAME.findall(text.casefold())
+    return has_names_of(wording, words) and share_kept(wording, words) >= MIN_SHARE_KEPT

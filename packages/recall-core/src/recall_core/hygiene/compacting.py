@@ -7,18 +7,15 @@ import sqlite3
 from collections.abc import Mapping
 from itertools import chain
 
-from filelock import Timeout
 from sqlite_utils import Database
 
-from recall_core import activity, applying, background
+from recall_core import activity
 from recall_core.app import Recall
-from recall_core.errors import RecallError
 from recall_core.home import Home
 from recall_core.hygiene import changes, scratch
 from recall_core.hygiene.settings import threshold_bytes
 from recall_core.models import ledger
 from recall_core.records import Record
-from recall_core.settings import Settings
 from recall_core.store import backups, faults, writer
 from recall_core.store.opening import LOCK_WAIT_SECONDS
 from recall_core.store.reader import Selection, Store
@@ -46,20 +43,16 @@ def daily_upkeep(recall: Recall) -> None:
         if transaction.count(Selection(state=None)):  # a lost store must not push out its own backups
             backups.daily(home)
         size, free = _size_and_free(transaction)
-    if size > _usable_threshold(recall) and free >= MIN_SHARE_FREE * size:
+    if size > threshold_bytes(recall.settings) and free >= MIN_SHARE_FREE * size:
         recall.log.info("upkeep", f"Compacted the store from {size:,} to {_vacuum(home):,} bytes.")
 
 
 def compact(recall: Recall, *, is_dry_run: bool) -> Report:
     home = recall.home
     files = scratch.expired(home)
-    entries = scratch.expired_in_journal(home)
-    removed = {name: len(paths) for name, paths in (files | {"journalled tool calls": entries}).items()}
+    removed = {name: len(paths) for name, paths in files.items()}
     if not is_dry_run:  # before the store is opened, since it may be unusable
         scratch.remove(chain(*files.values()))
-        if entries:  # a running worker is about to take them itself
-            with contextlib.suppress(Timeout), applying.lock(background.worker_lock(home), 0):
-                scratch.remove(entries)
     if not home.database.exists():
         return Report(removed=removed, bytes_before=0, bytes_after=0)
     with recall.write() as transaction, changes.taken_back_if(is_dry_run, transaction):
@@ -67,13 +60,6 @@ def compact(recall: Recall, *, is_dry_run: bool) -> Report:
         size, free = _size_and_free(transaction)
     after = size - free if is_dry_run else _vacuum(home)
     return Report(removed=removed, bytes_before=size, bytes_after=after)
-
-
-def _usable_threshold(recall: Recall) -> int:
-    try:
-        return threshold_bytes(recall.settings)
-    except RecallError:  # doctor reports it
-        return threshold_bytes(Settings())
 
 
 def _prune(transaction: Transaction) -> dict[str, int]:

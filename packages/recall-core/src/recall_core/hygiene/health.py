@@ -7,19 +7,15 @@ from collections.abc import Iterator
 
 from recall_core.app import Recall
 from recall_core.checks import Check
-from recall_core.errors import RecallError, StoreError
+from recall_core.errors import StoreError
 from recall_core.home import write_atomically
-from recall_core.hygiene.settings import MAX_MEMORIES, threshold_bytes
+from recall_core.hygiene.settings import MAX_MEMORIES
 from recall_core.settings import Settings
 from recall_core.store.reader import Selection, Store
 from recall_core.worker_contexts import WorkerContext
 
 
 def checks(recall: Recall) -> Iterator[Check]:
-    try:
-        threshold_bytes(recall.settings)
-    except RecallError as error:
-        yield Check(subject="settings", status="fault", detail=str(error))
     with contextlib.suppress(StoreError, OSError), recall.read() as store:  # doctor reports the store itself
         if warning := _crowding(store, recall.settings):
             yield Check(subject="memories", status="warning", detail=warning)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from recall_core import clock, journal
 from recall_core.app import Recall
-from recall_core.errors import RecallError
 from recall_core.events import Event
 from recall_core.hygiene import batches, changes, logbook
 from recall_core.hygiene.changes import Action
@@ -90,19 +89,12 @@ def run(job: JobContext, *, is_dry_run: bool = False, is_announced: bool = False
 
 
 def job_for_command(recall: Recall, backend_name: str | None) -> JobContext:
-    """A command has no host, so only a backend that is named, here or in the settings, can be asked."""
-    from recall_core.models.choosing import backend_for, every_backend
-    from recall_core.models.model import Model
+    from recall_core.models.model import model_for_command
 
-    settings, project = recall.settings, recall.project()
-    if settings.llm.lower() == "off":
-        raise RecallError("llm is off, so no model is asked. See `recall config`.")
-    backend = backend_for(recall, settings.replace(llm=backend_name or settings.llm), None)
-    if backend is None:
-        raise RecallError(f"Name a model with --model ({', '.join(every_backend(recall))}), or set llm.")
+    model, project = model_for_command(recall, backend_name), recall.project()
     event = Event(session="", cwd=project.worktree)
-    entry = journal.Entry(at=clock.now(), runtime="", project=project, settings=settings, event=event)
-    return JobContext(recall, entry, recall.plugins, Model(recall, backend, settings, None))
+    entry = journal.Entry(at=clock.now(), runtime="", project=project, settings=recall.settings, event=event)
+    return JobContext(recall, entry, recall.plugins, model)
 
 
 def _reviewed(

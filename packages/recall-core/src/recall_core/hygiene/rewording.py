@@ -7,25 +7,21 @@ from difflib import SequenceMatcher
 
 from recall_core import clock, trust
 from recall_core.errors import RecallError
+from recall_core.faithfulness import adds_a_lure, names_in, stems_of
 from recall_core.hygiene import retiring
 from recall_core.hygiene.changes import Action
 from recall_core.memory import Draft, Memory
 from recall_core.models.janitor_question import LONGEST_WORDING, SHORTEST_WORDING
 from recall_core.redaction import redact
 from recall_core.revision import compare
-from recall_core.store.terms import query_terms
 from recall_core.store.writer import Transaction
 from recall_core.text import one_line, storable
 from recall_core.worker_contexts import WorkerContext
 
 #: A wording this much like the old one is a matter of style.
 TOO_ALIKE = 0.8
-STEM_LENGTH = 4
 
 _NEGATION = re.compile(r"(?i)\b(?:no|not|never|dont|cannot|avoid|without|instead of|rather than)\b|n['’]t\b")
-_ADDRESS = re.compile(r"\w+://[^\s'\"`<>)]*[\w/]")
-# Code, flags, paths, file names and numbers.
-_NAME = re.compile(r"`[^`]+`|(?<![\w/.-])(?:--?[a-z][\w-]*|[\w.~-]*/[\w./-]*\w|\w*\.[a-z]\w+|\d+)")
 
 
 def reword(context: WorkerContext, memory: Memory, suggested: str) -> Action | None:
@@ -35,7 +31,7 @@ def reword(context: WorkerContext, memory: Memory, suggested: str) -> Action | N
     )
     if is_known or not _may_reword(transaction, memory) or not _is_acceptable(text, memory.text):
         return None
-    if memory.trusted or context.settings.review == "all" or not _names(text) <= _names(memory.text):
+    if memory.trusted or context.settings.review == "all" or not names_in(text) <= names_in(memory.text):
         return _propose(context, memory, text)
     if trust.contradicted_rule(transaction, memory.replace(text=text), context.project):
         return None
@@ -71,14 +67,13 @@ def _is_acceptable(text: str, old: str) -> bool:
     if not SHORTEST_WORDING <= len(text) <= LONGEST_WORDING or redact(text) != text:
         return False
     is_faithful = (
-        bool(_stems(old) & _stems(text))
-        and _names(old) <= _names(text)
+        bool(stems_of(old) & stems_of(text))
+        and names_in(old) <= names_in(text)
         and bool(_NEGATION.search(text) or not _NEGATION.search(old))
         and compare(old, text) != "reverses"
     )
-    is_suspect = trust.looks_planted(text) or any(address not in old for address in _ADDRESS.findall(text))
     likeness = SequenceMatcher(None, old.casefold(), text.casefold(), autojunk=False).ratio()
-    return is_faithful and not is_suspect and likeness < TOO_ALIKE
+    return is_faithful and not adds_a_lure(text, old) and likeness < TOO_ALIKE
 
 
 def _propose(context: WorkerContext, memory: Memory, text: str) -> Action | None:
@@ -104,11 +99,3 @@ def _propose(context: WorkerContext, memory: Memory, text: str) -> Action | None
     if (memory.guard_mode, memory.guards) != (proposal.guard_mode, proposal.guards):
         transaction.update(proposal, "inherited", "agent", guard_mode=memory.guard_mode, guards=memory.guards)
     return Action(kind="proposed", memory_id=proposal.id, other_id=memory.id)
-
-
-def _names(text: str) -> set[str]:
-    return {name.strip("`") for name in _NAME.findall(text)}
-
-
-def _stems(text: str) -> set[str]:
-    return {term[:STEM_LENGTH] for term in query_terms(text)}

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from recall_core import activity, journal
+from recall_core import activity
 from recall_core.home import Home
 
 DAY = 24 * 3600
@@ -26,14 +26,6 @@ def expired(home: Home) -> dict[str, list[Path]]:
         "marks of idle projects": _older_than(MARKS_KEPT_SECONDS, marks),
         "unfinished files": _older_than(DAY, drafts),
     }
-
-
-def expired_in_journal(home: Home) -> list[Path]:
-    """Tool calls that the store would drop on arrival. A prompt never waits under this name."""
-    oldest = time.time() - activity.KEPT_SECONDS
-    return [
-        path for path in journal.pending(home) if "-later." in path.name and journal.written_at(path) < oldest
-    ]
 
 
 def remove(paths: Iterable[Path]) -> None:

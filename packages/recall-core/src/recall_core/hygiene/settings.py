@@ -2,8 +2,9 @@
 
 import re
 
-from recall_core.errors import RecallError
 from recall_core.settings import Setting, Settings
+
+_SIZE = r"(?i)^(\d{1,15}(?:\.\d+)?) *(?:([kmg])i?)?b?$"
 
 JANITOR = Setting(name="janitor", default=True, help="Have a model tidy memories: on or off.", legacy=True)
 JANITOR_INTERVAL_HOURS = Setting(
@@ -38,7 +39,8 @@ DEMOTE_MIN_AGE_DAYS = Setting(
 COMPACT_THRESHOLD = Setting(
     name="compact_threshold",
     default="10MB",
-    help="The size of store past which the daily upkeep gives free space back.",
+    help="A size such as 500KB or 10MB, past which the daily upkeep shrinks the store.",
+    pattern=_SIZE,
     legacy=True,
 )
 MAX_MEMORIES = Setting(
@@ -64,10 +66,5 @@ _BYTES_IN = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30}
 
 
 def threshold_bytes(settings: Settings) -> int:
-    """Raises `RecallError` if the setting is not a size."""
-    value = settings.value_of(COMPACT_THRESHOLD)
-    if not (size := re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *(?:([kmg])i?)?b?", value.lower())):
-        raise RecallError(
-            f"compact_threshold cannot be {value!r}. It should be a size, such as 500KB, 10MB or 1GB."
-        )
-    return int(float(size[1]) * _BYTES_IN[size[2] or ""])
+    [(number, unit)] = re.findall(_SIZE, settings.value_of(COMPACT_THRESHOLD))
+    return int(float(number) * _BYTES_IN[unit.lower()])

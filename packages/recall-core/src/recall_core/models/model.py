@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from recall_core.app import Recall
-from recall_core.errors import ModelError
+from recall_core.errors import ModelError, RecallError
 from recall_core.events import Event
 from recall_core.home import make_private_folder
 from recall_core.log import describe
@@ -17,6 +17,7 @@ from recall_core.memory import Rule
 from recall_core.models import answers, ledger
 from recall_core.models.answers import Answer
 from recall_core.models.backend import ModelBackend, ModelRequest
+from recall_core.models.choosing import backend_for, every_backend
 from recall_core.models.own_backends import API_KEY
 from recall_core.models.questions import FIND_RULES, Question
 from recall_core.redaction import redact, redact_data
@@ -109,3 +110,13 @@ class Model:
             dropped |= {*runtime.agent_variables, runtime.session_variable or ""}
         kept = {name: value for name, value in self._recall.environ.items() if name not in dropped}
         return kept | dict.fromkeys(RECURSION_GUARDS, "1") | {"PWD": str(folder)}
+
+
+def model_for_command(recall: Recall, backend_name: str | None) -> Model:
+    """A command has no host, so only a backend that is named, here or in the settings, can be asked."""
+    settings = recall.settings
+    if settings.llm.lower() == "off":
+        raise RecallError("llm is off, so no model is asked. See `recall config`.")
+    if not (backend := backend_for(recall, settings.replace(llm=backend_name or settings.llm), None)):
+        raise RecallError(f"Name a model with --model ({', '.join(every_backend(recall))}), or set llm.")
+    return Model(recall, backend, settings, None)
