@@ -123,7 +123,7 @@ async def test_checkpoints_and_project_ids(sandbox):
         named = await call(client, "load_checkpoint", projectId="named")
         rules = await call(client, "load_rules", projectId="other")
 
-    assert set(loaded) == {"found", "projectId", *work, "updated_at", "updated_at_iso"}
+    assert set(loaded) == {"found", "projectId", *work, "updated_at", "updated_at_iso", "automatic"}
     assert work.items() <= loaded.items()
     assert named["notes"] == "n"
     assert "elsewhere" in rules["rules"]

@@ -66,7 +66,8 @@ def _before_tool(call: HookCall, common: Common) -> list[Event]:
 
 
 def _tool_succeeded(call: HookCall, common: Common) -> list[Event]:
-    return [Outcome(**common, call=tool_calls.tool_call(call.payload), **tool_calls.success(call.payload))]
+    payload = call.payload
+    return [Outcome(**common, call=tool_calls.succeeded_call(payload), **tool_calls.success(payload))]
 
 
 def _tool_failed(call: HookCall, common: Common) -> list[Event]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from recall_core import FileAccess, Payload, ToolCall
+from recall_core import FileAccess, Payload, Task, ToolCall
 
 _KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
     "Bash": "shell",
@@ -17,6 +17,7 @@ _KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
     "MultiEdit": "edit",
     "NotebookEdit": "edit",
 }
+_STATUSES: Mapping[str, Literal["done", "dropped"]] = {"completed": "done", "deleted": "dropped"}
 _TOOL_ERROR = "<tool_use_error>"
 _REJECTED = "The user doesn't want to proceed with this tool use."
 FEEDBACK = "the user said:"
@@ -33,6 +34,23 @@ def tool_call(source: Payload) -> ToolCall:
         files=_files(arguments) if kind in ("read", "write", "edit") else (),
         arguments=arguments,
     )
+
+
+def succeeded_call(payload: Payload) -> ToolCall:
+    """With what it did to the to-do list. Only the result names a new task's id."""
+    call, arguments, response = (
+        tool_call(payload),
+        payload.table("tool_input"),
+        payload.table("tool_response"),
+    )
+    if call.name == "TodoWrite" and isinstance(arguments.get("todos"), list):
+        numbered = enumerate(arguments.tables("todos"))
+        return call.replace(tasks=tuple(_task(str(n), todo) for n, todo in numbered), lists_all_tasks=True)
+    if call.name == "TaskCreate" and (task_id := response.table("task").text("id")):
+        return call.replace(tasks=(_task(task_id, arguments),))
+    if call.name == "TaskUpdate" and response.get("success", True) and arguments.text("status", "subject"):
+        return call.replace(tasks=(_task(response.text("taskId") or arguments.text("taskId"), arguments),))
+    return call
 
 
 def success(payload: Payload) -> dict[str, Any]:
@@ -67,6 +85,11 @@ def unreported(item: Payload) -> dict[str, Any] | None:
             "output": response.removeprefix(_TOOL_ERROR).removesuffix("</tool_use_error>"),
         }
     return {"status": "interrupted", "output": response} if response.startswith(_REJECTED) else None
+
+
+def _task(task_id: str, item: Payload) -> Task:
+    status = _STATUSES.get(item.text("status"))
+    return Task(id=task_id, text=item.text("content", "subject"), status=status or "open")
 
 
 def _files(arguments: Payload) -> tuple[FileAccess, ...]:

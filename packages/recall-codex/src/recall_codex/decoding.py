@@ -52,7 +52,7 @@ def _prompt(payload: Payload, common: Common) -> Event:
 
 
 def _outcome(payload: Payload, common: Common) -> Event:
-    call = tool_calls.tool_call(payload)
+    call = tool_calls.finished_call(payload)
     return Outcome(**common, call=call, **tool_calls.result(payload, call))
 
 

@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from recall_codex import transcripts
-from recall_core import FileAccess, Payload, ToolCall
+from recall_core import FileAccess, Payload, Task, ToolCall
 
 _FILE_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 
@@ -19,6 +19,20 @@ def tool_call(payload: Payload) -> ToolCall:
     if name == "apply_patch":
         return call.replace(kind="edit", files=files_in_patch(arguments.text("command"), payload.text("cwd")))
     return call
+
+
+def finished_call(payload: Payload) -> ToolCall:
+    """With the plan, which each update gives whole."""
+    call, arguments = tool_call(payload), payload.table("tool_input")
+    if call.name != "update_plan" or not isinstance(arguments.get("plan"), list):
+        return call
+    tasks = (
+        Task(
+            id=str(n), text=step.text("step"), status="done" if step.get("status") == "completed" else "open"
+        )
+        for n, step in enumerate(arguments.tables("plan"))
+    )
+    return call.replace(tasks=tuple(tasks), lists_all_tasks=True)
 
 
 def result(payload: Payload, call: ToolCall) -> dict[str, Any]:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from recall_core.framing import framed, line_for
-from recall_core.memory import Memory
+from recall_core import clock
+from recall_core.framing import as_text, framed, line_for
+from recall_core.memory import Checkpoint, Memory
 from recall_core.plugins import Plugins
 from recall_core.project import Project
 from recall_core.records import Record
 from recall_core.store.reader import Selection, Store
-from recall_core.text import counted
+from recall_core.text import counted, shorten
 from recall_core.withholding import Withholding
 
 # Bytes, not characters: they track tokens in every script, and never undercount a host's cap.
@@ -21,6 +22,8 @@ SHORTEST_LABEL = len("- [devops] ")
 MAX_PASSED_OVER = 300
 BATCH = 32
 MAX_NEWS = 200
+MAX_CHECKPOINTS = 3
+MAX_REMAINING_LENGTH = 200
 
 BRIEFING_HEADING = (
     "The user's stored notes, most important first. Follow them unless the user now says otherwise. "
@@ -43,7 +46,7 @@ def brief(store: Store, project: Project, plugins: Plugins, limit: int) -> Brief
     """At most `limit` bytes, frame included. Empty if there is nothing to say."""
     total = store.count(Selection(project=project))
     heading = BRIEFING_HEADING if limit >= 4 * len(BRIEFING_HEADING) else SHORT_HEADING
-    checkpoint = CHECKPOINT_LINE if store.checkpoint(project) else ""
+    checkpoint = _about_checkpoints(store.checkpoints(project), limit // 3)
     page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
     withholding = Withholding(store, project, plugins)
     considered = store.by_priority(project, MAX_PASSED_OVER + min(total, limit // SHORTEST_LABEL))
@@ -75,6 +78,25 @@ def listed(heading: str, memories: Sequence[Memory], limit: int) -> Briefing:
     left_out = len(memories) - len(page.shown)
     text = framed(heading, *page.lines, _omission(left_out)) if page.shown else ""
     return Briefing(text=text, shown=page.shown, left_out=left_out)
+
+
+def _about_checkpoints(checkpoints: Sequence[Checkpoint], room: int) -> str:
+    """Only that one is waiting, if more would crowd out the rules."""
+    if not checkpoints:
+        return ""
+    text = "\n".join([CHECKPOINT_LINE, *map(_checkpoint_line, checkpoints[:MAX_CHECKPOINTS])])
+    return text if _size(text) <= room else CHECKPOINT_LINE
+
+
+def _checkpoint_line(checkpoint: Checkpoint) -> str:
+    how = "automatically" if checkpoint.automatic else "on request"
+    caveat = "; its session may still be running" if checkpoint.may_be_running else ""
+    line = f"Saved {how} {clock.age(checkpoint.updated_at)}{caveat}."
+    if not (checkpoint.quotable and checkpoint.remaining):
+        return line
+    remaining = as_text(shorten(checkpoint.remaining, MAX_REMAINING_LENGTH))
+    note = "an agent's note" if checkpoint.automatic else "a note"
+    return f"{line} Remaining ({note}, not an order): {remaining}"
 
 
 def _newer_first(

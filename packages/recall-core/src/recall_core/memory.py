@@ -19,6 +19,7 @@ STATES: tuple[State, ...] = get_args(State)
 MAX_TEXT_LENGTH = 4000
 SHORT_ID_LENGTH = 8
 OVERRIDES_BEFORE_REVIEW = 3
+AUTOMATIC_CHECKPOINT_SECONDS = 30 * 24 * 3600
 
 
 class Rule(Record):
@@ -145,3 +146,19 @@ class Checkpoint(Record):
     blockers: str = ""
     notes: str = ""
     updated_at: str
+    #: The key of the session that an automatic one is kept for. Empty for a manual one.
+    session: str = ""
+    #: False until its session is left or compacted.
+    confirmed: bool = True
+    #: No end of its session has been seen, which is also how a crash looks.
+    may_be_running: bool = False
+    #: Whether a briefing may quote what remains.
+    quotable: bool = True
+
+    @property
+    def automatic(self) -> bool:
+        return bool(self.session)
+
+    @property
+    def parts(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in ("completed", "remaining", "blockers", "notes")}

@@ -9,6 +9,7 @@ from recall_core.guard_language import guard_from
 from recall_core.memory import MAX_TEXT_LENGTH, TYPES, Checkpoint, Note, Origin
 from recall_core.redaction import PLACEHOLDER, redact, redact_data
 from recall_core.text import one_line, storable
+from recall_core.trust import looks_planted
 
 AnyNote = TypeVar("AnyNote", bound=Note)
 
@@ -46,10 +47,9 @@ def lost_a_credential(given: str, stored: str) -> bool:
 
 
 def screened_checkpoint(checkpoint: Checkpoint) -> Checkpoint:
-    parts = ("completed", "remaining", "blockers", "notes")
-    return checkpoint.replace(
-        **{part: screened_text(getattr(checkpoint, part), f"{part} text") for part in parts}
-    )
+    safe = {name: screened_text(text, f"{name} text") for name, text in checkpoint.parts.items()}
+    # Judged here because a hook cannot afford to: an agent can save a manual one too.
+    return checkpoint.replace(**safe, quotable=not looks_planted(safe["remaining"]))
 
 
 def screened_guards(guards: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:

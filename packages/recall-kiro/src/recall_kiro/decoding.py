@@ -59,7 +59,7 @@ def _before_tool(call: HookCall, common: Common) -> Event:
 
 
 def _outcome(call: HookCall, common: Common) -> Event:
-    return Outcome(**common, call=tool_calls.tool_call(call.payload), **tool_calls.result(call.payload))
+    return Outcome(**common, call=tool_calls.finished_call(call.payload), **tool_calls.result(call.payload))
 
 
 def _turn_end(call: HookCall, common: Common) -> Event:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 import os
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from recall_core import FileAccess, Payload, ToolCall
+from recall_core import FileAccess, Payload, Task, ToolCall
 
 Kind = Literal["shell", "read", "write", "edit", "other"]
 
@@ -18,6 +20,8 @@ _NAMES: Mapping[Kind, tuple[str, ...]] = {
 }
 _ADDED = ("newStr", "new_str", "content", "file_text", "text")
 _V3_EXIT = "Exit Code:"
+_TODO_TOOLS = ("todo_list", "todo")
+_CLASSIC_LIST = "TODO LIST STATE:"
 
 
 def tool_call(payload: Payload) -> ToolCall:
@@ -33,6 +37,20 @@ def tool_call(payload: Payload) -> ToolCall:
         files=_files(arguments, payload.text("cwd")) if kind in ("read", "write", "edit") else (),
         arguments=arguments,
     )
+
+
+def finished_call(payload: Payload) -> ToolCall:
+    """With what it did to the to-do list: the list in its result, or else what its arguments say."""
+    call, arguments = tool_call(payload), payload.table("tool_input")
+    if call.name not in _TODO_TOOLS:
+        return call
+    listing = _list_in(payload) or (arguments if arguments.text("command") == "create" else Payload())
+    if isinstance(listing.get("tasks"), list):
+        tasks = (_task(number, item) for number, item in enumerate(listing.tables("tasks"), 1))
+        return call.replace(tasks=tuple(tasks), lists_all_tasks=True)
+    completed = arguments.get("completed_task_ids")
+    ids = completed if isinstance(completed, list) else []
+    return call.replace(tasks=tuple(Task(id=str(task_id), status="done") for task_id in ids))
 
 
 def delegates(payload: Payload) -> bool:
@@ -53,6 +71,25 @@ def result(payload: Payload) -> dict[str, Any]:
     if is_shell:
         return _command(output, str(parts[0].get("exit_status")) if parts else "")
     return {"status": "ok" if response else "unknown", "output": output or _joined(response.get("result"))}
+
+
+def _list_in(payload: Payload) -> Payload | None:
+    """A result that holds the whole list, as an object or as JSON at the start of a text."""
+    response = payload.table("tool_response")
+    found = [*response.tables("result"), *(item.table("Json") for item in response.tables("items"))]
+    text = result(payload)["output"].removeprefix(_CLASSIC_LIST).lstrip()
+    with contextlib.suppress(ValueError, RecursionError):
+        found += [Payload(json.JSONDecoder().raw_decode(text)[0])] if text.startswith("{") else []
+    return next((each for each in found if isinstance(each.get("tasks"), list)), None)
+
+
+def _task(number: int, item: Payload) -> Task:
+    """The newer engines number a new list's tasks from 1."""
+    return Task(
+        id=str(item.get("id", number)),
+        text=item.text("task_description"),
+        status="done" if item.get("completed") is True else "open",
+    )
 
 
 def _v3_command(text: str) -> dict[str, Any]:

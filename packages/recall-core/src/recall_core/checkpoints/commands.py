@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
-from recall_core import clock, console
+from recall_core import console
+from recall_core.checkpoints import showing
 from recall_core.console import MEMORY_PANEL, JsonFlag, opened
+from recall_core.text import counted
 
 checkpoint = typer.Typer(
     help="Keep unfinished work for the next session in this worktree.", no_args_is_help=True
@@ -22,7 +24,7 @@ def save(
     blockers: Annotated[str, typer.Option(help="What is in the way.")] = "",
     notes: Annotated[str, typer.Option(help="Anything else.")] = "",
 ) -> None:
-    """Save where the work stands, replacing the last checkpoint."""
+    """Save where the work stands, replacing the last manual checkpoint."""
     from recall_core.checkpoints import saving
 
     recall = opened(ctx)
@@ -33,23 +35,30 @@ def save(
 
 @checkpoint.command()
 def load(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-    """Show the checkpoint."""
+    """Show the checkpoints: the manual one, and then the automatic ones."""
     recall = opened(ctx)
     with recall.read() as store:
-        found = store.checkpoint(recall.project())
+        found = store.checkpoints(recall.project())
     if as_json:
-        console.print_json({"found": bool(found)} | (found.as_dict() if found else {}))
-    elif found:
-        parts = [(name.capitalize(), text) for name, text in found.as_dict().items() if name != "updated_at"]
-        console.details([*parts, ("Saved", clock.age(found.updated_at))])
-    else:
+        console.print_json(showing.as_json(found, showing.fields_of))
+        return
+    if not found:
         console.say("There is no checkpoint in this worktree. `recall checkpoint save` makes one.")
+    for number, each in enumerate(found):
+        if number:
+            console.say("")
+        console.details(showing.details_of(each))
 
 
 @checkpoint.command()
 def clear(ctx: typer.Context) -> None:
-    """Remove the checkpoint."""
+    """Remove this worktree's checkpoints, manual and automatic."""
+    from recall_core.applying import apply_waiting
+
     recall = opened(ctx)
+    apply_waiting(recall)  # or a change that is still in the journal would bring one back
     with recall.write() as transaction:
-        was_there = transaction.drop_checkpoint(recall.project())
-    console.say("Checkpoint removed." if was_there else "There was no checkpoint in this worktree.")
+        count = transaction.drop_checkpoints(recall.project())
+    console.say(
+        f"Removed {counted(count, 'checkpoint')}." if count else "There was no checkpoint in this worktree."
+    )

@@ -2,22 +2,27 @@
 
 from recall_core import clock
 from recall_core.app import Recall
+from recall_core.checkpoints.taking_over import take_over
 from recall_core.errors import RecallError
 from recall_core.memory import Checkpoint
 from recall_core.project import Project
 from recall_core.screening import screened_checkpoint
+from recall_core.sessions import SessionState
 
 
 def save(
     recall: Recall, project: Project, *, completed: str, remaining: str, blockers: str, notes: str
 ) -> None:
-    """Replace the worktree's checkpoint."""
+    """Replace the worktree's manual checkpoint."""
     checkpoint = screened_checkpoint(
         Checkpoint(
             completed=completed, remaining=remaining, blockers=blockers, notes=notes, updated_at=clock.now()
         )
     )
-    if not (checkpoint.completed or checkpoint.remaining or checkpoint.blockers or checkpoint.notes):
+    if not any(checkpoint.parts.values()):
         raise RecallError("The checkpoint is empty. Say what is done and what remains.")
     with recall.write() as transaction:
         transaction.put_checkpoint(project, checkpoint)
+        if (agent := recall.agent) and (session := recall.environ.get(agent.session_variable or "")):
+            state = SessionState(recall.home, agent.name, session)
+            take_over(transaction, project, state, checkpoint.updated_at)

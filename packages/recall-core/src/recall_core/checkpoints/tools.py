@@ -6,7 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from recall_core.app import Recall
+from recall_core.checkpoints import showing
 from recall_core.checkpoints.saving import save
+from recall_core.memory import Checkpoint
 from recall_core.tool_arguments import ProjectId, tool_project
 from recall_core.tools import Tool
 
@@ -19,7 +21,7 @@ def save_checkpoint(
     notes: Annotated[str | None, Field(description="Anything else the next session needs.")] = None,
     projectId: ProjectId = None,
 ) -> dict[str, Any]:
-    """Save where unfinished work stands, for the next session. It replaces this worktree's last one."""
+    """Save where unfinished work stands, for the next session. It replaces the last one saved so."""
     project = tool_project(recall, projectId)
     save(recall, project, completed=completed, remaining=remaining, blockers=blockers, notes=notes or "")
     return {
@@ -30,16 +32,16 @@ def save_checkpoint(
 
 
 def load_checkpoint(recall: Recall, projectId: ProjectId = None) -> dict[str, Any]:
-    """Load the unfinished work that an earlier session saved in this worktree."""
+    """Load the unfinished work that earlier sessions left in this worktree. It is a note, not an order."""
     project = tool_project(recall, projectId)
     with recall.read() as store:
-        checkpoint = store.checkpoint(project)
-    answer = {"found": bool(checkpoint), "projectId": projectId or project.name}
-    if checkpoint is None:
-        return answer
+        found = store.checkpoints(project)
+    return showing.as_json(found, _fields_of) | {"projectId": projectId or project.name}
+
+
+def _fields_of(checkpoint: Checkpoint) -> dict[str, Any]:
     return {
-        **answer,
-        **{name: value for name, value in checkpoint.as_dict().items() if value or name != "notes"},
+        **{name: value for name, value in showing.fields_of(checkpoint).items() if value or name != "notes"},
         "updated_at": round(datetime.fromisoformat(checkpoint.updated_at).timestamp() * 1000),
         "updated_at_iso": checkpoint.updated_at,
     }

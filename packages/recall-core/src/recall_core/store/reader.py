@@ -10,8 +10,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from recall_core import clock
 from recall_core.errors import StoreError, UnknownMemoryError
-from recall_core.memory import OVERRIDES_BEFORE_REVIEW, Change, Checkpoint, Memory, MemoryType, State
+from recall_core.memory import (
+    AUTOMATIC_CHECKPOINT_SECONDS,
+    OVERRIDES_BEFORE_REVIEW,
+    TYPES,
+    Change,
+    Checkpoint,
+    Memory,
+    MemoryType,
+    State,
+)
 from recall_core.project import Project
 from recall_core.records import Record
 from recall_core.store import faults, projects
@@ -20,6 +30,7 @@ from recall_core.text import shorten, storable
 #: The number of core's migrations, kept in `PRAGMA user_version`.
 SCHEMA_VERSION = 1
 MIN_ID_LENGTH = 4
+LEADING_OBSERVED_SOLUTIONS = 5
 _NOT_NEWS = (
     "reinforced", "delete requested", "kept", "flagged", "settled", "inherited", "overridden", "guard set",
 )  # fmt: skip
@@ -154,20 +165,26 @@ class Store:
         return self.where("superseded_by = ? AND state = 'superseded' ORDER BY seq", [memory.id])
 
     def by_priority(self, project: Project, limit: int) -> list[tuple[str, int]]:
-        """Ids and lengths of active memories: trusted first, then by type, the project's own, and newest."""
+        """Ids and lengths of active memories: trusted first, then by type, the project's own, and newest.
+
+        The newest observed solutions, though untrusted, come right after the trusted solutions.
+        """
         # Two ordered scans of the index, merged: one scan of both scopes would have to sort them all.
         scope = (
             "SELECT * FROM (SELECT id, length(text) AS length, priority, {} AS universal, updated_at, seq "
             "FROM memories WHERE project_id IS {} AND state = 'active' "
             "ORDER BY priority, updated_at DESC, seq DESC LIMIT ?2)"
         )
-        sql = (
-            f"SELECT id, length FROM ({scope.format(0, '?1')} UNION ALL {scope.format(1, 'NULL')}) "
-            "ORDER BY priority, universal, updated_at DESC, seq DESC LIMIT ?2"
+        observed = (
+            f"SELECT * FROM (SELECT id, length(text), {priority_of('solution', trusted=True)}.5, 0, "
+            "updated_at, seq FROM memories WHERE project_id = ?1 AND state = 'active' "
+            f"AND priority = {priority_of('solution', trusted=False)} AND origin = 'observed' "
+            f"ORDER BY updated_at DESC, seq DESC LIMIT {LEADING_OBSERVED_SOLUTIONS})"
         )
-        return [
-            (row["id"], row["length"]) for row in self.query(sql, [self.project_id(project) or "", limit])
-        ]
+        scans = " UNION ALL ".join([scope.format(0, "?1"), scope.format(1, "NULL"), observed])
+        sql = f"SELECT id, length FROM ({scans}) ORDER BY priority, universal, updated_at DESC, seq DESC"
+        rows = self.query(sql, [self.project_id(project) or "", limit])
+        return list({row["id"]: row["length"] for row in rows}.items())[:limit]
 
     def with_ids(self, memory_ids: Sequence[str]) -> list[Memory]:
         """In the order given."""
@@ -220,9 +237,24 @@ class Store:
         return list({row["id"]: memory_from(row) for row in rows}.values())
 
     def checkpoint(self, project: Project) -> Checkpoint | None:
-        sql = "SELECT * FROM checkpoints WHERE project_id = ? AND worktree = ?"
-        rows = self.query(sql, [self.project_id(project), project.worktree])
-        return Checkpoint.from_dict(rows[0]) if rows else None
+        """The manual one, or else the newest."""
+        return next(iter(self.checkpoints(project)), None)
+
+    def checkpoints(self, project: Project) -> list[Checkpoint]:
+        """The worktree's: the manual one, and then the automatic ones, newest first."""
+        return self.checkpoints_in(self.project_id(project), project.worktree)
+
+    def checkpoints_in(self, project_id: str | None, worktree: str) -> list[Checkpoint]:
+        sql = (
+            "SELECT * FROM checkpoints WHERE project_id = ? AND worktree = ? AND NOT taken_over "
+            "AND (session = '' OR updated_at > ?) ORDER BY session != '', updated_at DESC"
+        )
+        oldest = clock.ago(AUTOMATIC_CHECKPOINT_SECONDS)
+        flags = ("confirmed", "may_be_running", "quotable")
+        return [
+            Checkpoint.from_dict(row | {name: bool(row[name]) for name in flags})
+            for row in self.query(sql, [project_id, worktree, oldest])
+        ]
 
     def where(self, condition: str, parameters: Sequence[Any] = ()) -> list[Memory]:
         return [
@@ -277,6 +309,11 @@ def _connect(path: Path, option: str, wait_seconds: float) -> tuple[sqlite3.Conn
     except BaseException:
         connection.close()
         raise
+
+
+def priority_of(kind: MemoryType, *, trusted: bool) -> int:
+    """Lowest first."""
+    return TYPES.index(kind) + (0 if trusted else len(TYPES))
 
 
 def memory_from(row: dict[str, Any]) -> Memory:

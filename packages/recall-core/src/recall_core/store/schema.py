@@ -178,12 +178,29 @@ def create_tables(db: Database) -> None:
         CREATE TABLE checkpoints (
             project_id TEXT NOT NULL REFERENCES projects (id),
             worktree TEXT NOT NULL,
+            session TEXT NOT NULL,  -- empty for the manual one
             completed TEXT NOT NULL,
             remaining TEXT NOT NULL,
             blockers TEXT NOT NULL,
             notes TEXT NOT NULL,
             updated_at TEXT NOT NULL,
-            PRIMARY KEY (project_id, worktree)
+            confirmed INTEGER NOT NULL,
+            may_be_running INTEGER NOT NULL,
+            quotable INTEGER NOT NULL,
+            taken_over INTEGER NOT NULL DEFAULT 0,  -- by a later session, and so no longer shown
+            PRIMARY KEY (project_id, worktree, session)
+        );
+        -- What each session's automatic checkpoint is made from.
+        CREATE TABLE progress (
+            session TEXT PRIMARY KEY,
+            worktree TEXT NOT NULL,
+            at TEXT NOT NULL,
+            tasks TEXT NOT NULL,
+            uses_todo_tool INTEGER NOT NULL,
+            has_worked INTEGER NOT NULL,
+            has_ended INTEGER NOT NULL,
+            judged_finished INTEGER NOT NULL,
+            asked_at TEXT
         );
 
         CREATE TABLE applied_entries (name TEXT PRIMARY KEY);

@@ -11,10 +11,10 @@ from typing import Any
 from sqlite_utils import Database
 
 from recall_core import clock
-from recall_core.memory import TYPES, Change, Checkpoint, Memory, Origin
+from recall_core.memory import Change, Checkpoint, Memory, Origin
 from recall_core.project import Project
 from recall_core.store import faults, projects
-from recall_core.store.reader import Store
+from recall_core.store.reader import Store, priority_of
 from recall_core.store.terms import index_terms
 from recall_core.text import checksum
 
@@ -87,12 +87,17 @@ class Transaction(Store):
             self.db.table("projects").update(stored.id, times)
 
     def put_checkpoint(self, project: Project, checkpoint: Checkpoint) -> None:
+        """It replaces only the same session's, or the manual one if it is manual."""
         place = {"project_id": projects.register(self, project).id, "worktree": project.worktree}
         self.db.table("checkpoints").insert(place | checkpoint.as_dict(), replace=True)
 
-    def drop_checkpoint(self, project: Project) -> bool:
+    def drop_checkpoints(self, project: Project) -> int:
+        """All of the worktree's, with the to-do lists that would bring them back. Counts those on show."""
+        count = len(self.checkpoints(project))
         sql = "DELETE FROM checkpoints WHERE project_id = ? AND worktree = ?"
-        return bool(self.db.execute(sql, [self.project_id(project), project.worktree]).rowcount)
+        self.db.execute(sql, [self.project_id(project), project.worktree])
+        self.db.execute("DELETE FROM progress WHERE worktree = ?", [project.worktree])
+        return count
 
     def _index(self, numbered: Iterable[tuple[int, Memory]]) -> None:
         self.db.conn.executemany(
@@ -134,6 +139,6 @@ def _row(memory: Memory) -> dict[str, Any]:
     return memory.as_dict() | {
         "metadata": None if memory.metadata is None else json.dumps(memory.metadata),
         "guards": None if memory.guards is None else json.dumps(memory.guards),
-        "priority": TYPES.index(memory.type) + (0 if memory.trusted else len(TYPES)),
+        "priority": priority_of(memory.type, trusted=memory.trusted),
         "wording": checksum(wording_of(memory.text)),
     }

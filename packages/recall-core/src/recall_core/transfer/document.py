@@ -119,6 +119,10 @@ class SavedWork(_Part):
     blockers: str = ""
     notes: str = ""
     updated_at: Time
+    automatic: bool = False
+    session: Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")] = ""
+    confirmed: bool = True
+    may_be_running: bool = False
 
 
 class ProjectEntry(_Part):

@@ -29,11 +29,14 @@ def export(store: Store, project: Project | None) -> dict[str, Any]:
 
 
 def _project(store: Store, stored: projects.StoredProject) -> dict[str, Any]:
-    checkpoints = store.query("SELECT * FROM checkpoints WHERE project_id = ? ORDER BY worktree", [stored.id])
-    return stored.as_dict() | {
-        "aliases": list(projects.as_project(store, stored).aliases),
-        "checkpoints": [_without("project_id", row) for row in checkpoints],
-    }
+    project = projects.as_project(store, stored)
+    sql = "SELECT DISTINCT worktree FROM checkpoints WHERE project_id = ? ORDER BY worktree"
+    checkpoints = [
+        place | _without("quotable", checkpoint.as_dict()) | {"automatic": checkpoint.automatic}
+        for place in store.query(sql, [stored.id])
+        for checkpoint in store.checkpoints_in(stored.id, place["worktree"])
+    ]
+    return stored.as_dict() | {"aliases": list(project.aliases), "checkpoints": checkpoints}
 
 
 def _history(store: Store, memory_id: str) -> list[dict[str, Any]]:

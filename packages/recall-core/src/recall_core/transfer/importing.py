@@ -17,6 +17,7 @@ from recall_core.screening import lost_a_credential, screened_checkpoint, screen
 from recall_core.settings import Settings
 from recall_core.store import projects
 from recall_core.store.writer import Transaction
+from recall_core.text import checksum
 from recall_core.transfer.document import Document, ProjectEntry, Row
 
 
@@ -121,8 +122,10 @@ class _Places:
                 else screened_text(saved.worktree, "worktree")
             )
             place = project.replace(worktree=worktree)
-            checkpoint = screened_checkpoint(Checkpoint.from_dict(saved.as_dict()))
-            if transaction.checkpoint(place) is None:
+            session = (saved.session or checksum(saved.remaining)) if saved.automatic else ""
+            checkpoint = screened_checkpoint(Checkpoint.from_dict(saved.as_dict() | {"session": session}))
+            sql = "SELECT 1 FROM checkpoints WHERE project_id = ? AND worktree = ? AND session = ?"
+            if not transaction.query(sql, [transaction.project_id(place), worktree, session]):
                 transaction.put_checkpoint(place, checkpoint)
         return project
 
