@@ -15,8 +15,10 @@ _CUES = frozenset(
     for word in vocabulary("""
         never not no t dont cannot stop quit avoid instead rather place banned forbidden prohibited disallowed
         off only readonly deprecated alone out away dropped ditched rid always must need needs require
-        requires ask before as via through nothing immutable nobody none add pass include
-        unmodified untouched refrain use pointless unacceptable moved bare
+        requires ask before as via through nothing immutable nobody none add pass include unmodified untouched
+        refrain use pointless unacceptable moved bare stopped switched migrated migrating replaced removed
+        retired abandoned gone obsolete phased frozen untouchable unchanged leave steer
+        reserved mandatory required exclusively longer approval sure prefix wait business
     """)
 )
 _LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))

@@ -13,6 +13,9 @@ _LEAD_IN = re.compile(
     r"""(?:(?:from\ now\ on|going\ forward|in\ (?:the\ )?future|(?:please\ )?remember(?:\ this|\ that|\ to)?
     |please|pls|actually|also|and|so|just|again|ok|okay|hey|oh|btw|note|important|rule|reminder|seriously
     |nope|for\ the\ (?:last|\w+th)\ time|as\ a\ rule|make\ sure(?:\ to|\ you)?|i\ (?:said|told\ you)
+    |(?:hard|team|house|golden|project|new|firm)\ rule|heads[-\ ]up|gotcha|warning|caution|fyi|nb|policy|ugh
+    |convention|lesson(?:\ learned)?|absolutely|definitely|for\ safety|be\ sure\ to|we've
+    |(?:the\ |an\ )?(?:agents?|assistant|claude)(?=\ (?:must|should|may|(?:is|are)\ n)\w*)
     |here|everywhere|(?:in|for|on|across)\ (?:this|the|our|all|any|every)(?:\ of)?(?:\ my|\ our)?
         \ (?:repo|repositor(?:y|ie)|project|codebase|monorepo)s?
     |(?:you|we)(?=\ )|no$|[-*•])(?:\ |$))+""",
@@ -20,7 +23,7 @@ _LEAD_IN = re.compile(
 )
 _ITEM = r"(?!(?:use|run|not|no|never|don't|it|they|we|i|so|but|and|or|just|only|except)\b)[^\s,;]+"
 _LIST_COMMA = re.compile(
-    rf", (?={_ITEM}(?: {_ITEM})?(?:, {_ITEM}(?: {_ITEM})?){{0,6}},? (?:or|nor) "
+    rf", (?={_ITEM}(?: {_ITEM})?(?:, {_ITEM}(?: {_ITEM})?){{0,6}},? (?:or|nor) (?!something)"
     rf"|{_ITEM},? and \S+(?: a(?:re|ll) |$))"
     r"|,? nor |, or ",
     re.I,
@@ -40,6 +43,19 @@ _TWO_WORDS_OF_CODE = re.compile(
     r"(?<!\S)(?:[a-z][\w.-]*: (?:true|false)\b|#pragma \w+(?: disable)?|(?i:select|import) \*(?![\w.*]))"
 )
 _ASIDE = re.compile(r"(?<!\S)(\([^()]{1,200})\)(?=[ ,;:]|$)")
+# One spelling for each of these, so that no later pattern needs the others.
+_PLAINER = [
+    (re.compile(pattern, re.I), wording)
+    for pattern, wording in (
+        (r"\b(?:do not|dont)\b", "don't"),
+        (r"(?:(?<=never)|(?<=don't)), (?:ever|under any circumstances|for any reason),? ", " "),
+        (r"\b(?:remember|(?:make|be) sure|be careful|i (?:asked|told) you) n(?:ot|ever) to", "never"),
+        (r"e\.g\. ", "like "),
+        (r"(?<=\block) (?=files?\b)", ""),
+        (r", (always|every time)(?=[.!]|$)", r" \1"),
+        (r"\b(?:has|have|needs?) to be\b", "must be"),
+    )
+]
 
 
 class Clause(Record):
@@ -57,9 +73,8 @@ def clauses_of(text: str) -> list[Clause]:
     text = text.translate({0x2019: "'", 0x201C: '"', 0x201D: '"', 0xE000: " ", 0xE001: " "})
     text = _QUOTATION.sub(lambda span: quoted(span[0][1:-1].split()), text)
     text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", re.sub(r"[^\S\n]+", " ", text))
-    text = re.sub(r"(?<=ever), (?=ever\b)", " ", text)
-    text = re.sub(r"\b(?:do not|dont)\b", "don't", text.replace("e.g. ", "like "), flags=re.I)
-    text = re.sub(r"(?<=\block) (?=files?\b)", "", text, flags=re.I)
+    for pattern, wording in _PLAINER:
+        text = pattern.sub(wording, text)
     text = _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)
     clauses = []
     for number, sentence in enumerate(_SENTENCE_END.split(text)):

@@ -13,28 +13,14 @@ from recall_core.shell.command import program_name
 
 # The other spellings of a word, for the programs before it.
 _ALIASES = """
-    git rm docker: --force -f
-    git: --all -A
-    git: --signoff -s
-    git: --interactive -i
-    rm chmod chown: -r -R --recursive
-    docker docker-compose: -v --volumes
-    docker: -a --all
-    npm pnpm yarn bun: -g --global
-    npm: install i add
-    pnpm bun: install i
-    pip: -U --upgrade
-    kubectl helm: -n --namespace
-    heroku: -a --app
-    cargo: -p --package
-    helm: uninstall delete
-    terraform tofu: -auto-approve --auto-approve
-    gh: --draft -d
-    dbt: --target -t
-    dotnet: -g --global
-    jest: -u --updateSnapshot
-    vitest: -u --update
-    kubectl: namespace namespaces ns
+    git rm docker: --force -f; git: --all -A; git: --signoff -s; git: --interactive -i;
+    rm chmod chown: -r -R --recursive; docker docker-compose: -v --volumes; docker: -a --all;
+    npm pnpm yarn bun: -g --global; npm: install i add; pnpm bun: install i; pip: -U --upgrade;
+    kubectl helm: -n --namespace; heroku: -a --app; cargo: -p --package; helm: uninstall delete;
+    terraform tofu: -auto-approve --auto-approve; gh: --draft -d; curl: -k --insecure;
+    gradle gradlew: -x --exclude-task; scancel: -u --user; sbatch srun: -p --partition;
+    conda mamba: -c --channel; kubectl: -A --all-namespaces; dbt: --target -t; dotnet: -g --global;
+    jest: -u --updateSnapshot; vitest: -u --update; kubectl: namespace namespaces ns;
 """
 _SAME_PROGRAMS = (("pip", "pip3"), ("gradle", "gradlew"), ("mvn", "mvnw"), ("fly", "flyctl"))
 _WITHOUT_SUBCOMMANDS = ("rm", "chmod", "chown", "cat", "kill", "pkill", "gradle", "gradlew", "mvn", "make")
@@ -70,6 +56,8 @@ def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> tuple[lis
         return [*words, *inner[0]], inner[1]
     takes_any_word = is_run and is_known and not is_quoted
     while later and _continues(later[0], is_free=takes_any_word and 1 in (len(words), len(later))):
+        if is_quoted and re.fullmatch(r"[a-z]+-[a-z]+s|package", later[0]):  # prose after the closing tick
+            break
         words.append(unquoted(later.pop(0)))
     has_flag = any(map(is_flag, words[1:]))
     if name in DOUBTFUL_PROGRAMS:
@@ -102,7 +90,7 @@ def required_spellings(guard: Guard, flag: str) -> str:
 def spellings(program: str, word: str) -> str:
     """The word, then the others that mean the same to this program."""
     names = word.split("/") if is_flag(word) and "=" not in word else [word]
-    for row in _ALIASES.strip().splitlines():
+    for row in _ALIASES.split(";"):
         programs, _, words = row.partition(":")
         if program.partition("|")[0] in programs.split() and word in words.split():
             names += words.split()
@@ -148,6 +136,8 @@ def _equivalents(guard: Guard) -> list[Guard]:
         return [guard.replace(flags=("-n",))]
     if name[:2] == ("docker", "compose") and name[2:]:
         return [guard.replace(programs=("docker-compose",), subcommand=name[2:])]
+    if name[0] in ("jest", "vitest", "eslint", "prettier", "tsc", "prisma", "playwright", "mocha"):
+        return [guard.replace(programs=("yarn|pnpm",), subcommand=name)]
     if re.fullmatch(r"(?:npm|pnpm|yarn|bun) (?:dev|build|test|start)", " ".join(name)):
         return [guard.replace(subcommand=("run", name[1]))]
     return []

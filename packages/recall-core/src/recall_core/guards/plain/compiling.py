@@ -18,6 +18,7 @@ from recall_core.guards.plain.scopes import narrowed, significant
 from recall_core.guards.plain.sparing import permitting, sparing
 from recall_core.guards.plain.targets import Context, guards_against
 from recall_core.guards.plain.verbs import renamed
+from recall_core.guards.plain.words import LIBRARIES
 
 # Each ban is held against every other clause. A longer text is a document, and not a rule.
 MAX_CLAUSES = 24
@@ -36,19 +37,19 @@ _EXCEPTION = (
 _PERMISSION = re.compile(
     r"\b(?:fine|ok|okay|(?<!not )allowed|permitted|acceptable|exempt\w*|harmless|fair game"
     r"|doesn't matter|don't (?:mind|care)|all (?:you|they) (?:like|want)|go ahead|freely"
-    r"|feel free|(?<!it )(?<!they )(?<!that )(?<!which )(?<!only )(?:can|may)"
+    r"|feel free|(?<!it )(?<!they )(?<!that )(?<!which )(?<!only )(?<!\bi )(?:can|may)"
     r" (?:still|use|run|edit|do|keep|stay|have|call|go|push|commit|ignore|skip|be (?:run|\w+ed))"
     r"|^(?:can|may)(?!'t| not| only| never)|anything goes|appl(?:y|ies) (?:to|only|in)"
     r"|will do|(?:is|are) different|^this is (?:about|for|just|only)|yet$|not (?:until|before|while)"
     r"|(?:one|only|sole|is the|are the|is an|are an|with the) exceptions?|^(?:the )?exceptions?"
-    r"|only applies|last resort|sparingly|(?:must|have to|need to|possible)$|still (?:uses?|needs?)"
-    r"|(?<!i'll )(?:use|run|do|edit|change) (?:it|them|so)|unless|except|do(?:es)?n't count)\b",
+    r"|only applies|last resort|sparingly|(?:must|have to|need to|possible|may|can)$|still (?:uses?|needs?)"
+    r"|(?<!i'll )(?<!\bi )(?:use|run|do|edit|change) (?:it|them|so)|unless|except|do(?:es)?n't count)\b",
     re.I,
 )
 _WITHDRAWAL = re.compile(
     r"\b(?:says|told (?!you)\w+|used to|(?:old|previous|that|this) rule|kidding|temporar\w+|myth|never mind"
     r"|(?:forget|ignore|scratch) (?:that|this|what|the)|no longer (?:true|applies|holds)"
-    r"|for now|for today|this (?:week|time|task)"
+    r"|then back|was a mistake|for now|for today|this (?:week|time|task)"
     r"|lifted|(?:just|only) a (?:preference|suggestion|guideline)|not a (?:hard|strict) rule)\b",
     re.I,
 )
@@ -105,6 +106,7 @@ def _guards(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -> l
         earlier=antecedent([clause.text for clause in clauses[:at]]),
         replacement=ban.replacement or next(iter(recommended), ""),
         commands=tuple(_commands_in([*(clause.text for clause in clauses[:at]), ban.replacement])),
+        is_about_libraries=bool(recommended) or any(map(_names_a_library, clauses)),
         may_be_english=not starting("but never", clauses[at].text),
     )
     guards = guards_against(ban.deed, context)
@@ -124,6 +126,14 @@ def _guards(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -> l
     return guards
 
 
+def _names_a_library(clause: Clause) -> bool:
+    words = {*clause.text.lower().split()}
+    return bool(
+        words & LIBRARIES
+        or re.search(r"^(?:already )?have |librar|dependenc|package|bundle|stdlib", clause.text)
+    )
+
+
 def _is_replaced(guard: Guard, ban: Ban) -> bool:
     return bool(guard.unless or (ban.replacement and not guard.subcommand))
 
@@ -135,15 +145,23 @@ def _beside(guard: Guard, clauses: Sequence[Clause], other: int, at: int, ban: B
     is_same_sentence = clause.sentence == clauses[at].sentence
     if starting(_EXCEPTION, significant(text)):
         return narrowed(guard, without("only", text))
+    if guard.kind == "path" and other > at and re.match(r"(?:add|put|edit) .* there\b", text, re.I):
+        return []
     if starting(r"(?:ask|check with)(?: me)?(?: first)?$", text):
         return [guard.replace(asks=True)]
     if ban and not starting("not (?:until|before|while)|(?:i )?don't (?:mind|care)", text):
         introduces = clause.is_label and is_same_sentence and other < at
         return narrowed(guard, qualifier_of(ban.deed)) if introduces else [guard]
-    if guard.kind == "command" and other > at and text.endswith(" first"):  # an order of steps, and no ban
+    is_a_step = text.endswith(" first") and not starting("it", text)
+    # "Name the package" allows the same command with an operand, which no guard can tell apart.
+    is_bare = guard.subcommand[-1:] in (("update",), ("upgrade",)) and not (guard.flags or guard.arguments)
+    wants_operand = is_bare and " -" not in text and re.search(r"(?i)\b(?:name|one|single|specific)\b", text)
+    if guard.kind == "command" and other > at and (is_a_step or wants_operand):
         return []
     if guard.kind == "command" and is_same_sentence and other < at and (scope := scope_of_choice(text)):
         return narrowed(guard, scope)
+    if starting(r"let (?:the )?\S+ (?:do|handle|manage|update) (?:it|them|that)$", text):
+        return [guard]
     if _PERMISSION.search(text) or ((place := places_at(text)) and starting("can|may", place[1])):
         return permitting(guard, text)
     if (only := re.fullmatch(r"(.+) only", text)) and not command_at(only[1], is_run=False):

@@ -43,6 +43,8 @@ _IDIOMS = {
     rf"{_USE}hard[- ]resets?": _run("git reset --hard"),
     rf"(?:git )?push{_WORK}": _run("git push"),
     rf"(?:git )?commit{_WORK}|(?:make|create) (?:a |any )?commits?": _run("git commit"),
+    r"push (?:git |any )?tags": _run("git push --tags", "git push --follow-tags"),
+    rf"{_USE}(?:wildcard|star) imports?": _code(r"import \*", paths=("*.py",)),
     r"rebase": [each.replace(unless=("--abort", "--continue")) for each in _run("git rebase")],
     rf"(?:(?:use|run) )?`?(?:git.)?stash`?{_WORK}": [
         each.replace(unless=("list", "show", "pop", "apply")) for each in _run("git stash")
@@ -99,7 +101,7 @@ _IDIOMS = {
     rf"{_USE}relative imports?": _code("^from .", paths=("*.py",))
     + _code("from './", "from '../", paths=_JS),
     rf"{_USE}class components?": _code("extends Component", "extends React.Component", paths=_JS),
-    r"(?:skip|disable) (?:an? |any |the )?(?:failing )?tests?": _code(*_SKIPS),
+    r"(?:skip|disable|switch off|turn off) (?:an? |any |the )?(?:failing )?tests?": _code(*_SKIPS),
 }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from recall_core.guard_language import Guard
-from recall_core.guards.plain.clauses import unquoted
+from recall_core.guards.plain.clauses import starting, unquoted
 from recall_core.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
 
 _MARKS = re.compile(r"[.@$:*#|<{]\w|\w[_(\[=]|\w(?:!$|->)|^[a-z]+[A-Z]\w\w|[a-z][A-Z][a-z]")
@@ -16,6 +16,7 @@ _DIRECTIVE = re.compile(
     r"(?:# |// ?)\w|@?ts-|eslint-|#?(?:noqa|nosec|nolint|type: ?ignore)|rubocop:|swiftlint:|#?TODO|FIXME"
 )
 _SQL = re.compile(r"select \*|(?:drop|truncate|alter) (?:table|column)|insert into|delete from", re.I)
+_DEFINING = ("def ", "function ", "func ", "fn ", "fun ")
 _LIBRARY = re.compile(r"(?:@|node:)?[A-Za-z][\w-]+(?:[./][\w-]+)*", re.A)
 
 
@@ -28,7 +29,8 @@ def path_in(word: str, following: str = "") -> str | None:
         return ".env" if path == ".env" else f"*{path}"
     is_file = dot and extension in EXTENSIONS and path.lower() not in ("node.js", "next.js", "vue.js")
     is_marked = "/" in path or path[0] == "." or ("*" in path and not re.fullmatch(r"\*[a-z]+[A-Z]\w+", path))
-    return path if is_file or is_marked or path.lower() in FILE_NAMES else None
+    is_known = path.lower() in FILE_NAMES or stem == "Dockerfile" or path in ("LICENSE", "NAMESPACE")
+    return path if is_file or is_marked or is_known else None
 
 
 def code_guard(word: str) -> Guard | None:
@@ -39,7 +41,7 @@ def code_guard(word: str) -> Guard | None:
     # A short word is too likely to be something else's name.
     is_marked = _MARKS.search(code) and not _PROSE.search(code)
     is_code = re.search(r"...|[^\w-]{2}", code) if is_quoted else is_marked
-    if is_file or not (is_code or code in KEYWORDS):
+    if is_file or code in ("main", "master", "develop") or not (is_code or code in KEYWORDS):
         return None
     pattern = KEYWORDS.get(code) or _pattern(code)
     if (name := pattern.removesuffix("(")) in BUILT_INS:
@@ -49,18 +51,29 @@ def code_guard(word: str) -> Guard | None:
         return Guard(kind="content", patterns=cases, look_in=("code", "strings"))
     # `==` is also the start of `===` and the end of `!==`.
     longer = () if re.search(r"\w|\*|!", pattern) else (pattern + pattern[-1], f"!{pattern}")
-    return Guard(kind="content", patterns=(pattern,), unless=longer)
+    # To define a function of that name is not to use the thing.
+    defined = tuple(f"{each}{pattern}(" for each in _DEFINING if re.fullmatch("[a-z]+", pattern))
+    return Guard(kind="content", patterns=(pattern,), unless=longer + defined)
 
 
 def call_guard(name: str) -> Guard:
     """A bare word counts only where it is called, and not as a method of that name."""
-    others = tuple(f"{before}{name}(" for before in (".", "->", "def ", "function ", "func ", "fn ", "fun "))
+    others = tuple(f"{before}{name}(" for before in (".", "->", *_DEFINING))
     return Guard(kind="content", patterns=(f"{name}(",), unless=others)
 
 
-def setting_guard(key: str, value: str) -> Guard:
-    forms = ("{}: {}", '{}: "{}"', '"{}": {}', '"{}": "{}"', "{} = {}", '{} = "{}"')
-    return Guard(kind="content", patterns=tuple(form.format(key, value) for form in forms))
+def phrase_at(deed: str) -> tuple[list[Guard], str] | None:
+    """Code that the verb is part of, as in "set `a` to b" and "catch Throwable", and the rest."""
+    if found := starting(r"set (`[\w.-]+`|\w+[_.-][\w.-]+) to `?([\w-]+)`?", deed):
+        forms = ["{}: {}", '{}: "{}"', '"{}": {}', '"{}": "{}"', "{} = {}", '{} = "{}"']
+    elif found := starting(r"(?:catch|rescue) (?:an? )?`?((?-i:[A-Z]\w*[^s\W]))`?", deed):
+        forms = ["rescue {}", "except {}", "catch ({}"]
+    elif found := starting(r"(?:raise|throw) (?:an? )?`?((?-i:[A-Z]\w*(?:Error|Exception)))`?", deed):
+        forms = ["raise {}", "throw {}", "throw new {}"]
+    else:
+        return None
+    patterns = tuple(form.format(*map(unquoted, found[0].groups())) for form in forms)
+    return [Guard(kind="content", patterns=patterns)], found[1]
 
 
 def _pattern(code: str) -> str:
@@ -81,7 +94,8 @@ def library_guards(word: str) -> list[Guard]:
         *(f"^use {module}::", f"^using {unquoted(word)}", f"^import {unquoted(word)}", f"'package:{module}/"),
         *(["ioutil."] if name == "ioutil" else [f"^'{name}'"] if "." in name and "/" in name else []),
     )
-    named = "|".join([*(name + version for version in ("", "@*", "==*", ">*", "[*")), f"{unquoted(word)}.*"])
+    versions = (name + version for version in ("", "@*", "==*", ">*", "[*", f"*/{name}"))
+    named = "|".join([*versions, f"{unquoted(word)}.*"])
     adding = Guard(
         kind="command",
         programs=(INSTALLERS,),

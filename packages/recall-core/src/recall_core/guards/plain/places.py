@@ -20,6 +20,7 @@ PLACES = {
     "spec": TEST_PATHS,
     "e2e": ("e2e", "*.e2e.*"),
     "stylesheet": ("*.css", "*.scss"),
+    "style": ("*.css", "*.scss"),
     "typescript": ("*.ts", "*.tsx"),
     "javascript": ("*.js", "*.jsx", "*.mjs"),
     "python": ("*.py",),
@@ -54,7 +55,7 @@ _LANGUAGES = {
 
 def places_at(text: str, *, may_guess: bool = False) -> tuple[tuple[str, ...], str] | None:
     """The globs for the list of places that the text starts with, and the rest. Never guess an exception."""
-    text = without(rf"the|an?|any|our|unit|(?:\w+ )?(?:files?|code|scripts|anything) {IN}|{IN}", text)
+    text = without(rf"the|an?|any|our|new|unit|(?:\w+ )?(?:files?|code|scripts|anything) {IN}|{IN}", text)
     word, _, rest = re.sub(r"^[A-Z]\w+ (?=templates?\b)", "", text).partition(" ")
     if not (globs := _globs(word, rest, may_guess)):
         return None

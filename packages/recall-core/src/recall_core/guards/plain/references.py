@@ -11,20 +11,25 @@ from recall_core.guards.plain.names import code_guard, path_in
 
 DETERMINERS = (
     r"the|an?|any|new|raw|plain|bare|stray|system|global|those|our|my"
-    r"|(?:anything|everything|(?:\w+ )?(?:files?|code)|json|contents) (?:in|under|inside|of)"
+    r"|(?:anything|everything|(?:\w+ )?(?:files?|output)|code|json|contents|translations|fixtures)"
+    r" (?:in|under|inside|of|below|matching)"
+    r"|(?:(?:auto-?)?generated|vendored|third-party|upstream|compiled)(?: \w+){1,2} (?:in|under|at|like)"
 )
 _PREDICATE = re.compile(r" (?:is|are|has|have|holds?|contains?|comes?|gets?|belongs?) ")
-_GENERATED = r"(?:is|are|gets?) (?:auto-?|re)?(?:generated|overwritten|exported)|comes? out of"
+_GENERATED = (
+    r"(?:is|are|gets?) (?:auto-?|re)?(?:generated|overwritten|exported|compiled|produced)|comes? out of"
+)
 _DAMAGE = r"(?:once |has |already )?(?:wiped|destroyed|deleted|emptied|(?:corrupt|ruin)(?:s|ed)|nuked|erased)"
 _HARM = (
     rf"{_DAMAGE}|(?:silently |once )?(?:br(?:oke|eaks)|ignores|leak(?:s|ed)|los(?:t|es)|crash(?:es|ed)"
     r"|clobber\w+|overw(?:rote|rites)|deadlock\w+|swallow\w+|wipes|destroys|deletes|took (?:out|down))"
     r"(?! (?:on|in|when|if|with|for|after|because|again|yesterday|last|at)\b| ?$)"
-    r"|is (?:unsafe|insecure|wrong|dangerous)$|\w+ (?:the|us) wrong|ma[dk]es? (?:\w+ ){1,2}flaky"
+    r"|is (?:unsafe|insecure|wrong|dangerous|gone|an? \w+ (?:risk|hole))$"
+    r"|\w+ (?:the|us) wrong|ma[dk]es? (?:\w+ ){1,2}flaky"
 )
 _PAST = r"(?:once )?(?:\w+ed|made|took|broke|ran|blew|hung|left|sent|ate|cost)"
-_ORDER = r"(?:always |only )?(?:use|run|pass|add|(?:\w+ ){1,6}with)(?: the)?(?: safe)?"
-_MAY_ORDER = re.compile(r"^(?:use |run |always |only |nobody|don't$)| instead$| with `?-\S+$", re.I)
+_ORDER = r"(?:always |only )?(?:use|stick to|run|pass|add|(?:\w+ ){1,6}with)(?: the)?(?: safe)?"
+_MAY_ORDER = re.compile(r"^(?:use |stick |run |always |only |nobody|don't$)| instead$| with `?-\S+$", re.I)
 _STEP = re.compile(r"\b(?:first|before\w*|after\w*|then|too|there)\b")
 _CIRCUMSTANCE = r"\b(?:i[fn]|on|when|while|for|with(?:out)?|behind|under|after|can|may|sometimes)\b"
 
@@ -32,7 +37,9 @@ _CIRCUMSTANCE = r"\b(?:i[fn]|on|when|while|for|with(?:out)?|behind|under|after|c
 def antecedent(earlier: Sequence[str]) -> str:
     """The nearest clause that has a subject of its own, unless it recommends what it names."""
     for clause in reversed(earlier):
-        if not starting(r"it|it's|they|they're|which|must|(?:treat|don't \w+|\w+ing) (?:it|them)", clause):
+        if not starting(
+            r"it|it's|they|they're|which|must|not even|(?:treat|don't \w+|\w+ing) (?:it|them)", clause
+        ):
             text = without("leave|never need", clause)
             return "" if starting("use|run|edit|change|always|prefer", text) else text
     return ""
@@ -47,11 +54,24 @@ def referent_in(clause: str, *, is_file: bool, is_library: bool = False) -> str:
         return named_first[0][1]
     words = clause.split()
     named = [word for word in words if (path_in(word) if is_file else _is_name(word))]
-    is_source = is_file and re.search(r"\b(?:from|by|of|to|for|(?<!live )(?<!lives )in)\b", clause)
-    if len(named) != 1 or is_source:
+    if is_library and (removed := starting(r"(?:removed|dropped) ([\w-]+)(?= on purpose|$)", clause)):
+        return removed[0][1]
+    if len(named) != 1:
         return "something"
-    was_run = re.search(rf"\b(?:ran|running|used) {re.escape(named[0])}", clause) and named[0][0] == "`"
-    return named[0] if was_run or named[0] == words[-1] else "something"
+    before, _, after = clause.partition(named[0])
+    if not is_file:
+        return culprit_in(clause) if after else named[0]
+    is_source = re.search(r"\b(?:from|by|of|to|for|at|(?<!live )(?<!lives )in)\b", before)
+    is_made = re.search(r"(?:generates?|writes|owns|produces|edited|lives? in) $", before)
+    return named[0] if not is_source and (is_made or not after) else "something"
+
+
+def culprit_in(clause: str) -> str:
+    """What "never again" is said of: a name alone, or one whose use did harm with no circumstance given."""
+    name, rest = _subject(without(r"(?:\w+ ){0,3}(?:ran|used|called|running|using)", clause))
+    was_run = re.search(r"\b(?:ran|running|used|using|called) ", clause, re.I)
+    is_harm = starting(_HARM, rest) or (was_run and not starting(r"with\w*|before|after|on a|twice", rest))
+    return name if name and (is_harm or not rest) else "something"
 
 
 def implied_deed(clause: str, others: Sequence[str]) -> str:
@@ -85,11 +105,17 @@ def _replaced(subject: str, predicate: str, order: re.Match[str], replacement: s
         is_its_own = not any(is_program(word) and word not in subject for word in order[0].split())
         is_lesson = is_firm and is_its_own and not rest and (is_harm or starting(_PAST, predicate))
         return f"run {subject} without {chosen}" if is_lesson else ""
-    if not chosen or not starting("(?:always |only )?(?:use|run)$", order[0].strip()) or _STEP.search(rest):
+    if (
+        not chosen
+        or not starting("(?:always |only )?(?:use|run|stick to)$", order[0].strip())
+        or _STEP.search(rest)
+    ):
         return ""
     is_instead = rest.endswith("instead") and not re.search(_CIRCUMSTANCE, f"{predicate} {rest}")
     # "Run Y" may be the repair, and not what to do in X's place.
-    is_lesson = is_harm and not rest and "use" in order[0].lower() and not re.search(r"\bon [A-Z]", predicate)
+    is_lesson = (
+        is_harm and not rest and "run" not in order[0].lower() and not re.search(r"\bon [A-Z]", predicate)
+    )
     return f"use {subject}" if is_instead or is_lesson or starting(_DAMAGE, predicate) else ""
 
 

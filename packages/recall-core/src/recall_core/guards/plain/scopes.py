@@ -20,7 +20,11 @@ _HARMLESS = (
     r" (?:repo|repository|project|codebase|monorepo|code|app)s?|in (?:new |committed )?code"
     r"|(?:from|on) (?:an?|your|my|this) (?:dev |local )?(?:laptop|machine|mac|computer)|from (?:here"
     r"|the cli|the command line)|added|every time|to (?:the )?remote|to git"
-    r"|when (?:writing|editing) code|as it .+"
+    r"|when (?:writing|editing) code|as it .+|from (?:the|your|a) (?:shell|terminal)|on my behalf|for me"
+    r"|on a whim|whatsoever|in any (?:way|form|file)|entirely|altogether|by policy|on anything|lying|left"
+    r"|in (?:a |any )?commits?|in (?:merged|checked-in|our|any) code|until further notice|any longer"
+    r"|in this (?:workspace|checkout)|on this box|initiative|for you|a version$"
+    r"|even (?:if|when|in|for|to|once|as|on) .+|even once|whatever .+|no matter .+|regardless(?: .+)?"
 )
 _ASKING = (
     r"without (?:first )?(?:asking|checking with me|being (?:asked|told)|(?:my )?(?:explicit )?"
@@ -37,9 +41,11 @@ _INSTALLING = (
 )
 _PURPOSE = (
     r"(?:for|when|to) (?:(?:run|running|writing) )?(?:the )?(?P<purpose>test|format|lint|search|log|debug"
-    r"|date|http)(?:t?ing|ging|s|es)?(?: (?:code|files|requests|calls|handling|output))?"
+    r"|date|http|validation|mock|styling|type-?check|path)(?:t?ing|ging|s|es)?"
+    r"(?: (?:code|files|requests|calls|handling|output))?"
 )
 _EVADING = r"silence|suppress|skip|bypass|hide|quiet|dodge|shut up|(?:get|work) (?:past|around|round)"
+_PASSING = r"to (?:get|make) (?:the |a )?\w+ (?:to )?(?:pass|passing|green|happy|compile|go away)"
 _LINK = r"(?:in|on|at|for|from|when|while|if|unless|until|during|before|after|except|without|with|under|that)"
 _BRANCH = r"`?(?:origin[/ ])?(?:main|master|develop|trunk|production|staging|release)`?"
 _PRODUCTION = (
@@ -136,7 +142,7 @@ def _committing(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
 def _motive(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
     """A motive limits nothing if the target has one use. "sed to edit a file" has others."""
     verb, *middle, thing = found[0].lower().removeprefix("just ").split()[1:]
-    is_evasion = starting(_EVADING, " ".join((verb, *middle)))
+    is_evasion = starting(_EVADING, " ".join((verb, *middle))) or re.search(_PASSING, found[0])
     # "The billing service" is a place, and "an install" any occasion.
     is_general = "the" not in middle or thing in ("build", "tests", "install", "error", *guard.subcommand)
     is_remedy = is_evasion or (is_general and verb in ("fix", "resolve", "solve"))
@@ -177,7 +183,7 @@ def _purpose(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
         return [guard.replace(paths=TEST_PATHS) if is_test else guard], rest
     versatile = f"{INSTALLERS}|docker|git|make|python|node|curl".split("|")
     has_others = not guard.subcommand and guard.programs[0].partition("|")[0] in versatile
-    return None if has_others else ([guard], rest)
+    return None if has_others or found["purpose"].lower() == "debug" else ([guard], rest)
 
 
 _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], _Limited]], ...] = (
@@ -186,15 +192,16 @@ _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], _Limited]], ...]
     (rf"(?:to|on|into|onto) (?:the )?{_BRANCH}(?:(?: or | and |/){_BRANCH})*(?: branch(?:es)?)?", _branch),
     (
         r"(?:on|against|in|into|to) (?:the )?`?(?:prod|production|(?P<name>[\w-]*(?:-prod|prod-)[\w-]*))`?"
-        r"(?: (?:cluster|database|db|environment|server|namespace|account|host)s?)?",
+        r"(?: (?:cluster|database|db|environment|server|namespace|account|host|stack|workspace)s?)?",
         _environment,
     ),
     (_EXCEPT, _outside),
     (r"in (?:the )?(?:app|application|production|prod|library|non-test|runtime|shipped) code", _shipped),
     (IN, _inside),
-    (r"(?:when|before) (?:you )?(?:commit|push)(?:t?ing)?", _committing),
+    (r"(?:when|before) (?:you )?(?:commit|push)(?:t?ing)?|to shut the \w+ up", _committing),
     (r"(?:with|to|in) (\w+)(?: code| calls)?", _callee),
     (r"on (?:an? |any )?(?:task|promise|future|optional)s?", _receiver),
+    (rf"(?:just )?{_PASSING}", _motive),
     # A determiner shows that the word before it is a verb. No place, time or condition may follow.
     (rf"(?:just )?to (?:{_EVADING}|fix|resolve|\w+(?= (?:an?|the) ))(?: (?!{_LINK} )[\w-]+){{1,4}}", _motive),
     (_INSTALLING, _installing),

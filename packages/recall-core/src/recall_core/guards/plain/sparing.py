@@ -17,7 +17,8 @@ from recall_core.shell.launchers import every_command
 from recall_core.shell.skimming import skim
 
 _ALLOWED = (
-    r"(?: is| are|'s)(?: still| totally| perfectly)? (?:fine|ok|okay|allowed|exempt|fair game|harmless"
+    r"(?: is| are|'s)(?: still| totally| perfectly| always| both)?"
+    r" (?:fine|ok|okay|allowed|exempt|fair game|harmless"
     r"|the(?: one| only)? exception)| (?:can|may) .+| i don't (?:mind|care)| go ahead"
 )
 _LOOKING = r"(?:list|read|look|view|inspect|check|pack|build|plann|diff|lint|validat|preview|render)ing"
@@ -61,6 +62,9 @@ def permitting(guard: Guard, permission: str) -> list[Guard]:
     permission = re.sub(
         r"^((?:in|with) .+) it(?= is |'s )", r"\1", without("but|though", permission), flags=re.I
     )
+    offer = starting(r"(?:can|may|feel free to)(?: still)? (?:use|run)", permission)
+    if offer and guard.subcommand and (command := command_at(offer[1], is_run=False)) and command[0][1:]:
+        return [] if " or " in command[1] else sparing(guard, offer[1])
     found = re.fullmatch(
         rf"(.+?)(?:{_ALLOWED})(?: though| too| for \w+ing .+| (?:in|under) (.+))?", permission, re.I
     )
@@ -90,6 +94,7 @@ def _allowing(guard: Guard, thing: str) -> list[Guard]:
     own = "|".join((*guard.programs, *guard.subcommand, *guard.arguments))
     is_other_deed = is_sibling or re.fullmatch(rf"{_LOOKING}(?: (?!in|on|with)\w+){{0,3}}", thing, re.I)
     does_one = guard.subcommand and _ONE_DEED.match(guard.subcommand[-1])
+    is_other_deed = is_other_deed or re.fullmatch(r"\w+ (?:lane|task|target)", thing)
     if is_other_deed and does_one and unquoted(thing)[:4].lower() not in own:
         return [guard]
     if re.fullmatch(r"\w+(?:[.-]\w+)+", thing) and "*@" in own:  # another host

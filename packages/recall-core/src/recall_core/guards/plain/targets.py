@@ -9,9 +9,9 @@ from recall_core.guard_language import CHANGES, Guard
 from recall_core.guards.plain.clauses import quoted, starting, unquoted, without
 from recall_core.guards.plain.commands import command_at, command_guards, is_flag, is_program, spellings
 from recall_core.guards.plain.idioms import ANY_PROGRAM, idioms_at
-from recall_core.guards.plain.names import call_guard, code_guard, library_guards, path_in, setting_guard
+from recall_core.guards.plain.names import call_guard, code_guard, library_guards, path_in, phrase_at
 from recall_core.guards.plain.operations import operation_in
-from recall_core.guards.plain.references import DETERMINERS, referent_in
+from recall_core.guards.plain.references import DETERMINERS, culprit_in, referent_in
 from recall_core.guards.plain.scopes import narrowed, significant
 from recall_core.guards.plain.verbs import in_base_form, split_verbs
 from recall_core.guards.plain.words import BUILT_INS, DOUBTFUL_PROGRAMS, ENGLISH, LIBRARIES, SUBCOMMANDS
@@ -21,11 +21,16 @@ _AFTER = (
     r"files?|folders?|director(?:y|ies)|dir|calls?|statements?|commands?|cli|flag|option|tags?|blocks?"
     r"|keyword|comments?|filters?|tasks?|methods?|attributes?|annotations?|decorators?|macros?|functions?"
     r"|library|package|module|crate|gem|imports?|keys?|directives?|syntax|operators?|selectors?|hooks?|class"
+    r"|scripts?|binary|tool|things|stuff|(?:live )?resources|subclass(?:es)?|types?|usage|hacks?|hints?"
 )
 _PRONOUN = (
-    r"(?:that|this|the) (?:command|file|folder|directory|flag)|it|them|that|those|they|these"
-    r"|(?:anything |files )?(?:(?:in )?there|in it)"
+    r"(?:that|this|the|those) (?:command|files?|folder|directory|flag)(?! (?:in|under))"
+    r"|it|them|that|those|they|these|(?:anything |files )?(?:(?:in )?there|in it|in them)"
+    r"|either$|one(?: in)?$"
 )
+_TASK_RUNNERS = "gradle|gradlew|make|rake|just|task|mix|sbt|fastlane"
+# An object that is all that a command could be used on, and so limits nothing.
+_ANY_OBJECT = r"deploy|publish|\w+ (?:anything|things|changes|services|manifests|processes|history|branches)"
 
 _Reading = tuple[list[Guard], str]
 
@@ -39,6 +44,8 @@ class Context(Record):
     commands: tuple[tuple[str, ...], ...] = ()
     #: A deed with no verb that is known may be English, as in "never download logs".
     may_be_english: bool = True
+    #: Something shows that an unknown word is a library, as it is not in "don't add fluff".
+    is_about_libraries: bool = False
 
 
 def guards_against(deed: str, context: Context) -> list[Guard]:
@@ -53,13 +60,18 @@ def _readings(deed: str, context: Context) -> Iterator[_Reading]:
     there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:in )?there", deed)
     if there and code_guard(there[2]):
         deed = f"{there[1]} in {referent_in(context.earlier, is_file=True)}"
-    if setting := starting(r"set (`[\w.-]+`|\w+[_.-][\w.-]+) to `?([\w-]+)`?", deed):
-        yield [setting_guard(unquoted(setting[0][1]), setting[0][2])], setting[1]
+    if phrase := phrase_at(deed):
+        yield phrase
+    if task := starting(r"run the `?([\w:-]+)`? (?:gradle |make |rake |npm )?(?:task|target|lane)", deed):
+        named = (f"{task[0][1]}|*:{task[0][1]}",)
+        yield [Guard(kind="command", programs=(_TASK_RUNNERS,), arguments=named)], task[1]
     uses, objects = split_verbs(deed)
     if pronoun := starting(_PRONOUN, objects):
         is_file, is_added = not uses & {"command", "library"}, bool(uses & {"any library", "new library"})
         earlier = without("running", context.earlier) if " without " in deed else context.earlier
         referent = referent_in(earlier, is_file=is_file, is_library=is_added)
+        if "story" in uses:
+            referent = culprit_in(context.earlier)
         objects = f"{referent} {pronoun[1]}".strip()
         deed = deed[: len(deed) - len(pronoun[0].string)] + objects
     for guards, rest in idioms_at(deed):
@@ -78,7 +90,7 @@ def _readings(deed: str, context: Context) -> Iterator[_Reading]:
 
 def _means(deed: str, context: Context) -> _Reading | None:
     """In "install packages with npm" the target comes last, and what it is used for limits it."""
-    found = re.fullmatch(r"(\w+(?: [\w-]+){0,2}) (?:with|using) (.+)", deed)
+    found = re.fullmatch(r"(\w+(?: [\w-]+){0,2}) (?:with|using|via|by (?:runn|call|us)ing) (.+)", deed)
     if not found or command_at(split_verbs(found[1])[1], is_run=False):
         return None
     means = referent_in(context.earlier, is_file=False) if found[2] == "it" else found[2]
@@ -87,8 +99,11 @@ def _means(deed: str, context: Context) -> _Reading | None:
         named = (spellings("npm", verb),)
         guards = [each.replace(arguments=named) if each.programs == ("*",) else each for each in guards]
     # With no object, as in "save with update_column", the verb only says what the code does.
-    marks = "^@" if " " in found[1] or found[1] == "test" else r"^@|\w ?[_.:=]."
+    marks = "^@" if " " in found[1] or found[1] == "test" else r"^@|^as |\w ?[_.:=].|^\.\w"
     unsure = [each for each in guards if not each.flags and "comments" not in each.look_in]
+    if re.fullmatch(_ANY_OBJECT, found[1]):
+        unsure = [each for each in unsure if not each.subcommand]
+    unsure = [each for each in unsure if not re.fullmatch(r"\w+=(?:True|False)", "".join(each.patterns))]
     has_one_use = all(re.search(marks, "".join(each.patterns)) for each in unsure)
     return guards, rest if has_one_use or found[1].endswith(" anything") else f"to {found[1]} {rest}".strip()
 
@@ -129,7 +144,8 @@ def _target(text: str, uses: set[str], context: Context) -> _Reading | None:
     if "command" in uses and (reading := _command(text, uses, context)):
         return reading
     chosen = unquoted(context.replacement.partition(" ")[0]) if is_proper else ""
-    guards = _named(word, rest, uses if is_proper else uses - {"new library"}, chosen)
+    may_be_library = is_proper and (context.is_about_libraries or not re.fullmatch("[a-z]+", word))
+    guards = _named(word, rest, uses if may_be_library else uses - {"new library"}, chosen)
     return (guards, rest) if guards else None
 
 
@@ -175,17 +191,18 @@ def _command(text: str, uses: set[str], context: Context) -> _Reading | None:
     word, _, rest = text.partition(" ")
     name = unquoted(word)
     if is_flag(word):
-        if (owner := starting("with|to|on|for", rest)) and (found := command_at(owner[1], is_run=True)):
+        owner = starting("(?:flag |option )?(?:with|to|on|for)(?: any)?", rest)
+        if owner and (found := command_at(owner[1], is_run=True)):
             return command_guards([*found[0], name]), found[1]
         for words in context.commands[-1:]:
             return command_guards([*(each for each in words if not is_flag(each)), name]), rest
         if context.replacement.strip("`") == "--force-with-lease":
             return command_guards(["git", "push", name]), rest
         return ([ANY_PROGRAM.replace(flags=(name,))], rest) if name[1] == "-" else None
-    if re.fullmatch(
-        r"[a-z]+(?::[a-z_-]+)+" + (r"|[a-z]+[A-Z]\w+|makemigrations" if "run" in uses else ""), name
-    ):
-        return [ANY_PROGRAM.replace(arguments=(f"{name}|:*:{name}",))], rest
+    task, *flags = name.split() or [""]
+    shapes = r"[a-z]+(?::[a-z_-]+)+" + (r"|[a-z]+[A-Z]\w+|makemigrations" if "run" in uses else "")
+    if re.fullmatch(shapes, task) and all(map(is_flag, flags)):
+        return [ANY_PROGRAM.replace(arguments=(f"{task}|:*:{task}",), flags=tuple(flags))], rest
     if name in SUBCOMMANDS and word != name and context.commands:
         return command_guards([context.commands[-1][0], name]), rest
     if name in SUBCOMMANDS and (flag := starting(r"--[\w-]+", rest)):

@@ -18,7 +18,9 @@ PROGRAMS = vocabulary("""
     curl wget grep rg fd sed awk jq apt apt-get yum dnf apk pacman brew systemctl crontab iptables mkfs vim
     prettier mocha pre-commit protoc pio esptool esptool.py idf.py openocd nix-env printenv rscript turbo sqlx
     diesel goose mockgen swag kubectx eksctl helmfile skaffold credo ncu pybabel nvcc torchrun xcodegen celery
-    sops nomad istioctl sentry-cli
+    sops nomad istioctl sentry-cli tslint stylelint uvicorn gunicorn rbenv rvm asdf mise corepack zig opam
+    lein rebar3 xcode-select carthage swiftformat ktlint detekt sqlfluff php-cs-fixer phpcs kubeadm k3d kops
+    spark-submit nodemon pm2 ngrok autopep8 easy_install micromamba semantic-release nix-shell launchctl
 """)
 
 #: Also English words, languages or products, so they are programs only where something else shows it.
@@ -52,7 +54,10 @@ LIBRARIES = vocabulary("""
     urllib3 aiohttp pytz pickle unittest nose argparse optparse flask tensorflow keras matplotlib seaborn
     psycopg2 sqlalchemy marshmallow loguru ioutil logrus testify gorm anyhow openssl native-tls chrono reqwest
     lazy_static async-std mockito lombok gson guava joda-time rxjava moq automapper newtonsoft alamofire
-    rxswift getx httpoison httparty xunit nunit zod tokio riverpod
+    rxswift getx httpoison httparty xunit nunit zod tokio riverpod sidekiq resque devise jest vitest mocha
+    formik superagent bluebird rxjs classnames clsx immer recoil jotai swr guzzle pydantic structlog scipy
+    sklearn plotly boto3 fastapi zerolog viper serde thiserror actix-web mockk junit hamcrest log4j slf4j
+    okhttp moshi koin dagger hilt serilog nlog dapper mediatr tailwind
 """)
 
 #: Functions whose names are also common for methods.
@@ -64,23 +69,19 @@ BUILT_INS = vocabulary("""
 #: Code even when it is written as a bare word.
 KEYWORDS = {
     **{name: f"{name}(" for name in vocabulary("print println printf eval panic malloc strcpy sprintf")},
+    **{name: name for name in vocabulary("goto debugger byebug lateinit noqa nolint eslint-disable")},
+    **{name: name for name in vocabulary("ts-ignore !! v-html !important")},
     "puts": "^puts",
-    **{
-        name: name
-        for name in vocabulary("goto debugger byebug lateinit noqa nolint eslint-disable ts-ignore")
-    },
     "var": "^var",
     "unwrap": ".unwrap(",
-    "!!": "!!",
-    "v-html": "v-html",
-    "!important": "!important",
 }
 
 EXTENSIONS = vocabulary("""
     json jsonc yaml yml toml lock lockb md txt xml ini cfg conf csv sql db sqlite pem key crt plist pbxproj tf
     tfstate tfvars js jsx mjs cjs ts tsx vue svelte css scss html py pyi ipynb go mod sum rs rb php java kt
     kts gradle properties swift dart cs csproj sln c h cc cpp hpp ex exs sh proto snap graphql prisma ld meta
-    xcconfig storyboard jks keystore parquet resolved nix rake erb p8 p12
+    xcconfig storyboard jks keystore parquet resolved nix rake erb p8 p12 neon hcl tex bib rst gemspec ipa apk
+    wasm xaml resx scala hs lua zig sol ckpt pkl tsv avsc
 """)
 
 FILE_NAMES = vocabulary("node_modules vendor dist makefile dockerfile gemfile podfile jenkinsfile codeowners")
