@@ -100,7 +100,7 @@ def test_a_patch_is_its_files_edits():
 
     assert files_in_patch(patch, "/app") == (
         FileAccess(path="/app/a: b.py", added="x = 1\n+*** Delete File: not-a-header"),
-        FileAccess(path="/app/old.py"),
+        FileAccess(path="/app/old.py", is_deleted=True),
         FileAccess(path="/app/new.py", added="after", removed="before"),
-        FileAccess(path="/app/gone.py"),
+        FileAccess(path="/app/gone.py", is_deleted=True),
     )

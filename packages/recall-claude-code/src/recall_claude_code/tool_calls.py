@@ -94,6 +94,8 @@ def _task(task_id: str, item: Payload) -> Task:
 
 def _files(arguments: Payload) -> tuple[FileAccess, ...]:
     path = arguments.text("file_path", "notebook_path", "path")
+    if glob := arguments.text("glob"):  # a search reads the files that it names
+        path = f"{path or '.'}/{glob}"
     return tuple(
         FileAccess(
             path=path,

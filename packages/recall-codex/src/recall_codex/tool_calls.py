@@ -15,7 +15,9 @@ def tool_call(payload: Payload) -> ToolCall:
     name, arguments = payload.text("tool_name"), payload.table("tool_input")
     call = ToolCall(kind="other", name=name, id=payload.text("tool_use_id") or None, arguments=arguments)
     if name == "Bash":
-        return call.replace(kind="shell", command=arguments.text("command"))
+        command = arguments.text("command")
+        patch = command if command.lstrip().startswith("apply_patch") else ""
+        return call.replace(kind="shell", command=command, files=files_in_patch(patch, payload.text("cwd")))
     if name == "apply_patch":
         return call.replace(kind="edit", files=files_in_patch(arguments.text("command"), payload.text("cwd")))
     return call
@@ -51,13 +53,16 @@ def result(payload: Payload, call: ToolCall) -> dict[str, Any]:
 def files_in_patch(patch: str, cwd: str) -> tuple[FileAccess, ...]:
     """A file that is moved is listed under both names, with its changes under the new one."""
     files: list[tuple[str, list[str], list[str]]] = []
+    gone: set[str] = set()
     for line in patch.replace("\r\n", "\n").split("\n"):
         if line.startswith(_FILE_HEADERS):
             files.append((os.path.join(cwd, line.partition(":")[2].strip()), [], []))
+            if line.startswith(("*** Delete", "*** Move")):
+                gone.add(files[-2 if line.startswith("*** Move") and files[1:] else -1][0])
         elif files and line.startswith(("+", "-")):
             _, added, removed = files[-1]
             (added if line[0] == "+" else removed).append(line[1:])
     return tuple(
-        FileAccess(path=path, added="\n".join(added), removed="\n".join(removed))
+        FileAccess(path=path, added="\n".join(added), removed="\n".join(removed), is_deleted=path in gone)
         for path, added, removed in files
     )

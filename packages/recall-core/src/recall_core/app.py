@@ -37,15 +37,19 @@ class Recall:
         #: Settings that were passed over because they are invalid.
         self.problems = loaded.problems
         self._installed = loaded.plugins
+        self._plugin_sets: dict[tuple[frozenset[str], bool], Plugins] = {}
         self.plugins = self.plugins_under(self.settings)
 
     def plugins_under(self, settings: Settings) -> Plugins:
-        return Plugins(
-            self._installed,
-            settings.disabled_plugins,
-            on_failure=lambda failure: self.log.error("plugins", str(failure)),
-            trace=(lambda line: self.log.info("trace", line)) if settings.trace else None,
-        )
+        """Kept, since a worker asks for each journal entry."""
+        if (key := (settings.disabled_plugins, settings.trace)) not in self._plugin_sets:
+            self._plugin_sets[key] = Plugins(
+                self._installed,
+                settings.disabled_plugins,
+                on_failure=lambda failure: self.log.error("plugins", str(failure)),
+                trace=(lambda line: self.log.info("trace", line)) if settings.trace else None,
+            )
+        return self._plugin_sets[key]
 
     @cached_property
     def runtimes(self) -> Mapping[str, Runtime]:

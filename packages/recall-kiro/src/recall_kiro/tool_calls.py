@@ -113,7 +113,7 @@ def _joined(texts: object) -> str:
 def _files(arguments: Payload, cwd: str) -> tuple[FileAccess, ...]:
     return tuple(
         FileAccess(
-            path=os.path.join(cwd, each.text("path")),
+            path=os.path.join("" if each.text("path").startswith("~") else cwd, each.text("path")),
             added=each.text(*_ADDED),
             removed=each.text("oldStr", "old_str"),
         )

@@ -49,11 +49,13 @@ def result(payload: Payload) -> dict[str, Any]:
 
 
 def _files(arguments: Payload, cwd: str) -> tuple[FileAccess, ...]:
-    """Paths arrive as the model wrote them, often relative."""
-    path = arguments.text("path")
+    """Paths arrive as the model wrote them, often relative. Pi expands `~` and drops a leading `@`."""
+    path = arguments.text("path").removeprefix("@")
     return tuple(
         FileAccess(
-            path=os.path.join(cwd, path), added=edit.text("newText", "content"), removed=edit.text("oldText")
+            path=path if path.startswith("~") else os.path.join(cwd, path),
+            added=edit.text("newText", "content"),
+            removed=edit.text("oldText"),
         )
         for edit in arguments.tables("edits") or [arguments]
         if path

@@ -29,6 +29,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             "active": store.count(Selection(project=project)),
             "awaiting_review": len(store.awaiting_review(project)),
             "checkpoint_at": checkpoint and checkpoint.updated_at,
+            "checkpoint_automatic": checkpoint and checkpoint.automatic,
             "journal": len(journal.due(recall.home)),
             "home": str(recall.home.path),
             "hosts": [_host(recall, runtime) for runtime in recall.runtimes.values()],
@@ -41,7 +42,11 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             ("Project", project.root + (" (paused; `recall resume` turns it on)" if facts["paused"] else "")),
             ("Memories", f"{facts['active']:,} active"),
             ("Review", f"{facts['awaiting_review']:,} waiting" if facts["awaiting_review"] else None),
-            ("Checkpoint", checkpoint and f"saved {clock.age(checkpoint.updated_at)}"),
+            (
+                "Checkpoint",
+                checkpoint
+                and f"saved {'automatically ' * checkpoint.automatic}{clock.age(checkpoint.updated_at)}",
+            ),
             ("Journal", f"{facts['journal']:,} to apply" if facts["journal"] else None),
             *((host["title"], _host_line(host)) for host in facts["hosts"]),
             ("Home", facts["home"]),

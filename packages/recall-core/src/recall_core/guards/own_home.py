@@ -16,7 +16,9 @@ REASON = (
 )
 
 _CHANGING_COMMANDS = (
-    ("store|edit|delete|restore|clear|import|pause|resume|setup",),
+    ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor",),
+    ("rules", "demote|promote|dedup"),
+    ("skills", "generate|clean"),
     ("review", "approve|reject"),
     ("checkpoint", "save|clear"),
     ("config", "set|unset"),
@@ -41,7 +43,12 @@ def reaches_recall(action: Action, home: Home) -> str | None:
 
     guards = [Guard(kind="command", programs=("recall-hook",))]
     guards += (
-        Guard(kind="command", programs=("recall",), subcommand=words, unless=_READING * (words[0] == "*"))
+        Guard(
+            kind="command",
+            programs=("recall",),
+            subcommand=words,
+            unless=_READING if words[0] == "*" else ("--status",),
+        )
         for words in _CHANGING_COMMANDS
     )
     if not any(Path(action.project.worktree).is_relative_to(folder) for folder in folders):

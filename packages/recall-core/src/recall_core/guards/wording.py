@@ -70,7 +70,9 @@ def described(guard: Guard) -> str:
         "except in": guard.except_paths,
         "unless with": guard.unless,
     }
-    clauses = (f"{label} {', '.join(values)}" for label, values in limits.items() if values)
+    clauses = (
+        f"{label} {shorten(', '.join(values), MAX_PART_LENGTH)}" for label, values in limits.items() if values
+    )
     return "; ".join([f"{'ask before you' if guard.asks else 'do not'} {what}", *clauses])
 
 

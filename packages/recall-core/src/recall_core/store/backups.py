@@ -31,7 +31,8 @@ def before_clear(home: Home, doomed: Sequence[Memory]) -> Path:
         erase_rows(
             copy, list({row["id"] for row in copy.query("SELECT id FROM memories")} - {m.id for m in doomed})
         )
-        copy.execute("DELETE FROM checkpoints")
+        for table in ("checkpoints", "progress", "tool_calls", "outcomes", "episodes", "lessons"):
+            copy.table(table).delete_where()
         compact(copy)
     return path
 

@@ -7,7 +7,7 @@ migrations = Migrations("core")
 
 @migrations()
 def create_tables(db: Database) -> None:
-    db.executescript("""
+    script = """
         CREATE TABLE projects (
             id TEXT PRIMARY KEY,
             root TEXT NOT NULL,
@@ -223,4 +223,6 @@ def create_tables(db: Database) -> None:
             detail TEXT NOT NULL
         );
         CREATE INDEX model_calls_by_time ON model_calls (at);
-    """)
+    """
+    for statement in script.split(";\n"):  # `executescript` takes quadratic time to split it
+        db.execute(statement)
