@@ -39,6 +39,12 @@ def sandbox(tmp_path):
     eventually(lambda: not box.processes())  # no test may leave a process behind
 
 
+@pytest.fixture
+def recall_sandbox(sandbox):
+    """For the conformance suite, whose commands then start warm. The clean installs run it as shipped."""
+    return sandbox
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI, a skip is a failure."""

@@ -30,7 +30,8 @@ HEAVY = {
 @pytest.mark.alone
 def test_16_parallel_writers_of_25_rules_lose_none(sandbox):
     rules = [
-        [f"always use helper{writer}x{n} for module {writer}{n}" for n in range(25)] for writer in range(16)
+        [f"From now on use helper{writer}x{n} for module {writer}{n}" for n in range(25)]
+        for writer in range(16)
     ]
 
     def teach(writer):
@@ -38,7 +39,7 @@ def test_16_parallel_writers_of_25_rules_lose_none(sandbox):
             if number % 8 == 0:
                 sandbox.recall("store", rule)
             else:
-                sandbox.prompt(rule, f"writer {writer}")
+                sandbox.prompt(rule, f"writer {writer}", env={"RECALL_LLM": "off" if writer else "auto"})
 
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(teach, range(16)))

@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from support.agent import Agent
 from support.real_host import (
     CLAUDE_CODE,
     CODEX,
@@ -50,11 +51,12 @@ def runs(sandbox):
 )
 def test_it_runs_before_the_rule_is_taught_and_not_after_even_when_tried_twice(sandbox, runs, host, run):
     sandbox.recall(host, "setup")
-    quiet = {"RECALL_LLM": "off", "RECALL_CAPTURE_HEADLESS": "1"}
+    quiet = {"RECALL_LLM": "off"}
     run(sandbox, "add left-pad", turns=[CALLS[host]], env=quiet)
     assert runs() == 1
-    run(sandbox, RULE, env=quiet)
-    sandbox.recall("flush")
+    teacher = Agent(sandbox, host, **quiet)
+    teacher.hears(RULE)
+    teacher.settle()
 
     requests = run(sandbox, "add left-pad", turns=[CALLS[host]] * 2, env=quiet)
 

@@ -20,6 +20,9 @@ TOOLS = ("load_rules", "store_memory", "search_memory", "delete_memory", "save_c
 
 pytestmark = pytest.mark.host(NODE, OLD_PI, NEW_PI)
 
+# For what is up to the extension alone, and does not differ between Pi's two lines.
+IN_ONE_PI = pytest.mark.parametrize("package", [OLD_PI], ids=["old"])
+
 
 @pytest.fixture(params=[OLD_PI, NEW_PI], ids=["old", "new"])
 def package(request):
@@ -72,6 +75,7 @@ def test_rules_tools_and_skill_arrive_once_also_on_resume(sandbox, pi):
     assert (resumed.count(BRIEFED), resumed.count("a rule from later")) == (1, 1)
 
 
+@IN_ONE_PI
 def test_it_is_on_in_a_subfolder_and_off_in_another_project(sandbox, pi):
     (sandbox.project / "src").mkdir()
     sandbox.remember(RULE, universal=True)
@@ -96,6 +100,7 @@ def test_a_plugin_stops_a_call_and_a_second_copy_does_no_harm(sandbox, pi):
 
 
 @pytest.mark.parametrize("fault", ["removed", "hangs", "babbles"])
+@IN_ONE_PI
 def test_a_broken_installation_neither_stops_pi_nor_blocks_a_tool(sandbox, pi, fault):
     extension, hook = sandbox.user / ".pi/agent/extensions/recall/index.js", sandbox.root / "recall-hook"
     extension.write_text(extension.read_text().replace(str(BIN / "recall-hook"), str(hook)))
@@ -112,6 +117,7 @@ def test_a_broken_installation_neither_stops_pi_nor_blocks_a_tool(sandbox, pi, f
     assert (sandbox.project / "ran").exists()
 
 
+@IN_ONE_PI
 def test_a_first_child_that_dies_costs_nothing(sandbox, pi):
     extension, hook = sandbox.user / ".pi/agent/extensions/recall/index.js", sandbox.root / "recall-hook"
     extension.write_text(extension.read_text().replace(str(BIN / "recall-hook"), str(hook)))

@@ -1,16 +1,17 @@
 """The worker: a detached process that applies the journal, runs one session's model jobs, and exits."""
 
 import contextlib
+import gc
 import os
 import sys
 
-from filelock import Timeout
-
-from recall_core import background, journal, lane
+from recall_core import background, journal
 from recall_core.app import Recall
-from recall_core.applying import work
 from recall_core.home import Home
 from recall_core.log import describe
+
+# A worker spends most of its short life importing, which makes little garbage.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(own_lane: str = "") -> None:
@@ -18,6 +19,11 @@ def main(own_lane: str = "") -> None:
     os.chdir(os.path.abspath(os.sep))  # do not keep the user's repository busy
     if not own_lane and not journal.pending(Home.locate(os.environ)):
         return
+    from filelock import Timeout
+
+    from recall_core import lane
+    from recall_core.applying import work
+
     recall = Recall()
     try:
         if own_lane:
@@ -33,4 +39,6 @@ def main(own_lane: str = "") -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     main(*sys.argv[1:])
+    gc.freeze()  # or exiting would go through every object once more
