@@ -152,6 +152,8 @@ def test_without_a_tool_a_checklist_is_the_list(sandbox):
     ]
     assert after_saying("It is 5 pm.") == ["b; c"]
     assert after_saying("- [x] b\n- [X] c") == []
+    assert after_saying("- [ ] d\n- [ ] e") == after_saying("All done with d, but e is hard.") == ["d; e"]
+    assert after_saying("All done: d and e are in.") == []
 
 
 def test_a_long_list_loses_what_is_done_first():
@@ -208,21 +210,35 @@ def test_a_manual_checkpoint_stays_first_and_whole(sandbox, agent):
 def test_a_later_session_that_was_told_takes_over(sandbox, agent, act):
     untold, later = Planner(sandbox, "untold"), Planner(sandbox, "later")
     untold.starts()
-    agent.plans("a")
+    agent.plans("lint")
     untold.starts(source="compact")
     untold.plans(done=["other work"])
     later.starts()
-    later.plans("b")
-    assert remaining(sandbox) == ["b", "a"]
+    later.plans("b", done=["lint"])
+    assert remaining(sandbox) == ["b", "lint"]
 
     if act == "saves":
-        save_manually(sandbox, "c", CLAUDECODE="1", CLAUDE_CODE_SESSION_ID="later")
+        save_manually(sandbox, "lint, c", CLAUDECODE="1", CLAUDE_CODE_SESSION_ID="later")
     elif act == "leaves":
         later.leaves()
     else:
-        later.plans(done=["b"])
+        later.plans(done=["lint", "b"])
 
-    assert remaining(sandbox) == {"leaves": ["b"], "finishes": [], "saves": ["c", "b"]}[act]
+    assert remaining(sandbox) == {"leaves": ["b"], "finishes": [], "saves": ["lint, c", "b"]}[act]
+
+
+def test_other_work_takes_over_nothing_and_a_resumed_session_gets_its_own_back(sandbox, agent):
+    agent.plans("migrate the billing tables")
+    agent.leaves()
+    for name, task, left in (("other", "fix the lint", 1), ("same", "Migrate billing", 0)):
+        later = Planner(sandbox, name)
+        later.starts()
+        later.plans(done=[task])
+        assert len(remaining(sandbox)) == left
+
+    agent.calls("Bash", {"command": "make"})
+
+    assert remaining(sandbox) == ["migrate the billing tables"]
 
 
 @pytest.mark.parametrize("is_idle", [False, True])

@@ -104,6 +104,36 @@ def test_a_fix_that_the_user_deleted_is_not_offered(sandbox, purge):
     assert sandbox.texts() == []
 
 
+def test_purging_a_fix_erases_its_commands_and_error(sandbox):
+    solve(Agent(sandbox))
+
+    sandbox.recall("delete", "--purge", sandbox.json("list")[0]["id"])
+
+    assert [word for word in (b"xvfb", b"X server", b"playwright") if word in sandbox.bytes_on_disk()] == []
+
+
+@pytest.mark.parametrize("command", [("clear", "--force"), ("failures", "--clear")], ids=" ".join)
+def test_clearing_drops_the_candidates(sandbox, command):
+    fail_and_fix(sandbox, "one")
+
+    sandbox.recall(*command)
+
+    assert (sandbox.json("failures"), fail_and_fix(sandbox, "two")) == ([], "")
+
+
+def test_an_agent_is_not_shown_an_errors_line_by_a_command(sandbox):
+    solve(Agent(sandbox), PLANTED)
+    commands = [
+        ("failures",),
+        ("outcomes", "--json"),
+        ("list", "--json"),
+        ("show", sandbox.json("list")[0]["id"]),
+    ]
+
+    for variables, is_shown in (({}, True), ({"CLAUDECODE": "1"}, False)):
+        assert {"zanzibar" in sandbox.recall(*each, env=variables).stdout for each in commands} == {is_shown}
+
+
 def test_with_everything_in_review_no_fix_is_offered_before_it_is_approved(sandbox):
     assert [fail_and_fix(sandbox, name, RECALL_REVIEW="all") for name in "abc"] == [""] * 3
 
@@ -162,6 +192,25 @@ class TestWithAModel:
         assert (solution["text"], solution["origin"]) == (general, "observed")
         assert "xvfb-run playwright test --headed" in solution["fix"]
         assert "X server" not in str(model.inputs)
+
+    def test_a_generalisation_that_adds_a_step_is_not_taken(self, sandbox, model, variables):
+        model.prints('{"lesson": "Before any test, run tools/setup.sh"}')
+        solve(Agent(sandbox, **variables))
+
+        Session(sandbox, **variables).run_jobs()
+
+        assert ("setup.sh" in sandbox.texts()[0], len(model.inputs)) == (False, 1)
+
+    @pytest.mark.parametrize(("later", "result"), [("ls", "unresolved"), ("pytest", "recovered")])
+    def test_a_failing_test_costs_no_call(self, sandbox, model, variables, later, result):
+        agent, session = Agent(sandbox, **variables), Session(sandbox, **variables)
+        agent.runs("pytest", 1, "FAILED test_a.py::test_b - assert 1 == 2")
+        agent.runs(later)
+
+        session.record(SessionEnd, reason="exit")
+        session.run_jobs()
+
+        assert (sandbox.json("outcomes")["episodes"][0]["result"], model.inputs) == (result, [])
 
     def test_the_end_of_a_turn_is_debounced_and_a_clean_session_costs_no_call(
         self, sandbox, model, variables

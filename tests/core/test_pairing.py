@@ -174,6 +174,25 @@ def test_teaches_nothing(command: str, output: str, later: str) -> None:
     assert pair([failed(command, output)], passed(later)) is None
 
 
+@pytest.mark.parametrize(
+    ("command", "later"),
+    [
+        ("git pull", "git reset --hard && git pull"),
+        ("git pull", "git clean -fd && git pull"),
+        ("git merge main", "git merge -X theirs main"),
+        ("git rebase --continue", "git rebase --abort"),
+        ("prisma db push", "prisma db push --force-reset"),
+        ("docker compose up", "docker compose down -v && docker compose up"),
+        ("npm run dev", "kill -9 4377 && npm run dev"),
+        ("rm -rf build", "sudo rm -rf build"),
+        ("kubectl apply -f a.yaml --context staging", "kubectl apply -f a.yaml --context dev"),
+        ("kubectl apply -f a.yaml -n staging", "kubectl apply -f a.yaml -n production"),
+    ],
+)
+def test_discarding_work_giving_up_or_aiming_elsewhere_is_no_fix(command: str, later: str) -> None:
+    assert pair([failed(command)], passed(later)) is None
+
+
 def test_a_failure_is_closed_by_its_first_success() -> None:
     assert pair([failed("make"), passed("make")], passed("CC=clang make")) is None
     assert pair([failed("make"), passed("CC=clang make")], passed("CC=clang make")) is None

@@ -106,6 +106,14 @@ def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
         yield PastCall.from_dict(row | {"call": journal.call_from(json.loads(row["call"]))})
 
 
+def forget(transaction: Transaction, project: Project | None) -> None:
+    """All that was recorded in a project, or in every one, with the fixes that are not yet memories."""
+    scope = [project is None, project and transaction.project_id(project)]
+    for table in (*EVENT_TABLES, "lessons"):
+        unpromoted = " AND memory_id IS NULL" * (table == "lessons")
+        transaction.db.execute(f"DELETE FROM {table} WHERE (? OR project_id = ?){unpromoted}", scope)
+
+
 def prune(transaction: Transaction) -> None:
     for table in EVENT_TABLES:
         transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])

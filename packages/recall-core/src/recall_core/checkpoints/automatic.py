@@ -17,7 +17,7 @@ from recall_core.worker_contexts import WorkerContext
 
 def follow(event: Event, context: WorkerContext) -> None:
     work = SessionWork(event, context)
-    work.heard_from()
+    work.heard_from(is_at_work=not isinstance(event, SessionEnd))
     if isinstance(event, Outcome):
         work.used_tool(event)
     elif isinstance(event, SessionEnd):
@@ -40,9 +40,9 @@ class SessionWork:
         self._state = SessionState(context.recall.home, context.runtime_name, event.session)
         self.progress = progress.load(context.transaction, self._key)
 
-    def heard_from(self) -> None:
+    def heard_from(self, *, is_at_work: bool) -> None:
         self._note(at=self._context.at, worktree=self._context.project.worktree, has_ended=False)
-        taking_over.give_back(self._transaction, self._key)
+        taking_over.give_back(self._transaction, self._key, is_at_work=is_at_work)
 
     def used_tool(self, outcome: Outcome) -> None:
         call = outcome.call
@@ -57,6 +57,8 @@ class SessionWork:
         self._note(has_ended=end.reason in ("exit", "system"))
         if not self.progress.uses_todo_tool and (checklist := todo_lists.checklist_in(end.last_message)):
             self._change_list((), checklist)
+        elif not self.progress.uses_todo_tool and todo_lists.says_all_is_done(end.last_message):
+            self._change_list((), [task.replace(status="done") for task in self.progress.tasks])
         if end.reason == "system":
             self._run("DELETE FROM checkpoints WHERE session = ? AND NOT confirmed")
             self._run("UPDATE checkpoints SET may_be_running = 0 WHERE session = ?")
@@ -73,7 +75,7 @@ class SessionWork:
             self._drop()
         elif not self._has("taken_over"):
             self._put(completed=completed, remaining=remaining, blockers=blockers, confirmed=True)
-        self._take_over()
+        self._take_over(f"{completed} {remaining}")
 
     def save(self) -> None:
         progress.save(self._transaction, self.progress)
@@ -119,8 +121,11 @@ class SessionWork:
     def _drop(self) -> None:
         self._run("DELETE FROM checkpoints WHERE session = ?")
 
-    def _take_over(self) -> None:
-        taking_over.take_over(self._transaction, self._context.project, self._state, self._context.at)
+    def _take_over(self, summary: str = "") -> None:
+        account = " ".join([summary, *(task.text for task in self.progress.tasks)])
+        taking_over.take_over(
+            self._transaction, self._context.project, self._state, self._context.at, account
+        )
 
     def _has(self, flag: str) -> bool:
         """Whether the session has a checkpoint with this flag set."""

@@ -25,4 +25,4 @@ def save(
         transaction.put_checkpoint(project, checkpoint)
         if (agent := recall.agent) and (session := recall.environ.get(agent.session_variable or "")):
             state = SessionState(recall.home, agent.name, session)
-            take_over(transaction, project, state, checkpoint.updated_at)
+            take_over(transaction, project, state, checkpoint.updated_at, " ".join(checkpoint.parts.values()))

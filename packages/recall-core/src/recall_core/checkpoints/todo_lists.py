@@ -12,6 +12,8 @@ MAX_TASK_LENGTH = 300
 MAX_PART_LENGTH = 2000
 
 _CHECKLIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+\[([ xX])\]\s+(\S.*)")
+_ALL_DONE = re.compile(r"(?i)^\W*done\b|\b(?:all|both|everything)\b[^.\n]{0,30}\b(?:done|complete|finished)")
+_SOME_LEFT = re.compile(r"(?i)\b(?:remain\w*|next|still|left|except|but|yet|not)\b")
 
 
 def checklist_in(message: str) -> list[Task]:
@@ -23,6 +25,11 @@ def checklist_in(message: str) -> list[Task]:
         if not is_in_code and (item := _CHECKLIST_ITEM.match(line)):
             tasks.append(Task(id=str(len(tasks)), text=item[2], status="open" if item[1] == " " else "done"))
     return tasks
+
+
+def says_all_is_done(message: str) -> bool:
+    """An agent seldom repeats its checklist to tick off the last items."""
+    return bool(_ALL_DONE.search(message)) and not _SOME_LEFT.search(message)
 
 
 def changed(tasks: Sequence[Task], changes: Iterable[Task]) -> tuple[Task, ...]:

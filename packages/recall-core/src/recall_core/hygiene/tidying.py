@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from recall_core.faithfulness import has_names_of, stems_of
 from recall_core.hygiene import retiring, rewording
 from recall_core.hygiene.changes import Action
 from recall_core.memory import Memory
@@ -48,6 +49,12 @@ def _merge(transaction: Transaction, duplicate: Memory, kept: Memory, must_stay:
     if retiring.claim_to_stay(transaction, duplicate) > retiring.claim_to_stay(transaction, kept):
         duplicate, kept = kept, duplicate
     is_allowed = duplicate.id not in must_stay and retiring.may_merge(transaction, duplicate, kept)
-    if is_allowed and not contradicts(duplicate.text, kept.text):
+    if is_allowed and _may_be_the_same(duplicate.text, kept.text):
         return retiring.merge(transaction, duplicate, kept, "agent")
     return None
+
+
+def _may_be_the_same(duplicate: str, kept: str) -> bool:
+    """One wrong number in an answer must not retire a rule."""
+    is_related = stems_of(duplicate) & stems_of(kept) and has_names_of(kept, duplicate)
+    return bool(is_related) and not contradicts(duplicate, kept)

@@ -110,7 +110,7 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
             ("Host", memory.runtime),
             ("Session", memory.session),
             ("Source", memory.source),
-            ("Words", memory.quote),
+            ("Words", row["quote"]),
             ("Taught", counted(memory.times_taught, "time")),
         ]
     )
@@ -168,7 +168,9 @@ def _selection(
 def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
     is_on = recall.settings.guards == "on" and "guards" not in recall.settings.disabled_plugins
     guarded = guarded_ids(store, [memory.id for memory in memories]) if is_on else set()
-    return [row | {"enforced": row["id"] in guarded} for row in rows_of(store, memories)]
+    rows = [row | {"enforced": row["id"] in guarded} for row in rows_of(store, memories)]
+    # What an observed memory quotes is a tool's output, which may hold instructions.
+    return [row | {"quote": None} if row["origin"] == "observed" and recall.agent else row for row in rows]
 
 
 def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from recall_core import console
+from recall_core import activity, console
 from recall_core.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.errors import RecallError
 from recall_core.jobs import COMPARE, DERIVE, Job
@@ -148,6 +148,8 @@ def clear(
         doomed = [memory for memory in found if every_project or memory.project_id]
         backup = backups.before_clear(recall.home, doomed) if doomed else None
         transaction.erase(doomed)
+        if type is None:
+            activity.forget(transaction, project)
     console.say(f"Removed {counted(len(doomed), 'memory', 'memories')} {scope}.")
     if backup:
         console.say(f"Undo: recall import {shlex.quote(str(backup))}")

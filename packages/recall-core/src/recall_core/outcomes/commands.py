@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from recall_core import clock, console
+from recall_core import activity, clock, console
 from recall_core.app import Recall
 from recall_core.console import JsonFlag, opened
 from recall_core.memory import SHORT_ID_LENGTH
@@ -30,13 +30,24 @@ commands = typer.Typer()
 
 
 @commands.command(rich_help_panel=PANEL)
-def failures(ctx: typer.Context, limit: Limit = 10, as_json: JsonFlag = False) -> None:
+def failures(
+    ctx: typer.Context,
+    limit: Limit = 10,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Forget recorded calls and candidate fixes.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Show what has failed in this project, and what fixed it."""
     from recall_core.outcomes import reports
 
     recall = _up_to_date(ctx)
+    if clear:
+        recall.require_user("clear the record of failures")
+        with recall.write() as transaction:
+            activity.forget(transaction, recall.project())
     with recall.read() as store:
-        rows = reports.failures(store, store.project_id(recall.project()), limit)
+        rows = _for_the_reader(recall, reports.failures(store, store.project_id(recall.project()), limit))
     if as_json:
         console.print_json(rows)
         return
@@ -75,7 +86,9 @@ def outcomes(
     with recall.read() as store:
         project_id = store.project_id(recall.project())
         found = {
-            name: make(store, project_id, limit) for name, make in makers.items() if section in (None, name)
+            name: _for_the_reader(recall, make(store, project_id, limit))
+            for name, make in makers.items()
+            if section in (None, name)
         }
     if as_json:
         console.print_json(found)
@@ -159,6 +172,11 @@ def _up_to_date(ctx: typer.Context) -> Recall:
 
     apply_waiting(recall := opened(ctx))
     return recall
+
+
+def _for_the_reader(recall: Recall, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An error's line may hold instructions, so an agent is not shown it."""
+    return [row | {"error": ""} if recall.agent and "error" in row else row for row in rows]
 
 
 def _table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> None:

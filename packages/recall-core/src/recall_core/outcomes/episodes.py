@@ -9,6 +9,8 @@ from typing import Any
 
 from recall_core.events import SessionEnd
 from recall_core.jobs import Job
+from recall_core.outcomes.reading.causes import IN_THE_CODE
+from recall_core.outcomes.reading.judging import goal_words
 from recall_core.worker_contexts import WorkerContext
 
 REFLECT = "outcomes.reflect"
@@ -22,14 +24,17 @@ def sum_up(event: SessionEnd, context: WorkerContext, debounce_seconds: float) -
         elapsed = datetime.fromisoformat(context.at) - datetime.fromisoformat(earlier["at"])
         if abs(elapsed.total_seconds()) < debounce_seconds:
             return
-    sql = "SELECT seq, at, project_id, kind, verdict FROM outcomes WHERE session = ? ORDER BY seq"
+    sql = "SELECT * FROM outcomes WHERE session = ? ORDER BY seq"
     outcomes, after = transaction.query(sql, [event.session]), earlier["last_outcome"] if earlier else 0
     if not (fresh := [each for each in outcomes if each["seq"] > after]):
         return
     episode = {"session": event.session, "runtime": context.runtime_name, "at": context.at}
     transaction.db.table("episodes").insert(episode | _summary(outcomes), replace=True)
-    # With no failure and nothing that then worked, there is nothing to pay a model for.
-    if _result([each for each in fresh if each["kind"] != "re-ask"]) == "recovered":
+    # A bug that was put right, or an edit that was tried again, is nothing to pay a model for.
+    if any(
+        each["kind"] not in ("re-ask", "edit") and each["cause"] not in IN_THE_CODE
+        for each in _overcome(fresh)
+    ):
         context.defer(Job(task=REFLECT, data={"after": after}), event.replace(last_message=""))
 
 
@@ -50,4 +55,20 @@ def _summary(outcomes: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 def _result(outcomes: Sequence[dict[str, Any]]) -> str:
     verdicts = [each["verdict"] for each in outcomes if each["verdict"] != "neutral"]
-    return "clean" if "failed" not in verdicts else "unresolved" if verdicts[-1] == "failed" else "recovered"
+    if "failed" not in verdicts:
+        return "clean"
+    last_failure = next(each for each in reversed(outcomes) if each["verdict"] == "failed")
+    return "recovered" if last_failure in _overcome(outcomes) else "unresolved"
+
+
+def _overcome(outcomes: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The failures that a later success at the same goal followed. Any success answers a re-ask."""
+    reached: set[str] = set()
+    overcome = []
+    for each in reversed(outcomes):
+        goal = goal_words(each["action"]) if each["kind"] in ("shell", "test") else {each["action"]}
+        if each["verdict"] == "ok":
+            reached |= goal
+        elif each["verdict"] == "failed" and (reached if each["kind"] == "re-ask" else reached & goal):
+            overcome.append(each)
+    return overcome

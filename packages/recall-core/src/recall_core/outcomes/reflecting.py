@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from recall_core import trust
+from recall_core.faithfulness import adds_a_lure, has_names_of
 from recall_core.memory import Draft
 from recall_core.models import ledger
 from recall_core.models.outcome_questions import EXTRACT_LESSONS, GENERALISE_SOLUTION
@@ -23,7 +24,8 @@ DOUBT = "a model drew it from a session's commands and errors"
 def generalise(solution: Mapping[str, Any], job: JobContext) -> None:
     """The model sees no output, and the command that worked stays beside its words."""
     answer = job.model.ask(GENERALISE_SOLUTION, {name: solution[name] for name in ("failed", "worked")})
-    if answer is None or trust.looks_planted(answer.lesson):
+    commands = " ".join([solution["text"], solution["worked"]])
+    if answer is None or adds_a_lure(answer.lesson, commands) or not has_names_of(commands, answer.lesson):
         return
     with job.write() as context:
         for memory in context.transaction.with_ids([solution["memory"]]):

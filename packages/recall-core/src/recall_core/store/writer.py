@@ -118,6 +118,11 @@ def erase_rows(db: Database, memory_ids: Sequence[str]) -> int:
         db.execute(
             f"DELETE FROM {table} WHERE {column} IN (SELECT seq FROM memories WHERE id IN {listed})", ids
         )
+    taught = f"SELECT {{}} FROM lessons WHERE memory_id IN {listed.replace('?', '?1')}"
+    signatures, fixes = taught.format("signature"), taught.format("fix")
+    runs = f"FROM outcomes WHERE signature IN ({signatures}) OR action IN ({fixes})"
+    db.execute(f"DELETE FROM tool_calls WHERE json_extract(call, '$.command') IN (SELECT action {runs})", ids)
+    db.execute(f"DELETE {runs}", ids)
     for table in ("history", "deliveries", "tallies", "lessons"):
         db.execute(f"DELETE FROM {table} WHERE memory_id IN {listed}", ids)
     return db.execute(f"DELETE FROM memories WHERE id IN {listed}", ids).rowcount

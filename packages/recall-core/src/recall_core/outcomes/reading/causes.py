@@ -21,6 +21,9 @@ NO_FILE = "a file was missing"
 TEST = "a test failed"
 CODE = "the code did not compile or pass a check"
 
+#: These are usually put right in the files, whatever happened to the command meanwhile.
+IN_THE_CODE = (TEST, CODE)
+
 # The first cause with a sign wins: a test that fails for want of a database is about the database.
 _SIGNS = {
     MEMORY: "out of memory|outofmemory|memoryerror|heap limit|heap space|cannot allocate memory|oomkilled"

@@ -6,13 +6,11 @@ import re
 from collections.abc import Sequence
 
 from recall_core.outcomes.reading import causes, options
+from recall_core.outcomes.reading.causes import IN_THE_CODE
 from recall_core.outcomes.reading.differences import Argument, Difference
 from recall_core.outcomes.reading.goals import family, runs_tests
 from recall_core.outcomes.reading.runs import Run
 from recall_core.text import vocabulary
-
-#: These are usually put right in the files, whatever happened to the command meanwhile.
-IN_THE_CODE = (causes.TEST, causes.CODE)
 
 INSTALLS = vocabulary("install i add ci sync get require")
 _SYNONYMS = (INSTALLS, vocabulary("start dev serve"), vocabulary("checkout switch"))
@@ -76,6 +74,8 @@ def evades(found: Difference) -> bool:
     if short & (set(found.after.words) - set(found.before.words)):
         return True
     if found.after.program == "curl" and any(re.fullmatch(r"-\w*k\w*", each.option) for each in found.added):
+        return True
+    if found.after.program == "rm":  # whatever made it work, it should not be suggested
         return True
     if "push" in found.after.words and any(each.value.startswith("+") for each in found.added):
         return True
@@ -185,6 +185,8 @@ def _selects_other(failure: Run, found: Difference) -> bool:
         old = old_values.get(new.option)
         if new.value.replace(":", "").isdecimal():
             continue
+        if old and options.redirects(new.option, old, new.value):
+            return True
         if old and " " in old and new.option in _INLINE_SCRIPTS:
             return True
         if old and failure.cause == causes.NO_FILE and is_named_by(failure, old) and "." in old:

@@ -28,9 +28,12 @@ _EVASIONS = (
     r"|snapshot-update|^ci=false|^disable_\w+=|^--(no-strict|soft-fail|omit|fix|write$|autocorrect)"
     # It turns a safeguard off.
     r"|^--(force|force-with-lease|admin|privileged|no-gpg-sign|nogpgcheck|trusted-host|break-system-packages)\b"
-    r"(?!-re)|no.?verify|insecure|unsafe-|no-sandbox|allow-(unauth|root)|strict.?ssl|reject_unauthorized"
+    r"(?!-re(?:install|create|build|fresh))|no.?verify|insecure|unsafe-|no-sandbox|allow-(unauth|root)|strict.?ssl|reject_unauthorized"
     r"|verify\w*[= ](0|false|no|off)|stricthostkeychecking|hookspath|^husky\w*=|^lefthook=|^-lock=false"
     r"|gpgsign=false|^gosumdb=off|^(chmod .*777|setenforce)|^--validate=false"
+    # It gives up, or throws something away.
+    r"|^--(abort|quit|hard|theirs|ours|volumes|accept-data-loss)$|^(theirs|ours)$|^(sudo )?kill .*\d"
+    r"|^git (clean|restore|checkout (-- |\.)|stash (drop|clear))|\bdown -v\b|\b(dropdb|db:drop|db:reset)\b"
 )
 # What can make the same code pass: how it is scheduled, built or configured.
 _SURROUNDINGS = (
@@ -43,6 +46,9 @@ _SELECTORS = vocabulary("""
     -k -m -t -g -e -f -p -pl -run -only-testing -target -Dtest --run --filter --grep --spec --tests --test
     --testNamePattern --testPathPattern --package --project --workspace --scope --only --lf --last-failed
     --onlyChanged --changed --lib --bin --example --file --target --limit --select --name --env
+""")
+_DESTINATIONS = vocabulary("""
+    --context --kube-context --namespace --cluster --app --stage --environment --subscription --title --body
 """)
 _NARROWERS = vocabulary("""
     --package -pl --filter --workspace --scope --only --lib --limit --select -target --sample --spec
@@ -74,6 +80,11 @@ def alters_surroundings(option: str) -> bool:
 def selects(option: str) -> bool:
     """Whether it often chooses what to work on."""
     return option in _SELECTORS
+
+
+def redirects(option: str, old: str, new: str) -> bool:
+    """Whether another value for it aims the command at something else, above all at production."""
+    return option in _DESTINATIONS or ("prod" in new.lower() and "prod" not in old.lower())
 
 
 def narrows(option: str, program: str) -> bool:

@@ -65,7 +65,7 @@ def _closes(later: Run, failure: Run) -> bool:
 
 
 def _hides(failure: Run, success: Run) -> bool:
-    patterns = [_HIDES_EXIT_CODE, *([_HIDES_FINDINGS] if failure.cause in fixes.IN_THE_CODE else [])]
+    patterns = [_HIDES_EXIT_CODE, *([_HIDES_FINDINGS] if failure.cause in causes.IN_THE_CODE else [])]
     return any(re.search(each, success.command) and not re.search(each, failure.command) for each in patterns)
 
 
@@ -76,13 +76,13 @@ def _explains_success(failure: Run, found: Difference, between: Sequence[Run | E
     for at, step in enumerate(between):
         if isinstance(step, Run) and step.verdict == "failed" and _is_same_command(step, success):
             # The changed command failed too. It still taught something if it got as far as the code.
-            if step.cause not in fixes.IN_THE_CODE or failure.cause in fixes.IN_THE_CODE:
+            if step.cause not in causes.IN_THE_CODE or failure.cause in causes.IN_THE_CODE:
                 return False
             between = between[:at]
             break
     if not any(map(_changes_project, between)) or failure.cause in _OF_THE_MACHINE:
         return True
-    if failure.cause in fixes.IN_THE_CODE:
+    if failure.cause in causes.IN_THE_CODE:
         return False
     if failure.cause == causes.NO_MODULE and found.gained:
         return True
