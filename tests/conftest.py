@@ -33,8 +33,8 @@ def room(request, tmp_path_factory):
 
 
 @pytest.fixture
-def sandbox(tmp_path):
-    box = Sandbox(tmp_path)
+def sandbox(tmp_path, request):
+    box = Sandbox(tmp_path, starts_warm=not request.node.get_closest_marker("cold"))
     yield box
     eventually(lambda: not box.processes())  # no test may leave a process behind
 

@@ -133,6 +133,7 @@ def test_a_command_that_hangs_or_floods_is_killed_with_its_children(sandbox, com
     eventually(lambda: not sandbox.processes())
 
 
+@pytest.mark.cold
 def test_a_killed_worker_takes_its_model_along_and_the_call_is_on_record(sandbox, model):
     model.hold()
     sandbox.prompt(RULE, env=model.variables)

@@ -12,6 +12,8 @@ from support.sandbox import BIN
 ROOT = Path(__file__).parents[2]
 RULE = "use pnpm here, not npm"
 
+pytestmark = pytest.mark.cold
+
 
 def uv(*arguments):
     """It gets the real environment, which says how to reach the index."""

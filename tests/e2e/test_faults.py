@@ -30,7 +30,7 @@ HEAVY = {
 @pytest.mark.alone
 def test_16_parallel_writers_of_25_rules_lose_none(sandbox):
     rules = [
-        [f"From now on use helper{writer}x{n} for module {writer}{n}" for n in range(25)]
+        [f"From now on use helper{writer}x{n} for module m{writer}x{n}" for n in range(25)]
         for writer in range(16)
     ]
 
@@ -154,6 +154,7 @@ def test_a_bad_setting_does_not_stop_delivery(sandbox):
     assert "never commit" not in sandbox.briefing()  # the file may have asked for review
 
 
+@pytest.mark.cold
 def test_an_entry_is_applied_once_when_the_worker_dies_before_it_commits(sandbox):
     mark = sandbox.root / "died"
     sandbox.install_plugin(
@@ -275,6 +276,7 @@ def test_a_warm_hook_imports_nothing_heavy(sandbox, event):
     assert not modules & {*HEAVY, "recall_codex", "recall_pi", "recall_kiro.runtime"}
 
 
+@pytest.mark.cold
 def test_a_projects_own_modules_are_never_imported(sandbox):
     for name in ("json", "sqlite3", "pluggy"):
         (sandbox.project / f"{name}.py").write_text("raise SystemExit(2)")

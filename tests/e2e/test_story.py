@@ -3,11 +3,14 @@
 import re
 import stat
 
+import pytest
+
 from support.sandbox import eventually
 
 RULE = "use pnpm here, not npm"
 
 
+@pytest.mark.cold
 def test_a_rule_comes_into_force_with_no_flush(sandbox):
     sandbox.prompt(RULE)
 
@@ -56,6 +59,7 @@ def test_an_ordinary_prompt_leaves_no_trace(sandbox):
     assert sandbox.git("status", "--porcelain", "--ignored") == ""
 
 
+@pytest.mark.cold
 def test_everything_is_private_to_the_user(sandbox):
     sandbox.prompt(RULE)
     sandbox.recall("flush")

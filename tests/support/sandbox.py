@@ -25,6 +25,12 @@ class Answer:
 
 
 class Sandbox(testing.Sandbox):
+    def __init__(self, root, *, starts_warm=True):
+        self._starts_warm = starts_warm
+        super().__init__(root)
+        if starts_warm:
+            self.env["PYTHONPATH"] = str(warm_start.folder())
+
     def run(self, argv, *, cwd=None, env=None, stdin=b""):
         environ = self.env | dict(env or {})
         # The interpreter reads these as it starts.
@@ -32,7 +38,7 @@ class Sandbox(testing.Sandbox):
         is_plain = environ["LANG"] == "C.UTF-8" and not any(
             name.startswith(("PYTHON", "LC_", "TZ")) for name in special
         )
-        if argv[0] == BIN / "recall" and is_plain:
+        if argv[0] == BIN / "recall" and is_plain and self._starts_warm:
             return warm_start.run(argv, cwd or self.project, environ, stdin)
         return super().run(argv, cwd=cwd, env=env, stdin=stdin)
 

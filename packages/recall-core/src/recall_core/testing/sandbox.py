@@ -125,7 +125,8 @@ class Sandbox:
         (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: recall-{name}\nVersion: 1.2\n")
         (metadata / "entry_points.txt").write_text(f"[recall]\n{name} = {module}\n")
         (site / f"{module}.py").write_text("from recall_core import *\n" + textwrap.dedent(source))
-        self.env |= {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
+        path = dict.fromkeys(filter(None, [str(site), *self.env.get("PYTHONPATH", "").split(os.pathsep)]))
+        self.env |= {"PYTHONPATH": os.pathsep.join(path), "PYTHONDONTWRITEBYTECODE": "1"}
 
     def files(self) -> dict[Path, bytes | None]:
         """The content of the user's folder and the repositories, but for Recall's home. A folder is None."""
