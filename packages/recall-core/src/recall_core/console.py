@@ -12,6 +12,7 @@ import typer
 
 from recall_core.app import Recall
 from recall_core.checks import Check
+from recall_core.project import Project
 from recall_core.text import one_line, visible
 
 EVERYDAY_PANEL = "Everyday"
@@ -20,12 +21,25 @@ SETUP_PANEL = "Setup and health"
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 EveryProjectFlag = Annotated[bool, typer.Option("--global", help="Cover every project.")]
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", metavar="ID", help="Another project's id, path or folder name.")
+]
+DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
 _STYLES = {"ok": "green", "warning": "yellow", "fault": "bold red"}
 
 
 def opened(ctx: typer.Context) -> Recall:
     return cast(Recall, ctx.obj)
+
+
+def chosen_project(recall: Recall, name: str | None, *, may_be_new: bool = False) -> Project:
+    """The project that `--project` names, or else the current one."""
+    if name is None:
+        return recall.project()
+    from recall_core.tool_arguments import command_project
+
+    return command_project(recall, name, may_be_new=may_be_new)
 
 
 def say(line: str = "") -> None:

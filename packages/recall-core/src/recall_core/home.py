@@ -8,6 +8,11 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+#: Each names a folder for the store, as claude-recall's did. The first that is set counts.
+STORE_FOLDER_VARIABLES = ("RECALL_DB_PATH", "CLAUDE_RECALL_DB_PATH")
+# That folder is not ours alone, and Recall prunes its `logs` and `backups`. So the rest goes in this one.
+_BESIDE_THE_STORE = "recall.db.d"
+
 
 def user_folder(environ: Mapping[str, str]) -> Path:
     named = environ.get("USERPROFILE" if os.name == "nt" else "HOME")
@@ -19,14 +24,19 @@ class Home:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.database = path / "recall.db"
+        # The path alone decides the store, so no environment can pair a journal with another one.
+        self.database = (path.parent if path.name == _BESIDE_THE_STORE else path) / "recall.db"
         self.config = path / "config.toml"
 
     @classmethod
     def locate(cls, environ: Mapping[str, str]) -> Home:
-        named = environ.get("RECALL_HOME") or ".recall"
+        variable = next(filter(environ.get, ("RECALL_HOME", *STORE_FOLDER_VARIABLES)), None)
+        usual = user_folder(environ) / ".recall"
+        if variable is None:
+            return cls(usual)
         # A relative path starts at the user's folder: from a hook's, it would litter a repository.
-        return cls(user_folder(environ) / named.removeprefix("~/"))
+        named = usual.parent / f"{environ[variable]}/".removeprefix("~/")
+        return cls(named if variable == "RECALL_HOME" or named == usual else named / _BESIDE_THE_STORE)
 
     @property
     def journal(self) -> Path:

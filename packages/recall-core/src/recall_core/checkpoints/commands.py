@@ -6,7 +6,7 @@ import typer
 
 from recall_core import console
 from recall_core.checkpoints import showing
-from recall_core.console import MEMORY_PANEL, JsonFlag, opened
+from recall_core.console import MEMORY_PANEL, JsonFlag, ProjectOption, opened
 from recall_core.text import counted
 
 checkpoint = typer.Typer(
@@ -23,22 +23,24 @@ def save(
     remaining: Annotated[str, typer.Option(help="What is left.")],
     blockers: Annotated[str, typer.Option(help="What is in the way.")] = "",
     notes: Annotated[str, typer.Option(help="Anything else.")] = "",
+    project: ProjectOption = None,
 ) -> None:
     """Save where the work stands, replacing the last manual checkpoint."""
     from recall_core.checkpoints import saving
 
     recall = opened(ctx)
-    project = recall.project()
-    saving.save(recall, project, completed=completed, remaining=remaining, blockers=blockers, notes=notes)
-    console.say(f"Checkpoint saved for {project.worktree}.")
+    chosen = console.chosen_project(recall, project, may_be_new=True)
+    saving.save(recall, chosen, completed=completed, remaining=remaining, blockers=blockers, notes=notes)
+    console.say(f"Checkpoint saved for {chosen.worktree}.")
 
 
 @checkpoint.command()
-def load(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+def load(ctx: typer.Context, project: ProjectOption = None, as_json: JsonFlag = False) -> None:
     """Show the checkpoints: the manual one, and then the automatic ones."""
     recall = opened(ctx)
+    chosen = console.chosen_project(recall, project)
     with recall.read() as store:
-        found = store.checkpoints(recall.project())
+        found = store.checkpoints(chosen)
     if as_json:
         console.print_json(showing.as_json(found, showing.fields_of))
         return
@@ -51,14 +53,15 @@ def load(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 
 
 @checkpoint.command()
-def clear(ctx: typer.Context) -> None:
+def clear(ctx: typer.Context, project: ProjectOption = None) -> None:
     """Remove this worktree's checkpoints, manual and automatic."""
     from recall_core.applying import apply_waiting
 
     recall = opened(ctx)
     apply_waiting(recall)  # or a change that is still in the journal would bring one back
+    chosen = console.chosen_project(recall, project)
     with recall.write() as transaction:
-        count = transaction.drop_checkpoints(recall.project())
+        count = transaction.drop_checkpoints(chosen)
     console.say(
         f"Removed {counted(count, 'checkpoint')}." if count else "There was no checkpoint in this worktree."
     )

@@ -32,6 +32,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             "checkpoint_automatic": checkpoint and checkpoint.automatic,
             "journal": len(journal.due(recall.home)),
             "home": str(recall.home.path),
+            "store": str(recall.home.database),
             "hosts": [_host(recall, runtime) for runtime in recall.runtimes.values()],
         }
     if as_json:
@@ -50,6 +51,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             ("Journal", f"{facts['journal']:,} to apply" if facts["journal"] else None),
             *((host["title"], _host_line(host)) for host in facts["hosts"]),
             ("Home", facts["home"]),
+            ("Store", facts["store"] if recall.home.database.parent != recall.home.path else None),
         ]
     )
 

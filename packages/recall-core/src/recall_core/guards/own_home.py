@@ -16,7 +16,11 @@ REASON = (
 )
 
 _CHANGING_COMMANDS = (
-    ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor",),
+    ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor|learn|repair|upgrade",),
+    ("project", "register|unregister|clean"),
+    ("cleanup", "test-pollution"),
+    ("mcp", "stop|restart|cleanup"),
+    ("hook", "run"),
     ("rules", "demote|promote|dedup"),
     ("skills", "generate|clean"),
     ("review", "approve|reject"),
@@ -31,6 +35,9 @@ _READING = ("search", "classify")
 def reaches_recall(action: Action, home: Home) -> str | None:
     """The part of the call that does."""
     folders = tuple({str(home.path), os.path.realpath(home.path)})
+    if home.database.parent != home.path:
+        stores = {str(home.database), os.path.realpath(home.database)}
+        folders += tuple(store + ending for store in stores for ending in ("", "-wal", "-shm"))
     names = {"recall", *(os.path.basename(folder).lower() for folder in folders)}
     line = action.call.command.lower()
     is_near = any(name in line for name in names) or any(

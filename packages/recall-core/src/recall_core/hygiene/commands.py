@@ -7,15 +7,13 @@ import typer
 
 from recall_core import clock, console
 from recall_core.app import Recall
-from recall_core.console import MEMORY_PANEL, SETUP_PANEL, opened
+from recall_core.console import MEMORY_PANEL, SETUP_PANEL, DryRunFlag, opened
 from recall_core.errors import RecallError
 from recall_core.hygiene import settings
 from recall_core.hygiene.changes import Action, taken_back_if
 from recall_core.text import counted, shorten
 
 # What writes is imported by the command that needs it, to keep every other command quick.
-
-DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
 commands = typer.Typer()
 rules = typer.Typer(no_args_is_help=True, help="Set unused and duplicate rules aside, or bring them back.")

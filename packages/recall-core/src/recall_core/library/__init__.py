@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 def register_commands() -> Typer:
     from typer import Typer
 
-    from recall_core.library import browse, change, review
+    from recall_core.library import browse, change, cleanup, projects, review
 
     commands = Typer()
-    for module in (change, browse, review):
+    for module in (change, browse, review, projects, cleanup):
         commands.add_typer(module.commands)
     return commands
 

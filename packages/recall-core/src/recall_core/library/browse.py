@@ -8,8 +8,16 @@ import typer
 
 from recall_core import activity, clock, console
 from recall_core.app import Recall
-from recall_core.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
+from recall_core.console import (
+    EVERYDAY_PANEL,
+    MEMORY_PANEL,
+    EveryProjectFlag,
+    JsonFlag,
+    ProjectOption,
+    opened,
+)
 from recall_core.derivation import guarded_ids
+from recall_core.errors import RecallError
 from recall_core.memory import SHORT_ID_LENGTH, Change, Memory, MemoryType, State
 from recall_core.models import ledger
 from recall_core.store.portable import as_json as rows_of
@@ -32,12 +40,13 @@ def list_memories(
     type: TypeOption = None,
     state: StateOption = "active",
     every_project: EveryProjectFlag = False,
+    project: ProjectOption = None,
     unlimited: Annotated[bool, typer.Option("--all", help=f"Show more than {LISTED_BY_DEFAULT}.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """List this project's memories and the universal ones, newest first."""
     recall = opened(ctx)
-    selection = _selection(recall, every_project, state, type)
+    selection = _selection(recall, every_project, project, state, type)
     with recall.read() as store:
         rows = _rows(recall, store, store.memories(selection, None if unlimited else LISTED_BY_DEFAULT))
         total, waiting = store.count(selection), len(store.awaiting_review(selection.project))
@@ -62,13 +71,14 @@ def search(
     type: TypeOption = None,
     state: StateOption = "active",
     every_project: EveryProjectFlag = False,
+    project: ProjectOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find memories, best match first."""
     from recall_core import searches
 
     recall = opened(ctx)
-    selection = _selection(recall, every_project, state, type)
+    selection = _selection(recall, every_project, project, state, type)
     with recall.read() as store:
         rows = _rows(recall, store, store.search(" ".join(query), selection, limit))
     searches.note(recall.home, recall.project(), "recall search", " ".join(query), len(rows))
@@ -119,10 +129,15 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)
-def stats(ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: JsonFlag = False) -> None:
+def stats(
+    ctx: typer.Context,
+    every_project: EveryProjectFlag = False,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Count memories, stops, overrides and rules you had to repeat, and show the ledger of model calls."""
     recall = opened(ctx)
-    active = _selection(recall, every_project, "active", None)
+    active = _selection(recall, every_project, project, "active", None)
     with recall.read() as store:
         tallies = {
             "state": store.tally(active.replace(state=None), "state"),
@@ -159,9 +174,15 @@ def stats(ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: 
 
 
 def _selection(
-    recall: Recall, every_project: bool, state: Literal[State, "any"], type: MemoryType | None
+    recall: Recall,
+    every_project: bool,
+    name: str | None,
+    state: Literal[State, "any"],
+    type: MemoryType | None,
 ) -> Selection:
-    project = None if every_project else recall.project()
+    if every_project and name is not None:
+        raise RecallError("Give only one of --project and --global.")
+    project = None if every_project else console.chosen_project(recall, name)
     return Selection(project=project, state=None if state == "any" else state, type=type)
 
 

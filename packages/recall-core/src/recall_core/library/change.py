@@ -1,9 +1,10 @@
 """The commands that change memories, and `pause` and `resume`."""
 
 import contextlib
+import json
 import shlex
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -26,11 +27,18 @@ def store(
     text: str,
     type: Annotated[MemoryType, typer.Option("--type", "-t", help="Decides its priority.")] = "preference",
     universal: Annotated[bool, typer.Option("--global", help="For all your projects.")] = False,
+    confidence: Annotated[
+        float | None, typer.Option("--confidence", "-c", help="From 0 to 1. Only kept, in its metadata.")
+    ] = None,
+    metadata: Annotated[
+        str | None, typer.Option("--metadata", "-m", metavar="JSON", help="An object to keep with it.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Remember a rule or a fact, as written."""
     recall = opened(ctx)
-    result = recall.remember(Draft(text=text, type=type, origin="user", universal=universal))
+    kept = _metadata(metadata, confidence)
+    result = recall.remember(Draft(text=text, type=type, origin="user", universal=universal, metadata=kept))
     if result.memory is None:
         raise RecallError(f"Not stored. {result.reason}")
     memory = result.memory
@@ -177,6 +185,20 @@ def ask_for_wording(current: str) -> str:
             undo.callback(readline.set_startup_hook)
         answer = input("Text: ").strip()
     return current if answer in ("", one_line(current)) else answer
+
+
+def _metadata(given: str | None, confidence: float | None) -> dict[str, Any]:
+    try:
+        metadata = {} if given is None else json.loads(given)
+    except (ValueError, RecursionError):
+        metadata = None
+    if not isinstance(metadata, dict):
+        raise RecallError("""Not stored. The metadata must be a JSON object, such as '{"topic": "ci"}'.""")
+    if confidence is None:
+        return metadata
+    if not 0 <= confidence <= 1:
+        raise RecallError(f"Not stored. The confidence cannot be {confidence:g}. Give a number from 0 to 1.")
+    return metadata | {"confidence": confidence}
 
 
 def _set_paused(ctx: typer.Context, paused: bool) -> str:

@@ -8,7 +8,7 @@ import typer
 
 from recall_core import activity, clock, console
 from recall_core.app import Recall
-from recall_core.console import JsonFlag, opened
+from recall_core.console import JsonFlag, ProjectOption, opened
 from recall_core.memory import SHORT_ID_LENGTH
 from recall_core.store.reader import Selection
 from recall_core.text import shorten
@@ -36,18 +36,20 @@ def failures(
     clear: Annotated[
         bool, typer.Option("--clear", help="Forget recorded calls and candidate fixes.")
     ] = False,
+    project: ProjectOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what has failed in this project, and what fixed it."""
     from recall_core.outcomes import reports
 
     recall = _up_to_date(ctx)
+    chosen = console.chosen_project(recall, project)
     if clear:
         recall.require_user("clear the record of failures")
         with recall.write() as transaction:
-            activity.forget(transaction, recall.project())
+            activity.forget(transaction, chosen)
     with recall.read() as store:
-        rows = _for_the_reader(recall, reports.failures(store, store.project_id(recall.project()), limit))
+        rows = _for_the_reader(recall, reports.failures(store, store.project_id(chosen), limit))
     if as_json:
         console.print_json(rows)
         return
@@ -64,7 +66,7 @@ def failures(
         console.details([*parts.items(), ("Seen", times)])
         console.say()
     if not rows:
-        console.say("No failure has been recorded in this project.")
+        console.say(f"No failure has been recorded in {'this project' if project is None else chosen.root}.")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -142,17 +144,18 @@ def monitor(
 def evolution(
     ctx: typer.Context,
     days: Annotated[int, typer.Option(min=1, max=3650, help="How far back to look.")] = 30,
+    project: ProjectOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what kind of memories are being learned, and whether failures and repeats are falling."""
     from recall_core.outcomes import levels, reports
 
     recall = _up_to_date(ctx)
-    project = recall.project()
+    chosen = console.chosen_project(recall, project)
     with recall.read() as store:
-        earlier, later = reports.trend(store, store.project_id(project), days)
+        earlier, later = reports.trend(store, store.project_id(chosen), days)
         learned = [
-            each for each in store.memories(Selection(project=project)) if each.created_at > earlier["from"]
+            each for each in store.memories(Selection(project=chosen)) if each.created_at > earlier["from"]
         ]
     counts = Counter(map(levels.level_of, learned))
     if as_json:
