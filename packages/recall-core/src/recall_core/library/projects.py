@@ -132,5 +132,10 @@ def _with_what_stays(entry: Entry) -> str:
 
 
 def _state(entry: Entry) -> str:
-    states = {"paused": entry.paused, "folder gone": entry.gone, "unregistered": not entry.registered}
+    states = {
+        "paused": entry.paused,
+        "folder gone": entry.gone,
+        "unregistered": not entry.registered,
+        "awaits its repository": entry.waiting,
+    }
     return ", ".join(name for name, holds in states.items() if holds) or "on"

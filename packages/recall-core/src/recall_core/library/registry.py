@@ -38,6 +38,8 @@ class Entry(Record):
     paused: bool = False
     #: Its folder no longer exists.
     gone: bool = False
+    #: It was imported by its folder's name, and no repository of that name has been seen yet.
+    waiting: bool = False
     registered: bool = False
 
 
@@ -51,6 +53,7 @@ def entries(home: Home, store: Store) -> list[Entry]:
             paused=bool(stored.paused_at),
             # A project that is known only by a name has no folder to lose.
             gone=os.path.isabs(stored.root) and not os.path.exists(stored.root),
+            waiting=projects.is_waiting(store, stored),
             **use.get(stored.id, {}),
         )
         for stored in projects.every(store)

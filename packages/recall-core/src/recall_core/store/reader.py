@@ -110,8 +110,9 @@ class Store:
         return bool(stored and stored.paused_at)
 
     def get(self, memory_id: str, project: Project | None = None) -> Memory:
-        """The memory with this id, or with the one id that starts this way."""
-        wanted = storable(memory_id).strip().lower()
+        """The memory with this id, the one id that starts this way, or this key from claude-recall."""
+        given = storable(memory_id).strip()
+        wanted = given.lower()
         if len(wanted) < MIN_ID_LENGTH:
             raise UnknownMemoryError(
                 f"Give at least {MIN_ID_LENGTH} characters of the id; see `recall list`."
@@ -120,6 +121,13 @@ class Store:
         found = self.where(
             f"id >= ? AND id < ? AND {where} ORDER BY id LIMIT 2", [wanted, wanted + "~", *parameters]
         )
+        if not found:
+            found = self.where(
+                f"source = ? AND {where} ORDER BY seq", [f"claude-recall {given}", *parameters]
+            )
+            if len(found) > 1:  # its text changed between two imports
+                ids = ", ".join(memory.short_id for memory in found)
+                raise UnknownMemoryError(f"Several memories had that key. Give one of their ids: {ids}.")
         if not found:
             raise UnknownMemoryError(
                 f"No memory has the id {shorten(wanted, 40)}. Search or list to find it."
