@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recall_claude_code.decoding import decode
@@ -22,6 +22,8 @@ class ClaudeCode(JsonReplyRuntime):
     )
     agent_variables = ("CLAUDECODE",)
     session_variable = "CLAUDE_CODE_SESSION_ID"
+    # A headless prompt's row has neither.
+    prompt_marks = (b'"human"', b'"userFeedback"')
     takes_context = (*_MAIN_EVENTS, "SubagentStart", "PostToolBatch")
     takes_notices = (*_MAIN_EVENTS, "Stop")
 
@@ -36,6 +38,11 @@ class ClaudeCode(JsonReplyRuntime):
         from recall_claude_code.transcripts import messages_in
 
         return messages_in(rows)
+
+    def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+        from recall_claude_code.transcripts import held
+
+        return held(environ)
 
     def model_backend(self) -> ModelBackend:
         from recall_claude_code.headless import HeadlessClaudeCode

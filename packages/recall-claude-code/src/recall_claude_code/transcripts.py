@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import contextlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Literal
 
 from recall_claude_code.authorship import without_pastes
@@ -10,6 +13,26 @@ from recall_core import Message, Payload
 
 _NOT_CONVERSATION = ("isSidechain", "isMeta", "isCompactSummary")
 _HOSTS_OWN = ("<command-", "<local-command-", "<bash-", "[Request interrupted")
+_MAX_ROW_BYTES = 16 << 20
+
+
+def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Sub-agents' transcripts lie deeper, and are left there."""
+    folder = environ.get("CLAUDE_CONFIG_DIR") or Path(environ.get("HOME") or Path.home(), ".claude")
+    for path in Path(folder, "projects").glob("*/*.jsonl"):
+        yield str(path), _first_folder(path)
+
+
+def _first_folder(path: Path) -> str:
+    """The name of the transcript's own folder cannot tell `my-app` from `my/app`."""
+    with contextlib.suppress(OSError):
+        if path.is_file():  # opening a pipe would hang
+            with path.open("rb") as file:
+                while line := file.readline(_MAX_ROW_BYTES):
+                    with contextlib.suppress(ValueError, TypeError, RecursionError):
+                        if b'"cwd"' in line and (folder := Payload(json.loads(line)).text("cwd")):
+                            return folder
+    return ""
 
 
 def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:

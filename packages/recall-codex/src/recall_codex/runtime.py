@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recall_codex.decoding import decode
@@ -23,6 +23,7 @@ class Codex(JsonReplyRuntime):
     )
     agent_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
     session_variable = "CODEX_SESSION_ID"
+    prompt_marks = (b'"UserMessage"',)
     takes_context = (*_MAIN_EVENTS, "SubagentStart")
     takes_notices = (*_MAIN_EVENTS, "Stop")
 
@@ -33,6 +34,11 @@ class Codex(JsonReplyRuntime):
         from recall_codex.transcripts import messages_in
 
         return messages_in(path, rows)
+
+    def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+        from recall_codex.transcripts import held
+
+        return held(environ)
 
     def model_backend(self) -> ModelBackend:
         from recall_codex.headless import HeadlessCodex

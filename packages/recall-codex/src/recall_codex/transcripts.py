@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal
 
 from recall_core import Message, Payload
@@ -26,6 +28,14 @@ def is_interactive(transcript: str | None) -> bool:
     return header_of(transcript).get("source") in (None, "cli", "vscode")
 
 
+def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    folder = environ.get("CODEX_HOME") or Path(environ.get("HOME") or Path.home(), ".codex")
+    for name in ("sessions", "archived_sessions"):
+        for path in map(str, Path(folder, name).rglob("*.jsonl")):
+            if is_interactive(path):
+                yield path, header_of(path).text("cwd")
+
+
 def messages_in(path: str, rows: Iterable[Payload]) -> Iterator[Message]:
     """Only completed items: the rows that repeat the model's input have machine-made user messages too."""
     user: Literal["person", "unverified"] = "person" if is_interactive(path) else "unverified"
@@ -33,7 +43,7 @@ def messages_in(path: str, rows: Iterable[Payload]) -> Iterator[Message]:
         payload, at = row.table("payload"), row.text("timestamp") or None
         item = payload.table("item") if payload.text("type") == "item_completed" else Payload()
         if item.text("type") == "UserMessage":
-            yield Message(text=item.prose("content"), author=user, at=at)
+            yield Message(text=item.prose("content"), author=user, at=_started_at(payload) or at)
         elif item.text("type") == "AgentMessage":
             yield Message(text=item.prose("content"), author="agent", at=at)
         elif (
@@ -57,6 +67,14 @@ def exit_code_of(transcript: str | None, call_id: str | None) -> int | None:
         if item.get("id") == call_id and isinstance(exit_code := item.get("exit_code"), int):
             return exit_code
     return None
+
+
+def _started_at(payload: Payload) -> str | None:
+    """A row's own time is when it was written, which for a fork's copy need not be when it was said."""
+    try:
+        return datetime.fromtimestamp(payload["started_at_ms"] / 1000, UTC).isoformat()
+    except (KeyError, TypeError, ValueError, OverflowError, OSError):
+        return None
 
 
 def _regular(transcript: str | None) -> str:

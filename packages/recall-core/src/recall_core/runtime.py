@@ -62,6 +62,8 @@ class Runtime(ABC):
     agent_variables: tuple[str, ...] = ()
     #: The variable that tells a child process its session's id.
     session_variable: str | None = None
+    #: `recall learn` parses only the transcript rows that contain one of these, or all if there are none.
+    prompt_marks: tuple[bytes, ...] = ()
 
     @abstractmethod
     def decode(self, call: HookCall) -> Sequence[Event]:
@@ -98,6 +100,10 @@ class Runtime(ABC):
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         """The messages in some rows of a JSON Lines transcript. They need not be its first rows."""
+        return ()
+
+    def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+        """For `recall learn`: each transcript that a person may have typed in, and the folder it began in."""
         return ()
 
     def model_backend(self) -> ModelBackend | None:

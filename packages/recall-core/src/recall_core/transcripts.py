@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from recall_core import clock
@@ -24,9 +24,7 @@ class Transcript:
 
     def messages(self, at_most_bytes: int) -> Iterator[Message]:
         """Those after `position`, or the last of them if there are too many, with times as Recall's."""
-        for message in self._runtime.read_transcript(self._path, self._rows(at_most_bytes)):
-            if message.text.strip():
-                yield message.replace(at=_time(message.at))
+        return messages_in(self._runtime, self._path, self._rows(at_most_bytes))
 
     def _rows(self, at_most_bytes: int) -> Iterator[Payload]:
         if not (os.path.isfile(self._path) and os.access(self._path, os.R_OK)):  # opening a pipe would hang
@@ -36,14 +34,20 @@ class Transcript:
             was_rewritten = self.position > size
             self.position = file.seek(max(0 if was_rewritten else self.position, size - at_most_bytes))
             while line := file.readline(MAX_ROW_BYTES):
-                row = _row(line)
+                row = parsed(line)
                 if row is not None or line.endswith(b"\n"):  # or the host may be in the middle of it
                     self.position = file.tell()
                 if row:
                     yield row
 
 
-def _row(line: bytes) -> Payload | None:
+def messages_in(runtime: Runtime, path: str, rows: Iterable[Payload]) -> Iterator[Message]:
+    for message in runtime.read_transcript(path, rows):
+        if message.text.strip():
+            yield message.replace(at=_time(message.at))
+
+
+def parsed(line: bytes) -> Payload | None:
     try:
         row = json.loads(decode(line, errors="replace"))
     except (ValueError, RecursionError):

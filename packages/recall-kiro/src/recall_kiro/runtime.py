@@ -29,6 +29,7 @@ class Kiro(Runtime):
     refuses_by_exit_code = True
     agent_variables = ("KIRO_SESSION_ID",)
     session_variable = "KIRO_SESSION_ID"
+    prompt_marks = (b'"user"', b'"Prompt"')
 
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call)
@@ -51,6 +52,11 @@ class Kiro(Runtime):
         from recall_kiro.transcripts import messages_in
 
         return messages_in(rows)
+
+    def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+        from recall_kiro.transcripts import held
+
+        return held(environ)
 
     def model_backend(self) -> ModelBackend:
         from recall_kiro.headless import HeadlessKiro

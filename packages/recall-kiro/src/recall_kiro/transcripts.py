@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -13,12 +14,34 @@ def path_of(session: str, environ: Mapping[str, str]) -> str | None:
     """The payload does not say."""
     if not session.replace("-", "").replace("_", "").isalnum():
         return None
-    sessions = Path(environ.get("KIRO_HOME") or Path(environ.get("HOME") or Path.home(), ".kiro"), "sessions")
+    sessions = _sessions(environ)
     try:
         places = [sessions / workspace / session / "messages.jsonl" for workspace in os.listdir(sessions)]
     except OSError:
         return None
     return next(filter(os.path.isfile, map(str, [*places, sessions / "cli" / f"{session}.jsonl"])), None)
+
+
+def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    sessions = _sessions(environ)
+    for path in sessions.glob("cli/*.jsonl"):
+        yield str(path), _folder_in(path.with_suffix(".json"))
+    for path in sessions.glob("*/*/messages.jsonl"):
+        yield str(path), _folder_in(path.with_name("session.json"))
+
+
+def _sessions(environ: Mapping[str, str]) -> Path:
+    return Path(environ.get("KIRO_HOME") or Path(environ.get("HOME") or Path.home(), ".kiro"), "sessions")
+
+
+def _folder_in(description: Path) -> str:
+    """No row names the folder, but a file beside the transcript does."""
+    try:
+        session = Payload(json.loads(description.read_bytes()) if description.is_file() else {})
+    except (OSError, ValueError, TypeError, RecursionError):
+        return ""
+    workspaces = session.get("workspacePaths")
+    return session.text("cwd") or (str(workspaces[0]) if isinstance(workspaces, list) and workspaces else "")
 
 
 def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:

@@ -34,6 +34,7 @@ class Pi(Runtime):
     )
     agent_variables = ("PI_CODING_AGENT",)
     session_variable = "PI_SESSION_ID"
+    prompt_marks = (b'"user"',)
 
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call.payload)
@@ -74,6 +75,11 @@ class Pi(Runtime):
         from recall_pi.transcripts import messages_in
 
         return messages_in(rows)
+
+    def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+        from recall_pi.transcripts import held
+
+        return held(environ)
 
     def model_backend(self) -> ModelBackend:
         from recall_pi.headless import HeadlessPi

@@ -2,9 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import contextlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from recall_core import Message, Payload
+from recall_pi.enabled import agent_folder
+
+_MAX_HEADER_BYTES = 1 << 20
+
+
+def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    for path in (agent_folder(environ) / "sessions").glob("*/*.jsonl"):
+        yield str(path), _header_of(path).text("cwd")
+
+
+def _header_of(path: Path) -> Payload:
+    with contextlib.suppress(OSError, ValueError, TypeError, RecursionError):
+        if path.is_file():  # opening a pipe would hang
+            with path.open("rb") as file:
+                return Payload(json.loads(file.readline(_MAX_HEADER_BYTES)))
+    return Payload()
 
 
 def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:

@@ -1,4 +1,4 @@
-"""`recall classify`: what would be learned from a prompt, and why."""
+"""`recall learn`, and `recall classify`: what would be learned from a prompt, and why."""
 
 from __future__ import annotations
 
@@ -8,12 +8,41 @@ from typing import Annotated, Any
 import typer
 
 from recall_core import console
-from recall_core.console import MEMORY_PANEL, JsonFlag, opened
+from recall_core.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.text import decode, shorten
 
 _VERBS = {"created": "learn", "superseded": "learn", "reinforced": "reinforce", "proposed": "propose"}
 
 commands = typer.Typer()
+
+
+@commands.command(rich_help_panel=MEMORY_PANEL)
+def learn(
+    ctx: typer.Context,
+    *,
+    every_project: EveryProjectFlag = False,
+    host: Annotated[
+        str | None, typer.Option("--host", metavar="NAME", help="Read only this host's transcripts.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="BACKEND", help="Also ask this model, as RECALL_LLM names it."),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Make the model calls without asking.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be proposed. No model is asked.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Propose the rules that you typed in past sessions, the most repeated first."""
+    from recall_core.capture.past import running, showing
+
+    request = running.Request(every_project=every_project, host=host, model=model, yes=yes, dry_run=dry_run)
+    report = running.learn_from_the_past(opened(ctx), request)
+    if as_json:
+        console.print_json(report)
+    else:
+        showing.print_report(report, every_project=every_project)
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)

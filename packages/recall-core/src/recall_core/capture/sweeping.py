@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from recall_core import clock, journal
 from recall_core.events import Event, Message, Prompt
+from recall_core.project import Project
 from recall_core.runtime import Runtime
 from recall_core.store import projects
+from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction
 from recall_core.text import checksum
 from recall_core.transcripts import Transcript
@@ -23,7 +25,7 @@ MAX_PREVIOUS_LENGTH = 2000
 
 def note_hooked(prompt: Prompt, context: WorkerContext) -> bool:
     """Keep later sweeps from it. False if one that ran late has read it while its entry was waiting."""
-    mark = _mark(prompt.text, context)
+    mark = mark_of(prompt.text, context.project)
     sql = "SELECT 1 FROM heard WHERE mark = ? AND was_swept AND at > ?"
     was_swept = context.transaction.query(sql, [mark, context.at])
     _keep(mark, clock.ago(-LAG_SECONDS), context, was_swept=False)
@@ -61,6 +63,24 @@ def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> 
     return str(journal.scrubbed("\n".join(said)))[-MAX_PREVIOUS_LENGTH:]
 
 
+def mark_of(text: str, project: Project) -> str:
+    return checksum(" ".join([project.aliases[0], *text.split()]))
+
+
+def was_heard(store: Store, mark: str, said_at: str | None) -> bool:
+    sql = "SELECT 1 FROM heard WHERE mark = ? AND covers_until >= ?"
+    return bool(store.query(sql, [mark, said_at or ""]))
+
+
+def note_heard(transaction: Transaction, mark: str, said_at: str) -> None:
+    """For `recall learn`. It is no sweep: a prompt whose entry still waits is to be learned as usual."""
+    transaction.db.execute(
+        "INSERT INTO heard VALUES (?1, ?2, ?3, 0) "
+        "ON CONFLICT (mark) DO UPDATE SET at = ?2, covers_until = max(covers_until, ?3), was_swept = 0",
+        [mark, clock.now(), said_at],
+    )
+
+
 def prune(transaction: Transaction) -> None:
     for table in ("heard", "transcripts"):
         transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])
@@ -79,18 +99,13 @@ def _may_be_swept(message: Message, resumed_at: str | None) -> bool:
 
 def _learn_if_unheard(message: Message, event: Event, context: WorkerContext) -> None:
     text = journal.scrubbed(message.text)
-    mark = _mark(text, context)
-    sql = "SELECT 1 FROM heard WHERE mark = ? AND covers_until >= ?"
-    if not context.transaction.query(sql, [mark, message.at or ""]):
+    mark = mark_of(text, context.project)
+    if not was_heard(context.transaction, mark, message.at):
         from recall_core.capture.learning import learn  # most sweeps find nothing
 
         _keep(mark, message.at or clock.now(), context, was_swept=True)
         place = Event.from_dict(event.as_dict()).replace(subagent=None).as_dict()
         learn(Prompt.from_dict(place | {"text": text, "author": message.author}), context, message.at)
-
-
-def _mark(text: str, context: WorkerContext) -> str:
-    return checksum(" ".join([context.project.aliases[0], *text.split()]))
 
 
 def _keep(mark: str, covers_until: str, context: WorkerContext, *, was_swept: bool) -> None:

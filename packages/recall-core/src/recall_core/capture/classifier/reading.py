@@ -1,5 +1,6 @@
 """Runs the pipeline over a prompt, and reports what it made of each part."""
 
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from recall_core.capture.classifier.judge import Judgement, judge
@@ -19,9 +20,16 @@ class Reading(NamedTuple):
 
 def judged(text: str, weights: Weights | None = None) -> list[tuple[Statement, Judgement]]:
     """Each statement that the person made, in order, with the judgement on it."""
-    return [
-        (statement, judge(statement, setting, weights or fitted())) for statement, setting in situated(text)
-    ]
+    return _judged(text, weights) if weights else list(_judged_as_fitted(text))
+
+
+@lru_cache(maxsize=1)  # rules, retractions and the gate each ask about the same prompt in turn
+def _judged_as_fitted(text: str) -> list[tuple[Statement, Judgement]]:
+    return _judged(text, fitted())
+
+
+def _judged(text: str, weights: Weights) -> list[tuple[Statement, Judgement]]:
+    return [(statement, judge(statement, setting, weights)) for statement, setting in situated(text)]
 
 
 def situated(text: str) -> list[tuple[Statement, Setting]]:
