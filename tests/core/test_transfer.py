@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from recall_core.transfer.document import Row
 from support.sandbox import Sandbox
 
 ROWS = [{"text": "Größe prüfen", "type": "project-knowledge"}, {"text": "use pnpm"}]
@@ -32,10 +33,13 @@ def test_the_round_trip_is_lossless(sandbox, tmp_path):
     assert len(exported["memories"]) == 7
     assert second.json("export", "--global") == exported
     assert second.json("import", tmp_path / "all.json") == {
+        "rows": 7,
         "imported": 0,
         "proposed": 0,
+        "checkpoints": 0,
         "updated": 0,
         "duplicates": 7,
+        "left_out": [],
     }
     assert second.texts(cwd=sandbox.project) == sandbox.texts()
     assert second.texts(cwd=second.repository("clone", "https://git.example.test/team/other")) == ["failed"]
@@ -53,6 +57,26 @@ def test_a_later_export_brings_edits_and_deletions_and_an_earlier_one_undoes_not
         second.recall("import", tmp_path / f"{name}.json")
 
     assert second.everything() == sandbox.everything()
+
+
+def test_an_exported_rule_guards_a_clone_in_another_home(sandbox, tmp_path):
+    sandbox.git("remote", "add", "origin", "git@git.example.test:team/app.git")
+    sandbox.remember("Never edit files in dist/")
+    sandbox.recall("export", tmp_path / "rules.json", "-f", "json")
+    second = Sandbox(tmp_path / "second")
+    second.recall("import", tmp_path / "rules.json")
+    clone = second.repository("elsewhere/clone", "https://git.example.test/team/app")
+
+    assert second.tool(command=f"echo x > {clone}/dist/a.js", cwd=clone).decision == "deny"
+
+
+@pytest.mark.parametrize(
+    "spelling", ["31 Jan 2024", "January 31, 2024", "31.01.2024", "1/31/2024", "2024/01/31", "20240131"]
+)
+def test_a_date_may_be_spelt_in_any_unambiguous_way(spelling):
+    row = Row.model_validate({"text": "x", "Created At": spelling})
+
+    assert row.as_dict()["created_at"] == "2024-01-31T00:00:00.000000Z"
 
 
 def test_an_export_replaces_only_an_earlier_export(sandbox):
@@ -97,10 +121,21 @@ def test_an_import_is_held_to_the_same_trust(sandbox):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         f"\n\n{CLEAN}\n\n".encode("utf-16-le"),
         json.dumps(ROWS).encode(),
+        f"```json\n{CLEAN}\n```\n".encode(),
+        f"My memories\n\n{CLEAN}".encode(),
         "\r\n\r\n".join(map(json.dumps, ROWS)).encode(),
         CLEAN.replace('"text"', '"Text"').replace("project-knowledge", "Project Knowledge").encode(),
     ],
-    ids=["bom", "utf-16 crlf", "no bom, blank lines", "array", "json lines", "letter case"],
+    ids=[
+        "bom",
+        "utf-16 crlf",
+        "no bom, blank lines",
+        "array",
+        "fenced",
+        "title",
+        "json lines",
+        "letter case",
+    ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(sandbox, content):
     (sandbox.root / "file").write_bytes(content)
@@ -114,7 +149,9 @@ def test_a_file_reads_the_same_however_it_was_saved(sandbox, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "not valid JSON"),
+        (b"", "is empty"),
+        (CLEAN[40:].encode(), "not valid JSON"),
+        (b"Export\n" + CLEAN[:-9].encode(), "not valid JSON"),
         (CLEAN[:-9].encode(), "line 1"),
         (CLEAN.encode("latin-1"), "not UTF-8 or UTF-16 (line 6)"),
         (b"[" * 100_000, "nested too deeply"),

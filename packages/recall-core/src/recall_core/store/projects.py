@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 _TABLES_BY_PROJECT = (
     "memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries", "outcomes",
-    "episodes", "lessons",
+    "episodes", "lessons", "imported",
 )  # fmt: skip
+#: Starts the only alias of a project that was imported by its folder's name, until a repository claims it.
+_WAITING = "name:"
 
 
 class StoredProject(Record):
@@ -33,7 +35,29 @@ class StoredProject(Record):
 
 
 def find(store: Store, project: Project) -> StoredProject | None:
-    return next(iter(_matches(store, project)), None)
+    return next(iter(_matches(store, project) or _waiting_for(store, project)), None)
+
+
+def waiting(name: str) -> Project:
+    """Stands in for the first repository of this name that is seen."""
+    return Project(root=name, worktree=name, aliases=(_WAITING + name,))
+
+
+def is_waiting(store: Store, stored: StoredProject) -> bool:
+    return any(each.id == stored.id for each in _with_alias(store, _WAITING + stored.root))
+
+
+def attach(transaction: Transaction, unclaimed: StoredProject, project: Project) -> StoredProject:
+    """Give all that a waiting project holds to a real one. It then waits for no other."""
+    db = transaction.db
+    db.execute("DELETE FROM project_aliases WHERE project_id = ?", [unclaimed.id])
+    stored = register(transaction, project)
+    db.execute(
+        "UPDATE OR IGNORE checkpoints SET project_id = ?, worktree = ? WHERE project_id = ?",
+        [stored.id, project.worktree, unclaimed.id],
+    )
+    db.execute("DELETE FROM checkpoints WHERE project_id = ?", [unclaimed.id])  # the project's own is kept
+    return _merge(transaction, unclaimed, into=stored)
 
 
 def every(store: Store) -> list[StoredProject]:
@@ -56,7 +80,11 @@ def of_memory(store: Store, memory: Memory) -> Project | None:
 
 
 def is_up_to_date(store: Store, stored: StoredProject, project: Project) -> bool:
-    rows = store.query("SELECT alias, checkout FROM project_aliases WHERE project_id = ?", [stored.id])
+    claim = _claim_of(project)
+    sql = "SELECT alias, checkout FROM project_aliases WHERE project_id = ? OR alias = ?"
+    rows = store.query(sql, [stored.id, claim])
+    if any(row["alias"] == claim for row in rows):
+        return False
     wanted = set(_aliases_to_keep(store, stored, project))
     if project.checkout:
         is_known = wanted == {row["alias"] for row in rows if row["checkout"] == project.checkout}
@@ -68,6 +96,8 @@ def is_up_to_date(store: Store, stored: StoredProject, project: Project) -> bool
 def register(transaction: Transaction, project: Project) -> StoredProject:
     """Find or create the project, and record where it is and what it is known by now."""
     db = transaction.db
+    if unclaimed := _waiting_for(transaction, project):
+        return attach(transaction, unclaimed[0], project)
     stored, *others = _matches(transaction, project) or [adopt(transaction, project)]
     if not others and is_up_to_date(transaction, stored, project):
         return stored
@@ -119,6 +149,18 @@ def _matches(store: Store, project: Project) -> list[StoredProject]:
     found = [stored for alias in project.aliases for stored in _with_alias(store, alias)]
     found = found or [stored for hint in project.hints for stored in _with_alias(store, hint)][:1]
     return list(dict.fromkeys(found))
+
+
+def _claim_of(project: Project) -> str | None:
+    """A plain folder claims nothing: an unpacked download may well have the name of the real project."""
+    if project.aliases and project.aliases[0].startswith("pin:"):
+        return _WAITING + project.aliases[0].removeprefix("pin:")
+    return _WAITING + project.name if project.git_dir else None
+
+
+def _waiting_for(store: Store, project: Project) -> list[StoredProject]:
+    claim = _claim_of(project)
+    return _with_alias(store, claim) if claim else []
 
 
 def _with_alias(store: Store, alias: str) -> list[StoredProject]:

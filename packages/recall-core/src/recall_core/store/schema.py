@@ -214,6 +214,9 @@ def create_tables(db: Database) -> None:
         );
         CREATE TABLE transcripts (mark TEXT PRIMARY KEY, at TEXT NOT NULL, position INTEGER NOT NULL);
 
+        -- A hash of each row and project id that has come from claude-recall, and where it went.
+        CREATE TABLE imported (mark TEXT PRIMARY KEY, project_id TEXT) WITHOUT ROWID;
+
         CREATE TABLE model_calls (
             seq INTEGER PRIMARY KEY,
             at TEXT NOT NULL,

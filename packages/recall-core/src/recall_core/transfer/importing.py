@@ -4,84 +4,56 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 
 from recall_core import clock
 from recall_core.errors import RecallError
 from recall_core.memory import Change, Checkpoint, Memory
 from recall_core.project import Project, locate
-from recall_core.records import Record
 from recall_core.redaction import redact_data
-from recall_core.remember import admitted, new_id
+from recall_core.remember import new_id
 from recall_core.screening import lost_a_credential, screened_checkpoint, screened_text
-from recall_core.settings import Settings
 from recall_core.store import projects
 from recall_core.store.writer import Transaction
-from recall_core.text import checksum
+from recall_core.text import checksum, shorten
+from recall_core.transfer.claude_recall.placing import place
 from recall_core.transfer.document import Document, ProjectEntry, Row
+from recall_core.transfer.intake import ASKED_FOR_REVIEW, Intake
 
 
-class Report(Record):
-    imported: int
-    #: Of those imported.
-    proposed: int
-    redacted: int
-    #: Already stored, and changed since in the store that the file is from.
-    updated: int
-    duplicates: int
-    #: How many went to each project, by its root; universal ones are under None.
-    by_project: dict[str | None, int]
-    unknown_fields: list[str]
-
-
-def import_document(
-    transaction: Transaction, document: Document, settings: Settings, current: Project, *, all_here: bool
-) -> Report:
-    """`all_here` puts every project's rows in `current`; otherwise only those that name no project."""
-    places = _Places(transaction, document, current, all_here)
-    memories: list[Memory] = []
-    history: list[Change] = []
+def import_document(intake: Intake, document: Document) -> None:
+    transaction, report, now = intake.transaction, intake.report, clock.now()
+    places = _Places(intake, document)
     seen: set[tuple[object, ...]] = set()
     taken_ids: set[str] = set()
-    redacted, updated, now = 0, 0, clock.now()
-    for number, row in enumerate(document.memories, 1):
+    for number, row in enumerate(intake.each(document.memories), 1):
         try:
-            memory = admitted(_memory(row, places.id_for(row), now), settings)
+            memory = intake.admitted(_memory(row, places.id_for(row), now))
         except RecallError as error:
             raise RecallError(f"Nothing was imported, because of memory #{number}. {error}") from None
         likeness = (row.id, memory.project_id, memory.text, memory.type, memory.state, memory.fix)
         if row.history and _fast_forward(transaction, memory, _history(memory, row, now)):
-            updated += 1
+            report.updated += 1
             continue
-        if likeness in seen or _is_stored(transaction, memory, row):
+        if likeness in seen or _is_stored(intake, memory, row):
+            report.duplicates += 1
             continue
         if memory.id in taken_ids or (row.id and transaction.where("id = ?", [memory.id])):
             memory = memory.replace(id=new_id())
         seen.add(likeness)
         taken_ids.add(memory.id)
-        memories.append(memory)
-        history += _history(memory, row, now)
-        redacted += lost_a_credential(row.text, memory.text)
-    transaction.insert(memories, history)
-    roots = {stored.id: stored.root for stored in projects.every(transaction)}
-    return Report(
-        imported=len(memories),
-        proposed=sum(memory.state == "proposed" for memory in memories),
-        redacted=redacted,
-        updated=updated,
-        duplicates=len(document.memories) - len(memories) - updated,
-        by_project=Counter(roots.get(memory.project_id or "") for memory in memories),
-        unknown_fields=sorted({name for row in document.memories for name in row.model_extra or ()}),
-    )
+        intake.add(memory, _history(memory, row, now))
+        report.redacted += lost_a_credential(row.text, memory.text)
+    if unknown := sorted({name for row in document.memories for name in row.model_extra or ()}):
+        report.warnings.append(f"Unknown fields were passed over: {shorten(', '.join(unknown), 200)}.")
+    intake.finish()
 
 
 class _Places:
     """The store's project for each row. Creating it also brings in the projects' checkpoints."""
 
-    def __init__(
-        self, transaction: Transaction, document: Document, current: Project, all_here: bool
-    ) -> None:
-        self._transaction, self._current, self._all_here = transaction, current, all_here
+    def __init__(self, intake: Intake, document: Document) -> None:
+        self._transaction = transaction = intake.transaction
+        self._intake, self._current, self._all_here = intake, intake.project, intake.all_here
         listed = {entry.id: self._adopt(entry) for entry in document.projects}
         # Look ids up only now: adopting one project can merge another into it.
         self._listed = {name: transaction.project_id(project) for name, project in listed.items()}
@@ -101,7 +73,10 @@ class _Places:
         return self._by_path[path]
 
     def _id_of(self, project: Project) -> str:
-        return self._transaction.project_id(project) or projects.register(self._transaction, project).id
+        stored = projects.find(self._transaction, project)
+        if stored and not projects.is_waiting(self._transaction, stored):
+            return stored.id
+        return projects.register(self._transaction, project).id
 
     def _adopt(self, entry: ProjectEntry) -> Project:
         transaction = self._transaction
@@ -111,6 +86,8 @@ class _Places:
         if self._all_here:
             project = self._current
             projects.register(transaction, project)
+        elif project == projects.waiting(root):  # a repository may have claimed it since
+            project = place(self._intake, root, {})
         elif stored := projects.find(transaction, project):
             project = projects.as_project(transaction, stored)  # this store knows better where it is
         else:
@@ -121,12 +98,12 @@ class _Places:
                 if saved.worktree == entry.root
                 else screened_text(saved.worktree, "worktree")
             )
-            place = project.replace(worktree=worktree)
+            there = project.replace(worktree=worktree)
             session = (saved.session or checksum(saved.remaining)) if saved.automatic else ""
             checkpoint = screened_checkpoint(Checkpoint.from_dict(saved.as_dict() | {"session": session}))
             sql = "SELECT 1 FROM checkpoints WHERE project_id = ? AND worktree = ? AND session = ?"
-            if not transaction.query(sql, [transaction.project_id(place), worktree, session]):
-                transaction.put_checkpoint(place, checkpoint)
+            if not transaction.query(sql, [transaction.project_id(there), worktree, session]):
+                transaction.put_checkpoint(there, checkpoint)
         return project
 
 
@@ -158,8 +135,9 @@ def _fast_forward(transaction: Transaction, memory: Memory, history: list[Change
     return True
 
 
-def _is_stored(transaction: Transaction, memory: Memory, row: Row) -> bool:
+def _is_stored(intake: Intake, memory: Memory, row: Row) -> bool:
     """Whether the store has this very memory, even if it has been edited or deleted there since."""
+    transaction = intake.transaction
     for stored in (
         transaction.where("id = ? AND project_id IS ?", [memory.id, memory.project_id]) if row.id else ()
     ):
@@ -168,9 +146,15 @@ def _is_stored(transaction: Transaction, memory: Memory, row: Row) -> bool:
             *(change.before.get("text") for change in transaction.history(stored.id)),
         ):
             return True
+    if not row.id and (memory.project_id, memory.text) in intake.former_texts:
+        return True
     return any(
         (stored.text, stored.type, stored.fix) == (memory.text, memory.type, memory.fix)
-        and (stored.state == memory.state or "state" not in row.model_fields_set)
+        and (
+            "state" not in row.model_fields_set
+            or stored.state in (memory.state, row.state)
+            or (row.state == "active" and stored.doubt == ASKED_FOR_REVIEW)
+        )
         for stored in transaction.same_wording(memory.text, memory.project_id)
     )
 

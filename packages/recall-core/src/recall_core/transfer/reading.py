@@ -1,0 +1,157 @@
+"""Telling what kind of file is to be imported, and validating all of it before anything is written."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import re
+import sqlite3
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from recall_core.errors import RecallError, StoreError
+from recall_core.store.reader import SCHEMA_VERSION, Store
+from recall_core.text import decode, shorten
+from recall_core.transfer.claude_recall import source as claude_recall
+from recall_core.transfer.document import Document
+from recall_core.transfer.exporting import FORMAT, VERSION, export
+from recall_core.transfer.fields import Part, field_name
+from recall_core.transfer.rule_files import RuleFile
+from recall_core.transfer.snapshot import snapshot
+
+Model = TypeVar("Model", bound=Part)
+Source = Document | claude_recall.Export | RuleFile
+
+MAX_FILE_BYTES = 512 << 20
+MAX_RULE_FILE_BYTES = 2 << 20
+_SQLITE_HEADER = b"SQLite format 3\0"
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_MARKDOWN_SUFFIXES = (".md", ".mdc", ".markdown")
+_OTHER_SUFFIXES = (".csv", ".tsv", ".yaml", ".yml", ".toml", ".xml", ".html", ".rtf", ".pdf", ".db", ".sql")
+# Markdown can start with a bracket too, as a link or a tick box does.
+_JSON_START = re.compile(r"""\s*(?:\{(?![{%])|\[\s*(?:[{"']|\[\s*[\[{"]|\]?\s*\Z))""")
+_JSON_FIELD = re.compile(r'^[ \t\[{,]*"\w+"[ \t]*:', re.MULTILINE)
+_FENCED = re.compile(r"```(?:jsonl?)?(\s+[\[{].*)```", re.DOTALL)
+_TITLE = re.compile(r'(?:\s*[^\s\[\]{}"`*-](?:(?!":)[^\r\n{}])*[\r\n]){1,5}(?=\s*[\[{])')
+
+
+def read(path: Path) -> Source:
+    content = _content(path)
+    if content is None:
+        return _from_database(path)
+    text, suffix = _text(path, content), path.suffix.lower()
+    if not text.strip():
+        raise _refusal(path, "is empty", "Give another file")
+    if suffix not in _MARKDOWN_SUFFIXES and (fenced := _FENCED.fullmatch(text.strip())):
+        text = fenced[1]  # as copied from a chat
+    title = None if suffix in _MARKDOWN_SUFFIXES else _TITLE.match(text[:2000])
+    start = title.end() if title else 0
+    if suffix in _JSON_SUFFIXES or _JSON_START.match(text, start) or _has_json_fields(text, suffix):
+        return _from_json(path, _json_values(path, text, start))
+    if suffix in _OTHER_SUFFIXES or "\0" in text:
+        raise _refusal(path, "is not JSON, Markdown, plain text or a database", "Save it as one of those")
+    if len(content) > MAX_RULE_FILE_BYTES:
+        raise _refusal(path, f"is over the limit of {MAX_RULE_FILE_BYTES >> 20} MiB for a list", "Split it")
+    return RuleFile(path=path, text=text, hash=hashlib.sha256(content).hexdigest())
+
+
+def _content(path: Path) -> bytes | None:
+    """None for a database."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(len(_SQLITE_HEADER))
+            is_too_large = path.stat().st_size > MAX_FILE_BYTES
+            if start == _SQLITE_HEADER and not is_too_large:
+                return None
+            content = b"" if is_too_large else start + file.read(MAX_FILE_BYTES)  # a pipe has no size
+    except OSError as error:
+        raise _refusal(path, f"cannot be read ({error.strerror})", "Check the path") from None
+    if is_too_large or len(content) > MAX_FILE_BYTES:
+        raise _refusal(path, f"is over the limit of {MAX_FILE_BYTES >> 20} MiB", "Split it")
+    return content
+
+
+def _text(path: Path, content: bytes) -> str:
+    try:
+        return decode(content).rstrip("\x1a")  # `copy` on Windows ends a file with Ctrl-Z
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise _refusal(path, f"is not UTF-8 or UTF-16 (line {line})", "Save it as UTF-8") from None
+
+
+def _has_json_fields(text: str, suffix: str) -> bool:
+    """As JSON that has lost its start does. An example in a code block does not count."""
+    return suffix not in _MARKDOWN_SUFFIXES and bool(_JSON_FIELD.search(text.partition("```")[0]))
+
+
+def _from_database(path: Path) -> Source:
+    try:
+        with contextlib.closing(snapshot(path)) as connection:
+            store = Store(path, connection)
+            if store.query("SELECT name FROM sqlite_master WHERE name = 'project_aliases'"):
+                if store.query("PRAGMA user_version")[0]["user_version"] > SCHEMA_VERSION:
+                    raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
+                return _validated(path, Document, export(store, None))
+            if data := claude_recall.from_database(store):
+                return _validated(path, claude_recall.Export, data)
+    except (sqlite3.Error, OSError, StoreError) as error:
+        cause = f"cannot be read as a database or a backup ({error.__cause__ or error})"
+        raise _refusal(path, cause, "Give another copy") from None
+    raise _refusal(path, "is a database, but not Recall's or claude-recall's", "Give an export or a backup")
+
+
+def _from_json(path: Path, values: list[Any]) -> Source:
+    names = _names(values[0])
+    if len(values) > 1 or "text" in names or "value" in names:
+        data: Any = {"memories": values}
+    elif isinstance(values[0], dict):
+        data = {field_name(name): value for name, value in values[0].items()}
+    else:
+        data = {"memories": values[0]}
+    rows = data.get("memories")
+    first = _names(rows[0]) if rows and isinstance(rows, list) else set()
+    if "format" not in data and "text" not in first and ("value" in first or "export_date" in data):
+        return _validated(path, claude_recall.Export, {"memories": rows})
+    version = str(data.get("version"))
+    if str(data.get("format")).lower() == FORMAT and version.isdecimal() and int(version) > VERSION:
+        raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
+    return _validated(path, Document, data)
+
+
+def _names(value: Any) -> set[str]:
+    return set(map(field_name, value)) if isinstance(value, dict) else set()
+
+
+def _json_values(path: Path, text: str, position: int) -> list[Any]:
+    values: list[Any] = []
+    decoder, end = json.JSONDecoder(), len(text.rstrip())
+    try:
+        while position < end:
+            # Joining files leaves a byte order mark between them.
+            while position < end and (text[position].isspace() or text[position] == "\ufeff"):
+                position += 1
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise _refusal(path, f"is not valid JSON (line {error.lineno}: {error.msg})") from None
+    except (RecursionError, ValueError):
+        raise _refusal(path, "is nested too deeply or holds a huge number") from None
+    return values
+
+
+def _validated(path: Path, model: type[Model], data: Any) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in first["loc"])
+        kind = "Recall" if model is Document else "claude-recall"
+        problem = f"{shorten(place, 80) or 'top level'}: {first['msg'].removeprefix('Value error, ')}"
+        raise _refusal(path, f"is not a {kind} export ({problem})") from None
+
+
+def _refusal(path: Path, cause: str, advice: str = "Fix it") -> RecallError:
+    return RecallError(f"{path} {cause}. Nothing was imported. {advice} and try again.")

@@ -1,0 +1,82 @@
+"""Whether words in a rule file give a rule, and which of the words above an item belong to it."""
+
+import re
+from collections.abc import Sequence
+
+_VERBS = (
+    "always|never|do|don'?t|avoid|prefer|use|keep|run|write|add|make|ensure|follow|put|place|name|check|ask"
+    "|include|update|document|commit|format|test|handle|return|validate|import|store|treat|leave|remove|read"
+    "|create|define|stick|favou?r|only|no|please|remember|be|let|call|wrap|log|sign|squash|rebase|indent|pin"
+    "|answer|reply|respond|explain|limit|set|prefix|install|deploy|push|edit|delete|mock|throw|raise|split"
+)
+_ORDER = re.compile(
+    rf"(?:^\W*|[,:;] )(?:{_VERBS})(?![\w:-])(?! (?:is|are|was|has)\b)"
+    r"|\b(?:must|should|shall|never|always|do not|don't|required|forbidden|not allowed|we (?:use|prefer))\b",
+    re.IGNORECASE,
+)
+_ABOUT_THE_FILE = re.compile(r"\W*(?:(?:this|the following) (?:file|document|guide|page)|welcome)\b", re.I)
+_BAN = r"never|not|don'?ts?|avoid\w*|forbidden|prohibited|banned|disallowed|no|anti-?patterns?|off.limits"
+_AGAINST = re.compile(rf"\b(?:{_BAN}|mistakes|pitfalls|bad|wrong|deprecated)\b|[❌🚫⛔]", re.I)
+_STARTS_WITH_BAN = re.compile(rf"\W*(?:do not|{_BAN})\b", re.I)
+_BOTH_WAYS = re.compile(r"\b(?:do'?s?|always|good)\s*(?:and|&|/|vs\.?)\s*(?:don'?ts?|never|bad)\b", re.I)
+_LIMITING = re.compile(
+    r"\b(?:always|when\w*|before|after|if|unless|only|while|during|ask|in|for (?!claude|agents?|ai\b)\w+"
+    r"|front.?end|back.?end|python|typescript|javascript|rust|go|java|ruby|sql|css|react|shell|bash|windows"
+    r"|macos|linux|ios|android|production|staging|legacy)\b|`|\w/(?:\s|$)",
+    re.I,
+)
+_EMPTY_LABEL = re.compile(
+    r"(?:\W|\b(?:please|follow|these|the|following|here|are|some|my|our|project|general|important|key|core"
+    r"|coding|team|rules?|guidelines?|conventions?|instructions?|notes?|preferences?|principles|dos?"
+    r"|claude|agents|md)\b)*",
+    re.I,
+)
+_OPENING = re.compile(r"\W*((?:you )?(?:(?:must|should) )?(?:never|always|do not|don't|not|avoid))\W*", re.I)
+
+
+def is_rule(words: str) -> bool:
+    return bool(_ORDER.search(words.replace("\u2019", "'"))) and not is_aside(words)
+
+
+def is_aside(words: str) -> bool:
+    return words.endswith("?") or bool(_ABOUT_THE_FILE.match(words))
+
+
+def binds(title: str) -> bool:
+    """Whether even a file's title changes what its items mean."""
+    words = title.replace("\u2019", "'")
+    return bool(_AGAINST.search(words) or re.match(r"(?i)\W*(?:when|before|after|if)\b", words))
+
+
+def sentences(words: str) -> list[str]:
+    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+(?=[A-Z])", words)
+
+
+def in_context(item: str, headings: Sequence[str], lead_ins: Sequence[str]) -> str:
+    """A lead-in is part of the sentence. A heading is kept only if the item would mean less without it."""
+    stands_alone = is_rule(item)
+    needed = [
+        heading
+        for position, heading in enumerate(headings, 1)
+        if _AGAINST.search(heading.replace("\u2019", "'"))
+        or _LIMITING.search(heading)
+        or (position == len(headings) and not stands_alone and not lead_ins)
+    ]
+    for label in reversed([*needed, *lead_ins]):
+        item = _joined(label.replace("\u2019", "'").rstrip(":.\uff1a "), item)
+    return item
+
+
+def _joined(label: str, item: str) -> str:
+    if _EMPTY_LABEL.fullmatch(label) and not _AGAINST.search(label):
+        return item
+    # Saying it twice would read as a double negative.
+    is_bare_ban = _AGAINST.search(label) and not _LIMITING.search(label)
+    if _BOTH_WAYS.search(label) or (is_bare_ban and _STARTS_WITH_BAN.match(item.replace("\u2019", "'"))):
+        return item
+    if opening := _OPENING.fullmatch(re.sub(r"(?i)don'?ts", "Don't", label)):
+        if item.lower().startswith(opening[1].lower()):
+            return item
+        if re.match(rf"(?i)(?:{_VERBS}|force)\b", item):
+            return f"{opening[1]} {item[0].lower()}{item[1:]}"
+    return f"{label}: {item}"
