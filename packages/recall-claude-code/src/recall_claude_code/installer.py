@@ -40,6 +40,12 @@ class ClaudeCodeInstaller(Installer):
     def removals(self, target: Target) -> Sequence[Edit]:
         return [*_wiring(target), *_mirrors(target)]
 
+    def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
+        files = [_settings_file(target)]
+        if not target.is_global:
+            files += [Path(target.project.worktree, name) for name in (".claude/settings.json", ".mcp.json")]
+        return [*((file, ()) for file in files), (_state_file(target), _state_keys(target))]
+
     def hook_commands(self, target: Target) -> Sequence[str]:
         return [command for file in _settings_in_force(target) for _, command in _hooks(file, target).wired()]
 
@@ -94,9 +100,12 @@ def _skill(target: Target) -> Skill:
     return Skill(_folder(target) / "skills")
 
 
+def _state_keys(target: Target) -> list[str]:
+    return [] if target.is_global else ["projects", project_key(target.project)]
+
+
 def _server(target: Target) -> McpEntry:
-    scope = [] if target.is_global else ["projects", project_key(target.project)]
-    return McpEntry([*scope, "mcpServers"], {"type": "stdio"})
+    return McpEntry([*_state_keys(target), "mcpServers"], {"type": "stdio"})
 
 
 def _mirrors(target: Target) -> list[Edit]:

@@ -68,6 +68,9 @@ class Settings(Record):
         bool, About("Call Anthropic's API with ANTHROPIC_API_KEY, which is billed.", legacy=True)
     ] = False
     api_model: Annotated[str, About("The model that the api backend asks.")] = "claude-haiku-5-5"
+    auto_cleanup: Annotated[
+        bool, About("As an MCP server starts, end those whose agent is gone.", legacy=True)
+    ] = False
     disable_plugins: Annotated[str, About("Plugins not to load, separated by commas.")] = ""
     trace: Annotated[bool, About("Log each call of a plugin's hook; see it with recall log.")] = False
     #: The values of plugins' own settings that are not at their default.

@@ -26,7 +26,7 @@ def own_agent(target: Target) -> JsonEdit:
     def create(agent: Document) -> None:
         if not agent:
             agent.update(_OWN_AGENT)
-        elif not _is_own(agent):
+        elif not (_is_own(agent) or _is_for_memory(agent, target)):
             raise RecallError(f"It is your own agent, so use `--merge-into {OWN_NAME}`.")
         _merge(agent, target)
 
@@ -88,6 +88,12 @@ def _files(target: Target) -> list[Path]:
 
 def _is_own(agent: Document) -> bool:
     return agent.get("name") == OWN_NAME and OwnFile.MARK in str(agent.get("description"))
+
+
+def _is_for_memory(agent: Document, target: Target) -> bool:
+    """claude-recall's agent has the same name as ours, so Recall joins it."""
+    has_its_server = JsonEdit.find(agent, "mcpServers", "claude-recall")
+    return bool(has_its_server or hook_entries.commands_in(agent, target))
 
 
 def _merge(agent: Document, target: Target) -> None:

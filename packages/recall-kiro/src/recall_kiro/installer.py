@@ -49,6 +49,10 @@ class KiroInstaller(Installer):
                 edits.append(agents.merged(path, scope or target))
         return edits
 
+    def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
+        patterns = ("hooks/*.json", "agents/*.json", "settings/mcp.json")
+        return [(path, ()) for pattern in patterns for path in sorted(places.folder(target).glob(pattern))]
+
     def hook_commands(self, target: Target) -> Sequence[str]:
         documents = [*_standalone(target), *agents.readable(target).values()]
         return [command for document in documents for command in hook_entries.commands_in(document, target)]

@@ -8,6 +8,7 @@ import shlex
 import shutil
 from collections.abc import Sequence
 from importlib import resources
+from pathlib import Path
 
 from recall_core import Check, Document, Edit, Installer, JsonEdit, OwnFile, Skill, Target
 from recall_pi import enabled
@@ -28,6 +29,11 @@ class PiInstaller(Installer):
         """The extension stays while any other project uses it."""
         is_shared = any(root != _entry(target) for root in enabled.enabled_roots(target.environ))
         return [_listing(target)] if is_shared else self.edits(target)
+
+    def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
+        local = Path(target.project.worktree, ".pi")
+        folder = enabled.agent_folder(target.environ) if target.is_global else local
+        return [(folder / "settings.json", ()), (enabled.list_file(target.environ), ())]
 
     def hook_commands(self, target: Target) -> Sequence[str]:
         line = _PATHS_LINE.search(_installed_text(target))

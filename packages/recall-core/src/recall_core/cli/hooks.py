@@ -6,9 +6,25 @@ from recall_core import console
 from recall_core.checks import Check
 from recall_core.console import SETUP_PANEL, JsonFlag, opened
 
+_NONE_WIRED = "No agent is wired here. Run `recall setup`."
+
 hooks = typer.Typer(help="Check the hooks that your agents run.", no_args_is_help=True)
 commands = typer.Typer()
 commands.add_typer(hooks, name="hooks", rich_help_panel=SETUP_PANEL)
+
+
+@hooks.command()
+def check(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+    """Check each agent's wiring, as doctor does. Exits 1 on a fault, or if no agent is wired."""
+    from recall_core.hosts.diagnosis import host_checks, is_wired
+
+    recall = opened(ctx)
+    checks: list[Check] = []
+    for runtime in recall.runtimes.values():
+        checks += host_checks(recall, runtime, must_be_wired=False)
+    if not any(is_wired(recall, runtime) for runtime in recall.runtimes.values()):
+        checks.append(Check(subject="hooks", status="fault", detail=_NONE_WIRED))
+    console.report(checks, as_json)
 
 
 @hooks.command("test-enforcement")
@@ -21,7 +37,7 @@ def prove_enforcement(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     with recall.read() as store:
         is_paused, setting = store.is_paused(recall.project()), recall.settings.guards
     faults = {
-        "No agent is wired here. Run `recall setup`.": not checks,
+        _NONE_WIRED: not checks,
         "Recall is paused here, so nothing is stopped. Run `recall resume`.": is_paused,
         f"The guards setting is {setting}, so nothing is stopped.": setting != "on",
     }

@@ -7,19 +7,31 @@ from typer.core import TyperGroup
 from typer.main import get_command, get_group
 
 from recall_core.app import Recall
-from recall_core.cli import config, demo, doctor, hooks, mcp, plugins, setup, status
+from recall_core.cli import (
+    config,
+    demo,
+    doctor,
+    hooks,
+    mcp,
+    named_hooks,
+    plugins,
+    repair,
+    setup,
+    status,
+    upgrade,
+)
 from recall_core.console import opened
 from recall_core.errors import RecallError
 
 # These are how a bad setting is found and repaired, or must run in spite of one.
-_TOLERATE_BAD_SETTINGS = ("config", "doctor", "flush", "log", "mcp", "plugins")
+_TOLERATE_BAD_SETTINGS = ("config", "doctor", "flush", "hook", "log", "mcp", "plugins", "upgrade")
 
 
 def build(recall: Recall) -> TyperGroup:
     app = typer.Typer(
         callback=_root, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
     )
-    for module in (setup, doctor, hooks, plugins, status, demo, config, mcp):
+    for module in (setup, doctor, repair, upgrade, hooks, named_hooks, plugins, status, demo, config, mcp):
         app.add_typer(module.commands)
     root = cast(TyperGroup, get_command(app))
     tree = dict(root.commands)

@@ -22,17 +22,26 @@ def setup(
     is_global: GlobalFlag = False,
 ) -> None:
     """Find your agents, show what wiring them to Recall would change, and ask."""
+    from recall_core.cli.switching import offer_switch
+
     recall = opened(ctx)
     found = _found(recall)
-    if not install:
+    is_wired = _wire(recall, found, is_global=is_global, ask=not install)
+    offer_switch(ctx, found, may_ask=is_wired and not install and not recall.agent)
+
+
+def _wire(recall: Recall, found: list[Runtime], *, is_global: bool, ask: bool) -> bool:
+    """False if the user would rather not."""
+    if ask:
         changes = [set_up_host(recall, runtime, is_global=is_global, dry_run=True) for runtime in found]
         if not any(changes):
-            return
+            return True
         if recall.agent or not console.confirm("Make these changes?"):
             console.say("Nothing was changed. `recall setup --install` makes them without asking.")
-            return
+            return False
     for runtime in found:  # planned afresh: the files may have changed during the question
         set_up_host(recall, runtime, is_global=is_global, dry_run=False)
+    return True
 
 
 def _found(recall: Recall) -> list[Runtime]:

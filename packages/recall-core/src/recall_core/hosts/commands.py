@@ -8,6 +8,7 @@ from recall_core import console
 from recall_core.app import Recall
 from recall_core.console import JsonFlag, opened
 from recall_core.errors import RecallError
+from recall_core.hosts import places
 from recall_core.hosts.installer import Installer, target_for
 from recall_core.runtime import Runtime
 from recall_core.wiring.plan import Plan, apply, plan_setup, plan_uninstall
@@ -50,6 +51,8 @@ def set_up_host(
     installer, target = installer or _installer(runtime), target_for(recall, runtime, is_global=is_global)
     plan = plan_setup(installer.edits(target))
     _carry_out(recall, runtime, plan, dry_run)
+    if not (dry_run or is_global):
+        places.note(recall.home, target.project)
     if plan.steps and not dry_run and (next_step := installer.next_step(target)):
         console.say(next_step)
     return bool(plan.steps)

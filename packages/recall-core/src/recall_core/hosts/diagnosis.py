@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Literal
 
 from recall_core import clock
@@ -12,7 +13,8 @@ from recall_core.app import Recall
 from recall_core.checks import Check
 from recall_core.errors import RecallError
 from recall_core.events import SessionStart
-from recall_core.hosts.installer import Installer, target_for
+from recall_core.hosts import claude_recall
+from recall_core.hosts.installer import Installer, Target, target_for
 from recall_core.hosts.rehearsal import can_rehearse, rehearsal
 from recall_core.memory import Draft
 from recall_core.runtime import Runtime
@@ -27,6 +29,14 @@ def host_checks(recall: Recall, runtime: Runtime, *, must_be_wired: bool) -> lis
         checks.append(Check(subject="wiring", status="fault", detail=str(error)))
     checks += _activity(recall, runtime)
     return [check.replace(subject=f"{runtime.name} {check.subject}") for check in checks]
+
+
+def is_wired(recall: Recall, runtime: Runtime) -> bool:
+    installer = runtime.installer()
+    try:
+        return bool(installer and installer.hook_commands(target_for(recall, runtime)))
+    except RecallError:  # the host cannot read that file either
+        return False
 
 
 def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wired: bool) -> Iterator[Check]:
@@ -58,6 +68,7 @@ def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wire
         if can_rehearse(runtime):
             yield _probe(recall, runtime, command)
     yield from installer.checks(target)
+    yield from _claude_recall(installer, target)
     if fired := recall.log.last_call(runtime.name, target.project.root):
         yield Check(
             subject="here", status="ok", detail=f"Has really fired in this project, {clock.age(fired)}."
@@ -65,6 +76,17 @@ def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wire
     else:
         detail = f"Wired, but has never fired in this project. {installer.next_step(target)}"
         yield Check(subject="here", status="warning", detail=detail.strip())
+
+
+def _claude_recall(installer: Installer, target: Target) -> Iterator[Check]:
+    advice: dict[Path, str] = {}
+    for scope in target.both_scopes:
+        advice |= dict.fromkeys(claude_recall.shared_commands(installer, scope), "Take it out by hand.")
+        for edit in claude_recall.removals(installer, scope):
+            advice[edit.path] = "`recall setup` offers to take it out."
+    for path, what_to_do in advice.items():
+        detail = f"It is wired too, in {path}, so both act on each event. {what_to_do}"
+        yield Check(subject="claude-recall", status="warning", detail=detail)
 
 
 def _probe(recall: Recall, runtime: Runtime, command: str) -> Check:

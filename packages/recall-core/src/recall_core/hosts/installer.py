@@ -19,7 +19,7 @@ from recall_core.home import user_folder
 from recall_core.project import Project
 from recall_core.records import Record
 from recall_core.runtime import Runtime
-from recall_core.wiring.edits import Edit
+from recall_core.wiring.edits import DocumentEdit, Edit
 
 # Once the installation is gone, the shell's complaint or exit code would otherwise follow every prompt.
 _NEVER_FAILS = " 2>/dev/null || true"
@@ -103,6 +103,14 @@ class Installer(ABC):
     def removals(self, target: Target) -> Sequence[Edit]:
         """What uninstall takes out."""
         return self.edits(target)
+
+    def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
+        """Where the host reads hooks and MCP servers at this scope, whoever wrote them.
+
+        Each is a JSON or TOML file, and the keys that lead to this scope's part of it. `recall repair` looks
+        there for Recall's entries, and `recall setup` for claude-recall's.
+        """
+        return [(edit.path, ()) for edit in self.edits(target) if isinstance(edit, DocumentEdit)]
 
     @abstractmethod
     def hook_commands(self, target: Target) -> Sequence[str]:

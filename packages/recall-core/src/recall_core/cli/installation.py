@@ -1,0 +1,135 @@
+"""How Recall was installed, and the command that installs it again from the same sources.
+
+`recall-core` on PyPI is a stranger's, so no package of Recall's is ever named without its source.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import sys
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from importlib_metadata import Distribution
+
+from recall_core.errors import RecallError
+from recall_core.hookspecs import NAMESPACE
+from recall_core.payload import Payload
+from recall_core.records import Record
+
+CORE = "recall-core"
+_LOCAL_VERSION = "+recall"
+_BY_HAND = "Nothing was changed. Install again from the packages folder of a clone of Recall."
+
+
+class Source(Record):
+    #: As an installer takes it: `name @ url`, or the folder of an editable one.
+    requirement: str
+    is_editable: bool = False
+
+    def arguments(self, plain: Sequence[str] = (), editable: str = "--editable") -> list[str]:
+        return [*([editable] if self.is_editable else plain), self.requirement]
+
+
+def upgrade_command(installed: Iterable[Distribution], prefix: Path, environ: Mapping[str, str]) -> list[str]:
+    """`prefix` is the environment's folder. Raises `RecallError` if any source is unknown or gone."""
+    by_name: dict[str, Distribution] = {}
+    for distribution in installed:  # of two with one name, the first is the one in use
+        by_name.setdefault(_normalised(distribution.metadata.get("Name") or ""), distribution)
+    if CORE not in by_name:
+        raise RecallError(f"Recall is not installed as a package. {_BY_HAND}")
+    ours = [CORE, *sorted(name for name, each in by_name.items() if name != CORE and _is_ours(each))]
+    if (receipt := prefix / "uv-receipt.toml").is_file():
+        return _with_uv_tool(by_name, ours, receipt, environ)
+    sources = [word for name in ours for word in _required_source(name, by_name[name]).arguments()]
+    tool = (by_name[CORE].read_text("INSTALLER") or "").strip()
+    if tool == "uv":
+        return [_uv(environ), "pip", "install", "--python", sys.executable, "--reinstall", *sources]
+    # For pipx too. This is what `pipx runpip` runs, and pipx's own commands would need the bare name.
+    if tool in ("pip", "pipx"):
+        return [sys.executable, "-P", "-m", "pip", "install", "--force-reinstall", *sources]
+    raise RecallError(f"Recall was installed by {tool or 'an unknown tool'}, not pip, pipx or uv. {_BY_HAND}")
+
+
+def _normalised(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def _is_ours(distribution: Distribution) -> bool:
+    return bool(distribution.entry_points.select(group=NAMESPACE)) and _LOCAL_VERSION in distribution.version
+
+
+def _with_uv_tool(
+    installed: Mapping[str, Distribution], ours: Sequence[str], receipt: Path, environ: Mapping[str, str]
+) -> list[str]:
+    """uv drops from a tool's environment whatever the command leaves out, so it names all that is kept."""
+    try:
+        asked = (
+            Payload(tomllib.loads(receipt.read_text(encoding="utf-8"))).table("tool").tables("requirements")
+        )
+    except ValueError as error:
+        raise RecallError(f"{receipt} cannot be read ({error}). {_BY_HAND}") from None
+    extras: dict[str, Sequence[str]] = {
+        _normalised(each.text("name")): each.get("extras", ()) for each in asked
+    }
+    plugins = [name for name, each in installed.items() if each.entry_points.select(group=NAMESPACE)]
+    tool, *others = [
+        _required_source(name, installed[name], extras.get(name, ()))
+        if name in ours
+        else _kept(name, installed[name], extras.get(name, ()))
+        for name in dict.fromkeys([*extras, *ours, *plugins])  # the receipt starts with the tool itself
+        if name in installed
+    ]
+    beside = [word for source in others for word in source.arguments(["--with"], "--with-editable")]
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return [_uv(environ), "tool", "install", "--python", python, "--reinstall", *beside, *tool.arguments()]
+
+
+def _kept(name: str, distribution: Distribution, extras: Sequence[str]) -> Source:
+    pinned = Source(requirement=f"{name}{_bracketed(extras)}=={distribution.version}")
+    return _source(name, distribution, extras) or pinned
+
+
+def _required_source(name: str, distribution: Distribution, extras: Sequence[str] = ()) -> Source:
+    if source := _source(name, distribution, extras):
+        return source
+    raise RecallError(f"There is no record of where {name} was installed from. {_BY_HAND}")
+
+
+def _source(name: str, distribution: Distribution, extras: Sequence[str]) -> Source | None:
+    try:
+        origin = Payload(json.loads(distribution.read_text("direct_url.json") or "{}"))
+        address = urlsplit(url := origin.text("url"))
+    except (ValueError, TypeError):
+        return None
+    if not address.scheme:
+        return None
+    subdirectory, vcs = origin.text("subdirectory"), origin.table("vcs_info")
+    if address.scheme == "file":
+        path = Path(url2pathname(address.path))
+        is_folder = "dir_info" in origin
+        builds = [path / subdirectory / file for file in ("pyproject.toml", "setup.py")]
+        if not any(each.exists() for each in (builds if is_folder else [path])):
+            raise RecallError(f"{name} was installed from {path}, which is gone. {_BY_HAND}")
+        if origin.table("dir_info").get("editable"):
+            return Source(requirement=f"{path / subdirectory}{_bracketed(extras)}", is_editable=True)
+    if vcs:  # the branch or tag that was asked for, not the commit that it was then
+        revision = vcs.text("requested_revision")
+        url = f"{vcs.text('vcs')}+{url}" + (f"@{revision}" if revision else "")
+    url += f"#subdirectory={subdirectory}" if subdirectory else ""
+    return Source(requirement=f"{name}{_bracketed(extras)} @ {url}")
+
+
+def _bracketed(extras: Sequence[str]) -> str:
+    return f"[{','.join(extras)}]" if extras else ""
+
+
+def _uv(environ: Mapping[str, str]) -> str:
+    if program := shutil.which("uv", path=environ.get("PATH", "")):
+        return program
+    raise RecallError("Recall was installed by uv, which is not on PATH. Nothing was changed; put it there.")

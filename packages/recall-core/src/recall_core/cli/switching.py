@@ -1,0 +1,68 @@
+"""The part of `recall setup` for someone who comes from claude-recall."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from recall_core import console
+from recall_core.app import Recall
+from recall_core.console import opened
+from recall_core.hosts import claude_recall
+from recall_core.hosts.installer import target_for
+from recall_core.runtime import Runtime
+from recall_core.wiring.edits import Edit
+from recall_core.wiring.plan import apply
+from recall_core.wiring.rewriting import plan_rewrites
+
+
+def offer_switch(ctx: typer.Context, runtimes: Sequence[Runtime], *, may_ask: bool) -> None:
+    """Each step needs a yes of its own. Without one, it says how to take the step later."""
+    if database := claude_recall.database(opened(ctx)):
+        console.say(f"Found claude-recall's memories: {database}")
+        if not (may_ask and _import(ctx, database)):
+            console.say(f"`recall import {shlex.quote(str(database))}` brings them in, and only reads it.")
+    _take_out(opened(ctx), runtimes, may_ask)
+
+
+def _import(ctx: typer.Context, database: Path) -> bool:
+    """Through the command tree: importing is a plugin's, and may be turned off."""
+    root = ctx.find_root()
+    command = getattr(root.command, "commands", {}).get("import")
+    if not command or not console.confirm("Import them? The file is only read."):
+        return False
+    with command.make_context("import", [str(database)], parent=root) as context:
+        command.invoke(context)
+    return True
+
+
+def _take_out(recall: Recall, runtimes: Sequence[Runtime], may_ask: bool) -> None:
+    edits: list[Edit] = []
+    reaches_other_projects = False
+    for runtime in runtimes:
+        if not (installer := runtime.installer()):
+            continue
+        for target in target_for(recall, runtime).both_scopes:
+            edits += (found := claude_recall.removals(installer, target))
+            reaches_other_projects |= bool(found) and target.is_global
+            for path in claude_recall.shared_commands(installer, target):
+                console.warn(
+                    f"A hook in {path} runs claude-recall among other things. Edit that one yourself."
+                )
+    plan = plan_rewrites(edits)
+    if not plan.steps:
+        return
+    for step in plan.steps:
+        console.say(f"claude-recall is still wired in {step.path}")
+    if reaches_other_projects:
+        console.say("Some of that is for every project; `recall setup --global` puts Recall in its place.")
+    for warning in plan.warnings if may_ask else ():
+        console.warn(warning)
+    if may_ask and console.confirm("Take out its hooks and MCP server, so that nothing fires twice?"):
+        apply(recall.home, plan)
+        console.say(
+            f"Took claude-recall out. The files as they were are in {recall.home.backups / 'config'}."
+        )
+    else:
+        console.say("To take it out, so that nothing fires twice, run `recall setup` and answer yes.")

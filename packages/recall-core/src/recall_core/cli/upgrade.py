@@ -1,0 +1,38 @@
+"""`recall upgrade`."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import typer
+
+from recall_core import console
+from recall_core.console import SETUP_PANEL, opened
+from recall_core.errors import RecallError
+from recall_core.hosts.commands import DryRunFlag
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel=SETUP_PANEL)
+def upgrade(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
+    """Install Recall again from where it came from, keeping your plugins. Pull a clone first."""
+    from importlib_metadata import Distribution, distributions
+
+    from recall_core.cli.installation import upgrade_command
+    from recall_core.redaction import redact  # now, while this version's files are still there
+
+    recall = opened(ctx)
+    if not dry_run:
+        recall.require_user("upgrade Recall")
+    installed = (each for each in distributions() if isinstance(each, Distribution))
+    command = upgrade_command(installed, Path(sys.prefix), recall.environ)
+    console.say(f"{'Would run' if dry_run else 'Running'}: {redact(shlex.join(command))}")
+    if dry_run:
+        return
+    sys.stdout.flush()
+    # Not in the current folder, where a repository's uv.toml could choose the index.
+    if exit_code := subprocess.run(command, cwd=sys.prefix, env=recall.environ).returncode:
+        raise RecallError(f"The installer failed with exit code {exit_code}. See its output, and try again.")
+    console.say("Upgraded. `recall setup` refreshes the wiring; running agents keep their old MCP server.")

@@ -1,0 +1,115 @@
+"""Finding the wiring of Recall's that points at a lost or other installation, or at a project's old place."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from recall_core.hosts.installer import Installer, Target, executable
+from recall_core.hosts.mcp_entry import McpEntry
+from recall_core.wiring import documents, json_text
+from recall_core.wiring.documents import Document
+from recall_core.wiring.edits import Edit, JsonEdit, OwnFile
+from recall_core.wiring.rewriting import mentions, rewrite_of, text_of, would_change
+
+_SUMMARY = "the path to Recall"
+_SERVERS = McpEntry([])
+
+
+def repairs(installer: Installer, target: Target, former_roots: Sequence[str]) -> list[Edit]:
+    """At the target's scope."""
+    wanted = installer.edits(target)
+    moves = [] if target.is_global else [_moves(installer, target, wanted, root) for root in former_roots]
+    repointed = [
+        rewrite_of(path, _SUMMARY, partial(_repoint, keys=keys, target=target))
+        for path, keys in installer.config_files(target)
+        if mentions(path, "recall-hook", '"recall"', ".recall")  # any other need not even parse
+    ]
+    return [
+        *(edit for edits in moves for edit in edits),
+        *filter(would_change, repointed),
+        *(edit for edit in wanted if _runs_another_hook(edit, target)),
+    ]
+
+
+def is_wired_at(installer: Installer, target: Target) -> bool:
+    """Whether this very scope has anything of Recall's in its config files."""
+    files = {path for path, _ in installer.config_files(target)}
+    texts = ((edit, text_of(edit.path)) for edit in installer.removals(target) if edit.path in files)
+    return any(text and edit.removed(text) != text for edit, text in texts)
+
+
+def _repoint(document: Document, keys: Sequence[str], target: Target) -> None:
+    part = documents.find(document, *keys)
+    for _, holder in _objects(documents.find(part, "hooks")):
+        parsed = target.parse_hook_command(holder.get("command"))
+        if parsed and not _is_same(parsed.program, target.hook_program, target):
+            holder["command"] = target.hook_command(parsed.wiring)
+    # One level down only: deeper are other projects' servers.
+    for servers in part.values() if isinstance(part, dict) else ():
+        if (program := _SERVERS.command_in(servers)) and not _is_same(program, executable("recall"), target):
+            _SERVERS.install(servers)
+
+
+def _is_same(program: str, ours: Path, target: Target) -> bool:
+    found = shutil.which(program, path=target.environ.get("PATH"))
+    return found is not None and os.path.samefile(found, ours)
+
+
+def _runs_another_hook(edit: Edit, target: Target) -> bool:
+    """For a file that is wholly Recall's, such as an extension, and names the hook in a string."""
+    text = text_of(edit.path) if isinstance(edit, OwnFile) else ""
+    spellings = (json.dumps(str(target.hook_program)), target.hook_command())
+    is_stale = any(ours in edit.installed(None) and ours not in text for ours in spellings if text)
+    return is_stale and OwnFile.MARK in text
+
+
+def _moves(installer: Installer, target: Target, wanted: Sequence[Edit], root: str) -> Iterator[Edit]:
+    """Files inside the project have moved with it. Those outside may still name its old place."""
+    former = target.replace(project=target.project.replace(root=root, worktree=root))
+    for old in installer.removals(former):
+        text = text_of(old.path)
+        for new in wanted:
+            is_pair = new.path == old.path and isinstance(old, JsonEdit)
+            if is_pair and text and old.removed(text) != text:
+                yield _Move(old, new)
+
+
+class _Move(Edit):
+    def __init__(self, old: Edit, new: Edit) -> None:
+        super().__init__(new.path, "the project's path")
+        self._old, self._new = old, new
+
+    def installed(self, text: str | None) -> str:
+        """What the user has added to the server's entry, such as `env`, moves with it."""
+        both = self._new.installed(text)
+        moved = self._old.removed(both)
+        before, after = (
+            _server_entries(json.loads(text or "{}")),
+            _server_entries(document := json.loads(moved)),
+        )
+        for lost in before.keys() - after.keys():
+            for gained in after.keys() - before.keys():
+                after[gained].update(before[lost] | after[gained])
+        return json_text.rewrite(moved, document)
+
+    def removed(self, text: str) -> str:
+        return text
+
+
+def _server_entries(document: Document) -> dict[tuple[Any, ...], Any]:
+    return {keys: servers["recall"] for keys, servers in _objects(document) if _SERVERS.command_in(servers)}
+
+
+def _objects(value: Any, keys: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Document]]:
+    """Each object at any depth, with the keys that lead to it."""
+    if isinstance(value, dict):
+        yield keys, value
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _objects(item, (*keys, key))

@@ -1,0 +1,131 @@
+"""The servers that run with one home. Each keeps a record there, and holds a lock for as long as it lives."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import signal
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from recall_core import clock
+from recall_core.app import Recall
+from recall_core.errors import RecallError
+from recall_core.home import Home, files_in, make_private_folder, write_atomically
+from recall_core.mcp_server.processes import Process, identify
+from recall_core.records import Record
+
+PATIENCE_SECONDS = 3
+
+
+class Server(Record):
+    record: Path
+    process: Process
+    #: What started it.
+    host: Process
+    #: The root of its project.
+    project: str
+    since: str
+
+    @property
+    def is_proved(self) -> bool:
+        """Not so for one in another container, whose id means something else here."""
+        return _is_locked(self.record) and self.process.is_running
+
+    @property
+    def is_orphan(self) -> bool:
+        return self.is_proved and bool(self.host.started) and not self.host.is_running
+
+
+@contextlib.contextmanager
+def registered(recall: Recall) -> Iterator[None]:
+    """Enter this process in the register. If that fails, as in a read-only home, it serves all the same."""
+    record = _folder(recall.home) / f"{os.getpid()}-{os.urandom(4).hex()}.json"
+    with contextlib.ExitStack() as stack:
+        try:
+            make_private_folder(record.parent)
+            stack.callback(_forget, record)
+            stack.enter_context(_lock(record))  # first, or the record could be swept away as a dead one's
+            fields = {
+                "process": identify(os.getpid()),
+                "host": identify(os.getppid()),
+                "project": recall.project().root,
+                "since": clock.now(),
+            }
+            write_atomically(record, json.dumps(fields).encode())
+            sweep(recall.home)
+            if recall.settings.auto_cleanup:
+                stop([server for server in running(recall.home) if server.is_orphan], patience=0)
+        except (OSError, RecallError) as error:
+            recall.log.info("mcp", f"The register of servers could not be kept: {error}")
+        yield
+
+
+def running(home: Home) -> list[Server]:
+    """The oldest first."""
+    servers = filter(None, map(_read, filter(_is_locked, files_in(_folder(home), ".json"))))
+    return sorted(servers, key=lambda server: server.since)
+
+
+def sweep(home: Home) -> int:
+    """Remove the records that killed servers have left, and count them."""
+    dead = [record for record in files_in(_folder(home), ".json") if not _is_locked(record)]
+    for record in dead:
+        _forget(record)
+    return len(dead)
+
+
+def stop(
+    servers: Sequence[Server], *, force: bool = False, patience: float = PATIENCE_SECONDS
+) -> list[Server]:
+    """Signal those that are proved to be the server that registered. Returns those that still run."""
+    signalled = [server for server in servers if server.is_proved]
+    for server in signalled:
+        with contextlib.suppress(PermissionError):
+            server.process.send(signal.SIGKILL if force else signal.SIGTERM)
+    deadline = time.monotonic() + patience
+    while any(_is_locked(server.record) for server in signalled) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    survivors = [server for server in servers if _is_locked(server.record)]
+    for server in servers:
+        if server not in survivors:
+            _forget(server.record)
+    return survivors
+
+
+def _folder(home: Home) -> Path:
+    return home.state / "servers"
+
+
+def _read(record: Path) -> Server | None:
+    try:
+        fields = json.loads(record.read_bytes())
+        process, host = (Process(int(pid), *rest) for pid, *rest in (fields["process"], fields["host"]))
+        project, since = str(fields["project"]), str(fields["since"])
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+    return Server(record=record, process=process, host=host, project=project, since=since)
+
+
+def _lock(record: Path) -> FileLock:
+    return FileLock(record.with_suffix(".lock"), timeout=0, mode=0o600)
+
+
+def _is_locked(record: Path) -> bool:
+    if not record.with_suffix(".lock").exists():
+        return False
+    try:
+        with _lock(record):
+            return False
+    except Timeout:
+        return True
+
+
+def _forget(record: Path) -> None:
+    for file in (record, record.with_suffix(".lock")):
+        with contextlib.suppress(OSError):
+            file.unlink()
