@@ -66,8 +66,12 @@ def test_missing_hooks_come_back_only_when_asked_for(sandbox):
     assert sandbox.files() == healthy
 
 
-def test_a_broken_file_of_ours_stops_the_repair_and_is_named(sandbox):
+@pytest.mark.parametrize(("ending", "cause"), [(",}", "no comma before }"), (" // mine\n}", "no comments")])
+def test_a_broken_file_of_ours_stops_the_repair_and_is_named(sandbox, ending, cause):
     (sandbox.user / ".claude").mkdir()
-    (sandbox.user / ".claude" / "settings.json").write_text('{\n"hooks": "/lost/recall-hook claude-code",,')
+    (sandbox.user / ".claude" / "settings.json").write_text('{\n"hooks": "/lost/recall-hook"' + ending)
 
-    assert "settings.json is not valid JSON (line 2" in sandbox.error("repair", "--auto")
+    error = sandbox.error("repair", "--auto")
+
+    assert "settings.json is not valid JSON (line 2" in error
+    assert cause in error or "trailing comma" in error  # as Python 3.13 puts it

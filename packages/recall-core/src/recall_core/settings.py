@@ -87,4 +87,5 @@ class Settings(Record):
     def variables(self) -> list[str]:
         """The names of those that core reads."""
         names = [name.upper() for name in self.field_names if name != "of_plugins"]
-        return [PREFIX + name for name in ("HOME", *names)] + [f"{LEGACY_PREFIX}PROJECT_ID"]
+        legacy = [LEGACY_PREFIX + name for name in ("PROJECT_ID", "DB_PATH", "AUTO_CLEANUP")]
+        return [PREFIX + name for name in ("HOME", "DB_PATH", *names)] + legacy

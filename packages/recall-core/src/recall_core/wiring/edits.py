@@ -113,7 +113,7 @@ class JsonEdit(DocumentEdit):
         try:
             document = json.loads(text) if text.strip() else {}
         except (ValueError, RecursionError) as error:
-            cause = f"line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
+            cause = _json_fault(error) if isinstance(error, json.JSONDecodeError) else error
             raise RecallError(f"{path} is not valid JSON ({cause}). {_UNCHANGED}") from None
         if not isinstance(document, dict):
             raise RecallError(f"{path} does not hold a JSON object. {_UNCHANGED}")
@@ -122,6 +122,16 @@ class JsonEdit(DocumentEdit):
     @staticmethod
     def _spell(document: Document, like: str) -> str:
         return json_text.rewrite(like if like.strip() else "{}\n", document) if document else ""
+
+
+def _json_fault(error: json.JSONDecodeError) -> str:
+    """Python's own words do not name the two slips that people make most."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith(("//", "/*", "#")):
+        return f"line {error.lineno}: JSON allows no comments"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return f"line {error.lineno}: JSON allows no comma before {rest[0]}"
+    return f"line {error.lineno}: {error.msg}"
 
 
 class TomlEdit(DocumentEdit):
