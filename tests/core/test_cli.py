@@ -219,7 +219,12 @@ def test_the_log_tells_what_was_learned_without_its_text(sandbox):
 def test_shell_completion_offers_plugins_commands(sandbox):
     variables = {"_RECALL_COMPLETE": "complete_bash", "COMP_WORDS": "recall cl", "COMP_CWORD": "1"}
 
-    assert sorted(sandbox.recall(env=variables).stdout.split()) == ["classify", "claude-code", "clear"]
+    assert sorted(sandbox.recall(env=variables).stdout.split()) == [
+        "classify",
+        "claude-code",
+        "cleanup",
+        "clear",
+    ]
 
 
 @pytest.mark.parametrize(("variables", "is_coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
@@ -240,3 +245,11 @@ def test_stored_text_cannot_drive_the_terminal(sandbox):
     printed = sandbox.recall("list").stdout + sandbox.recall("show", memory.id).stdout
 
     assert not set(printed) & set("\x1b\x07\x9b\r")
+
+
+def test_verbose_names_the_store_on_stderr_and_config_is_explained(sandbox):
+    done = sandbox.recall("--verbose", "list", "--json")
+
+    assert done.stdout.strip() == "[]"
+    assert str(sandbox.home / "recall.db") in done.stderr
+    assert "recall config set" in sandbox.error("--config", "old.json", "list")

@@ -109,6 +109,17 @@ def test_a_folder_name_goes_to_the_first_such_repository_only(sandbox, database)
     assert "コミットメッセージは日本語で書く" in sandbox.texts(cwd=blog)
 
 
+def test_a_waiting_project_briefs_with_its_checkpoint_and_a_listing_claims_it(sandbox, database):
+    sandbox.recall("import")
+    first, second = sandbox.repository("one/shop-api"), sandbox.repository("two/shop-api")
+    recall = sandbox.open()
+    with recall.read() as store:
+        assert store.checkpoint(recall.project(first)).remaining == "Wire the checkout UI"
+
+    assert "integer cents" in str(sandbox.texts(cwd=first))
+    assert "integer cents" not in str(sandbox.texts(cwd=second))
+
+
 def test_of_two_known_namesakes_the_next_one_seen_takes_it(sandbox):
     recall = sandbox.open()
     one, two = (recall.project(sandbox.repository(f"{place}/api")) for place in ("one", "two"))

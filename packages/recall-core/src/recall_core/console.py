@@ -12,6 +12,7 @@ import typer
 
 from recall_core.app import Recall
 from recall_core.checks import Check
+from recall_core.claiming import claim_if_waiting
 from recall_core.project import Project
 from recall_core.text import one_line, visible
 
@@ -36,7 +37,7 @@ def opened(ctx: typer.Context) -> Recall:
 def chosen_project(recall: Recall, name: str | None, *, may_be_new: bool = False) -> Project:
     """The project that `--project` names, or else the current one."""
     if name is None:
-        return recall.project()
+        return claim_if_waiting(recall, recall.project())
     from recall_core.tool_arguments import command_project
 
     return command_project(recall, name, may_be_new=may_be_new)

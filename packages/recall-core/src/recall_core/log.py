@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from recall_core import clock
 from recall_core.errors import RecallError
 from recall_core.home import Home, open_private, write_atomically
 from recall_core.records import Record
-from recall_core.text import checksum, shorten, storable
+from recall_core.text import checksum, one_line, shorten, storable
 
 ROTATE_AT_BYTES = 1 << 20
 
@@ -60,12 +61,14 @@ class Log:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._file = RotatingFile(home, "recall", ROTATE_AT_BYTES)
+        #: Also print each line on stderr.
+        self.is_echoed = False
 
     def info(self, source: str, message: str) -> None:
-        self._file.append(_line("info", source, message))
+        self._write(_line("info", source, message))
 
     def error(self, source: str, message: str) -> None:
-        self._file.append(_line("error", source, message))
+        self._write(_line("error", source, message))
 
     def host_called(self, runtime: str, project_root: str = "") -> None:
         with contextlib.suppress(OSError):
@@ -90,6 +93,11 @@ class Log:
     def lines(self) -> list[LogLine]:
         """Oldest first."""
         return _lines(self._file.rows())
+
+    def _write(self, line: dict[str, Any]) -> None:
+        self._file.append(line)
+        if self.is_echoed:
+            print(one_line(f"{line['source']}: {line['message']}"), file=sys.stderr)
 
     def _mark(self, runtime: str, kind: str) -> Path:
         return self._home.state / f"host-{checksum(runtime)}.{kind}"

@@ -36,7 +36,7 @@ def remember(transaction: Transaction, draft: Draft, project: Project, settings:
     known = _known(transaction, safe.text, project_id)
     if known and safe.said_at and _last_step(transaction, known).at > safe.said_at:
         return Remembered(action="refused", reason=f"{known.short_id} has changed since this was said.")
-    verdicts = reconciling.verdicts_on(transaction, safe.text, project)
+    verdicts = [] if safe.doubt else reconciling.verdicts_on(transaction, safe.text, project)
     doubt = _doubt(transaction, safe, project, project_id, settings) or _overtaken(safe, verdicts)
     result = (
         _repeat(transaction, known, safe, doubt) if known else _create(transaction, safe, project_id, doubt)

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from recall_core.app import Recall
+from recall_core.claiming import claim_if_waiting
 from recall_core.errors import RecallError
 from recall_core.project import Project, locate, pin_alias
 from recall_core.screening import screened_text
@@ -23,7 +24,7 @@ ProjectId = Annotated[
 
 def tool_project(recall: Recall, project_id: str | None = None) -> Project:
     """The project that a tool call is about. Raises if the user has paused it, or the current one."""
-    current = recall.project()
+    current = claim_if_waiting(recall, recall.project())
     name = screened_text(project_id, "projectId") if project_id else None
     with recall.read() as store:
         project = current if name is None else _known(store, current, name) or _of_its_own(name)

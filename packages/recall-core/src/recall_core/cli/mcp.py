@@ -7,9 +7,8 @@ import typer
 
 from recall_core import clock, console
 from recall_core.app import Recall
-from recall_core.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.console import SETUP_PANEL, DryRunFlag, JsonFlag, opened
 from recall_core.errors import RecallError
-from recall_core.hosts.commands import DryRunFlag
 from recall_core.text import counted
 
 if TYPE_CHECKING:

@@ -6,8 +6,7 @@ import typer
 
 from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import SETUP_PANEL, opened
-from recall_core.hosts.commands import DryRunFlag
+from recall_core.console import SETUP_PANEL, DryRunFlag, opened
 from recall_core.hosts.installer import Installer, Target, target_for
 from recall_core.wiring.edits import Edit
 

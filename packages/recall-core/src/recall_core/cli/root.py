@@ -65,8 +65,20 @@ def _root(
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
     ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Print the log, and each call of a plugin, on stderr.")
+    ] = False,
+    config_file: Annotated[str | None, typer.Option("--config", hidden=True)] = None,
 ) -> None:
     """Local, persistent memory for coding agents. Start with `recall demo`, then `recall setup`."""
+    if config_file is not None:
+        raise RecallError(
+            "Recall reads no settings from --config, since hooks could not see them. Use `recall config set`."
+        )
+    if verbose:
+        ctx.obj = Recall({**opened(ctx).environ, "RECALL_TRACE": "1"})
+        ctx.obj.log.is_echoed = True
+        ctx.obj.log.info("store", str(ctx.obj.home.database))
     recall = opened(ctx)
     if recall.problems and ctx.invoked_subcommand not in (*_TOLERATE_BAD_SETTINGS, *recall.runtimes):
         raise RecallError(recall.problems[0])

@@ -8,9 +8,8 @@ from pathlib import Path
 import typer
 
 from recall_core import console
-from recall_core.console import SETUP_PANEL, opened
+from recall_core.console import SETUP_PANEL, DryRunFlag, opened
 from recall_core.errors import RecallError
-from recall_core.hosts.commands import DryRunFlag
 
 commands = typer.Typer()
 

@@ -6,7 +6,7 @@ import typer
 
 from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import JsonFlag, opened
+from recall_core.console import DryRunFlag, JsonFlag, opened
 from recall_core.errors import RecallError
 from recall_core.hosts import places
 from recall_core.hosts.installer import Installer, target_for
@@ -14,7 +14,6 @@ from recall_core.runtime import Runtime
 from recall_core.wiring.plan import Plan, apply, plan_setup, plan_uninstall
 
 GlobalFlag = Annotated[bool, typer.Option("--global", help="For every project, not only this one.")]
-DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
 
 def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typer:

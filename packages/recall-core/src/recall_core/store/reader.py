@@ -250,7 +250,10 @@ class Store:
 
     def checkpoints(self, project: Project) -> list[Checkpoint]:
         """The worktree's: the manual one, and then the automatic ones, newest first."""
-        return self.checkpoints_in(self.project_id(project), project.worktree)
+        stored = projects.find(self, project)
+        if stored and not os.path.isabs(stored.root) and projects.is_waiting(self, stored):
+            return self.checkpoints_in(stored.id, stored.root)
+        return self.checkpoints_in(stored.id if stored else None, project.worktree)
 
     def checkpoints_in(self, project_id: str | None, worktree: str) -> list[Checkpoint]:
         sql = (
