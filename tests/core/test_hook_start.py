@@ -47,3 +47,18 @@ def test_what_is_deferred_still_works(tmp_path):
     """
 
     assert python(source, tmp_path) == ["False", "file:///a%20b", "def", "7"]
+
+
+def test_releasing_the_host_imports_nothing(sandbox):
+    """It runs in a signal handler, where an import would break the one that was interrupted."""
+    script = """
+import builtins, os
+from recall_core.home import Home
+from recall_core.hook.deadline import ProcessDeadline
+deadline = ProcessDeadline(Home.locate(os.environ), [], print)
+builtins.__import__ = lambda name, *_: os.write(1, name.encode())
+deadline._release_host()
+os.write(1, b"released")
+"""
+
+    assert sandbox.run([sys.executable, "-c", script]).stdout == b"released"

@@ -27,6 +27,14 @@ HEAVY = {
 }
 
 
+WRITER = """
+import sys
+from recall_core import Draft, Recall
+for rule in sys.argv[1:]:
+    Recall().remember(Draft(text=rule, origin="user"))
+"""
+
+
 @pytest.mark.alone
 def test_16_parallel_writers_of_25_rules_lose_none(sandbox):
     rules = [
@@ -35,11 +43,11 @@ def test_16_parallel_writers_of_25_rules_lose_none(sandbox):
     ]
 
     def teach(writer):
-        for number, rule in enumerate(rules[writer]):
-            if number % 8 == 0:
-                sandbox.recall("store", rule)
-            else:
-                sandbox.prompt(rule, f"writer {writer}", env={"RECALL_LLM": "off" if writer else "auto"})
+        by_hook, by_command, by_api = rules[writer][:4], rules[writer][4], rules[writer][5:]
+        for rule in by_hook:
+            sandbox.prompt(rule, f"writer {writer}", env={"RECALL_LLM": "off" if writer else "auto"})
+        sandbox.recall("store", by_command)
+        assert sandbox.run([BIN / "python", "-c", WRITER, *by_api]).returncode == 0
 
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(teach, range(16)))

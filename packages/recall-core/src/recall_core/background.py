@@ -9,6 +9,10 @@ from pathlib import Path
 from recall_core import journal
 from recall_core.home import Home, open_private, seconds_since_written, write_atomically
 
+# Not on first use: that may be in a signal handler, and an import there breaks the one that it interrupts.
+if sys.platform != "win32":
+    import fcntl
+
 RETRY_AFTER_SECONDS = 30
 
 # A process that serves a whole session outlives its workers, and must collect them.
@@ -30,9 +34,9 @@ def busy_lock(home: Home) -> Path:
 
 def hold_busy_lock(home: Home) -> int | None:
     """Until every copy of the descriptor is closed, `recall flush` waits."""
-    with contextlib.suppress(ImportError, OSError):
-        import fcntl
-
+    if sys.platform == "win32":
+        return None
+    with contextlib.suppress(OSError):
         held = open_private(busy_lock(home), 0)
         with contextlib.suppress(BlockingIOError):  # a flush that began before this work
             fcntl.flock(held, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -77,12 +81,12 @@ def _failed_recently(home: Home) -> bool:
 
 def _is_held(path: Path) -> bool:
     """A wrong "no" only starts a worker that finds the lock taken and leaves."""
+    if sys.platform == "win32":
+        return False
     try:
-        import fcntl
-
         with path.open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except (ImportError, OSError) as error:
+    except OSError as error:
         return isinstance(error, BlockingIOError)
     return False
 
