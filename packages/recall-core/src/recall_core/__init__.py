@@ -42,7 +42,9 @@ if TYPE_CHECKING:
     from recall_core.models.questions import Question
     from recall_core.payload import Payload
     from recall_core.project import Project
+    from recall_core.redaction import redact
     from recall_core.runtime import Capabilities, HookCall, Response, Runtime
+    from recall_core.scope import Scope, scoped
     from recall_core.sessions import SessionState
     from recall_core.settings import Setting, Settings
     from recall_core.store.reader import Selection, Store
@@ -89,7 +91,9 @@ _MODULES = {
     "models.questions": ["Question"],
     "payload": ["Payload"],
     "project": ["Project"],
+    "redaction": ["redact"],
     "runtime": ["Capabilities", "HookCall", "Response", "Runtime"],
+    "scope": ["Scope", "scoped"],
     "sessions": ["SessionState"],
     "settings": ["Setting", "Settings"],
     "store.reader": ["Selection", "Store"],
@@ -108,10 +112,10 @@ __all__ = [
     "FileAccess", "Finished", "HookCall", "HookContext", "HookGroups", "Installer", "Job", "JobContext",
     "JsonEdit", "JsonReplyRuntime", "McpEntry", "Memory", "Message", "Model", "ModelBackend", "ModelError",
     "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt", "Question", "Recall", "RecallError",
-    "Remembered", "Reply", "Response", "Rule", "Runtime", "Selection", "SessionEnd", "SessionStart",
+    "Remembered", "Reply", "Response", "Rule", "Runtime", "Scope", "Selection", "SessionEnd", "SessionStart",
     "SessionState", "Setting", "Settings", "Skill", "Store", "StoreError", "Target", "Task", "TomlEdit",
     "Tool", "ToolCall", "Transaction", "Withholding", "WorkerContext", "as_text", "checksum", "hookimpl",
-    "host_commands", "set_up_host", "update_files",
+    "host_commands", "redact", "scoped", "set_up_host", "update_files",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

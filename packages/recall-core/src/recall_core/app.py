@@ -28,17 +28,33 @@ if TYPE_CHECKING:
 class Recall:
     """Recall as one environment sees it: its home, its settings and its plugins."""
 
-    def __init__(self, environ: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        environ: Mapping[str, str] | None = None,
+        *,
+        folder: Path | None = None,
+        store: Path | None = None,
+        read_only: bool = False,
+    ) -> None:
+        """`folder` stands in for the current one, and `store` is a separate one that no hook reads."""
         self.environ: Mapping[str, str] = dict(os.environ if environ is None else environ)
         self.home = Home.locate(self.environ)
         self.log = Log(self.home)
         loaded = snapshot.load(self.home, self.environ)
+        self._folder, self._store, self.read_only = folder, store, read_only
+        if store:
+            self.home = self.home.for_store(store)
         self.settings = loaded.settings
         #: Settings that were passed over because they are invalid.
         self.problems = loaded.problems
         self._installed = loaded.plugins
         self._plugin_sets: dict[tuple[frozenset[str], bool], Plugins] = {}
         self.plugins = self.plugins_under(self.settings)
+
+    def reopened(self, *, read_only: bool = False) -> Recall:
+        """With the settings as they now are."""
+        read_only = read_only or self.read_only
+        return Recall(self.environ, folder=self._folder, store=self._store, read_only=read_only)
 
     def plugins_under(self, settings: Settings) -> Plugins:
         """Kept, since a worker asks for each journal entry."""
@@ -70,13 +86,11 @@ class Recall:
 
     @cached_property
     def tools(self) -> Mapping[str, Tool]:
-        found: dict[str, Tool] = {}
-        for plugin, tools in self.plugins.ask_for_many("register_tools", Tool):
-            for tool in tools:
-                with self.plugins.isolated(plugin, "register_tools"):
-                    if found.setdefault(tool.name, tool) is not tool:
-                        raise RecallError(f"the tool name {tool.name} is taken")
-        return found
+        return self._tools_from("register_tools")
+
+    @cached_property
+    def context_tools(self) -> Mapping[str, Tool]:
+        return self._tools_from("register_context_tools")
 
     @property
     def agent(self) -> Runtime | None:
@@ -94,7 +108,7 @@ class Recall:
     def project(self, folder: str | Path | None = None) -> Project:
         """The project of a folder, by default the current one."""
         try:
-            return locate(folder or os.getcwd(), self.settings.project_id)
+            return locate(folder or self._folder or os.getcwd(), self.settings.project_id)
         except FileNotFoundError:
             raise RecallError("The current folder no longer exists. Change to one that does.") from None
 
@@ -111,6 +125,8 @@ class Recall:
         """A transaction: all of the block's writes are committed, or none. Never use it in a hook."""
         from recall_core.store.opening import transaction
 
+        if self.read_only:
+            raise RecallError("This would change the store, which was opened read-only. Nothing was changed.")
         return transaction(self.home, self.plugins)
 
     def remember(self, draft: Draft, project: Project | None = None) -> Remembered:
@@ -125,6 +141,15 @@ class Recall:
             )
         with self.write() as transaction:
             return remember(transaction, draft, project or self.project(), self.settings)
+
+    def _tools_from(self, hook: str) -> Mapping[str, Tool]:
+        found: dict[str, Tool] = {}
+        for plugin, tools in self.plugins.ask_for_many(hook, Tool):
+            for tool in tools:
+                with self.plugins.isolated(plugin, hook):
+                    if found.setdefault(tool.name, tool) is not tool:
+                        raise RecallError(f"the tool name {tool.name} is taken")
+        return found
 
     def _sign_of(self, runtime: Runtime) -> str | None:
         return next((name for name in runtime.agent_variables if self.environ.get(name)), None)

@@ -9,7 +9,7 @@ def claim_if_waiting(recall: Recall, project: Project) -> Project:
     with recall.read() as store:
         stored = projects.find(store, project)
         is_due = stored and project.root != stored.root and projects.is_waiting(store, stored)
-    if is_due:
+    if is_due and not recall.read_only:
         with recall.write() as transaction:
             projects.register(transaction, project)
     return project

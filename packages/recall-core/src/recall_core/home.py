@@ -27,6 +27,8 @@ class Home:
         # The path alone decides the store, so no environment can pair a journal with another one.
         self.database = (path.parent if path.name == _BESIDE_THE_STORE else path) / "recall.db"
         self.config = path / "config.toml"
+        #: For what can be worked out again, such as a plugin's index of a repository.
+        self.cache = path / "cache"
 
     @classmethod
     def locate(cls, environ: Mapping[str, str]) -> Home:
@@ -37,6 +39,14 @@ class Home:
         # A relative path starts at the user's folder: from a hook's, it would litter a repository.
         named = usual.parent / f"{environ[variable]}/".removeprefix("~/")
         return cls(named if variable == "RECALL_HOME" or named == usual else named / _BESIDE_THE_STORE)
+
+    def for_store(self, database: Path) -> Home:
+        """For a separate store: settings and caches are shared, and backups and the journal are not."""
+        from recall_core.text import checksum
+
+        home = Home(self.path / "stores" / checksum(str(database)))
+        home.database, home.config, home.cache = database, self.config, self.cache
+        return home
 
     @property
     def journal(self) -> Path:

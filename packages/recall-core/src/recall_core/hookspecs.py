@@ -134,12 +134,20 @@ def register_settings() -> Sequence[Setting] | None:
 
 @hookspec
 def register_commands() -> Typer | None:
-    """For the CLI: the app's commands and groups join `recall`'s. A name already taken is refused."""
+    """For the CLI: the app's commands and groups join `recall`'s.
+
+    Groups of one name are merged, unless it is another adapter's. Any other name already taken is refused.
+    """
 
 
 @hookspec
 def register_tools() -> Sequence[Tool] | None:
     """For the MCP server and hosts' native tools: tools for the agent. A name already taken is refused."""
+
+
+@hookspec
+def register_context_tools() -> Sequence[Tool] | None:
+    """For `recall mcp server`: tools that only read. Their `Recall` handle refuses to write the store."""
 
 
 @hookspec

@@ -25,10 +25,8 @@ def schema_of(tool: Tool) -> dict[str, Any]:
     return _arguments_model(tool).model_json_schema()
 
 
-def call(environ: Mapping[str, str], tool: Tool, arguments: Mapping[str, Any]) -> str:
+def call(recall: Recall, tool: Tool, arguments: Mapping[str, Any]) -> str:
     """The result as JSON text. Raises `RecallError` with what the agent should be told."""
-    # A handle for each call: calls run in threads, and settings change while a server runs.
-    recall = Recall(environ)
     try:
         checked = _arguments_model(tool).model_validate(arguments)
     except ValidationError as error:

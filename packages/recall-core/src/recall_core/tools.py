@@ -15,6 +15,8 @@ class Tool(Record):
     """
 
     function: Callable[..., Mapping[str, Any]]
+    #: In place of the function's name, which cannot hold a dot.
+    alias: str | None = None
     read_only: bool = False
     #: It can remove or overwrite something.
     destructive: bool = False
@@ -22,7 +24,7 @@ class Tool(Record):
 
     @property
     def name(self) -> str:
-        return self.function.__name__
+        return self.alias or self.function.__name__
 
     @property
     def description(self) -> str:

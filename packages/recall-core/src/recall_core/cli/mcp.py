@@ -9,6 +9,7 @@ from recall_core import clock, console
 from recall_core.app import Recall
 from recall_core.console import SETUP_PANEL, DryRunFlag, JsonFlag, opened
 from recall_core.errors import RecallError
+from recall_core.scope import Scope, scoped
 from recall_core.text import counted
 
 if TYPE_CHECKING:
@@ -32,6 +33,19 @@ def start(ctx: typer.Context) -> None:
         from recall_core.mcp_server.server import build_server
 
         build_server(opened(ctx)).run()
+
+
+@mcp.command("server")
+@scoped
+def serve_context(scope: Scope) -> None:
+    """Serve facts, the code graph and handoffs over MCP, with no tool that writes. A client runs this."""
+    from recall_core.mcp_server.register import registered
+
+    recall = scope.recall.reopened(read_only=True)
+    with registered(recall):
+        from recall_core.mcp_server.server import build_context_server
+
+        build_context_server(recall).run()
 
 
 @mcp.command("test")

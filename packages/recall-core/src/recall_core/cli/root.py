@@ -1,6 +1,7 @@
 """The command tree: core's own commands, then each plugin's."""
 
-from typing import Annotated, cast
+from collections.abc import MutableMapping
+from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperGroup
@@ -39,10 +40,21 @@ def build(recall: Recall) -> TyperGroup:
     for plugin, commands in recall.plugins.ask("register_commands", typer.Typer):
         with recall.plugins.isolated(plugin, "register_commands"):
             for name, command in get_group(commands).commands.items():
-                if adapters.get(name, plugin) != plugin or tree.setdefault(name, command) is not command:
-                    recall.plugins.fail(plugin, "register_commands", f"the command name {name} is taken")
+                refused = [name] if adapters.get(name, plugin) != plugin else _join(tree, name, command)
+                for taken in refused:
+                    recall.plugins.fail(plugin, "register_commands", f"the command name {taken} is taken")
     root.commands = dict(sorted(tree.items(), key=lambda item: _panel_order(item[1])))
     return root
+
+
+def _join(tree: MutableMapping[str, Any], name: str, command: object) -> list[str]:
+    """Returns the names that were taken."""
+    there = tree.setdefault(name, command)
+    if there is command:
+        return []
+    if not (isinstance(there, TyperGroup) and isinstance(command, TyperGroup)):
+        return [name]
+    return [f"{name} {taken}" for item in command.commands.items() for taken in _join(there.commands, *item)]
 
 
 def _panel_order(command: object) -> str:

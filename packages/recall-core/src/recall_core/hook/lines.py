@@ -109,7 +109,7 @@ class LineServer:
         environ = dict(recall.environ)
         if variable := recall.runtime(self._handler.runtime).session_variable:
             environ[variable] = request.text("session")
-        return {"text": tool_calling.call(environ, recall.tools[name], request.table("arguments"))}
+        return {"text": tool_calling.call(Recall(environ), recall.tools[name], request.table("arguments"))}
 
     def _run(self, request: Payload, work: Callable[[Payload], Answer]) -> None:
         try:

@@ -66,6 +66,13 @@ class Transaction(Store):
         )
         return updated
 
+    def reconsider(self, memory: Memory, reason: str) -> Memory:
+        """Take a memory that is not the user's own out of force, and back to review."""
+        if memory.origin == "user" or memory.state != "active":
+            return memory
+        changes = {"state": "proposed", "doubt": reason, "approved_at": None, "valid_until": clock.now()}
+        return self.update(memory, "reconsidered", memory.origin, **changes)
+
     def overwrite(self, memory: Memory, history: list[Change]) -> None:
         seq = self._number("SELECT seq FROM memories WHERE id = ?", [memory.id])
         self.db.table("memories").update(seq, _row(memory))

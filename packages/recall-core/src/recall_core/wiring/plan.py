@@ -41,7 +41,7 @@ class Plan(Record):
 def plan_setup(edits: Sequence[Edit]) -> Plan:
     steps = _changing(map(_install, edits))
     # First, so that a setup that fails half way leaves nothing showing in `git status`.
-    steps[:0] = _changing(map(_install, _excludes(step for step in steps if step.before is None)))
+    steps[:0] = _changing(map(_install, _excludes(step.path for step in steps if step.before is None)))
     warnings = [
         f"{step.path} is tracked by git, so this change will show in `git status`."
         for step in steps
@@ -52,8 +52,15 @@ def plan_setup(edits: Sequence[Edit]) -> Plan:
 
 def plan_uninstall(home: Home, edits: Sequence[Edit]) -> Plan:
     removals = [_remove(home, edit) for edit in edits]
-    excludes = _excludes(step for step in removals if step.after is None and not _is_in_a_sibling(step.path))
+    excludes = _excludes(
+        step.path for step in removals if step.after is None and not _is_in_a_sibling(step.path)
+    )
     return Plan(steps=_changing([*removals, *(_remove(home, edit) for edit in excludes)]), is_setup=False)
+
+
+def exclude_from_git(home: Home, paths: Iterable[Path]) -> None:
+    """For files that are written by other means."""
+    apply(home, Plan(steps=_changing(map(_install, _excludes(paths))), is_setup=True))
 
 
 def apply(home: Home, plan: Plan) -> None:
@@ -144,14 +151,12 @@ def _write(step: Step) -> None:
     write_atomically(step.path, step.after, mode=mode, durable=True)
 
 
-def _excludes(steps: Iterable[Step]) -> list[Edit]:
+def _excludes(files: Iterable[Path]) -> list[Edit]:
     by_repository: dict[str, list[str]] = defaultdict(list)
-    for step in steps:
-        project = locate(step.path.parent)
+    for file in files:
+        project = locate(file.parent)
         if project.git_dir:
-            by_repository[project.git_dir].append(
-                Path(os.path.relpath(step.path, project.worktree)).as_posix()
-            )
+            by_repository[project.git_dir].append(Path(os.path.relpath(file, project.worktree)).as_posix())
     return [GitExclude(Path(git_dir, "info", "exclude"), paths) for git_dir, paths in by_repository.items()]
 
 

@@ -1,0 +1,113 @@
+"""Commands that take `--root`, `--sqlite`, `--read-only` and `--format`."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from recall_core import console
+from recall_core.app import Recall
+from recall_core.claiming import claim_if_waiting
+from recall_core.errors import RecallError
+from recall_core.project import Project
+from recall_core.records import Record
+
+_SQLITE_HEADER = b"SQLite format 3\0"
+
+
+class Scope(Record):
+    """What such a command works on, and how it answers."""
+
+    recall: Recall
+    project: Project
+    as_json: bool
+
+    def report(self, data: object, summary: Iterable[str]) -> None:
+        """Print `data` as JSON, or else the lines of `summary`, with control characters made visible."""
+        if self.as_json:
+            console.print_json(data)
+            return
+        for line in summary:
+            console.say(line)
+
+    def warn(self, line: str) -> None:
+        console.warn(line)
+
+
+def scoped(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command those options. Its first parameter receives the `Scope`."""
+
+    def run(
+        *,
+        ctx: typer.Context,
+        root: Annotated[Path | None, typer.Option(help="A folder of the repository.")] = None,
+        sqlite: Annotated[
+            Path | None, typer.Option(help="A separate store, which hooks do not read.")
+        ] = None,
+        read_only: Annotated[bool, typer.Option("--read-only", help="Refuse to change anything.")] = False,
+        format: Annotated[Literal["summary", "json"], typer.Option(help="How to print.")] = "summary",
+        as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+        **own: Any,
+    ) -> None:
+        usual = console.opened(ctx)
+        folder = _folder(root) if root else None
+        store = _separate_store(usual, sqlite, folder) if sqlite else None
+        recall = Recall(usual.environ, folder=folder, store=store, read_only=read_only)
+        recall.log.is_echoed = usual.log.is_echoed
+        is_new = store and not store.exists()
+        try:
+            project = claim_if_waiting(recall, recall.project())
+            command(Scope(recall=recall, project=project, as_json=as_json or format == "json"), **own)
+        finally:
+            if store and is_new and store.exists():
+                _keep_out_of_git(usual, store)
+
+    own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
+    ctx, *shared, _ = inspect.signature(run).parameters.values()
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (ctx, *own, *shared)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    run.__name__, run.__doc__ = command.__name__, command.__doc__  # typer would see through `wraps`
+    return run
+
+
+def _folder(root: Path) -> Path:
+    if not root.is_dir():
+        raise RecallError(f"--root {root} is not a folder.")
+    return root.resolve()
+
+
+def _separate_store(usual: Recall, given: Path, folder: Path | None) -> Path | None:
+    """A relative path starts at `--root`."""
+    path = Path(os.path.realpath((folder or Path()) / given.expanduser()))
+    if path == Path(os.path.realpath(usual.home.database)):
+        return None
+    if path.exists() and not _is_ours(path):
+        raise RecallError(f"{path} is not a store of Recall's, so it was left alone. Name a new file.")
+    console.warn(f"{path} is a separate store. Hooks do not read it; leave out --sqlite to use theirs.")
+    return path
+
+
+def _is_ours(path: Path) -> bool:
+    from recall_core.store.reader import connect_read_only
+
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        if (start := file.read(len(_SQLITE_HEADER))) != _SQLITE_HEADER:
+            return not start
+    connection, _ = connect_read_only(path, wait_seconds=5)
+    try:
+        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+    finally:
+        connection.close()
+    return not tables or {"memories", "project_aliases"} <= tables
+
+
+def _keep_out_of_git(recall: Recall, store: Path) -> None:
+    from recall_core.wiring.plan import exclude_from_git
+
+    exclude_from_git(recall.home, [Path(f"{store}{ending}") for ending in ("", "-wal", "-shm")])

@@ -1,0 +1,1 @@
+"""Handing work to the next agent."""
