@@ -1,0 +1,1 @@
+"""Linked Markdown pages about the repository."""
