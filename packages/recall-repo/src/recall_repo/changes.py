@@ -1,0 +1,67 @@
+"""Git's changed files, asked for in a way that runs nothing that the repository names."""
+
+import os
+import subprocess
+
+from recall_core import Project, RecallError
+
+_TIMEOUT_SECONDS = 60
+_KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+
+
+def changed_files(project: Project) -> list[str]:
+    """Staged, unstaged, untracked and deleted paths, relative to the worktree. None outside git.
+
+    A rename is a deletion and an addition.
+    """
+    if not project.git_dir:
+        return []
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
+    listing = run_git(project, "status", *options, settings=_without_filters(project))
+    return sorted({entry[3:].decode(errors="replace") for entry in listing.split(b"\0") if entry})
+
+
+def relative_path(project: Project, given: str) -> str:
+    """A path that someone typed, absolute or from the top of the worktree, as git would name it."""
+    if not given or "\0" in given:
+        raise RecallError("A changed file's path is empty or has a NUL in it.")
+    full = os.path.normpath(os.path.join(project.worktree, given))
+    for path in (full, os.path.realpath(full)):
+        if (relative := os.path.relpath(path, project.worktree)).split(os.sep)[0] != "..":
+            return os.fsencode(relative).decode(errors="replace").replace(os.sep, "/")
+    raise RecallError(f"{given[:200]} is outside {project.worktree}.")
+
+
+def run_git(project: Project, *arguments: str, settings: dict[str, str] | None = None) -> bytes:
+    """The output of a git command that only reads: no monitor, hook, fetch or write to the index."""
+    environ = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name in _KEPT_VARIABLES
+    }
+    overrides = {"core.fsmonitor": "", "core.hooksPath": os.devnull, **(settings or {})}
+    for number, (name, value) in enumerate(overrides.items()):
+        environ |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+    environ |= {"GIT_CONFIG_COUNT": str(len(overrides)), "GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": ""}
+    try:
+        done = subprocess.run(
+            ["git", "--no-pager", "-C", project.worktree, f"--work-tree={project.worktree}", *arguments],
+            env=environ,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise RecallError(f"Could not run git {arguments[0]}: {error}") from error
+    if done.returncode:
+        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise RecallError(f"git {arguments[0]} failed in {project.worktree}: {reason}")
+    return done.stdout
+
+
+def _without_filters(project: Project) -> dict[str, str]:
+    """To see whether a file has changed, git would pipe it through its filter, which is any command."""
+    names = os.fsdecode(run_git(project, "config", "--list", "--name-only", "-z")).split("\0")
+    filters = {name.rpartition(".")[0] for name in names if name.startswith("filter.")}
+    blank = {"clean": "", "smudge": "", "process": "", "required": "false"}
+    return {f"{each}.{key}": value for each in filters for key, value in blank.items()}
