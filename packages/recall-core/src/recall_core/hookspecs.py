@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from sqlite_utils import Migrations
     from typer import Typer
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from recall_core.checks import Check
     from recall_core.contexts import HookContext
     from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
+    from recall_core.hosts.installer import McpClient
     from recall_core.jobs import Job
     from recall_core.memory import Change, Memory, Rule
     from recall_core.project import Project
@@ -105,10 +108,11 @@ def on_job(job: Job, event: Event, context: JobContext) -> None:
 
 
 @hookspec
-def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
+def on_memory_changed(changes: Sequence[Change], transaction: Transaction, home_path: Path) -> None:
     """Just before a transaction that changed memories commits, in whichever process made it.
 
-    What the implementation writes commits with the changes. A memory that was erased is no longer there.
+    What the implementation writes commits with the changes. A memory that was erased is no longer there;
+    remove any copy of it that you keep under `home_path`, which is the `home.path` of a `Recall`.
     """
 
 
@@ -148,6 +152,14 @@ def register_tools() -> Sequence[Tool] | None:
 @hookspec
 def register_context_tools() -> Sequence[Tool] | None:
     """For `recall mcp server`: tools that only read. Their `Recall` handle refuses to write the store."""
+
+
+@hookspec
+def register_mcp_clients() -> Sequence[McpClient] | None:
+    """For `recall connect` and `recall mcp install`: clients that have no adapter.
+
+    Of two with one name, an adapter's host is kept, or else the first.
+    """
 
 
 @hookspec

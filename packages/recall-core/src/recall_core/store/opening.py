@@ -28,8 +28,9 @@ def transaction(home: Home, plugins: Plugins) -> Iterator[Transaction]:
         with _write_lock(db):
             yield current
             if current.changes:
+                changes = tuple(current.changes)
                 plugins.tell(
-                    "on_memory_changed", current, changes=tuple(current.changes), transaction=current
+                    "on_memory_changed", current, changes=changes, transaction=current, home_path=home.path
                 )
 
 
