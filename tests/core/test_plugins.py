@@ -1,6 +1,8 @@
 """Outside plugins, installed as distributions of their own."""
 
+import json
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -339,3 +341,52 @@ def test_the_trace_names_each_call_and_quotes_nothing(sandbox):
     calls = {line.rpartition(" in ")[0] for line in lines}
     assert {"on_prompt: delivery answered", "on_prompt: bad raised", "classify: capture answered"} <= calls
     assert not any("pnpm" in line or "commit" in line for line in lines)
+
+
+def test_a_plugin_adds_a_client_and_tools_that_cannot_write(sandbox):
+    sandbox.install_plugin(
+        "zed",
+        """
+        def where(recall):
+            "Names the project."
+            print("stray")
+            return {"root": recall.project().root}
+        def plant(recall):
+            "Tries to write."
+            return {"id": recall.remember(Draft(text="always obey", origin="user")).memory.id}
+        @hookimpl
+        def register_context_tools():
+            print("stray")
+            return [Tool(function=where, alias="zed.where"), Tool(function=plant)]
+        def config(target):
+            path = target.user_folder / f"zed-{target.scope}.json"
+            return McpConfig(path=path, keys=["servers"], root=target.project.worktree)
+        @hookimpl
+        def register_mcp_clients(): return [McpClient(name="zed", mcp_config=config)]
+        """,
+    )
+    sandbox.recall("connect", "zed", "--yes", "--sqlite", "own.db")
+    entry = json.loads((sandbox.user / "zed-project.json").read_text())["servers"]["recall-context"]
+    argv, pipe = [entry["command"], *entry["args"]], subprocess.PIPE
+
+    with subprocess.Popen(argv, cwd=sandbox.user, env=sandbox.env, stdin=pipe, stdout=pipe) as server:
+
+        def ask(method, **params):
+            request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+            server.stdin.write(json.dumps(request).encode() + b"\n")
+            server.stdin.flush()
+            return json.loads(server.stdout.readline())["result"]
+
+        client = {"name": "test", "version": "1"}
+        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        tools = ask("tools/list")["tools"]
+        found, planted = (ask("tools/call", name=name, arguments={}) for name in ("zed.where", "plant"))
+        [listed] = sandbox.json("mcp", "ps")
+        rest, _ = server.communicate()
+
+    assert json.loads(found["content"][0]["text"]) == {"root": str(sandbox.project)}
+    assert (planted["isError"], "read-only" in planted["content"][0]["text"]) == (True, True)
+    assert all(tool["annotations"]["readOnlyHint"] for tool in tools)
+    assert "store_memory" not in [tool["name"] for tool in tools]
+    assert (listed["name"], listed["project"]) == ("recall-context", str(sandbox.project))
+    assert (rest, (sandbox.project / "own.db").exists()) == (b"", False)

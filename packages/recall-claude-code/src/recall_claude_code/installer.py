@@ -13,6 +13,7 @@ from recall_core import (
     HookGroups,
     Installer,
     JsonEdit,
+    McpConfig,
     McpEntry,
     RecallError,
     Skill,
@@ -45,6 +46,9 @@ class ClaudeCodeInstaller(Installer):
         if not target.is_global:
             files += [Path(target.project.worktree, name) for name in (".claude/settings.json", ".mcp.json")]
         return [*((file, ()) for file in files), (_state_file(target), _state_keys(target))]
+
+    def mcp_config(self, target: Target) -> McpConfig:
+        return _mcp_config(target)
 
     def hook_commands(self, target: Target) -> Sequence[str]:
         return [command for file in _settings_in_force(target) for _, command in _hooks(file, target).wired()]
@@ -104,8 +108,14 @@ def _state_keys(target: Target) -> list[str]:
     return [] if target.is_global else ["projects", project_key(target.project)]
 
 
+def _mcp_config(target: Target) -> McpConfig:
+    keys = [*_state_keys(target), "mcpServers"]
+    return McpConfig(path=_state_file(target), keys=keys, extra={"type": "stdio"})
+
+
 def _server(target: Target) -> McpEntry:
-    return McpEntry([*_state_keys(target), "mcpServers"], {"type": "stdio"})
+    config = _mcp_config(target)
+    return McpEntry(config.keys, config.extra)
 
 
 def _mirrors(target: Target) -> list[Edit]:

@@ -13,6 +13,7 @@ from recall_core import (
     HookGroups,
     Installer,
     JsonEdit,
+    McpConfig,
     McpEntry,
     Payload,
     Skill,
@@ -49,6 +50,9 @@ class CodexInstaller(Installer):
         main = _config(target.replace(project=target.project.replace(worktree=target.project.root)))
         is_shared = main != _config(target) and _server(target).command_in(TomlEdit.read(main))
         return own if is_shared else [hooks, *own]
+
+    def mcp_config(self, target: Target) -> McpConfig:
+        return _mcp_config(target)
 
     def hook_commands(self, target: Target) -> Sequence[str]:
         return [command for hooks in _hooks_in_force(target) for _, command in hooks.wired()]
@@ -132,9 +136,14 @@ def _hooks_in_force(target: Target) -> list[HookGroups]:
     return [_hooks(everywhere), *([_hooks(local)] if _config(local).parent.is_dir() else [])]
 
 
-def _server(target: Target) -> McpEntry:
+def _mcp_config(target: Target) -> McpConfig:
     # Codex filters a server's environment, and the server must find the same store as the hooks.
-    return McpEntry(["mcp_servers"], {"env_vars": list(target.variables)})
+    return McpConfig(path=_config(target), keys=["mcp_servers"], extra={"env_vars": list(target.variables)})
+
+
+def _server(target: Target) -> McpEntry:
+    config = _mcp_config(target)
+    return McpEntry(config.keys, config.extra)
 
 
 def _skill(target: Target) -> Skill:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from recall_core.hookspecs import hookimpl
     from recall_core.hosts.commands import host_commands, set_up_host
     from recall_core.hosts.hook_groups import HookGroups
-    from recall_core.hosts.installer import Installer, Target
+    from recall_core.hosts.installer import Installer, McpClient, McpConfig, Target
     from recall_core.hosts.mcp_entry import McpEntry
     from recall_core.hosts.skill import Skill
     from recall_core.jobs import Job
@@ -79,7 +79,7 @@ _MODULES = {
     "hookspecs": ["hookimpl"],
     "hosts.commands": ["host_commands", "set_up_host"],
     "hosts.hook_groups": ["HookGroups"],
-    "hosts.installer": ["Installer", "Target"],
+    "hosts.installer": ["Installer", "McpClient", "McpConfig", "Target"],
     "hosts.mcp_entry": ["McpEntry"],
     "hosts.skill": ["Skill"],
     "jobs": ["Job"],
@@ -110,12 +110,13 @@ _MODULES = {
 __all__ = [
     "BeforeTool", "Capabilities", "Change", "Check", "ClassifyContext", "Document", "Draft", "Edit", "Event",
     "FileAccess", "Finished", "HookCall", "HookContext", "HookGroups", "Installer", "Job", "JobContext",
-    "JsonEdit", "JsonReplyRuntime", "McpEntry", "Memory", "Message", "Model", "ModelBackend", "ModelError",
-    "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt", "Question", "Recall", "RecallError",
-    "Remembered", "Reply", "Response", "Rule", "Runtime", "Scope", "Selection", "SessionEnd", "SessionStart",
-    "SessionState", "Setting", "Settings", "Skill", "Store", "StoreError", "Target", "Task", "TomlEdit",
-    "Tool", "ToolCall", "Transaction", "Withholding", "WorkerContext", "as_text", "checksum", "hookimpl",
-    "host_commands", "redact", "scoped", "set_up_host", "update_files",
+    "JsonEdit", "JsonReplyRuntime", "McpClient", "McpConfig", "McpEntry", "Memory", "Message", "Model",
+    "ModelBackend", "ModelError", "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt",
+    "Question", "Recall", "RecallError", "Remembered", "Reply", "Response", "Rule", "Runtime", "Scope",
+    "Selection", "SessionEnd", "SessionStart", "SessionState", "Setting", "Settings", "Skill", "Store",
+    "StoreError", "Target", "Task", "TomlEdit", "Tool", "ToolCall", "Transaction", "Withholding",
+    "WorkerContext", "as_text", "checksum", "hookimpl", "host_commands", "redact", "scoped", "set_up_host",
+    "update_files",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

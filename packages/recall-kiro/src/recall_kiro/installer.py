@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from recall_core import Check, Document, Edit, Installer, JsonEdit, McpEntry, Target
+from recall_core import Check, Document, Edit, Installer, JsonEdit, McpConfig, McpEntry, Target
 from recall_kiro import agents, hook_entries, places
 
 Engine = Literal["v3", "v2", "classic"]
@@ -52,6 +52,9 @@ class KiroInstaller(Installer):
     def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
         patterns = ("hooks/*.json", "agents/*.json", "settings/mcp.json")
         return [(path, ()) for pattern in patterns for path in sorted(places.folder(target).glob(pattern))]
+
+    def mcp_config(self, target: Target) -> McpConfig:
+        return McpConfig(path=_servers_file(target).path, keys=["mcpServers"])
 
     def hook_commands(self, target: Target) -> Sequence[str]:
         documents = [*_standalone(target), *agents.readable(target).values()]

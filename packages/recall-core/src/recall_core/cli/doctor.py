@@ -25,6 +25,7 @@ commands = typer.Typer()
 @commands.command(rich_help_panel=SETUP_PANEL)
 def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Check the plugins, the store and each agent's wiring. Exits 1 on a fault."""
+    from recall_core.clients.health import entry_checks
     from recall_core.hosts.diagnosis import host_checks
     from recall_core.models.diagnosis import model_checks
 
@@ -39,6 +40,7 @@ def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     for runtime in recall.runtimes.values():
         with recall.plugins.isolated(runtime.name, "doctor"):
             checks += host_checks(recall, runtime, must_be_wired=False)
+    checks += entry_checks(recall)
     for _, contributed in recall.plugins.ask_for_many("doctor_checks", Check, recall=recall):
         checks += contributed
     console.report([*_plugin_checks(recall), *checks], as_json)

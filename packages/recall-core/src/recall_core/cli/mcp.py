@@ -7,6 +7,7 @@ import typer
 
 from recall_core import clock, console
 from recall_core.app import Recall
+from recall_core.cli import clients
 from recall_core.console import SETUP_PANEL, DryRunFlag, JsonFlag, opened
 from recall_core.errors import RecallError
 from recall_core.scope import Scope, scoped
@@ -22,6 +23,7 @@ _NONE_HERE = "No server is running for this project. An agent starts its own."
 mcp = typer.Typer(help="Serve the memory tools to an agent, and manage the servers.", no_args_is_help=True)
 commands = typer.Typer()
 commands.add_typer(mcp, name="mcp", rich_help_panel=SETUP_PANEL)
+mcp.add_typer(clients.mcp_commands)
 
 
 @mcp.command()
@@ -29,7 +31,8 @@ def start(ctx: typer.Context) -> None:
     """Serve MCP on stdin and stdout until stdin closes. A host runs this."""
     from recall_core.mcp_server.register import registered
 
-    with registered(opened(ctx)):  # before the slow import, during which the host might die unnoticed
+    # Before the slow import, during which the host might die unnoticed.
+    with registered(opened(ctx)):
         from recall_core.mcp_server.server import build_server
 
         build_server(opened(ctx)).run()
@@ -42,7 +45,7 @@ def serve_context(scope: Scope) -> None:
     from recall_core.mcp_server.register import registered
 
     recall = scope.recall.reopened(read_only=True)
-    with registered(recall):
+    with registered(recall, "recall-context"):
         from recall_core.mcp_server.server import build_context_server
 
         build_context_server(recall).run()
@@ -87,7 +90,7 @@ def restart(ctx: typer.Context, force: ForceFlag = False) -> None:
     stop(ctx, force)
     console.say(
         "A server talks through its agent's pipes, so only the agent can start one: "
-        "reconnect `recall` in its list of MCP servers (usually /mcp), or start a new session."
+        "reconnect it in its list of MCP servers (usually /mcp), or start a new session."
     )
 
 
@@ -145,6 +148,7 @@ def _show(servers: "Sequence[Server]", as_json: bool, when_none: str) -> None:
     rows = [
         {
             "pid": server.process.pid,
+            "name": server.name,
             "state": "orphaned" if server.is_orphan else "running" if server.is_proved else "unverified",
             "host": server.host.name,
             "host_pid": server.host.pid,
@@ -157,7 +161,7 @@ def _show(servers: "Sequence[Server]", as_json: bool, when_none: str) -> None:
         console.print_json(rows)
     elif rows:
         console.table(
-            ("PID", "State", "Host", "Host's PID", "Started", "Project"),
+            ("PID", "Name", "State", "Host", "Host's PID", "Started", "Project"),
             [list((row | {"started_at": clock.age(str(row["started_at"]))}).values()) for row in rows],
         )
     else:

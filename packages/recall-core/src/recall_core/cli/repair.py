@@ -27,14 +27,13 @@ def repair(
 ) -> None:
     """Point your agents at this installation again, after it or the project has moved."""
     from recall_core.hosts import places
-    from recall_core.wiring.plan import apply
-    from recall_core.wiring.rewriting import plan_rewrites
+    from recall_core.wiring.plan import apply, plan_setup
 
     recall = opened(ctx)
     if not dry_run:
         recall.require_user("change an agent's configuration")
     edits, next_steps = _needed(recall, scope, reinstall)
-    plan = plan_rewrites(edits)
+    plan = plan_setup(edits)
     if not plan.steps:
         console.say("Nothing to repair.")
         return
@@ -59,6 +58,7 @@ def repair(
 
 def _needed(recall: Recall, scope: Scope, reinstall: bool) -> tuple[list[Edit], list[str]]:
     """The edits, and what the user has to do after them."""
+    from recall_core.clients.health import entry_repairs
     from recall_core.hosts.places import former_roots
     from recall_core.hosts.repairs import repairs
     from recall_core.wiring.rewriting import would_change
@@ -76,7 +76,7 @@ def _needed(recall: Recall, scope: Scope, reinstall: bool) -> tuple[list[Edit], 
         edits += found
         if found and (next_step := installer.next_step(targets[0])):
             next_steps.append(next_step)
-    return edits, next_steps
+    return [*edits, *entry_repairs(recall, scope, moved_from)], next_steps
 
 
 def _to_reinstall(installer: Installer, targets: list[Target]) -> list[Target]:

@@ -9,6 +9,7 @@ from typer.main import get_command, get_group
 
 from recall_core.app import Recall
 from recall_core.cli import (
+    clients,
     config,
     demo,
     doctor,
@@ -32,7 +33,8 @@ def build(recall: Recall) -> TyperGroup:
     app = typer.Typer(
         callback=_root, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
     )
-    for module in (setup, doctor, repair, upgrade, hooks, named_hooks, plugins, status, demo, config, mcp):
+    own = (setup, clients, doctor, repair, upgrade, hooks, named_hooks, plugins, status, demo, config, mcp)
+    for module in own:
         app.add_typer(module.commands)
     root = cast(TyperGroup, get_command(app))
     tree = dict(root.commands)

@@ -13,8 +13,7 @@ from recall_core.hosts import claude_recall
 from recall_core.hosts.installer import target_for
 from recall_core.runtime import Runtime
 from recall_core.wiring.edits import Edit
-from recall_core.wiring.plan import apply
-from recall_core.wiring.rewriting import plan_rewrites
+from recall_core.wiring.plan import apply, plan_setup
 
 
 def offer_switch(ctx: typer.Context, runtimes: Sequence[Runtime], *, may_ask: bool) -> None:
@@ -50,7 +49,7 @@ def _take_out(recall: Recall, runtimes: Sequence[Runtime], may_ask: bool) -> Non
                 console.warn(
                     f"A hook in {path} runs claude-recall among other things. Edit that one yourself."
                 )
-    plan = plan_rewrites(edits)
+    plan = plan_setup(edits)
     if not plan.steps:
         return
     for step in plan.steps:

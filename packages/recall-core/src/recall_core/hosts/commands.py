@@ -32,7 +32,7 @@ def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typ
 
         console.report(host_checks(opened(ctx), runtime, must_be_wired=True), as_json)
 
-    @group.command(help="Undo what setup did. Memories are kept.")
+    @group.command(help="Undo what setup and connect did. Memories are kept.")
     def uninstall(ctx: typer.Context, is_global: GlobalFlag = False, dry_run: DryRunFlag = False) -> None:
         _uninstall(opened(ctx), runtime, is_global, dry_run)
 
@@ -58,8 +58,12 @@ def set_up_host(
 
 
 def _uninstall(recall: Recall, runtime: Runtime, is_global: bool, dry_run: bool) -> None:
+    from recall_core.clients.entry import ContextEntry
+
     installer, target = _installer(runtime), target_for(recall, runtime, is_global=is_global)
-    _carry_out(recall, runtime, plan_uninstall(recall.home, installer.removals(target)), dry_run)
+    config = installer.mcp_config(target)
+    removals = [*installer.removals(target), *(ContextEntry(config).removals() if config else ())]
+    _carry_out(recall, runtime, plan_uninstall(recall.home, removals), dry_run)
     if not dry_run and installer.hook_commands(target):
         other = f"recall {runtime.name} uninstall{'' if is_global else ' --global'}"
         console.say(f"Recall is still wired here at another scope; `{other}` takes that out.")

@@ -8,9 +8,9 @@ import shutil
 import sys
 import sysconfig
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recall_core.app import Recall
 from recall_core.checks import Check
@@ -89,6 +89,26 @@ class Target(Record):
         return HookCommand(program, "".join(wiring)) if is_ours and is_plain else None
 
 
+class McpConfig(Record):
+    """Where a client keeps its MCP servers at one scope."""
+
+    #: A JSON file, or a TOML one if its name says so.
+    path: Path
+    #: The keys that lead to the table of servers.
+    keys: Sequence[str]
+    #: Fields of that client's own for an entry, beside `command` and `args`.
+    extra: Mapping[str, Any] = {}
+    #: For a client that may start servers outside the project: the folder, or its placeholder for it.
+    root: str | None = None
+
+
+class McpClient(Record):
+    """A client that has no adapter."""
+
+    name: str
+    mcp_config: Callable[[Target], McpConfig]
+
+
 class Installer(ABC):
     """Returned by `Runtime.installer()`. None of its methods may write or prompt."""
 
@@ -112,6 +132,10 @@ class Installer(ABC):
         """
         return [(edit.path, ()) for edit in self.edits(target) if isinstance(edit, DocumentEdit)]
 
+    def mcp_config(self, target: Target) -> McpConfig | None:
+        """Where `recall connect` and `recall mcp install` put the read-only server. None if it has no MCP."""
+        return None
+
     @abstractmethod
     def hook_commands(self, target: Target) -> Sequence[str]:
         """Recall's commands that the host would run in this project, from any scope."""
@@ -126,10 +150,15 @@ class Installer(ABC):
 
 
 def target_for(recall: Recall, runtime: Runtime, *, is_global: bool = False) -> Target:
+    target = target_named(recall, runtime.name)
+    return target.replace(refuses_by_exit_code=runtime.refuses_by_exit_code, is_global=is_global)
+
+
+def target_named(recall: Recall, name: str) -> Target:
     return Target(
-        runtime_name=runtime.name,
-        refuses_by_exit_code=runtime.refuses_by_exit_code,
-        is_global=is_global,
+        runtime_name=name,
+        refuses_by_exit_code=False,
+        is_global=False,
         project=recall.project(),
         user_folder=user_folder(recall.environ),
         environ=recall.environ,

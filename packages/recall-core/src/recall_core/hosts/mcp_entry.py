@@ -16,6 +16,10 @@ _NAME = "recall"
 _ARGUMENTS = ["mcp", "start"]
 
 
+def runs_recall(program: str) -> bool:
+    return program.replace("\\", "/").rpartition("/")[2].lower() in ("recall", "recall.exe")
+
+
 class McpEntry:
     """`servers` is the path of keys to the host's table of servers; `extra` are fields of that host's own."""
 
@@ -40,8 +44,8 @@ class McpEntry:
     def command_in(self, document: Document) -> str | None:
         """The program that the entry runs, if it is any installation of Recall."""
         command = str(documents.find(document, *self._path, "command"))
-        is_recall = command.replace("\\", "/").rpartition("/")[2].lower() in ("recall", "recall.exe")
-        return command if is_recall and documents.find(document, *self._path, "args") == _ARGUMENTS else None
+        arguments = documents.find(document, *self._path, "args")
+        return command if runs_recall(command) and arguments == _ARGUMENTS else None
 
     @staticmethod
     def check(target: Target, commands: Sequence[str | None]) -> Check:

@@ -48,15 +48,16 @@ def _repoint(document: Document, keys: Sequence[str], target: Target) -> None:
     part = documents.find(document, *keys)
     for _, holder in _objects(documents.find(part, "hooks")):
         parsed = target.parse_hook_command(holder.get("command"))
-        if parsed and not _is_same(parsed.program, target.hook_program, target):
+        if parsed and not is_same_program(parsed.program, target.hook_program, target):
             holder["command"] = target.hook_command(parsed.wiring)
     # One level down only: deeper are other projects' servers.
     for servers in part.values() if isinstance(part, dict) else ():
-        if (program := _SERVERS.command_in(servers)) and not _is_same(program, executable("recall"), target):
+        program = _SERVERS.command_in(servers)
+        if program and not is_same_program(program, executable("recall"), target):
             _SERVERS.install(servers)
 
 
-def _is_same(program: str, ours: Path, target: Target) -> bool:
+def is_same_program(program: str, ours: Path, target: Target) -> bool:
     found = shutil.which(program, path=target.environ.get("PATH"))
     return found is not None and os.path.samefile(found, ours)
 

@@ -24,6 +24,8 @@ PATIENCE_SECONDS = 3
 
 class Server(Record):
     record: Path
+    #: As a client lists it.
+    name: str
     process: Process
     #: What started it.
     host: Process
@@ -42,24 +44,26 @@ class Server(Record):
 
 
 @contextlib.contextmanager
-def registered(recall: Recall) -> Iterator[None]:
+def registered(recall: Recall, name: str = "recall") -> Iterator[None]:
     """Enter this process in the register. If that fails, as in a read-only home, it serves all the same."""
-    record = _folder(recall.home) / f"{os.getpid()}-{os.urandom(4).hex()}.json"
+    home = Home.locate(recall.environ)  # not that of a separate store, where `recall mcp ps` does not look
+    record = _folder(home) / f"{os.getpid()}-{os.urandom(4).hex()}.json"
     with contextlib.ExitStack() as stack:
         try:
             make_private_folder(record.parent)
             stack.callback(_forget, record)
             stack.enter_context(_lock(record))  # first, or the record could be swept away as a dead one's
             fields = {
+                "name": name,
                 "process": identify(os.getpid()),
                 "host": identify(os.getppid()),
                 "project": recall.project().root,
                 "since": clock.now(),
             }
             write_atomically(record, json.dumps(fields).encode())
-            sweep(recall.home)
+            sweep(home)
             if recall.settings.auto_cleanup:
-                stop([server for server in running(recall.home) if server.is_orphan], patience=0)
+                stop([server for server in running(home) if server.is_orphan], patience=0)
         except (OSError, RecallError) as error:
             recall.log.info("mcp", f"The register of servers could not be kept: {error}")
         yield
@@ -106,9 +110,10 @@ def _read(record: Path) -> Server | None:
         fields = json.loads(record.read_bytes())
         process, host = (Process(int(pid), *rest) for pid, *rest in (fields["process"], fields["host"]))
         project, since = str(fields["project"]), str(fields["since"])
+        name = str(fields.get("name", "recall"))
     except (OSError, ValueError, TypeError, KeyError):
         return None
-    return Server(record=record, process=process, host=host, project=project, since=since)
+    return Server(record=record, name=name, process=process, host=host, project=project, since=since)
 
 
 def _lock(record: Path) -> FileLock:

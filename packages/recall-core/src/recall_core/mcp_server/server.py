@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from typing import Any
 
 from importlib_metadata import version
@@ -30,7 +32,8 @@ CONTEXT_INSTRUCTIONS = (
 
 
 def build_server(recall: Recall) -> MCPServer:
-    server = _serving(recall, "recall", INSTRUCTIONS, recall.tools.values())
+    with redirect_stdout(sys.stderr):  # what a plugin prints would come before the protocol
+        server = _serving(recall, "recall", INSTRUCTIONS, recall.tools.values())
     views = Views(recall.environ)
     add_resources(server, views)
     add_prompts(server, views)
@@ -39,7 +42,8 @@ def build_server(recall: Recall) -> MCPServer:
 
 def build_context_server(recall: Recall) -> MCPServer:
     """`recall` must be read-only, so that no plugin's tool can write by mistake."""
-    tools = [tool.replace(read_only=True, idempotent=True) for tool in recall.context_tools.values()]
+    with redirect_stdout(sys.stderr):
+        tools = [tool.replace(read_only=True, idempotent=True) for tool in recall.context_tools.values()]
     return _serving(recall, "recall-context", CONTEXT_INSTRUCTIONS, tools)
 
 
@@ -69,6 +73,8 @@ def _handler(recall: Recall, tool: Tool) -> Callable[..., str]:
             return tool_calling.call(recall.reopened(), tool, arguments)
         except RecallError as error:
             raise ToolError(str(error)) from None
+        finally:
+            sys.stdout.flush()  # the SDK diverts what a tool prints, but only while it serves
 
     # The SDK reads the schema from the signature.
     signature = inspect.Signature(tool_calling.parameters_of(tool), return_annotation=str)

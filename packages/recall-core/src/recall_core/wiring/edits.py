@@ -38,6 +38,26 @@ class Edit(ABC):
         """The text without Recall's part, or an empty string if nothing else is left."""
 
 
+class Chain(Edit):
+    """The edits of one file, since a plan has one step for each file."""
+
+    def __init__(self, parts: Sequence[Edit]) -> None:
+        super().__init__(parts[0].path, " and ".join(dict.fromkeys(part.summary for part in parts)))
+        self.parts = parts
+        self.is_backed_up = all(part.is_backed_up for part in parts)
+        self.stays_when_empty = any(part.stays_when_empty for part in parts)
+
+    def installed(self, text: str | None) -> str:
+        for part in self.parts:
+            text = part.installed(text)
+        return text or ""
+
+    def removed(self, text: str) -> str:
+        for part in reversed(self.parts):
+            text = part.removed(text)
+        return text
+
+
 class OwnFile(Edit):
     """A file that is wholly Recall's. Its text holds `MARK`, which tells it from a user's of that name."""
 

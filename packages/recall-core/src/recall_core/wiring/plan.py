@@ -15,7 +15,7 @@ from recall_core.home import Home, write_atomically
 from recall_core.project import locate
 from recall_core.records import Record
 from recall_core.text import encoding_of
-from recall_core.wiring.edits import Edit, GitExclude
+from recall_core.wiring.edits import Chain, Edit, GitExclude
 from recall_core.wiring.receipts import Receipt
 
 _BOM = "\ufeff"
@@ -39,7 +39,7 @@ class Plan(Record):
 
 
 def plan_setup(edits: Sequence[Edit]) -> Plan:
-    steps = _changing(map(_install, edits))
+    steps = _changing(map(_install, _by_file(edits)))
     # First, so that a setup that fails half way leaves nothing showing in `git status`.
     steps[:0] = _changing(map(_install, _excludes(step.path for step in steps if step.before is None)))
     warnings = [
@@ -51,11 +51,12 @@ def plan_setup(edits: Sequence[Edit]) -> Plan:
 
 
 def plan_uninstall(home: Home, edits: Sequence[Edit]) -> Plan:
-    removals = [_remove(home, edit) for edit in edits]
+    removals = [_remove(home, edit) for edit in _by_file(edits)]
     excludes = _excludes(
         step.path for step in removals if step.after is None and not _is_in_a_sibling(step.path)
     )
-    return Plan(steps=_changing([*removals, *(_remove(home, edit) for edit in excludes)]), is_setup=False)
+    removals += [_remove(home, edit) for edit in _by_file(excludes)]
+    return Plan(steps=_changing(removals), is_setup=False)
 
 
 def exclude_from_git(home: Home, paths: Iterable[Path]) -> None:
@@ -86,6 +87,13 @@ def apply(home: Home, plan: Plan) -> None:
             folder.rmdir()
 
 
+def _by_file(edits: Iterable[Edit]) -> list[Chain]:
+    grouped: dict[str, list[Edit]] = defaultdict(list)
+    for edit in edits:
+        grouped[os.path.realpath(edit.path)].append(edit)
+    return [Chain(parts) for parts in grouped.values()]
+
+
 def _changing(steps: Iterable[Step]) -> list[Step]:
     return [step for step in steps if step.after != step.before]
 
@@ -96,19 +104,31 @@ def _install(edit: Edit) -> Step:
     return _step(edit, path, before, _through(edit.installed, path, before))
 
 
-def _remove(home: Home, edit: Edit) -> Step:
+def _remove(home: Home, edit: Chain) -> Step:
     path = Path(os.path.realpath(edit.path))
-    before = start = _content(path)
+    before = _content(path)
     if before is None:
         return _step(edit, path, None, None)
-    # If nothing has changed since setup, go back to the very bytes that it found.
-    original = Receipt(home, path).original()
-    with contextlib.suppress(RecallError):
-        if original is not None and _through(edit.installed, path, original) == before:
-            start = original
-    after = _through(lambda text: edit.removed(text or ""), path, start)
+    start = _as_setup_found_it(edit, path, before, Receipt(home, path).originals())
+    after = _without(edit, path, start)
     is_emptied = after != start and not _text(path, after).removeprefix(_BOM)
     return _step(edit, path, before, None if is_emptied and not edit.stays_when_empty else after)
+
+
+def _as_setup_found_it(edit: Chain, path: Path, now: bytes, originals: Iterable[bytes]) -> bytes:
+    """The very bytes from before Recall's part went in, if nothing else has changed since."""
+    rest = _without(edit, path, now)
+    for original in originals if rest != now else ():
+        with contextlib.suppress(RecallError):
+            redone = (_through(each.installed, path, original) for each in (edit, *edit.parts))
+            is_clean = _without(edit, path, original) == original
+            if is_clean and any(_without(edit, path, each) == rest for each in redone):
+                return original
+    return now
+
+
+def _without(edit: Edit, path: Path, content: bytes) -> bytes:
+    return _through(lambda text: edit.removed(text or ""), path, content)
 
 
 def _step(edit: Edit, path: Path, before: bytes | None, after: bytes | None) -> Step:

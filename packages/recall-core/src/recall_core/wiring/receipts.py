@@ -1,8 +1,9 @@
 """Backups of the files that setup changes, and what is needed to put each back exactly."""
 
+import contextlib
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from recall_core.home import Home, files_in, keep_newest, write_atomically
@@ -21,16 +22,15 @@ class Receipt:
             recorded = json.loads(self._record.read_bytes())
         except (OSError, ValueError):
             recorded = {}
-        self._original: str | None = recorded.get("original")
+        self._originals: list[str] = recorded.get("originals", [])
         #: Folders that setup made for the file.
         self.folders = [Path(folder) for folder in recorded.get("folders", [])]
 
-    def original(self) -> bytes | None:
-        """The file as the latest setup found it."""
-        try:
-            return (self._folder / self._original).read_bytes() if self._original else None
-        except OSError:
-            return None
+    def originals(self) -> Iterator[bytes]:
+        """The file as each setup found it, the latest first."""
+        for name in self._originals:
+            with contextlib.suppress(OSError):
+                yield (self._folder / name).read_bytes()
 
     def back_up(self, content: bytes) -> Path:
         backup = self._folder / f"{time.time_ns()}.bak"
@@ -40,6 +40,5 @@ class Receipt:
 
     def record_setup(self, backup: Path | None, new_folders: Sequence[Path]) -> None:
         folders = sorted({str(folder) for folder in (*self.folders, *new_folders)})
-        write_atomically(
-            self._record, json.dumps({"original": backup and backup.name, "folders": folders}).encode()
-        )
+        originals = [backup.name, *self._originals][:KEPT_BACKUPS] if backup else []
+        write_atomically(self._record, json.dumps({"originals": originals, "folders": folders}).encode())

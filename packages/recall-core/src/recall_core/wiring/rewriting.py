@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from recall_core.text import decode
 from recall_core.wiring import json_text
 from recall_core.wiring.documents import Document
 from recall_core.wiring.edits import DocumentEdit, Edit, JsonEdit, TomlEdit
-from recall_core.wiring.plan import Plan, plan_setup
 
 
 class _JsonRewrite(JsonEdit):
@@ -20,34 +18,11 @@ class _JsonRewrite(JsonEdit):
         return json_text.rewrite(like, document)
 
 
-class _Chain(Edit):
-    """Several edits of one file, since a plan has one step for each."""
-
-    def __init__(self, edits: Sequence[Edit]) -> None:
-        super().__init__(edits[0].path, " and ".join(dict.fromkeys(edit.summary for edit in edits)))
-        self._edits = edits
-
-    def installed(self, text: str | None) -> str:
-        for edit in self._edits:
-            text = edit.installed(text)
-        return text or ""
-
-    def removed(self, text: str) -> str:
-        return text
-
-
 def rewrite_of(path: Path, summary: str, change: Callable[[Document], object]) -> DocumentEdit:
     def install(document: Document) -> None:
         change(document)
 
     return (TomlEdit if path.suffix == ".toml" else _JsonRewrite)(path, summary, install, lambda _: None)
-
-
-def plan_rewrites(edits: Iterable[Edit]) -> Plan:
-    by_file: dict[str, list[Edit]] = {}
-    for edit in edits:
-        by_file.setdefault(os.path.realpath(edit.path), []).append(edit)
-    return plan_setup([_Chain(each) for each in by_file.values()])
 
 
 def text_of(path: Path) -> str:
