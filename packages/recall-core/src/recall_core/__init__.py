@@ -51,6 +51,8 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
     from recall_core.text import checksum
     from recall_core.tools import Tool
+    from recall_core.transfer.markdown_reading import rules_in
+    from recall_core.trust import looks_planted
     from recall_core.wiring.documents import Document
     from recall_core.wiring.edits import Edit, JsonEdit, OwnFile, TomlEdit
     from recall_core.wiring.updating import update_files
@@ -100,6 +102,8 @@ _MODULES = {
     "store.writer": ["Transaction"],
     "text": ["checksum"],
     "tools": ["Tool"],
+    "transfer.markdown_reading": ["rules_in"],
+    "trust": ["looks_planted"],
     "wiring.documents": ["Document"],
     "wiring.edits": ["Edit", "JsonEdit", "OwnFile", "TomlEdit"],
     "wiring.updating": ["update_files"],
@@ -115,8 +119,8 @@ __all__ = [
     "Question", "Recall", "RecallError", "Remembered", "Reply", "Response", "Rule", "Runtime", "Scope",
     "Selection", "SessionEnd", "SessionStart", "SessionState", "Setting", "Settings", "Skill", "Store",
     "StoreError", "Target", "Task", "TomlEdit", "Tool", "ToolCall", "Transaction", "Withholding",
-    "WorkerContext", "as_text", "checksum", "hookimpl", "host_commands", "redact", "scoped", "set_up_host",
-    "update_files",
+    "WorkerContext", "as_text", "checksum", "hookimpl", "host_commands", "looks_planted", "redact",
+    "rules_in", "scoped", "set_up_host", "update_files",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

@@ -38,6 +38,11 @@ class Item(Record):
     left_out: str | None = None
 
 
+def rules_in(text: str) -> list[str]:
+    """What tells an agent how to behave, each with the heading or lead-in that it needs."""
+    return [item.text for item in items_in(text) if not item.left_out and is_rule(item.text)]
+
+
 def items_in(text: str) -> list[Item]:
     # What a reader cannot see must not be approved along with a rule.
     text = visible(_COLOUR.sub("", re.sub(r"\r+\n|\r", "\n", text)))
