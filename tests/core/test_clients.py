@@ -10,7 +10,10 @@ from recall_core import Recall, RecallError
 from recall_core.clients.health import entry_checks
 from recall_core.clients.known import client_named
 from recall_core.clients.planning import plan_for
+from recall_core.guards.own_home import reaches_recall
+from recall_core.home import Home
 from recall_core.hosts.commands import set_up_host
+from support.actions import shell
 from support.sandbox import BIN
 
 SECRET = "hunter-two"
@@ -164,3 +167,28 @@ def test_cursor_is_told_where_the_store_is(sandbox):
     sandbox.env["RECALL_HOME"] = str(sandbox.root / "elsewhere")
 
     assert planned(sandbox, "cursor").config.extra["env"] == {"RECALL_HOME": sandbox.env["RECALL_HOME"]}
+
+
+def test_an_agent_may_look_at_a_plan_or_the_facts_but_not_change_them(tmp_path):
+    stopped = [
+        "recall connect codex --yes",
+        "env -u CLAUDECODE recall --verbose disconnect --root . claude-code -y",
+        "recall mcp install --client cursor --apply --confirm 00",
+        "recall mcp uninstall --client cursor --yes",
+        "recall memory approve --all",
+        "recall memory reject 1a2b",
+        "recall memory remember --subject a --predicate b --object c",
+        "recall memory ingest --root .",
+    ]
+    passed = [
+        "recall connect codex --dry-run --format json",
+        "recall mcp uninstall --client cursor --dry-run",
+        "recall memory review --root . --format summary",
+        "recall graph trace --symbol connect",
+        "recall graph search --query setup",
+        "recall memory explain setup",
+        "recall handoff --step connect",
+        "recall handoff --objective setup",
+    ]
+
+    assert [line for line in stopped + passed if reaches_recall(shell(line), Home(tmp_path))] == stopped

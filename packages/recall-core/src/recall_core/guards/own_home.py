@@ -20,7 +20,7 @@ _CHANGING_COMMANDS = (
     ("project", "register|unregister|clean"),
     ("cleanup", "test-pollution"),
     ("connect|disconnect",),
-    ("mcp", "stop|restart|cleanup|install"),
+    ("mcp", "stop|restart|cleanup|install|uninstall"),
     ("memory", "approve|reject|remember|ingest"),
     ("hook", "run"),
     ("rules", "demote|promote|dedup"),
@@ -31,7 +31,7 @@ _CHANGING_COMMANDS = (
     ("guard", "set|add|reset"),
     ("*", "setup|uninstall"),
 )
-_READING = ("search", "classify")
+_READING = ("search", "classify", "handoff", "token-saver")
 
 
 def reaches_recall(action: Action, home: Home) -> str | None:
