@@ -86,13 +86,13 @@ def token_saver(
     changed: Changed = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> None:
-    """Compare a handoff and its required reads with pasting the files that it names."""
+    """Compare a handoff and its required reads with pasting the notes and the changed files."""
     from recall_repo.handoff.comparing import compare, summary_of
     from recall_repo.handoff.fitting import fitted
     from recall_repo.handoff.gathering import Request, gather
 
     whole = gather(scope.recall, scope.project, Request(objective, step, changed=changed or ()))
-    report = compare(scope.project, fitted(whole, budget))
+    report = compare(scope.project, whole, fitted(whole, budget))
     scope.report(report, summary_of(report))
 
 

@@ -9,45 +9,41 @@ from recall_repo.handoff.pack import Pack, Read, tokens_in
 from recall_repo.handoff.wording import line_of, prompt_of
 
 BASELINE = (
-    "Pasting the same objective, step, checkpoint, rules and facts, and the whole of each file that the "
-    "handoff names. What the handoff leaves out is in neither total. A token is four bytes."
+    "Pasting the objective, step and checkpoint, the rules and facts with no budget, and the whole of each "
+    "changed or otherwise required file. A token is four bytes."
 )
 
 
-def compare(project: Project, pack: Pack) -> dict[str, Any]:
-    required = {read.path for read in pack.required_reads}
-    changed = [file.path for file in pack.changed_files]
-    named = [files.examine(project.worktree, path) for path in {*changed, *pack.affected_files, *pack.tests}]
-    other_bytes = sum(file.bytes for file in named if isinstance(file, Read) and file.path not in required)
-    notes = [pack.objective, pack.step, *pack.checkpoint.values(), *map(line_of, [*pack.rules, *pack.facts])]
-    reads = tokens_in(sum(read.bytes for read in pack.required_reads))
-    handoff = {"prompt": _tokens_of(prompt_of(pack)), "required_reads": reads}
-    baseline = {
-        "notes": _tokens_of("\n".join(notes)),
-        "required_reads": reads,
-        "other_files": tokens_in(other_bytes),
-    }
+def compare(project: Project, whole: Pack, sent: Pack) -> dict[str, Any]:
+    # Also those that did not fit: not naming a changed file does not spare anyone from reading it.
+    reads = tokens_in(sum(read.bytes for read in whole.required_reads))
+    memories = map(line_of, [*whole.rules, *whole.facts])
+    notes = "\n".join([whole.objective, whole.step, *whole.checkpoint.values(), *memories])
+    handoff = {"prompt": _tokens_of(prompt_of(sent)), "required_reads": reads}
+    baseline = {"notes": _tokens_of(notes), "files": reads}
     saved = sum(baseline.values()) - sum(handoff.values())
+    optional = {*sent.affected_files, *sent.tests} - {read.path for read in whole.required_reads}
+    found = (files.examine(project.worktree, path) for path in optional)
     return {
         "result": "saving" if saved > 0 else "loss" if saved else "even",
         "saved_tokens": saved,
         "handoff": handoff | {"total": sum(handoff.values())},
-        "baseline": baseline | {"total": sum(baseline.values()), "description": BASELINE},
+        "baseline": {**baseline, "total": sum(baseline.values()), "description": BASELINE},
+        "optional_reads": tokens_in(sum(file.bytes for file in found if isinstance(file, Read))),
     }
 
 
 def summary_of(report: dict[str, Any]) -> Iterator[str]:
-    handoff, baseline, saved = report["handoff"], report["baseline"], report["saved_tokens"]
-    yield f"A {'saving' if saved > 0 else 'loss'} of {abs(saved):,} tokens." if saved else "No difference."
-    yield "Handoff: {total:,} = prompt {prompt:,} + required reads {required_reads:,}".format(**handoff)
-    yield (
-        "Baseline: {total:,} = notes {notes:,} + required reads {required_reads:,} "
-        "+ other files that it names {other_files:,}"
-    ).format(**baseline)
-    yield f"The baseline: {baseline['description']}"
-    if saved > 0:
-        overhead = baseline["other_files"] - saved
-        yield f"If the next agent opens those other files too, it is a loss of {overhead:,} tokens."
+    saved, optional = report["saved_tokens"], report["optional_reads"]
+    yield f"A {report['result']} of {abs(saved):,} tokens." if saved else "No difference."
+    yield "Handoff: {total:,} = prompt {prompt:,} + required reads {required_reads:,}".format(
+        **report["handoff"]
+    )
+    yield "Baseline: {total:,} = notes {notes:,} + files {files:,}. {description}".format(
+        **report["baseline"]
+    )
+    if optional:
+        yield f"In neither total: {optional:,} tokens of affected files and tests, which it only points to."
 
 
 def _tokens_of(text: str) -> int:

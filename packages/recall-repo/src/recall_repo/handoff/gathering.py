@@ -21,6 +21,8 @@ MAX_NAME_LENGTH = 100
 MAX_QUOTED_LENGTH = 200
 # No sensible budget has room for more, so the rest are only counted.
 MAX_ENTRIES = 500
+# A file that everything imports would otherwise fill the budget with names.
+MAX_POINTERS = 40
 SEARCH_HITS = 3
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 
@@ -114,7 +116,7 @@ def _add_files(pack: Pack, recall: Recall, project: Project, changed: list[str],
     covered, committed = set(impact.covered), git.committed_paths(project) if changed else set()
     ranked = sorted(changed, key=lambda path: (path not in committed, path not in covered))
     reads: list[Read | str] = []
-    for path in _first(pack, "changed_files", ranked):
+    for path in _first(pack, "changed_files", ranked, MAX_ENTRIES):
         reads.append(read := files.examine(project.worktree, path))
         is_there = os.path.lexists(Path(project.worktree, path))
         if path in committed:
@@ -131,12 +133,12 @@ def _add_files(pack: Pack, recall: Recall, project: Project, changed: list[str],
     reads = [*reversed(distinct.values()), *reads, *(files.examine(project.worktree, path) for path in hits)]
     pack.required_reads = list(dict.fromkeys(read for read in reads if isinstance(read, Read)))
     for section, names in {
-        "changed_symbols": _located(impact.changed_symbols),
-        "affected_symbols": _located(impact.affected_symbols),
+        "changed_symbols": _located(impact.changed_symbols, topic),
+        "affected_symbols": _located(impact.affected_symbols, topic),
         "affected_files": impact.affected_files,
         "tests": impact.tests,
     }.items():
-        setattr(pack, section, [redact(name) for name in _first(pack, section, names)])
+        setattr(pack, section, [redact(name) for name in _first(pack, section, names, MAX_POINTERS)])
 
 
 def _ask_graph(
@@ -162,11 +164,14 @@ def _named_in(text: str) -> list[str]:
     return list(dict.fromkeys(paths))[:MAX_ENTRIES]
 
 
-def _located(symbols: Iterable[Symbol]) -> list[str]:
-    return [f"{each.path}:{each.line} {each.name}" for each in symbols if each.name != "<module>"]
+def _located(symbols: Iterable[Symbol], topic: str) -> list[str]:
+    """Those that the topic names come first."""
+    words = set(re.findall(r"\w+", topic))
+    ranked = sorted(symbols, key=lambda each: words.isdisjoint(each.name.split(".")))
+    return [f"{each.path}:{each.line} {each.name}" for each in ranked if each.name != "<module>"]
 
 
-def _first(pack: Pack, section: str, entries: list[str]) -> list[str]:
-    if len(entries) > MAX_ENTRIES:
-        pack.left_out[section] = len(entries) - MAX_ENTRIES
-    return entries[:MAX_ENTRIES]
+def _first(pack: Pack, section: str, entries: list[str], limit: int) -> list[str]:
+    if len(entries) > limit:
+        pack.left_out[section] = len(entries) - limit
+    return entries[:limit]

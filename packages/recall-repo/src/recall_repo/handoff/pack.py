@@ -60,7 +60,7 @@ class Pack:
     affected_files: list[str] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
     required_reads: list[Read] = field(default_factory=list)
-    #: How many entries of each list did not fit the budget.
+    #: How many entries of each list there was no room for.
     left_out: dict[str, int] = field(default_factory=dict)
     #: What else the receiver is not getting, and why.
     caveats: list[str] = field(default_factory=list)

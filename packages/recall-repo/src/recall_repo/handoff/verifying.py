@@ -94,9 +94,10 @@ async def _through(server: StdioServerParameters, seconds: float) -> tuple[dict[
 
 async def _call(client: Client, tool: str, **arguments: str) -> dict[str, Any]:
     result = await client.call_tool(tool, arguments)
+    text = "".join(block.text for block in result.content if block.type == "text")
     if result.is_error:
-        raise RecallError(result.content[0].text)
-    return dict(json.loads(result.content[0].text))
+        raise RecallError(text)
+    return dict(json.loads(text))
 
 
 def _program() -> str:

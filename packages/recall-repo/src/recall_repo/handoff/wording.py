@@ -46,7 +46,7 @@ def prompt_of(pack: Pack, *, is_received: bool = False) -> str:
     omissions = list(pack.caveats)
     if pack.left_out:
         counts = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in pack.left_out.items())
-        omissions.append(f"Over the budget: {counts}.")
+        omissions.append(f"For lack of room: {counts}.")
     if omissions:
         lines += ["", "Left out:", *(f"- {as_text(omission)}" for omission in omissions)]
     return "\n".join([*lines, CLOSE])

@@ -6,15 +6,14 @@ from collections.abc import Iterable, Sequence
 from recall_core import as_text, redact
 
 # Also what GitHub makes a link, a formula or a list of. An underscore inside a word means nothing.
-_MARKUP = re.compile(
-    r"[\\`*\[\]<>&|~#$@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= |$)"
-)
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~#$@!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
 
 
 def text(words: str) -> str:
     # Markdown's own escape keeps a tag from being one, so `as_text` need not rewrite it.
     pieces = (as_text(f"|{piece}|")[1:-1] for piece in redact(words).split("<"))
-    return _MARKUP.sub(lambda match: "\\" + match[0], "<".join(pieces).strip())
+    escaped = _MARKUP.sub(lambda match: "\\" + match[0], "<".join(pieces).strip())
+    return re.sub(r"^(\d+)([.)])", r"\1\\\2", escaped)  # or it would start a numbered list
 
 
 def link(label: str, page: str) -> str:

@@ -39,7 +39,8 @@ class Modules:
         return link(label, f"{MODULES}/{_page_of(module)}") if module else text(label)
 
     def listing(self) -> list[str]:
-        code, tests = [], []
+        code: list[str] = []
+        tests: list[str] = []
         for module, files in sorted(self._files.items()):
             entry = f"{link(_title(module), f'{MODULES}/{_page_of(module)}')} ({len(files):,})"
             (tests if all(file.is_test for file in files) else code).append(entry)

@@ -79,7 +79,7 @@ def _overview(stats: Stats, modules: Modules) -> list[str]:
 
 def _group_of(memory: Memory) -> str:
     if memory.subject:
-        places = (memory.predicate or "", memory.source or "")
+        places = ((memory.predicate or "").partition(":")[0], memory.source or "")
         return "records" if any(map(_DECISION_RECORD.search, places)) else "facts"
     if memory.type == "project-knowledge":
         return "knowledge"
