@@ -15,6 +15,15 @@ def from_epoch(seconds: float) -> str:
     return timestamp(datetime.fromtimestamp(seconds, UTC))
 
 
+def parsed(given: str) -> str:
+    """A date or time in ISO 8601, which is in UTC unless it says otherwise. Raises `ValueError`."""
+    moment = datetime.fromisoformat(given.strip().upper())
+    try:
+        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except OverflowError:
+        raise ValueError("the time is out of range") from None
+
+
 def ago(seconds: float) -> str:
     return timestamp(datetime.now(UTC) - timedelta(seconds=seconds))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 
-from recall_core import clock, jobs, notices, reconciling, searches
+from recall_core import clock, jobs, notices, reconciling, searches, timeline
 from recall_core.app import Recall
 from recall_core.applying import flush
 from recall_core.errors import RecallError, UnknownMemoryError
@@ -35,7 +35,8 @@ def edit(transaction: Transaction, memory: Memory, text: str | None, type: Memor
 def delete(transaction: Transaction, memory: Memory, actor: Origin) -> Memory:
     if memory.state == "deleted":
         return memory
-    until = memory.valid_until or clock.now()
+    never_held = memory.is_fact and memory.state != "active"
+    until = memory.valid_until or (memory.valid_from if never_held else clock.now())
     return transaction.update(
         memory, "deleted", actor, state="deleted", valid_until=until, deletion_requested_at=None
     )
@@ -51,6 +52,8 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
     """What never left review goes back to review."""
     if memory.state in ("active", "proposed"):
         raise RecallError(f"{memory.short_id} is {memory.state}, so there is nothing to restore.")
+    if memory.is_fact:
+        return _restore_fact(transaction, memory)
     restored = transaction.update(
         memory,
         "restored",
@@ -84,9 +87,11 @@ def approve(transaction: Transaction, memory: Memory) -> Memory:
     if not was_proposed and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
     now = clock.now()
-    approved = transaction.update(
-        memory, "approved", "user", state="active", approved_at=now, updated_at=now, doubt=None
-    )
+    granted = {"state": "active", "approved_at": now, "updated_at": now, "doubt": None}
+    if memory.is_fact:
+        approved, _ = timeline.resume(transaction, memory, "approved", "user", **granted)
+    else:
+        approved = transaction.update(memory, "approved", "user", **granted)
     if memory.override and memory.state == "proposed":
         supersede_same_key(transaction, approved, "user")
     return reconciling.settle(transaction, approved, _in_force(transaction, approved), "user")[0]
@@ -110,6 +115,10 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
     flush(recall)  # or a prompt still in the journal would teach it again
     with recall.write() as transaction:
         memories = [_here_or_in_a_backup(recall, transaction, memory_id) for memory_id in memory_ids]
+        for fact in [each for each in memories if each.is_fact]:  # each of its intervals has the same words
+            memories += [
+                m for m in timeline.same_value(transaction, fact, fact.project_id) if m not in memories
+            ]
         transaction.erase(memories)
     for memory in memories:
         notices.withdraw(recall.home, memory.short_id)
@@ -117,6 +126,21 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
     searches.clear(recall.home)  # a query may hold any part of the text
     shred(recall.home, memories)
     return memories
+
+
+def _restore_fact(transaction: Transaction, fact: Memory) -> Memory:
+    now = clock.now()
+    if fact.doubt or fact.state == "rejected":
+        until = None if fact.valid_until == fact.valid_from else fact.valid_until
+        return transaction.update(
+            fact, "restored", "user", state="proposed", valid_until=until, updated_at=now
+        )
+    for other in timeline.same_value(transaction, fact, fact.project_id):
+        if other.state == "active":
+            raise RecallError(f"That value is in force already, as {other.short_id}.")
+    # Choosing it over the current value is the user's word for it, whoever first said it.
+    approved_at = fact.approved_at or (None if fact.origin == "user" else now)
+    return timeline.resume(transaction, fact, "restored", "user", updated_at=now, approved_at=approved_at)[0]
 
 
 def _in_force(store: Store, memory: Memory) -> list[Verdict]:

@@ -55,9 +55,19 @@ class Note(Record):
     subject: str | None = None
     predicate: str | None = None
     object: str | None = None
+    #: For a fact: one of several values that hold at once, so it closes no other.
+    multivalued: bool = False
     metadata: Mapping[str, Any] | None = None
     #: It does not say enough to act on.
     vague: bool = False
+
+    @property
+    def is_fact(self) -> bool:
+        return bool(self.subject and self.predicate and self.object)
+
+    @property
+    def triple(self) -> str | None:
+        return f"{self.subject} -[{self.predicate}]-> {self.object}" if self.is_fact else None
 
 
 class Draft(Note):
@@ -70,6 +80,8 @@ class Draft(Note):
     doubt: str | None = None
     #: When it was said, if not just now. It then undoes nothing that has been decided since.
     said_at: str | None = None
+    #: For a fact: since when it has held, in ISO 8601, if that is before now.
+    valid_from: str | None = None
 
 
 class Memory(Note):

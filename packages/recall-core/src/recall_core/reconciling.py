@@ -22,7 +22,8 @@ Verdict = tuple[Memory, Relation]
 def nearest(store: Store, text: str, project: Project | None) -> list[Memory]:
     """The memories most likely to be about the same thing, best first within each state."""
     query = related_words(text)
-    found = (store.search(query, Selection(project=project, state=state), NEAREST) for state in _STANDING)
+    rules = Selection(project=project, facts=False)  # a fact is replaced by its next value, not by wording
+    found = (store.search(query, rules.replace(state=state), NEAREST) for state in _STANDING)
     # A failure is told by its command and error, which are not a rule's words.
     return [memory for memories in found for memory in memories if memory.type != "failure"]
 
@@ -49,7 +50,7 @@ def settle(
 ) -> tuple[Memory, tuple[Memory, ...]]:
     """Act on verdicts about an active memory. Returns it as it now is, and those it superseded."""
     superseded, rivals = [], []
-    for older, relation in verdicts if memory.type != "failure" else ():
+    for older, relation in verdicts if memory.type != "failure" and not memory.is_fact else ():
         if relation in SUPERSEDING and may_supersede(memory, older):
             superseded.append(supersede(transaction, older, memory, SUPERSEDING[relation], actor))
             if relation == "restates":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from recall_core import clock, reconciling, trust
+from recall_core import clock, reconciling, repeats, timeline, trust
 from recall_core.echoes import echoed_rule
 from recall_core.errors import RecallError
 from recall_core.memory import STATES, TYPES, Change, Draft, Memory, Origin, Remembered
@@ -23,9 +23,12 @@ def new_id() -> str:
 
 def remember(transaction: Transaction, draft: Draft, project: Project, settings: Settings) -> Remembered:
     try:
-        safe = screened(draft)
+        safe = _dated(screened(draft))
     except RecallError as error:
         return Remembered(action="refused", reason=str(error))
+    if safe.is_fact:
+        result = _remember_fact(transaction, safe, project, settings)
+        return result.replace(redacted=lost_a_credential(draft.text, safe.text))
     if (
         safe.origin == "agent"
         and not safe.universal
@@ -64,6 +67,7 @@ def supersede_same_key(transaction: Transaction, memory: Memory, actor: Origin) 
 
 def _known(transaction: Transaction, text: str, project_id: str | None) -> Memory | None:
     found = transaction.same_wording(text, project_id) or transaction.refined_from(text, project_id)
+    found = [each for each in found if not each.is_fact or each.state == "active"]  # words reopen no fact
     return min(found, key=lambda memory: STATES.index(memory.state), default=None)
 
 
@@ -102,6 +106,8 @@ def _doubt(
     holders = _holders(transaction, draft.key, project_id) if draft.override else ()
     if rule := next((holder for holder in holders if holder.trusted), None):
         return f"it would replace your rule {rule.short_id}"
+    if draft.is_fact and (doubt := timeline.doubt_about(transaction, draft, project_id)):
+        return doubt
     if draft.origin == "agent" and (rule := trust.contradicted_rule(transaction, draft, project)):
         return f"it may contradict your rule {rule.short_id}"
     return None
@@ -118,7 +124,7 @@ def _create(transaction: Transaction, draft: Draft, project_id: str | None, doub
             "state": "proposed" if doubt else "active",
             "doubt": doubt,
         }
-        | {"created_at": taught_at, "updated_at": taught_at, "valid_from": taught_at}
+        | {"created_at": taught_at, "updated_at": taught_at, "valid_from": draft.valid_from or taught_at}
     )
     result = Remembered(action="proposed" if doubt else "created", memory=memory, reason=doubt)
     transaction.insert(
@@ -130,13 +136,8 @@ def _create(transaction: Transaction, draft: Draft, project_id: str | None, doub
 def _repeat(transaction: Transaction, known: Memory, draft: Draft, doubt: str | None) -> Remembered:
     """The same words again. Only the user's own can undo what the user decided about them."""
     is_users = draft.origin == "user" and not draft.doubt
-    is_ruled_out = known.state == "rejected" or (
-        known.state == "deleted" and draft.origin != "user" and _last_step(transaction, known).actor == "user"
-    )
-    if is_ruled_out and not is_users:
-        return Remembered(
-            action="refused", reason=f"The user has {known.state} this before ({known.short_id})."
-        )
+    if refusal := _refusal(transaction, known, draft):
+        return refusal
     if known.state == "active" and known.trusted and not is_users:
         return Remembered(action="reinforced", memory=known)
     if known.state != "active" and not is_users:
@@ -162,6 +163,61 @@ def _repeat(transaction: Transaction, known: Memory, draft: Draft, doubt: str | 
     }
     memory = transaction.update(known, "taught again", draft.origin, **changes)
     return Remembered(action="proposed" if doubt else "created", memory=memory, reason=doubt)
+
+
+def _refusal(transaction: Transaction, known: Memory, draft: Draft) -> Remembered | None:
+    is_ruled_out = known.state == "rejected" or (
+        known.state == "deleted" and draft.origin != "user" and _last_step(transaction, known).actor == "user"
+    )
+    if not is_ruled_out or (draft.origin == "user" and not draft.doubt):
+        return None
+    return Remembered(action="refused", reason=f"The user has {known.state} this before ({known.short_id}).")
+
+
+def _dated(draft: Draft) -> Draft:
+    if not draft.valid_from:
+        return draft
+    try:
+        valid_from = clock.parsed(draft.valid_from)
+    except ValueError:
+        raise RecallError(
+            "Its valid-from is not a time. Write it as 2026-01-31 or 2026-01-31T09:30Z."
+        ) from None
+    if valid_from > clock.now():
+        raise RecallError("Its valid-from is in the future. Store it once it holds.")
+    return draft.replace(valid_from=valid_from)
+
+
+def _remember_fact(
+    transaction: Transaction, draft: Draft, project: Project, settings: Settings
+) -> Remembered:
+    """A fact is known by its value, and not by its words. A value that returns begins a new interval."""
+    project_id = None if draft.universal else projects.register(transaction, project).id
+    earlier = timeline.same_value(transaction, draft, project_id)
+    if held := next((each for each in earlier if repeats.already_says(each, draft)), None):
+        return Remembered(action="reinforced", memory=repeats.confirm(transaction, held, draft, settings))
+    # The user's last word on the value counts, so a rejection does not outlive their change of mind.
+    last = max(earlier, key=lambda each: each.updated_at, default=None)
+    if last and (refusal := _refusal(transaction, last, draft)):
+        return refusal
+    doubt = _doubt(transaction, draft, project, project_id, settings)
+    waiting = next((each for each in earlier if repeats.waits_to_say(each, draft)), None)
+    if waiting and (doubt or draft.origin != "user"):
+        if waiting.origin == draft.origin and not waiting.approved_at:
+            waiting = repeats.with_details_of(transaction, waiting, draft, doubt=doubt or waiting.doubt)
+        return Remembered(action="proposed", memory=waiting, reason=waiting.doubt)
+    if waiting:
+        changes = repeats.details(draft) | {"origin": "user", "updated_at": clock.now()}
+        changes["valid_from"] = draft.valid_from or clock.now()
+        fact, closed = timeline.resume(transaction, waiting, "taught again", "user", **changes)
+    else:
+        created = _create(transaction, draft, project_id, doubt)
+        if doubt or not created.memory:
+            return created
+        fact, closed = timeline.take_place(transaction, created.memory, draft.origin)
+    if draft.override and fact.state == "active":
+        closed += supersede_same_key(transaction, fact, draft.origin)
+    return Remembered(action="superseded" if closed else "created", memory=fact, superseded=closed)
 
 
 def _set_aside_by_another(transaction: Transaction, known: Memory, draft: Draft) -> str | None:

@@ -39,6 +39,10 @@ def screened(note: AnyNote) -> AnyNote:
         raise RecallError("The text is empty. Say what should be remembered.")
     if text == PLACEHOLDER:
         raise RecallError("The text is only a credential, and those are never stored. Say where it is kept.")
+    if note.is_fact and _has_a_credential_for_its_value(note, safe):
+        raise RecallError(
+            "The fact's value is a credential, and those are never stored. Say where it is kept."
+        )
     return note.replace(**safe, metadata=screened_data(note.metadata, "metadata") if note.metadata else None)
 
 
@@ -66,6 +70,14 @@ def screened_data(data: Mapping[str, Any], label: str) -> Any:
         raise RecallError(f"The {label} is not plain JSON ({error}). Simplify it.") from None
     _require_within_limit(serialised, label)
     return redact_data(json.loads(storable(serialised)))
+
+
+def _has_a_credential_for_its_value(fact: Note, safe: Mapping[str, str]) -> bool:
+    """Alone it may look like any word: only its predicate, or the text, says what it is."""
+    value = safe["object"]
+    is_cut_from_text = value in fact.text and value not in safe["text"] and PLACEHOLDER in safe["text"]
+    name = "_".join(safe["predicate"].split())
+    return value == PLACEHOLDER or is_cut_from_text or value not in redact(f"{name}: {value}")
 
 
 def _require_within_limit(text: str, label: str) -> None:

@@ -57,7 +57,8 @@ def doubt_about(note: Note, settings: Settings, *, trusted: bool, universal: boo
         return "it was read from the repository"
     if universal:
         return "only you can make a memory universal"
-    return "it looks like planted instructions" if looks_planted(f"{note.text} {note.fix or ''}") else None
+    words = " ".join(filter(None, (note.text, note.fix, note.subject, note.predicate, note.object)))
+    return "it looks like planted instructions" if looks_planted(words) else None
 
 
 def looks_planted(words: str) -> bool:
@@ -67,5 +68,6 @@ def looks_planted(words: str) -> bool:
 def contradicted_rule(store: Store, note: Note, project: Project) -> Memory | None:
     """A rule of the user's that the note goes against."""
     # Searched among trusted rules only, so that a flood of notes cannot push them out of sight.
-    nearest = store.search(note.text, Selection(project=project, trusted_only=True), NEAREST_RULES)
+    rules = Selection(project=project, trusted_only=True, facts=False if note.is_fact else None)
+    nearest = store.search(note.text, rules, NEAREST_RULES)
     return next((rule for rule in nearest if contradicts(note.text, rule.text)), None)

@@ -11,7 +11,7 @@ from recall_core.memory import Memory
 from recall_core.project import Project
 from recall_core.revision import related_words
 from recall_core.settings import Settings
-from recall_core.store.reader import Selection, Store
+from recall_core.store.reader import IS_FACT, Selection, Store
 from recall_core.text import checksum
 
 MAX_UNREVIEWED = 40
@@ -25,11 +25,11 @@ def mark_of(memory_id: str, text: str) -> str:
 
 
 def eligible(store: Store, project: Project, settings: Settings) -> dict[str, str]:
-    """The id and mark of each active memory that is past the grace period, oldest first."""
+    """The id and mark of each active memory past the grace period, oldest first. Facts are left alone."""
     grace_seconds = settings.value_of(JANITOR_GRACE_HOURS) * 3600
     sql = (
         "SELECT id, text, max(created_at, updated_at) AS at FROM memories "
-        "WHERE state = 'active' AND (project_id = ? OR project_id IS NULL) ORDER BY seq"
+        f"WHERE state = 'active' AND NOT {IS_FACT} AND (project_id = ? OR project_id IS NULL) ORDER BY seq"
     )
     return {
         row["id"]: mark_of(row["id"], row["text"])

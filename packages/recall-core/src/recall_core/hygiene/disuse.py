@@ -27,7 +27,7 @@ _ABOUT_TALKING = re.compile(
 
 
 def unused(store: Store, project: Project, min_loads: int, min_age_days: float) -> list[Memory]:
-    memories = store.memories(Selection(project=project))
+    memories = store.memories(Selection(project=project, facts=False))
     tallies = activity.tallies(store, [memory.id for memory in memories])
     return [
         memory

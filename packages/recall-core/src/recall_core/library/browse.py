@@ -104,6 +104,7 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
     console.details(
         [
             ("Fix", memory.fix),
+            ("Fact", memory.triple),
             ("Id", memory.id),
             ("Type", memory.type),
             (

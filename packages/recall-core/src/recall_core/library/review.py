@@ -1,29 +1,21 @@
 """`recall review`: proposals, conflicts, agents' requests to delete, and guards that are often overridden."""
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
-from recall_core import console
+from recall_core import console, reviewing
 from recall_core.app import Recall
 from recall_core.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.errors import RecallError
 from recall_core.library.change import ask_for_wording
 from recall_core.memory import Memory
 from recall_core.store.portable import as_json as rows_of
-from recall_core.store.reader import Store
-from recall_core.text import one_line, shorten
+from recall_core.text import one_line
 
 Ids = Annotated[list[str] | None, typer.Argument(show_default=False)]
 AllFlag = Annotated[bool, typer.Option("--all", help="Everything that waits.")]
-
-
-class _Question(NamedTuple):
-    reason: str
-    approving: str
-    rejecting: str
-
 
 review = typer.Typer()
 commands = typer.Typer()
@@ -64,9 +56,10 @@ def list_waiting(
         with recall.read() as store:
             console.print_json(rows_of(store, waiting))
     elif waiting:
-        questions = [(each, _question(recall, each)) for each in waiting]
+        with recall.read() as store:
+            questions = [(each, reviewing.question_about(store, each)) for each in waiting]
         rows = [
-            (each.short_id, asked.approving, f"{each.text} ({asked.reason})") for each, asked in questions
+            (each.short_id, asked.approving, reviewing.describe(each, asked)) for each, asked in questions
         ]
         console.table(("Id", "Approving would", "Text"), rows)
         console.say("Decide with `recall review approve ID` or `recall review reject ID`.")
@@ -102,45 +95,27 @@ def _chosen(recall: Recall, ids: list[str] | None, everything: bool, every_proje
     if everything:
         return _waiting(recall, every_project)
     with recall.read() as store:
-        return list({memory.id: memory for memory in map(store.get, ids or ())}.values())
+        return reviewing.named(store, ids or ())
 
 
 def _decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> None:
-    from recall_core import curation
-
-    decide = curation.approve if is_approved else curation.reject
-    with recall.write() as transaction:
-        if changed := next((memory for memory in seen if transaction.get(memory.id) != memory), None):
-            raise RecallError(
-                f"{changed.short_id} changed just now, so nothing was decided. Look at it again."
-            )
-        was_waiting = {memory.id for memory in transaction.awaiting_review(None)}
-        decided = []
-        for memory in (transaction.get(each.id) for each in seen):
-            # One decision can settle a later one, by superseding either side of a conflict.
-            if memory.id not in was_waiting or _is_waiting(transaction, memory):
-                decided.append(decide(transaction, memory))
-        changed_ids = dict.fromkeys(change.memory_id for change in transaction.changes)
-        replaced = [each for each in transaction.with_ids(list(changed_ids)) if each.state == "superseded"]
-    for memory in decided:
-        guard = ", with its guard off" if memory.guard_mode == "off" else ""
-        console.say(f"{memory.short_id} is {memory.state}{guard}: {shorten(memory.text, 100)}")
-    for memory in replaced:
-        console.say(f"It replaces {memory.short_id}: {shorten(memory.text, 100)}")
-    if not decided:
-        console.say("Nothing waits for review.")
+    for line in reviewing.decide(recall, seen, is_approved=is_approved).lines():
+        console.say(line)
 
 
 def _ask_about(recall: Recall, memory: Memory) -> bool:
     """False if the user wants to stop."""
     from recall_core import curation
 
-    question = _question(recall, memory)
+    with recall.read() as store:
+        question = reviewing.question_about(store, memory)
     quote = memory.quote if memory.quote != memory.text else None
     console.details(
         [
             ("Text", memory.text),
             ("Fix", memory.fix),
+            ("Fact", memory.triple),
+            ("Source", memory.source),
             ("From", quote),
             ("Held because", question.reason),
         ]
@@ -157,23 +132,3 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
             if answer in "ar":
                 _decide(recall, [memory], is_approved=answer == "a")
             return answer != "q"
-
-
-def _is_waiting(store: Store, memory: Memory) -> bool:
-    is_asked_about = memory.deletion_requested_at or memory.is_often_overridden
-    return bool(memory.state == "proposed" or is_asked_about or store.rival_of(memory))
-
-
-def _question(recall: Recall, memory: Memory) -> _Question:
-    """In the order in which `curation` settles them."""
-    if memory.deletion_requested_at:
-        return _Question("an agent asked to delete it", "delete it", "keep it")
-    with recall.read() as store:
-        if older := store.rival_of(memory):
-            reason = f'it may conflict with the older {older.short_id}, "{older.text}"; rejecting keeps both'
-            return _Question(reason, "retire the older rule", "keep both")
-    if memory.is_often_overridden:
-        reason = f"you have overridden its guard {memory.overrides} times; rejecting keeps the guard"
-        return _Question(reason, "turn its guard off", "keep the guard")
-    approving = "keep it" if memory.project_id else "keep it for all projects"
-    return _Question(memory.doubt or "it was proposed", approving, "turn it down")

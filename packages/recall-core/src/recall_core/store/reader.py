@@ -31,6 +31,7 @@ from recall_core.text import shorten, storable
 SCHEMA_VERSION = 1
 MIN_ID_LENGTH = 4
 LEADING_OBSERVED_SOLUTIONS = 5
+IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
 _NOT_NEWS = (
     "reinforced", "delete requested", "kept", "flagged", "settled", "inherited", "overridden", "guard set",
 )  # fmt: skip
@@ -50,6 +51,8 @@ class Selection(Record):
     type: MemoryType | None = None
     #: Only what a person typed or approved.
     trusted_only: bool = False
+    #: True covers only facts, which have a subject, predicate and object; False only the rest.
+    facts: bool | None = None
 
 
 class Store:
@@ -298,6 +301,8 @@ class Store:
             conditions["type = ?"] = selection.type
         if selection.trusted_only:
             conditions["(origin = ? OR approved_at IS NOT NULL)"] = "user"
+        if selection.facts is not None:
+            conditions[f"{IS_FACT} = ?"] = selection.facts
         return " AND ".join(conditions) or "1", list(conditions.values())
 
 
@@ -329,5 +334,5 @@ def priority_of(kind: MemoryType, *, trusted: bool) -> int:
 
 def memory_from(row: dict[str, Any]) -> Memory:
     data = {name: row[name] and json.loads(row[name]) for name in ("metadata", "guards")}
-    flags = {name: bool(row[name]) for name in ("override", "vague")}
+    flags = {name: bool(row[name]) for name in ("override", "vague", "multivalued")}
     return Memory.from_dict(row | flags | data)

@@ -40,6 +40,7 @@ def create_tables(db: Database) -> None:
             subject TEXT,
             predicate TEXT,
             object TEXT,
+            multivalued INTEGER NOT NULL,
             metadata TEXT,
             created_at TEXT NOT NULL,
             updated_at TEXT NOT NULL,
@@ -62,6 +63,9 @@ def create_tables(db: Database) -> None:
             ON memories (project_id, state, priority, updated_at DESC, seq DESC);
         CREATE INDEX memories_by_wording ON memories (wording, project_id);
         CREATE INDEX memories_by_key ON memories (key) WHERE key IS NOT NULL;
+        CREATE INDEX memories_by_subject
+            ON memories (subject COLLATE NOCASE, predicate COLLATE NOCASE, object) WHERE subject IS NOT NULL;
+        CREATE INDEX memories_by_object ON memories (object COLLATE NOCASE) WHERE object IS NOT NULL;
         CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
         CREATE INDEX memories_in_conflict ON memories (conflicts_with) WHERE conflicts_with IS NOT NULL;
 

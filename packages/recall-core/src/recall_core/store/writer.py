@@ -109,7 +109,7 @@ class Transaction(Store):
     def _index(self, numbered: Iterable[tuple[int, Memory]]) -> None:
         self.db.conn.executemany(
             "INSERT OR REPLACE INTO memory_terms (rowid, terms) VALUES (?, ?)",
-            ((seq, " ".join(index_terms(f"{memory.text} {memory.fix or ''}"))) for seq, memory in numbered),
+            ((seq, " ".join(index_terms(_searchable(memory)))) for seq, memory in numbered),
         )
 
     def _record(self, changes: list[Change]) -> None:
@@ -145,6 +145,12 @@ def wording_of(text: str) -> str:
     # Case matters beyond the first letter: `userId` and `userID` are different rules.
     words = " ".join(text.split()).rstrip(".!;,。")
     return words[:1].lower() + words[1:]
+
+
+def _searchable(memory: Memory) -> str:
+    parts = (memory.subject, memory.predicate, memory.object) if memory.is_fact else ()
+    unsaid = [part for part in parts if part and part not in memory.text]
+    return " ".join([memory.text, memory.fix or "", *unsaid])
 
 
 def _row(memory: Memory) -> dict[str, Any]:

@@ -39,6 +39,7 @@ class Row(Part):
     subject: str | None = None
     predicate: str | None = None
     object: str | None = None
+    multivalued: bool = False
     metadata: dict[str, Any] | None = None
     doubt: str | None = None
     times_taught: Annotated[int, Field(ge=1, le=1 << 31)] = 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from recall_core import clock
+from recall_core import clock, timeline
 from recall_core.errors import RecallError
 from recall_core.memory import Change, Checkpoint, Memory
 from recall_core.project import Project, locate
@@ -25,14 +25,16 @@ def import_document(intake: Intake, document: Document) -> None:
     places = _Places(intake, document)
     seen: set[tuple[object, ...]] = set()
     taken_ids: set[str] = set()
+    updated: list[Memory] = []
     for number, row in enumerate(intake.each(document.memories), 1):
         try:
             memory = intake.admitted(_memory(row, places.id_for(row), now))
         except RecallError as error:
             raise RecallError(f"Nothing was imported, because of memory #{number}. {error}") from None
-        likeness = (row.id, memory.project_id, memory.text, memory.type, memory.state, memory.fix)
+        likeness = (row.id, memory.project_id, memory.state, *_content(memory))
         if row.history and _fast_forward(transaction, memory, _history(memory, row, now)):
             report.updated += 1
+            updated.append(memory)
             continue
         if likeness in seen or _is_stored(intake, memory, row):
             report.duplicates += 1
@@ -46,6 +48,7 @@ def import_document(intake: Intake, document: Document) -> None:
     if unknown := sorted({name for row in document.memories for name in row.model_extra or ()}):
         report.warnings.append(f"Unknown fields were passed over: {shorten(', '.join(unknown), 200)}.")
     intake.finish()
+    timeline.settle_imported(transaction, [*updated, *intake.memories])
 
 
 class _Places:
@@ -149,7 +152,7 @@ def _is_stored(intake: Intake, memory: Memory, row: Row) -> bool:
     if not row.id and (memory.project_id, memory.text) in intake.former_texts:
         return True
     return any(
-        (stored.text, stored.type, stored.fix) == (memory.text, memory.type, memory.fix)
+        _content(stored) == _content(memory)
         and (
             "state" not in row.model_fields_set
             or stored.state in (memory.state, row.state)
@@ -157,6 +160,11 @@ def _is_stored(intake: Intake, memory: Memory, row: Row) -> bool:
         )
         for stored in transaction.same_wording(memory.text, memory.project_id)
     )
+
+
+def _content(memory: Memory) -> tuple[object, ...]:
+    """A value that returned has the same words for each of its intervals."""
+    return memory.text, memory.type, memory.fix, memory.triple, memory.triple and memory.valid_until
 
 
 def _history(memory: Memory, row: Row, now: str) -> list[Change]:
