@@ -225,7 +225,7 @@ def test_a_mirrored_rule_is_not_captured_back(sandbox, host, monkeypatch):
     for prompt in (pasted, index, index.splitlines()[2]):
         Agent(sandbox).hears(prompt)
     assert host.ends_turn(rows=rows) == []
-    answer = tool_calling.call(sandbox.env, recall.tools["store_memory"], {"content": host.hints()[0]})
+    answer = tool_calling.call(recall, recall.tools["store_memory"], {"content": host.hints()[0]})
 
     assert before[0].id in answer
     with recall.read() as store:
