@@ -18,7 +18,8 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     try:
         recall = Recall()
-        result = build(recall).main(prog_name="recall", obj=recall, standalone_mode=False)
+        root = build(recall, sys.argv[1] if sys.argv[1:] else None)
+        result = root.main(prog_name="recall", obj=recall, standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

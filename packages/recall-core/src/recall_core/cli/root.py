@@ -5,7 +5,7 @@ from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperGroup
-from typer.main import get_command, get_group
+from typer.main import get_command, get_command_name, get_group, solve_typer_info_defaults
 
 from recall_core.app import Recall
 from recall_core.cli import (
@@ -27,26 +27,52 @@ from recall_core.errors import RecallError
 
 # These are how a bad setting is found and repaired, or must run in spite of one.
 _TOLERATE_BAD_SETTINGS = ("config", "doctor", "flush", "hook", "log", "mcp", "plugins", "upgrade")
+# These report on other commands, or run them.
+_NEED_THE_WHOLE_TREE = ("doctor", "plugins", "setup")
 
 
-def build(recall: Recall) -> TyperGroup:
+def build(recall: Recall, wanted: str | None = None) -> TyperGroup:
+    """Only the `wanted` command, if there is one of that name: converting them all is a sixth of a run."""
+    if wanted and wanted not in _NEED_THE_WHOLE_TREE and (narrow := _build(recall, wanted)).commands:
+        return narrow
+    return _build(recall, None)
+
+
+def _build(recall: Recall, wanted: str | None) -> TyperGroup:
     app = typer.Typer(
         callback=_root, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
     )
     own = (setup, clients, doctor, repair, upgrade, hooks, named_hooks, plugins, status, demo, config, mcp)
     for module in own:
-        app.add_typer(module.commands)
+        app.add_typer(_only(module.commands, wanted))
     root = cast(TyperGroup, get_command(app))
     tree = dict(root.commands)
     adapters = {plugin.runtime: plugin.name for plugin in reversed(recall.plugins.installed)}
     for plugin, commands in recall.plugins.ask("register_commands", typer.Typer):
         with recall.plugins.isolated(plugin, "register_commands"):
-            for name, command in get_group(commands).commands.items():
+            for name, command in get_group(_only(commands, wanted)).commands.items():
                 refused = [name] if adapters.get(name, plugin) != plugin else _join(tree, name, command)
                 for taken in refused:
                     recall.plugins.fail(plugin, "register_commands", f"the command name {taken} is taken")
     root.commands = dict(sorted(tree.items(), key=lambda item: _panel_order(item[1])))
     return root
+
+
+def _only(app: typer.Typer, wanted: str | None) -> typer.Typer:
+    if wanted is None:
+        return app
+    narrow = typer.Typer(rich_markup_mode=app.rich_markup_mode)
+    narrow.registered_commands = [
+        each
+        for each in app.registered_commands
+        if (each.name or get_command_name(getattr(each.callback, "__name__", ""))) == wanted
+    ]
+    for group in app.registered_groups:
+        if (name := solve_typer_info_defaults(group).name) == wanted:
+            narrow.registered_groups.append(group)
+        elif not name and group.typer_instance:
+            narrow.add_typer(_only(group.typer_instance, wanted))
+    return narrow
 
 
 def _join(tree: MutableMapping[str, Any], name: str, command: object) -> list[str]:
