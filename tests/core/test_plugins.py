@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from support.models import ScriptedCommand
-from support.sandbox import eventually
+from support.sandbox import BIN, eventually
 
 RULE = "use pnpm here, not npm"
 
@@ -296,7 +296,9 @@ def test_an_outside_adapter_needs_only_the_public_api(sandbox):
     sandbox.load([{"text": f"rule number {n}"} for n in range(30)])
 
     def call(extra=""):
-        done = sandbox.run(["recall-hook", "tiny"], stdin=f'{{"cwd": "{sandbox.project}"{extra}}}'.encode())
+        done = sandbox.run(
+            [BIN / "recall-hook", "tiny"], stdin=f'{{"cwd": "{sandbox.project}"{extra}}}'.encode()
+        )
         return done.returncode, done.stdout, done.stderr
 
     assert call(', "run": "ls"') == (0, b"", b"")  # no channel for advice, so no catch-up

@@ -38,7 +38,7 @@ class Sandbox(testing.Sandbox):
         is_plain = environ["LANG"] == "C.UTF-8" and not any(
             name.startswith(("PYTHON", "LC_", "TZ")) for name in special
         )
-        if argv[0] == BIN / "recall" and is_plain and self._starts_warm:
+        if argv[0] in (BIN / "recall", BIN / "recall-hook") and is_plain and self._starts_warm:
             return warm_start.run(argv, cwd or self.project, environ, stdin)
         return super().run(argv, cwd=cwd, env=env, stdin=stdin)
 

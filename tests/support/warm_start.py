@@ -1,16 +1,16 @@
-"""Runs the `recall` script and workers in forks of a process that has their modules imported already.
+"""Runs commands, hooks, workers and MCP servers in forks of a process that has their modules already.
 
 Importing is most of their time, and the tests run thousands. Each still reads its environment, loads its
-plugins and exits as a process of its own. Hooks always start cold, and so does everything in a `cold` test.
+plugins and exits as a process of its own. The hooks that a real host runs start cold, and so does everything
+in a `cold` test.
 """
 
 import atexit
-import fcntl
+import contextlib
 import gc
 import importlib
 import marshal
 import os
-import resource
 import runpy
 import select
 import shutil
@@ -24,29 +24,36 @@ import traceback
 from functools import cache
 from pathlib import Path
 
+from recall_core.testing.sandbox import BIN
+
 MODULES = """
     typer._adapters pydantic.main pydantic_settings rich.console rich.table tomlkit importlib_metadata
+    mcp.server mcp.server.stdio anyio._backends._asyncio tree_sitter_bash markdown_it
 """
 OWN_MODULES = """
     cli lane configuration discovery capture.learning capture.refining guards.plain.compiling guards.deriving
     relevance.triggers library.review transfer.importing outcomes.recording outcomes.reading.pairing
     checkpoints.automatic hygiene.janitor hygiene.compacting models.model models.rule_questions
+    hook.process mcp_server.server mcp_server.register wiring.plan hosts.diagnosis guards.enforcing
+    relevance.showing outcomes.offering shell.parsing
 """
 WORKER = "recall_core.worker"
 TIMEOUT_SECONDS = 120
 
-# Python runs this as it starts. The worker that a hook started then only waits for the fork that stands in.
+# Python runs this as it starts. A worker or a server then only waits for the fork that stands in.
 SITECUSTOMIZE = """
 import sys
-if {worker!r} in sys.orig_argv:
+argv = sys.orig_argv
+is_server = argv[1:3] == [{recall!r}, "mcp"] and argv[3:4] in (["start"], ["server"])
+if is_server or {worker!r} in argv:
     import marshal, os, socket
     line = socket.socket(socket.AF_UNIX)
     line.connect({address!r})
     socket.send_fds(line, [b"."], [0, 1, 2])
-    line.sendall(marshal.dumps((sys.orig_argv[sys.orig_argv.index({worker!r}) :], "/", dict(os.environ))))
+    argv, cwd = (argv[1:], os.getcwd()) if is_server else (argv[argv.index({worker!r}) :], "/")
+    line.sendall(marshal.dumps((argv, cwd, dict(os.environ))))
     line.shutdown(socket.SHUT_WR)
-    line.recv(1)
-    os._exit(0)
+    os._exit(line.recv(1)[0])
 """
 _starting = threading.Lock()
 
@@ -68,11 +75,11 @@ def run(argv, cwd, environ, stdin):
         line.shutdown(socket.SHUT_WR)
         exit_code = line.recv(1)
         out.seek(0), err.seek(0)
-        return subprocess.CompletedProcess(argv, exit_code[0] if exit_code else -1, out.read(), err.read())
+        return subprocess.CompletedProcess(argv, exit_code[0], out.read(), err.read())
 
 
 def folder():
-    """On PYTHONPATH, it makes workers start warm."""
+    """On PYTHONPATH, it makes workers and servers start warm."""
     with _starting:
         return _start()
 
@@ -81,7 +88,7 @@ def folder():
 def _start():
     place = Path(tempfile.mkdtemp(prefix="recall-warm-"))
     (place / "sitecustomize.py").write_text(
-        SITECUSTOMIZE.format(worker=WORKER, address=str(place / "socket"))
+        SITECUSTOMIZE.format(worker=WORKER, recall=str(BIN / "recall"), address=str(place / "socket"))
     )
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(place / "socket"))
@@ -103,24 +110,34 @@ def _serve(listener):
         importlib.import_module("recall_core.revision").compare(rule, "never use npm")
         importlib.import_module("recall_core.guards.plain").compile_rule(rule)
     gc.freeze()
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while select.select([listener, sys.stdin], [], [])[0] == [listener]:
-        with listener.accept()[0] as line:
-            if not os.fork():
-                listener.close()
+    running = {}
+    while sys.stdin not in (ready := select.select([listener, sys.stdin, *running], [], [])[0]):
+        for ended in running.keys() & ready:
+            pid, line = running.pop(ended)
+            os.close(ended)
+            with line, contextlib.suppress(OSError):
+                line.send(bytes([os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) % 256]))
+        if listener in ready:
+            line = listener.accept()[0]
+            if not (pid := os.fork()):
+                for each in (listener, *(other for _, other in running.values())):
+                    each.close()
                 _become_the_command(line)
+            running[os.pidfd_open(pid)] = pid, line
 
 
 def _become_the_command(line):
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.alarm(TIMEOUT_SECONDS)
     exit_code = 1
     try:
-        for number, descriptor in enumerate(socket.recv_fds(line, 1, 3)[1]):
-            os.dup2(descriptor, number)
-            os.close(descriptor)
-        sys.argv, cwd, environ = marshal.loads(line.makefile("rb").read())
-        kept = fcntl.fcntl(line, fcntl.F_DUPFD_CLOEXEC, 1024)  # a worker closes those below
+        with line, line.makefile("rb") as request:
+            for number, descriptor in enumerate(socket.recv_fds(line, 1, 3)[1]):
+                os.dup2(descriptor, number)
+                os.close(descriptor)
+            sys.argv, cwd, environ = marshal.loads(request.read())
+        for number, name in enumerate(("stdin", "stdout", "stderr")):  # they remember what they were
+            errors = getattr(sys, name).errors
+            setattr(sys, name, os.fdopen(number, "w" if number else "r", errors=errors, closefd=False))
         os.environ.clear()
         os.environ.update(environ)
         sys.path[:0] = filter(None, environ.get("PYTHONPATH", "").split(os.pathsep))
@@ -134,12 +151,9 @@ def _become_the_command(line):
     finally:
         try:
             sys.stdout.flush(), sys.stderr.flush()
-            os.close(0)  # it may be a lock, which must be free by the time that the caller goes on
-            os.write(kept, bytes([exit_code]))
         finally:
-            os._exit(0)
+            os._exit(exit_code)
 
 
 if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_NOFILE, (2048, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
     _serve(socket.socket(fileno=int(sys.argv[1])))

@@ -34,7 +34,7 @@ def files_used(command: Command) -> Iterator[tuple[str, Use]]:
     yield from ((path, "read") for path in command.reads)
     is_tee = command.program == "tee"
     appends = command.appends or (is_tee and bool({"-a", "--append"} & set(command.arguments)))
-    outputs = (path for path in (*command.writes, *command.operands * is_tee) if not path.startswith("/dev/"))
+    outputs = (path for path in (*command.writes, *command.operands * is_tee) if not _is_device(path))
     yield from ((path, "write" if appends else "overwrite") for path in outputs)
     if command.words and not command.asks_for_help:
         yield from _by_arguments(command)
@@ -89,3 +89,7 @@ def _is_in_place(command: Command) -> bool:
 
 def _deletes(words: tuple[str, ...]) -> bool:
     return "-delete" in words or ("-exec", "rm") in pairwise(words)
+
+
+def _is_device(path: str) -> bool:
+    return path.startswith("/dev/") and not path.startswith("/dev/shm/")
