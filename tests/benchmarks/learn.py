@@ -99,7 +99,7 @@ def measure(sandbox, label):
 
 def main():
     with tempfile.TemporaryDirectory(prefix="recall-learn-") as folder:
-        sandbox = Sandbox(Path(folder))
+        sandbox = Sandbox(Path(folder), starts_warm=False)
         write_transcripts(sandbox, *map(int, sys.argv[1:]))
         measure(sandbox, "First run")
         measure(sandbox, "Second run")

@@ -62,7 +62,7 @@ def measure(sandbox, node):
 def main():
     node = shutil.which("node") or sys.exit("The baseline needs node on PATH.")
     with tempfile.TemporaryDirectory() as folder:
-        sandbox = Sandbox(Path(folder))
+        sandbox = Sandbox(Path(folder), starts_warm=False)
         sandbox.load(filler())
         medians = measure(sandbox, node)
     print("| | Median | Times `node -e 0` |\n|---|---|---|")
