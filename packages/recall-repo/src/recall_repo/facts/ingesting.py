@@ -38,7 +38,7 @@ def ingest(recall: Recall, project: Project, limit: int) -> dict[str, Any]:
         "restored": list(map(_row, restored)),
         "held_back": [entry._asdict() for entry in survey.held_back],
         "unchanged": plan.unchanged,
-        "declined": plan.declined + proposed.count(None),
+        "declined": plan.declined + sum(fact is None for fact in proposed),
         "left_out": plan.left_out,
     }
 

@@ -26,12 +26,13 @@ _PURPOSES = {name: purpose for purpose, names in _TASK_NAMES.items() for name in
 
 _TOOLS = {
     "install": r"(?:npm|pnpm|yarn|bun) (?:ci|install|i)(?: --?(?!g)[\w-]+)*$|uv sync\b|bundle install"
-    r"|(?:poetry|pdm|pipenv|composer) install|(?:uv )?pip3? install (?:\S+ )*(?:-e|--editable|-r) |go mod download",
+    r"|(?:poetry|pdm|pipenv|composer) install|(?:uv )?pip3? install (?:\S+ )*(?:-e|--editable|-r) "
+    r"|go mod download",
     "test": r"pytest|unittest|tox$|nox$|jest|vitest|mocha|(?:cargo|go|dotnet|swift|mix|deno|hatch) test"
     r"|cargo nextest run|rspec|phpunit|ctest|manage\.py test|rails test|(?:mvnw?|gradlew?) (?:-\S+ )*test",
     "format": r"ruff format|black|prettier|cargo fmt|gofmt|go fmt|biome format",
-    "lint": r"ruff check|flake8|pylint|eslint|biome (?:check|lint)|cargo clippy|golangci-lint run|go vet|rubocop"
-    r"|pre-commit run",
+    "lint": r"ruff check|flake8|pylint|eslint|biome (?:check|lint)|cargo clippy|golangci-lint run|go vet"
+    r"|rubocop|pre-commit run",
     "typecheck": r"mypy|pyright|ty check|tsc --noEmit|phpstan",
     "build": r"(?:cargo|go|dotnet|swift|uv|poetry|hatch|pdm|maturin) build|build$|cmake --build"
     r"|mvnw? (?:-\S+ )*(?:package|verify)|gradlew? (?:build|assemble)",

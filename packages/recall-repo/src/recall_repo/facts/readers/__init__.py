@@ -1,4 +1,4 @@
-"""Which files are sources, and who reads each. A reader yields all that its file says, the likeliest first."""
+"""Which files are sources, and who reads each. A reader yields what its file says, likeliest first."""
 
 import importlib
 from collections.abc import Iterator
@@ -10,7 +10,8 @@ from recall_repo.facts.tree import Source, Tree
 # Between equal authorities the earlier wins. Readers are named, so that a hook imports only the one it needs.
 _READERS = {
     "javascript.package": "package.json",
-    "javascript.lockfile": "pnpm-lock.yaml yarn.lock bun.lock bun.lockb package-lock.json npm-shrinkwrap.json",
+    "javascript.lockfile": "pnpm-lock.yaml yarn.lock bun.lock bun.lockb package-lock.json "
+    "npm-shrinkwrap.json",
     "javascript.pnpm_workspace": "pnpm-workspace.yaml",
     "javascript.deno": "deno.json",
     "python.pyproject": "pyproject.toml",
@@ -41,12 +42,12 @@ _READERS = {
     "tooling.editorconfig": ".editorconfig",
     "tooling.ci": ".github/workflows/*.yml .github/workflows/*.yaml .gitlab-ci.yml .circleci/config.yml "
     ".travis.yml azure-pipelines.yml bitbucket-pipelines.yml",
-    "documents.instructions": "AGENTS.md CLAUDE.md .claude/CLAUDE.md GEMINI.md .github/copilot-instructions.md "
-    ".cursorrules .windsurfrules .clinerules .cursor/rules/*.mdc .claude/rules/*.md .kiro/steering/*.md",
+    "documents.instructions": "AGENTS.md CLAUDE.md .claude/CLAUDE.md GEMINI.md .cursorrules .windsurfrules "
+    ".clinerules .github/copilot-instructions.md .cursor/rules/*.mdc .claude/rules/*.md .kiro/steering/*.md",
     "documents.guide": "CONTRIBUTING.md .github/CONTRIBUTING.md docs/contributing.md DEVELOPMENT.md "
     "CONTRIBUTING.rst README.md",
-    "documents.decision": "docs/adr/*.md docs/adrs/*.md doc/adr/*.md adr/*.md docs/decisions/*.md decisions/*.md "
-    "docs/architecture/decisions/*.md doc/architecture/decisions/*.md",
+    "documents.decision": "docs/adr/*.md docs/adrs/*.md doc/adr/*.md adr/*.md docs/decisions/*.md "
+    "decisions/*.md docs/architecture/decisions/*.md doc/architecture/decisions/*.md",
 }
 
 
@@ -68,5 +69,10 @@ def read(source: Source) -> list[Finding]:
         if any(fnmatchcase(path, pattern) for pattern in patterns.split()):
             module, _, function = reader.partition(".")
             found = getattr(importlib.import_module(f"{__name__}.{module}"), function)(source)
-            return [finding for finding in found if finding.value]
+            return [each._replace(value=value) for each in found if (value := _on_one_line(each.value))]
     return []
+
+
+def _on_one_line(value: str) -> str:
+    """Without what joins and styles emoji, which would be taken for hidden characters."""
+    return " ".join(value.replace("\u200d", "").replace("\ufe0f", "").split())

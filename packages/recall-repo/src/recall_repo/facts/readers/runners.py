@@ -10,7 +10,7 @@ from recall_repo.facts.tree import Source, UnreadableError
 
 _MAKE_RULE = re.compile(r"(?m)^(\w[\w ./-]{0,200})::?(?![:=])([^=\n]*(?:#.*)?)$((?:\n+(?:\t|#| {2}).*)*)")
 _JUST_RECIPE = re.compile(r"(?m)^@?([\w-]+)((?: [^:\n]*)?):(?!=)(.*)((?:\n+[ \t].*)*)")
-_NOX_SESSION = re.compile(r"(?m)^@(?:nox\.)?session\b([^@]{0,400}?)^def (\w+)")
+_NOX_SESSION = re.compile(r"(?m)^@(?:nox\.)?session\b([\s\S]{0,400}?)^def (\w+)")
 
 
 def make(source: Source) -> Iterator[Finding]:
@@ -77,7 +77,9 @@ def _recipe(text: str) -> str:
 
 
 def _tox_commands(section: object) -> str:
-    return re.sub(r"\{posargs:?([^{}]*)\}", r"\1", string(section, "commands"))
+    commands = re.sub(r"\{posargs:?([^{}]*)\}", r"\1", string(section, "commands"))
+    # A line for only some environments keeps tox's own notation, and so is not quoted as a command.
+    return re.sub(r"(?m)^([\w,!-]+): ", r"{\1}: ", commands)
 
 
 def _without_conflicts(text: str) -> str:
