@@ -1,0 +1,1 @@
+"""From one file's bytes to its outline, without a look at any other file."""
