@@ -83,6 +83,30 @@ def test_recorded_transcripts_yield_their_typed_rules_and_nothing_machine_made(s
     assert (doubted["runtime"], doubted["origin"]) == ("pi", "agent")
 
 
+def test_claude_code_prompts_from_before_it_named_origins_are_read_with_a_doubt(sandbox):
+    def old(content, **fields):
+        return {"type": "user", "message": {"role": "user", "content": content}, "timestamp": day(1)} | fields
+
+    selection = {"type": "text", "text": f"<ide_selection>\n{MAIN}\n</ide_selection>"}
+    session(
+        sandbox,
+        old(f"{PNPM}\n<system-reminder>\n{MAIN}\n</system-reminder>"),
+        old([selection, {"type": "text", "text": TABS}]),
+        old([{"type": "tool_result", "content": MAIN}, {"type": "text", "text": MAIN}]),
+        old(f"This session is being continued from a previous conversation.\n{MAIN}"),
+        old(f"Stop hook feedback:\n{MAIN}"),
+        old(f"<task-notification>\n{MAIN}"),
+        old(MAIN, isSidechain=True),
+        old(MAIN, entrypoint="sdk-py"),
+        old(MAIN, promptSource="sdk"),
+    )
+
+    report = learn(sandbox)
+
+    assert sorted(counts(report)) == [(TABS, 1), (PNPM, 1)]
+    assert all("cannot tell whether you typed it" in each["doubt"] for each in report["proposals"])
+
+
 def test_kiro_is_read_without_recalls_own_notes_and_model_calls(sandbox):
     sessions, own = sandbox.root / "kiro/sessions", sandbox.home / "state/models/kiro"
     own.mkdir(parents=True)

@@ -10,14 +10,14 @@ _NOTIFICATION = "<task-notification"
 _PASTE_START, _PASTE_END = "<pasted_content", "</pasted_content"
 _SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 # Any other entry point, such as the SDK's or a CI action's, is driven by a program.
-_INTERACTIVE = ("cli", "claude-vscode", "claude-desktop")
+INTERACTIVE = ("cli", "claude-vscode", "claude-desktop")
 _SCHEDULED_KEY = "scheduled prompts"
 
 
 def author_of(prompt: str, call: HookCall, session: str) -> Literal["person", "unverified", "machine"]:
     if prompt.lstrip().startswith(_NOTIFICATION) or _mark(prompt) in _scheduled(call, session):
         return "machine"
-    is_interactive = (call.environ.get("CLAUDE_CODE_ENTRYPOINT") or "cli") in _INTERACTIVE
+    is_interactive = (call.environ.get("CLAUDE_CODE_ENTRYPOINT") or "cli") in INTERACTIVE
     is_attended = call.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
     return "person" if is_interactive and is_attended and not call.payload.get("agent_id") else "unverified"
 

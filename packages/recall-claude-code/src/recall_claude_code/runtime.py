@@ -22,8 +22,6 @@ class ClaudeCode(JsonReplyRuntime):
     )
     agent_variables = ("CLAUDECODE",)
     session_variable = "CLAUDE_CODE_SESSION_ID"
-    # A headless prompt's row has neither.
-    prompt_marks = (b'"human"', b'"userFeedback"')
     takes_context = (*_MAIN_EVENTS, "SubagentStart", "PostToolBatch")
     takes_notices = (*_MAIN_EVENTS, "Stop")
 
@@ -38,6 +36,12 @@ class ClaudeCode(JsonReplyRuntime):
         from recall_claude_code.transcripts import messages_in
 
         return messages_in(rows)
+
+    def may_be_typed(self, row: bytes) -> bool:
+        if b'"human"' in row or b'"userFeedback"' in row:
+            return True
+        # Older versions name no origin. A headless prompt names none either, but has a source.
+        return not (b'"tool_result"' in row or b'"promptSource"' in row) and b'"user"' in row
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         from recall_claude_code.transcripts import held

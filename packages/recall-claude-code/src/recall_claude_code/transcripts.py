@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
-from recall_claude_code.authorship import without_pastes
+from recall_claude_code.authorship import INTERACTIVE, without_pastes
 from recall_core import Message, Payload
 
 _NOT_CONVERSATION = ("isSidechain", "isMeta", "isCompactSummary")
 _HOSTS_OWN = ("<command-", "<local-command-", "<bash-", "[Request interrupted")
+_PROVENANCE = ("origin", "promptSource", "turnOrigin", "rowSource", "toolUseResult")
+# What older versions put in the user's mouth, with no field to tell it by.
+_UNMARKED = re.compile(
+    r"\s*(?:<(?!pasted_content)[a-z]+[-_][\w-]+[ >]|Caveat: |\w+ hook feedback:"
+    r"|This session is being continued)"
+)
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _MAX_ROW_BYTES = 16 << 20
 
 
@@ -56,6 +64,21 @@ def _said_in(row: Payload) -> Iterator[tuple[Literal["person", "unverified", "ag
         yield "unverified", _typed(message.prose("content"))
     elif kind == "user" and _is_humans(row) and row.text("promptSource") != "system":
         yield "person", _typed(message.prose("content"))
+    elif kind == "user" and _is_from_before_origins(row):
+        yield "unverified", _typed(_without_the_hosts_blocks(message))
+
+
+def _is_from_before_origins(row: Payload) -> bool:
+    is_result = any(block.text("type") == "tool_result" for block in row.table("message").tables("content"))
+    is_interactive = (row.text("entrypoint") or "cli") in INTERACTIVE
+    return is_interactive and not is_result and not any(name in row for name in _PROVENANCE)
+
+
+def _without_the_hosts_blocks(message: Payload) -> str:
+    """An editor's selection, for one, comes as a block of its own beside the prompt."""
+    blocks = [message.text("content"), *(block.text("text") for block in message.tables("content"))]
+    texts = (_REMINDER.sub("", block) for block in blocks)
+    return "\n".join(text for text in texts if text and not _UNMARKED.match(text))
 
 
 def _is_humans(part: Payload) -> bool:

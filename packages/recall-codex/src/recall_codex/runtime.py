@@ -23,7 +23,6 @@ class Codex(JsonReplyRuntime):
     )
     agent_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
     session_variable = "CODEX_SESSION_ID"
-    prompt_marks = (b'"UserMessage"',)
     takes_context = (*_MAIN_EVENTS, "SubagentStart")
     takes_notices = (*_MAIN_EVENTS, "Stop")
 
@@ -34,6 +33,9 @@ class Codex(JsonReplyRuntime):
         from recall_codex.transcripts import messages_in
 
         return messages_in(path, rows)
+
+    def may_be_typed(self, row: bytes) -> bool:
+        return b'"UserMessage"' in row
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         from recall_codex.transcripts import held

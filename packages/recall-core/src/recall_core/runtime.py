@@ -62,8 +62,6 @@ class Runtime(ABC):
     agent_variables: tuple[str, ...] = ()
     #: The variable that tells a child process its session's id.
     session_variable: str | None = None
-    #: `recall learn` parses only the transcript rows that contain one of these, or all if there are none.
-    prompt_marks: tuple[bytes, ...] = ()
 
     @abstractmethod
     def decode(self, call: HookCall) -> Sequence[Event]:
@@ -93,6 +91,10 @@ class Runtime(ABC):
         if self.refuses_by_exit_code and response.exit_code == 2:
             return Reply(stop=response.stderr)
         return Reply(context=response.stdout.strip())
+
+    def may_be_typed(self, row: bytes) -> bool:
+        """A quick look at a transcript's line. `recall learn` parses only those that pass."""
+        return True
 
     def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
         """For an extension that its host loads everywhere: whether the user has set this project up."""

@@ -29,7 +29,6 @@ class Kiro(Runtime):
     refuses_by_exit_code = True
     agent_variables = ("KIRO_SESSION_ID",)
     session_variable = "KIRO_SESSION_ID"
-    prompt_marks = (b'"user"', b'"Prompt"')
 
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call)
@@ -52,6 +51,9 @@ class Kiro(Runtime):
         from recall_kiro.transcripts import messages_in
 
         return messages_in(rows)
+
+    def may_be_typed(self, row: bytes) -> bool:
+        return b'"user"' in row or b'"Prompt"' in row
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         from recall_kiro.transcripts import held

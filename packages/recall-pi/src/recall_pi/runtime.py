@@ -34,7 +34,6 @@ class Pi(Runtime):
     )
     agent_variables = ("PI_CODING_AGENT",)
     session_variable = "PI_SESSION_ID"
-    prompt_marks = (b'"user"',)
 
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call.payload)
@@ -75,6 +74,9 @@ class Pi(Runtime):
         from recall_pi.transcripts import messages_in
 
         return messages_in(rows)
+
+    def may_be_typed(self, row: bytes) -> bool:
+        return b'"user"' in row
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         from recall_pi.transcripts import held

@@ -18,6 +18,7 @@ from recall_core.capture.past.bookmarks import Bookmark, Bookmarks
 from recall_core.capture.past.finding import PastSession
 from recall_core.events import Message
 from recall_core.memory import Rule
+from recall_core.runtime import Runtime
 from recall_core.store.reader import Store
 from recall_core.text import checksum
 from recall_core.transcripts import MAX_ROW_BYTES, messages_in, parsed
@@ -73,14 +74,14 @@ class Reader:
                 opening = checksum(file.readline(OPENING_BYTES).hex())
                 bookmark = self._bookmarks.of(session.path, opening, status.st_size)
                 written_at = clock.from_epoch(status.st_mtime)
-                for start, line in self._lines(file, bookmark, session.runtime.prompt_marks, on_position):
+                for start, line in self._lines(file, bookmark, session.runtime, on_position):
                     self._take_row(session, line, written_at, bookmark, start)
         except OSError:
             self._skipped["unreadable"] += 1
         self._bookmarks.save_if_due()
 
     def _lines(
-        self, file: BinaryIO, bookmark: Bookmark, marks: Sequence[bytes], on_position: Callable[[int], None]
+        self, file: BinaryIO, bookmark: Bookmark, runtime: Runtime, on_position: Callable[[int], None]
     ) -> Iterator[tuple[int, bytes]]:
         """Those that an earlier run left undone, and then the new ones. The bookmark follows behind."""
         for start in sorted(bookmark.waiting | bookmark.unasked if self._for_model else bookmark.waiting):
@@ -89,7 +90,7 @@ class Reader:
         while line := file.readline(MAX_ROW_BYTES):
             if not line.endswith(b"\n") and len(line) < MAX_ROW_BYTES and parsed(line) is None:
                 return  # the host may be in the middle of it
-            if not marks or any(mark in line for mark in marks):
+            if runtime.may_be_typed(line):
                 yield bookmark.position, line
             bookmark.position += len(line)
             self.bytes_read += len(line)
