@@ -66,6 +66,8 @@ def stem(word: str) -> str:
 
 def is_form_of(word: str, other: str) -> bool:
     """Whether two stems are one word, derived ("memoize", "memoisation") or mistyped."""
+    if word[:1] != other[:1]:  # true of most pairs, and no ending or slip touches the first letter
+        return False
     one, another = (re.sub(r"(?<=\w{3}[iy])s$", "z", _DERIVED.sub("", each)) for each in (word, other))
     if _CYRILLIC_ENDING.sub("", word) == _CYRILLIC_ENDING.sub("", other):
         return True
