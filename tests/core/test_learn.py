@@ -209,6 +209,20 @@ def test_a_second_run_reads_only_what_is_new_past_torn_and_unknown_rows(sandbox)
     assert counts(learn(sandbox)) == []
 
 
+def test_a_later_run_raises_a_waiting_proposals_count_once(sandbox):
+    session(sandbox, typed(MAIN, 1))
+    learn(sandbox)
+    session(sandbox, typed(MAIN, 1), typed("Don't ever push to main.", 2), typed(MAIN, 3))
+
+    assert learn(sandbox)["skipped"]["said_again"] == 1
+    (sandbox.home / "state/learn.json").unlink()
+    assert learn(sandbox)["skipped"]["said_again"] == 0
+
+    [memory] = Session(sandbox).memories()
+    assert (memory.state, memory.times_taught, len(memory.metadata["said"])) == ("proposed", 3, 3)
+    assert memory.doubt == "it was said 3 times in past sessions, from 2026-03-01 to 2026-03-03"
+
+
 @pytest.mark.parametrize(("module", "step"), [(reading, "find_retractions"), (proposing, "remember")])
 def test_an_interrupted_run_resumes_with_the_same_result(sandbox, monkeypatch, module, step):
     path = session(sandbox, typed(f"{PNPM} {TABS}", 1), typed(PNPM, 2))

@@ -113,17 +113,20 @@ def _consult(recall: Recall, model: Model, found: Sequence[Said], request: Reque
 def _propose(
     recall: Recall, found: Sequence[Said], skipped: Counter[str], *, dry_run: bool
 ) -> list[dict[str, Any]]:
-    new = []
+    new, known = [], []
     with recall.read() as store, showing.progress("Counting", len(found)) as bar:
         for tally in tallied(bar.over(found), store):
             if objection := proposing.objection_to(tally, store):
                 skipped[objection] += 1
+                known += [tally] if objection == "known" else []
             else:
                 new.append(tally)
     if dry_run:
         return [_described(tally, None) for tally in new]
     with showing.progress("Proposing", len(new)) as bar:
         results = list(bar.over(proposing.propose(recall, new)))
+    skipped["said_again"] = proposing.raise_counts(recall, known)
+    skipped["known"] -= skipped["said_again"]
     proposing.close(recall, found)
     skipped["refused"] += sum(memory is None for _, memory in results)
     return [_described(tally, memory) for tally, memory in results if memory]

@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 #: By its name in the JSON: what is counted, and why it was left out.
 SKIPPED = {
     "known": ("rule", "already stored, rejected or deleted"),
+    "said_again": ("rule", "already waiting in review, now with a higher count"),
     "reversed": ("rule", "taken back later"),
     "refused": ("rule", "refused by the store"),
     "before_a_pause": ("prompt", "typed before a pause ended"),
