@@ -27,6 +27,7 @@ RULES = [
     [
         (SAMPLE, RULES),
         (SAMPLE.replace("\n", "\r"), RULES),
+        (SAMPLE.replace(" ", "\u00a0"), RULES),
         (
             "My rules\n\nuse pnpm\ntabs over spaces\n\n日本語で書く\n",
             ["use pnpm", "tabs over spaces", "日本語で書く"],

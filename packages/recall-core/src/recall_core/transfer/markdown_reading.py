@@ -23,6 +23,8 @@ _NO_RULES = {"fence": "code", "code_block": "code", "table": "a table", "html_bl
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+\s*[:=])(.*?\n)\1[ \t]*$", re.S | re.M)
 _FILE_PATTERNS = re.compile(r"^(?:fileMatchPattern|globs|paths|applyTo):(.*(?:\n\s*- .*)*)", re.M)
 _OTHER_BULLET = re.compile(r"^([ \t]*)[•◦▪‣·●\u2013\u2014][ \t]+", re.M)
+# As word processors and web pages leave them, around a bullet or a heading's mark.
+_ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CONTENTS = re.compile(r"\W*(?:table of contents.*|contents|toc)\W*", re.I)
 _POINTER = re.compile(r"\W*(?:!?\[.*\]\([^)]*\)|https?://\S+|@\S+|#\[\[.*\]\]|~~.*~~)\W*|\W*")
@@ -55,7 +57,7 @@ def items_in(text: str) -> list[Item]:
             scope = [f"In {', '.join(patterns)}"]
         text = "\n" * front[0].count("\n") + text[front.end() :]
     if TITLE not in text:
-        text = _OTHER_BULLET.sub(r"\1- ", text)
+        text = _OTHER_BULLET.sub(r"\1- ", _ODD_SPACE.sub(" ", text))
     # Without a fence or a heading, an indented list is likelier than a block of code.
     parser = MarkdownIt("commonmark").enable("table").disable("inline")
     if not re.search(r"^(?:#|```)", text, re.M):
