@@ -176,6 +176,23 @@ def test_later_columns_decide_trust(sandbox):
     assert secret not in str(stored)
 
 
+def test_damaged_rows_are_named_and_the_rest_keep_their_numbers(sandbox, database):
+    database.chmod(0o600)
+    with closing(sqlite3.connect(database, isolation_level=None)) as source:
+        source.execute("UPDATE memories SET timestamp = 'yesterday' WHERE id = 4")
+        source.execute("""UPDATE memories SET value = '{"confidence":1,"content":"Never pu' WHERE id = 9""")
+
+    report = sandbox.json("import")
+
+    keys = {each["id"]: each["key"] for each in EXPECTED}
+    assert (report["rows"], report["imported"], report["checkpoints"]) == (34, 30, 2)
+    assert report["left_out"] == [
+        {"row": keys[4], "reason": "Its timestamp cannot be read."},
+        {"row": keys[9], "reason": "Its value is not valid JSON."},
+    ]
+    assert "active again: Prefix branch names" in sandbox.recall("rules", "promote", "1").stdout
+
+
 def test_a_later_import_retires_what_was_replaced_since(sandbox):
     load(sandbox, [row("cli_1", "old")], "--review", "--project", "elsewhere")
     assert by_key(sandbox)["cli_1"]["state"] == "proposed"

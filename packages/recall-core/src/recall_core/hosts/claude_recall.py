@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,11 +26,18 @@ _SERVER = re.compile(rf"{_PROGRAM}\s+mcp\s+start\b")
 _HARMLESS_ENDING = re.compile(r"(?:\s*\d?>\s*(?:/dev/null|&\d))*(?:\s*\|\|\s*true)?\s*$")
 
 
+def usual_folder(environ: Mapping[str, str]) -> Path:
+    return user_folder(environ) / f".{NAME}"
+
+
+def database_path(environ: Mapping[str, str]) -> Path:
+    folder = environ.get(f"{LEGACY_PREFIX}DB_PATH") or str(usual_folder(environ))
+    start = user_folder(environ) / folder[2:] if folder.startswith("~/") else Path(folder).absolute()
+    return start / (environ.get(f"{LEGACY_PREFIX}DB_NAME") or f"{NAME}.db")
+
+
 def database(recall: Recall) -> Path | None:
-    folder = recall.environ.get(f"{LEGACY_PREFIX}DB_PATH") or f"~/.{NAME}"
-    start = user_folder(recall.environ) / folder[2:] if folder.startswith("~/") else Path(folder).absolute()
-    path = start / (recall.environ.get(f"{LEGACY_PREFIX}DB_NAME") or f"{NAME}.db")
-    return path if path.is_file() else None
+    return path if (path := database_path(recall.environ)).is_file() else None
 
 
 def removals(installer: Installer, target: Target) -> list[Edit]:

@@ -78,7 +78,7 @@ def promote(ctx: typer.Context, id: str) -> None:
     recall = opened(ctx)
     recall.require_user("promote rules")
     with recall.write() as transaction:
-        memory = retiring.promote(transaction, transaction.get(id))
+        memory = retiring.promote(transaction, retiring.named(transaction, id))
     console.say(f"{memory.short_id} is {memory.state} again: {shorten(memory.text, 100)}")
     if memory.conflicts_with:
         console.say("It may conflict with another rule: see `recall review`.")

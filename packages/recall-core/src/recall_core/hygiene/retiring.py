@@ -6,7 +6,7 @@ from recall_core import clock, curation, derivation, reconciling
 from recall_core.errors import RecallError
 from recall_core.hygiene.changes import Action
 from recall_core.memory import TYPES, Memory, Origin
-from recall_core.store.reader import Store
+from recall_core.store.reader import MIN_ID_LENGTH, Store
 from recall_core.store.writer import Transaction
 
 _ORIGINS_BY_TRUST: tuple[Origin, ...] = ("user", "observed", "repo", "agent")
@@ -64,6 +64,19 @@ def merge(transaction: Transaction, duplicate: Memory, kept: Memory, actor: Orig
     """The kept one inherits nothing, so it gains no trust or guard, and undoing leaves no trace on it."""
     reconciling.supersede(transaction, duplicate, kept, "merged", actor)
     return Action(kind="merged", memory_id=duplicate.id, other_id=kept.id)
+
+
+def named(store: Store, given: str) -> Memory:
+    """By its id, or by the number of the row that it had in claude-recall."""
+    sql = """CAST(json_extract(metadata, '$."claude-recall".id') AS TEXT) = ?"""
+    if not (given.isdecimal() and store.where(sql, [given])):
+        return store.get(given)
+    start = given if len(given) >= MIN_ID_LENGTH else None
+    found = store.where(f"{sql} OR id GLOB ? || '*'", [given, start])
+    if len(found) > 1:
+        ids = ", ".join(memory.short_id for memory in found)
+        raise RecallError(f"{given} could be any of {ids}. Give one of those ids.")
+    return found[0]
 
 
 def promote(transaction: Transaction, memory: Memory) -> Memory:

@@ -76,10 +76,11 @@ def import_file(
     as_json: JsonFlag = False,
 ) -> None:
     """Add the memories in a file, from Recall, claude-recall or a list of rules. Duplicates are skipped."""
+    from recall_core.hosts.claude_recall import database_path
     from recall_core.jobs import DERIVE, Job
     from recall_core.lane import defer_from_command
     from recall_core.transfer.claude_recall.importing import import_export
-    from recall_core.transfer.claude_recall.source import default_database, registered_folders
+    from recall_core.transfer.claude_recall.source import registered_folders
     from recall_core.transfer.document import Document
     from recall_core.transfer.importing import import_document
     from recall_core.transfer.intake import Intake, rehearsal
@@ -91,7 +92,7 @@ def import_file(
         recall.require_user("import memories")
     if all_here and project:
         raise RecallError("Give either --here or --project.")
-    path = file or default_database(recall.environ)
+    path = file or database_path(recall.environ)
     if file is None and not path.exists():
         raise RecallError(f"claude-recall has no database at {path}. Give the file to import.")
     source, target = read(path), _target(recall, project)

@@ -95,8 +95,8 @@ def _from_database(path: Path) -> Source:
                 if store.query("PRAGMA user_version")[0]["user_version"] > SCHEMA_VERSION:
                     raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
                 return _validated(path, Document, export(store, None))
-            if data := claude_recall.from_database(store):
-                return _validated(path, claude_recall.Export, data)
+            if rows := claude_recall.from_database(store):
+                return rows
     except (sqlite3.Error, OSError, StoreError) as error:
         cause = f"cannot be read as a database or a backup ({error.__cause__ or error})"
         raise _refusal(path, cause, "Give another copy") from None

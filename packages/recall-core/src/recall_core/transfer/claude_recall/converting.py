@@ -33,7 +33,7 @@ _RETIRED: dict[str, State] = {
 # None of these means what a counter of Recall's does: `load_count` rose at every tool call, for example.
 _KEPT_AS_METADATA = (
     "access_count", "last_accessed", "load_count", "cite_count", "relevance_score", "file_path", "stats",
-    "confirmed_at", "superseded_by", "source_transcript", "source_entry",
+    "confirmed_at", "superseded_by", "source_transcript", "source_entry", "id",
 )  # fmt: skip
 _TIME: TypeAdapter[Any] = TypeAdapter(Time)
 

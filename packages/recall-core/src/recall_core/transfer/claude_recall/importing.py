@@ -25,12 +25,15 @@ from recall_core.transfer.intake import Intake
 
 def import_export(intake: Intake, export: Export, folders: Mapping[str, str]) -> None:
     importer = _Importer(intake, export, folders)
+    left_out = list(export.damaged)
+    intake.report.rows += len(left_out)
     for row in intake.each(export.memories):
         try:
             importer.take(row)
         except RecallError as error:
             # Its database cannot be mended by hand, so one useless row must not keep the rest out.
-            intake.report.left_out.append((shorten(redact(storable(row.key)), 80), str(error)))
+            left_out.append((row.key, str(error)))
+    intake.report.left_out += [(shorten(redact(storable(key)), 80), reason) for key, reason in left_out]
     importer.finish()
     if unknown := sorted({row.type for row in export.memories} - KNOWN_TYPES):
         names = shorten(", ".join(unknown), 200)

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
+from recall_core.hosts.claude_recall import database_path, usual_folder
 from recall_core.store.reader import Store
 from recall_core.text import decode
 from recall_core.transfer.fields import Loosely, Part, Time
@@ -23,6 +24,8 @@ class Row(Part):
     """Columns came with each version, so all but the key are optional."""
 
     key: str
+    #: What its `rules promote` takes.
+    id: Any = None
     value: Any = None
     type: Annotated[str, Loosely] = "imported"
     project_id: str | None = None
@@ -51,6 +54,8 @@ class Row(Part):
 
 class Export(Part):
     memories: list[Row]
+    #: The key of each row that cannot be read, and why.
+    damaged: list[tuple[str, str]] = Field(default_factory=list)
     other_tables: dict[str, int] = Field(default_factory=dict)
 
     @property
@@ -59,30 +64,28 @@ class Export(Part):
         return any(row.project_id or row.timestamp for row in self.memories)
 
 
-def default_database(environ: Mapping[str, str]) -> Path:
-    return _folder(environ) / (environ.get("CLAUDE_RECALL_DB_NAME") or "claude-recall.db")
-
-
-def from_database(store: Store) -> dict[str, Any] | None:
+def from_database(store: Store) -> Export | None:
     """None if it is some other program's."""
     if not {"key", "value", "type"} <= {row["name"] for row in store.query("PRAGMA table_info(memories)")}:
         return None
     tables = {row["name"] for row in store.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
     counters = store.query("SELECT * FROM memory_stats") if "memory_stats" in tables else []
     stats = {row.pop("memory_key", None): row for row in counters}
-    rows = store.query("SELECT * FROM memories ORDER BY rowid")
+    rows, damaged = [], []
+    for row in store.query("SELECT * FROM memories ORDER BY rowid"):
+        try:
+            rows.append(Row.model_validate(row | {"stats": stats.get(row["key"])}))
+        except ValidationError as error:  # unlike a file, it cannot be mended in an editor
+            damaged.append((str(row["key"]), f"Its {error.errors()[0]['loc'][0]} cannot be read."))
     sizes = {
         name: store.query(f"SELECT count(*) AS n FROM {name}")[0]["n"] for name in _LOGS if name in tables
     }
-    return {
-        "memories": [row | {"stats": stats.get(row["key"])} for row in rows],
-        "other_tables": {name: size for name, size in sizes.items() if size},
-    }
+    return Export(memories=rows, damaged=damaged, other_tables={name: n for name, n in sizes.items() if n})
 
 
 def registered_folders(file: Path, environ: Mapping[str, str], warnings: list[str]) -> dict[str, str]:
     """Each project id's folder, by the `projects.json` beside the file, or else claude-recall's own."""
-    places = (file.resolve().parent, _folder(environ), _usual_folder(environ))
+    places = (file.resolve().parent, database_path(environ).parent, usual_folder(environ))
     for registry in (place / "projects.json" for place in places):
         if not os.path.isfile(registry):
             continue
@@ -93,12 +96,3 @@ def registered_folders(file: Path, environ: Mapping[str, str], warnings: list[st
             continue
         return {name: str(entry.get("path")) for name, entry in entries if isinstance(entry, dict)}
     return {}
-
-
-def _folder(environ: Mapping[str, str]) -> Path:
-    given = environ.get("CLAUDE_RECALL_DB_PATH")
-    return Path(os.path.expanduser(given)) if given else _usual_folder(environ)
-
-
-def _usual_folder(environ: Mapping[str, str]) -> Path:
-    return Path(environ.get("HOME") or Path.home(), ".claude-recall")

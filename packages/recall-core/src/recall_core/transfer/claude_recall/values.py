@@ -12,6 +12,7 @@ from recall_core.transfer.fields import field_name
 BEFORE_COMPACTION = "[PreCompact] "
 
 _STOCK_ADVICE = re.compile(r"Check [a-z ,]+\.?")
+_OBJECT_START = re.compile(r'\s*\{\s*"\w+"\s*:')
 _WORDS = ("content", "raw", "value", "message", "title", "description")
 _FAILURE = ("what_failed", "why_failed", "what_should_do")
 
@@ -36,7 +37,7 @@ class Value(Record):
 def read_value(stored: Any) -> Value:
     """The database and `migrate export` hold it as JSON text; `export` has parsed it."""
     value = _parsed(stored, '{"')
-    if isinstance(value, str) and '{"content":' in value[:20]:
+    if isinstance(value, str) and _OBJECT_START.match(value) and _parsed(value, "{") is value:
         raise RecallError("Its value is not valid JSON.")
     if not isinstance(value, dict):
         return Value(text=_words(value), fields={})
