@@ -79,6 +79,15 @@ def test_a_date_may_be_spelt_in_any_unambiguous_way(spelling):
     assert row.as_dict()["created_at"] == "2024-01-31T00:00:00.000000Z"
 
 
+def test_the_report_names_this_clone_and_not_the_exporters_folder(sandbox, tmp_path):
+    sandbox.git("remote", "add", "origin", "git@git.example.test:team/app.git")
+    entry = {"id": "a1", "root": "/gone/app", "aliases": ["remote:git.example.test/team/app"]}
+    document = {"projects": [entry], "memories": [{"text": "use pnpm", "project_id": "a1"}]}
+    (tmp_path / "rules.json").write_text(json.dumps(document))
+
+    assert f"1 for {sandbox.project}" in sandbox.recall("import", tmp_path / "rules.json").stdout
+
+
 def test_an_export_replaces_only_an_earlier_export(sandbox):
     sandbox.recall("config", "set", "review", "all")
 

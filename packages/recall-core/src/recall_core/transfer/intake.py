@@ -78,12 +78,15 @@ class Intake:
         transaction, report = self.transaction, self.report
         transaction.insert(self.memories, self._history)
         known = {stored.id: stored for stored in projects.every(transaction)}
+        here = transaction.project_id(self.project)
         report.by_state = Counter(memory.state for memory in self.memories)
         for project_id, count in Counter(memory.project_id for memory in self.memories).items():
             stored = known.get(project_id or "")
-            report.by_project[stored.root if stored else None] += count
             if stored and projects.is_waiting(transaction, stored):
                 report.waiting.append(stored.root)
+            elif stored and stored.id == here:  # an export says where it was on the other machine
+                stored = stored.replace(root=self.project.root)
+            report.by_project[stored.root if stored else None] += count
 
 
 @contextlib.contextmanager
