@@ -56,6 +56,7 @@ _LAYOUTS: tuple[Rule, ...] = (
     ((".",), rf"{_START} (?P<secret>[MNO][\w-]{{22,27}} \.[\w-]{{6}} \.[\w-]{{27,}}+)", _is_generated),
 )
 _SHORTEST_TOKEN = 20
+_LONGEST_LABEL = 40
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -66,8 +67,15 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     yield from apply_rules(_LAYOUTS, text, long_words.lower())
     if any(prefix in long_words for prefix in _PREFIXES):
         for match in compiled("(?a)" + _CANDIDATE).finditer(text):
-            if match[0].startswith(_PREFIXES) and _has_generated_body(match[0]):
-                yield match.span()
+            for start in _starts(match[0]):
+                if match[0].startswith(_PREFIXES, start) and _has_generated_body(match[0][start:]):
+                    yield match.start() + start, match.end()
+                    break
+
+
+def _starts(word: str) -> list[int]:
+    """A token may be glued to a label, as in `backup_ghp_...`."""
+    return [0, *(place + 1 for place, each in enumerate(word[:_LONGEST_LABEL]) if each in "_-")]
 
 
 def _has_generated_body(token: str) -> bool:
