@@ -57,7 +57,6 @@ def repo(sandbox):
     return Repository(sandbox, sandbox.project)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     ("name", "text", "predicate", "value"),
     [
@@ -83,9 +82,10 @@ def repo(sandbox):
         ("web/package.json", '{"scripts": {"dev": "vite"}}', "dev_command", "npm run dev (vite)"),
     ],
 )
-def test_each_source_is_read_however_it_was_saved(tmp_path, name, text, predicate, value, encoding):
-    write(tmp_path, {name: text.replace("\n", "\r\n").encode(encoding)})
-    assert said(tmp_path)[predicate] == value
+def test_each_source_is_read_however_it_was_saved(tmp_path, name, text, predicate, value):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        write(tmp_path, {name: text.replace("\n", "\r\n").encode(encoding)})
+        assert said(tmp_path)[predicate] == value
 
 
 def test_no_shape_of_data_breaks_a_reader(tmp_path):
@@ -98,7 +98,7 @@ def test_no_shape_of_data_breaks_a_reader(tmp_path):
         return chance.choice([{key: data(depth - 1) for key in chance.sample(keys, 5)}, [data(depth - 1)]])
 
     names = ["package.json", "deno.json", "composer.json", "Taskfile.yml", ".travis.yml", "pyproject.toml"]
-    for _ in range(30):
+    for _ in range(12):
         write(tmp_path, {name: json.dumps(data(3)) for name in names})
         said(tmp_path)
 

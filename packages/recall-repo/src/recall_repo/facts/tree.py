@@ -95,7 +95,7 @@ class Source:
             return ""
         if len(data) > MAX_FILE_BYTES:
             raise UnreadableError("oversized", f"it is over {MAX_FILE_BYTES // 1024} KiB")
-        text = data.decode(json.detect_encoding(data), "replace")
+        text = data.decode(json.detect_encoding(data), "replace").replace("\N{NO-BREAK SPACE}", " ")
         if "\0" in text:
             raise UnreadableError("malformed", "it is not text")
         return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
