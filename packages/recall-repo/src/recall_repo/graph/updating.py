@@ -1,8 +1,11 @@
 """Bringing the cache's tables up to date with the worktree."""
 
+import gc
 import hashlib
 import json
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from recall_core import Project
@@ -19,6 +22,18 @@ def symbol_id(path: str, name: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{path}\0{name}".encode(), digest_size=8).digest(), signed=True)
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Indexing holds millions of small objects, which the collector would go through again and again."""
+    young, *older = gc.get_threshold()
+    gc.set_threshold(max(young, 100_000))
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, *older)
+
+
+@_collecting_seldom()
 def update(db: sqlite3.Connection, project: Project) -> None:
     """Call inside a transaction."""
     known = {path: rest for path, *rest in db.execute("SELECT path, stamp, hash, skipped FROM files")}

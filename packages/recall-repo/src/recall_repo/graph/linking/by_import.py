@@ -144,6 +144,14 @@ class ImportResolver:
         return [each for each in self._entry(target.path, WHOLE_EXPORT) or [] if each.name]
 
     def _ancestors(self, start: Target) -> list[Target]:
+        if self._following:  # the answer may depend on the way here
+            return self._find_ancestors(start)
+        lookups, self._lookups = self._lookups, 0
+        found = self._catalog.once(("ancestors", *start[:2]), lambda: self._find_ancestors(start))
+        self._lookups = lookups
+        return found
+
+    def _find_ancestors(self, start: Target) -> list[Target]:
         """It and its bases, depth first, with a shared base after all that derive from it."""
         order: list[Target] = []
         waiting = [Target(start.path, start.name)]

@@ -8,12 +8,14 @@ import json
 import posixpath
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar, cast
 from zlib import crc32
 
 from recall_repo.graph.languages import SETTINGS, family_of, language_of, module_name
 from recall_repo.graph.outline import Outline, Reference, last_part
+
+Answer = TypeVar("Answer")
 
 
 class Definition(NamedTuple):
@@ -31,8 +33,19 @@ class Catalog:
         for path in sorted(self._paths):
             for group in _groups_of(path):
                 self._groups[group].append(path)
+        self._kept: dict[tuple[str, ...], tuple[object, set[str]]] = {}
         self._names: dict[str, dict[str, list[list[str]]]] = {}
         self._definitions: dict[str, list[Definition]] = {}
+
+    def once(self, question: tuple[str, ...], work_out: Callable[[], Answer]) -> Answer:
+        """Keep an answer, with the keys that it rests on."""
+        if question not in self._kept:
+            earlier, self.asked = self.asked, set()
+            self._kept[question] = (work_out(), self.asked)
+            self.asked = earlier
+        answer, asked = self._kept[question]
+        self.asked |= asked
+        return cast(Answer, answer)
 
     def exists(self, path: str) -> bool:
         self.asked.add(f"file {path}")

@@ -17,19 +17,13 @@ _MAX_CONFIGS = 12
 class Modules:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._known: dict[tuple[str, str], tuple[list[str], set[str]]] = {}
 
     def find(self, importer: str, module: str) -> list[str]:
         """None if it is outside the graph. Several for a Go package, or if there is no telling which."""
-        catalog = self._catalog
-        if (importer, module) not in self._known:
-            earlier, catalog.asked = catalog.asked, set()
-            finder = getattr(self, f"_{family_of(importer)}")
-            self._known[importer, module] = (finder(importer, module) if module else [], catalog.asked)
-            catalog.asked = earlier
-        found, asked = self._known[importer, module]
-        catalog.asked |= asked
-        return found
+        return self._catalog.once(("module", importer, module), lambda: self._search(importer, module))
+
+    def _search(self, importer: str, module: str) -> list[str]:
+        return getattr(self, f"_{family_of(importer)}")(importer, module) if module else []
 
     def _first(self, paths: Iterable[str]) -> list[str]:
         return next(([path] for path in paths if self._catalog.exists(path)), [])

@@ -89,6 +89,10 @@ class PythonReader(Reader):
             self.visit([parameter.child_by_field_name("value")], outer)
             receiver = None
 
+    def on_string(self, node: Node, scope: Scope) -> Scope | None:
+        start = first_child(node)  # with no prefix, it is no f-string
+        return scope if start and start.end_byte - start.start_byte > 1 else None
+
     def on_call(self, node: Node, scope: Scope) -> Scope:
         callee = self.reference(node.child_by_field_name("function"))
         if callee[:3] == (NAME, "super", CALLED) and (enclosing := scope.nearest("class")):

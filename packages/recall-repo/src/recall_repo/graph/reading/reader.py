@@ -1,5 +1,6 @@
 """The walk over a syntax tree that every language shares."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import ClassVar
@@ -23,6 +24,7 @@ from recall_repo.graph.reading.scopes import NAME, Scope, ScopeKind
 
 _MAX_NAME = 200
 _SHORTEST_CREDENTIAL = 16
+_WORDS = re.compile(r"(?:[_.]*+[A-Z]?[a-z]{2,14}+(?![a-z]))++_*")
 _MAX_STEPS = 12
 _MAX_SCOPE_DEPTH = 100
 
@@ -61,14 +63,15 @@ class Reader:
         while self._waiting:
             node, scope = self._waiting.pop()
             handler = handlers.get(node.type)
-            if (inner := handler(node, scope) if handler else scope) and node.named_child_count:
+            if inner := handler(node, scope) if handler else scope:
                 self.visit(node.named_children, inner)
         self._look_names_up()
         return self.outline
 
     def visit(self, nodes: Iterable[Node | None], scope: Scope) -> None:
         if scope.depth < _MAX_SCOPE_DEPTH:
-            self._waiting += reversed([(node, scope) for node in nodes if node])
+            # A leaf matters only to its parent's handler.
+            self._waiting += [(node, scope) for node in nodes if node and node.named_child_count][::-1]
 
     def define(self, name: str, kind: str, node: Node, scope: Scope, opens: ScopeKind = "function") -> Scope:
         """Record a definition, bind its name, and return the scope inside it."""
@@ -171,7 +174,8 @@ def descendants(node: Node | None, wanted: Iterable[str], through: Iterable[str]
 def keepable(name: str) -> str:
     """After a syntax error, the inside of a string can pass for a name."""
     is_unsafe = len(name) > _MAX_NAME or "://" in name or not name.isprintable()
-    return "" if is_unsafe or (len(name) >= _SHORTEST_CREDENTIAL and redact(name) != name) else name
+    is_plain = len(name) < _SHORTEST_CREDENTIAL or _WORDS.fullmatch(name)
+    return "" if is_unsafe or not (is_plain or redact(name) == name) else name
 
 
 def _last_line(node: Node) -> int:
