@@ -27,7 +27,8 @@ SAMPLE = 200
 PIP = [sys.executable, "-m", "pip", "-q"]
 TYPESCRIPT_ORACLE = """
 const ts = require(process.argv[1]), calls = JSON.parse(require("fs").readFileSync(0));
-const program = ts.createProgram(calls.map(call => call[0]), {target: "esnext", moduleResolution: 2});
+const options = {target: ts.ScriptTarget.ESNext, moduleResolution: 2};
+const program = ts.createProgram(calls.map(call => call[0]), options);
 const checker = program.getTypeChecker();
 const line = node => node.getSourceFile().getLineAndCharacterOfPosition(node.getStart()).line + 1;
 console.log(JSON.stringify(calls.map(([path, row, target, start, end]) => {

@@ -13,7 +13,7 @@ from recall_repo.changes import run_git
 from recall_repo.graph.languages import language_of
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec, Pattern
 
 MAX_BYTES = 1024 * 1024
 MAX_FILES = 200_000
@@ -116,7 +116,7 @@ def _walk(root: str) -> Iterator[str]:
 def _ignored_by(path: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Pattern] = []
     with contextlib.suppress(OSError):
         content = read_file(path)
         encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"

@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from recall_core import Project
 from recall_repo.graph.languages import is_test, language_of
@@ -17,6 +18,7 @@ from recall_repo.graph.outline import Outline, last_part
 from recall_repo.graph.searching import words_of
 
 
+@lru_cache(maxsize=4096)
 def symbol_id(path: str, name: str) -> int:
     """It outlives edits to its file, so edges into that file stay valid. Overloads share one."""
     return int.from_bytes(hashlib.blake2b(f"{path}\0{name}".encode(), digest_size=8).digest(), signed=True)

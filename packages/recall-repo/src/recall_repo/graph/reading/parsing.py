@@ -45,6 +45,7 @@ _MINIFIED_LINE = 500
 _MAX_INDENTS = 200
 _PARSE_SECONDS = 5
 _CHUNK = 4096
+_ALWAYS_QUICK = 32 * 1024
 
 
 def outline_of(path: str, content: bytes) -> Outline | str:
@@ -87,6 +88,8 @@ def _parse(language: str, source: bytes) -> Tree | None:
         return b"" if time.thread_time() > deadline else source[offset : offset + _CHUNK]
 
     parser = Parser(_grammar(language))
+    if len(source) < _ALWAYS_QUICK:
+        return parser.parse(source)
     tree = parser.parse(read)
     if time.thread_time() > deadline:
         return None

@@ -63,7 +63,11 @@ class Reader:
         while self._waiting:
             node, scope = self._waiting.pop()
             handler = handlers.get(node.type)
-            if inner := handler(node, scope) if handler else scope:
+            if not handler:  # as for most nodes, so this is spelt out for speed
+                for child in reversed(node.named_children):
+                    if child.named_child_count:
+                        self._waiting.append((child, scope))
+            elif inner := handler(node, scope):
                 self.visit(node.named_children, inner)
         self._look_names_up()
         return self.outline
