@@ -13,7 +13,7 @@ from recall_repo.changes import run_git
 from recall_repo.graph.languages import language_of
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec, Pattern
+    from pathspec import GitIgnoreSpec
 
 MAX_BYTES = 1024 * 1024
 MAX_FILES = 200_000
@@ -116,11 +116,11 @@ def _walk(root: str) -> Iterator[str]:
 def _ignored_by(path: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    patterns: list[Pattern] = []
+    spec = GitIgnoreSpec([])
     with contextlib.suppress(OSError):
         content = read_file(path)
         encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         for line in content.decode(encoding, errors="replace").splitlines():
             with contextlib.suppress(Exception):  # as git does, pass over a pattern that makes no sense
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+                spec += GitIgnoreSpec.from_lines([line])
+    return spec
