@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from recall_core import Selection, curation, reviewing
+from recall_core import Selection, SourcedFacts, curation, reviewing
 from recall_core.facts import cursors, querying
 from recall_core.facts.auditing import audit
 from support.facts import WITHHOLDER, applied, ask, ask_for_text, fact, handle
@@ -178,3 +178,33 @@ def test_a_cursor_outlives_its_server_and_an_unusable_one_gives_everything(recal
         assert "damaged" in ask(recall, query="mysql", since=damaged)["reason"]
     monkeypatch.setattr(cursors, "MAX_AGE_SECONDS", -1)
     assert ask(recall, query="mysql", since=cursor)["facts"] == first["facts"]
+
+
+def reinstate(transaction, memory):
+    return SourcedFacts(transaction).reinstate(memory)
+
+
+def test_a_plugin_reinstates_only_what_the_user_approved_and_has_not_overruled(recall):
+    read = recall.remember(fact("mysql", origin="repo")).memory
+    assert change(recall, reinstate, read).state == "proposed"
+    change(recall, curation.approve, read)
+    change(recall, send_back, read)
+    assert change(recall, reinstate, read).trusted
+    assert [each.state for each in history(recall)] == ["superseded", "active"]
+    change(recall, send_back, read)
+    own = recall.remember(fact("postgres")).memory
+    assert change(recall, reinstate, read).state == "superseded"
+    change(recall, lambda transaction, memory: curation.delete(transaction, memory, "user"), own)
+    assert change(recall, reinstate, read).state == "superseded"
+    assert change(recall, reinstate, own).state == "deleted"
+
+
+def test_a_plugin_cites_no_credential_and_leaves_the_users_facts_alone(recall):
+    own, read = recall.remember(fact("mysql")).memory, recall.remember(fact("redis", origin="repo")).memory
+    note = {"source": "https://me:hunter2x9@example.test/a", "source_hash": None, "metadata": None}
+    with recall.write() as transaction:
+        sourced, revision = SourcedFacts(transaction), transaction.revision()
+        assert sourced.cite(own, **note) == sourced.withdraw(own) == own
+        assert "[redacted]" in sourced.cite(read, **note).source
+        assert transaction.revision() == revision
+        assert sourced.withdraw(read).state == "superseded"

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from recall_core import Selection, Withholding
-from recall_core.curation import approve, reject
+from recall_core.curation import approve, edit, purge, reject
 from recall_core.guards.plain import compile_rule
 from recall_repo.facts import readers
 from recall_repo.facts.findings import SENTENCES, Finding
@@ -168,6 +168,31 @@ def test_an_approved_fact_returns_with_its_source(repo, approves_the_new):
     assert repo.objects("active") == {"npm test (vitest)"}
     repo.ingest(package("jest"))
     assert repo.objects("active") == ({"npm test (jest)"} if approves_the_new else set())
+
+
+def test_rewording_a_proposal_does_not_approve_it(repo):
+    repo.ingest(package())
+    repo.decide(lambda transaction, fact: edit(transaction, fact, f"Note: {fact.text}", None))
+    assert repo.ingest()["restored"] == []
+    assert repo.objects("active") == set()
+
+
+def test_a_purged_fact_is_not_proposed_again(sandbox, repo):
+    purge(repo.recall, [repo.ingest(package())["proposed"][0]["id"]])
+    report = repo.ingest()
+    assert (report["proposed"], report["declined"]) == ([], 1)
+    assert b"vitest" not in sandbox.bytes_on_disk()
+    assert len(repo.ingest(package("jest"))["proposed"]) == 1
+
+
+@pytest.mark.parametrize("basis", [7, {"sought": 1}, {"sought": ["a\0"], "marks": 1, "folder": []}])
+def test_a_fact_with_a_damaged_basis_is_checked_by_its_source(repo, basis):
+    repo.ingest(package())
+    repo.decide(lambda transaction, fact: approve(transaction, fact.replace(metadata={"ingested": basis})))
+    assert repo.objects("active") == {"npm test (vitest)"}
+    write(repo.root, package("jest"))
+    assert repo.objects("active") == set()
+    assert len(repo.ingest()["reconsidered"]) == 1
 
 
 def test_a_fact_is_withheld_only_in_the_worktree_where_it_is_false(sandbox, repo):

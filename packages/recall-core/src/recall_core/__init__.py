@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from recall_core.scope import Scope, scoped
     from recall_core.sessions import SessionState
     from recall_core.settings import Setting, Settings
+    from recall_core.sourcing import SourcedFacts
     from recall_core.store.reader import Selection, Store
     from recall_core.store.writer import Transaction
     from recall_core.text import checksum
@@ -98,6 +99,7 @@ _MODULES = {
     "scope": ["Scope", "scoped"],
     "sessions": ["SessionState"],
     "settings": ["Setting", "Settings"],
+    "sourcing": ["SourcedFacts"],
     "store.reader": ["Selection", "Store"],
     "store.writer": ["Transaction"],
     "text": ["checksum"],
@@ -117,8 +119,8 @@ __all__ = [
     "JsonEdit", "JsonReplyRuntime", "McpClient", "McpConfig", "McpEntry", "Memory", "Message", "Model",
     "ModelBackend", "ModelError", "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt",
     "Question", "Recall", "RecallError", "Remembered", "Reply", "Response", "Rule", "Runtime", "Scope",
-    "Selection", "SessionEnd", "SessionStart", "SessionState", "Setting", "Settings", "Skill", "Store",
-    "StoreError", "Target", "Task", "TomlEdit", "Tool", "ToolCall", "Transaction", "Withholding",
+    "Selection", "SessionEnd", "SessionStart", "SessionState", "Setting", "Settings", "Skill", "SourcedFacts",
+    "Store", "StoreError", "Target", "Task", "TomlEdit", "Tool", "ToolCall", "Transaction", "Withholding",
     "WorkerContext", "as_text", "checksum", "hookimpl", "host_commands", "looks_planted", "redact",
     "rules_in", "scoped", "set_up_host", "update_files",
 ]  # fmt: skip

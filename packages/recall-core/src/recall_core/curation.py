@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 
-from recall_core import clock, jobs, notices, reconciling, searches, timeline
+from recall_core import clock, jobs, notices, reconciling, repeats, searches, timeline
 from recall_core.app import Recall
 from recall_core.applying import flush
 from recall_core.errors import RecallError, UnknownMemoryError
@@ -116,6 +116,7 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
     with recall.write() as transaction:
         memories = [_here_or_in_a_backup(recall, transaction, memory_id) for memory_id in memory_ids]
         for fact in [each for each in memories if each.is_fact]:  # each of its intervals has the same words
+            repeats.note_purged(transaction, fact)
             memories += [
                 m for m in timeline.same_value(transaction, fact, fact.project_id) if m not in memories
             ]

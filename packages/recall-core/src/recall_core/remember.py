@@ -200,6 +200,8 @@ def _remember_fact(
     last = max(earlier, key=lambda each: each.updated_at, default=None)
     if last and (refusal := _refusal(transaction, last, draft)):
         return refusal
+    if repeats.was_purged(transaction, draft, project_id):
+        return Remembered(action="refused", reason="The user has purged this before.")
     doubt = _doubt(transaction, draft, project, project_id, settings)
     waiting = next((each for each in earlier if repeats.waits_to_say(each, draft)), None)
     if waiting and (doubt or draft.origin != "user"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+
 from recall_core import clock, trust
 from recall_core.memory import Draft, Memory, Note
 from recall_core.settings import Settings
@@ -25,6 +27,21 @@ def already_says(fact: Memory, draft: Draft) -> bool:
 
 def waits_to_say(fact: Memory, draft: Draft) -> bool:
     return fact.state == "proposed" and draft.valid_from in (None, fact.valid_from)
+
+
+def note_purged(transaction: Transaction, fact: Memory) -> None:
+    """Its source is still there, and would offer it again."""
+    if fact.origin == "repo" and fact.project_id:
+        transaction.db.execute("INSERT OR IGNORE INTO purged VALUES (?, ?)", [fact.project_id, _mark(fact)])
+
+
+def was_purged(transaction: Transaction, draft: Draft, project_id: str | None) -> bool:
+    sql = "SELECT 1 FROM purged WHERE project_id = ? AND mark = ?"
+    return draft.origin == "repo" and bool(transaction.query(sql, [project_id, _mark(draft)]))
+
+
+def _mark(fact: Note) -> str:
+    return hashlib.sha256(ascii((fact.subject, fact.predicate, fact.object)).encode()).hexdigest()
 
 
 def confirm(transaction: Transaction, fact: Memory, draft: Draft, settings: Settings) -> Memory:

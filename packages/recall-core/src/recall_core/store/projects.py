@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _TABLES_BY_PROJECT = (
     "memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries", "outcomes",
-    "episodes", "lessons", "imported",
+    "episodes", "lessons", "imported", "purged",
 )  # fmt: skip
 #: Starts the only alias of a project that was imported by its folder's name, until a repository claims it.
 _WAITING = "name:"

@@ -20,6 +20,7 @@ from recall_core.memory import (
     Checkpoint,
     Memory,
     MemoryType,
+    Origin,
     State,
 )
 from recall_core.project import Project
@@ -49,6 +50,7 @@ class Selection(Record):
     #: None covers every state.
     state: State | None = "active"
     type: MemoryType | None = None
+    origin: Origin | None = None
     #: Only what a person typed or approved.
     trusted_only: bool = False
     #: True covers only facts, which have a subject, predicate and object; False only the rest.
@@ -299,6 +301,8 @@ class Store:
             conditions["state = ?"] = selection.state
         if selection.type:
             conditions["type = ?"] = selection.type
+        if selection.origin:
+            conditions["origin = ?"] = selection.origin
         if selection.trusted_only:
             conditions["(origin = ? OR approved_at IS NOT NULL)"] = "user"
         if selection.facts is not None:

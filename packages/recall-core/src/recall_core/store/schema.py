@@ -66,6 +66,7 @@ def create_tables(db: Database) -> None:
         CREATE INDEX memories_by_subject
             ON memories (subject COLLATE NOCASE, predicate COLLATE NOCASE, object) WHERE subject IS NOT NULL;
         CREATE INDEX memories_by_object ON memories (object COLLATE NOCASE) WHERE object IS NOT NULL;
+        CREATE INDEX memories_from_repo ON memories (created_at) WHERE origin = 'repo';
         CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
         CREATE INDEX memories_in_conflict ON memories (conflicts_with) WHERE conflicts_with IS NOT NULL;
 
@@ -220,6 +221,9 @@ def create_tables(db: Database) -> None:
 
         -- A hash of each row and project id that has come from claude-recall, and where it went.
         CREATE TABLE imported (mark TEXT PRIMARY KEY, project_id TEXT) WITHOUT ROWID;
+
+        -- A hash of each purged fact that a repository would propose again.
+        CREATE TABLE purged (project_id TEXT NOT NULL, mark TEXT NOT NULL, PRIMARY KEY (project_id, mark));
 
         CREATE TABLE model_calls (
             seq INTEGER PRIMARY KEY,

@@ -31,13 +31,15 @@ def withhold(memories: Sequence[Memory], project: Project) -> list[str] | None:
 
 @hookimpl
 def on_recorded(event: Event, context: WorkerContext) -> None:
-    from recall_core import Prompt, SessionEnd, SessionStart
+    from recall_core import Prompt, Selection, SessionEnd, SessionStart
 
-    sql = "SELECT 1 FROM memories WHERE subject > '' COLLATE NOCASE AND origin = 'repo' LIMIT 1"
-    if isinstance(event, SessionStart | Prompt | SessionEnd) and context.transaction.query(sql):
+    if not isinstance(event, SessionStart | Prompt | SessionEnd):
+        return
+    from_here = Selection(project=context.project, state=None, origin="repo", facts=True)
+    if facts := list(filter(is_ingested, context.transaction.memories(from_here))):
         from recall_repo.facts.watching import follow_sources
 
-        follow_sources(context)
+        follow_sources(context, facts)
 
 
 @hookimpl

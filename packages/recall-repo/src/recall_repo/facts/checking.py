@@ -56,17 +56,24 @@ def unconfirmed(facts: Iterable[Memory], worktree: str) -> list[str]:
     checker, deadline = Checker(worktree), time.monotonic() + PARSING_SECONDS
 
     def is_confirmed(fact: Memory) -> bool:
-        try:
-            return bool(checker.holds(fact) if time.monotonic() < deadline else checker.is_unchanged(fact))
-        except (TypeError, ValueError):  # an imported fact's metadata may be anything
-            return False
+        return bool(checker.holds(fact) if time.monotonic() < deadline else checker.is_unchanged(fact))
 
     return [fact.id for fact in facts if not is_confirmed(fact)]
 
 
 def basis_of(fact: Memory) -> Mapping[str, Any]:
+    """An imported fact's metadata may be anything. With no basis to go by, its source is read."""
     basis = (fact.metadata or {}).get(BASIS)
-    return basis if isinstance(basis, dict) else {}
+    if isinstance(basis, dict):
+        read, sought, _ = lists = [basis.get(name, []) for name in ("read", "sought", "marks")]
+        places = [basis.get("folder", ""), basis.get("checkout", "")]
+        if all(isinstance(each, list) for each in lists) and all(map(_is_path, places + read + sought)):
+            return basis
+    return {"sought": [fact.source or ""]}
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value
 
 
 def basis_from(source: Source, tree: Tree, earlier: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ def ingest(recall: Recall, project: Project, limit: int) -> dict[str, Any]:
     if recall.read_only:
         with recall.read() as store:
             plan = Plan(store, project, survey, limit)
-        restored = [fact for fact, _, _ in plan.restored]
+        restored = [fact for fact, _ in plan.restored]
     else:
         with recall.write() as transaction:
             plan = Plan(transaction, project, survey, limit)

@@ -3,14 +3,16 @@
 import glob
 import os
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
-from recall_core import Memory, Project, Store
+from recall_core import Memory, Project, Selection, Store
 from recall_repo.facts import is_ingested
 from recall_repo.facts.checking import Checker, basis_of
 from recall_repo.facts.survey import Answer, Survey, slot_of
 
 MAX_WORKTREES = 30
+NEAREST_RULES = 10
 
 Claim = tuple[str, str, str]
 
@@ -21,8 +23,8 @@ def claim_of(fact: Memory) -> Claim:
 
 def stored_facts(store: Store, project: Project) -> list[Memory]:
     """In every state and of every origin, the least recently changed first."""
-    sql = "subject > '' COLLATE NOCASE AND +project_id = ? ORDER BY updated_at, seq"
-    return store.where(sql, [store.project_id(project)])
+    newest_first = store.memories(Selection(project=project, state=None, facts=True))
+    return sorted((fact for fact in reversed(newest_first) if fact.project_id), key=attrgetter("updated_at"))
 
 
 def is_under_review_again(fact: Memory) -> bool:
@@ -39,7 +41,7 @@ class OtherCheckouts:
 
     def bear_out(self, fact: Memory) -> bool:
         basis = basis_of(fact)
-        folders = {*self._worktrees, str(basis.get("checkout", ""))} - {self._project.worktree}
+        folders = {*self._worktrees, basis.get("checkout", "")} - {self._project.worktree}
         for folder in filter(os.path.isdir, folders) if basis.get("sought") else ():
             if self._checkers.setdefault(folder, Checker(folder)).holds(fact):
                 return True
@@ -62,7 +64,7 @@ class Plan:
         self.proposed: list[Answer] = []
         self.reconsidered: list[Memory] = []
         self.withdrawn: list[Memory] = []
-        self.restored: list[tuple[Memory, Answer, str]] = []
+        self.restored: list[tuple[Memory, Answer]] = []
         #: Facts that still hold, each with where that is now said.
         self.confirmed: list[tuple[Memory, Answer]] = []
         self.unchanged = self.declined = self.left_out = 0
@@ -96,16 +98,17 @@ class Plan:
             last = self._last(claim)
             if not last or slot_of(claim) in taken or not is_ingested(last) or self._is_declined(last):
                 continue
-            if approved_at := self._approval_of(last):
+            # An imported row may claim an approval, so only the source's own words come back unseen.
+            if (last.valid_until or "") > last.valid_from and last.text == answers[0].text:
                 taken.add(slot_of(claim))
-                self.restored.append((last, answers[0], approved_at))
+                self.restored.append((last, answers[0]))
 
     def _propose(self, limit: int | None) -> None:
         ended = [*self.reconsidered, *self.withdrawn]
         opened = {slot_of(claim_of(fact)) for fact in ended}
         # A reworded convention is a new claim, so each that went makes room for one from its file.
         room = [(fact.source, fact.predicate) for fact in ended if fact.multivalued]
-        restored = {answer.claim for _, answer, _ in self.restored}
+        restored = {answer.claim for _, answer in self.restored}
         for place, answer in enumerate(self._survey.ranked()):
             last, kind = self._last(answer.claim), (answer.path, answer.finding.predicate)
             if answer.claim in restored:
@@ -140,15 +143,9 @@ class Plan:
             return not all(map(is_ingested, self._store.with_ids([fact.superseded_by])))
         return fact.state in ("rejected", "deleted", "demoted")
 
-    def _approval_of(self, fact: Memory) -> str | None:
-        steps = [step for step in self._store.history(fact.id) if step.action != "superseded"]
-        was_reconsidered = steps and steps[-1].action == "reconsidered"
-        return steps[-1].before.get("approved_at") if was_reconsidered else fact.approved_at
-
     def _is_a_rule_already(self, answer: Answer) -> bool:
         """As after `recall import AGENTS.md`."""
-        sql = "project_id = ? AND subject IS NULL AND text = ? LIMIT 1"
-        is_convention = answer.finding.predicate == "convention"
-        return is_convention and bool(
-            self._store.where(sql, [self._store.project_id(self._project), answer.text])
-        )
+        if answer.finding.predicate != "convention":
+            return False
+        rules = Selection(project=self._project, state=None, facts=False)
+        return any(rule.text == answer.text for rule in self._store.search(answer.text, rules, NEAREST_RULES))

@@ -1,10 +1,8 @@
 """Carrying out a plan, for the command and for the worker."""
 
-import os
-from datetime import UTC, datetime
 from typing import Any
 
-from recall_core import Change, Draft, Memory, Project, Transaction
+from recall_core import Draft, Memory, Project, SourcedFacts, Transaction
 from recall_repo.facts import BASIS
 from recall_repo.facts.checking import basis_from, basis_of
 from recall_repo.facts.findings import LISTS
@@ -14,18 +12,20 @@ from recall_repo.facts.survey import Answer, Survey
 
 def carry_out(plan: Plan, transaction: Transaction, project: Project, survey: Survey) -> list[Memory]:
     """All but the proposals, which go through `remember`. Returns the facts that are back in force."""
+    sourced = SourcedFacts(transaction)
     for fact in plan.reconsidered:
         transaction.reconsider(fact, f"{fact.source} no longer says so")
-    for fact in plan.withdrawn:  # it was never in force, so its interval is empty
-        transaction.update(fact, "withdrawn", "repo", state="superseded", valid_until=fact.valid_from)
+    for fact in plan.withdrawn:
+        sourced.withdraw(fact)
+    restored = []
+    for fact, answer in plan.restored:
+        if (fact := sourced.reinstate(fact)).state == "active":
+            restored.append(sourced.cite(fact, **_provenance(answer, project, survey, fact)))
+        elif fact.state != "proposed":
+            plan.proposed.append(answer)
     for fact, answer in plan.confirmed:
-        # No step in its history, or agents would be sent it again as news.
-        if (current := fact.replace(**_provenance(answer, project, survey, fact))) != fact:
-            transaction.overwrite(current, [])
-    return [
-        _restore(transaction, fact.replace(**_provenance(answer, project, survey, fact)), approved_at)
-        for fact, answer, approved_at in plan.restored
-    ]
+        sourced.cite(fact, **_provenance(answer, project, survey, fact))
+    return restored
 
 
 def draft_of(answer: Answer, project: Project, survey: Survey) -> Draft:
@@ -56,23 +56,3 @@ def _provenance(
         "source_hash": survey.hash_of(answer.path),
         "metadata": {**others, BASIS: basis},
     }
-
-
-def _restore(transaction: Transaction, fact: Memory, approved_at: str) -> Memory:
-    """As a new row, since each holds one interval."""
-    now = datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
-    times = {"created_at": now, "updated_at": now, "valid_from": now, "valid_until": None}
-    again = fact.replace(
-        id=os.urandom(16).hex(),
-        state="active",
-        approved_at=approved_at,
-        doubt=None,
-        superseded_by=None,
-        **times,
-    )
-    if fact.state == "proposed":
-        transaction.update(fact, "superseded", "repo", state="superseded", superseded_by=again.id, doubt=None)
-    transaction.insert(
-        [again], [Change(memory_id=again.id, at=now, action="restored", actor="repo", before={})]
-    )
-    return again

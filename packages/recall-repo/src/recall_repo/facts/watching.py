@@ -1,17 +1,15 @@
 """In the worker: sending back to review the facts that their sources have left behind."""
 
 from recall_core import Memory, WorkerContext
-from recall_repo.facts import is_ingested
 from recall_repo.facts.checking import Checker
-from recall_repo.facts.planning import OtherCheckouts, Plan, is_under_review_again, stored_facts
+from recall_repo.facts.planning import OtherCheckouts, Plan, is_under_review_again
 from recall_repo.facts.survey import Survey
 from recall_repo.facts.updating import carry_out, draft_of
 
 
-def follow_sources(context: WorkerContext) -> None:
+def follow_sources(context: WorkerContext, facts: list[Memory]) -> None:
     project, transaction = context.project, context.transaction
     checker, others = Checker(project.worktree), OtherCheckouts(project)
-    facts = [fact for fact in stored_facts(transaction, project) if is_ingested(fact)]
     # An empty listing is a worktree that was removed or unmounted, which says nothing about its files.
     if not any(_needs_attention(fact, checker, others) for fact in facts) or not checker.tree.names(""):
         return
