@@ -276,7 +276,10 @@ def test_the_built_in_guard_keeps_an_agent_from_recall_itself(sandbox, agent):
 @pytest.mark.parametrize(("line", "is_loaded"), [("pnpm i && git status", False), ("echo npm", True)])
 def test_the_parser_is_loaded_only_when_a_guard_might_apply(sandbox, rule, line, is_loaded):
     sandbox.remember("never force push")
-    script = "import sys, recall_core.hook.process as p; p.run(['codex']); exit('tree_sitter' in sys.modules)"
+    script = (
+        "import sys, recall_core.hook.process as p; "
+        "p.run(p.Errand(['codex'])); exit('tree_sitter' in sys.modules)"
+    )
     payload = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
 
     done = sandbox.run(["python", "-c", script], stdin=json.dumps(payload).encode())

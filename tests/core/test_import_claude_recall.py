@@ -154,7 +154,9 @@ def test_an_export_made_while_a_project_waited_does_not_make_it_wait_again(sandb
 def test_a_credential_in_a_rows_key_or_type_is_not_stored(sandbox):
     secret = "ghp_" + "a1B2c3D4e5F6" * 3
 
-    report = load(sandbox, [row(secret, "one"), row("cli_2", "two", type=secret), row(f"cli_{secret}", "three")])
+    report = load(
+        sandbox, [row(secret, "one"), row("cli_2", "two", type=secret), row(f"cli_{secret}", "three")]
+    )
 
     assert secret.lower().encode() not in sandbox.bytes_on_disk().lower() + str(report).lower().encode()
 

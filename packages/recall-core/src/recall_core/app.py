@@ -49,7 +49,16 @@ class Recall:
         self.problems = loaded.problems
         self._installed = loaded.plugins
         self._plugin_sets: dict[tuple[frozenset[str], bool], Plugins] = {}
-        self.plugins = self.plugins_under(self.settings)
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        return self.plugins_under(self.settings)
+
+    def _take_plugins_from(self, earlier: Recall) -> None:
+        """Registering them again is a third of a resident hook's time. After a failure, all start afresh."""
+        is_same = (earlier.home.path, earlier._installed) == (self.home.path, self._installed)
+        if is_same and not any(plugins.failures for plugins in earlier._plugin_sets.values()):
+            self._plugin_sets = earlier._plugin_sets
 
     def reopened(self, *, read_only: bool = False) -> Recall:
         """With the settings as they now are."""

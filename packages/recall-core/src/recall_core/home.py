@@ -8,15 +8,11 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
-#: Each names a folder for the store, as claude-recall's did. The first that is set counts.
-STORE_FOLDER_VARIABLES = ("RECALL_DB_PATH", "CLAUDE_RECALL_DB_PATH")
-# That folder is not ours alone, and Recall prunes its `logs` and `backups`. So the rest goes in this one.
-_BESIDE_THE_STORE = "recall.db.d"
+from recall_core import whereabouts
 
 
 def user_folder(environ: Mapping[str, str]) -> Path:
-    named = environ.get("USERPROFILE" if os.name == "nt" else "HOME")
-    return Path(named) if named else Path.home()
+    return Path(whereabouts.of_user(environ))
 
 
 class Home:
@@ -25,20 +21,14 @@ class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
         # The path alone decides the store, so no environment can pair a journal with another one.
-        self.database = (path.parent if path.name == _BESIDE_THE_STORE else path) / "recall.db"
+        self.database = (path.parent if path.name == whereabouts.BESIDE_THE_STORE else path) / "recall.db"
         self.config = path / "config.toml"
         #: For what can be worked out again, such as a plugin's index of a repository.
         self.cache = path / "cache"
 
     @classmethod
     def locate(cls, environ: Mapping[str, str]) -> Home:
-        variable = next(filter(environ.get, ("RECALL_HOME", *STORE_FOLDER_VARIABLES)), None)
-        usual = user_folder(environ) / ".recall"
-        if variable is None:
-            return cls(usual)
-        # A relative path starts at the user's folder: from a hook's, it would litter a repository.
-        named = usual.parent / f"{environ[variable]}/".removeprefix("~/")
-        return cls(named if variable == "RECALL_HOME" or named == usual else named / _BESIDE_THE_STORE)
+        return cls(Path(whereabouts.of_home(environ)))
 
     def for_store(self, database: Path) -> Home:
         """For a separate store: settings and caches are shared, and backups and the journal are not."""

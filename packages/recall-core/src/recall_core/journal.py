@@ -52,8 +52,10 @@ class Entry(Record):
     deliveries: Sequence[Sequence[str]] = ()
 
 
-def append(home: Home, entry: Entry, *, can_wait: bool = False) -> None:
-    write_atomically(home.journal / new_name(_CAN_WAIT if can_wait else _SUFFIX), serialised(entry))
+def append(home: Home, entry: Entry, entry_id: str = "", *, can_wait: bool = False) -> None:
+    """Of entries with one id, only one is applied."""
+    suffix = _CAN_WAIT if can_wait else _SUFFIX
+    write_atomically(home.journal / (entry_id + suffix if entry_id else new_name(suffix)), serialised(entry))
 
 
 def new_name(suffix: str) -> str:

@@ -71,6 +71,7 @@ class Settings(Record):
     auto_cleanup: Annotated[
         bool, About("As an MCP server starts, end those whose agent is gone.", legacy=True)
     ] = False
+    resident_hooks: Annotated[bool, About("Let a running MCP server answer hooks, which is quicker.")] = True
     disable_plugins: Annotated[str, About("Plugins not to load, separated by commas.")] = ""
     trace: Annotated[bool, About("Log each call of a plugin's hook; see it with recall log.")] = False
     #: The values of plugins' own settings that are not at their default.

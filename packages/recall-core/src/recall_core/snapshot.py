@@ -7,6 +7,7 @@ import json
 import os
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from recall_core.home import Home, files_in, keep_newest, write_atomically
@@ -40,6 +41,14 @@ def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
     return snapshot
 
 
+def installation(plugins: tuple[PluginInfo, ...]) -> object:
+    """Differs once anything has been installed or removed, or one of these plugins has been edited."""
+    try:
+        return _installed_packages(), _source_times(plugins)
+    except OSError:
+        return None
+
+
 def _config_content(home: Home) -> bytes:
     try:
         return home.config.read_bytes()
@@ -53,10 +62,17 @@ def _installed_packages() -> list[tuple[str, int]]:
     """Installing or removing a distribution changes the time of the folder that holds it."""
     found = []
     for folder in sys.path:
-        with contextlib.suppress(OSError), os.scandir(folder or ".") as entries:
-            if any(entry.name.endswith((".dist-info", ".egg-info")) for entry in entries):
-                found.append((folder, os.stat(folder or ".").st_mtime_ns))
+        with contextlib.suppress(OSError):
+            changed = os.stat(folder or ".").st_mtime_ns
+            if _holds_distributions(folder or os.getcwd(), changed):
+                found.append((folder, changed))
     return found
+
+
+@lru_cache(maxsize=256)  # for a process that answers many hooks
+def _holds_distributions(folder: str, _changed: int) -> bool:
+    with os.scandir(folder) as entries:
+        return any(entry.name.endswith((".dist-info", ".egg-info")) for entry in entries)
 
 
 def _source_times(plugins: tuple[PluginInfo, ...]) -> list[int]:

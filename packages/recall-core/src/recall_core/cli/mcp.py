@@ -29,10 +29,11 @@ mcp.add_typer(clients.mcp_commands)
 @mcp.command()
 def start(ctx: typer.Context) -> None:
     """Serve MCP on stdin and stdout until stdin closes. A host runs this."""
+    from recall_core.mcp_server.keeping import resident
     from recall_core.mcp_server.register import registered
 
     # Before the slow import, during which the host might die unnoticed.
-    with registered(opened(ctx)):
+    with registered(opened(ctx)), resident(opened(ctx)):
         from recall_core.mcp_server.server import build_server
 
         build_server(opened(ctx)).run()

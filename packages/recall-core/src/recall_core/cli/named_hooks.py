@@ -56,7 +56,8 @@ def run(
 
 
 def _run(recall: Recall, names: Sequence[str]) -> None:
-    from recall_core.hook.handling import MAX_PAYLOAD_BYTES, parse
+    from recall_core.hook.errand import MAX_PAYLOAD_BYTES
+    from recall_core.hook.handling import parse
     from recall_core.hosts.diagnosis import is_wired
 
     if sys.stdin.isatty():

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recall_core.home import STORE_FOLDER_VARIABLES
 from recall_core.hookspecs import hookimpl
+from recall_core.whereabouts import STORE_FOLDER_VARIABLES
 
 if TYPE_CHECKING:
     from recall_core.hosts.installer import McpClient, McpConfig, Target

@@ -3,23 +3,31 @@
 import gc
 import os
 import sys
-from typing import NoReturn
+
+from recall_core.hook.errand import Errand
 
 
-def main() -> NoReturn:
+def main() -> None:
     # The process lives for milliseconds: collecting garbage and finalising would be a fifth of them.
     gc.disable()
     exit_code = 0
     try:
-        from recall_core.hook.bundle import Bundle
-
-        sys.meta_path.insert(0, bundle := Bundle())
-        from recall_core.hook.deferring import import_lightly
-
-        import_lightly()
-        from recall_core.hook.process import run
-
-        exit_code = run(sys.argv[1:])
-        bundle.save()
+        errand = Errand(sys.argv[1:])
+        answered = errand.ask_a_resident()
+        exit_code = _do_it_here(errand) if answered is None else answered
     finally:  # whatever was raised, and with no Python call first that the deadline could interrupt
         os._exit(exit_code)
+
+
+def _do_it_here(errand: Errand) -> int:
+    from recall_core.hook.bundle import Bundle
+
+    sys.meta_path.insert(0, bundle := Bundle())
+    from recall_core.hook.deferring import import_lightly
+
+    import_lightly()
+    from recall_core.hook.process import run
+
+    exit_code = run(errand)
+    bundle.save()
+    return exit_code

@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 from recall_core import background
 from recall_core.home import Home
+from recall_core.hook.errand import EXIT_AFTER_SECONDS
 
 INTERRUPT_AFTER_SECONDS = 1.2
 INTERRUPT_AGAIN_SECONDS = 0.2
-EXIT_AFTER_SECONDS = 1.7
 LAST_WORDS_SECONDS = 0.1
 BACKGROUND_SECONDS = 20
 
@@ -25,13 +25,15 @@ class Overdue(BaseException):
 class Deadline:
     """Interrupts whatever is running when time is up, so that other plugins can still answer."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds_lost: float = 0) -> None:
         #: The host has stopped waiting, and will not see the reply.
         self.is_missed = False
         self._must_finish = False
         if hasattr(signal, "setitimer"):
             signal.signal(signal.SIGALRM, self._on_alarm)
-            signal.setitimer(signal.ITIMER_REAL, INTERRUPT_AFTER_SECONDS, INTERRUPT_AGAIN_SECONDS)
+            signal.setitimer(
+                signal.ITIMER_REAL, INTERRUPT_AFTER_SECONDS - seconds_lost, INTERRUPT_AGAIN_SECONDS
+            )
 
     @contextlib.contextmanager
     def finishing_even_if_late(self) -> Iterator[None]:
@@ -61,11 +63,13 @@ class Deadline:
 class ProcessDeadline(Deadline):
     """For a host that waits until the process exits."""
 
-    def __init__(self, home: Home, streams: Sequence[BinaryIO], report: Callable[[str], None]) -> None:
+    def __init__(
+        self, home: Home, streams: Sequence[BinaryIO], report: Callable[[str], None], seconds_lost: float = 0
+    ) -> None:
         self._home, self._streams, self._report = home, streams, report
         # A thread also covers Windows, and calls that a signal cannot interrupt.
-        _thread.start_new_thread(self._exit_after, (EXIT_AFTER_SECONDS,))
-        super().__init__()
+        _thread.start_new_thread(self._exit_after, (EXIT_AFTER_SECONDS - seconds_lost,))
+        super().__init__(seconds_lost)
 
     def _release_host(self) -> None:
         background.hold_busy_lock(self._home)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
 
 from recall_core import clock, journal, notices
 from recall_core.abridging import abridged
@@ -27,9 +28,16 @@ HOOKS: Mapping[type[Event], str] = {
 
 class Dispatch:
     def __init__(
-        self, recall: Recall, runtime: str, wiring: str, payload: Payload, report: Callable[[str], None]
+        self,
+        recall: Recall,
+        runtime: str,
+        wiring: str,
+        call_id: str,
+        payload: Payload,
+        report: Callable[[str], None],
     ) -> None:
         self._recall, self._runtime, self._report = recall, recall.runtime(runtime), report
+        self._entry_ids = (f"{call_id}{number:02d}" for number in count())
         self._call = HookCall(
             payload=payload,
             environ=recall.environ,
@@ -104,7 +112,7 @@ class Dispatch:
             deliveries=deliveries,
         )
         try:
-            journal.append(self._recall.home, entry, can_wait=can_wait)
+            journal.append(self._recall.home, entry, next(self._entry_ids), can_wait=can_wait)
             self.recorded += not can_wait
         except OSError as error:  # rules can still be delivered from a full or read-only disk
             self._report(f"Could not write to the journal: {error}")

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable
+from typing import ClassVar
 
 from recall_core import background
 from recall_core.app import Recall
@@ -10,15 +11,17 @@ from recall_core.errors import RecallError
 from recall_core.home import Home
 from recall_core.hook.deadline import Deadline
 from recall_core.hook.dispatch import Dispatch
+from recall_core.hook.errand import MAX_PAYLOAD_BYTES
 from recall_core.log import Log, describe
 from recall_core.payload import Payload
 from recall_core.runtime import Response
+from recall_core.settings import RECURSION_GUARDS
 from recall_core.text import decode
-
-MAX_PAYLOAD_BYTES = 32 << 20
 
 
 class Handler:
+    _last_opened: ClassVar[Recall | None] = None
+
     def __init__(self, runtime: str, wiring: str = "") -> None:
         self.runtime, self._wiring = runtime, wiring
         self.home = Home.locate(os.environ)
@@ -29,15 +32,15 @@ class Handler:
         self._log.host_failed(self.runtime, message)
 
     def handle(
-        self, read: Callable[[], Payload], send: Callable[[Response], None], deadline: Deadline
+        self, call_id: str, read: Callable[[], Payload], send: Callable[[Response], None], deadline: Deadline
     ) -> int:
         """Returns the exit code. `send` is not called if there has been a failure."""
         try:
             self._log.host_called(self.runtime)
             payload = read()
             with deadline.finishing_even_if_late():
-                recall = Recall()
-                dispatch = Dispatch(recall, self.runtime, self._wiring, payload, self.report)
+                recall = self._open()
+                dispatch = Dispatch(recall, self.runtime, self._wiring, call_id, payload, self.report)
                 dispatch.record()
             recorded = dispatch.recorded
             self._wake(recall, dispatch)
@@ -55,11 +58,23 @@ class Handler:
             return 0
         return response.exit_code
 
+    @classmethod
+    def _open(cls) -> Recall:
+        earlier, cls._last_opened = cls._last_opened, Recall()
+        if earlier:
+            cls._last_opened._take_plugins_from(earlier)
+        return cls._last_opened
+
     def _wake(self, recall: Recall, dispatch: Dispatch) -> None:
         if dispatch.recorded and recall.settings.llm != "off":
             background.wake_lane(self.home, recall.environ, dispatch.lane)
         else:
             background.wake_worker(self.home, recall.environ, for_new_work=bool(dispatch.recorded))
+
+
+def is_nested() -> bool:
+    """Whether the host is one that Recall itself started, to ask its model."""
+    return any(map(os.environ.get, RECURSION_GUARDS))
 
 
 def parse(data: bytes) -> Payload:

@@ -23,7 +23,8 @@ from typing import Any, BinaryIO
 from recall_core.app import Recall
 from recall_core.errors import RecallError
 from recall_core.hook.deadline import Deadline
-from recall_core.hook.handling import MAX_PAYLOAD_BYTES, Handler, parse
+from recall_core.hook.errand import MAX_PAYLOAD_BYTES, new_id
+from recall_core.hook.handling import Handler, parse
 from recall_core.log import describe
 from recall_core.payload import Payload
 from recall_core.runtime import Response
@@ -82,7 +83,7 @@ class LineServer:
             self._send(request, {"stdout": response.stdout})
             deadline.is_missed |= self._is_closed  # a host that gives up waiting closes stdin
 
-        self._handler.handle(lambda: request.table("payload"), send, deadline)
+        self._handler.handle(new_id(), lambda: request.table("payload"), send, deadline)
         if not sent:
             self._send(request, {"error": "The hook failed. See `recall doctor`."})
 

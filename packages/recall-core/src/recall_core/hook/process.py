@@ -2,26 +2,25 @@
 
 import os
 import sys
-from collections.abc import Sequence
 from typing import BinaryIO
 
 from recall_core.hook.deadline import ProcessDeadline
-from recall_core.hook.handling import MAX_PAYLOAD_BYTES, Handler, parse
-from recall_core.payload import Payload
+from recall_core.hook.errand import Errand
+from recall_core.hook.handling import Handler, is_nested, parse
 from recall_core.runtime import Response
-from recall_core.settings import RECURSION_GUARDS
 
 USAGE = "Usage: recall-hook RUNTIME [WIRING | --lines]\nA host runs this; `recall setup` wires it.\n"
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(errand: Errand) -> int:
+    arguments = errand.arguments
     if not arguments or arguments[0].startswith("-"):
         os.write(2, USAGE.encode())
         return 0
     runtime, option, *_ = *arguments, ""
-    if any(map(os.environ.get, RECURSION_GUARDS)):
+    if is_nested():
         if option != "--lines":
-            _discard_input()
+            errand.payload()  # or the host would see a broken pipe
         return 0
     stdout, stderr = _take_streams()
     if option == "--lines":
@@ -37,7 +36,8 @@ def run(arguments: Sequence[str]) -> int:
                 stream.flush()
 
     handler = Handler(runtime, wiring=option)
-    return handler.handle(_read, send, ProcessDeadline(handler.home, (stdout, stderr), handler.report))
+    deadline = ProcessDeadline(handler.home, (stdout, stderr), handler.report, errand.seconds_lost)
+    return handler.handle(errand.id, lambda: parse(errand.payload()), send, deadline)
 
 
 def _take_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -47,15 +47,3 @@ def _take_streams() -> tuple[BinaryIO, BinaryIO]:
     os.dup2(nowhere, 1)
     os.dup2(nowhere, 2)
     return stdout, stderr
-
-
-def _read() -> Payload:
-    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-    if len(data) > MAX_PAYLOAD_BYTES:
-        _discard_input()
-    return parse(data)
-
-
-def _discard_input() -> None:
-    while sys.stdin.buffer.read(1 << 20):
-        pass  # or the host would see a broken pipe
