@@ -253,3 +253,9 @@ def test_verbose_names_the_store_on_stderr_and_config_is_explained(sandbox):
     assert done.stdout.strip() == "[]"
     assert str(sandbox.home / "recall.db") in done.stderr
     assert "recall config set" in sandbox.error("--config", "old.json", "list")
+
+
+def test_a_sentence_may_start_with_a_dash(sandbox):
+    sandbox.recall("store", "--no-verify is banned", "-t", "devops")
+
+    assert [each["type"] for each in sandbox.json("search", "--no-verify flag")] == ["devops"]

@@ -1,6 +1,7 @@
 """The `recall` command."""
 
 import os
+import re
 import sys
 from typing import NoReturn
 
@@ -11,6 +12,8 @@ from recall_core.cli.root import build
 from recall_core.errors import RecallError
 from recall_core.text import one_line
 
+_TAKE_TEXT = ("classify", "edit", "search", "store")
+
 
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
@@ -19,7 +22,7 @@ def main() -> NoReturn:
     try:
         recall = Recall()
         root = build(recall, sys.argv[1] if sys.argv[1:] else None)
-        result = root.main(prog_name="recall", obj=recall, standalone_mode=False)
+        result = root.main(_with_text_set_apart(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -35,13 +38,21 @@ def main() -> NoReturn:
     sys.exit(result if isinstance(result, int) else 0)
 
 
+def _with_text_set_apart(arguments: list[str]) -> list[str]:
+    """No option's name has a space, so "--no-verify is banned" can only be text."""
+    texts = [each for each in arguments if re.match(r"-[^=]*?\s", each)]
+    if not texts or arguments[0] not in _TAKE_TEXT or "--" in arguments:
+        return arguments
+    return [*(each for each in arguments if each not in texts), "--", *texts]
+
+
 def _fail_usage(error: typer.TyperException) -> NoReturn:
     if not (message := error.format_message().strip()):  # a group without a command has printed its help
         sys.exit(error.exit_code)
     context = getattr(error, "ctx", None)
     message = message.replace("Value error, ", "")
     message += "" if message.endswith((".", "?", ")")) else "."
-    if message.startswith("No such option") and context and context.info_name in ("store", "search", "edit"):
+    if message.startswith("No such option") and context and context.info_name in _TAKE_TEXT:
         message += " Put -- before text that starts with a dash."
     _fail(f"{message} See `{context.command_path if context else 'recall'} --help`.", error.exit_code)
 
