@@ -208,3 +208,10 @@ def test_a_plugin_cites_no_credential_and_leaves_the_users_facts_alone(recall):
         assert "[redacted]" in sourced.cite(read, **note).source
         assert transaction.revision() == revision
         assert sourced.withdraw(read).state == "superseded"
+
+
+def test_the_latest_are_found_across_types_scopes_and_trust(recall):
+    kinds = [{"type": "failure"}, {"origin": "agent"}, {"universal": True}, {"type": "correction"}, {}]
+    ids = [recall.remember(fact("a", f"s{n}", **kind)).memory.id for n, kind in enumerate(kinds)]
+    with recall.read() as store:
+        assert [each.id for each in store.latest(recall.project(), 4)] == ids[:0:-1]

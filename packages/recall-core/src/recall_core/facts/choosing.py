@@ -44,10 +44,7 @@ class Chooser:
         )
 
     def latest(self, limit: int) -> list[Memory]:
-        sql = "(project_id = ? OR project_id IS NULL) AND state = 'active' ORDER BY updated_at DESC, seq DESC"
-        project_id = self._store.project_id(self._project)
-        newest = f"seq IN (SELECT seq FROM memories WHERE {sql} LIMIT ?) ORDER BY updated_at DESC, seq DESC"
-        return self._first(limit, lambda count: self._store.where(newest, [project_id, count]))
+        return self._first(limit, lambda count: self._store.latest(self._project, count))
 
     def proposals(self, query: str, limit: int) -> list[Memory]:
         store, proposed = self._store, self._active.replace(state="proposed")

@@ -199,6 +199,19 @@ class Store:
         rows = self.query(sql, [self.project_id(project) or "", limit])
         return list({row["id"]: row["length"] for row in rows}.items())[:limit]
 
+    def latest(self, project: Project, limit: int) -> list[Memory]:
+        """The active memories that were last taught, reworded or made active."""
+        # The index is in this order only within one scope and priority, so each gives its own latest.
+        order = "ORDER BY updated_at DESC, seq DESC LIMIT ?1"
+        group = "project_id IS scope.value AND state = 'active' AND priority = rank.value"
+        candidates = (
+            "SELECT seq FROM json_each(?2) AS scope CROSS JOIN json_each(?3) AS rank CROSS JOIN memories "
+            f"ON seq IN (SELECT seq FROM memories WHERE {group} {order})"
+        )
+        priorities = [priority_of(kind, trusted=trusted) for kind in TYPES for trusted in (True, False)]
+        scopes = [None, self.project_id(project)]
+        return self.where(f"seq IN ({candidates}) {order}", [limit, *map(json.dumps, (scopes, priorities))])
+
     def with_ids(self, memory_ids: Sequence[str]) -> list[Memory]:
         """In the order given."""
         found = {m.id: m for m in self.where(f"id IN ({','.join('?' * len(memory_ids))})", memory_ids)}

@@ -66,7 +66,7 @@ def create_tables(db: Database) -> None:
         CREATE INDEX memories_by_subject
             ON memories (subject COLLATE NOCASE, predicate COLLATE NOCASE, object) WHERE subject IS NOT NULL;
         CREATE INDEX memories_by_object ON memories (object COLLATE NOCASE) WHERE object IS NOT NULL;
-        CREATE INDEX memories_from_repo ON memories (created_at) WHERE origin = 'repo';
+        CREATE INDEX memories_from_repo ON memories (project_id, origin) WHERE origin = 'repo';
         CREATE INDEX memories_by_successor ON memories (superseded_by) WHERE superseded_by IS NOT NULL;
         CREATE INDEX memories_in_conflict ON memories (conflicts_with) WHERE conflicts_with IS NOT NULL;
 
