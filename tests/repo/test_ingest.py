@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from recall_core import Selection, Withholding
+from recall_core import RecallError, Selection, Withholding
 from recall_core.curation import approve, edit, purge, reject
 from recall_core.guards.plain import compile_rule
 from recall_repo.facts import readers
@@ -12,8 +12,11 @@ from recall_repo.facts.findings import SENTENCES, Finding
 from recall_repo.facts.ingesting import ingest
 from recall_repo.facts.survey import Survey
 from recall_repo.facts.tree import Tree
+from support.facts import ask, handle
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5"
+MAVEN_COMPILER = """<project xmlns="a"><build><plugins><plugin><artifactId>maven-compiler-plugin</artifactId>
+<configuration><source>1.8</source></configuration></plugin></plugins></build></project>"""
 
 
 def write(root, files):
@@ -68,6 +71,19 @@ def repo(sandbox):
         ("go.mod", "module a\n\ngo 1.22\n", "runtime", "Go >=1.22"),
         ("pom.xml", "<p><properties><java.version>21</java.version></properties></p>", "runtime", "Java 21"),
         ("build.gradle.kts", "kotlin { jvmToolchain(17) }", "runtime", "Java 17"),
+        ("pom.xml", MAVEN_COMPILER, "runtime", "Java 1.8"),
+        ("a.csproj", "<TargetFrameworks>net48;net8.0;net9.0</TargetFrameworks>", "runtime", ".NET 8.0"),
+        ("a.sln", "Global\nEndGlobal", "test_command", "dotnet test"),
+        ("mix.exs", '[app: :a,\n elixir: "~> 1.15"]', "runtime", "Elixir ~> 1.15"),
+        ("Package.swift", "import PackageDescription", "build_command", "swift build"),
+        ("pubspec.yaml", "dependencies:\n  flutter:\n    sdk: flutter", "test_command", "flutter test"),
+        ("CMakeLists.txt", "project(a)\ninclude(CTest)", "test_command", "ctest --test-dir build"),
+        (
+            ".editorconfig",
+            "[*]\nindent_size=4\n[*.go]\nindent_style=tab",
+            "indentation",
+            "4 spaces; tabs in *.go",
+        ),
         ("Gemfile", "gem 'rspec-rails'", "test_command", "bundle exec rspec"),
         ("composer.json", '{"scripts": {"lint": ["phpcs"]}}', "lint_command", "composer run lint (phpcs)"),
         ("Makefile", "X := 1\ntest: a ## x=1\n\t@pytest\n\nb:\n\tls", "test_command", "make test (pytest)"),
@@ -86,6 +102,15 @@ def test_each_source_is_read_however_it_was_saved(tmp_path, name, text, predicat
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         write(tmp_path, {name: text.replace("\n", "\r\n").encode(encoding)})
         assert said(tmp_path)[predicate] == value
+
+
+def test_a_command_for_a_side_matter_does_not_answer_for_the_project(tmp_path):
+    ci = "a:\n  script:\n    - rubocop\n    - GOOS=js go build ."
+    tox = "[testenv:pyright]\ncommands = pytest tests/test_pyright.py -vv"
+    write(tmp_path, {"go.mod": "module a", ".gitlab-ci.yml": ci, "tox.ini": tox})
+    found = said(tmp_path)
+    assert (found["lint_command"], found["build_command"]) == ("go vet ./...", "go build ./...")
+    assert "typecheck_command" not in found
 
 
 def test_no_shape_of_data_breaks_a_reader(tmp_path):
@@ -234,3 +259,14 @@ def test_history_is_read_without_running_what_the_config_names(sandbox, repo):
     [fact] = repo.ingest()["proposed"]
     assert (fact["source"], "Conventional Commits" in fact["text"]) == ("git history", True)
     assert not (sandbox.root / "ran").exists()
+
+
+def test_a_paused_project_can_be_ingested_but_is_sent_no_fact(sandbox, repo):
+    with repo.recall.write() as transaction:
+        transaction.set_paused(repo.project, True)
+    assert repo.ingest(package())["proposed"]
+    repo.decide(approve)
+    assert not sandbox.briefing()
+    for tool, arguments in (("memory.recall", {}), ("context.profile", {"objective": "tests"})):
+        with pytest.raises(RecallError, match="paused"):
+            ask(handle(sandbox), tool, **arguments)

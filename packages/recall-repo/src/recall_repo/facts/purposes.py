@@ -47,15 +47,22 @@ _TASK_CALL = re.compile(
     r"(?:(?:npm|pnpm|yarn|bun|composer|mise)(?: run)?|make|just|task|rake|deno task|tox(?: run)? -e|nox -s"
     r"|scripts?/) ?([\w:-]+)(?:\.sh)?$"
 )
-# A placeholder, a variable, one test of many, or a piece of a longer script.
+# A placeholder, a variable, one test of many, a piece of a longer script, or a build for another platform.
 _NOT_GENERAL = re.compile(
     r"[$<>{}|;`\\]|\.\.\.|::|&&|path/to|test_\w+\.py|\.(?:test|spec)\.|--(?:version|help)| -k "
+    r"|\bGO(?:OS|ARCH)=|--target[ =]\w+-\w+-"
 )
 _LANGUAGES = {
     "JavaScript": "npm pnpm yarn bun npx bunx jest vitest mocha eslint prettier tsc biome deno",
     "Python": "uv uvx pip pip3 python python3 poetry pdm pipenv hatch pytest tox nox ruff mypy pyright black",
     "Rust": "cargo",
     "Go": "go gofmt golangci-lint",
+    "Ruby": "bundle rake rspec rubocop rails",
+    "PHP": "composer phpunit phpstan",
+    "Java": "mvn mvnw gradle gradlew",
+    ".NET": "dotnet",
+    "Elixir": "mix",
+    "Swift": "swift",
 }
 
 
@@ -66,6 +73,8 @@ def from_tasks(
     known = [name for name in tasks if _plain(name) in _PURPOSES]
     for name in sorted(known, key=lambda name: list(_PURPOSES).index(_plain(name))):
         purpose, body = _PURPOSES[_plain(name)], tasks[name]
+        if purpose == "typecheck" and _only_runs_tests(body):  # of how the product fares under a checker
+            continue
         # `make install` more often installs the product than what it needs.
         if name != "install" or re.search(r"\b(?:pip3?|uv|poetry|pdm|npm|pnpm|yarn|bundle|composer) ", body):
             yield Finding(f"{purpose}_command", command_for(name), authority, language, body)
@@ -74,15 +83,20 @@ def from_tasks(
 def from_commands(lines: Iterable[str], authority: Authority) -> Iterator[Finding]:
     for line in lines:
         command = " ".join(line.partition(" #")[0].split()).removeprefix("$ ")
-        if len(command) <= MAX_COMMAND_LENGTH and (purpose := _purpose_of(command)):
-            program = next((word for word in command.split() if "=" not in word), "")
+        is_general = len(command) <= MAX_COMMAND_LENGTH and not _NOT_GENERAL.search(command)
+        if is_general and (purpose := _purpose_of(command)):
+            program = next((word for word in command.split() if "=" not in word), "").rpartition("/")[2]
             language = next((name for name, tools in _LANGUAGES.items() if program in tools.split()), "")
             yield Finding(f"{purpose}_command", command, authority, language)
 
 
+def _only_runs_tests(body: str) -> bool:
+    return {_purpose_of(line.strip()) for line in body.strip().splitlines()} == {
+        "test"
+    } and "type" not in body
+
+
 def _purpose_of(command: str) -> str | None:
-    if _NOT_GENERAL.search(command):
-        return None
     bare = _LAUNCHERS.sub("", command, count=1)
     for purpose, pattern in _TOOLS.items():
         if re.match(rf"(?:{pattern})(?:(?<= )|(?![\w.:/-]))", bare) and command != "build":

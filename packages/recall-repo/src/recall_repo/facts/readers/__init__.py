@@ -45,7 +45,7 @@ _READERS = {
     "documents.instructions": "AGENTS.md CLAUDE.md .claude/CLAUDE.md GEMINI.md .cursorrules .windsurfrules "
     ".clinerules .github/copilot-instructions.md .cursor/rules/*.mdc .claude/rules/*.md .kiro/steering/*.md",
     "documents.guide": "CONTRIBUTING.md .github/CONTRIBUTING.md docs/contributing.md DEVELOPMENT.md "
-    "CONTRIBUTING.rst README.md",
+    "docs/CONTRIBUTING.md DEVELOPING.md HACKING.md BUILD.md BUILDING.md CONTRIBUTING.rst README.md",
     "documents.decision": "docs/adr/*.md docs/adrs/*.md doc/adr/*.md adr/*.md docs/decisions/*.md "
     "decisions/*.md docs/architecture/decisions/*.md doc/architecture/decisions/*.md",
 }

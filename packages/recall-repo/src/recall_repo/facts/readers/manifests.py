@@ -9,6 +9,12 @@ from recall_repo.facts.parsing import from_json, from_toml, from_xml, string, st
 from recall_repo.facts.purposes import from_tasks
 from recall_repo.facts.tree import Source
 
+_COMPILER = "build/plugins/plugin[{*}artifactId='maven-compiler-plugin']/configuration"
+_JAVA_VERSIONS = (
+    *(f"properties/{name}" for name in ("maven.compiler.release", "java.version", "maven.compiler.source")),
+    *(f"{_COMPILER}/{name}" for name in ("release", "source")),
+)
+
 
 def cargo(source: Source) -> Iterator[Finding]:
     data, found = from_toml(source.text()), partial(Finding, language="Rust")
@@ -44,8 +50,8 @@ def maven(source: Source) -> Iterator[Finding]:
     yield from _usual("Java", "Maven", test=f"{tool} test", build=f"{tool} package")
     yield found("description", " ".join(project.findtext("{*}description", "").split()).rstrip("."))
     yield found("workspace", listed([each.text or "" for each in project.iterfind("{*}modules/{*}module")]))
-    for name in ("maven.compiler.release", "java.version", "maven.compiler.source"):
-        if (version := project.findtext(f"{{*}}properties/{{*}}{name}", "").strip())[:1].isdigit():
+    for place in _JAVA_VERSIONS:
+        if (version := project.findtext("{*}" + place.replace("/", "/{*}"), "").strip())[:1].isdigit():
             yield found("runtime", f"Java {version}")
 
 
@@ -80,7 +86,9 @@ def composer(source: Source) -> Iterator[Finding]:
 
 def dotnet(source: Source) -> Iterator[Finding]:
     yield from _usual(".NET", "NuGet", install="dotnet restore", test="dotnet test", build="dotnet build")
-    yield from _runtime(".NET", ".NET ", r"<TargetFramework>net(\d+\.\d+)", source.text())
+    yield from _runtime(
+        ".NET", ".NET ", r"<TargetFrameworks?>(?:[^<]{0,200}?;)??net(\d+\.\d+)", source.text()
+    )
 
 
 def other(source: Source) -> Iterator[Finding]:
@@ -95,7 +103,8 @@ def other(source: Source) -> Iterator[Finding]:
             "Dart", "pub", install=f"{tool} pub get", test=f"{tool} test", lint=f"{tool} analyze"
         )
     else:
-        test = "ctest --test-dir build" if re.search(r"(?i)enable_testing|\(CTest\)", source.text()) else ""
+        has_tests = re.search(r"(?im)^[ \t]*(?:enable_testing|include ?\( ?CTest ?\))", source.text())
+        test = "ctest --test-dir build" if has_tests else ""
         yield from _usual("C/C++", "", build="cmake -B build && cmake --build build", test=test)
 
 

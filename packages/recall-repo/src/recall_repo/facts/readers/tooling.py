@@ -65,13 +65,13 @@ def pre_commit(source: Source) -> Iterator[Finding]:
 
 def editorconfig(source: Source) -> Iterator[Finding]:
     sections = from_ini("[preamble]\n" + re.sub(r"(?m)^[ \t]+", "", source.text()))
-    style, size = string(sections, "*", "indent_style"), string(sections, "*", "indent_size")
-    indentation = "tabs" if style == "tab" else f"{size} spaces" if size.isdigit() else ""
-    has_exceptions = any("indent" in key for name in sections if name != "*" for key in sections[name])
-    if indentation:
-        yield Finding(
-            "indentation", indentation + (", except in some types of file" if has_exceptions else "")
-        )
+    if usual := _indentation(table(sections, "*")):
+        others: dict[str, list[str]] = {}
+        for files, section in sections.items():
+            if files != "preamble" and (own := _indentation({**sections["*"], **section})) not in ("", usual):
+                others.setdefault(own, []).append(files)
+        exceptions = "".join(f"; {own} in {listed(files, 3)}" for own, files in others.items())
+        yield Finding("indentation", usual + exceptions)
     if (length := string(sections, "*", "max_line_length")).isdigit():
         yield Finding("line_length", length, Authority.IMPLIED)
 
@@ -83,6 +83,11 @@ def ci(source: Source) -> Iterator[Finding]:
         return
     yield Finding("ci", next(name for start, name in _CI_SERVICES.items() if path.startswith(start)))
     yield from from_commands(_script_lines(data), Authority.CI)
+
+
+def _indentation(section: Any) -> str:
+    size = string(section, "indent_size")
+    return "tabs" if string(section, "indent_style") == "tab" else f"{size} spaces" if size.isdigit() else ""
 
 
 def _script_lines(node: Any) -> Iterator[str]:
