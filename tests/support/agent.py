@@ -6,6 +6,7 @@ from itertools import count
 from recall_core import BeforeTool, Payload, Prompt, Reply, SessionStart, ToolCall, journal
 from recall_core.applying import work
 from recall_core.hook.dispatch import Dispatch
+from recall_core.hook.errand import new_id
 
 _ids = count()
 
@@ -21,7 +22,9 @@ class Agent:
     def send(self, payload):
         problems = []
         recall = self._sandbox.open(**self._variables)
-        dispatch = Dispatch(recall, self._host, "", Payload(json.loads(json.dumps(payload))), problems.append)
+        dispatch = Dispatch(
+            recall, self._host, "", new_id(), Payload(json.loads(json.dumps(payload))), problems.append
+        )
         dispatch.record()
         response = dispatch.answer()
         dispatch.finish(was_delivered=True)
