@@ -173,3 +173,12 @@ def test_a_model_adds_triggers_that_the_words_do_not_show(sandbox, agent):
 
     assert text in agent.tries("fastlane deliver").context
     assert session.outcomes() == ["answered"]
+
+
+def test_the_worker_derives_the_triggers_that_a_large_import_leaves(sandbox):
+    rule = "Always run terraform plan before terraform apply"
+    sandbox.load([{"text": rule}, *({"text": f"note{number}"} for number in range(2000))])
+    sandbox.recall("flush")
+    sandbox.hook("SessionStart", source="startup")
+
+    assert rule in sandbox.tool(command="terraform apply").context

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -15,6 +16,7 @@ from recall_core.store.reader import Store, memory_from
 from recall_core.text import checksum
 
 if TYPE_CHECKING:
+    from recall_core.app import Recall
     from recall_core.store.writer import Transaction
     from recall_core.worker_contexts import JobContext
 
@@ -22,6 +24,10 @@ TRIGGERS = "triggers"
 GUARDS = "guards"
 CALLS_PER_JOB = 2
 BATCH = 2000
+#: The triggers of any more are left to the upkeep: they would be half of a large import's time.
+MAX_TRIGGERED_AT_ONCE = 2000
+#: A writer that waits for the lock looks ten times a second.
+OTHERS_TURN_SECONDS = 0.11
 
 _JOINED = "derived CROSS JOIN memories ON seq = memory_seq"
 _NUMBERED = "memory_seq IN (SELECT value FROM json_each(?))"
@@ -58,8 +64,9 @@ class Derivation(ABC):
     def wants_model(self, memory: Memory) -> bool:
         return True
 
-    def refresh(self, transaction: Transaction, memory_ids: Iterable[str]) -> None:
-        waiting = list(dict.fromkeys(memory_ids))
+    def refresh(self, transaction: Transaction, memory_ids: Iterable[str]) -> bool:
+        """Whether any was out of date."""
+        waiting, was_stale = list(dict.fromkeys(memory_ids)), False
         sql = (
             "SELECT memories.*, version, derived.source AS derived_from, from_model, awaits_model, keys "
             "FROM json_each(?) CROSS JOIN memories ON memories.id = value "
@@ -67,11 +74,20 @@ class Derivation(ABC):
         )
         for start in range(0, len(waiting), BATCH):
             rows = transaction.query(sql, [json.dumps(waiting[start : start + BATCH]), self.kind])
-            self._write(transaction, [row for row in rows if self._is_stale(row)])
+            if stale := [row for row in rows if self._is_stale(row)]:
+                self._write(transaction, stale)
+                was_stale = True
+        return was_stale
 
-    def catch_up(self, transaction: Transaction) -> None:
-        """After an upgrade, or changes that were made while the feature was turned off."""
-        self.refresh(transaction, [row["id"] for row in transaction.query("SELECT id FROM memories")])
+    def catch_up(self, recall: Recall) -> None:
+        """After an upgrade, a large import, or changes that were made while the feature was turned off."""
+        with recall.read() as store:
+            ids = [row["id"] for row in store.query("SELECT id FROM memories ORDER BY seq DESC")]
+        for start in range(0, len(ids), BATCH):
+            with recall.write() as transaction:
+                was_slow = self.refresh(transaction, ids[start : start + BATCH])
+            if was_slow and ids[start + BATCH :]:
+                time.sleep(OTHERS_TURN_SECONDS)
 
     def improve(self, job: JobContext) -> None:
         """The newest first, and a few at a time: an import may have brought thousands."""

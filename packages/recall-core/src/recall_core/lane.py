@@ -38,13 +38,23 @@ def defer_from_command(recall: Recall, project: Project, *deferred: Job) -> None
     """No host saw a command, so only a backend that the settings name can run its jobs."""
     with contextlib.suppress(RecallError):  # doctor reports a backend that cannot be used
         if backend_for(recall, recall.settings, None):
-            event = Event(session=os.urandom(8).hex(), cwd=project.worktree)
-            cause = journal.Entry(
-                at=clock.now(), runtime="", project=project, settings=recall.settings, event=event
-            )
+            cause = _empty_entry(recall, project)
             for job in deferred:
                 jobs.post(recall.home, cause, job)
-            background.wake_lane(recall.home, recall.environ, session_key("", event.session))
+            background.wake_lane(recall.home, recall.environ, session_key("", cause.event.session))
+
+
+def bring_upkeep_forward(recall: Recall, project: Project) -> None:
+    """It follows an entry, which is also what makes `recall flush` wait for it."""
+    with contextlib.suppress(OSError):  # it is due within a day in any case
+        (recall.home.state / "upkeep").unlink(missing_ok=True)
+        journal.append(recall.home, _empty_entry(recall, project))
+        background.wake_worker(recall.home, recall.environ, for_new_work=True)
+
+
+def _empty_entry(recall: Recall, project: Project) -> journal.Entry:
+    event = Event(session=os.urandom(8).hex(), cwd=project.worktree)
+    return journal.Entry(at=clock.now(), runtime="", project=project, settings=recall.settings, event=event)
 
 
 def _run(recall: Recall, path: Path) -> None:

@@ -1,5 +1,6 @@
 """The `recall` command."""
 
+import gc
 import os
 import re
 import sys
@@ -12,17 +13,22 @@ from recall_core.cli.root import build
 from recall_core.errors import RecallError
 from recall_core.text import one_line
 
+# A command mostly imports, or builds what it keeps to the end. Neither makes much garbage.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _TAKE_TEXT = ("classify", "edit", "search", "store")
 
 
 def main() -> NoReturn:
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a narrow locale must not hide a memory
             stream.reconfigure(errors="backslashreplace")
     try:
         recall = Recall()
         root = build(recall, sys.argv[1] if sys.argv[1:] else None)
-        result = root.main(_with_text_set_apart(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False)
+        result = root.main(
+            _with_text_set_apart(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False
+        )
         sys.stdout.flush()
     except BrokenPipeError:  # as under `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -66,8 +66,7 @@ def on_job(job: Job, context: JobContext) -> None:
 def on_upkeep(recall: Recall) -> None:
     from recall_core.guards.deriving import GuardDerivation
 
-    with recall.write() as transaction:
-        GuardDerivation().catch_up(transaction)
+    GuardDerivation().catch_up(recall)
 
 
 @hookimpl

@@ -43,9 +43,11 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
 
 @hookimpl
 def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
+    from recall_core.derivation import MAX_TRIGGERED_AT_ONCE
     from recall_core.relevance.triggers import TriggerDerivation
 
-    TriggerDerivation().refresh(transaction, (change.memory_id for change in changes))
+    latest = list(dict.fromkeys(change.memory_id for change in reversed(changes)))
+    TriggerDerivation().refresh(transaction, latest[:MAX_TRIGGERED_AT_ONCE])
 
 
 @hookimpl
@@ -61,5 +63,4 @@ def on_job(job: Job, context: JobContext) -> None:
 def on_upkeep(recall: Recall) -> None:
     from recall_core.relevance.triggers import TriggerDerivation
 
-    with recall.write() as transaction:
-        TriggerDerivation().catch_up(transaction)
+    TriggerDerivation().catch_up(recall)

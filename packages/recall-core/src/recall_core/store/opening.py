@@ -17,6 +17,8 @@ from recall_core.store.reader import SCHEMA_VERSION, connect_read_only
 from recall_core.store.writer import Transaction
 
 LOCK_WAIT_SECONDS = 30
+#: Taken only as it is needed. With less, a large import writes each page of an index many times.
+CACHE_KIB = 128 * 1024
 
 
 @contextlib.contextmanager
@@ -49,6 +51,7 @@ def _connect(home: Home) -> Database:
         _enable_wal(db)
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA synchronous = FULL")
+        db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
     except BaseException:
         db.close()
         raise

@@ -6,6 +6,7 @@ FTS5 only stems them: none of its tokenizers knows `getUserName`, `C++` or text 
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from recall_core.store.english import BASE_FORMS, STOP_WORDS
 
@@ -70,6 +71,7 @@ def _pairs(run: str) -> list[str]:
     return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
+@lru_cache(maxsize=16_384)
 def _forms(word: str) -> list[str]:
     """The word, and its parts if it is an identifier."""
     if word.isascii() and word.isalnum() and word.islower():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ class Transaction(Store):
     def insert(self, memories: Sequence[Memory], history: Iterable[Change]) -> None:
         first = self._number("SELECT coalesce(max(seq), 0) + 1 FROM memories")
         numbered = list(enumerate(memories, first))
-        self.db.table("memories").insert_all({"seq": seq} | _row(memory) for seq, memory in numbered)
+        self._insert_rows("memories", ({"seq": seq} | _row(memory) for seq, memory in numbered))
         self._index(numbered)
         self._record(list(history))
 
@@ -106,6 +107,12 @@ class Transaction(Store):
         self.db.execute("DELETE FROM progress WHERE worktree = ?", [project.worktree])
         return count
 
+    def _insert_rows(self, table: str, rows: Iterator[dict[str, Any]]) -> None:
+        """All have the same keys, in the same order. `insert_all` would be a sixth of an import's time."""
+        if first := next(rows, None):
+            sql = f"INSERT INTO {table} ({', '.join(first)}) VALUES ({', '.join('?' * len(first))})"
+            self.db.conn.executemany(sql, (tuple(row.values()) for row in chain([first], rows)))
+
     def _index(self, numbered: Iterable[tuple[int, Memory]]) -> None:
         self.db.conn.executemany(
             "INSERT OR REPLACE INTO memory_terms (rowid, terms) VALUES (?, ?)",
@@ -114,7 +121,7 @@ class Transaction(Store):
 
     def _record(self, changes: list[Change]) -> None:
         rows = (change.as_dict() | {"before": json.dumps(change.before)} for change in changes)
-        self.db.table("history").insert_all(rows)
+        self._insert_rows("history", rows)
         self.changes += changes
 
 

@@ -76,9 +76,10 @@ def import_file(
     as_json: JsonFlag = False,
 ) -> None:
     """Add the memories in a file, from Recall, claude-recall or a list of rules. Duplicates are skipped."""
+    from recall_core.derivation import MAX_TRIGGERED_AT_ONCE
     from recall_core.hosts.claude_recall import database_path
     from recall_core.jobs import DERIVE, Job
-    from recall_core.lane import defer_from_command
+    from recall_core.lane import bring_upkeep_forward, defer_from_command
     from recall_core.transfer.claude_recall.importing import import_export
     from recall_core.transfer.claude_recall.source import registered_folders
     from recall_core.transfer.document import Document
@@ -105,6 +106,8 @@ def import_file(
             import_rules(intake, source)
         else:
             import_export(intake, source, registered_folders(path, recall.environ, report.warnings))
+    if len(intake.memories) + report.updated > MAX_TRIGGERED_AT_ONCE and not dry_run:
+        bring_upkeep_forward(recall, recall.project())
     if report.by_state["active"] and not dry_run:
         defer_from_command(recall, recall.project(), Job(task=DERIVE))
     _show(intake, dry_run=dry_run, as_json=as_json)

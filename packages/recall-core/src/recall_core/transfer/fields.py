@@ -91,5 +91,5 @@ class Part(BaseModel):
 
     def as_dict(self) -> dict[str, Any]:
         """The known fields, with times as Recall stores them."""
-        values = {name: getattr(self, name) for name in type(self).model_fields}
+        values = vars(self)
         return {name: clock.timestamp(v) if isinstance(v, datetime) else v for name, v in values.items()}
