@@ -5,7 +5,7 @@ import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -13,8 +13,9 @@ from recall_core import Project
 from recall_repo.graph.languages import is_test, language_of
 from recall_repo.graph.linking.catalog import changed_keys, key_number
 from recall_repo.graph.linking.linker import Linker
-from recall_repo.graph.listing import Listed, list_files, read_file
+from recall_repo.graph.listing import Listed, list_files
 from recall_repo.graph.outline import Outline, last_part
+from recall_repo.graph.pool import Job, parse_all
 from recall_repo.graph.searching import words_of
 
 
@@ -42,28 +43,21 @@ def update(db: sqlite3.Connection, project: Project) -> None:
     listed, change = list_files(project), _Change(db, is_first=not known)
     for path in known.keys() - listed.keys():
         change.remove(path)
+    jobs: list[Job] = []
     for path, now in listed.items():
         stamp, old_hash, skipped = known.get(path, (None, None, None))
         if now.skipped:
             if now.skipped != skipped:
                 change.put(path, Listed("", now.skipped), "", now.skipped)
         elif not now.stamp or now.stamp != stamp:
-            _refresh(change, project, path, now, old_hash)
+            jobs.append((path, old_hash))
+    with closing(parse_all(project.worktree, jobs)) as parsed:
+        for (path, _), (new_hash, found) in zip(jobs, parsed, strict=True):
+            if found is None:
+                db.execute("UPDATE files SET stamp = ? WHERE path = ?", (listed[path].stamp, path))
+            else:  # an unreadable file has no hash, and is tried again
+                change.put(path, listed[path] if new_hash else Listed(""), new_hash, found)
     change.link()
-
-
-def _refresh(change: "_Change", project: Project, path: str, now: Listed, old_hash: str | None) -> None:
-    try:
-        content = read_file(f"{project.worktree}/{path}")
-    except OSError:
-        change.put(path, Listed(""), "", "unreadable")
-        return
-    if (new_hash := hashlib.sha256(content).hexdigest()) == old_hash:
-        change.db.execute("UPDATE files SET stamp = ? WHERE path = ?", (now.stamp, path))
-        return
-    from recall_repo.graph.reading.parsing import outline_of  # most queries parse nothing
-
-    change.put(path, now, new_hash, outline_of(path, content))
 
 
 @dataclass
