@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from recall_repo.graph import on_upkeep
+from recall_core import RecallError
+from recall_repo.graph import on_upkeep, pool, tools
 from recall_repo.graph.index import opened
 
 PYTHON = {
@@ -162,3 +163,43 @@ def test_commands_answer_and_run_nothing_from_the_repository(sandbox):
     assert sandbox.recall("graph", "search", "--query", "auth workflow").stdout.startswith("runAuthWorkflow")
     assert "App (app.tsx:2) ->" in sandbox.recall("graph", "trace", "--symbol", "runAuthWorkflow").stdout
     assert "runAuthWorkflow" in sandbox.error("graph", "trace", "--symbol", "runAuth")
+
+
+def test_impact_follows_the_changed_lines_and_names_only_real_tests(sandbox):
+    code = "LIMIT = 1\ndef a():\n    return 2\ndef b():\n    return 3\n"
+    user = "import lib\ndef {0}_user(): lib.{0}()\n".format
+    write(sandbox.project, {"lib.py": code, "tests/helper.py": user("a"), "tests/test_b.py": user("b")})
+    write(sandbox.project, {"admin.py": "import lib", "main.py": "import lib"})
+    sandbox.git("add", ".")
+    sandbox.git("commit", "-qm", "code")
+    for edited, names in (
+        ("import os\n" + code.replace("2", "4"), "a"),
+        (code.replace("1", "4"), "LIMIT a b"),
+    ):
+        write(sandbox.project, {"lib.py": edited})
+        with graph_of(sandbox) as graph:
+            impact = graph.impact(["lib.py"])
+            assert graph.stats().entry_points == ["main.py"]
+        assert [each.name for each in impact.changed_symbols] == names.split()
+        assert impact.tests == ["tests/test_b.py"]
+
+
+def test_a_pool_parses_as_one_process_does_even_if_it_cannot_start(sandbox, monkeypatch):
+    write(sandbox.project, PYTHON | {"pickle.py": "raise SystemExit"})
+    root, jobs = str(sandbox.project), [(path, None) for path in (*PYTHON, "gone.py")]
+    alone = list(pool.parse_all(root, jobs))
+    monkeypatch.chdir(root)
+    monkeypatch.setattr(pool, "MIN_FILES", 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(pool, "_parse", None)
+        assert list(pool.parse_all(root, jobs)) == alone
+    monkeypatch.setattr("sys.executable", "/missing")
+    assert list(pool.parse_all(root, jobs)) == alone
+
+
+def test_tools_are_silent_while_paused(sandbox, monkeypatch):
+    sandbox.recall("pause")
+    monkeypatch.chdir(sandbox.project)
+    with pytest.raises(RecallError, match="paused"):
+        tools.stats(sandbox.open())

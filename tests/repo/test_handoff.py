@@ -68,7 +68,7 @@ def test_a_handoff_holds_what_the_next_agent_needs_and_is_checked_by_it(sandbox)
         "Next step: From the checkpoint: round totals\n",
         "- [preference] Always use pnpm",
         "(agent's note, not confirmed by the user) The cache",
-        f"- billing.py sha256:{hashlib.sha256(content.encode()).hexdigest()}",
+        f"- billing.py sha256:{hashlib.sha256(content.encode()).hexdigest()[:12]}\n",
         "- shop.py:2 buy",
         "Tests to run:\n- tests/test_billing.py",
     ):

@@ -72,7 +72,7 @@ class Impact:
     covered: list[str]
     not_covered: list[str]
     changed_symbols: list[Symbol]
-    #: Symbols of other files that call the changed ones, directly or through others.
+    #: Other symbols that call the changed ones, directly or through others.
     affected_symbols: list[Symbol]
     #: Other files that call or import the changed ones, tests aside.
     affected_files: list[str]

@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from typing import Literal
 
 from recall_core import Project, Recall, RecallError, as_text
+from recall_repo.changes import changed_lines
 from recall_repo.graph import searching, statistics, tracing
 from recall_repo.graph.answers import Call, File, Impact, Stats, Symbol
 from recall_repo.graph.cache import SYMBOL, Cache
@@ -15,8 +16,8 @@ __all__ = ["Call", "File", "Graph", "Impact", "Stats", "Symbol", "opened"]
 class Graph:
     """One consistent view. Paths start at the worktree, and have forward slashes."""
 
-    def __init__(self, db: Cache) -> None:
-        self._db = db
+    def __init__(self, db: Cache, project: Project) -> None:
+        self._db, self._project = db, project
 
     def files(self) -> list[File]:
         """Every indexed file, by path."""
@@ -61,7 +62,8 @@ class Graph:
 
     def impact(self, paths: Iterable[str], depth: int = 2) -> Impact:
         """What a change to these files may affect, up to `depth` calls or imports away."""
-        return tracing.impact(self._db, sorted(set(paths)), depth)
+        distinct = sorted(set(paths))
+        return tracing.impact(self._db, distinct, changed_lines(self._project, distinct), depth)
 
 
 @contextmanager
@@ -69,4 +71,4 @@ def opened(recall: Recall, project: Project) -> Iterator[Graph]:
     """Bring the cache up to date, and read it. It is not the store, so a read-only handle will do."""
     with closing(Cache(recall, project)) as db:
         db.refresh()
-        yield Graph(db)
+        yield Graph(db, project)

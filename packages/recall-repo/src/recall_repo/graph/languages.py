@@ -19,6 +19,7 @@ _TEST = re.compile(
     r"(^|/)(tests?|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$"
     r"|[._-](test|spec)\.\w+$|(Tests?|IT)\.java$"
 )
+_HOLDS_TESTS = re.compile(r"(^|/)(test_[^/]*|tests?)\.py$|_tests?\.(py|go)$|/Test[^/]*$|(Tests?|IT)\.java$")
 
 
 def language_of(path: str) -> str | None:
@@ -37,6 +38,11 @@ def family_of(path: str) -> str:
 @lru_cache(maxsize=50_000)
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
+
+
+def is_runnable_test(path: str) -> bool:
+    """Not a helper or fixture. In JavaScript and Rust, a test's name need not say what it is."""
+    return is_test(path) and (family_of(path) in ("javascript", "rust") or bool(_HOLDS_TESTS.search(path)))
 
 
 def module_name(path: str) -> str:

@@ -1,9 +1,14 @@
 """The graph at a glance."""
 
+import re
+
 from recall_repo.graph.answers import AmbiguousName, Hotspot, Stats, Symbol
 from recall_repo.graph.cache import SYMBOL, Cache
 
 _LISTED = 10
+_PROGRAM = re.compile(
+    r"(^|/)(main|cli|app|server|[aw]sgi)\.\w+$|^((packages/[^/]+/)?(src/|lib/)?)index\.\w+$"
+)
 
 
 def stats(db: Cache) -> Stats:
@@ -39,12 +44,11 @@ def stats(db: Cache) -> Stats:
 
 
 def _entry_points(db: Cache) -> list[str]:
-    """Files that say that they are programs, then those that import the most while no code imports them."""
-    return db.column(
-        "SELECT path FROM sources WHERE NOT is_test AND (is_entry_point OR ("
+    """Files that say that they are programs, then scripts with such a name that no code imports."""
+    paths = db.rows(
+        "SELECT path, is_entry_point FROM sources WHERE NOT is_test AND (is_entry_point OR ("
         "language IN ('python', 'javascript', 'typescript', 'tsx') AND id IN (SELECT file FROM imports) "
         "AND id NOT IN (SELECT imported FROM imports JOIN files ON files.id = file WHERE NOT is_test))) "
-        "ORDER BY is_entry_point DESC, (SELECT count(*) FROM imports WHERE file = sources.id) DESC, path "
-        "LIMIT ?",
-        _LISTED,
+        "ORDER BY is_entry_point DESC, (SELECT count(*) FROM imports WHERE file = sources.id) DESC, path"
     )
+    return [path for path, is_declared in paths if is_declared or _PROGRAM.search(path)][:_LISTED]

@@ -43,7 +43,7 @@ def impact(answer: Answer) -> Iterator[str]:
     titles = {
         "covered": "Changed files",
         "not_covered": "Changed, but not in the graph",
-        "changed_symbols": "Their symbols",
+        "changed_symbols": "Changed symbols",
         "affected_symbols": "Affected symbols",
         "affected_files": "Affected files",
         "tests": "Tests",

@@ -7,6 +7,7 @@ from pydantic import Field
 from recall_core import Recall, Tool, as_text
 from recall_repo.graph import queries
 from recall_repo.graph.queries import DEPTH, LIMIT, MAX_DEPTH, MAX_LIMIT, Answer, Direction
+from recall_repo.pausing import unpaused_project
 
 Depth = Annotated[int, Field(description="How many steps to follow.", ge=1, le=MAX_DEPTH)]
 Limit = Annotated[int, Field(description="The most entries in each list.", ge=1, le=MAX_LIMIT)]
@@ -14,7 +15,7 @@ Limit = Annotated[int, Field(description="The most entries in each list.", ge=1,
 
 def stats(recall: Recall) -> Answer:
     """An overview of this repository's code: languages, the most called symbols, and entry points."""
-    return _inert(queries.stats(recall, recall.project()))
+    return _inert(queries.stats(recall, unpaused_project(recall)))
 
 
 def search(
@@ -23,7 +24,7 @@ def search(
     limit: Limit = LIMIT,
 ) -> Answer:
     """Find where functions, classes and other symbols are defined in this repository, best match first."""
-    return _inert(queries.search(recall, recall.project(), query, limit))
+    return _inert(queries.search(recall, unpaused_project(recall), query, limit))
 
 
 def trace(
@@ -34,7 +35,7 @@ def trace(
     limit: Limit = LIMIT,
 ) -> Answer:
     """What calls a symbol, and what it calls. An ambiguous call is a guess from the name: check it."""
-    return _inert(queries.trace(recall, recall.project(), symbol, direction, depth, limit))
+    return _inert(queries.trace(recall, unpaused_project(recall), symbol, direction, depth, limit))
 
 
 def impact(
@@ -46,7 +47,7 @@ def impact(
     limit: Limit = LIMIT,
 ) -> Answer:
     """The symbols, files and tests that changed files may affect."""
-    return _inert(queries.impact(recall, recall.project(), changed, depth, limit))
+    return _inert(queries.impact(recall, unpaused_project(recall), changed, depth, limit))
 
 
 def _inert(answer: Answer) -> Answer:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from recall_repo.graph.answers import Call, Impact, Symbol
 from recall_repo.graph.cache import LIST, SYMBOL, Cache
-from recall_repo.graph.languages import family_of, module_name
+from recall_repo.graph.languages import family_of, is_runnable_test, module_name
 from recall_repo.graph.linking.catalog import key_number
 from recall_repo.graph.linking.linker import Doubt
 from recall_repo.graph.outline import TOP_LEVEL, last_part
@@ -51,20 +51,21 @@ def trace(db: Cache, start: Iterable[int], towards: Literal["caller", "callee"],
     return calls
 
 
-def impact(db: Cache, paths: list[str], depth: int) -> Impact:
-    is_test: dict[str, int] = dict(db.rows("SELECT path, is_test FROM sources"))
+def impact(db: Cache, paths: list[str], lines: dict[str, set[int]], depth: int) -> Impact:
+    is_test = {path: is_runnable_test(path) for path in db.column("SELECT path FROM sources")}
     covered = [path for path in paths if path in is_test]
     not_covered = [path for path in paths if path not in is_test]
-    changed = _symbols(db, db.column(f"SELECT id FROM places WHERE path IN {LIST}", covered))
+    changed = _symbols(db, (each for path in covered for each in _touched(db, path, lines.get(path))))
     seen, frontier, affected = set(changed), set(changed), []
     distances, files = dict.fromkeys(covered, 0), set(covered)
-    imported = set(covered)
+    imported, calling = set(covered), set()
     for distance in range(1, depth + 1):
         query = f"SELECT caller FROM calls WHERE callee IN {LIST} AND doubt < ?"
         frontier = set(db.column(query, frontier, int(Doubt.ONE_OF_SEVERAL))) - seen
         seen |= frontier
         callers = sorted(_symbols(db, frontier).values(), key=lambda each: (is_test[each.path], each))
         affected += callers
+        calling |= {each.path for each in callers}
         files = set(importers_of(db, files))
         files |= _still_importing(db, not_covered, is_test) if distance == 1 else set()
         files -= imported
@@ -77,16 +78,37 @@ def impact(db: Cache, paths: list[str], depth: int) -> Impact:
         for path in sorted(is_test)
         if is_test[path] and (family_of(path), _TEST_AFFIX.sub("", module_name(path))) in subjects
     ]
-    reached = [path for path in distances if is_test[path]]
+    # A file that calls the change says more than one that only imports its file.
+    ranked = sorted(distances, key=lambda path: path not in calling)
+    reached = [path for path in ranked if is_test[path]]
     first = [path for path in reached if not distances[path] or path in namesakes]
     return Impact(
         covered=covered,
         not_covered=not_covered,
         changed_symbols=sorted(each for each in changed.values() if each.name != TOP_LEVEL),
         affected_symbols=affected,
-        affected_files=[path for path, distance in distances.items() if distance and not is_test[path]],
+        affected_files=[path for path in ranked if distances[path] and not is_test[path]],
         tests=list(dict.fromkeys([*first, *reached, *namesakes])),
     )
+
+
+def _touched(db: Cache, path: str, lines: set[int] | None) -> set[int]:
+    """The symbols around those lines. Reads of variables have no edges, so one stands for its whole scope."""
+    rows = db.rows("SELECT id, kind, line, end_line FROM places WHERE path = ?", path)
+    everything, touched = {row[0] for row in rows}, set()
+    if lines is None:
+        return everything
+    code = [row for row in rows if row[1] not in ("module", "variable")]
+    for line in lines:
+        if not (around := [row for row in code if row[2] <= line <= row[3]]):
+            return everything
+        touched |= {row[0] for row in around}
+        _, kind, start, end = min(around, key=lambda row: row[3] - row[2])
+        if kind not in ("function", "method"):
+            if family_of(path) in ("go", "rust"):
+                return everything  # a type's methods may be outside it
+            touched |= {row[0] for row in code if start <= row[2] <= end}
+    return touched
 
 
 def importers_of(db: Cache, paths: Iterable[str]) -> list[str]:
@@ -97,7 +119,7 @@ def importers_of(db: Cache, paths: Iterable[str]) -> list[str]:
     )
 
 
-def _still_importing(db: Cache, missing: list[str], present: dict[str, int]) -> set[str]:
+def _still_importing(db: Cache, missing: list[str], present: Iterable[str]) -> set[str]:
     """A deleted file has no edges, but those that import it have looked for it."""
     keys = [f"file {path}" for path in missing if family_of(path) in ("javascript", "rust", "python")]
     keys = [key for key in keys if not key.endswith("__init__.py")]  # looked for to tell what is a package

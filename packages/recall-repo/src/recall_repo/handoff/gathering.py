@@ -22,7 +22,7 @@ MAX_QUOTED_LENGTH = 200
 # No sensible budget has room for more, so the rest are only counted.
 MAX_ENTRIES = 500
 # A file that everything imports would otherwise fill the budget with names.
-MAX_POINTERS = 40
+MAX_POINTERS = 8
 SEARCH_HITS = 3
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 
@@ -132,10 +132,12 @@ def _add_files(pack: Pack, recall: Recall, project: Project, changed: list[str],
     distinct = {read.sha256: read for read in reversed(others) if isinstance(read, Read)}
     reads = [*reversed(distinct.values()), *reads, *(files.examine(project.worktree, path) for path in hits)]
     pack.required_reads = list(dict.fromkeys(read for read in reads if isinstance(read, Read)))
+    affected = _located(impact.affected_symbols, topic)
+    pointed_to = {each.rpartition(":")[0] for each in affected[:MAX_POINTERS]}
     for section, names in {
         "changed_symbols": _located(impact.changed_symbols, topic),
-        "affected_symbols": _located(impact.affected_symbols, topic),
-        "affected_files": impact.affected_files,
+        "affected_symbols": affected,
+        "affected_files": [path for path in impact.affected_files if path not in pointed_to],
         "tests": impact.tests,
     }.items():
         setattr(pack, section, [redact(name) for name in _first(pack, section, names, MAX_POINTERS)])

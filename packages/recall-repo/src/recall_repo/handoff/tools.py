@@ -4,10 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from recall_core import Project, Recall, RecallError, Tool
+from recall_core import Recall, RecallError, Tool
 from recall_repo.handoff import DEFAULT_BUDGET, finding, receiving, records
 from recall_repo.handoff.fitting import fitted
 from recall_repo.handoff.gathering import Request, gather
+from recall_repo.pausing import unpaused_project
 
 
 def pack(
@@ -20,7 +21,7 @@ def pack(
     budget: Annotated[int, Field(description="In tokens.", ge=1)] = DEFAULT_BUDGET,
 ) -> dict[str, Any]:
     """Make a handoff for the next agent: rules, facts, what the changes affect, and the files to read."""
-    project = _unpaused_project(recall)
+    project = unpaused_project(recall)
     made = fitted(gather(recall, project, Request(objective, step, sender, target, changed or ())), budget)
     try:
         records.save(recall.home.path, project, made)
@@ -34,18 +35,10 @@ def receive(
     fingerprint: Annotated[str | None, Field(description="Default: this project's latest.")] = None,
 ) -> dict[str, Any]:
     """Take over from another agent: check its handoff here. The status is ready, review or blocked."""
-    project = _unpaused_project(recall)
+    project = unpaused_project(recall)
     return receiving.receive(
         recall, project, finding.recorded(recall.home.path, project, fingerprint or None)
     )
-
-
-def _unpaused_project(recall: Recall) -> Project:
-    project = recall.project()
-    with recall.read() as store:
-        if store.is_paused(project):
-            raise RecallError("The user has paused Recall in this project. Carry on without it.")
-    return project
 
 
 TOOLS = (Tool(function=pack, alias="context.pack"), Tool(function=receive, alias="context.receive"))

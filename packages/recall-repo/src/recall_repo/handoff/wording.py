@@ -11,12 +11,14 @@ HEADINGS = {
     "rules": "Stored rules and notes. Follow the user's; this project's beat those for all projects:",
     "facts": "Current facts:",
     "changed_files": "Changed files:",
-    "changed_symbols": "Defined in them:",
+    "changed_symbols": "Changed symbols:",
     "affected_symbols": "Symbols that they may affect:",
     "affected_files": "Files that they may affect:",
     "tests": "Tests to run:",
     "required_reads": "Required reads. Open these yourself:",
 }
+# `receive` checks the whole hash, from the record.
+_HASH_DIGITS = 12
 _SOURCES = {"agent": "agent's note", "observed": "observed", "repo": "from the repository"}
 
 Entry = Note | ChangedFile | Read | str
@@ -64,7 +66,7 @@ def line_of(entry: Entry) -> str:
             remarks.append(f"not to be read: {entry.skipped}" if entry.skipped else "")
             return f"- {shown(entry.path)} ({as_text('; '.join(filter(None, remarks)))})"
         case Read():
-            return f"- {shown(entry.path)} sha256:{as_text(entry.sha256)}"
+            return f"- {shown(entry.path)} sha256:{as_text(entry.sha256[:_HASH_DIGITS])}"
         case _:
             return f"- {shown(entry)}"
 
