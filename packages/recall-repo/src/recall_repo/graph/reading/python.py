@@ -30,6 +30,8 @@ class PythonReader(Reader):
 
     def instance_of(self, annotation: Node | None) -> Reference:
         """Also for `"Shop"`, `Shop | None` and `Optional[Shop]`."""
+        if annotation is None:
+            return ANYTHING
         written = name_of(annotation).strip("\"'").replace(" ", "").removesuffix("|None")
         parts = written.removeprefix("Optional[").strip("\"'").partition("[")[0].rstrip("]\"'").split(".")
         is_named = all(part.isidentifier() for part in parts) and parts[-1] not in ("Any", "Self", "object")
@@ -93,12 +95,17 @@ class PythonReader(Reader):
         start = first_child(node)  # with no prefix, it is no f-string
         return scope if start and start.end_byte - start.start_byte > 1 else None
 
-    def on_call(self, node: Node, scope: Scope) -> Scope:
+    def on_call(self, node: Node, scope: Scope) -> Scope | None:
         callee = self.reference(node.child_by_field_name("function"))
         if callee[:3] == (NAME, "super", CALLED) and (enclosing := scope.nearest("class")):
             callee = (SUPER, enclosing.owner, *callee[3:])
         self.call(callee, node, scope)
-        return scope
+        if callee[0] != NAME or CALLED in callee:
+            return scope
+        # A dotted name holds nothing more to read.
+        if (arguments := node.child_by_field_name("arguments")) and arguments.named_child_count:
+            self.visit([arguments], scope)
+        return None
 
     def on_assignment(self, node: Node, scope: Scope) -> Scope:
         left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
