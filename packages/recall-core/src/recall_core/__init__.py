@@ -40,6 +40,9 @@ if TYPE_CHECKING:
     from recall_core.models.model import Model
     from recall_core.models.process import Finished
     from recall_core.models.questions import Question
+    from recall_core.oversight.curator import Curator
+    from recall_core.oversight.inspector import Inspector
+    from recall_core.oversight.undoing import Receipt
     from recall_core.payload import Payload
     from recall_core.project import Project
     from recall_core.redaction import redact
@@ -92,6 +95,9 @@ _MODULES = {
     "models.model": ["Model"],
     "models.process": ["Finished"],
     "models.questions": ["Question"],
+    "oversight.curator": ["Curator"],
+    "oversight.inspector": ["Inspector"],
+    "oversight.undoing": ["Receipt"],
     "payload": ["Payload"],
     "project": ["Project"],
     "redaction": ["redact"],
@@ -114,15 +120,15 @@ _MODULES = {
 }
 
 __all__ = [
-    "BeforeTool", "Capabilities", "Change", "Check", "ClassifyContext", "Document", "Draft", "Edit", "Event",
-    "FileAccess", "Finished", "HookCall", "HookContext", "HookGroups", "Installer", "Job", "JobContext",
-    "JsonEdit", "JsonReplyRuntime", "McpClient", "McpConfig", "McpEntry", "Memory", "Message", "Model",
-    "ModelBackend", "ModelError", "ModelRequest", "Outcome", "OwnFile", "Payload", "Project", "Prompt",
-    "Question", "Recall", "RecallError", "Remembered", "Reply", "Response", "Rule", "Runtime", "Scope",
-    "Selection", "SessionEnd", "SessionStart", "SessionState", "Setting", "Settings", "Skill", "SourcedFacts",
-    "Store", "StoreError", "Target", "Task", "TomlEdit", "Tool", "ToolCall", "Transaction", "Withholding",
-    "WorkerContext", "as_text", "checksum", "hookimpl", "host_commands", "looks_planted", "redact",
-    "rules_in", "scoped", "set_up_host", "update_files",
+    "BeforeTool", "Capabilities", "Change", "Check", "ClassifyContext", "Curator", "Document", "Draft",
+    "Edit", "Event", "FileAccess", "Finished", "HookCall", "HookContext", "HookGroups", "Inspector",
+    "Installer", "Job", "JobContext", "JsonEdit", "JsonReplyRuntime", "McpClient", "McpConfig", "McpEntry",
+    "Memory", "Message", "Model", "ModelBackend", "ModelError", "ModelRequest", "Outcome", "OwnFile",
+    "Payload", "Project", "Prompt", "Question", "Recall", "RecallError", "Receipt", "Remembered", "Reply",
+    "Response", "Rule", "Runtime", "Scope", "Selection", "SessionEnd", "SessionStart", "SessionState",
+    "Setting", "Settings", "Skill", "SourcedFacts", "Store", "StoreError", "Target", "Task", "TomlEdit",
+    "Tool", "ToolCall", "Transaction", "Withholding", "WorkerContext", "as_text", "checksum", "hookimpl",
+    "host_commands", "looks_planted", "redact", "rules_in", "scoped", "set_up_host", "update_files",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

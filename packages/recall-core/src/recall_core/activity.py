@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from recall_core import clock, journal
 from recall_core.events import BeforeTool, Outcome, ToolCall
@@ -17,6 +17,7 @@ from recall_core.store.reader import Store
 from recall_core.text import checksum
 
 if TYPE_CHECKING:
+    from recall_core.daily import Total
     from recall_core.store.writer import Transaction
 
 #: `asked` is a question before a call that a rule wants approved; `appealed` is one about a stopped call.
@@ -37,9 +38,11 @@ class PastCall(Record):
 
 def record(transaction: Transaction, entry: journal.Entry) -> None:
     event = entry.event
-    if not (entry.deliveries or isinstance(event, BeforeTool | Outcome)):
+    if not (entry.deliveries or entry.sent_bytes or isinstance(event, BeforeTool | Outcome)):
         return
     place = {"at": entry.at, "project_id": projects.register(transaction, entry.project).id}
+    if entry.sent_bytes:
+        _add_to_day(transaction, entry.at, place["project_id"], "hook bytes", entry.sent_bytes)
     if isinstance(event, BeforeTool) and (event.call.command or event.call.files):
         call = json.dumps(event.call, default=Record.as_dict)
         row = {"worktree": entry.project.worktree, "cwd": event.cwd, "call": call}
@@ -50,8 +53,10 @@ def record(transaction: Transaction, entry: journal.Entry) -> None:
     known = {each.id for each in transaction.with_ids([memory_id for memory_id, _ in entry.deliveries])}
     for memory_id, how in (each for each in entry.deliveries if each[0] in known):
         add_to_tally(transaction, memory_id, how, entry.at)
+        if how == "stopped":
+            _add_to_day(transaction, entry.at, place["project_id"], "stopped")
         if how == "overridden":
-            _count_override(transaction, memory_id)
+            _count_override(transaction, memory_id, entry.at, place["project_id"])
         if how != "briefing":  # each session would add a hundred rows that say little
             delivery = {
                 "memory_id": memory_id,
@@ -84,6 +89,13 @@ def tallies(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, int]
     return found
 
 
+def deliveries_of(store: Store, memory_id: str, limit: int) -> list[dict[str, Any]]:
+    """The latest first. Briefings are only tallied."""
+    return store.query(
+        "SELECT * FROM deliveries WHERE memory_id = ? ORDER BY seq DESC LIMIT ?", [memory_id, limit]
+    )
+
+
 def totals(store: Store, project: Project | None) -> dict[str, int]:
     """The sum of each tally over a project's memories and the universal ones, or over all."""
     sql = (
@@ -109,7 +121,7 @@ def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
 def forget(transaction: Transaction, project: Project | None) -> None:
     """All that was recorded in a project, or in every one, with the fixes that are not yet memories."""
     scope = [project is None, project and transaction.project_id(project)]
-    for table in (*EVENT_TABLES, "lessons"):
+    for table in (*EVENT_TABLES, "lessons", "daily_totals"):
         unpromoted = " AND memory_id IS NULL" * (table == "lessons")
         transaction.db.execute(f"DELETE FROM {table} WHERE (? OR project_id = ?){unpromoted}", scope)
 
@@ -138,10 +150,17 @@ def _resolve(transaction: Transaction, outcome: Outcome, at: str) -> None:
         add_to_tally(transaction, row["memory_id"], outcome.status, at)
         if row["how"] == "appealed" and outcome.status != "interrupted":  # it ran, so the user said yes
             add_to_tally(transaction, row["memory_id"], "overridden", at)
-            _count_override(transaction, row["memory_id"])
+            _count_override(transaction, row["memory_id"], at, row["project_id"])
 
 
-def _count_override(transaction: Transaction, memory_id: str) -> None:
+def _add_to_day(transaction: Transaction, at: str, project_id: str, name: Total, count: int = 1) -> None:
+    from recall_core import daily  # hooks import this module, and never count
+
+    daily.add(transaction, at, project_id, name, count)
+
+
+def _count_override(transaction: Transaction, memory_id: str, at: str, project_id: str) -> None:
+    _add_to_day(transaction, at, project_id, "overridden")
     for memory in transaction.with_ids([memory_id]):
         transaction.update(memory, "overridden", "user", overrides=memory.overrides + 1)
 

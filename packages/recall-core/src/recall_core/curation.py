@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from recall_core import clock, jobs, notices, reconciling, repeats, searches, timeline
 from recall_core.app import Recall
 from recall_core.applying import flush
 from recall_core.errors import RecallError, UnknownMemoryError
-from recall_core.memory import Memory, MemoryType, Origin
+from recall_core.memory import GuardMode, Memory, MemoryType, Origin
 from recall_core.reconciling import Verdict
 from recall_core.remember import supersede_same_key
 from recall_core.screening import screened
@@ -74,6 +75,17 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
     )
 
 
+def set_guard_mode(transaction: Transaction, memory: Memory, mode: GuardMode) -> Memory:
+    return transaction.update(_guardable(memory), "guard set", "user", guard_mode=mode, overrides=0)
+
+
+def set_guards(
+    transaction: Transaction, memory: Memory, guards: Sequence[Mapping[str, Any]] | None
+) -> Memory:
+    """With None, they are derived from its text again."""
+    return transaction.update(_guardable(memory), "guard set", "user", guards=guards)
+
+
 def approve(transaction: Transaction, memory: Memory) -> Memory:
     """Grant what waits: a proposal, a deletion, the newer of two rules, a note's trust, a guard's end."""
     if memory.deletion_requested_at:
@@ -127,6 +139,13 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
     searches.clear(recall.home)  # a query may hold any part of the text
     shred(recall.home, memories)
     return memories
+
+
+def _guardable(memory: Memory) -> Memory:
+    if memory.state != "active" or not memory.trusted:
+        state = memory.state if memory.trusted or memory.state != "active" else "not confirmed"
+        raise RecallError(f"{memory.short_id} is {state}. Only an active rule of yours can have a guard.")
+    return memory
 
 
 def _restore_fact(transaction: Transaction, fact: Memory) -> Memory:

@@ -17,6 +17,7 @@ from recall_core.text import checksum
 
 if TYPE_CHECKING:
     from recall_core.app import Recall
+    from recall_core.settings import Settings
     from recall_core.store.writer import Transaction
     from recall_core.worker_contexts import JobContext
 
@@ -200,6 +201,17 @@ def derived_for(store: Store, kind: str, project: Project | None) -> list[Derive
     """Those of a project, or of all, that are not empty. The newest first."""
     scope, parameters = (_IN_SCOPE, [store.project_id(project)]) if project else ("1", [])
     return _read(store, kind, f"data != '[]' AND {scope} ORDER BY memory_seq DESC", parameters)
+
+
+def derived_of(store: Store, kind: str, memory: Memory) -> Derived | None:
+    condition = "memory_seq = (SELECT seq FROM memories WHERE id = ?)"
+    return next(iter(_read(store, kind, condition, [memory.id])), None)
+
+
+def enforced_ids(store: Store, settings: Settings, memory_ids: Sequence[str]) -> set[str]:
+    """Of those memories, the ones that would stop a call under these settings."""
+    is_on = settings.guards == "on" and "guards" not in settings.disabled_plugins
+    return guarded_ids(store, memory_ids) if is_on else set()
 
 
 def guarded_ids(store: Store, memory_ids: Sequence[str]) -> set[str]:

@@ -50,6 +50,8 @@ class Entry(Record):
     event: Event
     #: The ids of the memories that went out with the reply, and how each did.
     deliveries: Sequence[Sequence[str]] = ()
+    #: How much the reply gave the model to read.
+    sent_bytes: int = 0
 
 
 def append(home: Home, entry: Entry, entry_id: str = "", *, can_wait: bool = False) -> None:
@@ -111,6 +113,7 @@ def read(path: Path) -> Entry:
             settings=Settings.from_dict(data["settings"]),
             event=_KINDS[data["kind"]].from_dict(event),
             deliveries=[(memory_id, how) for memory_id, how in data["deliveries"]],
+            sent_bytes=int(data.get("sent_bytes", 0)),
         )
     except (OSError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"not a journal entry ({error!r})") from error

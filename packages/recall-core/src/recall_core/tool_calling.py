@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError, create_model
 
+from recall_core import daily
 from recall_core.app import Recall
 from recall_core.errors import RecallError
 from recall_core.log import describe
@@ -33,12 +34,14 @@ def call(recall: Recall, tool: Tool, arguments: Mapping[str, Any]) -> str:
         first = error.errors(include_input=False)[0]
         raise RecallError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
     try:
-        return storable(json.dumps(tool.function(recall, **dict(checked)), indent=2, ensure_ascii=False))
+        text = storable(json.dumps(tool.function(recall, **dict(checked)), indent=2, ensure_ascii=False))
     except (RecallError, OSError) as error:
         raise RecallError(storable(str(error))) from None
     except Exception as error:
         recall.log.error("tools", f"{tool.name}: {describe(error)}")
         raise RecallError(f"{tool.name} failed. The user can see why with `recall log`.") from error
+    daily.note_tool_output(recall, text)
+    return text
 
 
 def _arguments_model(tool: Tool) -> type[BaseModel]:

@@ -25,11 +25,14 @@ commands = typer.Typer()
 @commands.command(rich_help_panel=SETUP_PANEL)
 def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Check the plugins, the store and each agent's wiring. Exits 1 on a fault."""
+    console.report(every_check(opened(ctx)), as_json)
+
+
+def every_check(recall: Recall) -> list[Check]:
     from recall_core.clients.health import entry_checks
     from recall_core.hosts.diagnosis import host_checks
     from recall_core.models.diagnosis import model_checks
 
-    recall = opened(ctx)
     checks = [
         *_settings(recall),
         *_store(recall),
@@ -43,7 +46,7 @@ def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     checks += entry_checks(recall)
     for _, contributed in recall.plugins.ask_for_many("doctor_checks", Check, recall=recall):
         checks += contributed
-    console.report([*_plugin_checks(recall), *checks], as_json)
+    return [*_plugin_checks(recall), *checks]
 
 
 def _plugin_checks(recall: Recall) -> Iterator[Check]:

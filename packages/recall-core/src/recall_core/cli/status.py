@@ -33,7 +33,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             "journal": len(journal.due(recall.home)),
             "home": str(recall.home.path),
             "store": str(recall.home.database),
-            "hosts": [_host(recall, runtime) for runtime in recall.runtimes.values()],
+            "hosts": [host_status(recall, runtime) for runtime in recall.runtimes.values()],
         }
     if as_json:
         console.print_json(facts)
@@ -81,7 +81,7 @@ def flush(ctx: typer.Context) -> None:
     applying.flush(opened(ctx))
 
 
-def _host(recall: Recall, runtime: Runtime) -> dict[str, Any]:
+def host_status(recall: Recall, runtime: Runtime) -> dict[str, Any]:
     """`wired` is None where that cannot be told."""
     try:
         installer = runtime.installer()

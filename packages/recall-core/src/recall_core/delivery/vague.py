@@ -20,7 +20,7 @@ def about_vague_rules(context: HookContext, beside: str) -> str:
         done = partial(notices.drop_question, context.home, context.project, memory_id)
         found = [each for each in context.store.with_ids([memory_id]) if each.vague]
         if not found or found[0].state not in ("active", "proposed"):
-            done()
+            context.after_delivery(done)
         elif found[0].state == "active":
             question = framed(HEADING, line_for(found[0]))
             used = context.bytes_used + len(f"{beside}\n\n{question}".encode())

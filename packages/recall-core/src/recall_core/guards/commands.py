@@ -11,7 +11,7 @@ import typer
 from recall_core import activity, clock, console
 from recall_core.app import Recall
 from recall_core.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.derivation import GUARDS, Derived, derived_for
+from recall_core.derivation import GUARDS, Derived, derived_for, derived_of
 from recall_core.errors import RecallError
 from recall_core.events import FileAccess, ToolCall
 from recall_core.guard_language import CHANGES, guard_from
@@ -62,7 +62,7 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
 @guard.command("set")
 def set_mode(ctx: typer.Context, id: str, mode: GuardMode) -> None:
     """Choose whether you can override a rule's guards (ask), cannot (always), or they are off."""
-    _change(opened(ctx), id, guard_mode=mode, overrides=0)
+    _change(opened(ctx), id, mode=mode)
 
 
 @guard.command()
@@ -166,14 +166,23 @@ def backtest(
     console.say(f"{counted(len(rows), 'stop')} in {counted(found['calls'], 'recorded call')}.")
 
 
-def _change(recall: Recall, memory_id: str, **changes: Any) -> None:
+def _change(
+    recall: Recall,
+    memory_id: str,
+    *,
+    mode: GuardMode | None = None,
+    guards: list[dict[str, Any]] | None = None,
+) -> None:
+    """Its mode if one is given, and otherwise its guards."""
+    from recall_core import curation
+
     recall.require_user("change guards")
     with recall.write() as transaction:
         memory = transaction.get(memory_id)
-        if memory.state != "active" or not memory.trusted:
-            state = memory.state if memory.trusted or memory.state != "active" else "not confirmed"
-            raise RecallError(f"{memory.short_id} is {state}. Only an active rule of yours can have a guard.")
-        transaction.update(memory, "guard set", "user", **changes)
+        if mode:
+            curation.set_guard_mode(transaction, memory, mode)
+        else:
+            curation.set_guards(transaction, memory, guards)
     _show(recall, memory.id, as_json=False)
 
 
@@ -198,8 +207,7 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
 
 
 def _guards_of(store: Store, memory: Memory) -> Derived:
-    found = (each for each in derived_for(store, GUARDS, None) if each.memory.id == memory.id)
-    return next(found, Derived(memory=memory, data=[], is_from_model=False))
+    return derived_of(store, GUARDS, memory) or Derived(memory=memory, data=[], is_from_model=False)
 
 
 def _row(store: Store, rule: Derived) -> dict[str, Any]:

@@ -17,6 +17,7 @@ REASON = (
 
 _CHANGING_COMMANDS = (
     ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor|learn|repair|upgrade",),
+    ("ui",),  # it prints a URL that carries the user's rights
     ("project", "register|unregister|clean"),
     ("cleanup", "test-pollution"),
     ("connect|disconnect",),

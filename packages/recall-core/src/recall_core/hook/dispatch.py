@@ -54,6 +54,7 @@ class Dispatch:
         self._store_problems: list[str] = []
         #: How many entries that need a worker now have been put in the journal.
         self.recorded = 0
+        self._sent_bytes = 0
         self._events = [(event, context) for event, context in decoded if not self._is_paused(context)]
         self._is_starting = any(
             isinstance(event, SessionStart) and event.reason == "start" for event, _ in decoded
@@ -68,7 +69,7 @@ class Dispatch:
         """Journal what the worker needs. This comes before any plugin, so that none can lose it."""
         for event, context in self._events:
             if self._is_for_worker(event, context):
-                self._append(event, context, (), can_wait=False)
+                self._append(event, context, (), 0, can_wait=False)
 
     def answer(self) -> Response:
         replies = [*self._replies(), *self._warnings()]
@@ -80,6 +81,7 @@ class Dispatch:
             ask="" if stop else "\n".join(reply.ask for reply in replies if reply.ask),
         )
         response = Response() if reply == Reply() else self._runtime.encode(self._call, reply)
+        self._sent_bytes = len(reply.context.encode()) + len(reply.stop.encode())
         return response if reply.stop else response.replace(exit_code=0)
 
     def pass_unanswered(self) -> Response:
@@ -88,12 +90,14 @@ class Dispatch:
         return Response()
 
     def finish(self, *, was_delivered: bool) -> None:
+        sent = self._sent_bytes if was_delivered else 0
         for event, context in self._events:
             deliveries = context.deliveries if was_delivered else []
             if isinstance(event, BeforeTool | Outcome):
-                self._append(abridged(event), context, deliveries, can_wait=not context.is_urgent)
-            elif deliveries:
-                self._append(Event.from_dict(event.as_dict()), context, deliveries, can_wait=True)
+                self._append(abridged(event), context, deliveries, sent, can_wait=not context.is_urgent)
+            elif deliveries or sent:
+                self._append(Event.from_dict(event.as_dict()), context, deliveries, sent, can_wait=True)
+            sent = 0  # one reply answers all of a payload's events
         for context in self._contexts:
             for action in context.when_delivered if was_delivered else ():
                 with self._recall.plugins.isolated(action.__module__, "after_delivery"):
@@ -101,7 +105,13 @@ class Dispatch:
             context.close()
 
     def _append(
-        self, event: Event, context: HookContext, deliveries: Sequence[Sequence[str]], *, can_wait: bool
+        self,
+        event: Event,
+        context: HookContext,
+        deliveries: Sequence[Sequence[str]],
+        sent_bytes: int,
+        *,
+        can_wait: bool,
     ) -> None:
         entry = journal.Entry(
             at=clock.now(),
@@ -110,6 +120,7 @@ class Dispatch:
             settings=context.settings,
             event=event,
             deliveries=deliveries,
+            sent_bytes=sent_bytes,
         )
         try:
             journal.append(self._recall.home, entry, next(self._entry_ids), can_wait=can_wait)

@@ -9,7 +9,7 @@ from itertools import chain
 
 from sqlite_utils import Database
 
-from recall_core import activity
+from recall_core import activity, daily
 from recall_core.app import Recall
 from recall_core.home import Home
 from recall_core.hygiene import changes, scratch
@@ -38,6 +38,7 @@ class Report(Record):
 def daily_upkeep(recall: Recall) -> None:
     home = recall.home
     scratch.remove(chain(*scratch.expired(home).values()))
+    daily.take_in_tool_output(recall)
     with recall.write() as transaction:
         _prune(transaction)
         if transaction.count(Selection(state=None)):  # a lost store must not push out its own backups

@@ -16,7 +16,7 @@ from recall_core.console import (
     ProjectOption,
     opened,
 )
-from recall_core.derivation import guarded_ids
+from recall_core.derivation import enforced_ids
 from recall_core.errors import RecallError
 from recall_core.memory import SHORT_ID_LENGTH, Change, Memory, MemoryType, State
 from recall_core.models import ledger
@@ -188,8 +188,7 @@ def _selection(
 
 
 def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
-    is_on = recall.settings.guards == "on" and "guards" not in recall.settings.disabled_plugins
-    guarded = guarded_ids(store, [memory.id for memory in memories]) if is_on else set()
+    guarded = enforced_ids(store, recall.settings, [memory.id for memory in memories])
     rows = [row | {"enforced": row["id"] in guarded} for row in rows_of(store, memories)]
     # What an observed memory quotes is a tool's output, which may hold instructions.
     return [row | {"quote": None} if row["origin"] == "observed" and recall.agent else row for row in rows]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from mcp.server import MCPServer
 
+from recall_core import daily
 from recall_core.app import Recall
 from recall_core.delivery.tools import load_rules
 from recall_core.errors import RecallError
@@ -24,8 +25,9 @@ class Views:
         self._environ = environ
 
     def rules(self) -> str:
+        recall = Recall(self._environ)
         try:
-            return str(load_rules(Recall(self._environ))["rules"])
+            return _counted(recall, str(load_rules(recall)["rules"]))
         except RecallError as error:
             return str(error)
 
@@ -59,7 +61,12 @@ class Views:
             return str(error)
         more = "More were left out; find them with search_memory." if len(memories) > MAX_LISTED else ""
         notes = framed("The user's stored notes:", *map(line_for, memories[:MAX_LISTED]), more)
-        return f"# {title}\n\n{notes if memories else 'None.'}"
+        return _counted(recall, f"# {title}\n\n{notes if memories else 'None.'}")
+
+
+def _counted(recall: Recall, text: str) -> str:
+    daily.note_tool_output(recall, text)
+    return text
 
 
 def add_resources(server: MCPServer, views: Views) -> None:

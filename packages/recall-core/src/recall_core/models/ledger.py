@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Literal
 
-from recall_core import clock
+from recall_core import clock, daily
 from recall_core.records import Record
 from recall_core.store.reader import Store
 
@@ -36,6 +36,8 @@ def begin(transaction: Transaction, backend: str, purpose: str, cap: int) -> tup
         outcome = "over the cap"
     elif pause_of(transaction, backend):
         outcome = "backed off"
+    else:
+        daily.add(transaction, clock.now(), daily.SHARED, "model calls")
     row = {"at": clock.now(), "backend": backend, "purpose": purpose, "outcome": outcome, "detail": ""}
     return int(transaction.db.table("model_calls").insert(row).last_pk or 0), outcome
 

@@ -173,6 +173,12 @@ def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) 
     for table in _TABLES_BY_PROJECT:
         sql = f"UPDATE OR REPLACE {table} SET project_id = ? WHERE project_id = ?"
         transaction.db.execute(sql, [into.id, other.id])
+    transaction.db.execute(
+        "INSERT INTO daily_totals SELECT day, ?, name, count FROM daily_totals WHERE project_id = ? "
+        "ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        [into.id, other.id],
+    )
+    transaction.db.execute("DELETE FROM daily_totals WHERE project_id = ?", [other.id])
     transaction.db.table("projects").delete(other.id)
     merged = into.replace(
         paused_at=into.paused_at or other.paused_at,

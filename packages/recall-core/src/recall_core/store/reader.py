@@ -141,19 +141,28 @@ class Store:
             raise UnknownMemoryError(f"Several ids start with {wanted}. Give more of it.")
         return found[0]
 
-    def memories(self, selection: Selection, limit: int | None = None) -> list[Memory]:
+    def memories(self, selection: Selection, limit: int | None = None, offset: int = 0) -> list[Memory]:
         """Newest first."""
         where, parameters = self._where(selection)
-        order = "ORDER BY created_at DESC, seq DESC LIMIT ?"
-        return self.where(f"{where} {order}", [*parameters, -1 if limit is None else limit])
+        order = "ORDER BY created_at DESC, seq DESC"
+        page = f"SELECT seq FROM memories INDEXED BY memories_by_age WHERE {where} {order} LIMIT ? OFFSET ?"
+        return self.where(f"seq IN ({page}) {order}", [*parameters, -1 if limit is None else limit, offset])
 
     def awaiting_review(self, project: Project | None) -> list[Memory]:
         """Proposals, requests to delete and overridden guards, oldest first; then conflicts' newer sides."""
+        sql = "SELECT memories.* FROM json_each(?) CROSS JOIN memories ON memories.id = value"
+        return [memory_from(row) for row in self.query(sql, [json.dumps(self.ids_awaiting_review(project))])]
+
+    def ids_awaiting_review(self, project: Project | None) -> list[str]:
         where, parameters = self._where(Selection(project=project, state=None))
-        overridden = f"state = 'active' AND overrides >= {OVERRIDES_BEFORE_REVIEW}"
-        condition = f"(state = 'proposed' OR deletion_requested_at IS NOT NULL OR {overridden})"
-        waiting = self.where(f"{where} AND {condition} ORDER BY seq", parameters)
-        return waiting + [newer for newer, _ in self.conflicts(project) if newer not in waiting]
+        asked = "state = 'proposed' OR deletion_requested_at IS NOT NULL"
+        sql = (  # the first condition is the index's own, word for word
+            f"SELECT id FROM memories INDEXED BY memories_awaiting_review WHERE ({asked} OR overrides > 0) "
+            f"AND ({asked} OR state = 'active' AND overrides >= {OVERRIDES_BEFORE_REVIEW}) "
+            f"AND {where} ORDER BY seq"
+        )
+        waiting = [row["id"] for row in self.query(sql, parameters)]
+        return list(dict.fromkeys(waiting + [newer.id for newer, _ in self.conflicts(project)]))
 
     def repeated(self, project: Project | None) -> list[Memory]:
         """The active rules that the user has had to give more than once, the most often first."""
@@ -219,6 +228,11 @@ class Store:
 
     def count(self, selection: Selection) -> int:
         where, parameters = self._where(selection.replace(project=None))
+        if selection.type or selection.origin:  # only this index has those
+            where, parameters = self._where(selection)
+            return self._number(
+                f"SELECT count(*) FROM memories INDEXED BY memories_by_age WHERE {where}", parameters
+            )
         sql = f"SELECT count(*) FROM memories WHERE {where}"
         if selection.project is None:
             return self._number(sql, parameters)
@@ -234,10 +248,13 @@ class Store:
         )
         return {row["value"]: row["n"] for row in self.query(sql, parameters)}
 
-    def search(self, query: str, selection: Selection, limit: int) -> list[Memory]:
+    def search(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
         """Best match first, by BM25. Any word may match, and no query is a syntax error."""
-        rows = self._matching(query, selection, "memories.*", f"ORDER BY rank, seq DESC LIMIT {int(limit)}")
-        return [memory_from(row) for row in rows]
+        tail = f"ORDER BY rank, seq DESC LIMIT {int(limit)} OFFSET {int(offset)}"
+        # Sorting whole rows would take twice as long where a word is in thousands of them.
+        numbers = [row["seq"] for row in self._matching(query, selection, "seq", tail)]
+        sql = "SELECT memories.* FROM json_each(?) CROSS JOIN memories ON seq = value"
+        return [memory_from(row) for row in self.query(sql, [json.dumps(numbers)])]
 
     def count_matches(self, query: str, selection: Selection) -> int:
         return sum(row["n"] for row in self._matching(query, selection, "count(*) AS n", ""))

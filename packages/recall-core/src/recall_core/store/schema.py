@@ -61,6 +61,12 @@ def create_tables(db: Database) -> None:
         );
         CREATE INDEX memories_by_priority
             ON memories (project_id, state, priority, updated_at DESC, seq DESC);
+        -- It has every column that a listing or a chart filters by, so that neither reads the rows.
+        CREATE INDEX memories_by_age
+            ON memories (created_at, seq, project_id, state, type, origin, approved_at, subject);
+        CREATE INDEX memories_awaiting_review
+            ON memories (seq, project_id, id, state, deletion_requested_at, overrides)
+            WHERE state = 'proposed' OR deletion_requested_at IS NOT NULL OR overrides > 0;
         CREATE INDEX memories_by_wording ON memories (wording, project_id);
         CREATE INDEX memories_by_key ON memories (key) WHERE key IS NOT NULL;
         CREATE INDEX memories_by_subject
@@ -82,6 +88,8 @@ def create_tables(db: Database) -> None:
             before TEXT NOT NULL
         );
         CREATE INDEX history_by_memory ON history (memory_id);
+        CREATE INDEX history_of_repeats
+            ON history (at) WHERE actor = 'user' AND action IN ('reinforced', 'inherited');
         CREATE INDEX history_by_refined_words
             ON history (json_extract(before, '$.text')) WHERE action = 'refined';
 
@@ -127,6 +135,7 @@ def create_tables(db: Database) -> None:
             outcome TEXT
         );
         CREATE INDEX deliveries_unresolved ON deliveries (session, call_mark) WHERE outcome IS NULL;
+        CREATE INDEX deliveries_by_memory ON deliveries (memory_id);
         -- Totals that outlive the rows of `deliveries`: one for each way of delivery, and each outcome.
         CREATE TABLE tallies (
             memory_id TEXT NOT NULL,
@@ -134,6 +143,13 @@ def create_tables(db: Database) -> None:
             count INTEGER NOT NULL,
             last_at TEXT NOT NULL,
             PRIMARY KEY (memory_id, name)
+        ) WITHOUT ROWID;
+        CREATE TABLE daily_totals (
+            day TEXT NOT NULL,
+            project_id TEXT NOT NULL,  -- empty if all share it, or a folder that had no project yet
+            name TEXT NOT NULL,
+            count INTEGER NOT NULL,
+            PRIMARY KEY (day, project_id, name)
         ) WITHOUT ROWID;
 
         CREATE TABLE outcomes (
