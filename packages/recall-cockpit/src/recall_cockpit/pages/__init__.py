@@ -1,0 +1,1 @@
+"""One module for each page, with the forms that are sent from it."""

@@ -1,0 +1,48 @@
+"""Is it working? The daily counts, the agents' last calls and doctor's findings."""
+
+from starlette.responses import RedirectResponse, Response
+
+from recall_cockpit.charts import Chart
+from recall_cockpit.visit import Visit
+from recall_core import Inspector
+
+SPANS = ("14", "30", "90")
+USUAL_SPAN = "30"
+
+_CHARTS = {
+    "learned": ("Rules learned", "Typed or approved by you, and not deleted since."),
+    "stopped": ("Mistakes stopped", "Each time that a guard stopped a call."),
+    "overridden": ("Overrides", "Stops that you lifted. Many suggest a wrong rule."),
+    "repeated": ("Corrections repeated", "Rules that you had to give again. Fewer is better."),
+    "hook_tokens": ("Tokens through hooks", "Briefings, notes and stops, at four bytes a token."),
+    "mcp_tokens": ("Tokens through MCP", "What Recall's tools returned, at four bytes a token."),
+    "model_calls": ("Model calls", "Of all projects. The cap is for any 24 hours."),
+}
+
+
+def show(visit: Visit) -> Response:
+    inspector, span = Inspector(visit.recall), visit.chosen("days", SPANS) or USUAL_SPAN
+    days = inspector.days(visit.project, int(span))
+    charts = [
+        Chart(
+            title,
+            meaning,
+            [day.date for day in days],
+            [getattr(day, name) for day in days],
+            cap=visit.recall.settings.llm_daily_cap if name == "model_calls" else None,
+        )
+        for name, (title, meaning) in _CHARTS.items()
+    ]
+    return visit.render(
+        "health.html",
+        charts=charts,
+        spans=SPANS,
+        span=span,
+        hosts=inspector.hosts(),
+        findings=visit.checkup.findings,
+    )
+
+
+def check_again(visit: Visit) -> Response:
+    visit.checkup.start().result()
+    return RedirectResponse(f"{visit.back}#doctor", 303)

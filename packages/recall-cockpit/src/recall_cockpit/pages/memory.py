@@ -1,0 +1,48 @@
+"""One memory: where it came from, what became of it, and the forms that change it."""
+
+from starlette.responses import Response
+
+from recall_cockpit.visit import Visit
+from recall_cockpit.vocabulary import GUARD_MODES, TYPES
+from recall_core import RecallError, StoreError
+
+
+def show(visit: Visit, status: int = 200, *, refusal: str = "", draft: str | None = None) -> Response:
+    dossier = visit.curator.dossier(visit.memory_id)
+    return visit.render("memory.html", status, dossier=dossier, refusal=refusal, draft=draft)
+
+
+def edit(visit: Visit) -> Response:
+    text = visit.form.get("text", "").replace("\r\n", "\n")  # as browsers send a text area's lines
+    try:
+        receipt = visit.curator.edit(*_shown(visit), text=text, type=visit.chosen("type", TYPES))
+    except StoreError:
+        raise
+    except RecallError as error:  # what the user typed is kept, beside the memory as it now is
+        return show(visit, 409, refusal=str(error), draft=text)
+    lost = receipt.memories[0].text.count("[redacted]") > text.count("[redacted]")
+    return visit.done("Saved, without the credential in it:" if lost else "Saved:", receipt)
+
+
+def delete(visit: Visit) -> Response:
+    return visit.done("Deleted:", visit.curator.delete(*_shown(visit)))
+
+
+def restore(visit: Visit) -> Response:
+    receipt = visit.curator.restore(*_shown(visit))
+    [memory] = receipt.memories
+    if memory.state == "proposed":
+        return visit.done("Back in review:", receipt)
+    return visit.done(
+        "Restored, with a conflict to review:" if memory.conflicts_with else "Restored:", receipt
+    )
+
+
+def set_guard_mode(visit: Visit) -> Response:
+    if not (mode := visit.chosen("mode", GUARD_MODES)):
+        raise RecallError("Choose one of the guard's modes.")
+    return visit.done(f"Guard set to “{mode}”:", visit.curator.set_guard_mode(*_shown(visit), mode))
+
+
+def _shown(visit: Visit) -> tuple[str, str]:
+    return visit.memory_id, visit.form.get("version", "")

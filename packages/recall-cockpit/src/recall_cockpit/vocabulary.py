@@ -1,0 +1,44 @@
+"""The values of a memory's fields, each with the words that a page has for it."""
+
+from typing import Literal
+
+TYPES: dict[
+    Literal["correction", "solution", "preference", "devops", "project-knowledge", "failure"], str
+] = {
+    "correction": "Correction",
+    "solution": "Solution",
+    "preference": "Preference",
+    "devops": "DevOps",
+    "project-knowledge": "Project knowledge",
+    "failure": "Failure",
+}
+STATES: dict[Literal["active", "proposed", "rejected", "superseded", "demoted", "deleted"], str] = {
+    "active": "Active",
+    "proposed": "Proposed",
+    "rejected": "Rejected",
+    "superseded": "Superseded",
+    "demoted": "Demoted",
+    "deleted": "Deleted",
+}
+ORIGINS: dict[Literal["user", "observed", "agent", "repo"], str] = {
+    "user": "From you",
+    "observed": "Observed",
+    "agent": "From an agent",
+    "repo": "From the repository",
+}
+GUARD_MODES: dict[Literal["ask", "always", "off"], str] = {
+    "ask": "Stop the call, and let me override",
+    "always": "Always stop the call",
+    "off": "Off: the rule is only advice",
+}
+ACTORS = {"user": "you", "observed": "Recall", "agent": "an agent", "repo": "the repository"}
+DELIVERIES = {
+    "briefing": "In a briefing",
+    "prompt": "With a prompt",
+    "advice": "Beside a call",
+    "warned": "Warned about a call",
+    "stopped": "Stopped a call",
+    "asked": "Asked you first",
+    "appealed": "Asked you to override",
+    "overridden": "Overridden",
+}

@@ -1,0 +1,149 @@
+"""The cockpit's routes, in this process."""
+
+import sys
+
+import pytest
+
+from recall_cockpit.application import ROUTES
+from recall_core import Curator, Inspector, RecallError, activity, daily, tool_calling
+from support.agent import Agent
+from support.cockpit import Client, field, words
+
+
+@pytest.fixture
+def client(sandbox):
+    return Client(sandbox)
+
+
+def rows(client, *tables):
+    with client.recall.read() as store:
+        return [store.query(f"SELECT * FROM {table} ORDER BY 1, 2") for table in tables]
+
+
+def test_every_route_needs_the_token_and_the_right_host_origin_and_csrf_token(client):
+    own, form = {"Origin": client.access.origin}, {"csrf": client.access.csrf}
+    routes = [*((method, path) for method, path, _ in ROUTES), ("GET", "/static/base.css"), ("GET", "/none")]
+
+    for method, path in routes:
+        for wrong in ({"Host": "example.test:8765"}, {"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}):
+            assert client.http.request(method, path, data=form, headers=own | wrong).status_code == 403
+        if method == "POST":
+            assert client.http.post(path, data=form).status_code == 403
+            assert client.http.post(path, data={"csrf": "é"}, headers=own).status_code == 403
+    client.get("/undo", 405)
+    client.http.cookies.clear()
+    for method, path in routes:
+        refused = client.http.request(method, f"{path}?token=wrong", data=form, headers=own)
+        assert refused.status_code == 401
+        assert "unsafe" not in refused.headers["Content-Security-Policy"]
+
+
+def test_an_agent_cannot_open_it_and_other_commands_do_not_load_it(sandbox):
+    assert "Only the user" in sandbox.error("ui", env={"CLAUDECODE": "1"})
+    assert "Recall stopped" in Agent(sandbox).tries("env -i recall ui --no-open").stop
+    script = (
+        "import recall_core as r, recall_core.cli.root as c, sys; c.build(r.Recall()); print(*sys.modules)"
+    )
+    loaded = set(sandbox.run([sys.executable, "-c", script]).stdout.decode().split())
+    assert "recall_cockpit.commands" in loaded
+    assert loaded.isdisjoint({"starlette", "uvicorn", "jinja2"})
+
+
+def test_listing_filters_and_pages(sandbox, client):
+    assert "recall setup" in client.get("/memory?page=x&type=y")
+    sandbox.load([{"text": f"note {n}."} for n in range(26)])
+    sandbox.remember("the cache is shared", origin="agent", cwd=sandbox.repository("other"))
+
+    assert "note 0." not in client.get("/memory")
+    assert "note 0." in client.get("/memory?page=2")
+    assert "Nothing matches" in client.get("/memory?origin=agent")
+    assert "1 memory in all projects" in words(client.get("/memory?origin=agent&project=all"))
+    client.get("/memory/none", 404)
+
+
+def test_deleting_restoring_and_a_guards_mode(sandbox, client):
+    rule = sandbox.remember("use pnpm, not npm").memory
+
+    def change(action, **form):
+        return words(client.post(f"/memory/{rule.id}/{action}", version=client.version(rule), **form))
+
+    assert "Nothing is remembered" in change("delete", back="//example.test")
+    assert "Enforced" in change("restore")
+    assert "Advisory" in change("guard", mode="off")
+
+
+def test_what_changed_after_it_was_shown_is_not_approved_edited_or_undone(sandbox, client):
+    memory = sandbox.remember("keep commits small", doubt="unsure").memory
+    shown, edit = client.version(memory), f"/memory/{memory.id}/edit"
+    key = field(client.post(edit, version=shown, text="keep commits tiny"), "key")
+
+    assert "changed after it was shown" in client.post("/review/approve", 409, one=f"{memory.id}:{shown}")
+    assert "my draft" in client.post(edit, 409, version=shown, text="my draft")
+    client.post(edit, version=client.version(memory), text="keep commits short")
+    assert "has changed since" in client.post("/undo", 409, key=key)
+
+
+def test_undo_puts_back_what_an_approval_superseded(sandbox, client):
+    older = sandbox.remember("no emoji in commit messages").memory
+    newer = sandbox.remember("stop putting emojis in the commit messages", doubt="unsure").memory
+    with client.recall.write() as transaction:
+        activity.add_to_tally(transaction, older.id, "stopped", older.created_at, 2)
+        transaction.db.execute("UPDATE derived SET from_model = '[]', awaits_model = 0 WHERE kind = 'guards'")
+    tables = ("memories", "tallies", "derived", "lookup")
+    before, shown = rows(client, *tables), f"{newer.id}:{client.version(newer)}"
+
+    assert "This would be replaced" in client.post("/review/approve", one=shown)
+    done = client.post("/review/approve", one=shown, **{f"replaces-{newer.id}": older.id})
+    assert older.text in client.get(f"/memory/{newer.id}")
+    client.post("/undo", key=field(done, "key"))
+    assert rows(client, *tables) == before
+
+
+def test_undo_of_a_facts_return_is_exact_and_never_leaves_two_values(sandbox, client):
+    def store(value):
+        return sandbox.remember(f"it uses {value}", subject="api", predicate="db", object=value).memory
+
+    curator, first, second = Curator(client.recall), store("mysql"), store("sqlite")
+    before = rows(client, "memories")
+    assert "Its values over time" in client.get(f"/memory/{first.id}")
+
+    curator.undo(curator.restore(first.id, client.version(first)))
+    assert rows(client, "memories") == before
+    receipt = curator.delete(second.id, client.version(second))
+    store("postgres")
+    with pytest.raises(RecallError, match="has come since"):
+        curator.undo(receipt)
+
+
+def test_the_days_count_what_happened_and_what_was_sent(sandbox, client):
+    sandbox.remember("use pnpm, not npm")
+    sandbox.remember("use pnpm, not npm")
+    agent = Agent(sandbox)
+    sent = agent.starts().context + agent.tries("npm install").stop
+    agent.settle()
+    returned = tool_calling.call(
+        client.recall.reopened(read_only=True), client.recall.tools["load_rules"], {}
+    )
+
+    def totals():
+        days = Inspector(client.recall).days(client.recall.project(), 5)
+        names = ("learned", "repeated", "stopped", "hook_tokens", "mcp_tokens")
+        return [sum(getattr(day, name) for day in days) for name in names]
+
+    expected = [1, 1, 1, round(len(sent) / 4), round(len(returned) / 4)]
+    assert totals() == expected
+    [file] = client.recall.home.logs.glob("*.sent")
+    file.rename(file.with_stem(Inspector(client.recall).days(None, 3)[0].date))
+    daily.take_in_tool_output(client.recall)
+    assert (totals(), list(client.recall.home.logs.glob("*.sent"))) == (expected, [])
+    assert "checks passed" in client.post("/health/check", back="/health")
+
+
+def test_trying_says_why_and_leaves_no_trace(sandbox, client):
+    sandbox.remember("use pnpm, not npm")
+    before = rows(client, "memories", "history", "tallies"), sandbox.files()
+
+    assert "meets its guard" in client.post("/try", text="touch made && npm i")
+    assert "It would replace" in client.post("/try", kind="prompt", text="always use npm, not pnpm")
+    assert (rows(client, "memories", "history", "tallies"), sandbox.files()) == before
+    assert [name for name in ("sessions", "journal") if (sandbox.home / name).exists()] == []
