@@ -58,6 +58,7 @@ def live_a_month(sandbox):
                 project_id = transaction.project_id(recall.project(sandbox.project)) or ""
                 daily.add(transaction, clock.now(), project_id, "tool bytes", rng.randint(0, 5000))
                 daily.add(transaction, clock.now(), daily.SHARED, "model calls", rng.randint(5, 70))
+    recall.log.host_called("claude-code")  # the hook's process does this, and not its dispatch
     sandbox.remember("The checkout tests need a local Redis", origin="agent", type="project-knowledge")
 
 

@@ -67,16 +67,17 @@ def main():
                 "Try a command": ("/try", form | {"text": "npm install"}),
                 "Try a prompt": ("/try", form | {"kind": "prompt", "text": "never use pnpm in CI"}),
             }
-            times = {name: [] for name in pages}
+            times, cpu = {name: [] for name in pages}, dict.fromkeys(pages, 0)
             for _ in range(ROUNDS):  # interleaved, so that a busy moment hits every page alike
                 for name, (path, data) in pages.items():
-                    start = time.perf_counter()
+                    used, start = server.cpu_ms(), time.perf_counter()
                     http.request("POST" if data else "GET", path, data=data).raise_for_status()
                     times[name].append((time.perf_counter() - start) * 1000)
+                    cpu[name] += (server.cpu_ms() - used) / ROUNDS
     medians = {name: statistics.median(samples) for name, samples in times.items()}
-    print("| Page | Median |\n|---|---|")
+    print("| Page | Median | Server's CPU, mean |\n|---|---|---|")
     for name, median in medians.items():
-        print(f"| {name} | {median:.0f} ms |")
+        print(f"| {name} | {median:.0f} ms | {cpu[name]:.0f} ms |")
     sys.exit(max(medians.values()) > LIMIT_MS)
 
 

@@ -2,10 +2,12 @@
 
 import contextlib
 import html
+import os
 import re
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from support.sandbox import BIN
@@ -77,6 +79,11 @@ class Server:
         self.entrance = line.split()[-1]
         self.port = urlsplit(self.entrance).port
         self.origin = f"http://127.0.0.1:{self.port}"
+
+    def cpu_ms(self):
+        """Used so far. Unlike the time on the clock, it hardly depends on what else the machine is doing."""
+        fields = Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) * 1000 / os.sysconf("SC_CLK_TCK")
 
     def __enter__(self):
         return self
