@@ -78,7 +78,7 @@ def edit_and_search(scene, page):
     page.fill("[name=q]", "deploying")
     scene.press("Enter", until="Best matches")
     expect(page.locator(".row .text")).to_have_text(["deploy on Tuesdays"])
-    page.click("text=Edit")
+    page.get_by_role("link", name="Edit", exact=True).click()
     page.fill("#text", "deploy on Mondays\nafter ten")
     page.click("button:text('Save')")
     expect(page.locator(".notice")).to_contain_text("Saved")
