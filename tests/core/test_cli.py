@@ -259,3 +259,16 @@ def test_a_sentence_may_start_with_a_dash(sandbox):
     sandbox.recall("store", "--no-verify is banned", "-t", "devops")
 
     assert [each["type"] for each in sandbox.json("search", "--no-verify flag")] == ["devops"]
+
+
+@pytest.mark.cold
+def test_help_imports_nothing_heavy_and_a_command_imports_no_other_plugins(sandbox):
+    def imported(*arguments):
+        done = sandbox.run([BIN / "python", "-X", "importtime", BIN / "recall", *arguments])
+        return {line.rpartition("| ")[2].strip() for line in done.stderr.decode().splitlines()}
+
+    imported("--help")
+    heavy = {"anthropic", "jinja2", "mcp", "sqlite_utils", "starlette", "tree_sitter", "uvicorn", "yaml"}
+
+    assert imported("--help") & {*heavy, "typer"} == {"typer"}
+    assert not imported("list") & {*heavy, "recall_repo", "recall_core.capture.commands", "rich.console"}

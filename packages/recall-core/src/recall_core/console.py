@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, cast
 
@@ -27,7 +29,9 @@ ProjectOption = Annotated[
 ]
 DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
-_STYLES = {"ok": "green", "warning": "yellow", "fault": "bold red"}
+_COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+_GAP = 2
+_NARROWEST_COLUMN = 20
 
 
 def opened(ctx: typer.Context) -> Recall:
@@ -61,22 +65,29 @@ def width() -> int:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """The last column wraps in a terminal. In a pipe, each row is one line."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    # Not rich's table, which takes longer to import and lay out than a listing takes to find.
+    from rich.cells import cell_len, chop_cells
 
-    screen = Console(width=width(), highlight=False)
-    grid = Table(box=None, pad_edge=False, show_header=any(headings), header_style="bold")
-    for heading in headings[:-1]:
-        grid.add_column(heading, no_wrap=True)
-    grid.add_column(headings[-1], overflow="fold")
-    for row in rows:
-        cells = [one_line(str(cell)) for cell in row]
-        grid.add_row(*(Text(cell, style=_STYLES.get(cell, "")) for cell in cells))
-    with screen.capture() as captured:
-        screen.print(grid)
-    for line in captured.get().splitlines():
-        print(line.rstrip())
+    body = [[one_line(str(cell)) for cell in row] for row in rows]
+    lines = [list(headings), *body] if any(headings) else body
+    sizes = [max(map(cell_len, column)) + _GAP for column in zip(*lines, strict=True)][:-1]
+    room = max(width() - sum(sizes), _NARROWEST_COLUMN)
+    for *cells, last in lines:
+        is_heading = [*cells, last] == list(headings)
+        padded = (
+            _styled(cell, is_heading) + " " * (size - cell_len(cell))
+            for cell, size in zip(cells, sizes, strict=True)
+        )
+        wrapped = [last] if cell_len(last) <= room else textwrap.wrap(last, room, break_on_hyphens=False)
+        parts = (_styled(part, is_heading) for line in wrapped for part in chop_cells(line, room))
+        print(("".join(padded) + ("\n" + " " * sum(sizes)).join(parts)).rstrip())
+
+
+def _styled(cell: str, is_heading: bool) -> str:
+    is_wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    if not (is_wanted and (is_heading or cell in _COLOURS)):
+        return cell
+    return typer.style(cell, fg=_COLOURS.get(cell), bold=is_heading or None)
 
 
 def details(pairs: Iterable[tuple[str, object]]) -> None:

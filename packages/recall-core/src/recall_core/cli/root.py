@@ -1,6 +1,7 @@
 """The command tree: core's own commands, then each plugin's."""
 
-from collections.abc import MutableMapping
+from collections.abc import MutableMapping, Sequence
+from itertools import chain
 from typing import Annotated, Any, cast
 
 import typer
@@ -16,6 +17,7 @@ from recall_core.cli import (
     hooks,
     mcp,
     named_hooks,
+    owners,
     plugins,
     repair,
     setup,
@@ -32,13 +34,21 @@ _NEED_THE_WHOLE_TREE = ("doctor", "plugins", "setup")
 
 
 def build(recall: Recall, wanted: str | None = None) -> TyperGroup:
-    """Only the `wanted` command, if there is one of that name: converting them all is a sixth of a run."""
-    if wanted and wanted not in _NEED_THE_WHOLE_TREE and (narrow := _build(recall, wanted)).commands:
-        return narrow
-    return _build(recall, None)
+    """Only the `wanted` command, if it is a known one: preparing them all is a quarter of a run."""
+    involved = owners.recalled(recall).get(wanted or "")
+    if involved is not None and wanted not in _NEED_THE_WHOLE_TREE:
+        narrow, _ = _build(recall, wanted, involved)
+        if narrow.commands:
+            return narrow
+    root, found = _build(recall, None, [None])
+    owners.note(recall, found)
+    return root
 
 
-def _build(recall: Recall, wanted: str | None) -> TyperGroup:
+def _build(
+    recall: Recall, wanted: str | None, plugin_names: Sequence[str | None]
+) -> tuple[TyperGroup, dict[str, list[str]]]:
+    """With the plugins that have a part in each command. None stands for every plugin."""
     app = typer.Typer(
         callback=_root, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
     )
@@ -47,15 +57,18 @@ def _build(recall: Recall, wanted: str | None) -> TyperGroup:
         app.add_typer(_only(module.commands, wanted))
     root = cast(TyperGroup, get_command(app))
     tree = dict(root.commands)
+    found: dict[str, list[str]] = {name: [] for name in tree}
     adapters = {plugin.runtime: plugin.name for plugin in reversed(recall.plugins.installed)}
-    for plugin, commands in recall.plugins.ask("register_commands", typer.Typer):
+    answers = (recall.plugins.ask("register_commands", typer.Typer, name) for name in plugin_names)
+    for plugin, commands in chain.from_iterable(answers):
         with recall.plugins.isolated(plugin, "register_commands"):
             for name, command in get_group(_only(commands, wanted)).commands.items():
+                found.setdefault(name, []).append(plugin)
                 refused = [name] if adapters.get(name, plugin) != plugin else _join(tree, name, command)
                 for taken in refused:
                     recall.plugins.fail(plugin, "register_commands", f"the command name {taken} is taken")
     root.commands = dict(sorted(tree.items(), key=lambda item: _panel_order(item[1])))
-    return root
+    return root, found
 
 
 def _only(app: typer.Typer, wanted: str | None) -> typer.Typer:

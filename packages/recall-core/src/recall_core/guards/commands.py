@@ -10,7 +10,7 @@ import typer
 
 from recall_core import activity, clock, console
 from recall_core.app import Recall
-from recall_core.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
+from recall_core.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.derivation import GUARDS, Derived, derived_for, derived_of
 from recall_core.errors import RecallError
 from recall_core.events import FileAccess, ToolCall
@@ -26,7 +26,7 @@ Many = list[str] | None
 
 guard = typer.Typer(help="See, try and change the guards that enforce your rules.", no_args_is_help=True)
 commands = typer.Typer()
-commands.add_typer(guard, name="guard", rich_help_panel=EVERYDAY_PANEL)
+commands.add_typer(guard, name="guard", rich_help_panel=MEMORY_PANEL)
 
 
 @guard.command("list")
