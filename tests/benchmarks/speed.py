@@ -1,73 +1,183 @@
-"""Time the installed commands, against `node -e 0`. Run from tests/: python -m benchmarks.speed"""
+"""Time the installed hooks and commands. Run from tests/: python -m benchmarks.speed [MEMORIES ...]"""
 
+import itertools
+import json
+import os
 import random
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 
 from recall_core import Selection
-from support.sandbox import Sandbox, eventually
+from support.sandbox import BIN, Sandbox, eventually
 
-MEMORIES = 10_000
+SIZES = (100, 10_000, 100_000)
 ROUNDS = 21
+LONG_SESSION = 5000
+COMMAND = "pnpm install vitest"
+CALL = {"tool_name": "Bash", "tool_input": {"command": COMMAND}}
+NODE = "node -e 0"
+# A child's peak starts at its parent's, so the parent must be small.
+PEAK = (
+    "import os, sys; pid = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ); "
+    "print(os.wait4(pid, 0)[2].ru_maxrss, file=sys.stderr)"
+)
 
 
-def filler():
+def filler(count):
+    """Ten words each from a Zipf-like vocabulary. One in 200 bears on the timed command."""
     rng = random.Random(0)
     words = ["".join(rng.choices("abcdefghiklmnoprstu", k=rng.randint(4, 9))) for _ in range(8000)]
+    weights = list(itertools.accumulate(1 / (rank + 10) for rank in range(len(words))))
+    topics = (f"touching module{n}" if n % 200 else "running pnpm install" for n in range(count))
     return [
-        {"text": f"When touching module{n}, {' '.join(rng.choices(words, k=10))}"} for n in range(MEMORIES)
+        {"text": f"When {topic}, {' '.join(rng.choices(words, cum_weights=weights, k=10))}"}
+        for topic in topics
     ]
 
 
-def teach_until_in_force(sandbox, session):
-    recall, rule = sandbox.open(), f"always use helper{session} for billing"
-
-    def is_in_force():
-        with recall.read() as store:
-            return store.memories(Selection(), 1)[0].text == rule
-
-    sandbox.prompt(rule, session)
-    eventually(is_in_force, pause=0.01)
+def milliseconds(job, *arguments):
+    start = time.perf_counter()
+    job(*arguments)
+    return (time.perf_counter() - start) * 1000
 
 
-def measure(sandbox, node):
-    call = {"tool_name": "Bash", "tool_input": {"command": "pnpm install vitest"}}
-    jobs = {
-        "node -e 0": lambda session: sandbox.run([node, "-e", "0"]),
-        "Session start": lambda session: sandbox.hook("SessionStart", session),
-        "Before a tool": lambda session: sandbox.hook("PreToolUse", session, **call),
-        "After a tool": lambda session: sandbox.hook(
-            "PostToolUse", session, **call, tool_response={"stdout": "ok"}
-        ),
-        "Prompt": lambda session: sandbox.prompt("add a spinner to the cart page", session),
-        "From a prompt to its rule in force": lambda session: teach_until_in_force(sandbox, session),
-        "recall list": lambda session: sandbox.recall("list"),
-        "recall search": lambda session: sandbox.recall("search", "module77"),
-    }
-    seconds = defaultdict(list)
-    for session in map(str, range(ROUNDS)):  # interleaved, so that a busy moment hits every job alike
+def medians(sandbox, jobs):
+    """Interleaved, so that a busy moment hits every job alike. Each round is a new session."""
+    samples = defaultdict(list)
+    for _ in range(ROUNDS):
+        session = os.urandom(4).hex()
         for name, job in jobs.items():
-            start = time.perf_counter()
-            job(session)
-            seconds[name].append(time.perf_counter() - start)
-            eventually(lambda: not sandbox.processes())
-    return {name: statistics.median(samples) for name, samples in seconds.items()}
+            samples[name].append(milliseconds(job, session))
+        sandbox.recall("flush")
+    return {name: statistics.median(each) for name, each in samples.items()}
+
+
+def hooks(sandbox, how):
+    def before_a_tool(session):
+        assert "pnpm install" in sandbox.hook("PreToolUse", session, **CALL).context
+
+    found = medians(
+        sandbox,
+        {
+            NODE: lambda _: sandbox.run([shutil.which("node"), "-e", "0"]),
+            "Session start": lambda session: sandbox.hook("SessionStart", session),
+            "Before a tool": before_a_tool,
+            "After a tool": lambda session: sandbox.hook("PostToolUse", session, **CALL, tool_response={}),
+            "Prompt": lambda session: sandbox.prompt("add a spinner to the cart page", session),
+        },
+    )
+    node = found.pop(NODE)
+    return {f"{name}, {how}": f"{each:.0f} ms, {each / node:.2f}×" for name, each in found.items()}
+
+
+@contextmanager
+def running(sandbox, *argv):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(argv, cwd=sandbox.project, env=sandbox.env, **pipes) as process:
+        yield process
+
+
+def resident_hooks(sandbox):
+    with running(sandbox, BIN / "recall", "mcp", "start") as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        server.stdout.readline()
+        eventually(lambda: list(sandbox.home.glob("state/hooks/[!.]*")))
+        return hooks(sandbox, "resident")
+
+
+def pi_round_trips(sandbox):
+    """One long session, with the workers that it starts."""
+    with running(sandbox, BIN / "recall-hook", "pi", "--lines") as child:
+
+        def ask(payload):
+            child.stdin.write(
+                json.dumps({"id": 1, "payload": {"sessionId": "s", **payload}}).encode() + b"\n"
+            )
+            child.stdin.flush()
+            assert b"stdout" in child.stdout.readline()
+
+        ask({"type": "session_start"})
+        samples = []
+        for number in range(LONG_SESSION + 50):
+            call = {"toolName": "bash", "toolCallId": f"call{number}", "input": {"command": COMMAND}}
+            samples.append(milliseconds(ask, {"type": "tool_call", **call}))
+            time.sleep(0.004)  # a tool runs here, while the child records the call
+    sandbox.recall("flush")
+    return {
+        f"Pi's round trip, around call {at:,}": f"{statistics.median(samples[at - 49 : at + 50]):.1f} ms"
+        for at in (50, LONG_SESSION)
+    }
+
+
+def commands(sandbox):
+    recall = sandbox.open()
+
+    def search(_):
+        with recall.read() as store:
+            assert store.search(
+                "running pnpm install", Selection(project=recall.project(sandbox.project)), 10
+            )
+
+    def teach(session):
+        rule = f"always use helper{session} for billing"
+        sandbox.prompt(rule, session)
+        eventually(lambda: newest() == rule, pause=0.01)
+
+    def newest():
+        with recall.read() as store:
+            return store.memories(Selection(), 1)[0].text
+
+    jobs = {
+        NODE: lambda _: sandbox.run([shutil.which("node"), "-e", "0"]),
+        "recall list": lambda _: sandbox.recall("list"),
+        "recall search": lambda _: sandbox.recall("search", "running pnpm install"),
+        "Search, in process": search,
+        "From a prompt to its rule in force": teach,
+    }
+    return {name: f"{each:.0f} ms" for name, each in medians(sandbox, jobs).items()}
+
+
+def peak_memory(sandbox):
+    argv = [sys.executable, "-S", "-c", PEAK, BIN / "recall-hook", "claude-code"]
+    events = ("SessionStart", "PreToolUse", "PostToolUse", "UserPromptSubmit")
+    payloads = ({"hook_event_name": event, "session_id": "m", "prompt": COMMAND, **CALL} for event in events)
+    peak = max(int(sandbox.run(argv, stdin=json.dumps(each).encode()).stderr) for each in payloads)
+    sandbox.recall("flush")
+    return {"A hook's peak memory": f"{peak / 1024:.0f} MiB"}
+
+
+def measure(size):
+    with tempfile.TemporaryDirectory() as folder:
+        sandbox = Sandbox(Path(folder), starts_warm=False)
+        sandbox.env["RECALL_LLM"] = "off"
+        rules = filler(size)
+        imported, indexed = milliseconds(sandbox.load, rules), milliseconds(sandbox.recall, "flush")
+        return {
+            **hooks(sandbox, "alone"),
+            **resident_hooks(sandbox),
+            **peak_memory(sandbox),
+            **pi_round_trips(sandbox),
+            **commands(sandbox),
+            "Importing them": f"{imported / 1000:.1f} s",
+            "The worker's part after that": f"{indexed / 1000:.1f} s",
+        }
 
 
 def main():
-    node = shutil.which("node") or sys.exit("The baseline needs node on PATH.")
-    with tempfile.TemporaryDirectory() as folder:
-        sandbox = Sandbox(Path(folder), starts_warm=False)
-        sandbox.load(filler())
-        medians = measure(sandbox, node)
-    print("| | Median | Times `node -e 0` |\n|---|---|---|")
-    for name, median in medians.items():
-        print(f"| {name} | {median * 1000:.0f} ms | {median / medians['node -e 0']:.1f} |")
+    if not shutil.which("node"):
+        sys.exit("The baseline needs node on PATH.")
+    columns = {size: measure(size) for size in map(int, sys.argv[1:] or SIZES)}
+    print("| Memories |", " | ".join(f"{size:,}" for size in columns), f"|\n|---|{'---|' * len(columns)}")
+    for name in next(iter(columns.values())):
+        print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
 
 
 if __name__ == "__main__":

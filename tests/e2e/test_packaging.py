@@ -8,6 +8,7 @@ from pathlib import Path
 import recall_core
 from recall_core import hookspecs
 from support.sandbox import BIN
+from support.surface import surface
 
 ROOT = Path(__file__).parents[2]
 PROJECTS = [tomllib.loads(path.read_text())["project"] for path in ROOT.glob("packages/*/pyproject.toml")]
@@ -42,10 +43,31 @@ def test_the_hook_reference_is_current_and_each_hook_is_tried_by_an_outside_plug
     assert [hook for hook in HOOKS if f"## `{hook}`" not in generated or f"def {hook}(" not in tests] == []
 
 
-def test_every_setting_and_command_is_documented(sandbox):
-    page = (ROOT / "docs/commands.md").read_text()
-    commands = re.findall(r"^│ ([a-z][\w-]+) ", sandbox.recall("--help").stdout, re.MULTILINE)
+def test_the_command_reference_is_current():
+    generated = subprocess.check_output([BIN / "python", ROOT / "scripts/command_reference.py"], text=True)
 
-    assert "checkpoint" in commands
-    assert [name for name in commands if f"`recall {name}" not in page] == []
-    assert [name for name in sandbox.json("config") if f"`{name}`" not in page] == []
+    assert (ROOT / "docs/reference.md").read_text() == generated
+
+
+def test_the_public_surface_is_as_recorded():
+    """A line that has been released must stay. To record new ones, see `support.surface`."""
+    recorded, found = (
+        set((ROOT / "tests/data/surface.txt").read_text().splitlines()),
+        set(surface(ROOT / "docs")),
+    )
+
+    assert sorted(recorded - found) == [], "this would break a program"
+    assert sorted(found - recorded) == [], "this would have to be kept for ever"
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+        return {"", *(re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings)}
+
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        prose = re.sub(r"(?s)```.+?```|`[^`\n]+`", "", page.read_text())
+        for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / (name or page.name)
+            assert target.exists(), (page.name, name)
+            assert not anchor or anchor in anchors(target), (page.name, name, anchor)
