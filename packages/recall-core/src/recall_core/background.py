@@ -34,13 +34,12 @@ def busy_lock(home: Home) -> Path:
 
 def hold_busy_lock(home: Home) -> int | None:
     """Until every copy of the descriptor is closed, `recall flush` waits."""
-    if sys.platform == "win32":
-        return None
-    with contextlib.suppress(OSError):
-        held = open_private(busy_lock(home), 0)
-        with contextlib.suppress(BlockingIOError):  # a flush that began before this work
-            fcntl.flock(held, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        return held
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            held = open_private(busy_lock(home), 0)
+            with contextlib.suppress(BlockingIOError):  # a flush that began before this work
+                fcntl.flock(held, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            return held
     return None
 
 
@@ -72,7 +71,8 @@ def wake_lane(home: Home, environ: Mapping[str, str], lane: str) -> None:
 
 
 def _collect_finished() -> None:
-    _started[:] = [pid for pid in _started if not os.waitpid(pid, os.WNOHANG)[0]]
+    if sys.platform != "win32":
+        _started[:] = [pid for pid in _started if not os.waitpid(pid, os.WNOHANG)[0]]
 
 
 def _failed_recently(home: Home) -> bool:
@@ -81,13 +81,12 @@ def _failed_recently(home: Home) -> bool:
 
 def _is_held(path: Path) -> bool:
     """A wrong "no" only starts a worker that finds the lock taken and leaves."""
-    if sys.platform == "win32":
-        return False
-    try:
-        with path.open("rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
+    if sys.platform != "win32":
+        try:
+            with path.open("rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
     return False
 
 
@@ -101,13 +100,14 @@ def _spawn_detached(
     # -P keeps a project's own json.py off the worker's path.
     argv = [sys.executable, "-P", "-m", "recall_core.worker", *arguments]
     environ = {**environ, "RECALL_HOME": str(home.path)}
-    with contextlib.suppress(AttributeError, NotImplementedError):  # quicker than importing subprocess
-        streams: list[tuple[object, ...]] = [
-            (os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in (0, 1, 2)
-        ]
-        streams += [] if stdin is None else [(os.POSIX_SPAWN_DUP2, stdin, 0)]
-        _started.append(os.posix_spawn(argv[0], argv, environ, file_actions=streams, setsid=True))
-        return
+    if sys.platform != "win32":
+        with contextlib.suppress(AttributeError, NotImplementedError):  # quicker than importing subprocess
+            streams: list[tuple[object, ...]] = [
+                (os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in (0, 1, 2)
+            ]
+            streams += [] if stdin is None else [(os.POSIX_SPAWN_DUP2, stdin, 0)]
+            _started.append(os.posix_spawn(argv[0], argv, environ, file_actions=streams, setsid=True))
+            return
     import subprocess
 
     subprocess.Popen(

@@ -56,7 +56,8 @@ def warn(line: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, ensure_ascii=False))
+    """In a narrow encoding, as a pipe has on Windows, only JSON's own escapes can be read back."""
+    print(json.dumps(value, indent=2, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
 
 
 def width() -> int:

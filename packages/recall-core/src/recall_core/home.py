@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -94,11 +95,21 @@ def write_atomically(path: Path, data: bytes, *, mode: int | None = None, durabl
                 os.fsync(file.fileno())
         if mode is not None:
             draft.chmod(mode)
-        draft.replace(path)
+        _replace(draft, path)
     except BaseException:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while another process has either file open, which a reader or a scanner soon ends."""
+    for pause in (0.01, 0.05, 0.2) if sys.platform == "win32" else ():
+        with contextlib.suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 def files_in(folder: Path, suffix: str) -> list[Path]:
@@ -118,9 +129,11 @@ def seconds_since_written(mark: Path) -> float:
 
 
 def keep_newest(files: list[Path], count: int) -> None:
+    """Those nearest to now: after the clock is set back, what was just written must not look the oldest."""
+    now = time.time_ns()
     # Another process may be pruning the same folder.
     with contextlib.suppress(FileNotFoundError):
-        for file in sorted(files, key=lambda file: file.stat().st_mtime_ns)[:-count]:
+        for file in sorted(files, key=lambda file: -abs(now - file.stat().st_mtime_ns))[:-count]:
             file.unlink()
 
 

@@ -45,6 +45,6 @@ def _write_bare_agent(request: ModelRequest) -> None:
     for folder in (path.parent.parent, path.parent):
         folder.mkdir(mode=0o700, exist_ok=True)
     # Whole or not at all, since another session's call may be reading it.
-    with tempfile.NamedTemporaryFile("w", dir=request.folder, delete=False) as draft:
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=request.folder, delete=False) as draft:
         draft.write(content)
     os.replace(draft.name, path)

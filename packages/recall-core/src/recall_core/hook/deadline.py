@@ -4,6 +4,7 @@ import _thread
 import contextlib
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
@@ -29,7 +30,7 @@ class Deadline:
         #: The host has stopped waiting, and will not see the reply.
         self.is_missed = False
         self._must_finish = False
-        if hasattr(signal, "setitimer"):
+        if sys.platform != "win32":
             signal.signal(signal.SIGALRM, self._on_alarm)
             signal.setitimer(
                 signal.ITIMER_REAL, INTERRUPT_AFTER_SECONDS - seconds_lost, INTERRUPT_AGAIN_SECONDS
@@ -45,7 +46,7 @@ class Deadline:
             self._must_finish = False
 
     def stop_interrupting(self) -> None:
-        if hasattr(signal, "setitimer"):
+        if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _on_alarm(self, *_: object) -> None:
@@ -54,7 +55,8 @@ class Deadline:
         self.stop_interrupting()
         self._release_host()
         self.is_missed = True
-        signal.setitimer(signal.ITIMER_REAL, BACKGROUND_SECONDS / 2)
+        if sys.platform != "win32":
+            signal.setitimer(signal.ITIMER_REAL, BACKGROUND_SECONDS / 2)
 
     def _release_host(self) -> None:
         """Nothing to do where the host keeps a deadline of its own."""
@@ -72,6 +74,8 @@ class ProcessDeadline(Deadline):
         super().__init__(seconds_lost)
 
     def _release_host(self) -> None:
+        if sys.platform == "win32":  # it has no alarm either, and the thread ends the hook
+            return
         background.hold_busy_lock(self._home)
         if os.fork():
             os._exit(0)

@@ -46,7 +46,7 @@ class Errand:
         """The exit code, or None if none has answered."""
         if not self.arguments or any(word.startswith("-") for word in self.arguments):
             return None
-        if not (names := _residents()):
+        if sys.platform == "win32" or not (names := _residents()):
             return None
         started = time.monotonic()
         _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))  # the host may never close stdin
@@ -91,6 +91,8 @@ def receive(line: _socket.socket) -> object:
 
 def connected(name: str) -> _socket.socket:
     """From inside its folder, since a socket's whole path may be only about 100 bytes long."""
+    if sys.platform == "win32":
+        raise OSError("There are no Unix sockets here.")
     line, here = _socket.socket(_socket.AF_UNIX), os.getcwd()
     line.settimeout(GREETING_SECONDS)
     os.chdir(sockets_folder())

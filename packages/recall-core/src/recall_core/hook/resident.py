@@ -22,6 +22,7 @@ from recall_core.hook import errand
 from recall_core.hook.deadline import BACKGROUND_SECONDS, Deadline
 from recall_core.hook.handling import Handler, is_nested, parse
 from recall_core.runtime import Response
+from recall_core.supervising import supervised
 
 REQUEST_SECONDS = 1
 _ROOT = os.path.abspath(os.sep)
@@ -31,7 +32,8 @@ Request = tuple[str, list[str], str, dict[str, str], bytes]
 
 def serve() -> None:
     """Returns when the server has gone, or when what is installed is no longer what is loaded."""
-    plugins = Recall().plugins.load_all()
+    with supervised():
+        plugins = Recall().plugins.load_all()
     loaded = snapshot.installation(plugins)
     with _listening() as listener:
         while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
@@ -44,6 +46,8 @@ def serve() -> None:
 
 @contextlib.contextmanager
 def _listening() -> Iterator[socket.socket]:
+    if sys.platform == "win32":
+        raise OSError("There are no Unix sockets here.")
     folder = Path(errand.sockets_folder())
     name = f"{errand.fingerprint()}{os.urandom(4).hex()}"
     make_private_folder(folder)
@@ -105,7 +109,8 @@ def _as_the_caller(folder: str, environ: Mapping[str, str]) -> Iterator[None]:
     for name in os.environ.keys() - environ.keys():
         del os.environ[name]
     os.environ.update(environ.items() - os.environ.items())
-    time.tzset()
+    if sys.platform != "win32":
+        time.tzset()
     os.chdir(folder)
     # Ends even a process that is stuck with the interpreter's lock held. The server then starts another.
     faulthandler.dump_traceback_later(BACKGROUND_SECONDS, exit=True)

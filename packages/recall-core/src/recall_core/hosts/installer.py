@@ -62,13 +62,15 @@ class Target(Record):
         return executable("recall-hook")
 
     def hook_command(self, wiring: str = "") -> str:
-        """For a POSIX shell.
+        """For a POSIX shell, or on Windows in plain words, which cmd and Git Bash read alike.
 
         If the host may run hooks from several files, give each file's a `wiring` name of its own:
         an event that comes through more than one is then handled once.
         """
         words = [self.hook_program.as_posix(), self.runtime_name, *filter(None, [wiring])]
-        return shlex.join(words) + (_FAILS_ONLY_TO_REFUSE if self.refuses_by_exit_code else _NEVER_FAILS)
+        if sys.platform == "win32":
+            return _line_of(words)
+        return _line_of(words) + (_FAILS_ONLY_TO_REFUSE if self.refuses_by_exit_code else _NEVER_FAILS)
 
     def is_hook_command(self, command: object) -> bool:
         """Whether it runs any installation's hook for this host, and nothing else: doctor executes it."""
@@ -84,9 +86,15 @@ class Target(Record):
             program, runtime, *wiring = words = shlex.split(bare)
         except ValueError:
             return None
-        is_ours = re.fullmatch(r"(?:(?:\w:)?/(?:.*/)?)?recall-hook(?:\.exe)?", program)
-        is_plain = runtime == self.runtime_name and len(wiring) <= 1 and bare == shlex.join(words)
+        is_ours = re.fullmatch(r"(?:(?:\w:)?/(?:.*/)?)?recall-hook(?i:\.exe)?", program)
+        is_plain = runtime == self.runtime_name and len(wiring) <= 1 and bare == _line_of(words)
         return HookCommand(program, "".join(wiring)) if is_ours and is_plain else None
+
+
+def _line_of(words: Sequence[str]) -> str:
+    if sys.platform == "win32":
+        return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
+    return shlex.join(words)
 
 
 class McpConfig(Record):

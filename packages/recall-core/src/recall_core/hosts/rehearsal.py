@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import json
+import shlex
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -28,6 +30,8 @@ class Rehearsal:
         if outer.settings.disable_plugins:
             environ["RECALL_DISABLE_PLUGINS"] = outer.settings.disable_plugins
         self.recall = Recall(environ)
+        if sys.platform == "win32" and isinstance(command, str):  # plain words, which need no shell
+            command = shlex.split(command)
         self._runtime, self._command = runtime, command
 
     def send(self, event: SessionStart | Prompt | BeforeTool) -> Reply:

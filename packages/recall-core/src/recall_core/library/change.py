@@ -4,6 +4,7 @@ import contextlib
 import json
 import shlex
 import sys
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -178,11 +179,12 @@ def resume(ctx: typer.Context) -> None:
 def ask_for_wording(current: str) -> str:
     """Let the user edit the text in place where the terminal allows it. An empty answer keeps it."""
     with contextlib.ExitStack() as undo:
-        with contextlib.suppress(ImportError):
-            import readline
+        if sys.platform != "win32":
+            with contextlib.suppress(ImportError):
+                import readline
 
-            readline.set_startup_hook(lambda: readline.insert_text(one_line(current)))
-            undo.callback(readline.set_startup_hook)
+                readline.set_startup_hook(lambda: readline.insert_text(one_line(current)))
+                undo.callback(readline.set_startup_hook)
         answer = input("Text: ").strip()
     return current if answer in ("", one_line(current)) else answer
 

@@ -39,7 +39,7 @@ def identify(pid: int) -> Process:
 
 
 def _from_proc(pid: int) -> Process:
-    head, _, tail = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(")")
+    head, _, tail = Path(f"/proc/{pid}/stat").read_text("utf-8", errors="replace").rpartition(")")
     fields = tail.split()
     if fields[_STATE_FIELD] == "Z":
         return Process(pid)

@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -90,7 +91,7 @@ def stop(
     signalled = [server for server in servers if server.is_proved]
     for server in signalled:
         with contextlib.suppress(PermissionError):
-            server.process.send(signal.SIGKILL if force else signal.SIGTERM)
+            server.process.send(signal.SIGKILL if sys.platform != "win32" and force else signal.SIGTERM)
     deadline = time.monotonic() + patience
     while any(_is_locked(server.record) for server in signalled) and time.monotonic() < deadline:
         time.sleep(0.02)

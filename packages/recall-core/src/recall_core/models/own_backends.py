@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib.util
+import shlex
+import sys
 from collections.abc import Mapping
 
 from recall_core.errors import ModelError
@@ -22,9 +24,15 @@ class CommandBackend(ModelBackend):
         return None if settings.llm_command else "llm_command is not set"
 
     def complete(self, request: ModelRequest) -> str:
-        argv = ["/bin/sh", "-c", request.settings.llm_command]
+        argv = _through_the_shell(request.settings.llm_command)
         timeout_ms = request.settings.llm_timeout_ms or COMMAND_TIMEOUT_MS
         return request.run(argv, timeout_ms, stdin=f"{request.instructions}\n\n{request.text}\n").answer()
+
+
+def _through_the_shell(command: str) -> list[str]:
+    if sys.platform == "win32":  # in words, since `subprocess` escapes quotes in a way that cmd does not read
+        return ["cmd", "/c", *(word.strip('"') for word in shlex.split(command, posix=False))]
+    return ["/bin/sh", "-c", command]
 
 
 class ApiBackend(ModelBackend):

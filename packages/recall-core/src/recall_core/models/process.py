@@ -7,11 +7,12 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from recall_core.errors import ModelError
 from recall_core.records import Record
@@ -53,30 +54,41 @@ def run_in_own_group(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin.encode())
         given.seek(0)
-        with _process_group() as group:
+        with _process_group() as grouping:
             try:
                 child = subprocess.Popen(
-                    argv, stdin=given, stdout=out, stderr=err, cwd=folder, env=environ, process_group=group
+                    argv, stdin=given, stdout=out, stderr=err, cwd=folder, env=environ, **grouping
                 )
             except OSError as error:
                 raise ModelError(f"{argv[0]} could not be started: {error.strerror}") from None
             try:
                 exit_code = _wait(child, seconds, (out, err))
             finally:
-                child.kill()
-                child.wait()
+                _end(child)
         return Finished(exit_code=exit_code, stdout=_text_of(out), stderr=_text_of(err))
 
 
 @contextlib.contextmanager
-def _process_group() -> Iterator[int]:
-    """Its leader kills it when our pipe closes, which covers this process being killed outright."""
+def _process_group() -> Iterator[dict[str, Any]]:
+    """Options for `Popen`. The group's leader kills it when our pipe closes, even if we are killed outright."""
+    if sys.platform == "win32":  # it has no such groups, and `_end` stands in
+        yield {"creationflags": subprocess.CREATE_NO_WINDOW}
+        return
     watch = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
     with subprocess.Popen(watch, stdin=subprocess.PIPE, process_group=0) as leader:
         try:
-            yield leader.pid
+            yield {"process_group": leader.pid}
         finally:
             os.killpg(leader.pid, signal.SIGKILL)
+
+
+def _end(child: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32" and child.poll() is None:
+        argv = ["taskkill", "/T", "/F", "/PID", str(child.pid)]
+        with contextlib.suppress(OSError):
+            subprocess.run(argv, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
+    child.kill()
+    child.wait()
 
 
 def _wait(child: subprocess.Popen[bytes], seconds: float, outputs: Sequence[IO[bytes]]) -> int:

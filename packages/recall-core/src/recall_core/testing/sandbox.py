@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 import textwrap
@@ -38,9 +39,14 @@ class Sandbox:
         #: On PATH. It holds only git and the shells, so that a test can never reach a real host by accident.
         self.tools = self.root / "tools"
         self.tools.mkdir()
-        for program in filter(None, map(shutil.which, ("git", "sh", "bash"))):
-            (self.tools / Path(program).name).symlink_to(program)
         self.env = {"HOME": str(self.user), "PATH": f"{BIN}{os.pathsep}{self.tools}", "LANG": "C.UTF-8"}
+        if sys.platform == "win32":
+            self.env |= {"USERPROFILE": str(self.user), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
+        for program in map(Path, filter(None, map(shutil.which, ("git", "sh", "bash")))):
+            if sys.platform == "win32":  # making a link takes a privilege there
+                self.env["PATH"] += f"{os.pathsep}{program.parent}"
+            else:
+                (self.tools / program.name).symlink_to(program)
         self.project = self.repository("app")
 
     def run(

@@ -1,6 +1,7 @@
 """`recall export` and `recall import`."""
 
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,7 +49,7 @@ def export(
     project = None if every_project else recall.project()
     count, content = _as_markdown(recall, project) if is_markdown else _as_json(recall, project)
     if file is None or str(file) == "-":
-        print(content, end="")
+        sys.stdout.buffer.write(content.encode())  # as in a file, whatever the locale
         return
     _write(file, content.encode(), _loses_nothing if is_markdown else _is_an_export)
     if as_json:
