@@ -16,6 +16,7 @@ from recall_core.shell.command import PROJECT_VARIABLE, Command, moved
 from recall_core.shell.launchers import every_command
 from recall_core.shell.skimming import skim
 from recall_core.shell.touches import Use, files_used, text_written
+from recall_core.text import usable_path
 
 Access = Literal["read", "create", "edit", "delete"]
 
@@ -43,7 +44,7 @@ class Touch(Record):
 class Action:
     def __init__(self, call: ToolCall, folder: str, project: Project, environ: Mapping[str, str]) -> None:
         self.call, self.project = call, project
-        self.folder = os.path.realpath(folder)
+        self.folder = os.path.realpath(usable_path(folder))
         home = str(user_folder(environ))
         self._variables = {
             "HOME": home,
@@ -82,7 +83,7 @@ class Action:
                 + slash
                 + rest
             )
-        return os.path.normpath(path)
+        return os.path.normpath(usable_path(path))
 
     def relative(self, path: str) -> str | None:
         """None for an absolute path that is outside the project."""
@@ -108,7 +109,6 @@ class Action:
 
     def _named(self, path: str, use: Use, content: FileAccess) -> Iterator[Touch]:
         """Under the name that it was given, and under its real one if that leads through a link."""
-        path = path.replace("\0", "")
         access = _ACCESS.get(use) or ("edit" if os.path.lexists(path) else "create")
         if use == "make" and access == "edit":
             return
@@ -127,7 +127,7 @@ class Action:
 
 def _expanded(path: str) -> Iterator[str]:
     yield path
-    if ("*" in path or "?" in path) and path.count("*") <= 2 and "\0" not in path:
+    if ("*" in path or "?" in path) and path.count("*") <= 2:
         import glob
 
         yield from islice(glob.iglob(path), MAX_EXPANSIONS)

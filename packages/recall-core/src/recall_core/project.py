@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from recall_core.records import Record
-from recall_core.text import storable
+from recall_core.text import storable, usable_path
 
 
 class Project(Record):
@@ -35,7 +35,7 @@ class Project(Record):
 
 def locate(folder: str | Path, pinned_id: str | None = None) -> Project:
     """The project of `folder`, which need not exist."""
-    project = _locate(Path(os.path.realpath(folder)))
+    project = _locate(Path(os.path.realpath(usable_path(str(folder)))))
     return project.replace(aliases=(pin_alias(pinned_id),), hints=()) if pinned_id else project
 
 

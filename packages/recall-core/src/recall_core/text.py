@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import sys
 import zlib
 
 # Controls, zero-width and direction marks, and tag characters. Joiners stay: Persian and emoji need them.
@@ -13,6 +14,16 @@ INVISIBLE = (
 def storable(text: str) -> str:
     """Replace what SQLite and UTF-8 cannot hold: NULs and halves of surrogate pairs."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+
+
+def usable_path(text: str) -> str:
+    """Without what no file's name can hold, on which every call to the system would raise."""
+    path, encoding = text.replace("\0", ""), sys.getfilesystemencoding()
+    try:
+        path.encode(encoding, sys.getfilesystemencodeerrors())
+    except UnicodeEncodeError:
+        return path.encode(encoding, "replace").decode(encoding)
+    return path
 
 
 def visible(text: str) -> str:

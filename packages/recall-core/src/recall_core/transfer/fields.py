@@ -17,7 +17,7 @@ from pydantic import (
 )
 
 from recall_core import clock
-from recall_core.text import shorten
+from recall_core.text import shorten, storable
 
 _ISO_OR_EPOCH = TypeAdapter(datetime)
 
@@ -35,7 +35,7 @@ def _choice(value: Any) -> Any:
 def _moment(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    value = value.strip()
+    value = storable(value).strip()
     if not re.fullmatch(r"(?:19|20)\d{6}", value):  # 20240131 is a date, not seconds since 1970
         try:
             return _ISO_OR_EPOCH.validate_python(value)

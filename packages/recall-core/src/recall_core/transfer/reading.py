@@ -97,7 +97,7 @@ def _from_database(path: Path) -> Source:
                 return _validated(path, Document, export(store, None))
             if rows := claude_recall.from_database(store):
                 return rows
-    except (sqlite3.Error, OSError, StoreError) as error:
+    except (sqlite3.Error, OSError, StoreError, UnicodeDecodeError) as error:  # a damaged column name
         cause = f"cannot be read as a database or a backup ({error.__cause__ or error})"
         raise _refusal(path, cause, "Give another copy") from None
     raise _refusal(path, "is a database, but not Recall's or claude-recall's", "Give an export or a backup")
