@@ -86,7 +86,8 @@ def _with_uv_tool(
         if name in installed
     ]
     beside = [word for source in others for word in source.arguments(["--with"], "--with-editable")]
-    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    # By its path, since uv may not find it by its version. On Windows the environment holds only a copy.
+    python = str(Path(sys.executable).resolve() if sys.platform != "win32" else Path(sys.base_prefix))
     return [_uv(environ), "tool", "install", "--python", python, "--reinstall", *beside, *tool.arguments()]
 
 
