@@ -9,11 +9,15 @@ import typer
 
 from recall_core import console
 from recall_core.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
+from recall_core.errors import RecallError
 from recall_core.text import decode, shorten
 
 _VERBS = {"created": "learn", "superseded": "learn", "reinforced": "reinforce", "proposed": "propose"}
 
 commands = typer.Typer()
+
+#: As for a hook's payload.
+MAX_PIPED_BYTES = 32 << 20
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)
@@ -62,7 +66,11 @@ def classify(
     """Show what would be learned from a prompt, and why. Nothing is stored."""
     from recall_core.capture.preview import preview
 
-    found = preview(opened(ctx), decode(sys.stdin.buffer.read(), "replace") if text == "-" else text, model)
+    if text == "-":
+        if len(piped := sys.stdin.buffer.read(MAX_PIPED_BYTES + 1)) > MAX_PIPED_BYTES:
+            raise RecallError(f"The text is over {MAX_PIPED_BYTES >> 20} MiB, as no prompt is. Give less.")
+        text = decode(piped, "replace")
+    found = preview(opened(ctx), text, model)
     if as_json:
         console.print_json(found)
         return

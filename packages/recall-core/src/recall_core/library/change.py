@@ -4,7 +4,6 @@ import contextlib
 import json
 import shlex
 import sys
-import sys
 from typing import Annotated, Any
 
 import typer

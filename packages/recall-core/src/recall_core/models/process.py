@@ -70,7 +70,7 @@ def run_in_own_group(
 
 @contextlib.contextmanager
 def _process_group() -> Iterator[dict[str, Any]]:
-    """Options for `Popen`. The group's leader kills it when our pipe closes, even if we are killed outright."""
+    """Options for `Popen`. Its leader kills it when our pipe closes, even if we are killed outright."""
     if sys.platform == "win32":  # it has no such groups, and `_end` stands in
         yield {"creationflags": subprocess.CREATE_NO_WINDOW}
         return

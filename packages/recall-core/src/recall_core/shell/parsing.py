@@ -35,7 +35,8 @@ class _Visit(NamedTuple):
 
 def parse(line: str, folder: str) -> Iterator[Command]:
     """Only the commands before the first syntax error: after it, text could be taken for one."""
-    source = b"|".join(line.encode(errors="replace")[:MAX_BYTES].split(b"|")[: MAX_PIPES + 1])
+    start = line.encode(errors="replace")[:MAX_BYTES].replace(b"\0", b"")  # a shell drops NULs too
+    source = b"|".join(start.split(b"|")[: MAX_PIPES + 1])
     if not (root := _tree(source)):
         return
     yield from _commands(root, source, folder)

@@ -12,7 +12,7 @@ from recall_core.text import vocabulary
 
 MAX_LENGTH = 16_000
 
-_HEREDOC = r"""(?s)(?<!<)<<-? ?['"]?(\w+)['"]?([^\n]*).*?(?:\n\s*\1\b|\Z)"""
+_HEREDOC = r"""(?s)(?<!<)<<-? ?['"]?(\w+)['"]?([^\n]*).*?(?:\n[ \t]*+\1\b|\Z)"""
 _TOKEN = r"""(?s)\d?>&\d|[&\d]?>>?|[;&|()<`\n]|(?:[^\s;&|()<>`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+"""
 _SYNTAX = frozenset(";&|()<>`\n'\"\\")
 _KEYWORDS = vocabulary("if then else elif while until do ! {")

@@ -27,8 +27,12 @@ _OTHER_BULLET = re.compile(r"^([ \t]*)[•◦▪‣·●\u2013\u2014][ \t]+", re
 _ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CONTENTS = re.compile(r"\W*(?:table of contents.*|contents|toc)\W*", re.I)
-_POINTER = re.compile(r"\W*(?:!?\[.*\]\([^)]*\)|https?://\S+|@\S+|#\[\[.*\]\]|~~.*~~)\W*|\W*")
-_BOLD = re.compile(r"(`+).+?\1|(?<![\w/*])\*\*(?=[^\s/*])(.+?)(?<=[^\s/])\*\*(?![\w/])")
+# These two never go back over a long line, which would take quadratic time.
+_POINTER = re.compile(
+    r"(?>\W*?(?=\[|https?://|@|~~))"
+    r"(?>\[.*\]\([^)\]]*+\)|https?://\S+|@\S+|(?<=#)\[\[.*\]\]|~~.*~~)\W*+|\W*+"
+)
+_BOLD = re.compile(r"(`{1,4}).{1,500}?\1|(?<![\w/*])\*\*(?=[^\s/*])(.{1,500}?)(?<=[^\s/])\*\*(?![\w/])")
 
 
 class Item(Record):
@@ -47,11 +51,11 @@ def rules_in(text: str) -> list[str]:
 
 def items_in(text: str) -> list[Item]:
     # What a reader cannot see must not be approved along with a rule.
-    text = visible(_COLOUR.sub("", re.sub(r"\r+\n|\r", "\n", text)))
+    text = visible(_COLOUR.sub("", re.sub(r"(?<!\r)\r++\n|\r", "\n", text)))
     scope = []
     if front := _FRONT_MATTER.match(text):
         given = _FILE_PATTERNS.search(front[2])
-        patterns = re.findall(r"(?:\{.*?\}|[^\s\"',\[\]])+", given[1]) if given else []
+        patterns = re.findall(r"(?:\{[^{}\n]*\}|[^\s\"',\[\]])+", given[1]) if given else []
         patterns = [pattern for pattern in patterns if pattern.strip("-*/")]
         if patterns and not re.search(r"^(?:alwaysApply: *true|inclusion: *always)", front[2], re.M):
             scope = [f"In {', '.join(patterns)}"]
@@ -80,7 +84,8 @@ class _Reader:
 
     def _blocks(self, nodes: Sequence[SyntaxTreeNode], outer: list[str]) -> Iterator[Item]:
         lead_in: list[str] = []
-        for node in nodes:
+        # A node's own `next_sibling` searches the whole list.
+        for before, node, following in zip([None, *nodes], nodes, [*nodes[1:], None], strict=False):
             if node.type == "heading":
                 above = {tag: words for tag, words in self._headings.items() if tag < node.tag}
                 self._headings, lead_in = above | {node.tag: _clean(node.children[0].content)}, []
@@ -89,23 +94,29 @@ class _Reader:
                     yield from self._list_item(child, outer + lead_in)
                 lead_in = []
             elif node.type == "paragraph":
-                yield from self._paragraph(node, outer, lead_in)
+                yield from self._paragraph(node, before is None, following, outer, lead_in)
             elif node.type == "blockquote":
                 yield from self._blocks(node.children, outer + lead_in)
             elif node.type in _NO_RULES:
                 lead_in = []
                 yield Item(line=_line(node), left_out=_NO_RULES[node.type])
 
-    def _paragraph(self, node: SyntaxTreeNode, outer: list[str], lead_in: list[str]) -> Iterator[Item]:
+    def _paragraph(
+        self,
+        node: SyntaxTreeNode,
+        is_first: bool,
+        following: SyntaxTreeNode | None,
+        outer: list[str],
+        lead_in: list[str],
+    ) -> Iterator[Item]:
         """Leaves in `lead_in` what introduces the next block."""
         lines = _unwrapped(node.children[0].content, _line(node))
-        following = node.next_sibling
         for position, (number, raw) in enumerate(lines, 1):
             words, is_last = _clean(raw), position == len(lines)
             *said, last = sentences(words)
             is_label = len(words.split()) <= MAX_LABEL_WORDS and not words.endswith(".")
             is_above_list = is_last and following is not None and following.type in _LISTS
-            is_title = node.previous_sibling is None and len(lines) == 1 and following and not is_rule(words)
+            is_title = is_first and len(lines) == 1 and following and not is_rule(words)
             if last.endswith(_COLONS) or (is_label and is_above_list and (binds(words) or not is_title)):
                 lead_in[:] = [last]
                 if rules := " ".join(filter(is_rule, said)):
@@ -166,7 +177,8 @@ def _line(node: SyntaxTreeNode) -> int:
 
 def _clean(words: str) -> str:
     """On one line, without comments or bold."""
-    line = " ".join(re.sub(r"(?<!`)<!--.*?-->", "", words, flags=re.S).split())
+    closed, mark, rest = words.rpartition("-->")
+    line = " ".join((re.sub(r"(?<!`)<!--.*?-->", "", closed + mark, flags=re.S) + rest).split())
     return _BOLD.sub(lambda found: found[2] or found[0], line)
 
 
@@ -181,14 +193,14 @@ def _from_first_rule(words: str) -> str:
 
 
 def _unwrapped(paragraph: str, first_line: int) -> list[tuple[int, str]]:
-    lines: list[tuple[int, str]] = []
+    lines: list[tuple[int, list[str]]] = []
     previous = ""
     for number, line in enumerate(map(str.strip, paragraph.split("\n")), first_line):
         is_open = len(previous) >= WRAPPED_LENGTH and not previous.endswith((".", "!", "?", "。", *_COLONS))
         runs_on = re.search(r"(?:,|\b(?:the|a|an|and|or|to|of|in|with|for|use|not|never))$", previous)
         if lines and ((is_open and not line[:1].isupper()) or (runs_on and (is_open or line[:1].islower()))):
-            lines[-1] = (lines[-1][0], f"{lines[-1][1]} {line}")
+            lines[-1][1].append(line)
         else:
-            lines.append((number, line))
+            lines.append((number, [line]))
         previous = line
-    return lines
+    return [(number, " ".join(parts)) for number, parts in lines]

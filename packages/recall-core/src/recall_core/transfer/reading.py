@@ -32,9 +32,9 @@ _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _MARKDOWN_SUFFIXES = (".md", ".mdc", ".markdown")
 _OTHER_SUFFIXES = (".csv", ".tsv", ".yaml", ".yml", ".toml", ".xml", ".html", ".rtf", ".pdf", ".db", ".sql")
 # Markdown can start with a bracket too, as a link or a tick box does.
-_JSON_START = re.compile(r"""\s*(?:\{(?![{%])|\[\s*(?:[{"']|\[\s*[\[{"]|\]?\s*\Z))""")
+_JSON_START = re.compile(r"""\s*+(?:\{(?![{%])|\[\s*+(?:[{"']|\[\s*+[\[{"]|\]?\s*+\Z))""")
 _JSON_FIELD = re.compile(r'^[ \t\[{,]*"\w+"[ \t]*:', re.MULTILINE)
-_FENCED = re.compile(r"```(?:jsonl?)?(\s+[\[{].*)```", re.DOTALL)
+_FENCED = re.compile(r"```(?:jsonl?)?(\s++[\[{].*)```", re.DOTALL)
 _TITLE = re.compile(r'(?:\s*[^\s\[\]{}"`*-](?:(?!":)[^\r\n{}])*[\r\n]){1,5}(?=\s*[\[{])')
 
 
@@ -47,31 +47,51 @@ def read(path: Path) -> Source:
         raise _refusal(path, "is empty", "Give another file")
     if suffix not in _MARKDOWN_SUFFIXES and (fenced := _FENCED.fullmatch(text.strip())):
         text = fenced[1]  # as copied from a chat
-    title = None if suffix in _MARKDOWN_SUFFIXES else _TITLE.match(text[:2000])
-    start = title.end() if title else 0
-    if suffix in _JSON_SUFFIXES or _JSON_START.match(text, start) or _has_json_fields(text, suffix):
+    if (start := _start_of_json(text, suffix)) is not None:
         return _from_json(path, _json_values(path, text, start))
-    if suffix in _OTHER_SUFFIXES or "\0" in text:
-        raise _refusal(path, "is not JSON, Markdown, plain text or a database", "Save it as one of those")
-    if len(content) > MAX_RULE_FILE_BYTES:
-        raise _refusal(path, f"is over the limit of {MAX_RULE_FILE_BYTES >> 20} MiB for a list", "Split it")
+    _check_list(path, text, len(content))
     return RuleFile(path=path, text=text, hash=hashlib.sha256(content).hexdigest())
 
 
+def _start_of_json(text: str, suffix: str) -> int | None:
+    """None if it is not JSON."""
+    title = None if suffix in _MARKDOWN_SUFFIXES else _TITLE.match(text[:2000])
+    start = title.end() if title else 0
+    is_json = suffix in _JSON_SUFFIXES or _JSON_START.match(text, start) or _has_json_fields(text, suffix)
+    return start if is_json else None
+
+
+def _check_list(path: Path, text: str, size: int) -> None:
+    if path.suffix.lower() in _OTHER_SUFFIXES or "\0" in text:
+        raise _refusal(path, "is not JSON, Markdown, plain text or a database", "Save it as one of those")
+    if size > MAX_RULE_FILE_BYTES:
+        raise _refusal(path, f"is over the limit of {MAX_RULE_FILE_BYTES >> 20} MiB for a list", "Split it")
+
+
 def _content(path: Path) -> bytes | None:
-    """None for a database."""
+    """None for a database. No more is read than it takes to refuse a file."""
     try:
         with path.open("rb") as file:
-            start = file.read(len(_SQLITE_HEADER))
-            is_too_large = path.stat().st_size > MAX_FILE_BYTES
-            if start == _SQLITE_HEADER and not is_too_large:
+            _check_size(path, path.stat().st_size)
+            chunks = [file.read(MAX_RULE_FILE_BYTES + 1)]
+            if chunks[0].startswith(_SQLITE_HEADER):
                 return None
-            content = b"" if is_too_large else start + file.read(MAX_FILE_BYTES)  # a pipe has no size
+            if (size := len(chunks[0])) > MAX_RULE_FILE_BYTES:
+                opening = decode(chunks[0], "replace").lstrip().removeprefix("```")
+                if _start_of_json(opening, path.suffix.lower()) is None:
+                    _check_list(path, opening, size)
+            # In pieces: a pipe has no size, and `read` reserves all that it is asked for.
+            while chunk := file.read(MAX_RULE_FILE_BYTES):
+                chunks.append(chunk)
+                _check_size(path, size := size + len(chunk))
     except OSError as error:
         raise _refusal(path, f"cannot be read ({error.strerror})", "Check the path") from None
-    if is_too_large or len(content) > MAX_FILE_BYTES:
+    return b"".join(chunks)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
         raise _refusal(path, f"is over the limit of {MAX_FILE_BYTES >> 20} MiB", "Split it")
-    return content
 
 
 def _text(path: Path, content: bytes) -> str:
