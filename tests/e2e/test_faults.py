@@ -147,7 +147,11 @@ def test_rules_are_delivered_when_nothing_can_be_written(sandbox):
         (sandbox.home / folder).touch()  # unlike permissions, this also stops root
 
     assert RULE in sandbox.briefing()
-    assert sandbox.prompt("never commit to main").output == {}
+    answer = sandbox.prompt("never commit to main")
+    assert (list(answer.output), "cannot learn from this prompt" in answer.notice) == (
+        ["systemMessage"],
+        True,
+    )
 
 
 def test_a_bad_setting_does_not_stop_delivery(sandbox):

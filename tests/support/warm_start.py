@@ -35,7 +35,7 @@ OWN_MODULES = """
     relevance.triggers library.review transfer.importing outcomes.recording outcomes.reading.pairing
     checkpoints.automatic hygiene.janitor hygiene.compacting models.model models.rule_questions
     hook.process mcp_server.server mcp_server.register wiring.plan hosts.diagnosis guards.enforcing
-    relevance.showing outcomes.offering shell.parsing
+    relevance.showing outcomes.offering shell.parsing store.recovery
 """
 WORKER = "recall_core.worker"
 TIMEOUT_SECONDS = 120

@@ -9,6 +9,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from recall_core import activity, background, derivation, jobs, journal
 from recall_core.app import Recall
+from recall_core.attempts import attempt
 from recall_core.errors import RecallError, StoreError
 from recall_core.events import Event, SessionEnd
 from recall_core.home import make_private_folder, seconds_since_written, write_atomically
@@ -21,6 +22,11 @@ from recall_core.worker_contexts import worker_context
 UPKEEP_EVERY_SECONDS = 24 * 3600
 FLUSH_WAIT_SECONDS = 120
 REPORT_WAIT_SECONDS = 2
+#: A process may be killed by chance, so one death says little about the entry that it was applying.
+DEATHS_BEFORE_OWN_PLUGINS_ONLY = 2
+DEATHS_BEFORE_SETTING_ASIDE = 5
+#: A second copy of an entry follows the first within seconds, or at the next start after a crash.
+KEPT_MARKS = 1000
 
 
 def flush(recall: Recall) -> None:
@@ -60,8 +66,9 @@ def _drain(recall: Recall) -> None:
     while waiting := journal.pending(recall.home):
         for path in waiting:
             try:
-                entry = journal.read(path)
-                _apply(recall, path, entry, recall.plugins_under(entry.settings))
+                with attempt(recall.home, path.name) as deaths:
+                    entry = journal.read(path)
+                    _apply(recall, path, entry, _plugins_for(recall, entry, deaths))
                 has_applied = True
             except (StoreError, OSError):
                 raise  # the entry is sound, and waits for the next try
@@ -72,13 +79,29 @@ def _drain(recall: Recall) -> None:
         _upkeep(recall)
 
 
+def _plugins_for(recall: Recall, entry: journal.Entry, deaths: int) -> Plugins:
+    if deaths >= DEATHS_BEFORE_SETTING_ASIDE:
+        raise RecallError(f"{deaths} workers in a row died or hung while applying it.")
+    if deaths < DEATHS_BEFORE_OWN_PLUGINS_ONLY or not (outside := recall.plugins.outside):
+        return recall.plugins_under(entry.settings)
+    recall.log.error(
+        "worker", f"{deaths} workers died over one entry. It is applied without {', '.join(sorted(outside))}."
+    )
+    disabled = ",".join(sorted(outside | entry.settings.disabled_plugins))
+    return recall.plugins_under(entry.settings.replace(disable_plugins=disabled))
+
+
 def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -> None:
     with worker_context(recall, entry, plugins) as context:
         transaction = context.transaction
         # The mark commits with the entry's effects, so a crash before the unlink cannot repeat them.
         is_new = transaction.db.execute(
-            "INSERT OR IGNORE INTO applied_entries VALUES (?)", [path.name]
+            "INSERT OR IGNORE INTO applied_entries VALUES (?)", [journal.identity(path)]
         ).rowcount
+        transaction.db.execute(
+            "DELETE FROM applied_entries WHERE rowid <= (SELECT max(rowid) FROM applied_entries) - ?",
+            [KEPT_MARKS],
+        )
         if is_new and not _was_paused(transaction, entry):
             activity.record(transaction, entry)
             if type(entry.event) is not Event:  # or it only carries deliveries
@@ -99,7 +122,4 @@ def _was_paused(transaction: Transaction, entry: journal.Entry) -> bool:
 
 def _upkeep(recall: Recall) -> None:
     write_atomically(recall.home.state / "upkeep", b"")
-    with recall.write() as transaction:
-        # Every entry that was applied has had its file removed by now.
-        transaction.db.execute("DELETE FROM applied_entries")
     recall.plugins.tell("on_upkeep", recall=recall)

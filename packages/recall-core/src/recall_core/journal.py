@@ -37,6 +37,7 @@ MAX_BACKLOG = 2000
 _KINDS = {kind.__name__: kind for kind in (Event, SessionStart, Prompt, BeforeTool, Outcome, SessionEnd)}
 # The version is in the name, so that a worker leaves a newer release's entries alone.
 _SUFFIX = f".v{VERSION}.json"
+_TIME_WIDTH = 20
 _CAN_WAIT = f"-later{_SUFFIX}"
 
 
@@ -57,7 +58,22 @@ class Entry(Record):
 def append(home: Home, entry: Entry, entry_id: str = "", *, can_wait: bool = False) -> None:
     """Of entries with one id, only one is applied."""
     suffix = _CAN_WAIT if can_wait else _SUFFIX
-    write_atomically(home.journal / (entry_id + suffix if entry_id else new_name(suffix)), serialised(entry))
+    name = entry_id + suffix if entry_id else new_name(suffix)
+    write_atomically(home.journal / _in_order(home, name), serialised(entry))
+
+
+def identity(path: Path) -> str:
+    """The name without its time, which may differ between two copies of one entry."""
+    return path.name.partition("-")[2]
+
+
+def _in_order(home: Home, name: str) -> str:
+    """If the clock has been set back, an entry must still come after those that wait."""
+    try:
+        latest = max(filter(str.isdecimal, (each[:_TIME_WIDTH] for each in os.listdir(home.journal))))
+    except (OSError, ValueError):
+        return name
+    return f"{int(latest) + 1:020d}{name[_TIME_WIDTH:]}" if int(latest) > time.time_ns() else name
 
 
 def new_name(suffix: str) -> str:
@@ -128,7 +144,14 @@ def set_aside(home: Home, path: Path) -> None:
     """Keep an entry that cannot be applied from holding up the rest."""
     make_private_folder(home.journal / "failed")
     path.replace(home.journal / "failed" / path.name)
-    keep_newest(failed(home), KEPT_UNREADABLE)
+    keep_newest([each for each in failed(home) if not _is_prompt(each)], KEPT_UNREADABLE)
+
+
+def _is_prompt(path: Path) -> bool:
+    try:
+        return isinstance(read(path).event, Prompt)
+    except ValueError:
+        return False
 
 
 def failed(home: Home) -> list[Path]:

@@ -7,7 +7,7 @@ import importlib
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import pluggy
 
@@ -46,6 +46,9 @@ class PluginFailure(Record):
 
 
 class Plugins:
+    #: Put around each call, given the plugin, the stage and whether it is from outside. See `supervising`.
+    watch: ClassVar[Callable[[str, str, bool], contextlib.AbstractContextManager[None]] | None] = None
+
     def __init__(
         self,
         installed: Iterable[PluginInfo],
@@ -67,6 +70,12 @@ class Plugins:
         """Every installed plugin, with the hooks that it turned out to have."""
         self._load(None)
         return tuple(self._loaded.get(_key(plugin), _key(plugin)) for plugin in self.installed)
+
+    @property
+    def outside(self) -> set[str]:
+        """The names of those that are not Recall's own, whose packages all have core's version."""
+        own = {plugin.version for plugin in self.installed if plugin.distribution == "recall-core"}
+        return {plugin.name for plugin in self.installed if plugin.version not in own}
 
     def implements(self, hook: str) -> bool:
         """Answered from the snapshot, without importing anything."""
@@ -129,7 +138,18 @@ class Plugins:
             found.plugin_name for found in implementations if only in (None, found.plugin_name)
         ):
             others = [found.plugin for found in implementations if found.plugin_name != name]
-            yield name, _listing_answers(self._manager.subset_hook_caller(hook, others))
+            call = _listing_answers(self._manager.subset_hook_caller(hook, others))
+            yield name, self._watched(name, hook, call)
+
+    def _watched(self, plugin: str, stage: str, call: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
+        if not (watch := Plugins.watch):
+            return call
+
+        def watched(argument: Any) -> Answer:
+            with watch(plugin, stage, plugin in self.outside):
+                return call(argument)
+
+        return watched
 
     def _load(self, hook: str | None, only: str | None = None) -> None:
         # One whose hooks are unknown failed last time; that may have been passing, so it is tried again.
@@ -138,7 +158,7 @@ class Plugins:
             self._waiting.remove(plugin)
             # Stdout may be carrying JSON or the MCP protocol.
             with self.isolated(plugin.name, "load"), contextlib.redirect_stdout(sys.stderr):
-                self._loaded[_key(plugin)] = self._register(plugin)
+                self._loaded[_key(plugin)] = self._watched(plugin.name, "load", self._register)(plugin)
 
     def _register(self, info: PluginInfo) -> PluginInfo:
         if self._manager.has_plugin(info.name):

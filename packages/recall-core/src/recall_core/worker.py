@@ -9,11 +9,13 @@ from recall_core import background, journal
 from recall_core.app import Recall
 from recall_core.home import Home
 from recall_core.log import describe
+from recall_core.supervising import supervised
 
 # A worker spends most of its short life importing, which makes little garbage.
 ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
+@supervised()
 def main(own_lane: str = "") -> None:
     os.closerange(3, 1024)  # what the host left open for the hook
     os.chdir(os.path.abspath(os.sep))  # do not keep the user's repository busy

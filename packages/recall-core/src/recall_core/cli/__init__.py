@@ -11,6 +11,7 @@ import typer
 from recall_core.app import Recall
 from recall_core.cli.root import build
 from recall_core.errors import RecallError
+from recall_core.supervising import supervised
 from recall_core.text import one_line
 
 # A command mostly imports, or builds what it keeps to the end. Neither makes much garbage.
@@ -18,6 +19,7 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 _TAKE_TEXT = ("classify", "edit", "search", "store")
 
 
+@supervised()
 def main() -> NoReturn:
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
@@ -37,6 +39,8 @@ def main() -> NoReturn:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error}. Check the path, its permissions and the free space, and try again.")
+    except MemoryError:
+        _fail("There is not enough memory for that. Free some, or split the input, and try again.")
     except typer.TyperException as error:
         _fail_usage(error)
     except (typer.Abort, EOFError):

@@ -1,9 +1,12 @@
 """`recall doctor`."""
 
 import os
+import shutil
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -12,20 +15,28 @@ from recall_core.app import Recall
 from recall_core.checks import Check
 from recall_core.cli.plugins import plugin_rows
 from recall_core.console import SETUP_PANEL, JsonFlag, opened
-from recall_core.errors import StoreError
+from recall_core.errors import RecallError, StoreError
 from recall_core.store import faults
 from recall_core.store.reader import Selection
 from recall_core.text import counted
 
 STUCK_AFTER_SECONDS = 120
+MIN_FREE_BYTES = 256 << 10
 
 commands = typer.Typer()
 
 
 @commands.command(rich_help_panel=SETUP_PANEL)
-def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
+def doctor(
+    ctx: typer.Context,
+    fix: Annotated[bool, typer.Option("--fix", help="Recover the store if it is damaged.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Check the plugins, the store and each agent's wiring. Exits 1 on a fault."""
-    console.report(every_check(opened(ctx)), as_json)
+    if fix:
+        _fix(opened(ctx), as_json)
+    else:
+        console.report(every_check(opened(ctx)), as_json)
 
 
 def every_check(recall: Recall) -> list[Check]:
@@ -47,6 +58,32 @@ def every_check(recall: Recall) -> list[Check]:
     for _, contributed in recall.plugins.ask_for_many("doctor_checks", Check, recall=recall):
         checks += contributed
     return [*_plugin_checks(recall), *checks]
+
+
+def _fix(recall: Recall, as_json: bool) -> None:
+    from recall_core.applying import flush
+    from recall_core.store import recovery
+
+    recall.require_user("recover the store")
+    waiting, report = len(journal.pending(recall.home)), recovery.report_of(recall.home)
+    recovery.recover(recall.home, recall.plugins)
+    lines = ["The store is not damaged, and nothing was changed. `recall repair` mends an agent's wiring."]
+    if was_damaged := report.exists():
+        lines = report.read_text(encoding="utf-8").splitlines()
+        try:
+            flush(recall)
+            lines.append(f"Applied from the journal: {counted(waiting, 'entry', 'entries')}.")
+        except RecallError as error:
+            lines.append(f"The journal still waits. {error}")
+    if as_json:
+        status = "warning" if was_damaged else "ok"
+        console.print_json([{"subject": "store", "status": status, "detail": line} for line in lines])
+    else:
+        for line in lines:
+            console.say(line)
+    if was_damaged:
+        sys.stdout.flush()
+        report.unlink(missing_ok=True)
 
 
 def _plugin_checks(recall: Recall) -> Iterator[Check]:
@@ -85,18 +122,31 @@ def _settings(recall: Recall) -> list[Check]:
 
 
 def _store(recall: Recall) -> Iterator[Check]:
+    from recall_core.store import recovery
+
     path = recall.home.database
     try:
+        if recovery.is_needed(recall.home):
+            raise faults.damaged(path)
         with recall.read() as store:
-            if any(row["quick_check"] != "ok" for row in store.query("PRAGMA quick_check")):
-                raise faults.damaged(path)
             count, is_paused = store.count(Selection(state=None)), store.is_paused(recall.project())
+        missing = recovery.missing(recall.home)
         if not _is_writable(path):
             raise StoreError(f"{path} cannot be written. Check its permissions.")
     except (StoreError, OSError) as error:
         yield Check(subject="store", status="fault", detail=str(error))
         return
     yield Check(subject="store", status="ok", detail=f"{path}: {counted(count, 'memory', 'memories')}")
+    if missing:
+        detail = (
+            f"It lacks {counted(len(missing), 'recent memory', 'recent memories')} that nobody erased. "
+            f"If it was replaced by mistake, `recall import` the newest daily file in {recall.home.backups}."
+        )
+        yield Check(subject="store", status="warning", detail=detail)
+    if path.exists() and shutil.disk_usage(path.parent).free < MIN_FREE_BYTES:
+        yield Check(
+            subject="disk", status="fault", detail="It is full. Free some space, then `recall flush`."
+        )
     if is_paused:
         yield Check(subject="project", status="warning", detail="Paused. `recall resume` turns it on.")
 
@@ -111,7 +161,7 @@ def _is_writable(path: Path) -> bool:
 def _journal(recall: Recall) -> Iterator[Check]:
     waiting = journal.due(recall.home)
     detail = f"{counted(len(waiting), 'entry', 'entries')} waiting"
-    if waiting and time.time() - journal.written_at(waiting[0]) > STUCK_AFTER_SECONDS:
+    if waiting and abs(time.time() - journal.written_at(waiting[0])) > STUCK_AFTER_SECONDS:
         yield Check(subject="journal", status="fault", detail=f"{detail} for too long. Run `recall flush`.")
     else:
         yield Check(subject="journal", status="ok", detail=detail)

@@ -52,6 +52,7 @@ class Dispatch:
         for context in self._contexts[:1]:
             recall.log.host_called(runtime, context.project.root)
         self._store_problems: list[str] = []
+        self._unsaved = ""
         #: How many entries that need a worker now have been put in the journal.
         self.recorded = 0
         self._sent_bytes = 0
@@ -127,9 +128,15 @@ class Dispatch:
             self.recorded += not can_wait
         except OSError as error:  # rules can still be delivered from a full or read-only disk
             self._report(f"Could not write to the journal: {error}")
+            if isinstance(event, Prompt) and event.author == "person":
+                self._unsaved = (
+                    f"Recall cannot learn from this prompt: {error.strerror}. See `recall doctor`."
+                )
 
     def _warnings(self) -> Iterator[Reply]:
         """Once in a session, so that a user is not left believing that their rules are in force."""
+        if self._unsaved:
+            yield Reply(notice=self._unsaved)
         if self._is_starting:
             for problem in self._recall.problems:
                 self._report(problem)

@@ -23,8 +23,9 @@ if TYPE_CHECKING:
 @hookimpl
 def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
     """What depends on a project and its settings, which `on_upkeep` does not have."""
-    from recall_core.hygiene import citations, disuse, health, janitor
+    from recall_core.hygiene import citations, compacting, disuse, health, janitor
 
+    compacting.trim_if_crowded(context.recall.home, context.transaction)
     if event.reason == "turn":  # an exit may repeat the last turn's message
         citations.count(event.last_message, context)
         disuse.demote_if_due(context)

@@ -16,13 +16,16 @@ from recall_core.hygiene import changes, scratch
 from recall_core.hygiene.settings import threshold_bytes
 from recall_core.models import ledger
 from recall_core.records import Record
-from recall_core.store import backups, faults, writer
+from recall_core.store import backups, faults, gate, writer
 from recall_core.store.opening import LOCK_WAIT_SECONDS
 from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction
 
 #: With less of the file free, new events soon fill the gaps, and rewriting it would be for nothing.
 MIN_SHARE_FREE = 0.2
+
+#: However recent they are, or claim to be after the clock was wrong.
+KEPT_ROWS = {"tool_calls": 20_000, "deliveries": 20_000, "outcomes": 20_000, "episodes": 5000}
 
 _PRUNED_TABLES = (*activity.EVENT_TABLES, "model_calls")
 
@@ -48,6 +51,13 @@ def daily_upkeep(recall: Recall) -> None:
         recall.log.info("upkeep", f"Compacted the store from {size:,} to {_vacuum(home):,} bytes.")
 
 
+def trim_if_crowded(home: Home, transaction: Transaction) -> None:
+    """A script can run more sessions between two daily upkeeps than a person does in a year."""
+    if scratch.is_crowded(home):
+        scratch.remove(chain(*scratch.expired(home).values()))
+        _prune(transaction)
+
+
 def compact(recall: Recall, *, is_dry_run: bool) -> Report:
     home = recall.home
     files = scratch.expired(home)
@@ -67,6 +77,9 @@ def _prune(transaction: Transaction) -> dict[str, int]:
     before = {table: transaction.db.table(table).count for table in _PRUNED_TABLES}
     activity.prune(transaction)
     ledger.prune(transaction)
+    for table, count in KEPT_ROWS.items():
+        newest = f"SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT {count}"
+        transaction.db.execute(f"DELETE FROM {table} WHERE rowid NOT IN ({newest})")
     return {
         table.replace("_", " "): count - transaction.db.table(table).count for table, count in before.items()
     }
@@ -79,7 +92,7 @@ def _size_and_free(store: Store) -> tuple[int, int]:
 
 def _vacuum(home: Home) -> int:
     """On a connection of its own, since it cannot run in a transaction. Returns the new size."""
-    with faults.as_store_errors(home.database):
+    with gate.held(home.database, LOCK_WAIT_SECONDS), faults.as_store_errors(home.database):
         connection = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS)
         with contextlib.closing(Database(connection, execute_plugins=False)) as db:
             writer.compact(db)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import Future
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -66,8 +69,8 @@ def _serving(recall: Recall, name: str, instructions: str, tools: Iterable[Tool]
     return server
 
 
-def _handler(recall: Recall, tool: Tool) -> Callable[..., str]:
-    def handle(**arguments: Any) -> str:
+def _handler(recall: Recall, tool: Tool) -> Callable[..., Awaitable[str]]:
+    def call(arguments: dict[str, Any]) -> str:
         try:
             # A handle for each call: calls run in threads, and settings change while a server runs.
             return tool_calling.call(recall.reopened(), tool, arguments)
@@ -75,6 +78,20 @@ def _handler(recall: Recall, tool: Tool) -> Callable[..., str]:
             raise ToolError(str(error)) from None
         finally:
             sys.stdout.flush()  # the SDK diverts what a tool prints, but only while it serves
+
+    async def handle(**arguments: Any) -> str:
+        # Not in the SDK's own threads, which it waits for: a tool that hangs would outlive the host.
+        result: Future[str] = Future()
+
+        def run() -> None:
+            if result.set_running_or_notify_cancel():
+                try:
+                    result.set_result(call(arguments))
+                except BaseException as error:  # noqa: BLE001 - it is raised again below
+                    result.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return await asyncio.wrap_future(result)
 
     # The SDK reads the schema from the signature.
     signature = inspect.Signature(tool_calling.parameters_of(tool), return_annotation=str)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import sqlite3
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,11 +13,14 @@ from sqlite_utils import Database
 
 from recall_core.home import Home, files_in, keep_newest, open_private
 from recall_core.memory import Memory
+from recall_core.store import faults, roster
 from recall_core.store.reader import connect_read_only
 from recall_core.store.writer import compact, erase_rows
 
 KEPT_OF_EACH_KIND = 10
 KEPT_DAILY = 3
+#: For how long a store that another process is creating may be empty.
+CREATION_SECONDS = 0.5
 
 
 def before_migration(home: Home, step: str) -> Path:
@@ -38,11 +42,25 @@ def before_clear(home: Home, doomed: Sequence[Memory]) -> Path:
 
 
 def daily(home: Home) -> Path:
-    return _back_up(home, "daily", datetime.now(UTC).strftime("%Y%m%d"), kept=KEPT_DAILY)
+    path = _back_up(home, "daily", datetime.now(UTC).strftime("%Y%m%d"), kept=KEPT_DAILY)
+    roster.trim(home, every(home))
+    return path
 
 
 def every(home: Home) -> list[Path]:
     return files_in(home.backups, ".db")
+
+
+def of_everything(home: Home) -> list[Path]:
+    return [path for path in every(home) if not path.name.startswith("before-clear-")]
+
+
+def is_emptied(home: Home) -> bool:
+    """SQLite takes a file that was cut down to nothing for a new store, which would push out the backups."""
+    if home.database.stat().st_size or not of_everything(home):
+        return False
+    time.sleep(CREATION_SECONDS)
+    return not home.database.stat().st_size
 
 
 def _back_up(home: Home, kind: str, label: str, kept: int = KEPT_OF_EACH_KIND) -> Path:
@@ -55,6 +73,8 @@ def _back_up(home: Home, kind: str, label: str, kept: int = KEPT_OF_EACH_KIND) -
         with contextlib.closing(source), contextlib.closing(sqlite3.connect(draft)) as copy:
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")  # one file, with no sidecars
+            if copy.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
+                raise faults.damaged(home.database)  # it must not push out the sound ones
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -7,17 +7,25 @@ from pathlib import Path
 
 from recall_core.errors import StoreError
 
-_DAMAGED = "is damaged. Move it aside, then `recall import` the newest daily file in backups/."
+OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+_DAMAGED = "is damaged. Run `recall doctor --fix` in a terminal to recover it."
+# Damage that has no error code of its own.
+_GARBLED = ("Could not decode to UTF-8", "unsupported file format", "vtable constructor failed: memory_terms")
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again when it has finished.",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space.",
-    sqlite3.SQLITE_IOERR: "cannot be read or written. Check its disk.",
+    sqlite3.SQLITE_IOERR: "cannot be read or written. Check its disk and the free space.",
     sqlite3.SQLITE_PROTOCOL: "cannot be locked. Try again, or keep RECALL_HOME on a local disk.",
     sqlite3.SQLITE_READONLY: "is read-only. Check its permissions and its folder's.",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check its permissions and its folder's.",
 }
+
+
+class DamagedStoreError(StoreError):
+    """The file's content is at fault."""
 
 
 def error_code(error: sqlite3.Error) -> int:
@@ -25,7 +33,11 @@ def error_code(error: sqlite3.Error) -> int:
 
 
 def damaged(path: Path) -> StoreError:
-    return StoreError(f"The store {path} {_DAMAGED}")
+    return DamagedStoreError(f"The store {path} {_DAMAGED}")
+
+
+def locked(path: Path) -> StoreError:
+    return StoreError(f"The store {path} {_ADVICE[sqlite3.SQLITE_BUSY]}")
 
 
 def from_newer_version(path: Path) -> StoreError:
@@ -37,6 +49,13 @@ def as_store_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        if advice := _ADVICE.get(error_code(error)):
-            raise StoreError(f"The store {path} {advice}") from error
+        # A full disk ends the transaction, and what is raised last is that it cannot be rolled back.
+        cause: BaseException | None = error
+        while isinstance(cause, sqlite3.Error):
+            advice = _ADVICE.get(error_code(cause))
+            if advice == _DAMAGED or str(cause).startswith(_GARBLED):
+                raise damaged(path) from error
+            if advice:
+                raise StoreError(f"The store {path} {advice}") from error
+            cause = cause.__context__
         raise

@@ -7,51 +7,75 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from sqlite_utils import Database, Migrations
 
 from recall_core.home import Home, open_private
 from recall_core.plugins import Plugins
-from recall_core.store import backups, faults, schema
+from recall_core.store import backups, faults, gate, roster, schema
 from recall_core.store.reader import SCHEMA_VERSION, connect_read_only
 from recall_core.store.writer import Transaction
 
 LOCK_WAIT_SECONDS = 30
 #: Taken only as it is needed. With less, a large import writes each page of an index many times.
 CACHE_KIB = 128 * 1024
+#: What the write-ahead log shrinks to after a large write, though some program keeps the store open.
+LOG_BYTES_KEPT = 4 << 20
 
 
 @contextlib.contextmanager
 def transaction(home: Home, plugins: Plugins) -> Iterator[Transaction]:
     """Commit the block's writes, or none of them."""
-    with faults.as_store_errors(home.database), contextlib.closing(_connect(home)) as db:
-        current = Transaction(home.database, db)
+    with gate.held(home.database, LOCK_WAIT_SECONDS):
+        if home.database.exists() and backups.is_emptied(home):
+            raise faults.damaged(home.database)
+        with _transaction(home, home.database, plugins) as (current, states):
+            yield current
+        roster.note(home, states)
+
+
+@contextlib.contextmanager
+def transaction_on_draft(home: Home, draft: Path, plugins: Plugins) -> Iterator[Transaction]:
+    """On a new file, which is to take the place of the store."""
+    with _transaction(home, draft, plugins) as (current, _):
+        yield current
+
+
+@contextlib.contextmanager
+def _transaction(home: Home, path: Path, plugins: Plugins) -> Iterator[tuple[Transaction, dict[str, str]]]:
+    """With it comes a mapping that, once it has committed, holds the state of each changed memory."""
+    states: dict[str, str] = {}
+    with faults.as_store_errors(path), contextlib.closing(_connect(path)) as db:
+        current = Transaction(path, db)
         _migrate(home, current, plugins)
         with _write_lock(db):
-            yield current
+            yield current, states
             if current.changes:
                 changes = tuple(current.changes)
                 plugins.tell(
                     "on_memory_changed", current, changes=changes, transaction=current, home_path=home.path
                 )
+                states |= roster.states_in(current, (change.memory_id for change in current.changes))
 
 
-def _connect(home: Home) -> Database:
-    if home.database.exists():
+def _connect(path: Path) -> Database:
+    if path.exists():
         # Look without writing first: even turning on WAL would touch a store that must be refused.
-        connection, version = connect_read_only(home.database, wait_seconds=1)
+        connection, version = connect_read_only(path, wait_seconds=1)
         connection.close()
         if version > SCHEMA_VERSION:
-            raise faults.from_newer_version(home.database)
+            raise faults.from_newer_version(path)
     else:
         with contextlib.suppress(FileExistsError):  # left to SQLite, it would be readable by all
-            os.close(open_private(home.database, os.O_EXCL))
-    db = Database(sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS), execute_plugins=False)
+            os.close(open_private(path, os.O_EXCL))
+    db = Database(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS), execute_plugins=False)
     try:
         _enable_wal(db)
         db.execute("PRAGMA foreign_keys = ON")
         db.execute("PRAGMA synchronous = FULL")
         db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+        db.execute(f"PRAGMA journal_size_limit = {LOG_BYTES_KEPT}")
     except BaseException:
         db.close()
         raise

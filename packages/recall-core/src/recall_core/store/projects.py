@@ -115,7 +115,7 @@ def register(transaction: Transaction, project: Project) -> StoredProject:
             "DELETE FROM project_aliases WHERE project_id = ? AND (checkout = ? OR alias GLOB 'path:*')",
             [stored.id, project.checkout],
         )
-    _add_aliases(transaction, stored, project)
+    add_aliases(transaction, stored, project)
     return stored.replace(root=project.root)
 
 
@@ -126,11 +126,11 @@ def adopt(transaction: Transaction, project: Project, template: StoredProject | 
     if is_taken or not (stored.id.isascii() and stored.id.isalnum()):
         stored = stored.replace(id=os.urandom(8).hex())
     transaction.db.table("projects").insert(stored.as_dict())
-    _add_aliases(transaction, stored, project)
+    add_aliases(transaction, stored, project)
     return stored
 
 
-def _add_aliases(transaction: Transaction, stored: StoredProject, project: Project) -> None:
+def add_aliases(transaction: Transaction, stored: StoredProject, project: Project) -> None:
     place = {"project_id": stored.id, "checkout": project.checkout}
     aliases = [{"alias": alias} | place for alias in _aliases_to_keep(transaction, stored, project)]
     transaction.db.table("project_aliases").insert_all(aliases, replace=True)

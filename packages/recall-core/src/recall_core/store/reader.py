@@ -340,12 +340,16 @@ class Store:
         return " AND ".join(conditions) or "1", list(conditions.values())
 
 
-def connect_read_only(path: Path, wait_seconds: float) -> tuple[sqlite3.Connection, int]:
+def connect_read_only(
+    path: Path, wait_seconds: float, *, past_locks: bool = True
+) -> tuple[sqlite3.Connection, int]:
     """A connection and the store's schema version."""
     with faults.as_store_errors(path):
         try:
             return _connect(path, "mode=ro", wait_seconds)
-        except sqlite3.OperationalError:
+        except sqlite3.OperationalError as error:
+            if not past_locks and faults.error_code(error) == sqlite3.SQLITE_BUSY:
+                raise
             # A read-only folder or an exclusive lock: the main file alone is at worst a little behind.
             return _connect(path, "immutable=1", wait_seconds)
 

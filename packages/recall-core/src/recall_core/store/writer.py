@@ -56,7 +56,7 @@ class Transaction(Store):
         first = self._number("SELECT coalesce(max(seq), 0) + 1 FROM memories")
         numbered = list(enumerate(memories, first))
         self._insert_rows("memories", ({"seq": seq} | _row(memory) for seq, memory in numbered))
-        self._index(numbered)
+        self.index(numbered)
         self._record(list(history))
 
     def update(self, memory: Memory, action: str, actor: Origin, **changes: Any) -> Memory:
@@ -77,7 +77,7 @@ class Transaction(Store):
     def overwrite(self, memory: Memory, history: list[Change]) -> None:
         seq = self._number("SELECT seq FROM memories WHERE id = ?", [memory.id])
         self.db.table("memories").update(seq, _row(memory))
-        self._index([(seq, memory)])
+        self.index([(seq, memory)])
         self._record(history)
 
     def erase(self, memories: Sequence[Memory]) -> None:
@@ -113,7 +113,7 @@ class Transaction(Store):
             sql = f"INSERT INTO {table} ({', '.join(first)}) VALUES ({', '.join('?' * len(first))})"
             self.db.conn.executemany(sql, (tuple(row.values()) for row in chain([first], rows)))
 
-    def _index(self, numbered: Iterable[tuple[int, Memory]]) -> None:
+    def index(self, numbered: Iterable[tuple[int, Memory]]) -> None:
         self.db.conn.executemany(
             "INSERT OR REPLACE INTO memory_terms (rowid, terms) VALUES (?, ?)",
             ((seq, " ".join(index_terms(_searchable(memory)))) for seq, memory in numbered),

@@ -1,0 +1,74 @@
+"""Telling a damaged store from one that is sound, or only locked, unreadable or newer."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+from datetime import datetime
+from pathlib import Path
+from typing import Any, get_args
+
+from recall_core.memory import TYPES, Origin, State
+from recall_core.store import faults
+from recall_core.store.reader import SCHEMA_VERSION, connect_read_only, memory_from
+
+WAIT_SECONDS = 1
+
+
+def is_damaged(path: Path) -> bool:
+    """Reads all of it and writes nothing. Raises `StoreError` if that cannot be told."""
+    try:
+        with faults.as_store_errors(path), contextlib.closing(_connect(path)) as connection:
+            return not _is_sound(path, connection)
+    except faults.DamagedStoreError:
+        return True
+    except (sqlite3.DatabaseError, UnicodeDecodeError):  # a table is missing, or text is garbled
+        return True
+
+
+def is_memory(row: dict[str, Any]) -> bool:
+    """SQLite keeps no checksums, so a row may be garbled on a page that is in order."""
+    try:
+        memory = memory_from(row)
+        for time in (memory.created_at, memory.updated_at, memory.valid_from):
+            datetime.fromisoformat(time)
+    except (ValueError, TypeError, KeyError):
+        return False
+    is_known = memory.type in TYPES and memory.state in get_args(State) and memory.origin in get_args(Origin)
+    return is_known and isinstance(memory.text, str)
+
+
+def require_no_other_writer(path: Path) -> None:
+    """Raises `StoreError` if some program is writing to a store that is sound enough for that."""
+    with (
+        contextlib.suppress(faults.DamagedStoreError),
+        faults.as_store_errors(path),
+        contextlib.closing(_connect(path)),  # while a reader is there, closing a writer leaves the log alone
+        contextlib.closing(sqlite3.connect(path, timeout=WAIT_SECONDS)) as writer,
+    ):
+        try:
+            writer.execute("BEGIN IMMEDIATE")
+        except sqlite3.DatabaseError as error:
+            if faults.error_code(error) != sqlite3.SQLITE_READONLY:  # which a garbled header can claim
+                raise
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    return connect_read_only(path, WAIT_SECONDS, past_locks=False)[0]
+
+
+def _is_sound(path: Path, connection: sqlite3.Connection) -> bool:
+    connection.execute("BEGIN")
+    [(version,)] = connection.execute("PRAGMA user_version")
+    if version > SCHEMA_VERSION:
+        raise faults.from_newer_version(path)
+    if connection.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+        return False
+    if version < 1:  # sound only if it is still to be set up
+        return not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'memories'").fetchall()
+    # The check above does not look inside the search index.
+    connection.execute("CREATE VIRTUAL TABLE temp.words USING fts5vocab (main, memory_terms, row)")
+    connection.execute("SELECT count(*) FROM temp.words").fetchall()
+    connection.row_factory = sqlite3.Row
+    rows = connection.execute("SELECT * FROM memories")
+    return version < SCHEMA_VERSION or all(is_memory(dict(row)) for row in rows)

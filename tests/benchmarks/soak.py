@@ -1,0 +1,132 @@
+"""Faults at length, with real processes in a throwaway home. The suite runs a little of the first two.
+
+python tests/benchmarks/soak.py kills [--count 300] [--seed 1]
+python tests/benchmarks/soak.py sessions [--count 1000]
+python tests/benchmarks/soak.py damage [--count 300] [--seed 1]
+unshare -rm python tests/benchmarks/soak.py disk [--count 40]      (Linux; it mounts a small tmpfs)
+"""
+
+import argparse
+import random
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from contextlib import closing
+from itertools import cycle, islice
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from recall_core.store import backups, soundness
+from support.killing import STEPS, Killing
+from support.many_sessions import run_sessions, sizes
+from support.sandbox import BIN, Sandbox, eventually
+
+MAX_HOME_BYTES = 16 << 20
+REPORT_EVERY = 250
+BATCH = 125
+
+
+def kills(sandbox, count, seed):
+    killing = Killing(sandbox, seed)
+    for number, kind in enumerate(islice(cycle(STEPS), count), 1):
+        killing.round(kind)
+        if number % 30 == 0 or number == count:
+            print(f"{number} rounds lost and repeated nothing. Killed: {dict(killing.killed)}", flush=True)
+
+
+def sessions(sandbox, count, seed):
+    taught = []
+    for start in range(0, count, REPORT_EVERY):
+        end = min(start + REPORT_EVERY, count)
+        for first in range(start, end, BATCH):
+            taught += run_sessions(sandbox, range(first, min(first + BATCH, end)))
+        eventually(lambda: not sandbox.processes())
+        used = sizes(sandbox.home)
+        print(
+            end,
+            f"sessions: {sum(used.values()) >> 10} KiB",
+            {k: v >> 10 for k, v in used.items()},
+            flush=True,
+        )
+        assert sum(used.values()) < MAX_HOME_BYTES
+    with closing(sqlite3.connect(sandbox.home / "recall.db")) as db:
+        names = [name for [name] in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        print("Rows:", {name: db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names})
+    stored = Counter(memory["text"] for memory in sandbox.everything())
+    assert [stored[rule] for rule in taught] == [1] * len(taught)
+
+
+def damage(sandbox, count, seed):
+    """Whatever is done to the file, each memory comes back unchanged or is named as lost."""
+    chance, database, outcomes = random.Random(seed), sandbox.home / "recall.db", Counter()
+    for batch in ("old", "new"):
+        sandbox.load([{"text": f"{batch} {n} " + "wörd " * chance.choice((3, 30, 700))} for n in range(100)])
+        if batch == "old":
+            backups.daily(sandbox.open().home)
+    before, sound = {m["id"]: m["text"] for m in sandbox.everything()}, sandbox.root / "sound"
+    shutil.copytree(sandbox.home, sound)
+    for number in range(count):
+        shutil.rmtree(sandbox.home)
+        shutil.copytree(sound, sandbox.home)
+        data = bytearray(database.read_bytes())
+        for _ in range(chance.choice((1, 3, 20))):
+            size = chance.choice((16, 512, 4096, 16384))
+            start = chance.choice((0, *[chance.randrange(len(data) - size)] * 9)) // size * size
+            data[start : start + size] = chance.choice((bytes(size), chance.randbytes(size)))
+        database.write_bytes(data[: chance.choice((None, None, None, chance.randrange(len(data))))])
+        said = sandbox.recall("doctor", "--fix").stdout
+        assert not soundness.is_damaged(database), number
+        report = "".join(file.read_text() for file in sandbox.home.glob("backups/damaged-*/report.txt"))
+        after = {m["id"]: m["text"] for m in sandbox.json("list", "--global", "--all")}
+        if after.items() <= before.items():
+            assert all(before[i].startswith("new") and i[:8] in report for i in before.keys() - after), number
+            outcomes["unnoticed, harmless" if "not damaged" in said else "recovered"] += 1
+        else:
+            outcomes["a garbled memory was kept"] += 1
+    print(dict(outcomes))
+
+
+def disk(sandbox, count, seed):
+    """Each round leaves a little more room, so that another write is the first to fail."""
+    sandbox.home.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", sandbox.home], check=True)
+    try:
+        sandbox.recall("store", "use pnpm here, not npm")
+        acknowledged, filler = [], sandbox.home / "filler"
+        for number in range(count):
+            filler.write_bytes(bytes(max(0, shutil.disk_usage(sandbox.home).free - number * 4096)))
+            typed, given = (f"From now on use helper{number}{x} for module m{number}{x}" for x in "xy")
+            acknowledged += [typed] * ("cannot learn" not in sandbox.prompt(typed).notice)
+            sandbox.run([BIN / "recall", "flush"])
+            done = sandbox.run([BIN / "recall", "store", given])
+            assert len(done.stderr.splitlines()) == bool(done.returncode), done.stderr
+            acknowledged += [given] * (not done.returncode)
+            assert "use pnpm" in sandbox.briefing(), number
+            eventually(lambda: not sandbox.processes())
+            filler.unlink()
+            stored = {memory["text"]: memory["times_taught"] for memory in sandbox.everything()}
+            assert [rule for rule in acknowledged if stored.get(rule) != 1] == [], number
+        subprocess.run(["mount", "-o", "remount,ro", sandbox.home], check=True)
+        assert sandbox.tool("read-only", "npm install").decision == "deny"
+        print(f"{len(acknowledged)} of {2 * count} rules were acknowledged, and each was kept once.")
+    finally:
+        subprocess.run(["umount", "--lazy", sandbox.home], check=True)
+
+
+if __name__ == "__main__":
+    soaks = {"kills": (kills, 300), "sessions": (sessions, 1000), "damage": (damage, 300), "disk": (disk, 40)}
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("soak", choices=soaks)
+    parser.add_argument("--count", type=int)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    soak, usual_count = soaks[arguments.soak]
+    with tempfile.TemporaryDirectory(prefix="recall-soak-") as folder:
+        box = Sandbox(Path(folder))
+        soak(box, arguments.count or usual_count, arguments.seed)
+        eventually(lambda: not box.processes())
+        print("No process is left.")
