@@ -75,16 +75,17 @@ def test_in_a_read_only_home_rules_hold_and_the_user_hears_that_nothing_is_learn
     assert (refused.returncode, b"permissions" in refused.stderr) == (1, True)
 
 
-def test_an_entry_that_kills_the_worker_is_applied_without_outside_plugins(sandbox):
-    source = (
-        "import os\n@hookimpl\ndef on_recorded(event):\n    if 'pnpm' in event.text: os.kill(os.getpid(), 9)"
-    )
+@pytest.mark.parametrize("fault", ["os.kill(os.getpid(), 9)", "ctypes.PyDLL(None).sleep(600)"])
+def test_an_entry_that_kills_or_freezes_the_worker_is_applied_without_outside_plugins(sandbox, fault):
+    source = f"import ctypes, os\n@hookimpl\ndef on_recorded(event):\n    if 'pnpm' in event.text: {fault}"
     sandbox.install_plugin("killer", source)
     with no_worker(sandbox):
         sandbox.prompt(RULE), sandbox.prompt("never commit to main")
 
-    assert [bool(run_fated(sandbox, WORKER).returncode) for _ in range(3)] == [True, True, False]
+    limit = "" if "kill" in fault else 0.5
+    exit_codes = [run_fated(sandbox, WORKER, STUCK_AFTER=each).returncode for each in (limit, limit, "")]
 
+    assert list(map(bool, exit_codes)) == [True, True, False]
     assert sandbox.texts() == ["never commit to main", RULE]
     assert "applied without killer" in sandbox.open().log.lines()[0].message
 

@@ -4,10 +4,12 @@
 
 KILL_AT=N sends it SIGKILL at its Nth call on a file, a socket or SQLite, which is where a crash matters.
 CLOCK_OFF_BY=SECONDS moves its clock, and FILES_UP_TO=BYTES makes the system refuse to write beyond that.
+STUCK_AFTER=SECONDS shortens a worker's patience with itself.
 """
 
 import _thread
 import datetime
+import importlib
 import os
 import resource
 import runpy
@@ -56,6 +58,8 @@ if __name__ == "__main__":
     sys.argv.pop(0)
     if offset := os.environ.pop("CLOCK_OFF_BY", ""):
         move_clock(int(offset))
+    if seconds := os.environ.pop("STUCK_AFTER", ""):
+        importlib.import_module("recall_core.attempts").STUCK_AFTER_SECONDS = float(seconds)
     if size := os.environ.pop("FILES_UP_TO", ""):
         resource.setrlimit(resource.RLIMIT_FSIZE, (int(size), int(size)))
     if last_step := os.environ.pop("KILL_AT", ""):

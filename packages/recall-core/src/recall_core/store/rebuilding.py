@@ -69,7 +69,8 @@ def rebuild(
     memories.is_whole &= len(readable) == len(memories.rows)
     salvaged = _copy_memories(connection, readable, states)
     restored = _copy_memories(connection, spare_rows("memories"), states)
-    others = [name for name in tables if name != "memories" and not name.startswith(_NOT_COPIED)]
+    made = salvage.definitions_of(connection).keys() - {"memories"}
+    others = [name for name in tables if name in made and not name.startswith(_NOT_COPIED)]
     for name in others:
         _copy_table(connection, name, tables[name])
         _insert(connection, name, spare_rows(name))
@@ -173,6 +174,10 @@ def _mend_memories(new: Transaction, states: Mapping[str, str], *, is_current: b
     numbered = [(row["seq"], memory_from(row)) for row in new.query("SELECT * FROM memories")]
     new.index(numbered)
     now = clock.now()
+    new.db.execute(  # every memory has at least one step
+        "INSERT INTO history (memory_id, at, action, actor, before) SELECT id, updated_at, 'recovered', "
+        "origin, '{}' FROM memories WHERE id NOT IN (SELECT memory_id FROM history)"
+    )
     for _, memory in numbered:
         new.changes.append(Change(memory_id=memory.id, at=now, action="recovered", actor="user", before={}))
         state = states.get(memory.id, "active")

@@ -61,7 +61,8 @@ def definitions_in(pages: Pages) -> dict[str, Definition]:
     for _, values in rows if is_whole else [*pages.strays(), *rows]:
         match values:
             case ["table" | "index" | "view" | "trigger" as kind, str(name), str(table), int(root), str(sql)]:
-                found[name] = Definition(kind, name, table, root, sql)
+                if sql.startswith("CREATE "):
+                    found[name] = Definition(kind, name, table, root, sql)
     return found
 
 
