@@ -64,14 +64,17 @@ def test_in_a_read_only_home_rules_hold_and_the_user_hears_that_nothing_is_learn
     for path in paths:
         path.chmod(0o500)
 
-    answer = Answer(
-        sandbox.run([*bound, BIN / "recall-hook", "claude-code"], stdin=prompt_payload(sandbox, "hi"))
-    )
+    def hook(event, **fields):
+        payload = json.dumps({"hook_event_name": event, "session_id": "one", **fields}).encode()
+        return Answer(sandbox.run([*bound, BIN / "recall-hook", "claude-code"], stdin=payload))
+
+    start, prompt = hook("SessionStart"), hook("UserPromptSubmit", prompt="never commit to main")
+    call = hook("PreToolUse", tool_name="Bash", tool_input={"command": "npm install"})
     refused = sandbox.run([*bound, BIN / "recall", "store", "use tabs"])
 
     for path in paths:
         path.chmod(0o700)
-    assert (RULE in answer.context, "Permission denied" in answer.notice) == (True, True)
+    assert (RULE in start.context, "Permission denied" in prompt.notice, call.decision) == (True, True, "deny")
     assert (refused.returncode, b"permissions" in refused.stderr) == (1, True)
 
 
@@ -161,7 +164,7 @@ def test_a_plugin_that_hangs_in_the_server_keeps_neither_it_nor_the_write_lock(s
         import time
         def hang(recall) -> str: print("noise", flush=True); time.sleep(600)
         @hookimpl
-        def register_tools(): print("noise"); return [Tool(name="hang", description="Hangs.", function=hang)]
+        def register_tools(): print("noise"); return [Tool(function=hang)]
         @hookimpl
         def on_memory_changed(): hang(None)
         """,

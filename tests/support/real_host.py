@@ -90,6 +90,7 @@ def pi_command(sandbox, url, package):
         "PI_SKIP_VERSION_CHECK": "1",
         "PI_TELEMETRY": "0",
         "TMPDIR": str(sandbox.root),
+        "NODE_COMPILE_CACHE": str(CACHE / "compiled"),  # compiling itself is much of Pi's start
     }
     return [install(NODE) / "node", install(package) / "pi", "--model", "standin/m"], variables
 

@@ -144,6 +144,7 @@ def _become_the_command(line):
         sys.dont_write_bytecode = "PYTHONDONTWRITEBYTECODE" in environ
         os.chdir(cwd)
         (runpy.run_module if sys.argv[0] == WORKER else runpy.run_path)(sys.argv[0], run_name="__main__")
+        exit_code = 0
     except SystemExit as exit:
         exit_code = exit.code or 0
     except BaseException:  # noqa: BLE001 - as the interpreter would

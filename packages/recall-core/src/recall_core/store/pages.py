@@ -16,6 +16,7 @@ Value = int | float | str | bytes | None
 _USUAL_PAGE_SIZE = 4096
 _FILE_HEADER, _LOG_HEADER, _FRAME_HEADER = 100, 32, 24
 _INDEX_BRANCH, _TABLE_BRANCH, _INDEX_LEAF, _TABLE_LEAF = 2, 5, 10, 13
+_IS_BRANCH = {_INDEX_BRANCH: True, _TABLE_BRANCH: True, _INDEX_LEAF: False, _TABLE_LEAF: False}
 _INTEGER_SIZES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
 _CONSTANTS = {0: None, 8: 0, 9: 1}
 _UNREADABLE = (ValueError, LookupError, struct.error)
@@ -33,7 +34,7 @@ class Pages:
     def __init__(self, database: Path, log: Path) -> None:
         data = memoryview(database.read_bytes())
         stated = int.from_bytes(data[16:18])
-        is_header = data[:16] == b"SQLite format 3\0" and stated >= 512 and stated.bit_count() == 1
+        is_header = bytes(data[:16]) == b"SQLite format 3\0" and stated >= 512 and stated.bit_count() == 1
         self._size = size = stated if is_header else _USUAL_PAGE_SIZE
         self._pages = {n: data[at : at + size] for n, at in enumerate(range(0, len(data), size), 1)}
         self._walked: set[int] = set()
@@ -99,9 +100,7 @@ class Pages:
         try:
             page, start = self._pages[number], _FILE_HEADER if number == 1 else 0
             kind, _, count = struct.unpack_from(">BHH", page, start)
-            is_branch = {_INDEX_BRANCH: True, _TABLE_BRANCH: True, _INDEX_LEAF: False, _TABLE_LEAF: False}[
-                kind
-            ]
+            is_branch = _IS_BRANCH[kind]
             cells = struct.unpack_from(f">{count}H", page, start + (12 if is_branch else 8))
         except _UNREADABLE:
             return [], [], False

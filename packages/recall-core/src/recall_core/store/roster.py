@@ -48,7 +48,8 @@ def missing_from(store: Store, states: Mapping[str, str]) -> list[str]:
 
 def trim(home: Home, backups: Sequence[Path]) -> None:
     """After a backup, keep only what an older one would get wrong."""
-    states, kept = read(home), {}
+    states = read(home)
+    kept: dict[str, str] = {}
     for path in backups if states else ():
         with contextlib.suppress(StoreError), Store.open(path) as backup:
             then = states_in(backup, states)
