@@ -274,7 +274,9 @@ def test_no_answer_breaks_the_limits(sandbox, session):
             ]
             with changes.taken_back_if(True, store):
                 kinds |= {action.kind for action in tidy(context, shown, answer)}
-                session.recall.plugins.tell("on_memory_changed", changes=store.changes, transaction=store, home_path=sandbox.home)
+                session.recall.plugins.tell(
+                    "on_memory_changed", changes=store.changes, transaction=store, home_path=sandbox.home
+                )
                 after = {memory.id: memory for memory in store.where("1")}
                 assert guards(store) == guarded
                 assert after[young.id] == young

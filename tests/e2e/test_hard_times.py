@@ -74,7 +74,11 @@ def test_in_a_read_only_home_rules_hold_and_the_user_hears_that_nothing_is_learn
 
     for path in paths:
         path.chmod(0o700)
-    assert (RULE in start.context, "Permission denied" in prompt.notice, call.decision) == (True, True, "deny")
+    assert (RULE in start.context, "Permission denied" in prompt.notice, call.decision) == (
+        True,
+        True,
+        "deny",
+    )
     assert (refused.returncode, b"permissions" in refused.stderr) == (1, True)
 
 
