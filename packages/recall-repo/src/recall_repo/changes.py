@@ -1,13 +1,11 @@
-"""Git's changed files, asked for in a way that runs nothing that the repository names."""
+"""Which files and lines have changed since the last commit."""
 
 import os
 import re
-import subprocess
 
 from recall_core import Project, RecallError
+from recall_repo.git import run_git
 
-_TIMEOUT_SECONDS = 60
-_KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 _CHANGES_NO_CODE = re.compile(r">\s*$|>(import|from|use) ")
 _MAX_DIFFED = 200
@@ -21,7 +19,7 @@ def changed_files(project: Project) -> list[str]:
     if not project.git_dir:
         return []
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
-    listing = run_git(project, "status", *options, settings=_without_filters(project))
+    listing = run_git(project.worktree, "status", *options, settings=_without_filters(project))
     return sorted({entry[3:].decode(errors="replace") for entry in listing.split(b"\0") if entry})
 
 
@@ -38,7 +36,9 @@ def changed_lines(project: Project, paths: list[str]) -> dict[str, set[int]]:
     names = [f":(literal){path}" for path in paths]
     try:
         settings = _without_filters(project) | {"core.quotePath": "false"}
-        patch = run_git(project, "diff-index", *options, *marks, "HEAD", "--", *names, settings=settings)
+        patch = run_git(
+            project.worktree, "diff-index", *options, *marks, "HEAD", "--", *names, settings=settings
+        )
     except RecallError:  # as before the first commit
         return {}
     found: dict[str, set[int]] = {}
@@ -69,36 +69,9 @@ def relative_path(project: Project, given: str) -> str:
     raise RecallError(f"{given[:200]} is outside {project.worktree}.")
 
 
-def run_git(project: Project, *arguments: str, settings: dict[str, str] | None = None) -> bytes:
-    """The output of a git command that only reads: no monitor, hook, fetch or write to the index."""
-    environ = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name in _KEPT_VARIABLES
-    }
-    overrides = {"core.fsmonitor": "", "core.hooksPath": os.devnull, **(settings or {})}
-    for number, (name, value) in enumerate(overrides.items()):
-        environ |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
-    environ |= {"GIT_CONFIG_COUNT": str(len(overrides)), "GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": ""}
-    try:
-        done = subprocess.run(
-            ["git", "--no-pager", "-C", project.worktree, f"--work-tree={project.worktree}", *arguments],
-            env=environ,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_TIMEOUT_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise RecallError(f"Could not run git {arguments[0]}: {error}") from error
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise RecallError(f"git {arguments[0]} failed in {project.worktree}: {reason}")
-    return done.stdout
-
-
 def _without_filters(project: Project) -> dict[str, str]:
     """To see whether a file has changed, git would pipe it through its filter, which is any command."""
-    names = os.fsdecode(run_git(project, "config", "--list", "--name-only", "-z")).split("\0")
+    names = os.fsdecode(run_git(project.worktree, "config", "--list", "--name-only", "-z")).split("\0")
     filters = {name.rpartition(".")[0] for name in names if name.startswith("filter.")}
     blank = {"clean": "", "smudge": "", "process": "", "required": "false"}
     return {f"{each}.{key}": value for each in filters for key, value in blank.items()}

@@ -1,8 +1,6 @@
 """Habits that show in git's history."""
 
-import os
 import re
-import subprocess
 from collections.abc import Iterator
 
 from recall_repo.facts.findings import Finding
@@ -51,14 +49,6 @@ def _is_usual(pattern: str, lines: list[str]) -> bool:
 
 def _git(worktree: str, *arguments: str) -> str:
     """Plumbing only: `git log` and `git status` run programs that the repository's config names."""
-    environ = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    # A partial clone would fetch what it lacks, through a command that its config may give.
-    environ |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
-    command = ["git", "--no-pager", "-c", "core.fsmonitor=false", "-C", worktree, *arguments]
-    try:
-        done = subprocess.run(
-            command, env=environ, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return "" if done.returncode else done.stdout.decode(errors="replace")
+    from recall_repo.git import ask_git  # a hook imports this module, and reads no history
+
+    return ask_git(worktree, *arguments, seconds=TIMEOUT_SECONDS) or ""

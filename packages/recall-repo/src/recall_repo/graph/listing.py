@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall_core import Project, RecallError
-from recall_repo.changes import run_git
+from recall_repo.git import run_git
 from recall_repo.graph.languages import language_of
 
 if TYPE_CHECKING:
@@ -86,7 +86,9 @@ def _printable(path: str) -> str:
 def _paths(project: Project) -> Iterator[str]:
     if project.git_dir:
         with contextlib.suppress(RecallError):  # git is missing, or does not trust this repository
-            listing = run_git(project, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            listing = run_git(
+                project.worktree, "ls-files", "-z", "--cached", "--others", "--exclude-standard"
+            )
             return filter(None, os.fsdecode(listing).split("\0"))
     return _walk(project.worktree)
 

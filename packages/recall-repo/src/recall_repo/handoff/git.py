@@ -2,8 +2,8 @@
 
 import re
 
-from recall_core import Project, RecallError
-from recall_repo.changes import run_git
+from recall_core import Project
+from recall_repo.git import ask_git
 
 
 def branch(project: Project) -> str | None:
@@ -33,10 +33,6 @@ def _is_sha(text: str) -> bool:
 
 
 def _answer(project: Project, *arguments: str) -> str | None:
-    """None outside git, and where git says no, as it does before the first commit."""
-    if not project.git_dir:
-        return None
-    try:
-        return run_git(project, *arguments).decode(errors="replace").removesuffix("\n")
-    except RecallError:
-        return None
+    """None outside git, and where git says no."""
+    answer = ask_git(project.worktree, *arguments) if project.git_dir else None
+    return answer and answer.removesuffix("\n")

@@ -2,8 +2,8 @@
 
 import re
 
-from recall_core import Memory, Project, Recall, RecallError, Selection, Withholding
-from recall_repo.changes import run_git
+from recall_core import Memory, Project, Recall, Selection, Withholding
+from recall_repo.git import ask_git
 from recall_repo.graph.index import Stats, opened
 from recall_repo.wiki.markdown import capped, section, text
 from recall_repo.wiki.modules import Modules
@@ -102,8 +102,5 @@ def _commits(project: Project) -> list[str]:
     if not project.git_dir:
         return []
     options = (f"--max-count={MAX_COMMITS}", "--no-show-signature", "-z", "--format=%cs %h %s")
-    try:
-        log = run_git(project, "log", *options, "HEAD", "--").decode(errors="replace")
-    except RecallError:  # as before the first commit
-        return []
+    log = ask_git(project.worktree, "log", *options, "HEAD", "--") or ""
     return [text(entry[:1000]) for entry in log.split("\0") if entry]
