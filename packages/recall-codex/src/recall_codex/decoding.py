@@ -10,6 +10,7 @@ from recall_codex import tool_calls, transcripts
 from recall_core import (
     BeforeTool,
     Event,
+    HookCall,
     Outcome,
     Payload,
     Prompt,
@@ -24,7 +25,8 @@ Common = dict[str, Any]
 _START_REASONS: Mapping[str, Literal["resume", "compact"]] = {"resume": "resume", "compact": "compact"}
 
 
-def decode(payload: Payload) -> list[Event]:
+def decode(call: HookCall) -> list[Event]:
+    payload = call.payload
     event_name = payload.text("hook_event_name")
     if not event_name:
         raise RecallError("Skipped a payload that has no hook_event_name.")

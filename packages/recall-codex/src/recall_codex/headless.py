@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import tomllib
-from pathlib import Path
 
 from recall_codex import transcripts
+from recall_codex.locations import codex_home
 from recall_codex.settings import MODEL, TIMEOUT_MS
 from recall_core import ModelBackend, ModelError, ModelRequest
 
@@ -60,8 +60,7 @@ def _model(request: ModelRequest) -> dict[str, object]:
 
 def _servers_off(request: ModelRequest) -> str:
     """Each must be named, and naming one that is not configured is fatal."""
-    folder = request.environ.get("CODEX_HOME") or Path(request.environ.get("HOME") or Path.home(), ".codex")
-    config = Path(folder, "config.toml")
+    config = codex_home(request.environ) / "config.toml"
     try:
         names = tomllib.loads(config.read_text(encoding="utf-8-sig")).get("mcp_servers", {})
     except FileNotFoundError:

@@ -27,7 +27,7 @@ class Codex(JsonReplyRuntime):
     takes_notices = (*_MAIN_EVENTS, "Stop")
 
     def decode(self, call: HookCall) -> Sequence[Event]:
-        return decode(call.payload)
+        return decode(call)
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         from recall_codex.transcripts import messages_in

@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Literal
 
 from recall_core import Message, Payload
@@ -29,9 +28,10 @@ def is_interactive(transcript: str | None) -> bool:
 
 
 def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    folder = environ.get("CODEX_HOME") or Path(environ.get("HOME") or Path.home(), ".codex")
+    from recall_codex.locations import codex_home  # hooks import this module
+
     for name in ("sessions", "archived_sessions"):
-        for path in map(str, Path(folder, name).rglob("*.jsonl")):
+        for path in map(str, (codex_home(environ) / name).rglob("*.jsonl")):
             if is_interactive(path):
                 yield path, header_of(path).text("cwd")
 

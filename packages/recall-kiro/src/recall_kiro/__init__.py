@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 __all__: list[str] = []
 
+_NAME = "kiro"  # `Kiro.name`, without importing the runtime
 _PROMPTS_KEY = "prompts since the briefing"
 
 
@@ -40,7 +41,7 @@ def register_settings() -> Sequence[Setting]:
 
 @hookimpl
 def on_session_start(context: HookContext) -> None:
-    if context.runtime.name == "kiro":
+    if context.runtime.name == _NAME:
         context.session.forget(_PROMPTS_KEY)
 
 
@@ -48,7 +49,7 @@ def on_session_start(context: HookContext) -> None:
 def on_prompt(context: HookContext) -> Reply | None:
     """Kiro has no channel beside a tool call, and older engines compact without saying so."""
     interval = context.settings.value_of(REFRESH_INTERVAL)
-    if context.runtime.name != "kiro" or not interval:
+    if context.runtime.name != _NAME or not interval:
         return None
     prompts = context.session.get(_PROMPTS_KEY, 0) + 1
     context.session.set(_PROMPTS_KEY, prompts if prompts < interval else 0)
@@ -57,4 +58,4 @@ def on_prompt(context: HookContext) -> Reply | None:
 
 @hookimpl
 def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
-    return context.ask_model(text, "kiro")
+    return context.ask_model(text, _NAME)

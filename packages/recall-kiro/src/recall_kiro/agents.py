@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from recall_core import Document, JsonEdit, McpEntry, OwnFile, RecallError, Target, checksum
-from recall_kiro import hook_entries, places
+from recall_kiro import hook_entries, locations
 
 SERVER = McpEntry(["mcpServers"])
 OWN_NAME = "recall"
@@ -30,7 +30,7 @@ def own_agent(target: Target) -> JsonEdit:
             raise RecallError(f"It is your own agent, so use `--merge-into {OWN_NAME}`.")
         _merge(agent, target)
 
-    path = places.folder(target) / "agents" / f"{OWN_NAME}.json"
+    path = locations.folder(target) / "agents" / f"{OWN_NAME}.json"
     return JsonEdit(path, "the agent", create, lambda agent: _unmerge(agent, target))
 
 
@@ -66,7 +66,7 @@ def choose(target: Target, name: str) -> Path:
     for path in _files(target):
         if not _is_own(agents.get(path, {})):
             choices.setdefault(name_of(path, agents.get(path, {})), path)
-    default = places.chat_setting(target, "defaultAgent")
+    default = locations.chat_setting(target, "defaultAgent")
     name = name or ("" if default in ("kiro_default", OWN_NAME) else default)
     name = name or (next(iter(choices)) if len(choices) == 1 else "")
     if chosen := choices.get(name) or next(
@@ -82,7 +82,9 @@ def choose(target: Target, name: str) -> Path:
 def _files(target: Target) -> list[Path]:
     scopes = [target] if target.is_global else target.both_scopes
     return list(
-        dict.fromkeys(path for scope in scopes for path in sorted(places.folder(scope).glob("agents/*.json")))
+        dict.fromkeys(
+            path for scope in scopes for path in sorted(locations.folder(scope).glob("agents/*.json"))
+        )
     )
 
 

@@ -22,24 +22,25 @@ from recall_kiro import authorship, tool_calls, transcripts
 Common = dict[str, Any]
 
 
-def _event_name(payload: Payload) -> str:
-    """As V3 spells it. The older engines use camelCase, and `agentSpawn` for the start."""
-    name = payload.text("hook_event_name")
-    return "SessionStart" if name in ("agentSpawn", "AgentSpawn") else name[:1].upper() + name[1:]
-
-
 def decode(call: HookCall) -> list[Event]:
-    payload, name = call.payload, _event_name(call.payload)
-    if not name:
+    payload = call.payload
+    event_name = _event_name(payload)
+    if not event_name:
         raise RecallError("Skipped a payload that has no hook_event_name.")
-    if name not in _DECODERS:
+    if event_name not in _DECODERS:
         return []
     cwd = payload.text("cwd") or os.getcwd()
     # Classic sends no session id, so its conversations in one folder count as one that starts again.
     session = payload.text("session_id") or call.environ.get("KIRO_SESSION_ID") or f"classic:{cwd}"
     # Looking for the file is not worth it twice for each tool call.
-    transcript = None if name.endswith("ToolUse") else transcripts.path_of(session, call.environ)
-    return [_DECODERS[name](call, {"session": session, "cwd": cwd, "transcript": transcript})]
+    transcript = None if event_name.endswith("ToolUse") else transcripts.path_of(session, call.environ)
+    return [_DECODERS[event_name](call, {"session": session, "cwd": cwd, "transcript": transcript})]
+
+
+def _event_name(payload: Payload) -> str:
+    """As V3 spells it. The older engines use camelCase, and `agentSpawn` for the start."""
+    name = payload.text("hook_event_name")
+    return "SessionStart" if name in ("agentSpawn", "AgentSpawn") else name[:1].upper() + name[1:]
 
 
 def _session_start(call: HookCall, common: Common) -> Event:

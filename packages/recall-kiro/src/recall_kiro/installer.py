@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from recall_core import Check, Document, Edit, Installer, JsonEdit, McpConfig, McpEntry, Target
-from recall_kiro import agents, hook_entries, places
+from recall_kiro import agents, hook_entries, locations
 
 Engine = Literal["v3", "v2", "classic"]
 
@@ -28,7 +28,7 @@ class KiroInstaller(Installer):
         self._engine, self._merge_into = engine, merge_into
 
     def is_present(self, target: Target) -> bool:
-        return bool(places.program(target)) or places.folder(target.replace(is_global=True)).is_dir()
+        return bool(locations.program(target)) or locations.folder(target.replace(is_global=True)).is_dir()
 
     def edits(self, target: Target) -> Sequence[Edit]:
         if self._merge_into is not None:
@@ -44,14 +44,14 @@ class KiroInstaller(Installer):
             wirings = hook_entries.wirings_in(agent, target)
             scope = next((each for each in target.both_scopes if agents.wiring(each) in wirings), None)
             if hook_entries.commands_in(agent, target) and (
-                scope == target or path.is_relative_to(places.folder(target))
+                scope == target or path.is_relative_to(locations.folder(target))
             ):
                 edits.append(agents.merged(path, scope or target))
         return edits
 
     def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
         patterns = ("hooks/*.json", "agents/*.json", "settings/mcp.json")
-        return [(path, ()) for pattern in patterns for path in sorted(places.folder(target).glob(pattern))]
+        return [(path, ()) for pattern in patterns for path in sorted(locations.folder(target).glob(pattern))]
 
     def mcp_config(self, target: Target) -> McpConfig:
         return McpConfig(path=_servers_file(target).path, keys=["mcpServers"])
@@ -86,21 +86,21 @@ class KiroInstaller(Installer):
         return f"{start} {_FRESH} {_TRUST}"
 
     def _is_v3(self, target: Target) -> bool:
-        if engine := self._engine or places.chat_setting(target, "agentEngine").lower():
+        if engine := self._engine or locations.chat_setting(target, "agentEngine").lower():
             return engine not in ("v1", "v2", "classic")
-        version = places.version(target)
+        version = locations.version(target)
         return version is None or version >= (3, 0)
 
 
 def _hooks_path(target: Target) -> Path:
-    return places.folder(target) / "hooks" / "recall.json"
+    return locations.folder(target) / "hooks" / "recall.json"
 
 
 def _hooks_file(target: Target) -> JsonEdit:
     def add(document: Document) -> None:
         document.setdefault("version", "v1")
         JsonEdit.array(document, "hooks")
-        knows_compaction = (places.version(target) or FIRST_WITH_COMPACTION) >= FIRST_WITH_COMPACTION
+        knows_compaction = (locations.version(target) or FIRST_WITH_COMPACTION) >= FIRST_WITH_COMPACTION
         hook_entries.add(
             document, target, target.scope, V3_TRIGGERS + (COMPACTION_TRIGGERS if knows_compaction else ())
         )
@@ -114,7 +114,7 @@ def _hooks_file(target: Target) -> JsonEdit:
 
 
 def _servers_file(target: Target) -> JsonEdit:
-    path = places.folder(target) / "settings" / "mcp.json"
+    path = locations.folder(target) / "settings" / "mcp.json"
     return JsonEdit(path, "the MCP server", agents.SERVER.install, agents.SERVER.remove)
 
 

@@ -6,7 +6,17 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
-from recall_core import BeforeTool, Event, Outcome, Payload, Prompt, RecallError, SessionEnd, SessionStart
+from recall_core import (
+    BeforeTool,
+    Event,
+    HookCall,
+    Outcome,
+    Payload,
+    Prompt,
+    RecallError,
+    SessionEnd,
+    SessionStart,
+)
 from recall_pi import tool_calls
 
 Common = dict[str, Any]
@@ -14,7 +24,8 @@ Common = dict[str, Any]
 MESSAGE_TYPE = "recall"
 
 
-def decode(payload: Payload) -> list[Event]:
+def decode(call: HookCall) -> list[Event]:
+    payload = call.payload
     event_name = payload.text("type")
     if not event_name:
         raise RecallError("Skipped a payload that has no type.")

@@ -36,7 +36,7 @@ class Pi(Runtime):
     session_variable = "PI_SESSION_ID"
 
     def decode(self, call: HookCall) -> Sequence[Event]:
-        return decode(call.payload)
+        return decode(call)
 
     def encode(self, call: HookCall, reply: Reply) -> Response:
         return Response(stdout=json.dumps(reply.as_dict()))
