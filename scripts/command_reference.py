@@ -39,14 +39,15 @@ def row(path: str, command: Any) -> str:
     shown = [each for each in command.params if not getattr(each, "hidden", False)]
     is_scoped = set(SHARED) <= {name for each in shown for name in each.opts}
     arguments = [
-        each.name.upper() if each.required else f"[{each.name.upper()}]"
+        each.name.upper() if each.required else f"[{(each.metavar or each.name).strip('[]').upper()}]"
         for each in shown
         if each.param_type_name == "argument"
     ]
     names = [max(each.opts, key=len) for each in shown if each.param_type_name == "option"]
     options = " ".join(f"`{name}`" for name in names if not (is_scoped and name in SHARED))
     summary = " ".join((command.help or "").split("\n\n")[0].split())
-    return f"| `{' '.join([path, *arguments])}`{' †' * is_scoped} | {summary} | {options} |"
+    usage = " ".join([path, *arguments]).replace("|", "\\|")
+    return f"| `{usage}`{' †' * is_scoped} | {summary} | {options} |"
 
 
 def commands(recall: Recall) -> Iterator[str]:

@@ -80,7 +80,7 @@ def test_after_any_run_of_commands_disconnect_leaves_every_byte_as_it_was(sandbo
         for command in [*chance.sample(["setup", "install", "separate", "connect"], 3), "disconnect"]:
             if command == "setup":
                 if runtime := recall.runtimes.get(client):
-                    set_up_host(recall, runtime, is_global=is_global, dry_run=False)
+                    set_up_host(recall, runtime, is_global=is_global, is_dry_run=False)
                 continue
             options = {
                 "is_global": is_global,

@@ -339,7 +339,7 @@ def test_the_trace_names_each_call_and_quotes_nothing(sandbox):
     sandbox.prompt("never commit to main", env={"RECALL_TRACE": "1"})
     sandbox.recall("flush")
 
-    lines = [line["message"] for line in sandbox.json("log", "-n", "99") if line["source"] == "trace"]
+    lines = [line["message"] for line in sandbox.json("log", "-l", "99") if line["source"] == "trace"]
     calls = {line.rpartition(" in ")[0] for line in lines}
     assert {"on_prompt: delivery answered", "on_prompt: bad raised", "classify: capture answered"} <= calls
     assert not any("pnpm" in line or "commit" in line for line in lines)

@@ -4,38 +4,71 @@ import inspect
 import json
 import re
 import tempfile
-from functools import cached_property
 
 import recall_core
 from recall_core import Recall, hookspecs, testing, tool_calling
 from recall_core.cli.root import build
 from recall_core.configuration import Configuration
+from recall_core.records import Record
+
+# It holds what `Settings.value_of` reads.
+INTERNAL_FIELDS = {"of_plugins"}
+OF_VALUE_OBJECTS = ("replace", "as_dict", "from_dict")
 
 
 def signature_lines(path, function):
     yield f"{path}()"
     for position, each in enumerate(inspect.signature(function).parameters.values()):
-        if each.name not in ("self", "cls"):
+        if each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD):
+            yield f"{path}({each.kind.description})"
+        elif each.name not in ("self", "cls"):
             place = "keyword" if each.kind is each.KEYWORD_ONLY else f"at {position}"
             yield f"{path}({each.name}) {place}{', required' * (each.default is each.empty)}"
 
 
-def python_lines(path, value, documented):
-    """Of a class's methods and attributes, only those that the docs name are public."""
+def table_rows(page):
+    """The code in each row, with the names that the row is about: those in its first cell or heading."""
+    for table in re.findall(r"(?m)(?:^\|.*\n)+", page):
+        heading, _, *rows = table.splitlines()
+        for row in rows:
+            subjects = code_in(heading.split("|")[1] + row.split("|")[1])
+            yield set(re.findall(r"\w+", subjects)), code_in(row)
+
+
+def code_in(text):
+    return " ".join(re.findall(r"`([^`]+)`", text))
+
+
+def members_of(base):
+    assigned = re.findall(r"\bself\.(\w+)(?=.* = )", inspect.getsource(base))
+    return {*vars(base), *inspect.get_annotations(base), *assigned}
+
+
+def python_lines(path, value, rows):
+    """Of a class's methods and attributes, only those named in its row, or its base's, are public."""
     if inspect.isfunction(value):
         yield from signature_lines(path, value)
         return
     yield path
-    if not inspect.isclass(value) or issubclass(value, Exception):
+    if not inspect.isclass(value):
         return
+    bases = [base for base in value.__mro__ if base.__module__.startswith("recall_core")]
+    code = " ".join(code for subjects, code in rows if any(base.__name__ in subjects for base in bases))
     fields = getattr(value, "field_names", ())
-    yield from (f"{path}.{name}{' required' * (name not in value._defaults)}" for name in fields)
-    for name in sorted(documented & set(dir(value)) - set(fields) - set(dir(object))):
-        member = inspect.getattr_static(value, name)
-        if inspect.isfunction(member):
-            yield from signature_lines(f"{path}.{name}", member)
-        elif isinstance(member, property | cached_property) or not callable(member):
-            yield f"{path}.{name}"
+    if issubclass(value, Record):
+        yield f"{path} is a value object"
+    elif re.search(rf"\b{value.__name__}\(", code):
+        yield from signature_lines(path, value.__init__)
+    for name in fields:
+        if not name.startswith("_") and name not in INTERNAL_FIELDS:
+            yield f"{path}.{name}{' required' * (name not in value._defaults)}"
+    members = {name for base in bases if base is not Record for name in members_of(base)}
+    for name in members & set(re.findall(r"\w+", code)) - set(fields):
+        member = inspect.getattr_static(value, name, None)
+        member = getattr(member, "__func__", member)
+        yield from (
+            signature_lines(f"{path}.{name}", member) if inspect.isfunction(member) else [f"{path}.{name}"]
+        )
 
 
 def command_lines(path, command):
@@ -59,10 +92,12 @@ def tool_lines(path, tool):
 
 
 def lines(recall, manual):
-    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`|(?s:```.+?```)", manual))))
+    rows = list(table_rows(manual))
     for module in (recall_core, testing):
         for name in module.__all__:
-            yield from python_lines(f"{module.__name__}.{name}", getattr(module, name), documented)
+            yield from python_lines(f"{module.__name__}.{name}", getattr(module, name), rows)
+    for name in OF_VALUE_OBJECTS:
+        yield from signature_lines(f"value object.{name}", getattr(Record, name))
     for name, spec in vars(hookspecs).items():
         if hasattr(spec, "recall_spec"):
             yield from (f"hook {name} {each}".strip() for each in ("", *inspect.signature(spec).parameters))
@@ -74,7 +109,7 @@ def lines(recall, manual):
 
 
 def surface(docs):
-    manual = "".join((docs / page).read_text() for page in ("plugins.md", "tutorial.md"))
+    manual = (docs / "plugins.md").read_text()
     with tempfile.TemporaryDirectory() as home:
         return sorted(set(lines(Recall({"HOME": home}), manual)))
 

@@ -9,7 +9,7 @@ from recall_core import Recall
 commands = typer.Typer()
 
 
-@commands.command(rich_help_panel="Everyday")
+@commands.command(rich_help_panel="Managing memories")
 def ui(
     ctx: typer.Context,
     port: Annotated[

@@ -41,4 +41,4 @@ def setup(
     ] = None,
 ) -> None:
     """Wire Kiro to Recall."""
-    set_up_host(ctx.obj, Kiro(), KiroInstaller(engine, merge_into), is_global=is_global, dry_run=dry_run)
+    set_up_host(ctx.obj, Kiro(), KiroInstaller(engine, merge_into), is_global=is_global, is_dry_run=dry_run)

@@ -33,14 +33,14 @@ def setup(
 def _wire(recall: Recall, found: list[Runtime], *, is_global: bool, ask: bool) -> bool:
     """False if the user would rather not."""
     if ask:
-        changes = [set_up_host(recall, runtime, is_global=is_global, dry_run=True) for runtime in found]
+        changes = [set_up_host(recall, runtime, is_global=is_global, is_dry_run=True) for runtime in found]
         if not any(changes):
             return True
         if recall.agent or not console.confirm("Make these changes?"):
             console.say("Nothing was changed. `recall setup --install` makes them without asking.")
             return False
     for runtime in found:  # planned afresh: the files may have changed during the question
-        set_up_host(recall, runtime, is_global=is_global, dry_run=False)
+        set_up_host(recall, runtime, is_global=is_global, is_dry_run=False)
     return True
 
 

@@ -59,7 +59,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 @commands.command(rich_help_panel=SETUP_PANEL)
 def log(
     ctx: typer.Context,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many of the latest lines.")] = 30,
+    limit: Annotated[int, typer.Option("--limit", "-l", min=1, help="How many of the latest lines.")] = 30,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what was learned in the background, and what failed."""

@@ -24,7 +24,7 @@ def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typ
 
     @group.command(help=f"Wire {runtime.title} to Recall.")
     def setup(ctx: typer.Context, is_global: GlobalFlag = False, dry_run: DryRunFlag = False) -> None:
-        set_up_host(opened(ctx), runtime, is_global=is_global, dry_run=dry_run)
+        set_up_host(opened(ctx), runtime, is_global=is_global, is_dry_run=dry_run)
 
     @group.command(help=f"Check that {runtime.title} reaches Recall.")
     def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
@@ -44,15 +44,15 @@ def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typ
 
 
 def set_up_host(
-    recall: Recall, runtime: Runtime, installer: Installer | None = None, *, is_global: bool, dry_run: bool
+    recall: Recall, runtime: Runtime, installer: Installer | None = None, *, is_global: bool, is_dry_run: bool
 ) -> bool:
     """What `setup` does, for an adapter whose own has more options. True if there was anything to change."""
     installer, target = installer or _installer(runtime), target_for(recall, runtime, is_global=is_global)
     plan = plan_setup(installer.edits(target))
-    _carry_out(recall, runtime, plan, dry_run)
-    if not (dry_run or is_global):
+    _carry_out(recall, runtime, plan, is_dry_run)
+    if not (is_dry_run or is_global):
         places.note(recall.home, target.project)
-    if plan.steps and not dry_run and (next_step := installer.next_step(target)):
+    if plan.steps and not is_dry_run and (next_step := installer.next_step(target)):
         console.say(next_step)
     return bool(plan.steps)
 
