@@ -1,9 +1,15 @@
-"""The short cuts by which a hook starts quickly change nothing that it does."""
+"""The short cuts by which a hook or a command starts quickly change nothing that it does."""
 
 import os
 import subprocess
 import sys
 import textwrap
+
+import pytest
+
+from recall_core.cli import coercing
+from recall_core.cli.root import build
+from support.sandbox import BIN
 
 
 def python(source, folder):
@@ -39,14 +45,30 @@ def test_the_bundle_serves_a_module_only_while_its_source_is_unchanged(tmp_path)
 def test_what_is_deferred_still_works(tmp_path):
     source = """
         import sys
-        from recall_core.hook.deferring import import_lightly
-        import_lightly()
-        print("tokenize" in sys.modules)
-        import ast, inspect, pathlib
-        print(pathlib.Path("/a b").as_uri(), inspect.getsource(import_lightly)[:3], ast.literal_eval("7"))
+        from recall_core.hook.deferring import importing_lightly
+        with importing_lightly():
+            import recall_core.hook.process
+        import functools, pathlib, pluggy, recall_core.delivery
+        from recall_core import hookimpl, hookspecs
+        manager = pluggy.PluginManager("recall")
+        manager.add_hookspecs(hookspecs)
+        manager.register(recall_core.delivery)
+        print(sys.modules.keys() & {"inspect", "ast", "datetime", "signal", "nt", "urllib.parse"})
+
+        class Plugin:
+            @hookimpl
+            @functools.wraps(lambda self, event: None)
+            def on_recorded(*arguments): return arguments[1]
+            @property
+            def untouched(self): raise SystemExit(1)
+
+        manager.register(Plugin())
+        import datetime, signal
+        print(*manager.hook.on_recorded(event=7, context=None), pathlib.Path("/a b").as_uri())
+        print(signal.SIGINT.name, datetime.datetime is recall_core.clock.datetime)
     """
 
-    assert python(source, tmp_path) == ["False", "file:///a%20b", "def", "7"]
+    assert python(source, tmp_path) == ["set()", "7", "file:///a%20b", "SIGINT", "True"]
 
 
 def test_releasing_the_host_imports_nothing(sandbox):
@@ -62,3 +84,30 @@ os.write(1, b"released")
 """
 
     assert sandbox.run([sys.executable, "-c", script]).stdout == b"released"
+
+
+def test_an_argument_that_skips_typers_conversion_is_as_typer_would_make_it(sandbox):
+    def parameters(command):
+        yield from command.params
+        for each in getattr(command, "commands", {}).values():
+            yield from parameters(each)
+
+    skipped = 0
+    for param in parameters(build(sandbox.open())):
+        for value in (None, param.default, "any", "7", "é \udcff", (), ("a", "b")):
+            if coercing._is_ready(value, param):
+                quick = coercing._Unconverted(None).coerce(value, param, None)
+                assert quick == param.get_runtime_param().coerce(value, param, None), (param.name, value)
+                skipped += 1
+    assert skipped > 100
+
+
+@pytest.mark.parametrize("arguments", [["list"], ["search", "pnpm", "--json"], ["--help"]])
+def test_everyday_commands_import_nothing_heavy(sandbox, arguments):
+    sandbox.recall("list")
+    argv = [sys.executable, "-X", "importtime", BIN / "recall", *arguments]
+
+    imported = {line.split()[-1] for line in sandbox.run(argv).stderr.decode().splitlines()}
+
+    heavy = {"pydantic", "mcp", "sqlite_utils", "starlette", "uvicorn", "jinja2", "tree_sitter", "yaml"}
+    assert (imported & heavy, "typer" in imported) == (set(), True)

@@ -4,8 +4,6 @@ The names below are the public API, and all that a plugin should import. Each is
 so that a hook pays only for what it touches.
 """
 
-import importlib
-
 TYPE_CHECKING = False  # typing is slow to import
 
 if TYPE_CHECKING:
@@ -134,6 +132,8 @@ __all__ = [
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
     def __getattr__(name: str) -> object:
+        import importlib
+
         for module, names in _MODULES.items():
             if name in names:
                 return getattr(importlib.import_module(f"{__name__}.{module}"), name)

@@ -1,7 +1,5 @@
 """Which folder is Recall's home. In plain strings, for a hook that has no time to import pathlib."""
 
-from __future__ import annotations
-
 import os
 
 TYPE_CHECKING = False  # typing is slow to import
@@ -15,11 +13,11 @@ STORE_FOLDER_VARIABLES = ("RECALL_DB_PATH", "CLAUDE_RECALL_DB_PATH")
 BESIDE_THE_STORE = "recall.db.d"
 
 
-def of_user(environ: Mapping[str, str]) -> str:
+def of_user(environ: "Mapping[str, str]") -> str:
     return environ.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
 
 
-def of_home(environ: Mapping[str, str]) -> str:
+def of_home(environ: "Mapping[str, str]") -> str:
     variable = next(filter(environ.get, ("RECALL_HOME", *STORE_FOLDER_VARIABLES)), None)
     usual = os.path.join(of_user(environ), ".recall")
     if variable is None:

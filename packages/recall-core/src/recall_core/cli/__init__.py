@@ -9,6 +9,7 @@ from typing import NoReturn
 import typer
 
 from recall_core.app import Recall
+from recall_core.cli.coercing import skip_needless_conversion
 from recall_core.cli.root import build
 from recall_core.errors import RecallError
 from recall_core.supervising import supervised
@@ -25,6 +26,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # a narrow locale must not hide a memory
             stream.reconfigure(errors="backslashreplace")
+    skip_needless_conversion()
     try:
         recall = Recall()
         root = build(recall, sys.argv[1] if sys.argv[1:] else None)

@@ -23,10 +23,11 @@ def _do_it_here(errand: Errand) -> int:
     from recall_core.hook.bundle import Bundle
 
     sys.meta_path.insert(0, bundle := Bundle())
-    from recall_core.hook.deferring import import_lightly
+    from recall_core.hook.deferring import importing_lightly
 
-    import_lightly()
-    from recall_core.hook.process import run
+    with importing_lightly():
+        from recall_core.hook.process import run
+    bundle.covers_standard_library = False
 
     exit_code = run(errand)
     bundle.save()

@@ -13,7 +13,6 @@ import marshal
 import os
 import sys
 import time
-import zlib
 
 from recall_core import whereabouts
 
@@ -24,6 +23,7 @@ SENDING_SECONDS = 0.5
 RESIDENTS_TRIED = 2
 GREETING = b"."
 _SIZE_BYTES = 4
+_LARGE_PRIME = 3_999_999_979
 
 
 class Errand:
@@ -76,7 +76,7 @@ def sockets_folder() -> str:
 def fingerprint() -> str:
     """Starts the name of each socket whose resident runs the code that this process would."""
     same = (__file__, sys.prefix, sys.version, os.environ.get("PYTHONPATH"), sys.getfilesystemencoding())
-    return f"{zlib.crc32(ascii(same).encode()):08x}-"
+    return f"{int.from_bytes(ascii(same).encode()) % _LARGE_PRIME:08x}-"  # zlib is slow to load
 
 
 def send(line: _socket.socket, value: object) -> None:

@@ -27,7 +27,9 @@ def _walk(value: Any, name: str, depth: int) -> Any:
         return PLACEHOLDER
     if isinstance(value, dict):
         return {
-            _walk(key, "", depth + 1): _walk(item, _field_name(key, value), depth + 1)
+            key if _is_plain_name(key) else _walk(key, "", depth + 1): _walk(
+                item, _field_name(key, value), depth + 1
+            )
             for key, item in value.items()
         }
     items = [
@@ -35,6 +37,11 @@ def _walk(value: Any, name: str, depth: int) -> Any:
         for previous, item in zip((None, *value), value, strict=False)
     ]
     return items if isinstance(value, list) else tuple(items)
+
+
+def _is_plain_name(key: object) -> bool:
+    """Too short for any credential that is known by its shape alone. Most keys are, and most strings are keys."""
+    return isinstance(key, str) and len(key) < 12 and key.isidentifier()
 
 
 def _field_name(key: object, record: dict[Any, Any]) -> str:
