@@ -96,15 +96,18 @@ def _build(home: Home, variables: Mapping[str, str], *, is_configured: bool) -> 
 
 def _read(path: Path) -> Snapshot | None:
     try:
-        data = json.loads(path.read_bytes())
-        plugins = tuple(PluginInfo(**plugin) for plugin in data["plugins"])
-        if _source_times(plugins) != data["source_times"]:
-            return None
-        return Snapshot(
-            settings=Settings(**data["settings"]), problems=tuple(data["problems"]), plugins=plugins
-        )
+        snapshot, source_times = _parsed(path.read_bytes())
+        return snapshot if _source_times(snapshot.plugins) == source_times else None
     except (OSError, ValueError, TypeError, KeyError):
         return None
+
+
+@lru_cache(maxsize=KEPT_SNAPSHOTS)
+def _parsed(content: bytes) -> tuple[Snapshot, list[int]]:
+    data = json.loads(content)
+    plugins = tuple(PluginInfo(**plugin) for plugin in data["plugins"])
+    settings, problems = Settings(**data["settings"]), tuple(data["problems"])
+    return Snapshot(settings=settings, problems=problems, plugins=plugins), data["source_times"]
 
 
 def _write(path: Path, snapshot: Snapshot) -> None:

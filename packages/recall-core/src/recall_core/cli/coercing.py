@@ -1,4 +1,4 @@
-"""Passing on arguments that need no conversion. Typer would import pydantic for them: half of a listing's time.
+"""Passing on arguments that need no conversion. For them Typer would import pydantic, which is slow.
 
 This leans on Typer's internals, so where those differ from what is expected, Typer does all as usual.
 """

@@ -40,7 +40,7 @@ def _walk(value: Any, name: str, depth: int) -> Any:
 
 
 def _is_plain_name(key: object) -> bool:
-    """Too short for any credential that is known by its shape alone. Most keys are, and most strings are keys."""
+    """Too short for any credential that is known by its shape alone. This spares most keys a search."""
     return isinstance(key, str) and len(key) < 12 and key.isidentifier()
 
 
