@@ -14,6 +14,12 @@ settings.register_profile("quick", derandomize=True, database=None, deadline=Non
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests often wait for a host or a time-out."""
+    return (yield) + 1
+
+
 @pytest.fixture(scope="session", autouse=True)
 def hosts_first(request):
     """Install hosts before any test runs: the download stalls the disk, and hooks have a deadline."""

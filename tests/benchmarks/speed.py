@@ -94,27 +94,31 @@ def resident_hooks(sandbox):
 
 
 def pi_round_trips(sandbox):
-    """One long session, with the workers that it starts."""
+    """Early and late in one long session."""
+    found, numbers = {}, itertools.count()
     with running(sandbox, BIN / "recall-hook", "pi", "--lines") as child:
 
-        def ask(payload):
-            child.stdin.write(
-                json.dumps({"id": 1, "payload": {"sessionId": "s", **payload}}).encode() + b"\n"
-            )
+        def ask(kind, command=""):
+            call = {"toolName": "bash", "toolCallId": f"call{next(numbers)}", "input": {"command": command}}
+            request = {"id": 1, "payload": {"sessionId": "s", "type": kind, **call}}
+            child.stdin.write(json.dumps(request).encode() + b"\n")
             child.stdin.flush()
             assert b"stdout" in child.stdout.readline()
 
-        ask({"type": "session_start"})
-        samples = []
-        for number in range(LONG_SESSION + 50):
-            call = {"toolName": "bash", "toolCallId": f"call{number}", "input": {"command": COMMAND}}
-            samples.append(milliseconds(ask, {"type": "tool_call", **call}))
-            time.sleep(0.004)  # a tool runs here, while the child records the call
+        def timed(command):
+            time.sleep(0.02)  # a tool runs here, while the child records the call before
+            return milliseconds(ask, "tool_call", command)
+
+        ask("session_start")
+        for at in (50, LONG_SESSION):
+            for _ in range(at - next(numbers)):
+                ask("tool_call", COMMAND)
+            sandbox.recall("flush")
+            for name, command in (("no rule bears", "ls src"), ("rules bear", COMMAND)):
+                each = statistics.median(timed(command) for _ in range(ROUNDS))
+                found[f"Pi's round trip after {at:,} calls, {name}"] = f"{each:.1f} ms"
     sandbox.recall("flush")
-    return {
-        f"Pi's round trip, around call {at:,}": f"{statistics.median(samples[at - 49 : at + 50]):.1f} ms"
-        for at in (50, LONG_SESSION)
-    }
+    return found
 
 
 def commands(sandbox):

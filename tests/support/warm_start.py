@@ -11,6 +11,8 @@ import gc
 import importlib
 import marshal
 import os
+import pkgutil
+import re
 import runpy
 import select
 import shutil
@@ -28,15 +30,11 @@ from recall_core.testing.sandbox import BIN
 
 MODULES = """
     typer._adapters pydantic.main pydantic_settings rich.console rich.table tomlkit importlib_metadata
-    mcp.server mcp.server.stdio anyio._backends._asyncio tree_sitter_bash markdown_it
+    typer._click.decorators mcp.server mcp.server.stdio anyio._backends._asyncio tree_sitter_bash markdown_it
 """
-OWN_MODULES = """
-    cli lane configuration discovery capture.learning capture.refining guards.plain.compiling guards.deriving
-    relevance.triggers library.review transfer.importing outcomes.recording outcomes.reading.pairing
-    checkpoints.automatic hygiene.janitor hygiene.compacting models.model models.rule_questions
-    hook.process mcp_server.server mcp_server.register wiring.plan hosts.diagnosis guards.enforcing
-    relevance.showing outcomes.offering shell.parsing store.recovery
-"""
+PACKAGES = ("recall_core", "recall_claude_code", "recall_codex", "recall_kiro", "recall_pi", "recall_repo")
+# Run as programs, or with heavy imports that few tests need.
+LEFT_OUT = re.compile(r"recall_core\.(worker|hook\.resident|testing|scaffold\.)|recall_repo\.graph\.")
 WORKER = "recall_core.worker"
 TIMEOUT_SECONDS = 120
 
@@ -102,8 +100,13 @@ def _start():
 
 
 def _serve(listener):
-    for name in (*MODULES.split(), *(f"recall_core.{name}" for name in OWN_MODULES.split())):
+    for name in MODULES.split():
         importlib.import_module(name)
+    for package in map(importlib.import_module, PACKAGES):
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not LEFT_OUT.match(found.name):
+                importlib.import_module(found.name)
+    importlib.import_module("recall_core.discovery").discover(disabled=())
     # These build their tables and compile their patterns on first use.
     for rule in ("use pnpm here, not npm", "never edit dist/ by hand", "always run the tests first"):
         importlib.import_module("recall_core.capture.classifier").find_rules(rule)

@@ -57,7 +57,7 @@ def work(recall: Recall, wait_seconds: float) -> None:
 
 def lock(path: Path, wait_seconds: float) -> BaseFileLock:
     make_private_folder(path.parent)
-    return FileLock(path, timeout=wait_seconds, mode=0o600)
+    return FileLock(path, timeout=wait_seconds, poll_interval=0.01, mode=0o600)
 
 
 def _drain(recall: Recall) -> None:

@@ -153,7 +153,7 @@ class Sandbox:
         return found
 
 
-def eventually(condition: Callable[[], Result], seconds: float = 60, pause: float = 0.05) -> Result:
+def eventually(condition: Callable[[], Result], seconds: float = 60, pause: float = 0.02) -> Result:
     """Wait for something that must happen by itself. The limit only ends a test that has failed."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
