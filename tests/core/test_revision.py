@@ -41,6 +41,8 @@ def test_labelled_pairs(name):
         (RULE, "use npm, not pnpm"),
         ("use yarn", "we migrated from yarn to bun"),
         ("prefer for loops over map", "prefer map over for loops"),
+        ("prefer rebase to merge commits", "prefer merge commits to rebase"),
+        ("usa comillas simples", "usa comillas dobles"),
         ("use tabs", "indent with 4 spaces"),
         ("max line length is 80", "line length limit is 120 now"),
         ("the default branch is master", "the default branch is main now"),
@@ -66,6 +68,8 @@ def test_a_reversal(old, new):
         ("use pnpm and never commit .env", "never commit .env, and use pnpm"),
         ("the token is [redacted]", "the token is [REDACTED]"),
         ("no hagas push a main", "nunca hagas push a main"),
+        ("commit titles start with the ticket", "start commit titles with the ticket"),
+        ("lint before pushing", "alwyas lint before pushing, as before"),
     ],
 )
 def test_a_restatement(old, new):

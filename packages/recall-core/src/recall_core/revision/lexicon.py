@@ -58,7 +58,12 @@ class Lexicon:
         root = self._root(word)
         if (root,) in self.phrases or root in self.openers:
             return root
-        return self._corrected(root) or self._corrected(plain(word)) or root
+        return self._corrected(root) or self._corrected(plain(word)) or self._unswapped(plain(word)) or root
+
+    def _unswapped(self, word: str) -> str | None:
+        """Two letters that have traded places may also hide an ending from the stemmer, as in "alwyas"."""
+        meant = (stem(each) for each in sorted(slips(word)) if len(each) == len(word))
+        return next((root for root in meant if (root,) in self.phrases), None)
 
     def _corrected(self, slip: str) -> str | None:
         return next(

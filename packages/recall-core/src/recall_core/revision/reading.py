@@ -103,8 +103,12 @@ def _inherit_scope(chosen: Claim, banned: Claim) -> None:
 
 
 def _split_replacement(clause: Clause) -> list[Clause]:
-    """Read "switched from X to Y" as "Y, not X"."""
+    """Read "switched from X to Y" and "prefer Y to X" as "Y, not X"."""
     words = [sense.concept for sense in clause.senses]
+    if "prefer" in words and "to" in words[1:-1]:
+        at = words.index("to", 1)
+        if any(words[at + 1] in family.rivals for family in lexicon().families.get(words[at - 1], ())):
+            return [Clause(clause.opener, clause.senses[:at]), Clause("contrast", clause.senses[at + 1 :])]
     if any(sense.role in _CHANGES for sense in clause.senses) and "from" in words:
         start = words.index("from")
         if "to" in words[start:]:

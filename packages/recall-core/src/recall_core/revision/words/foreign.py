@@ -20,6 +20,8 @@ FOREIGN_GRAMMAR = {
     "filler": """el, la, los, las, un, una, de, del, que, um, uma, dos, le, les, des, du, une, ne, der,
         die, das, den, dem, ein, eine, einen, il, gli, di, het, todas, nur, noch, tous, alle, cada, chaque,
         jedem, hagas, haz, hacer, faça, fais, moi, mir, tu, du, ich, wir, nous, yo, eu, você, 在, 里, 中,
+        ya te lo dije, te lo dije, te lo repito, já falei, já disse, je te l ai dit, wie gesagt, otra vez,
+        de nuevo, de novo, nochmal, encore une fois, direkt, directamente, diretamente, directement,
         把, 的, 了, 都, 请你, 은, 는, 을, 를, 로, 으로, 해, 하세요, 세요, 하""",
 }
 
@@ -27,7 +29,7 @@ FOREIGN_IDIOMS = """
     write = escribe, escribir, escribas, escreva, escreve, écris, écrire, schreibe, schreib, schreiben,
         scrivi
     write = пиши, 書, 写, 작성
-    run = ejecuta, ejecutar, ejecutes, corre, rode, lance, exécute, ausführen, запускай, 実行, 运行, 실행
+    run = 跑, ejecuta, ejecutar, ejecutes, corre, rode, lance, exécute, ausführen, запускай, 実行, 运行, 실행
     answer = responde, responda, contesta, réponds, antworte, rispondi, отвечай, 回答, 返答, 答, 回复,
         답변
     comment = comentario, commentaire, kommentar, commenti, комментарии, コメント, 注释, 주석
@@ -48,5 +50,18 @@ FOREIGN_IDIOMS = """
     file = archivo, arquivo, fichier, datei, dateien, ファイル, 文件
     short = corta, corto, breve, curta, courte, kurz, кратко, 簡潔, 简短
     code = código, コード, 代码, 코드
+    single_quote = comillas simples, aspas simples, guillemets simples, einfache anführungszeichen,
+        одинарные кавычки, シングルクォート, 单引号, 작은따옴표
+    double_quote = comillas dobles, aspas duplas, guillemets doubles, doppelte anführungszeichen,
+        двойные кавычки, ダブルクォート, 双引号, 큰따옴표
+    variable = variável, variáveis, variablen, variabili, переменные, 変数, 变量, 변수
+    global = globales, globais, globale, globalen, globali, глобальные, グローバル, 全局, 전역
+    function = función, funciones, função, funções, fonction, funktion, funktionen, 関数, 函数, 함수
+    name = nombre, nome, nom, namen, имена, 名前, 名称, 이름
+    format = formatea, formatear, formate, formatar, formater, formatiere, formatieren, フォーマット, 格式化
+    branch = rama, branche, ветку, ブランチ, 分支, 브랜치
+    dependency = dependencia, dependência, dépendance, abhängigkeiten, зависимости, 依存, 依赖, 의존성
+    delete = borra, borrar, borres, elimina, elimines, apague, apagar, supprime, lösche, löschen, 削除, 删除
+    production = producción, produção, produktion, produzione, 本番, 生产环境
     semicolon = punto y coma, ponto e vírgula, point virgule, semikolon, セミコロン, 分号
 """
