@@ -7,6 +7,7 @@ from pathlib import Path
 
 import recall_core
 from recall_core import hookspecs
+from support.json_fields import json_fields
 from support.sandbox import BIN
 from support.surface import surface
 
@@ -58,6 +59,14 @@ def test_the_public_surface_is_as_recorded():
 
     assert sorted(recorded - found) == [], "this would break a program"
     assert sorted(found - recorded) == [], "this would have to be kept for ever"
+
+
+def test_no_recorded_json_field_has_gone(sandbox):
+    """To record new ones, see `support.json_fields`."""
+    recorded = (ROOT / "tests/data/json_fields.txt").read_text().splitlines()
+
+    assert sorted(set(recorded) - set(json_fields(sandbox))) == []
+    assert len(recorded) > 500
 
 
 def test_every_link_in_the_docs_leads_somewhere():

@@ -27,6 +27,7 @@ from recall_core.cli import (
 from recall_core.console import opened
 from recall_core.errors import RecallError
 
+_HELP_OPTIONS = ["-h", "--help"]
 # These are how a bad setting is found and repaired, or must run in spite of one.
 _TOLERATE_BAD_SETTINGS = ("config", "doctor", "flush", "hook", "log", "mcp", "plugins", "upgrade")
 # These report on other commands, or run them.
@@ -50,7 +51,7 @@ def _build(
 ) -> tuple[TyperGroup, dict[str, list[str]]]:
     """With the plugins that have a part in each command. None stands for every plugin."""
     app = typer.Typer(
-        callback=_root, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
+        callback=_root, no_args_is_help=True, context_settings={"help_option_names": _HELP_OPTIONS}
     )
     own = (setup, clients, doctor, repair, upgrade, hooks, named_hooks, plugins, status, demo, config, mcp)
     for module in own:
@@ -68,7 +69,17 @@ def _build(
                 for taken in refused:
                     recall.plugins.fail(plugin, "register_commands", f"the command name {taken} is taken")
     root.commands = dict(sorted(tree.items(), key=lambda item: _panel_order(item[1])))
+    _unlabel_flags(root)
     return root, found
+
+
+def _unlabel_flags(command: Any) -> None:
+    """Help would put `<bool>` beside each, as if it took a value."""
+    for param in command.get_params(typer.Context(command, help_option_names=_HELP_OPTIONS)):
+        if getattr(param, "is_flag", False):
+            param.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _unlabel_flags(each)
 
 
 def _only(app: typer.Typer, wanted: str | None) -> typer.Typer:

@@ -54,13 +54,13 @@ FOREIGN_IDIOMS = """
         одинарные кавычки, シングルクォート, 单引号, 작은따옴표
     double_quote = comillas dobles, aspas duplas, guillemets doubles, doppelte anführungszeichen,
         двойные кавычки, ダブルクォート, 双引号, 큰따옴표
-    variable = variável, variáveis, variablen, variabili, переменные, 変数, 变量, 변수
-    global = globales, globais, globale, globalen, globali, глобальные, グローバル, 全局, 전역
+    variable = variável, variáveis, variablen, variabili, 変数, 变量, 변수
+    global = globales, globais, globale, globalen, globali, グローバル, 全局, 전역
     function = función, funciones, função, funções, fonction, funktion, funktionen, 関数, 函数, 함수
-    name = nombre, nome, nom, namen, имена, 名前, 名称, 이름
+    name = nombre, nome, nom, namen, 名前, 名称, 이름
     format = formatea, formatear, formate, formatar, formater, formatiere, formatieren, フォーマット, 格式化
-    branch = rama, branche, ветку, ブランチ, 分支, 브랜치
-    dependency = dependencia, dependência, dépendance, abhängigkeiten, зависимости, 依存, 依赖, 의존성
+    branch = rama, branche, ブランチ, 分支, 브랜치
+    dependency = dependencia, dependência, dépendance, abhängigkeiten, 依存, 依赖, 의존성
     delete = borra, borrar, borres, elimina, elimines, apague, apagar, supprime, lösche, löschen, 削除, 删除
     production = producción, produção, produktion, produzione, 本番, 生产环境
     semicolon = punto y coma, ponto e vírgula, point virgule, semikolon, セミコロン, 分号
