@@ -42,6 +42,8 @@ def test_labelled_pairs(name):
         ("use yarn", "we migrated from yarn to bun"),
         ("prefer for loops over map", "prefer map over for loops"),
         ("prefer rebase to merge commits", "prefer merge commits to rebase"),
+        ("the site is compiled with vite", "we bundle everything with esbuild now"),
+        ("images are based on ubuntu", "images are based on debian bookworm as of this sprint"),
         ("usa comillas simples", "usa comillas dobles"),
         ("use tabs", "indent with 4 spaces"),
         ("max line length is 80", "line length limit is 120 now"),

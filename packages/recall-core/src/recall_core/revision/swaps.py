@@ -9,6 +9,7 @@ from recall_core.revision.replacements import replacement_between
 from recall_core.revision.slots import DURATIONS
 
 _MEASURES = frozenset({"limit", "not limit", "minimum", "not minimum", "character", "port", "percent"})
+_EVERYTHING = {"all", "every", "everything", "anything", "everywhere", "whole", "entire", "across the board"}
 _AMOUNTS = Family(frozenset(), _MEASURES, may_be_scopes=False)
 
 
@@ -37,13 +38,23 @@ def swap_between(
         order = list(new.terms)
         # Words before the choice may say whose it is: "the billing service uses pnpm now".
         added -= {word for word in order[order.index(swap.chosen) + 2 :] if is_stray(new.terms[word])}
+        added -= _tail_of_the_name(swap.chosen, new)
         lost -= {word for word in lost if not added and word in new_rule.concepts}
+    if not added and new_rule.announces_change and new.fillers & _EVERYTHING:
+        lost = {word for word in lost if old.terms[word].limits} - purpose - {"new"}
     if not added and new_rule.announces_change and difference.shared:
         lost = {word for word in lost if old.terms[word].limits or old.terms[word].neighbours & new.telling}
     if lost and added:
         return "independent"
     is_doubtful = acts_differently(old, new) or _both_may_hold(swap, old, new, new_rule)
     return "unsure" if lost or added or is_doubtful else "reverses"
+
+
+def _tail_of_the_name(choice: str, claim: Claim) -> set[str]:
+    """As in "based on debian slim", where a subject such as "npm scripts" would go on to say more."""
+    last = list(claim.terms)[-1]
+    term = claim.terms[last]
+    return {last} if term.follows == choice and term.role == "word" and len(claim.terms) > 2 else set()
 
 
 def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> bool:

@@ -50,6 +50,7 @@ _RESPELLINGS = [
     (r"^(start|begin|end) ((?:\w+ ){1,3})with\b", r"\2\1 with"),
     (r"\bright(?= (?:next to|beside|before|after|above|below)\b)", ""),
     (r"\b(?:as|like|said|this) before(?= *(?:[,.;!]|$))", ""),
+    (r"\b(the whole \w+) side\b", r"\1"),
     (r"-(?:moi|nous)\b", ""),
     (r"\bused to be\b", "is no longer"),
     (r"\basync/await\b", "async await"),

@@ -20,7 +20,7 @@ CHOICES = """
     ci build: github actions/gh actions, circleci/circle ci, jenkins, travis, gitlab ci, buildkite,
         teamcity, azure pipelines, woodpecker
     host remote git: github, gitlab, bitbucket, gitea, codeberg, forgejo
-    ticket track tracker bug: jira, linear, github issues, trello, asana, clickup, youtrack, basecamp
+    ticket track tracker bug work: jira, linear, github issues, trello, asana, clickup, youtrack, basecamp
     infrastructure infra: terraform, pulumi, cloudformation, cdk, opentofu, bicep
     database data: postgres/postgresql/pg, mysql, sqlite, mariadb, mongodb/mongo, dynamodb, cockroachdb,
         mssql/sql server, oracle, cassandra, firestore
@@ -29,7 +29,7 @@ CHOICES = """
         raw sql/plain sql/handwritten sql
     queue broker: kafka, rabbitmq, sqs, nats, pubsub, pulsar, kinesis
     cache: redis, memcached, valkey, dragonfly
-    api endpoint: rest/restful, graphql, grpc, trpc, soap
+    api endpoint new: rest/restful, graphql, grpc, trpc, soap
     api server web backend python: django, flask, fastapi, litestar, tornado
     api server web backend node: express, fastify, koa, hono, nestjs
     ui frontend component: react, vue, svelte, angular, solidjs, preact, htmx, jquery
@@ -77,7 +77,7 @@ CHOICES = """
     commit mood tense subject: imperative, past tense
     heading title: title case, sentence case
     spelling english: british/uk, american/us english/us spelling
-    theme ui: dark theme/dark mode, light theme/light mode
+    theme ui default: dark theme/dark mode, light theme/light mode
     line ending: lf/unix line ending, crlf/windows line ending
     unit measurement: metric, imperial
     license licence: mit, apache, gpl, agpl, bsd
@@ -109,7 +109,7 @@ CHOICES = """
     node version manager: nvm, fnm, volta, asdf, mise
     hook git: husky, lefthook
     ui ios view screen: swiftui, uikit/storyboard
-    ui android view screen: jetpack compose, xml layout
+    ui android view screen build: jetpack compose, xml layout
     mobile: flutter, react native, ionic
     desktop: electron, tauri
     frontend: next.js/nextjs, remix, nuxt, sveltekit, astro, gatsby
@@ -124,7 +124,7 @@ CHOICES = """
     diagram: mermaid, plantuml, graphviz, excalidraw
     design mockup: figma, penpot
     document site: sphinx, mkdocs, docusaurus, vitepress, hugo, jekyll
-    model training: pytorch/torch, tensorflow/keras, jax
+    model training ml machine_learning: pytorch/torch, tensorflow/keras, jax
     experiment tracking: mlflow, wandb
     orchestration ci task schedule: airflow, dagster, prefect, luigi
     task queue background: celery, rq, dramatiq, sidekiq, resque, bullmq
@@ -137,7 +137,7 @@ CHOICES = """
     secret manager aws: vault, doppler, 1password, sops, secrets manager
     notify call paging: pagerduty, opsgenie
     sms: twilio, vonage
-    storage bucket upload: s3, gcs, r2, minio, local disk/local filesystem
+    storage bucket upload user file send: s3, gcs, r2, minio, local disk/local filesystem
     reverse proxy server web: nginx, caddy, traefik, haproxy
     server python: gunicorn, uwsgi
     container base image: alpine, debian, ubuntu, distroless
@@ -185,7 +185,7 @@ CHOICES_OR_SCOPES = """
     default base target branch deploy pull_request: main, master, develop, trunk
     language script new backend service: python/py, javascript/js, typescript/ts, golang, rust, java,
         kotlin, swift, ruby, php, bash
-    log: json, plain text/plaintext, logfmt
+    log format: json, plain text/plaintext, logfmt
     config: yaml/yml, toml, json, xml, ini
     shell: zsh, fish, powershell, bash
     runtime: node/nodejs/node.js, deno

@@ -27,6 +27,7 @@ GRAMMAR = {
         after all, changed my mind, change of plan, on second thought, scratch that, new rule, new policy,
         these days, nowadays, henceforth, turns out, i was wrong, no wait, new direction, new plan,
         new convention, change of heart, change of policy, policy change, starting today, as of today,
+        as of this week, as of this sprint, as of this month, starting now, from this week,
         as of now, from today, from here, from this point, moving forward, from here on out,
         on reflection, i take it back, take that back, reversing that, correction, second thoughts, again""",
     "switch": """switch, switch over, switch back, migrate to, migrated to, moved, moving to, move to,
