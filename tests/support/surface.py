@@ -4,9 +4,10 @@ import inspect
 import json
 import re
 import tempfile
+from typing import get_args, get_type_hints
 
 import recall_core
-from recall_core import Recall, hookspecs, testing, tool_calling
+from recall_core import Curator, Inspector, Recall, hookspecs, testing, tool_calling
 from recall_core.cli.root import build
 from recall_core.configuration import Configuration
 from recall_core.records import Record
@@ -71,6 +72,16 @@ def python_lines(path, value, rows):
         )
 
 
+def result_lines(path, kind):
+    """The fields of a value object that is only ever returned, so that its own name is not public."""
+    for inner in get_args(kind):
+        yield from result_lines(path, inner)
+    if inspect.isclass(kind) and issubclass(kind, Record) and kind.__name__ not in recall_core.__all__:
+        for name in kind.field_names:
+            yield f"{path}.{name}"
+            yield from result_lines(f"{path}.{name}", get_type_hints(kind)[name])
+
+
 def command_lines(path, command):
     yield path
     arguments = [each for each in command.params if each.param_type_name == "argument"]
@@ -96,6 +107,9 @@ def lines(recall, manual):
     for module in (recall_core, testing):
         for name in module.__all__:
             yield from python_lines(f"{module.__name__}.{name}", getattr(module, name), rows)
+    for name, method in (each for owner in (Curator, Inspector) for each in vars(owner).items()):
+        if not name.startswith("_"):
+            yield from result_lines(f"recall_core.{method.__qualname__}()", get_type_hints(method)["return"])
     for name in OF_VALUE_OBJECTS:
         yield from signature_lines(f"value object.{name}", getattr(Record, name))
     for name, spec in vars(hookspecs).items():

@@ -96,7 +96,7 @@ class Visit:
         return HTMLResponse(page.render(values), status)
 
     def done(self, text: str, receipt: Receipt) -> Response:
-        if not receipt.has_changed_anything:
+        if not receipt.memories:
             return self.go_back(self.notices.post("It was like that already."))
         return self.go_back(self.notices.post(text, receipt))
 

@@ -20,7 +20,7 @@ def edit(visit: Visit) -> Response:
         raise
     except RecallError as error:  # what the user typed is kept, beside the memory as it now is
         return show(visit, 409, refusal=str(error), draft=text)
-    lost = receipt.memories[0].text.count("[redacted]") > text.count("[redacted]")
+    lost = any(each.text.count("[redacted]") > text.count("[redacted]") for each in receipt.memories)
     return visit.done("Saved, without the credential in it:" if lost else "Saved:", receipt)
 
 
@@ -41,7 +41,7 @@ def restore(visit: Visit) -> Response:
 def set_guard_mode(visit: Visit) -> Response:
     if not (mode := visit.chosen("mode", GUARD_MODES)):
         raise RecallError("Choose one of the guard's modes.")
-    return visit.done(f"Guard set to “{mode}”:", visit.curator.set_guard_mode(*_shown(visit), mode))
+    return visit.done(f"Guard set to “{mode}”:", visit.curator.edit(*_shown(visit), guard_mode=mode))
 
 
 def _shown(visit: Visit) -> tuple[str, str]:

@@ -60,11 +60,25 @@ class Curator:
             return [views.waiting(store, each) for each in views.entries(store, self._recall.settings, found)]
 
     def edit(
-        self, memory_id: str, version: str, *, text: str | None = None, type: MemoryType | None = None
+        self,
+        memory_id: str,
+        version: str,
+        *,
+        text: str | None = None,
+        type: MemoryType | None = None,
+        guard_mode: GuardMode | None = None,
     ) -> Receipt:
-        return self._change(
-            "edit memories", {memory_id: version}, lambda t, seen: [curation.edit(t, seen[0], text, type)]
-        )
+        """What is None stays as it is."""
+        _require_one_of(get_args(MemoryType), type, "A memory's type")
+        _require_one_of(get_args(GuardMode), guard_mode, "A guard's mode")
+
+        def change(transaction: Transaction, seen: Sequence[Memory]) -> list[Memory]:
+            [memory] = seen
+            if text is not None or type:
+                memory = curation.edit(transaction, memory, text, type)
+            return [curation.set_guard_mode(transaction, memory, guard_mode) if guard_mode else memory]
+
+        return self._change("edit memories", {memory_id: version}, change)
 
     def delete(self, memory_id: str, version: str) -> Receipt:
         return self._change(
@@ -74,13 +88,6 @@ class Curator:
     def restore(self, memory_id: str, version: str) -> Receipt:
         return self._change(
             "restore memories", {memory_id: version}, lambda t, seen: [curation.restore(t, seen[0])]
-        )
-
-    def set_guard_mode(self, memory_id: str, version: str, mode: GuardMode) -> Receipt:
-        if mode not in get_args(GuardMode):
-            raise RecallError(f"A guard's mode is one of: {', '.join(get_args(GuardMode))}.")
-        return self._change(
-            "change guards", {memory_id: version}, lambda t, seen: [curation.set_guard_mode(t, seen[0], mode)]
         )
 
     def decide(self, versions: Mapping[str, str], *, is_approved: bool, is_dry_run: bool = False) -> Receipt:
@@ -110,10 +117,15 @@ class Curator:
         with contextlib.suppress(_TakeBackError), self._recall.write() as transaction:
             seen = [_as_shown(transaction, *each) for each in versions.items()]
             with self._recall.read() as committed:
-                receipt = undoing.receipt_for(transaction, committed, change(transaction, seen))
+                receipt = Receipt(transaction, committed, change(transaction, seen))
             if is_dry_run:
                 raise _TakeBackError
         return receipt
+
+
+def _require_one_of(choices: Sequence[str], given: str | None, subject: str) -> None:
+    if given is not None and given not in choices:
+        raise RecallError(f"{subject} is one of: {', '.join(choices)}.")
 
 
 def _as_shown(transaction: Transaction, memory_id: str, version: str) -> Memory:

@@ -44,7 +44,6 @@ class Day(Record):
 
 
 class Host(Record):
-    name: str
     title: str
     #: In the current project. None where that cannot be told.
     wired: bool | None
@@ -79,7 +78,7 @@ class Inspector:
         ]
 
     def hosts(self) -> list[Host]:
-        return [Host(**host_status(self._recall, runtime)) for runtime in self._recall.runtimes.values()]
+        return [Host.from_dict(host_status(self._recall, each)) for each in self._recall.runtimes.values()]
 
     def checks(self) -> list[Check]:
         """Those of `recall doctor`. They read the whole store and try each wired hook, so are slow."""

@@ -43,32 +43,20 @@ class Snapshot(Record):
         )
 
 
-class Receipt(Record):
-    """What a change did. `Curator.undo` takes it back."""
+class Receipt:
+    """What a change did. Only a `Curator` makes one, and its `undo` takes the change back."""
 
-    #: The memories that were acted on, as they now are.
-    memories: Sequence[Memory]
-    #: Those that it superseded.
-    replaced: Sequence[Memory]
-    _before: Snapshot
-    _after: Snapshot
-
-    @property
-    def has_changed_anything(self) -> bool:
-        return self._before.memories != self._after.memories
-
-
-def receipt_for(transaction: Transaction, committed: Store, acted_on: Sequence[Memory]) -> Receipt:
-    """`committed` is another connection, which does not yet see the transaction's writes."""
-    touched = list(dict.fromkeys(change.memory_id for change in transaction.changes))
-    before, after = Snapshot.of(committed, touched), Snapshot.of(transaction, touched)
-    ids = [memory.id for memory in acted_on]
-    replaced = [
-        now
-        for was in before.memories.values()
-        if (now := after.memories[was.id]).state == "superseded" != was.state and was.id not in ids
-    ]
-    return Receipt(memories=transaction.with_ids(ids), replaced=replaced, _before=before, _after=after)
+    def __init__(self, transaction: Transaction, committed: Store, acted_on: Sequence[Memory]) -> None:
+        """`committed` is another connection, which does not yet see the transaction's writes."""
+        touched = list(dict.fromkeys(change.memory_id for change in transaction.changes))
+        self._before, self._after = Snapshot.of(committed, touched), Snapshot.of(transaction, touched)
+        was, now, ids = self._before.memories, self._after.memories, [memory.id for memory in acted_on]
+        #: The memories that were acted on, as they now are. Empty if they were like that already.
+        self.memories: Sequence[Memory] = transaction.with_ids(ids) if was != now else []
+        #: The others that it superseded.
+        self.replaced: Sequence[Memory] = [
+            now[key] for key in was if now[key].state == "superseded" != was[key].state and key not in ids
+        ]
 
 
 def undo(transaction: Transaction, receipt: Receipt) -> None:
