@@ -14,18 +14,18 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
 
 
 def test_the_cockpit_in_a_browser(tmp_path, subtests):
-    """One test, so that parallel workers do not each start a browser."""
+    """One test, in one tab, so that parallel workers do not each start a browser."""
     sandbox = Sandbox(tmp_path)
     with Server(sandbox, "--no-open") as server, chromium() as browser:
+        page = browser.new_page()
+        page.set_content(f'<a href="{server.entrance}">a link in a terminal that is itself a web page</a>')
+        page.click("a")
+        expect(page.locator("h1")).to_have_text("Memories")
+        assert page.url == f"{server.origin}/memory"
+        devtools = page.context.new_cdp_session(page)
         for story in (review_by_keyboard, bulk_review, edit_and_search, markup, another_origin):
-            is_scripted = story is not edit_and_search
-            with (
-                subtests.test(story.__name__),
-                browser.new_context(java_script_enabled=is_scripted) as context,
-            ):
-                page = context.new_page()
-                page.goto(server.entrance)
-                assert page.url == f"{server.origin}/memory"
+            with subtests.test(story.__name__):
+                devtools.send("Emulation.setScriptExecutionDisabled", {"value": story is edit_and_search})
                 story(Scene(sandbox, server, page, story.__name__), page)
         assert f"Port {server.port} is in use" in sandbox.error("ui", "--port", str(server.port))
     assert (server.exit_code, sandbox.processes()) == (0, [])
@@ -61,6 +61,9 @@ def review_by_keyboard(scene, page):
     scene.press("r", until="Rejected: log in JSON")
     assert scene.now() == ["proposed", "active", "rejected"]
     scene.press("u", until="Undone.")
+    assert scene.now() == ["proposed", "active", "proposed"]
+    page.locator("article button").first.dispatch_event("click", {"detail": 2})  # ends a double click
+    scene.press("k", "Enter", until="Where it came from")
     assert scene.now() == ["proposed", "active", "proposed"]
 
 

@@ -5,9 +5,11 @@ import sys
 import pytest
 
 from recall_cockpit.application import ROUTES
+from recall_cockpit.rendering import excerpt, visible
 from recall_core import Curator, Inspector, RecallError, activity, daily, tool_calling
 from support.agent import Agent
 from support.cockpit import Client, field, words
+from support.models import ScriptedCommand, Session
 
 
 @pytest.fixture
@@ -24,6 +26,9 @@ def test_every_route_needs_the_token_and_the_right_host_origin_and_csrf_token(cl
     own, form = {"Origin": client.access.origin}, {"csrf": client.access.csrf}
     routes = [*((method, path) for method, path, _ in ROUTES), ("GET", "/static/base.css"), ("GET", "/none")]
 
+    policy = client.http.get("/memory").headers["Content-Security-Policy"]
+    assert (policy.startswith("default-src 'none'"), "unsafe" in policy) == (True, False)
+
     for method, path in routes:
         for wrong in ({"Host": "example.test:8765"}, {"Origin": "http://127.0.0.1:1"}, {"Origin": "null"}):
             assert client.http.request(method, path, data=form, headers=own | wrong).status_code == 403
@@ -35,7 +40,7 @@ def test_every_route_needs_the_token_and_the_right_host_origin_and_csrf_token(cl
     for method, path in routes:
         refused = client.http.request(method, f"{path}?token=wrong", data=form, headers=own)
         assert refused.status_code == 401
-        assert "unsafe" not in refused.headers["Content-Security-Policy"]
+        assert refused.headers["Content-Security-Policy"] == policy
 
 
 def test_an_agent_cannot_open_it_and_other_commands_do_not_load_it(sandbox):
@@ -56,9 +61,18 @@ def test_listing_filters_and_pages(sandbox, client):
 
     assert "note 0." not in client.get("/memory")
     assert "note 0." in client.get("/memory?page=2")
-    assert "Nothing matches" in client.get("/memory?origin=agent")
+    assert "note 0." in client.get("/memory?page=9999999")
+    assert "Nothing matches" in client.get("/memory?origin=agent&page=2&q=%00")
     assert "1 memory in all projects" in words(client.get("/memory?origin=agent&project=all"))
     client.get("/memory/none", 404)
+
+
+def test_hidden_characters_are_spelled_out_and_a_long_word_is_only_cut():
+    for hidden in ("\xad", "\r", "\u200d", "\u202e", "\u3164", "\udce9", "\U000e0101"):
+        assert visible(f"a{hidden}b") == f"a{hidden.encode('unicode_escape').decode()}b"
+    for needed in ("❤\ufe0f\u200d🔥", "می\u200cخواهم", "1\ufe0f\u20e3", "a\r\n\tb"):
+        assert visible(needed) == needed
+    assert excerpt("see\n\nhttps://example.test/long", 12) == "see https:/…"
 
 
 def test_deleting_restoring_and_a_guards_mode(sandbox, client):
@@ -70,6 +84,7 @@ def test_deleting_restoring_and_a_guards_mode(sandbox, client):
     assert "Nothing is remembered" in change("delete", back="//example.test")
     assert "Enforced" in change("restore")
     assert "Advisory" in change("guard", mode="off")
+    assert "like that already" in change("edit", text=rule.text)
 
 
 def test_what_changed_after_it_was_shown_is_not_approved_edited_or_undone(sandbox, client):
@@ -139,11 +154,34 @@ def test_the_days_count_what_happened_and_what_was_sent(sandbox, client):
     assert "checks passed" in client.post("/health/check", back="/health")
 
 
+def test_the_charts_show_overrides_and_the_model_calls_that_the_cap_allowed(sandbox):
+    sandbox.remember("use pnpm, not npm")
+    agent = Agent(sandbox)
+    for command in ("npm i a", "npm i b"):
+        agent.tries(command)
+    agent.runs("npm i a")
+    agent.settle()
+    variables = ScriptedCommand(sandbox).variables | {"RECALL_LLM_DAILY_CAP": "1"}
+    session = Session(sandbox, **variables)
+    session.say("never use eval")  # the model finds no rule in it
+    session.say("never log secrets")
+    assert session.outcomes() == ["answered", "over the cap"]
+    elsewhere = sandbox.remember("deploy on Tuesdays", cwd=sandbox.repository("other")).memory.project_id
+    client = Client(sandbox, **variables)
+
+    here, there = (words(client.get(f"/health?project={each}")) for each in ("", elsewhere))
+    for total in ("Rules learned 2", "Mistakes stopped 2", "Overrides 1", "Model calls 1", "Cap: 1"):
+        assert f"{total} " in here
+    assert ("Overrides 0 " in there, "Model calls 1 " in there) == (True, True)
+
+
 def test_trying_says_why_and_leaves_no_trace(sandbox, client):
     sandbox.remember("use pnpm, not npm")
+    sandbox.remember("never force push")
     before = rows(client, "memories", "history", "tallies"), sandbox.files()
 
     assert "meets its guard" in client.post("/try", text="touch made && npm i")
     assert "It would replace" in client.post("/try", kind="prompt", text="always use npm, not pnpm")
+    assert '"force pushing"' in words(client.post("/try", kind="prompt", text="try force pushing it"))
     assert (rows(client, "memories", "history", "tallies"), sandbox.files()) == before
     assert [name for name in ("sessions", "journal") if (sandbox.home / name).exists()] == []

@@ -11,6 +11,9 @@ class Findings(NamedTuple):
     at: str
     checks: list[Check]
 
+    def having(self, *statuses: str) -> list[Check]:
+        return [check for status in statuses for check in self.checks if check.status == status]
+
 
 class Checkup:
     def __init__(self, recall: Recall) -> None:

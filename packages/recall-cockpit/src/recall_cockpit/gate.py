@@ -61,9 +61,7 @@ class Gate:
         if not self._is_from_here(request, is_reading):
             return PlainTextResponse("The cockpit takes no requests from other pages.", 403)
         if is_reading and _is_same(request.query_params.get("token"), access.token):
-            response = RedirectResponse(LANDING, 303)
-            response.set_cookie(access.cookie_name, access.cookie, httponly=True, samesite="strict")
-            return response
+            return self._welcome(request)
         if not _is_same(request.cookies.get(access.cookie_name), access.cookie):
             return PlainTextResponse(
                 "Open the address that `recall ui` printed. Each run has a new one.", 401
@@ -74,6 +72,14 @@ class Gate:
         if not (is_reading or _is_same(form.get("csrf"), access.csrf)):
             return PlainTextResponse("That form is not from this run of the cockpit. Reload the page.", 403)
         return None
+
+    def _welcome(self, request: Request) -> Response:
+        response: Response = RedirectResponse(LANDING, 303)
+        # As from a terminal in the browser. A redirect would still count as that site's, and lack the cookie.
+        if request.headers.get("sec-fetch-site") == "cross-site":
+            response = PlainTextResponse("Opening the cockpit.", headers={"Refresh": f"0; url={LANDING}"})
+        response.set_cookie(self._access.cookie_name, self._access.cookie, httponly=True, samesite="strict")
+        return response
 
     def _is_from_here(self, request: Request, is_reading: bool) -> bool:
         # Another port of this address is the same site, so the cookie's SameSite does not keep it out.

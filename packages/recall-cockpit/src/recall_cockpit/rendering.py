@@ -7,15 +7,26 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from recall_cockpit import vocabulary
 
-# Controls, and the characters that hide text or reorder it. Joiners stay, since scripts and emoji need them.
-_UNSEEN = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+# Controls, and whatever else shows as nothing or reorders the text.
+_HIDDEN = (
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b\u2028-\u202e"
+    r"\u2060-\u206f\u3164\ud800-\udfff\ufeff\uffa0\ufff0-\ufffb\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+    r"\U000e0000-\U000e0fff]|\r(?!\n)"
 )
+# Scripts and emoji need these, but never three in a row, nor between ASCII characters.
+_JOINER = r"[\u061c\u200c-\u200f\ufe00-\ufe0f]"
+_UNSEEN = re.compile(rf"{_HIDDEN}|{_JOINER}{{3,}}|(?<![^\x00-\x7f]){_JOINER}+(?![^\x00-\x7f])")
 
 
 def visible(text: str) -> str:
     """Whoever approves a text must see all of it."""
     return _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def excerpt(text: str, length: int = 300) -> str:
+    """On one line. Jinja's `truncate` would drop the whole of a long word, such as an address."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
@@ -58,6 +69,6 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters |= {each.__name__: each for each in (visible, counted, age, day, moment)}
+templates.filters |= {each.__name__: each for each in (visible, excerpt, counted, age, day, moment)}
 templates.filters["number"] = "{:,}".format
 templates.globals["words"] = vocabulary

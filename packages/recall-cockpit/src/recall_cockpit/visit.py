@@ -1,7 +1,8 @@
 """One request: what it asks for, the project that it is about, and the ways to answer it."""
 
+import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -19,6 +20,7 @@ from recall_core import Curator, Project, Recall, RecallError, Receipt
 Choice = TypeVar("Choice", bound=str)
 
 EVERY_PROJECT = "all"
+PAGE_SIZE = 25
 
 _OWN_PAGE = re.compile(r"/(?:memory(?:/[\w%.-]+)?|review|health|try)(?:\?[!-~]*)?", re.ASCII)
 
@@ -59,10 +61,19 @@ class Visit:
             current = store.project_id(self.current_project)
         return {key: project for key, project in self.projects.items() if key != current}
 
+    @cached_property
+    def waiting_count(self) -> int:
+        return self.curator.count_waiting(self.project)
+
     @property
     def page_number(self) -> int:
         given = self.query.get("page", "")
         return int(given) if re.fullmatch("[1-9][0-9]{0,6}", given) else 1
+
+    @property
+    def window(self) -> dict[str, int]:
+        """One more than a page shows whether there is a next, without going through every match twice."""
+        return {"limit": PAGE_SIZE + 1, "offset": (self.page_number - 1) * PAGE_SIZE}
 
     @property
     def back(self) -> str:
@@ -74,6 +85,9 @@ class Visit:
         given = self.form.get(name) or self.query.get(name)
         return next((choice for choice in choices if choice == given), None)
 
+    def typed(self, name: str) -> str:
+        return self.form.get(name, "").replace("\r\n", "\n")  # as browsers send a text area's lines
+
     def link(self, path: str, **query: object) -> str:
         """To another page about the same project."""
         return _address(path, {"project": self.query.get("project"), **query})
@@ -84,10 +98,20 @@ class Visit:
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         shared = {
             "visit": self,
-            "waiting_count": self.curator.count_waiting(self.project),
+            "waiting_count": self.waiting_count,
             "notice": self.notices.get(self.query.get("done", "")),
         }
         return HTMLResponse(templates.get_template(template).render(shared | values), status)
+
+    def render_list(
+        self, template: str, found: Sequence[object], total: int | None, **values: Any
+    ) -> Response:
+        """Past the end, as when a page's last entry has gone, it leads to the last page or else the first."""
+        if not found and self.page_number > 1:
+            last = min(math.ceil((total or 0) / PAGE_SIZE), self.page_number - 1)
+            return RedirectResponse(self.here(page=last, done=self.query.get("done")), 303)
+        has_more = len(found) > PAGE_SIZE
+        return self.render(template, entries=found[:PAGE_SIZE], has_more=has_more, total=total, **values)
 
     def problem(self, title: str, message: str, status: int) -> Response:
         """It reads nothing from the store, which may be the problem."""

@@ -42,3 +42,18 @@ DELIVERIES = {
     "appealed": "Asked you to override",
     "overridden": "Overridden",
 }
+EARLIER_VALUES = {"text": "It said", "type": "Type was", "state": "State was", "guard_mode": "Mode was"}
+VERDICTS = {
+    "stop": "It would be stopped",
+    "ask": "You would be asked first",
+    "advise": "It would go ahead, with notes",
+    "silent": "Recall would say nothing",
+}
+LESSONS = {
+    "created": "It would hold at once.",
+    "superseded": "It would hold at once.",
+    "reinforced": "Known already, so it would be reinforced.",
+    "proposed": "It would wait in review:",
+    "refused": "Refused.",
+}
+READINGS = {"rule": "Rule", "doubtful": "Doubtful", "passing": "No rule", "set aside": "Set aside"}

@@ -10,13 +10,13 @@ SPANS = ("14", "30", "90")
 USUAL_SPAN = "30"
 
 _CHARTS = {
-    "learned": ("Rules learned", "Typed or approved by you, and not deleted since."),
+    "learned": ("Rules learned", "Typed or approved by you, and kept."),
     "stopped": ("Mistakes stopped", "Each time that a guard stopped a call."),
-    "overridden": ("Overrides", "Stops that you lifted. Many suggest a wrong rule."),
-    "repeated": ("Corrections repeated", "Rules that you had to give again. Fewer is better."),
-    "hook_tokens": ("Tokens through hooks", "Briefings, notes and stops, at four bytes a token."),
-    "mcp_tokens": ("Tokens through MCP", "What Recall's tools returned, at four bytes a token."),
-    "model_calls": ("Model calls", "Of all projects. The cap is for any 24 hours."),
+    "overridden": ("Overrides", "Stops that you lifted. Fewer is better."),
+    "repeated": ("Corrections repeated", "Rules that you had to give again."),
+    "hook_tokens": ("Tokens through hooks", "Briefings, notes and stops, estimated."),
+    "mcp_tokens": ("Tokens through MCP", "What Recall's tools returned, estimated."),
+    "model_calls": ("Model calls", "Of all projects. The cap is for 24 hours."),
 }
 
 

@@ -6,8 +6,6 @@ from recall_cockpit.visit import Visit
 from recall_cockpit.vocabulary import ORIGINS, STATES, TYPES
 from recall_core import Selection
 
-PAGE_SIZE = 25
-
 
 def show(visit: Visit) -> Response:
     query = visit.query.get("q", "").strip()
@@ -17,20 +15,16 @@ def show(visit: Visit) -> Response:
         type=visit.chosen("type", TYPES),
         origin=visit.chosen("origin", ORIGINS),
     )
-    # One more than a page shows whether there is a next, without going through every match twice.
-    found = visit.curator.find(
-        selection, query, limit=PAGE_SIZE + 1, offset=(visit.page_number - 1) * PAGE_SIZE
-    )
+    found = visit.curator.find(selection, query, **visit.window)
     with visit.recall.read() as store:
         total = None if query else store.count(selection)
         is_paused = bool(visit.project and store.is_paused(visit.project))
-    return visit.render(
+    return visit.render_list(
         "memories.html",
-        entries=found[:PAGE_SIZE],
-        has_more=len(found) > PAGE_SIZE,
-        total=total,
+        found,
+        total,
         query=query,
         selection=selection,
-        is_narrowed=bool(query or visit.page_number > 1 or selection != Selection(project=visit.project)),
+        is_narrowed=bool(query or selection != Selection(project=visit.project)),
         is_paused=is_paused,
     )

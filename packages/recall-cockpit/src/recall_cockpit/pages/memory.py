@@ -13,7 +13,7 @@ def show(visit: Visit, status: int = 200, *, refusal: str = "", draft: str | Non
 
 
 def edit(visit: Visit) -> Response:
-    text = visit.form.get("text", "").replace("\r\n", "\n")  # as browsers send a text area's lines
+    text = visit.typed("text")
     try:
         receipt = visit.curator.edit(*_shown(visit), text=text, type=visit.chosen("type", TYPES))
     except StoreError:

@@ -1,20 +1,14 @@
 """What waits for the user's decision."""
 
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from recall_cockpit.rendering import counted
 from recall_cockpit.visit import Visit
 
-PAGE_SIZE = 25
-
 
 def show(visit: Visit) -> Response:
-    found = visit.curator.waiting(
-        visit.project, limit=PAGE_SIZE + 1, offset=(visit.page_number - 1) * PAGE_SIZE
-    )
-    if not found and visit.page_number > 1:  # the last page's last entry has been decided
-        return RedirectResponse(visit.here(page=None, done=visit.query.get("done")), 303)
-    return visit.render("review.html", entries=found[:PAGE_SIZE], has_more=len(found) > PAGE_SIZE)
+    found = visit.curator.waiting(visit.project, **visit.window)
+    return visit.render_list("review.html", found, visit.waiting_count)
 
 
 def decide(visit: Visit, *, is_approved: bool) -> Response:

@@ -11,7 +11,7 @@ def show(visit: Visit) -> Response:
 
 
 def run(visit: Visit) -> Response:
-    inspector, text = Inspector(visit.recall), visit.form.get("text", "").replace("\r\n", "\n")
+    inspector, text = Inspector(visit.recall), visit.typed("text")
     kind = visit.chosen("kind", ("command", "prompt")) or "command"
     attempt = inspector.try_prompt if kind == "prompt" else inspector.try_command
     return visit.render("trial.html", text=text, kind=kind, trial=attempt(text) if text.strip() else None)

@@ -1,10 +1,11 @@
-// Keys and select-all. Every page works without this: a key only presses a control that names it.
+// Keys, select-all, and keeping one's place. Every page works without this.
 "use strict";
 
 const entries = [...document.querySelectorAll("[data-entry]")];
 const boxes = [...document.querySelectorAll("[name=chosen][type=checkbox]")];
 const selectAll = document.querySelector("[data-select-all]");
 const TYPING = "textarea, select, input:not([type=checkbox])";
+const RESEND_MS = 2000;
 
 const currentEntry = () => document.activeElement.closest("[data-entry]");
 
@@ -13,9 +14,9 @@ function focusEntry(place) {
 }
 
 function controlFor(key) {
-  return [...document.querySelectorAll("[data-key]")].find(
-    (control) => control.dataset.key === key && [null, currentEntry()].includes(control.closest("[data-entry]")),
-  );
+  if (key === "Enter") return document.activeElement === currentEntry() && currentEntry().querySelector("a");
+  const isInReach = (control) => [null, currentEntry()].includes(control.closest("[data-entry]"));
+  return [...document.querySelectorAll("[data-key]")].filter(isInReach).find((c) => c.dataset.key === key);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -26,11 +27,23 @@ document.addEventListener("keydown", (event) => {
     focusEntry(currentEntry() ? entries.indexOf(currentEntry()) + step : 0);
   } else if (control && !event.repeat) { // a key that is held down must not decide the whole queue
     event.preventDefault();
-    // The next page then goes on from the same place.
-    if (control.matches("button")) sessionStorage.place = entries.indexOf(currentEntry());
     if (control.matches(TYPING)) control.focus();
     else control.click();
   }
+});
+
+// The second half of a double click can land on the next page, where another memory has moved up.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")) event.preventDefault();
+});
+
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  // A form that is sent twice is refused the second time, and that answer would hide the first's undo.
+  if (event.timeStamp - sentAt < RESEND_MS) return event.preventDefault();
+  sentAt = event.timeStamp;
+  const entry = event.submitter?.closest("[data-entry]") ?? currentEntry();
+  if (entry) sessionStorage.place = entries.indexOf(entry);
 });
 
 document.addEventListener("change", (event) => {
@@ -42,6 +55,6 @@ document.addEventListener("change", (event) => {
 
 document.querySelectorAll("[data-scripted]").forEach((element) => (element.hidden = false));
 if (entries.length) {
-  if (sessionStorage.place >= 0 && document.querySelector(".notice")) focusEntry(Number(sessionStorage.place));
+  if (sessionStorage.place && document.querySelector(".notice")) focusEntry(Number(sessionStorage.place));
   sessionStorage.removeItem("place");
 }

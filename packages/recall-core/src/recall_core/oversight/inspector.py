@@ -17,11 +17,14 @@ from recall_core.records import Record
 from recall_core.store.reader import Store
 
 _IS_RULE = "subject IS NULL AND (?2 OR project_id IS NULL OR project_id = ?3)"
+# A capture that a model took back is demoted too, but was never a rule.
+_WAS_RETRACTED = "EXISTS (SELECT 1 FROM history WHERE memory_id = id AND action = 'retracted')"
 _LEARNED = f"""
     SELECT substr(coalesce(approved_at, created_at), 1, 10) AS day, count(*) AS n
     FROM memories INDEXED BY memories_by_age
     WHERE coalesce(approved_at, created_at) >= ?1 AND (origin = 'user' OR approved_at IS NOT NULL)
-        AND state IN ('active', 'superseded', 'demoted') AND {_IS_RULE} GROUP BY 1
+        AND (state IN ('active', 'superseded') OR state = 'demoted' AND NOT {_WAS_RETRACTED})
+        AND {_IS_RULE} GROUP BY 1
 """
 _REPEATED = f"""
     SELECT substr(at, 1, 10) AS day, count(*) AS n FROM history CROSS JOIN memories ON id = memory_id

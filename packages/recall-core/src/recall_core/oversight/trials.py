@@ -20,12 +20,12 @@ from recall_core.hook.dispatch import HOOKS
 from recall_core.memory import Memory
 from recall_core.records import Record
 from recall_core.relevance.bearing.cues import cues_of_call, cues_of_prompt
+from recall_core.relevance.bearing.words import stem, words_of
 from recall_core.runtime import Capabilities, HookCall, Response, Runtime
 from recall_core.sessions import SessionState
 from recall_core.text import storable
 
 _SESSION = "trial"
-_PAUSED = "Recall is paused in this project. `recall resume` turns it on."
 
 
 class Cause(Record):
@@ -41,10 +41,18 @@ class Trial(Record):
     #: By the name of each plugin that had something to say.
     replies: Mapping[str, Reply]
     causes: Sequence[Cause]
-    #: For a prompt: what `recall classify --json` prints.
+    #: For a prompt, unless capture is disabled: what `recall classify --json` prints.
     learning: Mapping[str, Any] | None = None
     #: Of the plugins that lost their answer.
     failures: Sequence[str] = ()
+
+
+_PAUSED = Trial(
+    verdict="silent",
+    reason="Recall is paused in this project. `recall resume` turns it on.",
+    replies={},
+    causes=(),
+)
 
 
 class _AnyHost(Runtime):
@@ -80,28 +88,26 @@ def of_command(recall: Recall, command: str) -> Trial:
     event = BeforeTool(session=_SESSION, cwd=folder, launch_folder=folder, call=call)
     with closing(_context(recall, event)) as context:
         if context.store.is_paused(context.project):
-            return Trial(verdict="silent", reason=_PAUSED, replies={}, causes=())
+            return _PAUSED
         replies = _replies(event, context)
-        whys = _shared_words(context, cues_of_call(context.action)) | {
-            rule["id"]: f'"{rule["part"]}" meets its guard: {described(guard_from(rule["guard"]))}.'
-            + " The guard is off." * (rule["mode"] == "off")
-            for rule in guarding["rules"]
-        }
-        trial = _trial(context, replies, whys)
-    is_guards_doing = guarding["verdict"] != "pass" and "guards" in replies
-    if is_guards_doing or (guarding["verdict"] == "pass" and trial.verdict in ("advise", "silent")):
-        return trial.replace(reason=guarding["reason"] + ("" if is_guards_doing else f" {trial.reason}"))
+        whys = _shared_words(context, cues_of_call(context.action), command)
+        trial = _trial(context, replies, whys | {rule["id"]: _breach(rule) for rule in guarding["rules"]})
+    if guarding["verdict"] != "pass" and "guards" in replies:
+        return trial.replace(reason=guarding["reason"])
+    if guarding["verdict"] == "pass" and trial.verdict in ("advise", "silent"):
+        return trial.replace(reason=f"{guarding['reason']} {trial.reason}")
     return trial
 
 
 def of_prompt(recall: Recall, text: str) -> Trial:
-    learning, folder = preview(recall, text, None), recall.project().worktree
+    learning = None if "capture" in recall.settings.disabled_plugins else preview(recall, text, None)
+    folder = recall.project().worktree
     event = Prompt(session=_SESSION, cwd=folder, launch_folder=folder, text=storable(text))
     with closing(_context(recall, event)) as context:
         if context.store.is_paused(context.project):
-            return Trial(verdict="silent", reason=_PAUSED, replies={}, causes=())
+            return _PAUSED
         replies = _replies(event, context)
-        whys = _shared_words(context, cues_of_prompt(event.text))
+        whys = _shared_words(context, cues_of_prompt(event.text), text)
         if whys:
             budget = recall.settings.load_budget_tokens * BYTES_PER_TOKEN
             for memory in brief(context.store, context.project, context.plugins, budget).shown:
@@ -122,12 +128,24 @@ def _replies(event: Event, context: HookContext) -> dict[str, Reply]:
     return {plugin: reply for plugin, reply in answers if reply != Reply()}
 
 
-def _shared_words(context: HookContext, cues: Mapping[str, str]) -> dict[str, str]:
+def _breach(rule: Mapping[str, Any]) -> str:
+    why = f'"{rule["part"]}" meets its guard: {described(guard_from(rule["guard"]))}.'
+    return f"{why} The guard is off." if rule["mode"] == "off" else why
+
+
+def _shared_words(context: HookContext, cues: Mapping[str, str], typed: str) -> dict[str, str]:
+    spellings = {stem(word): word for word in words_of(typed)}
+
+    def readable(key: str) -> str:
+        if key.startswith("@"):
+            return f"the topic of {key[1:]}"
+        return '"' + " ".join(spellings.get(part, part) for part in key.split()) + '"'
+
     whys = {}
     for memory in context.store.with_ids([memory_id for memory_id, _ in context.deliveries]):
         triggers = derived_of(context.store, TRIGGERS, memory)
-        shared = [key for key in (triggers.data if triggers else ()) if key in cues]
-        whys[memory.id] = f"It matches on: {', '.join(shared)}." if shared else "A plugin chose it."
+        shared = [readable(key) for key in (triggers.data if triggers else ()) if key in cues]
+        whys[memory.id] = f"It matches on {', '.join(shared)}." if shared else "A plugin chose it."
     return whys
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
 
 from recall_core import activity, reviewing, timeline
@@ -12,7 +13,6 @@ from recall_core.memory import Change, Memory
 from recall_core.records import Record
 from recall_core.settings import Settings
 from recall_core.store.reader import Store
-from recall_core.text import checksum
 
 #: Of each list in a dossier.
 MAX_LISTED = 50
@@ -58,7 +58,8 @@ class Dossier(Entry):
 
 def version_of(store: Store, memory: Memory) -> str:
     """It covers the other side of a conflict, since that is part of what the user decides on."""
-    return checksum(repr((memory, store.rival_of(memory))))
+    # Not a checksum, which whoever rewords a proposal could keep the same.
+    return hashlib.sha256(ascii((memory, store.rival_of(memory))).encode()).hexdigest()[:32]
 
 
 def entries(store: Store, settings: Settings, memories: Sequence[Memory]) -> list[Entry]:
