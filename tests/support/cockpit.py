@@ -18,6 +18,12 @@ QUIET = (
     "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
     "--no-first-run", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )  # fmt: skip
+# The first four cost a third of the test's time. The rest are from Playwright's list, which this replaces.
+UNUSED_FEATURES = (
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,RenderDocument,"
+    "AimEnabled,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding"
+)
 
 
 class Client:
@@ -32,8 +38,9 @@ class Client:
         from recall_core import Recall
 
         self.recall = Recall(sandbox.env | variables, folder=sandbox.project)
-        self.access, self.checkup = Access(8765), Checkup(self.recall)
-        self.http = TestClient(build(self.recall, self.access, self.checkup), base_url=self.access.origin)
+        self.access = Access(8765)
+        application = build(self.recall, self.access, Checkup(self.recall))
+        self.http = TestClient(application, base_url=self.access.origin)
         self.http.get(self.access.entrance, follow_redirects=False)
 
     def get(self, path, status=200):
@@ -102,5 +109,6 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield (browser := playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET))
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, UNUSED_FEATURES])
+        yield browser
         browser.close()
