@@ -184,4 +184,6 @@ def test_trying_says_why_and_leaves_no_trace(sandbox, client):
     assert "It would replace" in client.post("/try", kind="prompt", text="always use npm, not pnpm")
     assert '"force pushing"' in words(client.post("/try", kind="prompt", text="try force pushing it"))
     assert (rows(client, "memories", "history", "tallies"), sandbox.files()) == before
+    unguarded = Client(sandbox, RECALL_DISABLE_PLUGINS="guards")
+    assert "guards plugin is disabled" in unguarded.post("/try", text="npm i")
     assert [name for name in ("sessions", "journal") if (sandbox.home / name).exists()] == []

@@ -92,6 +92,8 @@ def of_command(recall: Recall, command: str) -> Trial:
         replies = _replies(event, context)
         whys = _shared_words(context, cues_of_call(context.action), command)
         trial = _trial(context, replies, whys | {rule["id"]: _breach(rule) for rule in guarding["rules"]})
+    if guarding["verdict"] != "pass" and "guards" in recall.settings.disabled_plugins:
+        return trial.replace(reason=f"The guards plugin is disabled. {trial.reason}")
     if guarding["verdict"] != "pass" and "guards" in replies:
         return trial.replace(reason=guarding["reason"])
     if guarding["verdict"] == "pass" and trial.verdict in ("advise", "silent"):
