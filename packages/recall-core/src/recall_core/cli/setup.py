@@ -18,7 +18,7 @@ commands = typer.Typer()
 @commands.command(rich_help_panel=EVERYDAY_PANEL)
 def setup(
     ctx: typer.Context,
-    install: Annotated[bool, typer.Option("--install", help="Do not ask.")] = False,
+    install: Annotated[bool, typer.Option("--install", "--yes", help="Do not ask.")] = False,
     is_global: GlobalFlag = False,
 ) -> None:
     """Find your agents, show what wiring them to Recall would change, and ask."""
