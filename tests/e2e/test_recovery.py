@@ -1,12 +1,13 @@
 """`recall doctor --fix`."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
 
-from recall_core import StoreError
-from recall_core.store import backups, soundness
+from recall_core import StoreError, curation, journal
+from recall_core.store import backups, recovery, roster, shredding, soundness
 from support.killing import no_worker
 
 RULE = "use pnpm here, not npm"
@@ -137,3 +138,58 @@ def test_a_damaged_store_does_not_replace_a_sound_backup(sandbox, database):
         backups.daily(sandbox.open().home)
 
     assert [soundness.is_damaged(path) for path in backups.every(sandbox.open().home)] == [False]
+
+
+@pytest.mark.parametrize("harm", ["header", "the rule's page"])
+def test_a_roster_that_is_behind_or_garbled_costs_no_memory(sandbox, database, harm):
+    recall, ids = sandbox.open(), dict(query(database, "SELECT text, id FROM memories"))
+    roster.note(recall.home, {ids[RULE]: roster.ERASED})  # as when a backup is copied back after a clear
+    if harm == "header":
+        overwrite(database, 0, 100)
+    else:
+        backups.daily(recall.home)
+        roster.note(recall.home, {ids[RULE]: "actlve"})
+        wreck_pages_with(database, RULE)
+
+    recovery.recover(recall.home, recall.plugins)
+
+    assert dict(query(database, "SELECT text, id FROM memories WHERE state = 'active'")) == ids
+
+
+def test_a_purge_removes_drafts_and_names_what_was_set_aside(sandbox):
+    recall, database = sandbox.open(), sandbox.home / "recall.db"
+    rule = sandbox.remember(RULE).memory
+    overwrite(database, 0, 100)
+    recovery.recover(recall.home, recall.plugins)
+    for draft in ("recall.db.tmp", "backups/daily-1.tmp"):
+        shutil.copy(database, sandbox.home / draft)
+    (recall.home.journal / "failed").mkdir(parents=True)
+    for name, text in (("a", RULE), ("b", "something else")):
+        (recall.home.journal / f"failed/{name}.json").write_text(text)
+    named = [*sandbox.home.glob("backups/damaged-*/recall.db"), journal.failed(recall.home)[0]]
+
+    with pytest.raises(StoreError) as raised:
+        curation.purge(recall, [rule.id])
+
+    assert str(raised.value).endswith(f"Delete {named[0]}, {named[1]}.")
+    for path in named:
+        path.unlink()
+    assert b"pnpm" not in sandbox.bytes_on_disk()
+
+
+def test_a_purge_reaches_every_backup_though_a_reader_holds_the_store(sandbox, monkeypatch):
+    monkeypatch.setattr(shredding, "LOCK_WAIT_SECONDS", 0)
+    recall, rule = sandbox.open(), sandbox.remember("never mention zanzibar").memory
+    with recall.write() as transaction:
+        backups.before_clear(recall.home, [rule])
+        transaction.erase([rule])
+    backups.daily(recall.home)  # it has no such row, but its index has the words
+
+    with closing(sqlite3.connect(recall.home.database)) as reader:
+        reader.executescript("BEGIN; SELECT * FROM memories")
+        with pytest.raises(StoreError, match="Close the program"):
+            curation.purge(recall, [rule.id])
+
+    assert [path for path in backups.every(recall.home) if b"zanzibar" in path.read_bytes()] == []
+    sandbox.recall("compact")
+    assert b"zanzibar" not in sandbox.bytes_on_disk()

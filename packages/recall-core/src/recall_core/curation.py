@@ -16,7 +16,7 @@ from recall_core.remember import supersede_same_key
 from recall_core.screening import screened
 from recall_core.store import backups, projects
 from recall_core.store.reader import Store
-from recall_core.store.shredding import shred
+from recall_core.store.shredding import remove_drafts, shred
 from recall_core.store.writer import Transaction
 
 
@@ -133,6 +133,7 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
                 m for m in timeline.same_value(transaction, fact, fact.project_id) if m not in memories
             ]
         transaction.erase(memories)
+        remove_drafts(recall.home)
     for memory in memories:
         notices.withdraw(recall.home, memory.short_id)
         jobs.withdraw(recall.home, memory.id)

@@ -43,7 +43,7 @@ def before_clear(home: Home, doomed: Sequence[Memory]) -> Path:
 
 def daily(home: Home) -> Path:
     path = _back_up(home, "daily", datetime.now(UTC).strftime("%Y%m%d"), kept=KEPT_DAILY)
-    roster.trim(home, every(home))
+    roster.trim(home, path, every(home))
     return path
 
 

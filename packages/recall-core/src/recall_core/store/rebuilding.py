@@ -67,6 +67,10 @@ def rebuild(
     memories = tables["memories"]
     readable = [row for row in memories.rows if _is_intact(row)]
     memories.is_whole &= len(readable) == len(memories.rows)
+    # The roster is the older word on a row that is certainly current, as after a backup was copied back.
+    current = [] if pages.is_log_damaged else memories.rows[: memories.reached]
+    settled = {row["id"] for row in current if _is_intact(row)}
+    states = {memory_id: state for memory_id, state in states.items() if memory_id not in settled}
     salvaged = _copy_memories(connection, readable, states)
     restored = _copy_memories(connection, spare_rows("memories"), states)
     made = salvage.definitions_of(connection).keys() - {"memories"}
@@ -76,7 +80,7 @@ def rebuild(
         _insert(connection, name, spare_rows(name))
     _create(connection, (each for each in definitions.values() if each.kind != "table"))
     unplaced = _mend_projects(new)
-    _mend_memories(new, states, is_current=memories.is_whole)
+    _mend_memories(new, states)
     from_backup = new.where("id IN (SELECT value FROM json_each(?)) ORDER BY seq", [json.dumps(restored)])
     return Rebuilt(
         salvaged=len(salvaged),
@@ -161,7 +165,7 @@ def _mend_projects(new: Transaction) -> list[str]:
     return [row["id"] for row in new.query(unknown)]
 
 
-def _mend_memories(new: Transaction, states: Mapping[str, str], *, is_current: bool) -> None:
+def _mend_memories(new: Transaction, states: Mapping[str, str]) -> None:
     for table in ("history", "deliveries", "tallies", "lessons"):
         new.db.execute(f"DELETE FROM {table} WHERE memory_id NOT IN (SELECT id FROM memories)")
     new.db.execute("DELETE FROM history WHERE NOT json_valid(before)")
@@ -181,7 +185,7 @@ def _mend_memories(new: Transaction, states: Mapping[str, str], *, is_current: b
     for _, memory in numbered:
         new.changes.append(Change(memory_id=memory.id, at=now, action="recovered", actor="user", before={}))
         state = states.get(memory.id, "active")
-        if not is_current and state not in ("active", memory.state):
+        if state not in ("active", memory.state):
             new.update(memory, "recovered", "user", state=state, valid_until=memory.valid_until or now)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from recall_core.errors import StoreError
 from recall_core.home import Home, open_private, write_atomically
+from recall_core.memory import STATES
 from recall_core.store.reader import Store
 
 ERASED = "erased"
@@ -38,7 +39,7 @@ def read(home: Home) -> dict[str, str]:
         for line in _path(home).read_bytes().splitlines():
             with contextlib.suppress(ValueError, TypeError):  # a full disk can tear a line
                 states |= json.loads(line)
-    return states
+    return {memory_id: state for memory_id, state in states.items() if state in (*STATES, ERASED)}
 
 
 def missing_from(store: Store, states: Mapping[str, str]) -> list[str]:
@@ -46,9 +47,11 @@ def missing_from(store: Store, states: Mapping[str, str]) -> list[str]:
     return [memory_id for memory_id, state in held.items() if state == ERASED]
 
 
-def trim(home: Home, backups: Sequence[Path]) -> None:
+def trim(home: Home, newest: Path, backups: Sequence[Path]) -> None:
     """After a backup, keep only what an older one would get wrong."""
     states = read(home)
+    with Store.open(newest) as backup:  # a process may have died between its commit and its note
+        states |= {each: state for each, state in states_in(backup, states).items() if state != ERASED}
     kept: dict[str, str] = {}
     for path in backups if states else ():
         with contextlib.suppress(StoreError), Store.open(path) as backup:

@@ -27,6 +27,8 @@ class Table:
         """Raises `sqlite3.Error` if `sql` is garbled."""
         self.rows: list[dict[str, Any]] = []
         self.is_whole = False
+        #: How many of the first rows its tree led to. The rest are strays, which may be left-over copies.
+        self.reached = 0
         with contextlib.closing(sqlite3.connect(":memory:")) as scratch:
             scratch.row_factory = sqlite3.Row
             scratch.execute(sql)
@@ -84,6 +86,7 @@ def tables_in(
             rows, table.is_whole = pages.tree(definition.root) if is_own else ([], False)
             for row in rows:
                 table.add(row)
+            table.reached = len(rows)
     broken = [table for table in tables.values() if not table.is_whole]
     for row in pages.strays():
         if len(fitting := [table for table in broken if table.could_hold(row)]) == 1:
