@@ -59,6 +59,7 @@ def test_a_moved_repository_keeps_them_and_its_old_path_starts_afresh(sandbox):
     sandbox.recall("checkpoint", "save", "--completed", "a", "--remaining", "b")
     moved = sandbox.project.rename(sandbox.root / "moved")
 
+    assert sandbox.json("checkpoint", "load", cwd=moved)["found"]  # before any worker has seen the move
     assert "rule" in sandbox.briefing(cwd=moved)
     sandbox.recall("flush", cwd=moved)
 

@@ -288,6 +288,8 @@ class Store:
         stored = projects.find(self, project)
         if stored and not os.path.isabs(stored.root) and projects.is_waiting(self, stored):
             return self.checkpoints_in(stored.id, stored.root)
+        if stored and project.worktree == project.root != stored.root and not os.path.exists(stored.root):
+            return self.checkpoints_in(stored.id, stored.root)  # moved, and the worker has yet to hear of it
         return self.checkpoints_in(stored.id if stored else None, project.worktree)
 
     def checkpoints_in(self, project_id: str | None, worktree: str) -> list[Checkpoint]:

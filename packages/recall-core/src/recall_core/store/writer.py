@@ -101,7 +101,8 @@ class Transaction(Store):
 
     def drop_checkpoints(self, project: Project) -> int:
         """All of the worktree's, with the to-do lists that would bring them back. Counts those on show."""
-        count = len(self.checkpoints(project))
+        if count := len(self.checkpoints(project)):
+            projects.register(self, project)  # after a move, they are still under the old folder
         sql = "DELETE FROM checkpoints WHERE project_id = ? AND worktree = ?"
         self.db.execute(sql, [self.project_id(project), project.worktree])
         self.db.execute("DELETE FROM progress WHERE worktree = ?", [project.worktree])
