@@ -1,0 +1,83 @@
+"""What each release left on disk, as `scripts/release_fixture.py` recorded it, still opens whole."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from recall_core import Selection, journal
+from recall_core.hosts.installer import target_for
+from recall_core.hosts.rehearsal import reply_from
+from recall_core.store import soundness
+from support.sandbox import BIN
+
+RELEASES = Path(__file__).parents[1] / "data/releases"
+
+
+@pytest.fixture(params=sorted(path.name for path in RELEASES.iterdir()))
+def release(request):
+    return RELEASES / request.param
+
+
+@pytest.fixture
+def expected(sandbox, release):
+    """The sandbox's project is a new clone of the recorded one."""
+    recorded = json.loads((release / "expected.json").read_bytes())
+    sandbox.env["RECALL_LLM"] = "off"
+    sandbox.git("remote", "add", "origin", recorded["remote"])
+    return recorded
+
+
+def assert_holds(sandbox, memories):
+    """A later version may add fields, but changes none."""
+    with sandbox.open().read() as store:
+        assert store.count(Selection(state=None)) == len(memories)
+        for memory in memories:
+            steps = [step.as_dict() for step in store.history(memory["id"])]
+            history = [
+                {name: now[name] for name in then} for now, then in zip(steps, memory["history"], strict=True)
+            ]
+            found = store.get(memory["id"]).as_dict() | {"history": history}
+            assert {name: found[name] for name in memory} == memory
+
+
+def test_its_home_opens_whole_and_its_hook_commands_answer(sandbox, release, expected):
+    shutil.copytree(release / "home", sandbox.home)
+    (sandbox.home / "recall.db").write_bytes(gzip.decompress((release / "recall.db.gz").read_bytes()))
+    recall, entries = sandbox.open(), len(list(release.glob("home/journal/*")))
+
+    with recall.write():  # which migrates it
+        pass
+
+    assert not soundness.is_damaged(recall.home.database)
+    assert_holds(sandbox, expected["memories"])
+    assert (recall.problems, len(journal.pending(recall.home))) == ((), entries)
+    assert {name: sandbox.json("config", "get", name) for name in expected["settings"]} == expected[
+        "settings"
+    ]
+
+    states = {memory["text"]: memory["state"] for memory in sandbox.everything()}
+    assert states[expected["waiting"]] == "active"
+    assert journal.pending(recall.home) + journal.failed(recall.home) == []
+    assert [line.message for line in recall.log.lines() if line.level == "error"] == []
+    assert {sandbox.tool(each, each).decision for each in expected["stopped"]} == {"deny"}
+    assert expected["remaining"] in sandbox.recall("checkpoint", "load").stdout
+    received = json.loads(sandbox.run([BIN / "recall", "context", "receive", "--json"]).stdout)
+    assert (received["fingerprint"], bool(received["prompt"])) == (expected["handoff"], True)
+
+    for hook in expected["hooks"]:
+        runtime, command = recall.runtime(hook["host"]), hook["command"].replace("/nowhere/bin", str(BIN))
+        payload = json.dumps(hook["payload"]).replace("/nowhere/work/shop", str(sandbox.project))
+        assert target_for(recall, runtime).is_hook_command(command)  # or repair and uninstall would miss it
+        assert (
+            "use pnpm" in reply_from(runtime, sandbox.run(["sh", "-c", command], stdin=payload.encode())).stop
+        )
+
+
+def test_its_export_imports_whole(sandbox, release, expected):
+    sandbox.recall("import", release / "export.json")
+
+    assert_holds(sandbox, expected["memories"])
+    assert sandbox.tool(command=expected["stopped"][-1]).decision == "deny"
