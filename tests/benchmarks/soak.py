@@ -1,9 +1,8 @@
-"""Faults at length, with real processes in a throwaway home. The suite runs a little of the first two.
+"""Faults at length, with real processes in a throwaway home. Run from tests/:
 
-python tests/benchmarks/soak.py kills [--count 300] [--seed 1]
-python tests/benchmarks/soak.py sessions [--count 1000]
-python tests/benchmarks/soak.py damage [--count 300] [--seed 1]
-unshare -rm python tests/benchmarks/soak.py disk [--count 40]      (Linux; it mounts a small tmpfs)
+    python -m benchmarks.soak [kills|sessions|damage|disk] [--count N] [--seed 1]
+
+Without a name it runs all four. `disk` mounts a small tmpfs of its own, and so needs Linux's `unshare`.
 """
 
 import argparse
@@ -18,8 +17,6 @@ from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
 from recall_core.store import backups, soundness
 from support.killing import STEPS, Killing
 from support.many_sessions import run_sessions, sizes
@@ -28,14 +25,19 @@ from support.sandbox import BIN, Sandbox, eventually
 MAX_HOME_BYTES = 16 << 20
 REPORT_EVERY = 250
 BATCH = 125
+UNSHARE = ("unshare", "--map-root-user", "--mount")
+MEASURE_EVERY = 10 * len(STEPS)
 
 
 def kills(sandbox, count, seed):
     killing = Killing(sandbox, seed)
     for number, kind in enumerate(islice(cycle(STEPS), count), 1):
+        if (number - 1) % MEASURE_EVERY < len(STEPS):  # a larger store takes more steps
+            killing.measure(kind)
         killing.round(kind)
-        if number % 30 == 0 or number == count:
+        if number % MEASURE_EVERY == 0 or number == count:
             print(f"{number} rounds lost and repeated nothing. Killed: {dict(killing.killed)}", flush=True)
+    print("Steps:", killing.steps)
 
 
 def sessions(sandbox, count, seed):
@@ -117,16 +119,34 @@ def disk(sandbox, count, seed):
         subprocess.run(["umount", "--lazy", sandbox.home], check=True)
 
 
-if __name__ == "__main__":
-    soaks = {"kills": (kills, 300), "sessions": (sessions, 1000), "damage": (damage, 300), "disk": (disk, 40)}
-    parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("soak", choices=soaks)
-    parser.add_argument("--count", type=int)
-    parser.add_argument("--seed", type=int, default=1)
-    arguments = parser.parse_args()
-    soak, usual_count = soaks[arguments.soak]
+SOAKS = {"kills": (kills, 280), "sessions": (sessions, 1000), "damage": (damage, 300), "disk": (disk, 40)}
+
+
+def run(name, count, seed):
+    soak, usual_count = SOAKS[name]
     with tempfile.TemporaryDirectory(prefix="recall-soak-") as folder:
         box = Sandbox(Path(folder))
-        soak(box, arguments.count or usual_count, arguments.seed)
+        soak(box, count or usual_count, seed)
         eventually(lambda: not box.processes())
-        print("No process is left.")
+    print(f"{name}: no process is left.", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("soak", choices=SOAKS, nargs="?")
+    parser.add_argument("--count", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--unshared", action="store_true", help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    for name in [given.soak] if given.soak else SOAKS:
+        if name != "disk" or given.unshared:
+            run(name, given.count, given.seed)
+        elif shutil.which("unshare") and not subprocess.run([*UNSHARE, "true"]).returncode:
+            again = [sys.executable, "-m", "benchmarks.soak", name, "--unshared", f"--count={given.count}"]
+            subprocess.run([*UNSHARE, *again], check=True)
+        else:
+            sys.exit("disk: not run, since this system gives no mount namespace.")
+
+
+if __name__ == "__main__":
+    main()

@@ -3,6 +3,7 @@
     fated.py SCRIPT_OR_MODULE ARGUMENTS...
 
 KILL_AT=N sends it SIGKILL at its Nth call on a file, a socket or SQLite, which is where a crash matters.
+With it, COUNT_FROM=FUNCTION passes over the calls before that one, and STEPS_TO=FILE gets a byte for each.
 CLOCK_OFF_BY=SECONDS moves its clock, and FILES_UP_TO=BYTES makes the system refuse to write beyond that.
 STUCK_AFTER=SECONDS shortens a worker's patience with itself.
 """
@@ -24,13 +25,20 @@ OUTSIDE_WORLD = {
 }  # fmt: skip
 
 
-def kill_at(step, *, is_armed):
+def kill_at(step, start, tally):
+    is_armed = not start
+
     def count(frame, event, called):
         nonlocal step, is_armed
         if event != "c_call" or frame.f_code.co_filename.startswith("<frozen importlib"):
             return
-        is_armed |= called.__name__ == "_accept"
-        if is_armed and called.__name__ in OUTSIDE_WORLD and not (step := step - 1):
+        is_armed |= start in (called.__name__, frame.f_code.co_name)
+        if not is_armed or called.__name__ not in OUTSIDE_WORLD:
+            return
+        if tally:  # opened each time, since the worker closes what it inherits
+            with open(tally, "ab") as file:
+                file.write(b".")
+        if not (step := step - 1):
             if called.__name__ in ("commit", "backup") and isinstance(called.__self__, sqlite3.Connection):
                 _thread.start_new_thread(os.kill, (os.getpid(), signal.SIGKILL))  # in the middle of it
             else:
@@ -63,5 +71,5 @@ if __name__ == "__main__":
     if size := os.environ.pop("FILES_UP_TO", ""):
         resource.setrlimit(resource.RLIMIT_FSIZE, (int(size), int(size)))
     if last_step := os.environ.pop("KILL_AT", ""):
-        kill_at(int(last_step), is_armed=not sys.argv[0].endswith("resident"))
+        kill_at(int(last_step), os.environ.pop("COUNT_FROM", ""), os.environ.pop("STEPS_TO", ""))
     (runpy.run_path if os.sep in sys.argv[0] else runpy.run_module)(sys.argv[0], run_name="__main__")

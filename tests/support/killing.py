@@ -17,8 +17,11 @@ from support import fated, warm_start
 from support.sandbox import BIN, eventually
 
 WORKER = "recall_core.worker"
-#: About how many steps each takes if it is left alone.
-STEPS = {"hook": 45, "resident": 45, "worker": 400, "import": 150, "migration": 110, "recovery": 900}
+#: About how many steps each takes in a small store. `swap` is the end of a recovery, which is mostly copying.
+STEPS = {
+    "hook": 70, "resident": 60, "worker": 400, "import": 165, "migration": 265, "recovery": 900, "swap": 60,
+}  # fmt: skip
+NEVER = 10**9
 MIGRATING = """
 import pathlib
 from sqlite_utils import Migrations
@@ -58,12 +61,20 @@ class Killing:
         self._migrations_file.touch()
         #: By kind, how many did not finish before their step came.
         self.killed = Counter()
+        self.steps, self._tally = dict(STEPS), sandbox.root / "steps"
         sandbox.env["RECALL_LLM"] = "off"
         sandbox.install_plugin("growing", MIGRATING.format(path=str(self._migrations_file)))
         sandbox.recall("store", "use pnpm here, not npm")
 
     def round(self, kind):
-        self.killed[kind] += getattr(self, f"_{kind}")(self._random.randint(1, STEPS[kind]))
+        self.killed[kind] += getattr(self, f"_{kind}")(self._random.randint(1, self.steps[kind]))
+        self._check()
+
+    def measure(self, kind):
+        """Let one finish, so that later kills are spread over all of its steps."""
+        self._tally.write_bytes(b"")
+        assert not getattr(self, f"_{kind}")(NEVER)
+        self.steps[kind] = self._tally.stat().st_size
         self._check()
 
     def _rule(self):
@@ -74,8 +85,8 @@ class Killing:
         self._sandbox.prompt(rule := self._rule())
         self._acknowledged.add(rule)
 
-    def _was_killed(self, step, *argv, stdin=b""):
-        done = run_fated(self._sandbox, *argv, stdin=stdin, KILL_AT=step)
+    def _was_killed(self, step, *argv, **options):
+        done = run_fated(self._sandbox, *argv, KILL_AT=step, STEPS_TO=self._tally, **options)
         assert done.returncode in (0, 256 - signal.SIGKILL), done.stderr
         return bool(done.returncode)
 
@@ -91,7 +102,7 @@ class Killing:
             [BIN / "python", "-P", fated.__file__, "recall_core.hook.resident"],
             {*sockets.glob("*")},
         )
-        environ = sandbox.env | {"KILL_AT": str(step)}
+        environ = sandbox.env | {"KILL_AT": str(step), "COUNT_FROM": "_accept", "STEPS_TO": str(self._tally)}
         with subprocess.Popen(argv, env=environ, stdin=subprocess.PIPE) as resident:
             eventually(lambda: {*sockets.glob("[!.]*")} - earlier)
             self._teach()
@@ -124,7 +135,10 @@ class Killing:
             self._acknowledged.add(rule)
         return was_killed
 
-    def _recovery(self, step):
+    def _swap(self, step):
+        return self._recovery(step, COUNT_FROM="_set_aside")
+
+    def _recovery(self, step, **options):
         eventually(lambda: not self._sandbox.processes())
         with (self._sandbox.home / "recall.db").open("r+b") as file:
             file.write(os.urandom(16))
@@ -132,7 +146,7 @@ class Killing:
             assert not log.stat().st_size
         with no_worker(self._sandbox):
             self._teach()
-        was_killed = self._was_killed(step, BIN / "recall", "doctor", "--fix")
+        was_killed = self._was_killed(step, BIN / "recall", "doctor", "--fix", **options)
         self._sandbox.recall("doctor", "--fix")
         return was_killed
 
