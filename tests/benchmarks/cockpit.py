@@ -9,7 +9,8 @@ from pathlib import Path
 
 import httpx2
 
-from recall_core import clock
+from recall_core import checksum, clock
+from recall_core.store.writer import wording_of
 from support.cockpit import Server, field
 from support.sandbox import Sandbox
 
@@ -26,13 +27,14 @@ def fill(sandbox):
         (
             n,
             rng.randbytes(16).hex(),
-            " ".join(["deploy"] * (n % 10 == 0) + rng.choices(words, k=12)),
+            text := " ".join(["deploy"] * (n % 10 == 0) + rng.choices(words, k=12)),
             "proposed" if n % 20 == 0 else "active",
             clock.ago((MEMORIES - n) * 300),
+            checksum(wording_of(text)),
         )
         for n in range(2, MEMORIES + 1)
     ]
-    own = {"seq": "?1", "id": "?2", "wording": "?2", "text": "?3", "state": "?4", "created_at": "?5"}
+    own = {"seq": "?1", "id": "?2", "wording": "?6", "text": "?3", "state": "?4", "created_at": "?5"}
     with sandbox.open().write() as transaction:
         columns = ", ".join(own.get(each.name, each.name) for each in transaction.db["memories"].columns)
         transaction.db.conn.executemany(

@@ -84,11 +84,10 @@ def damage(sandbox, count, seed):
         assert not soundness.is_damaged(database), number
         report = "".join(file.read_text() for file in sandbox.home.glob("backups/damaged-*/report.txt"))
         after = {m["id"]: m["text"] for m in sandbox.json("list", "--global", "--all")}
-        if after.items() <= before.items():
-            assert all(before[i].startswith("new") and i[:8] in report for i in before.keys() - after), number
-            outcomes["unnoticed, harmless" if "not damaged" in said else "recovered"] += 1
-        else:
-            outcomes["a garbled memory was kept"] += 1
+        assert after.items() <= before.items(), number
+        assert all(before[i].startswith("new") and i[:8] in report for i in before.keys() - after), number
+        outcome = "recovered" if after == before else "recovered, with losses named"
+        outcomes["unnoticed, harmless" if "not damaged" in said else outcome] += 1
     print(dict(outcomes))
 
 

@@ -193,3 +193,19 @@ def test_a_purge_reaches_every_backup_though_a_reader_holds_the_store(sandbox, m
     assert [path for path in backups.every(recall.home) if b"zanzibar" in path.read_bytes()] == []
     sandbox.recall("compact")
     assert b"zanzibar" not in sandbox.bytes_on_disk()
+
+
+def test_zeros_in_a_text_are_noticed_and_spoil_no_other_memory_of_a_backup(sandbox, database):
+    recall, ids = sandbox.open(), dict(query(database, "SELECT substr(text, 1, 6), id FROM memories"))
+    database.write_bytes(database.read_bytes().replace(b"old 1 w", b"old\0\0\0w"))
+    assert recovery.is_needed(recall.home)
+    backups.daily(recall.home)
+    wreck_pages_with(database, "old 23")
+
+    recovery.recover(recall.home, recall.plugins)
+
+    assert {*query(database, "SELECT id FROM memories")} == {(ids[k],) for k in ids.keys() - {"old 1 "}}
+    assert (
+        f"Lost: 1 memory, with these ids:\n  {ids['old 1 '][:8]}"
+        in recovery.report_of(recall.home).read_text()
+    )

@@ -17,8 +17,7 @@ from recall_core.store import faults, projects, roster, salvage, soundness
 from recall_core.store.pages import Pages
 from recall_core.store.reader import memory_from
 from recall_core.store.salvage import Definition, Table
-from recall_core.store.writer import Transaction, wording_of
-from recall_core.text import checksum
+from recall_core.store.writer import Transaction
 
 _MIGRATIONS = "_sqlite_migrations"
 #: Starts the names of the tables that are not copied as they are.
@@ -65,14 +64,11 @@ def rebuild(
 
     _copy_migrations(new, [*tables[_MIGRATIONS].rows, *spare_rows(_MIGRATIONS)])
     memories = tables["memories"]
-    readable = [row for row in memories.rows if _is_intact(row)]
+    readable = [row for row in memories.rows if soundness.is_intact(row)]
     memories.is_whole &= len(readable) == len(memories.rows)
-    # The roster is the older word on a row that is certainly current, as after a backup was copied back.
-    current = [] if pages.is_log_damaged else memories.rows[: memories.reached]
-    settled = {row["id"] for row in current if _is_intact(row)}
-    states = {memory_id: state for memory_id, state in states.items() if memory_id not in settled}
+    states = _in_doubt(memories, pages, states)
     salvaged = _copy_memories(connection, readable, states)
-    restored = _copy_memories(connection, spare_rows("memories"), states)
+    restored = _copy_memories(connection, filter(soundness.is_ungarbled, spare_rows("memories")), states)
     made = salvage.definitions_of(connection).keys() - {"memories"}
     others = [name for name in tables if name in made and not name.startswith(_NOT_COPIED)]
     for name in others:
@@ -113,8 +109,18 @@ def _copy_migrations(new: Transaction, rows: Rows) -> None:
             _insert(new.db.conn, _MIGRATIONS, [row | {"id": None, "rowid": None}])
 
 
-def _is_intact(row: dict[str, Any]) -> bool:
-    return soundness.is_memory(row) and row.get("wording") == checksum(wording_of(row["text"]))
+def _in_doubt(memories: Table, pages: Pages, states: Mapping[str, str]) -> dict[str, str]:
+    """The last known state of each memory that may be missing or out of date.
+
+    A row that is certainly current outranks the roster, which is behind after a backup is copied back.
+    """
+    doubtful = dict(states)
+    for row in () if pages.is_log_damaged else memories.rows[: memories.reached]:
+        if soundness.is_intact(row):
+            doubtful.pop(row["id"], None)
+        elif isinstance(memory_id := row.get("id"), str) and memory_id.isascii() and memory_id.isalnum():
+            doubtful.setdefault(memory_id, "active")  # which leaves a backup's state as it is
+    return doubtful
 
 
 def _copy_memories(connection: sqlite3.Connection, rows: Rows, states: Mapping[str, str]) -> list[str]:

@@ -96,7 +96,7 @@ def _prepare(home: Home, plugins: Plugins, database: Path, replacement: Path) ->
 def _newest_sound_backup(home: Home) -> Path | None:
     for path in sorted(backups.of_everything(home), key=seconds_since_written):
         with contextlib.suppress(StoreError):
-            if path.stat().st_size and not soundness.is_damaged(path):
+            if path.stat().st_size and not soundness.is_damaged(path, is_backup=True):
                 return path
     return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any, get_args
@@ -11,23 +12,38 @@ from typing import Any, get_args
 from recall_core.memory import TYPES, Origin, State
 from recall_core.store import faults
 from recall_core.store.reader import SCHEMA_VERSION, connect_read_only, memory_from
+from recall_core.store.writer import wording_of
+from recall_core.text import checksum
 
 WAIT_SECONDS = 1
 
 
-def is_damaged(path: Path) -> bool:
-    """Reads all of it and writes nothing. Raises `StoreError` if that cannot be told."""
+def is_damaged(path: Path, *, is_backup: bool = False) -> bool:
+    """Reads all of it and writes nothing. Raises `StoreError` if that cannot be told.
+
+    A garbled text may have been copied into every backup, and must not disqualify them all.
+    """
     try:
         with faults.as_store_errors(path), contextlib.closing(_connect(path)) as connection:
-            return not _is_sound(path, connection)
+            return not _is_sound(path, connection, _is_memory if is_backup else is_intact)
     except faults.DamagedStoreError:
         return True
     except (sqlite3.DatabaseError, UnicodeDecodeError):  # a table is missing, or text is garbled
         return True
 
 
-def is_memory(row: dict[str, Any]) -> bool:
-    """SQLite keeps no checksums, so a row may be garbled on a page that is in order."""
+def is_intact(row: dict[str, Any]) -> bool:
+    """SQLite keeps no checksums, so a memory's row may be garbled on a page that is in order."""
+    return _is_memory(row) and is_ungarbled(row)
+
+
+def is_ungarbled(row: dict[str, Any]) -> bool:
+    """Zeros pass for UTF-8, but not for an id, nor for the text that was checksummed."""
+    ids = f"{row['id']}{row['project_id']}"
+    return ids.isprintable() and row.get("wording") == checksum(wording_of(row["text"]))
+
+
+def _is_memory(row: dict[str, Any]) -> bool:
     try:
         memory = memory_from(row)
         for time in (memory.created_at, memory.updated_at, memory.valid_from):
@@ -57,7 +73,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     return connect_read_only(path, WAIT_SECONDS, past_locks=False)[0]
 
 
-def _is_sound(path: Path, connection: sqlite3.Connection) -> bool:
+def _is_sound(path: Path, connection: sqlite3.Connection, check: Callable[[dict[str, Any]], bool]) -> bool:
     connection.execute("BEGIN")
     [(version,)] = connection.execute("PRAGMA user_version")
     if version > SCHEMA_VERSION:
@@ -71,4 +87,4 @@ def _is_sound(path: Path, connection: sqlite3.Connection) -> bool:
     connection.execute("SELECT count(*) FROM temp.words").fetchall()
     connection.row_factory = sqlite3.Row
     rows = connection.execute("SELECT * FROM memories")
-    return version < SCHEMA_VERSION or all(is_memory(dict(row)) for row in rows)
+    return version < SCHEMA_VERSION or all(check(dict(row)) for row in rows)
