@@ -57,7 +57,8 @@ def hook_cases(box):
     prompt = common | {"hook_event_name": "UserPromptSubmit", "prompt": "word " * (6 * MIB)}
     yield Case("Typed text, 64 KiB", hook, "pnpm", written(box.root / "payload", prompt))
     for limit, rest in (
-        ("256 KiB", "a " * MIB),
+        ("256 KiB", "argument " * MIB),
+        ("40,000 words", "a " * MIB),
         ("300 commands", "a; " * MIB),
         ("1,000 pipes", "a | " * MIB),
     ):
@@ -105,7 +106,7 @@ def command_cases(box):
     sparse(box.project / "big.py", 512 * MIB), sparse(box.project / "Makefile", 512 * MIB)
     yield recall("A source file, 1 MiB", "huge", "graph", "stats")
     yield recall("A repository's manifest, 256 KiB", "256 KiB", "memory", "ingest", "--json")
-    yield recall("A required read, 256 KiB", "", "handoff")
+    yield recall("A required read, 256 KiB", "256 KiB", "handoff", "--json")
     (box.project / "many").mkdir()
     for number in range(200_001):
         os.mknod(box.project / f"many/{number}.py")

@@ -15,8 +15,12 @@ from recall_core.shell.command import Command, Place, program_name
 from recall_core.shell.skimming import without_heredocs
 
 MAX_BYTES = 256 * 1024
+#: About what those bytes hold. The time goes by words, and thrice as many would outlast a hook.
+MAX_WORDS = 40_000
 #: Some broken lines take the parser quadratic time, during which no signal can interrupt it.
 MAX_SECONDS = 0.3
+#: Of a line that takes longer, only this much is read.
+FALLBACK_BYTES = 4096
 #: Recovering from an error after a long pipeline takes quadratic memory too, and cannot be stopped.
 MAX_PIPES = 1000
 _CHUNK_BYTES = 1024
@@ -37,7 +41,8 @@ def parse(line: str, folder: str) -> Iterator[Command]:
     """Only the commands before the first syntax error: after it, text could be taken for one."""
     start = line.encode(errors="replace")[:MAX_BYTES].replace(b"\0", b"")  # a shell drops NULs too
     source = b"|".join(start.split(b"|")[: MAX_PIPES + 1])
-    if not (root := _tree(source)):
+    source = source.removesuffix(b"".join(source.split(None, MAX_WORDS)[MAX_WORDS:]))
+    if not (root := _tree(source) or _tree(source := source[:FALLBACK_BYTES])):
         return
     yield from _commands(root, source, folder)
     if root.has_error and b"<<" in source:  # the grammar refuses some valid lines that open a here-document
@@ -62,14 +67,19 @@ def _tree(source: bytes) -> Node | None:
 
 
 def _commands(root: Node, source: bytes, folder: str) -> Iterator[Command]:
-    reader, waiting = _Reader(source), [_Visit(root, Place(folder))]
-    while waiting and not (visit := waiting.pop()).node.is_error:
+    reader, waiting = _Reader(source), [iter([_Visit(root, Place(folder))])]
+    while waiting:  # lazily, since the caller may stop after the first of very many
+        if not (visit := next(waiting[-1], None)):
+            waiting.pop()
+            continue
+        if visit.node.is_error:
+            return
         is_bare_redirection = visit.node.type == "redirected_statement" and not _body(visit.node)
         if visit.node.type == "command" or is_bare_redirection:
             command = reader.command(visit)
             visit.place.follow(command)
             yield command
-        waiting += reversed(list(_inside(visit)))
+        waiting.append(_inside(visit))
 
 
 @cache
