@@ -63,6 +63,7 @@ def hook_cases(box):
         ("1,000 pipes", "a | " * MIB),
     ):
         call = {
+            "session_id": limit,  # in one session, a repeat is put to the user
             "hook_event_name": "PreToolUse",
             "tool_name": "Bash",
             "tool_input": {"command": f"npm i; {rest}"},
@@ -106,6 +107,7 @@ def command_cases(box):
     sparse(box.project / "big.py", 512 * MIB), sparse(box.project / "Makefile", 512 * MIB)
     yield recall("A source file, 1 MiB", "huge", "graph", "stats")
     yield recall("A repository's manifest, 256 KiB", "256 KiB", "memory", "ingest", "--json")
+    sparse(box.project / "notes.txt", 512 * MIB, LONG.encode() * 3)
     yield recall("A required read, 256 KiB", "256 KiB", "handoff", "--json")
     (box.project / "many").mkdir()
     for number in range(200_001):
