@@ -10,6 +10,7 @@ from recall_core import BeforeTool, SessionStart, ToolCall
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.rehearsal import reply_from
 from support import warm_start
+from support.agent import Agent
 from support.parsers import HOSTS
 from support.sandbox import BIN, Sandbox, eventually
 
@@ -88,6 +89,16 @@ def test_a_project_whose_name_is_not_utf_8_keeps_its_rules(sandbox):
 
     assert RULE in sandbox.briefing(cwd=project)
     assert sandbox.texts(cwd=project) == [RULE]
+
+
+def test_a_file_whose_name_is_not_utf_8_fails_no_plugin(sandbox):
+    sandbox.remember(RULE)
+    agent, name = Agent(sandbox), os.fsdecode(b"menu.caf\xe9")
+
+    agent.uses("Write", file_path=name, content="one")
+    agent.runs(f"make {name}", 127, "make: command not found")
+
+    agent.settle()
 
 
 @pytest.mark.parametrize("odd", ["\0", "\ud800"], ids=["NUL", "half a pair"])

@@ -180,7 +180,8 @@ def look_up(
     sql = f"SELECT value, ({own}) AS own, ({universal}) AS universal FROM json_each(?3) AS wanted"
     sharing: Counter[str] = Counter()
     promise: dict[int, float] = {}
-    for row in store.query(sql, [kind, store.project_id(project), json.dumps(list(keys)), per_key]):
+    wanted = json.dumps(list(keys), ensure_ascii=False)  # escaped, half a pair would come back as bad UTF-8
+    for row in store.query(sql, [kind, store.project_id(project), wanted, per_key]):
         if not row["own"] == row["universal"] == "[]":
             found = json.loads(row["own"]) + json.loads(row["universal"])
             sharing[row["value"]] = min(len(found), per_key)

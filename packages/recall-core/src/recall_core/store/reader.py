@@ -92,7 +92,11 @@ class Store:
         if self._connection is None:
             return []
         with faults.as_store_errors(self.path):
-            cursor = self._connection.execute(sql, parameters)
+            try:
+                cursor = self._connection.execute(sql, parameters)
+            except UnicodeEncodeError:  # half a surrogate pair: ask for it as it would have been stored
+                stored = [storable(each) if isinstance(each, str) else each for each in parameters]
+                cursor = self._connection.execute(sql, stored)
             names = [column[0] for column in cursor.description or ()]
             return [dict(zip(names, row, strict=True)) for row in cursor]
 
