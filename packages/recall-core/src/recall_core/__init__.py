@@ -132,9 +132,9 @@ __all__ = [
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
     def __getattr__(name: str) -> object:
-        import importlib
-
         for module, names in _MODULES.items():
             if name in names:
+                import importlib
+
                 return getattr(importlib.import_module(f"{__name__}.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -90,7 +90,13 @@ class Dispatch:
         list(self._replies())
         return Response()
 
-    def finish(self, *, was_delivered: bool) -> None:
+    def finish(self, *, was_delivered: bool, release_host: Callable[[], None] = lambda: None) -> None:
+        """The session's next hook may depend on what comes before `release_host`, and on nothing after."""
+        for context in self._contexts if was_delivered else ():
+            for action in context.when_delivered:
+                with self._recall.plugins.isolated(action.__module__, "after_delivery"):
+                    action()
+        release_host()
         sent = self._sent_bytes if was_delivered else 0
         for event, context in self._events:
             deliveries = context.deliveries if was_delivered else []
@@ -100,9 +106,6 @@ class Dispatch:
                 self._append(Event.from_dict(event.as_dict()), context, deliveries, sent, can_wait=True)
             sent = 0  # one reply answers all of a payload's events
         for context in self._contexts:
-            for action in context.when_delivered if was_delivered else ():
-                with self._recall.plugins.isolated(action.__module__, "after_delivery"):
-                    action()
             context.close()
 
     def _append(

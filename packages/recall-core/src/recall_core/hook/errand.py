@@ -134,7 +134,7 @@ def _pass_on_reply(line: _socket.socket, until: float) -> int:
             stream.buffer.write(data)
             stream.flush()
         line.settimeout(max(until - time.monotonic(), GREETING_SECONDS))
-        line.recv(1)  # it hangs up when it has recorded the call, which the host's next hook may depend on
+        line.recv(1)  # it hangs up when it has noted what the host's next hook may depend on
     except OSError:
         pass
     return int(exit_code)

@@ -32,7 +32,12 @@ class Handler:
         self._log.host_failed(self.runtime, message)
 
     def handle(
-        self, call_id: str, read: Callable[[], Payload], send: Callable[[Response], None], deadline: Deadline
+        self,
+        call_id: str,
+        read: Callable[[], Payload],
+        send: Callable[[Response], None],
+        deadline: Deadline,
+        release_host: Callable[[], None] = lambda: None,
     ) -> int:
         """Returns the exit code. `send` is not called if there has been a failure."""
         try:
@@ -47,7 +52,7 @@ class Handler:
             response = dispatch.pass_unanswered() if deadline.is_missed else dispatch.answer()
             deadline.stop_interrupting()
             send(response)
-            dispatch.finish(was_delivered=not deadline.is_missed)
+            dispatch.finish(was_delivered=not deadline.is_missed, release_host=release_host)
             if recall.plugins.failures:
                 self._log.host_failed(self.runtime, str(recall.plugins.failures[-1]))
             if dispatch.recorded > recorded:

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import cast
 
-from recall_core import snapshot
+from recall_core import background, snapshot
 from recall_core.app import Recall
 from recall_core.home import make_private_folder
 from recall_core.hook import errand
@@ -89,12 +89,18 @@ def _take_call(line: socket.socket) -> None:
         except OSError:  # it has stopped waiting
             deadline.is_missed = True
 
-    try:
-        with _as_the_caller(folder, environ):
-            if not is_nested():
-                Handler(runtime, wiring).handle(call_id, lambda: parse(payload), send, deadline)
-    finally:
-        deadline.stop_interrupting()
+    def release_host() -> None:
+        if (held := background.hold_busy_lock(handler.home)) is not None:  # `recall flush` waits for the rest
+            stack.callback(os.close, held)
+        with contextlib.suppress(OSError):
+            line.shutdown(socket.SHUT_WR)
+
+    with contextlib.ExitStack() as stack:
+        stack.callback(deadline.stop_interrupting)
+        stack.enter_context(_as_the_caller(folder, environ))
+        if not is_nested():
+            handler = Handler(runtime, wiring)
+            handler.handle(call_id, lambda: parse(payload), send, deadline, release_host)
     if not sent:
         send(Response())
 
