@@ -47,15 +47,15 @@ class Handler:
                 recall = self._open()
                 dispatch = Dispatch(recall, self.runtime, self._wiring, call_id, payload, self.report)
                 dispatch.record()
-            recorded = dispatch.recorded
-            self._wake(recall, dispatch)
+            if recorded := dispatch.recorded:  # before any plugin can hang
+                self._wake(recall, dispatch)
             response = dispatch.pass_unanswered() if deadline.is_missed else dispatch.answer()
             deadline.stop_interrupting()
             send(response)
             dispatch.finish(was_delivered=not deadline.is_missed, release_host=release_host)
             if recall.plugins.failures:
                 self._log.host_failed(self.runtime, str(recall.plugins.failures[-1]))
-            if dispatch.recorded > recorded:
+            if dispatch.recorded > recorded or not recorded:
                 self._wake(recall, dispatch)
         except BaseException as error:  # noqa: BLE001 - whatever breaks, the agent goes on
             deadline.stop_interrupting()
