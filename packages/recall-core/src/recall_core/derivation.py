@@ -149,9 +149,8 @@ class Derivation(ABC):
                 )
         run = transaction.db.conn.executemany
         run("DELETE FROM lookup WHERE (kind, project_id, key, memory_seq) = (?, ?, ?, ?)", old_keys)
-        run(
-            "DELETE FROM derived WHERE (kind, memory_seq) = (?, ?)", [(self.kind, row["seq"]) for row in rows]
-        )
+        outdated = [(self.kind, row["seq"]) for row in rows if row["version"] is not None]
+        run("DELETE FROM derived WHERE (kind, memory_seq) = (?, ?)", outdated)
         run("INSERT INTO derived VALUES (?, ?, ?, ?, ?, ?, ?, ?)", derived)
         run("INSERT OR IGNORE INTO lookup VALUES (?, ?, ?, ?)", sorted(new_keys))
 

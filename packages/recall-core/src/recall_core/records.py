@@ -13,26 +13,33 @@ class Record:
     """Base of Recall's value objects: annotated fields, keyword arguments, no assignment."""
 
     field_names: ClassVar[tuple[str, ...]] = ()
+    _names: ClassVar[frozenset[str]] = frozenset()
     _defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
         own = cls.__annotations__
         cls.field_names = tuple(dict.fromkeys([*cls.field_names, *own]))
+        cls._names = frozenset(cls.field_names)
         cls._defaults = cls._defaults | {name: vars(cls)[name] for name in own if name in vars(cls)}
 
     def __init__(self, **values: Any) -> None:
-        values = self._defaults | values
-        if wrong := values.keys() ^ self.field_names:
-            raise TypeError(f"{type(self).__name__}: missing or unknown fields: {', '.join(sorted(wrong))}")
-        vars(self).update(values)
+        own = vars(self)
+        own.update(self._defaults)
+        own.update(values)
+        if len(own) != len(self._names) or not self._names.issuperset(values):
+            wrong = ", ".join(sorted(own.keys() ^ self._names))
+            raise TypeError(f"{type(self).__name__}: missing or unknown fields: {wrong}")
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
         """Build from stored values, passing over names that this version does not have."""
-        return cls(**{name: values[name] for name in cls.field_names if name in values})
+        known = dict(values)
+        for name in values.keys() - cls._names:
+            del known[name]
+        return cls(**known)
 
     def as_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.field_names}
+        return dict(zip(self.field_names, map(vars(self).__getitem__, self.field_names), strict=True))
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**(self.as_dict() | changes))

@@ -52,7 +52,9 @@ def remember(transaction: Transaction, draft: Draft, project: Project, settings:
 
 def admitted(memory: Memory, settings: Settings) -> Memory:
     """A whole memory from another store, screened and held to the same trust. Raises `RecallError`."""
-    safe = screened(memory).replace(guards=memory.guards and screened_guards(memory.guards))
+    safe = screened(memory)
+    if memory.guards:
+        safe = safe.replace(guards=screened_guards(memory.guards))
     doubt = trust.doubt_about(safe, settings, trusted=safe.trusted, universal=safe.project_id is None)
     return safe.replace(state="proposed", doubt=doubt) if doubt and safe.state == "active" else safe
 

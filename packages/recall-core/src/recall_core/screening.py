@@ -43,7 +43,8 @@ def screened(note: AnyNote) -> AnyNote:
         raise RecallError(
             "The fact's value is a credential, and those are never stored. Say where it is kept."
         )
-    return note.replace(**safe, metadata=screened_data(note.metadata, "metadata") if note.metadata else None)
+    safe["metadata"] = screened_data(note.metadata, "metadata") if note.metadata else None
+    return note if safe.items() <= values.items() else note.replace(**safe)
 
 
 def lost_a_credential(given: str, stored: str) -> bool:

@@ -32,7 +32,10 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def mentions(text: str, hints: Iterable[str]) -> bool:
-    return any(map(text.__contains__, hints))
+    for hint in hints:  # noqa: SIM110 - twice as fast as `any`, and most of redaction's time is here
+        if hint in text:
+            return True
+    return False
 
 
 def trimmed(text: str, start: int, end: int) -> Span:

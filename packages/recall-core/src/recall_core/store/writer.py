@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -109,10 +109,11 @@ class Transaction(Store):
         return count
 
     def _insert_rows(self, table: str, rows: Iterator[dict[str, Any]]) -> None:
-        """All have the same keys, in the same order. `insert_all` would be a sixth of an import's time."""
-        if first := next(rows, None):
-            sql = f"INSERT INTO {table} ({', '.join(first)}) VALUES ({', '.join('?' * len(first))})"
-            self.db.conn.executemany(sql, (tuple(row.values()) for row in chain([first], rows)))
+        """`insert_all` would be a sixth of an import's time, and binding the many NULLs a tenth."""
+        filled = ({name: value for name, value in row.items() if value is not None} for row in rows)
+        for names, alike in groupby(filled, tuple):
+            sql = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})"
+            self.db.conn.executemany(sql, (tuple(row.values()) for row in alike))
 
     def index(self, numbered: Iterable[tuple[int, Memory]]) -> None:
         self.db.conn.executemany(

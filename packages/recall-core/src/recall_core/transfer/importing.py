@@ -158,7 +158,7 @@ def _is_stored(intake: Intake, memory: Memory, row: Row) -> bool:
             or stored.state in (memory.state, row.state)
             or (row.state == "active" and stored.doubt == ASKED_FOR_REVIEW)
         )
-        for stored in transaction.same_wording(memory.text, memory.project_id)
+        for stored in intake.worded_like(memory)
     )
 
 

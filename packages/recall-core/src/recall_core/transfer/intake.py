@@ -21,7 +21,8 @@ from recall_core.remember import admitted
 from recall_core.settings import Settings
 from recall_core.store import faults, projects, schema
 from recall_core.store.reader import connect_read_only
-from recall_core.store.writer import Transaction
+from recall_core.store.writer import Transaction, wording_of
+from recall_core.text import checksum
 from recall_core.transfer.report import Report
 
 Item = TypeVar("Item")
@@ -66,6 +67,16 @@ class Intake:
             "AND id IN (SELECT memory_id FROM history WHERE action = 'imported')"
         )
         return {(row["project_id"], row["was"]) for row in self.transaction.query(sql)}
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        return {row["wording"] for row in self.transaction.query("SELECT wording FROM memories")}
+
+    def worded_like(self, memory: Memory) -> list[Memory]:
+        """Those that the store has. In a large import, a query for each row would be a tenth of the time."""
+        if not self.transaction.changes and checksum(wording_of(memory.text)) not in self._wordings:
+            return []
+        return self.transaction.same_wording(memory.text, memory.project_id)
 
     def add(self, memory: Memory, history: Sequence[Change] = ()) -> None:
         self.memories.append(memory)
