@@ -7,6 +7,7 @@ import tempfile
 from typing import get_args, get_type_hints
 
 import recall_core
+from recall_cockpit.application import ROUTES
 from recall_core import Curator, Inspector, Recall, hookspecs, testing, tool_calling
 from recall_core.cli.root import build
 from recall_core.configuration import Configuration
@@ -116,6 +117,7 @@ def lines(recall, manual):
         if hasattr(spec, "recall_spec"):
             yield from (f"hook {name} {each}".strip() for each in ("", *inspect.signature(spec).parameters))
     yield from command_lines("recall", build(recall))
+    yield from (f"cockpit {method} {path}" for method, path, _ in ROUTES)
     yield from (f"setting {name}" for name in Configuration(recall.home, recall.plugins).declared)
     for server, tools in (("start", recall.tools), ("server", recall.context_tools)):
         for name, tool in tools.items():
