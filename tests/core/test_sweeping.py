@@ -2,11 +2,13 @@
 
 import json
 import os
+import threading
 from pathlib import Path
 
 import pytest
 
-from recall_core import Prompt, SessionEnd, clock
+from recall_core import Event, Prompt, SessionEnd, clock
+from recall_core.capture import sweeping
 from recall_core.transcripts import Transcript
 from support.models import Session
 
@@ -135,6 +137,17 @@ def test_a_permission_prompts_words_count_only_if_the_transcript_confirms_them(s
     assert [(each["text"], each["state"]) for each in sandbox.everything()] == [
         ("never create notes files in the repo", "active")
     ]
+
+
+def test_a_transcript_that_the_host_has_yet_to_write_is_waited_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(sweeping, "BUFFERED_SECONDS", 60)
+    (transcript := tmp_path / "transcript.jsonl").touch()
+    happened_at = clock.now()
+    threading.Timer(0.1, os.utime, [transcript]).start()
+
+    sweeping.wait_until_written(Event(session="", cwd="", transcript=str(transcript)), happened_at)
+
+    assert clock.from_epoch(transcript.stat().st_mtime) > happened_at
 
 
 def test_only_what_was_typed_is_the_users_in_a_claude_code_transcript(sandbox):

@@ -28,6 +28,7 @@ def on_recorded(event: Event, context: WorkerContext) -> None:
 
         learn(event, context)
     elif isinstance(event, Outcome) and event.status == "interrupted":
+        sweeping.wait_until_written(event, context.at)
         sweeping.sweep(event, context)  # the user may have said why, where only the transcript shows it
 
 

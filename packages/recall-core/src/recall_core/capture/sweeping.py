@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import time
+
 from recall_core import clock, journal
 from recall_core.events import Event, Message, Prompt
 from recall_core.project import Project
@@ -17,6 +21,7 @@ from recall_core.worker_contexts import WorkerContext
 KEPT_SECONDS = 90 * 24 * 3600
 #: How much later than its hook a message may be dated in the transcript, as one that was queued is.
 LAG_SECONDS = 3600
+BUFFERED_SECONDS = 1
 SWEPT_BYTES = 64 << 20
 RECENT_BYTES = 4 << 20
 PREVIOUS_MESSAGES = 3
@@ -48,6 +53,15 @@ def sweep(event: Event, context: WorkerContext) -> None:
     if transcript.position:
         row = {"mark": key, "at": clock.now(), "position": transcript.position}
         transaction.db.table("transcripts").insert(row, replace=True)
+
+
+def wait_until_written(event: Event, happened_at: str) -> None:
+    """A host buffers its transcript, so a worker that is quick would find the last rows missing."""
+    with contextlib.suppress(OSError, ValueError):
+        while 0 <= clock.seconds_since(happened_at) < BUFFERED_SECONDS:
+            if clock.from_epoch(os.stat(event.transcript or "").st_mtime) > happened_at:
+                return
+            time.sleep(0.02)
 
 
 def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> str:
