@@ -392,3 +392,18 @@ def test_a_plugin_adds_a_client_and_tools_that_cannot_write(sandbox):
     assert "store_memory" not in [tool["name"] for tool in tools]
     assert (listed["name"], listed["project"]) == ("recall-context", str(sandbox.project))
     assert (rest, (sandbox.project / "own.db").exists()) == (b"", False)
+
+
+def test_a_tool_call_is_kept_if_a_plugin_hangs_after_delivery(sandbox):
+    sandbox.install_plugin(
+        "slow",
+        """
+        import time
+        @hookimpl
+        def before_tool(context): context.after_delivery(lambda: time.sleep(60))
+        """,
+    )
+
+    sandbox.tool(command="make the-one-call")
+
+    assert b"make the-one-call" in sandbox.bytes_on_disk()

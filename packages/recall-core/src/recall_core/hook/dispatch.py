@@ -92,11 +92,20 @@ class Dispatch:
 
     def finish(self, *, was_delivered: bool, release_host: Callable[[], None] = lambda: None) -> None:
         """The session's next hook may depend on what comes before `release_host`, and on nothing after."""
+        may_hang = bool(self._recall.plugins.outside)  # and a stuck action must not lose the call
+        if may_hang:
+            self._record_the_rest(was_delivered=was_delivered)
         for context in self._contexts if was_delivered else ():
             for action in context.when_delivered:
                 with self._recall.plugins.isolated(action.__module__, "after_delivery"):
                     action()
         release_host()
+        if not may_hang:
+            self._record_the_rest(was_delivered=was_delivered)
+        for context in self._contexts:
+            context.close()
+
+    def _record_the_rest(self, *, was_delivered: bool) -> None:
         sent = self._sent_bytes if was_delivered else 0
         for event, context in self._events:
             deliveries = context.deliveries if was_delivered else []
@@ -105,8 +114,6 @@ class Dispatch:
             elif deliveries or sent:
                 self._append(Event.from_dict(event.as_dict()), context, deliveries, sent, can_wait=True)
             sent = 0  # one reply answers all of a payload's events
-        for context in self._contexts:
-            context.close()
 
     def _append(
         self,
