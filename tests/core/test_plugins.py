@@ -407,3 +407,21 @@ def test_a_tool_call_is_kept_if_a_plugin_hangs_after_delivery(sandbox):
     sandbox.tool(command="make the-one-call")
 
     assert b"make the-one-call" in sandbox.bytes_on_disk()
+
+
+def test_a_plugins_command_keeps_its_own_names_for_help(sandbox):
+    sandbox.install_plugin(
+        "relay",
+        """
+        import typer
+        @hookimpl
+        def register_commands():
+            app = typer.Typer()
+            @app.command(context_settings={"help_option_names": ["--usage"], "ignore_unknown_options": True})
+            def relay(words: list[str]): print(*words)
+            return app
+        """,
+    )
+
+    assert sandbox.recall("relay", "df", "-h").stdout == "df -h\n"
+    assert "Usage" in sandbox.recall("relay", "--usage").stdout

@@ -69,17 +69,18 @@ def _build(
                 for taken in refused:
                     recall.plugins.fail(plugin, "register_commands", f"the command name {taken} is taken")
     root.commands = dict(sorted(tree.items(), key=lambda item: _panel_order(item[1])))
-    _unlabel_flags(root)
+    _unlabel_flags(root, _HELP_OPTIONS)
     return root, found
 
 
-def _unlabel_flags(command: Any) -> None:
+def _unlabel_flags(command: Any, help_options: list[str]) -> None:
     """Help would put `<bool>` beside each, as if it took a value."""
-    for param in command.get_params(typer.Context(command, help_option_names=_HELP_OPTIONS)):
+    help_options = command.context_settings.get("help_option_names", help_options)  # Typer caches the option
+    for param in command.get_params(typer.Context(command, help_option_names=help_options)):
         if getattr(param, "is_flag", False):
             param.metavar = ""
     for each in getattr(command, "commands", {}).values():
-        _unlabel_flags(each)
+        _unlabel_flags(each, help_options)
 
 
 def _only(app: typer.Typer, wanted: str | None) -> typer.Typer:
