@@ -54,7 +54,8 @@ def _tail_of_the_name(choice: str, claim: Claim) -> set[str]:
     """As in "based on debian slim", where a subject such as "npm scripts" would go on to say more."""
     last = list(claim.terms)[-1]
     term = claim.terms[last]
-    return {last} if term.follows == choice and term.role == "word" and len(claim.terms) > 2 else set()
+    is_tail = term.follows == choice and term.role == "word" and not last.endswith("li")  # a stemmed adverb
+    return {last} if is_tail and term.link and term.link.role in ("place", "direction") else set()
 
 
 def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> bool:
