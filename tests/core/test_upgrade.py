@@ -47,12 +47,14 @@ def test_pip_is_given_each_source_together_and_other_plugins_are_left(environmen
     editable = environment.add("recall-kiro", {"dir_info": {"editable": True}})
     vcs = {"vcs": "git", "commit_id": "abc", "requested_revision": "main"}
     environment.add("recall-pi", {"url": "https://example.test/r", "vcs_info": vcs, "subdirectory": "pi"})
+    local = environment.add("recall-repo", {"vcs_info": {"vcs": "git"}})
     environment.add("recall-theirs", "index", version="1.0")
 
     assert environment.command() == [
         *(sys.executable, "-P", "-m", "pip", "install", "--force-reinstall"),
         *(f"recall-core @ {core.as_uri()}", "--editable", str(editable)),
         "recall-pi @ git+https://example.test/r@main#subdirectory=pi",
+        f"recall-repo @ git+file://localhost{local.as_uri().removeprefix('file://')}",
     ]
 
 

@@ -121,6 +121,9 @@ def _source(name: str, distribution: Distribution, extras: Sequence[str]) -> Sou
             return Source(requirement=f"{path / subdirectory}{_bracketed(extras)}", is_editable=True)
     if vcs:  # the branch or tag that was asked for, not the commit that it was then
         revision = vcs.text("requested_revision")
+        url = re.sub(
+            "^file:///", "file://localhost/", url
+        )  # the pip of Python 3.11 wants a host after "git+"
         url = f"{vcs.text('vcs')}+{url}" + (f"@{revision}" if revision else "")
     url += f"#subdirectory={subdirectory}" if subdirectory else ""
     return Source(requirement=f"{name}{_bracketed(extras)} @ {url}")
