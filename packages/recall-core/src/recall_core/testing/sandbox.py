@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+import recall_core
 from recall_core.app import Recall
 from recall_core.events import Reply
 from recall_core.hosts.rehearsal import reply_from
@@ -130,7 +132,9 @@ class Sandbox:
         metadata.mkdir(parents=True, exist_ok=True)
         (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: recall-{name}\nVersion: 1.2\n")
         (metadata / "entry_points.txt").write_text(f"[recall]\n{name} = {module}\n")
-        (site / f"{module}.py").write_text("from recall_core import *\n" + textwrap.dedent(source))
+        # Not all of it: importing that takes most of a hook's time.
+        used = ", ".join(sorted({"hookimpl", *re.findall(r"\w+", source)}.intersection(recall_core.__all__)))
+        (site / f"{module}.py").write_text(f"from recall_core import {used}\n{textwrap.dedent(source)}")
         path = dict.fromkeys(filter(None, [str(site), *self.env.get("PYTHONPATH", "").split(os.pathsep)]))
         self.env |= {"PYTHONPATH": os.pathsep.join(path), "PYTHONDONTWRITEBYTECODE": "1"}
 
