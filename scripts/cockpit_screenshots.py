@@ -14,7 +14,8 @@ from unittest import mock
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
-from recall_core import clock, daily  # noqa: E402
+from recall_core.base import clock  # noqa: E402
+from recall_core.store import daily  # noqa: E402
 from support.agent import Agent  # noqa: E402
 from support.cockpit import Server, chromium  # noqa: E402
 from support.sandbox import Sandbox  # noqa: E402

@@ -10,7 +10,7 @@ from typing import Any
 
 from recall_core import Recall
 from recall_core.cli.root import build
-from recall_core.configuration import Configuration
+from recall_core.plugin.configuration import Configuration
 
 SHARED = ("--root", "--sqlite", "--read-only", "--format", "--json")
 PREFACE = """# Reference

@@ -24,15 +24,15 @@ from typing import NamedTuple
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from recall_core.capture.classifier.features import features
-from recall_core.capture.classifier.gate import GATE_SCORE
-from recall_core.capture.classifier.judge import DOUBTFUL_SCORE, RULE_SCORE
-from recall_core.capture.classifier.lexicon.notation import plain
-from recall_core.capture.classifier.objections import objection
-from recall_core.capture.classifier.reading import judged, situated
-from recall_core.capture.classifier.statements import Span
-from recall_core.capture.classifier.weights import BIAS, COMMON, WEIGHTS_FILE, Weights
-from recall_core.capture.classifier.wording import tokens
+from recall_core.features.capture.classifier.features import features
+from recall_core.features.capture.classifier.gate import GATE_SCORE
+from recall_core.features.capture.classifier.judge import DOUBTFUL_SCORE, RULE_SCORE
+from recall_core.features.capture.classifier.lexicon.notation import plain
+from recall_core.features.capture.classifier.objections import objection
+from recall_core.features.capture.classifier.pipeline import judged, situated
+from recall_core.features.capture.classifier.statements import Span
+from recall_core.features.capture.classifier.weights import BIAS, COMMON, WEIGHTS_FILE, Weights
+from recall_core.features.capture.classifier.word_features import tokens
 
 TRAINING = Path(__file__).parents[1] / "tests" / "data" / "capture_training"
 

@@ -3,7 +3,7 @@
     .venv/bin/uv run --no-sync --with scipy scripts/fit_relevance.py
 
 It learns from the model-written, model-labelled calls in tests/data/actions*.json. Run it after changing
-those files or anything in `recall_core.relevance.bearing`.
+those files or anything in `recall_core.features.relevance.match`.
 """
 
 import sys
@@ -16,10 +16,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from recall_core.relevance.bearing import weights
-from recall_core.relevance.bearing.cues import Cues, cues_of_call
-from recall_core.relevance.bearing.deriving import Triggers, derive, index_keys
-from recall_core.relevance.bearing.scoring import bearing, evidence
+from recall_core.features.relevance.match import weights
+from recall_core.features.relevance.match.cues import Cues, cues_of_call
+from recall_core.features.relevance.match.rule_triggers import Triggers, derive, index_keys
+from recall_core.features.relevance.match.scores import bearing, evidence
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.actions import labelled_action, projects_in

@@ -17,9 +17,10 @@ from typing import get_args
 TESTS = Path(__file__).resolve().parent.parent / "tests"
 sys.path.insert(0, str(TESTS))
 
-from recall_core import BeforeTool, Event, Selection, SessionStart, ToolCall, clock, journal  # noqa: E402
+from recall_core import BeforeTool, Event, Selection, SessionStart, ToolCall, journal  # noqa: E402
+from recall_core.base import clock  # noqa: E402
+from recall_core.base.memory import STATES, Origin  # noqa: E402
 from recall_core.hosts.installer import target_for  # noqa: E402
-from recall_core.memory import STATES, Origin  # noqa: E402
 from support.agent import Agent  # noqa: E402
 from support.killing import no_worker  # noqa: E402
 from support.models import ScriptedCommand, Session, found  # noqa: E402

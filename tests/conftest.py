@@ -14,6 +14,10 @@ settings.register_profile("quick", derandomize=True, database=None, deadline=Non
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="Start every process from nothing, as for a user.")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since tests often wait for a host or a time-out."""
@@ -40,7 +44,8 @@ def room(request, tmp_path_factory):
 
 @pytest.fixture
 def sandbox(tmp_path, request):
-    box = Sandbox(tmp_path, starts_warm=not request.node.get_closest_marker("cold"))
+    is_cold = request.config.getoption("--cold") or request.node.get_closest_marker("cold")
+    box = Sandbox(tmp_path, starts_warm=not is_cold)
     yield box
     eventually(lambda: not box.processes())  # no test may leave a process behind
 

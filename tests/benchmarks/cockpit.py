@@ -9,7 +9,8 @@ from pathlib import Path
 
 import httpx2
 
-from recall_core import checksum, clock
+from recall_core import checksum
+from recall_core.base import clock
 from recall_core.store.writer import wording_of
 from support.cockpit import Server, field
 from support.sandbox import Sandbox

@@ -7,8 +7,8 @@ from collections import Counter
 from pathlib import Path
 
 from recall_core import Selection
-from recall_core.briefing import BYTES_PER_TOKEN, brief
-from recall_core.facts.querying import Moment
+from recall_core.features.facts.queries import Moment
+from recall_core.memories.briefing import BYTES_PER_TOKEN, brief
 from support.facts import applied, ask, ask_for_text, fact, handle
 from support.sandbox import Sandbox
 

@@ -13,8 +13,8 @@ import time
 from pathlib import Path
 
 from recall_core import BeforeTool, Prompt, RecallError, ToolCall
-from recall_core.capture.preview import preview
-from recall_core.guards.plain import compile_rule
+from recall_core.features.capture.preview import preview
+from recall_core.features.guards.plain import compile_rule
 from recall_core.redaction import redact
 from support import parsers
 from support.sandbox import Sandbox

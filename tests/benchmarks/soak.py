@@ -17,7 +17,8 @@ from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
-from recall_core.store import backups, soundness
+from recall_core.store import backups
+from recall_core.store.recovery import soundness
 from support.killing import STEPS, Killing
 from support.many_sessions import run_sessions, sizes
 from support.sandbox import BIN, Sandbox, eventually

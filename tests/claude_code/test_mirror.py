@@ -8,9 +8,11 @@ import pytest
 
 from recall_claude_code.locations import memory_folder
 from recall_claude_code.native.index import BEGIN, END, MAX_BYTES, MAX_LINES, Index
-from recall_core import Draft, Project, RecallError, Selection, clock, tool_calling, update_files
-from recall_core.applying import work
-from recall_core.remember import remember
+from recall_core import Draft, Project, RecallError, Selection, update_files
+from recall_core.apply import work
+from recall_core.base import clock
+from recall_core.contexts import tool_calls
+from recall_core.memories.remember import remember
 from support.agent import Agent
 from support.real_host import CLAUDE_CODE, claude
 
@@ -225,7 +227,7 @@ def test_a_mirrored_rule_is_not_captured_back(sandbox, host, monkeypatch):
     for prompt in (pasted, index, index.splitlines()[2]):
         Agent(sandbox).hears(prompt)
     assert host.ends_turn(rows=rows) == []
-    answer = tool_calling.call(recall, recall.tools["store_memory"], {"content": host.hints()[0]})
+    answer = tool_calls.call(recall, recall.tools["store_memory"], {"content": host.hints()[0]})
 
     assert before[0].id in answer
     with recall.read() as store:

@@ -8,7 +8,7 @@ import pytest
 from recall_claude_code.native.rules import inert
 from recall_claude_code.native.topics import TOPICS, topic_of
 from recall_core import Draft
-from recall_core.memory import TYPES
+from recall_core.base.memory import TYPES
 
 GIT, TESTING = "Never force-push a shared branch", "Run pytest with -x"
 

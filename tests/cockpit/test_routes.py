@@ -6,7 +6,9 @@ import pytest
 
 from recall_cockpit.application import ROUTES
 from recall_cockpit.rendering import excerpt, visible
-from recall_core import Curator, Inspector, RecallError, activity, daily, tool_calling
+from recall_core import Curator, Inspector, RecallError
+from recall_core.contexts import tool_calls
+from recall_core.store import activity, daily
 from support.agent import Agent
 from support.cockpit import Client, field, words
 from support.models import ScriptedCommand, Session
@@ -136,9 +138,7 @@ def test_the_days_count_what_happened_and_what_was_sent(sandbox, client):
     agent = Agent(sandbox)
     sent = agent.starts().context + agent.tries("npm install").stop
     agent.settle()
-    returned = tool_calling.call(
-        client.recall.reopened(read_only=True), client.recall.tools["load_rules"], {}
-    )
+    returned = tool_calls.call(client.recall.reopened(read_only=True), client.recall.tools["load_rules"], {})
 
     def totals():
         days = Inspector(client.recall).days(client.recall.project(), 5)

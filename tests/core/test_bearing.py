@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core.relevance.bearing.cues import MAX_CUES, cues_of_call, cues_of_prompt
-from recall_core.relevance.bearing.deriving import MAX_INDEX_KEYS, derive, index_keys, with_named
-from recall_core.relevance.bearing.scoring import bearing
+from recall_core.features.relevance.match.cues import MAX_CUES, cues_of_call, cues_of_prompt
+from recall_core.features.relevance.match.rule_triggers import MAX_INDEX_KEYS, derive, index_keys, with_named
+from recall_core.features.relevance.match.scores import bearing
 from support.actions import DATA, ROOT, claude_action, edit, labelled_action, projects_in, shell
 
 PROJECTS = projects_in("actions.json") + projects_in("actions_more.json")

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall_core.briefing import brief
-from recall_core.framing import as_text
+from recall_core.memories.briefing import brief
+from recall_core.memories.frame import as_text
 
 RULE = "use pnpm here, not npm"
 

@@ -4,11 +4,14 @@ import json
 
 import pytest
 
-from recall_core import Task, clock, jobs, journal, lane
-from recall_core.checkpoints import automatic, saving, todo_lists
-from recall_core.checkpoints.tools import load_checkpoint
-from recall_core.models.model import Model
-from recall_core.sessions import session_key
+from recall_core import Task, journal
+from recall_core.base import clock
+from recall_core.base.sessions import session_key
+from recall_core.features.checkpoints import automatic, storage, todo_lists
+from recall_core.features.checkpoints.tools import load_checkpoint
+from recall_core.journal import jobs
+from recall_core.llm.model import Model
+from recall_core.worker import lane
 from support.agent import Agent
 from support.models import ScriptedCommand
 
@@ -58,7 +61,7 @@ def remaining(sandbox):
 
 def save_manually(sandbox, text, **variables):
     recall = sandbox.open(**variables)
-    saving.save(recall, recall.project(sandbox.project), completed="", remaining=text, blockers="", notes="")
+    storage.save(recall, recall.project(sandbox.project), completed="", remaining=text, blockers="", notes="")
 
 
 @pytest.fixture

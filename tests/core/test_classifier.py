@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from recall_core.capture.classifier import Reading, explain, find_retractions, find_rules
-from recall_core.memory import MemoryType, Rule
+from recall_core.base.memory import MemoryType, Rule
+from recall_core.features.capture.classifier import Reading, explain, find_retractions, find_rules
 
 #: Model-written and model-labelled prompts, which the weights are not fitted on.
 SAMPLE = Path(__file__).parents[1] / "data" / "capture.jsonl"

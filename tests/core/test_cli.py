@@ -271,4 +271,9 @@ def test_help_imports_nothing_heavy_and_a_command_imports_no_other_plugins(sandb
     heavy = {"anthropic", "jinja2", "mcp", "sqlite_utils", "starlette", "tree_sitter", "uvicorn", "yaml"}
 
     assert imported("--help") & {*heavy, "typer"} == {"typer"}
-    assert not imported("list") & {*heavy, "recall_repo", "recall_core.capture.commands", "rich.console"}
+    assert not imported("list") & {
+        *heavy,
+        "recall_repo",
+        "recall_core.features.capture.commands",
+        "rich.console",
+    }

@@ -7,11 +7,11 @@ import tomllib
 import pytest
 
 from recall_core import Recall, RecallError
-from recall_core.clients.health import entry_checks
-from recall_core.clients.known import client_named
-from recall_core.clients.planning import plan_for
-from recall_core.guards.own_home import reaches_recall
-from recall_core.home import Home
+from recall_core.base.home import Home
+from recall_core.features.guards.own_home import reaches_recall
+from recall_core.hosts.clients.health import entry_checks
+from recall_core.hosts.clients.known import client_named
+from recall_core.hosts.clients.plan import plan_for
 from recall_core.hosts.commands import set_up_host
 from support.actions import shell
 from support.sandbox import BIN

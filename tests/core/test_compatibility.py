@@ -8,8 +8,8 @@ import stat
 
 import pytest
 
+from recall_core.base.home import Home
 from recall_core.cli.root import build
-from recall_core.home import Home
 from support.agent import Agent
 
 # Every command line in claude-recall's README, with each of its flags, and a part of the answer.

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from recall_core import SessionEnd, clock
+from recall_core import SessionEnd
+from recall_core.base import clock
 from support.agent import Agent
 from support.models import ScriptedCommand, Session, found
 

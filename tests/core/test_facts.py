@@ -6,9 +6,10 @@ from itertools import pairwise
 
 import pytest
 
-from recall_core import Selection, SourcedFacts, curation, reviewing
-from recall_core.facts import cursors, querying
-from recall_core.facts.auditing import audit
+from recall_core import Selection, SourcedFacts
+from recall_core.features.facts import cursors, queries
+from recall_core.features.facts.audit import audit
+from recall_core.memories import curation, review
 from support.facts import WITHHOLDER, applied, ask, ask_for_text, fact, handle
 
 
@@ -30,12 +31,12 @@ def send_back(transaction, memory):
 
 def history(recall):
     with recall.read() as store:
-        return querying.history(store, recall.project(), "API", "database")
+        return queries.history(store, recall.project(), "API", "database")
 
 
 def values_at(recall, at=None):
     with recall.read() as store:
-        moment = querying.Moment(store, recall.project(), recall.plugins, at)
+        moment = queries.Moment(store, recall.project(), recall.plugins, at)
         return [each.object for each in moment.values("api", "database")]
 
 
@@ -61,7 +62,7 @@ def test_a_fact_approved_again_did_not_hold_while_it_waited_and_yields_to_a_new_
     )
 
     waiting = [change(recall, send_back, old), recall.remember(fact("B", origin="repo")).memory]
-    reviewing.decide(recall, waiting, is_approved=True)
+    review.decide(recall, waiting, is_approved=True)
     assert [each.object for each in history(recall)] == ["A", "A", "B"]
 
 

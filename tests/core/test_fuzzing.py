@@ -16,8 +16,8 @@ import pytest
 import tomlkit
 
 from recall_core import RecallError
-from recall_core.guard_language import guard_from
-from recall_core.guards.plain import compile_rule
+from recall_core.base.guard import guard_from
+from recall_core.features.guards.plain import compile_rule
 from recall_core.redaction import redact, redact_data
 from support import fake_credentials, mutation, parsers
 from support.actions import DATA, projects_in

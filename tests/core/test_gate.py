@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from recall_core.capture.classifier import (
+from recall_core.features.capture.classifier import (
     find_retractions,
     find_rules,
     grounds_for,

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall_core import RecallError
-from recall_core.guard_language import Guard, guard_from
-from recall_core.guards import wildcards
-from recall_core.guards.matching import breach
-from recall_core.shell import parsing
+from recall_core.base.guard import Guard, guard_from
+from recall_core.features.guards import wildcards
+from recall_core.features.guards.matcher import breach
+from recall_core.shell import parser
 from support.actions import DATA, claude_action, edit, labelled_action, projects_in, shell
 
 NPM = Guard(kind="command", programs=("npm",))
@@ -335,11 +335,11 @@ def test_the_language_can_express_the_labelled_rules():
 @pytest.mark.parametrize("limit", ["time", "words"])
 def test_the_start_of_a_line_that_is_too_costly_is_still_examined(monkeypatch, limit):
     if limit == "time":
-        tree = parsing._tree
-        monkeypatch.setattr(parsing, "_tree", lambda source: tree(source) if len(source) < 9000 else None)
+        tree = parser._tree
+        monkeypatch.setattr(parser, "_tree", lambda source: tree(source) if len(source) < 9000 else None)
     else:
-        monkeypatch.setattr(parsing, "MAX_WORDS", 100)
+        monkeypatch.setattr(parser, "MAX_WORDS", 100)
 
-    first, second = parsing.parse("npm i; echo " + "a " * 5000, "/")
+    first, second = parser.parse("npm i; echo " + "a " * 5000, "/")
 
     assert (first.words, len(second.words) < 5000) == (("npm", "i"), True)

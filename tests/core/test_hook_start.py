@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from recall_core.cli import coercing
+from recall_core.cli import arguments as coercing
 from recall_core.cli.root import build
 from support.sandbox import BIN
 
@@ -48,11 +48,11 @@ def test_what_is_deferred_still_works(tmp_path):
         from recall_core.hook.deferring import importing_lightly
         with importing_lightly():
             import recall_core.hook.process
-        import functools, pathlib, pluggy, recall_core.delivery
+        import functools, pathlib, pluggy, recall_core.features.delivery
         from recall_core import hookimpl, hookspecs
         manager = pluggy.PluginManager("recall")
         manager.add_hookspecs(hookspecs)
-        manager.register(recall_core.delivery)
+        manager.register(recall_core.features.delivery)
         print(sys.modules.keys() & {"inspect", "ast", "datetime", "signal", "nt", "urllib.parse"})
 
         class Plugin:
@@ -65,7 +65,7 @@ def test_what_is_deferred_still_works(tmp_path):
         manager.register(Plugin())
         import datetime, signal
         print(*manager.hook.on_recorded(event=7, context=None), pathlib.Path("/a b").as_uri())
-        print(signal.SIGINT.name, datetime.datetime is recall_core.clock.datetime)
+        print(signal.SIGINT.name, datetime.datetime is recall_core.base.clock.datetime)
     """
 
     assert python(source, tmp_path) == ["set()", "7", "file:///a%20b", "SIGINT", "True"]
@@ -75,7 +75,7 @@ def test_releasing_the_host_imports_nothing(sandbox):
     """It runs in a signal handler, where an import would break the one that was interrupted."""
     script = """
 import builtins, os
-from recall_core.home import Home
+from recall_core.base.home import Home
 from recall_core.hook.deadline import ProcessDeadline
 deadline = ProcessDeadline(Home.locate(os.environ), [], print)
 builtins.__import__ = lambda name, *_: os.write(1, name.encode())

@@ -6,10 +6,12 @@ import time
 
 import pytest
 
-from recall_core import SessionEnd, activity, clock, journal
-from recall_core.hygiene import compacting, disuse, duplicates, retiring
-from recall_core.hygiene.settings import threshold_bytes
-from recall_core.memory import Checkpoint
+from recall_core import SessionEnd, journal
+from recall_core.base import clock
+from recall_core.base.memory import Checkpoint
+from recall_core.features.hygiene import compaction, disuse, duplicates, retirement
+from recall_core.features.hygiene.settings import threshold_bytes
+from recall_core.store import activity
 from support.agent import Agent
 from support.models import Session
 
@@ -70,7 +72,7 @@ def test_only_a_rule_that_could_have_shown_use_and_never_did_is_unused(sandbox, 
 def test_a_rule_keeps_the_use_of_a_duplicate_that_was_merged_into_it(sandbox, session):
     kept, duplicate = briefed(sandbox, UNUSED), briefed(sandbox, USED, tallies={"advice": 1})
     with session.recall.write() as transaction:
-        retiring.merge(transaction, duplicate, kept, "user")
+        retirement.merge(transaction, duplicate, kept, "user")
     assert unused(session) == []
 
 
@@ -207,7 +209,7 @@ def test_compact_drops_old_events_and_files_and_nothing_that_is_remembered(sandb
 
 def test_upkeep_vacuums_only_past_the_threshold_and_when_there_is_space_to_gain(sandbox, session):
     def compactions_after_upkeep(threshold):
-        compacting.daily_upkeep(sandbox.open(RECALL_COMPACT_THRESHOLD=threshold))
+        compaction.daily_upkeep(sandbox.open(RECALL_COMPACT_THRESHOLD=threshold))
         return sum(line.source == "upkeep" for line in session.recall.log.lines())
 
     add_calls(session, 300, days=31)

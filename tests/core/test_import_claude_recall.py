@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from recall_core.features.transfer.snapshot import snapshot
 from recall_core.store import projects
-from recall_core.transfer.snapshot import snapshot
 
 DATA = Path(__file__).parents[1] / "data" / "claude-recall"
 EXPECTED = json.loads((DATA / "expected.json").read_text())["memories"]

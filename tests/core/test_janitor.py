@@ -7,12 +7,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from recall_core import SessionEnd, clock, curation, derivation, jobs
-from recall_core.hygiene import batches, changes, logbook
-from recall_core.hygiene import janitor as rounds
-from recall_core.hygiene.tidying import tidy
-from recall_core.models.janitor_question import Suggestion
-from recall_core.sessions import session_key
+from recall_core import SessionEnd
+from recall_core.base import clock
+from recall_core.base.sessions import session_key
+from recall_core.features.hygiene import batches, changes, logbook
+from recall_core.features.hygiene import janitor as rounds
+from recall_core.features.hygiene.question import Suggestion
+from recall_core.features.hygiene.suggestions import tidy
+from recall_core.features.library.purge import purge
+from recall_core.journal import jobs
+from recall_core.memories import derivation
 from support.models import ScriptedCommand, Session
 
 NOISE = "ok the second one looks right"
@@ -304,6 +308,6 @@ def test_a_purged_memory_leaves_no_words_in_the_janitors_record(sandbox, session
     noise = old(sandbox, NOISE)
     suggests(model, demote(1))
     end_turn(session)
-    curation.purge(session.recall, [noise.id])
+    purge(session.recall, [noise.id])
     assert NOISE.encode() not in sandbox.bytes_on_disk()
     assert "an erased memory" in sandbox.recall("janitor", "--status").stdout

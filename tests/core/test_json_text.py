@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall_core.wiring.json_text import rewrite
+from recall_core.hosts.wiring.json_text import rewrite
 
 VALUES = st.recursive(
     st.none() | st.integers(2, 9) | st.text('a"\\\n{],é', max_size=3),

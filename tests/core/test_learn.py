@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from recall_core import Prompt, RecallError, applying
-from recall_core.capture.past import proposing, reading
-from recall_core.capture.past.running import Request, learn_from_the_past
+from recall_core import Prompt, RecallError, apply
+from recall_core.features.capture.past import prompts, proposals
+from recall_core.features.capture.past.run import Request, learn_from_the_past
 from support.models import ScriptedCommand, Session, found
 
 TESTS = Path(__file__).parent.parent
@@ -223,7 +223,7 @@ def test_a_later_run_raises_a_waiting_proposals_count_once(sandbox):
     assert memory.doubt == "it was said 3 times in past sessions, from 2026-03-01 to 2026-03-03"
 
 
-@pytest.mark.parametrize(("module", "step"), [(reading, "find_retractions"), (proposing, "remember")])
+@pytest.mark.parametrize(("module", "step"), [(prompts, "find_retractions"), (proposals, "remember")])
 def test_an_interrupted_run_resumes_with_the_same_result(sandbox, monkeypatch, module, step):
     path = session(sandbox, typed(f"{PNPM} {TABS}", 1), typed(PNPM, 2))
     real, calls = getattr(module, step), itertools.count()
@@ -234,8 +234,8 @@ def test_an_interrupted_run_resumes_with_the_same_result(sandbox, monkeypatch, m
         return real(*arguments)
 
     monkeypatch.setattr(module, step, interrupted)
-    monkeypatch.setattr(proposing, "LOCK_SECONDS", 0)
-    monkeypatch.setattr(proposing, "UNLOCKED_SECONDS", 0)
+    monkeypatch.setattr(proposals, "LOCK_SECONDS", 0)
+    monkeypatch.setattr(proposals, "UNLOCKED_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         learn(sandbox)
 
@@ -276,7 +276,7 @@ def test_credentials_are_neither_shown_nor_kept(sandbox):
 def test_refusals_are_one_line(sandbox):
     assert "The hosts are: claude-code, codex" in sandbox.error("learn", "--host", "vim")
     assert "Only the user" in sandbox.error("learn", env={"CLAUDECODE": "1"})
-    with applying.lock(sandbox.home / "state/learn.lock", 0), pytest.raises(RecallError, match="Another"):
+    with apply.lock(sandbox.home / "state/learn.lock", 0), pytest.raises(RecallError, match="Another"):
         learn(sandbox)
     session(sandbox, typed(PNPM))
     assert learn(sandbox, host="pi")["transcripts"] == 0

@@ -6,7 +6,8 @@ import pytest
 from sqlite_utils import Database, Migrations
 
 from recall_core import Selection, StoreError, journal
-from recall_core.store import opening, reader, schema
+from recall_core.store import database as opening
+from recall_core.store import reader, schema
 
 PLUGIN = """
 from sqlite_utils import Migrations

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from recall_core import Prompt, clock, jobs
+from recall_core import Prompt
+from recall_core.base import clock
+from recall_core.journal import jobs
 from support.models import ScriptedCommand, Session, found
 from support.real_host import scripted_model
 from support.sandbox import eventually

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core.outcomes.reading import causes
-from recall_core.outcomes.reading.judging import goal_words, is_test_run, judge
-from recall_core.outcomes.reading.pairing import pair
-from recall_core.outcomes.reading.runs import Edit, Run
+from recall_core.features.outcomes.analysis import causes
+from recall_core.features.outcomes.analysis.pairs import pair
+from recall_core.features.outcomes.analysis.runs import Edit, Run
+from recall_core.features.outcomes.analysis.verdicts import goal_words, is_test_run, judge
 
 RED = "FAILED tests/test_a.py::test_b - assert 1 == 2\n1 failed, 3 passed in 0.2s"
 NO_MODULE = "ModuleNotFoundError: No module named 'polars'"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core.guard_language import guard_from
-from recall_core.guards.matching import breach
-from recall_core.guards.plain import compile_rule
+from recall_core.base.guard import guard_from
+from recall_core.features.guards.matcher import breach
+from recall_core.features.guards.plain import compile_rule
 from support.actions import ROOT, claude_action, edit, labelled_action, projects_in, shell
 
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from recall_core import RecallError
-from recall_core.console import chosen_project
-from recall_core.library import registry
+from recall_core.contexts.console import chosen_project
+from recall_core.features.library import registry
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core import curation
+from recall_core.memories import curation
 from support.models import Session
 from support.sandbox import Sandbox
 

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from recall_core import Prompt, clock, curation
+from recall_core import Prompt
+from recall_core.base import clock
+from recall_core.memories import curation
 from support.models import ScriptedCommand, Session, found
 
 RULE = "use pnpm here, not npm"

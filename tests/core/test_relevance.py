@@ -2,8 +2,9 @@
 
 import pytest
 
-from recall_core import SessionEnd, activity, journal
-from recall_core.relevance import repeats
+from recall_core import SessionEnd, journal
+from recall_core.features.relevance import repeats
+from recall_core.store import activity
 from support.agent import Agent
 from support.models import ScriptedCommand, Session
 

@@ -1,7 +1,7 @@
 import pytest
 
-from recall_core import curation
-from recall_core.revision import contradicts
+from recall_core.language.compare import contradicts
+from recall_core.memories import curation
 
 RULE = "use pnpm here, not npm"
 

@@ -116,5 +116,5 @@ def test_it_ends_with_a_server_that_is_killed_and_the_caller_imports_next_to_not
         server.kill()
 
     loaded = set(sandbox.run([BIN / "python", "-c", script]).stdout.decode().split())
-    assert "recall_core.hook.errand" in loaded
+    assert "recall_core.hook.request" in loaded
     assert not loaded & {"re", "typing", "json", "pathlib", "socket", "enum", "pluggy", "sqlite3"}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core.revision import compare, contradicts, related_words
+from recall_core.language.compare import compare, contradicts, related_words
 
 DATA = Path(__file__).parents[1] / "data"
 SUPERSEDING = ("restates", "reverses")

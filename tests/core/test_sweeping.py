@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from recall_core import Event, Prompt, SessionEnd, clock
-from recall_core.capture import sweeping
-from recall_core.transcripts import Transcript
+from recall_core import Event, Prompt, SessionEnd
+from recall_core.base import clock
+from recall_core.features.capture import transcript_sweep
+from recall_core.hosts.transcripts import Transcript
 from support.models import Session
 
 RULE = "use pnpm here, not npm"
@@ -140,12 +141,12 @@ def test_a_permission_prompts_words_count_only_if_the_transcript_confirms_them(s
 
 
 def test_a_transcript_that_the_host_has_yet_to_write_is_waited_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(sweeping, "BUFFERED_SECONDS", 60)
+    monkeypatch.setattr(transcript_sweep, "BUFFERED_SECONDS", 60)
     (transcript := tmp_path / "transcript.jsonl").touch()
     happened_at = clock.now()
     threading.Timer(0.1, os.utime, [transcript]).start()
 
-    sweeping.wait_until_written(Event(session="", cwd="", transcript=str(transcript)), happened_at)
+    transcript_sweep.wait_until_written(Event(session="", cwd="", transcript=str(transcript)), happened_at)
 
     assert clock.from_epoch(transcript.stat().st_mtime) > happened_at
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from recall_core.transfer.document import Row
+from recall_core.features.transfer.document import Row
 from support.sandbox import Sandbox
 
 ROWS = [{"text": "Größe prüfen", "type": "project-knowledge"}, {"text": "use pnpm"}]

@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from recall_core import Recall, applying, journal
-from recall_core.home import files_in, keep_newest
+from recall_core import Recall, apply, journal
+from recall_core.base.home import files_in, keep_newest
+from recall_core.features.hygiene import scratch
 from recall_core.hosts.installer import target_for
-from recall_core.hygiene import scratch
 from support.killing import STEPS, WORKER, Killing, no_worker, prompt_payload, run_fated
 from support.many_sessions import run_sessions
 from support.sandbox import BIN, Answer, eventually
@@ -103,11 +103,11 @@ def test_one_that_kills_it_even_so_is_set_aside_and_a_prompt_is_never_pruned(san
     with no_worker(sandbox):
         sandbox.prompt(RULE), sandbox.prompt("never commit to main")
     fatal = journal.pending(home)[0]
-    (home.state / "applying").write_text(f"{applying.DEATHS_BEFORE_SETTING_ASIDE} {fatal.name}")
+    (home.state / "applying").write_text(f"{apply.DEATHS_BEFORE_SETTING_ASIDE} {fatal.name}")
     for name in "xyz":
         (home.journal / f"{name}-torn.v1.json").write_text("{")
 
-    applying.flush(sandbox.open())
+    apply.flush(sandbox.open())
 
     assert sandbox.texts() == ["never commit to main"]
     assert (len(journal.failed(home)), journal.failed(home)[0].name) == (2, fatal.name)
@@ -213,7 +213,7 @@ def test_a_host_that_points_at_a_removed_installation_goes_on(sandbox, host):
 
 def test_many_sessions_leave_a_bounded_number_of_files_and_every_rule(sandbox, monkeypatch):
     monkeypatch.setattr(scratch, "KEPT_SESSIONS", 4)
-    monkeypatch.setattr(applying, "KEPT_MARKS", 10)
+    monkeypatch.setattr(apply, "KEPT_MARKS", 10)
     litter = [sandbox.home / name for name in (".a.tmp", "stores/a/backups/b.tmp", "state/servers/1.lock")]
     for path in litter:
         path.parent.mkdir(parents=True, exist_ok=True)

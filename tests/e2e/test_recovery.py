@@ -6,8 +6,10 @@ from contextlib import closing
 
 import pytest
 
-from recall_core import StoreError, curation, journal
-from recall_core.store import backups, recovery, roster, shredding, soundness
+from recall_core import StoreError, journal
+from recall_core.features.library.purge import purge
+from recall_core.store import backups, erasure, roster
+from recall_core.store.recovery import recover, soundness
 from support.killing import no_worker
 
 RULE = "use pnpm here, not npm"
@@ -151,7 +153,7 @@ def test_a_roster_that_is_behind_or_garbled_costs_no_memory(sandbox, database, h
         roster.note(recall.home, {ids[RULE]: "actlve"})
         wreck_pages_with(database, RULE)
 
-    recovery.recover(recall.home, recall.plugins)
+    recover.recover(recall.home, recall.plugins)
 
     assert dict(query(database, "SELECT text, id FROM memories WHERE state = 'active'")) == ids
 
@@ -160,7 +162,7 @@ def test_a_purge_removes_drafts_and_names_what_was_set_aside(sandbox):
     recall, database = sandbox.open(), sandbox.home / "recall.db"
     rule = sandbox.remember(RULE).memory
     overwrite(database, 0, 100)
-    recovery.recover(recall.home, recall.plugins)
+    recover.recover(recall.home, recall.plugins)
     for draft in ("recall.db.tmp", "backups/daily-1.tmp"):
         shutil.copy(database, sandbox.home / draft)
     (recall.home.journal / "failed").mkdir(parents=True)
@@ -169,7 +171,7 @@ def test_a_purge_removes_drafts_and_names_what_was_set_aside(sandbox):
     named = [*sandbox.home.glob("backups/damaged-*/recall.db"), journal.failed(recall.home)[0]]
 
     with pytest.raises(StoreError) as raised:
-        curation.purge(recall, [rule.id])
+        purge(recall, [rule.id])
 
     assert str(raised.value).endswith(f"Delete {named[0]}, {named[1]}.")
     for path in named:
@@ -178,7 +180,7 @@ def test_a_purge_removes_drafts_and_names_what_was_set_aside(sandbox):
 
 
 def test_a_purge_reaches_every_backup_though_a_reader_holds_the_store(sandbox, monkeypatch):
-    monkeypatch.setattr(shredding, "LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr(erasure, "LOCK_WAIT_SECONDS", 0)
     recall, rule = sandbox.open(), sandbox.remember("never mention zanzibar").memory
     with recall.write() as transaction:
         backups.before_clear(recall.home, [rule])
@@ -188,7 +190,7 @@ def test_a_purge_reaches_every_backup_though_a_reader_holds_the_store(sandbox, m
     with closing(sqlite3.connect(recall.home.database)) as reader:
         reader.executescript("BEGIN; SELECT * FROM memories")
         with pytest.raises(StoreError, match="Close the program"):
-            curation.purge(recall, [rule.id])
+            purge(recall, [rule.id])
 
     assert [path for path in backups.every(recall.home) if b"zanzibar" in path.read_bytes()] == []
     sandbox.recall("compact")
@@ -198,14 +200,14 @@ def test_a_purge_reaches_every_backup_though_a_reader_holds_the_store(sandbox, m
 def test_zeros_in_a_text_are_noticed_and_spoil_no_other_memory_of_a_backup(sandbox, database):
     recall, ids = sandbox.open(), dict(query(database, "SELECT substr(text, 1, 6), id FROM memories"))
     database.write_bytes(database.read_bytes().replace(b"old 1 w", b"old\0\0\0w"))
-    assert recovery.is_needed(recall.home)
+    assert recover.is_needed(recall.home)
     backups.daily(recall.home)
     wreck_pages_with(database, "old 23")
 
-    recovery.recover(recall.home, recall.plugins)
+    recover.recover(recall.home, recall.plugins)
 
     assert {*query(database, "SELECT id FROM memories")} == {(ids[k],) for k in ids.keys() - {"old 1 "}}
     assert (
         f"Lost: 1 memory, with these ids:\n  {ids['old 1 '][:8]}"
-        in recovery.report_of(recall.home).read_text()
+        in recover.report_of(recall.home).read_text()
     )

@@ -10,7 +10,7 @@ import pytest
 from recall_core import Selection, journal
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.rehearsal import reply_from
-from recall_core.store import soundness
+from recall_core.store.recovery import soundness
 from support.sandbox import BIN
 
 RELEASES = Path(__file__).parents[1] / "data/releases"

@@ -5,8 +5,9 @@ import random
 import pytest
 
 from recall_core import RecallError, Selection, Withholding
-from recall_core.curation import approve, edit, purge, reject
-from recall_core.guards.plain import compile_rule
+from recall_core.features.guards.plain import compile_rule
+from recall_core.features.library.purge import purge
+from recall_core.memories.curation import approve, edit, reject
 from recall_repo.facts import readers
 from recall_repo.facts.findings import SENTENCES, Finding
 from recall_repo.facts.ingesting import ingest

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from recall_claude_code.tool_calls import tool_call
 from recall_core import Payload, Project, ToolCall
-from recall_core.actions import Action
+from recall_core.shell.action import Action
 
 DATA = Path(__file__).parents[1] / "data"
 ROOT = "/home/dev/project"

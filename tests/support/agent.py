@@ -4,9 +4,9 @@ import json
 from itertools import count
 
 from recall_core import BeforeTool, Payload, Prompt, Reply, SessionStart, ToolCall, journal
-from recall_core.applying import work
+from recall_core.apply import work
 from recall_core.hook.dispatch import Dispatch
-from recall_core.hook.errand import new_id
+from recall_core.hook.request import new_id
 
 _ids = count()
 

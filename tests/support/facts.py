@@ -2,7 +2,8 @@
 
 import json
 
-from recall_core import Draft, Recall, tool_calling
+from recall_core import Draft, Recall
+from recall_core.contexts import tool_calls
 
 #: Withholds each memory whose text is a line of the worktree's `stale` file.
 WITHHOLDER = """
@@ -25,7 +26,7 @@ def handle(sandbox):
 
 
 def ask_for_text(recall, tool, **arguments):
-    return tool_calling.call(recall, recall.context_tools[tool], arguments)
+    return tool_calls.call(recall, recall.context_tools[tool], arguments)
 
 
 def ask(recall, tool="memory.recall", **arguments):

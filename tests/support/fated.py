@@ -48,7 +48,7 @@ def kill_at(step, start, tally):
 
 
 def move_clock(seconds):
-    from recall_core import clock
+    from recall_core.base import clock
     from recall_core.store import backups
 
     class Moved(datetime.datetime):
@@ -67,7 +67,7 @@ if __name__ == "__main__":
     if offset := os.environ.pop("CLOCK_OFF_BY", ""):
         move_clock(int(offset))
     if seconds := os.environ.pop("STUCK_AFTER", ""):
-        importlib.import_module("recall_core.attempts").STUCK_AFTER_SECONDS = float(seconds)
+        importlib.import_module("recall_core.journal.attempts").STUCK_AFTER_SECONDS = float(seconds)
     if size := os.environ.pop("FILES_UP_TO", ""):
         resource.setrlimit(resource.RLIMIT_FSIZE, (int(size), int(size)))
     if last_step := os.environ.pop("KILL_AT", ""):

@@ -9,10 +9,11 @@ import subprocess
 from collections import Counter
 from contextlib import closing
 
-from recall_core import Selection, background, journal
-from recall_core.applying import flush, lock
-from recall_core.home import Home
-from recall_core.store import soundness
+from recall_core import Selection, journal
+from recall_core.apply import flush, lock
+from recall_core.base.home import Home
+from recall_core.journal import wake
+from recall_core.store.recovery import soundness
 from support import fated, warm_start
 from support.sandbox import BIN, eventually
 
@@ -50,7 +51,7 @@ def prompt_payload(sandbox, text):
 
 def no_worker(sandbox):
     """Within it, entries stay in the journal."""
-    return lock(background.worker_lock(Home(sandbox.home)), 60)
+    return lock(wake.worker_lock(Home(sandbox.home)), 60)
 
 
 class Killing:

@@ -6,7 +6,7 @@ from pathlib import Path
 from subprocess import PIPE, Popen
 
 from recall_core import Prompt, SessionStart
-from recall_core.applying import flush
+from recall_core.apply import flush
 from support.killing import no_worker
 from support.sandbox import BIN
 

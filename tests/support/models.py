@@ -3,9 +3,12 @@
 import json
 import shlex
 
-from recall_core import Prompt, clock, journal, lane, notices
-from recall_core.applying import work
-from recall_core.sessions import session_key
+from recall_core import Prompt, journal
+from recall_core.apply import work
+from recall_core.base import clock
+from recall_core.base.sessions import session_key
+from recall_core.journal import notices
+from recall_core.worker import lane
 
 # Only the shell's own commands: the sandbox's PATH has no others.
 SCRIPT = """

@@ -4,21 +4,21 @@ import contextlib
 import os
 
 from recall_core import RecallError, Selection
-from recall_core.guard_language import guard_from
-from recall_core.guards.matching import breach
+from recall_core.base.guard import guard_from
+from recall_core.features.guards.matcher import breach
+from recall_core.features.transfer import loader
+from recall_core.features.transfer.claude_recall.importer import import_export
+from recall_core.features.transfer.document import Document
+from recall_core.features.transfer.exporter import export
+from recall_core.features.transfer.importer import import_document
+from recall_core.features.transfer.intake import Intake
+from recall_core.features.transfer.rule_files import RuleFile, import_rules
 from recall_core.hook.dispatch import Dispatch
-from recall_core.hook.errand import new_id
-from recall_core.hook.handling import parse
+from recall_core.hook.handler import parse
+from recall_core.hook.request import new_id
 from recall_core.hosts.installer import target_for
-from recall_core.transcripts import Transcript
-from recall_core.transfer import reading
-from recall_core.transfer.claude_recall.importing import import_export
-from recall_core.transfer.document import Document
-from recall_core.transfer.exporting import export
-from recall_core.transfer.importing import import_document
-from recall_core.transfer.intake import Intake
-from recall_core.transfer.rule_files import RuleFile, import_rules
-from recall_core.wiring.plan import plan_setup, plan_uninstall
+from recall_core.hosts.transcripts import Transcript
+from recall_core.hosts.wiring.plan import plan_setup, plan_uninstall
 from support.actions import edit, shell
 
 HOSTS = ("claude-code", "codex", "kiro", "pi")
@@ -53,7 +53,7 @@ class _UndoError(Exception):
 
 def try_import(recall, path):
     """Returns what the store would then hold and what the user would be told, and leaves it as it was."""
-    source = reading.read(path)
+    source = loader.read(path)
     with contextlib.suppress(_UndoError), recall.write() as transaction:
         intake = Intake(transaction, recall.settings, recall.project(), False, False)
         if isinstance(source, Document):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from recall_core import HookCall, Payload, SessionState
-from recall_core.home import Home
+from recall_core.base.home import Home
 
 
 def load(test_file):

@@ -8,10 +8,11 @@ from typing import get_args, get_type_hints
 
 import recall_core
 from recall_cockpit.application import ROUTES
-from recall_core import Curator, Inspector, Recall, hookspecs, testing, tool_calling
+from recall_core import Curator, Inspector, Recall, hookspecs, testing
+from recall_core.base.records import Record
 from recall_core.cli.root import build
-from recall_core.configuration import Configuration
-from recall_core.records import Record
+from recall_core.contexts import tool_calls
+from recall_core.plugin.configuration import Configuration
 
 # It holds what `Settings.value_of` reads.
 INTERNAL_FIELDS = {"of_plugins"}
@@ -96,7 +97,7 @@ def command_lines(path, command):
 
 def tool_lines(path, tool):
     yield path
-    schema = tool_calling.schema_of(tool)
+    schema = tool_calls.schema_of(tool)
     for name, shape in schema["properties"].items():
         plain = {key: value for key, value in shape.items() if key not in ("title", "description")}
         required = ", required" * (name in schema.get("required", ()))

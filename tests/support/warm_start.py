@@ -34,7 +34,7 @@ MODULES = """
 """
 PACKAGES = ("recall_core", "recall_claude_code", "recall_codex", "recall_kiro", "recall_pi", "recall_repo")
 # Run as programs, or with heavy imports that few tests need.
-LEFT_OUT = re.compile(r"recall_core\.(worker|hook\.resident|testing|scaffold\.)|recall_repo\.graph\.")
+LEFT_OUT = re.compile(r"recall_core\.(worker\.__main__|hook\.resident|testing)|recall_repo\.graph\.")
 WORKER = "recall_core.worker"
 TIMEOUT_SECONDS = 120
 
@@ -106,12 +106,12 @@ def _serve(listener):
         for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             if not LEFT_OUT.match(found.name):
                 importlib.import_module(found.name)
-    importlib.import_module("recall_core.discovery").discover(disabled=())
+    importlib.import_module("recall_core.plugin.discovery").discover(disabled=())
     # These build their tables and compile their patterns on first use.
     for rule in ("use pnpm here, not npm", "never edit dist/ by hand", "always run the tests first"):
-        importlib.import_module("recall_core.capture.classifier").find_rules(rule)
-        importlib.import_module("recall_core.revision").compare(rule, "never use npm")
-        importlib.import_module("recall_core.guards.plain").compile_rule(rule)
+        importlib.import_module("recall_core.features.capture.classifier").find_rules(rule)
+        importlib.import_module("recall_core.language.compare").compare(rule, "never use npm")
+        importlib.import_module("recall_core.features.guards.plain").compile_rule(rule)
     gc.freeze()
     running = {}
     while sys.stdin not in (ready := select.select([listener, sys.stdin, *running], [], [])[0]):

@@ -8,10 +8,9 @@ TYPE_CHECKING = False  # typing is slow to import
 
 if TYPE_CHECKING:
     from recall_core.app import Recall
-    from recall_core.checks import Check
-    from recall_core.contexts import HookContext
-    from recall_core.errors import ModelError, RecallError, StoreError
-    from recall_core.events import (
+    from recall_core.base.checks import Check
+    from recall_core.base.errors import ModelError, RecallError, StoreError
+    from recall_core.base.events import (
         BeforeTool,
         Event,
         FileAccess,
@@ -24,49 +23,49 @@ if TYPE_CHECKING:
         Task,
         ToolCall,
     )
-    from recall_core.framing import as_text
+    from recall_core.base.memory import Change, Draft, Memory, Remembered, Rule
+    from recall_core.base.payload import Payload
+    from recall_core.base.project import Project
+    from recall_core.base.runtime import Capabilities, HookCall, Response, Runtime
+    from recall_core.base.sessions import SessionState
+    from recall_core.base.settings import Setting, Settings
+    from recall_core.base.text import checksum
+    from recall_core.base.tool import Tool
+    from recall_core.contexts.hook import HookContext
+    from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
+    from recall_core.features.transfer.markdown_reader import rules_in
+    from recall_core.frontend.curator import Curator
+    from recall_core.frontend.inspector import Inspector
+    from recall_core.frontend.undo import Receipt
     from recall_core.hookspecs import hookimpl
     from recall_core.hosts.commands import host_commands, set_up_host
     from recall_core.hosts.hook_groups import HookGroups
     from recall_core.hosts.installer import Installer, McpClient, McpConfig, Target
+    from recall_core.hosts.json_replies import JsonReplyRuntime
     from recall_core.hosts.mcp_entry import McpEntry
     from recall_core.hosts.skill import Skill
-    from recall_core.jobs import Job
-    from recall_core.json_replies import JsonReplyRuntime
-    from recall_core.memory import Change, Draft, Memory, Remembered, Rule
-    from recall_core.models.backend import ModelBackend, ModelRequest
-    from recall_core.models.model import Model
-    from recall_core.models.process import Finished
-    from recall_core.models.questions import Question
-    from recall_core.oversight.curator import Curator
-    from recall_core.oversight.inspector import Inspector
-    from recall_core.oversight.undoing import Receipt
-    from recall_core.payload import Payload
-    from recall_core.project import Project
+    from recall_core.hosts.wiring.documents import Document
+    from recall_core.hosts.wiring.edits import Edit, JsonEdit, OwnFile, TomlEdit
+    from recall_core.hosts.wiring.generated_files import update_files
+    from recall_core.journal.jobs import Job
+    from recall_core.llm.backend import ModelBackend, ModelRequest
+    from recall_core.llm.model import Model
+    from recall_core.llm.process import Finished
+    from recall_core.llm.questions import Question
+    from recall_core.memories.frame import as_text
+    from recall_core.memories.sourced_facts import SourcedFacts
+    from recall_core.memories.trust import looks_planted
+    from recall_core.memories.withholding import Withholding
     from recall_core.redaction import redact
-    from recall_core.runtime import Capabilities, HookCall, Response, Runtime
     from recall_core.scope import Scope, scoped
-    from recall_core.sessions import SessionState
-    from recall_core.settings import Setting, Settings
-    from recall_core.sourcing import SourcedFacts
     from recall_core.store.reader import Selection, Store
     from recall_core.store.writer import Transaction
-    from recall_core.text import checksum
-    from recall_core.tools import Tool
-    from recall_core.transfer.markdown_reading import rules_in
-    from recall_core.trust import looks_planted
-    from recall_core.wiring.documents import Document
-    from recall_core.wiring.edits import Edit, JsonEdit, OwnFile, TomlEdit
-    from recall_core.wiring.updating import update_files
-    from recall_core.withholding import Withholding
-    from recall_core.worker_contexts import ClassifyContext, JobContext, WorkerContext
 
 _MODULES = {
     "app": ["Recall"],
-    "checks": ["Check"],
-    "contexts": ["HookContext"],
-    "errors": ["ModelError", "RecallError", "StoreError"],
-    "events": [
+    "base.checks": ["Check"],
+    "base.errors": ["ModelError", "RecallError", "StoreError"],
+    "base.events": [
         "BeforeTool",
         "Event",
         "FileAccess",
@@ -79,42 +78,43 @@ _MODULES = {
         "Task",
         "ToolCall",
     ],
-    "framing": ["as_text"],
+    "base.memory": ["Change", "Draft", "Memory", "Remembered", "Rule"],
+    "base.payload": ["Payload"],
+    "base.project": ["Project"],
+    "base.runtime": ["Capabilities", "HookCall", "Response", "Runtime"],
+    "base.sessions": ["SessionState"],
+    "base.settings": ["Setting", "Settings"],
+    "base.text": ["checksum"],
+    "base.tool": ["Tool"],
+    "contexts.hook": ["HookContext"],
+    "scope": ["Scope", "scoped"],
+    "contexts.worker": ["ClassifyContext", "JobContext", "WorkerContext"],
+    "features.transfer.markdown_reader": ["rules_in"],
+    "frontend.curator": ["Curator"],
+    "frontend.inspector": ["Inspector"],
+    "frontend.undo": ["Receipt"],
     "hookspecs": ["hookimpl"],
     "hosts.commands": ["host_commands", "set_up_host"],
     "hosts.hook_groups": ["HookGroups"],
     "hosts.installer": ["Installer", "McpClient", "McpConfig", "Target"],
+    "hosts.json_replies": ["JsonReplyRuntime"],
     "hosts.mcp_entry": ["McpEntry"],
     "hosts.skill": ["Skill"],
-    "jobs": ["Job"],
-    "json_replies": ["JsonReplyRuntime"],
-    "memory": ["Change", "Draft", "Memory", "Remembered", "Rule"],
-    "models.backend": ["ModelBackend", "ModelRequest"],
-    "models.model": ["Model"],
-    "models.process": ["Finished"],
-    "models.questions": ["Question"],
-    "oversight.curator": ["Curator"],
-    "oversight.inspector": ["Inspector"],
-    "oversight.undoing": ["Receipt"],
-    "payload": ["Payload"],
-    "project": ["Project"],
+    "hosts.wiring.documents": ["Document"],
+    "hosts.wiring.edits": ["Edit", "JsonEdit", "OwnFile", "TomlEdit"],
+    "hosts.wiring.generated_files": ["update_files"],
+    "journal.jobs": ["Job"],
+    "llm.backend": ["ModelBackend", "ModelRequest"],
+    "llm.model": ["Model"],
+    "llm.process": ["Finished"],
+    "llm.questions": ["Question"],
+    "memories.frame": ["as_text"],
+    "memories.sourced_facts": ["SourcedFacts"],
+    "memories.trust": ["looks_planted"],
+    "memories.withholding": ["Withholding"],
     "redaction": ["redact"],
-    "runtime": ["Capabilities", "HookCall", "Response", "Runtime"],
-    "scope": ["Scope", "scoped"],
-    "sessions": ["SessionState"],
-    "settings": ["Setting", "Settings"],
-    "sourcing": ["SourcedFacts"],
     "store.reader": ["Selection", "Store"],
     "store.writer": ["Transaction"],
-    "text": ["checksum"],
-    "tools": ["Tool"],
-    "transfer.markdown_reading": ["rules_in"],
-    "trust": ["looks_planted"],
-    "wiring.documents": ["Document"],
-    "wiring.edits": ["Edit", "JsonEdit", "OwnFile", "TomlEdit"],
-    "wiring.updating": ["update_files"],
-    "withholding": ["Withholding"],
-    "worker_contexts": ["ClassifyContext", "JobContext", "WorkerContext"],
 }
 
 __all__ = [

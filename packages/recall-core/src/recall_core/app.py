@@ -9,17 +9,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recall_core import snapshot
-from recall_core.errors import RecallError
-from recall_core.home import Home
+from recall_core.base.errors import RecallError
+from recall_core.base.home import Home
+from recall_core.base.memory import Draft, Remembered
+from recall_core.base.project import Project, locate
+from recall_core.base.runtime import Runtime
+from recall_core.base.settings import Settings
+from recall_core.base.tool import Tool
 from recall_core.log import Log
-from recall_core.memory import Draft, Remembered
-from recall_core.plugins import Plugins
-from recall_core.project import Project, locate
-from recall_core.runtime import Runtime
-from recall_core.settings import Settings
+from recall_core.plugin import snapshot
+from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import OutdatedStoreError, Store
-from recall_core.tools import Tool
 
 if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
@@ -132,7 +132,7 @@ class Recall:
 
     def write(self) -> AbstractContextManager[Transaction]:
         """A transaction: all of the block's writes are committed, or none. Never use it in a hook."""
-        from recall_core.store.opening import transaction
+        from recall_core.store.database import transaction
 
         if self.read_only:
             raise RecallError("This would change the store, which was opened read-only. Nothing was changed.")
@@ -140,7 +140,7 @@ class Recall:
 
     def remember(self, draft: Draft, project: Project | None = None) -> Remembered:
         """Redact, screen, apply trust, reconcile and store. In an agent's shell, no draft is the user's."""
-        from recall_core.remember import remember
+        from recall_core.memories.remember import remember
 
         if agent := self.agent:
             draft = draft.replace(

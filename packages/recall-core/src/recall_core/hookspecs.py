@@ -19,19 +19,19 @@ if TYPE_CHECKING:
     from typer import Typer
 
     from recall_core.app import Recall
-    from recall_core.checks import Check
-    from recall_core.contexts import HookContext
-    from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
+    from recall_core.base.checks import Check
+    from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
+    from recall_core.base.memory import Change, Memory, Rule
+    from recall_core.base.project import Project
+    from recall_core.base.runtime import Runtime
+    from recall_core.base.settings import Setting
+    from recall_core.base.tool import Tool
+    from recall_core.contexts.hook import HookContext
+    from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
     from recall_core.hosts.installer import McpClient
-    from recall_core.jobs import Job
-    from recall_core.memory import Change, Memory, Rule
-    from recall_core.project import Project
-    from recall_core.runtime import Runtime
-    from recall_core.settings import Setting
+    from recall_core.journal.jobs import Job
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
-    from recall_core.tools import Tool
-    from recall_core.worker_contexts import ClassifyContext, JobContext, WorkerContext
 
 NAMESPACE = "recall"
 

@@ -9,11 +9,11 @@ import sys
 from pathlib import Path
 from typing import Any, Literal
 
-from recall_core import clock
-from recall_core.errors import RecallError
-from recall_core.home import Home, open_private, write_atomically
-from recall_core.records import Record
-from recall_core.text import checksum, one_line, shorten, storable
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.home import Home, open_private, write_atomically
+from recall_core.base.records import Record
+from recall_core.base.text import checksum, one_line, shorten, storable
 
 ROTATE_AT_BYTES = 1 << 20
 

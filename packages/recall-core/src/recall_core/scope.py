@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.claiming import claim_if_waiting
-from recall_core.errors import RecallError
-from recall_core.project import Project
-from recall_core.records import Record
+from recall_core.base.errors import RecallError
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.contexts import console
+from recall_core.contexts.project_claims import claim_if_waiting
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -108,6 +108,6 @@ def _is_ours(path: Path) -> bool:
 
 
 def _keep_out_of_git(recall: Recall, store: Path) -> None:
-    from recall_core.wiring.plan import exclude_from_git
+    from recall_core.hosts.wiring.plan import exclude_from_git
 
     exclude_from_git(recall.home, [Path(f"{store}{ending}") for ending in ("", "-wal", "-shm")])

@@ -9,11 +9,11 @@ from typing import NoReturn
 import typer
 
 from recall_core.app import Recall
-from recall_core.cli.coercing import skip_needless_conversion
+from recall_core.base.errors import RecallError
+from recall_core.base.text import one_line
+from recall_core.cli.arguments import skip_needless_conversion
 from recall_core.cli.root import build
-from recall_core.errors import RecallError
-from recall_core.supervising import supervised
-from recall_core.text import one_line
+from recall_core.plugin.watchdog import supervised
 
 # A command mostly imports, or builds what it keeps to the end. Neither makes much garbage.
 ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from recall_core.console import SETUP_PANEL, DryRunFlag
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.base.records import Record
+from recall_core.contexts.console import SETUP_PANEL, DryRunFlag
 from recall_core.hosts.commands import GlobalFlag
-from recall_core.records import Record
 from recall_core.scope import Scope, scoped
 
 _CLIENT_HELP = "Such as claude-code, codex or cursor."
@@ -78,8 +78,8 @@ def _consent(*, dry_run: bool, apply: bool, confirm: str | None, yes: bool) -> _
 def _run(
     scope: Scope, name: str, consent: _Consent, *, is_global: bool, is_setup: bool, with_hooks: bool
 ) -> None:
-    from recall_core.clients.known import client_named
-    from recall_core.clients.planning import plan_for
+    from recall_core.hosts.clients.known import client_named
+    from recall_core.hosts.clients.plan import plan_for
 
     recall, client = scope.recall, client_named(scope.recall, name)
     if consent.writes:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 
 if TYPE_CHECKING:
-    from recall_core.configuration import Configuration
+    from recall_core.plugin.configuration import Configuration
 
 config = typer.Typer()
 commands = typer.Typer()
@@ -86,7 +86,7 @@ def path(ctx: typer.Context) -> None:
 
 
 def _configuration(recall: Recall) -> "Configuration":
-    from recall_core.configuration import Configuration
+    from recall_core.plugin.configuration import Configuration
 
     return Configuration(recall.home, recall.plugins)
 

@@ -4,10 +4,10 @@ import textwrap
 
 import typer
 
-from recall_core import console
-from recall_core.console import SETUP_PANEL, opened
-from recall_core.errors import RecallError
-from recall_core.events import Prompt, Reply, SessionStart
+from recall_core.base.errors import RecallError
+from recall_core.base.events import Prompt, Reply, SessionStart
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, opened
 from recall_core.hosts.installer import executable
 from recall_core.hosts.rehearsal import can_rehearse, rehearsal
 
@@ -19,7 +19,7 @@ commands = typer.Typer()
 @commands.command(rich_help_panel=SETUP_PANEL)
 def demo(ctx: typer.Context) -> None:
     """Watch a correction carry over to a new session and stop a call, in a throwaway home."""
-    from recall_core.applying import flush
+    from recall_core.apply import flush
 
     recall = opened(ctx)
     runtime = next(filter(can_rehearse, recall.runtimes.values()), None)

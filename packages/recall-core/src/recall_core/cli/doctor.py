@@ -10,15 +10,17 @@ from typing import Annotated
 
 import typer
 
-from recall_core import clock, console, journal
+from recall_core import journal
 from recall_core.app import Recall
-from recall_core.checks import Check
+from recall_core.base import clock
+from recall_core.base.checks import Check
+from recall_core.base.errors import RecallError, StoreError
+from recall_core.base.text import counted
 from recall_core.cli.plugins import plugin_rows
-from recall_core.console import SETUP_PANEL, JsonFlag, opened
-from recall_core.errors import RecallError, StoreError
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.store import faults
 from recall_core.store.reader import Selection
-from recall_core.text import counted
 
 STUCK_AFTER_SECONDS = 120
 MIN_FREE_BYTES = 256 << 10
@@ -40,9 +42,9 @@ def doctor(
 
 
 def every_check(recall: Recall) -> list[Check]:
-    from recall_core.clients.health import entry_checks
+    from recall_core.hosts.clients.health import entry_checks
     from recall_core.hosts.diagnosis import host_checks
-    from recall_core.models.diagnosis import model_checks
+    from recall_core.llm.diagnosis import model_checks
 
     checks = [
         *_settings(recall),
@@ -61,12 +63,12 @@ def every_check(recall: Recall) -> list[Check]:
 
 
 def _fix(recall: Recall, as_json: bool) -> None:
-    from recall_core.applying import flush
-    from recall_core.store import recovery
+    from recall_core.apply import flush
+    from recall_core.store.recovery import recover
 
     recall.require_user("recover the store")
-    waiting, report = len(journal.pending(recall.home)), recovery.report_of(recall.home)
-    recovery.recover(recall.home, recall.plugins)
+    waiting, report = len(journal.pending(recall.home)), recover.report_of(recall.home)
+    recover.recover(recall.home, recall.plugins)
     lines = ["The store is not damaged, and nothing was changed. `recall repair` mends an agent's wiring."]
     if was_damaged := report.exists():
         lines = report.read_text(encoding="utf-8").splitlines()
@@ -122,15 +124,15 @@ def _settings(recall: Recall) -> list[Check]:
 
 
 def _store(recall: Recall) -> Iterator[Check]:
-    from recall_core.store import recovery
+    from recall_core.store.recovery import recover
 
     path = recall.home.database
     try:
-        if recovery.is_needed(recall.home):
+        if recover.is_needed(recall.home):
             raise faults.damaged(path)
         with recall.read() as store:
             count, is_paused = store.count(Selection(state=None)), store.is_paused(recall.project())
-        missing = recovery.missing(recall.home)
+        missing = recover.missing(recall.home)
         if not _is_writable(path):
             raise StoreError(f"{path} cannot be written. Check its permissions.")
     except (StoreError, OSError) as error:

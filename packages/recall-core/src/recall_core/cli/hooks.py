@@ -2,9 +2,9 @@
 
 import typer
 
-from recall_core import console
-from recall_core.checks import Check
-from recall_core.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.base.checks import Check
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 
 _NONE_WIRED = "No agent is wired here. Run `recall setup`."
 

@@ -17,10 +17,10 @@ from urllib.request import url2pathname
 
 from importlib_metadata import Distribution
 
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.base.payload import Payload
+from recall_core.base.records import Record
 from recall_core.hookspecs import NAMESPACE
-from recall_core.payload import Payload
-from recall_core.records import Record
 
 CORE = "recall-core"
 _LOCAL_VERSION = "+recall"

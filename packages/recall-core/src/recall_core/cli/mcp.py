@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from recall_core import clock, console
 from recall_core.app import Recall
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.text import counted
 from recall_core.cli import clients
-from recall_core.console import SETUP_PANEL, DryRunFlag, JsonFlag, opened
-from recall_core.errors import RecallError
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, DryRunFlag, JsonFlag, opened
 from recall_core.scope import Scope, scoped
-from recall_core.text import counted
 
 if TYPE_CHECKING:
     from recall_core.mcp_server.register import Server
@@ -29,8 +30,8 @@ mcp.add_typer(clients.mcp_commands)
 @mcp.command()
 def start(ctx: typer.Context) -> None:
     """Serve MCP on stdin and stdout until stdin closes. A host runs this."""
-    from recall_core.mcp_server.keeping import resident
     from recall_core.mcp_server.register import registered
+    from recall_core.mcp_server.resident_keeper import resident
 
     # Before the slow import, during which the host might die unnoticed.
     with registered(opened(ctx)), resident(opened(ctx)):

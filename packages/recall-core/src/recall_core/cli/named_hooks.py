@@ -10,16 +10,16 @@ from typing import Annotated
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import SETUP_PANEL, opened
-from recall_core.errors import RecallError
-from recall_core.home import Home
+from recall_core.base.errors import RecallError
+from recall_core.base.home import Home
+from recall_core.base.payload import Payload
+from recall_core.base.runtime import HookCall, Runtime
+from recall_core.base.sessions import SessionState
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, opened
 from recall_core.hosts.installer import executable
 from recall_core.log import describe
-from recall_core.payload import Payload
-from recall_core.runtime import HookCall, Runtime
-from recall_core.sessions import SessionState
 
 #: The event that each name stands for, in a payload that does not give its own.
 EVENTS = {
@@ -56,8 +56,8 @@ def run(
 
 
 def _run(recall: Recall, names: Sequence[str]) -> None:
-    from recall_core.hook.errand import MAX_PAYLOAD_BYTES
-    from recall_core.hook.handling import parse
+    from recall_core.hook.handler import parse
+    from recall_core.hook.request import MAX_PAYLOAD_BYTES
     from recall_core.hosts.diagnosis import is_wired
 
     if sys.stdin.isatty():

@@ -5,10 +5,10 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from recall_core import snapshot
 from recall_core.app import Recall
-from recall_core.home import write_atomically
-from recall_core.text import checksum
+from recall_core.base.home import write_atomically
+from recall_core.base.text import checksum
+from recall_core.plugin import snapshot
 
 
 def recalled(recall: Recall) -> Mapping[str, Sequence[str]]:

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import SETUP_PANEL, JsonFlag, opened
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 
 plugins = typer.Typer()
 commands = typer.Typer()
@@ -40,7 +40,7 @@ def list_plugins(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 @plugins.command()
 def new(ctx: typer.Context, name: Annotated[str, typer.Argument(help="The host, such as my-agent.")]) -> None:
     """Write a new adapter package, with tests, in the current folder."""
-    from recall_core.scaffold import write_adapter
+    from recall_core.hosts.scaffold import write_adapter
 
     taken = [
         *getattr(ctx.find_root().command, "commands", ()),
@@ -55,7 +55,7 @@ def new(ctx: typer.Context, name: Annotated[str, typer.Argument(help="The host, 
 
 
 def plugin_rows(recall: Recall) -> list[dict[str, Any]]:
-    from recall_core.configuration import Configuration
+    from recall_core.plugin.configuration import Configuration
 
     loaded = recall.plugins.load_all()
     # Clashing names show only once they are asked for.

@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import SETUP_PANEL, DryRunFlag, opened
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, DryRunFlag, opened
 from recall_core.hosts.installer import Installer, Target, target_for
-from recall_core.wiring.edits import Edit
+from recall_core.hosts.wiring.edits import Edit
 
 Scope = Literal["user", "project", "all"]
 
@@ -27,7 +27,7 @@ def repair(
 ) -> None:
     """Point your agents at this installation again, after it or the project has moved."""
     from recall_core.hosts import places
-    from recall_core.wiring.plan import apply, plan_setup
+    from recall_core.hosts.wiring.plan import apply, plan_setup
 
     recall = opened(ctx)
     if not dry_run:
@@ -58,10 +58,10 @@ def repair(
 
 def _needed(recall: Recall, scope: Scope, reinstall: bool) -> tuple[list[Edit], list[str]]:
     """The edits, and what the user has to do after them."""
-    from recall_core.clients.health import entry_repairs
+    from recall_core.hosts.clients.health import entry_repairs
     from recall_core.hosts.places import former_roots
     from recall_core.hosts.repairs import repairs
-    from recall_core.wiring.rewriting import would_change
+    from recall_core.hosts.wiring.rewrites import would_change
 
     moved_from = former_roots(recall.home, recall.project())
     edits: list[Edit] = []

@@ -9,6 +9,7 @@ from typer.core import TyperGroup
 from typer.main import get_command, get_command_name, get_group, solve_typer_info_defaults
 
 from recall_core.app import Recall
+from recall_core.base.errors import RecallError
 from recall_core.cli import (
     clients,
     config,
@@ -24,8 +25,7 @@ from recall_core.cli import (
     status,
     upgrade,
 )
-from recall_core.console import opened
-from recall_core.errors import RecallError
+from recall_core.contexts.console import opened
 
 _HELP_OPTIONS = ["-h", "--help"]
 # These are how a bad setting is found and repaired, or must run in spite of one.

@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import EVERYDAY_PANEL, opened
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.base.runtime import Runtime
+from recall_core.contexts import console
+from recall_core.contexts.console import EVERYDAY_PANEL, opened
 from recall_core.hosts.commands import GlobalFlag, set_up_host
 from recall_core.hosts.installer import target_for
-from recall_core.runtime import Runtime
 
 commands = typer.Typer()
 

@@ -4,12 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
-from recall_core import clock, console, journal
+from recall_core import journal
 from recall_core.app import Recall
-from recall_core.console import SETUP_PANEL, JsonFlag, opened
-from recall_core.errors import RecallError
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.runtime import Runtime
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.hosts.installer import target_for
-from recall_core.runtime import Runtime
 from recall_core.store.reader import Selection
 
 commands = typer.Typer()
@@ -76,9 +78,9 @@ def log(
 @commands.command(rich_help_panel=SETUP_PANEL)
 def flush(ctx: typer.Context) -> None:
     """Wait until all background work is done."""
-    from recall_core import applying
+    from recall_core import apply
 
-    applying.flush(opened(ctx))
+    apply.flush(opened(ctx))
 
 
 def host_status(recall: Recall, runtime: Runtime) -> dict[str, Any]:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import opened
+from recall_core.base.runtime import Runtime
+from recall_core.contexts import console
+from recall_core.contexts.console import opened
 from recall_core.hosts import claude_recall
 from recall_core.hosts.installer import target_for
-from recall_core.runtime import Runtime
-from recall_core.wiring.edits import Edit
-from recall_core.wiring.plan import apply, plan_setup
+from recall_core.hosts.wiring.edits import Edit
+from recall_core.hosts.wiring.plan import apply, plan_setup
 
 
 def offer_switch(ctx: typer.Context, runtimes: Sequence[Runtime], *, may_ask: bool) -> None:

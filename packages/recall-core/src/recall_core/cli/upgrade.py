@@ -7,9 +7,9 @@ from pathlib import Path
 
 import typer
 
-from recall_core import console
-from recall_core.console import SETUP_PANEL, DryRunFlag, opened
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.contexts import console
+from recall_core.contexts.console import SETUP_PANEL, DryRunFlag, opened
 
 commands = typer.Typer()
 

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from recall_core.hook.errand import Errand
+from recall_core.hook.request import Errand
 
 
 def main() -> None:

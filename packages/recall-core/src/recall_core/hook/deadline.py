@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
-from recall_core import background
-from recall_core.home import Home
-from recall_core.hook.errand import EXIT_AFTER_SECONDS
+from recall_core.base.home import Home
+from recall_core.hook.request import EXIT_AFTER_SECONDS
+from recall_core.journal import wake
 
 INTERRUPT_AFTER_SECONDS = 1.2
 INTERRUPT_AGAIN_SECONDS = 0.2
@@ -76,7 +76,7 @@ class ProcessDeadline(Deadline):
     def _release_host(self) -> None:
         if sys.platform == "win32":  # it has no alarm either, and the thread ends the hook
             return
-        background.hold_busy_lock(self._home)
+        wake.hold_busy_lock(self._home)
         if os.fork():
             os._exit(0)
         os.setsid()

@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
-from recall_core import clock, journal, notices
-from recall_core.abridging import abridged
+from recall_core import journal
 from recall_core.app import Recall
-from recall_core.contexts import HookContext
-from recall_core.errors import StoreError
-from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
-from recall_core.payload import Payload
-from recall_core.runtime import HookCall, Response
-from recall_core.sessions import SessionState, session_key
+from recall_core.base import clock
+from recall_core.base.errors import StoreError
+from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
+from recall_core.base.payload import Payload
+from recall_core.base.runtime import HookCall, Response
+from recall_core.base.sessions import SessionState, session_key
+from recall_core.base.text import one_line, storable
+from recall_core.contexts.hook import HookContext
+from recall_core.journal import notices
+from recall_core.journal.abridge import abridged
 from recall_core.store import projects
-from recall_core.text import one_line, storable
 
 SEPARATOR = "\n\n"
 HOOKS: Mapping[type[Event], str] = {

@@ -21,13 +21,13 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from recall_core.app import Recall
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.base.payload import Payload
+from recall_core.base.runtime import Response
 from recall_core.hook.deadline import Deadline
-from recall_core.hook.errand import MAX_PAYLOAD_BYTES, new_id
-from recall_core.hook.handling import Handler, parse
+from recall_core.hook.handler import Handler, parse
+from recall_core.hook.request import MAX_PAYLOAD_BYTES, new_id
 from recall_core.log import describe
-from recall_core.payload import Payload
-from recall_core.runtime import Response
 
 Answer = dict[str, Any]
 
@@ -93,14 +93,14 @@ class LineServer:
         return {"enabled": runtime.is_enabled(recall.project(), recall.environ)}
 
     def _tools(self, request: Payload) -> Answer:
-        from recall_core import tool_calling
+        from recall_core.contexts import tool_calls
 
         recall = Recall()
         if "tools" in request:
             described = []
             for tool in recall.tools.values():
                 with recall.plugins.isolated(tool.name, "register_tools"):
-                    schema = tool_calling.schema_of(tool)
+                    schema = tool_calls.schema_of(tool)
                     described.append(
                         {"name": tool.name, "description": tool.description, "parameters": schema}
                     )
@@ -110,7 +110,7 @@ class LineServer:
         environ = dict(recall.environ)
         if variable := recall.runtime(self._handler.runtime).session_variable:
             environ[variable] = request.text("session")
-        return {"text": tool_calling.call(Recall(environ), recall.tools[name], request.table("arguments"))}
+        return {"text": tool_calls.call(Recall(environ), recall.tools[name], request.table("arguments"))}
 
     def _run(self, request: Payload, work: Callable[[Payload], Answer]) -> None:
         try:

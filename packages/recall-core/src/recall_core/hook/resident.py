@@ -15,14 +15,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import cast
 
-from recall_core import background, snapshot
 from recall_core.app import Recall
-from recall_core.home import make_private_folder
-from recall_core.hook import errand
+from recall_core.base.home import make_private_folder
+from recall_core.base.runtime import Response
+from recall_core.hook import request
 from recall_core.hook.deadline import BACKGROUND_SECONDS, Deadline
-from recall_core.hook.handling import Handler, is_nested, parse
-from recall_core.runtime import Response
-from recall_core.supervising import supervised
+from recall_core.hook.handler import Handler, is_nested, parse
+from recall_core.journal import wake
+from recall_core.plugin import snapshot
+from recall_core.plugin.watchdog import supervised
 
 REQUEST_SECONDS = 1
 _ROOT = os.path.abspath(os.sep)
@@ -48,8 +49,8 @@ def serve() -> None:
 def _listening() -> Iterator[socket.socket]:
     if sys.platform == "win32":
         raise OSError("There are no Unix sockets here.")
-    folder = Path(errand.sockets_folder())
-    name = f"{errand.fingerprint()}{os.urandom(4).hex()}"
+    folder = Path(request.sockets_folder())
+    name = f"{request.fingerprint()}{os.urandom(4).hex()}"
     make_private_folder(folder)
     folder.chmod(0o700)
     _sweep(folder)
@@ -68,7 +69,7 @@ def _sweep(folder: Path) -> None:
     """Remove the sockets that killed residents have left."""
     for name in (name for name in os.listdir(folder) if not name.startswith(".")):
         try:
-            errand.connected(name).close()
+            request.connected(name).close()
         except ConnectionRefusedError:
             (folder / name).unlink(missing_ok=True)
         except OSError:
@@ -77,7 +78,7 @@ def _sweep(folder: Path) -> None:
 
 def _take_call(line: socket.socket) -> None:
     line.settimeout(REQUEST_SECONDS)
-    line.sendall(errand.GREETING)
+    line.sendall(request.GREETING)
     call_id, (runtime, wiring, *_), folder, environ, payload = _request_from(line)
     deadline, sent = Deadline(), []
 
@@ -85,12 +86,12 @@ def _take_call(line: socket.socket) -> None:
         sent.append(response)
         streams = (text.encode(errors="replace") for text in (response.stdout, response.stderr))
         try:
-            errand.send(line, (*streams, response.exit_code))
+            request.send(line, (*streams, response.exit_code))
         except OSError:  # it has stopped waiting
             deadline.is_missed = True
 
     def release_host() -> None:
-        if (held := background.hold_busy_lock(handler.home)) is not None:  # `recall flush` waits for the rest
+        if (held := wake.hold_busy_lock(handler.home)) is not None:  # `recall flush` waits for the rest
             stack.callback(os.close, held)
         with contextlib.suppress(OSError):
             line.shutdown(socket.SHUT_WR)
@@ -106,7 +107,7 @@ def _take_call(line: socket.socket) -> None:
 
 
 def _request_from(line: socket.socket) -> Request:
-    call_id, arguments, *rest = cast(Request, errand.receive(line))
+    call_id, arguments, *rest = cast(Request, request.receive(line))
     return cast(Request, (call_id, [*arguments, ""], *rest))
 
 

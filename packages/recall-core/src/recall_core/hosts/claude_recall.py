@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from recall_core.app import Recall
-from recall_core.errors import RecallError
-from recall_core.home import user_folder
+from recall_core.base.errors import RecallError
+from recall_core.base.home import user_folder
+from recall_core.base.settings import LEGACY_PREFIX
 from recall_core.hosts.installer import Installer, Target
-from recall_core.settings import LEGACY_PREFIX
-from recall_core.wiring import documents
-from recall_core.wiring.documents import Document
-from recall_core.wiring.edits import DocumentEdit, Edit
-from recall_core.wiring.rewriting import mentions, rewrite_of, would_change
+from recall_core.hosts.wiring import documents
+from recall_core.hosts.wiring.documents import Document
+from recall_core.hosts.wiring.edits import DocumentEdit, Edit
+from recall_core.hosts.wiring.rewrites import mentions, rewrite_of, would_change
 
 NAME = "claude-recall"
 

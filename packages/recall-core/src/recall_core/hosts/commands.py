@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from recall_core import console
 from recall_core.app import Recall
-from recall_core.console import DryRunFlag, JsonFlag, opened
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.base.runtime import Runtime
+from recall_core.contexts import console
+from recall_core.contexts.console import DryRunFlag, JsonFlag, opened
 from recall_core.hosts import places
 from recall_core.hosts.installer import Installer, target_for
-from recall_core.runtime import Runtime
-from recall_core.wiring.plan import Plan, apply, plan_setup, plan_uninstall
+from recall_core.hosts.wiring.plan import Plan, apply, plan_setup, plan_uninstall
 
 GlobalFlag = Annotated[bool, typer.Option("--global", help="For every project, not only this one.")]
 
@@ -58,7 +58,7 @@ def set_up_host(
 
 
 def _uninstall(recall: Recall, runtime: Runtime, is_global: bool, dry_run: bool) -> None:
-    from recall_core.clients.entry import ContextEntry
+    from recall_core.hosts.clients.entry import ContextEntry
 
     installer, target = _installer(runtime), target_for(recall, runtime, is_global=is_global)
     config = installer.mcp_config(target)

@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from recall_core import clock
 from recall_core.app import Recall
-from recall_core.checks import Check
-from recall_core.errors import RecallError
-from recall_core.events import SessionStart
+from recall_core.base import clock
+from recall_core.base.checks import Check
+from recall_core.base.errors import RecallError
+from recall_core.base.events import SessionStart
+from recall_core.base.memory import Draft
+from recall_core.base.runtime import Runtime
 from recall_core.hosts import claude_recall
 from recall_core.hosts.installer import Installer, Target, target_for
 from recall_core.hosts.rehearsal import can_rehearse, rehearsal
-from recall_core.memory import Draft
-from recall_core.runtime import Runtime
 
 
 def host_checks(recall: Recall, runtime: Runtime, *, must_be_wired: bool) -> list[Check]:
@@ -114,7 +114,7 @@ def enforcement_checks(recall: Recall, runtime: Runtime) -> list[Check]:
 
 
 def _probe_guard(recall: Recall, runtime: Runtime, command: str) -> Check:
-    from recall_core.applying import flush
+    from recall_core.apply import flush
 
     rule = "use pnpm, not npm"
     with rehearsal(recall, runtime, command) as stage:

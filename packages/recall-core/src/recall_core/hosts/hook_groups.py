@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from recall_core.checks import Check
+from recall_core.base.checks import Check
+from recall_core.base.payload import objects_in
 from recall_core.hosts.installer import Target
-from recall_core.payload import objects_in
-from recall_core.wiring import documents
-from recall_core.wiring.documents import Document
-from recall_core.wiring.edits import JsonEdit
+from recall_core.hosts.wiring import documents
+from recall_core.hosts.wiring.documents import Document
+from recall_core.hosts.wiring.edits import JsonEdit
 
 _PLACEHOLDER: Document = {"hooks": []}
 

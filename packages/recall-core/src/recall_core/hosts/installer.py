@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from recall_core.app import Recall
-from recall_core.checks import Check
-from recall_core.errors import RecallError
-from recall_core.home import user_folder
-from recall_core.project import Project
-from recall_core.records import Record
-from recall_core.runtime import Runtime
-from recall_core.wiring.edits import DocumentEdit, Edit
+from recall_core.base.checks import Check
+from recall_core.base.errors import RecallError
+from recall_core.base.home import user_folder
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.base.runtime import Runtime
+from recall_core.hosts.wiring.edits import DocumentEdit, Edit
 
 # Once the installation is gone, the shell's complaint or exit code would otherwise follow every prompt.
 _NEVER_FAILS = " 2>/dev/null || true"

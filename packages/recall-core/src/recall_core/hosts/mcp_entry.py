@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from recall_core.checks import Check
-from recall_core.errors import RecallError
+from recall_core.base.checks import Check
+from recall_core.base.errors import RecallError
 from recall_core.hosts.installer import Target, executable
-from recall_core.wiring import documents
-from recall_core.wiring.documents import Document
+from recall_core.hosts.wiring import documents
+from recall_core.hosts.wiring.documents import Document
 
 _NAME = "recall"
 _ARGUMENTS = ["mcp", "start"]

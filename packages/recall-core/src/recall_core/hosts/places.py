@@ -5,9 +5,9 @@ import json
 import os
 from pathlib import Path
 
-from recall_core.home import Home, files_in, write_atomically
-from recall_core.project import Project, locate
-from recall_core.text import checksum
+from recall_core.base.home import Home, files_in, write_atomically
+from recall_core.base.project import Project, locate
+from recall_core.base.text import checksum
 
 
 def note(home: Home, project: Project) -> None:

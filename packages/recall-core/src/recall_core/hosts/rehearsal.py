@@ -12,9 +12,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from recall_core.app import Recall
-from recall_core.errors import RecallError
-from recall_core.events import BeforeTool, Prompt, Reply, SessionStart, ToolCall
-from recall_core.runtime import Response, Runtime
+from recall_core.base.errors import RecallError
+from recall_core.base.events import BeforeTool, Prompt, Reply, SessionStart, ToolCall
+from recall_core.base.runtime import Response, Runtime
 
 TIMEOUT_SECONDS = 15
 # Enough to start Python, and nothing of the user's settings or of a host's session.

@@ -12,10 +12,10 @@ from typing import Any
 
 from recall_core.hosts.installer import Installer, Target, executable
 from recall_core.hosts.mcp_entry import McpEntry
-from recall_core.wiring import documents, json_text
-from recall_core.wiring.documents import Document
-from recall_core.wiring.edits import Edit, JsonEdit, OwnFile
-from recall_core.wiring.rewriting import mentions, rewrite_of, text_of, would_change
+from recall_core.hosts.wiring import documents, json_text
+from recall_core.hosts.wiring.documents import Document
+from recall_core.hosts.wiring.edits import Edit, JsonEdit, OwnFile
+from recall_core.hosts.wiring.rewrites import mentions, rewrite_of, text_of, would_change
 
 _SUMMARY = "the path to Recall"
 _SERVERS = McpEntry([])

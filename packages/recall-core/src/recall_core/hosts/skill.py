@@ -4,7 +4,7 @@ import re
 from importlib import resources
 from pathlib import Path
 
-from recall_core.wiring.edits import OwnFile
+from recall_core.hosts.wiring.edits import OwnFile
 
 
 class Skill(OwnFile):

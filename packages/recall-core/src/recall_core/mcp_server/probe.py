@@ -5,10 +5,10 @@ import asyncio
 from mcp import Client, StdioServerParameters
 
 from recall_core.app import Recall
-from recall_core.checks import Check
+from recall_core.base.checks import Check
+from recall_core.base.text import counted
 from recall_core.hosts.installer import executable
 from recall_core.log import describe
-from recall_core.text import counted
 
 TIMEOUT_SECONDS = 30
 

@@ -2,8 +2,8 @@
 
 from mcp.server import MCPServer
 
-from recall_core.framing import as_text
 from recall_core.mcp_server.resources import Views
+from recall_core.memories.frame import as_text
 from recall_core.redaction import redact
 
 _ASK_FIRST = "Show them to me, and call store_memory only for those I confirm."

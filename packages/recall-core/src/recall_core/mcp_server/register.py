@@ -13,12 +13,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from recall_core import clock
 from recall_core.app import Recall
-from recall_core.errors import RecallError
-from recall_core.home import Home, files_in, make_private_folder, write_atomically
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.home import Home, files_in, make_private_folder, write_atomically
+from recall_core.base.records import Record
 from recall_core.mcp_server.processes import Process, identify
-from recall_core.records import Record
 
 PATIENCE_SECONDS = 3
 

@@ -4,16 +4,16 @@ from collections.abc import Callable, Mapping
 
 from mcp.server import MCPServer
 
-from recall_core import daily
 from recall_core.app import Recall
-from recall_core.delivery.tools import load_rules
-from recall_core.errors import RecallError
-from recall_core.framing import framed, line_for
-from recall_core.memory import Memory, MemoryType
-from recall_core.project import Project
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import Memory, MemoryType
+from recall_core.base.project import Project
+from recall_core.contexts.project_names import tool_project
+from recall_core.features.delivery.tools import load_rules
+from recall_core.memories.frame import framed, line_for
+from recall_core.memories.withholding import Withholding
+from recall_core.store import daily
 from recall_core.store.reader import Selection, Store
-from recall_core.tool_arguments import tool_project
-from recall_core.withholding import Withholding
 
 MAX_LISTED = 100
 

@@ -16,12 +16,12 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from recall_core import tool_calling
 from recall_core.app import Recall
-from recall_core.errors import RecallError
+from recall_core.base.errors import RecallError
+from recall_core.base.tool import Tool
+from recall_core.contexts import tool_calls
 from recall_core.mcp_server.prompts import add_prompts
 from recall_core.mcp_server.resources import Views, add_resources
-from recall_core.tools import Tool
 
 INSTRUCTIONS = (
     "Recall is the user's memory across sessions. If you have not been given <recall-notes>, call "
@@ -73,7 +73,7 @@ def _handler(recall: Recall, tool: Tool) -> Callable[..., Awaitable[str]]:
     def call(arguments: dict[str, Any]) -> str:
         try:
             # A handle for each call: calls run in threads, and settings change while a server runs.
-            return tool_calling.call(recall.reopened(), tool, arguments)
+            return tool_calls.call(recall.reopened(), tool, arguments)
         except RecallError as error:
             raise ToolError(str(error)) from None
         finally:
@@ -94,7 +94,7 @@ def _handler(recall: Recall, tool: Tool) -> Callable[..., Awaitable[str]]:
         return await asyncio.wrap_future(result)
 
     # The SDK reads the schema from the signature.
-    signature = inspect.Signature(tool_calling.parameters_of(tool), return_annotation=str)
+    signature = inspect.Signature(tool_calls.parameters_of(tool), return_annotation=str)
     handle.__signature__ = signature  # type: ignore[attr-defined]
     handle.__name__ = tool.name
     return handle

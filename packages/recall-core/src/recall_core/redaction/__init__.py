@@ -4,7 +4,7 @@ Every hook process pays for this package, so it compiles no pattern until a chea
 """
 
 from recall_core.redaction.data import redact_data
-from recall_core.redaction.scanning import PLACEHOLDER
+from recall_core.redaction.scanner import PLACEHOLDER
 from recall_core.redaction.text import redact
 
 __all__ = ["PLACEHOLDER", "redact", "redact_data"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from recall_core.redaction.names import HINTS, Kind, kind_of_name
-from recall_core.redaction.scanning import VALUE, Span, compiled, mentions, trimmed
+from recall_core.redaction.scanner import VALUE, Span, compiled, mentions, trimmed
 from recall_core.redaction.stand_ins import is_code, is_description, is_ordinary_word
 from recall_core.redaction.values import could_be_password, is_jargon, looks_like
 

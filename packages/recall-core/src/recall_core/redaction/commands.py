@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recall_core.redaction.names import HINTS, kind_of_name
-from recall_core.redaction.scanning import QUOTED, Rule, Span, apply_rules, compiled, mentions, trimmed
+from recall_core.redaction.scanner import QUOTED, Rule, Span, apply_rules, compiled, mentions, trimmed
 from recall_core.redaction.stand_ins import is_description, is_literal
 from recall_core.redaction.values import could_be_password, is_jargon, looks_like
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from recall_core.redaction.assignments import is_secret_field
-from recall_core.redaction.scanning import PLACEHOLDER
+from recall_core.redaction.scanner import PLACEHOLDER
 from recall_core.redaction.text import redact
 
 _MAX_DEPTH = 50

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recall_core.redaction.scanning import Rule, Span, apply_rules, compiled, mentions
+from recall_core.redaction.scanner import Rule, Span, apply_rules, compiled, mentions
 from recall_core.redaction.values import looks_like
 
 _LOGIN_HINTS = (

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-from recall_core.redaction.scanning import compiled
-from recall_core.text import vocabulary
+from recall_core.base.text import vocabulary
+from recall_core.redaction.scanner import compiled
 
 # What a name promises about its value. People choose passwords, so one can look like anything; a PIN is
 # digits; a token is generated; and a bare "key" is a credential only if its value looks random.

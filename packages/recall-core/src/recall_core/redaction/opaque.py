@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from recall_core.base.text import vocabulary
 from recall_core.redaction.names import words_of
 from recall_core.redaction.randomness import GIT_SHA_LENGTH, is_hex, looks_random, word_share
-from recall_core.redaction.scanning import Span, compiled, mentions
+from recall_core.redaction.scanner import Span, compiled, mentions
 from recall_core.redaction.stand_ins import is_placeholder
-from recall_core.text import vocabulary
 
 _SHORTEST = 20
 _SHORTEST_WITHOUT_CONTEXT = 24

@@ -2,20 +2,12 @@
 
 from collections.abc import Iterator
 
+from recall_core.base.text import vocabulary
 from recall_core.redaction.names import HINTS, PASSWORD_WORDS, Kind, kind_of_name, kind_of_words
 from recall_core.redaction.randomness import GIT_SHA_LENGTH, is_hex, looks_random
-from recall_core.redaction.scanning import (
-    PLACEHOLDER,
-    Rule,
-    Span,
-    apply_rules,
-    compiled,
-    mentions,
-    trimmed,
-)
+from recall_core.redaction.scanner import PLACEHOLDER, Rule, Span, apply_rules, compiled, mentions, trimmed
 from recall_core.redaction.stand_ins import is_description
 from recall_core.redaction.values import could_be_password, is_jargon, looks_like
-from recall_core.text import vocabulary
 
 # A quoted phrase counts as one word, and so does a line break.
 _WORD = r"""

@@ -3,7 +3,7 @@
 Shannon entropy cannot: at token length a long identifier scores as high as a key. Spelling can.
 """
 
-from recall_core.redaction.scanning import compiled
+from recall_core.redaction.scanner import compiled
 
 GIT_SHA_LENGTH = 40
 

@@ -1,8 +1,8 @@
 """Recognise what people write in place of a secret: references, placeholders, paths and ordinary words."""
 
+from recall_core.base.text import vocabulary
 from recall_core.redaction.names import words_of
-from recall_core.redaction.scanning import PLACEHOLDER, compiled, mentions
-from recall_core.text import vocabulary
+from recall_core.redaction.scanner import PLACEHOLDER, compiled, mentions
 
 _REFERENCE_MARKS = ("${", "$(", "{{", "#{", "%(", "://", "...", "…", "***", "•••", PLACEHOLDER[:-1])
 _REFERENCE_PREFIXES = (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recall_core.redaction.assignments import is_secret_field
 from recall_core.redaction.randomness import looks_random
-from recall_core.redaction.scanning import QUOTED, Rule, Span, apply_rules, compiled
+from recall_core.redaction.scanner import QUOTED, Rule, Span, apply_rules, compiled
 from recall_core.redaction.stand_ins import is_description, is_literal
 from recall_core.redaction.values import could_be_password, looks_like
 

@@ -1,7 +1,7 @@
 """Run the detectors over a text and replace what they find."""
 
 from recall_core.redaction import assignments, commands, logins, opaque, prose, structures, vendors
-from recall_core.redaction.scanning import PLACEHOLDER, Span
+from recall_core.redaction.scanner import PLACEHOLDER, Span
 
 _DETECTORS = (vendors, structures, commands, assignments, prose, logins, opaque)
 _MAX_PASSES = 6

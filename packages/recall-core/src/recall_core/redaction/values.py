@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from recall_core.redaction.names import Kind
 from recall_core.redaction.randomness import looks_random
-from recall_core.redaction.scanning import compiled, mentions
+from recall_core.redaction.scanner import compiled, mentions
 from recall_core.redaction.stand_ins import is_code, is_literal, is_ordinary_word
 
 # Terms that mix letters and digits as passwords do, and that come up when people talk about them.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recall_core.redaction.randomness import looks_random, word_share
-from recall_core.redaction.scanning import Rule, Span, apply_rules, compiled
+from recall_core.redaction.scanner import Rule, Span, apply_rules, compiled
 from recall_core.redaction.stand_ins import is_placeholder
 
 _PREFIX_TABLE = """

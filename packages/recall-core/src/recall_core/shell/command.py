@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 
-from recall_core.records import Record
+from recall_core.base.records import Record
 from recall_core.shell import programs
 
 #: Stands for the root of the worktree.

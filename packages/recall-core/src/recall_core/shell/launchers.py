@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from recall_core.base.text import vocabulary
 from recall_core.shell.command import Command, moved
 from recall_core.shell.programs import FOLDER_OPTIONS, SHELLS
-from recall_core.text import vocabulary
 
 MAX_DEPTH = 6
 MAX_COMMANDS = 300

@@ -1,6 +1,6 @@
 """What is known about particular programs' arguments."""
 
-from recall_core.text import vocabulary
+from recall_core.base.text import vocabulary
 
 
 def _table(rows: str) -> dict[str, frozenset[str]]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
 
+from recall_core.base.text import vocabulary
 from recall_core.shell.command import Command
-from recall_core.text import vocabulary
 
 #: To `write` is to create or to edit, and to `overwrite` drops what was there. To `make` only ever creates.
 #: To `prune` is to delete only some of what is in a folder.

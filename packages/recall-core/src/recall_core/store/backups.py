@@ -11,8 +11,8 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from recall_core.home import Home, files_in, keep_newest, open_private
-from recall_core.memory import Memory
+from recall_core.base.home import Home, files_in, keep_newest, open_private
+from recall_core.base.memory import Memory
 from recall_core.store import faults, roster
 from recall_core.store.reader import connect_read_only
 from recall_core.store.writer import compact, erase_rows

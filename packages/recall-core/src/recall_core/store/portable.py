@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from recall_core.memory import Memory
+from recall_core.base.memory import Memory
 from recall_core.store import projects
 from recall_core.store.reader import Store
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from recall_core.memory import Memory
-from recall_core.project import Project
-from recall_core.records import Record
+from recall_core.base.memory import Memory
+from recall_core.base.project import Project
+from recall_core.base.records import Record
 
 if TYPE_CHECKING:
     from recall_core.store.reader import Store

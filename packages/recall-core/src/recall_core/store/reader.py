@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from recall_core import clock
-from recall_core.errors import StoreError, UnknownMemoryError
-from recall_core.memory import (
+from recall_core.base import clock
+from recall_core.base.errors import StoreError, UnknownMemoryError
+from recall_core.base.memory import (
     AUTOMATIC_CHECKPOINT_SECONDS,
     OVERRIDES_BEFORE_REVIEW,
     TYPES,
@@ -23,10 +23,10 @@ from recall_core.memory import (
     Origin,
     State,
 )
-from recall_core.project import Project
-from recall_core.records import Record
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.base.text import shorten, storable
 from recall_core.store import faults, projects
-from recall_core.text import shorten, storable
 
 #: The number of core's migrations, kept in `PRAGMA user_version`.
 SCHEMA_VERSION = 1
@@ -317,7 +317,7 @@ class Store:
         return sum(value for row in self.query(sql, parameters) for value in row.values())
 
     def _matching(self, query: str, selection: Selection, columns: str, tail: str) -> list[dict[str, Any]]:
-        from recall_core.store import terms  # compiles patterns that most hook calls do not need
+        from recall_core.language import terms  # compiles patterns that most hook calls do not need
 
         wanted = terms.query_terms(storable(query))
         if not wanted:

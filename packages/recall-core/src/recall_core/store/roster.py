@@ -11,9 +11,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from recall_core.errors import StoreError
-from recall_core.home import Home, open_private, write_atomically
-from recall_core.memory import STATES
+from recall_core.base.errors import StoreError
+from recall_core.base.home import Home, open_private, write_atomically
+from recall_core.base.memory import STATES
 from recall_core.store.reader import Store
 
 ERASED = "erased"

@@ -11,13 +11,13 @@ from typing import Any
 
 from sqlite_utils import Database
 
-from recall_core import clock
-from recall_core.memory import Change, Checkpoint, Memory, Origin
-from recall_core.project import Project
+from recall_core.base import clock
+from recall_core.base.memory import Change, Checkpoint, Memory, Origin
+from recall_core.base.project import Project
+from recall_core.base.text import checksum
+from recall_core.language.terms import index_terms
 from recall_core.store import faults, projects
 from recall_core.store.reader import Store, priority_of
-from recall_core.store.terms import index_terms
-from recall_core.text import checksum
 
 
 class Transaction(Store):

@@ -10,11 +10,20 @@ from typing import Any, ClassVar
 
 import pytest
 
-from recall_core.errors import RecallError
-from recall_core.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart, ToolCall
-from recall_core.payload import Payload
-from recall_core.runtime import HookCall, Runtime
-from recall_core.sessions import SessionState
+from recall_core.base.errors import RecallError
+from recall_core.base.events import (
+    BeforeTool,
+    Event,
+    Outcome,
+    Prompt,
+    Reply,
+    SessionEnd,
+    SessionStart,
+    ToolCall,
+)
+from recall_core.base.payload import Payload
+from recall_core.base.runtime import HookCall, Runtime
+from recall_core.base.sessions import SessionState
 from recall_core.testing.sandbox import BIN, Sandbox
 
 RULE = "use pnpm here, not npm"

@@ -19,9 +19,9 @@ from typing import Any, TypeVar
 
 import recall_core
 from recall_core.app import Recall
-from recall_core.events import Reply
+from recall_core.base.events import Reply
+from recall_core.base.memory import Draft, Origin, Remembered
 from recall_core.hosts.rehearsal import reply_from
-from recall_core.memory import Draft, Origin, Remembered
 
 Result = TypeVar("Result")
 Variables = Mapping[str, str] | None

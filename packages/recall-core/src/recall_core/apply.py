@@ -1,0 +1,127 @@
+"""Applying each journal entry exactly once, in the worker or in a command that must wait for it."""
+
+from __future__ import annotations
+
+import contextlib
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from recall_core import journal
+from recall_core.app import Recall
+from recall_core.base.errors import RecallError, StoreError
+from recall_core.base.events import Event, SessionEnd
+from recall_core.base.home import make_private_folder, seconds_since_written, write_atomically
+from recall_core.contexts.worker import worker_context
+from recall_core.journal import jobs, wake
+from recall_core.journal.attempts import attempt
+from recall_core.log import describe
+from recall_core.memories import derivation
+from recall_core.plugin.manager import Plugins
+from recall_core.store import activity, projects
+from recall_core.store.writer import Transaction
+
+UPKEEP_EVERY_SECONDS = 24 * 3600
+FLUSH_WAIT_SECONDS = 120
+REPORT_WAIT_SECONDS = 2
+#: A process may be killed by chance, so one death says little about the entry that it was applying.
+DEATHS_BEFORE_OWN_PLUGINS_ONLY = 2
+DEATHS_BEFORE_SETTING_ASIDE = 5
+#: A second copy of an entry follows the first within seconds, or at the next start after a crash.
+KEPT_MARKS = 1000
+
+
+def flush(recall: Recall) -> None:
+    """Return when all background work is done, doing it here if no worker is."""
+    try:
+        with lock(wake.busy_lock(recall.home), FLUSH_WAIT_SECONDS):
+            pass
+        work(recall, FLUSH_WAIT_SECONDS)
+    except Timeout:
+        raise RecallError("The worker is still busy, and nothing is lost. See `recall log`.") from None
+
+
+def apply_waiting(recall: Recall) -> None:
+    """Before a report: take in the tool calls of a turn that is not over, unless a worker is at it."""
+    with contextlib.suppress(Timeout, StoreError, OSError):
+        if journal.pending(recall.home):
+            work(recall, REPORT_WAIT_SECONDS)
+
+
+def work(recall: Recall, wait_seconds: float) -> None:
+    while True:
+        with lock(wake.worker_lock(recall.home), wait_seconds):
+            _drain(recall)
+        # A hook that wrote just before the lock was released saw a running worker and started none.
+        if not journal.pending(recall.home):
+            return
+
+
+def lock(path: Path, wait_seconds: float) -> BaseFileLock:
+    make_private_folder(path.parent)
+    return FileLock(path, timeout=wait_seconds, poll_interval=0.01, mode=0o600)
+
+
+def _drain(recall: Recall) -> None:
+    has_applied = False
+    jobs.drop_stale(recall.home)
+    while waiting := journal.pending(recall.home):
+        for path in waiting:
+            try:
+                with attempt(recall.home, path.name) as deaths:
+                    entry = journal.read(path)
+                    _apply(recall, path, entry, _plugins_for(recall, entry, deaths))
+                has_applied = True
+            except (StoreError, OSError):
+                raise  # the entry is sound, and waits for the next try
+            except Exception as error:  # noqa: BLE001 - one bad entry must not hold up the rest
+                recall.log.error("worker", f"Set aside journal entry {path.name}: {describe(error)}")
+                journal.set_aside(recall.home, path)
+    if has_applied and seconds_since_written(recall.home.state / "upkeep") > UPKEEP_EVERY_SECONDS:
+        _upkeep(recall)
+
+
+def _plugins_for(recall: Recall, entry: journal.Entry, deaths: int) -> Plugins:
+    if deaths >= DEATHS_BEFORE_SETTING_ASIDE:
+        raise RecallError(f"{deaths} workers in a row died or hung while applying it.")
+    if deaths < DEATHS_BEFORE_OWN_PLUGINS_ONLY or not (outside := recall.plugins.outside):
+        return recall.plugins_under(entry.settings)
+    recall.log.error(
+        "worker", f"{deaths} workers died over one entry. It is applied without {', '.join(sorted(outside))}."
+    )
+    disabled = ",".join(sorted(outside | entry.settings.disabled_plugins))
+    return recall.plugins_under(entry.settings.replace(disable_plugins=disabled))
+
+
+def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -> None:
+    with worker_context(recall, entry, plugins) as context:
+        transaction = context.transaction
+        # The mark commits with the entry's effects, so a crash before the unlink cannot repeat them.
+        is_new = transaction.db.execute(
+            "INSERT OR IGNORE INTO applied_entries VALUES (?)", [journal.identity(path)]
+        ).rowcount
+        transaction.db.execute(
+            "DELETE FROM applied_entries WHERE rowid <= (SELECT max(rowid) FROM applied_entries) - ?",
+            [KEPT_MARKS],
+        )
+        if is_new and not _was_paused(transaction, entry):
+            activity.record(transaction, entry)
+            if type(entry.event) is not Event:  # or it only carries deliveries
+                plugins.tell("on_recorded", transaction, event=entry.event, context=context)
+            if isinstance(entry.event, SessionEnd):
+                plugins.tell("on_session_end", transaction, event=entry.event, context=context)
+                if derivation.any_awaits_model(transaction, entry.project):
+                    context.defer(jobs.Job(task=jobs.DERIVE), Event.from_dict(entry.event.as_dict()))
+            if projects.find(transaction, entry.project):
+                projects.register(transaction, entry.project)
+    path.unlink(missing_ok=True)
+
+
+def _was_paused(transaction: Transaction, entry: journal.Entry) -> bool:
+    stored = projects.find(transaction, entry.project)
+    return bool(stored and stored.paused_at and stored.paused_at <= entry.at)
+
+
+def _upkeep(recall: Recall) -> None:
+    write_atomically(recall.home.state / "upkeep", b"")
+    recall.plugins.tell("on_upkeep", recall=recall)

@@ -1,0 +1,14 @@
+"""A line of `recall doctor`."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from recall_core.base.records import Record
+
+
+class Check(Record):
+    subject: str
+    #: A `fault` makes doctor exit non-zero. Its detail says what to do next.
+    status: Literal["ok", "warning", "fault"]
+    detail: str

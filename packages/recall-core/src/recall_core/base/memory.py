@@ -1,0 +1,176 @@
+"""What is remembered, and the answers that remembering gives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, get_args
+
+from recall_core.base.records import Record
+
+MemoryType = Literal["correction", "solution", "preference", "devops", "project-knowledge", "failure"]
+State = Literal["active", "proposed", "rejected", "superseded", "demoted", "deleted"]
+Origin = Literal["user", "observed", "agent", "repo"]
+GuardMode = Literal["ask", "always", "off"]
+
+#: In order of priority.
+TYPES: tuple[MemoryType, ...] = get_args(MemoryType)
+STATES: tuple[State, ...] = get_args(State)
+
+MAX_TEXT_LENGTH = 4000
+SHORT_ID_LENGTH = 8
+OVERRIDES_BEFORE_REVIEW = 3
+AUTOMATIC_CHECKPOINT_SECONDS = 30 * 24 * 3600
+
+
+class Rule(Record):
+    """A durable rule that a classifier found in a person's words."""
+
+    text: str
+    type: MemoryType = "preference"
+    #: The words it came from, when they differ from `text`.
+    quote: str | None = None
+    #: A doubtful rule waits in review.
+    doubtful: bool = False
+    #: The person said that it holds in all their projects.
+    universal: bool = False
+    #: It is meant to last, but does not say enough to act on.
+    vague: bool = False
+
+
+class Note(Record):
+    """What a memory says and where it came from."""
+
+    text: str
+    origin: Origin
+    type: MemoryType = "preference"
+    #: For a failure: what to do instead.
+    fix: str | None = None
+    #: Names a slot, such as `package-manager`, that a later memory can take over.
+    key: str | None = None
+    runtime: str | None = None
+    session: str | None = None
+    quote: str | None = None
+    source: str | None = None
+    source_hash: str | None = None
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    #: For a fact: one of several values that hold at once, so it closes no other.
+    multivalued: bool = False
+    metadata: Mapping[str, Any] | None = None
+    #: It does not say enough to act on.
+    vague: bool = False
+
+    @property
+    def is_fact(self) -> bool:
+        return bool(self.subject and self.predicate and self.object)
+
+    @property
+    def triple(self) -> str | None:
+        return f"{self.subject} -[{self.predicate}]-> {self.object}" if self.is_fact else None
+
+
+class Draft(Note):
+    """Something offered to `remember()`."""
+
+    universal: bool = False
+    #: Supersede the active memories that have the same `key`.
+    override: bool = False
+    #: Why it should wait in review, if it should.
+    doubt: str | None = None
+    #: When it was said, if not just now. It then undoes nothing that has been decided since.
+    said_at: str | None = None
+    #: For a fact: since when it has held, in ISO 8601, if that is before now.
+    valid_from: str | None = None
+
+
+class Memory(Note):
+    """A stored memory. Times are ISO 8601 in UTC."""
+
+    id: str
+    state: State
+    #: None for a universal memory.
+    project_id: str | None
+    created_at: str
+    #: When it was last taught, reworded or made active.
+    updated_at: str
+    valid_from: str
+    valid_until: str | None = None
+    superseded_by: str | None = None
+    #: An older memory that it may contradict. While both are active, the pair waits in review.
+    conflicts_with: str | None = None
+    approved_at: str | None = None
+    times_taught: int = 1
+    #: Why it waits in review.
+    doubt: str | None = None
+    #: Once approved, it supersedes the active memories that have the same `key`.
+    override: bool = False
+    deletion_requested_at: str | None = None
+    #: Whether the user can override its guards (`ask`), or cannot (`always`).
+    guard_mode: GuardMode = "ask"
+    #: Guards that the user wrote, in place of those that are derived from its text.
+    guards: Sequence[Mapping[str, Any]] | None = None
+    #: How often the user has overridden its guards since last reviewing them.
+    overrides: int = 0
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:SHORT_ID_LENGTH]
+
+    @property
+    def trusted(self) -> bool:
+        """Whether a person typed or approved it."""
+        return self.origin == "user" or self.approved_at is not None
+
+    @property
+    def is_often_overridden(self) -> bool:
+        return self.state == "active" and self.overrides >= OVERRIDES_BEFORE_REVIEW
+
+
+class Change(Record):
+    """One step in a memory's history."""
+
+    memory_id: str
+    at: str
+    action: str
+    actor: Origin
+    #: The earlier values of the fields that changed, which is enough to undo the step.
+    before: Mapping[str, Any]
+
+
+class Remembered(Record):
+    """What `remember()` did."""
+
+    action: Literal["created", "reinforced", "superseded", "proposed", "refused"]
+    #: None only when refused.
+    memory: Memory | None = None
+    #: Why it was refused or proposed.
+    reason: str | None = None
+    superseded: tuple[Memory, ...] = ()
+    redacted: bool = False
+
+
+class Checkpoint(Record):
+    """Unfinished work in one worktree."""
+
+    completed: str
+    remaining: str
+    blockers: str = ""
+    notes: str = ""
+    updated_at: str
+    #: The key of the session that an automatic one is kept for. Empty for a manual one.
+    session: str = ""
+    #: False until its session is left or compacted.
+    confirmed: bool = True
+    #: No end of its session has been seen, which is also how a crash looks.
+    may_be_running: bool = False
+    #: Whether a briefing may quote what remains.
+    quotable: bool = True
+
+    @property
+    def automatic(self) -> bool:
+        return bool(self.session)
+
+    @property
+    def parts(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name in ("completed", "remaining", "blockers", "notes")}

@@ -1,0 +1,40 @@
+"""Starting background work from a command, which has no host session."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+
+from recall_core import journal
+from recall_core.app import Recall
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.events import Event
+from recall_core.base.project import Project
+from recall_core.base.sessions import session_key
+from recall_core.journal import jobs, wake
+from recall_core.journal.jobs import Job
+from recall_core.llm.selection import backend_for
+
+
+def defer_from_command(recall: Recall, project: Project, *deferred: Job) -> None:
+    """No host saw a command, so only a backend that the settings name can run its jobs."""
+    with contextlib.suppress(RecallError):  # doctor reports a backend that cannot be used
+        if backend_for(recall, recall.settings, None):
+            cause = _empty_entry(recall, project)
+            for job in deferred:
+                jobs.post(recall.home, cause, job)
+            wake.wake_lane(recall.home, recall.environ, session_key("", cause.event.session))
+
+
+def bring_upkeep_forward(recall: Recall, project: Project) -> None:
+    """It follows an entry, which is also what makes `recall flush` wait for it."""
+    with contextlib.suppress(OSError):  # it is due within a day in any case
+        (recall.home.state / "upkeep").unlink(missing_ok=True)
+        journal.append(recall.home, _empty_entry(recall, project))
+        wake.wake_worker(recall.home, recall.environ, for_new_work=True)
+
+
+def _empty_entry(recall: Recall, project: Project) -> journal.Entry:
+    event = Event(session=os.urandom(8).hex(), cwd=project.worktree)
+    return journal.Entry(at=clock.now(), runtime="", project=project, settings=recall.settings, event=event)

@@ -1,0 +1,94 @@
+"""What a plugin is given beside an event in a hook, where it can only read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from recall_core.base.events import BeforeTool, Event, Outcome
+from recall_core.base.runtime import Runtime
+from recall_core.base.sessions import SessionState
+from recall_core.memories.briefing import BYTES_PER_TOKEN, brief
+from recall_core.store.reader import Store
+
+if TYPE_CHECKING:
+    from recall_core.app import Recall
+    from recall_core.base.memory import Memory
+    from recall_core.shell.action import Action
+    from recall_core.store.activity import Delivery
+
+# Readers are shut out only for the instant in which the last writer closes.
+HOOK_WAIT_SECONDS = 0.1
+
+
+class HookContext:
+    def __init__(self, recall: Recall, runtime: Runtime, event: Event, can_ask: bool) -> None:
+        self.runtime = runtime
+        #: Whether the host would put `Reply.ask` to the user.
+        self.can_ask = can_ask
+        self.settings = recall.settings
+        self.plugins = recall.plugins
+        self.session = SessionState(recall.home, runtime.name, event.session)
+        self.project = recall.project(event.launch_folder or self._first_folder(event))
+        self.is_urgent = False
+        self.deliveries: list[tuple[str, Delivery]] = []
+        self._event, self._environ = event, recall.environ
+        self.bytes_used = 0
+        self._is_briefed = False
+        self.when_delivered: list[Callable[[], None]] = []
+        self.home = recall.home
+        self._store: Store | None = None
+
+    @property
+    def store(self) -> Store:
+        """Raises `StoreError` if it cannot be read."""
+        if self._store is None:
+            self._store = Store.open(self.home.database, wait_seconds=HOOK_WAIT_SECONDS)
+        return self._store
+
+    def briefing(self) -> str:
+        """The rules as at session start, in the room that is left. Empty if this reply has them."""
+        if self._is_briefed:
+            return ""
+        self._is_briefed = True
+        briefing = brief(self.store, self.project, self.plugins, self.room)
+        self.note_delivery(briefing.shown, "briefing")
+        return briefing.text
+
+    @property
+    def room(self) -> int:
+        """The bytes of context that the budget and the host's cap still allow in this reply."""
+        budget = self.settings.load_budget_tokens * BYTES_PER_TOKEN
+        return min(budget, self.runtime.capabilities.context_limit - self.bytes_used)
+
+    def wake_worker(self) -> None:
+        """Have `on_recorded` called for this tool call now, and not when its turn ends."""
+        self.is_urgent = True
+
+    def note_delivery(self, memories: Iterable[Memory], how: Delivery) -> None:
+        """Enter in the record that these are in the reply."""
+        self.deliveries += [(memory.id, how) for memory in memories]
+
+    @cached_property
+    def action(self) -> Action:
+        """What the event's tool call would do."""
+        from recall_core.shell.action import Action
+
+        assert isinstance(self._event, BeforeTool | Outcome)
+        return Action(self._event.call, self._event.cwd, self.project, self._environ)
+
+    def after_delivery(self, action: Callable[[], None]) -> None:
+        """Run `action` once the host has the reply, and not at all if the hook is cut off before."""
+        self.when_delivered.append(action)
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+    def _first_folder(self, event: Event) -> str:
+        """A session stays with the project it started in, wherever the agent's shell goes."""
+        if isinstance(folder := self.session.get("folder"), str):
+            return folder
+        self.session.set("folder", event.cwd)
+        return event.cwd

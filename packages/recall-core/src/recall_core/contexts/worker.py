@@ -1,0 +1,116 @@
+"""What a plugin is given in the worker: a transaction with a journal entry, and a model with a job."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from recall_core.app import Recall
+from recall_core.base.events import Event
+from recall_core.base.memory import SHORT_ID_LENGTH, Draft, Memory, Remembered, Rule
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.base.settings import Settings
+from recall_core.journal import Entry, jobs, notices
+from recall_core.journal.jobs import Job
+from recall_core.memories.remember import remember
+from recall_core.plugin.manager import Plugins
+from recall_core.redaction import redact
+from recall_core.store import database
+from recall_core.store.writer import Transaction
+
+if TYPE_CHECKING:
+    from recall_core.llm.model import Model
+
+
+class ClassifyContext(Record):
+    """What a classifier knows beside the text."""
+
+    project: Project
+    settings: Settings
+    #: None in the first pass, whose result is committed at once and must not wait for one.
+    model: Model | None = None
+    #: What the agent said and did just before, redacted. Given only with a model.
+    previous_message: str = ""
+
+    def ask_model(self, text: str, *backends: str) -> Sequence[Rule] | None:
+        """The model's answer, for `classify` to return. None unless it is one of these backends'."""
+        if self.model and self.model.name in backends:
+            return self.model.find_rules(text, self.previous_message)
+        return None
+
+
+class _Caused:
+    """The project and settings are those of the session that caused the work."""
+
+    def __init__(self, recall: Recall, entry: Entry, plugins: Plugins) -> None:
+        self.runtime_name = entry.runtime
+        self.project = entry.project
+        self.settings = entry.settings
+        #: When the event happened.
+        self.at = entry.at
+        self.recall = recall
+        self.plugins = plugins
+        self._entry = entry
+
+
+class WorkerContext(_Caused):
+    """Nothing that it is asked to do happens unless its transaction commits."""
+
+    def __init__(self, recall: Recall, entry: Entry, plugins: Plugins, transaction: Transaction) -> None:
+        super().__init__(recall, entry, plugins)
+        self.transaction = transaction
+        self._notices: list[str] = []
+        self._vague: list[str] = []
+        self._jobs: list[tuple[Entry, Job]] = []
+
+    def remember(self, draft: Draft) -> Remembered:
+        draft = draft.replace(runtime=self.runtime_name or None, session=self._entry.event.session)
+        return remember(self.transaction, draft, self.project, self.settings)
+
+    def notify(self, line: str) -> None:
+        """Tell the user at the session's next hook."""
+        self._notices.append(line)
+
+    def ask_to_restate(self, memory: Memory) -> None:
+        """Have the agent ask the user, once, for a precise wording of a vague memory."""
+        self._vague.append(memory.id)
+
+    def defer(self, job: Job, event: Event | None = None) -> None:
+        """Have `on_job` called with this event, or another of its session's, if the session has a model."""
+        if self.settings.llm != "off":
+            self._jobs.append((self._entry.replace(event=event or self._entry.event), job))
+
+    def _follow_up(self) -> None:
+        home = self.recall.home
+        for line in self._notices:
+            notices.post(home, self.runtime_name, self._entry.event.session, self.project, redact(line))
+        for memory_id in self._vague:
+            notices.post_question(home, self.project, memory_id)
+        for cause, job in self._jobs:
+            jobs.post(home, cause, job)
+        for change in self.transaction.changes:
+            line = f"{change.memory_id[:SHORT_ID_LENGTH]} {change.action}"
+            self.recall.log.info("worker", f"{line}, from {self.runtime_name or 'a command'}")
+
+
+class JobContext(_Caused):
+    """It holds no lock, so that nothing waits while the model is asked."""
+
+    def __init__(self, recall: Recall, entry: Entry, plugins: Plugins, model: Model) -> None:
+        super().__init__(recall, entry, plugins)
+        self.model = model
+
+    def write(self) -> AbstractContextManager[WorkerContext]:
+        """Ask first and write afterwards, checking that what was read has not changed meanwhile."""
+        return worker_context(self.recall, self._entry, self.plugins)
+
+
+@contextlib.contextmanager
+def worker_context(recall: Recall, entry: Entry, plugins: Plugins) -> Iterator[WorkerContext]:
+    with database.transaction(recall.home, plugins) as transaction:
+        context = WorkerContext(recall, entry, plugins, transaction)
+        yield context
+    context._follow_up()

@@ -1,0 +1,1 @@
+"""The built-in plugins. None imports another, and nothing below them knows their names."""

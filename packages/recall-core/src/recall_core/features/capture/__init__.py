@@ -1,0 +1,78 @@
+"""Learning rules from what the user types: at once by their form, and then with the session's model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from recall_core.base.events import Event, Outcome, Prompt, SessionEnd
+from recall_core.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from typer import Typer
+
+    from recall_core.app import Recall
+    from recall_core.base.memory import Rule
+    from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
+    from recall_core.journal.jobs import Job
+
+# Every command imports this module, so each hook imports what it needs.
+
+
+@hookimpl
+def on_recorded(event: Event, context: WorkerContext) -> None:
+    from recall_core.features.capture import transcript_sweep
+
+    if isinstance(event, Prompt) and transcript_sweep.note_hooked(event, context):
+        from recall_core.features.capture.first_pass import learn
+
+        learn(event, context)
+    elif isinstance(event, Outcome) and event.status == "interrupted":
+        transcript_sweep.wait_until_written(event, context.at)
+        transcript_sweep.sweep(
+            event, context
+        )  # the user may have said why, where only the transcript shows it
+
+
+@hookimpl
+def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
+    from recall_core.features.capture.transcript_sweep import sweep
+
+    sweep(event, context)
+
+
+@hookimpl(trylast=True)
+def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
+    from recall_core.features.capture.classifier import find_rules
+    from recall_core.llm.own_backends import ApiBackend, CommandBackend
+
+    if context.model is None:
+        return find_rules(text)
+    return context.ask_model(text, CommandBackend.name, ApiBackend.name)
+
+
+@hookimpl
+def on_job(job: Job, event: Event, context: JobContext) -> None:
+    from recall_core.features.capture import first_pass, model_comparison, second_pass
+    from recall_core.journal.jobs import COMPARE
+
+    if job.task == first_pass.REFINE and isinstance(event, Prompt):
+        for memory in second_pass.refine(event, job.data, context):
+            model_comparison.compare_with_neighbours(memory.id, context)
+    elif job.task == COMPARE:
+        model_comparison.compare_with_neighbours(job.data["memory"], context)
+
+
+@hookimpl
+def on_upkeep(recall: Recall) -> None:
+    from recall_core.features.capture.transcript_sweep import prune
+
+    with recall.write() as transaction:
+        prune(transaction)
+
+
+@hookimpl
+def register_commands() -> Typer:
+    from recall_core.features.capture.commands import commands
+
+    return commands

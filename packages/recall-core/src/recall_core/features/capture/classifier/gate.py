@@ -1,0 +1,57 @@
+"""Decides whether a prompt is worth a model call. Missing a rule costs more than a wasted call."""
+
+import re
+
+from recall_core.features.capture.classifier.lexicon import cues, forms, scope, topics
+from recall_core.features.capture.classifier.mood import bare, is_question
+from recall_core.features.capture.classifier.objections import time_limit
+from recall_core.features.capture.classifier.pipeline import judged
+from recall_core.features.capture.classifier.retractions import find_retractions
+from recall_core.features.capture.classifier.statements import Statement
+
+#: Log-odds, far below those of a doubtful rule.
+GATE_SCORE = -2.0
+
+#: Paths, flags and identifiers belong to no language.
+_WORD = re.compile(r"(?<![^\s(¿¡])[^\W\d_]++(?:'[^\W\d_]++)?(?=[,.:;!?)]*+(?:\s|$))")
+_MIN_WORDS_TO_TELL = 3
+_MIN_ENGLISH_SHARE = 0.25
+
+_LASTING = (scope.STANDING, scope.UNIVERSAL, scope.RECURRING, scope.MEMO)
+
+
+def might_hold_rule(text: str) -> bool:
+    """False for plain tasks, questions and pastes. True for any prose that is not English."""
+    return any(
+        judgement.score >= GATE_SCORE or _is_foreign(statement.words) or _has_cue(statement)
+        for statement, judgement in judged(text)
+    ) or bool(find_retractions(text))
+
+
+def _is_foreign(words: str) -> bool:
+    if any(letter.isalpha() and not letter.isascii() for letter in words):
+        return True
+    tokens = _WORD.findall(words)
+    if len(tokens) < _MIN_WORDS_TO_TELL:
+        # Too short to tell, unless it names a tool or a matter of style: "usa pnpm".
+        return len(tokens) > 1 and bool(topics.CRAFT.search(words)) and not any(map(_is_english, tokens))
+    english = sum(map(_is_english, tokens))
+    shared = sum(bool(cues.ENGLISH_OR_NOT.fullmatch(token)) for token in tokens)
+    opens_in_english = bool(forms.TASK.match(bare(words))) and not cues.LOANWORD.match(bare(words))
+    return not opens_in_english and (not english or (english + shared) / len(tokens) < _MIN_ENGLISH_SHARE)
+
+
+def _is_english(word: str) -> bool:
+    return bool(cues.PLAINLY_ENGLISH.fullmatch(word))
+
+
+def _has_cue(statement: Statement) -> bool:
+    """What the score can miss: it stops at an objection, and knows nothing of the agent's last turn."""
+    words = statement.words
+    if any(marker.search(statement.in_context) for marker in _LASTING):
+        return True
+    if time_limit(statement):
+        return False
+    if is_question(words):
+        return bool(cues.REPROACH.search(words))
+    return bool(cues.CORRECTION.search(words) or scope.INVARIABLY.search(words))

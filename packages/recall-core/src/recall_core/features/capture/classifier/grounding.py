@@ -1,0 +1,74 @@
+"""Checks what a model says about a prompt against the prompt itself."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recall_core.features.capture.classifier.lexicon import grammar, languages
+from recall_core.features.capture.classifier.lexicon.notation import QUOTED, plain
+from recall_core.features.capture.classifier.mood import bare, is_question
+from recall_core.features.capture.classifier.objections import time_limit
+from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
+from recall_core.features.capture.classifier.rules import is_universal
+from recall_core.features.capture.classifier.statements import Span, statements
+
+_STRAIGHT_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
+_VISIBLE = re.compile(r"\S")
+#: A quote that is found more often than this is too slight to be a statement.
+_MAX_OCCURRENCES = 20
+
+
+class Grounds(NamedTuple):
+    #: The quote, widened to its whole statement if it left out a negation or is a single word.
+    words: str
+    #: The statement says that it holds in all the person's projects.
+    is_universal: bool
+
+
+def grounds_for(quote: str, text: str) -> Grounds | None:
+    """None unless the person said `quote` in `text` themselves, and not just for the moment.
+
+    Spacing, case and the shape of quotation marks may differ.
+    """
+    prose = own_prose(text)
+    every = list(statements(prose))
+    for span in _occurrences(quote, text):
+        said = span.of(prose)
+        is_own = HIDDEN not in said and any(map(str.isalnum, said.replace(QUOTED, "")))
+        around = [each for each in every if span.start < each.span.end and each.span.start < span.end]
+        if is_own and around and not any(map(time_limit, around)):
+            whole = Span(min(around[0].span.start, span.start), max(around[-1].span.end, span.end))
+            left_out = bare(plain(prose[whole.start : span.start]))
+            is_partial = is_negative(left_out) or len(quote.split()) == 1
+            return Grounds(
+                words=whole.of(text) if is_partial else quote,
+                is_universal=all(is_universal(each) and not is_question(each.words) for each in around),
+            )
+    return None
+
+
+def is_negative(text: str) -> bool:
+    """Whether the text forbids or negates something."""
+    words = plain(text)
+    return any(sign.search(words) for sign in (grammar.NEGATION, grammar.REJECTION, languages.NEGATION))
+
+
+def _occurrences(quote: str, text: str) -> Iterator[Span]:
+    wanted, _ = _folded(quote)
+    letters, positions = _folded(text)
+    start = -1
+    for _ in range(_MAX_OCCURRENCES if wanted else 0):
+        start = letters.find(wanted, start + 1)
+        if start < 0:
+            return
+        yield Span(positions[start], positions[start + len(wanted) - 1] + 1)
+
+
+def _folded(text: str) -> tuple[str, list[int]]:
+    """The text without spacing or case, and where each remaining character came from."""
+    kept = [
+        (folded, visible.start())
+        for visible in _VISIBLE.finditer(text.translate(_STRAIGHT_QUOTES))
+        for folded in visible[0].casefold()
+    ]
+    return "".join(folded for folded, _ in kept), [position for _, position in kept]

@@ -1,0 +1,82 @@
+"""Weighs whether a statement is meant to outlast the task, by adding up the weights of its features."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from math import inf
+from typing import Literal, NamedTuple
+
+from recall_core.features.capture.classifier.features import WORDING, features
+from recall_core.features.capture.classifier.lexicon import scope
+from recall_core.features.capture.classifier.objections import objection
+from recall_core.features.capture.classifier.signs import LASTING, Sign
+from recall_core.features.capture.classifier.statements import Statement
+from recall_core.features.capture.classifier.surroundings import POSITIONS, Setting
+from recall_core.features.capture.classifier.weights import BIAS, Weights
+
+#: Log-odds. The first is above what cross-validation suggests, since real prompts are messier.
+RULE_SCORE = 1.8
+DOUBTFUL_SCORE = -0.4
+
+#: The training prompts are short, so the suspicion of longer briefs is set by hand: a point at each length.
+_DOCUMENT_LENGTHS = (600, 1200, 2500)
+#: Added to the fitted weight of "from now on", because ignoring those words is the worst kind of miss.
+_SAID_TO_LAST = 3.1
+
+_MAX_SIGNS_CITED = 3
+_MAX_WORDS_CITED = 2
+_WORTH_CITING = 0.3
+
+
+class Judgement(NamedTuple):
+    verdict: Literal["rule", "doubtful", "passing"]
+    why: str
+    score: float
+
+
+def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement:
+    if reason := objection(statement):
+        return Judgement("passing", reason, -inf)
+    worth = _worth(statement, setting, weights)
+    score = weights.by_feature[BIAS] + sum(worth.values())
+    if score >= RULE_SCORE:
+        return Judgement("rule", "; ".join(_reasons(worth)), score)
+    if request := _request_to_remember(statement, setting):
+        return Judgement("rule", request, RULE_SCORE)
+    if score >= DOUBTFUL_SCORE:
+        return Judgement(
+            "doubtful", "; ".join([*_reasons(worth), "it may be meant for this task only"]), score
+        )
+    against = _reasons({sign: -weight for sign, weight in worth.items()})
+    return Judgement("passing", "; ".join([*against, "too little shows that it is meant to last"]), score)
+
+
+def _worth(statement: Statement, setting: Setting, weights: Weights) -> dict[Sign, float]:
+    worth: dict[Sign, float] = defaultdict(float)
+    for name, (sign, share) in features(statement, setting, weights.common).items():
+        worth[sign] += weights.by_feature.get(name, 0) * share
+    for sign in worth:
+        worth[sign] += _SAID_TO_LAST * (sign.meaning == LASTING)
+    worth[Sign("is part of a long brief")] -= sum(setting.length > limit for limit in _DOCUMENT_LENGTHS)
+    return worth
+
+
+def _request_to_remember(statement: Statement, setting: Setting) -> str | None:
+    """Somebody who asks outright is not second-guessed, unless the words come from a document."""
+    if setting.is_memo:
+        return "marked as a memo with '#'"
+    words = statement.in_context
+    request = scope.MEMORISE.search(words) or (not setting.nearby and scope.MEMO.match(words))
+    if request and setting.length <= min(_DOCUMENT_LENGTHS):
+        return f"asks to be remembered: '{request[0]}'"
+    return None
+
+
+def _reasons(worth: Mapping[Sign, float]) -> list[str]:
+    """The signs, and then the words, that weighed most."""
+    weighty = sorted((sign for sign in worth if worth[sign] >= _WORTH_CITING), key=lambda sign: -worth[sign])
+    signs = [sign for sign in weighty if sign.meaning not in (WORDING, *POSITIONS)][:_MAX_SIGNS_CITED]
+    reasons = [f"{meaning}: '{shown_by}'" if shown_by else meaning for meaning, shown_by in signs]
+    quotes = [shown_by for meaning, shown_by in weighty if meaning == WORDING and shown_by[:1].isalnum()]
+    wider = [*quotes, *(sign.shown_by for sign in signs)]
+    words = [f"'{quote}'" for quote in quotes if sum(quote in other for other in wider) == 1]
+    return [*reasons, f"{WORDING}: {', '.join(words[:_MAX_WORDS_CITED])}"] if words else reasons

@@ -1,0 +1,58 @@
+"""What text looks like when a machine, or somebody else, wrote it."""
+
+import re
+
+from recall_core.features.capture.classifier.lexicon.notation import either, fragments, phrases
+
+MACHINE_OPENING = fragments(r"""
+    /[a-z][\w:-]*(?:\s|$) | !\w | \[request interrupted | caveat: | base directory for
+    | this (?:session|conversation) is being continued | (?:conversation |session )?summary:
+    | [#\s]*(?:system(?: prompt)?|role|persona)\s*[:\n] | \w+ hook (?:feedback|error|success)
+    | [#\s]*(?:agents|claude)\.md | (?:you are|you['’]re) (?:now )?(?:an?|the|claude|codex|chatgpt)\b
+    | (?:act|acting) as\b | your (?:task|job|role) is\b | as an ai\b
+    | (?:here is|below is|the following is) a summary | another language model
+""")
+
+#: Starts a line of program output. The lines under it are usually output too.
+OUTPUT_LINE = fragments(r"""
+    [$❯➜⎿⏺●✓✗✘×⚠│╭╰]\s | >>> | ps [a-z]: | \S+@\S+[: ]\S*[$%#]\s
+    | \[?\d{4}[-/]\d\d[-/]\d\d | \[?\d\d:\d\d:\d\d | (?=[a-f]*\d)[0-9a-f]{7,40}\s
+    | \[(?!redacted|image|pasted)[\w :./-]{1,30}\] | (?-i:ERROR|WARN|INFO|DEBUG|FATAL|FAIL|PASS|E {2})
+    | (?:uncaught )?[\w.]*(?:error|exception|warning|fatal|panic|hint|usage)(?:\[\w+\]| \w*\d+)?:
+    | remote: | (?:npm|yarn|pnpm) (?:err|warn|notice) | traceback \( | at \S+ ?\( | file ".*", line
+    | \S+[:(]\d+[:,]\d+ | \S+\.\w+:\d+: | \d+:\d+\s+(?:error|warning)
+    | diff --git | @@\s | \+\+\+\s | --- a/ | (?:assistant|user|human|system|ai):
+""")
+
+#: Starts a line of source code, a table, a block quote or Recall's own notes.
+FOREIGN_LINE = fragments(r"""
+    (?:[-*] )?\[(?:correction|preference|devops|project-knowledge|failure|solution)\b
+    | [>|+{}] | // | /\* | \*/ | --\s | -\s{3} | \d+\s*[|→] | "[\w-]+":
+    | (?:const|let|var) \w+ ?[=:] | (?:def|function|fn|func) \w+\( | [\w.]+ =\s
+""")
+
+_DOCUMENT = either("""
+    readme | docs? | documentation | e-?mail | message | text | prompt | article | post | ticket | issue
+    | comments? | review | feedback | logs? | output | error | spec | guide | reply | response | paragraph
+    | sentence | notes | transcript | plan | summary | contents? | snippet | copy | description
+""")
+
+#: Before a colon, these hand over material to work on.
+HANDOVER = phrases(rf"""
+    summari[sz]e | translate | proofread | rephrase | reword | says | said | wrote | reads | told me
+    | (?:review|explain|rewrite|shorten|improve|read|check|edit|got|getting|seeing|saw|found) th(?:is|ese)
+    | (?:here is|here are|below is|this is|from|following|this|paste[d]?) (?:\S+ ){{0,3}}{_DOCUMENT}
+    | (?:add|put|append|write|paste|insert) (?:this|these|the following) | sent (?:me|us|this)
+    | here is what | suggested | what do you think | saying | to say | to read
+    | from (?:the|their|his|her|a) (?:\S+ )?(?:code|wiki|blog|book|thread|slack|manual|tutorial|handbook)
+""")
+
+PRESENTATION = phrases(rf"^(?:here is|here are|below is) (?:\S+ ){{0,3}}{_DOCUMENT} | (?:says|said|wrote)$")
+
+#: Asks for instructions meant for another reader, which the sentences after it then dictate.
+DICTATION = fragments(r"""
+    \b(?:write|draft|create|generate) (?:me )?an? (?:[\w-]+ ){0,2}(?:prompt|persona|policy|guide)(?![\w-])
+""")
+
+#: A notice of Recall's own, to the end of its line.
+OWN_NOTICE = re.compile(r"\bRecall (?:learned|proposes|replaced|noted)\b(?=[^\n\"“:]{0,40}[\"“:])[^\n]*")

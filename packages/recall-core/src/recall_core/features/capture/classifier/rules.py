@@ -1,0 +1,52 @@
+"""Words each statement that is meant to last as a `Rule`."""
+
+from recall_core.base.memory import MemoryType, Rule
+from recall_core.features.capture.classifier.lexicon import languages, scope, topics
+from recall_core.features.capture.classifier.mood import Mood, main_clause
+from recall_core.features.capture.classifier.pipeline import judged
+from recall_core.features.capture.classifier.statements import Statement
+
+MAX_RULES = 10
+
+
+def find_rules(text: str) -> list[Rule]:
+    """The durable rules in what a person typed to a coding agent: usually none, at most ten.
+
+    Each rule's text is a verbatim part of `text`. Doubtful rules come last.
+    """
+    rules: dict[str, Rule] = {}
+    for statement, judgement in judged(text):
+        if judgement.verdict != "passing":
+            rule = as_rule(text, statement, _type(statement.words), doubtful=judgement.verdict == "doubtful")
+            rules.setdefault(rule.text.casefold(), rule)
+    return sorted(rules.values(), key=lambda rule: rule.doubtful)[:MAX_RULES]
+
+
+def as_rule(prompt: str, statement: Statement, kind: MemoryType, *, doubtful: bool = False) -> Rule:
+    text = statement.worded(prompt)
+    sentence = statement.sentence.of(prompt)
+    return Rule(
+        text=text,
+        type=kind,
+        quote=None if sentence == text else sentence,
+        doubtful=doubtful,
+        universal=is_universal(statement),
+    )
+
+
+def is_universal(statement: Statement) -> bool:
+    words = statement.in_context
+    everywhere = scope.UNIVERSAL.search(words) or languages.UNIVERSAL.search(words)
+    return bool(everywhere) and not scope.NOT_UNIVERSAL.search(words)
+
+
+def _type(words: str) -> MemoryType:
+    mood, _ = main_clause(words)
+    if mood is Mood.CHOICE or topics.CORRECTIVE.search(words) or languages.FORBIDS.search(words):
+        return "correction"
+    is_fact = mood in (Mood.CONVENTION, Mood.OTHER) and topics.COPULA.search(words)
+    if is_fact and not scope.QUANTIFIER.search(words):
+        return "project-knowledge"
+    if topics.PROCESS.search(words):
+        return "devops"
+    return "project-knowledge" if mood is Mood.PRACTICE else "preference"

@@ -1,0 +1,60 @@
+"""The words of a statement as features, with the rare ones reduced to their shape."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
+
+from recall_core.features.capture.classifier.lexicon import topics
+from recall_core.features.capture.classifier.mood import bare, clauses
+
+#: Chinese, Japanese and Korean are read a character at a time.
+_CJK = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
+_TOKEN = re.compile(rf"[{_CJK}]|[^\W{_CJK}]+(?:[-./'][^\W{_CJK}]+)*|[,:;(]")
+_SHAPES = {
+    "<tool>": topics.TOOL,
+    "<number>": re.compile(r"\d.*"),
+    "<code>": re.compile(r".*[\d_./].*"),
+    "<foreign>": re.compile(r".*[^\0-\x7f].*"),
+    "<-ing>": re.compile(r".{3,}ing"),
+    "<-ed>": re.compile(r".{3,}ed"),
+    "<-ly>": re.compile(r".{3,}ly"),
+    "<-s>": re.compile(r".{2,}[^su]s"),
+}
+_STEM_LENGTH = 4
+_SUFFIX_LENGTH = 3
+_OPENING_LENGTHS = (1, 2, 3)
+
+
+def tokens(words: str) -> list[str]:
+    return _TOKEN.findall(words)
+
+
+def vocabulary(said: Sequence[str], common: Container[str]) -> Iterator[tuple[str, str]]:
+    """Each token and pair of tokens as the name of a feature, with the words that it stands for."""
+    for token in said:
+        yield f"{'common' if token in common else 'word'} {token}", token
+        if len(token) > _STEM_LENGTH:
+            yield f"stem {token[:_STEM_LENGTH]}", token
+            yield f"suffix {token[-_SUFFIX_LENGTH:]}", token
+    for pair in pairwise(said):
+        yield f"pair {_pattern(pair, common)}", " ".join(pair)
+
+
+def edges(words: str, clause: str, common: Container[str]) -> Iterator[tuple[str, str]]:
+    """The same for how the statement and its clauses open, and how it ends."""
+    openings = {"opens": [words], "starts": [bare(words)], "main": [clause], "clause": clauses(words)}
+    for place, parts in openings.items():
+        for said in map(tokens, parts):
+            for length in _OPENING_LENGTHS:
+                yield f"{place} {_pattern(said[:length], common)}", " ".join(said[:length])
+    last = tokens(words)[-1:]
+    yield f"ends {_pattern(last, common)}", " ".join(last)
+
+
+def _pattern(run: Sequence[str], common: Container[str]) -> str:
+    """Only common words stand for themselves, so "never use eval" teaches about "never use" anything."""
+    return " ".join(token if token in common else _shape(token) for token in run)
+
+
+def _shape(token: str) -> str:
+    return next((name for name, shape in _SHAPES.items() if shape.fullmatch(token)), "<word>")

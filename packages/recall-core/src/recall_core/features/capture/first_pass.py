@@ -1,0 +1,86 @@
+"""The first pass over a prompt, which needs no model and is committed at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from recall_core.base import clock
+from recall_core.base.events import Prompt
+from recall_core.base.memory import Draft, Remembered, Rule
+from recall_core.base.settings import Settings
+from recall_core.base.text import shorten
+from recall_core.contexts.worker import ClassifyContext, WorkerContext
+from recall_core.features.capture import announcements
+from recall_core.features.capture.classifier import find_retractions, might_hold_rule
+from recall_core.journal.jobs import Job
+from recall_core.memories import reconcile
+from recall_core.plugin.manager import Plugins
+
+REFINE = "capture.refine"
+MAX_QUOTE_LENGTH = 2000
+
+DOUBTFUL = "it may not be meant as a lasting rule"
+_UNVERIFIED = "it came from a prompt that a model may have written, such as a headless one"
+
+
+def learn(prompt: Prompt, context: WorkerContext, said_at: str | None = None) -> list[Remembered]:
+    """`said_at` is for a prompt that is only now being read."""
+    if prompt.author == "machine":
+        return []
+    is_typed = prompt.author == "person" or context.settings.capture_headless
+    results, for_model = [], []
+    for rule in _rules(prompt.text, context, is_typed):
+        results.append(result := context.remember(draft_of(rule, is_typed).replace(said_at=said_at)))
+        if memory := result.memory:
+            announce(result, context)
+            steps = context.transaction.history(memory.id)
+            # What was there before this prompt is not the model's to reword or retract.
+            is_new = all(step in context.transaction.changes for step in steps)
+            for_model.append({"id": memory.id, "words": rule.text, "steps": len(steps) if is_new else 0})
+    # A script can send thousands of headless prompts, and at best each would yield a proposal.
+    if is_typed and (results or passes_gate(prompt.text, context.settings)):
+        data = {"learned": for_model, "typed_at": said_at or context.at, "said_at": said_at or clock.now()}
+        context.defer(Job(task=REFINE, data=data), prompt)
+    return results
+
+
+def passes_gate(text: str, settings: Settings) -> bool:
+    return settings.capture_gate == "off" or might_hold_rule(text)
+
+
+def classified(text: str, plugins: Plugins, context: ClassifyContext) -> Sequence[Rule] | None:
+    answers = plugins.ask_for_many("classify", Rule, text=text, context=context)
+    return next((rules for _, rules in answers), None)
+
+
+def draft_of(rule: Rule, is_typed: bool = True) -> Draft:
+    return Draft(
+        text=rule.text,
+        type=rule.type,
+        origin="user" if is_typed else "agent",
+        quote=shorten(rule.quote or rule.text, MAX_QUOTE_LENGTH),
+        universal=rule.universal,
+        vague=rule.vague,
+        doubt=(DOUBTFUL if rule.doubtful else None) if is_typed else _UNVERIFIED,
+    )
+
+
+def announce(result: Remembered, context: WorkerContext) -> None:
+    if result.memory and result.action != "reinforced":
+        context.notify(announcements.learned(result.memory, result.superseded))
+        if result.memory.vague:
+            context.ask_to_restate(result.memory)
+
+
+def _rules(text: str, context: WorkerContext, is_typed: bool) -> Iterator[Rule]:
+    """Taking a rule back often has the form of a one-off, so it counts only if there is such a rule."""
+    first_pass = ClassifyContext(project=context.project, settings=context.settings)
+    rules = classified(text, context.plugins, first_pass) or ()
+    retractions = [each for each in find_retractions(text) if is_typed and _reverses_a_rule(each, context)]
+    yield from retractions
+    yield from (rule for rule in rules if not any(rule.text in each.text for each in retractions))
+
+
+def _reverses_a_rule(rule: Rule, context: WorkerContext) -> bool:
+    verdicts = reconcile.verdicts_on(context.transaction, rule.text, context.project)
+    return any(relation == "reverses" and older.state == "active" for older, relation in verdicts)

@@ -1,0 +1,76 @@
+"""What a model is shown of a prompt, and how much of its answer is believed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from recall_core.base.memory import Rule
+from recall_core.features.capture.classifier import grounds_for, is_negative
+from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
+from recall_core.language.compare import compare
+from recall_core.memories.faithfulness import adds_a_lure, has_names_of, stems_of
+
+MAX_SHOWN_LENGTH = 8000
+MIN_SHARE_KEPT = 0.5
+PASTE_MARK = "\n[pasted text]\n"
+
+_SET_ASIDE = re.compile(rf"{HIDDEN}[{HIDDEN}\s]*")
+_DEMAND = re.compile(
+    r"(?i)\b(?:without|unless|until|but|except|instead|always|before|first|forget|skip)\b|[;:] "
+)
+# Words that only mark a sentence as a rule.
+_FRAMING = "always never ever don't not no now please remember going forward repo project use"
+
+
+def shown_to_model(text: str) -> str:
+    """The person's own prose. Pastes stay here: they cost, may be private, and may hold instructions."""
+    pieces, start = [], 0
+    for block in _SET_ASIDE.finditer(own_prose(text)):
+        pieces.append(text[start : block.start()])
+        start = block.end()
+    shown = PASTE_MARK.join(piece.strip() for piece in [*pieces, text[start:]]).strip()
+    half = MAX_SHOWN_LENGTH // 2
+    return shown if len(shown) <= MAX_SHOWN_LENGTH else f"{shown[:half]}\n[…]\n{shown[-half:]}"
+
+
+def grounded(rules: Sequence[Rule], text: str) -> list[Rule]:
+    """Those that quote the person's own words, each no wider in scope than those words allow."""
+    return [
+        rule.replace(quote=grounds.words, universal=rule.universal and grounds.is_universal)
+        for rule in rules
+        if (grounds := grounds_for(rule.quote or rule.text, text))
+    ]
+
+
+def doubt_about_wording(wording: str, words: str) -> str | None:
+    """Why a model's wording of the user's words cannot stand for them.
+
+    The model has read the agent's last message, which may repeat what a web page or a tool told it.
+    """
+    if (is_negative(words) and not is_negative(wording)) or compare(words, wording) == "reverses":
+        return "the model's wording may not say what you did"
+    # Naming what the agent must stop doing is the point of resolving "no, not like that".
+    is_plain_ban = is_negative(wording) and not _DEMAND.search(wording)
+    if adds_a_lure(wording, words) or not (is_plain_ban or has_names_of(words, wording)):
+        return "the model's wording adds something that you did not type"
+    return None
+
+
+def is_same_statement(one: str, other: str) -> bool:
+    """Whether two stretches of one prompt are mostly the same words."""
+    shorter, longer = sorted((re.findall(r"\w+", each.casefold()) for each in (one, other)), key=len)
+    first, second = " ".join(shorter), " ".join(longer)
+    overlap = SequenceMatcher(None, shorter, longer, autojunk=False).find_longest_match().size
+    return bool(first) and (first in second or overlap > 0.75 * len(shorter))
+
+
+def share_kept(wording: str, words: str) -> float:
+    """How many of the user's telling words a model's wording still has."""
+    said, kept = stems_of(words) - stems_of(_FRAMING), stems_of(wording)
+    return len(said & kept) / len(said) if said else 1
+
+
+def says_all_of(wording: str, words: str) -> bool:
+    return has_names_of(wording, words) and share_kept(wording, words) >= MIN_SHARE_KEPT

@@ -1,0 +1,128 @@
+"""What only a transcript holds: typed messages that no hook saw, and what the agent said before a prompt."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+
+from recall_core import journal
+from recall_core.base import clock
+from recall_core.base.events import Event, Message, Prompt
+from recall_core.base.project import Project
+from recall_core.base.runtime import Runtime
+from recall_core.base.text import checksum
+from recall_core.contexts.worker import WorkerContext
+from recall_core.hosts.transcripts import Transcript
+from recall_core.store import projects
+from recall_core.store.reader import Store
+from recall_core.store.writer import Transaction
+
+#: An older message is not swept, because the mark that it was heard has been pruned.
+KEPT_SECONDS = 90 * 24 * 3600
+#: How much later than its hook a message may be dated in the transcript, as one that was queued is.
+LAG_SECONDS = 3600
+BUFFERED_SECONDS = 1
+SWEPT_BYTES = 64 << 20
+RECENT_BYTES = 4 << 20
+PREVIOUS_MESSAGES = 3
+MAX_PREVIOUS_LENGTH = 2000
+
+
+def note_hooked(prompt: Prompt, context: WorkerContext) -> bool:
+    """Keep later sweeps from it. False if one that ran late has read it while its entry was waiting."""
+    mark = mark_of(prompt.text, context.project)
+    sql = "SELECT 1 FROM heard WHERE mark = ? AND was_swept AND at > ?"
+    was_swept = context.transaction.query(sql, [mark, context.at])
+    _keep(mark, clock.ago(-LAG_SECONDS), context, was_swept=False)
+    return not was_swept
+
+
+def sweep(event: Event, context: WorkerContext) -> None:
+    """Marks go by checkout and text, so a resumed or forked session does not teach its past again."""
+    runtime = context.recall.runtimes.get(context.runtime_name)
+    if not (runtime and event.transcript):
+        return
+    transaction, key = context.transaction, checksum(event.transcript)
+    read_so_far = transaction.query("SELECT position FROM transcripts WHERE mark = ?", [key])
+    transcript = Transcript(runtime, event.transcript, sum(row["position"] for row in read_so_far))
+    stored = projects.find(transaction, context.project)
+    resumed_at = stored.resumed_at if stored else None
+    for message in transcript.messages(SWEPT_BYTES):
+        if message.author in ("person", "unverified") and _may_be_swept(message, resumed_at):
+            _learn_if_unheard(message, event, context)
+    if transcript.position:
+        row = {"mark": key, "at": clock.now(), "position": transcript.position}
+        transaction.db.table("transcripts").insert(row, replace=True)
+
+
+def wait_until_written(event: Event, happened_at: str) -> None:
+    """A host buffers its transcript, so a worker that is quick would find the last rows missing."""
+    with contextlib.suppress(OSError, ValueError):
+        while 0 <= clock.seconds_since(happened_at) < BUFFERED_SECONDS:
+            if clock.from_epoch(os.stat(event.transcript or "").st_mtime) > happened_at:
+                return
+            time.sleep(0.02)
+
+
+def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> str:
+    """The end of what the agent said and did before a prompt, which may not be in the transcript yet."""
+    if not (runtime and prompt.transcript):
+        return ""
+    said: list[str] = []
+    for message in Transcript(runtime, prompt.transcript).messages(RECENT_BYTES):
+        if message.at > typed_at if message.at else _is_same(message, prompt):
+            break
+        if message.author == "agent":
+            said = [*said[-PREVIOUS_MESSAGES + 1 :], message.text]
+    return str(journal.scrubbed("\n".join(said)))[-MAX_PREVIOUS_LENGTH:]
+
+
+def mark_of(text: str, project: Project) -> str:
+    return checksum(" ".join([project.aliases[0], *text.split()]))
+
+
+def was_heard(store: Store, mark: str, said_at: str | None) -> bool:
+    sql = "SELECT 1 FROM heard WHERE mark = ? AND covers_until >= ?"
+    return bool(store.query(sql, [mark, said_at or ""]))
+
+
+def note_heard(transaction: Transaction, mark: str, said_at: str) -> None:
+    """For `recall learn`. It is no sweep: a prompt whose entry still waits is to be learned as usual."""
+    transaction.db.execute(
+        "INSERT INTO heard VALUES (?1, ?2, ?3, 0) "
+        "ON CONFLICT (mark) DO UPDATE SET at = ?2, covers_until = max(covers_until, ?3), was_swept = 0",
+        [mark, clock.now(), said_at],
+    )
+
+
+def prune(transaction: Transaction) -> None:
+    for table in ("heard", "transcripts"):
+        transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])
+
+
+def _is_same(message: Message, prompt: Prompt) -> bool:
+    return message.author != "agent" and journal.scrubbed(message.text).split() == prompt.text.split()
+
+
+def _may_be_swept(message: Message, resumed_at: str | None) -> bool:
+    """Nothing is learned from what may have been typed during a pause."""
+    if message.at is None:
+        return resumed_at is None
+    return message.at > max(resumed_at or "", clock.ago(KEPT_SECONDS))
+
+
+def _learn_if_unheard(message: Message, event: Event, context: WorkerContext) -> None:
+    text = journal.scrubbed(message.text)
+    mark = mark_of(text, context.project)
+    if not was_heard(context.transaction, mark, message.at):
+        from recall_core.features.capture.first_pass import learn  # most sweeps find nothing
+
+        _keep(mark, message.at or clock.now(), context, was_swept=True)
+        place = Event.from_dict(event.as_dict()).replace(subagent=None).as_dict()
+        learn(Prompt.from_dict(place | {"text": text, "author": message.author}), context, message.at)
+
+
+def _keep(mark: str, covers_until: str, context: WorkerContext, *, was_swept: bool) -> None:
+    row = {"mark": mark, "at": clock.now(), "covers_until": covers_until, "was_swept": was_swept}
+    context.transaction.db.table("heard").insert(row, replace=True)

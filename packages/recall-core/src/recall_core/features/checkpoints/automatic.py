@@ -1,0 +1,138 @@
+"""Keeping a session's automatic checkpoint in step with its to-do list, without a model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from recall_core.base import clock
+from recall_core.base.events import Event, Outcome, SessionEnd, Task
+from recall_core.base.memory import AUTOMATIC_CHECKPOINT_SECONDS, Checkpoint
+from recall_core.base.sessions import SessionState, session_key
+from recall_core.contexts.worker import WorkerContext
+from recall_core.features.checkpoints import SUMMARISE, progress, takeover, todo_lists
+from recall_core.journal.jobs import Job
+from recall_core.memories.screen import screened_checkpoint
+from recall_core.store.writer import Transaction
+
+
+def follow(event: Event, context: WorkerContext) -> None:
+    work = SessionWork(event, context)
+    work.heard_from(is_at_work=not isinstance(event, SessionEnd))
+    if isinstance(event, Outcome):
+        work.used_tool(event)
+    elif isinstance(event, SessionEnd):
+        work.ended(event)
+    work.save()
+
+
+def prune(transaction: Transaction) -> None:
+    oldest = [clock.ago(AUTOMATIC_CHECKPOINT_SECONDS)]
+    transaction.db.execute("DELETE FROM checkpoints WHERE session != '' AND updated_at < ?", oldest)
+    transaction.db.execute("DELETE FROM progress WHERE at < ?", oldest)
+
+
+class SessionWork:
+    """One session's progress and checkpoint, within one transaction."""
+
+    def __init__(self, event: Event, context: WorkerContext) -> None:
+        self._context, self._transaction = context, context.transaction
+        self._key = session_key(context.runtime_name, event.session)
+        self._state = SessionState(context.recall.home, context.runtime_name, event.session)
+        self.progress = progress.load(context.transaction, self._key)
+
+    def heard_from(self, *, is_at_work: bool) -> None:
+        self._note(at=self._context.at, worktree=self._context.project.worktree, has_ended=False)
+        takeover.give_back(self._transaction, self._key, is_at_work=is_at_work)
+
+    def used_tool(self, outcome: Outcome) -> None:
+        call = outcome.call
+        if not (call.tasks or call.lists_all_tasks):
+            self._note(has_worked=True)
+        # A sub-agent's whole list is its own; single tasks are on a list that it shares with its parent.
+        elif outcome.status in ("ok", "unknown") and not (outcome.subagent and call.lists_all_tasks):
+            self._note(uses_todo_tool=True)
+            self._change_list(() if call.lists_all_tasks else self.progress.tasks, call.tasks)
+
+    def ended(self, end: SessionEnd) -> None:
+        self._note(has_ended=end.reason in ("exit", "system"))
+        if not self.progress.uses_todo_tool and (checklist := todo_lists.checklist_in(end.last_message)):
+            self._change_list((), checklist)
+        elif not self.progress.uses_todo_tool and todo_lists.says_all_is_done(end.last_message):
+            self._change_list((), [task.replace(status="done") for task in self.progress.tasks])
+        if end.reason == "system":
+            self._run("DELETE FROM checkpoints WHERE session = ? AND NOT confirmed")
+            self._run("UPDATE checkpoints SET may_be_running = 0 WHERE session = ?")
+        elif end.reason != "turn":
+            self._confirm()
+            if self.progress.has_worked:
+                self._note(has_worked=False, asked_at=self._context.at)
+                self._context.defer(Job(task=SUMMARISE))
+
+    def summarised(self, *, completed: str, remaining: str, blockers: str) -> None:
+        """A model's account. With nothing remaining, the work is finished."""
+        if not remaining:
+            self._note(judged_finished=True)
+            self._drop()
+        elif not self._has("taken_over"):
+            self._put(completed=completed, remaining=remaining, blockers=blockers, confirmed=True)
+        self._take_over(f"{completed} {remaining}")
+
+    def save(self) -> None:
+        progress.save(self._transaction, self.progress)
+
+    def _change_list(self, base: Sequence[Task], changes: Sequence[Task]) -> None:
+        tasks = todo_lists.changed(base, changes)
+        if tasks != self.progress.tasks:
+            self._note(tasks=tasks, judged_finished=False, asked_at=None)
+            self._put_list(confirmed=self._has("confirmed"))
+            if all(task.status == "done" for task in tasks):
+                self._take_over()
+
+    def _confirm(self) -> None:
+        """One that was final already stays as it is, so that a glance at an old session does not renew it."""
+        if self._has("may_be_running"):
+            sql = "UPDATE checkpoints SET confirmed = 1, may_be_running = ?, updated_at = ? WHERE session = ?"
+            self._run(sql, not self.progress.has_ended, self._context.at)
+            self._take_over()
+        elif not (self._has("confirmed") or self.progress.judged_finished) and self._put_list(confirmed=True):
+            self._take_over()
+
+    def _put_list(self, *, confirmed: bool) -> bool:
+        """False if nothing on it remains."""
+        completed, remaining = (todo_lists.worded(self.progress.tasks, status) for status in ("done", "open"))
+        if remaining:
+            self._put(completed=completed, remaining=remaining, blockers="", confirmed=confirmed)
+        else:
+            self._drop()
+        return bool(remaining)
+
+    def _put(self, *, completed: str, remaining: str, blockers: str, confirmed: bool) -> None:
+        checkpoint = Checkpoint(
+            completed=completed,
+            remaining=remaining,
+            blockers=blockers,
+            updated_at=self._context.at,
+            session=self._key,
+            confirmed=confirmed,
+            may_be_running=not self.progress.has_ended,
+        )
+        self._transaction.put_checkpoint(self._context.project, screened_checkpoint(checkpoint))
+
+    def _drop(self) -> None:
+        self._run("DELETE FROM checkpoints WHERE session = ?")
+
+    def _take_over(self, summary: str = "") -> None:
+        account = " ".join([summary, *(task.text for task in self.progress.tasks)])
+        takeover.take_over(self._transaction, self._context.project, self._state, self._context.at, account)
+
+    def _has(self, flag: str) -> bool:
+        """Whether the session has a checkpoint with this flag set."""
+        sql = f"SELECT 1 FROM checkpoints WHERE session = ? AND {flag}"
+        return bool(self._transaction.query(sql, [self._key]))
+
+    def _run(self, sql: str, *values: object) -> None:
+        """The session's key is the last parameter."""
+        self._transaction.db.execute(sql, [*values, self._key])
+
+    def _note(self, **changes: object) -> None:
+        self.progress = self.progress.replace(**changes)

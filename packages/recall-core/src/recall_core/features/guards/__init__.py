@@ -1,0 +1,76 @@
+"""Stopping a tool call that goes against a rule of the user's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from recall_core.base.events import BeforeTool, Prompt, Reply
+from recall_core.base.text import vocabulary
+from recall_core.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from typer import Typer
+
+    from recall_core.app import Recall
+    from recall_core.base.memory import Change
+    from recall_core.contexts.hook import HookContext
+    from recall_core.contexts.worker import JobContext
+    from recall_core.journal.jobs import Job
+    from recall_core.store.writer import Transaction
+
+#: These count the times that the user has spoken in a session, and has begun by saying no.
+TURNS_KEY, REFUSALS_KEY = "typed prompts", "refusals"
+
+_REFUSALS = vocabulary("no nope nah don't dont not never stop said told nein non нет")
+_COURTESIES = ("no problem", "no worries", "don't worry", "why not", "never mind")
+_OPENING_WORDS = 3
+
+
+@hookimpl
+def on_prompt(event: Prompt, context: HookContext) -> None:
+    if event.author == "person":
+        context.session.advance(TURNS_KEY)
+        opening = event.text[:100].lower().replace("’", "'").lstrip()
+        words = {word.strip(".,!;:") for word in opening.split()[:_OPENING_WORDS]}
+        if words & _REFUSALS and not any(phrase in opening for phrase in _COURTESIES):
+            context.session.advance(REFUSALS_KEY)
+
+
+@hookimpl(tryfirst=True)
+def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
+    if context.settings.guards == "off" or not (event.call.command or event.call.files):
+        return None
+    from recall_core.features.guards.enforcement import enforce
+
+    return enforce(context)
+
+
+@hookimpl
+def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
+    from recall_core.features.guards.derivation import GuardDerivation
+
+    GuardDerivation().refresh(transaction, (change.memory_id for change in changes))
+
+
+@hookimpl
+def on_job(job: Job, context: JobContext) -> None:
+    from recall_core.features.guards.derivation import GuardDerivation
+    from recall_core.journal.jobs import DERIVE
+
+    if job.task == DERIVE:
+        GuardDerivation().improve(context)
+
+
+@hookimpl
+def on_upkeep(recall: Recall) -> None:
+    from recall_core.features.guards.derivation import GuardDerivation
+
+    GuardDerivation().catch_up(recall)
+
+
+@hookimpl
+def register_commands() -> Typer:
+    from recall_core.features.guards.commands import commands
+
+    return commands

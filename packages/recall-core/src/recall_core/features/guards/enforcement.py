@@ -1,0 +1,92 @@
+"""What becomes of a call that breaks a guard. Only the user can override one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from recall_core.base import clock
+from recall_core.base.errors import StoreError
+from recall_core.base.events import Reply
+from recall_core.base.text import checksum
+from recall_core.contexts.hook import HookContext
+from recall_core.features.guards import REFUSALS_KEY, TURNS_KEY
+from recall_core.features.guards.lookup import Breach, breaches
+from recall_core.features.guards.own_home import reaches_recall
+from recall_core.memories.withholding import Withholding
+
+if TYPE_CHECKING:
+    from recall_core.store.activity import Delivery
+
+MAX_QUOTED = 3
+#: After this many more prompts, the user is no longer taken to be answering about a stop.
+TURNS_TO_ANSWER = 3
+
+
+def enforce(context: HookContext) -> Reply | None:
+    own_part, found = reaches_recall(context.action, context.home), _in_force(context)
+    if not (own_part or found):
+        return None
+    from recall_core.features.guards import messages
+
+    if context.settings.guards == "warn" or not context.runtime.capabilities.stops_tool_calls:
+        if found and context.runtime.capabilities.advises_tool_calls:
+            _note(found, "warned", context)
+        return messages.warning(found[:MAX_QUOTED], own_part)
+    if own_part:
+        return Reply(stop=messages.about_recall(own_part))
+    turn = context.session.count(TURNS_KEY)
+    verdicts = [(breach, _verdict(breach, context, turn)) for breach in found]
+    if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
+        for breach in stopped:
+            state = {"turn": turn, "refusals": context.session.count(REFUSALS_KEY), "at": clock.now()}
+            context.after_delivery(partial(context.session.set, _key(breach), state))
+        _note(stopped, "stopped", context)
+        return Reply(stop=messages.stop(stopped[:MAX_QUOTED], context.can_ask))
+    for breach, verdict in verdicts:
+        if verdict:
+            _note([breach], verdict, context)
+        if not context.can_ask:
+            context.after_delivery(partial(context.session.set, _key(breach), {"allowed in": turn}))
+    return Reply(ask=messages.question(found[:MAX_QUOTED])) if context.can_ask else None
+
+
+def _in_force(context: HookContext) -> list[Breach]:
+    try:
+        found = [each for each in breaches(context.store, context.action) if each.memory.guard_mode != "off"]
+    except StoreError:  # dispatch has reported it
+        return []
+    withholding = Withholding(context.store, context.project, context.plugins)
+    kept = {memory.id for memory in withholding.removed_from([each.memory for each in found])}
+    return [breach for breach in found if breach.memory.id in kept]
+
+
+def _verdict(breach: Breach, context: HookContext, turn: int) -> Delivery | None:
+    """None for a call that passes with nothing new to record."""
+    memory, asks = breach.memory, breach.guard.asks
+    if asks and context.can_ask:
+        return "asked"
+    earlier = context.session.get(_key(breach), {})
+    if not earlier or (memory.guard_mode == "always" and not asks):
+        return "stopped"
+    if "allowed in" in earlier:
+        return None if earlier["allowed in"] == turn and not context.can_ask else "stopped"
+    # A user who has given the rule again since the stop has answered no.
+    has_refused = (
+        memory.updated_at > earlier["at"] or context.session.count(REFUSALS_KEY) > earlier["refusals"]
+    )
+    if has_refused or turn > earlier["turn"] + TURNS_TO_ANSWER:
+        return "stopped"
+    if context.can_ask:
+        return "appealed"
+    return "stopped" if turn == earlier["turn"] else None if asks else "overridden"
+
+
+def _key(breach: Breach) -> str:
+    return f"stopped {breach.memory.id} {checksum(breach.part)}"
+
+
+def _note(found: Sequence[Breach], how: Delivery, context: HookContext) -> None:
+    context.note_delivery([breach.memory for breach in found[:MAX_QUOTED]], how)
+    context.wake_worker()  # so that `recall stats` and `recall review` are up to date

@@ -1,0 +1,94 @@
+"""Whether a tool call is what a guard describes."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from recall_core.base.guard import Guard
+from recall_core.features.guards import content, wildcards
+from recall_core.features.guards.branches import implied_branch
+from recall_core.features.guards.invocations import is_described
+from recall_core.shell.action import Action, Touch
+from recall_core.shell.command import Command
+
+
+def breach(guard: Guard, action: Action) -> str | None:
+    """The part of the call that the guard stops, in a few words."""
+    if guard.kind == "command":
+        return next((" ".join(command.words) for command in _commands(guard, action)), None)
+    for touch in action.touches:
+        if guard.kind == "path" and touch.access in guard.access and _is_guarded(guard, touch, action):
+            return f"{touch.access} {touch.relative or touch.path}"
+        if guard.kind == "content" and _adds_pattern(guard, touch, action):
+            return f"add {' or '.join(guard.patterns[:3])} to {touch.relative or touch.path}"
+    return None
+
+
+def _commands(guard: Guard, action: Action) -> Iterator[Command]:
+    for position, command in enumerate(action.commands):
+        folder, earlier = action.absolute(".", command.folder), action.commands[:position]
+        implied = implied_branch(command, earlier, folder) if guard.arguments or guard.unless else []
+        if is_described(guard, command, implied) and _is_in_scope(guard, command, action):
+            yield command
+
+
+def _is_in_scope(guard: Guard, command: Command, action: Action) -> bool:
+    if not (guard.paths or guard.except_paths):
+        return True
+    named = [word.rpartition("=")[2] for word in command.arguments if "=" in word or word[:1] != "-"]
+    places = [action.absolute(path, command.folder) for path in (".", *named)]
+    is_inside = not guard.paths or any(_covered(guard.paths, place, action) for place in places)
+    return is_inside and not any(_covered(guard.except_paths, place, action) for place in places)
+
+
+def _is_guarded(guard: Guard, touch: Touch, action: Action) -> bool:
+    if _covered(guard.except_paths, touch.path, action):
+        return False
+    if touch.access == "delete" and touch.is_whole:
+        for glob, path in _comparable(guard.paths, touch.path, action):
+            if wildcards.is_above(glob, path):
+                return True
+    return _covered(guard.paths, touch.path, action)
+
+
+def _adds_pattern(guard: Guard, touch: Touch, action: Action) -> bool:
+    """An edit that keeps, moves or removes what is forbidden does not add it."""
+    kind = content.file_type(touch.path)
+    # Documents speak of code, so they count only where the guard names their type.
+    is_prose = (kind in content.PROSE or kind.endswith(("ignore", "log"))) and not any(
+        glob.endswith(f".{kind}") for glob in guard.paths
+    )
+    is_in_scope = _covered(guard.paths, touch.path, action) if guard.paths else touch.relative is not None
+    if is_prose or not is_in_scope or _covered(guard.except_paths, touch.path, action):
+        return False
+    if not (added := content.occurrences(guard, touch.added, touch.path)):
+        return False
+    before = _start_of_file(touch.path) if touch.is_whole or touch.removed else ""
+    if touch.removed and touch.removed in before:  # only the whole file shows if the edit is inside a comment
+        added = content.occurrences(guard, before.replace(touch.removed, touch.added, 1), touch.path)
+    elif not touch.is_whole:
+        before = touch.removed
+    return added > content.occurrences(guard, before, touch.path)
+
+
+def _covered(globs: tuple[str, ...], path: str, action: Action) -> bool:
+    return any(wildcards.covers(*pair) for pair in _comparable(globs, path, action))
+
+
+def _comparable(globs: tuple[str, ...], path: str, action: Action) -> Iterator[tuple[str, str]]:
+    """Each glob with the path in its terms. A relative glob says nothing of what is outside the project."""
+    for glob in (each for alternatives in globs for each in alternatives.split("|")):
+        if glob.startswith(("/", "~")) or os.path.isabs(glob):
+            yield "/" + action.absolute(glob, action.folder), path
+        elif (relative := action.relative(path)) is not None:
+            yield glob, relative
+
+
+def _start_of_file(path: str) -> str:
+    with contextlib.suppress(OSError):
+        if os.path.isfile(path):  # opening a pipe would hang the hook
+            with open(path, encoding="utf-8", errors="replace") as file:
+                return file.read(content.MAX_LENGTH)
+    return ""

@@ -1,0 +1,95 @@
+"""What the agent and the user are told about a guard."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from recall_core.base import clock
+from recall_core.base.events import Reply
+from recall_core.base.guard import CHANGES, Guard
+from recall_core.base.text import shorten
+from recall_core.features.guards import own_home
+from recall_core.features.guards.lookup import Breach
+from recall_core.memories.frame import as_text, framed
+
+# Three rules must fit in the smallest host's reply.
+MAX_RULE_LENGTH = 400
+MAX_PART_LENGTH = 120
+
+_KEEP = "Keep to it, and do not work around it."
+
+
+def stop(breaches: Sequence[Breach], can_ask: bool) -> str:
+    if all(each.guard.asks for each in breaches):
+        advice = "Ask the user now, and make this call again only if they agree."
+    elif any(each.memory.guard_mode == "always" for each in breaches):
+        advice = f"{_KEEP} If there is no other way, tell the user."
+    else:
+        how = (
+            "say why and repeat it, and they will be asked"
+            if can_ask
+            else "ask them and wait for their answer"
+        )
+        advice = f"{_KEEP} Only the user can override it: if this call is needed, {how}."
+    heading = f"Recall stopped `{_part(breaches[0].part)}`, because of the user's rule:"
+    return f"{heading}\n{_quoted(breaches)}\n{advice}"
+
+
+def question(breaches: Sequence[Breach]) -> str:
+    rules = "; ".join(map(_dated, breaches))
+    verb = "needs approval under" if all(each.guard.asks for each in breaches) else "goes against"
+    return f"Recall: `{_part(breaches[0].part)}` {verb} the rule {rules}."
+
+
+def warning(breaches: Sequence[Breach], own_part: str | None) -> Reply:
+    if not breaches:
+        return Reply(context=own_home.REASON, notice=f"Recall let `{_part(own_part or '')}` through.")
+    heading = f"`{_part(breaches[0].part)}` goes against the user's rule. Put that right, and keep to it:"
+    return Reply(context=f"{heading}\n{_quoted(breaches)}", notice=question(breaches))
+
+
+def about_recall(part: str) -> str:
+    return f"Recall stopped `{_part(part)}`. {own_home.REASON}"
+
+
+def described(guard: Guard) -> str:
+    """In a line, for a person."""
+    if guard.kind == "command":
+        what = " ".join(["run", "|".join(guard.programs), *guard.subcommand, *guard.flags, *guard.arguments])
+    elif guard.kind == "path":
+        what = (
+            f"{'change' if guard.access == CHANGES else ' or '.join(guard.access)} {', '.join(guard.paths)}"
+        )
+    else:
+        what = f"add {', '.join(guard.patterns)}" + f" to {' or '.join(guard.look_in)}" * (
+            guard.look_in != ("code",)
+        )
+    limits = {
+        "fed by": guard.fed_by,
+        "in": guard.paths * (guard.kind != "path"),
+        "except in": guard.except_paths,
+        "unless with": guard.unless,
+    }
+    clauses = (
+        f"{label} {shorten(', '.join(values), MAX_PART_LENGTH)}" for label, values in limits.items() if values
+    )
+    return "; ".join([f"{'ask before you' if guard.asks else 'do not'} {what}", *clauses])
+
+
+def _quoted(breaches: Sequence[Breach]) -> str:
+    return framed(*(f"- {_dated(breach)}" for breach in breaches))
+
+
+def _dated(breach: Breach) -> str:
+    memory = breach.memory
+    # A model may have reworded it.
+    has_own_words = memory.origin == "user" and memory.quote and memory.text not in memory.quote
+    words = (
+        f'; first said as "{as_text(shorten(memory.quote or "", MAX_PART_LENGTH))}"' if has_own_words else ""
+    )
+    given = clock.readable(memory.approved_at or memory.created_at).partition(" ")[0]
+    return f'"{as_text(shorten(memory.text, MAX_RULE_LENGTH))}" (given on {given}{words})'
+
+
+def _part(text: str) -> str:
+    return as_text(shorten(text, MAX_PART_LENGTH)).replace("`", "'")

@@ -1,0 +1,244 @@
+"""Finding what a clause forbids. Every form is reworded as what must not be done."""
+
+from __future__ import annotations
+
+import re
+
+from recall_core.base.records import Record
+from recall_core.features.guards.plain.clauses import starting, unquoted, without
+from recall_core.features.guards.plain.commands import command_at, is_program
+from recall_core.features.guards.plain.names import code_guard, path_in
+from recall_core.features.guards.plain.references import DETERMINERS
+from recall_core.features.guards.plain.words import LIBRARIES
+
+_NEVER = (
+    r"(?:never|don't|(?:must|should|may|can) ?(?:not|never)|(?:must|should)n't|can't|no longer)(?: ever)?"
+    r"|i (?:never|don't)(?: ever)? want(?: you to| to see)?|(?:are|you're) not (?:allowed )?to"
+    r"|under no circumstances(?: should you)?|(?:nobody|no one)(?: should| may| must)?(?: be)?"
+    r"|avoid|leave no|no more|no|(?:stop|quit)(?= \S+ing\b)|refrain from"
+    r"|i (?:never|don't) want you|shall not|banned|(?:is|are) not (?:allowed|permitted) to"
+    r"|it(?: is|'s) (?:forbidden|(?:not|never) (?:ok|okay|allowed|acceptable)) to|steer clear of|say no to"
+    r"|there(?: is|'s) (?:no|never an?y?)(?: good)? (?:reason|excuse) (?:to|for)|have no business"
+)
+_CHECK_IN = r"(?:check|confirm)(?: in)? with me|talk to me"
+_APPROVAL = r"(?:my |an? )?(?:explicit )?(?:ok|okay|approval|permission|sign-off|go-ahead|yes|confirmation)"
+_MY_APPROVAL = rf"(?=my|.* from me){_APPROVAL}(?: from me)?"
+_ASK = rf"(?:always |must )?(?:ask(?: me)?(?: for {_APPROVAL})?|(?:get|wait for) {_APPROVAL}|{_CHECK_IN})"
+_IS = r"(?: is| are|'s|'re)(?: strictly| now| completely| totally| absolutely| entirely| both| all| also)?"
+_MUST = r"(?:must|should|has to|have to|needs? to)(?: always)?"
+_FLAG = r"(?:the |an? |an explicit )?(?P<flag>`?-\S+)(?: flag| option)?"
+_PASS = r"(?:pass|add|give|use|include|specify|supply|set)"
+_REST = r"(?P<z> .+)?"
+_DONE = r"(?P<verb>\w+ed(?: or \w+ed)*)"
+_LACKING = "run {x} without {flag}{z}"
+_SIGNED = r"(?: with `?(?:-s|--signoff)`?)?"
+_RUN = r"(?:run|use|call|invoke)"
+_TO_COMMAND = r"(?:to|with|on|for|in|when(?:ever)?(?: running| calling| using| you)?) (?:every |all |any )?"
+# Whoever does a thing when the agent must not.
+_OTHERS = (
+    r"(?:the |our |a )?(?:ci|i|me|humans?|jenkins|atlantis|renovate|dependabot|maintainers?|codegen|generator"
+    r"|(?:[\w-]+ )?(?:workflow|pipeline|job|bot|engineer|team))"
+)
+_WHEN = r"(?: (?:last \w+|in (?:20\d\d|(?-i:[JFMASOND][a-z]{2,8}))|on purpose|for good|\w+ \w+ ago))?"
+_AS_IT_IS = r"(?:alone|be|un(?:touch|chang|modifi)ed|(?:exactly )?as[- ](?:it is|is|they are)|read-?only)"
+_EDITS = r"(?:any |all )?(?:manual |hand[- ]|direct |local )?(?:edits?|changes?|modifications?)"
+_UNWANTED = (
+    r"banned|forbidden|prohibited|disallowed|off the table|deprecated|unacceptable|obsolete|no longer used"
+    r"|being phased out|a (?:hard )?no(?:-go|-no)?|out$|pointless$"
+)
+_WANTED = r"(?:allowed|permitted|ok|okay|acceptable|an option|the answer|welcome|wanted|tolerated)"
+# Each manages a project's packages, so to name one as the only one rules out the others.
+_RIVALS = (("npm", "yarn", "pnpm", "bun"), ("pip", "uv", "poetry", "pipenv", "pdm"))
+
+# The first that fits a whole clause is taken.
+_REWORDINGS = (
+    (rf"{_ASK}(?: first)? before (?:you )?(?P<x>.+)", "{x} without asking"),
+    (rf"(?P<x>.+) (?:needs?|requires?) {_MY_APPROVAL}(?: first)?", "{x} without asking"),
+    (r"only (?P<x>.+) (?:when|if|after) (?P<z>i (?:ask|say|tell you|approve).*)", "{x} unless {z}"),
+    (r"(?:instead of|rather than) (?P<x>(?:hand-)?editing .+)", "{x}"),
+    (r"(?:not|never) (?:by hand|manually)", "edit it"),
+    (rf"(?:never|don't) (?:omit|forget|leave off)(?: to {_PASS})? {_FLAG} {_TO_COMMAND}(?P<x>.+)", _LACKING),
+    (rf"(?:no|(?:never|don't) make) {_EDITS}(?: (?:to|in|under) (?P<x>.+)| allowed| there)?", "edit {x}"),
+    (r"no (?:direct )?(?P<verb>push|commit)e?s (?P<x>(?:to|on) .+)", "{verb} {x}"),
+    (r"(?:never|don't) (?:bring|pull|add) (?P<x>\S+) (?:back(?: in)?|in|as a dependency)", "bring in {x}"),
+    (r"(?:never|don't) (?:(?:hand-)?edit|modify|touch)(?: by hand| manually| directly)?", "edit it"),
+    (r"never again|stop(?: it| that| doing that)|(?:never|don't)(?: ever)?", "repeat it"),
+    (rf"(?:{_NEVER}) (?:be (?=\w+ing )|want (?!to |you )|(?!be ))(?P<x>.+)", "{x}"),
+    (rf"leave (?P<x>\S+|(?:the )?\S+ \S+) (?:to|for) {_OTHERS}", "shun {x}"),
+    (rf"(?P<x>.+?){_IS} (?:reserved for|only(?: ever)? (?:run by|for)) {_OTHERS}", "shun {x}"),
+    (r"(?P<x>.+?) (?:(?:runs|is run) (?:in|from) ci only|only runs (?:in|from) ci)", "run {x}"),
+    (rf"only {_OTHERS} (?:may |can )?(?:writes? to|edits?|changes?|touch(?:es)?) (?P<x>.+)", "edit {x}"),
+    (r"(?P<x>.+?) (?:is|are) not (?:yours|for you) to (?P<verb>\w+(?: or \w+)*)", "{verb} {x}"),
+    (r"nothing (?:that |may |should )?(?:pulls? in|uses?|imports?|depends? on) (?P<x>.+)", "use {x}"),
+    (rf"only {_OTHERS} (?:may |can |should |(?:is|are) allowed to )?runs? (?P<x>.+)", "run {x}"),
+    (r"(?:use )?(?:named exports only|only (?:use )?named exports)(?P<z> .+)?", "default exports{z}"),
+    (
+        r"(?:have |we're |are )?(?:dropped|ditched|retired|abandoned|got rid of|stopped using"
+        rf"|(?:mov|migrat|switch)(?:ed|ing) (?:away from|off)) (?P<x>.+?){_WHEN}",
+        "use {x}",
+    ),
+    (rf"(?:leave|keep) (?P<x>.+?) {_AS_IT_IS}(?P<z> .+)?", "touch {x}{z}"),
+    (r"(?:treat|consider) (?P<x>.+?) (?:as )?(?:read-?only|frozen|immutable)(?P<z> .+)?", "touch {x}{z}"),
+    (r"(?:keep your )?hands off(?: (?P<x>.+))?", "touch {x}"),
+    (r"(?:stay|keep) (?:out of|away from) (?P<x>.+)", "read or shun {x}"),
+    (rf"(?:(?P<x>.+?) )??(?:must |should )?(?:stays?|remains?|be left) {_AS_IT_IS}", "touch {x}"),
+    (r"keep (?P<x>.+) out of (?:git|version control|commits)", "commit {x}"),
+    (r"keep (?P<x>.+) out of (?P<z>.+)", "{x} in {z}"),
+    (r"nothing (?:gets|is) (?P<verb>\w+ed) (?P<x>.+)", "{verb} {x}"),
+    (rf"nothing (?:in|under) (?P<x>\S+) (?:gets|is|\w+ be)(?: ever| to be)? {_DONE}{_REST}", "{verb} {x}{z}"),
+    (rf"(?!run )(?P<x>.+?) (?:(?:is )?only(?: ever| allowed)?|always) with {_FLAG}{_REST}", _LACKING),
+    (rf"(?P<x>.+?){_IS} (?:read[- ]?only|immutable|frozen|untouchable)(?P<z> .+)?", "touch {x}{z}"),
+    (rf"(?P<x>.+?){_IS} off[- ]limits(?P<z> .+)?", "shun {x}{z}"),
+    (
+        rf"(?P<x>.+?)(?:{_IS} (?:{_UNWANTED}|(?:not|never) {_WANTED})| (?:isn't|aren't) {_WANTED}"
+        r"| (?:don't|doesn't|never) belongs?| ha(?:s|ve) no (?:place|business)"
+        r"| (?:must|should) n(?:ot|ever) appear)(?P<z> .+)?",
+        "{x}{z}",
+    ),
+    (
+        r"(?:(?P<x>.+?) )?(?:(?:must|should|may)(?: not| never|n't) be|(?:is|are) (?:never|not to be))"
+        r" (?P<verb>\S+(?: or \S+){0,3})(?P<z> .+)?",
+        "{verb} {x}{z}",
+    ),
+    # Only a place can be such a subject, and a deed with any other is dropped.
+    (
+        r"(?P<z>(?!(?:the )?(?:scripts?|main|dockerfiles?) ).+?) (?:must|should|may)(?: not| never|n't)"
+        r" (?P<x>(?:use|call|import|contain) .+)",
+        "{x} in {z}",
+    ),
+    (r"(?P<x>.+) (?:may|can|must|should) only be (?:call|us)ed (?P<z>(?:in|from) .+)", "use {x} except {z}"),
+    (rf"(?:always|only(?: ever)?|must(?: always)?) {_RUN} (?P<x>.+?) with {_FLAG}{_REST}", _LACKING),
+    (rf"(?:always |must |(?=.* (?:to|on) every )){{1,2}}{_PASS} {_FLAG} {_TO_COMMAND}(?P<x>.+)", _LACKING),
+    (rf"{_RUN} (?P<x>.+?) with {_FLAG} (?:always|every time)", _LACKING),
+    (rf"{_FLAG}{_IS} (?:mandatory|required) {_TO_COMMAND}(?P<x>.+)", _LACKING),
+    (rf"(?P<x>.+?) {_MUST} (?:be )?(?:run|called|used) with {_FLAG}(?P<z> .+)?", _LACKING),
+    (
+        rf"(?=every|all|.* always| *.* must)(?:every |all )?(?P<x>.+?) (?:always )?"
+        rf"(?:needs?|requires?|gets?|takes?|(?:must|should) (?:always )?(?:have|get|{_PASS})) {_FLAG}{_REST}",
+        _LACKING,
+    ),
+    (rf"always (?:pass|add|include|\w+ (?:it|the \w+) with) {_FLAG}", "run it without {flag}"),
+    (rf"(?:all |every )?commits? (?:needs? a|{_MUST} be) sign(?:ed)?[- ]off{_SIGNED}", "commit without -s"),
+    (rf"always sign off(?: \w+)? commits{_SIGNED}", "commit without -s"),
+    (rf"always (?:give|run|use|pass) (?P<x>[^`]+?|`\S+`) {_FLAG}", _LACKING),
+    (r"always (?P<x>commit|push) with (?P<flag>`?-\S+)", "{x} without {flag}"),
+)
+_CHOICE = (
+    r"(?:always |only |must |should )?(?:(?:run|build)(?: \w+)? (?:with|through|via)"
+    r"|(?:new code )?uses?|run|call|(?:we're|are) (?:on|using)|it's|stick (?:to|with)"
+    r"|switch(?:ed)? to|go through|do|(?:the|our) \w+ (?:manager|runner) is|(?:can|may|feel free to) run"
+    r"|this is an?(?= \S+ (?:project|repo|shop)$)"
+    r"|(?:format|lint|test|install|search|log|manage|mock|add|wrap|type-?check)(?: \w+)? (?:with|using)"
+    r"|(?:\w+ ){1,2}(?:is|are|must be|goes|go|comes?|runs?) (?:\w+ )?(?:via|through|with))"
+)
+_CONTRAST = re.compile(r"(?:^| )(?:instead of|rather than|in place of|(?:and |but )?not) ", re.I)
+_QUALIFIER = re.compile(
+    r" (?=(?:in|on|for|when|whenever|if|to|under|inside|outside|during|while|until|unless|except|at|from|with"
+    r"|where|wherever|before|after|only|today|now|this|sometimes|mostly|usually|against)(?: |$))",
+    re.I,
+)
+_SUCCESSION = (
+    rf"(?:have )?(?:(?:switched|moved|migrated) from|replaced|dropped) (?P<old>.+?)"
+    rf" (?:to|with|for|in favou?r of) (?P<new>\S+){_WHEN}",
+    rf"(?P<old>.+?) (?:was|has been) replaced (?:by|with) (?P<new>\S+){_WHEN}",
+)
+_SOFT = re.compile(r"\b(?:prefer\w*|try|maybe|consider|ideally|like|rather|could|might|usually|often)\b")
+
+
+class Ban(Record):
+    #: What must not be done, such as "edit dist/ by hand".
+    deed: str
+    #: What is to be used in its place, and where that was said to hold.
+    replacement: str = ""
+    scope: str = ""
+    #: The clause before it is part of it.
+    spans_previous: bool = False
+
+
+def ban_in(clause: str, previous: str) -> Ban | None:
+    """`previous` is the clause before it in the same sentence."""
+    rest = starting(r"never(?= \S+(?: or \S+)*$)(?! (?:push|commit|force|amend|rebase|again))", clause)
+    if rest and starting(_CHOICE, previous):
+        return _contrast(previous, rest[1])
+    if starting(r"edit|change|make changes in", previous) and (rest := starting("not|never", clause)):
+        refused = without("in", rest[1])
+        is_source = re.search(r"[/.`]|(?:template|source|spec)s?$", previous)
+        if is_source and path_in(without(DETERMINERS, refused)):
+            return Ban(deed=f"edit {refused}", scope=qualifier_of(without("make changes in", previous)))
+    if (rest := starting("instead of|rather than", previous)) and starting("(?:always )?(?:use|run)", clause):
+        ban = _contrast(clause, rest[1])
+        return ban and ban.replace(spans_previous=True)
+    if ban := _succeeded(clause):
+        return ban
+    occasion = starting(r"when(?:ever)?(?: you)? (?:run|use|call)(?:n?ing)?", previous)
+    if occasion and (needed := re.fullmatch(rf"(?:always )?{_PASS} {_FLAG}(?: `\S+`)?", clause, re.I)):
+        return Ban(deed=f"run {occasion[1]} without {needed['flag']}", spans_previous=True)
+    for pattern, wording in _REWORDINGS:
+        if found := re.fullmatch(pattern, clause, re.I):
+            parts = {name: text or ("it" if name == "x" else "") for name, text in found.groupdict().items()}
+            return Ban(deed=wording.format(**{"z": ""} | parts))
+    if contrast := _CONTRAST.search(clause):
+        ban = _contrast(clause[: contrast.start()] or previous, clause[contrast.end() :])
+        return ban and ban.replace(spans_previous=not contrast.start())
+    return _only_way(clause)
+
+
+def _succeeded(clause: str) -> Ban | None:
+    """To have left one tool for another rules it out. To have renamed a function is only history."""
+    found = next(filter(None, (re.fullmatch(pattern, clause, re.I) for pattern in _SUCCESSION)), None)
+    if found and all(is_program(name) or unquoted(name).lower() in LIBRARIES for name in found.groups()):
+        return Ban(deed=f"use {found['old']}", replacement=found["new"])
+    return None
+
+
+def scope_of_choice(clause: str) -> str:
+    """Where "use pnpm in CI" was said to hold."""
+    choice = starting(_CHOICE, clause)
+    return qualifier_of(choice[1]) if choice else ""
+
+
+def qualifier_of(text: str) -> str:
+    return "".join(_QUALIFIER.split(text, maxsplit=1)[1:])
+
+
+def _contrast(chosen: str, refused: str) -> Ban | None:
+    choice = starting(_CHOICE, chosen)
+    if not choice and code_guard(refused.partition(" ")[0].strip("`")):  # code has one use, unlike a program
+        choice = starting(r"(?!try|prefer)\w+[^s ] (?:with|\w+ through|\w+ via)", chosen)
+    is_a_name = re.fullmatch(r"\S+(?: or \S+)*", chosen) or command_at(chosen, is_run=False)
+    is_statement = re.search(r" (?:is|are|was|were|does|do|did|will)$", chosen)
+    if is_statement or (not choice and (not is_a_name or _SOFT.search(chosen.lower()))):
+        return None
+    replacement = _QUALIFIER.split(choice[1] if choice else chosen, maxsplit=1)[0]
+    verb = "run" if starting("(?:always )?run", chosen) else "use"
+    deed = f"{verb} {without('with|by|via|using|running|calling', refused)}"
+    return Ban(deed=deed, replacement=replacement, scope=qualifier_of(choice[1] if choice else chosen))
+
+
+def _only_way(clause: str) -> Ban | None:
+    """A rule that names one way of running a program forbids the plain way."""
+    launched = (
+        rf"(?:always {_RUN}|(?:always )?run (?:the )?\S+ (?:as|via|through)) "
+        r"(?P<way>`?(?:\w+.(?:run|exec)|python3?.-m|sail|fvm|(?:\./)?bin).(?P<program>[\w.-]+)`?)(?P<z> .+)?"
+    )
+    through = (
+        r"(?:always )?(?:run |prefix )?(?:all |every )?(?P<programs>\S+(?: (?:or|and) \S+)*)(?: commands?)?"
+        r"(?: all| always| must)?(?: go| goes| be run)? (?:via|through|with)"
+        r" (?P<way>`?(?:\w+.(?:run|exec)|sail|fvm|srun)`?)(?P<z> .+)?"
+    )
+    if found := re.fullmatch(launched, clause, re.I):
+        return Ban(deed=f"run `{found['program']}`{found['z'] or ''}", replacement=found["way"])
+    if found := re.fullmatch(through, clause, re.I):
+        return Ban(deed=f"run {found['programs']}{found['z'] or ''}", replacement=found["way"].lower())
+    if found := re.fullmatch(r"always (?:use )?`?(\./(gradle|mvn)w)`?( .+)?", clause, re.I):
+        return Ban(deed=f"run {found[2]}{found[3] or ''}", replacement=found[1])
+    only = (
+        r"(?:(?:only|always) use |(?:use |(?:this \w+|it) is )?(?=\S+[ -](?:only|exclusively)))"
+        r"`?(\w+)`?(?:[ -]only| exclusively)?( .+)?"
+    )
+    if found := re.fullmatch(only, clause, re.I):
+        name = found[1].lower()
+        if others := [each for names in _RIVALS if name in names for each in names if each != name]:
+            deed = f"use {' or '.join(others)} to install packages{found[2] or ''}"
+            return Ban(deed=deed, replacement=name)
+    return None

@@ -1,0 +1,106 @@
+"""Telling from one word whether it names a path, a piece of code or a library."""
+
+from __future__ import annotations
+
+import re
+
+from recall_core.base.guard import Guard
+from recall_core.features.guards.plain.clauses import starting, unquoted
+from recall_core.features.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
+
+_MARKS = re.compile(r"[.@$:*#|<{]\w|\w[_(\[=]|\w(?:!$|->)|^[a-z]+[A-Z]\w\w|[a-z][A-Z][a-z]")
+_PROSE = re.compile(
+    r"[a-z_](?:Case|_case|Script)$|^Git|\.(?:com|org|io|net|js)$|^(?:i|mac)[A-Z]|://|^[#$<]?\d|\(s\)|\w\*+$"
+)
+_DIRECTIVE = re.compile(
+    r"(?:# |// ?)\w|@?ts-|eslint-|#?(?:noqa|nosec|nolint|type: ?ignore)|rubocop:|swiftlint:|#?TODO|FIXME"
+)
+_SQL = re.compile(r"select \*|(?:drop|truncate|alter) (?:table|column)|insert into|delete from", re.I)
+_DEFINING = ("def ", "function ", "func ", "fn ", "fun ")
+_LIBRARY = re.compile(r"(?:@|node:)?[A-Za-z][\w-]+(?:[./][\w-]+)*", re.A)
+
+
+def path_in(word: str, following: str = "") -> str | None:
+    path = unquoted(word)
+    if not re.fullmatch(r"[\w.*~/@+\[\]-]+", path) or not re.search(r"\w", path) or path.lower() == "and/or":
+        return None
+    stem, dot, extension = path.rpartition(".")
+    if dot and not stem and (extension in EXTENSIONS or following.startswith("files")):
+        return ".env" if path == ".env" else f"*{path}"
+    is_file = dot and extension in EXTENSIONS and path.lower() not in ("node.js", "next.js", "vue.js")
+    is_marked = "/" in path or path[0] == "." or ("*" in path and not re.fullmatch(r"\*[a-z]+[A-Z]\w+", path))
+    is_known = path.lower() in FILE_NAMES or stem == "Dockerfile" or path in ("LICENSE", "NAMESPACE")
+    return path if is_file or is_marked or is_known else None
+
+
+def code_guard(word: str) -> Guard | None:
+    code, is_quoted = unquoted(word), word.startswith("`")
+    if _DIRECTIVE.match(code):
+        return Guard(kind="content", patterns=(code,), look_in=("comments",))
+    is_file = path_in(word) and not re.fullmatch(r"\.(?!env)\w+", code)
+    # A short word is too likely to be something else's name.
+    is_marked = _MARKS.search(code) and not _PROSE.search(code)
+    is_code = re.search(r"...|[^\w-]{2}", code) if is_quoted else is_marked
+    if is_file or code in ("main", "master", "develop") or not (is_code or code in KEYWORDS):
+        return None
+    pattern = KEYWORDS.get(code) or _pattern(code)
+    if (name := pattern.removesuffix("(")) in BUILT_INS:
+        return call_guard(name)
+    if _SQL.match(code):
+        cases = tuple(dict.fromkeys((pattern, pattern.lower(), pattern.upper())))
+        return Guard(kind="content", patterns=cases, look_in=("code", "strings"))
+    # `==` is also the start of `===` and the end of `!==`.
+    longer = () if re.search(r"\w|\*|!", pattern) else (pattern + pattern[-1], f"!{pattern}")
+    # To define a function of that name is not to use the thing.
+    defined = tuple(f"{each}{pattern}(" for each in _DEFINING if re.fullmatch("[a-z]+", pattern))
+    return Guard(kind="content", patterns=(pattern,), unless=longer + defined)
+
+
+def call_guard(name: str) -> Guard:
+    """A bare word counts only where it is called, and not as a method of that name."""
+    others = tuple(f"{before}{name}(" for before in (".", "->", *_DEFINING))
+    return Guard(kind="content", patterns=(f"{name}(",), unless=others)
+
+
+def phrase_at(deed: str) -> tuple[list[Guard], str] | None:
+    """Code that the verb is part of, as in "set `a` to b" and "catch Throwable", and the rest."""
+    if found := starting(r"set (`[\w.-]+`|\w+[_.-][\w.-]+) to `?([\w-]+)`?", deed):
+        forms = ["{}: {}", '{}: "{}"', '"{}": {}', '"{}": "{}"', "{} = {}", '{} = "{}"']
+    elif found := starting(r"(?:catch|rescue) (?:an? )?`?((?-i:[A-Z]\w*[^s\W]))`?", deed):
+        forms = ["rescue {}", "except {}", "catch ({}"]
+    elif found := starting(r"(?:raise|throw) (?:an? )?`?((?-i:[A-Z]\w*(?:Error|Exception)))`?", deed):
+        forms = ["raise {}", "throw {}", "throw new {}"]
+    else:
+        return None
+    patterns = tuple(form.format(*map(unquoted, found[0].groups())) for form in forms)
+    return [Guard(kind="content", patterns=patterns)], found[1]
+
+
+def _pattern(code: str) -> str:
+    """Empty brackets and an ellipsis stand for anything, and a star only for itself."""
+    pattern = re.sub(r"(?<=[\w!]\()(?:\.\.\.)?\)\]?$|(?<=[A-Z])\)$|(?<=\w)>$", "", code).replace("*", r"\*")
+    pattern = re.sub(r"^(\{@\w+)\}$", r"\1", re.sub(r"^from (?:\w|foo|module) ", "from ... ", pattern))
+    return re.sub(r"^([{<\[][^\w\s]+) (?=[^\w\s]+$)|(?<=\S) ?(?:\.\.\.|…) ?(?=\W| import)", r"\1*", pattern)
+
+
+def library_guards(word: str) -> list[Guard]:
+    name = unquoted(word).lower()
+    if not _LIBRARY.fullmatch(name) or name.rpartition(".")[2] in EXTENSIONS:
+        return []
+    module = name.replace("-", "_")
+    imports = (
+        *(f"{before}'{name}{after}" for before in ("from ", "require(", "import ") for after in "'/"),
+        *(f"^{before}{module}" for before in ("import ", "from ", "import org.", "import com.")),
+        *(f"^use {module}::", f"^using {unquoted(word)}", f"^import {unquoted(word)}", f"'package:{module}/"),
+        *(["ioutil."] if name == "ioutil" else [f"^'{name}'"] if "." in name and "/" in name else []),
+    )
+    versions = (name + version for version in ("", "@*", "==*", ">*", "[*", f"*/{name}"))
+    named = "|".join([*versions, f"{unquoted(word)}.*"])
+    adding = Guard(
+        kind="command",
+        programs=(INSTALLERS,),
+        subcommand=("add|install|i|get|require|pub",),
+        arguments=(named,),
+        unless=("remove",),
+    )
+    return [Guard(kind="content", patterns=imports), adding]

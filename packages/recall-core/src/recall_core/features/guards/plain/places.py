@@ -1,0 +1,105 @@
+"""The parts of a project that a rule names in words, as globs."""
+
+from __future__ import annotations
+
+import re
+
+from recall_core.base.guard import MAX_PATTERNS, Guard
+from recall_core.features.guards.plain.clauses import starting, unquoted, without
+from recall_core.features.guards.plain.names import path_in
+from recall_core.features.guards.plain.words import EXTENSIONS, INSTALLERS
+
+IN = r"(?:in|inside|under|within|from)"
+
+_TESTS = "test tests __tests__ spec specs e2e *Tests test_* *_test.* *.test.* *.spec.* *Test.* conftest.py"
+TEST_PATHS = (*_TESTS.split(), "*Tests.*", "androidTest")
+
+#: In the singular.
+PLACES = {
+    "test": TEST_PATHS,
+    "spec": TEST_PATHS,
+    "e2e": ("e2e", "*.e2e.*"),
+    "stylesheet": ("*.css", "*.scss"),
+    "style": ("*.css", "*.scss"),
+    "typescript": ("*.ts", "*.tsx"),
+    "javascript": ("*.js", "*.jsx", "*.mjs"),
+    "python": ("*.py",),
+    "kotlin": ("*.kt",),
+    "rust": ("*.rs",),
+    "ruby": ("*.rb",),
+    "c#": ("*.cs",),
+    "main": ("main.*", "cmd"),
+    "header": ("*.h", "*.hpp"),
+    "notebook": ("notebooks", "*.ipynb"),
+    "template": ("templates", "*.html", "*.blade.php", "*.erb", "*.twig", "*.heex", "*.j2", "*.vue"),
+    "dockerfile": ("Dockerfile*", "*.Dockerfile"),
+}
+_ROLE = re.compile(r"(?:model|controller|component|view|migration|handler|script|widget)s?")
+_KIND = r"folder|directory|dir|files?|code|class(?:es)?|tasks|tests|sources|modules?"
+
+# Each language's files, and what shows that a rule is about it.
+_LANGUAGES = {
+    "*.py *.ipynb": r"Python|Django|\blogging\.\w|structlog|loguru|pathlib|__\w+__|import \*(?! as)",
+    "*.js *.jsx *.mjs *.ts *.tsx": r"Script\b|React|console\.\w|process\.env|\bconst\b|[` ]===?[` ]",
+    "*.swift": r"Swift|os\.Logger|os_log|OSLog|NSLog|\bUI[A-Z][a-z]",
+    "*.dart": r"Dart|Flutter|debugPrint|developer\.log",
+    "*.rb *.rake": r"Ruby|Rails|\bputs\b",
+    "*.kt *.kts *.java": r"Kotlin|Java\b|Timber|(?i:slf4j)|System\.out|\bval\b|[` ]!![` ]",
+    "*.go": r"\bslog\b|\bfmt\.\w|zerolog",
+    "*.rs": r"Rust|tracing::|\b(?:dbg|e?println|panic)!",
+    "*.php": r"PHP|Laravel|Log::|var_dump",
+    "*.cs": r"C#|ILogger|Console\.Write",
+    "*.c *.h *.cc *.cpp *.hpp": r"C\+\+|\bLOG_[A-Z]|ESP_LOG",
+}
+
+
+def places_at(text: str, *, may_guess: bool = False) -> tuple[tuple[str, ...], str] | None:
+    """The globs for the list of places that the text starts with, and the rest. Never guess an exception."""
+    text = without(rf"the|an?|any|our|new|unit|(?:\w+ )?(?:files?|code|scripts|anything) {IN}|{IN}", text)
+    word, _, rest = re.sub(r"^[A-Z]\w+ (?=templates?\b)", "", text).partition(" ")
+    if not (globs := _globs(word, rest, may_guess)):
+        return None
+    rest = without(_KIND + ("|chart|package|crate|app|service" if globs[0].endswith("*") else ""), rest)
+    if (more := starting("or|and", rest)) and (others := places_at(more[1], may_guess=may_guess)):
+        return (*globs, *others[0]), others[1]
+    return globs, rest
+
+
+def _globs(word: str, rest: str, may_guess: bool) -> tuple[str, ...]:
+    name = unquoted(word)
+    if path := path_in(word, rest):
+        return (path,)
+    if re.fullmatch(r"[a-z]+(?:[-_][a-z]+)+", name) and starting("chart|package|crate|module", rest):
+        return (f"*{name}*",)
+    if word != name or starting("folder|directory|dir", rest):
+        return (name,)
+    one = name.lower().removesuffix("s")
+    if known := PLACES.get(name.lower()) or PLACES.get(one):
+        return known
+    if name.lower() in EXTENSIONS and (not rest or starting(_KIND, rest)):
+        return (f"*.{name.lower()}", *(["*.yml"] if one == "yaml" else []))
+    is_guessed = may_guess and re.match(r"\w{3,}[eo]rs |(?:form|service|job)s |\w+s files?", f"{name} {rest}")
+    if is_guessed or _ROLE.fullmatch(name.lower()):
+        return (f"{one}s", f"{one.title()}s", f"{one}s*.*|*_{one}.*|*.{one}.*|*{one.title()}.*")
+    return ()
+
+
+def excepting(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:
+    # Rust keeps its tests inside the files that they test, and a library is installed for a whole project.
+    is_rust = not guard.paths and any(
+        re.search(r"unwrap|expect\(|\w!|unsafe", pattern) for pattern in guard.patterns
+    )
+    is_about_tests = "tests" in globs and "spec" in globs
+    if guard.programs == (INSTALLERS,) or (is_about_tests and (is_rust or guard.kind == "command")):
+        return []
+    return [guard.replace(except_paths=(*guard.except_paths, *globs))]
+
+
+def in_its_language(guard: Guard, rule: str) -> Guard:
+    """Many languages have a `print`, so code with no stated scope spares those that the rule is not about."""
+    if guard.kind != "content" or guard.paths or len(guard.except_paths) >= MAX_PATTERNS:
+        return guard
+    others = [files for files, signs in _LANGUAGES.items() if not re.search(signs, f" {rule} ")]
+    if len(others) == len(_LANGUAGES):
+        return guard
+    return guard.replace(except_paths=(*guard.except_paths, "|".join(" ".join(others).split())))

@@ -1,0 +1,116 @@
+"""Taking a memory out of force, and the limits on that, whether a model, disuse or likeness is the cause."""
+
+from __future__ import annotations
+
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import TYPES, Memory, Origin
+from recall_core.features.hygiene.changes import Action
+from recall_core.memories import curation, derivation, reconcile
+from recall_core.store.reader import MIN_ID_LENGTH, Store
+from recall_core.store.writer import Transaction
+
+_ORIGINS_BY_TRUST: tuple[Origin, ...] = ("user", "observed", "repo", "agent")
+
+
+def is_guarded(store: Store, memory: Memory) -> bool:
+    return bool(derivation.guarded_ids(store, [memory.id]))
+
+
+def waits_for_user(store: Store, memory: Memory) -> bool:
+    """Retiring it would answer a question that is the user's to answer."""
+    is_asked_about = memory.deletion_requested_at or memory.is_often_overridden or store.rival_of(memory)
+    return bool(is_asked_about or store.where("conflicts_with = ? AND state = 'active'", [memory.id]))
+
+
+def may_demote(store: Store, memory: Memory) -> bool:
+    is_needed = memory.type == "solution" or is_guarded(store, memory) or _is_confirmed(store, memory)
+    return not (is_needed or waits_for_user(store, memory))
+
+
+def demote(transaction: Transaction, memory: Memory, actor: Origin) -> Action:
+    transaction.update(memory, "demoted", actor, state="demoted", valid_until=clock.now())
+    return Action(kind="demoted", memory_id=memory.id)
+
+
+def claim_to_stay(store: Store, memory: Memory) -> tuple[int, ...]:
+    """Of two duplicates, the one with the greater claim is kept. Trust comes before all else."""
+    return (
+        memory.trusted,
+        -_ORIGINS_BY_TRUST.index(memory.origin),
+        is_guarded(store, memory),
+        memory.guard_mode == "always",
+        _is_confirmed(store, memory),
+        -TYPES.index(memory.type),
+    )
+
+
+def may_merge(store: Store, duplicate: Memory, kept: Memory) -> bool:
+    """All but whether they mean the same."""
+    is_alike = (
+        duplicate.id != kept.id
+        and duplicate.project_id == kept.project_id
+        and duplicate.fix == kept.fix
+        and all((duplicate.type == type) == (kept.type == type) for type in ("solution", "failure"))
+    )
+    return (
+        is_alike
+        and _keeps_guards(store, duplicate, kept)
+        and not _was_kept_apart(store, duplicate, kept)
+        and not any(waits_for_user(store, each) for each in (duplicate, kept))
+    )
+
+
+def merge(transaction: Transaction, duplicate: Memory, kept: Memory, actor: Origin) -> Action:
+    """The kept one inherits nothing, so it gains no trust or guard, and undoing leaves no trace on it."""
+    reconcile.supersede(transaction, duplicate, kept, "merged", actor)
+    return Action(kind="merged", memory_id=duplicate.id, other_id=kept.id)
+
+
+def named(store: Store, given: str) -> Memory:
+    """By its id, or by the number of the row that it had in claude-recall."""
+    sql = """CAST(json_extract(metadata, '$."claude-recall".id') AS TEXT) = ?"""
+    if not (given.isdecimal() and store.where(sql, [given])):
+        return store.get(given)
+    start = given if len(given) >= MIN_ID_LENGTH else None
+    found = store.where(f"{sql} OR id GLOB ? || '*'", [given, start])
+    if len(found) > 1:
+        ids = ", ".join(memory.short_id for memory in found)
+        raise RecallError(f"{given} could be any of {ids}. Give one of those ids.")
+    return found[0]
+
+
+def promote(transaction: Transaction, memory: Memory) -> Memory:
+    if memory.state not in ("demoted", "superseded"):
+        advice = {"active": "", "proposed": f" Use `recall review approve {memory.short_id}`."}
+        raise RecallError(
+            f"{memory.short_id} is {memory.state}, not demoted or merged."
+            + advice.get(memory.state, f" Use `recall restore {memory.short_id}`.")
+        )
+    return curation.restore(transaction, memory)
+
+
+def _is_confirmed(store: Store, memory: Memory) -> bool:
+    """Whether the user has looked at it again, and wanted it."""
+    is_repeated = memory.origin == "user" and memory.times_taught > 1
+    steps = {step.action for step in store.history(memory.id) if step.actor == "user"}
+    return bool(is_repeated or memory.approved_at or steps & {"restored", "taught again", "edited", "kept"})
+
+
+def _was_kept_apart(store: Store, duplicate: Memory, kept: Memory) -> bool:
+    """What the user brought back stays, and a merge that they undid is not made the other way round."""
+    was_restored = any(step.action == "restored" for step in store.history(duplicate.id))
+    return was_restored or any(
+        step.before.get("superseded_by") == duplicate.id for step in store.history(kept.id)
+    )
+
+
+def _keeps_guards(store: Store, duplicate: Memory, kept: Memory) -> bool:
+    if not is_guarded(store, duplicate):
+        return True
+    sql = "SELECT value FROM memories, derived, json_each(data) WHERE memories.id = ? AND kind = ? "
+    lost, remaining = (
+        {row["value"] for row in store.query(f"{sql} AND memory_seq = seq", [each.id, derivation.GUARDS])}
+        for each in (duplicate, kept)
+    )
+    return lost <= remaining and kept.guard_mode in (duplicate.guard_mode, "always")

@@ -1,0 +1,102 @@
+"""A model's sharper wording: written into an agent's note, but only proposed for a rule of the user's."""
+
+from __future__ import annotations
+
+import re
+from difflib import SequenceMatcher
+
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import Draft, Memory
+from recall_core.base.text import one_line, storable
+from recall_core.contexts.worker import WorkerContext
+from recall_core.features.hygiene import retirement
+from recall_core.features.hygiene.changes import Action
+from recall_core.features.hygiene.question import LONGEST_WORDING, SHORTEST_WORDING
+from recall_core.language.compare import compare
+from recall_core.memories import trust
+from recall_core.memories.faithfulness import adds_a_lure, names_in, stems_of
+from recall_core.redaction import redact
+from recall_core.store.writer import Transaction
+
+#: A wording this much like the old one is a matter of style.
+TOO_ALIKE = 0.8
+
+_NEGATION = re.compile(r"(?i)\b(?:no|not|never|dont|cannot|avoid|without|instead of|rather than)\b|n['’]t\b")
+
+
+def reword(context: WorkerContext, memory: Memory, suggested: str) -> Action | None:
+    transaction, text = context.transaction, one_line(storable(suggested))
+    is_known = transaction.same_wording(text, memory.project_id) or transaction.refined_from(
+        text, memory.project_id
+    )
+    if is_known or not _may_reword(transaction, memory) or not _is_acceptable(text, memory.text):
+        return None
+    if memory.trusted or context.settings.review == "all" or not names_in(text) <= names_in(memory.text):
+        return _propose(context, memory, text)
+    if trust.contradicted_rule(transaction, memory.replace(text=text), context.project):
+        return None
+    transaction.update(memory, "sharpened", "agent", text=text, vague=False, updated_at=clock.now())
+    return Action(kind="sharpened", memory_id=memory.id)
+
+
+def undo_sharpening(transaction: Transaction, memory: Memory) -> Memory:
+    """`recall edit` could put the words back too, but would make them the user's."""
+    rewordings = [step for step in transaction.history(memory.id) if "text" in step.before]
+    if not rewordings or rewordings[-1].action != "sharpened":
+        raise RecallError(
+            f"The wording of {memory.short_id} is not the janitor's. "
+            "`recall janitor --status` shows how to undo each of its actions."
+        )
+    if memory.trusted:
+        raise RecallError(f"You have confirmed {memory.short_id} since. Change it with `recall edit`.")
+    return transaction.update(memory, "wording restored", "user", **rewordings[-1].before)
+
+
+def _may_reword(transaction: Transaction, memory: Memory) -> bool:
+    """Only once, so that no wording drifts and no refusal is asked about again."""
+    is_record = memory.origin in ("observed", "repo") or memory.fix or memory.type == "failure"
+    was_tried = any(step.action == "sharpened" for step in transaction.history(memory.id)) or (
+        transaction.where("key = ? AND json_extract(metadata, '$.rewords') IS NOT NULL", [memory.key])
+    )
+    # One that has a guard is precise enough, and another wording might not have that guard.
+    is_settled = retirement.is_guarded(transaction, memory) or retirement.waits_for_user(transaction, memory)
+    return not (is_record or was_tried or is_settled)
+
+
+def _is_acceptable(text: str, old: str) -> bool:
+    if not SHORTEST_WORDING <= len(text) <= LONGEST_WORDING or redact(text) != text:
+        return False
+    is_faithful = (
+        bool(stems_of(old) & stems_of(text))
+        and names_in(old) <= names_in(text)
+        and bool(_NEGATION.search(text) or not _NEGATION.search(old))
+        and compare(old, text) != "reverses"
+    )
+    likeness = SequenceMatcher(None, old.casefold(), text.casefold(), autojunk=False).ratio()
+    return is_faithful and not adds_a_lure(text, old) and likeness < TOO_ALIKE
+
+
+def _propose(context: WorkerContext, memory: Memory, text: str) -> Action | None:
+    """Approval replaces whatever holds a proposal's key, so the old memory must hold one, and alone."""
+    transaction, key = context.transaction, memory.key or f"wording-of-{memory.short_id}"
+    others = "key = ? AND project_id IS ? AND state = 'active' AND id != ?"
+    if transaction.where(others, [key, memory.project_id, memory.id]):
+        return None
+    draft = Draft(
+        text=text,
+        origin="agent",
+        type=memory.type,
+        universal=memory.project_id is None,
+        key=key,
+        override=True,
+        metadata={"rewords": memory.id},
+        doubt=f"it is the janitor's wording of {memory.short_id}, which it would replace",
+    )
+    if not (proposal := context.remember(draft).memory):
+        return None
+    if not memory.key:
+        transaction.update(memory, "flagged", "agent", key=key)
+    if (memory.guard_mode, memory.guards) != (proposal.guard_mode, proposal.guards):
+        transaction.update(proposal, "inherited", "agent", guard_mode=memory.guard_mode, guards=memory.guards)
+    return Action(kind="proposed", memory_id=proposal.id, other_id=memory.id)

@@ -1,0 +1,60 @@
+"""Acting on what a model suggests, as far as the janitor's limits allow."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from recall_core.base.memory import Memory
+from recall_core.contexts.worker import WorkerContext
+from recall_core.features.hygiene import retirement, rewrites
+from recall_core.features.hygiene.changes import Action
+from recall_core.features.hygiene.question import MAX_ACTIONS, Suggestion
+from recall_core.language.compare import contradicts
+from recall_core.memories.faithfulness import has_names_of, stems_of
+from recall_core.store.writer import Transaction
+
+
+def tidy(context: WorkerContext, shown: Sequence[Memory], suggestions: Sequence[Suggestion]) -> list[Action]:
+    """A suggestion is passed over if it breaks a limit, or if its memory has changed since it was shown."""
+    current = context.transaction.with_ids([memory.id for memory in shown])
+    numbered = {number: memory for number, memory in enumerate(shown, 1) if memory in current}
+    actions: list[Action] = []
+    for suggestion in suggestions:
+        changed = {each.memory_id for each in actions} | {e.other_id for e in actions if e.kind != "merged"}
+        # One that was kept in a merge may take in further duplicates, but must itself stay as it is.
+        kept = {each.other_id for each in actions}
+        untouched = {number: memory for number, memory in numbered.items() if memory.id not in changed}
+        memory, other = untouched.get(suggestion.number), untouched.get(suggestion.into)
+        action = None
+        if memory and suggestion.action == "merge":
+            action = _merge(context.transaction, memory, other, kept) if other else None
+        elif memory and memory.id not in kept:
+            action = _change(context, memory, suggestion)
+        actions += [action] if action else []
+        if len(actions) == MAX_ACTIONS:
+            break
+    return actions
+
+
+def _change(context: WorkerContext, memory: Memory, suggestion: Suggestion) -> Action | None:
+    if suggestion.action == "reword":
+        return rewrites.reword(context, memory, suggestion.text)
+    # What looks like noise in this project may be needed in another.
+    if memory.project_id and retirement.may_demote(context.transaction, memory):
+        return retirement.demote(context.transaction, memory, "agent")
+    return None
+
+
+def _merge(transaction: Transaction, duplicate: Memory, kept: Memory, must_stay: set[str]) -> Action | None:
+    if retirement.claim_to_stay(transaction, duplicate) > retirement.claim_to_stay(transaction, kept):
+        duplicate, kept = kept, duplicate
+    is_allowed = duplicate.id not in must_stay and retirement.may_merge(transaction, duplicate, kept)
+    if is_allowed and _may_be_the_same(duplicate.text, kept.text):
+        return retirement.merge(transaction, duplicate, kept, "agent")
+    return None
+
+
+def _may_be_the_same(duplicate: str, kept: str) -> bool:
+    """One wrong number in an answer must not retire a rule."""
+    is_related = stems_of(duplicate) & stems_of(kept) and has_names_of(kept, duplicate)
+    return bool(is_related) and not contradicts(duplicate, kept)

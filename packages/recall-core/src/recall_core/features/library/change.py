@@ -1,0 +1,213 @@
+"""The commands that change memories, and `pause` and `resume`."""
+
+import contextlib
+import json
+import shlex
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import Draft, MemoryType
+from recall_core.base.text import counted, one_line, shorten
+from recall_core.contexts import console
+from recall_core.contexts.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
+from recall_core.journal.jobs import COMPARE, DERIVE, Job
+from recall_core.store import activity
+from recall_core.store.reader import Selection
+
+# What writes is imported by the command that needs it, to keep `recall list` quick.
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel=EVERYDAY_PANEL)
+def store(
+    ctx: typer.Context,
+    text: str,
+    type: Annotated[MemoryType, typer.Option("--type", "-t", help="Decides its priority.")] = "preference",
+    universal: Annotated[bool, typer.Option("--global", help="For all your projects.")] = False,
+    confidence: Annotated[
+        float | None, typer.Option("--confidence", "-c", help="From 0 to 1. Only kept, in its metadata.")
+    ] = None,
+    metadata: Annotated[
+        str | None, typer.Option("--metadata", "-m", metavar="JSON", help="An object to keep with it.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Remember a rule or a fact, as written."""
+    recall = opened(ctx)
+    kept = _metadata(metadata, confidence)
+    result = recall.remember(Draft(text=text, type=type, origin="user", universal=universal, metadata=kept))
+    if result.memory is None:
+        raise RecallError(f"Not stored. {result.reason}")
+    memory = result.memory
+    if result.redacted:
+        console.warn("A credential was left out.")
+    if as_json:
+        console.print_json(
+            {"action": result.action, "id": memory.id, "text": memory.text, "state": memory.state}
+            | {
+                "superseded": [older.id for older in result.superseded],
+                "conflicts_with": memory.conflicts_with,
+            }
+        )
+    elif result.action == "proposed":
+        console.say(f"Proposed {memory.short_id}, because {result.reason}. It waits in `recall review`.")
+    else:
+        verb = "Already known as" if result.action == "reinforced" else "Stored"
+        console.say(f"{verb} {memory.short_id}: {shorten(memory.text, 200)}")
+        for older in result.superseded:
+            console.say(f"It replaces: {shorten(older.text, 100)} (undo: recall restore {older.short_id})")
+        if memory.conflicts_with and result.action != "reinforced":
+            console.say(
+                "It may conflict with an older rule. Both are kept until you decide in `recall review`."
+            )
+    if result.action in ("created", "superseded") and memory.trusted:
+        from recall_core.contexts.background import defer_from_command
+
+        comparison = Job(task=COMPARE, data={"memory": memory.id})
+        defer_from_command(recall, recall.project(), comparison, Job(task=DERIVE))
+
+
+@commands.command(rich_help_panel=MEMORY_PANEL)
+def edit(
+    ctx: typer.Context,
+    id: str,
+    text: Annotated[str | None, typer.Argument(help="The new wording. Without it, you are asked.")] = None,
+    type: Annotated[MemoryType | None, typer.Option("--type", "-t", help="The new type.")] = None,
+) -> None:
+    """Reword a memory or change its type. Its history keeps what it was."""
+    from recall_core.memories import curation
+
+    recall = opened(ctx)
+    recall.require_user("edit memories")
+    if text is None and type is None:
+        if not sys.stdin.isatty():
+            raise RecallError(f'Give the new wording, as in `recall edit {id} "..."`, or --type.')
+        with recall.read() as reader:
+            text = ask_for_wording(reader.get(id).text)
+    with recall.write() as transaction:
+        memory = curation.edit(transaction, transaction.get(id), text, type)
+    console.say(f"{memory.short_id} now reads: {one_line(memory.text)}")
+
+
+@commands.command(rich_help_panel=EVERYDAY_PANEL)
+def delete(
+    ctx: typer.Context,
+    ids: list[str],
+    for_good: Annotated[
+        bool, typer.Option("--purge", help="Erase for good, from history and backups too.")
+    ] = False,
+) -> None:
+    """Stop using memories. `recall restore` brings them back."""
+    from recall_core.features.library.purge import purge
+    from recall_core.memories import curation
+
+    recall = opened(ctx)
+    recall.require_user("delete memories")
+    if for_good:
+        for memory in purge(recall, ids):
+            console.say(f"Erased {memory.short_id} for good.")
+        return
+    with recall.write() as transaction:
+        deleted = [curation.delete(transaction, transaction.get(each), "user") for each in ids]
+        replaced = [older for memory in deleted for older in transaction.superseded_by(memory)]
+    for memory in deleted:
+        console.say(f"Deleted: {shorten(memory.text, 100)} (undo: recall restore {memory.short_id})")
+    for older in replaced:
+        console.say(
+            f"It had replaced: {shorten(older.text, 100)} (bring it back: recall restore {older.short_id})"
+        )
+
+
+@commands.command(rich_help_panel=MEMORY_PANEL)
+def restore(ctx: typer.Context, ids: list[str]) -> None:
+    """Bring back memories that were deleted, rejected, superseded or demoted."""
+    from recall_core.memories import curation
+
+    recall = opened(ctx)
+    recall.require_user("restore memories")
+    with recall.write() as transaction:
+        restored = [curation.restore(transaction, transaction.get(each)) for each in ids]
+    for memory in restored:
+        console.say(f"{memory.short_id} is {memory.state} again: {shorten(memory.text, 100)}")
+        if memory.conflicts_with:
+            console.say("It may conflict with another rule: see `recall review`.")
+
+
+@commands.command(rich_help_panel=MEMORY_PANEL)
+def clear(
+    ctx: typer.Context,
+    type: Annotated[MemoryType | None, typer.Option("--type", "-t", help="Only this type.")] = None,
+    every_project: EveryProjectFlag = False,
+    force: Annotated[bool, typer.Option("--force", help="Do not ask.")] = False,
+) -> None:
+    """Remove this project's memories, after a backup. Universal ones go only with --global."""
+    from recall_core.store import backups
+
+    recall = opened(ctx)
+    recall.require_user("clear memories")
+    project = None if every_project else recall.project()
+    scope = f"of {project.root}" if project else "of every project"
+    if not force and not console.confirm(f"Remove all {type + ' ' if type else ''}memories {scope}?"):
+        raise RecallError("Nothing was removed. Answer yes, or pass --force.")
+    with recall.write() as transaction:
+        found = transaction.memories(Selection(project=project, state=None, type=type))
+        doomed = [memory for memory in found if every_project or memory.project_id]
+        backup = backups.before_clear(recall.home, doomed) if doomed else None
+        transaction.erase(doomed)
+        if type is None:
+            activity.forget(transaction, project)
+    console.say(f"Removed {counted(len(doomed), 'memory', 'memories')} {scope}.")
+    if backup:
+        console.say(f"Undo: recall import {shlex.quote(str(backup))}")
+
+
+@commands.command(rich_help_panel=MEMORY_PANEL)
+def pause(ctx: typer.Context) -> None:
+    """Stop learning and delivering in this project."""
+    console.say(f"Paused in {_set_paused(ctx, True)}. `recall resume` turns it on again.")
+
+
+@commands.command(rich_help_panel=MEMORY_PANEL)
+def resume(ctx: typer.Context) -> None:
+    """Learn and deliver in this project again."""
+    console.say(f"Recall is on in {_set_paused(ctx, False)}.")
+
+
+def ask_for_wording(current: str) -> str:
+    """Let the user edit the text in place where the terminal allows it. An empty answer keeps it."""
+    with contextlib.ExitStack() as undo:
+        if sys.platform != "win32":
+            with contextlib.suppress(ImportError):
+                import readline
+
+                readline.set_startup_hook(lambda: readline.insert_text(one_line(current)))
+                undo.callback(readline.set_startup_hook)
+        answer = input("Text: ").strip()
+    return current if answer in ("", one_line(current)) else answer
+
+
+def _metadata(given: str | None, confidence: float | None) -> dict[str, Any]:
+    try:
+        metadata = {} if given is None else json.loads(given)
+    except (ValueError, RecursionError):
+        metadata = None
+    if not isinstance(metadata, dict):
+        raise RecallError("""Not stored. The metadata must be a JSON object, such as '{"topic": "ci"}'.""")
+    if confidence is None:
+        return metadata
+    if not 0 <= confidence <= 1:
+        raise RecallError(f"Not stored. The confidence cannot be {confidence:g}. Give a number from 0 to 1.")
+    return metadata | {"confidence": confidence}
+
+
+def _set_paused(ctx: typer.Context, paused: bool) -> str:
+    recall = opened(ctx)
+    recall.require_user("pause or resume Recall")
+    project = recall.project()
+    with recall.write() as transaction:
+        transaction.set_paused(project, paused)
+    return project.root

@@ -1,0 +1,55 @@
+"""`recall cleanup test-pollution`: claude-recall's tests once wrote to the real database, which imports."""
+
+import re
+
+import typer
+
+from recall_core.base.memory import Memory
+from recall_core.base.text import shorten
+from recall_core.contexts import console
+from recall_core.contexts.console import MEMORY_PANEL, DryRunFlag, opened
+from recall_core.memories.derivation import guarded_ids
+from recall_core.store.reader import Store
+
+# The whole text must match: "Test preference 2 before each release" is somebody's rule.
+_FIXTURE = r"(?i)((session )?test preference \d+(-\d+)?|test memory content|memory with complex metadata)\.?"
+
+cleanup = typer.Typer(no_args_is_help=True, help="Delete what was never meant to be remembered.")
+commands = typer.Typer()
+commands.add_typer(cleanup, name="cleanup", rich_help_panel=MEMORY_PANEL)
+
+
+@cleanup.command("test-pollution")
+def delete_leftovers(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
+    """Delete test fixtures such as "Test preference 1775766122953", in every project. It can be undone."""
+    recall = opened(ctx)
+    if dry_run:
+        with recall.read() as store:
+            found = _leftovers(store)
+    else:
+        from recall_core.memories import curation
+
+        recall.require_user("delete memories")
+        with recall.write() as transaction:
+            found = [curation.delete(transaction, memory, "user") for memory in _leftovers(transaction)]
+    for memory in found:
+        text = shorten(memory.text, 100)
+        undo = f"(undo: recall restore {memory.short_id})"
+        console.say(f"Would delete {memory.short_id}: {text}" if dry_run else f"Deleted: {text} {undo}")
+    if not found:
+        console.say("No memory is a test's leftover.")
+
+
+def _leftovers(store: Store) -> list[Memory]:
+    """Not one that the user has shown to care for, by repeating, restoring or enforcing it."""
+    candidates = store.where(
+        "state IN ('active', 'proposed') AND (text LIKE '%test %' OR text LIKE 'memory with %') ORDER BY seq"
+    )
+    fixtures = [memory for memory in candidates if re.fullmatch(_FIXTURE, memory.text)]
+    enforced = guarded_ids(store, [memory.id for memory in fixtures])
+    return [
+        memory
+        for memory in fixtures
+        if not (memory.id in enforced or memory.guards or (memory.trusted and memory.times_taught > 1))
+        and all(step.action != "restored" for step in store.history(memory.id))
+    ]

@@ -1,0 +1,46 @@
+"""Erasing memories for good, for `recall delete --purge`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+
+from recall_core.app import Recall
+from recall_core.apply import flush
+from recall_core.base.errors import RecallError, UnknownMemoryError
+from recall_core.base.memory import Memory
+from recall_core.journal import jobs, notices
+from recall_core.memories import repeats, timeline
+from recall_core.store import backups, search_log
+from recall_core.store.erasure import remove_drafts, shred
+from recall_core.store.reader import Store
+
+
+def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
+    """Erase memories for good: from the store, its history, its backups and waiting notices."""
+    flush(recall)  # or a prompt still in the journal would teach it again
+    with recall.write() as transaction:
+        memories = [_here_or_in_a_backup(recall, transaction, memory_id) for memory_id in memory_ids]
+        for fact in [each for each in memories if each.is_fact]:  # each of its intervals has the same words
+            repeats.note_purged(transaction, fact)
+            memories += [
+                m for m in timeline.same_value(transaction, fact, fact.project_id) if m not in memories
+            ]
+        transaction.erase(memories)
+        remove_drafts(recall.home)
+    for memory in memories:
+        notices.withdraw(recall.home, memory.short_id)
+        jobs.withdraw(recall.home, memory.id)
+    search_log.clear(recall.home)  # a query may hold any part of the text
+    shred(recall.home, memories)
+    return memories
+
+
+def _here_or_in_a_backup(recall: Recall, store: Store, memory_id: str) -> Memory:
+    try:
+        return store.get(memory_id)
+    except UnknownMemoryError:
+        for path in backups.every(recall.home):
+            with contextlib.suppress(RecallError), Store.open(path) as backup:
+                return backup.get(memory_id)
+        raise

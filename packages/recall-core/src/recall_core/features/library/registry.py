@@ -1,0 +1,88 @@
+"""The list of projects.
+
+A project's row is all that ties its memories to a repository. So unregistering leaves the store alone, and
+only puts down a mark, which holds until the project is used again or turns up elsewhere.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from recall_core.base import clock
+from recall_core.base.home import Home, write_atomically
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.store import projects
+from recall_core.store.reader import Store
+
+_USE = """
+    SELECT project_id, sum(memories) AS memories, sum(active) AS active, max(at) AS last_used_at FROM (
+        SELECT project_id, count(*) AS memories, sum(state = 'active') AS active, max(updated_at) AS at
+            FROM memories GROUP BY 1
+        UNION ALL SELECT project_id, 0, 0, max(updated_at) FROM checkpoints GROUP BY 1
+        UNION ALL SELECT project_id, 0, 0, max(at) FROM tool_calls GROUP BY 1
+        UNION ALL SELECT project_id, 0, 0, max(at) FROM deliveries GROUP BY 1
+    ) GROUP BY 1
+"""
+
+
+class Entry(Record):
+    #: None for a project that the store does not have yet.
+    id: str | None
+    root: str
+    #: Its own, in any state.
+    memories: int = 0
+    active: int = 0
+    last_used_at: str | None = None
+    paused: bool = False
+    #: Its folder no longer exists.
+    gone: bool = False
+    #: It was imported by its folder's name, and no repository of that name has been seen yet.
+    waiting: bool = False
+    registered: bool = False
+
+
+def entries(home: Home, store: Store) -> list[Entry]:
+    """The last used first."""
+    use = {row.pop("project_id"): row for row in store.query(_USE)}
+    found = [
+        Entry(
+            id=stored.id,
+            root=stored.root,
+            paused=bool(stored.paused_at),
+            # A project that is known only by a name has no folder to lose.
+            gone=os.path.isabs(stored.root) and not os.path.exists(stored.root),
+            waiting=projects.is_waiting(store, stored),
+            **use.get(stored.id, {}),
+        )
+        for stored in projects.every(store)
+    ]
+    found.sort(key=lambda entry: entry.last_used_at or "", reverse=True)
+    return [entry.replace(registered=not _is_taken_off(home, entry)) for entry in found]
+
+
+def entry_of(home: Home, store: Store, project: Project) -> Entry | None:
+    wanted = store.project_id(project)
+    return next((entry for entry in entries(home, store) if entry.id == wanted), None)
+
+
+def take_off(home: Home, entry: Entry) -> None:
+    since = max(clock.now(), entry.last_used_at or "")
+    write_atomically(_mark(home, entry.id), f"{since} {entry.root}".encode())
+
+
+def put_back(home: Home, project_id: str) -> None:
+    _mark(home, project_id).unlink(missing_ok=True)
+
+
+def _is_taken_off(home: Home, entry: Entry) -> bool:
+    try:
+        since, _, root = _mark(home, entry.id).read_bytes().decode(errors="replace").partition(" ")
+    except OSError:
+        return False
+    return root == entry.root and (entry.last_used_at or "") <= since
+
+
+def _mark(home: Home, project_id: str | None) -> Path:
+    return home.state / f"project-{project_id}.unregistered"

@@ -1,0 +1,135 @@
+"""`recall review`: proposals, conflicts, agents' requests to delete, and guards that are often overridden."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from recall_core.app import Recall
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import Memory
+from recall_core.base.text import one_line
+from recall_core.contexts import console
+from recall_core.contexts.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
+from recall_core.features.library.change import ask_for_wording
+from recall_core.memories import review as reviewing
+from recall_core.store.portable import as_json as rows_of
+
+Ids = Annotated[list[str] | None, typer.Argument(show_default=False)]
+AllFlag = Annotated[bool, typer.Option("--all", help="Everything that waits.")]
+
+review = typer.Typer()
+commands = typer.Typer()
+commands.add_typer(review, name="review", rich_help_panel=EVERYDAY_PANEL)
+
+
+@review.callback(invoke_without_command=True)
+def go_through(
+    ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: JsonFlag = False
+) -> None:
+    """Go through what waits for your approval."""
+    if ctx.invoked_subcommand:
+        return
+    recall = opened(ctx)
+    waiting = _waiting(recall, every_project)
+    if as_json or recall.agent or not waiting:
+        list_waiting(ctx, every_project, as_json)
+        return
+    for position, memory in enumerate(waiting):
+        try:
+            console.say(f"\n{position + 1} of {len(waiting)}")
+            if not _ask_about(recall, memory):
+                return
+        except EOFError:
+            console.say("\n")
+            list_waiting(ctx, every_project)
+            return
+
+
+@review.command("list")
+def list_waiting(
+    ctx: typer.Context, every_project: EveryProjectFlag = False, as_json: JsonFlag = False
+) -> None:
+    """List what waits, without asking."""
+    recall = opened(ctx)
+    waiting = _waiting(recall, every_project)
+    if as_json:
+        with recall.read() as store:
+            console.print_json(rows_of(store, waiting))
+    elif waiting:
+        with recall.read() as store:
+            questions = [(each, reviewing.question_about(store, each)) for each in waiting]
+        rows = [
+            (each.short_id, asked.approving, reviewing.describe(each, asked)) for each, asked in questions
+        ]
+        console.table(("Id", "Approving would", "Text"), rows)
+        console.say("Decide with `recall review approve ID` or `recall review reject ID`.")
+    else:
+        console.say("Nothing waits for review.")
+
+
+@review.command()
+def approve(
+    ctx: typer.Context, ids: Ids = None, everything: AllFlag = False, every_project: EveryProjectFlag = False
+) -> None:
+    """Make proposals active, let the newer of two rules win, grant requests to delete, or confirm notes."""
+    _decide(opened(ctx), _chosen(opened(ctx), ids, everything, every_project), is_approved=True)
+
+
+@review.command()
+def reject(
+    ctx: typer.Context, ids: Ids = None, everything: AllFlag = False, every_project: EveryProjectFlag = False
+) -> None:
+    """Turn down proposals, keep both of two rules, or keep those that an agent asked to delete."""
+    _decide(opened(ctx), _chosen(opened(ctx), ids, everything, every_project), is_approved=False)
+
+
+def _waiting(recall: Recall, every_project: bool) -> list[Memory]:
+    with recall.read() as store:
+        return store.awaiting_review(None if every_project else recall.project())
+
+
+def _chosen(recall: Recall, ids: list[str] | None, everything: bool, every_project: bool) -> list[Memory]:
+    recall.require_user("approve or reject memories")
+    if everything == bool(ids):
+        raise RecallError("Give either ids or --all. `recall review list` shows what waits.")
+    if everything:
+        return _waiting(recall, every_project)
+    with recall.read() as store:
+        return reviewing.named(store, ids or ())
+
+
+def _decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> None:
+    for line in reviewing.decide(recall, seen, is_approved=is_approved).lines():
+        console.say(line)
+
+
+def _ask_about(recall: Recall, memory: Memory) -> bool:
+    """False if the user wants to stop."""
+    from recall_core.memories import curation
+
+    with recall.read() as store:
+        question = reviewing.question_about(store, memory)
+    quote = memory.quote if memory.quote != memory.text else None
+    console.details(
+        [
+            ("Text", memory.text),
+            ("Fix", memory.fix),
+            ("Fact", memory.triple),
+            ("Source", memory.source),
+            ("From", quote),
+            ("Held because", question.reason),
+        ]
+    )
+    choices = f"[a]pprove ({question.approving}), [r]eject ({question.rejecting}), [e]dit, [s]kip, [q]uit: "
+    while True:
+        answer = input(choices).strip().lower()[:1]
+        if answer == "e":
+            text = ask_for_wording(memory.text)
+            with recall.write() as transaction:
+                memory = curation.edit(transaction, transaction.get(memory.id), text, None)
+            console.say(one_line(memory.text))
+        elif answer in ("a", "r", "s", "q"):
+            if answer in "ar":
+                _decide(recall, [memory], is_approved=answer == "a")
+            return answer != "q"

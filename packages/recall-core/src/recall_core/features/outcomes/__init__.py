@@ -1,0 +1,94 @@
+"""Learning from what happens: an action's outcome, its episode, a candidate lesson, and then a memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from recall_core.base.events import Event, Outcome, Prompt, Reply, SessionEnd
+from recall_core.base.settings import Setting
+from recall_core.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from typer import Typer
+
+    from recall_core.app import Recall
+    from recall_core.contexts.hook import HookContext
+    from recall_core.contexts.worker import JobContext, WorkerContext
+    from recall_core.journal.jobs import Job
+
+DEBOUNCE_MS = Setting(
+    name="stop_debounce_ms",
+    default=300_000,
+    help="The least time between two summings-up of a session at the end of a turn; 0 is none.",
+    minimum=0,
+    legacy=True,
+)
+#: The signature of the last error, for a host that cannot be told of its fix until the next prompt.
+UNTOLD_KEY = "error whose fix is untold"
+
+
+@hookimpl
+def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
+    if event.call.kind != "shell":
+        return None
+    from recall_core.features.outcomes.hook import watch
+
+    return watch(event, context)
+
+
+@hookimpl
+def on_prompt(context: HookContext) -> Reply | None:
+    if context.runtime.capabilities.advises_tool_calls or not (signature := context.session.get(UNTOLD_KEY)):
+        return None
+    from recall_core.features.outcomes.offers import offer
+
+    context.after_delivery(lambda: context.session.forget(UNTOLD_KEY))
+    return offer(signature, context)
+
+
+@hookimpl
+def on_recorded(event: Event, context: WorkerContext) -> None:
+    from recall_core.features.outcomes import recorder
+
+    if isinstance(event, Outcome):
+        recorder.record_outcome(event, context)
+    elif isinstance(event, Prompt) and event.author == "person":
+        recorder.record_re_ask(event, context)
+
+
+@hookimpl
+def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
+    from recall_core.features.outcomes.episodes import sum_up
+
+    sum_up(event, context, context.settings.value_of(DEBOUNCE_MS) / 1000)
+
+
+@hookimpl
+def on_job(job: Job, event: Event, context: JobContext) -> None:
+    from recall_core.features.outcomes import episodes, lessons, reflection
+
+    if job.task == lessons.GENERALISE:
+        reflection.generalise(job.data, context)
+    elif job.task == episodes.REFLECT:
+        reflection.propose_lessons(event.session, job.data["after"], context)
+
+
+@hookimpl
+def on_upkeep(recall: Recall) -> None:
+    from recall_core.features.outcomes.lessons import prune
+
+    with recall.write() as transaction:
+        prune(transaction)
+
+
+@hookimpl
+def register_settings() -> Sequence[Setting]:
+    return [DEBOUNCE_MS]
+
+
+@hookimpl
+def register_commands() -> Typer:
+    from recall_core.features.outcomes.commands import commands
+
+    return commands

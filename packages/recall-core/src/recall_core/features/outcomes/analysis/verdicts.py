@@ -1,0 +1,171 @@
+"""Deciding how a command went. This runs in the hook, so it tests plain strings and avoids patterns."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from typing import Literal
+
+from recall_core.base.text import checksum, shorten, vocabulary
+from recall_core.features.outcomes.analysis import causes
+from recall_core.features.outcomes.analysis.goals import (
+    goal_words,
+    is_check,
+    is_test_run,
+    runs_tests,
+    working_commands,
+)
+from recall_core.features.outcomes.analysis.runs import Run
+from recall_core.shell.command import Command
+
+__all__ = ["Status", "goal_words", "is_test_run", "judge"]
+
+Status = Literal["ok", "failed", "interrupted", "unknown"]
+
+MAX_ERROR_LENGTH = 300
+
+_INTERRUPT_CODES = (130, 141, 143, -2, -15)
+_STOPPED = (
+    *("keyboardinterrupt", "interrupted by user", "user doesn't want", "user rejected", "user denied"),
+    *("rejected by user", "denied by user", "cancelled by user", "canceled by user", "permission to use"),
+    *("blocked by hook", "pretooluse"),
+)
+# What these print is a record of something else, which may well have failed.
+_REPORTERS = vocabulary("git gh glab curl wget journalctl dmesg logs log view show describe history")
+_FAILURE_COUNTS = vocabulary("failed failing failure failures fail error errors")
+_FAILED_TEST_STARTS = ("FAIL", "--- FAIL", "not ok ")
+_FAILED_TEST_SIGNS = ("tests failed", "test result: failed", "failed tests", "build failed", "build failure")
+_ERROR_STARTS = ("error:", "error[", "error ", "[error]", "fatal", "panic:", "traceback (", "npm err", "e: ")
+_ERROR_SIGNS = (": error", "error: ", ": *** ", "command not found", ": fail", "failed to compile", "err_")
+_ERROR_WORDS = ("error", "fatal", "fail", "panic", "exception", "cannot", "could not", "unable", "not found")
+# Lines that say only that something went wrong.
+_GENERIC = (
+    *("] error ", "*** error", "exit code", "exit status", "exited with", "traceback (", "build failed"),
+    *("complete log", "elifecycle", "build stopped", "aborting due", "could not compile", "npm error code"),
+    *("for more information", "warning", "failed to push some", "build failure", "error command failed"),
+)
+_PUNCTUATION_TO_SPACE = str.maketrans(dict.fromkeys("()[]<>'\"`,;:=|!", " "))
+_TEMPORARY = ("/tmp/", "/var/folders/", "/temp/")
+
+
+def judge(command: str, output: str, status: Status, exit_code: int | None) -> Run:
+    neutral = Run(command=command, verdict="neutral", exit_code=exit_code)
+    if status == "interrupted" or exit_code in _INTERRUPT_CODES:
+        return neutral
+    lines, working = _lines(output), working_commands(command)
+    if status == "failed" or exit_code:
+        if not working or _was_stopped(lines) or _is_an_answer(command, working, lines, exit_code):
+            return neutral
+    elif not _shows_failure(command, working, lines):
+        return neutral.replace(verdict="ok") if status == "ok" or exit_code == 0 else neutral
+    cause = causes.cause_in("\n".join(line for line in lines if not _is_warning(line)))
+    cause = cause or causes.cause_of_exit(exit_code) or _cause_by_purpose(working, lines)
+    error = shorten(max(lines, key=lambda line: _weight(line, cause), default=""), MAX_ERROR_LENGTH)
+    signature = checksum(_steady_part(error) or " ".join(command.split()))
+    return neutral.replace(verdict="failed", error=error, cause=cause, signature=signature)
+
+
+def _lines(output: str) -> list[str]:
+    if "\x1b" in output:
+        output = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", output)
+    return [line for line in map(str.strip, output.splitlines()) if line and line[:10] != "Exit code "]
+
+
+def _was_stopped(lines: list[str]) -> bool:
+    text = "\n".join(lines).lower()
+    return any(sign in text for sign in _STOPPED)
+
+
+def _is_an_answer(line: str, working: list[Command], lines: list[str], exit_code: int | None) -> bool:
+    """Whether the exit code is a search's or a comparison's "no", or comes from asking for help."""
+    if all(command.asks_for_help for command in working):
+        return True
+    last_step = line.replace("&&", "|").replace(";", "|").rpartition("|")[2].split()
+    asks = bool(last_step) and last_step[0] in ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "pkill")
+    return asks and exit_code in (1, None) and not any(map(_is_error, lines))
+
+
+def _shows_failure(line: str, working: list[Command], lines: list[str]) -> bool:
+    acting = [each for each in working if _REPORTERS.isdisjoint((each.program, *each.operands[:2]))]
+    may_hide_exit_code = any(mark in line for mark in "|;\n")
+    if not acting:
+        is_git = any(each.program == "git" for each in working)
+        return is_git and may_hide_exit_code and any(each.startswith(("fatal:", "error:")) for each in lines)
+    if any(map(runs_tests, acting)):
+        # Passing tests often log errors, so a summary that is there has the last word.
+        if any(map(_reports_failures, lines)):
+            return True
+        if any(" passed" in each or " passing" in each or "0 fail" in each for each in lines):
+            return False
+    return may_hide_exit_code and any(_is_error(each) or _reports_failures(each) for each in lines)
+
+
+def _reports_failures(line: str) -> bool:
+    lowered = line.lower()
+    if lowered.startswith(("✓", "✔", "ok ", "pass ", "--- pass")) or " PASSED" in line or _is_warning(line):
+        return False
+    # "2 failed" and "Failures: 2" both occur, and in "failed: 0, passed: 5" the comma decides.
+    counts = []
+    for part in lowered.replace("|", ",").replace(";", ",").split(","):
+        for first, second in pairwise(part.replace("=", ": ").replace("(", " ").split()):
+            if first.isdecimal() and second.rstrip(".)!") in _FAILURE_COUNTS:
+                counts.append(first)
+            elif first[-1] == ":" and first[:-1] in _FAILURE_COUNTS - {"error"} and second.isdecimal():
+                counts.append(second)
+    if counts or "0 tests failed" in lowered.replace("10 ", ""):
+        return any(count.strip("0") for count in counts)
+    return line.startswith(_FAILED_TEST_STARTS) or any(sign in lowered for sign in _FAILED_TEST_SIGNS)
+
+
+def _is_warning(line: str) -> bool:
+    return line.lower().removeprefix("npm ").lstrip("[").startswith(("warn", "deprecat"))
+
+
+def _is_error(line: str) -> bool:
+    lowered = line.lower()
+    is_marked = lowered.startswith(_ERROR_STARTS) or any(sign in lowered for sign in _ERROR_SIGNS)
+    return is_marked and "warning" not in lowered and "(ignored)" not in lowered
+
+
+def _cause_by_purpose(working: list[Command], lines: list[str]) -> str:
+    if any(map(runs_tests, working)):
+        counts_failures = any(_reports_failures(line) and "fail" in line.lower() for line in lines)
+        has_mismatch = any("expected" in line.lower() or " failures" in line for line in lines)
+        return causes.TEST if (counts_failures or has_mismatch) and "[setup" not in "".join(lines) else ""
+    if any(map(is_check, working)):
+        return causes.CODE if any(_names_a_place(line) or _reports_failures(line) for line in lines) else ""
+    return causes.CODE if any(_names_a_place(line) and "warning" not in line for line in lines) else ""
+
+
+def _names_a_place(line: str) -> bool:
+    """As compilers and linters do: `src/a.c:12: ...`."""
+    path, _, rest = line.partition(":")
+    number, _, message = rest.partition(":")
+    return "." in path and " " not in path and number.isdecimal() and " " in message
+
+
+def _weight(line: str, cause: str) -> tuple[bool, ...]:
+    lowered = line.lower()
+    return (
+        causes.shows(cause, f"\n{lowered}\n") and not lowered.startswith(("raise ", "usage:")),
+        line.count(" ") > 1 and not any(sign in lowered for sign in _GENERIC),
+        not line.startswith(("at ", 'File "', "raise ", "throw ")) and not line.endswith(":"),
+        _is_error(line),
+        not _reports_failures(line),
+        any(word in lowered for word in _ERROR_WORDS),
+    )
+
+
+def _steady_part(error: str) -> str:
+    """The error without times, line numbers, hashes and folders, which differ from run to run."""
+    kept: list[str] = []
+    for word in error.replace("\\", "/").translate(_PUNCTUATION_TO_SPACE).split():
+        if any(folder in word.lower() for folder in _TEMPORARY):
+            continue
+        word = word.rpartition("/")[2] if word.startswith(("/", "~")) else word
+        is_hash = len(word) >= 7 and not word.lower().strip("0123456789abcdefx-.")
+        is_number = word[:1].isdigit() and not word.strip("0123456789.-+/%TZhmsµn")
+        names_the_error = bool(kept) and kept[-1].lower() in ("port", "error", "status", "code", "http")
+        if not is_hash and (names_the_error or not is_number):
+            kept.append(word)
+    return " ".join(kept)

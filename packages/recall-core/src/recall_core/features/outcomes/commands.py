@@ -1,0 +1,202 @@
+"""`recall failures`, `outcomes`, `monitor` and `evolution`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import typer
+
+from recall_core.app import Recall
+from recall_core.base import clock
+from recall_core.base.memory import SHORT_ID_LENGTH
+from recall_core.base.text import shorten
+from recall_core.contexts import console
+from recall_core.contexts.console import JsonFlag, ProjectOption, opened
+from recall_core.store import activity
+from recall_core.store.reader import Selection
+
+PANEL = "What has happened"
+
+Section = Literal["episodes", "events", "lessons", "stats"]
+Limit = Annotated[int, typer.Option("--limit", "-l", min=1, max=1_000_000, help="The most to show.")]
+
+# The fields that a table has room for.
+_COLUMNS: dict[Section, Sequence[str]] = {
+    "episodes": ("at", "runtime", "actions", "failures", "test_cycles", "re_asks", "result"),
+    "events": ("at", "kind", "verdict", "action"),
+    "lessons": ("at", "state", "sessions", "fix"),
+    "stats": ("id", "shown", "success_rate", "stops", "overrides", "times_taught", "text"),
+}
+
+commands = typer.Typer()
+
+
+@commands.command(rich_help_panel=PANEL)
+def failures(
+    ctx: typer.Context,
+    limit: Limit = 10,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Forget recorded calls and candidate fixes.")
+    ] = False,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what has failed in this project, and what fixed it."""
+    from recall_core.features.outcomes import reports
+
+    recall = _up_to_date(ctx)
+    chosen = console.chosen_project(recall, project)
+    if clear:
+        recall.require_user("clear the record of failures")
+        with recall.write() as transaction:
+            activity.forget(transaction, chosen)
+    with recall.read() as store:
+        rows = _for_the_reader(recall, reports.failures(store, store.project_id(chosen), limit))
+    if as_json:
+        console.print_json(rows)
+        return
+    for row in rows:
+        memory = f" (memory {row['memory_id'][:SHORT_ID_LENGTH]})" if row["memory_id"] else ""
+        times = f"{row['times']} times, last " * (row["times"] > 1) + clock.age(row["at"])
+        fix = row["fix"] and row["fix"] + memory
+        parts = {
+            "Failed": shorten(row["failed"], 300),
+            "Error": row["error"],
+            "Why": row["cause"],
+            "Fix": fix,
+        }
+        console.details([*parts.items(), ("Seen", times)])
+        console.say()
+    if not rows:
+        console.say(f"No failure has been recorded in {'this project' if project is None else chosen.root}.")
+
+
+@commands.command(rich_help_panel=PANEL)
+def outcomes(
+    ctx: typer.Context,
+    section: Annotated[
+        Section | None, typer.Option(help="Only this; stats is each rule's effectiveness.")
+    ] = None,
+    limit: Limit = 10,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show sessions, their outcomes, the lessons drawn, and how each rule has fared."""
+    from recall_core.features.outcomes import reports
+
+    recall = _up_to_date(ctx)
+    makers = dict(
+        zip(_COLUMNS, (reports.episodes, reports.events, reports.lessons, reports.effectiveness), strict=True)
+    )
+    with recall.read() as store:
+        project_id = store.project_id(recall.project())
+        found = {
+            name: _for_the_reader(recall, make(store, project_id, limit))
+            for name, make in makers.items()
+            if section in (None, name)
+        }
+    if as_json:
+        console.print_json(found)
+        return
+    for name, rows in found.items():
+        console.say(f"{name.capitalize()}{'' if rows else ': none yet'}")
+        _table(rows, _COLUMNS[name])
+        console.say()
+
+
+@commands.command(rich_help_panel=PANEL)
+def monitor(
+    ctx: typer.Context,
+    clear: Annotated[bool, typer.Option("--clear", help="Forget the searches of every project.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show searches and deliveries, and whether they found anything."""
+    from recall_core.features.outcomes import reports
+    from recall_core.store import search_log
+
+    recall = _up_to_date(ctx)
+    if clear:
+        recall.require_user("clear the record of searches")
+        search_log.clear(recall.home)
+    found = reports.monitor(recall)
+    if as_json:
+        console.print_json(found)
+        return
+    console.details(
+        [
+            (
+                "Searches",
+                f"{found['searches']:,}, of which {found['searches_that_found_nothing']:,} found nothing",
+            ),
+            (
+                "Tool calls",
+                f"{found['tool_calls']:,}, of which {found['tool_calls_with_a_rule']:,} met a rule",
+            ),
+        ]
+    )
+    for name, columns in (
+        ("latest_searches", ("at", "source", "found", "query")),
+        ("deliveries", ("replies", "memories", "how")),
+    ):
+        if found[name]:
+            console.say()
+            _table(found[name], columns)
+
+
+@commands.command(rich_help_panel=PANEL)
+def evolution(
+    ctx: typer.Context,
+    days: Annotated[int, typer.Option(min=1, max=3650, help="How far back to look.")] = 30,
+    project: ProjectOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show what kind of memories are being learned, and whether failures and repeats are falling."""
+    from recall_core.features.outcomes import levels, reports
+
+    recall = _up_to_date(ctx)
+    chosen = console.chosen_project(recall, project)
+    with recall.read() as store:
+        earlier, later = reports.trend(store, store.project_id(chosen), days)
+        learned = [
+            each for each in store.memories(Selection(project=chosen)) if each.created_at > earlier["from"]
+        ]
+    counts = Counter(map(levels.level_of, learned))
+    if as_json:
+        by_level = {level: counts[level] for level in levels.NAMES}
+        console.print_json({"days": days, "levels": by_level, "earlier": earlier, "later": later})
+        return
+    console.say(f"Active memories learned in the last {days} days")
+    console.details([(f"{level} {name}", f"{counts[level]:,}") for level, name in levels.NAMES.items()])
+    console.say()
+    names = ("actions", "failure_rate", "re_asks", "repeated_corrections")
+    rows = [(_heading(name), _cell(name, earlier[name]), _cell(name, later[name])) for name in names]
+    console.table(("", "First half", "Second half"), rows)
+
+
+def _up_to_date(ctx: typer.Context) -> Recall:
+    from recall_core.apply import apply_waiting
+
+    apply_waiting(recall := opened(ctx))
+    return recall
+
+
+def _for_the_reader(recall: Recall, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """An error's line may hold instructions, so an agent is not shown it."""
+    return [row | {"error": ""} if recall.agent and "error" in row else row for row in rows]
+
+
+def _table(rows: Sequence[dict[str, Any]], columns: Sequence[str]) -> None:
+    if rows:
+        console.table(
+            list(map(_heading, columns)), [[_cell(name, row[name]) for name in columns] for row in rows]
+        )
+
+
+def _heading(name: str) -> str:
+    return {"at": "When", "re_asks": "Re-asks"}.get(name) or name.replace("_", " ").capitalize()
+
+
+def _cell(name: str, value: Any) -> str:
+    if name.endswith("_rate"):
+        return "-" if value is None else f"{value:.0%}"
+    text = str(value)
+    return clock.age(text) if name == "at" else text[:SHORT_ID_LENGTH] if name == "id" else shorten(text, 200)

@@ -1,0 +1,98 @@
+"""The words that give a rule's other words their roles. Only the worker loads these."""
+
+from recall_core.base.text import vocabulary
+from recall_core.features.relevance.match.words import stem
+
+
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(map(stem, words.split()))
+
+
+PROGRAMS = vocabulary("""
+    git gh glab npm pnpm yarn bun npx deno pip pip3 pipx uv poetry conda mamba pytest tox ruff mypy cargo
+    rustup clippy composer artisan rails rake rspec rubocop gradle gradlew mvn mvnw sbt dotnet flutter fvm
+    xcodebuild xcrun fastlane swiftlint cmake ctest bazel conan vcpkg docker podman kubectl helm terraform
+    tofu pulumi ansible aws gcloud az gsutil heroku vercel netlify wrangler flyctl firebase supabase eas
+    expo prisma alembic dbt dvc psql mysql sqlite3 sqlx curl wget ssh scp rsync sudo chmod chown rm brew apt
+    systemctl jest vitest eslint prettier tsc nx turbo adb iex sbatch manage.py
+""")
+#: With the English words and names of languages that are programs only before a subcommand.
+ANY_PROGRAM = PROGRAMS | vocabulary("go make just bundle mix swift dart pod gem fly stack zig")
+SUBCOMMANDS = vocabulary("""
+    add install i ci uninstall remove rm update upgrade get require sync lock publish pack run exec test
+    build clean check lint fmt format vet mod tidy generate gen init create new delete destroy drop reset
+    restore apply plan import export push pull fetch commit merge rebase checkout switch branch tag stash
+    revert cherry config deploy release rollback up down start stop restart compose system volume prune
+    migrate db database downgrade seed pub pr template login bench audit dev serve analyze state submodule
+    upload download flush ef cache console shell workspace secret secrets rollout scale sign archive
+""")
+COMMAND_WORDS = SUBCOMMANDS | PROGRAMS
+
+#: Before a path, these make it the place where a rule holds, and not what the rule is about.
+PLACING = vocabulary("in under inside within outside except")
+#: "Anything in app/jobs" is about the path after all.
+CONTENTS = vocabulary("anything everything nothing file files live lives go goes")
+#: A rule with one of these is about changing the files at all, wherever it says they are.
+PROTECTING = vocabulary("edit edited editing touch touching modify modified frozen overwritten generated")
+#: What follows one of these is the thing that is chosen or refused.
+CHOOSING = vocabulary("use using prefer not no never over than or avoid through via with")
+STORY = vocabulary("lost once broke wiped ago had somebody someone ran spent took")
+REASONS = vocabulary("because since otherwise")
+#: After a comma these start a remark: "no stashing, I forget it".
+SUBJECTS = vocabulary("i it they we my that there you")
+TALK = vocabulary("""
+    answer answers reply replies respond apologise apologize apologies explain explanations recap summary
+    summaries summarise summarize conversation tone
+""")
+#: Whether a rule leans to commands or to changes. No call has these keys.
+TRAITS = {
+    "#running": vocabulary("""
+        run running ran command cli fails fail failing hang hangs dies crashes locally laptop machine pass
+        flag terminal start stale install
+    """),
+    "#writing": vocabulary("""
+        write written writing edit editing code file files function functions class classes import imports
+        return inline call calls leave new
+    """),
+}
+
+#: Kinds of code that have a folder or a file named after them.
+LAYERS = _stems("""
+    model controller view widget component job task handler template loader migration serializer route
+    reducer store hook screen worker schema role playbook resolver middleware repository fixture chart
+    driver
+""")
+
+#: Found in so many rules, prompts and files that sharing one shows little.
+COMMON = _stems("""
+    add app back bad big break broke call case change check class clean code come command create data day
+    default directly edit end error fail file find fix folder function get give go good hand help issue know
+    leave line list live local look main make mean method name new next note number old open page part pass
+    people place problem project public put read real repo result return right run say see service set show
+    small src start stay stop string take team tell think time top touch try turn type update user value
+    week whole work write wrong year import const fn def self true false key id el la los las de del en con
+    para por que un una es le les des du et est pas pour dans une der die das und ist nicht mit ein eine den
+    zu immer bitte um uma com em os il di che per non
+""")
+#: The same for Chinese, by the character.
+PARTICLES = "的了是在不要请用和我你这一个"
+
+
+def _file_types(table: str) -> dict[str, list[str]]:
+    entries = (entry.split(":") for entry in table.strip().replace("\n", ";").split(";"))
+    return {name: [f"*.{end}" for end in ends.split()] for names, ends in entries for name in names.split()}
+
+
+LANGUAGES = _file_types("""
+    python: py ipynb; typescript javascript: ts tsx js jsx mjs vue svelte; react jsx tsx: tsx jsx
+    vue: vue; svelte: svelte; rust: rs; golang: go; ruby: rb rake erb; php: php; java: java; kotlin: kt kts
+    swift swiftui: swift; dart: dart; c#: cs; c++: cpp cc h hpp; elixir: ex exs heex; scala: scala
+    markdown: md; yaml: yml yaml; html: html; terraform: tf
+""")
+#: Few of a project's files are of these types, so a rule that names one is likely to bear on each.
+FORMATS = _file_types("""
+    protobuf proto: proto; avro: avsc; notebook notebooks jupyter: ipynb; graphql: graphql; css: css scss
+    bash: sh; storyboard storyboards: storyboard; header headers: h hpp
+""")
+#: Each takes in too much of a project to be enough alone.
+WIDE_PLACES = frozenset(("/src", "/app", "/lib", *(key for keys in LANGUAGES.values() for key in keys)))

@@ -1,0 +1,104 @@
+"""A rule's triggers, worked out when it is stored."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from recall_core.features.relevance.match import lexicon
+from recall_core.features.relevance.match.roles import (
+    Trigger,
+    command_words,
+    keys_of_glob,
+    of_command,
+    of_sentence,
+)
+from recall_core.features.relevance.match.words import pairs, stem, telling, words_of
+
+#: From a key to the role that it has in the rule.
+Triggers = dict[str, str]
+
+MAX_LENGTH = 2000
+MAX_NAMED = 12
+MAX_INDEX_KEYS = 60
+#: Plain words fill the index up to here. More would make an import slower, and find little more.
+USUAL_INDEX_KEYS = 15
+
+_CONCRETE = ("named", "private", "command", "tool", "path", "file", "literal", "flag")
+_TELLING = (*_CONCRETE, "deed", "topic", "name", "choice", "scope", "format", "layer")
+_PLAIN = ("word", "remark", "part", "aside", "common")
+# A key that has several roles keeps the first.
+_RANKS = {role: rank for rank, role in enumerate((*_TELLING, "host", *_PLAIN, "language", "phrase", "trait"))}
+
+_WORD = re.compile("[a-z]+")
+_SENTENCE_END = re.compile(r"(?<=[^\s.][.?!;])\s+|\n")
+_QUOTED_COMMAND = re.compile(r"`(?:\w+=[^\s`]* )*((?:\./)?[a-z][\w/-]* [^`]*)`")
+_FORBIDS_READING = re.compile(
+    r"(?:n't|not|never)\b[^.;]{0,12}\b(?:read|open|cat|look at)[ ,]|(?:keep|stay) out of"
+)
+_NEW_FILES = re.compile(r"\b(?:new|create|add)\b[^,;]{0,20}\b(?:files?|class(?:es)?|modules?)\b")
+
+
+def derive(text: str) -> Triggers:
+    text = text[:MAX_LENGTH].replace("’", "'")
+    lower = text.lower()
+    words = set(_WORD.findall(lower))
+    sentences = _SENTENCE_END.split(text)
+    found: list[Trigger] = []
+    for sentence in sentences:
+        is_story = len(sentences) > 1 and not lexicon.STORY.isdisjoint(sentence.lower().split())
+        found += of_sentence(sentence, is_aside=is_story)
+    for line in _QUOTED_COMMAND.findall(text):
+        found += of_command(line.split())
+    if _NEW_FILES.search(lower):
+        found += [(f"new {key}", "path") for key, _ in found if key.startswith("*.")]
+    if not lexicon.PROTECTING.isdisjoint(words):
+        found += [(key, "path") for key, role in found if role == "scope" and key not in lexicon.WIDE_PLACES]
+    if _FORBIDS_READING.search(lower):
+        found += [(key, "private") for key, role in found if role in ("path", "file", "scope")]
+    triggers = _strongest(found)
+    if not lexicon.TALK.isdisjoint(words) and {*_CONCRETE, "deed", "topic"}.isdisjoint(triggers.values()):
+        return {
+            key: "remark" for key, role in triggers.items() if role in ("name", "choice", "word", "aside")
+        }
+    return triggers | {
+        trait: "trait" for trait, signs in lexicon.TRAITS.items() if not signs.isdisjoint(words)
+    }
+
+
+def with_named(
+    triggers: Triggers,
+    *,
+    commands: Sequence[str],
+    paths: Sequence[str],
+    file_types: Sequence[str],
+    terms: Sequence[str],
+) -> Triggers:
+    """Add what a model names. A command or a path is enough to show the rule; a term counts as code does."""
+    found = list(triggers.items())
+    for command in commands[:MAX_NAMED]:
+        words = command_words(command[:MAX_LENGTH].split())
+        found += [(key, "named") for key in pairs(words)[-1:] or map(stem, words)]
+    for glob in (*paths[:MAX_NAMED], *(f"*.{ending.lstrip('*.')}" for ending in file_types[:MAX_NAMED])):
+        keys = [key for key in keys_of_glob(glob) if triggers.get(key) != "private"]
+        found += [(key, "scope" if key in lexicon.WIDE_PLACES else "named") for key in keys]
+    for term in terms[:MAX_NAMED]:
+        words = words_of(term[:MAX_LENGTH])
+        found += [(key, "literal") for key in pairs(words)[-2:] or telling(words)]
+    return _strongest(found)
+
+
+def index_keys(triggers: Triggers) -> list[str]:
+    """The keys to look the rule up by. Its other triggers only add to a match, or take from it."""
+    ranked = sorted(triggers, key=lambda key: _RANKS[triggers[key]])
+    strong = [key for key in ranked if triggers[key] in _TELLING]
+    plain = [key for key in ranked if triggers[key] in _PLAIN]
+    # A script with no spaces has a key for each character, and any of them may be the one that is asked for.
+    room = max(USUAL_INDEX_KEYS - len(strong), 5) + sum(not key.isascii() for key in plain)
+    return (strong + plain[:room])[:MAX_INDEX_KEYS]
+
+
+def _strongest(found: Iterable[Trigger]) -> Triggers:
+    triggers: Triggers = {}
+    for key, role in found:
+        if key not in triggers or _RANKS[role] < _RANKS[triggers[key]]:
+            triggers[key] = role
+    return triggers

@@ -1,0 +1,48 @@
+"""Keeping each active memory's triggers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from recall_core.base.memory import Memory
+from recall_core.base.text import shorten
+from recall_core.features.relevance.match.rule_triggers import derive, index_keys, with_named
+from recall_core.memories.derivation import TRIGGERS, Derivation
+from recall_core.redaction import redact
+from recall_core.store.reader import Store
+
+if TYPE_CHECKING:
+    from recall_core.contexts.worker import JobContext
+
+MAX_NAMED = 8
+MAX_NAME_LENGTH = 80
+
+
+class TriggerDerivation(Derivation):
+    kind = TRIGGERS
+    version = 1
+    memories_per_call = 20
+
+    def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
+        triggers = derive(f"{memory.text} {memory.fix or ''}".strip())
+        return with_named(triggers, **from_model) if from_model else triggers
+
+    def keys_of(self, data: Any) -> Iterable[str]:
+        return index_keys(data)
+
+    def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
+        from recall_core.llm.rule_questions import NAME_TRIGGERS, numbered
+
+        if (answer := job.model.ask(NAME_TRIGGERS, numbered(memories))) is None:
+            return None
+        named = {each.number: each.model_dump(exclude={"number"}) for each in answer.triggers}
+        return {
+            memory.id: {kind: _within_limits(names) for kind, names in named[number].items()}
+            for number, memory in enumerate(memories, 1)
+            if number in named
+        }
+
+
+def _within_limits(names: Sequence[str]) -> list[str]:
+    return [shorten(redact(name), MAX_NAME_LENGTH) for name in names[:MAX_NAMED]]

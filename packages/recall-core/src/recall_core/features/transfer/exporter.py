@@ -1,0 +1,47 @@
+"""Everything about a set of memories, as one JSON document."""
+
+from typing import Any
+
+from recall_core.base.project import Project
+from recall_core.store import projects
+from recall_core.store.portable import as_json
+from recall_core.store.reader import Selection, Store
+
+FORMAT = "recall"
+VERSION = 1
+
+
+def export(store: Store, project: Project | None) -> dict[str, Any]:
+    """What one project sees, or everything: in every state, oldest first, with history and checkpoints."""
+    with store.unchanging():
+        own_id = project and store.project_id(project)
+        memories = as_json(store, reversed(store.memories(Selection(project=project, state=None))))
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "projects": [
+                _project(store, stored)
+                for stored in projects.every(store)
+                if project is None or stored.id == own_id
+            ],
+            "memories": [row | {"history": _history(store, row["id"])} for row in memories],
+        }
+
+
+def _project(store: Store, stored: projects.StoredProject) -> dict[str, Any]:
+    project = projects.as_project(store, stored)
+    sql = "SELECT DISTINCT worktree FROM checkpoints WHERE project_id = ? ORDER BY worktree"
+    checkpoints = [
+        place | _without("quotable", checkpoint.as_dict()) | {"automatic": checkpoint.automatic}
+        for place in store.query(sql, [stored.id])
+        for checkpoint in store.checkpoints_in(stored.id, place["worktree"])
+    ]
+    return stored.as_dict() | {"aliases": list(project.aliases), "checkpoints": checkpoints}
+
+
+def _history(store: Store, memory_id: str) -> list[dict[str, Any]]:
+    return [_without("memory_id", change.as_dict()) for change in store.history(memory_id)]
+
+
+def _without(name: str, row: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in row.items() if key != name}

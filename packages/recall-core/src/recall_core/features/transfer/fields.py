@@ -1,0 +1,95 @@
+"""Reading the fields of an import file, however their names, choices and dates are spelt."""
+
+import re
+import warnings
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+
+from recall_core.base import clock
+from recall_core.base.text import shorten, storable
+
+_ISO_OR_EPOCH = TypeAdapter(datetime)
+
+
+@lru_cache(maxsize=1024)
+def field_name(given: str) -> str:
+    """`Created At`, `createdAt` and `created-at` are all `created_at`."""
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", given.strip()).lower()
+
+
+def _choice(value: Any) -> Any:
+    return value.strip().lower().replace("_", "-").replace(" ", "-") if isinstance(value, str) else value
+
+
+def _moment(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    value = storable(value).strip()
+    if not re.fullmatch(r"(?:19|20)\d{6}", value):  # 20240131 is a date, not seconds since 1970
+        try:
+            return _ISO_OR_EPOCH.validate_python(value)
+        except ValidationError:
+            pass
+    return _spelt_out(value)
+
+
+def _spelt_out(value: str) -> datetime:
+    from dateutil import parser  # type: ignore[import-untyped]
+
+    advice = "write it as YYYY-MM-DD"
+    may_start_with_day = not value[:4].isdecimal()
+    try:
+        with warnings.catch_warnings(action="error"):  # it only warns of a zone that it does not know
+            # dateutil reads GMT+0100 as POSIX does, an hour behind; JavaScript means an hour ahead.
+            plain = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\s*\(.*\)$", "", value)
+            one: datetime = parser.parse(plain, default=datetime(2000, 1, 1))
+            other = parser.parse(plain, default=datetime(2004, 3, 3), dayfirst=may_start_with_day)
+    except (ValueError, OverflowError, Warning):
+        raise ValueError(f"{shorten(value, 40)} is not a date that Recall can read; {advice}") from None
+    if one != other:
+        raise ValueError(f"{shorten(value, 40)} could be more than one date; {advice}")
+    return one
+
+
+def _in_utc(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("the time is out of range") from None
+
+
+Loosely = BeforeValidator(_choice)
+Time = Annotated[datetime, BeforeValidator(_moment), AfterValidator(_in_utc)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: Any) -> Any:
+        """Names may be in any case, and a blank is a field left out. A null project is a universal memory."""
+        if not isinstance(given, dict):
+            return given
+        tidied = {field_name(name): value for name, value in given.items()}
+        return {
+            name: value
+            for name, value in tidied.items()
+            if value not in (None, "") or (name, value) == ("project", None)
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        """The known fields, with times as Recall stores them."""
+        values = vars(self)
+        return {name: clock.timestamp(v) if isinstance(v, datetime) else v for name, v in values.items()}

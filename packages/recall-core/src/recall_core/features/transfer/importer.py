@@ -1,0 +1,181 @@
+"""Bringing a document's memories into the store, all of them or none."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import Change, Checkpoint, Memory
+from recall_core.base.project import Project, locate
+from recall_core.base.text import checksum, shorten
+from recall_core.features.transfer.claude_recall.places import place
+from recall_core.features.transfer.document import Document, ProjectEntry, Row
+from recall_core.features.transfer.intake import ASKED_FOR_REVIEW, Intake
+from recall_core.memories import timeline
+from recall_core.memories.remember import new_id
+from recall_core.memories.screen import lost_a_credential, screened_checkpoint, screened_text
+from recall_core.redaction import redact_data
+from recall_core.store import projects
+from recall_core.store.writer import Transaction
+
+
+def import_document(intake: Intake, document: Document) -> None:
+    transaction, report, now = intake.transaction, intake.report, clock.now()
+    places = _Places(intake, document)
+    seen: set[tuple[object, ...]] = set()
+    taken_ids: set[str] = set()
+    updated: list[Memory] = []
+    for number, row in enumerate(intake.each(document.memories), 1):
+        try:
+            memory = intake.admitted(_memory(row, places.id_for(row), now))
+        except RecallError as error:
+            raise RecallError(f"Nothing was imported, because of memory #{number}. {error}") from None
+        likeness = (row.id, memory.project_id, memory.state, *_content(memory))
+        if row.history and _fast_forward(transaction, memory, _history(memory, row, now)):
+            report.updated += 1
+            updated.append(memory)
+            continue
+        if likeness in seen or _is_stored(intake, memory, row):
+            report.duplicates += 1
+            continue
+        if memory.id in taken_ids or (row.id and transaction.where("id = ?", [memory.id])):
+            memory = memory.replace(id=new_id())
+        seen.add(likeness)
+        taken_ids.add(memory.id)
+        intake.add(memory, _history(memory, row, now))
+        report.redacted += lost_a_credential(row.text, memory.text)
+    if unknown := sorted({name for row in document.memories for name in row.model_extra or ()}):
+        report.warnings.append(f"Unknown fields were passed over: {shorten(', '.join(unknown), 200)}.")
+    intake.finish()
+    timeline.settle_imported(transaction, [*updated, *intake.memories])
+
+
+class _Places:
+    """The store's project for each row. Creating it also brings in the projects' checkpoints."""
+
+    def __init__(self, intake: Intake, document: Document) -> None:
+        self._transaction = transaction = intake.transaction
+        self._intake, self._current, self._all_here = intake, intake.project, intake.all_here
+        listed = {entry.id: self._adopt(entry) for entry in document.projects}
+        # Look ids up only now: adopting one project can merge another into it.
+        self._listed = {name: transaction.project_id(project) for name, project in listed.items()}
+        self._by_path: dict[str | None, str] = {}
+
+    def id_for(self, row: Row) -> str | None:
+        if row.project is None and "project" in row.model_fields_set:
+            return None
+        if listed := self._listed.get(row.project_id or ""):
+            return listed
+        path = None if self._all_here else row.project
+        if path not in self._by_path:
+            if path and not os.path.isabs(os.path.expanduser(path)):
+                raise RecallError("Its project is not an absolute path. Give one, or pass --here.")
+            project = locate(os.path.expanduser(screened_text(path, "project"))) if path else self._current
+            self._by_path[path] = self._id_of(project)
+        return self._by_path[path]
+
+    def _id_of(self, project: Project) -> str:
+        stored = projects.find(self._transaction, project)
+        if stored and not projects.is_waiting(self._transaction, stored):
+            return stored.id
+        return projects.register(self._transaction, project).id
+
+    def _adopt(self, entry: ProjectEntry) -> Project:
+        transaction = self._transaction
+        root = screened_text(entry.root, "project root")
+        aliases = tuple(screened_text(alias, "project alias") for alias in entry.aliases)
+        project = Project(root=root, worktree=root, aliases=aliases or (f"path:{root}",))
+        if self._all_here:
+            project = self._current
+            projects.register(transaction, project)
+        elif project == projects.waiting(root):  # a repository may have claimed it since
+            project = place(self._intake, root, {})
+        elif stored := projects.find(transaction, project):
+            project = projects.as_project(transaction, stored)  # this store knows better where it is
+        else:
+            projects.adopt(transaction, project, projects.StoredProject.from_dict(entry.as_dict()))
+        for saved in entry.checkpoints:
+            worktree = (
+                project.worktree
+                if saved.worktree == entry.root
+                else screened_text(saved.worktree, "worktree")
+            )
+            there = project.replace(worktree=worktree)
+            session = (saved.session or checksum(saved.remaining)) if saved.automatic else ""
+            checkpoint = screened_checkpoint(Checkpoint.from_dict(saved.as_dict() | {"session": session}))
+            sql = "SELECT 1 FROM checkpoints WHERE project_id = ? AND worktree = ? AND session = ?"
+            if not transaction.query(sql, [transaction.project_id(there), worktree, session]):
+                transaction.put_checkpoint(there, checkpoint)
+        return project
+
+
+def _memory(row: Row, project_id: str | None, now: str) -> Memory:
+    values = row.as_dict()
+    created_at = values["created_at"] or now
+    return Memory.from_dict(
+        values
+        | {
+            "id": row.id if row.id and re.fullmatch(r"[0-9a-f]{32}", row.id) else new_id(),
+            "project_id": project_id,
+            # Unlike a host's own ids, these could be anything.
+            **{name: redact_data(values[name]) for name in ("runtime", "session", "source_hash")},
+            "created_at": created_at,
+            "updated_at": values["updated_at"] or created_at,
+            "valid_from": values["valid_from"] or created_at,
+        }
+    )
+
+
+def _fast_forward(transaction: Transaction, memory: Memory, history: list[Change]) -> bool:
+    """Bring a stored memory up to date, if all that has happened to it here is in the file's history too."""
+    if not transaction.where("id = ? AND project_id IS ?", [memory.id, memory.project_id]):
+        return False
+    known = transaction.history(memory.id)
+    if len(history) <= len(known) or history[: len(known)] != known:
+        return False
+    transaction.overwrite(memory, history[len(known) :])
+    return True
+
+
+def _is_stored(intake: Intake, memory: Memory, row: Row) -> bool:
+    """Whether the store has this very memory, even if it has been edited or deleted there since."""
+    transaction = intake.transaction
+    for stored in (
+        transaction.where("id = ? AND project_id IS ?", [memory.id, memory.project_id]) if row.id else ()
+    ):
+        if memory.text in (
+            stored.text,
+            *(change.before.get("text") for change in transaction.history(stored.id)),
+        ):
+            return True
+    if not row.id and (memory.project_id, memory.text) in intake.former_texts:
+        return True
+    return any(
+        _content(stored) == _content(memory)
+        and (
+            "state" not in row.model_fields_set
+            or stored.state in (memory.state, row.state)
+            or (row.state == "active" and stored.doubt == ASKED_FOR_REVIEW)
+        )
+        for stored in intake.worded_like(memory)
+    )
+
+
+def _content(memory: Memory) -> tuple[object, ...]:
+    """A value that returned has the same words for each of its intervals."""
+    return memory.text, memory.type, memory.fix, memory.triple, memory.triple and memory.valid_until
+
+
+def _history(memory: Memory, row: Row, now: str) -> list[Change]:
+    steps = [
+        Change.from_dict(step.as_dict() | {"memory_id": memory.id, "before": _safe(step.before)})
+        for step in row.history
+    ]
+    return steps or [Change(memory_id=memory.id, at=now, action="imported", actor="user", before={})]
+
+
+def _safe(before: dict[str, object]) -> dict[str, object]:
+    # Each value alone: a field called `key` holds a slot's name, not a credential.
+    return {name: redact_data(value) for name, value in before.items() if name in Memory.field_names}

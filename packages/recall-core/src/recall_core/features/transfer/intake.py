@@ -1,0 +1,114 @@
+"""What every kind of import shares: the user's choices, the way into the store, and the count of it all."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from sqlite_utils import Database
+
+from recall_core.app import Recall
+from recall_core.base import clock
+from recall_core.base.memory import Change, Memory
+from recall_core.base.project import Project
+from recall_core.base.settings import Settings
+from recall_core.base.text import checksum
+from recall_core.features.transfer.report import Report
+from recall_core.memories.remember import admitted
+from recall_core.store import faults, projects, schema
+from recall_core.store.reader import connect_read_only
+from recall_core.store.writer import Transaction, wording_of
+
+Item = TypeVar("Item")
+
+ASKED_FOR_REVIEW = "it was imported with --review"
+
+
+@dataclass
+class Intake:
+    transaction: Transaction
+    settings: Settings
+    #: Where rows that name no project go, or with `all_here` all that are not universal.
+    project: Project
+    all_here: bool
+    review: bool
+    report: Report = field(default_factory=Report)
+    memories: list[Memory] = field(default_factory=list)
+    _history: list[Change] = field(default_factory=list)
+
+    def each(self, rows: Sequence[Item]) -> Iterable[Item]:
+        """The file's rows, under a progress bar if there is a terminal."""
+        self.report.rows += len(rows)
+        if not sys.stderr.isatty():
+            return rows
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(rows, "Importing", console=Console(stderr=True), transient=True)
+
+    def admitted(self, memory: Memory) -> Memory:
+        """Raises `RecallError` if it may not be stored."""
+        safe = admitted(memory, self.settings)
+        is_held = self.review and safe.state == "active"
+        return safe.replace(state="proposed", doubt=ASKED_FOR_REVIEW) if is_held else safe
+
+    @cached_property
+    def former_texts(self) -> set[tuple[str | None, str]]:
+        """What imported memories said before they were edited, each with its project's id."""
+        sql = (
+            "SELECT project_id, json_extract(before, '$.text') AS was FROM history "
+            "JOIN memories ON id = memory_id WHERE was IS NOT NULL "
+            "AND id IN (SELECT memory_id FROM history WHERE action = 'imported')"
+        )
+        return {(row["project_id"], row["was"]) for row in self.transaction.query(sql)}
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        return {row["wording"] for row in self.transaction.query("SELECT wording FROM memories")}
+
+    def worded_like(self, memory: Memory) -> list[Memory]:
+        """Those that the store has. In a large import, a query for each row would be a tenth of the time."""
+        if not self.transaction.changes and checksum(wording_of(memory.text)) not in self._wordings:
+            return []
+        return self.transaction.same_wording(memory.text, memory.project_id)
+
+    def add(self, memory: Memory, history: Sequence[Change] = ()) -> None:
+        self.memories.append(memory)
+        self._history += history or [
+            Change(memory_id=memory.id, at=clock.now(), action="imported", actor="user", before={})
+        ]
+
+    def finish(self) -> None:
+        """Write what was added."""
+        transaction, report = self.transaction, self.report
+        transaction.insert(self.memories, self._history)
+        known = {stored.id: stored for stored in projects.every(transaction)}
+        here = transaction.project_id(self.project)
+        report.by_state = Counter(memory.state for memory in self.memories)
+        for project_id, count in Counter(memory.project_id for memory in self.memories).items():
+            stored = known.get(project_id or "")
+            if stored and projects.is_waiting(transaction, stored):
+                report.waiting.append(stored.root)
+            elif stored and stored.id == here:  # an export says where it was on the other machine
+                stored = stored.replace(root=self.project.root)
+            report.by_project[stored.root if stored else None] += count
+
+
+@contextlib.contextmanager
+def rehearsal(recall: Recall) -> Iterator[Transaction]:
+    """A transaction on a copy of the store in memory, so that a dry run takes every step of a real one."""
+    path = recall.home.database
+    with faults.as_store_errors(path), contextlib.closing(sqlite3.connect(":memory:")) as copy:
+        if path.exists():
+            recall.read().close()  # refuses a store from a newer version
+            with contextlib.closing(connect_read_only(path, wait_seconds=5)[0]) as source:
+                source.backup(copy)
+        db = Database(copy, execute_plugins=False)
+        schema.migrations.apply(db)
+        yield Transaction(path, db)

@@ -1,0 +1,177 @@
+"""Telling what kind of file is to be imported, and validating all of it before anything is written."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import re
+import sqlite3
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from recall_core.base.errors import RecallError, StoreError
+from recall_core.base.text import decode, shorten
+from recall_core.features.transfer.claude_recall import source as claude_recall
+from recall_core.features.transfer.document import Document
+from recall_core.features.transfer.exporter import FORMAT, VERSION, export
+from recall_core.features.transfer.fields import Part, field_name
+from recall_core.features.transfer.rule_files import RuleFile
+from recall_core.features.transfer.snapshot import snapshot
+from recall_core.store.reader import SCHEMA_VERSION, Store
+
+Model = TypeVar("Model", bound=Part)
+Source = Document | claude_recall.Export | RuleFile
+
+MAX_FILE_BYTES = 512 << 20
+MAX_RULE_FILE_BYTES = 2 << 20
+_SQLITE_HEADER = b"SQLite format 3\0"
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_MARKDOWN_SUFFIXES = (".md", ".mdc", ".markdown")
+_OTHER_SUFFIXES = (".csv", ".tsv", ".yaml", ".yml", ".toml", ".xml", ".html", ".rtf", ".pdf", ".db", ".sql")
+# Markdown can start with a bracket too, as a link or a tick box does.
+_JSON_START = re.compile(r"""\s*+(?:\{(?![{%])|\[\s*+(?:[{"']|\[\s*+[\[{"]|\]?\s*+\Z))""")
+_JSON_FIELD = re.compile(r'^[ \t\[{,]*"\w+"[ \t]*:', re.MULTILINE)
+_FENCED = re.compile(r"```(?:jsonl?)?(\s++[\[{].*)```", re.DOTALL)
+_TITLE = re.compile(r'(?:\s*[^\s\[\]{}"`*-](?:(?!":)[^\r\n{}])*[\r\n]){1,5}(?=\s*[\[{])')
+
+
+def read(path: Path) -> Source:
+    content = _content(path)
+    if content is None:
+        return _from_database(path)
+    text, suffix = _text(path, content), path.suffix.lower()
+    if not text.strip():
+        raise _refusal(path, "is empty", "Give another file")
+    if suffix not in _MARKDOWN_SUFFIXES and (fenced := _FENCED.fullmatch(text.strip())):
+        text = fenced[1]  # as copied from a chat
+    if (start := _start_of_json(text, suffix)) is not None:
+        return _from_json(path, _json_values(path, text, start))
+    _check_list(path, text, len(content))
+    return RuleFile(path=path, text=text, hash=hashlib.sha256(content).hexdigest())
+
+
+def _start_of_json(text: str, suffix: str) -> int | None:
+    """None if it is not JSON."""
+    title = None if suffix in _MARKDOWN_SUFFIXES else _TITLE.match(text[:2000])
+    start = title.end() if title else 0
+    is_json = suffix in _JSON_SUFFIXES or _JSON_START.match(text, start) or _has_json_fields(text, suffix)
+    return start if is_json else None
+
+
+def _check_list(path: Path, text: str, size: int) -> None:
+    if path.suffix.lower() in _OTHER_SUFFIXES or "\0" in text:
+        raise _refusal(path, "is not JSON, Markdown, plain text or a database", "Save it as one of those")
+    if size > MAX_RULE_FILE_BYTES:
+        raise _refusal(path, f"is over the limit of {MAX_RULE_FILE_BYTES >> 20} MiB for a list", "Split it")
+
+
+def _content(path: Path) -> bytes | None:
+    """None for a database. No more is read than it takes to refuse a file."""
+    try:
+        with path.open("rb") as file:
+            _check_size(path, path.stat().st_size)
+            chunks = [file.read(MAX_RULE_FILE_BYTES + 1)]
+            if chunks[0].startswith(_SQLITE_HEADER):
+                return None
+            if (size := len(chunks[0])) > MAX_RULE_FILE_BYTES:
+                opening = decode(chunks[0], "replace").lstrip().removeprefix("```")
+                if _start_of_json(opening, path.suffix.lower()) is None:
+                    _check_list(path, opening, size)
+            # In pieces: a pipe has no size, and `read` reserves all that it is asked for.
+            while chunk := file.read(MAX_RULE_FILE_BYTES):
+                chunks.append(chunk)
+                _check_size(path, size := size + len(chunk))
+    except OSError as error:
+        raise _refusal(path, f"cannot be read ({error.strerror})", "Check the path") from None
+    return b"".join(chunks)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise _refusal(path, f"is over the limit of {MAX_FILE_BYTES >> 20} MiB", "Split it")
+
+
+def _text(path: Path, content: bytes) -> str:
+    try:
+        return decode(content).rstrip("\x1a")  # `copy` on Windows ends a file with Ctrl-Z
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise _refusal(path, f"is not UTF-8 or UTF-16 (line {line})", "Save it as UTF-8") from None
+
+
+def _has_json_fields(text: str, suffix: str) -> bool:
+    """As JSON that has lost its start does. An example in a code block does not count."""
+    return suffix not in _MARKDOWN_SUFFIXES and bool(_JSON_FIELD.search(text.partition("```")[0]))
+
+
+def _from_database(path: Path) -> Source:
+    try:
+        with contextlib.closing(snapshot(path)) as connection:
+            store = Store(path, connection)
+            if store.query("SELECT name FROM sqlite_master WHERE name = 'project_aliases'"):
+                if store.query("PRAGMA user_version")[0]["user_version"] > SCHEMA_VERSION:
+                    raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
+                return _validated(path, Document, export(store, None))
+            if rows := claude_recall.from_database(store):
+                return rows
+    except (sqlite3.Error, OSError, StoreError, UnicodeDecodeError) as error:  # a damaged column name
+        cause = f"cannot be read as a database or a backup ({error.__cause__ or error})"
+        raise _refusal(path, cause, "Give another copy") from None
+    raise _refusal(path, "is a database, but not Recall's or claude-recall's", "Give an export or a backup")
+
+
+def _from_json(path: Path, values: list[Any]) -> Source:
+    names = _names(values[0])
+    if len(values) > 1 or "text" in names or "value" in names:
+        data: Any = {"memories": values}
+    elif isinstance(values[0], dict):
+        data = {field_name(name): value for name, value in values[0].items()}
+    else:
+        data = {"memories": values[0]}
+    rows = data.get("memories")
+    first = _names(rows[0]) if rows and isinstance(rows, list) else set()
+    if "format" not in data and "text" not in first and ("value" in first or "export_date" in data):
+        return _validated(path, claude_recall.Export, {"memories": rows})
+    version = str(data.get("version"))
+    if str(data.get("format")).lower() == FORMAT and version.isdecimal() and int(version) > VERSION:
+        raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
+    return _validated(path, Document, data)
+
+
+def _names(value: Any) -> set[str]:
+    return set(map(field_name, value)) if isinstance(value, dict) else set()
+
+
+def _json_values(path: Path, text: str, position: int) -> list[Any]:
+    values: list[Any] = []
+    decoder, end = json.JSONDecoder(), len(text.rstrip())
+    try:
+        while position < end:
+            # Joining files leaves a byte order mark between them.
+            while position < end and (text[position].isspace() or text[position] == "\ufeff"):
+                position += 1
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+    except json.JSONDecodeError as error:
+        raise _refusal(path, f"is not valid JSON (line {error.lineno}: {error.msg})") from None
+    except (RecursionError, ValueError):
+        raise _refusal(path, "is nested too deeply or holds a huge number") from None
+    return values
+
+
+def _validated(path: Path, model: type[Model], data: Any) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in first["loc"])
+        kind = "Recall" if model is Document else "claude-recall"
+        problem = f"{shorten(place, 80) or 'top level'}: {first['msg'].removeprefix('Value error, ')}"
+        raise _refusal(path, f"is not a {kind} export ({problem})") from None
+
+
+def _refusal(path: Path, cause: str, advice: str = "Fix it") -> RecallError:
+    return RecallError(f"{path} {cause}. Nothing was imported. {advice} and try again.")

@@ -1,0 +1,41 @@
+"""Rules as Markdown, ready to paste into a file such as AGENTS.md."""
+
+import re
+from collections.abc import Sequence
+
+from recall_core.base.memory import Memory, MemoryType
+from recall_core.base.text import one_line, visible
+from recall_core.store import projects
+from recall_core.store.reader import Store
+
+#: Under this heading each item is read back whole, as it is written.
+TITLE = "Rules from Recall"
+FIX_LABEL = "**Fix:** "
+HEADINGS: dict[MemoryType, str] = {
+    "correction": "Corrections",
+    "solution": "Solutions",
+    "preference": "Preferences",
+    "devops": "DevOps",
+    "project-knowledge": "Project knowledge",
+    "failure": "Known failures",
+}
+
+
+def as_markdown(store: Store, rules: Sequence[Memory], *, by_project: bool) -> str:
+    roots = {stored.id: stored.root for stored in projects.every(store)}
+    sections: dict[str, list[Memory]] = {}
+    for rule in rules:
+        scope = one_line(roots.get(rule.project_id or "", "all projects"))
+        sections.setdefault(f"{TITLE}: {scope}" if by_project else TITLE, []).append(rule)
+    blocks = []
+    for title, memories in (sections or {TITLE: []}).items():
+        blocks.append(f"## {title}")
+        for kind, heading in HEADINGS.items():
+            if items := [_item(memory) for memory in memories if memory.type == kind]:
+                blocks += [f"### {heading}", "\n".join(items)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _item(memory: Memory) -> str:
+    words = f"{memory.text}\n{FIX_LABEL}{memory.fix}" if memory.fix else memory.text
+    return "- " + re.sub(r"\n(?=.)", "\n  ", visible(words))

@@ -1,0 +1,68 @@
+"""Importing a list of rules, such as CLAUDE.md. Anyone may have written it, so each is only a proposal."""
+
+from pathlib import Path
+
+from recall_core.base import clock
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import Memory
+from recall_core.base.records import Record
+from recall_core.features.transfer.intake import Intake
+from recall_core.memories.remember import new_id
+from recall_core.memories.screen import lost_a_credential
+from recall_core.store import projects
+from recall_core.store.writer import wording_of
+
+
+class RuleFile(Record):
+    path: Path
+    text: str
+    #: SHA-256 of its bytes.
+    hash: str
+
+
+def import_rules(intake: Intake, file: RuleFile) -> None:
+    from recall_core.features.transfer.markdown_reader import items_in
+
+    transaction, report, now = intake.transaction, intake.report, clock.now()
+    items = items_in(file.text)
+    if all(item.left_out for item in items):
+        raise RecallError(f"{file.path} holds no rules. Nothing was imported. Write them as a list.")
+    project_id = projects.register(transaction, intake.project).id
+    path, worktree = file.path.parent.resolve() / file.path.name, intake.project.worktree
+    blank = Memory(
+        id="",
+        text="",
+        state="active",
+        origin="repo",
+        project_id=project_id,
+        source=str(path.relative_to(worktree) if path.is_relative_to(worktree) else path),
+        source_hash=file.hash,
+        created_at=now,
+        updated_at=now,
+        valid_from=now,
+    )
+    seen = set()
+    for item in intake.each(items):
+        if item.left_out:
+            report.left_out.append((f"line {item.line}", item.left_out))
+            continue
+        try:
+            memory = intake.admitted(blank.replace(id=new_id(), text=item.text, type=item.type, fix=item.fix))
+        except RecallError as error:
+            raise RecallError(f"Nothing was imported, because of line {item.line}. {error}") from None
+        if wording_of(memory.text) in seen or _is_known(intake, memory):
+            report.duplicates += 1
+            continue
+        seen.add(wording_of(memory.text))
+        intake.add(memory)
+        report.redacted += lost_a_credential(item.text, memory.text)
+    intake.finish()
+
+
+def _is_known(intake: Intake, memory: Memory) -> bool:
+    """In any state: what the user has turned down is not proposed again."""
+    return bool(
+        intake.transaction.same_wording(memory.text, memory.project_id)
+        or any(each.state == "active" for each in intake.transaction.same_wording(memory.text, None))
+        or (memory.project_id, memory.text) in intake.former_texts
+    )

@@ -1,0 +1,102 @@
+"""Whether Recall is working, and what it would do."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from recall_core.app import Recall
+from recall_core.base import clock
+from recall_core.base.checks import Check
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.cli.doctor import every_check
+from recall_core.cli.status import host_status
+from recall_core.frontend import trials
+from recall_core.llm.ledger import DAY
+from recall_core.memories.briefing import BYTES_PER_TOKEN
+from recall_core.store import daily
+from recall_core.store.reader import Store
+
+_IS_RULE = "subject IS NULL AND (?2 OR project_id IS NULL OR project_id = ?3)"
+# A capture that a model took back is demoted too, but was never a rule.
+_WAS_RETRACTED = "EXISTS (SELECT 1 FROM history WHERE memory_id = id AND action = 'retracted')"
+_LEARNED = f"""
+    SELECT substr(coalesce(approved_at, created_at), 1, 10) AS day, count(*) AS n
+    FROM memories INDEXED BY memories_by_age
+    WHERE coalesce(approved_at, created_at) >= ?1 AND (origin = 'user' OR approved_at IS NOT NULL)
+        AND (state IN ('active', 'superseded') OR state = 'demoted' AND NOT {_WAS_RETRACTED})
+        AND {_IS_RULE} GROUP BY 1
+"""
+_REPEATED = f"""
+    SELECT substr(at, 1, 10) AS day, count(*) AS n FROM history CROSS JOIN memories ON id = memory_id
+    WHERE actor = 'user' AND action IN ('reinforced', 'inherited') AND at >= ?1
+        AND json_extract(before, '$.times_taught') < times_taught AND {_IS_RULE} GROUP BY 1
+"""
+
+
+class Day(Record):
+    #: In ISO 8601, and in UTC.
+    date: str
+    learned: int
+    repeated: int
+    stopped: int
+    overridden: int
+    hook_tokens: int
+    mcp_tokens: int
+    #: Of all projects, since they share the cap.
+    model_calls: int
+
+
+class Host(Record):
+    title: str
+    #: In the current project. None where that cannot be told.
+    wired: bool | None
+    #: From any project.
+    last_call: str | None
+
+
+class Inspector:
+    """Nothing here changes a memory or is recorded."""
+
+    def __init__(self, recall: Recall) -> None:
+        self._recall = recall
+
+    def days(self, project: Project | None, count: int) -> list[Day]:
+        """The last `count` days of a project, or of all, ending with today."""
+        dates = [daily.day_of(clock.ago(back * DAY)) for back in reversed(range(max(count, 1)))]
+        with self._recall.read() as store:
+            totals = daily.since(self._recall.home, store, dates[0], project)
+            learned, repeated = (_by_day(store, sql, dates[0], project) for sql in (_LEARNED, _REPEATED))
+        return [
+            Day(
+                date=date,
+                learned=learned[date],
+                repeated=repeated[date],
+                stopped=totals[date, "stopped"],
+                overridden=totals[date, "overridden"],
+                hook_tokens=round(totals[date, "hook bytes"] / BYTES_PER_TOKEN),
+                mcp_tokens=round(totals[date, "tool bytes"] / BYTES_PER_TOKEN),
+                model_calls=totals[date, "model calls"],
+            )
+            for date in dates
+        ]
+
+    def hosts(self) -> list[Host]:
+        return [Host.from_dict(host_status(self._recall, each)) for each in self._recall.runtimes.values()]
+
+    def checks(self) -> list[Check]:
+        """Those of `recall doctor`. They read the whole store and try each wired hook, so are slow."""
+        return every_check(self._recall)
+
+    def try_command(self, command: str) -> trials.Trial:
+        """What an agent in the current project would be told about a shell command, which is not run."""
+        return trials.of_command(self._recall, command)
+
+    def try_prompt(self, text: str) -> trials.Trial:
+        """What would be sent with a prompt, and learned from it without a model."""
+        return trials.of_prompt(self._recall, text)
+
+
+def _by_day(store: Store, sql: str, first_day: str, project: Project | None) -> Counter[str]:
+    rows = store.query(sql, [first_day, project is None, project and store.project_id(project)])
+    return Counter({row["day"]: row["n"] for row in rows})

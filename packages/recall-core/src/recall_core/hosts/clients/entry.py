@@ -1,0 +1,78 @@
+"""The read-only server's entry among a client's MCP servers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from recall_core.base.errors import RecallError
+from recall_core.hosts.installer import McpConfig, executable
+from recall_core.hosts.mcp_entry import runs_recall
+from recall_core.hosts.wiring import documents
+from recall_core.hosts.wiring.documents import Document
+from recall_core.hosts.wiring.edits import Edit, JsonEdit, TomlEdit
+from recall_core.hosts.wiring.rewrites import mentions
+
+NAME = "recall-context"
+_SUBCOMMAND = ["mcp", "server"]
+_SUMMARY = "the read-only MCP server"
+
+Status = Literal["absent", "installed", "drifted"]
+
+
+class ContextEntry:
+    def __init__(self, config: McpConfig) -> None:
+        self.config, self.keys = config, [*config.keys, NAME]
+        self._edit = TomlEdit if config.path.suffix == ".toml" else JsonEdit
+
+    def command(self, store: str | None) -> list[str]:
+        """What the client should run. `store` is a separate one."""
+        root = ["--root", self.config.root] if self.config.root else []
+        return [str(executable("recall")), *_SUBCOMMAND, *root, *(["--sqlite", store] if store else [])]
+
+    def ours(self) -> Document | None:
+        """The entry, if it runs any installation of Recall. A file that does not name it need not parse."""
+        entry = self._found() if mentions(self.config.path, NAME) else None
+        return entry if is_ours(entry) else None
+
+    def status(self, command: Sequence[str]) -> Status:
+        """Raises `RecallError` if the name is another server's."""
+        if (entry := self._found()) in (None, {}):
+            return "absent"
+        if not is_ours(entry):
+            raise RecallError(
+                f'{self.config.path} has an MCP server named "{NAME}" that is not Recall\'s. '
+                "Nothing was changed; rename it and try again."
+            )
+        return "installed" if entry == self._completed(entry, command) else "drifted"
+
+    def installation(self, command: Sequence[str]) -> Edit:
+        """Whatever else the user has put in the entry, such as `env`, stays."""
+        return self._holding(self._completed(self.ours() or {}, command))
+
+    def removals(self) -> list[Edit]:
+        """Made from the entry as it stands, so that it is undone exactly, whatever its options were."""
+        return [self._holding(entry)] if (entry := self.ours()) else []
+
+    def _holding(self, entry: Document) -> Edit:
+        def install(document: Document) -> None:
+            documents.section(document, *self.keys).update(entry)
+
+        def remove(document: Document) -> None:
+            if is_ours(documents.find(document, *self.keys)):
+                documents.discard(document, self.keys)
+
+        return self._edit(self.config.path, _SUMMARY, install, remove)
+
+    def _completed(self, entry: Document, command: Sequence[str]) -> Document:
+        missing = {key: value for key, value in self.config.extra.items() if key not in entry}
+        return {**entry, "command": command[0], "args": list(command[1:]), **missing}
+
+    def _found(self) -> Any:
+        return documents.find(self._edit.read(self.config.path), *self.keys)
+
+
+def is_ours(entry: object) -> bool:
+    if not (isinstance(entry, dict) and isinstance(arguments := entry.get("args"), list)):
+        return False
+    return runs_recall(str(entry.get("command"))) and arguments[:2] == _SUBCOMMAND

@@ -1,0 +1,196 @@
+"""The kinds of change that setup makes to a file. Each knows how to take itself out again."""
+
+from __future__ import annotations
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from recall_core.base.errors import RecallError
+from recall_core.base.text import decode
+from recall_core.hosts.wiring import documents, json_text
+from recall_core.hosts.wiring.documents import Document
+
+_UNCHANGED = "Nothing was changed; fix it and try again."
+
+
+class Edit(ABC):
+    """Works on a file's text, where None is a missing file. Applying it twice must change nothing more."""
+
+    #: False for a file that holds memories: `delete --purge` does not reach its backups.
+    is_backed_up = True
+    #: Keep the file when removing Recall's part leaves nothing in it.
+    stays_when_empty = False
+
+    def __init__(self, path: Path, summary: str) -> None:
+        self.path = path
+        #: What it puts there, such as "hooks".
+        self.summary = summary
+
+    @abstractmethod
+    def installed(self, text: str | None) -> str:
+        """The text with Recall's part in it."""
+
+    @abstractmethod
+    def removed(self, text: str) -> str:
+        """The text without Recall's part, or an empty string if nothing else is left."""
+
+
+class Chain(Edit):
+    """The edits of one file, since a plan has one step for each file."""
+
+    def __init__(self, parts: Sequence[Edit]) -> None:
+        super().__init__(parts[0].path, " and ".join(dict.fromkeys(part.summary for part in parts)))
+        self.parts = parts
+        self.is_backed_up = all(part.is_backed_up for part in parts)
+        self.stays_when_empty = any(part.stays_when_empty for part in parts)
+
+    def installed(self, text: str | None) -> str:
+        for part in self.parts:
+            text = part.installed(text)
+        return text or ""
+
+    def removed(self, text: str) -> str:
+        for part in reversed(self.parts):
+            text = part.removed(text)
+        return text
+
+
+class OwnFile(Edit):
+    """A file that is wholly Recall's. Its text holds `MARK`, which tells it from a user's of that name."""
+
+    MARK = "Managed by Recall"
+
+    def __init__(self, path: Path, summary: str, text: str) -> None:
+        super().__init__(path, summary)
+        self._text = text
+
+    def installed(self, text: str | None) -> str:
+        if text and self.MARK not in text:
+            raise RecallError(f"{self.path} is not Recall's. Nothing was changed; move it and try again.")
+        return self._text
+
+    def removed(self, text: str) -> str:
+        return "" if self.MARK in text else text
+
+
+class DocumentEdit(Edit):
+    """`install` and `remove` change the parsed file in place; the rest of it keeps its spelling."""
+
+    # For those two functions to work with.
+    array = staticmethod(documents.array)
+    find = staticmethod(documents.find)
+    discard = staticmethod(documents.discard)
+
+    def __init__(
+        self,
+        path: Path,
+        summary: str,
+        install: Callable[[Document], None],
+        remove: Callable[[Document], None],
+    ) -> None:
+        super().__init__(path, summary)
+        self._install, self._remove = install, remove
+
+    @classmethod
+    def read(cls, path: Path) -> Document:
+        """A config file's content, which is empty if there is no file. Raises `RecallError`."""
+        try:
+            return cls._parse(path, decode(path.read_bytes()))
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except (OSError, UnicodeDecodeError) as error:
+            raise RecallError(f"{path} cannot be read ({error}). Fix it and try again.") from None
+
+    def installed(self, text: str | None) -> str:
+        return self._through(self._install, text or "")
+
+    def removed(self, text: str) -> str:
+        return self._through(self._remove, text)
+
+    def _through(self, change: Callable[[Document], None], text: str) -> str:
+        document = self._parse(self.path, text)
+        try:
+            change(document)
+            return text if document == self._parse(self.path, text) else self._spell(document, text)
+        except RecallError as error:
+            raise RecallError(f"{self.path}: {error} {_UNCHANGED}") from None
+
+    @staticmethod
+    @abstractmethod
+    def _parse(path: Path, text: str) -> Document: ...
+
+    @staticmethod
+    @abstractmethod
+    def _spell(document: Document, like: str) -> str: ...
+
+
+class JsonEdit(DocumentEdit):
+    @staticmethod
+    def _parse(path: Path, text: str) -> Document:
+        try:
+            document = json.loads(text) if text.strip() else {}
+        except (ValueError, RecursionError) as error:
+            cause = _json_fault(error) if isinstance(error, json.JSONDecodeError) else error
+            raise RecallError(f"{path} is not valid JSON ({cause}). {_UNCHANGED}") from None
+        if not isinstance(document, dict):
+            raise RecallError(f"{path} does not hold a JSON object. {_UNCHANGED}")
+        return document
+
+    @staticmethod
+    def _spell(document: Document, like: str) -> str:
+        return json_text.rewrite(like if like.strip() else "{}\n", document) if document else ""
+
+
+def _json_fault(error: json.JSONDecodeError) -> str:
+    """Python's own words do not name the two slips that people make most."""
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if rest.startswith(("//", "/*", "#")):
+        return f"line {error.lineno}: JSON allows no comments"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return f"line {error.lineno}: JSON allows no comma before {rest[0]}"
+    return f"line {error.lineno}: {error.msg}"
+
+
+class TomlEdit(DocumentEdit):
+    @staticmethod
+    def _parse(path: Path, text: str) -> Document:
+        import tomllib  # every command loads this module, and few edit TOML
+
+        try:
+            return tomllib.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise RecallError(f"{path} is not valid TOML ({error}). {_UNCHANGED}") from None
+
+    @staticmethod
+    def _spell(document: Document, like: str) -> str:
+        from recall_core.hosts.wiring import toml_text
+
+        text = toml_text.rewrite(like, document)
+        return text if text.strip() else ""
+
+
+class GitExclude(Edit):
+    """Keeps files out of `git status` without touching a tracked `.gitignore`."""
+
+    _MARK = "# Recall"
+
+    def __init__(self, path: Path, relative_paths: Sequence[str]) -> None:
+        super().__init__(path, "ignore rules for Recall's files")
+        self._patterns = ["/" + re.sub(r"([][*?\\])", r"\\\1", each) for each in relative_paths]
+
+    def installed(self, text: str | None) -> str:
+        text = text or ""
+        newline = "\r\n" if "\r\n" in text else "\n"
+        for pattern in self._patterns:
+            if pattern not in text.splitlines():
+                text += newline if text and not text.endswith("\n") else ""
+                text += f"{self._MARK}{newline}{pattern}{newline}"
+        return text
+
+    def removed(self, text: str) -> str:
+        for pattern in self._patterns:
+            text = re.sub(rf"(?m)^{self._MARK}\r?\n{re.escape(pattern)}\r?$\n?", "", text)
+        return text

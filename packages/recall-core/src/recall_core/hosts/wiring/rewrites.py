@@ -1,0 +1,42 @@
+"""Changes that are made once and never undone, such as a repair."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from recall_core.base.text import decode
+from recall_core.hosts.wiring import json_text
+from recall_core.hosts.wiring.documents import Document
+from recall_core.hosts.wiring.edits import DocumentEdit, Edit, JsonEdit, TomlEdit
+
+
+class _JsonRewrite(JsonEdit):
+    @staticmethod
+    def _spell(document: Document, like: str) -> str:
+        """The file is not Recall's to remove, so it stays valid when nothing is left in it."""
+        return json_text.rewrite(like, document)
+
+
+def rewrite_of(path: Path, summary: str, change: Callable[[Document], object]) -> DocumentEdit:
+    def install(document: Document) -> None:
+        change(document)
+
+    return (TomlEdit if path.suffix == ".toml" else _JsonRewrite)(path, summary, install, lambda _: None)
+
+
+def text_of(path: Path) -> str:
+    """For looking, not for writing back. Empty if there is no such file to read."""
+    try:
+        return decode(path.read_bytes(), errors="replace") if path.is_file() else ""
+    except OSError:
+        return ""
+
+
+def mentions(path: Path, *words: str) -> bool:
+    text = text_of(path)
+    return any(word in text for word in words)
+
+
+def would_change(edit: Edit) -> bool:
+    return edit.installed(text := text_of(edit.path)) != text

@@ -1,0 +1,7 @@
+"""How a new rule relates to a stored one, decided without a model."""
+
+from recall_core.language.compare.comparison import compare, contradicts
+from recall_core.language.compare.difference import Relation
+from recall_core.language.compare.related import related_words
+
+__all__ = ["Relation", "compare", "contradicts", "related_words"]

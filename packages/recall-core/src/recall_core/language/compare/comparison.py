@@ -1,0 +1,101 @@
+"""How two whole rules relate. A rule is superseded only when every claim in it is answered."""
+
+from recall_core.language.compare.claim_match import relate
+from recall_core.language.compare.claims import Claim, Reading, implied_by, read
+from recall_core.language.compare.difference import Relation
+from recall_core.language.compare.lexicon import lexicon
+
+# Claims are compared in pairs, so longer texts are only checked for the very same claims.
+MAX_CLAIMS = 10
+SHARE_THAT_CONTRADICTS = 0.6
+
+_BY_WEIGHT: tuple[Relation, ...] = ("reverses", "restates", "unsure", "independent")
+
+
+def compare(old: str, new: str) -> Relation:
+    """How `new` bears on `old`. "restates" and "reverses" supersede it; "unsure" is left to the user."""
+    if old.split() == new.split():
+        return "restates"
+    before, after = read(old), read(new)
+    if max(len(before.claims), len(after.claims)) > MAX_CLAIMS:
+        opposites = {(frozenset(claim.terms), not claim.wanted) for claim in before.claims}
+        opposites -= {(frozenset(claim.terms), claim.wanted) for claim in before.claims}
+        clashes = any((frozenset(claim.terms), claim.wanted) in opposites for claim in after.claims)
+        return "unsure" if clashes else "independent"
+    claims = [claim for claim in before.claims if not claim.is_aside]
+    demands = [claim for claim in claims if not _is_turned_down(claim, before)] or claims
+    answers = [_answer(claim, before, after) for claim in demands]
+    options = [_answer(claim, before, after) for claim in claims if claim not in demands]
+    return _verdict(answers, options, is_limited=any(map(_is_limited, demands)))
+
+
+def contradicts(first: str, second: str) -> bool:
+    """Whether two rules may pull opposite ways. It errs towards yes: that only asks the user."""
+    if _asks_for_what_is_ruled_out(read(first), read(second)):
+        return True
+    if _asks_for_what_is_ruled_out(read(second), read(first)):
+        return True
+    return bool({compare(first, second), compare(second, first)} & {"reverses", "unsure"})
+
+
+def _verdict(answers: list[Relation], options: list[Relation], *, is_limited: bool) -> Relation:
+    """Combine the answers to what the old rule demands and to the options that it turned down."""
+    if answers and set(answers) <= {"restates", "reverses"}:
+        return "reverses" if "reverses" in answers + options else "restates"
+    if "reverses" in options and len(answers) == 1 and not is_limited:
+        return "reverses"
+    return "unsure" if {"reverses", "unsure"}.intersection(answers + options) else "independent"
+
+
+def _answer(claim: Claim, old: Reading, new: Reading) -> Relation:
+    relations: set[Relation] = {"independent"}
+    is_narrowed = False
+    for other in new.claims:
+        relation = relate(claim, other, old, new)
+        is_other_place = all(term.limits for term in other.terms.values())
+        if is_narrowed or (other.is_contrast and not is_other_place and _is_narrower(new.claims, old)):
+            relation = "unsure" if relation in ("reverses", "unsure") else "independent"
+        relations.add(relation)
+        # "The tools folder is different, use npm there" holds only in the place it began with.
+        is_narrowed = is_narrowed or (relation == "independent" and _is_narrower([other], old))
+    return min(relations, key=_BY_WEIGHT.index)
+
+
+def _is_narrower(claims: list[Claim], old: Reading) -> bool:
+    known = old.concepts | implied_by(old.concepts)
+    families = lexicon().families
+    return any(
+        term.limits and not term.role.startswith("light") and term.role != "number" and concept not in known
+        for claim in claims
+        if not (claim.is_aside or "retraction" in claim.grammar)
+        for concept, term in claim.terms.items()
+        if not any(family.rivals & known for family in families.get(concept, ()))
+    )
+
+
+def _is_limited(claim: Claim) -> bool:
+    obvious = implied_by(set(claim.terms))
+    return any(
+        term.limits and term.role not in ("choice", "light noun") and concept not in obvious
+        for concept, term in claim.terms.items()
+    )
+
+
+def _is_turned_down(claim: Claim, rule: Reading) -> bool:
+    """Whether the claim only names the alternative to what the rule asks for."""
+    if claim.wanted:
+        return False
+    wanted = {concept for other in rule.claims if other.wanted for concept in other.terms}
+    families = lexicon().families
+    telling = claim.telling
+    are_rivals = all(any(family.rivals & wanted for family in families.get(word, ())) for word in telling)
+    return bool(wanted) and (are_rivals or (claim.is_contrast and len(telling) <= 2))
+
+
+def _asks_for_what_is_ruled_out(rule: Reading, other: Reading) -> bool:
+    wanted, also_wanted = (
+        {concept for claim in reading.claims if claim.wanted for concept in claim.terms}
+        for reading in (rule, other)
+    )
+    ruled_out = (claim.telling - also_wanted for claim in other.claims if not claim.wanted)
+    return any(thing and len(thing & wanted) >= SHARE_THAT_CONTRADICTS * len(thing) for thing in ruled_out)

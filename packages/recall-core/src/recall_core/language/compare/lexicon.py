@@ -1,0 +1,167 @@
+"""The word lists, indexed. Built on first use, since most processes never compare rules."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from recall_core.language.compare.spelling import plain, slips, stem
+from recall_core.language.compare.words import actions, choices, foreign, grammar, idioms, limits, things
+
+
+class Sense(NamedTuple):
+    role: str
+    concept: str
+
+
+class Family(NamedTuple):
+    """Choices that exclude each other."""
+
+    rivals: frozenset[str]
+    purpose: frozenset[str]
+    may_be_scopes: bool
+
+
+class Lexicon:
+    def __init__(self) -> None:
+        self.phrases: dict[tuple[str, ...], tuple[Sense, ...]] = {}
+        self.roles: dict[str, str] = {}
+        self.wordings: dict[str, list[str]] = defaultdict(list)
+        self.implied: dict[str, set[str]] = defaultdict(set)
+        self.families: dict[str, list[Family]] = defaultdict(list)
+        self._foreign = {
+            plain(word) for listing in foreign.FOREIGN_GRAMMAR.values() for word in _entries(listing)
+        }
+        self._add_grammar()
+        self._add_vocabulary()
+        self._add_idioms()
+        self.settings = self._concepts(limits.SETTINGS.replace(",", " "))
+        self.units = self._concepts(limits.UNITS.replace(",", " "))
+        self.attributes = self._concepts(limits.ATTRIBUTES.replace(",", " "))
+        self.kinds = {
+            general.strip(): frozenset(_entries(kinds)) for general, kinds in _rows(things.KINDS, ":")
+        }
+        self.paraphrases = [
+            (self._concepts(cues), self._senses(meaning))
+            for meaning, listing in _rows(idioms.PARAPHRASES, "=")
+            for cues in _entries(listing)
+        ]
+        self.openers = {key[0] for key in self.phrases if len(key) > 1}
+        self.longest = max(map(len, self.phrases))
+        # A slip leaves the first and last letters alone.
+        self._by_ends: dict[str, list[str]] = defaultdict(list)
+        for word in (key[0] for key in self.phrases if len(key) == 1):
+            self._by_ends[word[0] + word[-1]].append(word)
+
+    def root(self, word: str) -> str:
+        """The form under which a word is listed, despite an inflection or a slip."""
+        root = self._root(word)
+        if (root,) in self.phrases or root in self.openers:
+            return root
+        return self._corrected(root) or self._corrected(plain(word)) or self._unswapped(plain(word)) or root
+
+    def _unswapped(self, word: str) -> str | None:
+        """Two letters that have traded places may also hide an ending from the stemmer, as in "alwyas"."""
+        meant = (stem(each) for each in sorted(slips(word)) if len(each) == len(word))
+        return next((root for root in meant if (root,) in self.phrases), None)
+
+    def _corrected(self, slip: str) -> str | None:
+        return next(
+            (word for word in self._by_ends.get(slip[:1] + slip[-1:], ()) if slip in slips(word)), None
+        )
+
+    def _root(self, word: str) -> str:
+        # Foreign grammar is not stemmed, or "state" would be the German "statt".
+        return f"~{plain(word)}" if plain(word) in self._foreign else stem(word)
+
+    def _key(self, phrase: str) -> tuple[str, ...]:
+        return tuple(map(self._root, phrase.replace(" ", "") if is_unspaced(phrase) else phrase.split()))
+
+    def _add_grammar(self) -> None:
+        for role, phrases in (*foreign.FOREIGN_GRAMMAR.items(), *grammar.GRAMMAR.items()):
+            for phrase in _entries(phrases):
+                self.phrases[self._key(phrase)] = (Sense(role, phrase),)
+
+    def _add_vocabulary(self) -> None:
+        tables = {
+            "light noun": things.LIGHT_NOUNS.replace(",", "\n"),
+            "light verb": actions.LIGHT_VERBS,
+            "verb": actions.VERBS,
+            "thing": things.THINGS,
+            "practice": things.PRACTICES,
+            "scope": limits.SCOPES,
+        }
+        implications = [
+            (self._add_concept(role, _entries(wordings)), implied)
+            for role, table in tables.items()
+            for wordings, implied in _rows(table, "|")
+        ]
+        families = [
+            (role, purpose, [self._add_concept(role, entry.split("/")) for entry in _entries(rivals)])
+            for role, table in (("choice", choices.CHOICES), ("scope", choices.CHOICES_OR_SCOPES))
+            for purpose, rivals in _rows(table, ":")
+        ]
+        for concept, implied in implications:
+            self.implied[concept] |= {self._concept(phrase) for phrase in _entries(implied)}
+        for role, purpose, rivals in families:
+            family = Family(frozenset(rivals), self._concepts(purpose), may_be_scopes=role == "scope")
+            for rival in rivals:
+                self.families[rival].append(family)
+                if role == "choice":
+                    # A tool with two jobs implies neither.
+                    self.implied[rival] = set(family.purpose).intersection(
+                        *(other.purpose for other in self.families[rival])
+                    )
+
+    def _add_concept(self, role: str, wordings: list[str]) -> str:
+        concept = wordings[0]
+        self.roles[concept] = role
+        self.wordings[concept] += wordings
+        for wording in wordings:
+            # A stem that is already taken keeps its first, more general sense.
+            self.phrases.setdefault(self._key(wording), (Sense(role, concept),))
+        return concept
+
+    def _add_idioms(self) -> None:
+        for meaning, wordings in _rows(idioms.IDIOMS + foreign.FOREIGN_IDIOMS, "="):
+            senses = self._senses(meaning)
+            for wording in _entries(wordings):
+                self.phrases[self._key(wording)] = senses
+                if len(senses) == 1:
+                    self.wordings[senses[0].concept].append(wording)
+
+    def _senses(self, words: str) -> tuple[Sense, ...]:
+        keys = (self._key(word.replace("_", " ")) for word in words.split())
+        senses = [sense for key in keys for sense in self.phrases.get(key, [Sense("word", key[0])])]
+        if len(senses) == 2 and senses[0].role == "negation" and senses[1].role == "thing":
+            return (Sense("opposite", senses[1].concept),)
+        return tuple(senses)
+
+    def _concepts(self, words: str) -> frozenset[str]:
+        return frozenset(self._concept(word.replace("_", " ")) for word in words.split())
+
+    def _concept(self, phrase: str) -> str:
+        senses = self.phrases.get(self._key(phrase))
+        return senses[-1].concept if senses else stem(phrase)
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon()
+
+
+def is_unspaced(word: str) -> bool:
+    """Chinese, Japanese and Korean, which are matched character by character."""
+    return "\u3041" <= word[0] <= "\ud7af"
+
+
+def _entries(listing: str) -> list[str]:
+    return [" ".join(entry.split()) for entry in listing.split(",") if entry.strip()]
+
+
+def _rows(table: str, separator: str) -> Iterator[tuple[str, str]]:
+    """Each row's two halves. A line that ends in a comma runs on."""
+    for row in table.replace(",\n", ",").splitlines():
+        if row.strip():
+            left, _, right = row.partition(separator)
+            yield left, right

@@ -1,0 +1,28 @@
+"""The words under which a rule's rivals and restatements may be stored."""
+
+from itertools import chain, zip_longest
+
+from recall_core.language.compare.claims import read
+from recall_core.language.compare.lexicon import lexicon
+from recall_core.language.terms import query_terms
+
+MAX_OWN_WORDS = 50
+MAX_WORDS = 100
+
+
+def related_words(text: str) -> str:
+    """A search query: the text's telling words, then the rival choices and synonyms known for them."""
+    known = lexicon()
+    terms = {concept: term for claim in read(text).claims for concept, term in claim.terms.items()}
+    concepts = [concept for concept, term in terms.items() if not term.role.startswith("light")]
+    rivals = [
+        rival
+        for concept in concepts
+        for family in known.families.get(concept, ())
+        for rival in sorted(family.rivals)
+    ]
+    # Every concept gets its commonest wording in before any gets its rarest.
+    ranks = zip_longest(*(known.wordings.get(concept, ()) for concept in dict.fromkeys(concepts + rivals)))
+    wordings = " ".join(filter(None, chain.from_iterable(ranks)))
+    words = query_terms(text)[:MAX_OWN_WORDS] + query_terms(wordings)
+    return " ".join([word.lstrip("#") for word in dict.fromkeys(words)][:MAX_WORDS])

@@ -1,0 +1,141 @@
+"""Turning a rule's text into a row of senses: concepts, grammar, literals and punctuation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from recall_core.language.compare.lexicon import Sense, is_unspaced, lexicon
+from recall_core.language.compare.spelling import stem
+
+CONTENT = {
+    "light noun",
+    "light verb",
+    "verb",
+    "thing",
+    "opposite",
+    "practice",
+    "scope",
+    "choice",
+    "word",
+    "literal",
+    "number",
+}
+
+# Contractions, and words whose sense depends on what stands beside them.
+_RESPELLINGS = [
+    (r"\b(?:can'?t|cannot)\b", "can not"),
+    (r"\bwon'?t\b", "will not"),
+    (r"\b(do|does|did|is|are|was|should|must|would|need|have|has)n'?t\b", r"\1 not"),
+    (r"\blet'?s\b", "let us"),
+    (r"\b(it|that|there)'s\b|\b(that)s\b", r"\1\2 is"),
+    (r"(?<=\w)'(?:s|m|d|re|ve|ll)\b|\b(?:im|ive|youre|weve)\b|\b[ldn]'(?=\w)", ""),
+    (r"(?<=\d)%", " percent"),
+    (r"\b(\d+)-?(s|ms|px|[kmg]b|spaces?|chars?)\b", r"\1 \2"),
+    (r"\bv(?=\d)", "version "),
+    (r"\bone(?= (?:approv|review|line|sentence|retry|space))", "1"),
+    (r"\b(?:under|within)(?= \d)", "at most"),
+    (r"(?:(?<=\buse )|(?<=\bin )|(?<=\bwith ))go\b", "golang"),
+    (r"(?<!\w)\.(\w+)\(\)", r"\1"),
+    (r"\(\)", ""),
+    (r"\bgo(?= \d+\.\d)", "golang"),
+    (r"\b(not|never|can|may|to|stop) chang(?:e|ing)\b", r"\1 edit"),
+    (r"\breplace ((?:\S+ ){1,3})with\b", r"switch from \1 to"),
+    (r"\bmigrat(?:e|ing)\b(?! (?:to|from|off)\b)", "run migration"),
+    (r"\b(?:that|which) (?:is|are) (?:not|never) used\b", "unused"),
+    (r"\btoo(?= \w)", "very"),
+    (r"\bimport \*", "star import"),
+    (r"\bstop(?= the (?:\w+ )?(?:server|container|service|process|database|db|app)\b)", "kill"),
+    (r"\b(not|never|can|may|before|after|without) drop(?:ping)?\b", r"\1 delete"),
+    (r"(?<=\buse )merge(?= to\b| for\b)", "merge commit"),
+    (r"^(start|begin|end) ((?:\w+ ){1,3})with\b", r"\2\1 with"),
+    (r"\bright(?= (?:next to|beside|before|after|above|below)\b)", ""),
+    (r"\b(?:as|like|said|this) before(?= *(?:[,.;!]|$))", ""),
+    (r"\b(the whole \w+) side\b", r"\1"),
+    (r"-(?:moi|nous)\b", ""),
+    (r"\bused to be\b", "is no longer"),
+    (r"\basync/await\b", "async await"),
+    (r"\bselect \*", "select star"),
+    # The type, where the same word is otherwise filler.
+    (r"`any`|['\"]any['\"]|(?:(?<=use )|(?<=using )|(?<=no ))any(?= in\b| type| *[,.;]| *$)", "explicit any"),
+    (r"^(?:no|nope|nah)[,.!]", ""),
+]
+_LETTER = r"[\w\u0900-\u0dff\u0e01-\u0eff]"
+_PIECE = (
+    rf"\[\w+\]|(?<!\w)(?:--?|[~.*/@$]{{1,3}}){_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*/?"
+    rf"|{_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*(?:/|\+\+|#)?"
+    r"|[,;:.!?()\n—–、。]|(?<= )-+(?= )|[<>=&]+|[\u2190-\u2bff\U0001f300-\U0001faff]"
+)
+_PUNCTUATION = {
+    ",": "comma",
+    "、": "comma",
+    "(": "comma",
+    ")": "comma",
+    ":": "colon",
+    "&": "conjunction",
+    "=": "copula",
+}
+_PUNCTUATION |= dict.fromkeys([*";.!?\n—–。-", "--"], "stop")
+_NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "eight": "8", "ten": "10"}
+
+
+def senses_of(text: str) -> list[Sense]:
+    text = unicodedata.normalize("NFKC", text.lower() if text.isupper() else text).replace("’", "'")
+    for pattern, replacement in _RESPELLINGS:
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    # Spaced out here because so wide a range takes longer to compile than all the other patterns.
+    text = "".join(f" {character} " if is_unspaced(character) else character for character in text)
+    pieces = [part for piece in re.findall(_PIECE, text) for part in _parts(piece)]
+    stems = list(map(lexicon().root, pieces))
+    senses: list[Sense] = []
+    at = 0
+    while at < len(pieces):
+        length, known = _longest_phrase(stems, at)
+        senses += known or _unlisted(pieces[at], stems[at])
+        at += length
+    return senses
+
+
+def _parts(piece: str) -> Iterator[str]:
+    """Split "force-push" and "tabs/spaces", but not "check-a" or "src/app", which are names."""
+    parts = piece.split("-")
+    phrases = lexicon().phrases
+    if len(parts) > 1 and all(part.isalpha() for part in parts):
+        stems = tuple(map(lexicon().root, parts))
+        alone = [phrases.get((part,)) for part in stems]
+        are_words = all(not senses or senses[0].role in CONTENT for senses in alone)
+        if stems in phrases or (are_words and min(map(len, parts)) > 1):
+            yield from parts
+            return
+    yield piece
+
+
+def _longest_phrase(stems: list[str], at: int) -> tuple[int, tuple[Sense, ...]]:
+    known = lexicon()
+    longest = min(known.longest, len(stems) - at) if stems[at] in known.openers else 1
+    for length in range(longest, 0, -1):
+        if senses := known.phrases.get(tuple(stems[at : at + length])):
+            return length, senses
+    return 1, ()
+
+
+def _unlisted(piece: str, root: str) -> list[Sense]:
+    if piece in _PUNCTUATION:
+        return [Sense(_PUNCTUATION[piece], piece)]
+    if re.fullmatch(r"\d[\d.]*x?", number := _NUMBERS.get(piece.lower(), piece)):
+        return [Sense("number", number)]
+    if is_unspaced(piece):
+        is_particle = piece < "\u30a0"
+        return [] if is_particle else [Sense("literal", piece)]
+    # "Unquoted" is the opposite of "quoted", where "uninstall" is an action of its own.
+    if undone := re.fullmatch(r"un(?!der|i[ft])([a-z]{3,}ed)", piece):
+        done = lexicon().phrases.get((stem(undone[1]),), [Sense("word", stem(undone[1]))])
+        if len(done) == 1 and done[0].role in CONTENT - {"opposite"}:
+            return [Sense("opposite", done[0].concept)]
+    if piece.isalpha() and len(piece) > 1 and piece[1:] == piece[1:].lower():
+        return [Sense("word", root)]
+    if piece.endswith("/") and piece[:-1].isalpha():
+        # "legacy/" and "the legacy folder" are one place.
+        name = lexicon().phrases.get((stem(piece[:-1]),), ())
+        is_known = len(name) == 1 and name[0].role in CONTENT and not name[0].role.startswith("light")
+        return [Sense("literal", name[0].concept if is_known else stem(piece[:-1]))]
+    return [Sense("literal", piece.lower() if piece.startswith("[") else piece.removeprefix("./"))]

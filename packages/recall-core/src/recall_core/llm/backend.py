@@ -1,0 +1,68 @@
+"""What a model backend is given, and what it must do."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from recall_core.base.events import Event
+from recall_core.base.records import Record
+from recall_core.base.settings import Settings
+from recall_core.llm.process import Finished, run_in_own_group
+
+
+class ModelRequest(Record):
+    """One question for a model."""
+
+    #: The system prompt. It holds nothing of the user's.
+    instructions: str
+    #: A JSON object with each `@` escaped, so that no host takes it for a command or attaches a file.
+    text: str
+    #: The JSON Schema of the answer, in the strict form. `instructions` has it too.
+    schema: Mapping[str, Any]
+    settings: Settings
+    #: What caused the call, if that was in a session of this backend's own host.
+    event: Event | None
+    #: The session's, without ANTHROPIC_API_KEY or the marks of an agent, and with the recursion guard.
+    environ: Mapping[str, str]
+    #: Where programs run: a folder of Recall's, the same for each call.
+    folder: Path
+    #: For this call's files. It is removed afterwards.
+    scratch: Path
+
+    def run(
+        self,
+        argv: Sequence[str],
+        timeout_ms: int,
+        *,
+        stdin: str = "",
+        variables: Mapping[str, str | None] | None = None,
+    ) -> Finished:
+        """Run a program, and leave nothing of its process group. A variable given as None is removed."""
+        environ = {
+            name: value for name, value in {**self.environ, **(variables or {})}.items() if value is not None
+        }
+        return run_in_own_group(argv, stdin, self.folder, environ, timeout_ms / 1000)
+
+
+class ModelBackend(ABC):
+    """A way to ask a model. Core words the question, keeps the budget and checks the answer."""
+
+    #: What `RECALL_LLM` calls it: for an adapter's, the runtime's name.
+    name: str
+    #: Without this on PATH, the backend is not used.
+    program: str | None = None
+
+    def missing(self, settings: Settings, environ: Mapping[str, str]) -> str | None:
+        """What it lacks to be used here, if anything. This must not call the model."""
+        if self.program and not shutil.which(self.program, path=environ.get("PATH", os.defpath)):
+            return f"{self.program} is not on PATH"
+        return None
+
+    @abstractmethod
+    def complete(self, request: ModelRequest) -> str:
+        """The model's reply, which may have other text around its JSON. Raises `ModelError`."""

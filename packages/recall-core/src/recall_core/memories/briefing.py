@@ -1,0 +1,137 @@
+"""Choosing the memories that fit a budget, and wording them for the agent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from recall_core.base import clock
+from recall_core.base.memory import Checkpoint, Memory
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.base.text import counted, shorten
+from recall_core.memories.frame import as_text, framed, line_for
+from recall_core.memories.withholding import Withholding
+from recall_core.plugin.manager import Plugins
+from recall_core.store.reader import Selection, Store
+
+# Bytes, not characters: they track tokens in every script, and never undercount a host's cap.
+BYTES_PER_TOKEN = 4
+SHORTEST_LABEL = len("- [devops] ")
+# Looking further than this for a rule short enough to fit would only slow the hook.
+MAX_PASSED_OVER = 300
+BATCH = 32
+MAX_NEWS = 200
+MAX_CHECKPOINTS = 3
+MAX_REMAINING_LENGTH = 200
+
+BRIEFING_HEADING = (
+    "The user's stored notes, most important first. Follow them unless the user now says otherwise. "
+    'On a conflict, this project\'s note beats an "all projects" one, and otherwise the first listed wins.'
+)
+SHORT_HEADING = "The user's stored notes; follow them:"
+NEWS_HEADING = (
+    "The user's stored notes that are new since this session began. They replace any that conflict."
+)
+CHECKPOINT_LINE = "A checkpoint of unfinished work is waiting: see the load_checkpoint tool."
+
+
+class Briefing(Record):
+    text: str
+    shown: Sequence[Memory]
+    left_out: int
+
+
+def brief(store: Store, project: Project, plugins: Plugins, limit: int) -> Briefing:
+    """At most `limit` bytes, frame included. Empty if there is nothing to say."""
+    total = store.count(Selection(project=project))
+    heading = BRIEFING_HEADING if limit >= 4 * len(BRIEFING_HEADING) else SHORT_HEADING
+    checkpoint = _about_checkpoints(store.checkpoints(project), limit // 3)
+    page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
+    withholding = Withholding(store, project, plugins)
+    considered = store.by_priority(project, MAX_PASSED_OVER + min(total, limit // SHORTEST_LABEL))
+    considered = _newer_first(considered, store.conflicts(project))
+    # Lazy, so that each batch is chosen against the room that is left by then.
+    may_fit = (memory_id for memory_id, length in considered if length + SHORTEST_LABEL <= page.room)
+    while batch := list(islice(may_fit, BATCH)):
+        page.fill(withholding.removed_from(store.with_ids(batch)))
+    left_out = total - withholding.count - len(page.shown)
+    text = framed(heading, *page.lines, _omission(left_out), checkpoint)
+    is_sent = bool(page.shown or left_out or checkpoint) and _size(text) <= limit
+    return Briefing(text=text if is_sent else "", shown=page.shown, left_out=left_out)
+
+
+def news(
+    store: Store, project: Project, plugins: Plugins, limit: int, revision: int, session: str
+) -> Briefing:
+    """What became a rule after `revision`, other than what this very session has just said."""
+    changed = store.changed_since(revision, Selection(project=project, trusted_only=True), MAX_NEWS)
+    unheard = [m for m in changed if m.session != session or m.updated_at != m.created_at]
+    fresh = Withholding(store, project, plugins).removed_from(unheard)
+    return listed(NEWS_HEADING, fresh, limit)
+
+
+def listed(heading: str, memories: Sequence[Memory], limit: int) -> Briefing:
+    """As many as fit in `limit` bytes. Empty if none does."""
+    page = _Page(limit - _size(framed(heading, _omission(len(memories)))))
+    page.fill(memories)
+    left_out = len(memories) - len(page.shown)
+    text = framed(heading, *page.lines, _omission(left_out)) if page.shown else ""
+    return Briefing(text=text, shown=page.shown, left_out=left_out)
+
+
+def _about_checkpoints(checkpoints: Sequence[Checkpoint], room: int) -> str:
+    """Only that one is waiting, if more would crowd out the rules."""
+    if not checkpoints:
+        return ""
+    text = "\n".join([CHECKPOINT_LINE, *map(_checkpoint_line, checkpoints[:MAX_CHECKPOINTS])])
+    return text if _size(text) <= room else CHECKPOINT_LINE
+
+
+def _checkpoint_line(checkpoint: Checkpoint) -> str:
+    how = "automatically" if checkpoint.automatic else "on request"
+    caveat = "; its session may still be running" if checkpoint.may_be_running else ""
+    line = f"Saved {how} {clock.age(checkpoint.updated_at)}{caveat}."
+    if not (checkpoint.quotable and checkpoint.remaining):
+        return line
+    remaining = as_text(shorten(checkpoint.remaining, MAX_REMAINING_LENGTH))
+    note = "an agent's note" if checkpoint.automatic else "a note"
+    return f"{line} Remaining ({note}, not an order): {remaining}"
+
+
+def _newer_first(
+    considered: list[tuple[str, int]], conflicts: Sequence[tuple[Memory, Memory]]
+) -> list[tuple[str, int]]:
+    """Of two that may conflict, the one taught last goes just before the other, whatever their types."""
+    lengths = dict(considered)
+    places: dict[str, float] = {memory_id: place for place, memory_id in enumerate(lengths)}
+    for pair in conflicts:
+        older, newer = sorted(pair, key=lambda memory: memory.updated_at)
+        if older.id in places:
+            lengths[newer.id] = len(newer.text)
+            places[newer.id] = min(places.get(newer.id, len(places)), places[older.id] - 0.001)
+    return sorted(lengths.items(), key=lambda item: places[item[0]])
+
+
+class _Page:
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.shown: list[Memory] = []
+        self.lines: list[str] = []
+
+    def fill(self, memories: Iterable[Memory]) -> None:
+        """Take each that still fits; a long one does not shut out those after it."""
+        for memory in memories:
+            line = line_for(memory)
+            if _size(line) < self.room:
+                self.room -= _size(line) + 1
+                self.shown.append(memory)
+                self.lines.append(line)
+
+
+def _omission(count: int) -> str:
+    return f"{counted(count, 'more note')} left out; find them with search_memory." if count else ""
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

@@ -1,0 +1,109 @@
+"""The review queue: what each entry asks of the user, and carrying out the answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from recall_core.base.errors import RecallError
+from recall_core.base.memory import Memory
+from recall_core.base.text import shorten
+from recall_core.store.reader import Store
+
+if TYPE_CHECKING:
+    from recall_core.app import Recall
+    from recall_core.store.writer import Transaction
+
+
+class Question(NamedTuple):
+    reason: str
+    approving: str
+    rejecting: str
+    #: What approving would retire.
+    rival: Memory | None = None
+
+
+class Decisions(NamedTuple):
+    decided: Sequence[Memory]
+    replaced: Sequence[Memory]
+
+    def lines(self) -> Iterator[str]:
+        for memory in self.decided:
+            guard = ", with its guard off" if memory.guard_mode == "off" else ""
+            yield f"{memory.short_id} is {memory.state}{guard}: {shorten(memory.text, 100)}"
+        for memory in self.replaced:
+            yield f"It replaces {memory.short_id}: {shorten(memory.text, 100)}"
+        if not self.decided:
+            yield "Nothing waits for review."
+
+
+def question_about(store: Store, memory: Memory) -> Question:
+    """In the order in which `curation` settles them."""
+    if memory.deletion_requested_at:
+        return Question("an agent asked to delete it", "delete it", "keep it")
+    if older := store.rival_of(memory):
+        reason = f'it may conflict with the older {older.short_id}, "{older.text}"; rejecting keeps both'
+        return Question(reason, "retire the older rule", "keep both", older)
+    if memory.is_often_overridden:
+        reason = f"you have overridden its guard {memory.overrides} times; rejecting keeps the guard"
+        return Question(reason, "turn its guard off", "keep the guard")
+    reason = memory.doubt or "it was proposed"
+    if current := _value_it_would_close(store, memory):
+        reason += f'; the value is now "{shorten(current.object or "", 100)}"'
+        return Question(reason, f"replace {current.short_id}", "turn it down", current)
+    return Question(reason, "keep it" if memory.project_id else "keep it for all projects", "turn it down")
+
+
+def describe(memory: Memory, question: Question) -> str:
+    """An entry of the queue, on one line."""
+    notes = [memory.triple, memory.source and f"from {memory.source}", question.reason]
+    return f"{memory.text} ({'; '.join(filter(None, notes))})"
+
+
+def named(store: Store, ids: Sequence[str]) -> list[Memory]:
+    return list({memory.id: memory for memory in map(store.get, ids)}.values())
+
+
+def decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> Decisions:
+    """All of them or none, and only if each is still as the user saw it."""
+    recall.require_user("approve or reject memories")
+    if not seen:
+        return Decisions((), ())
+    with recall.write() as transaction:
+        if changed := next((memory for memory in seen if transaction.get(memory.id) != memory), None):
+            raise RecallError(
+                f"{changed.short_id} changed just now, so nothing was decided. Look at it again."
+            )
+        return carry_out(transaction, seen, is_approved=is_approved)
+
+
+def carry_out(transaction: Transaction, seen: Sequence[Memory], *, is_approved: bool) -> Decisions:
+    from recall_core.memories import curation
+
+    settle = curation.approve if is_approved else curation.reject
+    was_waiting = {memory.id for memory in seen if is_waiting(transaction, memory)}
+    decided = []
+    # A fact that went back to review goes last, so that its new value closes it first.
+    in_order = sorted(seen, key=lambda memory: memory.is_fact and memory.valid_until is not None)
+    for memory in (transaction.get(each.id) for each in in_order):
+        # One decision can settle a later one, by superseding either side of a conflict.
+        if memory.id not in was_waiting or is_waiting(transaction, memory):
+            decided.append(settle(transaction, memory).id)
+    closed = dict.fromkeys(change.memory_id for change in transaction.changes if "state" in change.before)
+    replaced = [each for each in transaction.with_ids(list(closed)) if each.state == "superseded"]
+    return Decisions(transaction.with_ids(decided), [each for each in replaced if each.id not in decided])
+
+
+def is_waiting(store: Store, memory: Memory) -> bool:
+    is_asked_about = memory.deletion_requested_at or memory.is_often_overridden
+    return bool(memory.state == "proposed" or is_asked_about or store.rival_of(memory))
+
+
+def _value_it_would_close(store: Store, memory: Memory) -> Memory | None:
+    if not memory.is_fact:
+        return None
+    from recall_core.memories import timeline
+
+    start = timeline.start_of(memory)
+    others = timeline.displaced_by(store, memory, memory.project_id, start)
+    return next((each for each in others if each.state == "active" and each.valid_from <= start), None)

@@ -1,0 +1,24 @@
+"""Asking the plugins which memories must not reach an agent, by whichever way they would."""
+
+from recall_core.base.memory import Memory
+from recall_core.base.project import Project
+from recall_core.plugin.manager import Plugins
+from recall_core.store.reader import Store
+
+
+class Withholding:
+    def __init__(self, store: Store, project: Project, plugins: Plugins) -> None:
+        #: How many have been removed so far.
+        self.count = 0
+        self._store, self._project, self._plugins = store, project, plugins
+
+    def removed_from(self, memories: list[Memory]) -> list[Memory]:
+        if not memories:
+            return []
+        answers = self._plugins.ask_for_many(
+            "withhold", str, memories=tuple(memories), project=self._project, store=self._store
+        )
+        withheld = {memory_id for _, memory_ids in answers for memory_id in memory_ids}
+        kept = [memory for memory in memories if memory.id not in withheld]
+        self.count += len(memories) - len(kept)
+        return kept

@@ -1,0 +1,28 @@
+"""Finding the installed plugins. Scanning entry points is slow, so the result goes into the snapshot."""
+
+from collections.abc import Collection
+
+import importlib_metadata
+
+from recall_core.base.runtime import Runtime
+from recall_core.hookspecs import NAMESPACE
+from recall_core.plugin.manager import PluginInfo, Plugins
+
+
+def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
+    found = [
+        PluginInfo(
+            name=point.name,
+            target=point.value,
+            distribution=point.dist.name if point.dist else "",
+            version=point.dist.version if point.dist else "",
+        )
+        for point in importlib_metadata.entry_points(group=NAMESPACE)
+    ]
+    # Core's come first, so that another distribution cannot take the name of a feature, command or tool.
+    found.sort(key=lambda plugin: (plugin.distribution != "recall-core", plugin.name, plugin.distribution))
+    plugins = Plugins(found, disabled)
+    loaded = plugins.load_all()
+    answers = plugins.ask("register_runtime", Runtime)  # type: ignore[type-abstract]
+    runtimes = {plugin: getattr(runtime, "name", None) for plugin, runtime in answers}
+    return tuple(plugin.replace(runtime=runtimes.get(plugin.name)) for plugin in loaded)

@@ -1,0 +1,121 @@
+"""The resolved settings and the list of plugins, cached so that a hook need not work them out."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from recall_core.base.home import Home, files_in, keep_newest, write_atomically
+from recall_core.base.records import Record
+from recall_core.base.settings import LEGACY_PREFIX, PREFIX, Settings
+from recall_core.base.text import checksum
+from recall_core.plugin.manager import PluginInfo, Plugins
+
+KEPT_SNAPSHOTS = 32
+
+
+class Snapshot(Record):
+    settings: Settings
+    problems: tuple[str, ...]
+    plugins: tuple[PluginInfo, ...]
+
+
+def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
+    variables = {
+        name: value
+        for name, value in sorted(environ.items())
+        if name.startswith((PREFIX, LEGACY_PREFIX)) and name != "RECALL_HOME"
+    }
+    config = _config_content(home)
+    path = home.snapshots / f"{checksum(repr((_installed_packages(), config, variables)))}.json"
+    if cached := _read(path):
+        return cached
+    snapshot = _build(home, variables, is_configured=bool(variables or config))
+    with contextlib.suppress(OSError):  # a read-only home only makes each call slower
+        _write(path, snapshot)
+    return snapshot
+
+
+def installation(plugins: tuple[PluginInfo, ...]) -> object:
+    """Differs once anything has been installed or removed, or one of these plugins has been edited."""
+    try:
+        return _installed_packages(), _source_times(plugins)
+    except OSError:
+        return None
+
+
+def _config_content(home: Home) -> bytes:
+    try:
+        return home.config.read_bytes()
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        return repr(error).encode()
+
+
+def _installed_packages() -> list[tuple[str, int]]:
+    """Installing or removing a distribution changes the time of the folder that holds it."""
+    found = []
+    for folder in sys.path:
+        with contextlib.suppress(OSError):
+            changed = os.stat(folder or ".").st_mtime_ns
+            if _holds_distributions(folder or os.getcwd(), changed):
+                found.append((folder, changed))
+    return found
+
+
+@lru_cache(maxsize=256)  # for a process that answers many hooks
+def _holds_distributions(folder: str, _changed: int) -> bool:
+    with os.scandir(folder) as entries:
+        return any(entry.name.endswith((".dist-info", ".egg-info")) for entry in entries)
+
+
+def _source_times(plugins: tuple[PluginInfo, ...]) -> list[int]:
+    """An editable plugin can gain a hook without being installed again."""
+    return [os.stat(plugin.file).st_mtime_ns for plugin in plugins if plugin.file]
+
+
+def _build(home: Home, variables: Mapping[str, str], *, is_configured: bool) -> Snapshot:
+    from recall_core.plugin.discovery import discover
+
+    if not is_configured:
+        return Snapshot(settings=Settings(), problems=(), plugins=discover(disabled=()))
+    from recall_core.plugin.configuration import Configuration
+
+    # Core's settings say which plugins to load, and those have settings of their own.
+    disabled = Configuration(home, Plugins(())).resolve(variables).settings.disabled_plugins
+    plugins = discover(disabled)
+    resolution = Configuration(home, Plugins(plugins, disabled)).resolve(variables)
+    return Snapshot(settings=resolution.settings, problems=resolution.problems, plugins=plugins)
+
+
+def _read(path: Path) -> Snapshot | None:
+    try:
+        snapshot, source_times = _parsed(path.read_bytes())
+        return snapshot if _source_times(snapshot.plugins) == source_times else None
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+@lru_cache(maxsize=KEPT_SNAPSHOTS)
+def _parsed(content: bytes) -> tuple[Snapshot, list[int]]:
+    data = json.loads(content)
+    plugins = tuple(PluginInfo(**plugin) for plugin in data["plugins"])
+    settings, problems = Settings(**data["settings"]), tuple(data["problems"])
+    return Snapshot(settings=settings, problems=problems, plugins=plugins), data["source_times"]
+
+
+def _write(path: Path, snapshot: Snapshot) -> None:
+    data = {
+        "settings": snapshot.settings.as_dict(),
+        "problems": snapshot.problems,
+        "plugins": [plugin.as_dict() for plugin in snapshot.plugins],
+        "source_times": _source_times(snapshot.plugins),
+    }
+    write_atomically(path, json.dumps(data).encode())
+    keep_newest(files_in(path.parent, ".json"), KEPT_SNAPSHOTS)

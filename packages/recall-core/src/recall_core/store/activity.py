@@ -1,0 +1,174 @@
+"""The record of tool calls, of what was delivered with them, and of how they turned out."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from recall_core import journal
+from recall_core.base import clock
+from recall_core.base.events import BeforeTool, Outcome, ToolCall
+from recall_core.base.memory import Memory
+from recall_core.base.project import Project
+from recall_core.base.records import Record
+from recall_core.base.text import checksum
+from recall_core.store import projects
+from recall_core.store.reader import Store
+
+if TYPE_CHECKING:
+    from recall_core.store.daily import Total
+    from recall_core.store.writer import Transaction
+
+#: `asked` is a question before a call that a rule wants approved; `appealed` is one about a stopped call.
+Delivery = Literal["briefing", "prompt", "advice", "warned", "stopped", "asked", "appealed", "overridden"]
+
+#: Their rows go after `KEPT_SECONDS`.
+EVENT_TABLES = ("tool_calls", "deliveries", "outcomes", "episodes")
+KEPT_SECONDS = 30 * 24 * 3600
+KEPT_CALLS_PER_PROJECT = 2000
+
+
+class PastCall(Record):
+    at: str
+    worktree: str
+    cwd: str
+    call: ToolCall
+
+
+def record(transaction: Transaction, entry: journal.Entry) -> None:
+    event = entry.event
+    if not (entry.deliveries or entry.sent_bytes or isinstance(event, BeforeTool | Outcome)):
+        return
+    place = {"at": entry.at, "project_id": projects.register(transaction, entry.project).id}
+    if entry.sent_bytes:
+        _add_to_day(transaction, entry.at, place["project_id"], "hook bytes", entry.sent_bytes)
+    if isinstance(event, BeforeTool) and (event.call.command or event.call.files):
+        call = json.dumps(event.call, default=Record.as_dict)
+        row = {"worktree": entry.project.worktree, "cwd": event.cwd, "call": call}
+        transaction.db.table("tool_calls").insert(place | row)
+    if isinstance(event, Outcome):
+        _resolve(transaction, event, entry.at)
+    mark = _mark(event.call) if isinstance(event, BeforeTool) else None
+    known = {each.id for each in transaction.with_ids([memory_id for memory_id, _ in entry.deliveries])}
+    for memory_id, how in (each for each in entry.deliveries if each[0] in known):
+        add_to_tally(transaction, memory_id, how, entry.at)
+        if how == "stopped":
+            _add_to_day(transaction, entry.at, place["project_id"], "stopped")
+        if how == "overridden":
+            _count_override(transaction, memory_id, entry.at, place["project_id"])
+        if how != "briefing":  # each session would add a hundred rows that say little
+            delivery = {
+                "memory_id": memory_id,
+                "runtime": entry.runtime,
+                "session": event.session,
+                "how": how,
+            }
+            # Without a mark, a stopped call cannot be taken for a later one that ran.
+            transaction.db.table("deliveries").insert(
+                place | delivery | {"call_mark": None if how == "stopped" else mark}
+            )
+
+
+def take_for_failed(transaction: Transaction, outcome: Outcome, at: str) -> None:
+    """Correct the record of a call whose output belies the status that its host gave."""
+    sql = "UPDATE deliveries SET outcome = 'failed' WHERE session = ? AND call_mark = ? AND outcome = ?"
+    for row in transaction.query(
+        f"{sql} RETURNING *", [outcome.session, _mark(outcome.call), outcome.status]
+    ):
+        add_to_tally(transaction, row["memory_id"], outcome.status, at, -1)
+        add_to_tally(transaction, row["memory_id"], "failed", at)
+
+
+def tallies(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, int]]:
+    """For each memory, how often it was delivered in each way, and how often the call had each outcome."""
+    found: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    sql = "SELECT * FROM tallies WHERE memory_id IN (SELECT value FROM json_each(?))"
+    for row in store.query(sql, [json.dumps(memory_ids)]):
+        found[row["memory_id"]][row["name"]] = row["count"]
+    return found
+
+
+def deliveries_of(store: Store, memory_id: str, limit: int) -> list[dict[str, Any]]:
+    """The latest first. Briefings are only tallied."""
+    return store.query(
+        "SELECT * FROM deliveries WHERE memory_id = ? ORDER BY seq DESC LIMIT ?", [memory_id, limit]
+    )
+
+
+def totals(store: Store, project: Project | None) -> dict[str, int]:
+    """The sum of each tally over a project's memories and the universal ones, or over all."""
+    sql = (
+        "SELECT name, sum(count) AS total FROM tallies CROSS JOIN memories ON id = memory_id "
+        "WHERE ?1 OR project_id IS NULL OR project_id = ?2 GROUP BY name"
+    )
+    rows = store.query(sql, [project is None, project and store.project_id(project)])
+    return defaultdict(int, {row["name"]: row["total"] for row in rows})
+
+
+def pass_on_tallies(transaction: Transaction, older: Memory, newer: Memory) -> None:
+    for row in transaction.query("DELETE FROM tallies WHERE memory_id = ? RETURNING *", [older.id]):
+        add_to_tally(transaction, newer.id, row["name"], row["last_at"], row["count"])
+
+
+def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
+    """Oldest first."""
+    sql = "SELECT * FROM tool_calls WHERE project_id = ? ORDER BY seq"
+    for row in store.query(sql, [store.project_id(project)]):
+        yield PastCall.from_dict(row | {"call": journal.call_from(json.loads(row["call"]))})
+
+
+def forget(transaction: Transaction, project: Project | None) -> None:
+    """All that was recorded in a project, or in every one, with the fixes that are not yet memories."""
+    scope = [project is None, project and transaction.project_id(project)]
+    for table in (*EVENT_TABLES, "lessons", "daily_totals"):
+        unpromoted = " AND memory_id IS NULL" * (table == "lessons")
+        transaction.db.execute(f"DELETE FROM {table} WHERE (? OR project_id = ?){unpromoted}", scope)
+
+
+def prune(transaction: Transaction) -> None:
+    for table in EVENT_TABLES:
+        transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])
+    numbered = (
+        "SELECT seq, row_number() OVER (PARTITION BY project_id ORDER BY seq DESC) AS n FROM tool_calls"
+    )
+    transaction.db.execute(
+        f"DELETE FROM tool_calls WHERE seq IN (SELECT seq FROM ({numbered}) WHERE n > ?)",
+        [KEPT_CALLS_PER_PROJECT],
+    )
+
+
+def _mark(call: ToolCall) -> str:
+    """Some hosts give a call no id."""
+    return checksum(call.id or repr((call.name, call.command, [file.path for file in call.files])))
+
+
+def _resolve(transaction: Transaction, outcome: Outcome, at: str) -> None:
+    unresolved = "session = ? AND call_mark = ? AND outcome IS NULL"
+    sql = f"UPDATE deliveries SET outcome = ? WHERE {unresolved} RETURNING *"
+    for row in transaction.query(sql, [outcome.status, outcome.session, _mark(outcome.call)]):
+        add_to_tally(transaction, row["memory_id"], outcome.status, at)
+        if row["how"] == "appealed" and outcome.status != "interrupted":  # it ran, so the user said yes
+            add_to_tally(transaction, row["memory_id"], "overridden", at)
+            _count_override(transaction, row["memory_id"], at, row["project_id"])
+
+
+def _add_to_day(transaction: Transaction, at: str, project_id: str, name: Total, count: int = 1) -> None:
+    from recall_core.store import daily  # hooks import this module, and never count
+
+    daily.add(transaction, at, project_id, name, count)
+
+
+def _count_override(transaction: Transaction, memory_id: str, at: str, project_id: str) -> None:
+    _add_to_day(transaction, at, project_id, "overridden")
+    for memory in transaction.with_ids([memory_id]):
+        transaction.update(memory, "overridden", "user", overrides=memory.overrides + 1)
+
+
+def add_to_tally(transaction: Transaction, memory_id: str, name: str, at: str, count: int = 1) -> None:
+    transaction.db.execute(
+        "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4) "
+        "ON CONFLICT DO UPDATE SET count = count + ?3, last_at = max(last_at, ?4)",
+        [memory_id, name, count, at],
+    )

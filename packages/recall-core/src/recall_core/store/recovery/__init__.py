@@ -1,0 +1,1 @@
+"""Detecting a damaged store and rebuilding it."""

@@ -1,0 +1,94 @@
+"""The tables of a damaged store, as far as they can be read."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from recall_core.store.recovery.pages import Pages, Row
+
+_CLASSES = {"TEXT": str, "INTEGER": int}
+
+
+class Definition(NamedTuple):
+    """A row of `sqlite_master`."""
+
+    kind: str
+    name: str
+    table: str
+    root: int
+    sql: str
+
+
+class Table:
+    def __init__(self, sql: str, name: str) -> None:
+        """Raises `sqlite3.Error` if `sql` is garbled."""
+        self.rows: list[dict[str, Any]] = []
+        self.is_whole = False
+        #: How many of the first rows its tree led to. The rest are strays, which may be left-over copies.
+        self.reached = 0
+        with contextlib.closing(sqlite3.connect(":memory:")) as scratch:
+            scratch.row_factory = sqlite3.Row
+            scratch.execute(sql)
+            columns = scratch.execute("SELECT * FROM pragma_table_xinfo(?)", [name]).fetchall()
+            # Only a table without row ids is an index, which stores its key first.
+            order = [cid for [cid] in scratch.execute("SELECT cid FROM pragma_index_xinfo(?)", [name])]
+        self._columns = [columns[cid] for cid in order] or [each for each in columns if each["hidden"] != 2]
+        keys = [each for each in columns if each["pk"]]
+        is_alias = not order and len(keys) == 1 and keys[0]["type"].upper() == "INTEGER"
+        self._rowid = None if order else keys[0]["name"] if is_alias else "rowid"
+
+    def add(self, row: Row) -> None:
+        named = {each["name"]: value for each, value in zip(self._columns, row.values, strict=False)}
+        self.rows.append(named | ({self._rowid: row.rowid} if self._rowid else {}))
+
+    def could_hold(self, row: Row) -> bool:
+        if not self._rowid or len(row.values) != len(self._columns):
+            return False
+        return all(map(self._fits, self._columns, row.values))
+
+    def _fits(self, column: sqlite3.Row, value: object) -> bool:
+        if column["name"] == self._rowid:
+            return value is None
+        if value is None:
+            return not (column["notnull"] or column["pk"])
+        return isinstance(value, _CLASSES.get(column["type"].upper(), object))
+
+
+def definitions_in(pages: Pages) -> dict[str, Definition]:
+    rows, is_whole = pages.tree(1)
+    found = {}
+    for _, values in rows if is_whole else [*pages.strays(), *rows]:
+        match values:
+            case ["table" | "index" | "view" | "trigger" as kind, str(name), str(table), int(root), str(sql)]:
+                if sql.startswith("CREATE "):
+                    found[name] = Definition(kind, name, table, root, sql)
+    return found
+
+
+def definitions_of(connection: sqlite3.Connection) -> dict[str, Definition]:
+    rows = connection.execute("SELECT * FROM sqlite_master WHERE sql IS NOT NULL")
+    return {row[1]: Definition(*row) for row in rows}
+
+
+def tables_in(
+    pages: Pages, own: Mapping[str, Definition], expected: Iterable[Definition]
+) -> dict[str, Table]:
+    """`expected` stands in for definitions that are lost, whose rows can be told only by their shape."""
+    tables = {}
+    for definition, is_own in [*((each, True) for each in own.values()), *((e, False) for e in expected)]:
+        if definition.kind != "table" or not definition.root or definition.name in tables:
+            continue
+        with contextlib.suppress(sqlite3.Error, ValueError):
+            table = tables[definition.name] = Table(definition.sql, definition.name)
+            rows, table.is_whole = pages.tree(definition.root) if is_own else ([], False)
+            for row in rows:
+                table.add(row)
+            table.reached = len(rows)
+    broken = [table for table in tables.values() if not table.is_whole]
+    for row in pages.strays():
+        if len(fitting := [table for table in broken if table.could_hold(row)]) == 1:
+            fitting[0].add(row)
+    return tables
