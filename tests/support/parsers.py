@@ -5,6 +5,7 @@ import os
 
 from recall_core import RecallError, Selection
 from recall_core.base.guard import guard_from
+from recall_core.base.payload import parse
 from recall_core.features.guards.matcher import breach
 from recall_core.features.transfer import loader
 from recall_core.features.transfer.claude_recall.importer import import_export
@@ -14,7 +15,6 @@ from recall_core.features.transfer.importer import import_document
 from recall_core.features.transfer.intake import Intake
 from recall_core.features.transfer.rule_files import RuleFile, import_rules
 from recall_core.hook.dispatch import Dispatch
-from recall_core.hook.handler import parse
 from recall_core.hook.request import new_id
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.transcripts import Transcript

@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
+
+from recall_core.base.errors import RecallError
+from recall_core.base.limits import MAX_PAYLOAD_BYTES
+from recall_core.base.text import decode
 
 
 class Payload(dict[str, Any]):
@@ -23,6 +28,20 @@ class Payload(dict[str, Any]):
 
     def tables(self, name: str) -> list[Payload]:
         return [Payload(item) for item in objects_in(self.get(name))]
+
+
+def parse(data: bytes) -> Payload:
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise RecallError(f"Skipped a payload over {MAX_PAYLOAD_BYTES >> 20} MiB.")
+    try:
+        payload = json.loads(decode(data, errors="replace"))
+    except RecursionError:
+        raise RecallError("Skipped a payload that is nested too deeply.") from None
+    except ValueError as error:
+        raise RecallError(f"Skipped a payload that is not JSON: {error}.") from None
+    if not isinstance(payload, dict):
+        raise RecallError("Skipped a payload that is not a JSON object.")
+    return Payload(payload)
 
 
 def objects_in(array: object) -> list[dict[str, Any]]:

@@ -13,11 +13,13 @@ import typer
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.home import Home
-from recall_core.base.payload import Payload
+from recall_core.base.limits import MAX_PAYLOAD_BYTES
+from recall_core.base.payload import Payload, parse
 from recall_core.base.runtime import HookCall, Runtime
 from recall_core.base.sessions import SessionState
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, opened
+from recall_core.hosts.diagnosis import is_wired
 from recall_core.hosts.installer import executable
 from recall_core.log import describe
 
@@ -56,10 +58,6 @@ def run(
 
 
 def _run(recall: Recall, names: Sequence[str]) -> None:
-    from recall_core.hook.handler import parse
-    from recall_core.hook.request import MAX_PAYLOAD_BYTES
-    from recall_core.hosts.diagnosis import is_wired
-
     if sys.stdin.isatty():
         raise RecallError("Give the event's JSON on stdin.")
     data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)

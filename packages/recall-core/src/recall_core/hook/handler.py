@@ -1,20 +1,16 @@
 """One payload from start to finish, whichever way it came in. Nothing raised here reaches the host."""
 
-import json
 import os
 from collections.abc import Callable
 from typing import ClassVar
 
 from recall_core.app import Recall
-from recall_core.base.errors import RecallError
 from recall_core.base.home import Home
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Response
 from recall_core.base.settings import RECURSION_GUARDS
-from recall_core.base.text import decode
 from recall_core.hook.deadline import Deadline
 from recall_core.hook.dispatch import Dispatch
-from recall_core.hook.request import MAX_PAYLOAD_BYTES
 from recall_core.journal import wake
 from recall_core.log import Log, describe
 
@@ -80,17 +76,3 @@ class Handler:
 def is_nested() -> bool:
     """Whether the host is one that Recall itself started, to ask its model."""
     return any(map(os.environ.get, RECURSION_GUARDS))
-
-
-def parse(data: bytes) -> Payload:
-    if len(data) > MAX_PAYLOAD_BYTES:
-        raise RecallError(f"Skipped a payload over {MAX_PAYLOAD_BYTES >> 20} MiB.")
-    try:
-        payload = json.loads(decode(data, errors="replace"))
-    except RecursionError:
-        raise RecallError("Skipped a payload that is nested too deeply.") from None
-    except ValueError as error:
-        raise RecallError(f"Skipped a payload that is not JSON: {error}.") from None
-    if not isinstance(payload, dict):
-        raise RecallError("Skipped a payload that is not a JSON object.")
-    return Payload(payload)

@@ -22,11 +22,12 @@ from typing import Any, BinaryIO
 
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
-from recall_core.base.payload import Payload
+from recall_core.base.limits import MAX_PAYLOAD_BYTES
+from recall_core.base.payload import Payload, parse
 from recall_core.base.runtime import Response
 from recall_core.hook.deadline import Deadline
-from recall_core.hook.handler import Handler, parse
-from recall_core.hook.request import MAX_PAYLOAD_BYTES, new_id
+from recall_core.hook.handler import Handler
+from recall_core.hook.request import new_id
 from recall_core.log import describe
 
 Answer = dict[str, Any]

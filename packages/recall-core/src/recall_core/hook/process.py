@@ -4,9 +4,10 @@ import os
 import sys
 from typing import BinaryIO
 
+from recall_core.base.payload import parse
 from recall_core.base.runtime import Response
 from recall_core.hook.deadline import ProcessDeadline
-from recall_core.hook.handler import Handler, is_nested, parse
+from recall_core.hook.handler import Handler, is_nested
 from recall_core.hook.request import Errand
 
 USAGE = "Usage: recall-hook RUNTIME [WIRING | --lines]\nA host runs this; `recall setup` wires it.\n"

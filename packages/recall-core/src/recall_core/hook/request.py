@@ -15,8 +15,8 @@ import sys
 import time
 
 from recall_core.base import home_path
+from recall_core.base.limits import MAX_PAYLOAD_BYTES
 
-MAX_PAYLOAD_BYTES = 32 << 20
 EXIT_AFTER_SECONDS = 1.7
 GREETING_SECONDS = 0.05
 SENDING_SECONDS = 0.5

@@ -17,10 +17,11 @@ from typing import cast
 
 from recall_core.app import Recall
 from recall_core.base.home import make_private_folder
+from recall_core.base.payload import parse
 from recall_core.base.runtime import Response
 from recall_core.hook import request
 from recall_core.hook.deadline import BACKGROUND_SECONDS, Deadline
-from recall_core.hook.handler import Handler, is_nested, parse
+from recall_core.hook.handler import Handler, is_nested
 from recall_core.journal import wake
 from recall_core.plugin import snapshot
 from recall_core.plugin.watchdog import supervised

@@ -1,0 +1,3 @@
+"""Limits that `recall-hook` needs before it has imported anything else."""
+
+MAX_PAYLOAD_BYTES = 32 << 20
