@@ -1,5 +1,6 @@
 """What is shipped, as opposed to what is in the checkout."""
 
+import inspect
 import re
 import subprocess
 import tomllib
@@ -9,7 +10,7 @@ import recall_core
 from recall_core import hookspecs
 from support.json_fields import json_fields
 from support.sandbox import BIN
-from support.surface import surface
+from support.surface import public_members, public_names, surface
 
 ROOT = Path(__file__).parents[2]
 PROJECTS = [tomllib.loads(path.read_text())["project"] for path in ROOT.glob("packages/*/pyproject.toml")]
@@ -24,15 +25,44 @@ def test_packages_share_a_local_version_and_pin_core_to_it():
         assert project["name"] == "recall-core" or f"recall-core=={version}" in project["dependencies"]
 
 
-def test_every_public_name_resolves_and_is_documented():
-    page = (ROOT / "docs/plugins.md").read_text()
+def test_the_manual_names_every_public_name_and_member():
+    """A member must be in a table row about its class or a base of it, by first cell or heading."""
+    rows = list(table_rows((ROOT / "docs/plugins.md").read_text()))
+    missing = []
+    for path, value in public_names().items():
+        classes = value.__mro__ if inspect.isclass(value) else ()
+        names = {path.rpartition(".")[2], *(base.__name__ for base in classes)}
+        described = {word for subjects, words in rows if subjects & names for word in words}
+        members = public_members(value) - {"__init__"} if classes else set()
+        missing += [f"{path}: {name}" for name in {path.rpartition(".")[2], *members} - described]
 
-    assert sorted(recall_core.__all__) == sorted(
-        name for names in recall_core._MODULES.values() for name in names
+    assert missing == []
+
+
+def table_rows(page):
+    """For each row: the names that it is about, and all the names in it."""
+
+    def names_in(text):
+        return {name for code in re.findall(r"`([^`]+)`", text) for name in re.findall(r"\w+", code)}
+
+    for table in re.findall(r"(?m)(?:^\|.*\n)+", page):
+        heading, _, *rows = table.splitlines()
+        for row in rows:
+            yield names_in(heading.split("|")[1] + row.split("|")[1]), names_in(row)
+
+
+def test_a_type_checker_knows_the_public_names_and_no_others(tmp_path):
+    (tmp_path / "plugin.py").write_text(
+        f"from recall_core import {', '.join(recall_core.__all__)}\n"
+        "from recall_core import Replay\n"
+        "Reply(stop=1)\n"
     )
-    for name in recall_core.__all__:
-        assert getattr(recall_core, name)
-        assert re.search(rf"`{name}\b", page), name
+
+    argv = [BIN / "mypy", "--strict", "--no-error-summary", "plugin.py"]
+    errors = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True).stdout
+
+    assert re.findall(r"plugin.py:(\d).*\[([\w-]+)\]", errors) == [("2", "attr-defined"), ("3", "arg-type")]
+    assert not hasattr(recall_core, "Replay")
 
 
 def test_the_hook_reference_is_current_and_each_hook_is_tried_by_an_outside_plugin():
@@ -52,10 +82,7 @@ def test_the_command_reference_is_current():
 
 def test_the_public_surface_is_as_recorded():
     """A line that has been released must stay. To record new ones, see `support.surface`."""
-    recorded, found = (
-        set((ROOT / "tests/data/surface.txt").read_text().splitlines()),
-        set(surface(ROOT / "docs")),
-    )
+    recorded, found = set((ROOT / "tests/data/surface.txt").read_text().splitlines()), set(surface())
 
     assert sorted(recorded - found) == [], "this would break a program"
     assert sorted(found - recorded) == [], "this would have to be kept for ever"

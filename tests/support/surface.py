@@ -14,8 +14,6 @@ from recall_core.cli.root import build
 from recall_core.contexts import tool_calls
 from recall_core.plugin.configuration import Configuration
 
-# It holds what `Settings.value_of` reads.
-INTERNAL_FIELDS = {"of_plugins"}
 OF_VALUE_OBJECTS = ("replace", "as_dict", "from_dict")
 
 
@@ -29,49 +27,47 @@ def signature_lines(path, function):
             yield f"{path}({each.name}) {place}{', required' * (each.default is each.empty)}"
 
 
-def table_rows(page):
-    """The code in each row, with the names that the row is about: those in its first cell or heading."""
-    for table in re.findall(r"(?m)(?:^\|.*\n)+", page):
-        heading, _, *rows = table.splitlines()
-        for row in rows:
-            subjects = code_in(heading.split("|")[1] + row.split("|")[1])
-            yield set(re.findall(r"\w+", subjects)), code_in(row)
+def public_names():
+    """Each public name's full path, with its value."""
+    return {
+        f"{module.__name__}.{name}": getattr(module, name)
+        for module in (recall_core, testing)
+        for name in module.__all__
+    }
 
 
-def code_in(text):
-    return " ".join(re.findall(r"`([^`]+)`", text))
+def public_members(cls):
+    """The members that `@public` names, on the class or on its bases."""
+    return {name for base in cls.__mro__ for name in vars(base).get("__public__", ())}
 
 
-def members_of(base):
-    assigned = re.findall(r"\bself\.(\w+)(?=.* = )", inspect.getsource(base))
-    return {*vars(base), *inspect.get_annotations(base), *assigned}
+def has_member(cls, name):
+    """Also true of an attribute that is only annotated, or only assigned on instances."""
+    sources = (inspect.getsource(base) for base in cls.__mro__ if base.__module__.startswith("recall_core"))
+    pattern = rf"(?m)^    {name}: |\bself\.{name}\b.* = "
+    return hasattr(cls, name) or any(re.search(pattern, source) for source in sources)
 
 
-def python_lines(path, value, rows):
-    """Of a class's methods and attributes, only those named in its row, or its base's, are public."""
+def python_lines(path, value):
     if inspect.isfunction(value):
         yield from signature_lines(path, value)
         return
     yield path
     if not inspect.isclass(value):
         return
-    bases = [base for base in value.__mro__ if base.__module__.startswith("recall_core")]
-    code = " ".join(code for subjects, code in rows if any(base.__name__ in subjects for base in bases))
-    fields = getattr(value, "field_names", ())
     if issubclass(value, Record):
         yield f"{path} is a value object"
-    elif re.search(rf"\b{value.__name__}\(", code):
-        yield from signature_lines(path, value.__init__)
-    for name in fields:
-        if not name.startswith("_") and name not in INTERNAL_FIELDS:
-            yield f"{path}.{name}{' required' * (name not in value._defaults)}"
-    members = {name for base in bases if base is not Record for name in members_of(base)}
-    for name in members & set(re.findall(r"\w+", code)) - set(fields):
+        for name in set(value.field_names) - set(getattr(value, "__internal_fields__", ())):
+            if not name.startswith("_"):
+                yield f"{path}.{name}{' required' * (name not in value._defaults)}"
+    for name in public_members(value):
+        assert has_member(value, name), f"{path} has no {name}"
         member = inspect.getattr_static(value, name, None)
         member = getattr(member, "__func__", member)
-        yield from (
-            signature_lines(f"{path}.{name}", member) if inspect.isfunction(member) else [f"{path}.{name}"]
-        )
+        if inspect.isfunction(member):
+            yield from signature_lines(path if name == "__init__" else f"{path}.{name}", member)
+        else:
+            yield f"{path}.{name}"
 
 
 def result_lines(path, kind):
@@ -104,14 +100,13 @@ def tool_lines(path, tool):
         yield f"{path} {name} {json.dumps(plain, sort_keys=True)}{required}"
 
 
-def lines(recall, manual):
-    rows = list(table_rows(manual))
-    for module in (recall_core, testing):
-        for name in module.__all__:
-            yield from python_lines(f"{module.__name__}.{name}", getattr(module, name), rows)
-    for name, method in (each for owner in (Curator, Inspector) for each in vars(owner).items()):
-        if not name.startswith("_"):
-            yield from result_lines(f"recall_core.{method.__qualname__}()", get_type_hints(method)["return"])
+def lines(recall):
+    for path, value in public_names().items():
+        yield from python_lines(path, value)
+    for owner in (Curator, Inspector):
+        for name in public_members(owner) - {"__init__"}:
+            result = get_type_hints(getattr(owner, name))["return"]
+            yield from result_lines(f"recall_core.{owner.__name__}.{name}()", result)
     for name in OF_VALUE_OBJECTS:
         yield from signature_lines(f"value object.{name}", getattr(Record, name))
     for name, spec in vars(hookspecs).items():
@@ -125,13 +120,10 @@ def lines(recall, manual):
             yield from tool_lines(f"mcp {server} tool {name}", tool)
 
 
-def surface(docs):
-    manual = (docs / "plugins.md").read_text()
+def surface():
     with tempfile.TemporaryDirectory() as home:
-        return sorted(set(lines(Recall({"HOME": home}), manual)))
+        return sorted(set(lines(Recall({"HOME": home}))))
 
 
 if __name__ == "__main__":
-    from pathlib import Path
-
-    print(*surface(Path(__file__).parents[2] / "docs"), sep="\n")
+    print(*surface(), sep="\n")

@@ -13,6 +13,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.home import Home
 from recall_core.base.memory import Draft, Remembered
 from recall_core.base.project import Project, locate
+from recall_core.base.public import public
 from recall_core.base.runtime import Runtime
 from recall_core.base.settings import Settings
 from recall_core.base.tool import Tool
@@ -25,6 +26,19 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
 
+@public(
+    "environ",
+    "home",
+    "read_only",
+    "settings",
+    "plugins",
+    "reopened",
+    "require_user",
+    "project",
+    "read",
+    "write",
+    "remember",
+)
 class Recall:
     """Recall as one environment sees it: its home, its settings and its plugins."""
 

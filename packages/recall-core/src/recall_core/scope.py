@@ -11,6 +11,7 @@ import typer
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.contexts import console
 from recall_core.contexts.project_claims import claim_if_waiting
@@ -18,6 +19,7 @@ from recall_core.contexts.project_claims import claim_if_waiting
 _SQLITE_HEADER = b"SQLite format 3\0"
 
 
+@public("report", "warn")
 class Scope(Record):
     """What such a command works on, and how it answers."""
 

@@ -1,5 +1,7 @@
 """Expected failures. Each message is one line that says what to do next."""
 
+from recall_core.base.public import public
+
 
 class RecallError(Exception):
     """Shown to the user or the agent as it is, without a traceback."""
@@ -9,6 +11,7 @@ class StoreError(RecallError):
     """The database is locked, damaged, full or from another version."""
 
 
+@public("__init__", "signed_out")
 class ModelError(RecallError):
     """A model backend gave no answer. Recall backs off from it, and for longer if it is signed out."""
 

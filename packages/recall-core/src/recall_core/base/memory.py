@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
+from recall_core.base.public import public
 from recall_core.base.records import Record
 
 MemoryType = Literal["correction", "solution", "preference", "devops", "project-knowledge", "failure"]
@@ -37,6 +38,7 @@ class Rule(Record):
     vague: bool = False
 
 
+@public("is_fact")
 class Note(Record):
     """What a memory says and where it came from."""
 
@@ -84,6 +86,7 @@ class Draft(Note):
     valid_from: str | None = None
 
 
+@public("short_id", "trusted")
 class Memory(Note):
     """A stored memory. Times are ISO 8601 in UTC."""
 

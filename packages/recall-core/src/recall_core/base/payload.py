@@ -7,9 +7,11 @@ from typing import Any
 
 from recall_core.base.errors import RecallError
 from recall_core.base.limits import MAX_PAYLOAD_BYTES
+from recall_core.base.public import public
 from recall_core.base.text import decode
 
 
+@public("text", "prose", "tables", "table")
 class Payload(dict[str, Any]):
     """A JSON object whose readers give an empty value in place of a missing or mistyped one."""
 

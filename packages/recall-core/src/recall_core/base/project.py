@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.text import storable, usable_path
 
 
+@public("name")
 class Project(Record):
     """A project as seen from one folder. The store finds its id through the aliases."""
 

@@ -18,6 +18,7 @@ from recall_core.base.events import (
 )
 from recall_core.base.payload import Payload
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.base.records import Record
 
 if TYPE_CHECKING:
@@ -57,6 +58,26 @@ class Response(Record):
     exit_code: int = 0
 
 
+@public(
+    "name",
+    "title",
+    "capabilities",
+    "refuses_by_exit_code",
+    "agent_variables",
+    "session_variable",
+    "decode",
+    "encode",
+    "shows_notice",
+    "can_ask",
+    "rehearse",
+    "read_response",
+    "may_be_typed",
+    "is_enabled",
+    "read_transcript",
+    "list_transcripts",
+    "model_backend",
+    "installer",
+)
 class Runtime(ABC):
     """A host. Subclass it, and return an instance from `register_runtime`."""
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from recall_core.base.home import Home, open_private, write_atomically
+from recall_core.base.public import public
 from recall_core.base.text import checksum
 
 CLAIM_SECONDS = 2
@@ -24,6 +25,7 @@ def session_key(runtime: str, session: str) -> str:
     return checksum(f"{runtime}\n{session}")
 
 
+@public("get", "set", "forget")
 class SessionState:
     """Values are JSON and are not redacted: keep ids and counts here, never what was typed.
 

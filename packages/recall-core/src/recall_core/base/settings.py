@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
+from recall_core.base.public import public
 from recall_core.base.records import Record
 
 PREFIX = "RECALL_"
@@ -35,6 +36,7 @@ class Setting(Record):
     legacy: bool = False
 
 
+@public("value_of", internal_fields=["of_plugins"])
 class Settings(Record):
     load_budget_tokens: Annotated[
         int, About("The most that one briefing may cost, at four bytes a token.", minimum=0, legacy=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from recall_core.base.events import BeforeTool, Event, Outcome
+from recall_core.base.public import public
 from recall_core.base.runtime import Runtime
 from recall_core.base.sessions import SessionState
 from recall_core.memories.briefing import BYTES_PER_TOKEN, brief
@@ -22,6 +23,17 @@ if TYPE_CHECKING:
 HOOK_WAIT_SECONDS = 0.1
 
 
+@public(
+    "runtime",
+    "can_ask",
+    "settings",
+    "session",
+    "project",
+    "store",
+    "briefing",
+    "wake_worker",
+    "after_delivery",
+)
 class HookContext:
     def __init__(self, recall: Recall, runtime: Runtime, event: Event, can_ask: bool) -> None:
         self.runtime = runtime

@@ -11,6 +11,7 @@ from recall_core.app import Recall
 from recall_core.base.events import Event
 from recall_core.base.memory import SHORT_ID_LENGTH, Draft, Memory, Remembered, Rule
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.settings import Settings
 from recall_core.journal import Entry, jobs, notices
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from recall_core.llm.model import Model
 
 
+@public("ask_model")
 class ClassifyContext(Record):
     """What a classifier knows beside the text."""
 
@@ -42,6 +44,7 @@ class ClassifyContext(Record):
         return None
 
 
+@public("runtime_name", "project", "settings", "recall")
 class _Caused:
     """The project and settings are those of the session that caused the work."""
 
@@ -56,6 +59,7 @@ class _Caused:
         self._entry = entry
 
 
+@public("plugins", "transaction", "remember", "notify", "defer")
 class WorkerContext(_Caused):
     """Nothing that it is asked to do happens unless its transaction commits."""
 
@@ -96,6 +100,7 @@ class WorkerContext(_Caused):
             self.recall.log.info("worker", f"{line}, from {self.runtime_name or 'a command'}")
 
 
+@public("model", "write")
 class JobContext(_Caused):
     """It holds no lock, so that nothing waits while the model is asked."""
 

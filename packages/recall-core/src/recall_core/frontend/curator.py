@@ -10,6 +10,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import GuardMode, Memory, MemoryType
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.frontend import undo as undoing
 from recall_core.frontend import views
 from recall_core.frontend.undo import Receipt
@@ -23,6 +24,19 @@ class _TakeBackError(Exception):
     """Rolls the transaction back."""
 
 
+@public(
+    "__init__",
+    "projects",
+    "find",
+    "dossier",
+    "count_waiting",
+    "waiting",
+    "edit",
+    "delete",
+    "restore",
+    "decide",
+    "undo",
+)
 class Curator:
     """Each change takes the `version` that was shown, and is refused if that is stale or an agent asks."""
 

@@ -8,6 +8,7 @@ from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.checks import Check
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.cli.doctor import every_check
 from recall_core.cli.status import host_status
@@ -55,6 +56,7 @@ class Host(Record):
     last_call: str | None
 
 
+@public("__init__", "days", "hosts", "checks", "try_command", "try_prompt")
 class Inspector:
     """Nothing here changes a memory or is recorded."""
 

@@ -9,6 +9,7 @@ from typing import Any
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.memories import reconcile, timeline
 from recall_core.store import activity, projects
@@ -44,6 +45,7 @@ class Snapshot(Record):
         )
 
 
+@public("memories", "replaced")
 class Receipt:
     """What a change did. Only a `Curator` makes one, and its `undo` takes the change back."""
 

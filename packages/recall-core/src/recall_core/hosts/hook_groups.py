@@ -7,6 +7,7 @@ from pathlib import Path
 
 from recall_core.base.checks import Check
 from recall_core.base.payload import objects_in
+from recall_core.base.public import public
 from recall_core.hosts.installer import Target
 from recall_core.hosts.wiring import documents
 from recall_core.hosts.wiring.documents import Document
@@ -15,6 +16,7 @@ from recall_core.hosts.wiring.edits import JsonEdit
 _PLACEHOLDER: Document = {"hooks": []}
 
 
+@public("wired", "check")
 class HookGroups(JsonEdit):
     """Adds a group for each event after everyone else's, and points Recall's hooks at `command`."""
 

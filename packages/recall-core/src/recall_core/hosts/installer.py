@@ -17,6 +17,7 @@ from recall_core.base.checks import Check
 from recall_core.base.errors import RecallError
 from recall_core.base.home import user_folder
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.runtime import Runtime
 from recall_core.hosts.wiring.edits import DocumentEdit, Edit
@@ -31,6 +32,15 @@ class HookCommand(NamedTuple):
     wiring: str
 
 
+@public(
+    "scope",
+    "both_scopes",
+    "setup_advice",
+    "hook_program",
+    "hook_command",
+    "is_hook_command",
+    "parse_hook_command",
+)
 class Target(Record):
     """Where a host is to be wired."""
 
@@ -117,6 +127,9 @@ class McpClient(Record):
     mcp_config: Callable[[Target], McpConfig]
 
 
+@public(
+    "is_present", "edits", "removals", "config_files", "mcp_config", "hook_commands", "checks", "next_step"
+)
 class Installer(ABC):
     """Returned by `Runtime.installer()`. None of its methods may write or prompt."""
 

@@ -8,9 +8,11 @@ from typing import Any
 
 from recall_core.base.events import BeforeTool, Prompt, Reply, SessionStart
 from recall_core.base.payload import Payload
+from recall_core.base.public import public
 from recall_core.base.runtime import HookCall, Response, Runtime
 
 
+@public("takes_context", "takes_notices")
 class JsonReplyRuntime(Runtime):
     """For a host that names its event in `hook_event_name`. A subclass has only to decode."""
 

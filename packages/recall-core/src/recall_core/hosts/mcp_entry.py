@@ -8,6 +8,7 @@ from typing import Any
 
 from recall_core.base.checks import Check
 from recall_core.base.errors import RecallError
+from recall_core.base.public import public
 from recall_core.hosts.installer import Target, executable
 from recall_core.hosts.wiring import documents
 from recall_core.hosts.wiring.documents import Document
@@ -20,6 +21,7 @@ def runs_recall(program: str) -> bool:
     return program.replace("\\", "/").rpartition("/")[2].lower() in ("recall", "recall.exe")
 
 
+@public("__init__", "install", "command_in", "remove", "check")
 class McpEntry:
     """`servers` is the path of keys to the host's table of servers; `extra` are fields of that host's own."""
 

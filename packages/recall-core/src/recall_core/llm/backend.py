@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from recall_core.base.events import Event
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.settings import Settings
 from recall_core.llm.process import Finished, run_in_own_group
 
 
+@public("run")
 class ModelRequest(Record):
     """One question for a model."""
 
@@ -49,6 +51,7 @@ class ModelRequest(Record):
         return run_in_own_group(argv, stdin, self.folder, environ, timeout_ms / 1000)
 
 
+@public("name", "program", "complete")
 class ModelBackend(ABC):
     """A way to ask a model. Core words the question, keeps the budget and checks the answer."""
 

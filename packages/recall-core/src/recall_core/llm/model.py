@@ -12,6 +12,7 @@ from recall_core.base.errors import ModelError, RecallError
 from recall_core.base.events import Event
 from recall_core.base.home import make_private_folder
 from recall_core.base.memory import Rule
+from recall_core.base.public import public
 from recall_core.base.settings import RECURSION_GUARDS, Settings
 from recall_core.base.text import shorten
 from recall_core.llm import answers, ledger
@@ -32,6 +33,7 @@ _FRAME = (
 )
 
 
+@public("ask")
 class Model:
     """Every call is redacted, entered in the ledger, and held to the daily cap and the back-off."""
 

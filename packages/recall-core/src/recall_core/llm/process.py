@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from recall_core.base.errors import ModelError
+from recall_core.base.public import public
 from recall_core.base.records import Record
 
 MAX_OUTPUT_BYTES = 1 << 20
@@ -27,6 +28,7 @@ _SIGNED_OUT = re.compile(
 )
 
 
+@public("answer")
 class Finished(Record):
     """What a program printed, without terminal codes."""
 

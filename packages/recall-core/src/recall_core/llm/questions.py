@@ -9,6 +9,7 @@ from typing import Annotated, Generic, Literal
 
 from pydantic import AfterValidator, BaseModel
 
+from recall_core.base.public import public
 from recall_core.base.text import one_line
 from recall_core.language.compare import Relation
 from recall_core.llm.answers import Answer
@@ -17,6 +18,7 @@ MAX_RULES = 10
 MAX_RULE_LENGTH = 600
 
 
+@public("__init__", "purpose", "instructions")
 class Question(Generic[Answer]):
     """`purpose` is its name in the ledger, and `answer` a pydantic model."""
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from recall_core.base import clock
 from recall_core.base.memory import Memory
+from recall_core.base.public import public
 from recall_core.memories import timeline
 from recall_core.memories.screen import screened
 from recall_core.store.writer import Transaction
@@ -15,6 +16,7 @@ from recall_core.store.writer import Transaction
 _BOOKKEEPING = ("superseded", "relinked")
 
 
+@public("__init__", "withdraw", "reinstate", "cite")
 class SourcedFacts:
     """Each method returns the fact as it now is, unchanged if refused. The user's own facts always are."""
 

@@ -2,10 +2,12 @@
 
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import Store
 
 
+@public("__init__", "count", "removed_from")
 class Withholding:
     def __init__(self, store: Store, project: Project, plugins: Plugins) -> None:
         #: How many have been removed so far.

@@ -24,6 +24,7 @@ from recall_core.base.memory import (
     State,
 )
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.text import shorten, storable
 from recall_core.store import faults, projects
@@ -57,6 +58,20 @@ class Selection(Record):
     facts: bool | None = None
 
 
+@public(
+    "path",
+    "query",
+    "project_id",
+    "is_paused",
+    "get",
+    "memories",
+    "by_priority",
+    "with_ids",
+    "count",
+    "search",
+    "history",
+    "checkpoint",
+)
 class Store:
     """A read-only view. A store that does not exist yet reads as empty."""
 

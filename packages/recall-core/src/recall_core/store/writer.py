@@ -14,12 +14,14 @@ from sqlite_utils import Database
 from recall_core.base import clock
 from recall_core.base.memory import Change, Checkpoint, Memory, Origin
 from recall_core.base.project import Project
+from recall_core.base.public import public
 from recall_core.base.text import checksum
 from recall_core.language.terms import index_terms
 from recall_core.store import faults, projects
 from recall_core.store.reader import Store, priority_of
 
 
+@public("db", "reconsider")
 class Transaction(Store):
     """The store with its write lock held. A plugin writes its own tables through `db`."""
 

@@ -22,6 +22,7 @@ from recall_core.base.events import (
     ToolCall,
 )
 from recall_core.base.payload import Payload
+from recall_core.base.public import public
 from recall_core.base.runtime import HookCall, Runtime
 from recall_core.base.sessions import SessionState
 from recall_core.testing.sandbox import BIN, Sandbox
@@ -46,6 +47,7 @@ _WRONG_VALUES: tuple[object, ...] = (None, 7, "", [None], {"a": []})
 _TOO_HEAVY = {"typer", "pydantic", "mcp", "rich", "sqlite_utils"}
 
 
+@public("runtime", "payloads", "recorded_folder", "others_config")
 class AdapterConformance:
     """Subclass it as `Test...`, with the adapter installed, and fill in these."""
 

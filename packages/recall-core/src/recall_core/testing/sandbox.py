@@ -21,6 +21,7 @@ import recall_core
 from recall_core.app import Recall
 from recall_core.base.events import Reply
 from recall_core.base.memory import Draft, Origin, Remembered
+from recall_core.base.public import public
 from recall_core.hosts.rehearsal import reply_from
 
 Result = TypeVar("Result")
@@ -29,6 +30,7 @@ Variables = Mapping[str, str] | None
 BIN = Path(sysconfig.get_path("scripts"))
 
 
+@public("user", "home", "env", "project", "recall", "json", "everything", "send")
 class Sandbox:
     """Commands run in `project` unless given a `cwd`, with `env` and any variables given."""
 
@@ -133,7 +135,8 @@ class Sandbox:
         (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: recall-{name}\nVersion: 1.2\n")
         (metadata / "entry_points.txt").write_text(f"[recall]\n{name} = {module}\n")
         # Not all of it: importing that takes most of a hook's time.
-        used = ", ".join(sorted({"hookimpl", *re.findall(r"\w+", source)}.intersection(recall_core.__all__)))
+        words = {"hookimpl", *re.findall(r"\w+", source)}
+        used = ", ".join(sorted(words.intersection(recall_core.__all__)))  # type: ignore[attr-defined]
         (site / f"{module}.py").write_text(f"from recall_core import {used}\n{textwrap.dedent(source)}")
         path = dict.fromkeys(filter(None, [str(site), *self.env.get("PYTHONPATH", "").split(os.pathsep)]))
         self.env |= {"PYTHONPATH": os.pathsep.join(path), "PYTHONDONTWRITEBYTECODE": "1"}

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from recall_core.base.errors import RecallError
+from recall_core.base.public import public
 from recall_core.base.text import decode
 from recall_core.hosts.wiring import documents, json_text
 from recall_core.hosts.wiring.documents import Document
@@ -16,6 +17,7 @@ from recall_core.hosts.wiring.documents import Document
 _UNCHANGED = "Nothing was changed; fix it and try again."
 
 
+@public("__init__", "is_backed_up", "stays_when_empty", "path", "summary", "installed", "removed")
 class Edit(ABC):
     """Works on a file's text, where None is a missing file. Applying it twice must change nothing more."""
 
@@ -58,6 +60,7 @@ class Chain(Edit):
         return text
 
 
+@public("MARK")
 class OwnFile(Edit):
     """A file that is wholly Recall's. Its text holds `MARK`, which tells it from a user's of that name."""
 
@@ -76,6 +79,7 @@ class OwnFile(Edit):
         return "" if self.MARK in text else text
 
 
+@public("array", "find", "discard", "read")
 class DocumentEdit(Edit):
     """`install` and `remove` change the parsed file in place; the rest of it keeps its spelling."""
 
