@@ -11,7 +11,7 @@ from recall_core.features.checkpoints import automatic, storage, todo_lists
 from recall_core.features.checkpoints.tools import load_checkpoint
 from recall_core.journal import jobs
 from recall_core.llm.model import Model
-from recall_core.worker import lane
+from recall_core.worker import job_runner
 from support.agent import Agent
 from support.models import ScriptedCommand
 
@@ -45,7 +45,7 @@ class Planner(Agent):
 
     def run_jobs(self):
         recall = self._sandbox.open(**self._variables)
-        lane.serve(recall, session_key(self._host, self.name))
+        job_runner.serve(recall, session_key(self._host, self.name))
         assert [line.message for line in recall.log.lines() if line.source == "plugins"] == []
 
 

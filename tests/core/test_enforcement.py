@@ -279,7 +279,7 @@ def test_the_parser_is_loaded_only_when_a_guard_might_apply(sandbox, rule, line,
     sandbox.remember("never force push")
     script = (
         "import sys, recall_core.hook.process as p; "
-        "p.run(p.Errand(['codex'])); exit('tree_sitter' in sys.modules)"
+        "p.run(p.HookRequest(['codex'])); exit('tree_sitter' in sys.modules)"
     )
     payload = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
 

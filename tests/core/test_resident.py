@@ -110,7 +110,7 @@ def test_it_outlives_a_plugin_that_hangs_and_gives_way_to_a_new_installation(san
 
 @pytest.mark.cold
 def test_it_ends_with_a_server_that_is_killed_and_the_caller_imports_next_to_nothing(sandbox):
-    script = "import sys; from recall_core.hook import Errand; print(*sys.modules)"
+    script = "import sys; from recall_core.hook import HookRequest; print(*sys.modules)"
 
     with serving(sandbox) as (server, _):
         server.kill()

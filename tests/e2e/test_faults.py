@@ -273,8 +273,8 @@ def test_a_warm_hook_imports_nothing_heavy(sandbox, event):
     listing = sandbox.root / "modules"
     script = f"""if True:
         import os, sys
-        from recall_core.hook.process import Errand, run
-        run(Errand(["claude-code"]))
+        from recall_core.hook.process import HookRequest, run
+        run(HookRequest(["claude-code"]))
         open({str(listing)!r}, "w").write(" ".join(sys.modules))
     """
     payload = json.dumps({"hook_event_name": event, "session_id": "s", "prompt": "never commit to main"})

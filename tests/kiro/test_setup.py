@@ -262,12 +262,12 @@ def test_doctor_tells_wired_from_fired_here(sandbox):
 
 def test_a_wiring_that_has_stopped_firing_does_not_silence_the_next(sandbox, monkeypatch):
     state = SessionState(sandbox.open().home, "kiro", "classic")
-    assert [state.is_echo("start", wiring) for wiring in ("old", "old", "new")] == [False, False, True]
+    assert [state.is_duplicate("start", wiring) for wiring in ("old", "old", "new")] == [False, False, True]
 
     later = time.time() + 60
     monkeypatch.setattr(time, "time", lambda: later)
 
-    assert not state.is_echo("start", "new")
+    assert not state.is_duplicate("start", "new")
 
 
 def test_doctor_notices_a_hook_that_is_turned_off(sandbox):

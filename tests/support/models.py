@@ -8,7 +8,7 @@ from recall_core.apply import work
 from recall_core.base import clock
 from recall_core.base.sessions import session_key
 from recall_core.journal import notices
-from recall_core.worker import lane
+from recall_core.worker import job_runner
 
 # Only the shell's own commands: the sandbox's PATH has no others.
 SCRIPT = """
@@ -87,7 +87,7 @@ class Session:
         work(self.recall, 60)
 
     def run_jobs(self):
-        lane.serve(self.recall, session_key(self.runtime, self.name))
+        job_runner.serve(self.recall, session_key(self.runtime, self.name))
         assert self.recall.plugins.failures == []
         assert [line.message for line in self.recall.log.lines() if line.source == "plugins"] == []
 

@@ -98,7 +98,7 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
         transaction = context.transaction
         # The mark commits with the entry's effects, so a crash before the unlink cannot repeat them.
         is_new = transaction.db.execute(
-            "INSERT OR IGNORE INTO applied_entries VALUES (?)", [journal.identity(path)]
+            "INSERT OR IGNORE INTO applied_entries VALUES (?)", [journal.entry_id_of(path)]
         ).rowcount
         transaction.db.execute(
             "DELETE FROM applied_entries WHERE rowid <= (SELECT max(rowid) FROM applied_entries) - ?",

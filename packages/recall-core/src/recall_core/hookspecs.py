@@ -101,7 +101,7 @@ def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
 
 @hookspec
 def on_job(job: Job, event: Event, context: JobContext) -> None:
-    """In a session's model lane, at most once for each job that any plugin gave to `WorkerContext.defer`.
+    """In a session's job runner, at most once for each job that any plugin gave to `WorkerContext.defer`.
 
     `context.model` runs under the settings and host account of that session.
     """

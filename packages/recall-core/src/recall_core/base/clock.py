@@ -15,7 +15,7 @@ def from_epoch(seconds: float) -> str:
     return timestamp(datetime.fromtimestamp(seconds, UTC))
 
 
-def parsed(given: str) -> str:
+def parse(given: str) -> str:
     """A date or time in ISO 8601, which is in UTC unless it says otherwise. Raises `ValueError`."""
     moment = datetime.fromisoformat(given.strip().upper())
     try:

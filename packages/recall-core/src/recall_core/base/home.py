@@ -137,7 +137,7 @@ def keep_newest(files: list[Path], count: int) -> None:
             file.unlink()
 
 
-def remove_mentioning(files: list[Path], mention: str) -> None:
+def remove_files_mentioning(files: list[Path], mention: str) -> None:
     for file in files:
         with contextlib.suppress(FileNotFoundError):
             if mention.encode() in file.read_bytes():

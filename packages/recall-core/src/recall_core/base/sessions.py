@@ -45,7 +45,7 @@ class SessionState:
         with contextlib.suppress(OSError):
             write_atomically(self._path(key), json.dumps(value).encode())
 
-    def advance(self, key: str) -> int:
+    def increment(self, key: str) -> int:
         """Add one to a count, which parallel hooks may share, and return it. Read it with `count`."""
         try:
             with open(open_private(self._path(key), os.O_APPEND), "ab", buffering=0) as file:
@@ -77,7 +77,7 @@ class SessionState:
             return False
         return True
 
-    def is_echo(self, event: str, wiring: str) -> bool:
+    def is_duplicate(self, event: str, wiring: str) -> bool:
         """Whether another wiring has already brought this event.
 
         Within a few seconds, the nth time that one wiring brings an event pairs with the nth time that

@@ -24,7 +24,7 @@ def defer_from_command(recall: Recall, project: Project, *deferred: Job) -> None
             cause = _empty_entry(recall, project)
             for job in deferred:
                 jobs.post(recall.home, cause, job)
-            wake.wake_lane(recall.home, recall.environ, session_key("", cause.event.session))
+            wake.wake_job_runner(recall.home, recall.environ, session_key("", cause.event.session))
 
 
 def bring_upkeep_forward(recall: Recall, project: Project) -> None:

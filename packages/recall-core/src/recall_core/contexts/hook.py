@@ -64,12 +64,12 @@ class HookContext:
         if self._is_briefed:
             return ""
         self._is_briefed = True
-        briefing = brief(self.store, self.project, self.plugins, self.room)
+        briefing = brief(self.store, self.project, self.plugins, self.bytes_left)
         self.note_delivery(briefing.shown, "briefing")
         return briefing.text
 
     @property
-    def room(self) -> int:
+    def bytes_left(self) -> int:
         """The bytes of context that the budget and the host's cap still allow in this reply."""
         budget = self.settings.load_budget_tokens * BYTES_PER_TOKEN
         return min(budget, self.runtime.capabilities.context_limit - self.bytes_used)

@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from recall_core.hook.request import Errand
+from recall_core.hook.request import HookRequest
 
 
 def main() -> None:
@@ -12,14 +12,14 @@ def main() -> None:
     gc.disable()
     exit_code = 0
     try:
-        errand = Errand(sys.argv[1:])
+        errand = HookRequest(sys.argv[1:])
         answered = errand.ask_a_resident()
         exit_code = _do_it_here(errand) if answered is None else answered
     finally:  # whatever was raised, and with no Python call first that the deadline could interrupt
         os._exit(exit_code)
 
 
-def _do_it_here(errand: Errand) -> int:
+def _do_it_here(errand: HookRequest) -> int:
     from recall_core.hook.bundle import Bundle
 
     sys.meta_path.insert(0, bundle := Bundle())

@@ -48,7 +48,7 @@ class Dispatch:
         decoded = [
             (event, HookContext(recall, self._runtime, event, self._runtime.can_ask(self._call)))
             for event in self._runtime.decode(self._call)
-            if not (wiring and self._call.session_state(event.session).is_echo(repr(event), wiring))
+            if not (wiring and self._call.session_state(event.session).is_duplicate(repr(event), wiring))
         ]
         self._contexts = [context for _, context in decoded]
         for context in self._contexts[:1]:

@@ -68,7 +68,7 @@ class Handler:
 
     def _wake(self, recall: Recall, dispatch: Dispatch) -> None:
         if dispatch.recorded and recall.settings.llm != "off":
-            wake.wake_lane(self.home, recall.environ, dispatch.lane)
+            wake.wake_job_runner(self.home, recall.environ, dispatch.lane)
         else:
             wake.wake_worker(self.home, recall.environ, for_new_work=bool(dispatch.recorded))
 

@@ -8,12 +8,12 @@ from recall_core.base.payload import parse
 from recall_core.base.runtime import Response
 from recall_core.hook.deadline import ProcessDeadline
 from recall_core.hook.handler import Handler, is_nested
-from recall_core.hook.request import Errand
+from recall_core.hook.request import HookRequest
 
 USAGE = "Usage: recall-hook RUNTIME [WIRING | --lines]\nA host runs this; `recall setup` wires it.\n"
 
 
-def run(errand: Errand) -> int:
+def run(errand: HookRequest) -> int:
     arguments = errand.arguments
     if not arguments or arguments[0].startswith("-"):
         os.write(2, USAGE.encode())

@@ -26,7 +26,7 @@ _SIZE_BYTES = 4
 _LARGE_PRIME = 3_999_999_979
 
 
-class Errand:
+class HookRequest:
     def __init__(self, arguments: list[str]) -> None:
         self.arguments = arguments
         self.id = new_id()

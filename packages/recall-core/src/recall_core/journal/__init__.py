@@ -59,10 +59,10 @@ def append(home: Home, entry: Entry, entry_id: str = "", *, can_wait: bool = Fal
     """Of entries with one id, only one is applied."""
     suffix = _CAN_WAIT if can_wait else _SUFFIX
     name = entry_id + suffix if entry_id else new_name(suffix)
-    write_atomically(home.journal / _in_order(home, name), serialised(entry))
+    write_atomically(home.journal / _in_order(home, name), serialise(entry))
 
 
-def identity(path: Path) -> str:
+def entry_id_of(path: Path) -> str:
     """The name without its time, which may differ between two copies of one entry."""
     return path.name.partition("-")[2]
 
@@ -80,9 +80,9 @@ def new_name(suffix: str) -> str:
     return f"{time.time_ns():020d}-{os.urandom(8).hex()}{suffix}"
 
 
-def serialised(entry: Entry, **more: Any) -> bytes:
+def serialise(entry: Entry, **more: Any) -> bytes:
     event = {
-        name: scrubbed(value) if name not in Event.field_names else value and storable(value)
+        name: redact_and_clip(value) if name not in Event.field_names else value and storable(value)
         for name, value in entry.event.as_dict().items()
     }
     data = entry.as_dict() | {"kind": type(entry.event).__name__, "event": event} | more
@@ -119,7 +119,7 @@ def read(path: Path) -> Entry:
         data = json.loads(path.read_bytes())
         event, project = data["event"], data["project"]
         if call := event.get("call"):
-            event["call"] = call_from(call)
+            event["call"] = parse_tool_call(call)
         return Entry(
             at=data["at"],
             runtime=data["runtime"],
@@ -135,7 +135,7 @@ def read(path: Path) -> Entry:
         raise ValueError(f"not a journal entry ({error!r})") from error
 
 
-def call_from(data: dict[str, Any]) -> ToolCall:
+def parse_tool_call(data: dict[str, Any]) -> ToolCall:
     files, tasks = tuple(map(FileAccess.from_dict, data["files"])), tuple(map(Task.from_dict, data["tasks"]))
     return ToolCall.from_dict(data | {"files": files, "tasks": tasks})
 
@@ -158,7 +158,7 @@ def failed(home: Home) -> list[Path]:
     return files_in(home.journal / "failed", ".json")
 
 
-def scrubbed(value: Any) -> Any:
+def redact_and_clip(value: Any) -> Any:
     from recall_core.redaction import redact_data  # most tool hooks record nothing
 
     # Redaction sees past the final cut, so that the cut cannot leave half a credential.

@@ -23,10 +23,10 @@ def abridged(event: BeforeTool | Outcome) -> BeforeTool | Outcome:
     files = (_changes(file) if is_before else FileAccess(path=file.path) for file in call.files[:MAX_FILES])
     command = "…" if _writes_secrets(call.command) else _start(call.command)
     event = event.replace(call=call.replace(command=command, files=tuple(files), arguments=None))
-    return event.replace(output=telling_output(event)) if isinstance(event, Outcome) else event
+    return event.replace(output=failure_output(event)) if isinstance(event, Outcome) else event
 
 
-def telling_output(outcome: Outcome) -> str:
+def failure_output(outcome: Outcome) -> str:
     """Redacted. Empty unless it may tell of a failure."""
     output, call = outcome.output, outcome.call
     if outcome.status != "failed":

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from recall_core import journal
-from recall_core.base.home import Home, files_in, remove_mentioning, write_atomically
+from recall_core.base.home import Home, files_in, remove_files_mentioning, write_atomically
 from recall_core.base.records import Record
 from recall_core.base.sessions import session_key
 
@@ -36,7 +36,7 @@ class Job(Record):
 
 def post(home: Home, cause: journal.Entry, job: Job) -> None:
     name = journal.new_name(_suffix(session_key(cause.runtime, cause.event.session)))
-    write_atomically(home.jobs / name, journal.serialised(cause, job=job))
+    write_atomically(home.jobs / name, journal.serialise(cause, job=job))
 
 
 def pending(home: Home, lane: str) -> list[Path]:
@@ -59,8 +59,8 @@ def drop_stale(home: Home) -> None:
             path.unlink(missing_ok=True)
 
 
-def withdraw(home: Home, mention: str) -> None:
-    remove_mentioning(files_in(home.jobs, ".json"), mention)
+def remove_mentioning(home: Home, mention: str) -> None:
+    remove_files_mentioning(files_in(home.jobs, ".json"), mention)
 
 
 def _suffix(lane: str) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import time
 from pathlib import Path
 
-from recall_core.base.home import Home, files_in, remove_mentioning, write_atomically
+from recall_core.base.home import Home, files_in, remove_files_mentioning, write_atomically
 from recall_core.base.project import Project
 from recall_core.base.sessions import session_key
 from recall_core.base.text import checksum, one_line
@@ -46,8 +46,8 @@ def drop_question(home: Home, project: Project, memory_id: str) -> None:
         _question(home, project, memory_id).unlink()
 
 
-def withdraw(home: Home, mention: str) -> None:
-    remove_mentioning(files_in(home.notices, ".txt"), mention)
+def remove_mentioning(home: Home, mention: str) -> None:
+    remove_files_mentioning(files_in(home.notices, ".txt"), mention)
 
 
 def _question(home: Home, project: Project, memory_id: str) -> Path:

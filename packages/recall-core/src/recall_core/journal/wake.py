@@ -23,7 +23,7 @@ def worker_lock(home: Home) -> Path:
     return home.state / "worker.lock"
 
 
-def lane_lock(home: Home, lane: str) -> Path:
+def job_runner_lock(home: Home, lane: str) -> Path:
     return home.sessions / lane / "lane.lock"
 
 
@@ -56,9 +56,9 @@ def wake_worker(home: Home, environ: Mapping[str, str], *, for_new_work: bool) -
         _spawn_detached(home, environ)
 
 
-def wake_lane(home: Home, environ: Mapping[str, str], lane: str) -> None:
+def wake_job_runner(home: Home, environ: Mapping[str, str], lane: str) -> None:
     """Start a worker that will also run one session's model jobs, in this environment."""
-    if _is_held(lane_lock(home, lane)):  # it may be waiting for a model, and the journal must not
+    if _is_held(job_runner_lock(home, lane)):  # it may be waiting for a model, and the journal must not
         wake_worker(home, environ, for_new_work=True)
         return
     _collect_finished()

@@ -181,7 +181,7 @@ def _dated(draft: Draft) -> Draft:
     if not draft.valid_from:
         return draft
     try:
-        valid_from = clock.parsed(draft.valid_from)
+        valid_from = clock.parse(draft.valid_from)
     except ValueError:
         raise RecallError(
             "Its valid-from is not a time. Write it as 2026-01-31 or 2026-01-31T09:30Z."

@@ -116,7 +116,7 @@ def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
     """Oldest first."""
     sql = "SELECT * FROM tool_calls WHERE project_id = ? ORDER BY seq"
     for row in store.query(sql, [store.project_id(project)]):
-        yield PastCall.from_dict(row | {"call": journal.call_from(json.loads(row["call"]))})
+        yield PastCall.from_dict(row | {"call": journal.parse_tool_call(json.loads(row["call"]))})
 
 
 def forget(transaction: Transaction, project: Project | None) -> None:

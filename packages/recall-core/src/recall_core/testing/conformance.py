@@ -137,7 +137,8 @@ class AdapterConformance:
         recall_sandbox.recall("plugins")
         listing = recall_sandbox.root / "modules"
         script = (
-            "import sys; from recall_core.hook.process import Errand, run; run(Errand(sys.argv[1:2])); "
+            "import sys; from recall_core.hook.process import HookRequest, run; "
+            "run(HookRequest(sys.argv[1:2])); "
             "open(sys.argv[2], 'w').write(' '.join(sys.modules))"
         )
 

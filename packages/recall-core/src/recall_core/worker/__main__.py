@@ -25,15 +25,15 @@ def main(own_lane: str = "") -> None:
     from filelock import Timeout
 
     from recall_core.apply import work
-    from recall_core.worker import lane
+    from recall_core.worker import job_runner
 
     recall = Recall()
     try:
         if own_lane:
             with contextlib.suppress(Timeout):
-                lane.serve(recall, own_lane)
+                job_runner.serve(recall, own_lane)
         with contextlib.suppress(Timeout):  # another worker has it
-            work(recall, lane.GLANCE_SECONDS)
+            work(recall, job_runner.GLANCE_SECONDS)
     except Exception as error:  # noqa: BLE001 - it has no other way to be heard
         recall.log.error("worker", describe(error))
         wake.note_worker_failure(recall.home)

@@ -54,7 +54,7 @@ def _apply(memory: Memory, verdicts: list[Verdict], context: WorkerContext) -> N
     for older, relation in verdicts:
         if older.state == "superseded" and relation not in SUPERSEDING:
             older = reconcile.reinstate(transaction, older, "agent")
-            notices.withdraw(context.recall.home, older.short_id)
+            notices.remove_mentioning(context.recall.home, older.short_id)
             context.notify(announcements.reinstated(older, memory))
         if older.id == memory.conflicts_with and relation != "unsure":
             memory = transaction.update(memory, "settled", "agent", conflicts_with=None)
@@ -62,5 +62,5 @@ def _apply(memory: Memory, verdicts: list[Verdict], context: WorkerContext) -> N
             open_verdicts.append((older, relation))
     memory, superseded = reconcile.settle(transaction, memory, open_verdicts, "agent")
     if superseded or (memory.conflicts_with and not before.conflicts_with):
-        notices.withdraw(context.recall.home, f"recall delete {memory.short_id}")
+        notices.remove_mentioning(context.recall.home, f"recall delete {memory.short_id}")
         context.notify(announcements.learned(memory, transaction.superseded_by(memory)))

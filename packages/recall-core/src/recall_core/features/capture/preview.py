@@ -23,7 +23,7 @@ class _TakeBackError(Exception):
 
 
 def preview(recall: Recall, text: str, backend: str | None) -> dict[str, Any]:
-    text, project = journal.scrubbed(text), recall.project()
+    text, project = journal.redact_and_clip(text), recall.project()
     if not text.strip():
         raise RecallError("The text is empty. Give a prompt as you would type it to your agent.")
     prompt = Prompt(session="", cwd=project.worktree, text=text)

@@ -84,7 +84,7 @@ def _reword(memory: Memory, rules: Sequence[Rule], context: WorkerContext) -> Me
         verdicts = reconcile.verdicts_on(transaction, memory.text, context.project)
         earlier = [verdict for verdict in verdicts if reconcile.is_earlier(verdict[0], memory)]
         memory, _ = reconcile.settle(transaction, memory, earlier, "agent")
-    notices.withdraw(context.recall.home, memory.short_id)
+    notices.remove_mentioning(context.recall.home, memory.short_id)
     context.notify(announcements.learned(memory, transaction.superseded_by(memory)))
     if memory.vague:
         context.ask_to_restate(memory)
@@ -96,7 +96,7 @@ def _retract(memory: Memory, context: WorkerContext) -> None:
     for older in context.transaction.superseded_by(memory):
         reconcile.reinstate(context.transaction, older, "agent")
     context.transaction.update(memory, "retracted", "agent", state="demoted", conflicts_with=None)
-    notices.withdraw(context.recall.home, memory.short_id)
+    notices.remove_mentioning(context.recall.home, memory.short_id)
     if memory.state == "active":
         context.notify(announcements.retracted(memory))
 

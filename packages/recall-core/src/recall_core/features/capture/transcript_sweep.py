@@ -75,7 +75,7 @@ def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> 
             break
         if message.author == "agent":
             said = [*said[-PREVIOUS_MESSAGES + 1 :], message.text]
-    return str(journal.scrubbed("\n".join(said)))[-MAX_PREVIOUS_LENGTH:]
+    return str(journal.redact_and_clip("\n".join(said)))[-MAX_PREVIOUS_LENGTH:]
 
 
 def mark_of(text: str, project: Project) -> str:
@@ -102,7 +102,7 @@ def prune(transaction: Transaction) -> None:
 
 
 def _is_same(message: Message, prompt: Prompt) -> bool:
-    return message.author != "agent" and journal.scrubbed(message.text).split() == prompt.text.split()
+    return message.author != "agent" and journal.redact_and_clip(message.text).split() == prompt.text.split()
 
 
 def _may_be_swept(message: Message, resumed_at: str | None) -> bool:
@@ -113,7 +113,7 @@ def _may_be_swept(message: Message, resumed_at: str | None) -> bool:
 
 
 def _learn_if_unheard(message: Message, event: Event, context: WorkerContext) -> None:
-    text = journal.scrubbed(message.text)
+    text = journal.redact_and_clip(message.text)
     mark = mark_of(text, context.project)
     if not was_heard(context.transaction, mark, message.at):
         from recall_core.features.capture.first_pass import learn  # most sweeps find nothing

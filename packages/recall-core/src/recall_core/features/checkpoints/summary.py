@@ -69,6 +69,6 @@ def _conversation(event: Event, context: JobContext, since: str | None) -> list[
 def _abridged(message: Message) -> str:
     # The later lines of a command may be a file's content.
     is_call = message.author == "agent" and _TOOL_CALL.match(message.text)
-    text: str = journal.scrubbed(message.text.partition("\n")[0] if is_call else message.text)
+    text: str = journal.redact_and_clip(message.text.partition("\n")[0] if is_call else message.text)
     half = MAX_MESSAGE_LENGTH // 2
     return text if len(text) <= MAX_MESSAGE_LENGTH else f"{text[:half]} … {text[-half:]}"

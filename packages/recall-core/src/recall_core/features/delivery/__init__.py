@@ -80,6 +80,6 @@ def _news(event: Prompt, context: HookContext) -> Reply | None:
     told = context.session.get(_briefed_key(event))
     if told is None or (revision := context.store.revision()) == told:
         return None
-    fresh = news(context.store, context.project, context.plugins, context.room, told, event.session)
+    fresh = news(context.store, context.project, context.plugins, context.bytes_left, told, event.session)
     context.note_delivery(fresh.shown, "briefing")
     return _telling(event, context, fresh.text, revision)

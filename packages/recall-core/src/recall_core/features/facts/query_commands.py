@@ -98,7 +98,7 @@ def _moment(scope: Scope, at: str | None) -> Iterator[Moment]:
     from recall_core.features.facts.queries import Moment
 
     try:
-        when = None if at in (None, "now") else clock.parsed(at or "")
+        when = None if at in (None, "now") else clock.parse(at or "")
     except ValueError:
         raise RecallError("--at is not a time. Write it as 2026-01-31 or 2026-01-31T09:30Z.") from None
     with scope.recall.read() as store, store.unchanging():

@@ -30,11 +30,11 @@ _OPENING_WORDS = 3
 @hookimpl
 def on_prompt(event: Prompt, context: HookContext) -> None:
     if event.author == "person":
-        context.session.advance(TURNS_KEY)
+        context.session.increment(TURNS_KEY)
         opening = event.text[:100].lower().replace("’", "'").lstrip()
         words = {word.strip(".,!;:") for word in opening.split()[:_OPENING_WORDS]}
         if words & _REFUSALS and not any(phrase in opening for phrase in _COURTESIES):
-            context.session.advance(REFUSALS_KEY)
+            context.session.increment(REFUSALS_KEY)
 
 
 @hookimpl(tryfirst=True)

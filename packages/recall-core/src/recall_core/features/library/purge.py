@@ -29,8 +29,8 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
         transaction.erase(memories)
         remove_drafts(recall.home)
     for memory in memories:
-        notices.withdraw(recall.home, memory.short_id)
-        jobs.withdraw(recall.home, memory.id)
+        notices.remove_mentioning(recall.home, memory.short_id)
+        jobs.remove_mentioning(recall.home, memory.id)
     search_log.clear(recall.home)  # a query may hold any part of the text
     shred(recall.home, memories)
     return memories

@@ -6,14 +6,14 @@ from recall_core.base.events import Outcome, Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
 from recall_core.features.outcomes import UNTOLD_KEY
-from recall_core.journal.abridge import telling_output
+from recall_core.journal.abridge import failure_output
 
 _FAILING_KEY = "failing goals"
 MAX_FAILING = 5
 
 
 def watch(outcome: Outcome, context: HookContext) -> Reply | None:
-    command, output, session = outcome.call.command, telling_output(outcome), context.session
+    command, output, session = outcome.call.command, failure_output(outcome), context.session
     #: For each command that has failed and has not been followed by a success, the marks of its goal.
     failing: dict[str, list[str]] = session.get(_FAILING_KEY, {})
     if not (output or failing or outcome.status == "failed"):

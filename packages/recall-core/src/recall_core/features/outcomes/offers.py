@@ -34,7 +34,7 @@ def offer(signature: str, context: HookContext, command: str = "") -> Reply | No
             for each in lessons
             if not each["memory_id"]
         )
-    if not lines or len((text := framed(HEADING, *lines)).encode()) > context.room:
+    if not lines or len((text := framed(HEADING, *lines)).encode()) > context.bytes_left:
         return None
     context.note_delivery(memories, "advice")
     return Reply(context=text)

@@ -24,7 +24,7 @@ class Repeats:
             f"{name} {event.subagent or ''}" for name in ("sent", "shown beside calls", "calls")
         )
         self._is_call = isinstance(event, BeforeTool)
-        self._calls = self._session.advance(calls_key) if self._is_call else 0
+        self._calls = self._session.increment(calls_key) if self._is_call else 0
         context.after_delivery(self._note)
 
     def start_afresh(self) -> None:

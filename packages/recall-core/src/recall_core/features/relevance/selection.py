@@ -68,6 +68,6 @@ def _standing(memory: Memory, tally: Mapping[str, int]) -> float:
 
 
 def _reply(heading: str, memories: list[Memory], how: activity.Delivery, context: HookContext) -> Reply:
-    page = listed(heading, memories, context.room)
+    page = listed(heading, memories, context.bytes_left)
     context.note_delivery(page.shown, how)
     return Reply(context=page.text)

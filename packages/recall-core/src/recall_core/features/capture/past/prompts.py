@@ -129,7 +129,7 @@ class Reader:
 
     def _examined(self, message: Message, session: PastSession, written_at: str) -> Said | None:
         settings, project = self._recall.settings, session.place.project
-        text = journal.scrubbed(_OWN_NOTES.sub("", message.text))
+        text = journal.redact_and_clip(_OWN_NOTES.sub("", message.text))
         context = ClassifyContext(project=project, settings=settings)
         rules, retractions = classified(text, self._recall.plugins, context) or (), find_retractions(text)
         mark = transcript_sweep.mark_of(text, project)

@@ -20,7 +20,7 @@ GLANCE_SECONDS = 0.1
 def serve(recall: Recall, lane: str) -> None:
     """Raises `Timeout` if another process has the lane, and so will do all of this."""
     while True:
-        with lock(wake.lane_lock(recall.home, lane), GLANCE_SECONDS):
+        with lock(wake.job_runner_lock(recall.home, lane), GLANCE_SECONDS):
             work(recall, JOURNAL_WAIT_SECONDS)  # its jobs are posted by whichever worker applies the entry
             for path in jobs.pending(recall.home, lane):
                 _run(recall, path)
