@@ -4,9 +4,6 @@ import json
 
 import pytest
 
-from recall_core.hosts.diagnosis import _claude_recall
-from recall_core.hosts.installer import target_for
-
 RULE = "use pnpm here, not npm"
 SERVER = {"command": "npx", "args": ["-y", "claude-recall@latest", "mcp", "start"]}
 NEIGHBOUR = {"type": "command", "command": "/home/me/claude-recall-notes/lint.sh"}
@@ -28,10 +25,8 @@ def read(path):
 
 
 def warnings(sandbox):
-    recall = sandbox.open()
-    runtime = recall.runtime("claude-code")
-    target = target_for(recall, runtime).replace(project=recall.project(sandbox.project))
-    return [check.detail for check in _claude_recall(runtime.installer(), target)]
+    checks = sandbox.json("claude-code", "doctor")
+    return [each["detail"] for each in checks if each["subject"] == "claude-code claude-recall"]
 
 
 @pytest.fixture

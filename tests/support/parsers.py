@@ -6,9 +6,11 @@ import os
 from recall_core import RecallError, Selection
 from recall_core.base.guard import guard_from
 from recall_core.base.payload import parse
+from recall_core.compat.importing.importer import import_export
+from recall_core.compat.importing.places import place
+from recall_core.compat.importing.source import FORMAT
 from recall_core.features.guards.matcher import breach
 from recall_core.features.transfer import loader
-from recall_core.features.transfer.claude_recall.importer import import_export
 from recall_core.features.transfer.document import Document
 from recall_core.features.transfer.exporter import export
 from recall_core.features.transfer.importer import import_document
@@ -53,11 +55,11 @@ class _UndoError(Exception):
 
 def try_import(recall, path):
     """Returns what the store would then hold and what the user would be told, and leaves it as it was."""
-    source = loader.read(path)
+    source = loader.read(path, FORMAT)
     with contextlib.suppress(_UndoError), recall.write() as transaction:
         intake = Intake(transaction, recall.settings, recall.project(), False, False)
         if isinstance(source, Document):
-            import_document(intake, source)
+            import_document(intake, source, place)
         elif isinstance(source, RuleFile):
             import_rules(intake, source)
         else:

@@ -16,12 +16,13 @@ commands.add_typer(hooks, name="hooks", rich_help_panel=SETUP_PANEL)
 @hooks.command()
 def check(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Check each agent's wiring, as doctor does. Exits 1 on a fault, or if no agent is wired."""
-    from recall_core.hosts.diagnosis import host_checks, is_wired
+    from recall_core.hosts.diagnosis import host_checks, is_wired, plugin_checks_about
 
     recall = opened(ctx)
     checks: list[Check] = []
     for runtime in recall.runtimes.values():
         checks += host_checks(recall, runtime, must_be_wired=False)
+    checks += plugin_checks_about(recall, recall.runtimes.values())
     if not any(is_wired(recall, runtime) for runtime in recall.runtimes.values()):
         checks.append(Check(subject="hooks", status="fault", detail=_NONE_WIRED))
     console.report(checks, as_json)

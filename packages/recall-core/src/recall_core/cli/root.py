@@ -16,8 +16,8 @@ from recall_core.cli import (
     demo,
     doctor,
     hooks,
+    imports,
     mcp,
-    named_hooks,
     owners,
     plugins,
     repair,
@@ -53,7 +53,7 @@ def _build(
     app = typer.Typer(
         callback=_root, no_args_is_help=True, context_settings={"help_option_names": _HELP_OPTIONS}
     )
-    own = (setup, clients, doctor, repair, upgrade, hooks, named_hooks, plugins, status, demo, config, mcp)
+    own = (setup, clients, doctor, repair, upgrade, hooks, imports, plugins, status, demo, config, mcp)
     for module in own:
         app.add_typer(_only(module.commands, wanted))
     root = cast(TyperGroup, get_command(app))

@@ -22,7 +22,7 @@ def setup(
     is_global: GlobalFlag = False,
 ) -> None:
     """Find your agents, show what wiring them to Recall would change, and ask."""
-    from recall_core.cli.switching import offer_switch
+    from recall_core.compat.switching import offer_switch
 
     recall = opened(ctx)
     found = _found(recall)

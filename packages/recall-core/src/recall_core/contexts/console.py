@@ -14,6 +14,7 @@ import typer
 
 from recall_core.app import Recall
 from recall_core.base.checks import Check
+from recall_core.base.errors import RecallError
 from recall_core.base.project import Project
 from recall_core.base.text import one_line, visible
 from recall_core.contexts.project_claims import claim_if_waiting
@@ -36,6 +37,12 @@ _NARROWEST_COLUMN = 20
 
 def opened(ctx: typer.Context) -> Recall:
     return cast(Recall, ctx.obj)
+
+
+def require_plugin(recall: Recall, name: str) -> None:
+    """Refuse a command that works on a plugin's behalf if that plugin is turned off."""
+    if name in recall.settings.disabled_plugins:
+        raise RecallError(f"This command needs the {name} plugin, which disable_plugins turns off.")
 
 
 def chosen_project(recall: Recall, name: str | None, *, may_be_new: bool = False) -> Project:

@@ -28,9 +28,11 @@ def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typ
 
     @group.command(help=f"Check that {runtime.title} reaches Recall.")
     def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-        from recall_core.hosts.diagnosis import host_checks
+        from recall_core.hosts.diagnosis import host_checks, plugin_checks_about
 
-        console.report(host_checks(opened(ctx), runtime, must_be_wired=True), as_json)
+        recall = opened(ctx)
+        checks = host_checks(recall, runtime, must_be_wired=True)
+        console.report([*checks, *plugin_checks_about(recall, [runtime])], as_json)
 
     @group.command(help="Undo what setup and connect did. Memories are kept.")
     def uninstall(ctx: typer.Context, is_global: GlobalFlag = False, dry_run: DryRunFlag = False) -> None:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from recall_core.app import Recall
@@ -15,8 +14,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.events import SessionStart
 from recall_core.base.memory import Draft
 from recall_core.base.runtime import Runtime
-from recall_core.hosts import claude_recall
-from recall_core.hosts.installer import Installer, Target, target_for
+from recall_core.hosts.installer import Installer, target_for
 from recall_core.hosts.rehearsal import can_rehearse, rehearsal
 
 
@@ -29,6 +27,13 @@ def host_checks(recall: Recall, runtime: Runtime, *, must_be_wired: bool) -> lis
         checks.append(Check(subject="wiring", status="fault", detail=str(error)))
     checks += _activity(recall, runtime)
     return [check.replace(subject=f"{runtime.name} {check.subject}") for check in checks]
+
+
+def plugin_checks_about(recall: Recall, runtimes: Iterable[Runtime]) -> list[Check]:
+    """Return the plugins' `doctor_checks` whose subject starts with the name of one of these hosts."""
+    prefixes = tuple(f"{runtime.name} " for runtime in runtimes)
+    answers = recall.plugins.ask_for_many("doctor_checks", Check, recall=recall)
+    return [check for _, checks in answers for check in checks if check.subject.startswith(prefixes)]
 
 
 def is_wired(recall: Recall, runtime: Runtime) -> bool:
@@ -68,7 +73,6 @@ def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wire
         if can_rehearse(runtime):
             yield _probe(recall, runtime, command)
     yield from installer.checks(target)
-    yield from _claude_recall(installer, target)
     if fired := recall.log.last_call(runtime.name, target.project.root):
         yield Check(
             subject="here", status="ok", detail=f"Has really fired in this project, {clock.age(fired)}."
@@ -76,17 +80,6 @@ def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wire
     else:
         detail = f"Wired, but has never fired in this project. {installer.next_step(target)}"
         yield Check(subject="here", status="warning", detail=detail.strip())
-
-
-def _claude_recall(installer: Installer, target: Target) -> Iterator[Check]:
-    advice: dict[Path, str] = {}
-    for scope in target.both_scopes:
-        advice |= dict.fromkeys(claude_recall.shared_commands(installer, scope), "Take it out by hand.")
-        for edit in claude_recall.removals(installer, scope):
-            advice[edit.path] = "`recall setup` offers to take it out."
-    for path, what_to_do in advice.items():
-        detail = f"It is wired too, in {path}, so both act on each event. {what_to_do}"
-        yield Check(subject="claude-recall", status="warning", detail=detail)
 
 
 def _probe(recall: Recall, runtime: Runtime, command: str) -> Check:

@@ -19,9 +19,8 @@ from mcp.types import ToolAnnotations
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.tool import Tool
+from recall_core.compat import mcp_prompts, mcp_resources
 from recall_core.contexts import tool_calls
-from recall_core.mcp_server.prompts import add_prompts
-from recall_core.mcp_server.resources import Views, add_resources
 
 INSTRUCTIONS = (
     "Recall is the user's memory across sessions. If you have not been given <recall-notes>, call "
@@ -37,9 +36,9 @@ CONTEXT_INSTRUCTIONS = (
 def build_server(recall: Recall) -> MCPServer:
     with redirect_stdout(sys.stderr):  # what a plugin prints would come before the protocol
         server = _serving(recall, "recall", INSTRUCTIONS, recall.tools.values())
-    views = Views(recall.environ)
-    add_resources(server, views)
-    add_prompts(server, views)
+    views = mcp_resources.Views(recall.environ)
+    mcp_resources.add_resources(server, views)
+    mcp_prompts.add_prompts(server, views)
     return server
 
 

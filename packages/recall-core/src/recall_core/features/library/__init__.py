@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 def register_commands() -> Typer:
     from typer import Typer
 
-    from recall_core.features.library import browse, change, cleanup, projects, review
+    from recall_core.features.library import browse, change, projects, review
 
     commands = Typer()
-    for module in (change, browse, review, projects, cleanup):
+    for module in (change, browse, review, projects):
         commands.add_typer(module.commands)
     return commands
 

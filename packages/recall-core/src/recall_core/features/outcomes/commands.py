@@ -1,6 +1,5 @@
-"""`recall failures`, `outcomes`, `monitor` and `evolution`."""
+"""`recall failures`, `outcomes` and `monitor`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -13,7 +12,6 @@ from recall_core.base.text import shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import JsonFlag, ProjectOption, opened
 from recall_core.store import activity
-from recall_core.store.reader import Selection
 
 PANEL = "What has happened"
 
@@ -140,36 +138,6 @@ def monitor(
         if found[name]:
             console.say()
             _table(found[name], columns)
-
-
-@commands.command(rich_help_panel=PANEL)
-def evolution(
-    ctx: typer.Context,
-    days: Annotated[int, typer.Option(min=1, max=3650, help="How far back to look.")] = 30,
-    project: ProjectOption = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Show what kind of memories are being learned, and whether failures and repeats are falling."""
-    from recall_core.features.outcomes import levels, reports
-
-    recall = _up_to_date(ctx)
-    chosen = console.chosen_project(recall, project)
-    with recall.read() as store:
-        earlier, later = reports.trend(store, store.project_id(chosen), days)
-        learned = [
-            each for each in store.memories(Selection(project=chosen)) if each.created_at > earlier["from"]
-        ]
-    counts = Counter(map(levels.level_of, learned))
-    if as_json:
-        by_level = {level: counts[level] for level in levels.NAMES}
-        console.print_json({"days": days, "levels": by_level, "earlier": earlier, "later": later})
-        return
-    console.say(f"Active memories learned in the last {days} days")
-    console.details([(f"{level} {name}", f"{counts[level]:,}") for level, name in levels.NAMES.items()])
-    console.say()
-    names = ("actions", "failure_rate", "re_asks", "repeated_corrections")
-    rows = [(_heading(name), _cell(name, earlier[name]), _cell(name, later[name])) for name in names]
-    console.table(("", "First half", "Second half"), rows)
 
 
 def _up_to_date(ctx: typer.Context) -> Recall:

@@ -1,4 +1,7 @@
-"""Moving memories between stores: `recall export` and `recall import`."""
+"""Moving memories between stores.
+
+`recall export` is here. `recall import` is in `cli.imports`, which joins these readers to `compat`'s.
+"""
 
 from __future__ import annotations
 

@@ -1,37 +1,30 @@
-"""`recall export` and `recall import`."""
+"""`recall export`."""
 
 import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.home import write_atomically
-from recall_core.base.project import Project, pin_alias
+from recall_core.base.project import Project
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import (
     MEMORY_PANEL,
-    DryRunFlag,
     EveryProjectFlag,
     JsonFlag,
-    ProjectOption,
     opened,
 )
 from recall_core.features.transfer import exporter
-from recall_core.store import projects
 from recall_core.store.reader import Selection
-
-if TYPE_CHECKING:
-    from recall_core.features.transfer.intake import Intake
 
 commands = typer.Typer()
 
-MAX_PREVIEWED = 200
 _FORMATS = {"json": "json", "markdown": "markdown", "md": "markdown"}
 
 
@@ -63,93 +56,6 @@ def export(
         console.print_json({"exported": count, "file": str(file)})
     else:
         console.say(f"Exported {counted(count, 'memory', 'memories')} to {file}.")
-
-
-@commands.command("import", rich_help_panel=MEMORY_PANEL)
-def import_file(
-    ctx: typer.Context,
-    file: Annotated[
-        Path | None,
-        typer.Argument(
-            help="An export, a backup, or a list of rules. Without it, claude-recall's database.",
-            readable=False,
-        ),
-    ] = None,
-    all_here: Annotated[
-        bool, typer.Option("--here", help="Put other projects' memories in this one.")
-    ] = False,
-    project: ProjectOption = None,
-    review: Annotated[bool, typer.Option("--review", help="Hold everything for `recall review`.")] = False,
-    dry_run: DryRunFlag = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Add the memories in a file, from Recall, claude-recall or a list of rules. Duplicates are skipped."""
-    from recall_core.contexts.background import bring_upkeep_forward, defer_from_command
-    from recall_core.features.transfer.claude_recall.importer import import_export
-    from recall_core.features.transfer.claude_recall.source import registered_folders
-    from recall_core.features.transfer.document import Document
-    from recall_core.features.transfer.importer import import_document
-    from recall_core.features.transfer.intake import Intake, rehearsal
-    from recall_core.features.transfer.loader import read
-    from recall_core.features.transfer.rule_files import RuleFile, import_rules
-    from recall_core.hosts.claude_recall import database_path
-    from recall_core.journal.jobs import DERIVE, Job
-    from recall_core.memories.derivation import MAX_TRIGGERED_AT_ONCE
-
-    recall = opened(ctx)
-    if not dry_run:
-        recall.require_user("import memories")
-    if all_here and project:
-        raise RecallError("Give either --here or --project.")
-    path = file or database_path(recall.environ)
-    if file is None and not path.exists():
-        raise RecallError(f"claude-recall has no database at {path}. Give the file to import.")
-    source, target = read(path), _target(recall, project)
-    with rehearsal(recall) if dry_run else recall.write() as transaction:
-        intake = Intake(transaction, recall.settings, target, all_here or bool(project), review)
-        report = intake.report
-        if isinstance(source, Document):
-            import_document(intake, source)
-        elif isinstance(source, RuleFile):
-            import_rules(intake, source)
-        else:
-            import_export(intake, source, registered_folders(path, recall.environ, report.warnings))
-    if len(intake.memories) + report.updated > MAX_TRIGGERED_AT_ONCE and not dry_run:
-        bring_upkeep_forward(recall, recall.project())
-    if report.by_state["active"] and not dry_run:
-        defer_from_command(recall, recall.project(), Job(task=DERIVE))
-    _show(intake, dry_run=dry_run, as_json=as_json)
-
-
-def _show(intake: "Intake", *, dry_run: bool, as_json: bool) -> None:
-    report = intake.report
-    for warning in report.warnings:
-        console.warn(warning)
-    if report.redacted:
-        console.warn(f"Credentials were left out of {counted(report.redacted, 'memory', 'memories')}.")
-    if as_json:
-        console.print_json(report.as_json())
-        return
-    if dry_run and intake.memories:
-        rows = [
-            (each.state, each.origin, shorten(each.text, 200) + f" ({each.doubt})" * bool(each.doubt))
-            for each in intake.memories[:MAX_PREVIEWED]
-        ]
-        console.table(("State", "Origin", "Text"), rows)
-        if len(intake.memories) > len(rows):
-            console.say(f"… and {len(intake.memories) - len(rows):,} more.")
-    for line in report.lines(dry_run=dry_run):
-        console.say(line)
-
-
-def _target(recall: Recall, name: str | None) -> Project:
-    """A name that no project has yet is a folder's, as it was for claude-recall."""
-    project = console.chosen_project(recall, name, may_be_new=True)
-    if not name or project.aliases != (pin_alias(name),) or project == recall.project():
-        return project
-    with recall.read() as store:
-        stored = projects.find(store, project)
-        return project if stored and not projects.is_waiting(store, stored) else projects.waiting(name)
 
 
 def _as_json(recall: Recall, project: Project | None) -> tuple[int, str]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Change, Checkpoint, Memory
 from recall_core.base.project import Project, locate
 from recall_core.base.text import checksum, shorten
-from recall_core.features.transfer.claude_recall.places import place
 from recall_core.features.transfer.document import Document, ProjectEntry, Row
 from recall_core.features.transfer.intake import ASKED_FOR_REVIEW, Intake
 from recall_core.memories import timeline
@@ -20,10 +20,13 @@ from recall_core.redaction import redact_data
 from recall_core.store import projects
 from recall_core.store.writer import Transaction
 
+#: Finds the project that a folder's name stands for, or makes one that waits for its repository.
+PlaceByName = Callable[[Intake, str], Project]
 
-def import_document(intake: Intake, document: Document) -> None:
+
+def import_document(intake: Intake, document: Document, place: PlaceByName) -> None:
     transaction, report, now = intake.transaction, intake.report, clock.now()
-    places = _Places(intake, document)
+    places = _Places(intake, document, place)
     seen: set[tuple[object, ...]] = set()
     taken_ids: set[str] = set()
     updated: list[Memory] = []
@@ -55,7 +58,8 @@ def import_document(intake: Intake, document: Document) -> None:
 class _Places:
     """The store's project for each row. Creating it also brings in the projects' checkpoints."""
 
-    def __init__(self, intake: Intake, document: Document) -> None:
+    def __init__(self, intake: Intake, document: Document, place: PlaceByName) -> None:
+        self._place = place
         self._transaction = transaction = intake.transaction
         self._intake, self._current, self._all_here = intake, intake.project, intake.all_here
         listed = {entry.id: self._adopt(entry) for entry in document.projects}
@@ -91,7 +95,7 @@ class _Places:
             project = self._current
             projects.register(transaction, project)
         elif project == projects.waiting(root):  # a repository may have claimed it since
-            project = place(self._intake, root, {})
+            project = self._place(self._intake, root)
         elif stored := projects.find(transaction, project):
             project = projects.as_project(transaction, stored)  # this store knows better where it is
         else:

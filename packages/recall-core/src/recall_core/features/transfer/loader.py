@@ -7,14 +7,15 @@ import hashlib
 import json
 import re
 import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import ValidationError
 
 from recall_core.base.errors import RecallError, StoreError
 from recall_core.base.text import decode, shorten
-from recall_core.features.transfer.claude_recall import source as claude_recall
 from recall_core.features.transfer.document import Document
 from recall_core.features.transfer.exporter import FORMAT, VERSION, export
 from recall_core.features.transfer.fields import Part, field_name
@@ -23,7 +24,6 @@ from recall_core.features.transfer.snapshot import snapshot
 from recall_core.store.reader import SCHEMA_VERSION, Store
 
 Model = TypeVar("Model", bound=Part)
-Source = Document | claude_recall.Export | RuleFile
 
 MAX_FILE_BYTES = 512 << 20
 MAX_RULE_FILE_BYTES = 2 << 20
@@ -38,17 +38,30 @@ _FENCED = re.compile(r"```(?:jsonl?)?(\s++[\[{].*)```", re.DOTALL)
 _TITLE = re.compile(r'(?:\s*[^\s\[\]{}"`*-](?:(?!":)[^\r\n{}])*[\r\n]){1,5}(?=\s*[\[{])')
 
 
-def read(path: Path) -> Source:
+@dataclass(frozen=True)
+class OtherFormat(Generic[Model]):
+    """How to recognise and read the exports and the database of another program."""
+
+    program: str
+    #: Validates `{"memories": rows}`.
+    model: type[Model]
+    #: Is given the names of a JSON file's top-level fields, and those of its first row.
+    recognises_json: Callable[[set[str], set[str]], bool]
+    #: Returns None if the database is not that program's.
+    read_database: Callable[[Store], Model | None]
+
+
+def read(path: Path, other: OtherFormat[Model]) -> Document | RuleFile | Model:
     content = _content(path)
     if content is None:
-        return _from_database(path)
+        return _from_database(path, other)
     text, suffix = _text(path, content), path.suffix.lower()
     if not text.strip():
         raise _refusal(path, "is empty", "Give another file")
     if suffix not in _MARKDOWN_SUFFIXES and (fenced := _FENCED.fullmatch(text.strip())):
         text = fenced[1]  # as copied from a chat
     if (start := _start_of_json(text, suffix)) is not None:
-        return _from_json(path, _json_values(path, text, start))
+        return _from_json(path, _json_values(path, text, start), other)
     _check_list(path, text, len(content))
     return RuleFile(path=path, text=text, hash=hashlib.sha256(content).hexdigest())
 
@@ -107,7 +120,7 @@ def _has_json_fields(text: str, suffix: str) -> bool:
     return suffix not in _MARKDOWN_SUFFIXES and bool(_JSON_FIELD.search(text.partition("```")[0]))
 
 
-def _from_database(path: Path) -> Source:
+def _from_database(path: Path, other: OtherFormat[Model]) -> Document | Model:
     try:
         with contextlib.closing(snapshot(path)) as connection:
             store = Store(path, connection)
@@ -115,15 +128,17 @@ def _from_database(path: Path) -> Source:
                 if store.query("PRAGMA user_version")[0]["user_version"] > SCHEMA_VERSION:
                     raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
                 return _validated(path, Document, export(store, None))
-            if rows := claude_recall.from_database(store):
+            if rows := other.read_database(store):
                 return rows
     except (sqlite3.Error, OSError, StoreError, UnicodeDecodeError) as error:  # a damaged column name
         cause = f"cannot be read as a database or a backup ({error.__cause__ or error})"
         raise _refusal(path, cause, "Give another copy") from None
-    raise _refusal(path, "is a database, but not Recall's or claude-recall's", "Give an export or a backup")
+    raise _refusal(
+        path, f"is a database, but not Recall's or {other.program}'s", "Give an export or a backup"
+    )
 
 
-def _from_json(path: Path, values: list[Any]) -> Source:
+def _from_json(path: Path, values: list[Any], other: OtherFormat[Model]) -> Document | Model:
     names = _names(values[0])
     if len(values) > 1 or "text" in names or "value" in names:
         data: Any = {"memories": values}
@@ -133,8 +148,8 @@ def _from_json(path: Path, values: list[Any]) -> Source:
         data = {"memories": values[0]}
     rows = data.get("memories")
     first = _names(rows[0]) if rows and isinstance(rows, list) else set()
-    if "format" not in data and "text" not in first and ("value" in first or "export_date" in data):
-        return _validated(path, claude_recall.Export, {"memories": rows})
+    if other.recognises_json(set(data), first):
+        return _validated(path, other.model, {"memories": rows}, other.program)
     version = str(data.get("version"))
     if str(data.get("format")).lower() == FORMAT and version.isdecimal() and int(version) > VERSION:
         raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
@@ -162,15 +177,14 @@ def _json_values(path: Path, text: str, position: int) -> list[Any]:
     return values
 
 
-def _validated(path: Path, model: type[Model], data: Any) -> Model:
+def _validated(path: Path, model: type[Model], data: Any, program: str = "Recall") -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in first["loc"])
-        kind = "Recall" if model is Document else "claude-recall"
         problem = f"{shorten(place, 80) or 'top level'}: {first['msg'].removeprefix('Value error, ')}"
-        raise _refusal(path, f"is not a {kind} export ({problem})") from None
+        raise _refusal(path, f"is not a {program} export ({problem})") from None
 
 
 def _refusal(path: Path, cause: str, advice: str = "Fix it") -> RecallError:

@@ -7,16 +7,10 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.text import shorten, storable
-from recall_core.features.transfer.claude_recall.converter import (
-    KNOWN_TYPES,
-    as_checkpoint,
-    as_memory,
-    mark_of,
-    state_of,
-)
-from recall_core.features.transfer.claude_recall.places import place
-from recall_core.features.transfer.claude_recall.source import Export, Row
-from recall_core.features.transfer.claude_recall.values import Value, read_value
+from recall_core.compat.importing.converter import KNOWN_TYPES, as_checkpoint, as_memory, mark_of, state_of
+from recall_core.compat.importing.places import place
+from recall_core.compat.importing.source import Export, Row
+from recall_core.compat.importing.values import Value, read_value
 from recall_core.features.transfer.intake import Intake
 from recall_core.memories.screen import lost_a_credential
 from recall_core.redaction import redact

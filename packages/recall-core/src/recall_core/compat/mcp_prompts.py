@@ -2,7 +2,7 @@
 
 from mcp.server import MCPServer
 
-from recall_core.mcp_server.resources import Views
+from recall_core.compat.mcp_resources import Views
 from recall_core.memories.frame import as_text
 from recall_core.redaction import redact
 

@@ -10,9 +10,11 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
+from recall_core.base.errors import RecallError
 from recall_core.base.text import decode
+from recall_core.compat.installation import NAME, database_path, usual_folder
 from recall_core.features.transfer.fields import Loosely, Part, Time
-from recall_core.hosts.claude_recall import database_path, usual_folder
+from recall_core.features.transfer.loader import OtherFormat
 from recall_core.store.reader import Store
 
 Count = Annotated[int, Field(ge=-(1 << 31), le=1 << 31)]
@@ -64,7 +66,7 @@ class Export(Part):
         return any(row.project_id or row.timestamp for row in self.memories)
 
 
-def from_database(store: Store) -> Export | None:
+def _from_database(store: Store) -> Export | None:
     """None if it is some other program's."""
     if not {"key", "value", "type"} <= {row["name"] for row in store.query("PRAGMA table_info(memories)")}:
         return None
@@ -81,6 +83,21 @@ def from_database(store: Store) -> Export | None:
         name: store.query(f"SELECT count(*) AS n FROM {name}")[0]["n"] for name in _LOGS if name in tables
     }
     return Export(memories=rows, damaged=damaged, other_tables={name: n for name, n in sizes.items() if n})
+
+
+def _recognises_json(top_level: set[str], first_row: set[str]) -> bool:
+    if "format" in top_level or "text" in first_row:
+        return False
+    return "value" in first_row or "export_date" in top_level
+
+
+FORMAT = OtherFormat(NAME, Export, _recognises_json, _from_database)
+
+
+def existing_database(environ: Mapping[str, str]) -> Path:
+    if not (path := database_path(environ)).exists():
+        raise RecallError(f"claude-recall has no database at {path}. Give the file to import.")
+    return path
 
 
 def registered_folders(file: Path, environ: Mapping[str, str], warnings: list[str]) -> dict[str, str]:

@@ -4,8 +4,8 @@ import re
 
 from recall_core.base.memory import Origin
 from recall_core.base.text import one_line
-from recall_core.features.transfer.claude_recall.source import Row
-from recall_core.features.transfer.claude_recall.values import BEFORE_COMPACTION, Value, is_stock_advice
+from recall_core.compat.importing.source import Row
+from recall_core.compat.importing.values import BEFORE_COMPACTION, Value, is_stock_advice
 
 _ORIGINS: dict[str, Origin] = {"user": "user", "tool": "observed"}
 _NEGATION = re.compile(r"\b(?:not|never|stop|avoid|no(?! ?[,.!:;-])|dont|quit|without)\b|n['\u2019]t\b")

@@ -1,16 +1,20 @@
-"""The part of `recall setup` for someone who comes from claude-recall."""
+"""Switching from claude-recall: the offers that `recall setup` makes, and doctor's warning."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
 import typer
+from typer.core import TyperGroup
 
 from recall_core.app import Recall
+from recall_core.base.checks import Check
 from recall_core.base.runtime import Runtime
+from recall_core.compat import installation
 from recall_core.contexts import console
 from recall_core.contexts.console import opened
-from recall_core.hosts import claude_recall
+from recall_core.hosts.diagnosis import is_wired
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.wiring.edits import Edit
 from recall_core.hosts.wiring.plan import apply, plan_setup
@@ -18,7 +22,7 @@ from recall_core.hosts.wiring.plan import apply, plan_setup
 
 def offer_switch(ctx: typer.Context, runtimes: Sequence[Runtime], *, may_ask: bool) -> None:
     """Each step needs a yes of its own. Without one, it says how to take the step later."""
-    if database := claude_recall.database(opened(ctx)):
+    if database := installation.database(opened(ctx)):
         console.say(f"Found claude-recall's memories: {database}")
         if not (may_ask and _import(ctx, database)):
             console.say(f"`recall import {shlex.quote(str(database))}` brings them in, and only reads it.")
@@ -26,11 +30,13 @@ def offer_switch(ctx: typer.Context, runtimes: Sequence[Runtime], *, may_ask: bo
 
 
 def _import(ctx: typer.Context, database: Path) -> bool:
-    """Through the command tree: importing is a plugin's, and may be turned off."""
-    root = ctx.find_root()
-    command = getattr(root.command, "commands", {}).get("import")
-    if not command or not console.confirm("Import them? The file is only read."):
+    """Run `recall import` if the user agrees. Return whether it ran."""
+    if "transfer" in opened(ctx).settings.disabled_plugins:
         return False
+    if not console.confirm("Import them? The file is only read."):
+        return False
+    root = ctx.find_root()
+    command = cast(TyperGroup, root.command).commands["import"]
     with command.make_context("import", [str(database)], parent=root) as context:
         command.invoke(context)
     return True
@@ -43,9 +49,9 @@ def _take_out(recall: Recall, runtimes: Sequence[Runtime], may_ask: bool) -> Non
         if not (installer := runtime.installer()):
             continue
         for target in target_for(recall, runtime).both_scopes:
-            edits += (found := claude_recall.removals(installer, target))
+            edits += (found := installation.removals(installer, target))
             reaches_other_projects |= bool(found) and target.is_global
-            for path in claude_recall.shared_commands(installer, target):
+            for path in installation.shared_commands(installer, target):
                 console.warn(
                     f"A hook in {path} runs claude-recall among other things. Edit that one yourself."
                 )
@@ -65,3 +71,22 @@ def _take_out(recall: Recall, runtimes: Sequence[Runtime], may_ask: bool) -> Non
         )
     else:
         console.say("To take it out, so that nothing fires twice, run `recall setup` and answer yes.")
+
+
+def double_wiring_checks(recall: Recall) -> Iterator[Check]:
+    """Warn of each file that wires claude-recall to a host that Recall is wired to as well."""
+    for runtime in recall.runtimes.values():
+        with recall.plugins.isolated(runtime.name, "doctor"):  # a fault here is the adapter's
+            for path, advice in _double_wirings(recall, runtime).items():
+                detail = f"It is wired too, in {path}, so both act on each event. {advice}"
+                yield Check(subject=f"{runtime.name} claude-recall", status="warning", detail=detail)
+
+
+def _double_wirings(recall: Recall, runtime: Runtime) -> dict[Path, str]:
+    advice: dict[Path, str] = {}
+    if is_wired(recall, runtime) and (installer := runtime.installer()):
+        for target in target_for(recall, runtime).both_scopes:
+            advice |= dict.fromkeys(installation.shared_commands(installer, target), "Take it out by hand.")
+            for edit in installation.removals(installer, target):
+                advice[edit.path] = "`recall setup` offers to take it out."
+    return advice

@@ -10,9 +10,9 @@ from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import MAX_TEXT_LENGTH, TYPES, Checkpoint, Memory, MemoryType, State
 from recall_core.base.text import storable
-from recall_core.features.transfer.claude_recall.authorship import doubt_about, origin_of
-from recall_core.features.transfer.claude_recall.source import Row
-from recall_core.features.transfer.claude_recall.values import BEFORE_COMPACTION, Value
+from recall_core.compat.importing.authorship import doubt_about, origin_of
+from recall_core.compat.importing.source import Row
+from recall_core.compat.importing.values import BEFORE_COMPACTION, Value
 from recall_core.features.transfer.fields import Time
 from recall_core.memories.screen import screened_checkpoint, screened_data
 from recall_core.redaction import redact, redact_data

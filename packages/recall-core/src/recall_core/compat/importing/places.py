@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from pathlib import PureWindowsPath
 
 from recall_core.base.project import Project, locate, pin_alias
-from recall_core.features.transfer.claude_recall.converter import mark_of
+from recall_core.compat.importing.converter import mark_of
 from recall_core.features.transfer.intake import Intake
 from recall_core.memories.screen import screened_text
 from recall_core.store import projects
 
 
-def place(intake: Intake, given_id: str, folders: Mapping[str, str]) -> Project:
+def place(intake: Intake, given_id: str, folders: Mapping[str, str] | None = None) -> Project:
     """An id that has gone to one project never goes to another."""
     transaction, mark = intake.transaction, mark_of("project", given_id)
     sql = "SELECT projects.* FROM imported JOIN projects ON id = project_id WHERE mark = ?"
     earlier = next((projects.StoredProject(**row) for row in transaction.query(sql, [mark])), None)
     name = screened_text(PureWindowsPath(given_id).name or given_id, "project id")  # takes either slash
-    project = _real_project(intake, given_id, name, folders)
+    project = _real_project(intake, given_id, name, folders or {})
     if earlier and not projects.is_waiting(transaction, earlier):
         is_same = project and transaction.project_id(project) == earlier.id
         return project if project and is_same else projects.as_project(transaction, earlier)

@@ -23,11 +23,12 @@ commands.add_typer(cleanup, name="cleanup", rich_help_panel=MEMORY_PANEL)
 def delete_leftovers(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
     """Delete test fixtures such as "Test preference 1775766122953", in every project. It can be undone."""
     recall = opened(ctx)
+    console.require_plugin(recall, "library")
     if dry_run:
         with recall.read() as store:
             found = _leftovers(store)
     else:
-        from recall_core.memories import curation
+        from recall_core.memories import curation  # loads sqlite-utils
 
         recall.require_user("delete memories")
         with recall.write() as transaction:
