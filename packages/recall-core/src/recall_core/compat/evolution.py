@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from recall_core.apply import apply_waiting
 from recall_core.base.memory import Memory
 from recall_core.base.text import vocabulary
 from recall_core.contexts import console
@@ -32,6 +31,8 @@ def evolution(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what kind of memories are being learned, and whether failures and repeats are falling."""
+    from recall_core.apply import apply_waiting  # loads sqlite-utils
+
     recall = opened(ctx)
     console.require_plugin(recall, "outcomes")
     apply_waiting(recall)
