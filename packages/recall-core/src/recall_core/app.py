@@ -68,7 +68,7 @@ class Recall:
     def plugins(self) -> Plugins:
         return self.plugins_under(self.settings)
 
-    def _take_plugins_from(self, earlier: Recall) -> None:
+    def reuse_plugins_of(self, earlier: Recall) -> None:
         """Registering them again is a third of a resident hook's time. After a failure, all start afresh."""
         is_same = (earlier.home.path, earlier._installed) == (self.home.path, self._installed)
         if is_same and not any(plugins.failures for plugins in earlier._plugin_sets.values()):

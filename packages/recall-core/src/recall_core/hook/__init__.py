@@ -1,4 +1,9 @@
-"""`recall-hook RUNTIME`: the host's payload on stdin, the host's reply on stdout, and the agent goes on."""
+"""`recall-hook RUNTIME`: read the host's payload from stdin, write the reply to stdout, let the agent go on.
+
+`request` first offers the call to a `resident`, a process that has everything imported already. If none
+answers, `process` handles the call here. `lines` serves a host that keeps one process for a whole session.
+All three pass each payload to `handler`, which runs the steps of `dispatch` within a `deadline`.
+"""
 
 import gc
 import os
@@ -8,27 +13,18 @@ from recall_core.hook.request import HookRequest
 
 
 def main() -> None:
-    # The process lives for milliseconds: collecting garbage and finalising would be a fifth of them.
+    """Answer one hook call and exit. Whatever fails, the exit code is 0."""
+    # The process lives for milliseconds, and collecting garbage and finalising would take a fifth of them.
     gc.disable()
     exit_code = 0
     try:
-        errand = HookRequest(sys.argv[1:])
-        answered = errand.ask_a_resident()
-        exit_code = _do_it_here(errand) if answered is None else answered
-    finally:  # whatever was raised, and with no Python call first that the deadline could interrupt
+        request = HookRequest(sys.argv[1:])
+        forwarded_exit_code = request.forward_to_resident()
+        if forwarded_exit_code is None:
+            from recall_core.hook.process import run  # not needed when a resident answers
+
+            exit_code = run(request)
+        else:
+            exit_code = forwarded_exit_code
+    finally:  # Call no Python function first, since the deadline's alarm could interrupt it.
         os._exit(exit_code)
-
-
-def _do_it_here(errand: HookRequest) -> int:
-    from recall_core.hook.bundle import Bundle
-
-    sys.meta_path.insert(0, bundle := Bundle())
-    from recall_core.hook.deferring import importing_lightly
-
-    with importing_lightly():
-        from recall_core.hook.process import run
-    bundle.covers_standard_library = False
-
-    exit_code = run(errand)
-    bundle.save()
-    return exit_code

@@ -1,4 +1,4 @@
-"""Letting the agent go on within two seconds, without losing what the user has just typed."""
+"""The time limit of a hook. The agent goes on within two seconds, and a typed prompt is still recorded."""
 
 import _thread
 import contextlib
@@ -15,16 +15,16 @@ from recall_core.journal import wake
 
 INTERRUPT_AFTER_SECONDS = 1.2
 INTERRUPT_AGAIN_SECONDS = 0.2
-LAST_WORDS_SECONDS = 0.1
+FINAL_REPORT_SECONDS = 0.1
 BACKGROUND_SECONDS = 20
 
 
 class Overdue(BaseException):
-    """Not an `Exception`, so that a plugin's own handler does not swallow it."""
+    """Raised in whatever runs at the deadline. It is no `Exception`, so that a plugin does not catch it."""
 
 
 class Deadline:
-    """Interrupts whatever is running when time is up, so that other plugins can still answer."""
+    """Interrupts the running plugin when time is up, and again at intervals, so that others can answer."""
 
     def __init__(self, seconds_lost: float = 0) -> None:
         #: The host has stopped waiting, and will not see the reply.
@@ -38,7 +38,11 @@ class Deadline:
 
     @contextlib.contextmanager
     def finishing_even_if_late(self) -> Iterator[None]:
-        """If time runs out in this block, as on an overloaded machine, give up the reply and go on."""
+        """Protect a block from being interrupted.
+
+        If time runs out in it, as on an overloaded machine, the reply is given up, the host is released, and
+        the block goes on in the background.
+        """
         self._must_finish = True
         try:
             yield
@@ -46,6 +50,7 @@ class Deadline:
             self._must_finish = False
 
     def stop_interrupting(self) -> None:
+        """Cancel the alarm."""
         if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, 0)
 
@@ -59,22 +64,23 @@ class Deadline:
             signal.setitimer(signal.ITIMER_REAL, BACKGROUND_SECONDS / 2)
 
     def _release_host(self) -> None:
-        """Nothing to do where the host keeps a deadline of its own."""
+        """Let the host go on without a reply. A host that keeps its own deadline needs nothing here."""
 
 
 class ProcessDeadline(Deadline):
-    """For a host that waits until the process exits."""
+    """The deadline for a host that waits for the process to exit. It also ends a process that is stuck."""
 
     def __init__(
         self, home: Home, streams: Sequence[BinaryIO], report: Callable[[str], None], seconds_lost: float = 0
     ) -> None:
         self._home, self._streams, self._report = home, streams, report
-        # A thread also covers Windows, and calls that a signal cannot interrupt.
+        # A thread also works on Windows, and during calls that a signal cannot interrupt.
         _thread.start_new_thread(self._exit_after, (EXIT_AFTER_SECONDS - seconds_lost,))
         super().__init__(seconds_lost)
 
     def _release_host(self) -> None:
-        if sys.platform == "win32":  # it has no alarm either, and the thread ends the hook
+        """Exit, and carry on in a detached copy of this process."""
+        if sys.platform == "win32":  # Windows has no fork and no alarm. The thread ends the hook there.
             return
         wake.hold_busy_lock(self._home)
         if os.fork():
@@ -85,8 +91,8 @@ class ProcessDeadline(Deadline):
         _thread.start_new_thread(self._exit_after, (BACKGROUND_SECONDS,))
 
     def _exit_after(self, seconds: float) -> None:
-        time.sleep(seconds - LAST_WORDS_SECONDS)
-        # In another thread, in case it is the disk that is stuck.
+        time.sleep(seconds - FINAL_REPORT_SECONDS)
+        # Report from another thread, in case it is the disk that is stuck.
         _thread.start_new_thread(self._report, ("The hook ran out of time and was cut off.",))
-        time.sleep(LAST_WORDS_SECONDS)
+        time.sleep(FINAL_REPORT_SECONDS)
         os._exit(0)

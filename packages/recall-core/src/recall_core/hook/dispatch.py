@@ -1,4 +1,4 @@
-"""From a host's payload to its reply: decode, record, ask the plugins, encode."""
+"""The steps from a host's payload to its reply: decode, record, ask the plugins, encode."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from recall_core.journal.abridge import abridged
 from recall_core.store import projects
 
 SEPARATOR = "\n\n"
+#: The plugin hook that answers each kind of event.
 HOOKS: Mapping[type[Event], str] = {
     SessionStart: "on_session_start",
     Prompt: "on_prompt",
@@ -29,6 +30,8 @@ HOOKS: Mapping[type[Event], str] = {
 
 
 class Dispatch:
+    """The events of one payload. Creating it decodes them; then call `record`, `answer` and `finish`."""
+
     def __init__(
         self,
         recall: Recall,
@@ -38,6 +41,7 @@ class Dispatch:
         payload: Payload,
         report: Callable[[str], None],
     ) -> None:
+        """`wiring` names the config file that ran the hook, if there are several. `report` logs an error."""
         self._recall, self._runtime, self._report = recall, recall.runtime(runtime), report
         self._entry_ids = (f"{call_id}{number:02d}" for number in count())
         self._call = HookCall(
@@ -45,41 +49,37 @@ class Dispatch:
             environ=recall.environ,
             session_state=lambda session: SessionState(recall.home, runtime, session),
         )
-        decoded = [
-            (event, HookContext(recall, self._runtime, event, self._runtime.can_ask(self._call)))
-            for event in self._runtime.decode(self._call)
-            if not (wiring and self._call.session_state(event.session).is_duplicate(repr(event), wiring))
-        ]
-        self._contexts = [context for _, context in decoded]
-        for context in self._contexts[:1]:
-            recall.log.host_called(runtime, context.project.root)
-        self._store_problems: list[str] = []
-        self._unsaved = ""
-        #: How many entries that need a worker now have been put in the journal.
-        self.recorded = 0
+        #: How many of the journal entries written so far need a worker at once.
+        self.urgent_entries = 0
         self._sent_bytes = 0
+        self._store_problems: list[str] = []
+        self._journal_warning = ""
+
+        decoded = list(self._decode(wiring))
+        self._contexts = [context for _, context in decoded]
+        if self._contexts:
+            recall.log.host_called(runtime, self._contexts[0].project.root)
+        self._is_new_session = any(_starts_session(event) for event, _ in decoded)
         self._events = [(event, context) for event, context in decoded if not self._is_paused(context)]
-        self._is_starting = any(
-            isinstance(event, SessionStart) and event.reason == "start" for event, _ in decoded
-        )
 
     @property
-    def lane(self) -> str:
-        """Names the session, for the model jobs that it causes."""
+    def session_key(self) -> str:
+        """The key of the session that the events belong to."""
         return session_key(self._runtime.name, self._events[0][0].session)
 
     def record(self) -> None:
-        """Journal what the worker needs. This comes before any plugin, so that none can lose it."""
+        """Journal the events that the worker needs at once. No plugin has run yet, so none can lose them."""
         for event, context in self._events:
-            if self._is_for_worker(event, context):
+            if self._needs_worker(event, context):
                 self._append(event, context, (), 0, can_wait=False)
 
     def answer(self) -> Response:
-        replies = [*self._replies(), *self._warnings()]
+        """Ask the plugins, merge their replies into one, and encode it for the host."""
+        replies = [*self._ask_plugins(), *self._warnings()]
         stop = "\n".join(reply.stop for reply in replies if reply.stop)
         reply = Reply(
             context=SEPARATOR.join(reply.context for reply in replies if reply.context),
-            notice=one_line(" ".join([*(reply.notice for reply in replies), *self._waiting_notices()])),
+            notice=one_line(" ".join([*(reply.notice for reply in replies), *self._take_notices()])),
             stop=stop,
             ask="" if stop else "\n".join(reply.ask for reply in replies if reply.ask),
         )
@@ -87,35 +87,142 @@ class Dispatch:
         self._sent_bytes = len(reply.context.encode()) + len(reply.stop.encode())
         return response if reply.stop else response.replace(exit_code=0)
 
-    def pass_unanswered(self) -> Response:
-        """The host has gone on, but plugins must still hear of the event: it may have been a compaction."""
-        list(self._replies())
+    def answer_too_late(self) -> Response:
+        """Call the plugins and discard their replies, once the host has stopped waiting.
+
+        Plugins must still hear of the event. After a compaction, for one, they have to brief the agent again.
+        """
+        list(self._ask_plugins())
         return Response()
 
     def finish(self, *, was_delivered: bool, release_host: Callable[[], None] = lambda: None) -> None:
-        """The session's next hook may depend on what comes before `release_host`, and on nothing after."""
-        may_hang = bool(self._recall.plugins.outside)  # and a stuck action must not lose the call
-        if may_hang:
-            self._record_the_rest(was_delivered=was_delivered)
-        for context in self._contexts if was_delivered else ():
-            for action in context.when_delivered:
-                with self._recall.plugins.isolated(action.__module__, "after_delivery"):
-                    action()
-        release_host()
-        if not may_hang:
-            self._record_the_rest(was_delivered=was_delivered)
+        """Do what follows the reply: run the `after_delivery` actions, and journal tool calls and deliveries.
+
+        The session's next hook may depend on the actions, so they run before `release_host` lets the host go
+        on. It never depends on the journal.
+        """
+        if not was_delivered:
+            self._forget_reply()
+        if self._recall.plugins.outside:
+            # An outside plugin's action may hang, and that must not lose the journal entry.
+            self._record_after_reply()
+            self._run_delivery_actions()
+            release_host()
+        else:
+            self._run_delivery_actions()
+            release_host()
+            self._record_after_reply()
         for context in self._contexts:
             context.close()
 
-    def _record_the_rest(self, *, was_delivered: bool) -> None:
-        sent = self._sent_bytes if was_delivered else 0
+    def _decode(self, wiring: str) -> Iterator[tuple[Event, HookContext]]:
+        """Yield each event with its context, unless another wiring has already brought it."""
+        for event in self._runtime.decode(self._call):
+            if wiring and self._call.session_state(event.session).is_duplicate(repr(event), wiring):
+                continue
+            yield event, HookContext(self._recall, self._runtime, event, self._runtime.can_ask(self._call))
+
+    def _is_paused(self, context: HookContext) -> bool:
+        try:
+            return context.store.is_paused(context.project)
+        except StoreError as error:  # The worker checks again before it learns anything.
+            self._report(str(error))
+            self._store_problems.append(str(error))
+            return False
+
+    def _needs_worker(self, event: Event, context: HookContext) -> bool:
+        if isinstance(event, Prompt):
+            # A machine's prompt is recorded too, since the transcript may show it as typed by the user.
+            return bool(event.text.strip())
+        if isinstance(event, SessionEnd):
+            return self._recall.plugins.implements("on_session_end")
+        return isinstance(event, SessionStart) and _project_has_moved(context)
+
+    def _ask_plugins(self) -> Iterator[Reply]:
+        plugins = self._recall.plugins
         for event, context in self._events:
-            deliveries = context.deliveries if was_delivered else []
+            if not (hook := HOOKS.get(type(event))):
+                continue
+            for plugin, reply in plugins.ask(hook, Reply, event=event, context=context):
+                if all(isinstance(value, str) for value in reply.as_dict().values()):
+                    yield self._fit_to_host(reply, event, context)
+                else:
+                    plugins.fail(plugin, hook, "each field of a Reply must be a str")
+
+    def _fit_to_host(self, reply: Reply, event: Event, context: HookContext) -> Reply:
+        """Drop the parts of a reply that the host cannot use at this event."""
+        capabilities = self._runtime.capabilities
+        takes_context = capabilities.advises_tool_calls or not isinstance(event, BeforeTool | Outcome)
+        text = self._reserve_room(storable(reply.context)) if takes_context else ""
+        fitted = Reply(context=text, notice=reply.notice)
+        if not (isinstance(event, BeforeTool) and capabilities.stops_tool_calls):
+            return fitted
+        if reply.stop or not context.can_ask:  # Where the host cannot ask, a question becomes a stop.
+            return fitted.replace(stop=storable(reply.stop or reply.ask))
+        return fitted.replace(ask=storable(reply.ask))
+
+    def _reserve_room(self, text: str) -> str:
+        """Count `text` against the host's cap on context and return it, or return "" if it does not fit."""
+        if not text:
+            return ""
+        used = self._contexts[0].bytes_used + len(text.encode())
+        if used > self._runtime.capabilities.context_limit:
+            self._report(f"Dropped {len(text):,} characters of context that would pass the host's cap.")
+            return ""
+        for context in self._contexts:
+            context.bytes_used = used + len(SEPARATOR)
+        return text
+
+    def _warnings(self) -> Iterator[Reply]:
+        """Tell the user of faults, so that they do not wrongly believe their rules to be in force.
+
+        A fault of the store or the settings is shown only once, as the session starts.
+        """
+        if self._journal_warning:
+            yield Reply(notice=self._journal_warning)
+        if self._is_new_session:
+            for problem in self._recall.problems:
+                self._report(problem)
+            if problems := [*self._store_problems, *self._recall.problems]:
+                yield Reply(notice=f"Recall: {problems[0]}")
+
+    def _take_notices(self) -> list[str]:
+        """Take the lines that the worker has left for the user, if the host would show them now."""
+        if not self._events or not self._runtime.shows_notice(self._call):
+            return []
+        event, context = self._events[0]
+        return notices.take(
+            self._recall.home,
+            self._runtime.name,
+            event.session,
+            context.project,
+            from_any_session=_starts_session(event),
+        )
+
+    def _forget_reply(self) -> None:
+        self._sent_bytes = 0
+        for context in self._contexts:
+            context.deliveries.clear()
+            context.when_delivered.clear()
+
+    def _run_delivery_actions(self) -> None:
+        for context in self._contexts:
+            for action in context.when_delivered:
+                with self._recall.plugins.isolated(action.__module__, "after_delivery"):
+                    action()
+
+    def _record_after_reply(self) -> None:
+        """Journal each tool call, and what the reply delivered."""
+        sent = self._sent_bytes
+        for event, context in self._events:
             if isinstance(event, BeforeTool | Outcome):
-                self._append(abridged(event), context, deliveries, sent, can_wait=not context.is_urgent)
-            elif deliveries or sent:
-                self._append(Event.from_dict(event.as_dict()), context, deliveries, sent, can_wait=True)
-            sent = 0  # one reply answers all of a payload's events
+                can_wait = not context.is_urgent
+                self._append(abridged(event), context, context.deliveries, sent, can_wait=can_wait)
+            elif context.deliveries or sent:
+                # `record` has dealt with the event itself, so a bare `Event` carries the deliveries.
+                bare_event = Event.from_dict(event.as_dict())
+                self._append(bare_event, context, context.deliveries, sent, can_wait=True)
+            sent = 0  # One reply answers all the events, so its size is counted once.
 
     def _append(
         self,
@@ -137,83 +244,23 @@ class Dispatch:
         )
         try:
             journal.append(self._recall.home, entry, next(self._entry_ids), can_wait=can_wait)
-            self.recorded += not can_wait
-        except OSError as error:  # rules can still be delivered from a full or read-only disk
+        except OSError as error:  # Rules can still be delivered from a full or read-only disk.
             self._report(f"Could not write to the journal: {error}")
             if isinstance(event, Prompt) and event.author == "person":
-                self._unsaved = (
+                self._journal_warning = (
                     f"Recall cannot learn from this prompt: {error.strerror}. See `recall doctor`."
                 )
-
-    def _warnings(self) -> Iterator[Reply]:
-        """Once in a session, so that a user is not left believing that their rules are in force."""
-        if self._unsaved:
-            yield Reply(notice=self._unsaved)
-        if self._is_starting:
-            for problem in self._recall.problems:
-                self._report(problem)
-            for problem in [*self._store_problems, *self._recall.problems][:1]:
-                yield Reply(notice=f"Recall: {problem}")
-
-    def _is_paused(self, context: HookContext) -> bool:
-        try:
-            return context.store.is_paused(context.project)
-        except StoreError as error:  # the worker looks again before it learns anything
-            self._report(str(error))
-            self._store_problems.append(str(error))
-            return False
-
-    def _is_for_worker(self, event: Event, context: HookContext) -> bool:
-        if isinstance(event, Prompt):
-            return bool(event.text.strip())  # a machine's too, which a transcript may pass off as typed
-        if isinstance(event, SessionEnd):
-            return self._recall.plugins.implements("on_session_end")
-        return isinstance(event, SessionStart) and _has_moved(context)
-
-    def _replies(self) -> Iterator[Reply]:
-        plugins = self._recall.plugins
-        for event, context in self._events:
-            if hook := HOOKS.get(type(event)):
-                able = self._runtime.capabilities
-                can_stop = isinstance(event, BeforeTool) and able.stops_tool_calls
-                is_heard = able.advises_tool_calls or not isinstance(event, BeforeTool | Outcome)
-                for plugin, reply in plugins.ask(hook, Reply, event=event, context=context):
-                    if all(isinstance(value, str) for value in reply.as_dict().values()):
-                        stop = reply.stop or ("" if context.can_ask else reply.ask)
-                        yield reply.replace(
-                            context=self._if_it_fits(reply.context if is_heard else ""),
-                            stop=storable(stop) if can_stop else "",
-                            ask=storable(reply.ask) if can_stop and not stop else "",
-                        )
-                    else:
-                        plugins.fail(plugin, hook, "each field of a Reply must be a str")
-
-    def _if_it_fits(self, part: str) -> str:
-        part = storable(part)
-        used = self._contexts[0].bytes_used + len(part.encode())
-        if part and used > self._runtime.capabilities.context_limit:
-            self._report(f"Dropped {len(part):,} characters of context that would pass the host's cap.")
-            return ""
-        for context in self._contexts if part else ():
-            context.bytes_used = used + len(SEPARATOR)
-        return part
-
-    def _waiting_notices(self) -> list[str]:
-        if not self._events or not self._runtime.shows_notice(self._call):
-            return []
-        event, context = self._events[0]
-        is_new_session = isinstance(event, SessionStart) and event.reason == "start"
-        return notices.take(
-            self._recall.home,
-            self._runtime.name,
-            event.session,
-            context.project,
-            from_any_session=is_new_session,
-        )
+            return
+        if not can_wait:
+            self.urgent_entries += 1
 
 
-def _has_moved(context: HookContext) -> bool:
-    """Whether the store has yet to learn of the project's new place or remote."""
+def _starts_session(event: Event) -> bool:
+    return isinstance(event, SessionStart) and event.reason == "start"
+
+
+def _project_has_moved(context: HookContext) -> bool:
+    """True if the store knows the project, but not its present folder or remote."""
     try:
         stored = projects.find(context.store, context.project)
         return stored is not None and not projects.is_up_to_date(context.store, stored, context.project)

@@ -1,4 +1,4 @@
-"""One payload from start to finish, whichever way it came in. Nothing raised here reaches the host."""
+"""Handling one payload from start to finish, however it came in. Nothing raised here reaches the host."""
 
 import os
 from collections.abc import Callable
@@ -16,7 +16,10 @@ from recall_core.log import Log, describe
 
 
 class Handler:
-    _last_opened: ClassVar[Recall | None] = None
+    """Runs the steps of `Dispatch` for one host, starts the worker, and logs any failure."""
+
+    #: The handle of this process's previous call.
+    _previous: ClassVar[Recall | None] = None
 
     def __init__(self, runtime: str, wiring: str = "") -> None:
         self.runtime, self._wiring = runtime, wiring
@@ -24,6 +27,7 @@ class Handler:
         self._log = Log(self.home)
 
     def report(self, message: str) -> None:
+        """Log an error, and keep it as this host's latest failure for `recall doctor`."""
         self._log.error(self.runtime, message)
         self._log.host_failed(self.runtime, message)
 
@@ -35,7 +39,11 @@ class Handler:
         deadline: Deadline,
         release_host: Callable[[], None] = lambda: None,
     ) -> int:
-        """Returns the exit code. `send` is not called if there has been a failure."""
+        """Take a payload from `read`, give the response to `send`, and return the exit code.
+
+        If a step before `send` fails, it is never called. `release_host` is called as soon as the host may go
+        on.
+        """
         try:
             self._log.host_called(self.runtime)
             payload = read()
@@ -43,16 +51,18 @@ class Handler:
                 recall = self._open()
                 dispatch = Dispatch(recall, self.runtime, self._wiring, call_id, payload, self.report)
                 dispatch.record()
-            if recorded := dispatch.recorded:  # before any plugin can hang
-                self._wake(recall, dispatch)
-            response = dispatch.pass_unanswered() if deadline.is_missed else dispatch.answer()
+            early_entries = dispatch.urgent_entries
+            if early_entries:  # Start the worker before any plugin can hang.
+                self._wake_worker(recall, dispatch)
+            response = dispatch.answer_too_late() if deadline.is_missed else dispatch.answer()
             deadline.stop_interrupting()
             send(response)
             dispatch.finish(was_delivered=not deadline.is_missed, release_host=release_host)
             if recall.plugins.failures:
                 self._log.host_failed(self.runtime, str(recall.plugins.failures[-1]))
-            if dispatch.recorded > recorded or not recorded:
-                self._wake(recall, dispatch)
+            # Even a call that recorded nothing starts a worker for entries that are left from before.
+            if not early_entries or dispatch.urgent_entries > early_entries:
+                self._wake_worker(recall, dispatch)
         except BaseException as error:  # noqa: BLE001 - whatever breaks, the agent goes on
             deadline.stop_interrupting()
             self.report(describe(error))
@@ -61,18 +71,20 @@ class Handler:
 
     @classmethod
     def _open(cls) -> Recall:
-        earlier, cls._last_opened = cls._last_opened, Recall()
-        if earlier:
-            cls._last_opened._take_plugins_from(earlier)
-        return cls._last_opened
+        """Return a handle with the present settings, which may differ from the previous call's."""
+        recall = Recall()
+        if cls._previous:
+            recall.reuse_plugins_of(cls._previous)
+        cls._previous = recall
+        return recall
 
-    def _wake(self, recall: Recall, dispatch: Dispatch) -> None:
-        if dispatch.recorded and recall.settings.llm != "off":
-            wake.wake_job_runner(self.home, recall.environ, dispatch.lane)
+    def _wake_worker(self, recall: Recall, dispatch: Dispatch) -> None:
+        if dispatch.urgent_entries and recall.settings.llm != "off":
+            wake.wake_job_runner(self.home, recall.environ, dispatch.session_key)
         else:
-            wake.wake_worker(self.home, recall.environ, for_new_work=bool(dispatch.recorded))
+            wake.wake_worker(self.home, recall.environ, for_new_work=bool(dispatch.urgent_entries))
 
 
 def is_nested() -> bool:
-    """Whether the host is one that Recall itself started, to ask its model."""
-    return any(map(os.environ.get, RECURSION_GUARDS))
+    """True if the host is one that Recall itself started, to ask its model."""
+    return any(os.environ.get(name) for name in RECURSION_GUARDS)

@@ -32,23 +32,26 @@ from recall_core.log import describe
 
 Answer = dict[str, Any]
 
-# Time to finish what was asked before stdin closed. After it, even a stuck process goes.
+# Time to finish the open requests once stdin has closed. After it, even a stuck process exits.
 GRACE_SECONDS = 3
 
 
 class LineServer:
+    """Answers a host's requests. Hooks are handled in order, and each tool request in its own thread."""
+
     def __init__(self, handler: Handler, requests: BinaryIO, answers: BinaryIO) -> None:
         self._handler, self._requests, self._answers = handler, requests, answers
-        self._waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._is_closed = False
-        self._writing = threading.Lock()
+        self._write_lock = threading.Lock()
         self._threads: list[threading.Thread] = []
 
     def serve(self) -> None:
+        """Answer requests until stdin closes."""
         gc.enable()
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in the terminal is meant for the host
-        threading.Thread(target=self._read, daemon=True).start()
-        while line := self._waiting.get():
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in the terminal is meant for the host.
+        threading.Thread(target=self._read_requests, daemon=True).start()
+        while line := self._queue.get():
             try:
                 self._answer(parse(line))
             except RecallError as error:
@@ -56,56 +59,60 @@ class LineServer:
         for thread in self._threads:
             thread.join()
 
-    def _read(self) -> None:
+    def _read_requests(self) -> None:
         while line := self._requests.readline(MAX_PAYLOAD_BYTES + 1):
-            self._waiting.put(line)
-            while line and not line.endswith(b"\n"):  # the rest of a line that is too long
+            self._queue.put(line)
+            while line and not line.endswith(b"\n"):  # Skip the rest of a line that is too long.
                 line = self._requests.readline(1 << 20)
         self._is_closed = True
-        self._waiting.put(b"")
+        self._queue.put(b"")
         time.sleep(GRACE_SECONDS)
         os._exit(0)
 
     def _answer(self, request: Payload) -> None:
         if "payload" in request:
-            self._hook(request)
+            self._answer_payload(request)
         elif "open" in request:
-            self._run(request, self._open)
-        else:  # tools are slow to import and may wait for the store; hooks must not wait behind them
-            thread = threading.Thread(target=self._run, args=(request, self._tools), daemon=True)
+            self._answer_with(request, self._is_enabled)
+        else:  # Tools are slow to import and may wait for the store. Hooks must not wait behind them.
+            work = self._list_tools if "tools" in request else self._call_tool
+            thread = threading.Thread(target=self._answer_with, args=(request, work), daemon=True)
             self._threads = [each for each in self._threads if each.is_alive()] + [thread]
             thread.start()
 
-    def _hook(self, request: Payload) -> None:
+    def _answer_payload(self, request: Payload) -> None:
         sent, deadline = [], Deadline()
 
         def send(response: Response) -> None:
             sent.append(response)
             self._send(request, {"stdout": response.stdout})
-            deadline.is_missed |= self._is_closed  # a host that gives up waiting closes stdin
+            if self._is_closed:  # A host that gives up waiting closes stdin.
+                deadline.is_missed = True
 
         self._handler.handle(new_id(), lambda: request.table("payload"), send, deadline)
         if not sent:
             self._send(request, {"error": "The hook failed. See `recall doctor`."})
 
-    def _open(self, request: Payload) -> Answer:
+    def _is_enabled(self, request: Payload) -> Answer:
         recall = Recall()
         runtime = recall.runtime(self._handler.runtime)
         return {"enabled": runtime.is_enabled(recall.project(), recall.environ)}
 
-    def _tools(self, request: Payload) -> Answer:
+    def _list_tools(self, request: Payload) -> Answer:
+        from recall_core.contexts import tool_calls  # It imports pydantic, which no hook needs.
+
+        recall = Recall()
+        described = []
+        for tool in recall.tools.values():
+            with recall.plugins.isolated(tool.name, "register_tools"):
+                schema = tool_calls.schema_of(tool)
+                described.append({"name": tool.name, "description": tool.description, "parameters": schema})
+        return {"tools": described}
+
+    def _call_tool(self, request: Payload) -> Answer:
         from recall_core.contexts import tool_calls
 
         recall = Recall()
-        if "tools" in request:
-            described = []
-            for tool in recall.tools.values():
-                with recall.plugins.isolated(tool.name, "register_tools"):
-                    schema = tool_calls.schema_of(tool)
-                    described.append(
-                        {"name": tool.name, "description": tool.description, "parameters": schema}
-                    )
-            return {"tools": described}
         if (name := request.text("tool")) not in recall.tools:
             raise RecallError(f"There is no tool named {name!r}.")
         environ = dict(recall.environ)
@@ -113,7 +120,8 @@ class LineServer:
             environ[variable] = request.text("session")
         return {"text": tool_calls.call(Recall(environ), recall.tools[name], request.table("arguments"))}
 
-    def _run(self, request: Payload, work: Callable[[Payload], Answer]) -> None:
+    def _answer_with(self, request: Payload, work: Callable[[Payload], Answer]) -> None:
+        """Send the result of `work`, or the error that it raised."""
         try:
             answer = work(request)
         except Exception as error:  # noqa: BLE001 - every request gets an answer
@@ -123,6 +131,6 @@ class LineServer:
         self._send(request, answer)
 
     def _send(self, request: Payload, answer: Answer) -> None:
-        with self._writing:
+        with self._write_lock:
             self._answers.write(json.dumps({"id": request.get("id")} | answer).encode() + b"\n")
             self._answers.flush()

@@ -1,4 +1,4 @@
-"""The hook process: its arguments and its streams."""
+"""Handling a hook call in the process that the host started, when no resident has answered it."""
 
 import os
 import sys
@@ -13,15 +13,17 @@ from recall_core.hook.request import HookRequest
 USAGE = "Usage: recall-hook RUNTIME [WIRING | --lines]\nA host runs this; `recall setup` wires it.\n"
 
 
-def run(errand: HookRequest) -> int:
-    arguments = errand.arguments
+def run(request: HookRequest) -> int:
+    """Read the payload from stdin, write the reply to stdout and stderr, and return the exit code."""
+    arguments = request.arguments
     if not arguments or arguments[0].startswith("-"):
         os.write(2, USAGE.encode())
         return 0
-    runtime, option, *_ = *arguments, ""
+    runtime = arguments[0]
+    option = arguments[1] if len(arguments) > 1 else ""
     if is_nested():
         if option != "--lines":
-            errand.payload()  # or the host would see a broken pipe
+            request.payload()  # Read it, or the host would see a broken pipe.
         return 0
     stdout, stderr = _take_streams()
     if option == "--lines":
@@ -37,14 +39,17 @@ def run(errand: HookRequest) -> int:
                 stream.flush()
 
     handler = Handler(runtime, wiring=option)
-    deadline = ProcessDeadline(handler.home, (stdout, stderr), handler.report, errand.seconds_lost)
-    return handler.handle(errand.id, lambda: parse(errand.payload()), send, deadline)
+    deadline = ProcessDeadline(handler.home, (stdout, stderr), handler.report, request.seconds_lost)
+    return handler.handle(request.id, lambda: parse(request.payload()), send, deadline)
 
 
 def _take_streams() -> tuple[BinaryIO, BinaryIO]:
-    """Keep the real streams for the reply: one stray `print` in a plugin would make the host drop it."""
+    """Return the real stdout and stderr, and discard whatever else is printed from now on.
+
+    One stray `print` in a plugin would make the host drop the reply.
+    """
     stdout, stderr = os.fdopen(os.dup(1), "wb"), os.fdopen(os.dup(2), "wb")
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+    devnull = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(devnull, 1)
+    os.dup2(devnull, 2)
     return stdout, stderr

@@ -1,10 +1,11 @@
-"""One call of `recall-hook`, and handing it to a resident process that has everything imported already.
+"""One call of `recall-hook`, and forwarding it to a resident process that has everything imported already.
 
-This is all that most calls run, so it imports only what is built into Python.
+Most calls run no more than this module, so it imports only what is built into Python.
 
-A resident greets a caller when it is free, and only then is the payload sent. So one that was too slow to
-greet has heard nothing, and the caller can do the work itself. If it dies later on, the caller does so too,
-under the same `id`: journal entries are named after it, and the worker applies each name once.
+A resident greets a caller when it is free, and only then does the caller send the payload. If no greeting
+comes in time, the resident has received nothing, and the caller does the work itself. If the resident dies
+during the call, the caller repeats the work under the same `id`. Journal entries are named after that id, and
+the worker applies each name once.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -27,37 +28,40 @@ _LARGE_PRIME = 3_999_999_979
 
 
 class HookRequest:
+    """The arguments and the payload of this process's hook call."""
+
     def __init__(self, arguments: list[str]) -> None:
         self.arguments = arguments
         self.id = new_id()
-        #: Time that went on residents that did not answer.
+        #: Time spent waiting for residents that did not answer.
         self.seconds_lost = 0.0
         self._payload: bytes | None = None
 
     def payload(self) -> bytes:
-        """One byte more than the limit shows that it was passed."""
+        """Read stdin, once. At most one byte beyond the limit is kept, which shows that it was too long."""
         if self._payload is None:
             self._payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
             while sys.stdin.buffer.read(1 << 20):
-                pass  # or the host would see a broken pipe
+                pass  # Read the rest, or the host would see a broken pipe.
         return self._payload
 
-    def ask_a_resident(self) -> int | None:
-        """The exit code, or None if none has answered."""
+    def forward_to_resident(self) -> int | None:
+        """Have a resident answer this call. Return the exit code, or None if no resident answered."""
         if not self.arguments or any(word.startswith("-") for word in self.arguments):
             return None
-        if sys.platform == "win32" or not (names := _residents()):
+        if sys.platform == "win32" or not (names := _resident_sockets()):
             return None
         started = time.monotonic()
-        _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))  # the host may never close stdin
+        _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))  # The host may never close stdin.
         _signal.setitimer(_signal.ITIMER_REAL, EXIT_AFTER_SECONDS)
         payload = self.payload()
         _signal.setitimer(_signal.ITIMER_REAL, 0)
         try:
-            if line := next(filter(None, map(_greeted_by, names)), None):
-                line.settimeout(SENDING_SECONDS)
-                send(line, (self.id, self.arguments, os.getcwd(), dict(os.environ), payload))
-                return _pass_on_reply(line, started + EXIT_AFTER_SECONDS)
+            for name in names:
+                if connection := _connect_if_free(name):
+                    connection.settimeout(SENDING_SECONDS)
+                    send(connection, (self.id, self.arguments, os.getcwd(), dict(os.environ), payload))
+                    return _relay_reply(connection, started + EXIT_AFTER_SECONDS)
         except (OSError, EOFError):
             pass
         self.seconds_lost = min(time.monotonic() - started, SENDING_SECONDS)
@@ -65,67 +69,79 @@ class HookRequest:
 
 
 def new_id() -> str:
-    """Ids sort by time."""
+    """Return a unique id. Ids sort by time."""
     return f"{time.time_ns():020d}-{os.urandom(8).hex()}"
 
 
 def sockets_folder() -> str:
+    """Return the folder in which residents listen."""
     return os.path.join(home_path.of_home(os.environ), "state", "hooks")
 
 
 def fingerprint() -> str:
-    """Starts the name of each socket whose resident runs the code that this process would."""
-    same = (__file__, sys.prefix, sys.version, os.environ.get("PYTHONPATH"), sys.getfilesystemencoding())
-    return f"{int.from_bytes(ascii(same).encode()) % _LARGE_PRIME:08x}-"  # zlib is slow to load
+    """Return the prefix of the socket names of residents that run the same code as this process."""
+    installation = (
+        __file__,
+        sys.prefix,
+        sys.version,
+        os.environ.get("PYTHONPATH"),
+        sys.getfilesystemencoding(),
+    )
+    # A remainder serves as the hash, since zlib is slow to load.
+    return f"{int.from_bytes(ascii(installation).encode()) % _LARGE_PRIME:08x}-"
 
 
-def send(line: _socket.socket, value: object) -> None:
+def send(connection: _socket.socket, value: object) -> None:
+    """Send one value, preceded by its size."""
     data = marshal.dumps(value)  # type: ignore[arg-type]
-    line.sendall(len(data).to_bytes(_SIZE_BYTES) + data)
+    connection.sendall(len(data).to_bytes(_SIZE_BYTES) + data)
 
 
-def receive(line: _socket.socket) -> object:
-    """Raises `EOFError` if the other end has gone."""
-    return marshal.loads(_exactly(line, int.from_bytes(_exactly(line, _SIZE_BYTES))))
+def receive(connection: _socket.socket) -> object:
+    """Receive one value that `send` sent. Raises `EOFError` if the other end has gone."""
+    size = int.from_bytes(_receive_exactly(connection, _SIZE_BYTES))
+    return marshal.loads(_receive_exactly(connection, size))
 
 
-def connected(name: str) -> _socket.socket:
-    """From inside its folder, since a socket's whole path may be only about 100 bytes long."""
+def connect(name: str) -> _socket.socket:
+    """Connect to the resident whose socket has this name. Raises `OSError` if that fails."""
     if sys.platform == "win32":
         raise OSError("There are no Unix sockets here.")
-    line, here = _socket.socket(_socket.AF_UNIX), os.getcwd()
-    line.settimeout(GREETING_SECONDS)
-    os.chdir(sockets_folder())
+    connection, here = _socket.socket(_socket.AF_UNIX), os.getcwd()
+    connection.settimeout(GREETING_SECONDS)
+    os.chdir(sockets_folder())  # A socket's path may be only about 100 bytes long, so use a relative one.
     try:
-        line.connect(name)
+        connection.connect(name)
     finally:
         os.chdir(here)
-    return line
+    return connection
 
 
-def _residents() -> list[str]:
+def _resident_sockets() -> list[str]:
+    """Return the socket names of the residents to try, in order."""
     try:
-        own = fingerprint()
-        names = [name for name in os.listdir(sockets_folder()) if name.startswith(own)]
+        prefix = fingerprint()
+        names = [name for name in os.listdir(sockets_folder()) if name.startswith(prefix)]
     except OSError:
         return []
-    first = os.getpid() % len(names) if names else 0  # spreads parallel calls among them
+    first = os.getpid() % len(names) if names else 0  # This spreads parallel calls among them.
     return (names[first:] + names[:first])[:RESIDENTS_TRIED]
 
 
-def _greeted_by(name: str) -> _socket.socket | None:
+def _connect_if_free(name: str) -> _socket.socket | None:
     try:
-        line = connected(name)
-        return line if line.recv(1) == GREETING else None
+        connection = connect(name)
+        return connection if connection.recv(1) == GREETING else None
     except OSError:
         return None
 
 
-def _pass_on_reply(line: _socket.socket, until: float) -> int:
-    line.settimeout(max(until - time.monotonic(), GREETING_SECONDS))
+def _relay_reply(connection: _socket.socket, until: float) -> int:
+    """Copy the resident's reply to this process's streams, and return its exit code."""
+    connection.settimeout(max(until - time.monotonic(), GREETING_SECONDS))
     try:
-        reply = receive(line)
-    except TimeoutError:  # it has the event, and goes on with it
+        reply = receive(connection)
+    except TimeoutError:  # The resident has the event and will finish it, so do not repeat the work.
         return 0
     assert isinstance(reply, tuple)
     stdout, stderr, exit_code = reply
@@ -133,17 +149,18 @@ def _pass_on_reply(line: _socket.socket, until: float) -> int:
         for stream, data in ((sys.stdout, stdout), (sys.stderr, stderr)):
             stream.buffer.write(data)
             stream.flush()
-        line.settimeout(max(until - time.monotonic(), GREETING_SECONDS))
-        line.recv(1)  # it hangs up when it has noted what the host's next hook may depend on
+        connection.settimeout(max(until - time.monotonic(), GREETING_SECONDS))
+        # The resident hangs up once it has saved the state that the host's next hook may depend on.
+        connection.recv(1)
     except OSError:
         pass
     return int(exit_code)
 
 
-def _exactly(line: _socket.socket, size: int) -> bytes:
+def _receive_exactly(connection: _socket.socket, size: int) -> bytes:
     chunks = []
     while size:
-        if not (chunk := line.recv(min(size, 1 << 18))):
+        if not (chunk := connection.recv(min(size, 1 << 18))):
             raise EOFError
         chunks.append(chunk)
         size -= len(chunk)

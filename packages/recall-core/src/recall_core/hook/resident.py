@@ -1,7 +1,8 @@
-"""The process that answers hooks for as long as its MCP server runs, which holds the other end of its stdin.
+"""The resident: a child of the MCP server that answers hooks, so that they need not import Recall.
 
-It takes one call at a time, and for that time takes on the caller's folder and variables. It is not a thread
-of the server, where it could do neither, nor interrupt a plugin.
+It answers one call at a time, in the caller's folder and with the caller's variables. A thread of the server
+could do neither, nor interrupt a plugin. The server holds the other end of its stdin, which closes when the
+server ends.
 """
 
 import contextlib
@@ -29,21 +30,22 @@ from recall_core.plugin.watchdog import supervised
 REQUEST_SECONDS = 1
 _ROOT = os.path.abspath(os.sep)
 
+#: A call's id, arguments, folder, environment and payload.
 Request = tuple[str, list[str], str, dict[str, str], bytes]
 
 
 def serve() -> None:
-    """Returns when the server has gone, or when what is installed is no longer what is loaded."""
+    """Answer calls until the server ends, or until the installed packages differ from those loaded."""
     with supervised():
         plugins = Recall().plugins.load_all()
     loaded = snapshot.installation(plugins)
     with _listening() as listener:
         while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
-            with listener.accept()[0] as line:
+            with listener.accept()[0] as connection:
                 if snapshot.installation(plugins) != loaded:
                     return
                 with contextlib.suppress(OSError, EOFError):
-                    _take_call(line)
+                    _answer_call(connection)
 
 
 @contextlib.contextmanager
@@ -54,48 +56,52 @@ def _listening() -> Iterator[socket.socket]:
     name = f"{request.fingerprint()}{os.urandom(4).hex()}"
     make_private_folder(folder)
     folder.chmod(0o700)
-    _sweep(folder)
+    _remove_dead_sockets(folder)
     with socket.socket(socket.AF_UNIX) as listener:
         with contextlib.chdir(folder):
             listener.bind(f".{name}")
             listener.listen()
-            os.rename(f".{name}", name)  # only now, or another would take it for a dead one's
+            # The socket is hidden until it listens, or another resident would remove it as dead.
+            os.rename(f".{name}", name)
         try:
             yield listener
         finally:
             (folder / name).unlink(missing_ok=True)
 
 
-def _sweep(folder: Path) -> None:
+def _remove_dead_sockets(folder: Path) -> None:
     """Remove the sockets that killed residents have left."""
     for name in (name for name in os.listdir(folder) if not name.startswith(".")):
         try:
-            request.connected(name).close()
+            request.connect(name).close()
         except ConnectionRefusedError:
             (folder / name).unlink(missing_ok=True)
         except OSError:
             continue
 
 
-def _take_call(line: socket.socket) -> None:
-    line.settimeout(REQUEST_SECONDS)
-    line.sendall(request.GREETING)
-    call_id, (runtime, wiring, *_), folder, environ, payload = _request_from(line)
+def _answer_call(connection: socket.socket) -> None:
+    connection.settimeout(REQUEST_SECONDS)
+    connection.sendall(request.GREETING)
+    call_id, arguments, folder, environ, payload = cast(Request, request.receive(connection))
+    runtime = arguments[0]
+    wiring = arguments[1] if len(arguments) > 1 else ""
     deadline, sent = Deadline(), []
 
     def send(response: Response) -> None:
         sent.append(response)
         streams = (text.encode(errors="replace") for text in (response.stdout, response.stderr))
         try:
-            request.send(line, (*streams, response.exit_code))
-        except OSError:  # it has stopped waiting
+            request.send(connection, (*streams, response.exit_code))
+        except OSError:  # The caller has stopped waiting.
             deadline.is_missed = True
 
     def release_host() -> None:
-        if (held := wake.hold_busy_lock(handler.home)) is not None:  # `recall flush` waits for the rest
+        # Hold the lock until the call is finished, so that `recall flush` waits for its journal entry.
+        if (held := wake.hold_busy_lock(handler.home)) is not None:
             stack.callback(os.close, held)
         with contextlib.suppress(OSError):
-            line.shutdown(socket.SHUT_WR)
+            connection.shutdown(socket.SHUT_WR)
 
     with contextlib.ExitStack() as stack:
         stack.callback(deadline.stop_interrupting)
@@ -107,26 +113,22 @@ def _take_call(line: socket.socket) -> None:
         send(Response())
 
 
-def _request_from(line: socket.socket) -> Request:
-    call_id, arguments, *rest = cast(Request, request.receive(line))
-    return cast(Request, (call_id, [*arguments, ""], *rest))
-
-
 @contextlib.contextmanager
 def _as_the_caller(folder: str, environ: Mapping[str, str]) -> Iterator[None]:
+    """Run the block with the caller's folder and variables, and exit if it gets stuck."""
     for name in os.environ.keys() - environ.keys():
         del os.environ[name]
     os.environ.update(environ.items() - os.environ.items())
     if sys.platform != "win32":
         time.tzset()
     os.chdir(folder)
-    # Ends even a process that is stuck with the interpreter's lock held. The server then starts another.
+    # This ends even a process that is stuck holding the interpreter's lock. The server then starts another.
     faulthandler.dump_traceback_later(BACKGROUND_SECONDS, exit=True)
     try:
         yield
     finally:
         faulthandler.cancel_dump_traceback_later()
-        os.chdir(_ROOT)  # do not keep the user's repository busy
+        os.chdir(_ROOT)  # Do not keep the user's repository in use.
 
 
 if __name__ == "__main__":
