@@ -5,7 +5,9 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
+import psutil
 import pytest
 
 from recall_core.mcp_server import processes, register
@@ -89,7 +91,7 @@ def test_a_reused_id_is_never_signalled_and_a_stubborn_server_needs_force(sandbo
     assert bystander.is_running
 
     entry.record.write_text(json.dumps(genuine))
-    assert register.stop([entry], patience=0.05) == [entry]
+    assert register.stop([entry], timeout=0.05) == [entry]
     sandbox.recall("mcp", "stop", "--force")
     eventually(lambda: not server.is_running)
 
@@ -114,9 +116,42 @@ def test_a_server_starts_though_it_cannot_register(sandbox):
         assert register.running(recall.home) == []
 
 
-@pytest.mark.skipif(not os.path.exists("/bin/ps"), reason="needs ps")
-def test_ps_tells_processes_apart_where_there_is_no_proc():
-    assert processes._from_ps(os.getpid()).started.count(" ") == 4
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_server_of_the_first_release_is_recognised_on_linux(sandbox, start):
+    server, host = start("old")["old"]
+    [entry] = register.running(sandbox.open().home)
+
+    def as_it_recorded(pid):
+        return [pid, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19], "python"]
+
+    old = {"process": as_it_recorded(server.pid), "host": as_it_recorded(host.pid)}
+    entry.record.write_text(json.dumps(json.loads(entry.record.read_text()) | old))
+
+    assert states(sandbox) == {server.pid: "running"}
+    assert "No server has outlived" in sandbox.recall("mcp", "cleanup").stdout
+    assert f"Stopped server {server.pid}" in sandbox.recall("mcp", "stop").stdout
+    assert host.is_running
+
+
+def test_a_server_whose_start_was_recorded_from_ps_is_left_alone(sandbox, start):
+    server, host = start("old")["old"]
+    [entry] = register.running(sandbox.open().home)
+    when = "Wed Dec 23 11:53:36 2026"  # as 0.2.0 wrote it on macOS
+    old = {"process": [server.pid, when, "python"], "host": [host.pid, when, "node"]}
+    entry.record.write_text(json.dumps(json.loads(entry.record.read_text()) | old))
+
+    assert states(sandbox) == {server.pid: "unverified"}
+    assert "No server has outlived" in sandbox.recall("mcp", "cleanup").stdout
+    assert "cannot be proved" in sandbox.error("mcp", "cleanup", "--all", "--force")
+    assert server.is_running
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux derives a start from the boot time")
+def test_setting_the_clock_does_not_make_a_process_look_like_another(monkeypatch):
+    this, boot = processes.identify(os.getpid()), psutil.boot_time()
+    monkeypatch.setattr("psutil._pslinux.boot_time", lambda: boot + 3600)
+
+    assert this.is_running
 
 
 def test_mcp_test_talks_to_a_real_server(sandbox):

@@ -141,7 +141,7 @@ def _stop(servers: "Sequence[Server]", force: bool) -> None:
 
 def _why_it_survives(server: "Server", was_forced: bool) -> str:
     pid = server.process.pid
-    if not server.is_proved:
+    if not server.is_verified:
         return f"Process {pid} cannot be proved to be the server, so it was left alone. Close its agent."
     return f"Server {pid} is still running. {'Close its agent.' if was_forced else 'Add --force to kill it.'}"
 
@@ -151,7 +151,7 @@ def _show(servers: "Sequence[Server]", as_json: bool, when_none: str) -> None:
         {
             "pid": server.process.pid,
             "name": server.name,
-            "state": "orphaned" if server.is_orphan else "running" if server.is_proved else "unverified",
+            "state": "orphaned" if server.is_orphan else "running" if server.is_verified else "unverified",
             "host": server.host.name,
             "host_pid": server.host.pid,
             "started_at": server.since,

@@ -1,19 +1,14 @@
 """Telling a process from a later one that has been given the same id."""
 
-from __future__ import annotations
-
 import contextlib
-import os
-import subprocess
-from pathlib import Path
 from typing import NamedTuple
 
-_STATE_FIELD, _START_FIELD = 0, 19  # in /proc/PID/stat, after the name
+import psutil
 
 
 class Process(NamedTuple):
     pid: int
-    #: In the system's own words. Empty if there is no such process, or the system will not say.
+    #: When it started; only ever compared. Empty if there is no such process, or the system will not say.
     started: str = ""
     name: str = ""
 
@@ -22,35 +17,30 @@ class Process(NamedTuple):
         return bool(self.started) and identify(self.pid).started == self.started
 
     def send(self, signal_number: int) -> None:
-        """Does nothing unless this very process still has the id."""
-        with contextlib.suppress(ProcessLookupError):
+        """Send a signal, unless the process has ended, its id has been reused, or it is another user's."""
+        with contextlib.suppress(psutil.Error):
             if self.is_running:
-                os.kill(self.pid, signal_number)
+                psutil.Process(self.pid).send_signal(signal_number)
 
 
 def identify(pid: int) -> Process:
-    """One that has exited counts as gone, though its parent has yet to collect it."""
-    if pid <= 0:  # to `kill`, these are groups of processes
+    """Describe the process that has this id now. A zombie counts as ended."""
+    if pid <= 0:  # `kill` takes these for groups of processes
         return Process(pid)
     try:
-        return _from_proc(pid) if os.path.exists("/proc/self/stat") else _from_ps(pid)
-    except (OSError, ValueError, IndexError, subprocess.SubprocessError):
+        process = psutil.Process(pid)
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return Process(pid)
+        return Process(pid, _start_time(process), process.name())
+    except (psutil.Error, OSError, OverflowError):
         return Process(pid)
 
 
-def _from_proc(pid: int) -> Process:
-    head, _, tail = Path(f"/proc/{pid}/stat").read_text("utf-8", errors="replace").rpartition(")")
-    fields = tail.split()
-    if fields[_STATE_FIELD] == "Z":
-        return Process(pid)
-    return Process(pid, fields[_START_FIELD], head.partition("(")[2])
+def _start_time(process: psutil.Process) -> str:
+    """Return the start in hundredths of a second, as every process that asks will see it.
 
-
-def _from_ps(pid: int) -> Process:
-    argv = ["/bin/ps", "-o", "stat=", "-o", "lstart=", "-o", "comm=", "-p", str(pid)]
-    # The time must be spelt alike for the server and for whoever asks later.
-    done = subprocess.run(argv, env={"LC_ALL": "C", "TZ": "UTC"}, capture_output=True, timeout=5, check=True)
-    state, *started, program = done.stdout.decode(errors="replace").strip().split(maxsplit=6)
-    if state.startswith("Z"):
-        return Process(pid)
-    return Process(pid, " ".join(started), os.path.basename(program))
+    On Linux `create_time` moves when the clock is set, so this counts from the boot instead. Version 0.2.0
+    recorded the same figure there. Elsewhere its records match no process, so its servers are left alone.
+    """
+    origin = psutil.boot_time() if psutil.LINUX else 0
+    return str(round((process.create_time() - origin) * 100))

@@ -20,39 +20,42 @@ from recall_core.base.home import Home, files_in, make_private_folder, write_ato
 from recall_core.base.records import Record
 from recall_core.mcp_server.processes import Process, identify
 
-PATIENCE_SECONDS = 3
+STOP_TIMEOUT_SECONDS = 3
 
 
 class Server(Record):
     record: Path
-    #: As a client lists it.
+    #: The name under which a client lists it.
     name: str
     process: Process
-    #: What started it.
+    #: The process that started it.
     host: Process
     #: The root of its project.
     project: str
     since: str
 
     @property
-    def is_proved(self) -> bool:
-        """Not so for one in another container, whose id means something else here."""
+    def is_verified(self) -> bool:
+        """True if the lock is held and the recorded process runs.
+
+        It is false for a server in another container, whose id means something else here.
+        """
         return _is_locked(self.record) and self.process.is_running
 
     @property
     def is_orphan(self) -> bool:
-        return self.is_proved and bool(self.host.started) and not self.host.is_running
+        return self.is_verified and bool(self.host.started) and not self.host.is_running
 
 
 @contextlib.contextmanager
 def registered(recall: Recall, name: str = "recall") -> Iterator[None]:
-    """Enter this process in the register. If that fails, as in a read-only home, it serves all the same."""
+    """Keep this process in the register during the block. In a read-only home the block still runs."""
     home = Home.locate(recall.environ)  # not that of a separate store, where `recall mcp ps` does not look
     record = _folder(home) / f"{os.getpid()}-{os.urandom(4).hex()}.json"
     with contextlib.ExitStack() as stack:
         try:
             make_private_folder(record.parent)
-            stack.callback(_forget, record)
+            stack.callback(_remove, record)
             stack.enter_context(_lock(record))  # first, or the record could be swept away as a dead one's
             fields = {
                 "name": name,
@@ -64,14 +67,14 @@ def registered(recall: Recall, name: str = "recall") -> Iterator[None]:
             write_atomically(record, json.dumps(fields).encode())
             sweep(home)
             if recall.settings.auto_cleanup:
-                stop([server for server in running(home) if server.is_orphan], patience=0)
+                stop([server for server in running(home) if server.is_orphan], timeout=0)
         except (OSError, RecallError) as error:
             recall.log.info("mcp", f"The register of servers could not be kept: {error}")
         yield
 
 
 def running(home: Home) -> list[Server]:
-    """The oldest first."""
+    """Return the servers that hold their lock, the oldest first."""
     servers = filter(None, map(_read, filter(_is_locked, files_in(_folder(home), ".json"))))
     return sorted(servers, key=lambda server: server.since)
 
@@ -80,25 +83,24 @@ def sweep(home: Home) -> int:
     """Remove the records that killed servers have left, and count them."""
     dead = [record for record in files_in(_folder(home), ".json") if not _is_locked(record)]
     for record in dead:
-        _forget(record)
+        _remove(record)
     return len(dead)
 
 
 def stop(
-    servers: Sequence[Server], *, force: bool = False, patience: float = PATIENCE_SECONDS
+    servers: Sequence[Server], *, force: bool = False, timeout: float = STOP_TIMEOUT_SECONDS
 ) -> list[Server]:
-    """Signal those that are proved to be the server that registered. Returns those that still run."""
-    signalled = [server for server in servers if server.is_proved]
+    """Signal the verified servers and wait for them to end. Return the servers that still run."""
+    signalled = [server for server in servers if server.is_verified]
     for server in signalled:
-        with contextlib.suppress(PermissionError):
-            server.process.send(signal.SIGKILL if sys.platform != "win32" and force else signal.SIGTERM)
-    deadline = time.monotonic() + patience
+        server.process.send(signal.SIGKILL if sys.platform != "win32" and force else signal.SIGTERM)
+    deadline = time.monotonic() + timeout
     while any(_is_locked(server.record) for server in signalled) and time.monotonic() < deadline:
         time.sleep(0.02)
     survivors = [server for server in servers if _is_locked(server.record)]
     for server in servers:
         if server not in survivors:
-            _forget(server.record)
+            _remove(server.record)
     return survivors
 
 
@@ -131,7 +133,7 @@ def _is_locked(record: Path) -> bool:
         return True
 
 
-def _forget(record: Path) -> None:
+def _remove(record: Path) -> None:
     for file in (record, record.with_suffix(".lock")):
         with contextlib.suppress(OSError):
             file.unlink()
