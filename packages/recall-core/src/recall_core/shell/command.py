@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from recall_core.base.records import Record
-from recall_core.shell import programs
+from recall_core.shell import catalogue, options
 
 #: Stands for the root of the worktree.
 PROJECT_VARIABLE = "$RECALL_WORKTREE"
@@ -39,7 +39,7 @@ class Command(Record):
     @cached_property
     def arguments(self) -> tuple[str, ...]:
         """With a blank for each message that is given to an option such as `-m`."""
-        takes_text = programs.TEXT_OPTIONS.get(self.program, ())
+        takes_text = options.TEXT_OPTIONS.get(self.program, ())
         return tuple(
             "" if before in takes_text or ("=" in word and word.partition("=")[0] in takes_text) else word
             for before, word in zip(self.words, self.words[1:], strict=False)
@@ -52,7 +52,7 @@ class Command(Record):
 
     def positions(self) -> Iterator[tuple[str, bool]]:
         """Each operand, and whether it may only be the value of the option before it."""
-        known = programs.VALUE_OPTIONS.get(self.program)
+        known = options.VALUE_OPTIONS.get(self.program)
         before = ""
         for word in self.arguments:
             follows_option = before.startswith("-") and before != "--" and "=" not in before
@@ -60,18 +60,18 @@ class Command(Record):
                 yield word, (follows_option and known is None) or word.startswith("+")
             before = word
 
-    def value_of(self, *options: str) -> str | None:
+    def value_of(self, *names: str) -> str | None:
         for word, following in zip(self.words, (*self.words[1:], None), strict=True):
             name, has_value, value = word.partition("=")
-            if name in options:
+            if name in names:
                 return value if has_value else following
         return None
 
     @property
     def only_inspects(self) -> bool:
         """Whether it just looks or prints, so that its arguments are text and not things acted on."""
-        subcommands = programs.INSPECTING_SUBCOMMANDS.get(self.program, ())
-        return self.program in programs.INSPECTORS or any(word in subcommands for word in self.operands[:1])
+        subcommands = options.INSPECTING_SUBCOMMANDS.get(self.program, ())
+        return self.program in catalogue.INSPECTORS or any(word in subcommands for word in self.operands[:1])
 
     @property
     def asks_for_help(self) -> bool:

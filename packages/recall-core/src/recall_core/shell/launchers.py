@@ -5,39 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from recall_core.base.text import vocabulary
+from recall_core.shell.catalogue import INTERPRETERS, SHELLS, Launcher, launchers_of
 from recall_core.shell.command import Command, moved
-from recall_core.shell.programs import FOLDER_OPTIONS, SHELLS
+from recall_core.shell.options import FOLDER_OPTIONS
 
 MAX_DEPTH = 6
 MAX_COMMANDS = 300
 
 Splitter = Callable[[str, str], Iterable[Command]]
 
-# The words that launch a command; how many operands come before that command; the options with a value.
-_LAUNCHERS = """
-    sudo, doas: 0 -u -g -h -p -C -D --user
-    env: 0 -u -C --unset --chdir
-    time, nohup, exec, command, builtin, setsid, caffeinate, stdbuf, corepack, xcrun, fvm, sail: 0 --sdk
-    nice, ionice, watch, srun: 0 -n -c -p
-    timeout: 1 -s -k --signal
-    xargs: 0 -I -n -P -L -d -a -s -E
-    npx, pnpx, bunx, npm exec, bun x: 0 -p --package -w --workspace --prefix
-    pnpm exec, pnpm dlx, yarn exec, yarn dlx: 0 -F --filter -C --dir -p --package --cwd
-    uv run: 0 -p --python --with --group --extra --package --project --directory --env-file
-    uvx, uv tool run: 0 -p --python --with --from
-    poetry run, pipenv run, pdm run, hatch run, pipx run, rye run, pixi run: 0 -C --directory -e
-    conda run, mamba run, micromamba run: 0 -n --name -p --prefix
-    bundle exec, composer exec, rbenv exec, asdf exec, ddev exec, dotenv, op run, doppler run: 0 -e -f
-    mise exec, mise x, cross-env: 0
-    nvm exec, direnv exec: 1
-    heroku run: 0 -a --app -r --remote
-    docker exec, docker compose exec, docker-compose exec: 1 -e -u -w -f --env --user --workdir
-    docker compose run, docker-compose run: 1 -e -u -w -f -v -p --env --user --workdir
-    kubectl exec: 1 -n --namespace -c --context
-"""
 _PLAIN_PYTHON_OPTIONS = ("-u", "-B", "-I", "-E", "-O")
-_INTERPRETERS = ("python", "php", "node", "ruby")
 
 
 def every_command(line: str, folder: str, split: Splitter) -> list[Command]:
@@ -86,21 +63,19 @@ def _start_of_inner(command: Command) -> int | None:
     words, program = command.words, command.program
     if program == "find":
         return next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), None)
-    if program.rstrip("0123456789.") in (*_INTERPRETERS, *SHELLS) and len(words) > 1:
+    if program.rstrip("0123456789.") in (*INTERPRETERS, *SHELLS) and len(words) > 1:
         at = next((at for at, word in enumerate(words) if at and word not in _PLAIN_PYTHON_OPTIONS), 1)
         return at + 1 if words[at] == "-m" else None if words[at].startswith("-") else at
     if program == "command" and {"-v", "-V"} & set(words[1:2]):
         return None
-    starts = (_after(words, *launcher) for launcher in _BY_PROGRAM.get(program, ()))
+    starts = (_after(words, launcher) for launcher in launchers_of(program))
     return next(filter(None, starts), None)
 
 
-def _after(
-    words: tuple[str, ...], subcommand: list[str], operands: int, options: frozenset[str]
-) -> int | None:
-    expected: list[str | None] = [*subcommand, *[None] * operands]
+def _after(words: tuple[str, ...], launcher: Launcher) -> int | None:
+    expected: list[str | None] = [*launcher.subcommand, *[None] * launcher.operands]
     for at in range(1, len(words)):
-        if words[at].startswith("-") or words[at - 1] in options or is_assignment(words[at]):
+        if words[at].startswith("-") or words[at - 1] in launcher.value_options or is_assignment(words[at]):
             continue
         if not expected:
             return at
@@ -112,15 +87,3 @@ def _after(
 def is_assignment(word: str) -> bool:
     name, has_value, _ = word.partition("=")
     return bool(has_value) and name.isidentifier()
-
-
-def _by_program() -> dict[str, list[tuple[list[str], int, frozenset[str]]]]:
-    found: dict[str, list[tuple[list[str], int, frozenset[str]]]] = {}
-    for row in _LAUNCHERS.strip().splitlines():
-        names, _, rest = row.partition(": ")
-        for program, *subcommand in map(str.split, names.split(",")):
-            found.setdefault(program, []).append((subcommand, int(rest[0]), vocabulary(rest[1:])))
-    return found
-
-
-_BY_PROGRAM = _by_program()

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 class GuardDerivation(Derivation):
     kind = GUARDS
-    version = 1
+    version = 2
     memories_per_call = 6
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from recall_core.base.guard import Guard
 from recall_core.features.guards.wildcards import fits, matches
 from recall_core.shell.command import Command
-from recall_core.shell.programs import GIT_VALUE_LETTERS, SINGLE_DASH_PROGRAMS
+from recall_core.shell.options import GIT_VALUE_LETTERS, SINGLE_DASH_PROGRAMS
 
 MAX_CLUSTER = 5
 

@@ -21,7 +21,7 @@ MAX_NAME_LENGTH = 80
 
 class TriggerDerivation(Derivation):
     kind = TRIGGERS
-    version = 1
+    version = 2
     memories_per_call = 20
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:

@@ -10,6 +10,7 @@ from recall_core.features.guards.plain.commands import command_at, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
 from recall_core.features.guards.plain.references import DETERMINERS
 from recall_core.features.guards.plain.words import LIBRARIES
+from recall_core.shell.catalogue import rivals_of
 
 _NEVER = (
     r"(?:never|don't|(?:must|should|may|can) ?(?:not|never)|(?:must|should)n't|can't|no longer)(?: ever)?"
@@ -47,8 +48,6 @@ _UNWANTED = (
     r"|being phased out|a (?:hard )?no(?:-go|-no)?|out$|pointless$"
 )
 _WANTED = r"(?:allowed|permitted|ok|okay|acceptable|an option|the answer|welcome|wanted|tolerated)"
-# Each manages a project's packages, so to name one as the only one rules out the others.
-_RIVALS = (("npm", "yarn", "pnpm", "bun"), ("pip", "uv", "poetry", "pipenv", "pdm"))
 
 # The first that fits a whole clause is taken.
 _REWORDINGS = (
@@ -238,7 +237,7 @@ def _only_way(clause: str) -> Ban | None:
     )
     if found := re.fullmatch(only, clause, re.I):
         name = found[1].lower()
-        if others := [each for names in _RIVALS if name in names for each in names if each != name]:
+        if others := rivals_of(name, "packages"):
             deed = f"use {' or '.join(others)} to install packages{found[2] or ''}"
             return Ban(deed=deed, replacement=name)
     return None

@@ -9,6 +9,7 @@ from itertools import takewhile
 from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.clauses import unquoted
 from recall_core.features.guards.plain.words import DOUBTFUL_PROGRAMS, ENGLISH, PROGRAMS, SUBCOMMANDS
+from recall_core.shell.catalogue import aliases_of
 from recall_core.shell.command import program_name
 
 # The other spellings of a word, for the programs before it.
@@ -22,7 +23,6 @@ _ALIASES = """
     conda mamba: -c --channel; kubectl: -A --all-namespaces; dbt: --target -t; dotnet: -g --global;
     jest: -u --updateSnapshot; vitest: -u --update; kubectl: namespace namespaces ns;
 """
-_SAME_PROGRAMS = (("pip", "pip3"), ("gradle", "gradlew"), ("mvn", "mvnw"), ("fly", "flyctl"))
 _WITHOUT_SUBCOMMANDS = ("rm", "chmod", "chown", "cat", "kill", "pkill", "gradle", "gradlew", "mvn", "make")
 _LAUNCHER = re.compile(
     r"^(?:npx|bunx|php|python3?(?: -m)?|(?:uv|poetry) run|(?:bundle|pnpm) exec) (?=[a-z]\S+ \S)"
@@ -109,10 +109,9 @@ def command_guards(words: Sequence[str]) -> list[Guard]:
     plain = takewhile(re.compile(r"[a-z][\w:-]*").fullmatch, rest)
     count = 0 if program in _WITHOUT_SUBCOMMANDS else len(list(plain))
     flags = [flag for word in rest[count:] if is_flag(word) for flag in _unclustered(program, word)]
-    same = [name for names in _SAME_PROGRAMS if program in names for name in names if name != program]
     guard = Guard(
         kind="command",
-        programs=("|".join([program, *same]) if rest or program == "pip" else program,),
+        programs=("|".join([program, *aliases_of(program)]) if rest or program == "pip" else program,),
         subcommand=tuple(spellings(program, word) for word in rest[:count]),
         flags=tuple(spellings(program, flag) for flag in flags),
         arguments=tuple(word for word in rest[count:] if not is_flag(word) and word != "--"),

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from recall_core.base.records import Record
 from recall_core.base.text import shorten, vocabulary
 from recall_core.features.outcomes.analysis import options
-from recall_core.features.outcomes.analysis.goals import family, only_looks
+from recall_core.features.outcomes.analysis.goals import only_looks
+from recall_core.shell.catalogue import family
 from recall_core.shell.command import Command, program_name
 from recall_core.shell.launchers import every_command, is_assignment
 from recall_core.shell.quick_split import skim

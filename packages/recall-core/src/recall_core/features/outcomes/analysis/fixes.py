@@ -9,13 +9,15 @@ from recall_core.base.text import vocabulary
 from recall_core.features.outcomes.analysis import causes, options
 from recall_core.features.outcomes.analysis.causes import IN_THE_CODE
 from recall_core.features.outcomes.analysis.differences import Argument, Difference
-from recall_core.features.outcomes.analysis.goals import family, runs_tests
+from recall_core.features.outcomes.analysis.goals import runs_tests
 from recall_core.features.outcomes.analysis.runs import Run
+from recall_core.shell.catalogue import INSTALL_SUBCOMMANDS, family, tools_for
 
-INSTALLS = vocabulary("install i add ci sync get require")
+INSTALLS = INSTALL_SUBCOMMANDS | {"ci", "sync"}
 _SYNONYMS = (INSTALLS, vocabulary("start dev serve"), vocabulary("checkout switch"))
 _FILLERS = vocabulary("run exec compose pip tool .")
-_EDITORS = vocabulary("sed gsed perl patch black prettier gofmt isort")
+# A formatter that is also a linter may have been run only to check.
+_EDITORS = {"sed", "gsed", "perl", "patch", *tools_for("format")}.difference(tools_for("lint"))
 _EDITING_WORDS = vocabulary("--fix --write fmt format stash restore checkout revert apply")
 _SHORT_EVASIONS = {
     "git": vocabulary("-f -n -D"),

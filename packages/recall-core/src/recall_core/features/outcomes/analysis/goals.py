@@ -3,38 +3,19 @@
 from __future__ import annotations
 
 from recall_core.base.text import vocabulary
+from recall_core.shell.catalogue import family, tools_for
 from recall_core.shell.command import Command
 from recall_core.shell.launchers import every_command
 from recall_core.shell.quick_split import skim
 
 MAX_GOAL_WORDS = 16
 
-# Programs that can do each other's job. The first names the family.
-_FAMILIES = """
-    npm pnpm yarn bun node deno tsx ts-node, pip pipx uv poetry pipenv pdm conda mamba micromamba,
-    python py pypy, make gmake just task ninja rake, gradle gradlew, mvn mvnw, cargo cross, terraform tofu,
-    docker podman nerdctl docker-compose podman-compose, cc gcc g++ c++ clang clang++, sh bash zsh dash,
-    apt apt-get apk dnf yum microdnf brew, curl wget, sed gsed, tar gtar bsdtar, dart flutter, bazel bazelisk,
-    pdflatex xelatex lualatex latexmk tectonic, mysql mariadb, mongo mongosh, dotnet msbuild, cabal stack
-"""
-_FAMILY_OF = {name: row.split()[0] for row in _FAMILIES.split(",") for name in row.split()}
 _HOUSEKEEPING = vocabulary(": export unset set source . exit wait tee for done fi }")
-_TEST_RUNNERS = vocabulary("""
-    pytest py.test unittest tox nox jest vitest mocha ava karma cypress rspec cucumber behave phpunit pest
-    ctest bats nextest gotestsum ginkgo busted prove
-""")
-_CHECKERS = vocabulary("""
-    lint check typecheck type-check clippy vet analyze analyse fmt format tsc mypy pyright ruff flake8 pylint
-    black eslint prettier biome stylelint rubocop phpstan psalm phpcs golangci-lint staticcheck shellcheck
-    hadolint swiftlint ktlint yamllint markdownlint tflint credo sqlfluff pre-commit
-""")
+_TEST_RUNNERS = frozenset(tools_for("test"))
+_CHECK_TASKS = vocabulary("lint check typecheck type-check vet analyze analyse fmt format")
+_CHECKERS = _CHECK_TASKS.union(tools_for("lint", "format", "typecheck"))
 _TEST_TASKS = vocabulary("test tests spec e2e nextest")
 _NOT_TASK_RUNNERS = vocabulary("git gh mkdir rm cp mv touch chmod tar psql mysql createdb kubectl aws docker")
-
-
-def family(program: str) -> str:
-    name = program.rstrip("0123456789.").removesuffix("-") or program
-    return _FAMILY_OF.get(name, name)
 
 
 def only_looks(command: Command) -> bool:

@@ -6,12 +6,12 @@ from itertools import dropwhile, islice
 from recall_core.base.text import vocabulary
 from recall_core.features.relevance.match.topics import seen, topics_of
 from recall_core.features.relevance.match.words import MAX_TOKEN, Cue, pairs, path_keys, telling, words_of
+from recall_core.shell.catalogue import INSTALL_SUBCOMMANDS
 from recall_core.shell.command import Command
 
 MAX_ARGUMENTS = 20
 
 _UNVERSIONED = {"pip3": "pip", "python3": "python"}
-_ADDING = vocabulary("add install i get require")
 _LOOKING = vocabulary("get list search read fetch find view todo plan output ask memory memories")
 
 
@@ -34,8 +34,8 @@ def of_command(command: Command, launchers: set[tuple[str, ...]]) -> Iterator[Cu
     yield from seen(telling(program) + pairs(program), "launcher" if only_launches else "program", "run")
     operands = [each for each in islice(command.positions(), MAX_ARGUMENTS) if _is_word(each[0])]
     names = [word for word, _ in operands]
-    if command.program != "git" and not _ADDING.isdisjoint(names[:3]):
-        packages = dropwhile(lambda word: word not in _ADDING, command.operands[:MAX_ARGUMENTS])
+    if command.program != "git" and not INSTALL_SUBCOMMANDS.isdisjoint(names[:3]):
+        packages = dropwhile(lambda word: word not in INSTALL_SUBCOMMANDS, command.operands[:MAX_ARGUMENTS])
         yield from ((key, "package") for word in islice(packages, 1, None) for key in _package_keys(word))
     # An unknown option may or may not take the word after it, so both readings are tried.
     for reading in ([word for word, is_value in operands if not is_value], names):

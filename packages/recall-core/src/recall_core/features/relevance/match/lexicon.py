@@ -2,31 +2,17 @@
 
 from recall_core.base.text import vocabulary
 from recall_core.features.relevance.match.words import stem
+from recall_core.shell import catalogue
 
 
 def _stems(words: str) -> frozenset[str]:
     return frozenset(map(stem, words.split()))
 
 
-PROGRAMS = vocabulary("""
-    git gh glab npm pnpm yarn bun npx deno pip pip3 pipx uv poetry conda mamba pytest tox ruff mypy cargo
-    rustup clippy composer artisan rails rake rspec rubocop gradle gradlew mvn mvnw sbt dotnet flutter fvm
-    xcodebuild xcrun fastlane swiftlint cmake ctest bazel conan vcpkg docker podman kubectl helm terraform
-    tofu pulumi ansible aws gcloud az gsutil heroku vercel netlify wrangler flyctl firebase supabase eas
-    expo prisma alembic dbt dvc psql mysql sqlite3 sqlx curl wget ssh scp rsync sudo chmod chown rm brew apt
-    systemctl jest vitest eslint prettier tsc nx turbo adb iex sbatch manage.py
-""")
+PROGRAMS = catalogue.programs()
 #: With the English words and names of languages that are programs only before a subcommand.
-ANY_PROGRAM = PROGRAMS | vocabulary("go make just bundle mix swift dart pod gem fly stack zig")
-SUBCOMMANDS = vocabulary("""
-    add install i ci uninstall remove rm update upgrade get require sync lock publish pack run exec test
-    build clean check lint fmt format vet mod tidy generate gen init create new delete destroy drop reset
-    restore apply plan import export push pull fetch commit merge rebase checkout switch branch tag stash
-    revert cherry config deploy release rollback up down start stop restart compose system volume prune
-    migrate db database downgrade seed pub pr template login bench audit dev serve analyze state submodule
-    upload download flush ef cache console shell workspace secret secrets rollout scale sign archive
-""")
-COMMAND_WORDS = SUBCOMMANDS | PROGRAMS
+ANY_PROGRAM = PROGRAMS | catalogue.ambiguous_programs()
+COMMAND_WORDS = PROGRAMS | catalogue.SUBCOMMANDS | catalogue.INSTALL_SUBCOMMANDS
 
 #: Before a path, these make it the place where a rule holds, and not what the rule is about.
 PLACING = vocabulary("in under inside within outside except")

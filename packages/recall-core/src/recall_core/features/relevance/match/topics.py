@@ -6,12 +6,20 @@ from typing import Literal
 
 from recall_core.base.text import vocabulary
 from recall_core.features.relevance.match.words import Cue, stem
+from recall_core.shell import catalogue
 
 Setting = Literal["said", "run", "file", "code"]
 
+
+def _tools(job: catalogue.Job, unless: catalogue.Job | None = None) -> str:
+    """Return the tools for a job as signs, without those that also do the job `unless`."""
+    others = catalogue.tools_for(unless) if unless else ()
+    return " ".join(name.replace("-", "+") for name in catalogue.tools_for(job) if name not in others)
+
+
 # After each topic: what is said of it in prose, and its signs in a command, in a file's path and in code.
 # `+` joins neighbouring words.
-_TOPICS = """
+_TOPICS = f"""
 @dependency said: dependency dep gem install+package new+library a+package new+package npm+package any+package
     package+version run: npm+install npm+i pnpm+add yarn+add bun+add uv+add poetry+add pip+install
     pip3+install cargo+add go+get composer+require bundle+add gem+install dotnet+add pub+add expo+install
@@ -38,11 +46,11 @@ _TOPICS = """
 @release said: deploy deployment release ship publish run: deploy publish promote release upload submit vercel
     netlify nuget+push gem+push docker+push
 @production said: production prod run: prod production
-@testing said: test spec suite run: test pytest jest vitest rspec phpunit pest ctest nextest tox playwright
-    cypress file: /test /tests /spec /__tests__ test spec
+@testing said: test spec suite run: test {_tools("test")}
+    file: /test /tests /spec /__tests__ test spec
 @skipping said: skip disable exclude code: skip disabled ignore xit xfail
-@formatting said: format formatter unformatted run: fmt format prettier black gofmt rustfmt
-@linting said: lint linter run: lint eslint ruff clippy rubocop flake8 swiftlint credo
+@formatting said: format formatter unformatted run: fmt format {_tools("format", unless="lint")}
+@linting said: lint linter run: lint {_tools("lint")}
 @suppressing said: warn warning silence suppress code: noqa nolint suppress pragma eslint+disable type+ignore
     ts+ignore allow
 @benchmark said: benchmark run: bench hyperfine

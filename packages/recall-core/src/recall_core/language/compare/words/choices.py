@@ -1,19 +1,9 @@
 """Choices that exclude each other: what they are for, a colon, then the rivals. A slash joins synonyms."""
 
-CHOICES = """
-    package manager dependency install node javascript: npm, pnpm, yarn, bun
-    package manager dependency install python virtualenv environment: pip, poetry, uv, pipenv, conda, pdm,
-        hatch, rye
-    test runner javascript typescript: jest, vitest, mocha, jasmine, ava, node:test
-    test runner python: pytest, unittest, nose
-    test e2e browser: playwright, cypress, selenium, puppeteer, webdriverio
-    lint javascript typescript: eslint, biome, oxlint, tslint
-    format javascript typescript: prettier, biome, dprint, oxfmt
-    lint python: ruff, flake8, pylint
-    format python: ruff, black, yapf, autopep8
-    typecheck python: mypy, pyright, pyre, basedpyright, pyrefly
-    bundle bundler build: webpack, vite, rollup, esbuild, parcel, turbopack, rspack, tsup
-    build java: maven, gradle, bazel, sbt
+from recall_core.shell.catalogue import rival_groups
+
+_TOOLS = "".join(f"{group.purpose}: {', '.join(map('/'.join, group.tools))}\n" for group in rival_groups())
+_OTHERS = """
     task runner: makefile, justfile, taskfile
     deploy host platform: heroku, fly/fly.io, vercel, netlify, render, railway, cloudflare, aws,
         gcp/google cloud, azure, digitalocean, hetzner, linode
@@ -21,7 +11,6 @@ CHOICES = """
         teamcity, azure pipelines, woodpecker
     host remote git: github, gitlab, bitbucket, gitea, codeberg, forgejo
     ticket track tracker bug work: jira, linear, github issues, trello, asana, clickup, youtrack, basecamp
-    infrastructure infra: terraform, pulumi, cloudformation, cdk, opentofu, bicep
     database data: postgres/postgresql/pg, mysql, sqlite, mariadb, mongodb/mongo, dynamodb, cockroachdb,
         mssql/sql server, oracle, cassandra, firestore
     database query orm access: prisma, drizzle, typeorm, sequelize, knex, sqlalchemy, kysely, peewee,
@@ -43,7 +32,6 @@ CHOICES = """
     log: winston, pino, loguru, structlog, bunyan
     path python: pathlib, os.path
     data dataframe: pandas, polars
-    search grep: ripgrep/rg, grep
     indent: tab, space
     quote string: single quote, double quote
     name case: camelCase/camel case/camelcase, snake_case/snake case, kebab case/hyphenated/dash case,
@@ -92,21 +80,15 @@ CHOICES = """
     document format: markdown, rst/restructuredtext, asciidoc, latex
     document wiki: confluence, notion
     chat notify: slack, discord, mattermost, microsoft teams/ms teams
-    test ruby: rspec, minitest
     test java: junit, testng, spock, kotest
     test: xunit, nunit, mstest
-    test php: phpunit, pest
     test component react: enzyme, testing library/react testing library/rtl
     test load: k6, jmeter, locust, gatling
     mock http network test: msw, nock
     mock test: mockito, mockk
-    build: cmake, meson, autotools
-    build compiler: gcc, clang, msvc
     build transpile: babel, swc
-    monorepo build: turborepo/turbo, nx, lerna
     dependency ios: cocoapods, spm/swift package manager/swiftpm, carthage
     dependency update bot: dependabot, renovate
-    node version manager: nvm, fnm, volta, asdf, mise
     hook git: husky, lefthook
     ui ios view screen: swiftui, uikit/storyboard
     ui android view screen build: jetpack compose, xml layout
@@ -139,11 +121,7 @@ CHOICES = """
     sms: twilio, vonage
     storage bucket upload user file send: s3, gcs, r2, minio, local disk/local filesystem
     reverse proxy server web: nginx, caddy, traefik, haproxy
-    server python: gunicorn, uwsgi
     container base image: alpine, debian, ubuntu, distroless
-    kubernetes manifest deploy: helm, kustomize
-    provisioning config: ansible, puppet, chef
-    migration: flyway, liquibase, alembic
     cli parameter parsing python: argparse, click, typer
     data model class python: dataclass, pydantic, attrs, namedtuple, typeddict
     json serialization: jackson, gson, moshi
@@ -179,6 +157,7 @@ CHOICES = """
     encoding: utf8/utf-8, latin1/latin-1, utf-16
     token jwt authenticate: localstorage/local storage, sessionstorage/session storage, httponly cookie/cookie
 """
+CHOICES = _TOOLS + _OTHERS
 
 # These more often say where a rule holds, so they are rivals only beside a word for their purpose.
 CHOICES_OR_SCOPES = """

@@ -1,13 +1,16 @@
 """English words that say what a statement is about."""
 
 from recall_core.features.capture.classifier.lexicon.notation import either, phrases
+from recall_core.shell import catalogue
 
-TOOL_NAME = either(r"""
-    p?npm | npx | yarn | bunx? | deno | uvx? | pip[3x]? | poetry | conda | pipenv | venv | cargo | gradle
-    | maven | brew | ruff | flake8 | mypy | pyright | eslint | prettier | biome | clippy | gofmt | rubocop
-    | pytest | unittest | jest | vitest | mocha | playwright | cypress | podman | docker | rg | ripgrep | grep
-    | gh | powershell | bash | zsh | httpx | axios | lodash | pathlib | date-fns | dayjs | polars | alembic
-    | sudo
+# Only the jobs for which people state a preference. Each name costs the prompt hook time in several patterns.
+_PROGRAMS = catalogue.programs(
+    "packages", "test", "lint", "format", "typecheck", "launch", "container", "search"
+)
+TOOL_NAME = either(rf"""
+    {" | ".join(sorted(_PROGRAMS))} | deno | pipx | venv | gradle | maven | brew | unittest | playwright
+    | cypress | ripgrep | gh | powershell | bash | zsh | httpx | axios | lodash | pathlib | date-fns | dayjs
+    | polars | alembic
 """)
 _PROCESS = either(r"""
     git | commit(?:s|ted|ting)? | (?:force[- ])?push(?:es|ed|ing)? | merg(?:e|es|ed|ing) | rebas(?:e|ing)

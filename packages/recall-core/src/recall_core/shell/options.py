@@ -8,12 +8,7 @@ def _table(rows: str) -> dict[str, frozenset[str]]:
     return {program: vocabulary(words) for names, words in pairs for program in names.split()}
 
 
-INSPECTORS = vocabulary("""
-    ls ll tree pwd cd pushd popd cat bat head tail less more wc du df stat file echo printf true false test [
-    grep egrep fgrep rg ag ack fd find which whereis type whoami date uname man jq yq sort uniq cut tr awk sed
-    diff cmp column nl basename dirname realpath readlink printenv ps pgrep lsof sleep xxd hexdump strings
-""")
-
+#: Subcommands that only look or print.
 INSPECTING_SUBCOMMANDS = _table("""
     git: status log diff show blame grep ls-files ls-tree rev-parse shortlog describe reflog cat-file
     docker podman: ps images inspect logs
@@ -61,5 +56,3 @@ GIT_VALUE_LETTERS = {"commit": "umCcFSt", "log": "SGnL", "diff": "SGU", "checkou
 SINGLE_DASH_PROGRAMS = vocabulary("""
     go terraform tofu packer find java javac xcodebuild swift mvn mvnw gcc g++ clang cmake ffmpeg openssl
 """)
-
-SHELLS = vocabulary("sh bash zsh dash ksh fish")
