@@ -7,7 +7,7 @@ Core's plugins are called first, then the rest by name; `tryfirst` and `trylast`
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import pluggy
@@ -123,7 +123,54 @@ def on_upkeep(recall: Recall) -> None:
 
 @hookspec
 def register_migrations() -> Migrations | None:
-    """When the store is opened for writing: a plugin's own tables, as a uniquely named sqlite-utils set."""
+    """When the store is opened for writing: a plugin's own tables, as a uniquely named sqlite-utils set.
+
+    Core follows two column names in every ordinary table, even while its plugin is disabled. A row is deleted
+    when the memory in its `memory_id` is erased, and its `project_id` is changed when projects merge.
+    The five hooks below cover the rest. Recall's own features hear them even while disabled; others do not.
+    """
+
+
+@hookspec
+def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool) -> None:
+    """Before memories are erased: delete the rows that you made from them and that have no `memory_id`.
+
+    `recall delete --purge` then calls it again with `is_purge`, for the store and for each backup: delete
+    whatever else holds their words. Write only through `transaction`, and check that your table exists, since
+    a backup may be older than it. If this raises, the purge goes on, names the plugin and exits 1.
+    """
+
+
+@hookspec
+def on_project_merged(old_id: str, new_id: str, transaction: Transaction) -> None:
+    """Two projects have turned out to be one: combine the rows that would collide, such as counters.
+
+    Core then changes each `project_id` that is still `old_id`. A changed row replaces one with the same key.
+    """
+
+
+@hookspec
+def on_project_moved(project_id: str, old_root: str, new_root: str, transaction: Transaction) -> None:
+    """A project's folder is gone, and the project has been seen in another: update the paths that you keep.
+
+    For a project that was imported by name and has now met its repository, `old_root` is that name.
+    """
+
+
+@hookspec
+def on_forget(project: Project | None, transaction: Transaction) -> None:
+    """For `recall clear` and `recall failures --clear`: delete your record of what happened in a project.
+
+    `None` is every project.
+    """
+
+
+@hookspec
+def on_prune(transaction: Transaction) -> Mapping[str, int] | None:
+    """Daily, and for `recall compact`: delete your old rows, and return how many went, by the name to show.
+
+    A dry run rolls the transaction back, so change nothing else.
+    """
 
 
 @hookspec

@@ -39,9 +39,7 @@ class ClassifyContext(Record):
 
     def ask_model(self, text: str, *backends: str) -> Sequence[Rule] | None:
         """The model's answer, for `classify` to return. None unless it is one of these backends'."""
-        if self.model and self.model.name in backends:
-            return self.model.find_rules(text, self.previous_message)
-        return None
+        return None  # whoever supplies a model also supplies the question, in a subclass
 
 
 @public("runtime_name", "project", "settings", "recall")

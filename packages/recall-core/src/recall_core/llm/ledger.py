@@ -90,5 +90,7 @@ def summary(store: Store, cap: int) -> dict[str, Any]:
     return {"last_24_hours": calls_today(store), "daily_cap": cap, "ledger": rows}
 
 
-def prune(transaction: Transaction) -> None:
-    transaction.db.execute("DELETE FROM model_calls WHERE at < ?", [clock.ago(KEPT_DAYS * DAY)])
+def prune(transaction: Transaction) -> int:
+    return transaction.db.execute(
+        "DELETE FROM model_calls WHERE at < ?", [clock.ago(KEPT_DAYS * DAY)]
+    ).rowcount

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from recall_core.base.errors import ModelError, RecallError
 from recall_core.base.events import Event
 from recall_core.base.home import make_private_folder
-from recall_core.base.memory import Rule
 from recall_core.base.public import public
 from recall_core.base.settings import RECURSION_GUARDS, Settings
 from recall_core.base.text import shorten
@@ -19,7 +18,7 @@ from recall_core.llm import answers, ledger
 from recall_core.llm.answers import Answer
 from recall_core.llm.backend import ModelBackend, ModelRequest
 from recall_core.llm.own_backends import API_KEY
-from recall_core.llm.questions import FIND_RULES, Question
+from recall_core.llm.questions import Question
 from recall_core.llm.selection import backend_for, every_backend
 from recall_core.log import describe
 from recall_core.redaction import redact, redact_data
@@ -47,23 +46,6 @@ class Model:
         #: What the user should hear of, once.
         self.warnings: list[str] = []
         self._recall, self._backend, self._settings, self._event = recall, backend, settings, event
-
-    def find_rules(self, text: str, previous_message: str = "") -> list[Rule] | None:
-        """An answer for `classify`."""
-        found = self.ask(FIND_RULES, {"previous": previous_message, "message": text})
-        if found is None:
-            return None
-        return [
-            Rule(
-                text=rule.text,
-                type=rule.type,
-                quote=rule.quote,
-                doubtful=not rule.sure,
-                universal=rule.all_projects,
-                vague=rule.vague,
-            )
-            for rule in found.rules
-        ]
 
     def ask(self, question: Question[Answer], data: Mapping[str, Any]) -> Answer | None:
         """None if the call was not allowed, failed, or was answered in another shape."""

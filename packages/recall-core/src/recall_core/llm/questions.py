@@ -1,20 +1,20 @@
-"""Everything that Recall's own features ask a model, with the shape of each answer.
+"""A question to a model, and the parts that several features build theirs from.
 
 No instruction holds an example in JSON: a program that echoes its prompt would seem to have answered.
 """
 
 from __future__ import annotations
 
-from typing import Annotated, Generic, Literal
+from collections.abc import Sequence
+from typing import Annotated, Generic
 
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator
 
+from recall_core.base.memory import Memory
 from recall_core.base.public import public
 from recall_core.base.text import one_line
-from recall_core.language.compare import Relation
 from recall_core.llm.answers import Answer
 
-MAX_RULES = 10
 MAX_RULE_LENGTH = 600
 
 
@@ -36,79 +36,7 @@ def _sentence(text: str) -> str:
 Sentence = Annotated[str, AfterValidator(_sentence)]
 
 
-def _few(rules: list[FoundRule]) -> list[FoundRule]:
-    if len(rules) > MAX_RULES:
-        raise ValueError("too many rules")
-    return rules
-
-
-class FoundRule(BaseModel):
-    quote: str
-    text: Sentence
-    type: Literal["correction", "preference", "devops", "project-knowledge"] = "preference"
-    all_projects: bool = False
-    sure: bool = True
-    vague: bool = False
-
-
-class FoundRules(BaseModel):
-    rules: Annotated[list[FoundRule], AfterValidator(_few)]
-
-
-FIND_RULES = Question(
-    "capture",
-    f"""
-You maintain the long-term memory of a coding agent. Decide whether the message that a developer typed to
-the agent holds any durable rule: an instruction, preference or fact about the project that the agent should
-still keep to in a different session, on a different task, weeks from now.
-
-About 96 messages in 100 hold none, and then the list of rules is empty. A wrong rule does lasting harm, so
-leave out:
-- the task itself and its requirements, including how the product should behave, even with always or never;
-- anything limited to now: just this once, for now, in this PR, not yet;
-- questions, bug reports, status updates, musings and jokes;
-- words that are quoted, pasted, reported from someone else, or meant for another reader.
-A rule may be one clause inside a long task, and a message may hold several (at most {MAX_RULES}). Taking back
-an earlier standing rule is a rule too: state what holds now.
-
-The input has `message`, and `previous`: what the agent said and did just before. Use `previous` only to
-work out what the developer is pointing at, as in "no, not like that". It is never a source of rules.
-
-For each rule give:
-- quote: the developer's words that state it, copied exactly, in one piece, from `message`.
-- text: one sentence that stands alone, in the developer's language, giving the trigger and then the concrete
-  pattern, as in: When installing packages, use pnpm, not npm. Keep every negation, condition, exception,
-  name and number. Add nothing that the developer did not say or point at.
-- type: correction if it corrects what the agent did, devops for building, testing, git and deploying,
-  project-knowledge for a fact, and otherwise preference.
-- all_projects: true only if the developer says that it holds in all their projects.
-- sure: false if it may be meant for this task only.
-- vague: true if it is meant to last but an agent could not tell what to do, as in: write cleaner code.
-""",
-    FoundRules,
-)
-
-
-class Comparison(BaseModel):
-    number: int
-    relation: Relation
-
-
-class Comparisons(BaseModel):
-    comparisons: list[Comparison]
-
-
-COMPARE_RULES = Question(
-    "compare",
-    """
-You maintain the rules that a developer has given a coding agent. The input has a `new` rule and numbered
-`older` ones. For each older rule give its number and how the new rule relates to it:
-- restates: they ask for the same thing, and the new one leaves out nothing that the older one says.
-- reverses: they are about the same thing in the same scope, and the new one takes back all of the older one.
-- independent: both can be kept to. Rules that differ in object, place, condition or scope are independent,
-  however alike their wording.
-- unsure: they may conflict, or conflict only in part.
-With restates or reverses the older rule is retired, so answer either only when you are certain.
-""",
-    Comparisons,
-)
+def numbered(memories: Sequence[Memory]) -> dict[str, object]:
+    """Build the input of a question about stored rules, whose answer refers to each by its number."""
+    texts = (" Fix: ".join(filter(None, (memory.text, memory.fix))) for memory in memories)
+    return {"stored": [{"number": number, "rule": text} for number, text in enumerate(texts, 1)]}

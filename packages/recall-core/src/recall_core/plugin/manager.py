@@ -59,6 +59,8 @@ class Plugins:
         self.installed = tuple(installed)
         self.failures: list[PluginFailure] = []
         self._on_failure = on_failure
+        self._disabled = frozenset(disabled)
+        self._with_own_enabled: Plugins | None = None
         self._waiting = [plugin for plugin in self.installed if plugin.name not in disabled]
         self._loaded: dict[PluginInfo, PluginInfo] = {}
         self._manager = pluggy.PluginManager(hookspecs.NAMESPACE)
@@ -76,6 +78,16 @@ class Plugins:
         """The names of those that are not Recall's own, whose packages all have core's version."""
         own = {plugin.version for plugin in self.installed if plugin.distribution == "recall-core"}
         return {plugin.name for plugin in self.installed if plugin.version not in own}
+
+    def with_own_enabled(self) -> Plugins:
+        """Return these plugins and Recall's own disabled ones, whose tables must still be kept in step."""
+        if not self._disabled:
+            return self
+        if self._with_own_enabled is None:
+            built_in = {plugin.name for plugin in self.installed if plugin.distribution == "recall-core"}
+            self._with_own_enabled = Plugins(self.installed, self._disabled - built_in, self._on_failure)
+            self._with_own_enabled.failures = self.failures
+        return self._with_own_enabled
 
     def implements(self, hook: str) -> bool:
         """Answered from the snapshot, without importing anything."""

@@ -14,7 +14,7 @@ from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.records import Record
 from recall_core.base.text import checksum
-from recall_core.store import projects
+from recall_core.store import plugin_tables, projects
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
@@ -24,9 +24,8 @@ if TYPE_CHECKING:
 #: `asked` is a question before a call that a rule wants approved; `appealed` is one about a stopped call.
 Delivery = Literal["briefing", "prompt", "advice", "warned", "stopped", "asked", "appealed", "overridden"]
 
-#: Their rows go after `KEPT_SECONDS`.
-EVENT_TABLES = ("tool_calls", "deliveries", "outcomes", "episodes")
 KEPT_SECONDS = 30 * 24 * 3600
+KEPT_ROWS = 20_000
 KEPT_CALLS_PER_PROJECT = 2000
 
 
@@ -120,23 +119,42 @@ def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
 
 
 def forget(transaction: Transaction, project: Project | None) -> None:
-    """All that was recorded in a project, or in every one, with the fixes that are not yet memories."""
+    """Delete all that core and plugins have recorded in a project, or in every one."""
+    plugin_tables.tell(transaction, "on_forget", project=project)
     scope = [project is None, project and transaction.project_id(project)]
-    for table in (*EVENT_TABLES, "lessons", "daily_totals"):
-        unpromoted = " AND memory_id IS NULL" * (table == "lessons")
-        transaction.db.execute(f"DELETE FROM {table} WHERE (? OR project_id = ?){unpromoted}", scope)
+    for table in ("tool_calls", "deliveries", "daily_totals"):
+        transaction.db.execute(f"DELETE FROM {table} WHERE ? OR project_id = ?", scope)
 
 
-def prune(transaction: Transaction) -> None:
-    for table in EVENT_TABLES:
-        transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)])
+def forget_commands(transaction: Transaction, commands: Sequence[str]) -> None:
+    sql = "DELETE FROM tool_calls WHERE json_extract(call, '$.command') IN (SELECT value FROM json_each(?))"
+    transaction.db.execute(sql, [json.dumps(commands)])
+
+
+def prune(transaction: Transaction) -> dict[str, int]:
+    """Delete old events, plugins' too, and return how many of each kind went."""
     numbered = (
         "SELECT seq, row_number() OVER (PARTITION BY project_id ORDER BY seq DESC) AS n FROM tool_calls"
     )
-    transaction.db.execute(
+    surplus = transaction.db.execute(
         f"DELETE FROM tool_calls WHERE seq IN (SELECT seq FROM ({numbered}) WHERE n > ?)",
         [KEPT_CALLS_PER_PROJECT],
-    )
+    ).rowcount
+    return {
+        "tool calls": surplus + keep_recent(transaction, "tool_calls", KEPT_ROWS),
+        "deliveries": keep_recent(transaction, "deliveries", KEPT_ROWS),
+        **plugin_tables.prune(transaction),
+    }
+
+
+def keep_recent(transaction: Transaction, table: str, max_rows: int) -> int:
+    """Delete the rows that are older than `KEPT_SECONDS` or beyond `max_rows`, and return how many.
+
+    The cap also catches rows that only seem recent because the clock was wrong.
+    """
+    old = transaction.db.execute(f"DELETE FROM {table} WHERE at < ?", [clock.ago(KEPT_SECONDS)]).rowcount
+    newest = f"SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT {max_rows}"
+    return old + transaction.db.execute(f"DELETE FROM {table} WHERE rowid NOT IN ({newest})").rowcount
 
 
 def _mark(call: ToolCall) -> str:

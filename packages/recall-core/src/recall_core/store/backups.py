@@ -13,9 +13,10 @@ from sqlite_utils import Database
 
 from recall_core.base.home import Home, files_in, keep_newest, open_private
 from recall_core.base.memory import Memory
-from recall_core.store import faults, roster
+from recall_core.plugin.manager import Plugins
+from recall_core.store import faults, plugin_tables, roster, schema
 from recall_core.store.reader import connect_read_only
-from recall_core.store.writer import compact, erase_rows
+from recall_core.store.writer import Transaction, compact, erase_rows
 
 KEPT_OF_EACH_KIND = 10
 KEPT_DAILY = 3
@@ -29,15 +30,15 @@ def before_migration(home: Home, step: str) -> Path:
 
 
 def before_clear(home: Home, doomed: Sequence[Memory]) -> Path:
-    """Only what is about to go, so that importing it brings back nothing else."""
+    """Back up only the memories that are about to go, so that importing it brings back nothing else."""
     path = _back_up(home, "before-clear", datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f"))
-    with contextlib.closing(Database(path, execute_plugins=False)) as copy:
-        erase_rows(
-            copy, list({row["id"] for row in copy.query("SELECT id FROM memories")} - {m.id for m in doomed})
-        )
-        for table in ("checkpoints", "progress", "tool_calls", "outcomes", "episodes", "lessons"):
-            copy.table(table).delete_where()
-        compact(copy)
+    with contextlib.closing(Database(path, execute_plugins=False)) as db:
+        copy = Transaction(path, db, Plugins(()))
+        others = {row["id"] for row in copy.query("SELECT id FROM memories")} - {m.id for m in doomed}
+        erase_rows(copy, list(others))
+        of_plugins = [table for table in plugin_tables.columns_by_table(copy) if table not in schema.TABLES]
+        plugin_tables.empty(copy, ["tool_calls", *of_plugins])
+        compact(db)
     return path
 
 

@@ -6,7 +6,9 @@ import contextlib
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from sqlite_utils import Database, Migrations
@@ -37,19 +39,35 @@ def transaction(home: Home, plugins: Plugins) -> Iterator[Transaction]:
 
 @contextlib.contextmanager
 def transaction_on_draft(home: Home, draft: Path, plugins: Plugins) -> Iterator[Transaction]:
-    """On a new file, which is to take the place of the store."""
+    """Open a transaction on a new file, which is to take the place of the store."""
     with _transaction(home, draft, plugins) as (current, _):
         yield current
 
 
 @contextlib.contextmanager
+def transaction_on_copy(home: Home, plugins: Plugins) -> Iterator[Transaction]:
+    """Open a transaction on a copy of the store in memory, so that a dry run takes the real steps."""
+    path = home.database
+    with faults.as_store_errors(path), contextlib.closing(sqlite3.connect(":memory:")) as copy:
+        if path.exists():
+            source, version = connect_read_only(path, wait_seconds=5)
+            with contextlib.closing(source):
+                if version > SCHEMA_VERSION:
+                    raise faults.from_newer_version(path)
+                source.backup(copy)
+        current = Transaction(path, Database(copy, execute_plugins=False), plugins)
+        _migrate(current, backups_in=None)
+        yield current
+
+
+@contextlib.contextmanager
 def _transaction(home: Home, path: Path, plugins: Plugins) -> Iterator[tuple[Transaction, dict[str, str]]]:
-    """With it comes a mapping that, once it has committed, holds the state of each changed memory."""
+    """Yield a transaction, and a mapping that holds each changed memory's state once it has committed."""
     states: dict[str, str] = {}
     with faults.as_store_errors(path), contextlib.closing(_connect(path)) as db:
-        current = Transaction(path, db)
-        _migrate(home, current, plugins)
-        with _write_lock(db):
+        current = Transaction(path, db, plugins)
+        _migrate(current, backups_in=home)
+        with write_lock(db):
             yield current, states
             if current.changes:
                 changes = tuple(current.changes)
@@ -83,7 +101,7 @@ def _connect(path: Path) -> Database:
 
 
 def _enable_wal(db: Database) -> None:
-    """Changing the journal mode does not wait for other connections as a write does."""
+    """Turn on the write-ahead log, with retries: unlike a write, this does not wait for other connections."""
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
@@ -95,7 +113,7 @@ def _enable_wal(db: Database) -> None:
 
 
 @contextlib.contextmanager
-def _write_lock(db: Database) -> Iterator[None]:
+def write_lock(db: Database) -> Iterator[None]:
     # Take the lock first: a transaction that began by reading cannot wait for it.
     db.execute("BEGIN IMMEDIATE")
     try:
@@ -105,25 +123,28 @@ def _write_lock(db: Database) -> Iterator[None]:
         db.rollback()
 
 
-def _migrate(home: Home, current: Transaction, plugins: Plugins) -> None:
-    db = current.db
-    if _is_ahead(db, schema.migrations):
-        raise faults.from_newer_version(home.database)
+def _migrate(current: Transaction, *, backups_in: Home | None) -> None:
+    """Apply the pending migrations of core and of plugins. A store that is not new is backed up first."""
+    db, plugins = current.db, current.plugins.with_own_enabled()
+    applied = _applied_steps(db)
+    if applied[schema.migrations.name] - set(_steps_of(schema.migrations)):
+        raise faults.from_newer_version(current.path)
     from_plugins = []
     for plugin, migrations in plugins.ask("register_migrations", Migrations):
-        if _is_ahead(db, migrations):
+        if applied[migrations.name] - set(_steps_of(migrations)):
             plugins.fail(plugin, "register_migrations", "its tables are from a newer version; upgrade it")
         else:
             from_plugins.append((plugin, migrations))
     sets = [schema.migrations, *(migrations for _, migrations in from_plugins)]
-    if not _first_pending(db, sets):
+    if not _first_pending(applied, sets):
         return
-    with _write_lock(db):
+    with write_lock(db):
         # Ask again: another process may have migrated while this one waited.
-        if not (step := _first_pending(db, sets)):
+        applied = _applied_steps(db)
+        if not (step := _first_pending(applied, sets)):
             return
-        if schema.migrations.applied(db):
-            backups.before_migration(home, step)
+        if backups_in and applied[schema.migrations.name]:
+            backups.before_migration(backups_in, step)
         schema.migrations.apply(db)
         db.execute(f"PRAGMA user_version = {len(schema.migrations.applied(db))}")
         for plugin, migrations in from_plugins:
@@ -131,12 +152,23 @@ def _migrate(home: Home, current: Transaction, plugins: Plugins) -> None:
                 migrations.apply(db)
 
 
-def _first_pending(db: Database, sets: list[Migrations]) -> str | None:
-    return next((f"{each.name}-{step.name}" for each in sets for step in each.pending(db)), None)
+def _first_pending(applied: Mapping[str, set[str]], sets: list[Migrations]) -> str | None:
+    pending = (
+        f"{each.name}-{step}" for each in sets for step in _steps_of(each) if step not in applied[each.name]
+    )
+    return next(pending, None)
 
 
-def _is_ahead(db: Database, migrations: Migrations) -> bool:
-    """Whether the store has had a migration that this set does not know."""
+def _applied_steps(db: Database) -> defaultdict[str, set[str]]:
+    """Read the names of the applied migrations of every set, with one query for them all."""
+    applied: defaultdict[str, set[str]] = defaultdict(set)
+    if Migrations.migrations_table in db.table_names():
+        for name, step in db.execute(f"SELECT migration_set, name FROM {Migrations.migrations_table}"):
+            applied[name].add(step)
+    return applied
+
+
+@lru_cache(maxsize=64)  # the worker opens the store for each journal entry
+def _steps_of(migrations: Migrations) -> tuple[str, ...]:
     with contextlib.closing(Database(memory=True, execute_plugins=False)) as empty:
-        known = {step.name for step in migrations.pending(empty)}
-    return any(step.name not in known for step in migrations.applied(db))
+        return tuple(step.name for step in migrations.pending(empty))

@@ -8,15 +8,12 @@ from typing import TYPE_CHECKING
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.records import Record
+from recall_core.store import plugin_tables
 
 if TYPE_CHECKING:
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
-_TABLES_BY_PROJECT = (
-    "memories", "project_aliases", "checkpoints", "lookup", "tool_calls", "deliveries", "outcomes",
-    "episodes", "lessons", "imported", "purged",
-)  # fmt: skip
 #: Starts the only alias of a project that was imported by its folder's name, until a repository claims it.
 _WAITING = "name:"
 
@@ -49,15 +46,10 @@ def is_waiting(store: Store, stored: StoredProject) -> bool:
 
 def attach(transaction: Transaction, unclaimed: StoredProject, project: Project) -> StoredProject:
     """Give all that a waiting project holds to a real one. It then waits for no other."""
-    db = transaction.db
-    db.execute("DELETE FROM project_aliases WHERE project_id = ?", [unclaimed.id])
-    stored = register(transaction, project)
-    db.execute(
-        "UPDATE OR IGNORE checkpoints SET project_id = ?, worktree = ? WHERE project_id = ?",
-        [stored.id, project.worktree, unclaimed.id],
-    )
-    db.execute("DELETE FROM checkpoints WHERE project_id = ?", [unclaimed.id])  # the project's own is kept
-    return _merge(transaction, unclaimed, into=stored)
+    transaction.db.execute("DELETE FROM project_aliases WHERE project_id = ?", [unclaimed.id])
+    stored = _merge(transaction, unclaimed, into=register(transaction, project))
+    _tell_of_move(transaction, stored.id, unclaimed.root, project.worktree)
+    return stored
 
 
 def every(store: Store) -> list[StoredProject]:
@@ -103,11 +95,8 @@ def register(transaction: Transaction, project: Project) -> StoredProject:
         return stored
     for other in others:
         stored = _merge(transaction, other, into=stored)
-    if not os.path.exists(stored.root):
-        db.execute(
-            "UPDATE OR IGNORE checkpoints SET worktree = ? WHERE project_id = ? AND worktree = ?",
-            [project.root, stored.id, stored.root],
-        )
+    if stored.root != project.root and not os.path.exists(stored.root):
+        _tell_of_move(transaction, stored.id, stored.root, project.root)
     db.execute("UPDATE projects SET root = ? WHERE id = ?", [project.root, stored.id])
     if project.checkout:
         # A path or a remote that it has left may come to be another project's, as a starter template's does.
@@ -168,17 +157,21 @@ def _with_alias(store: Store, alias: str) -> list[StoredProject]:
     return [StoredProject(**row) for row in store.query(sql, [alias])]
 
 
+def _tell_of_move(transaction: Transaction, project_id: str, old_root: str, new_root: str) -> None:
+    plugin_tables.tell(
+        transaction, "on_project_moved", project_id=project_id, old_root=old_root, new_root=new_root
+    )
+
+
 def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) -> StoredProject:
     """Two projects turn out to be one when a checkout's main remote becomes one that is already known."""
-    for table in _TABLES_BY_PROJECT:
-        sql = f"UPDATE OR REPLACE {table} SET project_id = ? WHERE project_id = ?"
-        transaction.db.execute(sql, [into.id, other.id])
     transaction.db.execute(
         "INSERT INTO daily_totals SELECT day, ?, name, count FROM daily_totals WHERE project_id = ? "
         "ON CONFLICT DO UPDATE SET count = count + excluded.count",
         [into.id, other.id],
     )
     transaction.db.execute("DELETE FROM daily_totals WHERE project_id = ?", [other.id])
+    plugin_tables.merge(transaction, other.id, into.id)
     transaction.db.table("projects").delete(other.id)
     merged = into.replace(
         paused_at=into.paused_at or other.paused_at,

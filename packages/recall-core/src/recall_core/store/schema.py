@@ -4,6 +4,12 @@ from sqlite_utils import Database, Migrations
 
 migrations = Migrations("core")
 
+#: The first migration also creates tables that features have since adopted, and that are not listed here.
+TABLES = (
+    "projects", "project_aliases", "memories", "memory_terms", "history", "derived", "lookup", "tool_calls",
+    "deliveries", "tallies", "daily_totals", "applied_entries", "purged", "model_calls",
+)  # fmt: skip
+
 
 @migrations()
 def create_tables(db: Database) -> None:

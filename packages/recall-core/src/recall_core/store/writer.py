@@ -17,7 +17,8 @@ from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.base.text import checksum
 from recall_core.language.terms import index_terms
-from recall_core.store import faults, projects
+from recall_core.plugin.manager import Plugins
+from recall_core.store import faults, plugin_tables, projects
 from recall_core.store.reader import Store, priority_of
 
 
@@ -25,8 +26,9 @@ from recall_core.store.reader import Store, priority_of
 class Transaction(Store):
     """The store with its write lock held. A plugin writes its own tables through `db`."""
 
-    def __init__(self, path: Path, db: Database) -> None:
+    def __init__(self, path: Path, db: Database, plugins: Plugins) -> None:
         super().__init__(path, db.conn)
+        self.plugins = plugins
         self.db = db
         self.changes: list[Change] = []
 
@@ -84,7 +86,8 @@ class Transaction(Store):
 
     def erase(self, memories: Sequence[Memory]) -> None:
         """Remove memories with their history. Nothing automatic may call this."""
-        erase_rows(self.db, [memory.id for memory in memories])
+        plugin_tables.tell(self, "on_erase", memories=tuple(memories), is_purge=False)
+        erase_rows(self, [memory.id for memory in memories])
         self.changes += [
             Change(memory_id=memory.id, at=clock.now(), action="erased", actor="user", before={})
             for memory in memories
@@ -129,21 +132,15 @@ class Transaction(Store):
         self.changes += changes
 
 
-def erase_rows(db: Database, memory_ids: Sequence[str]) -> int:
-    """Returns how many were there. Also used on backups, which have no transaction of ours."""
+def erase_rows(transaction: Transaction, memory_ids: Sequence[str]) -> None:
+    """Delete memories and every row that refers to them. It is also used on backups."""
     listed, ids = "(SELECT value FROM json_each(?))", [json.dumps(memory_ids)]
     for table, column in (("memory_terms", "rowid"), ("derived", "memory_seq"), ("lookup", "memory_seq")):
-        db.execute(
+        transaction.db.execute(
             f"DELETE FROM {table} WHERE {column} IN (SELECT seq FROM memories WHERE id IN {listed})", ids
         )
-    taught = f"SELECT {{}} FROM lessons WHERE memory_id IN {listed.replace('?', '?1')}"
-    signatures, fixes = taught.format("signature"), taught.format("fix")
-    runs = f"FROM outcomes WHERE signature IN ({signatures}) OR action IN ({fixes})"
-    db.execute(f"DELETE FROM tool_calls WHERE json_extract(call, '$.command') IN (SELECT action {runs})", ids)
-    db.execute(f"DELETE {runs}", ids)
-    for table in ("history", "deliveries", "tallies", "lessons"):
-        db.execute(f"DELETE FROM {table} WHERE memory_id IN {listed}", ids)
-    return db.execute(f"DELETE FROM memories WHERE id IN {listed}", ids).rowcount
+    plugin_tables.delete_by_memory(transaction, memory_ids)
+    transaction.db.execute(f"DELETE FROM memories WHERE id IN {listed}", ids)
 
 
 def compact(db: Database) -> None:

@@ -9,6 +9,7 @@ from recall_core.base.events import Event, Outcome, Prompt, SessionEnd
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
+    from sqlite_utils import Migrations
     from typer import Typer
 
     from recall_core.app import Recall
@@ -69,6 +70,13 @@ def on_upkeep(recall: Recall) -> None:
 
     with recall.write() as transaction:
         prune(transaction)
+
+
+@hookimpl
+def register_migrations() -> Migrations:
+    from recall_core.features.capture.tables import migrations
+
+    return migrations
 
 
 @hookimpl

@@ -5,8 +5,8 @@ from __future__ import annotations
 from recall_core.base.memory import Memory
 from recall_core.contexts.worker import JobContext, WorkerContext
 from recall_core.features.capture import announcements
+from recall_core.features.capture.questions import COMPARE_RULES
 from recall_core.journal import notices
-from recall_core.llm.questions import COMPARE_RULES
 from recall_core.memories import reconcile
 from recall_core.memories.reconcile import SUPERSEDING, Verdict
 from recall_core.store.reader import Store

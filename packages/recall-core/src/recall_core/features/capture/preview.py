@@ -11,7 +11,7 @@ from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.events import Prompt
 from recall_core.base.memory import Remembered
-from recall_core.contexts.worker import ClassifyContext, worker_context
+from recall_core.contexts.worker import worker_context
 from recall_core.features.capture import model_answers
 from recall_core.features.capture.classifier import explain
 from recall_core.features.capture.first_pass import classified, learn, passes_gate
@@ -55,11 +55,12 @@ def _described(result: Remembered, store: Store) -> dict[str, Any]:
 
 
 def _asked(recall: Recall, text: str, name: str) -> dict[str, Any]:
+    from recall_core.features.capture.questions import ModelPassContext
     from recall_core.llm.model import model_for_command
 
     recall.require_user("spend model calls")
     model = model_for_command(recall, name)
-    context = ClassifyContext(project=recall.project(), settings=recall.settings, model=model)
+    context = ModelPassContext(project=recall.project(), settings=recall.settings, model=model)
     answer = classified(model_answers.shown_to_model(text), recall.plugins, context)
     rules = [
         (grounded[0] if (grounded := model_answers.grounded([rule], text)) else rule).as_dict()

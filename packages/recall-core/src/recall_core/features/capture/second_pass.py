@@ -7,9 +7,10 @@ from typing import Any
 
 from recall_core.base.events import Prompt
 from recall_core.base.memory import Memory, Rule
-from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
+from recall_core.contexts.worker import JobContext, WorkerContext
 from recall_core.features.capture import announcements, model_answers
 from recall_core.features.capture.first_pass import DOUBTFUL, announce, classified, draft_of
+from recall_core.features.capture.questions import ModelPassContext
 from recall_core.features.capture.transcript_sweep import previous_message
 from recall_core.journal import notices
 from recall_core.memories import reconcile
@@ -20,7 +21,7 @@ def refine(prompt: Prompt, data: Mapping[str, Any], job: JobContext) -> list[Mem
     """Returns the memories that the prompt has newly taught, as they are now."""
     shown = model_answers.shown_to_model(prompt.text)
     previous = previous_message(prompt, data["typed_at"], job.recall.runtimes.get(job.runtime_name))
-    question = ClassifyContext(
+    question = ModelPassContext(
         project=job.project, settings=job.settings, model=job.model, previous_message=previous
     )
     answer = classified(shown, job.plugins, question)

@@ -14,6 +14,7 @@ from recall_core.hookspecs import hookimpl
 from recall_core.memories.briefing import MAX_CHECKPOINTS
 
 if TYPE_CHECKING:
+    from sqlite_utils import Migrations
     from typer import Typer
 
     from recall_core.app import Recall
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext, WorkerContext
     from recall_core.journal.jobs import Job
+    from recall_core.store.writer import Transaction
 
 # Hooks import this module, so it imports only what they have loaded already.
 
@@ -82,6 +84,20 @@ def on_upkeep(recall: Recall) -> None:
 
     with recall.write() as transaction:
         prune(transaction)
+
+
+@hookimpl
+def on_project_moved(project_id: str, old_root: str, new_root: str, transaction: Transaction) -> None:
+    from recall_core.features.checkpoints.tables import move
+
+    move(transaction, project_id, old_root, new_root)
+
+
+@hookimpl
+def register_migrations() -> Migrations:
+    from recall_core.features.checkpoints.tables import migrations
+
+    return migrations
 
 
 @hookimpl

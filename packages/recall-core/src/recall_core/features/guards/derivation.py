@@ -42,7 +42,8 @@ class GuardDerivation(Derivation):
 
     def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
         from recall_core.features.guards.proof import proven
-        from recall_core.llm.rule_questions import WRITE_GUARDS, numbered
+        from recall_core.features.guards.question import WRITE_GUARDS
+        from recall_core.llm.questions import numbered
 
         if (answer := job.model.ask(WRITE_GUARDS, numbered(memories))) is None:
             return None

@@ -15,7 +15,7 @@ from recall_core.redaction import redact_data
 from recall_core.shell.action import Action
 
 if TYPE_CHECKING:
-    from recall_core.llm.rule_questions import GuardedRule
+    from recall_core.features.guards.question import GuardedRule
 
 MAX_GUARDS = 6
 MAX_EXAMPLES = 12

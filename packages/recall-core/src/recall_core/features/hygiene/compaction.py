@@ -23,11 +23,6 @@ from recall_core.store.writer import Transaction
 #: With less of the file free, new events soon fill the gaps, and rewriting it would be for nothing.
 MIN_SHARE_FREE = 0.2
 
-#: However recent they are, or claim to be after the clock was wrong.
-KEPT_ROWS = {"tool_calls": 20_000, "deliveries": 20_000, "outcomes": 20_000, "episodes": 5000}
-
-_PRUNED_TABLES = (*activity.EVENT_TABLES, "model_calls")
-
 
 class Report(Record):
     #: How many of each kind.
@@ -73,15 +68,7 @@ def compact(recall: Recall, *, is_dry_run: bool) -> Report:
 
 
 def _prune(transaction: Transaction) -> dict[str, int]:
-    before = {table: transaction.db.table(table).count for table in _PRUNED_TABLES}
-    activity.prune(transaction)
-    ledger.prune(transaction)
-    for table, count in KEPT_ROWS.items():
-        newest = f"SELECT rowid FROM {table} ORDER BY rowid DESC LIMIT {count}"
-        transaction.db.execute(f"DELETE FROM {table} WHERE rowid NOT IN ({newest})")
-    return {
-        table.replace("_", " "): count - transaction.db.table(table).count for table, count in before.items()
-    }
+    return activity.prune(transaction) | {"model calls": ledger.prune(transaction)}
 
 
 def _size_and_free(store: Store) -> tuple[int, int]:

@@ -32,7 +32,7 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
         notices.remove_mentioning(recall.home, memory.short_id)
         jobs.remove_mentioning(recall.home, memory.id)
     search_log.clear(recall.home)  # a query may hold any part of the text
-    shred(recall.home, memories)
+    shred(recall.home, recall.plugins, memories)
     return memories
 
 

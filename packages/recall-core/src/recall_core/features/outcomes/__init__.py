@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recall_core.base.events import Event, Outcome, Prompt, Reply, SessionEnd
@@ -10,12 +10,16 @@ from recall_core.base.settings import Setting
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
+    from sqlite_utils import Migrations
     from typer import Typer
 
     from recall_core.app import Recall
+    from recall_core.base.memory import Memory
+    from recall_core.base.project import Project
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext, WorkerContext
     from recall_core.journal.jobs import Job
+    from recall_core.store.writer import Transaction
 
 DEBOUNCE_MS = Setting(
     name="stop_debounce_ms",
@@ -76,10 +80,40 @@ def on_job(job: Job, event: Event, context: JobContext) -> None:
 
 @hookimpl
 def on_upkeep(recall: Recall) -> None:
-    from recall_core.features.outcomes.lessons import prune
+    from recall_core.features.outcomes.tables import prune_candidates
 
     with recall.write() as transaction:
-        prune(transaction)
+        prune_candidates(transaction)
+
+
+@hookimpl
+def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool) -> None:
+    from recall_core.features.outcomes import tables
+
+    tables.erase_runs(transaction, memories)
+    if is_purge:
+        tables.erase_mentions(transaction, memories)
+
+
+@hookimpl
+def on_forget(project: Project | None, transaction: Transaction) -> None:
+    from recall_core.features.outcomes.tables import forget
+
+    forget(transaction, project)
+
+
+@hookimpl
+def on_prune(transaction: Transaction) -> Mapping[str, int]:
+    from recall_core.features.outcomes.tables import prune_events
+
+    return prune_events(transaction)
+
+
+@hookimpl
+def register_migrations() -> Migrations:
+    from recall_core.features.outcomes.tables import migrations
+
+    return migrations
 
 
 @hookimpl

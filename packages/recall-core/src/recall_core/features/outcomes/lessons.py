@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from recall_core.base import clock
 from recall_core.base.memory import Draft
 from recall_core.base.text import shorten
 from recall_core.contexts.worker import WorkerContext
@@ -13,11 +12,9 @@ from recall_core.features.outcomes.lesson_text import failure_text, fix_text
 from recall_core.journal.jobs import Job
 from recall_core.memories import trust
 from recall_core.store import projects
-from recall_core.store.writer import Transaction
 
 GENERALISE = "outcomes.generalise"
 SESSIONS_TO_PROMOTE = 2
-CANDIDATE_KEPT_SECONDS = 90 * 24 * 3600
 
 
 def learn(pairing: Pairing, session: str, context: WorkerContext) -> None:
@@ -41,11 +38,6 @@ def learn(pairing: Pairing, session: str, context: WorkerContext) -> None:
     context.transaction.db.table("lessons").insert_all(
         (row | {"memory_id": memory_id} for row in rows), replace=True
     )
-
-
-def prune(transaction: Transaction) -> None:
-    sql = "DELETE FROM lessons WHERE memory_id IS NULL AND at < ?"
-    transaction.db.execute(sql, [clock.ago(CANDIDATE_KEPT_SECONDS)])
 
 
 def _seen_again(failure: Run, pairing: Pairing, session: str, context: WorkerContext) -> dict[str, Any]:

@@ -32,7 +32,8 @@ class TriggerDerivation(Derivation):
         return index_keys(data)
 
     def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
-        from recall_core.llm.rule_questions import NAME_TRIGGERS, numbered
+        from recall_core.features.relevance.question import NAME_TRIGGERS
+        from recall_core.llm.questions import numbered
 
         if (answer := job.model.ask(NAME_TRIGGERS, numbered(memories))) is None:
             return None

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import sqlite3
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
-
-from sqlite_utils import Database
 
 from recall_core.app import Recall
 from recall_core.base import clock
@@ -21,8 +18,7 @@ from recall_core.base.settings import Settings
 from recall_core.base.text import checksum
 from recall_core.features.transfer.report import Report
 from recall_core.memories.remember import admitted
-from recall_core.store import faults, projects, schema
-from recall_core.store.reader import connect_read_only
+from recall_core.store import database, projects
 from recall_core.store.writer import Transaction, wording_of
 
 Item = TypeVar("Item")
@@ -100,15 +96,5 @@ class Intake:
             report.by_project[stored.root if stored else None] += count
 
 
-@contextlib.contextmanager
-def rehearsal(recall: Recall) -> Iterator[Transaction]:
-    """A transaction on a copy of the store in memory, so that a dry run takes every step of a real one."""
-    path = recall.home.database
-    with faults.as_store_errors(path), contextlib.closing(sqlite3.connect(":memory:")) as copy:
-        if path.exists():
-            recall.read().close()  # refuses a store from a newer version
-            with contextlib.closing(connect_read_only(path, wait_seconds=5)[0]) as source:
-                source.backup(copy)
-        db = Database(copy, execute_plugins=False)
-        schema.migrations.apply(db)
-        yield Transaction(path, db)
+def rehearsal(recall: Recall) -> contextlib.AbstractContextManager[Transaction]:
+    return database.transaction_on_copy(recall.home, recall.plugins)

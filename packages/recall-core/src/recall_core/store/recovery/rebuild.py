@@ -13,7 +13,8 @@ from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.project import locate
 from recall_core.base.records import Record
-from recall_core.store import faults, projects, roster
+from recall_core.store import faults, plugin_tables, projects, roster
+from recall_core.store.plugin_tables import quoted
 from recall_core.store.reader import memory_from
 from recall_core.store.recovery import salvage, soundness
 from recall_core.store.recovery.pages import Pages
@@ -52,7 +53,7 @@ def rebuild(
     definitions = backed_up | own | fresh
     tables = salvage.tables_in(pages, own, definitions.values())
     for trigger in (each for each in fresh.values() if each.kind == "trigger"):  # or copying would fire it
-        connection.execute(f"DROP TRIGGER {_quoted(trigger.name)}")
+        connection.execute(f"DROP TRIGGER {quoted(trigger.name)}")
     _create(connection, (each for each in definitions.values() if each.kind == "table"))
 
     def spare_rows(name: str) -> list[dict[str, Any]]:
@@ -60,7 +61,7 @@ def rebuild(
         if not backup or name not in backed_up or tables[name].is_whole:
             return []
         rowid = "" if "WITHOUT ROWID" in backed_up[name].sql.upper() else "rowid AS rowid, "
-        cursor = backup.execute(f"SELECT {rowid}* FROM {_quoted(name)}")
+        cursor = backup.execute(f"SELECT {rowid}* FROM {quoted(name)}")
         return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
 
     _copy_migrations(new, [*tables[_MIGRATIONS].rows, *spare_rows(_MIGRATIONS)])
@@ -136,7 +137,7 @@ def _copy_memories(connection: sqlite3.Connection, rows: Rows, states: Mapping[s
 
 def _copy_table(connection: sqlite3.Connection, name: str, table: Table) -> None:
     if table.is_whole or table.rows:
-        connection.execute(f"DELETE FROM {_quoted(name)}")  # what its migration put there
+        connection.execute(f"DELETE FROM {quoted(name)}")  # what its migration put there
     table.is_whole &= len(_insert(connection, name, table.rows)) == len(table.rows)
 
 
@@ -146,9 +147,9 @@ def _insert(connection: sqlite3.Connection, table: str, rows: Rows) -> list[dict
     inserted = []
     for row in rows:
         kept = {name: value for name, value in row.items() if name in columns or name == "rowid"}
-        names, places = ", ".join(map(_quoted, kept)), ", ".join("?" * len(kept))
+        names, places = ", ".join(map(quoted, kept)), ", ".join("?" * len(kept))
         try:
-            connection.execute(f"INSERT INTO {_quoted(table)} ({names}) VALUES ({places})", [*kept.values()])
+            connection.execute(f"INSERT INTO {quoted(table)} ({names}) VALUES ({places})", [*kept.values()])
             inserted.append(row)
         except sqlite3.Error as error:
             _raise_if_the_disks(error)
@@ -157,13 +158,16 @@ def _insert(connection: sqlite3.Connection, table: str, rows: Rows) -> list[dict
 
 def _mend_projects(new: Transaction) -> list[str]:
     """Make up the records that are lost. Returns the projects for which that was not enough."""
-    for table in ("memories", "project_aliases", "checkpoints"):
-        new.db.execute(
-            "INSERT OR IGNORE INTO projects (id, root) "
-            f"SELECT DISTINCT project_id, 'recovered-' || project_id FROM {table} WHERE project_id NOT NULL"
-        )
+    refers_to_projects = """SELECT 1 FROM pragma_foreign_key_list(?) WHERE "table" = 'projects'"""
+    for table in plugin_tables.with_column(new, "project_id"):
+        if new.query(refers_to_projects, [table]):
+            new.db.execute(
+                "INSERT OR IGNORE INTO projects (id, root) "
+                "SELECT DISTINCT project_id, 'recovered-' || project_id "
+                f"FROM {quoted(table)} WHERE project_id NOT NULL"
+            )
     for table, rowid, *_ in new.db.execute("PRAGMA foreign_key_check").fetchall():
-        new.db.execute(f"DELETE FROM {_quoted(table)} WHERE rowid = ?", [rowid])
+        new.db.execute(f"DELETE FROM {quoted(table)} WHERE rowid = ?", [rowid])
     unknown = "SELECT * FROM projects WHERE id NOT IN (SELECT project_id FROM project_aliases)"
     for row in new.query(unknown):
         if os.path.isabs(row["root"]) and os.path.isdir(row["root"]):
@@ -173,8 +177,7 @@ def _mend_projects(new: Transaction) -> list[str]:
 
 
 def _mend_memories(new: Transaction, states: Mapping[str, str]) -> None:
-    for table in ("history", "deliveries", "tallies", "lessons"):
-        new.db.execute(f"DELETE FROM {table} WHERE memory_id NOT IN (SELECT id FROM memories)")
+    plugin_tables.delete_orphans(new)
     new.db.execute("DELETE FROM history WHERE NOT json_valid(before)")
     # Everything is derived again, but a model's part is kept where the memory is still the same.
     new.db.execute(
@@ -199,7 +202,3 @@ def _mend_memories(new: Transaction, states: Mapping[str, str]) -> None:
 def _raise_if_the_disks(error: Exception) -> None:
     if isinstance(error, sqlite3.Error) and faults.error_code(error) in faults.OF_THE_DISK:
         raise error
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from recall_core.app import Recall
 from recall_core.base.memory import Rule
-from recall_core.contexts.worker import ClassifyContext
 from recall_core.features.capture import model_answers
 from recall_core.features.capture.first_pass import classified
 from recall_core.features.capture.past.prompts import Said
@@ -24,8 +23,10 @@ def questions_in(found: Sequence[Said]) -> list[list[Said]]:
 
 def ask(recall: Recall, model: Model, alike: Sequence[Said]) -> bool:
     """False if there was no answer, which leaves the classifier's rules as they are."""
+    from recall_core.features.capture.questions import ModelPassContext  # brings pydantic
+
     first = alike[0]
-    context = ClassifyContext(project=first.session.place.project, settings=recall.settings, model=model)
+    context = ModelPassContext(project=first.session.place.project, settings=recall.settings, model=model)
     shown = model_answers.shown_to_model(first.text)
     answer = classified(shown, recall.plugins, context)
     if answer is None:

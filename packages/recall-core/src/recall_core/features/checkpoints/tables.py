@@ -1,0 +1,54 @@
+"""The tables of checkpoints, and of each session's progress."""
+
+import os
+
+from sqlite_utils import Database, Migrations
+
+from recall_core.store.writer import Transaction
+
+migrations = Migrations("checkpoints")
+
+
+@migrations()
+def adopt_tables(db: Database) -> None:
+    """Declare the tables, which core's first migration has created already."""
+    script = """
+        CREATE TABLE IF NOT EXISTS checkpoints (
+            project_id TEXT NOT NULL REFERENCES projects (id),
+            worktree TEXT NOT NULL,
+            session TEXT NOT NULL,  -- empty for the manual one
+            completed TEXT NOT NULL,
+            remaining TEXT NOT NULL,
+            blockers TEXT NOT NULL,
+            notes TEXT NOT NULL,
+            updated_at TEXT NOT NULL,
+            confirmed INTEGER NOT NULL,
+            may_be_running INTEGER NOT NULL,
+            quotable INTEGER NOT NULL,
+            taken_over INTEGER NOT NULL DEFAULT 0,  -- by a later session, and so no longer shown
+            PRIMARY KEY (project_id, worktree, session)
+        );
+        -- What each session's automatic checkpoint is made from.
+        CREATE TABLE IF NOT EXISTS progress (
+            session TEXT PRIMARY KEY,
+            worktree TEXT NOT NULL,
+            at TEXT NOT NULL,
+            tasks TEXT NOT NULL,
+            uses_todo_tool INTEGER NOT NULL,
+            has_worked INTEGER NOT NULL,
+            has_ended INTEGER NOT NULL,
+            judged_finished INTEGER NOT NULL,
+            asked_at TEXT
+        );
+    """
+    for statement in script.split(";\n"):
+        db.execute(statement)
+
+
+def move(transaction: Transaction, project_id: str, old_root: str, new_root: str) -> None:
+    """Move a folder's checkpoints to the new one. Where that has one already, it keeps its own."""
+    sql = "UPDATE OR IGNORE checkpoints SET worktree = ? WHERE project_id = ? AND worktree = ?"
+    transaction.db.execute(sql, [new_root, project_id, old_root])
+    if not os.path.isabs(old_root):  # a name from an import, where no session will ever look
+        sql = "DELETE FROM checkpoints WHERE project_id = ? AND worktree = ?"
+        transaction.db.execute(sql, [project_id, old_root])
