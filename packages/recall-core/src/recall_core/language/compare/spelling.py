@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from recall_core.language.english import BASE_FORMS
+from recall_core.language.stems import BASE_FORMS
 
 SHORTEST_WITH_A_SLIP = 5
 
