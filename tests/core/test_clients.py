@@ -89,8 +89,8 @@ def test_after_any_run_of_commands_disconnect_leaves_every_byte_as_it_was(sandbo
                 "store": sandbox.root / "own.db" if command == "separate" else None,
             }
             plan = planned(sandbox, client, **options)
-            assert SECRET not in json.dumps(plan.described())
-            plan.carry_out()
+            assert SECRET not in json.dumps(plan.as_report())
+            plan.apply()
             again = planned(sandbox, client, **options)
             assert (again.plan.steps, again.status) == ([], "installed" if options["is_setup"] else "absent")
 
@@ -99,14 +99,14 @@ def test_after_any_run_of_commands_disconnect_leaves_every_byte_as_it_was(sandbo
 
 def test_each_way_out_takes_out_what_its_name_says(sandbox):
     before = sandbox.files()
-    planned(sandbox, "codex", with_hooks=True).carry_out()
+    planned(sandbox, "codex", with_hooks=True).apply()
     assert "RECALL_HOME" in entry_in(config := planned(sandbox, "codex").config)["env_vars"]
 
-    planned(sandbox, "codex", is_setup=False).carry_out()
+    planned(sandbox, "codex", is_setup=False).apply()
     assert list(tomllib.loads(config.path.read_text())["mcp_servers"]) == ["recall"]
     assert (sandbox.project / ".codex/hooks.json").exists()
 
-    planned(sandbox, "codex").carry_out()
+    planned(sandbox, "codex").apply()
     sandbox.recall("codex", "uninstall")
     assert sandbox.files() == before
 
@@ -117,10 +117,10 @@ def test_a_drifted_entry_is_mended_and_keeps_what_the_user_added(sandbox):
     plan = planned(sandbox, "cursor", is_global=True)
     removal = planned(sandbox, "cursor", is_global=True, is_setup=False)
 
-    plan.carry_out()
+    plan.apply()
 
     assert plan.status == "drifted"
-    assert SECRET not in json.dumps([plan.described(), removal.described()])
+    assert SECRET not in json.dumps([plan.as_report(), removal.described()])
     assert entry_in(plan.config)["args"] == ["mcp", "server", "--root", "${workspaceFolder}"]
     assert entry_in(plan.config)["env"] == {"KEY": SECRET}
 
@@ -147,8 +147,8 @@ def test_what_cannot_be_wired_is_named(sandbox):
 
 def test_repair_follows_a_moved_project_and_installation(sandbox):
     sandbox.git("remote", "add", "origin", "https://example.test/app.git")
-    planned(sandbox, "cursor").carry_out()
-    (plan := planned(sandbox, "claude-code", store=sandbox.project / "own.db")).carry_out()
+    planned(sandbox, "cursor").apply()
+    (plan := planned(sandbox, "claude-code", store=sandbox.project / "own.db")).apply()
     write(plan.config.path, plan.config.path.read_text().replace(str(BIN), "/gone"))
     old, sandbox.project = sandbox.project, sandbox.project.rename(sandbox.project.with_name("moved"))
     [check] = entry_checks(Recall(sandbox.env, folder=sandbox.project))

@@ -24,6 +24,7 @@ HEAVY = {
     "sqlite_utils",
     "importlib_metadata",
     "filelock",
+    "psutil",
 }
 
 

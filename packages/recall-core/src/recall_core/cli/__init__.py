@@ -14,10 +14,11 @@ from recall_core.base.text import one_line
 from recall_core.cli.arguments import skip_needless_conversion
 from recall_core.cli.root import build
 from recall_core.plugin.watchdog import supervised
+from recall_core.redaction import redact
 
-# A command mostly imports, or builds what it keeps to the end. Neither makes much garbage.
+# Collect rarely: a command mostly imports modules or builds objects that it keeps to the end.
 ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
-_TAKE_TEXT = ("classify", "edit", "search", "store")
+_COMMANDS_TAKING_TEXT = ("classify", "edit", "search", "store")
 
 
 @supervised()
@@ -31,10 +32,10 @@ def main() -> NoReturn:
         recall = Recall()
         root = build(recall, sys.argv[1] if sys.argv[1:] else None)
         result = root.main(
-            _with_text_set_apart(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False
+            _with_text_after_dashes(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False
         )
         sys.stdout.flush()
-    except BrokenPipeError:  # as under `head`
+    except BrokenPipeError:  # as when piped to `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except RecallError as error:
@@ -50,10 +51,13 @@ def main() -> NoReturn:
     sys.exit(result if isinstance(result, int) else 0)
 
 
-def _with_text_set_apart(arguments: list[str]) -> list[str]:
-    """No option's name has a space, so "--no-verify is banned" can only be text."""
+def _with_text_after_dashes(arguments: list[str]) -> list[str]:
+    """Move text that starts with a dash behind `--`, so that it is not read as an option.
+
+    No option's name has a space, so "--no-verify is banned" can only be text.
+    """
     texts = [each for each in arguments if re.match(r"-[^=]*?\s", each)]
-    if not texts or arguments[0] not in _TAKE_TEXT or "--" in arguments:
+    if not texts or arguments[0] not in _COMMANDS_TAKING_TEXT or "--" in arguments:
         return arguments
     return [*(each for each in arguments if each not in texts), "--", *texts]
 
@@ -64,13 +68,11 @@ def _fail_usage(error: typer.TyperException) -> NoReturn:
     context = getattr(error, "ctx", None)
     message = message.replace("Value error, ", "")
     message += "" if message.endswith((".", "?", ")")) else "."
-    if message.startswith("No such option") and context and context.info_name in _TAKE_TEXT:
+    if message.startswith("No such option") and context and context.info_name in _COMMANDS_TAKING_TEXT:
         message += " Put -- before text that starts with a dash."
     _fail(f"{message} See `{context.command_path if context else 'recall'} --help`.", error.exit_code)
 
 
 def _fail(message: str, exit_code: int = 1) -> NoReturn:
-    from recall_core.redaction import redact
-
     print(f"Error: {one_line(redact(message))}", file=sys.stderr)
     sys.exit(exit_code)

@@ -1,6 +1,6 @@
-"""Passing on arguments that need no conversion. For them Typer would import pydantic, which is slow.
+"""Skipping Typer's conversion of arguments that need none: it imports pydantic, which is slow.
 
-This leans on Typer's internals, so where those differ from what is expected, Typer does all as usual.
+This uses Typer's private parts. If they are not as expected, Typer converts the argument as build_real.
 """
 
 import contextlib
@@ -9,27 +9,30 @@ from typing import Any, Literal, get_args, get_origin
 import typer.core
 
 
-class _Unconverted:
-    def __init__(self, usual: Any) -> None:
-        self._usual = usual
+class _LazyConverter:
+    """Stands in for Typer's converter, and builds the real one only when it is needed."""
+
+    def __init__(self, build_real: Any) -> None:
+        self._build_real = build_real
 
     def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
         with contextlib.suppress(AttributeError):
             if _is_ready(value, param):
                 return list(value) if isinstance(value, tuple) else value
-        return self._usual().coerce(value, param=param, ctx=ctx)
+        return self._build_real().coerce(value, param=param, ctx=ctx)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._usual(), name)
+        return getattr(self._build_real(), name)
 
 
 def skip_needless_conversion() -> None:
     parameter: Any = getattr(typer.core, "_TyperParameter", None)
-    if usual := getattr(parameter, "get_runtime_param", None):
-        parameter.get_runtime_param = lambda self: _Unconverted(lambda: usual(self))
+    if build_real := getattr(parameter, "get_runtime_param", None):
+        parameter.get_runtime_param = lambda self: _LazyConverter(lambda: build_real(self))
 
 
 def _is_ready(value: object, param: Any) -> bool:
+    """True if the value already has the type that the parameter wants."""
     described = param.type_descriptor
     wanted = described.validation_annotation
     if value is None:

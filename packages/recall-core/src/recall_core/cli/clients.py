@@ -10,10 +10,13 @@ import typer
 from recall_core.base.errors import RecallError
 from recall_core.base.records import Record
 from recall_core.contexts.console import SETUP_PANEL, DryRunFlag
+from recall_core.hosts.clients.known import client_named
+from recall_core.hosts.clients.plan import plan_for
 from recall_core.hosts.commands import GlobalFlag
 from recall_core.scope import Scope, scoped
 
 _CLIENT_HELP = "Such as claude-code, codex or cursor."
+_PAST_TENSE = {"create": "Created", "edit": "Edited", "delete": "Deleted"}
 _SIGNS = {"add": "+", "remove": "-", "replace": "~"}
 
 ApplyFlag = Annotated[bool, typer.Option("--apply", help="Make the changes; needs --confirm.")]
@@ -25,26 +28,26 @@ YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Make the changes wit
 commands, mcp_commands = typer.Typer(), typer.Typer()
 
 
-class _Consent(Record):
+class _Approval(Record):
     writes: bool
     fingerprint: str | None
 
 
 def _command(*, is_setup: bool, with_hooks: bool) -> Callable[..., None]:
-    """The four differ in these two ways, and in how the client is named."""
-    naming = typer.Argument(help=_CLIENT_HELP) if with_hooks else typer.Option(help=_CLIENT_HELP)
+    """Make one of the four commands. `connect` and `disconnect` take the client as an argument."""
+    client_parameter = typer.Argument(help=_CLIENT_HELP) if with_hooks else typer.Option(help=_CLIENT_HELP)
 
     def command(
         scope: Scope,
-        client: Annotated[str, naming],
+        client: Annotated[str, client_parameter],
         is_global: GlobalFlag = False,
         dry_run: DryRunFlag = False,
         apply: ApplyFlag = False,
         confirm: ConfirmOption = None,
         yes: YesFlag = False,
     ) -> None:
-        consent = _consent(dry_run=dry_run, apply=apply, confirm=confirm, yes=yes)
-        _run(scope, client, consent, is_global=is_global, is_setup=is_setup, with_hooks=with_hooks)
+        approval = _approval(dry_run=dry_run, apply=apply, confirm=confirm, yes=yes)
+        _run(scope, client, approval, is_global=is_global, is_setup=is_setup, with_hooks=with_hooks)
 
     return scoped(command)
 
@@ -65,46 +68,43 @@ mcp_commands.command("uninstall", help="Take the read-only server out of an MCP 
 )
 
 
-def _consent(*, dry_run: bool, apply: bool, confirm: str | None, yes: bool) -> _Consent:
+def _approval(*, dry_run: bool, apply: bool, confirm: str | None, yes: bool) -> _Approval:
     if dry_run and (apply or yes):
         raise typer.BadParameter("it changes nothing, so leave out --apply and --yes", param_hint="--dry-run")
     if apply and confirm is None and not yes:
         raise typer.BadParameter("it needs --confirm with the fingerprint of --dry-run", param_hint="--apply")
     if confirm is not None and not (apply or yes):
         raise typer.BadParameter("it needs --apply", param_hint="--confirm")
-    return _Consent(writes=apply or yes, fingerprint=confirm)
+    return _Approval(writes=apply or yes, fingerprint=confirm)
 
 
 def _run(
-    scope: Scope, name: str, consent: _Consent, *, is_global: bool, is_setup: bool, with_hooks: bool
+    scope: Scope, name: str, approval: _Approval, *, is_global: bool, is_setup: bool, with_hooks: bool
 ) -> None:
-    from recall_core.hosts.clients.known import client_named
-    from recall_core.hosts.clients.plan import plan_for
-
     recall, client = scope.recall, client_named(scope.recall, name)
-    if consent.writes:
+    if approval.writes:
         recall.require_user("change an agent's configuration")
         if recall.read_only:
             raise RecallError("--read-only forbids changing a client's files. Nothing was changed.")
     try:
         planned = plan_for(recall, client, is_global=is_global, is_setup=is_setup, with_hooks=with_hooks)
     except RecallError as error:
-        if consent.fingerprint is None:
+        if approval.fingerprint is None:
             raise
         raise typer.BadParameter(f"there is no such plan now. {error}", param_hint="--confirm") from None
     fingerprint = planned.fingerprint
-    if consent.fingerprint is not None and consent.fingerprint.strip().lower() != fingerprint:
+    if approval.fingerprint is not None and approval.fingerprint.strip().lower() != fingerprint:
         raise typer.BadParameter(
             "the plan is not the one with that fingerprint, so nothing was written. Run --dry-run again",
             param_hint="--confirm",
         )
-    report = planned.described() | {"fingerprint": fingerprint, "applied": consent.writes}
-    if consent.writes:
-        planned.carry_out()
+    report = planned.as_report() | {"fingerprint": fingerprint, "applied": approval.writes}
+    if approval.writes:
+        planned.apply()
     for warning in planned.plan.warnings:
         scope.warn(warning)
     installer = client.installer if with_hooks and is_setup else None
-    next_step = installer.next_step(planned.target) if installer and consent.writes else ""
+    next_step = installer.next_step(planned.target) if installer and approval.writes else ""
     scope.report(report, _summary(report, next_step or f"Start a new {name} session for it to take effect."))
 
 
@@ -114,9 +114,11 @@ def _summary(report: Mapping[str, Any], next_step: str) -> Iterator[str]:
     yield f"Entry: {report['server']} {was} {report['status']} in {report['config']}"
     yield f"Command: {shlex.join(report['command'])}"
     for file in report["files"]:
-        done = f"{file['change'].removesuffix('e')}ed".capitalize()
-        yield f"{done if report['applied'] else 'Would ' + file['change']} {file['path']}: {file['summary']}"
-        for each in () if report["applied"] else file["diff"]:
+        if report["applied"]:
+            yield f"{_PAST_TENSE[file['change']]} {file['path']}: {file['summary']}"
+            continue
+        yield f"Would {file['change']} {file['path']}: {file['summary']}"
+        for each in file["diff"]:
             value = f" = {json.dumps(each['value'], ensure_ascii=False)}" if "value" in each else ""
             yield f"  {_SIGNS[each['op']]} {each['path']}{value}"
     if not report["applied"]:

@@ -39,7 +39,7 @@ def list_settings(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     rows = [
         (
             name,
-            _spelt(resolved.values[name]),
+            _as_text(resolved.values[name]),
             os.path.basename(resolved.sources.get(name, "default")),
             about.help,
         )
@@ -54,7 +54,7 @@ def get(ctx: typer.Context, name: str, as_json: JsonFlag = False) -> None:
     recall = opened(ctx)
     configuration = _configuration(recall)
     value = configuration.resolve(recall.environ).values[configuration.name_of(name)]
-    console.say(json.dumps(value) if as_json else _spelt(value))
+    console.say(json.dumps(value) if as_json else _as_text(value))
 
 
 @config.command("set")
@@ -91,5 +91,5 @@ def _configuration(recall: Recall) -> "Configuration":
     return Configuration(recall.home, recall.plugins)
 
 
-def _spelt(value: object) -> str:
+def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)

@@ -1,4 +1,4 @@
-"""`recall demo`: the main story, through the real hook, with no agent and no model."""
+"""`recall demo`: a correction carries over to a new session, through the real hook, with no model."""
 
 import textwrap
 
@@ -27,13 +27,13 @@ def demo(ctx: typer.Context) -> None:
         raise RecallError("The demo needs an adapter. Install one from Recall's packages folder.")
     hook = [str(executable("recall-hook")), runtime.name]
     console.say(f"Playing {runtime.title}'s part against `{' '.join(hook)}`, in a throwaway home.")
-    with rehearsal(recall, runtime, hook) as stage:
-        folder = str(stage.folder)
+    with rehearsal(recall, runtime, hook) as host:
+        folder = str(host.folder)
 
         def play(caption: str, event: SessionStart | Prompt) -> Reply:
-            reply = stage.send(event)
-            _narrate(caption, reply)
-            flush(stage.recall)
+            reply = host.send(event)
+            _print_step(caption, reply)
+            flush(host.recall)
             return reply
 
         play("1. A session starts.", SessionStart(session="monday", cwd=folder))
@@ -43,9 +43,10 @@ def demo(ctx: typer.Context) -> None:
         if CORRECTION not in briefing.context:
             raise RecallError("The new session was not sent the rule. Run `recall doctor` to see why.")
         if runtime.capabilities.stops_tool_calls:
-            _narrate("5. The agent tries anyway: npm install", stopped := stage.run("tuesday", "npm install"))
-            _narrate("6. It tries again: npm install", stage.run("tuesday", "npm install"))
-            flush(stage.recall)
+            stopped = host.run("tuesday", "npm install")
+            _print_step("5. The agent tries anyway: npm install", stopped)
+            _print_step("6. It tries again: npm install", host.run("tuesday", "npm install"))
+            flush(host.recall)
             if not stopped.stop:
                 raise RecallError("The call was not stopped. Run `recall doctor` to see why.")
     console.say(
@@ -53,7 +54,7 @@ def demo(ctx: typer.Context) -> None:
     )
 
 
-def _narrate(caption: str, reply: Reply) -> None:
+def _print_step(caption: str, reply: Reply) -> None:
     console.say(f"\n{caption}")
     parts = {
         "You see:": reply.notice,

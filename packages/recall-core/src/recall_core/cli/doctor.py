@@ -19,6 +19,9 @@ from recall_core.base.text import counted
 from recall_core.cli.plugins import plugin_rows
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.hosts.clients.health import entry_checks
+from recall_core.hosts.diagnosis import host_checks
+from recall_core.llm.diagnosis import model_checks
 from recall_core.store import faults
 from recall_core.store.reader import Selection
 
@@ -42,10 +45,6 @@ def doctor(
 
 
 def every_check(recall: Recall) -> list[Check]:
-    from recall_core.hosts.clients.health import entry_checks
-    from recall_core.hosts.diagnosis import host_checks
-    from recall_core.llm.diagnosis import model_checks
-
     checks = [
         *_settings(recall),
         *_store(recall),
@@ -173,7 +172,7 @@ def _journal(recall: Recall) -> Iterator[Check]:
 
 
 def _latest_error(recall: Recall) -> Iterator[Check]:
-    """The hosts' own are shown with each host."""
+    """Report the latest error in the log. A host's errors are left to that host's checks."""
     errors = [
         line for line in recall.log.lines() if line.level == "error" and line.source not in recall.runtimes
     ]

@@ -5,6 +5,7 @@ import typer
 from recall_core.base.checks import Check
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.hosts.diagnosis import enforcement_checks, host_checks, is_wired, plugin_checks_about
 
 _NONE_WIRED = "No agent is wired here. Run `recall setup`."
 
@@ -16,8 +17,6 @@ commands.add_typer(hooks, name="hooks", rich_help_panel=SETUP_PANEL)
 @hooks.command()
 def check(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Check each agent's wiring, as doctor does. Exits 1 on a fault, or if no agent is wired."""
-    from recall_core.hosts.diagnosis import host_checks, is_wired, plugin_checks_about
-
     recall = opened(ctx)
     checks: list[Check] = []
     for runtime in recall.runtimes.values():
@@ -31,18 +30,16 @@ def check(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 @hooks.command("test-enforcement")
 def prove_enforcement(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     """Prove that each wired hook can stop a call, with a test rule in a throwaway home."""
-    from recall_core.hosts.diagnosis import enforcement_checks
-
     recall = opened(ctx)
     checks = [check for runtime in recall.runtimes.values() for check in enforcement_checks(recall, runtime)]
     with recall.read() as store:
         is_paused, setting = store.is_paused(recall.project()), recall.settings.guards
-    faults = {
-        _NONE_WIRED: not checks,
-        "Recall is paused here, so nothing is stopped. Run `recall resume`.": is_paused,
-        f"The guards setting is {setting}, so nothing is stopped.": setting != "on",
-    }
-    checks += [
-        Check(subject="guards", status="fault", detail=detail) for detail, is_so in faults.items() if is_so
-    ]
+    faults = []
+    if not checks:
+        faults.append(_NONE_WIRED)
+    if is_paused:
+        faults.append("Recall is paused here, so nothing is stopped. Run `recall resume`.")
+    if setting != "on":
+        faults.append(f"The guards setting is {setting}, so nothing is stopped.")
+    checks += [Check(subject="guards", status="fault", detail=detail) for detail in faults]
     console.report(checks, as_json)

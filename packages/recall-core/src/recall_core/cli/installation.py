@@ -1,6 +1,6 @@
 """How Recall was installed, and the command that installs it again from the same sources.
 
-`recall-core` on PyPI is a stranger's, so no package of Recall's is ever named without its source.
+`recall-core` on PyPI is an unrelated package, so Recall's packages are never named without its source.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from recall_core.hookspecs import NAMESPACE
 
 CORE = "recall-core"
 _LOCAL_VERSION = "+recall"
-_BY_HAND = "Nothing was changed. Install again from the packages folder of a clone of Recall."
+_ADVICE = "Nothing was changed. Install again from the packages folder of a clone of Recall."
 
 
 class Source(Record):
@@ -37,12 +37,15 @@ class Source(Record):
 
 
 def upgrade_command(installed: Iterable[Distribution], prefix: Path, environ: Mapping[str, str]) -> list[str]:
-    """`prefix` is the environment's folder. Raises `RecallError` if any source is unknown or gone."""
+    """Return the command that reinstalls Recall into the environment at `prefix`.
+
+    Raises `RecallError` if the source of one of Recall's packages is unknown or gone.
+    """
     by_name: dict[str, Distribution] = {}
     for distribution in installed:  # of two with one name, the first is the one in use
         by_name.setdefault(_normalised(distribution.metadata.get("Name") or ""), distribution)
     if CORE not in by_name:
-        raise RecallError(f"Recall is not installed as a package. {_BY_HAND}")
+        raise RecallError(f"Recall is not installed as a package. {_ADVICE}")
     ours = [CORE, *sorted(name for name, each in by_name.items() if name != CORE and _is_ours(each))]
     if (receipt := prefix / "uv-receipt.toml").is_file():
         return _with_uv_tool(by_name, ours, receipt, environ)
@@ -53,7 +56,7 @@ def upgrade_command(installed: Iterable[Distribution], prefix: Path, environ: Ma
     # For pipx too. This is what `pipx runpip` runs, and pipx's own commands would need the bare name.
     if tool in ("pip", "pipx"):
         return [sys.executable, "-P", "-m", "pip", "install", "--force-reinstall", *sources]
-    raise RecallError(f"Recall was installed by {tool or 'an unknown tool'}, not pip, pipx or uv. {_BY_HAND}")
+    raise RecallError(f"Recall was installed by {tool or 'an unknown tool'}, not pip, pipx or uv. {_ADVICE}")
 
 
 def _normalised(name: str) -> str:
@@ -67,31 +70,40 @@ def _is_ours(distribution: Distribution) -> bool:
 def _with_uv_tool(
     installed: Mapping[str, Distribution], ours: Sequence[str], receipt: Path, environ: Mapping[str, str]
 ) -> list[str]:
-    """uv drops from a tool's environment whatever the command leaves out, so it names all that is kept."""
+    """Return a `uv tool install` that names every package to keep, since uv removes all the others."""
     try:
-        asked = (
+        requested = (
             Payload(tomllib.loads(receipt.read_text(encoding="utf-8"))).table("tool").tables("requirements")
         )
     except ValueError as error:
-        raise RecallError(f"{receipt} cannot be read ({error}). {_BY_HAND}") from None
+        raise RecallError(f"{receipt} cannot be read ({error}). {_ADVICE}") from None
     extras: dict[str, Sequence[str]] = {
-        _normalised(each.text("name")): each.get("extras", ()) for each in asked
+        _normalised(each.text("name")): each.get("extras", ()) for each in requested
     }
     plugins = [name for name, each in installed.items() if each.entry_points.select(group=NAMESPACE)]
     tool, *others = [
         _required_source(name, installed[name], extras.get(name, ()))
         if name in ours
-        else _kept(name, installed[name], extras.get(name, ()))
+        else _source_or_pin(name, installed[name], extras.get(name, ()))
         for name in dict.fromkeys([*extras, *ours, *plugins])  # the receipt starts with the tool itself
         if name in installed
     ]
-    beside = [word for source in others for word in source.arguments(["--with"], "--with-editable")]
-    # By its path, since uv may not find it by its version. On Windows the environment holds only a copy.
+    with_others = [word for source in others for word in source.arguments(["--with"], "--with-editable")]
+    # Give Python's path, since uv may not find it by version. On Windows the environment has only a copy.
     python = str(Path(sys.executable).resolve() if sys.platform != "win32" else Path(sys.base_prefix))
-    return [_uv(environ), "tool", "install", "--python", python, "--reinstall", *beside, *tool.arguments()]
+    return [
+        _uv(environ),
+        "tool",
+        "install",
+        "--python",
+        python,
+        "--reinstall",
+        *with_others,
+        *tool.arguments(),
+    ]
 
 
-def _kept(name: str, distribution: Distribution, extras: Sequence[str]) -> Source:
+def _source_or_pin(name: str, distribution: Distribution, extras: Sequence[str]) -> Source:
     pinned = Source(requirement=f"{name}{_bracketed(extras)}=={distribution.version}")
     return _source(name, distribution, extras) or pinned
 
@@ -99,10 +111,11 @@ def _kept(name: str, distribution: Distribution, extras: Sequence[str]) -> Sourc
 def _required_source(name: str, distribution: Distribution, extras: Sequence[str] = ()) -> Source:
     if source := _source(name, distribution, extras):
         return source
-    raise RecallError(f"There is no record of where {name} was installed from. {_BY_HAND}")
+    raise RecallError(f"There is no record of where {name} was installed from. {_ADVICE}")
 
 
 def _source(name: str, distribution: Distribution, extras: Sequence[str]) -> Source | None:
+    """Return where a package was installed from, or None if it has no record of that."""
     try:
         origin = Payload(json.loads(distribution.read_text("direct_url.json") or "{}"))
         address = urlsplit(url := origin.text("url"))
@@ -116,14 +129,13 @@ def _source(name: str, distribution: Distribution, extras: Sequence[str]) -> Sou
         is_folder = "dir_info" in origin
         builds = [path / subdirectory / file for file in ("pyproject.toml", "setup.py")]
         if not any(each.exists() for each in (builds if is_folder else [path])):
-            raise RecallError(f"{name} was installed from {path}, which is gone. {_BY_HAND}")
+            raise RecallError(f"{name} was installed from {path}, which is gone. {_ADVICE}")
         if origin.table("dir_info").get("editable"):
             return Source(requirement=f"{path / subdirectory}{_bracketed(extras)}", is_editable=True)
     if vcs:  # the branch or tag that was asked for, not the commit that it was then
         revision = vcs.text("requested_revision")
-        url = re.sub(
-            "^file:///", "file://localhost/", url
-        )  # the pip of Python 3.11 wants a host after "git+"
+        # The pip of Python 3.11 wants a host after "git+".
+        url = re.sub("^file:///", "file://localhost/", url)
         url = f"{vcs.text('vcs')}+{url}" + (f"@{revision}" if revision else "")
     url += f"#subdirectory={subdirectory}" if subdirectory else ""
     return Source(requirement=f"{name}{_bracketed(extras)} @ {url}")

@@ -12,6 +12,7 @@ from recall_core.base.text import counted
 from recall_core.cli import clients
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, DryRunFlag, JsonFlag, opened
+from recall_core.mcp_server.resident_keeper import resident
 from recall_core.scope import Scope, scoped
 
 if TYPE_CHECKING:
@@ -31,9 +32,8 @@ mcp.add_typer(clients.mcp_commands)
 def start(ctx: typer.Context) -> None:
     """Serve MCP on stdin and stdout until stdin closes. A host runs this."""
     from recall_core.mcp_server.register import registered
-    from recall_core.mcp_server.resident_keeper import resident
 
-    # Before the slow import, during which the host might die unnoticed.
+    # Register before the slow import of the SDK, during which the host might die unnoticed.
     with registered(opened(ctx)), resident(opened(ctx)):
         from recall_core.mcp_server.server import build_server
 
@@ -146,12 +146,18 @@ def _why_it_survives(server: "Server", was_forced: bool) -> str:
     return f"Server {pid} is still running. {'Close its agent.' if was_forced else 'Add --force to kill it.'}"
 
 
+def _state(server: "Server") -> str:
+    if server.is_orphan:
+        return "orphaned"
+    return "running" if server.is_verified else "unverified"
+
+
 def _show(servers: "Sequence[Server]", as_json: bool, when_none: str) -> None:
     rows = [
         {
             "pid": server.process.pid,
             "name": server.name,
-            "state": "orphaned" if server.is_orphan else "running" if server.is_verified else "unverified",
+            "state": _state(server),
             "host": server.host.name,
             "host_pid": server.host.pid,
             "started_at": server.since,

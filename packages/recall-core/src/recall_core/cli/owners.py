@@ -1,4 +1,4 @@
-"""Which plugins have a part in each command, so that running one need not import all the others."""
+"""A cache of which plugins provide each command, so that running one need not import all the others."""
 
 import contextlib
 import json
@@ -11,20 +11,20 @@ from recall_core.base.text import checksum
 from recall_core.plugin import snapshot
 
 
-def recalled(recall: Recall) -> Mapping[str, Sequence[str]]:
-    """Empty if it has not been noted since the installation last changed."""
+def load(recall: Recall) -> Mapping[str, Sequence[str]]:
+    """Return the plugins of each command, or nothing if the installation has changed since `save`."""
     try:
-        noted = json.loads(_path(recall).read_bytes())
-        return dict(noted["owners"]) if noted["installation"] == _installation(recall) else {}
+        saved = json.loads(_path(recall).read_bytes())
+        return dict(saved["owners"]) if saved["installation"] == _installation(recall) else {}
     except (OSError, ValueError, TypeError, KeyError):
         return {}
 
 
-def note(recall: Recall, owners: Mapping[str, Sequence[str]]) -> None:
-    if owners != recalled(recall) and not recall.plugins.failures:
+def save(recall: Recall, owners: Mapping[str, Sequence[str]]) -> None:
+    if owners != load(recall) and not recall.plugins.failures:
         with contextlib.suppress(OSError):
-            noted = {"installation": _installation(recall), "owners": owners}
-            write_atomically(_path(recall), json.dumps(noted).encode())
+            saved = {"installation": _installation(recall), "owners": owners}
+            write_atomically(_path(recall), json.dumps(saved).encode())
 
 
 def _installation(recall: Recall) -> str:

@@ -58,20 +58,22 @@ def plugin_rows(recall: Recall) -> list[dict[str, Any]]:
     from recall_core.plugin.configuration import Configuration
 
     loaded = recall.plugins.load_all()
-    # Clashing names show only once they are asked for.
+    # A clash of names is recorded as a failure only once these are built.
     _ = recall.runtimes, recall.tools, Configuration(recall.home, recall.plugins)
     rows = []
     for plugin in loaded:
         errors = [
             f"{each.stage}: {each.message}" for each in recall.plugins.failures if each.plugin == plugin.name
         ]
-        is_disabled = plugin.name in recall.settings.disabled_plugins
+        state = "failed" if errors else "loaded"
+        if plugin.name in recall.settings.disabled_plugins:
+            state = "disabled"
         rows.append(
             {
                 "name": plugin.name,
                 "distribution": plugin.distribution,
                 "version": plugin.version,
-                "state": "disabled" if is_disabled else "failed" if errors else "loaded",
+                "state": state,
                 "hooks": sorted(plugin.hooks or ()),
                 "errors": errors,
             }

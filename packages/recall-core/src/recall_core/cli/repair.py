@@ -7,8 +7,13 @@ import typer
 from recall_core.app import Recall
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, DryRunFlag, opened
+from recall_core.hosts import places
+from recall_core.hosts.clients.health import entry_repairs
 from recall_core.hosts.installer import Installer, Target, target_for
+from recall_core.hosts.repairs import is_wired_at, repairs
 from recall_core.hosts.wiring.edits import Edit
+from recall_core.hosts.wiring.plan import apply, plan_setup
+from recall_core.hosts.wiring.rewrites import would_change
 
 Scope = Literal["user", "project", "all"]
 
@@ -26,13 +31,10 @@ def repair(
     ] = False,
 ) -> None:
     """Point your agents at this installation again, after it or the project has moved."""
-    from recall_core.hosts import places
-    from recall_core.hosts.wiring.plan import apply, plan_setup
-
     recall = opened(ctx)
     if not dry_run:
         recall.require_user("change an agent's configuration")
-    edits, next_steps = _needed(recall, scope, reinstall)
+    edits, next_steps = _find_repairs(recall, scope, reinstall)
     plan = plan_setup(edits)
     if not plan.steps:
         console.say("Nothing to repair.")
@@ -49,21 +51,16 @@ def repair(
             return
     apply(recall.home, plan)
     if scope != "user":
-        places.note(recall.home, recall.project())
+        places.record(recall.home, recall.project())
     for step in plan.steps:
         console.say(f"Repaired {step.summary}: {step.path}")
     for next_step in next_steps:
         console.say(next_step)
 
 
-def _needed(recall: Recall, scope: Scope, reinstall: bool) -> tuple[list[Edit], list[str]]:
-    """The edits, and what the user has to do after them."""
-    from recall_core.hosts.clients.health import entry_repairs
-    from recall_core.hosts.places import former_roots
-    from recall_core.hosts.repairs import repairs
-    from recall_core.hosts.wiring.rewrites import would_change
-
-    moved_from = former_roots(recall.home, recall.project())
+def _find_repairs(recall: Recall, scope: Scope, reinstall: bool) -> tuple[list[Edit], list[str]]:
+    """Return the edits, and what the user has to do after them."""
+    moved_from = places.former_roots(recall.home, recall.project())
     edits: list[Edit] = []
     next_steps = []
     for runtime in recall.runtimes.values():
@@ -71,8 +68,9 @@ def _needed(recall: Recall, scope: Scope, reinstall: bool) -> tuple[list[Edit], 
             continue
         targets = [each for each in target_for(recall, runtime).both_scopes if scope in (each.scope, "all")]
         found = [edit for target in targets for edit in repairs(installer, target, moved_from)]
-        for target in _to_reinstall(installer, targets) if reinstall else ():
-            found += filter(would_change, installer.edits(target))
+        if reinstall:
+            for target in _to_reinstall(installer, targets):
+                found += filter(would_change, installer.edits(target))
         edits += found
         if found and (next_step := installer.next_step(targets[0])):
             next_steps.append(next_step)
@@ -80,8 +78,6 @@ def _needed(recall: Recall, scope: Scope, reinstall: bool) -> tuple[list[Edit], 
 
 
 def _to_reinstall(installer: Installer, targets: list[Target]) -> list[Target]:
-    """The scopes that are wired; if the hooks are wholly gone, the narrowest."""
-    from recall_core.hosts.repairs import is_wired_at
-
+    """Return the scopes that are wired. If none is and the host is installed, return the narrowest."""
     wired = [target for target in targets if is_wired_at(installer, target)]
     return wired or (targets[:1] if installer.is_present(targets[0]) else [])

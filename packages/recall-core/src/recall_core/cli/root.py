@@ -28,28 +28,31 @@ from recall_core.cli import (
 from recall_core.contexts.console import opened
 
 _HELP_OPTIONS = ["-h", "--help"]
-# These are how a bad setting is found and repaired, or must run in spite of one.
+# These commands find or repair a bad setting, or must run in spite of one.
 _TOLERATE_BAD_SETTINGS = ("config", "doctor", "flush", "hook", "log", "mcp", "plugins", "upgrade")
-# These report on other commands, or run them.
+# These commands report on other commands, or run them.
 _NEED_THE_WHOLE_TREE = ("doctor", "plugins", "setup")
 
 
 def build(recall: Recall, wanted: str | None = None) -> TyperGroup:
-    """Only the `wanted` command, if it is a known one: preparing them all is a quarter of a run."""
-    involved = owners.recalled(recall).get(wanted or "")
+    """Build the command tree, or just the `wanted` command if it is a known one.
+
+    Building every command takes a quarter of a run.
+    """
+    involved = owners.load(recall).get(wanted or "")
     if involved is not None and wanted not in _NEED_THE_WHOLE_TREE:
         narrow, _ = _build(recall, wanted, involved)
         if narrow.commands:
             return narrow
     root, found = _build(recall, None, [None])
-    owners.note(recall, found)
+    owners.save(recall, found)
     return root
 
 
 def _build(
     recall: Recall, wanted: str | None, plugin_names: Sequence[str | None]
 ) -> tuple[TyperGroup, dict[str, list[str]]]:
-    """With the plugins that have a part in each command. None stands for every plugin."""
+    """Return the tree, and the plugins that provide each command. A name of None asks every plugin."""
     app = typer.Typer(
         callback=_root, no_args_is_help=True, context_settings={"help_option_names": _HELP_OPTIONS}
     )
@@ -69,21 +72,22 @@ def _build(
                 for taken in refused:
                     recall.plugins.fail(plugin, "register_commands", f"the command name {taken} is taken")
     root.commands = dict(sorted(tree.items(), key=lambda item: _panel_order(item[1])))
-    _unlabel_flags(root, _HELP_OPTIONS)
+    _hide_flag_types(root, _HELP_OPTIONS)
     return root, found
 
 
-def _unlabel_flags(command: Any, help_options: list[str]) -> None:
-    """Help would put `<bool>` beside each, as if it took a value."""
+def _hide_flag_types(command: Any, help_options: list[str]) -> None:
+    """Stop help from printing `<bool>` beside each flag, as if it took a value."""
     help_options = command.context_settings.get("help_option_names", help_options)  # Typer caches the option
     for param in command.get_params(typer.Context(command, help_option_names=help_options)):
         if getattr(param, "is_flag", False):
             param.metavar = ""
     for each in getattr(command, "commands", {}).values():
-        _unlabel_flags(each, help_options)
+        _hide_flag_types(each, help_options)
 
 
 def _only(app: typer.Typer, wanted: str | None) -> typer.Typer:
+    """Return a copy of the app with only the `wanted` command or group."""
     if wanted is None:
         return app
     narrow = typer.Typer(rich_markup_mode=app.rich_markup_mode)
@@ -101,7 +105,7 @@ def _only(app: typer.Typer, wanted: str | None) -> typer.Typer:
 
 
 def _join(tree: MutableMapping[str, Any], name: str, command: object) -> list[str]:
-    """Returns the names that were taken."""
+    """Add a command to the tree, merging groups. Return the names that were already taken."""
     there = tree.setdefault(name, command)
     if there is command:
         return []
@@ -111,7 +115,7 @@ def _join(tree: MutableMapping[str, Any], name: str, command: object) -> list[st
 
 
 def _panel_order(command: object) -> str:
-    """Help lists its panels in the order of their commands."""
+    """Return a sort key that orders help's panels by name, since help follows the commands' order."""
     panel = getattr(command, "rich_help_panel", None)
     return panel if isinstance(panel, str) else "~"
 

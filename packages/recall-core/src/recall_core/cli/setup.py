@@ -7,6 +7,7 @@ import typer
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.runtime import Runtime
+from recall_core.compat.switching import offer_switch
 from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, opened
 from recall_core.hosts.commands import GlobalFlag, set_up_host
@@ -22,16 +23,14 @@ def setup(
     is_global: GlobalFlag = False,
 ) -> None:
     """Find your agents, show what wiring them to Recall would change, and ask."""
-    from recall_core.compat.switching import offer_switch
-
     recall = opened(ctx)
-    found = _found(recall)
+    found = _installed_hosts(recall)
     is_wired = _wire(recall, found, is_global=is_global, ask=not install)
     offer_switch(ctx, found, may_ask=is_wired and not install and not recall.agent)
 
 
 def _wire(recall: Recall, found: list[Runtime], *, is_global: bool, ask: bool) -> bool:
-    """False if the user would rather not."""
+    """Wire each host. Return False if the user declines."""
     if ask:
         changes = [set_up_host(recall, runtime, is_global=is_global, is_dry_run=True) for runtime in found]
         if not any(changes):
@@ -39,12 +38,12 @@ def _wire(recall: Recall, found: list[Runtime], *, is_global: bool, ask: bool) -
         if recall.agent or not console.confirm("Make these changes?"):
             console.say("Nothing was changed. `recall setup --install` makes them without asking.")
             return False
-    for runtime in found:  # planned afresh: the files may have changed during the question
+    for runtime in found:  # plan again: the files may have changed during the question
         set_up_host(recall, runtime, is_global=is_global, is_dry_run=False)
     return True
 
 
-def _found(recall: Recall) -> list[Runtime]:
+def _installed_hosts(recall: Recall) -> list[Runtime]:
     if not recall.runtimes:
         raise RecallError("No adapter is installed. Install one from Recall's packages folder.")
     found = []

@@ -8,6 +8,7 @@ from recall_core import journal
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
+from recall_core.base.memory import Checkpoint
 from recall_core.base.runtime import Runtime
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
@@ -45,11 +46,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             ("Project", project.root + (" (paused; `recall resume` turns it on)" if facts["paused"] else "")),
             ("Memories", f"{facts['active']:,} active"),
             ("Review", f"{facts['awaiting_review']:,} waiting" if facts["awaiting_review"] else None),
-            (
-                "Checkpoint",
-                checkpoint
-                and f"saved {'automatically ' * checkpoint.automatic}{clock.age(checkpoint.updated_at)}",
-            ),
+            ("Checkpoint", checkpoint and _checkpoint_line(checkpoint)),
             ("Journal", f"{facts['journal']:,} to apply" if facts["journal"] else None),
             *((host["title"], _host_line(host)) for host in facts["hosts"]),
             ("Home", facts["home"]),
@@ -84,7 +81,7 @@ def flush(ctx: typer.Context) -> None:
 
 
 def host_status(recall: Recall, runtime: Runtime) -> dict[str, Any]:
-    """`wired` is None where that cannot be told."""
+    """Describe one host. `wired` is None if it has no installer or its files cannot be read."""
     try:
         installer = runtime.installer()
         is_wired = installer and bool(installer.hook_commands(target_for(recall, runtime)))
@@ -96,6 +93,11 @@ def host_status(recall: Recall, runtime: Runtime) -> dict[str, Any]:
         "wired": is_wired,
         "last_call": recall.log.last_call(runtime.name),
     }
+
+
+def _checkpoint_line(checkpoint: Checkpoint) -> str:
+    how = "saved automatically" if checkpoint.automatic else "saved"
+    return f"{how} {clock.age(checkpoint.updated_at)}"
 
 
 def _host_line(host: dict[str, Any]) -> str:

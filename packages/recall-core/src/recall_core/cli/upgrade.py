@@ -10,6 +10,7 @@ import typer
 from recall_core.base.errors import RecallError
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, DryRunFlag, opened
+from recall_core.redaction import redact
 
 commands = typer.Typer()
 
@@ -20,7 +21,6 @@ def upgrade(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
     from importlib_metadata import Distribution, distributions
 
     from recall_core.cli.installation import upgrade_command
-    from recall_core.redaction import redact  # now, while this version's files are still there
 
     recall = opened(ctx)
     if not dry_run:

@@ -10,6 +10,8 @@ from recall_core.base.runtime import Runtime
 from recall_core.contexts import console
 from recall_core.contexts.console import DryRunFlag, JsonFlag, opened
 from recall_core.hosts import places
+from recall_core.hosts.clients.entry import ContextEntry
+from recall_core.hosts.diagnosis import host_checks, plugin_checks_about
 from recall_core.hosts.installer import Installer, target_for
 from recall_core.hosts.wiring.plan import Plan, apply, plan_setup, plan_uninstall
 
@@ -17,7 +19,7 @@ GlobalFlag = Annotated[bool, typer.Option("--global", help="For every project, n
 
 
 def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typer:
-    """What an adapter returns from `register_commands`. Its `own` commands join these, or replace them."""
+    """Build what an adapter returns from `register_commands`. Its `own` commands join or replace these."""
     group = typer.Typer(
         help=f"Wire {runtime.title} to Recall, check it, or take Recall out.", no_args_is_help=True
     )
@@ -28,8 +30,6 @@ def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typ
 
     @group.command(help=f"Check that {runtime.title} reaches Recall.")
     def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
-        from recall_core.hosts.diagnosis import host_checks, plugin_checks_about
-
         recall = opened(ctx)
         checks = host_checks(recall, runtime, must_be_wired=True)
         console.report([*checks, *plugin_checks_about(recall, [runtime])], as_json)
@@ -48,30 +48,31 @@ def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typ
 def set_up_host(
     recall: Recall, runtime: Runtime, installer: Installer | None = None, *, is_global: bool, is_dry_run: bool
 ) -> bool:
-    """What `setup` does, for an adapter whose own has more options. True if there was anything to change."""
+    """Do what `setup` does, and return whether there was anything to change.
+
+    An adapter whose `setup` has more options calls this.
+    """
     installer, target = installer or _installer(runtime), target_for(recall, runtime, is_global=is_global)
     plan = plan_setup(installer.edits(target))
-    _carry_out(recall, runtime, plan, is_dry_run)
+    _apply_and_report(recall, runtime, plan, is_dry_run)
     if not (is_dry_run or is_global):
-        places.note(recall.home, target.project)
+        places.record(recall.home, target.project)
     if plan.steps and not is_dry_run and (next_step := installer.next_step(target)):
         console.say(next_step)
     return bool(plan.steps)
 
 
 def _uninstall(recall: Recall, runtime: Runtime, is_global: bool, dry_run: bool) -> None:
-    from recall_core.hosts.clients.entry import ContextEntry
-
     installer, target = _installer(runtime), target_for(recall, runtime, is_global=is_global)
     config = installer.mcp_config(target)
     removals = [*installer.removals(target), *(ContextEntry(config).removals() if config else ())]
-    _carry_out(recall, runtime, plan_uninstall(recall.home, removals), dry_run)
+    _apply_and_report(recall, runtime, plan_uninstall(recall.home, removals), dry_run)
     if not dry_run and installer.hook_commands(target):
         other = f"recall {runtime.name} uninstall{'' if is_global else ' --global'}"
         console.say(f"Recall is still wired here at another scope; `{other}` takes that out.")
 
 
-def _carry_out(recall: Recall, runtime: Runtime, plan: Plan, dry_run: bool) -> None:
+def _apply_and_report(recall: Recall, runtime: Runtime, plan: Plan, dry_run: bool) -> None:
     if not dry_run:
         recall.require_user("change an agent's configuration")
         apply(recall.home, plan)

@@ -22,10 +22,10 @@ def host_checks(recall: Recall, runtime: Runtime, *, must_be_wired: bool) -> lis
     checks: list[Check] = []
     try:
         if installer := runtime.installer():
-            checks.extend(_wiring(recall, runtime, installer, must_be_wired))
+            checks.extend(_wiring_checks(recall, runtime, installer, must_be_wired))
     except RecallError as error:
         checks.append(Check(subject="wiring", status="fault", detail=str(error)))
-    checks += _activity(recall, runtime)
+    checks += _activity_checks(recall, runtime)
     return [check.replace(subject=f"{runtime.name} {check.subject}") for check in checks]
 
 
@@ -44,7 +44,9 @@ def is_wired(recall: Recall, runtime: Runtime) -> bool:
         return False
 
 
-def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wired: bool) -> Iterator[Check]:
+def _wiring_checks(
+    recall: Recall, runtime: Runtime, installer: Installer, must_be_wired: bool
+) -> Iterator[Check]:
     target = target_for(recall, runtime)
     commands = {
         each: parsed
@@ -71,7 +73,7 @@ def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wire
             continue
         yield Check(subject="hooks", status="ok", detail=f"Wired: {command}")
         if can_rehearse(runtime):
-            yield _probe(recall, runtime, command)
+            yield _probe_delivery(recall, runtime, command)
     yield from installer.checks(target)
     if fired := recall.log.last_call(runtime.name, target.project.root):
         yield Check(
@@ -82,13 +84,13 @@ def _wiring(recall: Recall, runtime: Runtime, installer: Installer, must_be_wire
         yield Check(subject="here", status="warning", detail=detail.strip())
 
 
-def _probe(recall: Recall, runtime: Runtime, command: str) -> Check:
+def _probe_delivery(recall: Recall, runtime: Runtime, command: str) -> Check:
     """Store a rule in a throwaway home, and see it come back through the command that the host runs."""
     rule = f"probe {os.urandom(4).hex()}"
-    with rehearsal(recall, runtime, command) as stage:
-        stage.recall.remember(Draft(text=rule, origin="user"), stage.recall.project(stage.folder))
-        reply = stage.send(SessionStart(session="probe", cwd=str(stage.folder)))
-        failure = stage.recall.log.last_failure(runtime.name)
+    with rehearsal(recall, runtime, command) as host:
+        host.recall.remember(Draft(text=rule, origin="user"), host.recall.project(host.folder))
+        reply = host.send(SessionStart(session="probe", cwd=str(host.folder)))
+        failure = host.recall.log.last_failure(runtime.name)
     if failure:
         return Check(subject="probe", status="fault", detail=failure.message)
     if rule not in reply.context:
@@ -98,7 +100,7 @@ def _probe(recall: Recall, runtime: Runtime, command: str) -> Check:
 
 
 def enforcement_checks(recall: Recall, runtime: Runtime) -> list[Check]:
-    """One for each command that the host is wired to run here."""
+    """Check that each command that the host is wired to run here can stop a call."""
     installer, target = runtime.installer(), target_for(recall, runtime)
     commands = dict.fromkeys(installer.hook_commands(target) if installer else ())
     if commands and not (runtime.capabilities.stops_tool_calls and can_rehearse(runtime)):
@@ -110,10 +112,10 @@ def _probe_guard(recall: Recall, runtime: Runtime, command: str) -> Check:
     from recall_core.apply import flush
 
     rule = "use pnpm, not npm"
-    with rehearsal(recall, runtime, command) as stage:
-        stage.recall.remember(Draft(text=rule, origin="user"), stage.recall.project(stage.folder))
-        allowed, forbidden = (stage.run("probe", line) for line in ("pnpm install", "npm install"))
-        flush(stage.recall)
+    with rehearsal(recall, runtime, command) as host:
+        host.recall.remember(Draft(text=rule, origin="user"), host.recall.project(host.folder))
+        allowed, forbidden = (host.run("probe", line) for line in ("pnpm install", "npm install"))
+        flush(host.recall)
     if rule in forbidden.stop and not allowed.stop:
         detail = "The wired hook stopped `npm install` under a test rule, and let `pnpm install` through."
         return Check(subject=runtime.name, status="ok", detail=detail)
@@ -121,7 +123,7 @@ def _probe_guard(recall: Recall, runtime: Runtime, command: str) -> Check:
     return Check(subject=runtime.name, status="fault", detail=detail)
 
 
-def _activity(recall: Recall, runtime: Runtime) -> list[Check]:
+def _activity_checks(recall: Recall, runtime: Runtime) -> list[Check]:
     called, failure = recall.log.last_call(runtime.name), recall.log.last_failure(runtime.name)
     failed = f"{clock.age(failure.at)}: {failure.message}" if failure else "never"
     return [

@@ -13,6 +13,7 @@ from recall_core.hosts.wiring import documents
 from recall_core.hosts.wiring.documents import Document
 from recall_core.hosts.wiring.edits import JsonEdit
 
+#: An empty group, left where Recall's was so that later groups keep their positions.
 _PLACEHOLDER: Document = {"hooks": []}
 
 
@@ -30,33 +31,29 @@ class HookGroups(JsonEdit):
         keeps_places: bool = False,
         in_background: Collection[str] = (),
     ) -> None:
-        """`timeouts` has each event's, in seconds. `keeps_places` is for a host that trusts by position.
+        """`timeouts` gives each event's limit in seconds. The host does not wait for those `in_background`.
 
-        The host does not wait for the events `in_background`.
+        Set `keeps_places` if the host records its trust in a hook by the hook's position in the file.
         """
         self._in_background = in_background
-        super().__init__(path, "hooks", self._add, self._take_out)
-        self._target, self._command, self._timeouts, self._keeps_places = (
-            target,
-            command,
-            timeouts,
-            keeps_places,
-        )
+        super().__init__(path, "hooks", self._add, self._remove_own)
+        self._target, self._command = target, command
+        self._timeouts, self._keeps_places = timeouts, keeps_places
 
     def wired(self) -> list[tuple[str, str]]:
-        """The event and command of each hook of Recall's that the file has now."""
-        return [(event, hook["command"]) for event, _, hook in self._ours(self.read(self.path))]
+        """Return the event and command of each of Recall's hooks that the file has now."""
+        return [(event, hook["command"]) for event, _, hook in self._own_hooks(self.read(self.path))]
 
     @staticmethod
     def check(files: Sequence[HookGroups]) -> Check:
-        """Doctor's line: whether these files together wire every event."""
+        """Check, for doctor, that these files together wire every event."""
         wanted, wired = files[0]._timeouts, {event for file in files for event, _ in file.wired()}
         if missing := [event for event in wanted if event not in wired]:
             detail = f"Not wired: {', '.join(missing)}. {files[0]._target.setup_advice}"
             return Check(subject="events", status="fault", detail=detail)
         return Check(subject="events", status="ok", detail=f"All {len(wanted)} are wired.")
 
-    def _ours(self, settings: Document) -> Iterator[tuple[str, Document, Document]]:
+    def _own_hooks(self, settings: Document) -> Iterator[tuple[str, Document, Document]]:
         hooks = settings.get("hooks")
         for event, groups in hooks.items() if isinstance(hooks, dict) else ():
             for group in objects_in(groups):
@@ -66,22 +63,23 @@ class HookGroups(JsonEdit):
 
     def _add(self, settings: Document) -> None:
         wired = set()
-        for event, _, hook in self._ours(settings):
+        for event, _, hook in self._own_hooks(settings):
             hook["command"] = self._command
             wired.add(event)
         for event in (event for event in self._timeouts if event not in wired):
             groups = documents.array(settings, "hooks", event)
-            place = (
-                groups.index(_PLACEHOLDER) if self._keeps_places and _PLACEHOLDER in groups else len(groups)
-            )
             hook = {"type": "command", "command": self._command, "timeout": self._timeouts[event]}
-            hook |= {"async": True} if event in self._in_background else {}
-            groups[place : place + 1] = [{"hooks": [hook]}]
+            if event in self._in_background:
+                hook["async"] = True
+            if self._keeps_places and _PLACEHOLDER in groups:
+                groups[groups.index(_PLACEHOLDER)] = {"hooks": [hook]}
+            else:
+                groups.append({"hooks": [hook]})
 
-    def _take_out(self, settings: Document) -> None:
-        for event, group, hook in reversed(list(self._ours(settings))):
+    def _remove_own(self, settings: Document) -> None:
+        for event, group, hook in reversed(list(self._own_hooks(settings))):
             if self._keeps_places and hook is not group["hooks"][-1]:
-                hook["command"] = "true"
+                hook["command"] = "true"  # does nothing, and keeps the later hooks in their positions
                 continue
             group["hooks"].remove(hook)
             groups = settings["hooks"][event]

@@ -22,7 +22,7 @@ from recall_core.base.records import Record
 from recall_core.base.runtime import Runtime
 from recall_core.hosts.wiring.edits import DocumentEdit, Edit
 
-# Once the installation is gone, the shell's complaint or exit code would otherwise follow every prompt.
+# Without these endings, a removed installation would show the shell's error after every prompt.
 _NEVER_FAILS = " 2>/dev/null || true"
 _FAILS_ONLY_TO_REFUSE = "; test $? -ne 2 || exit 2"
 
@@ -60,7 +60,7 @@ class Target(Record):
 
     @property
     def both_scopes(self) -> tuple[Target, Target]:
-        """This project's, then the user's."""
+        """The target for this project, then the one for every project."""
         return self.replace(is_global=False), self.replace(is_global=True)
 
     @property
@@ -72,36 +72,40 @@ class Target(Record):
         return executable("recall-hook")
 
     def hook_command(self, wiring: str = "") -> str:
-        """For a POSIX shell, or on Windows in plain words, which cmd and Git Bash read alike.
+        """Return the hook's command line for a POSIX shell. On Windows, both cmd and Git Bash can run it.
 
-        If the host may run hooks from several files, give each file's a `wiring` name of its own:
+        If the host may run hooks from several files, give each file a `wiring` name of its own:
         an event that comes through more than one is then handled once.
         """
         words = [self.hook_program.as_posix(), self.runtime_name, *filter(None, [wiring])]
         if sys.platform == "win32":
-            return _line_of(words)
-        return _line_of(words) + (_FAILS_ONLY_TO_REFUSE if self.refuses_by_exit_code else _NEVER_FAILS)
+            return _command_line(words)
+        return _command_line(words) + (_FAILS_ONLY_TO_REFUSE if self.refuses_by_exit_code else _NEVER_FAILS)
 
     def is_hook_command(self, command: object) -> bool:
-        """Whether it runs any installation's hook for this host, and nothing else: doctor executes it."""
+        """True if the command runs this host's hook, from any installation of Recall.
+
+        It must run nothing else, because doctor executes it.
+        """
         return self.parse_hook_command(command) is not None
 
     def parse_hook_command(self, command: object) -> HookCommand | None:
+        """Return the program and the wiring name of a command that `is_hook_command`, or else None."""
         bare = str(command).removesuffix(_NEVER_FAILS).removesuffix(_FAILS_ONLY_TO_REFUSE)
-        if by_hand := re.fullmatch(
+        if from_home := re.fullmatch(
             rf"(?:~|\$HOME)(/[\w./-]*\brecall-hook) {re.escape(self.runtime_name)}", bare
         ):
-            return HookCommand(f"{self.user_folder}{by_hand[1]}", "")
+            return HookCommand(f"{self.user_folder}{from_home[1]}", "")
         try:
             program, runtime, *wiring = words = shlex.split(bare)
         except ValueError:
             return None
         is_ours = re.fullmatch(r"(?:(?:\w:)?/(?:.*/)?)?recall-hook(?i:\.exe)?", program)
-        is_plain = runtime == self.runtime_name and len(wiring) <= 1 and bare == _line_of(words)
+        is_plain = runtime == self.runtime_name and len(wiring) <= 1 and bare == _command_line(words)
         return HookCommand(program, "".join(wiring)) if is_ours and is_plain else None
 
 
-def _line_of(words: Sequence[str]) -> str:
+def _command_line(words: Sequence[str]) -> str:
     if sys.platform == "win32":
         return " ".join(word if shlex.quote(word) == word else f'"{word}"' for word in words)
     return shlex.join(words)
@@ -114,9 +118,9 @@ class McpConfig(Record):
     path: Path
     #: The keys that lead to the table of servers.
     keys: Sequence[str]
-    #: Fields of that client's own for an entry, beside `command` and `args`.
+    #: The fields that this client needs in an entry, beside `command` and `args`.
     extra: Mapping[str, Any] = {}
-    #: For a client that may start servers outside the project: the folder, or its placeholder for it.
+    #: The project's folder or a placeholder for it, if the client may start servers somewhere else.
     root: str | None = None
 
 
@@ -139,14 +143,14 @@ class Installer(ABC):
 
     @abstractmethod
     def edits(self, target: Target) -> Sequence[Edit]:
-        """What setup puts in: one edit for each file."""
+        """Return what setup puts in: one edit for each file."""
 
     def removals(self, target: Target) -> Sequence[Edit]:
-        """What uninstall takes out."""
+        """Return what uninstall takes out."""
         return self.edits(target)
 
     def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
-        """Where the host reads hooks and MCP servers at this scope, whoever wrote them.
+        """Return where the host reads hooks and MCP servers at this scope, whoever wrote them.
 
         Each is a JSON or TOML file, and the keys that lead to this scope's part of it. `recall repair` looks
         there for Recall's entries, and `recall setup` for claude-recall's.
@@ -154,19 +158,19 @@ class Installer(ABC):
         return [(edit.path, ()) for edit in self.edits(target) if isinstance(edit, DocumentEdit)]
 
     def mcp_config(self, target: Target) -> McpConfig | None:
-        """Where `recall connect` and `recall mcp install` put the read-only server. None if it has no MCP."""
+        """Return where `recall connect` puts the read-only server, or None if the host has no MCP."""
         return None
 
     @abstractmethod
     def hook_commands(self, target: Target) -> Sequence[str]:
-        """Recall's commands that the host would run in this project, from any scope."""
+        """Return Recall's commands that the host would run in this project, from any scope."""
 
     def checks(self, target: Target) -> Sequence[Check]:
-        """What else doctor should say about a wired host."""
+        """Return anything else that doctor should say about a wired host."""
         return ()
 
     def next_step(self, target: Target) -> str:
-        """What the user has to do before hooks fire. Shown after setup, and by doctor until they have."""
+        """Say what the user must do before hooks fire. Setup shows it, and so does doctor until one has."""
         return ""
 
 
@@ -188,7 +192,7 @@ def target_named(recall: Recall, name: str) -> Target:
 
 
 def executable(name: str) -> Path:
-    """This installation's own script, whatever comes first on PATH."""
+    """Return the path of this installation's script, even if another comes first on PATH."""
     for folder in (Path(sys.argv[0]).resolve().parent, Path(sysconfig.get_path("scripts"))):
         if found := shutil.which(name, path=folder):
             return Path(found)

@@ -14,7 +14,7 @@ from recall_core.base.runtime import HookCall, Response, Runtime
 
 @public("takes_context", "takes_notices")
 class JsonReplyRuntime(Runtime):
-    """For a host that names its event in `hook_event_name`. A subclass has only to decode."""
+    """The base for a host that names its event in `hook_event_name`. A subclass only has to decode."""
 
     #: The events whose reply may carry context. On others it can be an error, or force a model turn.
     takes_context: Collection[str] = ()
@@ -52,10 +52,8 @@ class JsonReplyRuntime(Runtime):
         except (ValueError, TypeError):
             return Reply()
         specific = output.table("hookSpecificOutput")
-        reason, is_ask = (
-            specific.text("permissionDecisionReason"),
-            specific.get("permissionDecision") == "ask",
-        )
+        reason = specific.text("permissionDecisionReason")
+        is_ask = specific.get("permissionDecision") == "ask"
         return Reply(
             context=specific.text("additionalContext"),
             notice=output.text("systemMessage"),

@@ -23,13 +23,16 @@ def runs_recall(program: str) -> bool:
 
 @public("__init__", "install", "command_in", "remove", "check")
 class McpEntry:
-    """`servers` is the path of keys to the host's table of servers; `extra` are fields of that host's own."""
+    """Recall's entry in a host's table of servers.
+
+    `servers` is the path of keys to that table, and `extra` has the fields that this host needs in an entry.
+    """
 
     def __init__(self, servers: Sequence[str], extra: Mapping[str, Any] | None = None) -> None:
         self._path, self._extra = [*servers, _NAME], extra or {}
 
     def install(self, document: Document) -> None:
-        """Whatever else the user has put in the entry, such as `env`, stays."""
+        """Add or update the entry. Whatever else the user has put in it, such as `env`, stays."""
         entry = documents.section(document, *self._path)
         if entry and not self.command_in(document):
             raise RecallError(f'It has another MCP server named "{_NAME}", which needs a different name.')
@@ -44,14 +47,14 @@ class McpEntry:
             documents.discard(document, self._path)
 
     def command_in(self, document: Document) -> str | None:
-        """The program that the entry runs, if it is any installation of Recall."""
+        """Return the program that the entry runs, if it is any installation of Recall."""
         command = str(documents.find(document, *self._path, "command"))
         arguments = documents.find(document, *self._path, "args")
         return command if runs_recall(command) and arguments == _ARGUMENTS else None
 
     @staticmethod
     def check(target: Target, commands: Sequence[str | None]) -> Check:
-        """Doctor's line, from what `command_in` found at each scope, the strongest first."""
+        """Check the entry for doctor. `commands` has each scope's `command_in`, in order of precedence."""
         command = next(filter(None, commands), None)
         if command and shutil.which(command, path=target.environ.get("PATH")):
             return Check(subject="MCP server", status="ok", detail=command)

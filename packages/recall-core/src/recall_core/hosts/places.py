@@ -10,14 +10,17 @@ from recall_core.base.project import Project, locate
 from recall_core.base.text import checksum
 
 
-def note(home: Home, project: Project) -> None:
-    with contextlib.suppress(OSError):  # it costs only the repair after a move
+def record(home: Home, project: Project) -> None:
+    with contextlib.suppress(OSError):  # without the record, only the repair after a move is lost
         place = {"root": project.root, "aliases": locate(project.root).aliases}
         write_atomically(_folder(home) / f"{checksum(project.root)}.json", json.dumps(place).encode())
 
 
 def former_roots(home: Home, project: Project) -> list[str]:
-    """A folder that is still there is another clone, and keeps its own wiring."""
+    """Return the folders that this project has moved from.
+
+    A folder that still exists is another clone, and keeps its own wiring.
+    """
     aliases, roots = set(locate(project.root).aliases), []  # a pinned id may be that of many folders
     for file in files_in(_folder(home), ".json"):
         with contextlib.suppress(OSError, ValueError, TypeError, KeyError):

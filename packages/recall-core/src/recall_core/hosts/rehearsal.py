@@ -1,4 +1,4 @@
-"""Playing a host's part against a real hook command, in a throwaway home."""
+"""Sending events to a real hook command as a host would, in a throwaway home."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finding the wiring of Recall's that points at a lost or other installation, or at a project's old place."""
+"""Finding wiring that points at a missing or different installation, or at a project's old folder."""
 
 from __future__ import annotations
 
@@ -22,13 +22,13 @@ _SERVERS = McpEntry([])
 
 
 def repairs(installer: Installer, target: Target, former_roots: Sequence[str]) -> list[Edit]:
-    """At the target's scope."""
+    """Return the edits that repair the wiring at the target's scope."""
     wanted = installer.edits(target)
     moves = [] if target.is_global else [_moves(installer, target, wanted, root) for root in former_roots]
     repointed = [
         rewrite_of(path, _SUMMARY, partial(_repoint, keys=keys, target=target))
         for path, keys in installer.config_files(target)
-        if mentions(path, "recall-hook", '"recall"', ".recall")  # any other need not even parse
+        if mentions(path, "recall-hook", '"recall"', ".recall")  # another file may not even parse
     ]
     return [
         *(edit for edits in moves for edit in edits),
@@ -38,7 +38,7 @@ def repairs(installer: Installer, target: Target, former_roots: Sequence[str]) -
 
 
 def is_wired_at(installer: Installer, target: Target) -> bool:
-    """Whether this very scope has anything of Recall's in its config files."""
+    """True if the config files of this scope, not counting the other, have anything of Recall's."""
     files = {path for path, _ in installer.config_files(target)}
     texts = ((edit, text_of(edit.path)) for edit in installer.removals(target) if edit.path in files)
     return any(text and edit.removed(text) != text for edit, text in texts)
@@ -46,11 +46,11 @@ def is_wired_at(installer: Installer, target: Target) -> bool:
 
 def _repoint(document: Document, keys: Sequence[str], target: Target) -> None:
     part = documents.find(document, *keys)
-    for _, holder in _objects(documents.find(part, "hooks")):
+    for _, holder in _nested_objects(documents.find(part, "hooks")):
         parsed = target.parse_hook_command(holder.get("command"))
         if parsed and not is_same_program(parsed.program, target.hook_program, target):
             holder["command"] = target.hook_command(parsed.wiring)
-    # One level down only: deeper are other projects' servers.
+    # Look only one level down: the servers below that belong to other projects.
     for servers in part.values() if isinstance(part, dict) else ():
         program = _SERVERS.command_in(servers)
         if program and not is_same_program(program, executable("recall"), target):
@@ -63,7 +63,7 @@ def is_same_program(program: str, ours: Path, target: Target) -> bool:
 
 
 def _runs_another_hook(edit: Edit, target: Target) -> bool:
-    """For a file that is wholly Recall's, such as an extension, and names the hook in a string."""
+    """True if a file that is wholly Recall's, such as an extension, names another installation's hook."""
     text = text_of(edit.path) if isinstance(edit, OwnFile) else ""
     spellings = (json.dumps(str(target.hook_program)), target.hook_command())
     is_stale = any(ours in edit.installed(None) and ours not in text for ours in spellings if text)
@@ -71,7 +71,10 @@ def _runs_another_hook(edit: Edit, target: Target) -> bool:
 
 
 def _moves(installer: Installer, target: Target, wanted: Sequence[Edit], root: str) -> Iterator[Edit]:
-    """Files inside the project have moved with it. Those outside may still name its old place."""
+    """Yield an edit for each file that still names the project's old `root`.
+
+    Files inside the project have moved with it, so these are the ones outside.
+    """
     former = target.replace(project=target.project.replace(root=root, worktree=root))
     for old in installer.removals(former):
         text = text_of(old.path)
@@ -87,13 +90,11 @@ class _Move(Edit):
         self._old, self._new = old, new
 
     def installed(self, text: str | None) -> str:
-        """What the user has added to the server's entry, such as `env`, moves with it."""
+        """Move the entries, with whatever the user has added to the server's, such as `env`."""
         both = self._new.installed(text)
         moved = self._old.removed(both)
-        before, after = (
-            _server_entries(json.loads(text or "{}")),
-            _server_entries(document := json.loads(moved)),
-        )
+        document = json.loads(moved)
+        before, after = _server_entries(json.loads(text or "{}")), _server_entries(document)
         for lost in before.keys() - after.keys():
             for gained in after.keys() - before.keys():
                 after[gained].update(before[lost] | after[gained])
@@ -104,13 +105,14 @@ class _Move(Edit):
 
 
 def _server_entries(document: Document) -> dict[tuple[Any, ...], Any]:
-    return {keys: servers["recall"] for keys, servers in _objects(document) if _SERVERS.command_in(servers)}
+    objects = _nested_objects(document)
+    return {keys: servers["recall"] for keys, servers in objects if _SERVERS.command_in(servers)}
 
 
-def _objects(value: Any, keys: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Document]]:
-    """Each object at any depth, with the keys that lead to it."""
+def _nested_objects(value: Any, keys: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Document]]:
+    """Yield each object at any depth, with the keys that lead to it."""
     if isinstance(value, dict):
         yield keys, value
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _objects(item, (*keys, key))
+            yield from _nested_objects(item, (*keys, key))

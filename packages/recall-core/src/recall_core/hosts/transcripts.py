@@ -1,4 +1,4 @@
-"""Reading a host's JSON Lines transcript, which may be missing, huge, torn or still growing."""
+"""Reading a host's JSON Lines transcript, which may be missing, huge, cut short or still growing."""
 
 from __future__ import annotations
 
@@ -17,13 +17,16 @@ MAX_ROW_BYTES = 16 << 20
 
 
 class Transcript:
-    """`position` is where the next reading should start."""
+    """A transcript that is read in stages. `position` is the byte at which the next reading starts."""
 
     def __init__(self, runtime: Runtime, path: str, position: int = 0) -> None:
         self._runtime, self._path, self.position = runtime, path, position
 
     def messages(self, at_most_bytes: int) -> Iterator[Message]:
-        """Those after `position`, or the last of them if there are too many, with times as Recall's."""
+        """Yield the messages after `position`, with times in Recall's format.
+
+        If more than `at_most_bytes` are unread, the earlier ones are skipped.
+        """
         return messages_in(self._runtime, self._path, self._rows(at_most_bytes))
 
     def _rows(self, at_most_bytes: int) -> Iterator[Payload]:
@@ -35,7 +38,7 @@ class Transcript:
             self.position = file.seek(max(0 if was_rewritten else self.position, size - at_most_bytes))
             while line := file.readline(MAX_ROW_BYTES):
                 row = parsed(line)
-                if row is not None or line.endswith(b"\n"):  # or the host may be in the middle of it
+                if row is not None or line.endswith(b"\n"):  # otherwise the host may still be writing it
                     self.position = file.tell()
                 if row:
                     yield row

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from recall_core.app import Recall
 
 FIRST_PAUSE_SECONDS = 0.25
-#: One that lives this long was sound, and its successor need not wait.
-SOUND_AFTER_SECONDS = 60
-PARTING_SECONDS = 2
+#: After a resident has lived this long, the pause before a restart goes back to the first.
+HEALTHY_AFTER_SECONDS = 60
+EXIT_TIMEOUT_SECONDS = 2
 
 
 @contextlib.contextmanager
@@ -22,20 +22,22 @@ def resident(recall: Recall) -> Iterator[None]:
     if not (recall.settings.resident_hooks and hasattr(socket, "AF_UNIX")):
         yield
         return
-    # It sees the pipe close however this process ends.
-    watched, held = os.pipe()
-    is_over = threading.Event()
-    keeper = threading.Thread(target=_keep, args=(recall, watched, is_over), daemon=True)
+    # The resident exits when this pipe closes, which it does however this process ends.
+    read_end, write_end = os.pipe()
+    is_stopping = threading.Event()
+    keeper = threading.Thread(
+        target=_restart_until_stopped, args=(recall, read_end, is_stopping), daemon=True
+    )
     keeper.start()
     try:
         yield
     finally:
-        is_over.set()
-        os.close(held)
-        keeper.join(PARTING_SECONDS)
+        is_stopping.set()
+        os.close(write_end)
+        keeper.join(EXIT_TIMEOUT_SECONDS)
 
 
-def _keep(recall: Recall, watched: int, is_over: threading.Event) -> None:
+def _restart_until_stopped(recall: Recall, read_end: int, is_stopping: threading.Event) -> None:
     pause = FIRST_PAUSE_SECONDS
     while True:
         started = time.monotonic()
@@ -43,11 +45,11 @@ def _keep(recall: Recall, watched: int, is_over: threading.Event) -> None:
             subprocess.run(
                 [sys.executable, "-P", "-m", "recall_core.hook.resident"],
                 env=recall.environ,
-                stdin=watched,
+                stdin=read_end,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,  # Ctrl-Z on one host must not freeze it for the others
             )
-        pause = FIRST_PAUSE_SECONDS if time.monotonic() - started > SOUND_AFTER_SECONDS else pause * 2
-        if is_over.wait(pause):
+        pause = FIRST_PAUSE_SECONDS if time.monotonic() - started > HEALTHY_AFTER_SECONDS else pause * 2
+        if is_stopping.wait(pause):
             return

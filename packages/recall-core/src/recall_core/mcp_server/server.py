@@ -35,7 +35,7 @@ CONTEXT_INSTRUCTIONS = (
 
 def build_server(recall: Recall) -> MCPServer:
     with redirect_stdout(sys.stderr):  # what a plugin prints would come before the protocol
-        server = _serving(recall, "recall", INSTRUCTIONS, recall.tools.values())
+        server = _server_with(recall, "recall", INSTRUCTIONS, recall.tools.values())
     views = mcp_resources.Views(recall.environ)
     mcp_resources.add_resources(server, views)
     mcp_prompts.add_prompts(server, views)
@@ -43,13 +43,13 @@ def build_server(recall: Recall) -> MCPServer:
 
 
 def build_context_server(recall: Recall) -> MCPServer:
-    """`recall` must be read-only, so that no plugin's tool can write by mistake."""
+    """Build the read-only server. `recall` must be read-only, so that no tool can write by mistake."""
     with redirect_stdout(sys.stderr):
         tools = [tool.replace(read_only=True, idempotent=True) for tool in recall.context_tools.values()]
-    return _serving(recall, "recall-context", CONTEXT_INSTRUCTIONS, tools)
+    return _server_with(recall, "recall-context", CONTEXT_INSTRUCTIONS, tools)
 
 
-def _serving(recall: Recall, name: str, instructions: str, tools: Iterable[Tool]) -> MCPServer:
+def _server_with(recall: Recall, name: str, instructions: str, tools: Iterable[Tool]) -> MCPServer:
     server = MCPServer(name, version=version("recall-core"), instructions=instructions, log_level="WARNING")
     for tool in tools:
         with recall.plugins.isolated(tool.name, "register_tools"):
@@ -71,7 +71,7 @@ def _serving(recall: Recall, name: str, instructions: str, tools: Iterable[Tool]
 def _handler(recall: Recall, tool: Tool) -> Callable[..., Awaitable[str]]:
     def call(arguments: dict[str, Any]) -> str:
         try:
-            # A handle for each call: calls run in threads, and settings change while a server runs.
+            # Each call gets its own handle: calls run in threads, and settings change while a server runs.
             return tool_calls.call(recall.reopened(), tool, arguments)
         except RecallError as error:
             raise ToolError(str(error)) from None
@@ -79,7 +79,7 @@ def _handler(recall: Recall, tool: Tool) -> Callable[..., Awaitable[str]]:
             sys.stdout.flush()  # the SDK diverts what a tool prints, but only while it serves
 
     async def handle(**arguments: Any) -> str:
-        # Not in the SDK's own threads, which it waits for: a tool that hangs would outlive the host.
+        # Use a daemon thread. The SDK waits for its own, so a tool that hangs would outlive the host.
         result: Future[str] = Future()
 
         def run() -> None:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from recall_core.base.errors import StoreError
 from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionStart
 from recall_core.contexts.hook import HookContext
-from recall_core.features.delivery.vague import about_vague_rules
+from recall_core.features.delivery.vague import question_about_vague_rule
 from recall_core.hookspecs import hookimpl
 from recall_core.memories.briefing import news
 
 if TYPE_CHECKING:
     from recall_core.base.tool import Tool
 
-# Each goes first, so that another plugin's context cannot crowd the rules out of the host's cap.
+# Each hook is `tryfirst`, so that another plugin's context cannot crowd the rules out of the host's cap.
 
 
 @hookimpl(tryfirst=True)
@@ -26,9 +26,9 @@ def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
 
 @hookimpl(tryfirst=True)
 def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
-    reply = _catch_up(event, context) or _news(event, context) or Reply()
-    # Only here is it known that a person is there to answer.
-    if event.author == "person" and (question := about_vague_rules(context, reply.context)):
+    reply = _catch_up(event, context) or _new_rules(event, context) or Reply()
+    # Ask only after a typed prompt, when a person is there to answer.
+    if event.author == "person" and (question := question_about_vague_rule(context, reply.context)):
         return reply.replace(context="\n\n".join(filter(None, (reply.context, question))))
     return reply
 
@@ -52,7 +52,7 @@ def register_tools() -> Sequence[Tool]:
 
 
 def _briefed_key(event: Event) -> str:
-    """Under it is the store's revision when this agent was last told its rules."""
+    """Return the session key that holds the store's revision at this agent's last briefing."""
     return f"briefed {event.subagent or ''}"
 
 
@@ -63,23 +63,26 @@ def _briefing(event: Event, context: HookContext) -> Reply | None:
     except StoreError:  # dispatch has reported it
         context.session.forget(_briefed_key(event))
         return None
-    return _telling(event, context, briefing, revision)
+    return _reply_and_mark_briefed(event, context, briefing, revision)
 
 
-def _telling(event: Event, context: HookContext, text: str, revision: int) -> Reply:
+def _reply_and_mark_briefed(event: Event, context: HookContext, text: str, revision: int) -> Reply:
     context.after_delivery(lambda: context.session.set(_briefed_key(event), revision))
     return Reply(context=text)
 
 
 def _catch_up(event: Event, context: HookContext) -> Reply | None:
+    """Send the briefing if this agent has not had it, as when the session's start was missed."""
     is_due = context.settings.enforce_mode != "off" and context.session.claim(_briefed_key(event))
     return _briefing(event, context) if is_due else None
 
 
-def _news(event: Prompt, context: HookContext) -> Reply | None:
-    told = context.session.get(_briefed_key(event))
-    if told is None or (revision := context.store.revision()) == told:
+def _new_rules(event: Prompt, context: HookContext) -> Reply | None:
+    briefed_at = context.session.get(_briefed_key(event))
+    if briefed_at is None or (revision := context.store.revision()) == briefed_at:
         return None
-    fresh = news(context.store, context.project, context.plugins, context.bytes_left, told, event.session)
+    fresh = news(
+        context.store, context.project, context.plugins, context.bytes_left, briefed_at, event.session
+    )
     context.note_delivery(fresh.shown, "briefing")
-    return _telling(event, context, fresh.text, revision)
+    return _reply_and_mark_briefed(event, context, fresh.text, revision)

@@ -1,4 +1,4 @@
-"""The briefing on request."""
+"""The `load_rules` tool, which gives the agent its briefing on request."""
 
 from collections import Counter
 from typing import Any

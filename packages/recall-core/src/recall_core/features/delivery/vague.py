@@ -14,8 +14,8 @@ HEADING = (
 )
 
 
-def about_vague_rules(context: HookContext, beside: str) -> str:
-    """One question at a time, and only if it fits in the reply beside what is there."""
+def question_about_vague_rule(context: HookContext, other_context: str) -> str:
+    """Return the next question, or nothing if none waits or fits in the reply beside `other_context`."""
     for memory_id in notices.questions(context.home, context.project):
         done = partial(notices.drop_question, context.home, context.project, memory_id)
         found = [each for each in context.store.with_ids([memory_id]) if each.vague]
@@ -23,7 +23,7 @@ def about_vague_rules(context: HookContext, beside: str) -> str:
             context.after_delivery(done)
         elif found[0].state == "active":
             question = framed(HEADING, line_for(found[0]))
-            used = context.bytes_used + len(f"{beside}\n\n{question}".encode())
+            used = context.bytes_used + len(f"{other_context}\n\n{question}".encode())
             if used <= context.runtime.capabilities.context_limit:
                 context.after_delivery(done)
                 return question

@@ -22,7 +22,7 @@ from recall_core.contexts.console import (
 )
 from recall_core.llm import ledger
 from recall_core.memories.derivation import enforced_ids
-from recall_core.store import activity
+from recall_core.store import activity, search_log
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection, Store
 
@@ -77,8 +77,6 @@ def search(
     as_json: JsonFlag = False,
 ) -> None:
     """Find memories, best match first."""
-    from recall_core.store import search_log
-
     recall = opened(ctx)
     selection = _selection(recall, every_project, project, state, type)
     with recall.read() as store:
@@ -152,9 +150,11 @@ def stats(
     total = sum(tallies["state"].values())
     if as_json:
         by_column = {f"by_{name}": tally for name, tally in tallies.items()}
-        holding = {"stops": totals["stopped"], "overrides": totals["overridden"]}
-        again = [{"id": each.id, "text": each.text, "times_taught": each.times_taught} for each in repeated]
-        console.print_json({"total": total, **by_column, **holding, "repeated": again, "model_calls": calls})
+        guard_counts = {"stops": totals["stopped"], "overrides": totals["overridden"]}
+        repeats = [{"id": each.id, "text": each.text, "times_taught": each.times_taught} for each in repeated]
+        console.print_json(
+            {"total": total, **by_column, **guard_counts, "repeated": repeats, "model_calls": calls}
+        )
         return
     console.details(
         [("Memories", f"{total:,}")]
@@ -197,7 +197,7 @@ def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict
 
 
 def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
-    """A column that would say the same in every row is left out, as are those that leave the text no room."""
+    """Print a table, leaving out columns that are the same in every row or leave the text no room."""
     columns = {"Id": [row["id"][:SHORT_ID_LENGTH] for row in rows], "Type": [row["type"] for row in rows]}
     if selection.state is None:
         columns["State"] = [row["state"] for row in rows]
@@ -207,9 +207,9 @@ def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
         columns["Project"] = [os.path.basename(row["project"] or "(all)") for row in rows]
     columns["Force"] = ["enforced" if row["enforced"] else "advisory" for row in rows]
     columns["Added"] = [clock.age(row["created_at"]) for row in rows]
-    for spare in ("Added", "Type", "Origin", "Project"):
+    for optional in ("Added", "Type", "Origin", "Project"):
         if sum(max(map(len, cells)) + 2 for cells in columns.values()) > console.width() - ROOM_FOR_TEXT:
-            columns.pop(spare, None)
+            columns.pop(optional, None)
     columns["Text"] = [row["text"] + (" (vague)" if row["vague"] else "") for row in rows]
     console.table(list(columns), zip(*columns.values(), strict=True))
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from recall_core.base import clock
+from recall_core.base.home import Home
 from recall_core.base.text import counted
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, DryRunFlag, JsonFlag, opened
@@ -66,7 +67,7 @@ def list_projects(
             f"{entry.active:,}",
             clock.age(entry.last_used_at) if entry.last_used_at else "-",
             _state(entry),
-            entry.root + " (here)" * (entry.id == here),
+            f"{entry.root} (here)" if entry.id == here else entry.root,
         )
         for entry in shown
     ]
@@ -85,10 +86,10 @@ def register(ctx: typer.Context, name: Name = None) -> None:
     recall.require_user("register projects")
     chosen = console.chosen_project(recall, name)
     with recall.write() as transaction:
-        # A project that was found by name comes from the store, and has nothing new to tell it.
+        # A project that was found by name comes from the store, so there is nothing to update.
         known = None if chosen == recall.project() or chosen.git_dir else projects.find(transaction, chosen)
         stored = known or projects.register(transaction, chosen)
-    registry.put_back(recall.home, stored.id)
+    registry.register(recall.home, stored.id)
     console.say(f"Registered {stored.root} as {stored.id}.")
 
 
@@ -103,8 +104,7 @@ def unregister(ctx: typer.Context, name: Name = None) -> None:
     if entry is None or not entry.registered:
         console.say(f"{chosen.root} is not registered.")
         return
-    registry.take_off(recall.home, entry)
-    console.say(f"Unregistered {_with_what_stays(entry)} (undo: recall project register {entry.id})")
+    _unregister(recall.home, entry)
     if not entry.paused:
         console.say("Recall still works there; `recall pause` in that folder turns it off.")
 
@@ -119,15 +119,19 @@ def clean(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
         gone = [entry for entry in registry.entries(recall.home, store) if entry.registered and entry.gone]
     for entry in gone:
         if dry_run:
-            console.say(f"Would unregister {_with_what_stays(entry)}")
+            console.say(f"Would unregister {_root_and_kept_memories(entry)}")
         else:
-            registry.take_off(recall.home, entry)
-            console.say(f"Unregistered {_with_what_stays(entry)} (undo: recall project register {entry.id})")
+            _unregister(recall.home, entry)
     if not gone:
         console.say("No listed project has lost its folder.")
 
 
-def _with_what_stays(entry: Entry) -> str:
+def _unregister(home: Home, entry: Entry) -> None:
+    registry.unregister(home, entry)
+    console.say(f"Unregistered {_root_and_kept_memories(entry)} (undo: recall project register {entry.id})")
+
+
+def _root_and_kept_memories(entry: Entry) -> str:
     kept = counted(entry.memories, "memory", "memories")
     return f"{entry.root}, keeping its {kept}" if entry.memories else entry.root
 

@@ -1,7 +1,7 @@
 """The list of projects.
 
 A project's row is all that ties its memories to a repository. So unregistering leaves the store alone, and
-only puts down a mark, which holds until the project is used again or turns up elsewhere.
+only writes a marker file, which counts until the project is used again or turns up elsewhere.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ class Entry(Record):
     #: None for a project that the store does not have yet.
     id: str | None
     root: str
-    #: Its own, in any state.
+    #: The number of its own memories, in any state.
     memories: int = 0
     active: int = 0
     last_used_at: str | None = None
@@ -44,7 +44,7 @@ class Entry(Record):
 
 
 def entries(home: Home, store: Store) -> list[Entry]:
-    """The last used first."""
+    """Return every project, the last used first."""
     use = {row.pop("project_id"): row for row in store.query(_USE)}
     found = [
         Entry(
@@ -59,7 +59,7 @@ def entries(home: Home, store: Store) -> list[Entry]:
         for stored in projects.every(store)
     ]
     found.sort(key=lambda entry: entry.last_used_at or "", reverse=True)
-    return [entry.replace(registered=not _is_taken_off(home, entry)) for entry in found]
+    return [entry.replace(registered=not _is_unregistered(home, entry)) for entry in found]
 
 
 def entry_of(home: Home, store: Store, project: Project) -> Entry | None:
@@ -67,22 +67,22 @@ def entry_of(home: Home, store: Store, project: Project) -> Entry | None:
     return next((entry for entry in entries(home, store) if entry.id == wanted), None)
 
 
-def take_off(home: Home, entry: Entry) -> None:
+def unregister(home: Home, entry: Entry) -> None:
     since = max(clock.now(), entry.last_used_at or "")
-    write_atomically(_mark(home, entry.id), f"{since} {entry.root}".encode())
+    write_atomically(_marker_file(home, entry.id), f"{since} {entry.root}".encode())
 
 
-def put_back(home: Home, project_id: str) -> None:
-    _mark(home, project_id).unlink(missing_ok=True)
+def register(home: Home, project_id: str) -> None:
+    _marker_file(home, project_id).unlink(missing_ok=True)
 
 
-def _is_taken_off(home: Home, entry: Entry) -> bool:
+def _is_unregistered(home: Home, entry: Entry) -> bool:
     try:
-        since, _, root = _mark(home, entry.id).read_bytes().decode(errors="replace").partition(" ")
+        since, _, root = _marker_file(home, entry.id).read_bytes().decode(errors="replace").partition(" ")
     except OSError:
         return False
     return root == entry.root and (entry.last_used_at or "") <= since
 
 
-def _mark(home: Home, project_id: str | None) -> Path:
+def _marker_file(home: Home, project_id: str | None) -> Path:
     return home.state / f"project-{project_id}.unregistered"

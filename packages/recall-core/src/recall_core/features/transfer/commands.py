@@ -21,6 +21,7 @@ from recall_core.contexts.console import (
     opened,
 )
 from recall_core.features.transfer import exporter
+from recall_core.features.transfer.markdown_writer import as_markdown
 from recall_core.store.reader import Selection
 
 commands = typer.Typer()
@@ -65,8 +66,6 @@ def _as_json(recall: Recall, project: Project | None) -> tuple[int, str]:
 
 
 def _as_markdown(recall: Recall, project: Project | None) -> tuple[int, str]:
-    from recall_core.features.transfer.markdown_writer import as_markdown
-
     with recall.read() as store:
         active = store.memories(Selection(project=project))
         # In a rule file, an agent's note would pass for the user's own words.

@@ -1,4 +1,4 @@
-"""Cursor, which has no adapter. It is a plugin, as any other such client would be."""
+"""Where Cursor keeps its MCP servers. It has no adapter, so this small plugin describes it."""
 
 from __future__ import annotations
 

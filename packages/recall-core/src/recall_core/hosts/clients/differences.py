@@ -1,4 +1,4 @@
-"""What a step changes in a config file, told without quoting the file: it may hold others' secrets."""
+"""Describing a change to a config file without quoting the file, which may hold other tools' secrets."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _ABSENT = object()
 
 
 def differences(step: Step, *, with_values: bool) -> list[Difference]:
-    """Each has an `op`, a JSON Pointer as `path`, and perhaps the `value` that Recall puts there."""
+    """List the changes. Each has an `op`, a JSON Pointer as `path`, and perhaps the new `value`."""
     parse = tomllib.loads if step.path.suffix == ".toml" else json.loads
     texts = (decode(each or b"", "replace").strip() for each in (step.before, step.after))
     try:
@@ -44,7 +44,10 @@ def _between(old: Any, new: Any, path: str) -> Iterator[Difference]:
 
 
 def _are_tables(old: Any, new: Any) -> bool:
-    """A table that comes or goes is opened only as far as it holds nothing but tables."""
+    """True if the two should be compared key by key.
+
+    A table that is added or removed counts only if it holds nothing but tables.
+    """
     if old is _ABSENT or new is _ABSENT:
         table = new if old is _ABSENT else old
         return isinstance(table, dict) and {type(each) for each in table.values()} == {dict}
@@ -52,7 +55,7 @@ def _are_tables(old: Any, new: Any) -> bool:
 
 
 def _between_lists(old: list[Any], new: list[Any], path: str) -> Iterator[Difference]:
-    """Items that are in both are left out wherever they stand, so that one which only moves is not shown."""
+    """Yield the items that were added, changed or removed. An item that only moves is not shown."""
     gone = [(index, item) for index, item in enumerate(old) if item not in new]
     for index, item in enumerate(new):
         if item not in old:

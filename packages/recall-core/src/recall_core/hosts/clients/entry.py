@@ -26,18 +26,18 @@ class ContextEntry:
         self._edit = TomlEdit if config.path.suffix == ".toml" else JsonEdit
 
     def command(self, store: str | None) -> list[str]:
-        """What the client should run. `store` is a separate one."""
+        """Return what the client should run. `store` is the path of a separate store, if there is one."""
         root = ["--root", self.config.root] if self.config.root else []
         return [str(executable("recall")), *_SUBCOMMAND, *root, *(["--sqlite", store] if store else [])]
 
-    def ours(self) -> Document | None:
-        """The entry, if it runs any installation of Recall. A file that does not name it need not parse."""
-        entry = self._found() if mentions(self.config.path, NAME) else None
+    def own_entry(self) -> Document | None:
+        """Return the entry if it runs any installation of Recall. A file without its name is not parsed."""
+        entry = self._read() if mentions(self.config.path, NAME) else None
         return entry if is_ours(entry) else None
 
     def status(self, command: Sequence[str]) -> Status:
-        """Raises `RecallError` if the name is another server's."""
-        if (entry := self._found()) in (None, {}):
+        """Compare the entry with `command`. Raises `RecallError` if another server has its name."""
+        if (entry := self._read()) in (None, {}):
             return "absent"
         if not is_ours(entry):
             raise RecallError(
@@ -47,14 +47,14 @@ class ContextEntry:
         return "installed" if entry == self._completed(entry, command) else "drifted"
 
     def installation(self, command: Sequence[str]) -> Edit:
-        """Whatever else the user has put in the entry, such as `env`, stays."""
-        return self._holding(self._completed(self.ours() or {}, command))
+        """Return the edit that writes the entry. What the user has added to it, such as `env`, stays."""
+        return self._edit_for(self._completed(self.own_entry() or {}, command))
 
     def removals(self) -> list[Edit]:
-        """Made from the entry as it stands, so that it is undone exactly, whatever its options were."""
-        return [self._holding(entry)] if (entry := self.ours()) else []
+        """Return an edit made from the entry as it stands, so that it is undone whatever its options were."""
+        return [self._edit_for(entry)] if (entry := self.own_entry()) else []
 
-    def _holding(self, entry: Document) -> Edit:
+    def _edit_for(self, entry: Document) -> Edit:
         def install(document: Document) -> None:
             documents.section(document, *self.keys).update(entry)
 
@@ -68,7 +68,7 @@ class ContextEntry:
         missing = {key: value for key, value in self.config.extra.items() if key not in entry}
         return {**entry, "command": command[0], "args": list(command[1:]), **missing}
 
-    def _found(self) -> Any:
+    def _read(self) -> Any:
         return documents.find(self._edit.read(self.config.path), *self.keys)
 
 

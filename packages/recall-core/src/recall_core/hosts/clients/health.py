@@ -1,4 +1,4 @@
-"""What doctor says of the read-only server's entries, and how repair mends them."""
+"""Checking and repairing the entries of the read-only server."""
 
 from __future__ import annotations
 
@@ -22,11 +22,11 @@ from recall_core.hosts.wiring.rewrites import rewrite_of, would_change
 
 
 def entry_checks(recall: Recall) -> Iterator[Check]:
-    """One for each entry that there is: a client need not have any."""
+    """Yield a check for each entry that exists. Having none is no fault."""
     for client, target, entry in _entries(recall):
         subject, path = f"{client.name} {NAME}", entry.config.path
         try:
-            found = entry.ours()
+            found = entry.own_entry()
         except RecallError as error:
             yield Check(subject=subject, status="fault", detail=str(error))
             continue
@@ -42,9 +42,11 @@ def entry_repairs(recall: Recall, scope: str, former_roots: Sequence[str]) -> It
             continue
         roots = () if target.is_global else former_roots
         left_behind = [each for root in roots if (each := _left_behind(client, target, entry, root))]
-        if left_behind or entry.ours():
-            mend = partial(_mend, entry=entry, target=target, left_behind=left_behind, former_roots=roots)
-            yield from filter(would_change, [rewrite_of(entry.config.path, f"the entry of {NAME}", mend)])
+        if left_behind or entry.own_entry():
+            repair = partial(_repair, entry=entry, target=target, left_behind=left_behind, former_roots=roots)
+            edit = rewrite_of(entry.config.path, f"the entry of {NAME}", repair)
+            if would_change(edit):
+                yield edit
 
 
 def _entries(recall: Recall) -> Iterator[tuple[Client, Target, ContextEntry]]:
@@ -57,26 +59,26 @@ def _entries(recall: Recall) -> Iterator[tuple[Client, Target, ContextEntry]]:
 def _fault(found: Document, entry: ContextEntry, target: Target) -> str | None:
     if not shutil.which(found["command"], path=target.environ.get("PATH")):
         return f"{found['command']} is gone"
-    if root := _stray_root(found, entry):
+    if root := _wrong_root(found, entry):
         return f"it serves {root}, not this project"
     return None
 
 
-def _stray_root(found: Document, entry: ContextEntry) -> str | None:
-    """As in a project that was moved or copied, with its file."""
+def _wrong_root(found: Document, entry: ContextEntry) -> str | None:
+    """Return the entry's `--root` if it is another folder, as after the project was moved or copied."""
     arguments, wanted = found["args"], entry.config.root
     root = str(arguments[arguments.index("--root") + 1]) if "--root" in arguments[:-1] else ""
     return root if wanted and os.path.isabs(wanted) and os.path.isabs(root) and root != wanted else None
 
 
 def _left_behind(client: Client, target: Target, entry: ContextEntry, root: str) -> ContextEntry | None:
-    """An entry that the client has filed under the project's old path."""
+    """Return the entry that the client keeps under the project's old path, if there is one."""
     config = client.mcp_config(target.replace(project=target.project.replace(root=root, worktree=root)))
     old = ContextEntry(config) if config and config.path == entry.config.path else None
-    return old if old and old.keys != entry.keys and old.ours() else None
+    return old if old and old.keys != entry.keys and old.own_entry() else None
 
 
-def _mend(
+def _repair(
     document: Document,
     entry: ContextEntry,
     target: Target,
@@ -91,15 +93,17 @@ def _mend(
         return
     if not is_same_program(found["command"], executable("recall"), target):
         found["command"] = str(executable("recall"))
-    stray = _stray_root(found, entry)
+    wrong_root = _wrong_root(found, entry)
     found["args"] = [
-        entry.config.root if stray and word == stray else _moved(word, former_roots, target.project.root)
+        entry.config.root
+        if wrong_root and word == wrong_root
+        else _moved(word, former_roots, target.project.root)
         for word in found["args"]
     ]
 
 
 def _moved(word: object, former_roots: Sequence[str], root: str) -> object:
-    """A separate store inside the project has moved with it."""
+    """Update an argument that is a path inside a former root, such as that of a separate store."""
     for former in former_roots:
         if isinstance(word, str) and Path(word).is_relative_to(former):
             return str(root / Path(word).relative_to(former))

@@ -15,12 +15,12 @@ class Client(Record):
     #: For the current project.
     target: Target
     mcp_config: Callable[[Target], McpConfig | None]
-    #: If it has an adapter.
+    #: None if it has no adapter.
     installer: Installer | None = None
 
 
 def known_clients(recall: Recall) -> dict[str, Client]:
-    """An adapter's word on its host comes before any other plugin's."""
+    """Return the clients by name. If an adapter and another plugin describe one, the adapter wins."""
     found: dict[str, Client] = {}
     for name, runtime in recall.runtimes.items():
         with recall.plugins.isolated(name, "installer"):

@@ -21,7 +21,7 @@ from recall_core.hosts.wiring.rewrites import text_of
 
 
 class ClientPlan(Record):
-    #: The usual one, even with a separate store: any later uninstall must find the receipts.
+    #: The usual home, even with a separate store: a later uninstall must find the receipts.
     home: Home
     target: Target
     config: McpConfig
@@ -31,14 +31,14 @@ class ClientPlan(Record):
 
     @property
     def fingerprint(self) -> str:
-        """It covers every byte that would be replaced or written."""
+        """A hash of the plan, which covers every byte that would be replaced or written."""
         steps = [(step.path, step.before, step.after) for step in self.plan.steps]
         whole = json.dumps(
-            [self.described(), self.plan.is_setup, text_of(self.config.path), steps], default=repr
+            [self.as_report(), self.plan.is_setup, text_of(self.config.path), steps], default=repr
         )
         return hashlib.sha256(whole.encode()).hexdigest()
 
-    def described(self) -> dict[str, Any]:
+    def as_report(self) -> dict[str, Any]:
         return {
             "client": self.target.runtime_name,
             "scope": self.target.scope,
@@ -49,24 +49,30 @@ class ClientPlan(Record):
             "files": [self._file(step) for step in self.plan.steps],
         }
 
-    def carry_out(self) -> None:
+    def apply(self) -> None:
         apply(self.home, self.plan)
         if self.plan.is_setup and not self.target.is_global:
-            places.note(self.home, self.target.project)
+            places.record(self.home, self.target.project)
 
     def _file(self, step: Step) -> dict[str, Any]:
         return {
             "path": str(step.path),
-            "change": "create" if step.before is None else "delete" if step.after is None else "edit",
+            "change": _kind_of_change(step),
             "summary": step.summary,
             "diff": differences(step, with_values=self.plan.is_setup),
         }
 
 
+def _kind_of_change(step: Step) -> str:
+    if step.before is None:
+        return "create"
+    return "delete" if step.after is None else "edit"
+
+
 def plan_for(
     recall: Recall, client: Client, *, is_global: bool, is_setup: bool, with_hooks: bool
 ) -> ClientPlan:
-    """`with_hooks` adds all that the client's adapter, if it has one, sets up."""
+    """Plan the change to a client's files. `with_hooks` includes all that its adapter sets up."""
     target, home = client.target.replace(is_global=is_global), Home.locate(recall.environ)
     if not (config := client.mcp_config(target)):
         raise RecallError(f"{client.name} keeps no MCP servers at the {target.scope} scope.")
@@ -83,7 +89,10 @@ def plan_for(
 
 
 def _refuse_users_folder(client: Client, target: Target, config: McpConfig) -> None:
-    """There a project's file is the one for every project, and each would be served this folder."""
+    """Refuse a project's setup in the user's own folder.
+
+    There the project's file is also the global one, so every project would be served this folder.
+    """
     everywhere = None if target.is_global else client.mcp_config(target.replace(is_global=True))
     is_one_file = everywhere and everywhere.path.resolve() == config.path.resolve()
     if config.root and everywhere and is_one_file and everywhere.keys == config.keys:

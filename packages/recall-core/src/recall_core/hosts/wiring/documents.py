@@ -9,7 +9,7 @@ Document = MutableMapping[str, Any]
 
 
 def section(document: Document, *path: str) -> Document:
-    """The object at that path of keys, created if it is missing."""
+    """Return the object at that path of keys, creating it if it is missing."""
     for key in path:
         if document.get(key) is None:
             document[key] = {}
@@ -20,7 +20,7 @@ def section(document: Document, *path: str) -> Document:
 
 
 def array(document: Document, *path: str) -> list[Any]:
-    """The array at that path of keys, created if it is missing."""
+    """Return the array at that path of keys, creating it if it is missing."""
     parent, key = section(document, *path[:-1]), path[-1]
     if parent.get(key) is None:
         parent[key] = []
@@ -30,7 +30,7 @@ def array(document: Document, *path: str) -> list[Any]:
 
 
 def find(document: Document, *path: str) -> Any:
-    """The value at that path of keys, or None."""
+    """Return the value at that path of keys, or None."""
     value: Any = document
     for key in path:
         value = value.get(key) if isinstance(value, MutableMapping) else None
@@ -38,7 +38,7 @@ def find(document: Document, *path: str) -> Any:
 
 
 def discard(document: Document, path: Sequence[str], items: Sequence[Any] | None = None) -> None:
-    """Remove a key, or those items of the array there. What this leaves empty goes too."""
+    """Remove a key, or those items of the array there. Any section that this leaves empty is removed too."""
     key, *rest = path
     value = document.get(key)
     if rest:

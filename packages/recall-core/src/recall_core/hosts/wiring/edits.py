@@ -19,7 +19,7 @@ _UNCHANGED = "Nothing was changed; fix it and try again."
 
 @public("__init__", "is_backed_up", "stays_when_empty", "path", "summary", "installed", "removed")
 class Edit(ABC):
-    """Works on a file's text, where None is a missing file. Applying it twice must change nothing more."""
+    """A change to a file's text, where None is a missing file. Applying it again must change nothing."""
 
     #: False for a file that holds memories: `delete --purge` does not reach its backups.
     is_backed_up = True
@@ -33,15 +33,15 @@ class Edit(ABC):
 
     @abstractmethod
     def installed(self, text: str | None) -> str:
-        """The text with Recall's part in it."""
+        """Return the text with Recall's part in it."""
 
     @abstractmethod
     def removed(self, text: str) -> str:
-        """The text without Recall's part, or an empty string if nothing else is left."""
+        """Return the text without Recall's part, or an empty string if nothing else is left."""
 
 
 class Chain(Edit):
-    """The edits of one file, since a plan has one step for each file."""
+    """Several edits of one file as a single edit, since a plan has one step for each file."""
 
     def __init__(self, parts: Sequence[Edit]) -> None:
         super().__init__(parts[0].path, " and ".join(dict.fromkeys(part.summary for part in parts)))
@@ -62,7 +62,7 @@ class Chain(Edit):
 
 @public("MARK")
 class OwnFile(Edit):
-    """A file that is wholly Recall's. Its text holds `MARK`, which tells it from a user's of that name."""
+    """A file that is wholly Recall's. Its text holds `MARK`, which a user's file of that name lacks."""
 
     MARK = "Managed by Recall"
 
@@ -81,9 +81,9 @@ class OwnFile(Edit):
 
 @public("array", "find", "discard", "read")
 class DocumentEdit(Edit):
-    """`install` and `remove` change the parsed file in place; the rest of it keeps its spelling."""
+    """`install` and `remove` change the parsed file in place; the rest keeps its formatting."""
 
-    # For those two functions to work with.
+    # Helpers for an adapter's `install` and `remove`.
     array = staticmethod(documents.array)
     find = staticmethod(documents.find)
     discard = staticmethod(documents.discard)
@@ -100,7 +100,7 @@ class DocumentEdit(Edit):
 
     @classmethod
     def read(cls, path: Path) -> Document:
-        """A config file's content, which is empty if there is no file. Raises `RecallError`."""
+        """Parse a config file. A missing one is empty, and an unreadable one raises `RecallError`."""
         try:
             return cls._parse(path, decode(path.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
@@ -109,16 +109,16 @@ class DocumentEdit(Edit):
             raise RecallError(f"{path} cannot be read ({error}). Fix it and try again.") from None
 
     def installed(self, text: str | None) -> str:
-        return self._through(self._install, text or "")
+        return self._changed(self._install, text or "")
 
     def removed(self, text: str) -> str:
-        return self._through(self._remove, text)
+        return self._changed(self._remove, text)
 
-    def _through(self, change: Callable[[Document], None], text: str) -> str:
+    def _changed(self, change: Callable[[Document], None], text: str) -> str:
         document = self._parse(self.path, text)
         try:
             change(document)
-            return text if document == self._parse(self.path, text) else self._spell(document, text)
+            return text if document == self._parse(self.path, text) else self._serialise(document, text)
         except RecallError as error:
             raise RecallError(f"{self.path}: {error} {_UNCHANGED}") from None
 
@@ -128,7 +128,7 @@ class DocumentEdit(Edit):
 
     @staticmethod
     @abstractmethod
-    def _spell(document: Document, like: str) -> str: ...
+    def _serialise(document: Document, original: str) -> str: ...
 
 
 class JsonEdit(DocumentEdit):
@@ -137,19 +137,19 @@ class JsonEdit(DocumentEdit):
         try:
             document = json.loads(text) if text.strip() else {}
         except (ValueError, RecursionError) as error:
-            cause = _json_fault(error) if isinstance(error, json.JSONDecodeError) else error
+            cause = _describe_json_error(error) if isinstance(error, json.JSONDecodeError) else error
             raise RecallError(f"{path} is not valid JSON ({cause}). {_UNCHANGED}") from None
         if not isinstance(document, dict):
             raise RecallError(f"{path} does not hold a JSON object. {_UNCHANGED}")
         return document
 
     @staticmethod
-    def _spell(document: Document, like: str) -> str:
-        return json_text.rewrite(like if like.strip() else "{}\n", document) if document else ""
+    def _serialise(document: Document, original: str) -> str:
+        return json_text.rewrite(original if original.strip() else "{}\n", document) if document else ""
 
 
-def _json_fault(error: json.JSONDecodeError) -> str:
-    """Python's own words do not name the two slips that people make most."""
+def _describe_json_error(error: json.JSONDecodeError) -> str:
+    """Describe the error, naming the two commonest slips, which Python's own message does not."""
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if rest.startswith(("//", "/*", "#")):
         return f"line {error.lineno}: JSON allows no comments"
@@ -169,10 +169,10 @@ class TomlEdit(DocumentEdit):
             raise RecallError(f"{path} is not valid TOML ({error}). {_UNCHANGED}") from None
 
     @staticmethod
-    def _spell(document: Document, like: str) -> str:
+    def _serialise(document: Document, original: str) -> str:
         from recall_core.hosts.wiring import toml_text
 
-        text = toml_text.rewrite(like, document)
+        text = toml_text.rewrite(original, document)
         return text if text.strip() else ""
 
 
@@ -190,7 +190,8 @@ class GitExclude(Edit):
         newline = "\r\n" if "\r\n" in text else "\n"
         for pattern in self._patterns:
             if pattern not in text.splitlines():
-                text += newline if text and not text.endswith("\n") else ""
+                if text and not text.endswith("\n"):
+                    text += newline
                 text += f"{self._MARK}{newline}{pattern}{newline}"
         return text
 

@@ -1,4 +1,4 @@
-"""Keeping files that a plugin generates up to date, with the care that setup takes."""
+"""Keeping the files that a plugin generates up to date, with the same backups and checks as setup."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from recall_core.hosts.wiring.plan import apply, plan_setup, plan_uninstall
 
 
 def update_files(recall: Recall, *, install: Sequence[Edit] = (), remove: Sequence[Edit] = ()) -> list[str]:
-    """Make these edits, then take those out. Returns warnings for the user, and raises `RecallError`."""
+    """Apply `install`, then undo `remove`. Returns warnings for the user, and raises `RecallError`."""
     plan = plan_setup(install)
     apply(recall.home, plan)
     # Planned only now, because both may change git's list of excludes.

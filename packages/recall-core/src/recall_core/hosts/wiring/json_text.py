@@ -1,4 +1,4 @@
-"""Changing a JSON document's value while keeping the spelling of every part that stays the same."""
+"""Changing a JSON document's value while keeping the formatting of every part that stays the same."""
 
 from __future__ import annotations
 
@@ -19,58 +19,64 @@ class _Style(NamedTuple):
 class _Member(NamedTuple):
     """An array's item or an object's pair, as written."""
 
-    lead: str
+    space_before: str
     key: str | None
-    label: str
+    key_text: str
     source: str
     value: Any
-    trail: str = ""
+    space_after: str = ""
 
 
 def rewrite(text: str, value: Any) -> str:
-    """`text`, which must be valid JSON, changed to hold `value`."""
+    """Return `text`, which must be valid JSON, changed to hold `value`."""
     start = _skip_space(text, 0)
     old, end = _DECODER.raw_decode(text, start)
-    indent = re.search(r"\n([ \t]*)\S", text[start:end])
-    style = _Style(indent[1] if indent and old else None if old else "  ", "\r\n" if "\r\n" in text else "\n")
-    return text[:start] + _respell(text[start:end], old, value, style, margin="") + text[end:]
+    indent = _indent_of(text[start:end]) if old else "  "
+    style = _Style(indent, "\r\n" if "\r\n" in text else "\n")
+    return text[:start] + _rewrite_value(text[start:end], old, value, style, margin="") + text[end:]
 
 
-def _respell(source: str, old: Any, new: Any, style: _Style, margin: str) -> str:
+def _indent_of(source: str) -> str | None:
+    found = re.search(r"\n([ \t]*)\S", source)
+    return found[1] if found else None
+
+
+def _rewrite_value(source: str, old: Any, new: Any, style: _Style, margin: str) -> str:
     if old == new:
         return source
     if not (old and new and type(old) is type(new) and isinstance(new, dict | list)):
         return _dump(new, style, margin)
     members = _members(source)
     last = members[-1]
-    _, is_multiline, margin = last.lead.rpartition("\n")
+    _, is_multiline, margin = last.space_before.rpartition("\n")
     style = style if is_multiline else style._replace(indent=None)
-    lead = last.lead if is_multiline or len(members) > 1 else " "
+    space_before = last.space_before if is_multiline or len(members) > 1 else " "
     written = []
-    for key, member, value in (
-        _pair_keys(members, new) if isinstance(new, dict) else _pair_items(members, new)
-    ):
+    pairs = _pair_keys(members, new) if isinstance(new, dict) else _pair_items(members, new)
+    for key, member, value in pairs:
         if member:
-            body = member.label + _respell(member.source, member.value, value, style, margin)
-            written.append((member.lead, body + ("" if member is last else member.trail)))
+            body = member.key_text + _rewrite_value(member.source, member.value, value, style, margin)
+            written.append((member.space_before, body + ("" if member is last else member.space_after)))
         else:
-            label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
-            written.append((lead, label + _dump(value, style, margin)))
-    written[0] = (members[0].lead, written[0][1])
-    return source[0] + ",".join(space + body for space, body in written) + last.trail + source[-1]
+            key_text = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
+            written.append((space_before, key_text + _dump(value, style, margin)))
+    written[0] = (members[0].space_before, written[0][1])
+    return source[0] + ",".join(space + body for space, body in written) + last.space_after + source[-1]
 
 
 def _pair_keys(members: list[_Member], new: dict[str, Any]) -> list[tuple[str | None, _Member | None, Any]]:
-    live = {member.key: member for member in members}  # of a repeated key, the last counts
+    """Match each new key and value with the member that held it, or with None if it is new."""
+    by_key = {member.key: member for member in members}  # of a repeated key, the last counts
     pairs: list[tuple[str | None, _Member | None, Any]] = [
-        (member.key, member, new[member.key] if live[member.key] is member else member.value)
+        (member.key, member, new[member.key] if by_key[member.key] is member else member.value)
         for member in members
         if member.key is not None and member.key in new
     ]
-    return pairs + [(key, None, value) for key, value in new.items() if key not in live]
+    return pairs + [(key, None, value) for key, value in new.items() if key not in by_key]
 
 
 def _pair_items(members: list[_Member], new: list[Any]) -> list[tuple[str | None, _Member | None, Any]]:
+    """Match each new item with the member that held it, or with None if it is new."""
     unused = list(members)
     pairs: list[tuple[str | None, _Member | None, Any]] = []
     for value in new:
@@ -84,24 +90,24 @@ def _pair_items(members: list[_Member], new: list[Any]) -> list[tuple[str | None
 
 
 def _members(source: str) -> list[_Member]:
-    """Of an object or array that is not empty."""
+    """Split the source of an object or array, which must not be empty, into its members."""
     members, position = [], 1
     while position < len(source):
-        label_start = value_start = _skip_space(source, position)
+        key_start = value_start = _skip_space(source, position)
         key = None
         if source[0] == "{":
-            key, key_end = _DECODER.raw_decode(source, label_start)
+            key, key_end = _DECODER.raw_decode(source, key_start)
             value_start = _skip_space(source, _skip_space(source, key_end) + 1)
         value, value_end = _DECODER.raw_decode(source, value_start)
         separator = _skip_space(source, value_end)
         members.append(
             _Member(
-                lead=source[position:label_start],
+                space_before=source[position:key_start],
                 key=key,
-                label=source[label_start:value_start],
+                key_text=source[key_start:value_start],
                 source=source[value_start:value_end],
                 value=value,
-                trail=source[value_end:separator],
+                space_after=source[value_end:separator],
             )
         )
         position = separator + 1

@@ -24,7 +24,7 @@ _BOM = "\ufeff"
 class Step(Record):
     """One file's change. None is a missing file."""
 
-    #: With links resolved, so that writing keeps them.
+    #: Symbolic links are resolved, so that writing does not replace them.
     path: Path
     summary: str
     before: bytes | None
@@ -39,9 +39,9 @@ class Plan(Record):
 
 
 def plan_setup(edits: Sequence[Edit]) -> Plan:
-    steps = _changing(map(_install, _by_file(edits)))
-    # First, so that a setup that fails half way leaves nothing showing in `git status`.
-    steps[:0] = _changing(map(_install, _excludes(step.path for step in steps if step.before is None)))
+    steps = _only_changes(map(_install, _by_file(edits)))
+    # The excludes go first, so that a setup that fails half way leaves nothing showing in `git status`.
+    steps[:0] = _only_changes(map(_install, _excludes(step.path for step in steps if step.before is None)))
     warnings = [
         f"{step.path} is tracked by git, so this change will show in `git status`."
         for step in steps
@@ -53,15 +53,15 @@ def plan_setup(edits: Sequence[Edit]) -> Plan:
 def plan_uninstall(home: Home, edits: Sequence[Edit]) -> Plan:
     removals = [_remove(home, edit) for edit in _by_file(edits)]
     excludes = _excludes(
-        step.path for step in removals if step.after is None and not _is_in_a_sibling(step.path)
+        step.path for step in removals if step.after is None and not _is_in_another_worktree(step.path)
     )
     removals += [_remove(home, edit) for edit in _by_file(excludes)]
-    return Plan(steps=_changing(removals), is_setup=False)
+    return Plan(steps=_only_changes(removals), is_setup=False)
 
 
 def exclude_from_git(home: Home, paths: Iterable[Path]) -> None:
-    """For files that are written by other means."""
-    apply(home, Plan(steps=_changing(map(_install, _excludes(paths))), is_setup=True))
+    """Keep files that were written by other means out of `git status`."""
+    apply(home, Plan(steps=_only_changes(map(_install, _excludes(paths))), is_setup=True))
 
 
 def apply(home: Home, plan: Plan) -> None:
@@ -82,7 +82,9 @@ def apply(home: Home, plan: Plan) -> None:
                 f"{step.path} could not be changed ({error}). Fix that and try again."
             ) from None
         made_by_setup += receipt.folders
-    for folder in () if plan.is_setup else sorted(made_by_setup, reverse=True):
+    if plan.is_setup:
+        return
+    for folder in sorted(made_by_setup, reverse=True):
         with contextlib.suppress(OSError):  # it stays if anything else has been put there
             folder.rmdir()
 
@@ -94,14 +96,14 @@ def _by_file(edits: Iterable[Edit]) -> list[Chain]:
     return [Chain(parts) for parts in grouped.values()]
 
 
-def _changing(steps: Iterable[Step]) -> list[Step]:
+def _only_changes(steps: Iterable[Step]) -> list[Step]:
     return [step for step in steps if step.after != step.before]
 
 
 def _install(edit: Edit) -> Step:
     path = Path(os.path.realpath(edit.path))
     before = _content(path)
-    return _step(edit, path, before, _through(edit.installed, path, before))
+    return _step(edit, path, before, _change_text(edit.installed, path, before))
 
 
 def _remove(home: Home, edit: Chain) -> Step:
@@ -109,18 +111,20 @@ def _remove(home: Home, edit: Chain) -> Step:
     before = _content(path)
     if before is None:
         return _step(edit, path, None, None)
-    start = _as_setup_found_it(edit, path, before, Receipt(home, path).originals())
+    start = _before_setup(edit, path, before, Receipt(home, path).originals())
     after = _without(edit, path, start)
     is_emptied = after != start and not _text(path, after).removeprefix(_BOM)
     return _step(edit, path, before, None if is_emptied and not edit.stays_when_empty else after)
 
 
-def _as_setup_found_it(edit: Chain, path: Path, now: bytes, originals: Iterable[bytes]) -> bytes:
-    """The very bytes from before Recall's part went in, if nothing else has changed since."""
+def _before_setup(edit: Chain, path: Path, now: bytes, originals: Iterable[bytes]) -> bytes:
+    """Return the file's exact bytes from before setup if nothing else has changed since, or else `now`."""
     rest = _without(edit, path, now)
-    for original in originals if rest != now else ():
+    if rest == now:
+        return now
+    for original in originals:
         with contextlib.suppress(RecallError):
-            redone = (_through(each.installed, path, original) for each in (edit, *edit.parts))
+            redone = (_change_text(each.installed, path, original) for each in (edit, *edit.parts))
             is_clean = _without(edit, path, original) == original
             if is_clean and any(_without(edit, path, each) == rest for each in redone):
                 return original
@@ -128,14 +132,14 @@ def _as_setup_found_it(edit: Chain, path: Path, now: bytes, originals: Iterable[
 
 
 def _without(edit: Edit, path: Path, content: bytes) -> bytes:
-    return _through(lambda text: edit.removed(text or ""), path, content)
+    return _change_text(lambda text: edit.removed(text or ""), path, content)
 
 
 def _step(edit: Edit, path: Path, before: bytes | None, after: bytes | None) -> Step:
     return Step(path=path, summary=edit.summary, before=before, after=after, is_backed_up=edit.is_backed_up)
 
 
-def _through(change: Callable[[str | None], str], path: Path, content: bytes | None) -> bytes:
+def _change_text(change: Callable[[str | None], str], path: Path, content: bytes | None) -> bytes:
     """Change a file's text, keeping its encoding and byte order mark."""
     if content is None:
         return change(None).encode(errors="surrogateescape")
@@ -180,16 +184,16 @@ def _excludes(files: Iterable[Path]) -> list[Edit]:
     return [GitExclude(Path(git_dir, "info", "exclude"), paths) for git_dir, paths in by_repository.items()]
 
 
-def _is_in_a_sibling(path: Path) -> bool:
-    """Whether another worktree has the same file: they share one list of excludes."""
+def _is_in_another_worktree(path: Path) -> bool:
+    """True if another worktree has the same file. Worktrees share one list of excludes."""
     project = locate(path.parent)
     pointers = Path(project.git_dir).glob("worktrees/*/gitdir") if project.git_dir else ()
     worktrees = [
         Path(project.root),
         *(Path(os.fsdecode(each.read_bytes()).strip()).parent for each in pointers),
     ]
-    twins = (worktree / os.path.relpath(path, project.worktree) for worktree in worktrees)
-    return any(twin != path and os.path.exists(twin) for twin in twins)
+    copies = (worktree / os.path.relpath(path, project.worktree) for worktree in worktrees)
+    return any(copy != path and os.path.exists(copy) for copy in copies)
 
 
 def _is_tracked(path: Path) -> bool:

@@ -13,7 +13,7 @@ KEPT_BACKUPS = 5
 
 
 class Receipt:
-    """About one file."""
+    """The backups of one file, and what setup did to it."""
 
     def __init__(self, home: Home, path: Path) -> None:
         self._folder = home.backups / "config" / f"{path.name.lstrip('.')}-{checksum(str(path))}"
@@ -27,7 +27,7 @@ class Receipt:
         self.folders = [Path(folder) for folder in recorded.get("folders", [])]
 
     def originals(self) -> Iterator[bytes]:
-        """The file as each setup found it, the latest first."""
+        """Yield the file as each setup found it, the latest first."""
         for name in self._originals:
             with contextlib.suppress(OSError):
                 yield (self._folder / name).read_bytes()

@@ -13,9 +13,9 @@ from recall_core.hosts.wiring.edits import DocumentEdit, Edit, JsonEdit, TomlEdi
 
 class _JsonRewrite(JsonEdit):
     @staticmethod
-    def _spell(document: Document, like: str) -> str:
-        """The file is not Recall's to remove, so it stays valid when nothing is left in it."""
-        return json_text.rewrite(like, document)
+    def _serialise(document: Document, original: str) -> str:
+        """Keep the file valid even when nothing is left in it, since Recall may not remove it."""
+        return json_text.rewrite(original, document)
 
 
 def rewrite_of(path: Path, summary: str, change: Callable[[Document], object]) -> DocumentEdit:
@@ -26,7 +26,7 @@ def rewrite_of(path: Path, summary: str, change: Callable[[Document], object]) -
 
 
 def text_of(path: Path) -> str:
-    """For looking, not for writing back. Empty if there is no such file to read."""
+    """Return a file's text, or nothing if it cannot be read. Bad bytes are lost, so do not write it back."""
     try:
         return decode(path.read_bytes(), errors="replace") if path.is_file() else ""
     except OSError:

@@ -1,4 +1,4 @@
-"""Changing a TOML document's value while keeping the place and spelling of all that stays the same."""
+"""Changing a TOML document's value while keeping the order and formatting of all that stays the same."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ from recall_core.hosts.wiring.documents import Document, find
 
 
 def rewrite(text: str, value: Document) -> str:
-    """`text`, which must be valid TOML, changed to hold `value`.
+    """Return `text`, which must be valid TOML, changed to hold `value`.
 
-    tomlkit comes last: it can put a table where later keys fall into it, and drops comments that follow one.
+    tomlkit is tried last: it can put a table where later keys fall into it, and drops comments after one.
     """
-    for attempt in (_with_tables_appended, _with_tables_cut, _through_tomlkit):
+    for attempt in (_with_tables_appended, _with_tables_cut, _with_tomlkit):
         with contextlib.suppress(tomllib.TOMLDecodeError, TOMLKitError):
             result = attempt(text, value)
             if tomllib.loads(result) == value:
@@ -29,7 +29,9 @@ def rewrite(text: str, value: Document) -> str:
 
 
 def _with_tables_appended(text: str, value: Document) -> str:
-    gap = "" if not text.strip() else "\n" if text.endswith("\n") else "\n\n"
+    gap = ""
+    if text.strip():
+        gap = "\n" if text.endswith("\n") else "\n\n"
     return text + gap + tomlkit.dumps(_added(tomllib.loads(text), value))
 
 
@@ -56,17 +58,17 @@ def _lines_to_keep(text: str, value: Document) -> Iterator[str]:
             yield line
 
 
-def _through_tomlkit(text: str, value: Document) -> str:
+def _with_tomlkit(text: str, value: Document) -> str:
     document = tomlkit.parse(text)
-    _assimilate(document, tomllib.loads(text), value)
+    _update_table(document, tomllib.loads(text), value)
     return tomlkit.dumps(document)
 
 
-def _assimilate(table: Document, old: Document, new: Document) -> None:
+def _update_table(table: Document, old: Document, new: Document) -> None:
     for key in old.keys() - new.keys():
         del table[key]
     for key, item in new.items():
         if isinstance(old.get(key), dict) and isinstance(item, dict):
-            _assimilate(table[key], old[key], item)
+            _update_table(table[key], old[key], item)
         elif old.get(key) != item:
             table[key] = item
