@@ -120,7 +120,7 @@ def test_a_drifted_entry_is_mended_and_keeps_what_the_user_added(sandbox):
     plan.apply()
 
     assert plan.status == "drifted"
-    assert SECRET not in json.dumps([plan.as_report(), removal.described()])
+    assert SECRET not in json.dumps([plan.as_report(), removal.as_report()])
     assert entry_in(plan.config)["args"] == ["mcp", "server", "--root", "${workspaceFolder}"]
     assert entry_in(plan.config)["env"] == {"KEY": SECRET}
 
