@@ -1,5 +1,6 @@
 """Reading a shell command line without running it.
 
-`parsing` (exact) and `skimming` (quick) split a line into commands, `launchers` finds those that run inside
-others, and `touches` says which files each one reads or changes.
+Start at `action`, which says what a tool call would do. `parser` (exact) and `quick_split` (fast) split a
+line into commands, `launchers` finds the commands that run inside others, and `touches` finds the files that
+each one uses. `catalogue` and `options` hold what is known about particular programs.
 """

@@ -13,7 +13,7 @@ from recall_core.base.home import user_folder
 from recall_core.base.project import Project
 from recall_core.base.records import Record
 from recall_core.base.text import usable_path
-from recall_core.shell.command import PROJECT_VARIABLE, Command, moved
+from recall_core.shell.command import PROJECT_VARIABLE, Command, path_from
 from recall_core.shell.launchers import every_command
 from recall_core.shell.quick_split import skim
 from recall_core.shell.touches import Use, files_used, text_written
@@ -23,7 +23,7 @@ Access = Literal["read", "create", "edit", "delete"]
 MAX_EXPANSIONS = 200
 MAX_TOUCHES = 1000
 
-# The other uses create a file or edit it, as it is there or not.
+# Every other use edits the file if it exists, and creates it if not.
 _ACCESS: Mapping[Use, Access] = {"read": "read", "edit": "edit", "delete": "delete", "prune": "delete"}
 
 
@@ -37,11 +37,13 @@ class Touch(Record):
     access: Access
     added: str = ""
     removed: str = ""
-    #: All that the file held goes, or all that is in the folder.
+    #: True if everything in the file or folder is deleted or replaced.
     is_whole: bool = False
 
 
 class Action:
+    """A tool call, read as commands and uses of files. Each reading is worked out when first asked for."""
+
     def __init__(self, call: ToolCall, folder: str, project: Project, environ: Mapping[str, str]) -> None:
         self.call, self.project = call, project
         self.folder = os.path.realpath(usable_path(folder))
@@ -54,12 +56,12 @@ class Action:
 
     @cached_property
     def skimmed_commands(self) -> list[Command]:
-        """Quick, and sometimes wrong."""
+        """The commands by the quick split, which is sometimes wrong."""
         return every_command(self.call.command, self.folder, skim)
 
     @cached_property
     def commands(self) -> list[Command]:
-        """Exact. The parser takes as long to load as the rest of a hook takes to answer."""
+        """The commands by the exact parser, which takes as long to load as the rest of a hook takes."""
         if not self.call.command:
             return []
         from recall_core.shell.parser import parse
@@ -75,18 +77,16 @@ class Action:
         return list(islice(self._touches(self.commands), MAX_TOUCHES))
 
     def absolute(self, path: str, folder: str) -> str:
-        path = moved(folder, path)
+        """Return where a path typed in `folder` leads. An unknown `$NAME` at its start becomes `/$NAME`."""
+        path = path_from(folder, path)
         start, slash, rest = path.partition("/")
         if start.startswith(("~", "$")):
-            path = (
-                (self._variables.get("HOME" if start == "~" else start.strip("${}")) or f"/{start}")
-                + slash
-                + rest
-            )
+            variable = "HOME" if start == "~" else start.strip("${}")
+            path = (self._variables.get(variable) or f"/{start}") + slash + rest
         return os.path.normpath(usable_path(path))
 
     def relative(self, path: str) -> str | None:
-        """None for an absolute path that is outside the project."""
+        """Return an absolute path as seen from the project's root, or None if it is outside the project."""
         for root in (self.project.worktree, self.project.root):
             if path == root or path.startswith(root.rstrip(os.sep) + os.sep):
                 return path[len(root) :].replace(os.sep, "/").lstrip("/")
@@ -94,27 +94,34 @@ class Action:
 
     def _touches(self, commands: Iterable[Command]) -> Iterator[Touch]:
         for file in self.call.files:
-            yield from self._named(self.absolute(file.path, self.folder), self._use_of(file), file)
+            yield from self._touches_of(self.absolute(file.path, self.folder), self._use_of(file), file)
         for command in commands:
             for typed, use in files_used(command):
-                content = FileAccess(path=typed, added=text_written(command) * use.endswith("write"))
-                for path in _expanded(self.absolute(typed, command.folder)):
-                    yield from self._named(path, use, content)
+                added = text_written(command) if use in ("write", "overwrite") else ""
+                content = FileAccess(path=typed, added=added)
+                for path in _with_glob_matches(self.absolute(typed, command.folder)):
+                    yield from self._touches_of(path, use, content)
 
     def _use_of(self, file: FileAccess) -> Use:
-        if self.call.kind in ("read", "write"):
-            return "read" if self.call.kind == "read" else "overwrite"
-        # A patch tells of a new file by its having no old lines.
-        return "delete" if file.is_deleted else "write" if file.added and not file.removed else "edit"
+        if self.call.kind == "read":
+            return "read"
+        if self.call.kind == "write":
+            return "overwrite"
+        if file.is_deleted:
+            return "delete"
+        # A patch with no old lines may be creating the file.
+        return "write" if file.added and not file.removed else "edit"
 
-    def _named(self, path: str, use: Use, content: FileAccess) -> Iterator[Touch]:
-        """Under the name that it was given, and under its real one if that leads through a link."""
+    def _touches_of(self, path: str, use: Use, content: FileAccess) -> Iterator[Touch]:
+        """Yield the use under the given path, and again under the real path if a link makes that differ."""
         access = _ACCESS.get(use) or ("edit" if os.path.lexists(path) else "create")
         if use == "make" and access == "edit":
             return
-        # Deleting a link leaves what it points to.
-        real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-        for name in dict.fromkeys((path, real if access == "delete" else os.path.realpath(path))):
+        if access == "delete":  # deleting a link leaves what it points to
+            real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+        else:
+            real = os.path.realpath(path)
+        for name in dict.fromkeys((path, real)):
             yield Touch(
                 path=name,
                 relative=self.relative(name),
@@ -125,9 +132,9 @@ class Action:
             )
 
 
-def _expanded(path: str) -> Iterator[str]:
+def _with_glob_matches(path: str) -> Iterator[str]:
     yield path
     if ("*" in path or "?" in path) and path.count("*") <= 2:
-        import glob
+        import glob  # most calls have no wildcard
 
         yield from islice(glob.iglob(path), MAX_EXPANSIONS)

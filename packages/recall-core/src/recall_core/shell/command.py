@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from recall_core.base.records import Record
 from recall_core.shell import catalogue, options
 
-#: Stands for the root of the worktree.
+#: Replaces `$(git rev-parse --show-toplevel)` in a path, until `Action` expands it to the worktree's root.
 PROJECT_VARIABLE = "$RECALL_WORKTREE"
+
+# These ask for help or the version only when they are the sole argument.
+_ASKING_ALONE = (("--version",), ("-v",), ("-h",), ("version",))
 
 
 class Command(Record):
@@ -27,7 +31,7 @@ class Command(Record):
     #: The targets of its redirections.
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
-    #: What it writes goes at the end of the files.
+    #: True if it adds to the end of the files that it writes.
     appends: bool = False
     #: Its here-document, or what is echoed into it.
     input: str = ""
@@ -38,30 +42,33 @@ class Command(Record):
 
     @cached_property
     def arguments(self) -> tuple[str, ...]:
-        """With a blank for each message that is given to an option such as `-m`."""
+        """The words after the program. A message given to an option such as `-m` is replaced by ""."""
         takes_text = options.TEXT_OPTIONS.get(self.program, ())
-        return tuple(
-            "" if before in takes_text or ("=" in word and word.partition("=")[0] in takes_text) else word
-            for before, word in zip(self.words, self.words[1:], strict=False)
-        )
+        arguments = []
+        for before, word in pairwise(self.words):
+            is_message = before in takes_text or ("=" in word and word.partition("=")[0] in takes_text)
+            arguments.append("" if is_message else word)
+        return tuple(arguments)
 
     @cached_property
     def operands(self) -> tuple[str, ...]:
-        """The arguments that are not options, or known to be an option's value."""
+        """The arguments that are neither options nor known to be an option's value."""
         return tuple(word for word, _ in self.positions())
 
     def positions(self) -> Iterator[tuple[str, bool]]:
-        """Each operand, and whether it may only be the value of the option before it."""
-        known = options.VALUE_OPTIONS.get(self.program)
+        """Yield each operand, and whether it might instead be the value of the option before it."""
+        value_options = options.VALUE_OPTIONS.get(self.program, ())
         before = ""
         for word in self.arguments:
-            follows_option = before.startswith("-") and before != "--" and "=" not in before
-            if word and not word.startswith("-") and not (known and before in known):
-                yield word, (follows_option and known is None) or word.startswith("+")
+            if word and not word.startswith("-") and before not in value_options:
+                follows_option = before.startswith("-") and before != "--" and "=" not in before
+                may_be_value = follows_option and self.program not in options.VALUE_OPTIONS
+                yield word, may_be_value or word.startswith("+")  # as in `cargo +nightly build`
             before = word
 
     def value_of(self, *names: str) -> str | None:
-        for word, following in zip(self.words, (*self.words[1:], None), strict=True):
+        """Return the value given to the first of these options, as `--name=value` or `--name value`."""
+        for word, following in zip(self.words, (*self.words[1:], None), strict=False):
             name, has_value, value = word.partition("=")
             if name in names:
                 return value if has_value else following
@@ -69,50 +76,49 @@ class Command(Record):
 
     @property
     def only_inspects(self) -> bool:
-        """Whether it just looks or prints, so that its arguments are text and not things acted on."""
+        """True if the command only looks or prints, so it does not act on what its arguments name."""
         subcommands = options.INSPECTING_SUBCOMMANDS.get(self.program, ())
         return self.program in catalogue.INSPECTORS or any(word in subcommands for word in self.operands[:1])
 
     @property
     def asks_for_help(self) -> bool:
-        return "--help" in self.arguments or self.arguments in (
-            ("--version",),
-            ("-v",),
-            ("-h",),
-            ("version",),
-        )
+        return "--help" in self.arguments or self.arguments in _ASKING_ALONE
 
 
 def program_name(word: str) -> str:
-    """Without its folder, a Windows ending, or the version in `npx vercel@latest`."""
+    """Return a program's name without its folder, a Windows ending, or the version in `vercel@latest`."""
     name = word.replace("\\", "/").rpartition("/")[2].removesuffix(".exe").removesuffix(".cmd")
     return name[:1] + name[1:].partition("@")[0]
 
 
-def moved(folder: str, destination: str) -> str:
-    """A path that starts with `~` or a variable is kept so, for `Action` to expand."""
-    destination = destination.replace("$(git rev-parse --show-toplevel)", PROJECT_VARIABLE)
-    destination = destination.replace("$(pwd)", folder).replace("$PWD", folder)
-    return os.path.normpath(
-        destination if destination.startswith(("~", "$")) else os.path.join(folder, destination)
-    )
+def path_from(folder: str, path: str) -> str:
+    """Return where `path` leads when it is typed in `folder`.
+
+    A leading `~` or variable is left for `Action` to expand.
+    """
+    path = path.replace("$(git rev-parse --show-toplevel)", PROJECT_VARIABLE)
+    path = path.replace("$(pwd)", folder).replace("$PWD", folder)
+    return os.path.normpath(path if path.startswith(("~", "$")) else os.path.join(folder, path))
 
 
-class Place:
-    """A shell's current folder. A subshell gets a place of its own."""
+class WorkingFolder:
+    """A shell's current folder. A subshell has its own."""
 
     def __init__(self, folder: str) -> None:
         self.folder = self._previous = folder
         self._stack: list[str] = []
 
     def follow(self, command: Command) -> None:
+        """Move to another folder if the command is `cd`, `pushd` or `popd`."""
         if command.program == "pushd":
             self._stack.append(self.folder)
         if command.program == "popd" and self._stack:
             self._go(self._stack.pop())
         elif command.program in ("cd", "pushd"):
-            is_back = command.arguments == ("-",)
-            self._go(self._previous if is_back else moved(self.folder, next(iter(command.operands), "~")))
+            if command.arguments == ("-",):
+                self._go(self._previous)
+            else:
+                self._go(path_from(self.folder, command.operands[0] if command.operands else "~"))
 
     def _go(self, folder: str) -> None:
         self._previous, self.folder = self.folder, folder

@@ -3,76 +3,96 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from recall_core.shell.catalogue import INTERPRETERS, SHELLS, Launcher, launchers_of
-from recall_core.shell.command import Command, moved
+from recall_core.shell.command import Command, path_from
 from recall_core.shell.options import FOLDER_OPTIONS
 
 MAX_DEPTH = 6
 MAX_COMMANDS = 300
 
+#: Splits a line that runs in a folder into its commands: `parser.parse` or `quick_split.skim`.
 Splitter = Callable[[str, str], Iterable[Command]]
 
-_PLAIN_PYTHON_OPTIONS = ("-u", "-B", "-I", "-E", "-O")
+# These may come before an interpreter's script, and take no value.
+_INTERPRETER_FLAGS = ("-u", "-B", "-I", "-E", "-O")
 
 
 def every_command(line: str, folder: str, split: Splitter) -> list[Command]:
-    """Each command in the line, followed by those that it launches."""
-    found = (each for command in split(line, folder) for each in _with_inner(command, split, MAX_DEPTH))
+    """Return each command in the line, followed by the commands that it launches."""
+    found = (each for command in split(line, folder) for each in _with_launched(command, split, MAX_DEPTH))
     return list(islice(found, MAX_COMMANDS))
 
 
-def _with_inner(command: Command, split: Splitter, depth: int) -> Iterator[Command]:
-    if folder := command.value_of(*FOLDER_OPTIONS.get(command.program, ())) if command.words else None:
-        command = command.replace(folder=moved(command.folder, folder))
+def is_assignment(word: str) -> bool:
+    name, has_value, _ = word.partition("=")
+    return bool(has_value) and name.isidentifier()
+
+
+def _with_launched(command: Command, split: Splitter, depth: int) -> Iterator[Command]:
+    if folder := command.value_of(*FOLDER_OPTIONS.get(command.program, ())):
+        command = command.replace(folder=path_from(command.folder, folder))
     yield command
-    for inner in _inner(command, split) if depth else ():
-        yield from _with_inner(inner, split, depth - 1)
+    if depth > 0:
+        for launched in _launched(command, split):
+            yield from _with_launched(launched, split, depth - 1)
 
 
-def _inner(command: Command, split: Splitter) -> Iterator[Command]:
-    if script := _script(command):
+def _launched(command: Command, split: Splitter) -> Iterator[Command]:
+    """Yield the commands that this one starts directly."""
+    if script := _shell_script(command):
         launched_by = (*command.launched_by, command.program)
         for each in split(script, command.folder):
             yield each.replace(variables=command.variables + each.variables, launched_by=launched_by)
-    elif (start := _start_of_inner(command)) and start < len(command.words):
-        own, rest = command.words[:start], command.words[start:]
-        if command.program == "find" and not own[1].startswith("-"):  # some file under where it starts
-            rest = tuple(f"{own[1]}/{{}}" if word == "{}" else word for word in rest)
+    elif (start := _start_of_launched(command)) and start < len(command.words):
+        launcher, words = command.words[:start], command.words[start:]
+        if command.program == "find" and not launcher[1].startswith("-"):
+            # `{}` stands for some file under the folder that is searched.
+            words = tuple(f"{launcher[1]}/{{}}" if word == "{}" else word for word in words)
         yield command.replace(
-            words=rest,
-            launched_by=command.launched_by + own,
-            variables=command.variables + tuple(filter(is_assignment, own)),
+            words=words,
+            launched_by=command.launched_by + launcher,
+            variables=command.variables + tuple(filter(is_assignment, launcher)),
         )
 
 
-def _script(command: Command) -> str:
-    """The line that a shell is given to run."""
+def _shell_script(command: Command) -> str:
+    """Return the line that `eval` or a shell is given to run, or "" for any other command."""
     if command.program == "eval":
         return " ".join(command.words[1:])
     if command.program not in SHELLS:
         return ""
-    for option, following in zip(command.words[1:], command.words[2:], strict=False):
+    for option, following in pairwise(command.words[1:]):
         if option.startswith("-") and option[1:].isalpha() and "c" in option:
             return following
     return "" if command.operands else command.input
 
 
-def _start_of_inner(command: Command) -> int | None:
+def _start_of_launched(command: Command) -> int | None:
+    """Return the index of the word at which a launched command starts, or None if there is none."""
     words, program = command.words, command.program
     if program == "find":
         return next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), None)
-    if program.rstrip("0123456789.") in (*INTERPRETERS, *SHELLS) and len(words) > 1:
-        at = next((at for at, word in enumerate(words) if at and word not in _PLAIN_PYTHON_OPTIONS), 1)
-        return at + 1 if words[at] == "-m" else None if words[at].startswith("-") else at
-    if program == "command" and {"-v", "-V"} & set(words[1:2]):
+    if program.rstrip("0123456789.") in INTERPRETERS | SHELLS and len(words) > 1:
+        return _start_of_script(words)
+    if program == "command" and words[1:2] in (("-v",), ("-V",)):  # this only looks the program up
         return None
-    starts = (_after(words, launcher) for launcher in launchers_of(program))
+    starts = (_start_after(launcher, words) for launcher in launchers_of(program))
     return next(filter(None, starts), None)
 
 
-def _after(words: tuple[str, ...], launcher: Launcher) -> int | None:
+def _start_of_script(words: tuple[str, ...]) -> int | None:
+    """Return the index of the script or module that an interpreter runs. None after an unknown option."""
+    at = next((at for at in range(1, len(words)) if words[at] not in _INTERPRETER_FLAGS), 1)
+    if words[at] == "-m":
+        return at + 1
+    return None if words[at].startswith("-") else at
+
+
+def _start_after(launcher: Launcher, words: tuple[str, ...]) -> int | None:
+    """Return the index of the first word after the launcher's own, or None if the words do not fit it."""
+    # None stands for an operand, which may be any word.
     expected: list[str | None] = [*launcher.subcommand, *[None] * launcher.operands]
     for at in range(1, len(words)):
         if words[at].startswith("-") or words[at - 1] in launcher.value_options or is_assignment(words[at]):
@@ -82,8 +102,3 @@ def _after(words: tuple[str, ...], launcher: Launcher) -> int | None:
         if expected.pop(0) not in (None, words[at]):
             break
     return None
-
-
-def is_assignment(word: str) -> bool:
-    name, has_value, _ = word.partition("=")
-    return bool(has_value) and name.isidentifier()

@@ -1,9 +1,10 @@
-"""What is known about particular programs' arguments."""
+"""What particular programs' options and subcommands mean."""
 
 from recall_core.base.text import vocabulary
 
 
 def _table(rows: str) -> dict[str, frozenset[str]]:
+    """Read rows of the form "program program: word word" into each program's words."""
     pairs = (row.split(":") for row in rows.strip().splitlines())
     return {program: vocabulary(words) for names, words in pairs for program in names.split()}
 

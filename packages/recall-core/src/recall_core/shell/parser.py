@@ -11,38 +11,46 @@ from typing import NamedTuple
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from recall_core.shell.command import Command, Place, program_name
+from recall_core.shell.command import Command, WorkingFolder, program_name
 from recall_core.shell.quick_split import without_heredocs
 
 MAX_BYTES = 256 * 1024
-#: About what those bytes hold. The time goes by words, and thrice as many would outlast a hook.
+#: About as many words as fit in those bytes. Parsing time grows with the words, and three times as many
+#: would pass a hook's deadline.
 MAX_WORDS = 40_000
 #: Some broken lines take the parser quadratic time, during which no signal can interrupt it.
 MAX_SECONDS = 0.3
-#: Of a line that takes longer, only this much is read.
+#: If a line takes longer than that, only this much of it is read.
 FALLBACK_BYTES = 4096
 #: Recovering from an error after a long pipeline takes quadratic memory too, and cannot be stopped.
 MAX_PIPES = 1000
 _CHUNK_BYTES = 1024
+# A command is taken to be fed by at most this many of the commands before it in a pipeline.
+_MAX_UPSTREAM = 3
 
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 
 
 class _Visit(NamedTuple):
+    """A node of the syntax tree, with what it inherits from the nodes around it."""
+
     node: Node
-    place: Place
+    working_folder: WorkingFolder
     #: The commands before it in a pipeline.
     upstream: tuple[Node, ...] = ()
+    #: Redirections that apply to it, but that the grammar attaches to a node above it.
     redirects: tuple[Node, ...] = ()
 
 
 def parse(line: str, folder: str) -> Iterator[Command]:
-    """Only the commands before the first syntax error: after it, text could be taken for one."""
-    start = line.encode(errors="replace")[:MAX_BYTES].replace(b"\0", b"")  # a shell drops NULs too
-    source = b"|".join(start.split(b"|")[: MAX_PIPES + 1])
-    source = source.removesuffix(b"".join(source.split(None, MAX_WORDS)[MAX_WORDS:]))
-    if not (root := _tree(source) or _tree(source := source[:FALLBACK_BYTES])):
+    """Yield the line's commands as far as the first syntax error, after which text could pass for one."""
+    source = _within_limits(line)
+    root = _tree(source)
+    if not root:
+        source = source[:FALLBACK_BYTES]
+        root = _tree(source)
+    if not root:
         return
     yield from _commands(root, source, folder)
     if root.has_error and b"<<" in source:  # the grammar refuses some valid lines that open a here-document
@@ -51,24 +59,31 @@ def parse(line: str, folder: str) -> Iterator[Command]:
             yield from _commands(root, source, folder)
 
 
+def _within_limits(line: str) -> bytes:
+    """Return as much of the line's start as `MAX_BYTES`, `MAX_PIPES` and `MAX_WORDS` allow."""
+    source = line.encode(errors="replace")[:MAX_BYTES].replace(b"\0", b"")  # a shell drops NULs too
+    source = b"|".join(source.split(b"|")[: MAX_PIPES + 1])
+    excess = b"".join(source.split(None, MAX_WORDS)[MAX_WORDS:])
+    return source.removesuffix(excess)
+
+
 def _tree(source: bytes) -> Node | None:
+    """Return the root of the syntax tree, or None if parsing takes longer than `MAX_SECONDS`."""
     deadline = time.process_time() + MAX_SECONDS
     try:
-        return (
-            Parser(_bash())
-            .parse(
-                lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-                progress_callback=lambda *_: time.process_time() > deadline,
-            )
-            .root_node
+        tree = Parser(_bash()).parse(
+            lambda offset, _: source[offset : offset + _CHUNK_BYTES],
+            progress_callback=lambda *_: time.process_time() > deadline,
         )
     except ValueError:
         return None
+    return tree.root_node
 
 
 def _commands(root: Node, source: bytes, folder: str) -> Iterator[Command]:
-    reader, waiting = _Reader(source), [iter([_Visit(root, Place(folder))])]
-    while waiting:  # lazily, since the caller may stop after the first of very many
+    """Walk the tree depth first and yield its commands. It is lazy, since the caller may want only a few."""
+    reader, waiting = _CommandReader(source), [iter([_Visit(root, WorkingFolder(folder))])]
+    while waiting:
         if not (visit := next(waiting[-1], None)):
             waiting.pop()
             continue
@@ -77,9 +92,9 @@ def _commands(root: Node, source: bytes, folder: str) -> Iterator[Command]:
         is_bare_redirection = visit.node.type == "redirected_statement" and not _body(visit.node)
         if visit.node.type == "command" or is_bare_redirection:
             command = reader.command(visit)
-            visit.place.follow(command)
+            visit.working_folder.follow(command)
             yield command
-        waiting.append(_inside(visit))
+        waiting.append(_children(visit))
 
 
 @cache
@@ -91,29 +106,35 @@ def _body(statement: Node) -> Node | None:
     return statement.child_by_field_name("body")
 
 
-def _inside(visit: _Visit) -> Iterator[_Visit]:
+def _children(visit: _Visit) -> Iterator[_Visit]:
+    """Yield the node's children, each with the folder, pipeline and redirections that reach it."""
     node, children = visit.node, visit.node.named_children
-    place = Place(visit.place.folder) if node.type in ("subshell", *_SUBSTITUTIONS) else visit.place
+    is_subshell = node.type in ("subshell", *_SUBSTITUTIONS)
+    folder = WorkingFolder(visit.working_folder.folder) if is_subshell else visit.working_folder
+    last = len(children) - 1
     if node.type == "redirected_statement" and (body := _body(node)):
-        redirects = tuple(_redirects(node))
-        yield visit._replace(node=body, redirects=visit.redirects + redirects)
+        yield visit._replace(node=body, redirects=(*visit.redirects, *_redirects(node)))
         # The grammar puts the rest of the line that opens a here-document inside that document's node.
-        yield from (_Visit(each, place, (node,)) for each in children if each.type == "heredoc_redirect")
-        yield from (_Visit(each, place) for each in children[1:] if each.type != "heredoc_redirect")
+        yield from (_Visit(each, folder, (node,)) for each in children if each.type == "heredoc_redirect")
+        yield from (_Visit(each, folder) for each in children[1:] if each.type != "heredoc_redirect")
     elif node.type == "pipeline":
         for at, child in enumerate(children):
-            upstream = (*visit.upstream, *children[max(0, at - 3) : at])
-            yield _Visit(child, Place(place.folder), upstream, visit.redirects * (at == len(children) - 1))
+            upstream = (*visit.upstream, *children[max(0, at - _MAX_UPSTREAM) : at])
+            # Each part of a pipeline runs in a subshell.
+            yield _Visit(child, WorkingFolder(folder.folder), upstream, visit.redirects if at == last else ())
     elif node.type == "compound_statement":
         yield from (visit._replace(node=each) for each in children)
     elif node.type == "heredoc_redirect":
-        yield from (_Visit(each, place, visit.upstream * (each.type == "pipeline")) for each in children)
+        for child in children:
+            yield _Visit(child, folder, visit.upstream if child.type == "pipeline" else ())
+    elif node.type in ("command", *_SUBSTITUTIONS):
+        yield from (_Visit(child, folder) for child in children)
     else:
-        # The grammar hangs a redirection on the whole list, though it belongs to the last command.
-        passes_on = node.type != "command" and node.type not in _SUBSTITUTIONS
+        # In a list such as `a && b`, a pipe feeds the first command and a redirection belongs to the last.
         for at, child in enumerate(children):
-            is_first, is_last = passes_on and at == 0, passes_on and at == len(children) - 1
-            yield _Visit(child, place, visit.upstream * is_first, visit.redirects * is_last)
+            yield _Visit(
+                child, folder, visit.upstream if at == 0 else (), visit.redirects if at == last else ()
+            )
 
 
 def _redirects(node: Node) -> Iterator[Node]:
@@ -123,7 +144,9 @@ def _redirects(node: Node) -> Iterator[Node]:
             yield from (each for each in child.named_children if each.type == "file_redirect")
 
 
-class _Reader:
+class _CommandReader:
+    """Builds a `Command` from a node of one line's syntax tree."""
+
     def __init__(self, source: bytes) -> None:
         self._source = source
 
@@ -136,16 +159,18 @@ class _Reader:
         for redirect in (*visit.redirects, *_redirects(node)):
             if targets := [self._word(each) for each in redirect.children_by_field_name("destination")]:
                 operator = next(each.type for each in redirect.children if not each.is_named)
-                if not (operator.endswith("&") and targets[0].isdecimal()):
-                    (writes if ">" in operator else reads).append(targets[0])
+                copies_descriptor = operator.endswith("&") and targets[0].isdecimal()  # as in `2>&1`
+                if not copies_descriptor:
+                    files = writes if ">" in operator else reads
+                    files.append(targets[0])
                 appends |= operator.endswith(">>")
                 words += targets[1:]  # the grammar takes the arguments after a redirection for its own
-        feeders = [*map(_last_command, visit.upstream), *_substituted(node)]
+        sources = [*map(_last_command, visit.upstream), *_substitutions(node)]
         return Command(
             words=tuple(words),
-            folder=visit.place.folder,
+            folder=visit.working_folder.folder,
             variables=tuple(self._word(each) for each in node.children if each.type == "variable_assignment"),
-            fed_by=tuple(program_name(word) for each in feeders for word in self._words(each)[:1]),
+            fed_by=tuple(program_name(word) for each in sources for word in self._words(each)[:1]),
             reads=tuple(reads),
             writes=tuple(writes),
             appends=appends,
@@ -153,6 +178,7 @@ class _Reader:
         )
 
     def _input(self, visit: _Visit) -> str:
+        """Return the text that a here-document, a here-string or `echo` gives the command."""
         sources = [visit.node, *visit.upstream[-1:]]
         for redirect in (*visit.redirects, *(each for source in sources for each in _redirects(source))):
             if redirect.type == "herestring_redirect":
@@ -167,7 +193,7 @@ class _Reader:
         return [self._word(part) for part in parts] if command.type == "command" else []
 
     def _word(self, node: Node) -> str:
-        """Without quotes or escapes. Variables and substitutions stay as they were written."""
+        """Return a word without its quotes and escapes. Variables and substitutions stay as written."""
         text = self._text(node)
         if node.type in ("command_name", "concatenation", "variable_assignment"):
             return "".join(map(self._word, node.children))
@@ -187,8 +213,8 @@ def _last_command(node: Node) -> Node:
     return node
 
 
-def _substituted(command: Node) -> Iterator[Node]:
-    """As `curl` is in `bash <(curl …)` and in `sh -c "$(curl …)"`."""
+def _substitutions(command: Node) -> Iterator[Node]:
+    """Yield the commands whose output is an argument: `curl` in `bash <(curl …)` or `sh -c "$(curl …)"`."""
     for argument in command.children_by_field_name("argument"):
         for node in (argument, *argument.named_children):
             if node.type in _SUBSTITUTIONS:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from recall_core.base.text import vocabulary
-from recall_core.shell.command import Command, Place
+from recall_core.shell.command import Command, WorkingFolder
 from recall_core.shell.launchers import is_assignment
 
 MAX_LENGTH = 16_000
@@ -20,33 +20,47 @@ _SEPARATORS = frozenset(";&|()`\n")
 
 
 def skim(line: str, folder: str) -> Iterator[Command]:
-    line = without_heredocs(line[:MAX_LENGTH].replace("\\\n", " "))
+    """Yield the line's commands, with their variables, their folder and the files that they redirect to."""
     words: list[str] = []
     writes: list[str] = []
-    before, place = "", Place(folder)
-    # Most lines are one plain command, and compiling the pattern takes a millisecond.
-    for token in (*(line.split() if _SYNTAX.isdisjoint(line) else re.findall(_TOKEN, line)), ";"):
+    before, working_folder = "", WorkingFolder(folder)
+    for token in (*_tokens(line), ";"):
         if token in _SEPARATORS:
             variables = tuple(takewhile(is_assignment, words))
             if words[len(variables) :] or writes:
                 command = Command(
                     words=tuple(words[len(variables) :]),
-                    folder=place.folder,
+                    folder=working_folder.folder,
                     variables=variables,
                     writes=tuple(writes),
                 )
-                place.follow(command)
+                working_folder.follow(command)
                 yield command
             words, writes = [], []
         elif before.endswith(">"):
             writes.append(_unquoted(token))
-        elif token.strip("0123456789&<>") or (token.isdigit() and words):
-            words += [_unquoted(token)] if words or token not in _KEYWORDS else []
+        elif _is_word(token, is_first=not words):
+            words.append(_unquoted(token))
         before = token
 
 
 def without_heredocs(line: str) -> str:
+    """Return the line with the text of its here-documents removed."""
     return re.sub(_HEREDOC, r"\2", line) if "<<" in line else line
+
+
+def _tokens(line: str) -> list[str]:
+    line = without_heredocs(line[:MAX_LENGTH].replace("\\\n", " "))
+    # Most lines are one plain command, and compiling the pattern takes a millisecond.
+    return line.split() if _SYNTAX.isdisjoint(line) else re.findall(_TOKEN, line)
+
+
+def _is_word(token: str, *, is_first: bool) -> bool:
+    """False for a redirection such as `2>&1`, and for a keyword or a number in the program's position."""
+    if token.isdigit() and not is_first:
+        return True
+    is_redirection = not token.strip("0123456789&<>")
+    return not is_redirection and not (is_first and token in _KEYWORDS)
 
 
 def _unquoted(token: str) -> str:
