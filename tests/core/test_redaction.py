@@ -193,9 +193,9 @@ def test_data_nested_too_deep_is_replaced() -> None:
 
 def test_ordinary_prompt_compiles_no_pattern() -> None:
     program = (
-        "from recall_core.redaction import redact, scanning;"
+        "from recall_core.redaction import redact, scanner;"
         "redact('add a spinner to the cart page');"
-        "print(scanning.compiled.cache_info().currsize)"
+        "print(scanner.compiled.cache_info().currsize)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "0"
 

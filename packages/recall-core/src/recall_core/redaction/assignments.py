@@ -33,9 +33,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         position = assignment.end() if kind else assignment.end("name")
         if kind and (value := compiled(VALUE).match(text, position)):
             start, end = trimmed(text, *value.span())
-            if _holds_secret(
-                kind, assignment, text[start:end], text[end : end + 20], quoted=start > position
-            ):
+            following = text[end : end + 20]
+            if _holds_secret(kind, assignment, text[start:end], following, quoted=start > position):
                 yield start, end
             # A short quoted value may be a name in turn, as in key="Password" value="...". Anything else
             # is read only once, or a chain of assignments would take quadratic time.
@@ -44,12 +43,13 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 
 def is_secret_field(name: str, value: str) -> bool:
-    """Whether a string stored under this name is a credential."""
+    """True if a string stored under this name is a credential."""
     kind = kind_of_name(name) if mentions(name[-_LONGEST_NAME:].lower(), HINTS) else None
     return kind is not None and _is_secret_string(kind, name, value)
 
 
 def _is_secret_string(kind: Kind, name: str, value: str) -> bool:
+    """True if a string literal that is given to this name is a credential."""
     if looks_like(kind, value):
         return True
     if not _takes_any_text(kind, name) or not could_be_password(value):
@@ -66,7 +66,7 @@ def _is_message_word(word: str) -> bool:
 
 
 def _takes_any_text(kind: Kind, name: str) -> bool:
-    """Whether even plain words count under this name. A lexer's `token` or a test's `pass` is no secret."""
+    """True if even plain words are a secret under this name, unlike a lexer's `token` or a test's `pass`."""
     lowered = name.lower()
     if kind == "password":
         return lowered not in ("pass", "clave")
@@ -74,6 +74,7 @@ def _takes_any_text(kind: Kind, name: str) -> bool:
 
 
 def _holds_secret(kind: Kind, assignment: re.Match[str], value: str, following: str, *, quoted: bool) -> bool:
+    """True if the assigned value is a credential. `following` is the text just after the value."""
     name, operator = assignment["name"], assignment["operator"]
     if name == "PASS" and operator == ":":  # a test runner's verdict
         return False

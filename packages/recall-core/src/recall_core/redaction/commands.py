@@ -14,39 +14,41 @@ _USER = r"""["']? (?:[\w$][^\s:"']*+)? """
 
 
 def _is_password(value: str) -> bool:
-    # Jargon covers the port in `-p3307:3306`.
+    # `is_jargon` rules out the ports in `-p3307:3306`.
     return could_be_password(value) and (value.isdigit() or not is_jargon(value))
 
 
-def _option(programs: str, option: str, hints: tuple[str, ...] = ()) -> Rule:
-    """A short option means "password" only to certain programs: elsewhere `-p` is a port or a path."""
+def _password_option(programs: str, option: str, hints: tuple[str, ...] = ()) -> Rule:
+    """Make a rule for an option that takes a password in these programs only: elsewhere `-p` is a port."""
     pattern = rf"(?<![\w-]) (?:{programs}) {_OTHER_ARGUMENTS} (?:{option}) {_ARGUMENT}"
     return hints or tuple(programs.split("|")), pattern, _is_password
 
 
 _OPTION_RULES: tuple[Rule, ...] = (
     # With a space after -p, these prompt for the password and the next word is something else.
-    _option(
+    _password_option(
         r"mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?|7z[az]?|rar|unrar", "-p", ("mysql", "maria", "7z", "rar ")
     ),
-    _option(
+    _password_option(
         r"(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf)\ login", r"-p[\ =]?", (" login ",)
     ),
-    _option("mongosh|mongodump|mongorestore|mongoexport|mongoimport|mongo|cqlsh", r"-p\ ?"),
-    _option("redis-cli|valkey-cli", r"-a\ "),
-    _option("sqlcmd|bcp|mosquitto_pub|mosquitto_sub|ipmitool|unzip|zip", r"-P\ ?"),
-    _option("ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami|add-generic-password", r"-w\ "),
-    _option("smbclient|rpcclient", r"-U\ ? (?:[\w\\/.-]++)%"),
-    _option(
+    _password_option("mongosh|mongodump|mongorestore|mongoexport|mongoimport|mongo|cqlsh", r"-p\ ?"),
+    _password_option("redis-cli|valkey-cli", r"-a\ "),
+    _password_option("sqlcmd|bcp|mosquitto_pub|mosquitto_sub|ipmitool|unzip|zip", r"-P\ ?"),
+    _password_option("ldapsearch|ldapadd|ldapmodify|ldapdelete|ldapwhoami|add-generic-password", r"-w\ "),
+    _password_option("smbclient|rpcclient", r"-U\ ? (?:[\w\\/.-]++)%"),
+    _password_option(
         "curl|http|https|xh",
         rf"(?:-u|-U|-a|--user|--proxy-user|--auth)[\ =]? {_USER}:",
         ("curl", "http ", "xh "),
     ),
-    _option("lftp", r"-u\ [\w.@-]++,"),
-    _option(r"gh\ secret\ set", r"(?:-b|--body)[\ =]", ("gh secret",)),
-    _option(r"secret\ set|create-secret|put-secret-value", r"--(?:value|secret-string)[\ =]", ("secret",)),
-    _option("ssh-keygen", r"-[NP]\ "),
-    _option("openssl", r"-k\ | -pass(?:in|out|word)?\ pass:"),
+    _password_option("lftp", r"-u\ [\w.@-]++,"),
+    _password_option(r"gh\ secret\ set", r"(?:-b|--body)[\ =]", ("gh secret",)),
+    _password_option(
+        r"secret\ set|create-secret|put-secret-value", r"--(?:value|secret-string)[\ =]", ("secret",)
+    ),
+    _password_option("ssh-keygen", r"-[NP]\ "),
+    _password_option("openssl", r"-k\ | -pass(?:in|out|word)?\ pass:"),
     (("sshpass",), rf"sshpass \ ++ -p\ * {_ARGUMENT}", _is_password),
     (
         ("htpasswd",),
@@ -109,13 +111,13 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _named_arguments(pattern: str, text: str) -> Iterator[Span]:
+    """Yield the values that the pattern finds after the name of a credential, as in `--token VALUE`."""
     for option in compiled(pattern).finditer(text):
         kind = kind_of_name(option["name"])
         if kind is None or option["name"].startswith(("no-", "ask-")):
             continue
         start, end = trimmed(text, *option.span("secret"))
         value = text[start:end]
-        if looks_like(kind, value) or (
-            kind == "password" and _is_password(value) and not is_description(value)
-        ):
+        is_plain_password = kind == "password" and _is_password(value) and not is_description(value)
+        if looks_like(kind, value) or is_plain_password:
             yield start, end

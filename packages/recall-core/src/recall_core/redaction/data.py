@@ -19,6 +19,7 @@ def redact_data(value: Any) -> Any:
 
 
 def _walk(value: Any, name: str, depth: int) -> Any:
+    """Redact a value that is stored under `name`."""
     if isinstance(value, str):
         return _redact_field(name, value)
     if not isinstance(value, dict | list | tuple):
@@ -27,11 +28,10 @@ def _walk(value: Any, name: str, depth: int) -> Any:
         return PLACEHOLDER
     if isinstance(value, dict):
         return {
-            key if _is_plain_name(key) else _walk(key, "", depth + 1): _walk(
-                item, _field_name(key, value), depth + 1
-            )
+            _redact_key(key, depth + 1): _walk(item, _field_name(key, value), depth + 1)
             for key, item in value.items()
         }
+    # In a list of arguments, `--token` names the item after it.
     items = [
         _walk(item, _flag_name(previous) or name, depth + 1)
         for previous, item in zip((None, *value), value, strict=False)
@@ -39,9 +39,10 @@ def _walk(value: Any, name: str, depth: int) -> Any:
     return items if isinstance(value, list) else tuple(items)
 
 
-def _is_plain_name(key: object) -> bool:
-    """Too short for any credential that is known by its shape alone. This spares most keys a search."""
-    return isinstance(key, str) and len(key) < 12 and key.isidentifier()
+def _redact_key(key: Any, depth: int) -> Any:
+    # No credential that is known by its shape alone is this short, which spares most keys a search.
+    is_short_name = isinstance(key, str) and len(key) < 12 and key.isidentifier()
+    return key if is_short_name else _walk(key, "", depth)
 
 
 def _field_name(key: object, record: dict[Any, Any]) -> str:
@@ -51,6 +52,7 @@ def _field_name(key: object, record: dict[Any, Any]) -> str:
 
 
 def _flag_name(argument: object) -> str:
+    """Return the argument if it is a long option without a value, and otherwise an empty string."""
     is_flag = isinstance(argument, str) and argument.startswith("--") and "=" not in argument
     return str(argument) if is_flag else ""
 

@@ -18,22 +18,8 @@ _USER_THEN_PASSWORD = rf"""(?i)
 _CODE_NAMES = ("recovery code", "backup code", "access code", "unlock code", "door code", "2fa code", "otp")
 _ACCESS_CUES = (
     *_LOGIN_HINTS,
-    *(
-        "pass",
-        "unlock",
-        "crypt",
-        "protect",
-        "sudo",
-        "prompt",
-        "asks",
-        "admin",
-        "root",
-        "user",
-        "ssh",
-        "vpn",
-        "wifi",
-    ),
-    *("wi-fi", "securestring", "keychain", "keystore", " / "),
+    *("pass", "unlock", "crypt", "protect", "sudo", "prompt", "asks", "admin", "root", "user", "ssh", "vpn"),
+    *("wifi", "wi-fi", "securestring", "keychain", "keystore", " / "),
 )
 _CUE_REACH = 80
 # What a complexity policy produces: letters, digits and a symbol, as in "Summer24!" or "S3cr@t".
@@ -77,9 +63,6 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     if mentions(text, _POLICY_SYMBOLS) and mentions(lowered, _ACCESS_CUES):
         for match in compiled(_POLICY_PASSWORD).finditer(text):
             before = text[max(0, match.start() - _CUE_REACH) : match.start()].lower()
-            if (
-                mentions(match[0], _POLICY_SYMBOLS)
-                and mentions(before, _ACCESS_CUES)
-                and _is_password(match[0])
-            ):
+            has_symbol = mentions(match[0], _POLICY_SYMBOLS)
+            if has_symbol and mentions(before, _ACCESS_CUES) and _is_password(match[0]):
                 yield match.span()

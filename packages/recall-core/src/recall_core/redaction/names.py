@@ -50,6 +50,7 @@ def words_of(name: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def kind_of_name(name: str) -> Kind | None:
+    """Return the kind of credential that an identifier stands for, or None if it stands for none."""
     if name.lower() == "user.signingkey":  # git's name for a public key's id
         return None
     words = words_of(name[-_LONGEST_NAME:])
@@ -59,7 +60,10 @@ def kind_of_name(name: str) -> Kind | None:
 
 
 def kind_of_words(words: Sequence[str]) -> Kind | None:
-    """Judge by the last word: `password_file` and `token_url` are about a secret but do not hold one."""
+    """Return the kind of credential that a name's words stand for.
+
+    The last word decides: `password_file` and `token_url` are about a secret, but do not hold one.
+    """
     noun = words[-1]
     qualifier = words[-2] if len(words) > 1 else ""
     if noun.endswith(PASSWORD_WORDS) or noun in _PASSWORD_ABBREVIATIONS:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from recall_core.base.text import vocabulary
 from recall_core.redaction.names import words_of
 from recall_core.redaction.randomness import GIT_SHA_LENGTH, is_hex, looks_random, word_share
-from recall_core.redaction.scanner import Span, compiled, mentions
+from recall_core.redaction.scanner import Span, compiled
 from recall_core.redaction.stand_ins import is_placeholder
 
 _SHORTEST = 20
@@ -51,6 +51,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _is_secret(match: re.Match[str]) -> bool:
+    """True if the candidate looks random, and neither its prefix nor its context shows it to be public."""
     token, text = match["token"], match.string
     if token.startswith(_PUBLIC_PREFIXES) or _is_path(token) or is_placeholder(token):
         return False
@@ -68,8 +69,9 @@ def _is_secret(match: re.Match[str]) -> bool:
 
 
 def _is_secret_in_context(body: str, context: list[str]) -> bool:
+    """Decide from the words before a random-looking token whether it is a secret."""
     # A harmless cue must be close: "deploy the image with X" says nothing about X.
-    if not _HARMLESS_CUES.isdisjoint(_head_words(context)):
+    if not _HARMLESS_CUES.isdisjoint(_describing_words(context)):
         return False
     has_secret_cue = not _SECRET_CUES.isdisjoint(context)
     if is_hex(body) or body.islower() or body.isupper():
@@ -79,8 +81,8 @@ def _is_secret_in_context(body: str, context: list[str]) -> bool:
     return has_secret_cue or (len(body) >= _SHORTEST_WITHOUT_CONTEXT and word_share(body) < 0.5)
 
 
-def _head_words(context: list[str]) -> list[str]:
-    """The words that say what the token is: those just before it, or the subject of "... is"."""
+def _describing_words(context: list[str]) -> list[str]:
+    """Return the words that say what the token is: those just before it, or the subject of "... is"."""
     if context and context[-1] in ("is", "be", "was", "match", "matches", "equal", "equals"):
         return context
     if context and context[-1] in ("with", "using", "use", "pass", "send"):
@@ -96,8 +98,8 @@ def _split_labels(token: str) -> tuple[list[str], str]:
 
 
 def _is_path(token: str) -> bool:
-    """Base64 has slashes too, but hardly ever a whole word between them."""
-    return mentions(token, "/") and any(
+    """True if a whole word stands between the token's slashes, which hardly ever happens in base64."""
+    return "/" in token and any(
         len(part) >= 3 and part.isalpha() and part.islower() and word_share(part) == 1
         for part in token.split("/", 20)
     )

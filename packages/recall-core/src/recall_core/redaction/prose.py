@@ -36,27 +36,30 @@ _HINTS = HINTS + _LOOSE_NOUNS
 _REACH = 9
 _SHORTEST_PASSPHRASE = 3
 
-_OPENS = ("decrypt", "unlock", "unseal", "unzip", "authenticate", "sudo")
-_OPENING_VERB = rf"(?:{'|'.join(_OPENS)}|(?:log|sign)\ ?in)"
+_UNLOCKING_WORDS = ("decrypt", "unlock", "unseal", "unzip", "authenticate", "sudo")
+_UNLOCKING_VERB = rf"(?:{'|'.join(_UNLOCKING_WORDS)}|(?:log|sign)\ ?in)"
 
 
-def _is_decorated_password(value: str) -> bool:
-    """With no noun to say so, a digit is not enough: "use fido2key to log in" may name a tool."""
+def _is_obvious_password(value: str) -> bool:
+    """True if a value looks like a password even though no word calls it one.
+
+    A digit is not enough: "use fido2key to log in" may name a tool.
+    """
     has_symbol = mentions(value.rstrip("!?"), "!@#$%^&*") or (value.endswith("!") and value[-2:-1].isdigit())
     return (has_symbol or looks_random(value, 12)) and looks_like("password", value)
 
 
 _RULES: tuple[Rule, ...] = (
-    # What a value opens says that it is a password.
+    # A value that is used to unlock something, or to log in, is a password.
     (
-        (*_OPENS, "log in", "login", "sign in"),
-        rf"(?i) \b(?:use|enter|type|try) \ (?P<secret>\S{{1,128}}+) \ to\ {_OPENING_VERB}",
-        _is_decorated_password,
+        (*_UNLOCKING_WORDS, "log in", "login", "sign in"),
+        rf"(?i) \b(?:use|enter|type|try) \ (?P<secret>\S{{1,128}}+) \ to\ {_UNLOCKING_VERB}",
+        _is_obvious_password,
     ),
     (
-        _OPENS,
-        rf"(?i) \b{_OPENING_VERB}\w{{0,3}} (?:\ \w++){{0,4}}? \ (?:with|using) \ (?P<secret>\S++)",
-        _is_decorated_password,
+        _UNLOCKING_WORDS,
+        rf"(?i) \b{_UNLOCKING_VERB}\w{{0,3}} (?:\ \w++){{0,4}}? \ (?:with|using) \ (?P<secret>\S++)",
+        _is_obvious_password,
     ),
     # These scripts put no space between words.
     (
@@ -80,7 +83,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 
 def _may_name_secret(word: str) -> bool:
-    """Rule out words such as "spinner" and "author", which only contain a hint."""
+    """True if the word could name a credential. "Spinner" and "author" only happen to contain a hint."""
     word = word.strip(_PUNCTUATION)
     return mentions(word, _HINTS) and (
         not word.isalpha() or word in _LOOSE_NOUNS or bool(kind_of_words([word]))
@@ -105,6 +108,7 @@ class _Passage:
                 yield span
 
     def _kind(self, index: int) -> Kind | None:
+        """Return the kind of credential that the word names in this sentence, if it names one."""
         word, previous = self.words[index].removesuffix("'s").strip("`\"'"), self.words[index - 1]
         if mentions(word, '=:/ ("'):
             return None
@@ -121,6 +125,7 @@ class _Passage:
         return kind_of_words([previous, word])
 
     def _value_after(self, noun: int, kind: Kind) -> Span | None:
+        """Find X in "the password is X" and "the API key for staging: X"."""
         for index in range(noun + 1, min(noun + 1 + _REACH, len(self.words))):
             if self._ends_sentence(index - 1) or PLACEHOLDER in self.written[index]:
                 break
@@ -148,7 +153,7 @@ class _Passage:
         return None
 
     def _plain_password(self, noun: int, index: int) -> Span | None:
-        """A value with no digit or symbol to give it away counts only where the grammar leaves no doubt."""
+        """Find a password that has no digit or symbol. It counts only where the grammar leaves no doubt."""
         between = [word for word in self.words[noun + 1 : index] if word not in _FILLERS]
         if not self.words[noun].endswith(PASSWORD_WORDS) or not _COPULAS.isdisjoint(between[:-1]):
             return None
@@ -159,18 +164,17 @@ class _Passage:
         value = self.text[start:end]
         if self.written[index].startswith(('"', "'", "“", "`")):
             offered = after_copula or between == ["to"] or (not between and self.written[noun].isalpha())
-            return (
-                (start, end) if offered and could_be_password(value) and not is_description(value) else None
-            )
+            is_password = offered and could_be_password(value) and not is_description(value)
+            return (start, end) if is_password else None
         if not after_copula:
             return None
         if value.isdigit():
             return (start, end) if len(value) >= 4 else None
-        return self._unquoted_words(index, several=self.words[noun] == "passphrase")
+        return self._unquoted_words(index, allow_phrase=self.words[noun] == "passphrase")
 
-    def _unquoted_words(self, first: int, *, several: bool) -> Span | None:
-        """One unusual word that ends the clause, or enough of them in a row to be a passphrase."""
-        for last in range(first, min(first + (_REACH if several else 1), len(self.words) - 1)):
+    def _unquoted_words(self, first: int, *, allow_phrase: bool) -> Span | None:
+        """Find one unusual word that ends the clause, or enough of them in a row to be a passphrase."""
+        for last in range(first, min(first + (_REACH if allow_phrase else 1), len(self.words) - 1)):
             word = self.words[last]
             if not (word.isascii() and could_be_password(word)) or is_jargon(word) or is_description(word):
                 return None
@@ -182,18 +186,15 @@ class _Passage:
         return None
 
     def _is_linked(self, noun: int, index: int) -> bool:
+        """True if the word stands where a value could: after the noun, a word such as "is", or a colon."""
         after_link = self.words[index - 1] in _LINKS or self.written[index - 1].endswith((":", "\n"))
         return index == noun + 1 or after_link or self.written[index].startswith("(")
 
     def _is_on_topic(self, noun: int, index: int, kind: Kind) -> bool:
-        """Words in between may qualify the noun ("key for staging is") or leave it ("key rotation is")."""
+        """True if the value belongs to the noun: "key for staging is X", but not "key rotation is X"."""
         following, value = self.words[noun + 1], self.words[index]
-        if (
-            index == noun + 1
-            or following in _LINKS
-            or following in _PREPOSITIONS
-            or kind in ("password", "pin")
-        ):
+        is_qualified = following in _LINKS or following in _PREPOSITIONS
+        if index == noun + 1 or is_qualified or kind in ("password", "pin"):
             return True
         start, end = self._span(index)
         return looks_random(self.text[start:end], 16) and not (is_hex(value) and len(value) == GIT_SHA_LENGTH)
@@ -215,6 +216,7 @@ class _Passage:
         )
 
     def _span(self, index: int) -> Span:
+        """Return the word's span, without the brackets, quotes or emphasis around it."""
         start, end = self.matches[index].span()
         word = self.written[index]
         if word.startswith("("):

@@ -1,6 +1,6 @@
 """Tell generated strings from ones a person composed out of words.
 
-Shannon entropy cannot: at token length a long identifier scores as high as a key. Spelling can.
+This goes by spelling. Shannon entropy would not do: a long identifier scores as high as a key of its length.
 """
 
 from recall_core.redaction.scanner import compiled
@@ -22,18 +22,19 @@ _SAMPLE_LENGTH = 160
 
 
 def word_share(value: str) -> float:
-    """The share of letters and digits that belong to pronounceable words: about 0.1 for a random string."""
+    """Return the share of letters and digits that are in pronounceable words: about 0.1 if it is random."""
     pieces = compiled("[A-Z]?[a-z]+ | [A-Z]+(?![a-z]) | [0-9]+").findall(value[:_SAMPLE_LENGTH])
     total = sum(map(len, pieces))
     return sum(len(piece) for piece in pieces if _is_word(piece.lower())) / total if total else 1.0
 
 
 def is_hex(value: str) -> bool:
-    """Whether the value is hexadecimal, with or without the dashes of a UUID."""
+    """True if the value is hexadecimal, with or without the dashes of a UUID."""
     return not value.removeprefix("0x").strip(_HEX_DIGITS + "-")
 
 
 def looks_random(value: str, min_length: int, max_word_share: float = 0.6) -> bool:
+    """True if the value is long enough, and is hexadecimal or mostly a jumble that spells few words."""
     if len(value) < min_length or not value.isascii() or " " in value:
         return False
     if is_hex(value):
@@ -45,6 +46,7 @@ def looks_random(value: str, min_length: int, max_word_share: float = 0.6) -> bo
 
 
 def _is_mixed(run: str) -> bool:
+    """True if a run of letters and digits mixes cases or digits, or is too long to be one word."""
     if run.isdigit():
         return False
     if run.isalpha() and (run.islower() or run.isupper() or run.istitle()):
@@ -53,6 +55,7 @@ def _is_mixed(run: str) -> bool:
 
 
 def _is_word(piece: str) -> bool:
+    """True if the letters could be pronounced: they have enough vowels, and usual pairs of consonants."""
     if len(piece) < 3:
         return len(piece) == 2 and piece in _SHORT_WORDS
     vowels = sum(map(piece.count, _VOWELS))

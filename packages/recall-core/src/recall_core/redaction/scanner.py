@@ -7,8 +7,8 @@ from functools import cache
 PLACEHOLDER = "[redacted]"
 
 Span = tuple[int, int]
-# Substrings of the lower-cased text, one of which any match contains; a pattern with a group named
-# "secret"; and a test for what that group captured.
+# A rule has three parts: hints, of which the lower-cased text must contain one before the pattern is tried;
+# a pattern with a group named "secret"; and a test of whether the text in that group really is a secret.
 Rule = tuple[tuple[str, ...], str, Callable[[str], bool]]
 
 # A quote followed by a space or a bracket, as in input("Password: "), closes a string instead of opening one.
@@ -32,6 +32,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def mentions(text: str, hints: Iterable[str]) -> bool:
+    """True if the text contains any of the hints."""
     for hint in hints:  # noqa: SIM110 - twice as fast as `any`, and most of redaction's time is here
         if hint in text:
             return True
@@ -50,6 +51,7 @@ def trimmed(text: str, start: int, end: int) -> Span:
 
 
 def apply_rules(rules: Iterable[Rule], text: str, lowered: str) -> Iterator[Span]:
+    """Yield the span of each secret that one of the rules finds."""
     for hints, pattern, is_secret in rules:
         if mentions(lowered, hints):
             for match in compiled(pattern).finditer(text):

@@ -50,27 +50,13 @@ _ORDINARY_WORDS = vocabulary("""
     use valid value varchar variable via void was weak what whatever when where which while will with without
     write written wrong yes yet you yours
 """)
-_ORDINARY_ENDINGS = (
-    "ed",
-    "ing",
-    "ly",
-    "ble",
-    "tive",
-    "sive",
-    "less",
-    "ory",
-    "al",
-    "ent",
-    "ant",
-    "ous",
-    "ion",
-    "ful",
-)
+_ORDINARY_ENDINGS = tuple(vocabulary("ed ing ly ble tive sive less ory al ent ant ous ion ful"))
+_BARE_NAMES = vocabulary("password pass passwd pwd token secret")
 _LONGEST_STAND_IN = 300
 
 
 def is_literal(value: str) -> bool:
-    """Whether the value could be a secret itself, rather than a pointer to one or a gap left for one."""
+    """True if the value could itself be a secret, and is not a reference to one or a placeholder."""
     if len(value) < 3 or mentions(value, _REFERENCE_MARKS) or value.lower().startswith(_REFERENCE_PREFIXES):
         return False
     if len(value) > _LONGEST_STAND_IN:
@@ -79,35 +65,29 @@ def is_literal(value: str) -> bool:
 
 
 def is_placeholder(value: str) -> bool:
+    """True for an example value, such as `xxxxxx`, `password` or `your-token-here`."""
     lowered = value.lower()
     if len(set(lowered)) == 1 and not value.isdigit():
         return True
-    if mentions(lowered, ("xxxxx", "abcdefghijklmnopqrstuvwxyz")) or lowered.strip("$") in (
-        "password",
-        "pass",
-        "passwd",
-        "pwd",
-        "token",
-        "secret",
-    ):
+    if mentions(lowered, ("xxxxx", "abcdefghijklmnopqrstuvwxyz")) or lowered.strip("$") in _BARE_NAMES:
         return True
     words = lowered.replace("-", " ").replace("_", " ").split()
     return not _PLACEHOLDER_WORDS.isdisjoint(words) and all(map(str.isalpha, words))
 
 
 def is_code(value: str) -> bool:
-    """Whether an unquoted value is an expression: a call, a subscript, an attribute or a generic type."""
+    """True if an unquoted value is an expression: a call, a subscript, an attribute or a generic type."""
     return bool(compiled(_CODE).match(value[:_LONGEST_STAND_IN]))
 
 
 def is_description(value: str) -> bool:
-    """Whether the value only names a secret, as a variable called `new_password` or `db-credentials` does."""
+    """True if the value only names a secret, as a variable called `new_password` or `db-credentials` does."""
     letters = value.replace("_", "").replace("-", "")
     return letters.isalpha() and not _DESCRIPTIVE_WORDS.isdisjoint(words_of(value))
 
 
 def is_ordinary_word(value: str) -> bool:
-    """Whether the value reads as English about a secret ("required", "case-sensitive") or as a type."""
+    """True if the value reads as English about a secret ("required", "case-sensitive") or as a type."""
     parts = value.lower().rstrip("!?").removesuffix("n't").split("-")
     if not all(map(str.isalpha, parts)):
         return False

@@ -1,4 +1,4 @@
-"""Secrets given away by their place in a known format: key blocks, URLs, headers and configuration files."""
+"""Secrets recognised by their place in a known format: key blocks, URLs, headers and configuration files."""
 
 from collections.abc import Iterator
 

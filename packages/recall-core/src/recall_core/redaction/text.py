@@ -21,6 +21,7 @@ def redact(text: str) -> str:
 
 
 def _replace(text: str, spans: list[Span]) -> str:
+    """Put a placeholder over each span. Spans that overlap or touch share one."""
     pieces: list[str] = []
     position = 0
     for start, end in sorted(spans):

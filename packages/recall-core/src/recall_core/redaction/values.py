@@ -24,7 +24,7 @@ _LONGEST_PASSWORD = 128
 # Several detectors ask about the same value, and logs repeat themselves.
 @lru_cache(maxsize=256)
 def looks_like(kind: Kind, value: str) -> bool:
-    """Whether the value's own spelling marks it as this kind of credential. No plain word passes."""
+    """True if the value's own spelling marks it as this kind of credential. No plain word passes."""
     if kind == "pin":
         return value.isdigit() and 4 <= len(value) <= 12
     if kind == "key":
@@ -38,21 +38,26 @@ def looks_like(kind: Kind, value: str) -> bool:
 
 @lru_cache(maxsize=256)
 def could_be_password(value: str) -> bool:
-    """The test for a place that holds a password whatever it looks like, such as after `sshpass -p`."""
+    """True unless the value is an ordinary word or a stand-in.
+
+    This is the test for a position that always holds a password, such as after `sshpass -p`.
+    """
     return not is_ordinary_word(value) and is_literal(value)
 
 
 def is_jargon(value: str) -> bool:
+    """True for a technical term, version, quantity, ticket or address, such as `sha256` or `v1.2`."""
     return bool(compiled(_JARGON).fullmatch(value[:_LONGEST_PASSWORD]))
 
 
 def _looks_chosen(value: str) -> bool:
+    """True if the value looks like a password that a person made up: letters with digits or symbols."""
     if len(value) > _LONGEST_PASSWORD or not any(map(str.isalpha, value)):
         return False
-    decorated = any(map(str.isdigit, value)) or mentions(value.strip("!?*"), _PASSWORD_SYMBOLS)
-    return (decorated or looks_random(value, 10)) and not is_jargon(value) and not is_code(value)
+    has_extras = any(map(str.isdigit, value)) or mentions(value.strip("!?*"), _PASSWORD_SYMBOLS)
+    return (has_extras or looks_random(value, 10)) and not is_jargon(value) and not is_code(value)
 
 
 def _is_slug(value: str) -> bool:
-    """Whether the value is a name such as `prod-signing-v2`."""
+    """True if the value is a name such as `prod-signing-v2`."""
     return bool(compiled(r"[a-z]+ (?:[-_:/.] (?:[a-z]+[0-9]?|[0-9]{1,4}))+").fullmatch(value))

@@ -1,4 +1,4 @@
-"""Tokens that announce themselves by a vendor's prefix or layout, and so need no context."""
+"""Tokens that are recognised by a vendor's prefix or layout alone, with no context."""
 
 from collections.abc import Iterator
 
@@ -24,12 +24,12 @@ _SHORTEST_BODY = 16
 _CANDIDATE = r"(?<![\w-]) (?:1//)? [\w-]++ (?:\.[\w-]++)*+ (?:[+/][\w+/-]{8,}+)? =*"
 
 
-def _is_real(token: str) -> bool:
+def _is_not_placeholder(token: str) -> bool:
     return not is_placeholder(token)
 
 
 def _is_generated(token: str) -> bool:
-    return _is_real(token) and word_share(token) < 0.6
+    return _is_not_placeholder(token) and word_share(token) < 0.6
 
 
 _START = r"(?a)(?<![\w-])"
@@ -38,20 +38,24 @@ _LAYOUTS: tuple[Rule, ...] = (
     (
         ("akia", "asia", "abia", "acca"),
         rf"{_START} (?P<secret>A(?:KI|SI|BI|CC)A [A-Z0-9]{{16}}) \b",
-        _is_real,
+        _is_not_placeholder,
     ),
     # JSON web tokens, signed or encrypted
-    (("eyj",), rf"{_START} (?P<secret>eyJ[\w-]{{8,}}+ \.[\w-]*+ (?:\.[\w-]++)++)", _is_real),
+    (("eyj",), rf"{_START} (?P<secret>eyJ[\w-]{{8,}}+ \.[\w-]*+ (?:\.[\w-]++)++)", _is_not_placeholder),
     # Telegram bots
-    ((":aa",), r"(?<![0-9]) (?P<secret>[0-9]{6,12} :AA [\w-]{30,}+)", _is_real),
+    ((":aa",), r"(?<![0-9]) (?P<secret>[0-9]{6,12} :AA [\w-]{30,}+)", _is_not_placeholder),
     # Microsoft Entra client secrets
-    (("q~",), rf"{_START} (?P<secret>[\w~.-]{{3}} [0-9]Q~ [\w~.-]{{30,}}+)", _is_real),
+    (("q~",), rf"{_START} (?P<secret>[\w~.-]{{3}} [0-9]Q~ [\w~.-]{{30,}}+)", _is_not_placeholder),
     # Terraform Cloud
-    ((".atlasv1.",), rf"{_START} (?P<secret>\w++ \.atlasv1\. [\w=-]{{20,}}+)", _is_real),
+    ((".atlasv1.",), rf"{_START} (?P<secret>\w++ \.atlasv1\. [\w=-]{{20,}}+)", _is_not_placeholder),
     # Mailchimp
-    (("-us",), rf"{_START} (?P<secret>[0-9a-f]{{32}} -us[0-9]{{1,2}}) \b", _is_real),
+    (("-us",), rf"{_START} (?P<secret>[0-9a-f]{{32}} -us[0-9]{{1,2}}) \b", _is_not_placeholder),
     # Airtable, Twilio
-    (("pat", "sk"), rf"{_START} (?P<secret>pat\w{{14}}\.[0-9a-f]{{64}} | SK[0-9a-f]{{32}}) \b", _is_real),
+    (
+        ("pat", "sk"),
+        rf"{_START} (?P<secret>pat\w{{14}}\.[0-9a-f]{{64}} | SK[0-9a-f]{{32}}) \b",
+        _is_not_placeholder,
+    ),
     # Discord bots
     ((".",), rf"{_START} (?P<secret>[MNO][\w-]{{22,27}} \.[\w-]{{6}} \.[\w-]{{27,}}+)", _is_generated),
 )
@@ -67,19 +71,19 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     yield from apply_rules(_LAYOUTS, text, long_words.lower())
     if any(prefix in long_words for prefix in _PREFIXES):
         for match in compiled("(?a)" + _CANDIDATE).finditer(text):
-            for start in _starts(match[0]):
+            for start in _possible_starts(match[0]):
                 if match[0].startswith(_PREFIXES, start) and _has_generated_body(match[0][start:]):
                     yield match.start() + start, match.end()
                     break
 
 
-def _starts(word: str) -> list[int]:
-    """A token may be glued to a label, as in `backup_ghp_...`."""
+def _possible_starts(word: str) -> list[int]:
+    """Return where a token could start in the word. It may follow a label, as in `backup_ghp_...`."""
     return [0, *(place + 1 for place, each in enumerate(word[:_LONGEST_LABEL]) if each in "_-")]
 
 
 def _has_generated_body(token: str) -> bool:
-    """Tell `sk-<random>` from a branch called `sk-learn-upgrade`."""
+    """True if what follows the prefix looks random, unlike the branch name `sk-learn-upgrade`."""
     body = token.removeprefix(next(prefix for prefix in _PREFIXES if token.startswith(prefix)))
     # The prefix is evidence already, so allow a body that happens to spell a few syllables.
-    return looks_random(body, _SHORTEST_BODY, max_word_share=0.7) and _is_real(body)
+    return looks_random(body, _SHORTEST_BODY, max_word_share=0.7) and _is_not_placeholder(body)
