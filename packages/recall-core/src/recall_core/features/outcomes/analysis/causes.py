@@ -21,10 +21,10 @@ NO_FILE = "a file was missing"
 TEST = "a test failed"
 CODE = "the code did not compile or pass a check"
 
-#: These are usually put right in the files, whatever happened to the command meanwhile.
+#: These are usually fixed by editing files, even if the command also changed.
 IN_THE_CODE = (TEST, CODE)
 
-# The first cause with a sign wins: a test that fails for want of a database is about the database.
+# The first cause whose sign appears wins: a test that fails for lack of a database is about the database.
 _SIGNS = {
     MEMORY: "out of memory|outofmemory|memoryerror|heap limit|heap space|cannot allocate memory|oomkilled"
     "|allowed memory size|killed signal",
@@ -72,6 +72,7 @@ _BY_EXIT_CODE = {124: LIMIT, 126: DENIED, 127: NO_PROGRAM, 134: CRASH, 137: CRAS
 
 
 def cause_in(text: str) -> str:
+    """Return the cause that a command's output shows, or an empty string."""
     lowered = f"\n{text.lower()}\n"
     return next((cause for cause in _SIGNS if shows(cause, lowered)), "")
 
@@ -81,4 +82,5 @@ def cause_of_exit(exit_code: int | None) -> str:
 
 
 def shows(cause: str, lowered: str) -> bool:
+    """True if the lower-cased text has one of the cause's signs."""
     return cause in _SIGNS and any(sign in lowered for sign in _SIGNS[cause].split("|"))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from recall_core.base.records import Record
 from recall_core.base.text import shorten, vocabulary
 from recall_core.features.outcomes.analysis import options
-from recall_core.features.outcomes.analysis.goals import only_looks
+from recall_core.features.outcomes.analysis.goals import does_no_work
 from recall_core.shell.catalogue import family
 from recall_core.shell.command import Command, program_name
 from recall_core.shell.launchers import every_command, is_assignment
@@ -19,8 +19,10 @@ from recall_core.shell.quick_split import skim
 
 MAX_CHANGE_LENGTH = 160
 
-_IDLE_LAUNCHERS = vocabulary("time nohup command exec")
+_NEUTRAL_LAUNCHERS = vocabulary("time nohup command exec")
+# Signs that the words before a script run it.
 _RUNS_SCRIPTS = r"run|exec|launch|node|python|tsx|bun|deno|sh\b|ruby|php|arch|wine|qemu|env|submit"
+# After these, a program's name is only an operand, as in `brew install jq`.
 _NAMES_A_PROGRAM = vocabulary(
     "install add uninstall remove info show search git rm chmod mv cp pkill killall"
 )
@@ -36,11 +38,15 @@ class Argument(NamedTuple):
 
 
 class Difference(Record):
+    """What changed between a command that failed and a later one."""
+
     before: Command
     after: Command
-    #: Variables, launchers, setup steps and a folder.
+    #: The setup that only the later command has, and that only the failed one has: variables, launchers,
+    #: earlier steps and a change of folder.
     gained: tuple[str, ...]
     lost: tuple[str, ...]
+    #: The same for their arguments.
     added: tuple[Argument, ...]
     removed: tuple[Argument, ...]
     #: The operands that both have.
@@ -48,13 +54,14 @@ class Difference(Record):
 
     @property
     def swaps_program(self) -> bool:
-        return _plain(self.before.words[0]) != _plain(self.after.words[0])
+        return _bare_path(self.before.words[0]) != _bare_path(self.after.words[0])
 
     @property
     def is_empty(self) -> bool:
         return not (self.gained or self.lost or self.added or self.removed or self.swaps_program)
 
     def describe(self) -> str:
+        """Return the change as advice, such as "use `pnpm` instead of `npm`"."""
         old, new = (" ".join(each.typed for each in side) for side in (self.removed, self.added))
         if self.swaps_program:
             old, new = f"{self.before.words[0]} {old}".strip(), f"{self.after.words[0]} {new}".strip()
@@ -62,98 +69,115 @@ class Difference(Record):
         return shorten(", ".join(filter(None, (start, _phrase(old, new, "add")))), MAX_CHANGE_LENGTH)
 
 
-def _phrase(old: str, new: str, adding: str) -> str:
+def _phrase(old: str, new: str, verb_for_adding: str) -> str:
     if old and new:
         return f"use `{new}` instead of `{old}`"
-    return f"{adding} `{new}`" if new else f"drop `{old}`" if old else ""
+    if new:
+        return f"{verb_for_adding} `{new}`"
+    return f"drop `{old}`" if old else ""
 
 
 def difference(failed: str, later: str) -> Difference | None:
-    """Between the last working step of `failed` and the step of `later` that is most like it."""
+    """Compare the last working step of `failed` with the step of `later` that is most like it.
+
+    Returns None if either line has no working step.
+    """
     last = list(_steps(failed))[-1:]
-    found = [_between(*old, *new) for old in last for new in _steps(later)]
-    return min(reversed(found), key=_distance, default=None)
+    candidates = [_between(*old, *new) for old in last for new in _steps(later)]
+    return min(reversed(candidates), key=_distance, default=None)
 
 
-def _distance(found: Difference) -> tuple[bool, int]:
-    is_stranger = family(found.before.program) != family(found.after.program)
-    return is_stranger, len(found.added) + len(found.removed)
+def _distance(diff: Difference) -> tuple[bool, int]:
+    is_other_program = family(diff.before.program) != family(diff.after.program)
+    return is_other_program, len(diff.added) + len(diff.removed)
 
 
 def _steps(line: str) -> Iterator[tuple[Command, list[str]]]:
-    """Each working command without its launchers, and all that prepared for it."""
-    prepared: list[str] = []
+    """Yield each working command without its launchers, and the setup that came before it."""
+    setup: list[str] = []
     for step in skim(line, "."):
         typed = " ".join(step.words)
         if step.program == "export":
-            prepared += step.words[1:]
+            setup += step.words[1:]
         elif step.program in _SETUP_BUILTINS:
-            prepared.append(f"{typed} &&")
-        elif not only_looks(step):
-            chain = every_command(typed, step.folder, partial(_split, step))
-            inner = next((each for each in reversed(chain) if not only_looks(each)), step)
-            ends = sorted({len(each.launched_by) for each in chain})
-            layers = (" ".join(inner.launched_by[start:end]) for start, end in pairwise(ends))
-            launchers = [each for each in layers if each and each not in _IDLE_LAUNCHERS]
+            setup.append(f"{typed} &&")
+        elif not does_no_work(step):
+            inner, launchers = _unwrapped(step)
             folder = [f"cd {step.folder} &&"] if step.folder != "." else []
-            yield inner, [*folder, *prepared, *step.variables, *launchers]
-            prepared.append(f"{typed} &&")
+            yield inner, [*folder, *setup, *step.variables, *launchers]
+            setup.append(f"{typed} &&")
+
+
+def _unwrapped(step: Command) -> tuple[Command, list[str]]:
+    """Return the innermost working command of a step, and each launcher around it, such as "uv run"."""
+    chain = every_command(" ".join(step.words), step.folder, partial(_split, step))
+    inner = next((each for each in reversed(chain) if not does_no_work(each)), step)
+    ends = sorted({len(each.launched_by) for each in chain})
+    launchers = (" ".join(inner.launched_by[start:end]) for start, end in pairwise(ends))
+    return inner, [each for each in launchers if each and each not in _NEUTRAL_LAUNCHERS]
 
 
 def _split(step: Command, text: str, folder: str) -> Iterator[Command]:
-    # The step itself is not split again, for its quoting is gone.
+    # The step itself is not split again, since its quoting is gone.
     return iter([step]) if text == " ".join(step.words) else skim(text, folder)
 
 
-def _between(before: Command, had: list[str], after: Command, has: list[str]) -> Difference:
-    after, has = _without_launcher(after, has, before)
-    before, had = _without_launcher(before, had, after)
+def _between(before: Command, old_setup: list[str], after: Command, new_setup: list[str]) -> Difference:
+    after, new_setup = _without_launcher(after, new_setup, before)
+    before, old_setup = _without_launcher(before, old_setup, after)
     old, new = _arguments(before.words[1:], after.words[1:]), _arguments(after.words[1:], before.words[1:])
     return Difference(
         before=before,
         after=after,
-        gained=tuple(each for each in has if each not in had and not options.is_cosmetic_variable(each)),
-        lost=tuple(each for each in had if each not in has and not options.is_cosmetic_variable(each)),
+        gained=tuple(
+            each for each in new_setup if each not in old_setup and not options.is_cosmetic_variable(each)
+        ),
+        lost=tuple(
+            each for each in old_setup if each not in new_setup and not options.is_cosmetic_variable(each)
+        ),
         added=_only_in(new, old),
         removed=_only_in(old, new),
         kept=tuple(each.value for each in old if each.value and each in new),
     )
 
 
-def _without_launcher(command: Command, context: list[str], other: Command) -> tuple[Command, list[str]]:
-    """Any words before the other line's program are a launcher, even one never heard of."""
+def _without_launcher(command: Command, setup: list[str], other: Command) -> tuple[Command, list[str]]:
+    """Move the words before the other line's program into the setup. They are an unknown launcher."""
     names = [program_name(word) for word in command.words]
     if family(command.program) == family(other.program) or other.program not in names:
-        return command, context
+        return command, setup
     start = names.index(other.program)
     launcher = " ".join(command.words[:start])
     # A script is as often handed to a linter or to git as it is run.
-    is_handled = "." in other.program and not re.search(_RUNS_SCRIPTS, launcher)
-    if is_handled or not _NAMES_A_PROGRAM.isdisjoint(names[:start]):
-        return command, context
-    return command.replace(words=command.words[start:]), [*context, launcher]
+    is_only_an_operand = "." in other.program and not re.search(_RUNS_SCRIPTS, launcher)
+    if is_only_an_operand or not _NAMES_A_PROGRAM.isdisjoint(names[:start]):
+        return command, setup
+    return command.replace(words=command.words[start:]), [*setup, launcher]
 
 
 def _arguments(words: Sequence[str], other: Sequence[str]) -> list[Argument]:
-    found: list[Argument] = []
+    """Group words into arguments. A word that stands alone in `other` is not an option's value."""
+    arguments: list[Argument] = []
     for previous, word in zip(("", *words), words, strict=False):
         if word == "--":
             continue
         if word.startswith("-"):
             name, _, value = word.partition("=")
-            found.append(Argument(name, value, word))
+            arguments.append(Argument(name, value, word))
         elif options.may_take_value(previous) and (word not in other or (previous, word) in pairwise(other)):
-            found[-1] = Argument(previous, word, f"{previous} {word}")
+            arguments[-1] = Argument(previous, word, f"{previous} {word}")
         else:
-            found.append(Argument(word if is_assignment(word) or word[:1] == "+" else "", word, word))
-    return found
+            acts_as_option = is_assignment(word) or word.startswith("+")
+            arguments.append(Argument(word if acts_as_option else "", word, word))
+    return arguments
 
 
 def _only_in(arguments: list[Argument], other: list[Argument]) -> tuple[Argument, ...]:
-    known = {(each.option, _plain(each.value)) for each in other}
-    unmatched = (each for each in arguments if (each.option, _plain(each.value)) not in known)
+    """Return the arguments that `other` lacks, except those that change only what is printed."""
+    known = {(each.option, _bare_path(each.value)) for each in other}
+    unmatched = (each for each in arguments if (each.option, _bare_path(each.value)) not in known)
     return tuple(each for each in unmatched if not options.is_cosmetic(each.option, each.value))
 
 
-def _plain(path: str) -> str:
+def _bare_path(path: str) -> str:
     return path.removeprefix("./").rstrip("/")

@@ -14,11 +14,11 @@ class Run(Record):
     command: str
     verdict: Verdict
     exit_code: int | None = None
-    #: The telling line of a failure. It is a tool's own prose, so it is never shown to an agent.
+    #: The most useful line of a failure's output. A tool wrote it, so it is never shown to an agent.
     error: str = ""
     #: Why it failed, in Recall's own words. Empty if that is not known.
     cause: str = ""
-    #: The same when the same error recurs.
+    #: A checksum that stays the same when the same error recurs.
     signature: str = ""
 
 
@@ -29,10 +29,12 @@ class Edit(Record):
 
 
 class Pairing(Record):
+    """A success, and the failures that it fixed."""
+
     #: The distinct attempts at the goal that failed, oldest first.
     failures: tuple[Run, ...]
     fix: Run
     #: What the fix does differently from the first attempt, such as "add `-reconfigure`".
     change: str
-    #: Once is enough for the agent to be told beforehand.
+    #: True if one occurrence is reason enough to warn the agent before it tries again.
     is_severe: bool = False

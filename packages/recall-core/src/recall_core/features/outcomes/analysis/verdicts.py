@@ -1,4 +1,4 @@
-"""Deciding how a command went. This runs in the hook, so it tests plain strings and avoids patterns."""
+"""Deciding how a command went. This runs in the hook, so it tests plain strings and compiles few patterns."""
 
 from __future__ import annotations
 
@@ -25,13 +25,14 @@ Status = Literal["ok", "failed", "interrupted", "unknown"]
 MAX_ERROR_LENGTH = 300
 
 _INTERRUPT_CODES = (130, 141, 143, -2, -15)
-_STOPPED = (
+_INTERRUPT_SIGNS = (
     *("keyboardinterrupt", "interrupted by user", "user doesn't want", "user rejected", "user denied"),
     *("rejected by user", "denied by user", "cancelled by user", "canceled by user", "permission to use"),
     *("blocked by hook", "pretooluse"),
 )
 # What these print is a record of something else, which may well have failed.
 _REPORTERS = vocabulary("git gh glab curl wget journalctl dmesg logs log view show describe history")
+_ANSWER_BY_EXIT_CODE = vocabulary("grep egrep rg diff cmp test [ pkill")
 _FAILURE_COUNTS = vocabulary("failed failing failure failures fail error errors")
 _FAILED_TEST_STARTS = ("FAIL", "--- FAIL", "not ok ")
 _FAILED_TEST_SIGNS = ("tests failed", "test result: failed", "failed tests", "build failed", "build failure")
@@ -49,19 +50,23 @@ _TEMPORARY = ("/tmp/", "/var/folders/", "/temp/")
 
 
 def judge(command: str, output: str, status: Status, exit_code: int | None) -> Run:
+    """Decide whether a command worked, and if it did not, find its cause and its most useful line.
+
+    `status` and `exit_code` are what the host reported. A pipeline can hide a failure from both.
+    """
     neutral = Run(command=command, verdict="neutral", exit_code=exit_code)
     if status == "interrupted" or exit_code in _INTERRUPT_CODES:
         return neutral
     lines, working = _lines(output), working_commands(command)
     if status == "failed" or exit_code:
-        if not working or _was_stopped(lines) or _is_an_answer(command, working, lines, exit_code):
+        if not working or _was_interrupted(lines) or _is_expected_exit(command, working, lines, exit_code):
             return neutral
     elif not _shows_failure(command, working, lines):
         return neutral.replace(verdict="ok") if status == "ok" or exit_code == 0 else neutral
     cause = causes.cause_in("\n".join(line for line in lines if not _is_warning(line)))
-    cause = cause or causes.cause_of_exit(exit_code) or _cause_by_purpose(working, lines)
-    error = shorten(max(lines, key=lambda line: _weight(line, cause), default=""), MAX_ERROR_LENGTH)
-    signature = checksum(_steady_part(error) or " ".join(command.split()))
+    cause = cause or causes.cause_of_exit(exit_code) or _cause_from_command(working, lines)
+    error = shorten(max(lines, key=lambda line: _usefulness(line, cause), default=""), MAX_ERROR_LENGTH)
+    signature = checksum(_stable_part(error) or " ".join(command.split()))
     return neutral.replace(verdict="failed", error=error, cause=cause, signature=signature)
 
 
@@ -71,28 +76,29 @@ def _lines(output: str) -> list[str]:
     return [line for line in map(str.strip, output.splitlines()) if line and line[:10] != "Exit code "]
 
 
-def _was_stopped(lines: list[str]) -> bool:
+def _was_interrupted(lines: list[str]) -> bool:
     text = "\n".join(lines).lower()
-    return any(sign in text for sign in _STOPPED)
+    return any(sign in text for sign in _INTERRUPT_SIGNS)
 
 
-def _is_an_answer(line: str, working: list[Command], lines: list[str], exit_code: int | None) -> bool:
-    """Whether the exit code is a search's or a comparison's "no", or comes from asking for help."""
+def _is_expected_exit(line: str, working: list[Command], lines: list[str], exit_code: int | None) -> bool:
+    """True if the exit code is a search's or a comparison's "no", or comes from asking for help."""
     if all(command.asks_for_help for command in working):
         return True
     last_step = line.replace("&&", "|").replace(";", "|").rpartition("|")[2].split()
-    asks = bool(last_step) and last_step[0] in ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "pkill")
-    return asks and exit_code in (1, None) and not any(map(_is_error, lines))
+    is_question = bool(last_step) and last_step[0] in _ANSWER_BY_EXIT_CODE
+    return is_question and exit_code in (1, None) and not any(map(_is_error, lines))
 
 
 def _shows_failure(line: str, working: list[Command], lines: list[str]) -> bool:
+    """True if the output shows a failure that the exit code does not."""
     acting = [each for each in working if _REPORTERS.isdisjoint((each.program, *each.operands[:2]))]
     may_hide_exit_code = any(mark in line for mark in "|;\n")
     if not acting:
         is_git = any(each.program == "git" for each in working)
         return is_git and may_hide_exit_code and any(each.startswith(("fatal:", "error:")) for each in lines)
     if any(map(runs_tests, acting)):
-        # Passing tests often log errors, so a summary that is there has the last word.
+        # Passing tests often log errors, so a summary, if there is one, decides.
         if any(map(_reports_failures, lines)):
             return True
         if any(" passed" in each or " passing" in each or "0 fail" in each for each in lines):
@@ -101,20 +107,27 @@ def _shows_failure(line: str, working: list[Command], lines: list[str]) -> bool:
 
 
 def _reports_failures(line: str) -> bool:
+    """True if the line says that a test or a build failed, or counts more than zero failures."""
     lowered = line.lower()
     if lowered.startswith(("✓", "✔", "ok ", "pass ", "--- pass")) or " PASSED" in line or _is_warning(line):
         return False
-    # "2 failed" and "Failures: 2" both occur, and in "failed: 0, passed: 5" the comma decides.
+    counts = _failure_counts(lowered)
+    if counts or "0 tests failed" in lowered.replace("10 ", ""):
+        return any(count.strip("0") for count in counts)
+    return line.startswith(_FAILED_TEST_STARTS) or any(sign in lowered for sign in _FAILED_TEST_SIGNS)
+
+
+def _failure_counts(lowered: str) -> list[str]:
+    """Return the numbers in "2 failed" and "failures: 2"."""
     counts = []
+    # Split at commas first, or "passed: 5, failed: 0" would count five failures.
     for part in lowered.replace("|", ",").replace(";", ",").split(","):
         for first, second in pairwise(part.replace("=", ": ").replace("(", " ").split()):
             if first.isdecimal() and second.rstrip(".)!") in _FAILURE_COUNTS:
                 counts.append(first)
             elif first[-1] == ":" and first[:-1] in _FAILURE_COUNTS - {"error"} and second.isdecimal():
                 counts.append(second)
-    if counts or "0 tests failed" in lowered.replace("10 ", ""):
-        return any(count.strip("0") for count in counts)
-    return line.startswith(_FAILED_TEST_STARTS) or any(sign in lowered for sign in _FAILED_TEST_SIGNS)
+    return counts
 
 
 def _is_warning(line: str) -> bool:
@@ -127,37 +140,41 @@ def _is_error(line: str) -> bool:
     return is_marked and "warning" not in lowered and "(ignored)" not in lowered
 
 
-def _cause_by_purpose(working: list[Command], lines: list[str]) -> str:
+def _cause_from_command(working: list[Command], lines: list[str]) -> str:
+    """Guess the cause from the kind of command, when the output has none of the known signs."""
     if any(map(runs_tests, working)):
         counts_failures = any(_reports_failures(line) and "fail" in line.lower() for line in lines)
         has_mismatch = any("expected" in line.lower() or " failures" in line for line in lines)
         return causes.TEST if (counts_failures or has_mismatch) and "[setup" not in "".join(lines) else ""
     if any(map(is_check, working)):
-        return causes.CODE if any(_names_a_place(line) or _reports_failures(line) for line in lines) else ""
-    return causes.CODE if any(_names_a_place(line) and "warning" not in line for line in lines) else ""
+        return (
+            causes.CODE
+            if any(_has_source_location(line) or _reports_failures(line) for line in lines)
+            else ""
+        )
+    return causes.CODE if any(_has_source_location(line) and "warning" not in line for line in lines) else ""
 
 
-def _names_a_place(line: str) -> bool:
-    """As compilers and linters do: `src/a.c:12: ...`."""
+def _has_source_location(line: str) -> bool:
+    """True if the line starts as compilers' and linters' messages do: `src/a.c:12: ...`."""
     path, _, rest = line.partition(":")
     number, _, message = rest.partition(":")
     return "." in path and " " not in path and number.isdecimal() and " " in message
 
 
-def _weight(line: str, cause: str) -> tuple[bool, ...]:
+def _usefulness(line: str, cause: str) -> tuple[bool, ...]:
+    """Return a sort key by which the line that best explains a failure comes last."""
     lowered = line.lower()
-    return (
-        causes.shows(cause, f"\n{lowered}\n") and not lowered.startswith(("raise ", "usage:")),
-        line.count(" ") > 1 and not any(sign in lowered for sign in _GENERIC),
-        not line.startswith(("at ", 'File "', "raise ", "throw ")) and not line.endswith(":"),
-        _is_error(line),
-        not _reports_failures(line),
-        any(word in lowered for word in _ERROR_WORDS),
-    )
+    shows_cause = causes.shows(cause, f"\n{lowered}\n") and not lowered.startswith(("raise ", "usage:"))
+    is_specific = line.count(" ") > 1 and not any(sign in lowered for sign in _GENERIC)
+    is_trace_or_heading = line.startswith(("at ", 'File "', "raise ", "throw ")) or line.endswith(":")
+    is_summary = _reports_failures(line)
+    has_error_word = any(word in lowered for word in _ERROR_WORDS)
+    return shows_cause, is_specific, not is_trace_or_heading, _is_error(line), not is_summary, has_error_word
 
 
-def _steady_part(error: str) -> str:
-    """The error without times, line numbers, hashes and folders, which differ from run to run."""
+def _stable_part(error: str) -> str:
+    """Return the error without times, line numbers, hashes and folders, which differ from run to run."""
     kept: list[str] = []
     for word in error.replace("\\", "/").translate(_PUNCTUATION_TO_SPACE).split():
         if any(folder in word.lower() for folder in _TEMPORARY):
