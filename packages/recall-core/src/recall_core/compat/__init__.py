@@ -1,7 +1,7 @@
 """All that exists only for people who come from claude-recall.
 
-As a plugin it adds three commands and a check. No hook reaches into `recall import`, `recall setup` or the
-MCP server's resources, so those call `importing`, `switching` and `mcp_resources` directly.
+As a plugin it adds three commands, a check and a table. No hook reaches into `recall import`,
+`recall setup` or the MCP server's resources and prompts, so those import their parts from here directly.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
+    from sqlite_utils import Migrations
     from typer import Typer
 
     from recall_core.app import Recall
@@ -35,3 +36,10 @@ def doctor_checks(recall: Recall) -> Sequence[Check]:
     from recall_core.compat.switching import double_wiring_checks
 
     return list(double_wiring_checks(recall))
+
+
+@hookimpl
+def register_migrations() -> Migrations:
+    from recall_core.compat.tables import migrations
+
+    return migrations

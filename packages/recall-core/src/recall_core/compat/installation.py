@@ -41,9 +41,9 @@ def database(recall: Recall) -> Path | None:
 
 
 def removals(installer: Installer, target: Target) -> list[Edit]:
-    """An edit for each part of a file, at the target's scope, that has something of claude-recall's."""
+    """Return the edits that take claude-recall's entries out of the files at the target's scope."""
     edits = [
-        rewrite_of(path, f"{NAME}'s entries", partial(_take_out, keys=keys))
+        rewrite_of(path, f"{NAME}'s entries", partial(_remove_entries, keys=keys))
         for path, keys in installer.config_files(target)
         if mentions(path, NAME, "search_enforcer.py")
     ]
@@ -51,12 +51,12 @@ def removals(installer: Installer, target: Target) -> list[Edit]:
 
 
 def shared_commands(installer: Installer, target: Target) -> list[Path]:
-    """The files in which a hook runs claude-recall and something else too. Only the user can part those."""
+    """Return the files in which one hook runs claude-recall and something else. The user must edit those."""
     return [
         path
         for path, keys in installer.config_files(target)
         if mentions(path, NAME, "search_enforcer.py")
-        and _can_change(rewrite_of(path, "", partial(_drop_hooks, keys=keys, is_theirs=_is_shared)))
+        and _can_change(rewrite_of(path, "", partial(_remove_hooks, keys=keys, is_theirs=_runs_more)))
     ]
 
 
@@ -67,30 +67,33 @@ def _can_change(edit: DocumentEdit) -> bool:
         return False
 
 
-def _take_out(document: Document, keys: Sequence[str]) -> None:
-    if _drop_hooks(document, keys, _is_hook):
+def _remove_entries(document: Document, keys: Sequence[str]) -> None:
+    if _remove_hooks(document, keys, _is_hook):
         documents.discard(document, [*keys, "hooksVersion"])
     servers = documents.find(document, *keys, "mcpServers")
     for name, server in list(servers.items()) if isinstance(servers, dict) else ():
         if _is_server(server):
             del servers[name]
             for grants in ("tools", "allowedTools"):
-                _drop(document, [*keys, grants], rf"@{re.escape(name)}(/.*)?")
-    _drop(document, [*keys, "packages"], rf"npm:{NAME}(@.*)?")
+                _remove_matching(document, [*keys, grants], rf"@{re.escape(name)}(/.*)?")
+    _remove_matching(document, [*keys, "packages"], rf"npm:{NAME}(@.*)?")
 
 
-def _drop(document: Document, path: Sequence[str], pattern: str) -> None:
+def _remove_matching(document: Document, path: Sequence[str], pattern: str) -> None:
     if isinstance(items := documents.find(document, *path), list):
         items[:] = [
             item for item in items if not re.fullmatch(pattern, str(documents.find(item, "source") or item))
         ]
 
 
-def _drop_hooks(document: Document, keys: Sequence[str], is_theirs: Callable[[str], bool]) -> bool:
-    """In every shape: a list or a map by event, of hooks or of groups of them. True if any went."""
+def _remove_hooks(document: Document, keys: Sequence[str], is_theirs: Callable[[str], bool]) -> bool:
+    """Remove the hooks whose command `is_theirs`, and return whether there were any.
+
+    Hosts keep hooks in a list or in a map by event, and singly or in groups.
+    """
 
     def without(value: Any) -> Any:
-        """None if it is theirs, or held nothing else."""
+        """Return the value without their hooks, or None if that leaves nothing."""
         command = documents.find(value, "command") or documents.find(value, "action", "command")
         if isinstance(command, str):
             return None if is_theirs(command) else value
@@ -111,10 +114,11 @@ def _drop_hooks(document: Document, keys: Sequence[str], is_theirs: Callable[[st
 
 
 def _is_hook(command: str) -> bool:
-    return bool(_HOOK.search(command)) and not _is_shared(command)
+    return bool(_HOOK.search(command)) and not _runs_more(command)
 
 
-def _is_shared(command: str) -> bool:
+def _runs_more(command: str) -> bool:
+    """True if the command runs claude-recall's hook and another command too."""
     return bool(_HOOK.search(command) and re.search(r"[;&|\n]", _HARMLESS_ENDING.sub("", command)))
 
 

@@ -18,9 +18,9 @@ def add_prompts(server: MCPServer, views: Views) -> None:
     @server.prompt(name="with-project-context")
     def with_project_context(topic: str = "") -> str:
         """Work with what is known about this project, or about one topic."""
-        return (
-            views.about(topic) if topic else views.newest("Project knowledge", "project-knowledge", "devops")
-        )
+        if topic:
+            return views.about(topic)
+        return views.newest("Project knowledge", "project-knowledge", "devops")
 
     @server.prompt(name="with-corrections")
     def with_corrections() -> str:

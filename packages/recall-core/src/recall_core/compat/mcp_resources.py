@@ -27,7 +27,7 @@ class Views:
     def rules(self) -> str:
         recall = Recall(self._environ)
         try:
-            return _counted(recall, str(load_rules(recall)["rules"]))
+            return _record_output(recall, str(load_rules(recall)["rules"]))
         except RecallError as error:
             return str(error)
 
@@ -61,10 +61,11 @@ class Views:
             return str(error)
         more = "More were left out; find them with search_memory." if len(memories) > MAX_LISTED else ""
         notes = framed("The user's stored notes:", *map(line_for, memories[:MAX_LISTED]), more)
-        return _counted(recall, f"# {title}\n\n{notes if memories else 'None.'}")
+        return _record_output(recall, f"# {title}\n\n{notes if memories else 'None.'}")
 
 
-def _counted(recall: Recall, text: str) -> str:
+def _record_output(recall: Recall, text: str) -> str:
+    """Add the text's size to the day's total of tool output, and return the text."""
     daily.note_tool_output(recall, text)
     return text
 

@@ -62,7 +62,7 @@ def _run(recall: Recall, names: Sequence[str]) -> None:
         raise RecallError("Give the event's JSON on stdin.")
     data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
     while sys.stdin.buffer.read(1 << 20):
-        pass  # or the host would see a broken pipe
+        pass  # drain the rest, or the host would see a broken pipe
     if not (known := [name for name in names if name in EVENTS]):
         raise RecallError(f"Name one of these hooks: {', '.join(EVENTS)}.")
     payload = parse(data)
@@ -73,14 +73,14 @@ def _run(recall: Recall, names: Sequence[str]) -> None:
     runtime = _sender(recall, payload)
     if runtime is recall.agent and is_wired(recall, runtime):
         return  # the host is sending this event to `recall-hook` too
-    # As a wiring's name, they let the hook see that another name has already brought the event.
+    # The names serve as a wiring name, so that the hook handles an event once however many names bring it.
     argv = [str(executable("recall-hook")), runtime.name, "+".join(known)]
     subprocess.run(argv, input=json.dumps(payload).encode(), env=recall.environ)
 
 
 def _sender(recall: Recall, payload: Payload) -> Runtime:
-    """The first runtime that finds an event in it, starting with the host that this runs under."""
-    with tempfile.TemporaryDirectory(prefix="recall-") as scratch:  # a decoder may take notes
+    """Return the first runtime that finds an event in the payload, trying the host we run under first."""
+    with tempfile.TemporaryDirectory(prefix="recall-") as scratch:  # a decoder may write session state
         call = HookCall(
             payload=payload,
             environ=recall.environ,

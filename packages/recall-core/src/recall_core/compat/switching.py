@@ -21,15 +21,18 @@ from recall_core.hosts.wiring.plan import apply, plan_setup
 
 
 def offer_switch(ctx: typer.Context, runtimes: Sequence[Runtime], *, may_ask: bool) -> None:
-    """Each step needs a yes of its own. Without one, it says how to take the step later."""
+    """Offer to import claude-recall's memories and to remove its wiring, each with its own question.
+
+    If a step is declined or may not be asked about, say how to take it later.
+    """
     if database := installation.database(opened(ctx)):
         console.say(f"Found claude-recall's memories: {database}")
-        if not (may_ask and _import(ctx, database)):
+        if not (may_ask and _offer_import(ctx, database)):
             console.say(f"`recall import {shlex.quote(str(database))}` brings them in, and only reads it.")
-    _take_out(opened(ctx), runtimes, may_ask)
+    _offer_removal(opened(ctx), runtimes, may_ask)
 
 
-def _import(ctx: typer.Context, database: Path) -> bool:
+def _offer_import(ctx: typer.Context, database: Path) -> bool:
     """Run `recall import` if the user agrees. Return whether it ran."""
     if "transfer" in opened(ctx).settings.disabled_plugins:
         return False
@@ -42,15 +45,17 @@ def _import(ctx: typer.Context, database: Path) -> bool:
     return True
 
 
-def _take_out(recall: Recall, runtimes: Sequence[Runtime], may_ask: bool) -> None:
+def _offer_removal(recall: Recall, runtimes: Sequence[Runtime], may_ask: bool) -> None:
     edits: list[Edit] = []
     reaches_other_projects = False
     for runtime in runtimes:
         if not (installer := runtime.installer()):
             continue
         for target in target_for(recall, runtime).both_scopes:
-            edits += (found := installation.removals(installer, target))
-            reaches_other_projects |= bool(found) and target.is_global
+            found = installation.removals(installer, target)
+            edits += found
+            if found and target.is_global:
+                reaches_other_projects = True
             for path in installation.shared_commands(installer, target):
                 console.warn(
                     f"A hook in {path} runs claude-recall among other things. Edit that one yourself."
@@ -62,8 +67,9 @@ def _take_out(recall: Recall, runtimes: Sequence[Runtime], may_ask: bool) -> Non
         console.say(f"claude-recall is still wired in {step.path}")
     if reaches_other_projects:
         console.say("Some of that is for every project; `recall setup --global` puts Recall in its place.")
-    for warning in plan.warnings if may_ask else ():
-        console.warn(warning)
+    if may_ask:
+        for warning in plan.warnings:
+            console.warn(warning)
     if may_ask and console.confirm("Take out its hooks and MCP server, so that nothing fires twice?"):
         apply(recall.home, plan)
         console.say(

@@ -1,4 +1,4 @@
-"""A row of claude-recall's as a memory or a checkpoint."""
+"""Converting one of claude-recall's rows to a memory or a checkpoint."""
 
 import contextlib
 import hashlib
@@ -39,12 +39,12 @@ _TIME: TypeAdapter[Any] = TypeAdapter(Time)
 
 
 def mark_of(*parts: str) -> str:
-    """The same from each of the three formats. It serves as a memory's id too."""
+    """Hash the parts of a row. All three formats give the same hash, which also becomes the memory's id."""
     return hashlib.sha256(storable("\n".join(("claude-recall", *parts))).encode()).hexdigest()[:32]
 
 
 def as_memory(row: Row, value: Value, *, has_review: bool) -> Memory:
-    """With no id or project yet, and as if it were still in force: see `state_of`."""
+    """Convert a row, with no id or project yet, and as if it were still in force: see `retired_state`."""
     columns = row.as_dict()
     created_at = _time(value.fields.get("timestamp")) or columns["timestamp"] or clock.now()
     quote = row.source_excerpt or value.error
@@ -63,7 +63,7 @@ def as_memory(row: Row, value: Value, *, has_review: bool) -> Memory:
         approved_at=columns["approved_at"],
         key=row.preference_key,
         vague=value.fields.get("needs_precision") is True,
-        quote=quote and _start_of(quote),
+        quote=quote and _redacted_start(quote),
         session=redact_data(session) if isinstance(session, str) else None,
         source=f"claude-recall {row.key}",
         metadata=_metadata(row, value, columns),
@@ -73,8 +73,8 @@ def as_memory(row: Row, value: Value, *, has_review: bool) -> Memory:
     )
 
 
-def state_of(row: Row, value: Value) -> State | None:
-    """None for one that is in force."""
+def retired_state(row: Row, value: Value) -> State | None:
+    """Return the state of a row that is no longer in force, or None if it still is."""
     if row.is_active:
         return "demoted" if value.is_log else None
     return _RETIRED.get((row.superseded_by or "").strip().lower(), "superseded")
@@ -82,7 +82,7 @@ def state_of(row: Row, value: Value) -> State | None:
 
 def as_checkpoint(row: Row, value: Value) -> Checkpoint:
     parts = {
-        name: _start_of(str(value.fields.get(name) or ""))
+        name: _redacted_start(str(value.fields.get(name) or ""))
         for name in ("completed", "remaining", "blockers", "notes")
     }
     if not any(parts.values()):
@@ -95,15 +95,15 @@ def _metadata(row: Row, value: Value, columns: dict[str, Any]) -> dict[str, Any]
     kept = {name: columns[name] for name in _KEPT_AS_METADATA if columns[name]}
     if row.type not in TYPES:
         kept["type"] = row.type
-    # All under one name, since Recall's features give meaning to some names at the top.
+    # Nest it under one name, since Recall's features give meaning to some top-level names.
     for fields in (value.rest | kept, kept):
-        with contextlib.suppress(RecallError):  # too much of it is no reason to lose the memory
+        with contextlib.suppress(RecallError):  # if it is too large, keep less of it
             return dict(screened_data({"claude-recall": fields}, "metadata"))
     return {}
 
 
-def _start_of(text: str) -> str:
-    """Redacted first: half a credential would not be recognised."""
+def _redacted_start(text: str) -> str:
+    """Redact the text and then cut it, since half a credential would not be recognised."""
     return redact(storable(text))[:MAX_TEXT_LENGTH]
 
 

@@ -7,7 +7,13 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.text import shorten, storable
-from recall_core.compat.importing.converter import KNOWN_TYPES, as_checkpoint, as_memory, mark_of, state_of
+from recall_core.compat.importing.converter import (
+    KNOWN_TYPES,
+    as_checkpoint,
+    as_memory,
+    mark_of,
+    retired_state,
+)
 from recall_core.compat.importing.places import place
 from recall_core.compat.importing.source import Export, Row
 from recall_core.compat.importing.values import Value, read_value
@@ -25,7 +31,7 @@ def import_export(intake: Intake, export: Export, folders: Mapping[str, str]) ->
         try:
             importer.take(row)
         except RecallError as error:
-            # Its database cannot be mended by hand, so one useless row must not keep the rest out.
+            # Its database cannot be mended by hand, so one bad row must not keep the rest out.
             left_out.append((row.key, str(error)))
     intake.report.left_out += [(shorten(redact(storable(key)), 80), reason) for key, reason in left_out]
     importer.finish()
@@ -42,7 +48,7 @@ class _Importer:
         self._marks = {row["mark"] for row in self._transaction.query("SELECT mark FROM imported")}
         self._new_marks: list[str] = []
         self._id_by_key: dict[str | None, str] = {}
-        self._id_by_likeness: dict[tuple[object, ...], str] = {}
+        self._id_by_content: dict[tuple[object, ...], str] = {}
         self._added: dict[str, Row] = {}
         self._retired: list[tuple[Memory, Memory, Row]] = []
         given_ids = dict.fromkeys(filter(None, map(_project_of, export.memories)))
@@ -69,8 +75,8 @@ class _Importer:
             self._retired.append((stored, memory, row))
         elif stored or not is_new:
             self._report.duplicates += 1
-        elif twin := self._twin_of(memory):
-            self._id_by_key[row.key] = twin
+        elif duplicate := self._duplicate_of(memory):
+            self._id_by_key[row.key] = duplicate
             self._report.duplicates += 1
         else:
             self._intake.add(memory)
@@ -98,10 +104,10 @@ class _Importer:
 
     def _memory(self, row: Row, value: Value) -> Memory:
         memory = as_memory(row, value, has_review=self._has_review)
-        # Judged as if in force, so that restoring a retired one is no way around review.
+        # Screen it as if it were active, so that restoring a retired one cannot skip review.
         memory = self._intake.admitted(memory.replace(project_id=self._project_ids.get(_project_of(row))))
         memory = memory.replace(id=mark_of(row.key, memory.text))
-        if state := state_of(row, value):
+        if state := retired_state(row, value):
             until = clock.timestamp(row.superseded_at) if row.superseded_at else memory.updated_at
             return memory.replace(state=state, valid_until=until)
         return memory
@@ -124,7 +130,10 @@ class _Importer:
         self._report.checkpoints += 1
 
     def _mark(self, mark: str) -> bool:
-        """False if it has come before. Marks outlive a purge, so what was erased does not come back."""
+        """Record a mark, and return False if it was there already.
+
+        Marks outlive a purge, so that an erased memory is not imported again.
+        """
         if mark in self._marks:
             return False
         self._marks.add(mark)
@@ -132,18 +141,18 @@ class _Importer:
         return True
 
     def _was_retired_since(self, stored: Memory, row: Row) -> bool:
-        """What has been decided about it here counts for more."""
+        """True if the row has been retired since it was imported, and the memory is unchanged here."""
         is_in_force = stored.state in ("active", "proposed")
         return is_in_force and not row.is_active and len(self._transaction.history(stored.id)) == 1
 
-    def _twin_of(self, memory: Memory) -> str | None:
-        """The id of one that says the same under another key, or that Recall has learned by itself."""
+    def _duplicate_of(self, memory: Memory) -> str | None:
+        """Return the id of a memory that says the same, from another key or learned by Recall itself."""
         for stored in self._transaction.same_wording(memory.text, memory.project_id):
             is_as_good = stored.state in (memory.state, "active") and stored.trusted >= memory.trusted
             if stored.fix == memory.fix and (is_as_good or stored.state in ("deleted", "rejected")):
                 return stored.id
-        likeness = (memory.project_id, memory.text, memory.type, memory.fix, memory.state, memory.trusted)
-        first = self._id_by_likeness.setdefault(likeness, memory.id)
+        content = (memory.project_id, memory.text, memory.type, memory.fix, memory.state, memory.trusted)
+        first = self._id_by_content.setdefault(content, memory.id)
         return None if first == memory.id else first
 
 

@@ -12,7 +12,10 @@ from recall_core.store import projects
 
 
 def place(intake: Intake, given_id: str, folders: Mapping[str, str] | None = None) -> Project:
-    """An id that has gone to one project never goes to another."""
+    """Return the project for an id, or one that waits for a repository of that name.
+
+    An id that has gone to one project never goes to another.
+    """
     transaction, mark = intake.transaction, mark_of("project", given_id)
     sql = "SELECT projects.* FROM imported JOIN projects ON id = project_id WHERE mark = ?"
     earlier = next((projects.StoredProject(**row) for row in transaction.query(sql, [mark])), None)
@@ -41,8 +44,8 @@ def _real_project(intake: Intake, given_id: str, name: str, folders: Mapping[str
             return locate(folder)
     if current.name == name:
         return current
-    namesakes = (
+    same_name = (
         projects.as_project(transaction, each) for each in projects.every(transaction) if each.name == name
     )
-    repositories = [each for each in namesakes if any(a.startswith("checkout:") for a in each.aliases)]
+    repositories = [each for each in same_name if any(a.startswith("checkout:") for a in each.aliases)]
     return repositories[0] if len(repositories) == 1 else None

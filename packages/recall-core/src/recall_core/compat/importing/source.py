@@ -23,10 +23,10 @@ _LOGS = ("episodes", "outcome_events", "candidate_lessons", "rule_injection_even
 
 
 class Row(Part):
-    """Columns came with each version, so all but the key are optional."""
+    """One memory. Each version added columns, so all but the key are optional."""
 
     key: str
-    #: What its `rules promote` takes.
+    #: The row's number, which `rules promote` takes.
     id: Any = None
     value: Any = None
     type: Annotated[str, Loosely] = "imported"
@@ -62,12 +62,12 @@ class Export(Part):
 
     @property
     def names_projects(self) -> bool:
-        """A list written for its `import` does not, and is meant for the current project."""
+        """False for a list that was written for its `import`, whose rows go to the current project."""
         return any(row.project_id or row.timestamp for row in self.memories)
 
 
 def _from_database(store: Store) -> Export | None:
-    """None if it is some other program's."""
+    """Read claude-recall's database, or return None if it is another program's."""
     if not {"key", "value", "type"} <= {row["name"] for row in store.query("PRAGMA table_info(memories)")}:
         return None
     tables = {row["name"] for row in store.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
@@ -101,7 +101,7 @@ def existing_database(environ: Mapping[str, str]) -> Path:
 
 
 def registered_folders(file: Path, environ: Mapping[str, str], warnings: list[str]) -> dict[str, str]:
-    """Each project id's folder, by the `projects.json` beside the file, or else claude-recall's own."""
+    """Return each project id's folder, from the `projects.json` beside the file or in its own folder."""
     places = (file.resolve().parent, database_path(environ).parent, usual_folder(environ))
     for registry in (place / "projects.json" for place in places):
         if not os.path.isfile(registry):

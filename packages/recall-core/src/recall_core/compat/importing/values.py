@@ -13,8 +13,8 @@ BEFORE_COMPACTION = "[PreCompact] "
 
 _STOCK_ADVICE = re.compile(r"Check [a-z ,]+\.?")
 _OBJECT_START = re.compile(r'\s*\{\s*"\w+"\s*:')
-_WORDS = ("content", "raw", "value", "message", "title", "description")
-_FAILURE = ("what_failed", "why_failed", "what_should_do")
+_TEXT_FIELDS = ("content", "raw", "value", "message", "title", "description")
+_FAILURE_FIELDS = ("what_failed", "why_failed", "what_should_do")
 
 
 class Value(Record):
@@ -22,7 +22,7 @@ class Value(Record):
     fix: str | None = None
     #: What a failed command printed.
     error: str | None = None
-    #: Every field of the value, under a tidy name.
+    #: Every field of the value, under its normalised name.
     fields: Mapping[str, Any]
     #: It only logs that a tool was called.
     is_log: bool = False
@@ -30,26 +30,37 @@ class Value(Record):
     @property
     def rest(self) -> dict[str, Any]:
         """The fields that have no place of their own in a memory."""
-        placed = (*_WORDS, *_FAILURE, "tool_input", "timestamp", "session_id", "preference_key", "type")
+        placed = (
+            *_TEXT_FIELDS,
+            *_FAILURE_FIELDS,
+            "tool_input",
+            "timestamp",
+            "session_id",
+            "preference_key",
+            "type",
+        )
         return {name: value for name, value in self.fields.items() if name not in placed}
 
 
 def read_value(stored: Any) -> Value:
-    """The database and `migrate export` hold it as JSON text; `export` has parsed it."""
+    """Read a row's value. The database and `migrate export` hold JSON text, and `export` parsed JSON."""
     value = _parsed(stored, '{"')
     if isinstance(value, str) and _OBJECT_START.match(value) and _parsed(value, "{") is value:
         raise RecallError("Its value is not valid JSON.")
     if not isinstance(value, dict):
-        return Value(text=_words(value), fields={})
-    fields = _tidy(value)
+        return Value(text=_as_text(value), fields={})
+    fields = _with_normal_names(value)
     content = _parsed(fields.get("content"), "{")
-    if isinstance(content, dict) and (inner := _tidy(content)).keys() & {*_FAILURE, *_WORDS}:
+    if isinstance(content, dict) and (inner := _with_normal_names(content)).keys() & {
+        *_FAILURE_FIELDS,
+        *_TEXT_FIELDS,
+    }:
         fields = {name: each for name, each in fields.items() if name != "content"} | inner
-    failed, error, advice = (_words(fields.get(name)) for name in _FAILURE)
+    failed, error, advice = (_as_text(fields.get(name)) for name in _FAILURE_FIELDS)
     if failed:
         fix = None if is_stock_advice(advice) else advice.removeprefix("Fix: ")
         return Value(text=failed, fix=fix or None, error=error or None, fields=fields)
-    if text := next(filter(None, (_words(fields.get(name)) for name in _WORDS)), advice):
+    if text := next(filter(None, (_as_text(fields.get(name)) for name in _TEXT_FIELDS)), advice):
         return Value(text=text, error=error or None, fields=fields)
     if tool := fields.get("tool_name"):
         given = fields.get("tool_input")
@@ -73,11 +84,11 @@ def _parsed(value: Any, openings: str) -> Any:
         return value
 
 
-def _tidy(fields: dict[str, Any]) -> dict[str, Any]:
+def _with_normal_names(fields: dict[str, Any]) -> dict[str, Any]:
     return {field_name(name): value for name, value in fields.items()}
 
 
-def _words(value: Any) -> str:
+def _as_text(value: Any) -> str:
     if isinstance(value, str):
         return value.strip()
     return "" if value in (None, [], {}) else json.dumps(value, ensure_ascii=False)

@@ -98,5 +98,5 @@ def _is_an_export(file: Path, content: bytes) -> bool:
 
 
 def _loses_nothing(file: Path, content: bytes) -> bool:
-    """People add to a Markdown file, so having started as an export proves nothing."""
+    """True if the new content has every line of the file. People add to Markdown that was exported."""
     return set(file.read_bytes().splitlines()) <= {b"", *content.splitlines()}

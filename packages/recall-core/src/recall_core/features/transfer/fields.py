@@ -24,15 +24,15 @@ _ISO_OR_EPOCH = TypeAdapter(datetime)
 
 @lru_cache(maxsize=1024)
 def field_name(given: str) -> str:
-    """`Created At`, `createdAt` and `created-at` are all `created_at`."""
+    """Normalise a field's name: `Created At`, `createdAt` and `created-at` all become `created_at`."""
     return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", given.strip()).lower()
 
 
-def _choice(value: Any) -> Any:
+def _normalise_choice(value: Any) -> Any:
     return value.strip().lower().replace("_", "-").replace(" ", "-") if isinstance(value, str) else value
 
 
-def _moment(value: Any) -> Any:
+def _parse_time(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     value = storable(value).strip()
@@ -41,10 +41,11 @@ def _moment(value: Any) -> Any:
             return _ISO_OR_EPOCH.validate_python(value)
         except ValidationError:
             pass
-    return _spelt_out(value)
+    return _parse_written_date(value)
 
 
-def _spelt_out(value: str) -> datetime:
+def _parse_written_date(value: str) -> datetime:
+    """Parse a date in any usual form, and refuse one that is incomplete or can be read two ways."""
     from dateutil import parser  # type: ignore[import-untyped]
 
     advice = "write it as YYYY-MM-DD"
@@ -69,17 +70,20 @@ def _in_utc(moment: datetime) -> datetime:
         raise ValueError("the time is out of range") from None
 
 
-Loosely = BeforeValidator(_choice)
-Time = Annotated[datetime, BeforeValidator(_moment), AfterValidator(_in_utc)]
+#: Accepts a choice in any case, with spaces or underscores for its dashes.
+Loosely = BeforeValidator(_normalise_choice)
+Time = Annotated[datetime, BeforeValidator(_parse_time), AfterValidator(_in_utc)]
 
 
 class Part(BaseModel):
+    """The base of every model of an import file."""
+
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy(cls, given: Any) -> Any:
-        """Names may be in any case, and a blank is a field left out. A null project is a universal memory."""
+    def _normalise(cls, given: Any) -> Any:
+        """Normalise the names and drop blank fields. A null `project` stays: it means a universal memory."""
         if not isinstance(given, dict):
             return given
         tidied = {field_name(name): value for name, value in given.items()}
@@ -90,6 +94,6 @@ class Part(BaseModel):
         }
 
     def as_dict(self) -> dict[str, Any]:
-        """The known fields, with times as Recall stores them."""
+        """Return the known fields, with times as Recall stores them."""
         values = vars(self)
         return {name: clock.timestamp(v) if isinstance(v, datetime) else v for name, v in values.items()}

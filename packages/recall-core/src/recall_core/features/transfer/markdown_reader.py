@@ -19,16 +19,16 @@ MAX_LABEL_WORDS = 5
 _LISTS = ("bullet_list", "ordered_list")
 _COLONS = (":", "\uff1a")
 _TYPES = {heading.lower(): kind for kind, heading in HEADINGS.items()}
-_NO_RULES = {"fence": "code", "code_block": "code", "table": "a table", "html_block": "HTML"}
+_BLOCKS_WITHOUT_RULES = {"fence": "code", "code_block": "code", "table": "a table", "html_block": "HTML"}
 _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+\s*[:=])(.*?\n)\1[ \t]*$", re.S | re.M)
 _FILE_PATTERNS = re.compile(r"^(?:fileMatchPattern|globs|paths|applyTo):(.*(?:\n\s*- .*)*)", re.M)
 _OTHER_BULLET = re.compile(r"^([ \t]*)[•◦▪‣·●\u2013\u2014][ \t]+", re.M)
-# As word processors and web pages leave them, around a bullet or a heading's mark.
+# Word processors and web pages leave these around bullets and after a heading's `#`.
 _ODD_SPACE = re.compile("[\u00a0\u2007\u202f]")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _CONTENTS = re.compile(r"\W*(?:table of contents.*|contents|toc)\W*", re.I)
-# These two never go back over a long line, which would take quadratic time.
-_POINTER = re.compile(
+# These two never backtrack over a long line, which would take quadratic time.
+_ONLY_A_LINK = re.compile(
     r"(?>\W*?(?=\[|https?://|@|~~))"
     r"(?>\[.*\]\([^)\]]*+\)|https?://\S+|@\S+|(?<=#)\[\[.*\]\]|~~.*~~)\W*+|\W*+"
 )
@@ -40,12 +40,12 @@ class Item(Record):
     text: str = ""
     type: MemoryType = "preference"
     fix: str | None = None
-    #: What it is instead, if it is no rule.
+    #: If it is not a rule, what it is.
     left_out: str | None = None
 
 
 def rules_in(text: str) -> list[str]:
-    """What tells an agent how to behave, each with the heading or lead-in that it needs."""
+    """Return the rules in a Markdown text, each with the heading or lead-in that it needs."""
     return [item.text for item in items_in(text) if not item.left_out and is_rule(item.text)]
 
 
@@ -74,7 +74,7 @@ class _Reader:
         self._lines, self._root, self._scope = text.split("\n"), root, scope
         self._headings: dict[str, str] = {}
         kinds = [node.type for node in root.children]
-        #: Then each line is an item, and need not sound like a rule.
+        #: In plain text each line is an item, and need not sound like a rule.
         self._is_plain = not set(kinds) & {*_LISTS, "fence"} and kinds.count("heading") <= 1
         #: A lone top heading names the file, and seldom says anything about one item.
         self._has_title = sum(node.type == "heading" and node.tag == "h1" for node in root.children) <= 1
@@ -97,9 +97,9 @@ class _Reader:
                 yield from self._paragraph(node, before is None, following, outer, lead_in)
             elif node.type == "blockquote":
                 yield from self._blocks(node.children, outer + lead_in)
-            elif node.type in _NO_RULES:
+            elif node.type in _BLOCKS_WITHOUT_RULES:
                 lead_in = []
-                yield Item(line=_line(node), left_out=_NO_RULES[node.type])
+                yield Item(line=_line(node), left_out=_BLOCKS_WITHOUT_RULES[node.type])
 
     def _paragraph(
         self,
@@ -109,7 +109,7 @@ class _Reader:
         outer: list[str],
         lead_in: list[str],
     ) -> Iterator[Item]:
-        """Leaves in `lead_in` what introduces the next block."""
+        """Yield a paragraph's items. Words that introduce the next block are left in `lead_in`."""
         lines = _unwrapped(node.children[0].content, _line(node))
         for position, (number, raw) in enumerate(lines, 1):
             words, is_last = _clean(raw), position == len(lines)
@@ -148,15 +148,19 @@ class _Reader:
         nested = [item for child in node.children if child.type in _LISTS for item in child.children]
         is_whole = is_rule(words) and len(words.split()) > 2 and not words.endswith(_COLONS)
         if not nested and words.endswith(_COLONS):
-            rest = " ".join(sentences(words)[:-1])
-            yield self._item(_line(node), rest, lead_ins) if rest else Item(line=_line(node), left_out="code")
+            if rest := " ".join(sentences(words)[:-1]):
+                yield self._item(_line(node), rest, lead_ins)
+            else:
+                yield Item(line=_line(node), left_out="code")
         elif is_whole or not nested:
             yield self._item(_line(node), words, lead_ins)
         for child in nested:
-            yield from self._list_item(child, lead_ins if _POINTER.fullmatch(words) else [*lead_ins, words])
+            yield from self._list_item(
+                child, lead_ins if _ONLY_A_LINK.fullmatch(words) else [*lead_ins, words]
+            )
 
     def _item(self, line: int, words: str, lead_ins: list[str]) -> Item:
-        if _POINTER.fullmatch(words):
+        if _ONLY_A_LINK.fullmatch(words):
             return Item(line=line, left_out="only a link, or no words")
         headings = [
             each for tag, each in self._headings.items() if tag != "h1" or not self._has_title or binds(each)
@@ -176,23 +180,28 @@ def _line(node: SyntaxTreeNode) -> int:
 
 
 def _clean(words: str) -> str:
-    """On one line, without comments or bold."""
+    """Put the words on one line, without HTML comments or bold marks."""
     closed, mark, rest = words.rpartition("-->")
     line = " ".join((re.sub(r"(?<!`)<!--.*?-->", "", closed + mark, flags=re.S) + rest).split())
     return _BOLD.sub(lambda found: found[2] or found[0], line)
 
 
 def _from_first_rule(words: str) -> str:
-    """What follows a rule may be its exception, and what comes before may be what "it" stands for."""
+    """Return the words from the first rule on, since what follows a rule may be its exception.
+
+    The sentence before is kept too if the rule refers back to it, as with "it".
+    """
     parts = sentences(words)
     first = next((place for place, part in enumerate(parts) if is_rule(part)), None)
     if first is None:
         return ""
     refers_back = re.search(r"(?i)\b(?:it|them|they|these|those|this|there)\b", parts[first])
-    return " ".join(parts[max(0, first - bool(refers_back)) :])
+    start = first - 1 if refers_back and first else first
+    return " ".join(parts[start:])
 
 
 def _unwrapped(paragraph: str, first_line: int) -> list[tuple[int, str]]:
+    """Join a paragraph's wrapped lines, and return each result with its first line's number."""
     lines: list[tuple[int, list[str]]] = []
     previous = ""
     for number, line in enumerate(map(str.strip, paragraph.split("\n")), first_line):

@@ -13,7 +13,7 @@ MAX_LISTED = 20
 
 @dataclass
 class Report:
-    #: Each is imported, a checkpoint, updated, a duplicate, or left out.
+    #: Each row is imported, a checkpoint, updated, a duplicate, or left out.
     rows: int = 0
     by_state: Counter[State] = field(default_factory=Counter)
     checkpoints: int = 0
@@ -59,7 +59,8 @@ class Report:
             states = (f"{self.by_state[state]:,} {state}" for state in STATES if self.by_state[state])
             yield f"By state: {', '.join(states)}."
         if self.updated:
-            yield f"{self.updated:,} already here {'would be ' * dry_run}brought up to date."
+            verb = "would be brought" if dry_run else "brought"
+            yield f"{self.updated:,} already here {verb} up to date."
         if self.left_out:
             yield f"Left out {len(self.left_out):,} of {counted(self.rows, 'row')}:"
             yield from (f"  {one_line(row)}: {reason}" for row, reason in self._listed())
@@ -69,8 +70,11 @@ class Report:
         if dry_run:
             yield "Nothing was changed."
         elif proposed := self.by_state["proposed"]:
-            yield f"{proposed:,} waiting in `recall review{' --global' * (len(self.by_project) > 1)}`."
+            command = "recall review --global" if len(self.by_project) > 1 else "recall review"
+            yield f"{proposed:,} waiting in `{command}`."
 
     def _listed(self) -> list[tuple[str, str]]:
-        more = len(self.left_out) - MAX_LISTED
-        return self.left_out[:MAX_LISTED] + [(f"{more:,} more", "--json lists them all")] * (more > 0)
+        listed = self.left_out[:MAX_LISTED]
+        if more := len(self.left_out) - len(listed):
+            listed.append((f"{more:,} more", "--json lists them all"))
+        return listed

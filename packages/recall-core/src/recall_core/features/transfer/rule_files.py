@@ -60,7 +60,7 @@ def import_rules(intake: Intake, file: RuleFile) -> None:
 
 
 def _is_known(intake: Intake, memory: Memory) -> bool:
-    """In any state: what the user has turned down is not proposed again."""
+    """True if the store has this wording in any state, so that a rejected rule is not proposed again."""
     return bool(
         intake.transaction.same_wording(memory.text, memory.project_id)
         or any(each.state == "active" for each in intake.transaction.same_wording(memory.text, None))

@@ -12,7 +12,7 @@ _WAL_FORMAT = b"\2"
 
 
 def snapshot(path: Path) -> sqlite3.Connection:
-    """Raises `sqlite3.Error` or `OSError`."""
+    """Copy a database into memory. Raises `sqlite3.Error` or `OSError`."""
     path = path.resolve()
     log, index = Path(f"{path}-wal"), Path(f"{path}-shm")
     with path.open("rb") as file:
@@ -25,14 +25,14 @@ def snapshot(path: Path) -> sqlite3.Connection:
             with contextlib.suppress(sqlite3.OperationalError):  # as in some read-only folders
                 return _backup(path, "mode=ro")
         # These ways take no lock, so the copy counts only if nothing has written meanwhile.
-        before = _stamps(path, log)
+        before = _sizes_and_times(path, log)
         try:
             copy = _with_its_log(path, log) if log.exists() else _backup(path, "immutable=1")
         except (sqlite3.Error, OSError):
-            if _stamps(path, log) == before:
+            if _sizes_and_times(path, log) == before:
                 raise
             continue
-        if _stamps(path, log) == before:
+        if _sizes_and_times(path, log) == before:
             return copy
         copy.close()
     raise sqlite3.OperationalError("it keeps changing")
@@ -57,7 +57,7 @@ def _backup(path: Path, option: str) -> sqlite3.Connection:
     return copy
 
 
-def _stamps(*files: Path) -> list[tuple[int, int]]:
+def _sizes_and_times(*files: Path) -> list[tuple[int, int]]:
     stamps = []
     for file in files:
         with contextlib.suppress(FileNotFoundError):
