@@ -32,7 +32,7 @@ from recall_core.features.capture.classifier.objections import objection
 from recall_core.features.capture.classifier.pipeline import judged, situated
 from recall_core.features.capture.classifier.statements import Span
 from recall_core.features.capture.classifier.weights import BIAS, COMMON, WEIGHTS_FILE, Weights
-from recall_core.features.capture.classifier.word_features import tokens
+from recall_core.features.capture.classifier.word_features import words_and_marks
 
 TRAINING = Path(__file__).parents[1] / "tests" / "data" / "capture_training"
 
@@ -111,7 +111,7 @@ def importance(case: Case) -> float:
 
 def fit(cases: Sequence[Case]) -> Weights:
     """Fits twice: first to find the features that earn a line in the file, then on those alone."""
-    word_counts = Counter(token for case in cases for token in set(tokens(plain(case.prompt))))
+    word_counts = Counter(token for case in cases for token in set(words_and_marks(plain(case.prompt))))
     common = frozenset(token for token, count in word_counts.items() if count >= MIN_COMMON_COUNT)
     examples = [example for case in cases for example in examples_in(case, common)]
     counts = Counter(name for example in examples for name in example.shares)

@@ -19,7 +19,7 @@ from scipy.special import expit
 from recall_core.features.relevance.match import weights
 from recall_core.features.relevance.match.cues import Cues, cues_of_call
 from recall_core.features.relevance.match.rule_triggers import Triggers, derive, index_keys
-from recall_core.features.relevance.match.scores import bearing, evidence
+from recall_core.features.relevance.match.scores import evidence, relevance
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.actions import labelled_action, projects_in
@@ -28,7 +28,7 @@ from support.actions import labelled_action, projects_in
 THRESHOLD = -1.3
 PENALTY = 2.5
 SMALLEST_WEIGHT = 0.05
-HEADER = '"""Written by scripts/fit_relevance.py. `scoring.evidence` gives the names their meaning."""\n'
+HEADER = '"""Written by scripts/fit_relevance.py. `scores.evidence` gives the names their meaning."""\n'
 
 
 class Call(NamedTuple):
@@ -90,7 +90,9 @@ def fit(calls: Iterable[Call]) -> dict[str, float]:
 
 
 def shown(call: Call) -> set[str]:
-    scores = {name: bearing(triggers, call.cues, call.sharing) for name, triggers in call.candidates.items()}
+    scores = {
+        name: relevance(triggers, call.cues, call.sharing) for name, triggers in call.candidates.items()
+    }
     return {name for name in sorted(scores, key=lambda name: -scores[name])[:3] if scores[name] > 0}
 
 

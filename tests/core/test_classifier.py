@@ -39,7 +39,7 @@ def active(prompt: str) -> list[str]:
         ("no use of eval anywhere in this project", "correction"),
         ("always use tabs, not just this time", "correction"),
         ("business logic lives in app/services", "project-knowledge"),
-        ("dans ce projet on utilise des tabs, pas des espaces", "preference"),
+        ("dans ce projet on utilise des tabs, pas des espaces", "correction"),
         ("money is always stored as integer cents in this codebase", "preference"),
         ("after every change run the typecheck", "devops"),
         ("Can you always run lint before committing?", "devops"),

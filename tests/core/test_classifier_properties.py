@@ -3,7 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core.features.capture.classifier import explain, find_retractions, find_rules, is_negative
+from recall_core.features.capture.classifier import explain, find_retractions, find_rules
+from recall_core.language.negation import is_negative
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 

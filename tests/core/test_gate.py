@@ -9,7 +9,6 @@ from recall_core.features.capture.classifier import (
     find_retractions,
     find_rules,
     grounds_for,
-    is_negative,
     might_hold_rule,
 )
 
@@ -120,15 +119,3 @@ def test_a_quote_must_be_the_persons_own(quote: str, prompt: str, is_own: bool) 
 def test_universal_only_when_the_person_says_so(prompt: str, is_universal: bool) -> None:
     grounds = grounds_for(prompt.lstrip("> ")[:8], prompt)
     assert bool(grounds and grounds.is_universal) is is_universal
-
-
-@pytest.mark.parametrize(
-    ("text", "negative"),
-    [
-        *[(text, True) for text in ("Don’t push", "avoid mocks", "uv instead of pip", "moment is banned")],
-        *[(text, True) for text in ("n'utilise pas npm", "не пушь в main", "不要用 npm", "npm を使わない")],
-        *[(text, False) for text in ("use pnpm", "keep notes in Notion", "usa siempre pnpm", "用 pnpm")],
-    ],
-)
-def test_negation_is_noticed(text: str, negative: bool) -> None:
-    assert is_negative(text) is negative

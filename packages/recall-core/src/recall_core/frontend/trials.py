@@ -20,8 +20,9 @@ from recall_core.features.capture.preview import preview
 from recall_core.features.guards.messages import described
 from recall_core.features.guards.trials import verdict_on
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
-from recall_core.features.relevance.match.words import stem, words_of
+from recall_core.features.relevance.match.keys import key_of
 from recall_core.hook.dispatch import HOOKS
+from recall_core.language.words import words_of
 from recall_core.memories.briefing import BYTES_PER_TOKEN, brief
 from recall_core.memories.derivation import TRIGGERS, derived_of
 
@@ -136,7 +137,7 @@ def _breach(rule: Mapping[str, Any]) -> str:
 
 
 def _shared_words(context: HookContext, cues: Mapping[str, str], typed: str) -> dict[str, str]:
-    spellings = {stem(word): word for word in words_of(typed)}
+    spellings = {key_of(word): word for word in words_of(typed)}
 
     def readable(key: str) -> str:
         if key.startswith("@"):

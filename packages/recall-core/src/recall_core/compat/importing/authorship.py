@@ -6,9 +6,9 @@ from recall_core.base.memory import Origin
 from recall_core.base.text import one_line
 from recall_core.compat.importing.source import Row
 from recall_core.compat.importing.values import BEFORE_COMPACTION, Value, is_stock_advice
+from recall_core.language.negation import is_negative
 
 _ORIGINS: dict[str, Origin] = {"user": "user", "tool": "observed"}
-_NEGATION = re.compile(r"\b(?:not|never|stop|avoid|no(?! ?[,.!:;-])|dont|quit|without)\b|n['\u2019]t\b")
 # All that may be missing from the start of a correction without changing it.
 _OPENING = re.compile(r"\W*(?:(?:no|nope|wrong)\s*[,:;-]\W*|(?:actually|please|always|and|also)\b\W*)*")
 
@@ -49,6 +49,6 @@ def _may_be_inverted(row: Row, value: Value) -> bool:
     kept = one_line(value.text.removeprefix(BEFORE_COMPACTION)).lower().rstrip(".")
     before, found, _ = said.partition(kept) if kept else ("", "", "")
     if not found:  # a model worded it
-        return bool(_NEGATION.search(said)) != bool(_NEGATION.search(kept))
+        return is_negative(said) != is_negative(kept)
     cut = re.split(r"[.!?] ", before)[-1]
-    return not _OPENING.fullmatch(cut) if is_correction else bool(_NEGATION.search(cut))
+    return not _OPENING.fullmatch(cut) if is_correction else is_negative(cut)

@@ -7,10 +7,13 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from recall_core.base.memory import Rule
-from recall_core.features.capture.classifier import grounds_for, is_negative
+from recall_core.features.capture.classifier import grounds_for
 from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.language.compare import compare
-from recall_core.memories.faithfulness import adds_a_lure, has_names_of, stems_of
+from recall_core.language.negation import is_negative
+from recall_core.language.stems import subject_roots
+from recall_core.language.words import words_of
+from recall_core.memories.faithfulness import adds_url_or_injection, has_names_of
 
 MAX_SHOWN_LENGTH = 8000
 MIN_SHARE_KEPT = 0.5
@@ -21,7 +24,7 @@ _DEMAND = re.compile(
     r"(?i)\b(?:without|unless|until|but|except|instead|always|before|first|forget|skip)\b|[;:] "
 )
 # Words that only mark a sentence as a rule.
-_FRAMING = "always never ever don't not no now please remember going forward repo project use"
+_FRAMING = "now remember going forward repo project"
 
 
 def shown_to_model(text: str) -> str:
@@ -53,22 +56,22 @@ def doubt_about_wording(wording: str, words: str) -> str | None:
         return "the model's wording may not say what you did"
     # Naming what the agent must stop doing is the point of resolving "no, not like that".
     is_plain_ban = is_negative(wording) and not _DEMAND.search(wording)
-    if adds_a_lure(wording, words) or not (is_plain_ban or has_names_of(words, wording)):
+    if adds_url_or_injection(wording, words) or not (is_plain_ban or has_names_of(words, wording)):
         return "the model's wording adds something that you did not type"
     return None
 
 
 def is_same_statement(one: str, other: str) -> bool:
     """Whether two stretches of one prompt are mostly the same words."""
-    shorter, longer = sorted((re.findall(r"\w+", each.casefold()) for each in (one, other)), key=len)
+    shorter, longer = sorted((words_of(one), words_of(other)), key=len)
     first, second = " ".join(shorter), " ".join(longer)
     overlap = SequenceMatcher(None, shorter, longer, autojunk=False).find_longest_match().size
     return bool(first) and (first in second or overlap > 0.75 * len(shorter))
 
 
 def share_kept(wording: str, words: str) -> float:
-    """How many of the user's telling words a model's wording still has."""
-    said, kept = stems_of(words) - stems_of(_FRAMING), stems_of(wording)
+    """The share of the user's subject words that a model's wording still has."""
+    said, kept = subject_roots(words) - subject_roots(_FRAMING), subject_roots(wording)
     return len(said & kept) / len(said) if said else 1
 
 

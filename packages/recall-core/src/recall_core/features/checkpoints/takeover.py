@@ -5,10 +5,10 @@ import json
 from recall_core.base.project import Project
 from recall_core.base.sessions import SessionState
 from recall_core.features.checkpoints import TOLD
-from recall_core.memories.faithfulness import stems_of
+from recall_core.language.stems import subject_roots
 from recall_core.store.writer import Transaction
 
-#: Of the telling words in what remained, how many the later session's own account must have.
+#: Of the subject words in what remained, how many the later session's own account must have.
 MIN_SHARE_TAKEN_UP = 0.3
 
 
@@ -24,8 +24,8 @@ def take_over(transaction: Transaction, project: Project, later: SessionState, a
     )
     place = [transaction.project_id(project), project.worktree]
     for row in transaction.query(sql, [*place, json.dumps(told["sessions"]), told["at"]]):
-        remained = stems_of(row["remaining"])
-        if len(remained & stems_of(account)) >= MIN_SHARE_TAKEN_UP * len(remained):
+        remained = subject_roots(row["remaining"])
+        if remained and len(remained & subject_roots(account)) >= MIN_SHARE_TAKEN_UP * len(remained):
             # Hidden and not deleted: an idle session looks just like a dead one.
             transaction.db.execute(
                 "UPDATE checkpoints SET taken_over = 1 WHERE session = ?", [row["session"]]

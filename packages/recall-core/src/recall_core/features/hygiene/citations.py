@@ -9,7 +9,7 @@ from recall_core.base.errors import UnknownMemoryError
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.contexts.worker import WorkerContext
-from recall_core.language.terms import query_terms
+from recall_core.language.stems import subject_roots
 from recall_core.store import activity
 from recall_core.store.reader import Selection, Store
 
@@ -17,7 +17,6 @@ MAX_CITATIONS = 20
 CANDIDATES = 5
 #: Of the citation's words, since an agent shortens the rule and puts it in its own.
 MIN_SHARE_FOUND = 0.6
-STEM_LENGTH = 4
 
 _CITATION = re.compile(r"(?i)\(applied from memory:((?:[^()]|\([^()]{0,200}\)){1,600})\)")
 _ID = re.compile(r"\b[0-9a-f]{8,32}\b")
@@ -34,12 +33,9 @@ def _cited(store: Store, project: Project, words: str) -> Memory | None:
     for memory_id in _ID.findall(words):
         with contextlib.suppress(UnknownMemoryError):
             return store.get(memory_id, project)
-    stems = _stems(words)
+    cited = subject_roots(words)
     for memory in store.search(words, Selection(project=project), CANDIDATES):
-        if len(stems & _stems(f"{memory.text} {memory.fix or ''}")) >= MIN_SHARE_FOUND * len(stems):
+        shared = cited & subject_roots(f"{memory.text} {memory.fix or ''}")
+        if shared and len(shared) >= MIN_SHARE_FOUND * len(cited):
             return memory
     return None
-
-
-def _stems(text: str) -> set[str]:
-    return {term[:STEM_LENGTH] for term in query_terms(text)}

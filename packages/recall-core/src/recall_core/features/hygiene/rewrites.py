@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from difflib import SequenceMatcher
 
 from recall_core.base import clock
@@ -13,16 +12,16 @@ from recall_core.contexts.worker import WorkerContext
 from recall_core.features.hygiene import retirement
 from recall_core.features.hygiene.changes import Action
 from recall_core.features.hygiene.question import LONGEST_WORDING, SHORTEST_WORDING
-from recall_core.language.compare import compare
+from recall_core.language.compare import contradicts
+from recall_core.language.negation import is_negative
+from recall_core.language.stems import subject_roots
 from recall_core.memories import trust
-from recall_core.memories.faithfulness import adds_a_lure, names_in, stems_of
+from recall_core.memories.faithfulness import adds_url_or_injection, names_in
 from recall_core.redaction import redact
 from recall_core.store.writer import Transaction
 
 #: A wording this much like the old one is a matter of style.
 TOO_ALIKE = 0.8
-
-_NEGATION = re.compile(r"(?i)\b(?:no|not|never|dont|cannot|avoid|without|instead of|rather than)\b|n['’]t\b")
 
 
 def reword(context: WorkerContext, memory: Memory, suggested: str) -> Action | None:
@@ -68,13 +67,13 @@ def _is_acceptable(text: str, old: str) -> bool:
     if not SHORTEST_WORDING <= len(text) <= LONGEST_WORDING or redact(text) != text:
         return False
     is_faithful = (
-        bool(stems_of(old) & stems_of(text))
+        bool(subject_roots(old) & subject_roots(text))
         and names_in(old) <= names_in(text)
-        and bool(_NEGATION.search(text) or not _NEGATION.search(old))
-        and compare(old, text) != "reverses"
+        and (is_negative(text) or not is_negative(old))
+        and not contradicts(old, text)
     )
     likeness = SequenceMatcher(None, old.casefold(), text.casefold(), autojunk=False).ratio()
-    return is_faithful and not adds_a_lure(text, old) and likeness < TOO_ALIKE
+    return is_faithful and not adds_url_or_injection(text, old) and likeness < TOO_ALIKE
 
 
 def _propose(context: WorkerContext, memory: Memory, text: str) -> Action | None:

@@ -10,7 +10,8 @@ from recall_core.features.hygiene import retirement, rewrites
 from recall_core.features.hygiene.changes import Action
 from recall_core.features.hygiene.question import MAX_ACTIONS, Suggestion
 from recall_core.language.compare import contradicts
-from recall_core.memories.faithfulness import has_names_of, stems_of
+from recall_core.language.stems import subject_roots
+from recall_core.memories.faithfulness import has_names_of
 from recall_core.store.writer import Transaction
 
 
@@ -56,5 +57,5 @@ def _merge(transaction: Transaction, duplicate: Memory, kept: Memory, must_stay:
 
 def _may_be_the_same(duplicate: str, kept: str) -> bool:
     """One wrong number in an answer must not retire a rule."""
-    is_related = stems_of(duplicate) & stems_of(kept) and has_names_of(kept, duplicate)
+    is_related = subject_roots(duplicate) & subject_roots(kept) and has_names_of(kept, duplicate)
     return bool(is_related) and not contradicts(duplicate, kept)

@@ -11,7 +11,7 @@ from recall_core.contexts.worker import JobContext
 from recall_core.features.outcomes.questions import EXTRACT_LESSONS, GENERALISE_SOLUTION
 from recall_core.llm import ledger
 from recall_core.memories import trust
-from recall_core.memories.faithfulness import adds_a_lure, has_names_of
+from recall_core.memories.faithfulness import adds_url_or_injection, has_names_of
 from recall_core.memories.screen import screened
 
 MAX_STEPS = 60
@@ -25,7 +25,11 @@ def generalise(solution: Mapping[str, Any], job: JobContext) -> None:
     """The model sees no output, and the command that worked stays beside its words."""
     answer = job.model.ask(GENERALISE_SOLUTION, {name: solution[name] for name in ("failed", "worked")})
     commands = " ".join([solution["text"], solution["worked"]])
-    if answer is None or adds_a_lure(answer.lesson, commands) or not has_names_of(commands, answer.lesson):
+    if (
+        answer is None
+        or adds_url_or_injection(answer.lesson, commands)
+        or not has_names_of(commands, answer.lesson)
+    ):
         return
     with job.write() as context:
         for memory in context.transaction.with_ids([solution["memory"]]):

@@ -9,7 +9,7 @@ from recall_core.base.events import Prompt, Reply
 from recall_core.base.memory import Memory
 from recall_core.contexts.hook import HookContext
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
-from recall_core.features.relevance.match.scores import bearing
+from recall_core.features.relevance.match.scores import relevance
 from recall_core.features.relevance.repeats import Repeats
 from recall_core.memories.briefing import listed
 from recall_core.memories.derivation import TRIGGERS, look_up, with_numbers
@@ -52,7 +52,7 @@ def _ranked(cues: Mapping[str, str], context: HookContext) -> list[Memory]:
     except StoreError:  # dispatch has reported it
         return []
     found, sharing = look_up(store, TRIGGERS, project, cues, per_key=NEWEST_PER_KEY, limit=MAX_CANDIDATES)
-    scores = {number: bearing(triggers, cues, sharing) for number, triggers in found.items()}
+    scores = {number: relevance(triggers, cues, sharing) for number, triggers in found.items()}
     best = sorted((number for number in scores if scores[number] > 0), key=lambda n: (-scores[n], -n))
     rules = with_numbers(store, TRIGGERS, best[: 2 * MAX_RANKED])
     record = activity.tallies(store, [rule.memory.id for rule in rules]) if rules else {}

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from recall_core.language.negation import is_negative
+from recall_core.language.words import spelled_out
+
 _VERBS = (
     "always|never|do|don'?t|avoid|prefer|use|keep|run|write|add|make|ensure|follow|put|place|name|check|ask"
     "|include|update|document|commit|format|test|handle|return|validate|import|store|treat|leave|remove|read"
@@ -15,9 +18,8 @@ _ORDER = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_THE_FILE = re.compile(r"\W*(?:(?:this|the following) (?:file|document|guide|page)|welcome)\b", re.I)
-_BAN = r"never|not|don'?ts?|avoid\w*|forbidden|prohibited|banned|disallowed|no|anti-?patterns?|off.limits"
-_AGAINST = re.compile(rf"\b(?:{_BAN}|mistakes|pitfalls|bad|wrong|deprecated)\b|[❌🚫⛔]", re.I)
-_STARTS_WITH_BAN = re.compile(rf"\W*(?:do not|{_BAN})\b", re.I)
+# Headings that rule out what stands under them, though they hold no negation.
+_WARNING = re.compile(r"(?i)\b(?:don'?ts|anti-?patterns?|mistakes|pitfalls|bad|wrong|deprecated)\b|[❌🚫⛔]")
 _BOTH_WAYS = re.compile(r"\b(?:do'?s?|always|good)\s*(?:and|&|/|vs\.?)\s*(?:don'?ts?|never|bad)\b", re.I)
 _LIMITING = re.compile(
     r"\b(?:always|when\w*|before|after|if|unless|only|while|during|ask|in|for (?!claude|agents?|ai\b)\w+"
@@ -44,8 +46,7 @@ def is_aside(words: str) -> bool:
 
 def binds(title: str) -> bool:
     """Whether even a file's title changes what its items mean."""
-    words = title.replace("\u2019", "'")
-    return bool(_AGAINST.search(words) or re.match(r"(?i)\W*(?:when|before|after|if)\b", words))
+    return _is_against(title) or bool(re.match(r"(?i)\W*(?:when|before|after|if)\b", title))
 
 
 def sentences(words: str) -> list[str]:
@@ -58,7 +59,7 @@ def in_context(item: str, headings: Sequence[str], lead_ins: Sequence[str]) -> s
     needed = [
         heading
         for position, heading in enumerate(headings, 1)
-        if _AGAINST.search(heading.replace("\u2019", "'"))
+        if _is_against(heading)
         or _LIMITING.search(heading)
         or (position == len(headings) and not stands_alone and not lead_ins)
     ]
@@ -67,12 +68,21 @@ def in_context(item: str, headings: Sequence[str], lead_ins: Sequence[str]) -> s
     return item
 
 
+def _is_against(heading: str) -> bool:
+    return is_negative(heading) or bool(_WARNING.search(heading.replace("\u2019", "'")))
+
+
+def _starts_with_ban(item: str) -> bool:
+    opening = spelled_out(item).lower().split()[:2]
+    return is_negative(" ".join(opening if opening[:1] == ["do"] else opening[:1]))
+
+
 def _joined(label: str, item: str) -> str:
-    if _EMPTY_LABEL.fullmatch(label) and not _AGAINST.search(label):
+    if _EMPTY_LABEL.fullmatch(label) and not _is_against(label):
         return item
     # Saying it twice would read as a double negative.
-    is_bare_ban = _AGAINST.search(label) and not _LIMITING.search(label)
-    if _BOTH_WAYS.search(label) or (is_bare_ban and _STARTS_WITH_BAN.match(item.replace("\u2019", "'"))):
+    is_bare_ban = _is_against(label) and not _LIMITING.search(label)
+    if _BOTH_WAYS.search(label) or (is_bare_ban and _starts_with_ban(item)):
         return item
     if opening := _OPENING.fullmatch(re.sub(r"(?i)don'?ts", "Don't", label)):
         if item.lower().startswith(opening[1].lower()):

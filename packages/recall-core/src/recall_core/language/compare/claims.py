@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from recall_core.language.compare.clauses import Clause, clauses_of
 from recall_core.language.compare.lexicon import Sense, lexicon
-from recall_core.language.compare.spelling import stem
-from recall_core.language.compare.tokens import CONTENT, senses_of
+from recall_core.language.compare.senses import CONTENT, senses_of
+from recall_core.language.stems import stem
 
 _LINKS = {"place", "direction", "choosing", "copula", "switch", "conjunction"}
 _CHANGES = {"change", "switch", "retraction"}

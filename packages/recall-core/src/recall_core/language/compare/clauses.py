@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recall_core.language.compare.lexicon import Sense
-from recall_core.language.compare.tokens import CONTENT
+from recall_core.language.compare.senses import CONTENT
 
 _BOUNDARIES = {"comma", "colon", "stop", "break", "reason"}
 _NEGATIONS = {"negation", "retraction"}

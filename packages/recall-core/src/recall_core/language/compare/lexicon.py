@@ -3,10 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
-from recall_core.language.compare.spelling import plain, slips, stem
+from recall_core.language import negation
 from recall_core.language.compare.words import actions, choices, foreign, grammar, idioms, limits, things
+from recall_core.language.spelling import slips
+from recall_core.language.stems import stem
+from recall_core.language.words import STOP_WORDS, fold, is_unspaced
+
+_PLURALS = {"is": "are", "was": "were"}
 
 
 class Sense(NamedTuple):
@@ -29,9 +35,8 @@ class Lexicon:
         self.wordings: dict[str, list[str]] = defaultdict(list)
         self.implied: dict[str, set[str]] = defaultdict(set)
         self.families: dict[str, list[Family]] = defaultdict(list)
-        self._foreign = {
-            plain(word) for listing in foreign.FOREIGN_GRAMMAR.values() for word in _entries(listing)
-        }
+        listings = (*negation.FOREIGN.values(), *foreign.FOREIGN_GRAMMAR.values())
+        self._foreign = {fold(word) for listing in listings for word in _entries(listing)}
         self._add_grammar()
         self._add_vocabulary()
         self._add_idioms()
@@ -58,7 +63,7 @@ class Lexicon:
         root = self._root(word)
         if (root,) in self.phrases or root in self.openers:
             return root
-        return self._corrected(root) or self._corrected(plain(word)) or self._unswapped(plain(word)) or root
+        return self._corrected(root) or self._corrected(fold(word)) or self._unswapped(fold(word)) or root
 
     def _unswapped(self, word: str) -> str | None:
         """Two letters that have traded places may also hide an ending from the stemmer, as in "alwyas"."""
@@ -72,15 +77,25 @@ class Lexicon:
 
     def _root(self, word: str) -> str:
         # Foreign grammar is not stemmed, or "state" would be the German "statt".
-        return f"~{plain(word)}" if plain(word) in self._foreign else stem(word)
+        return f"~{fold(word)}" if fold(word) in self._foreign else stem(word)
 
     def _key(self, phrase: str) -> tuple[str, ...]:
         return tuple(map(self._root, phrase.replace(" ", "") if is_unspaced(phrase) else phrase.split()))
 
     def _add_grammar(self) -> None:
-        for role, phrases in (*foreign.FOREIGN_GRAMMAR.items(), *grammar.GRAMMAR.items()):
-            for phrase in _entries(phrases):
-                self.phrases[self._key(phrase)] = (Sense(role, phrase),)
+        """Where two tables have one phrase, the later table decides its role."""
+        stop_words = {"filler": ",".join(sorted(STOP_WORDS))}
+        for table in (
+            stop_words,
+            foreign.FOREIGN_GRAMMAR,
+            negation.FOREIGN,
+            negation.ENGLISH,
+            grammar.GRAMMAR,
+        ):
+            for role, listing in table.items():
+                for phrase in _entries(listing):
+                    for wording in _with_plural(phrase):
+                        self.phrases[self._key(wording)] = (Sense(role, phrase),)
 
     def _add_vocabulary(self) -> None:
         tables = {
@@ -125,7 +140,7 @@ class Lexicon:
     def _add_idioms(self) -> None:
         for meaning, wordings in _rows(idioms.IDIOMS + foreign.FOREIGN_IDIOMS, "="):
             senses = self._senses(meaning)
-            for wording in _entries(wordings):
+            for wording in chain.from_iterable(map(_with_plural, _entries(wordings))):
                 self.phrases[self._key(wording)] = senses
                 if len(senses) == 1:
                     self.wordings[senses[0].concept].append(wording)
@@ -150,9 +165,10 @@ def lexicon() -> Lexicon:
     return Lexicon()
 
 
-def is_unspaced(word: str) -> bool:
-    """Chinese, Japanese and Korean, which are matched character by character."""
-    return "\u3041" <= word[0] <= "\ud7af"
+def _with_plural(phrase: str) -> tuple[str, ...]:
+    """A phrase that is listed as "is gone" also stands for "are gone"."""
+    verb, _, rest = phrase.partition(" ")
+    return (phrase, f"{_PLURALS[verb]} {rest}") if rest and verb in _PLURALS else (phrase,)
 
 
 def _entries(listing: str) -> list[str]:

@@ -2,7 +2,8 @@
 
 from recall_core.language.compare.claims import Claim, Term
 from recall_core.language.compare.lexicon import lexicon
-from recall_core.language.compare.spelling import is_form_of, stem
+from recall_core.language.spelling import is_form_of
+from recall_core.language.stems import stem
 
 MAX_WORDS_TO_RESPELL = 12
 

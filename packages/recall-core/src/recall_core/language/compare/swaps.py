@@ -60,7 +60,7 @@ def _tail_of_the_name(choice: str, claim: Claim) -> set[str]:
     """As in "based on debian slim", where a subject such as "npm scripts" would go on to say more."""
     last = list(claim.terms)[-1]
     term = claim.terms[last]
-    is_tail = term.follows == choice and term.role == "word" and not last.endswith("li")  # a stemmed adverb
+    is_tail = term.follows == choice and term.role == "word" and not last.endswith("ly")
     return {last} if is_tail and term.link and term.link.role in ("place", "direction") else set()
 
 

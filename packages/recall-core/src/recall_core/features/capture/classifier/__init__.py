@@ -1,14 +1,15 @@
 """Finds durable rules in a prompt, without a language model.
 
 `prose` sets aside what the person did not say, `statements` splits the rest, and `objections` rules some out.
-`features` describes each of the others by its `mood`, `signs`, `wording` and `setting`, and `judge` adds up
-their fitted `weights`. `reading` runs those steps, and `rules` words the result. `retractions` finds what
-takes a rule back, `gate` picks the prompts worth a model's time, and `grounding` checks a model's answer
-against the prompt. Words are in `lexicon`. After changing any of it, run `scripts/fit_classifier.py`.
+`features` describes each of the others by its `mood`, `signs`, `word_features` and `surroundings`, and
+`judge` adds up their fitted `weights`. `pipeline` runs those steps, and `rules` words the result.
+`retractions` finds what takes a rule back, `gate` picks the prompts worth a model's time, and `grounding`
+checks a model's answer against the prompt. The word lists are in `lexicon`. After changing any of it, run
+`scripts/fit_classifier.py`.
 """
 
 from recall_core.features.capture.classifier.gate import might_hold_rule
-from recall_core.features.capture.classifier.grounding import grounds_for, is_negative
+from recall_core.features.capture.classifier.grounding import grounds_for
 from recall_core.features.capture.classifier.pipeline import Reading, explain
 from recall_core.features.capture.classifier.retractions import find_retractions
 from recall_core.features.capture.classifier.rules import find_rules
@@ -19,6 +20,5 @@ __all__ = [
     "find_retractions",
     "find_rules",
     "grounds_for",
-    "is_negative",
     "might_hold_rule",
 ]

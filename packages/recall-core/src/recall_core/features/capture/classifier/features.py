@@ -9,7 +9,7 @@ from recall_core.features.capture.classifier.mood import Mood, clauses, main_cla
 from recall_core.features.capture.classifier.signs import FOREIGN_ORDER, LASTING, UNTIED, Sign, signs
 from recall_core.features.capture.classifier.statements import Statement
 from recall_core.features.capture.classifier.surroundings import SETS_TASK, Setting
-from recall_core.features.capture.classifier.word_features import edges, tokens, vocabulary
+from recall_core.features.capture.classifier.word_features import edges, vocabulary, words_and_marks
 
 WORDING = "its wording"
 
@@ -38,7 +38,7 @@ def features(statement: Statement, setting: Setting, common: Container[str]) -> 
     """The features of a statement, by their names among the weights."""
     words = statement.words
     mood, clause = main_clause(words)
-    said = tokens(words)
+    said = words_and_marks(words)
     found = _crossed(mood, list(signs(statement, clause)), [Sign(each) for each in setting.signs])
     for other in map(mood_of, clauses(words)):
         if other is not mood:

@@ -1,19 +1,16 @@
 """Decides whether a prompt is worth a model call. Missing a rule costs more than a wasted call."""
 
-import re
-
 from recall_core.features.capture.classifier.lexicon import cues, forms, scope, topics
 from recall_core.features.capture.classifier.mood import bare, is_question
 from recall_core.features.capture.classifier.objections import time_limit
 from recall_core.features.capture.classifier.pipeline import judged
 from recall_core.features.capture.classifier.retractions import find_retractions
 from recall_core.features.capture.classifier.statements import Statement
+from recall_core.language.words import tokens
 
 #: Log-odds, far below those of a doubtful rule.
 GATE_SCORE = -2.0
 
-#: Paths, flags and identifiers belong to no language.
-_WORD = re.compile(r"(?<![^\s(¿¡])[^\W\d_]++(?:'[^\W\d_]++)?(?=[,.:;!?)]*+(?:\s|$))")
 _MIN_WORDS_TO_TELL = 3
 _MIN_ENGLISH_SHARE = 0.25
 
@@ -31,14 +28,15 @@ def might_hold_rule(text: str) -> bool:
 def _is_foreign(words: str) -> bool:
     if any(letter.isalpha() and not letter.isascii() for letter in words):
         return True
-    tokens = _WORD.findall(words)
-    if len(tokens) < _MIN_WORDS_TO_TELL:
+    # Paths, flags and identifiers belong to no language.
+    said = [token for token in tokens(words) if token.replace("'", "").isalpha()]
+    if len(said) < _MIN_WORDS_TO_TELL:
         # Too short to tell, unless it names a tool or a matter of style: "usa pnpm".
-        return len(tokens) > 1 and bool(topics.CRAFT.search(words)) and not any(map(_is_english, tokens))
-    english = sum(map(_is_english, tokens))
-    shared = sum(bool(cues.ENGLISH_OR_NOT.fullmatch(token)) for token in tokens)
+        return len(said) > 1 and bool(topics.CRAFT.search(words)) and not any(map(_is_english, said))
+    english = sum(map(_is_english, said))
+    shared = sum(bool(cues.ENGLISH_OR_NOT.fullmatch(token)) for token in said)
     opens_in_english = bool(forms.TASK.match(bare(words))) and not cues.LOANWORD.match(bare(words))
-    return not opens_in_english and (not english or (english + shared) / len(tokens) < _MIN_ENGLISH_SHARE)
+    return not opens_in_english and (not english or (english + shared) / len(said) < _MIN_ENGLISH_SHARE)
 
 
 def _is_english(word: str) -> bool:

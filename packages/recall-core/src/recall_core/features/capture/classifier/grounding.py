@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recall_core.features.capture.classifier.lexicon import grammar, languages
 from recall_core.features.capture.classifier.lexicon.notation import QUOTED, plain
 from recall_core.features.capture.classifier.mood import bare, is_question
 from recall_core.features.capture.classifier.objections import time_limit
 from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.features.capture.classifier.rules import is_universal
 from recall_core.features.capture.classifier.statements import Span, statements
+from recall_core.language.negation import is_negative
 
 _STRAIGHT_QUOTES = str.maketrans("‘’‚“”„", "'''\"\"\"")
 _VISIBLE = re.compile(r"\S")
@@ -45,12 +45,6 @@ def grounds_for(quote: str, text: str) -> Grounds | None:
                 is_universal=all(is_universal(each) and not is_question(each.words) for each in around),
             )
     return None
-
-
-def is_negative(text: str) -> bool:
-    """Whether the text forbids or negates something."""
-    words = plain(text)
-    return any(sign.search(words) for sign in (grammar.NEGATION, grammar.REJECTION, languages.NEGATION))
 
 
 def _occurrences(quote: str, text: str) -> Iterator[Span]:

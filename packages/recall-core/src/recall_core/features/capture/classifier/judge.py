@@ -55,7 +55,8 @@ def _worth(statement: Statement, setting: Setting, weights: Weights) -> dict[Sig
     for name, (sign, share) in features(statement, setting, weights.common).items():
         worth[sign] += weights.by_feature.get(name, 0) * share
     for sign in worth:
-        worth[sign] += _SAID_TO_LAST * (sign.meaning == LASTING)
+        if sign.meaning == LASTING:
+            worth[sign] += _SAID_TO_LAST
     worth[Sign("is part of a long brief")] -= sum(setting.length > limit for limit in _DOCUMENT_LENGTHS)
     return worth
 

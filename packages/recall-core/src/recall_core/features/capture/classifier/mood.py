@@ -19,7 +19,7 @@ _ORDER_AFTER_CONDITION = re.compile(
 )
 
 #: Many signs ask about the same clause, one after another.
-_remembered = lru_cache(maxsize=64)
+_cached = lru_cache(maxsize=64)
 
 
 class Mood(Enum):
@@ -59,7 +59,7 @@ _PATTERNS = {
 }
 
 
-@_remembered
+@_cached
 def bare(words: str) -> str:
     """The words without the filler, courtesy and scope that come before the subject or verb."""
     return _PREAMBLE.sub("", words.lstrip(_PUNCTUATION), count=1).strip(_PUNCTUATION)
@@ -95,17 +95,17 @@ def main_clause(words: str) -> tuple[Mood, str]:
 
 
 def is_question(words: str) -> bool:
-    """Whether it asks something. "Could you always...?" is an order in polite dress."""
+    """True if the words ask something. "Could you always...?" is a polite order, not a question."""
     if grammar.POLITE_REQUEST.search(words):
         return bool(grammar.ENQUIRY.match(bare(words)))
     return any(mark in words for mark in "?？¿") or bool(grammar.QUESTION_OPENING.match(bare(words)))
 
 
 def asks_for_a_job(words: str) -> bool:
-    return bool(forms.ERRAND.match(bare(words)) or forms.WISH.match(bare(words)))
+    return bool(forms.JOB_ON_ONE_THING.match(bare(words)) or forms.WISH.match(bare(words)))
 
 
-@_remembered
+@_cached
 def mood_of(clause: str) -> Mood:
     otherwise = (
         Mood.TASK if forms.ANY_ORDER.match(clause) and not grammar.LIMITER.match(clause) else Mood.OTHER

@@ -15,7 +15,7 @@ from recall_core.features.capture.classifier.lexicon.notation import QUOTED, pla
 HIDDEN = "\0"
 
 #: A line shows what it is within this many characters.
-_GLANCE = 160
+_OPENING_LENGTH = 160
 #: How much prose is read at each end of a prompt, where even the shortest sentence counts for some.
 _END_LENGTH = 10_000
 _MIN_SENTENCE_LENGTH = 60
@@ -37,26 +37,26 @@ _MARKED_OFF = re.compile(rf"\s*+[{HIDDEN}{QUOTED}]")
 
 def own_prose(prompt: str) -> str:
     """The prompt with pasted material `HIDDEN` and with quotations and inline code `QUOTED`."""
-    return _siftings(prompt)[-1][1]
+    return _stages(prompt)[-1][1]
 
 
 def set_aside(prompt: str) -> Iterator[tuple[int, int, str]]:
     """Where each block that `own_prose` hides starts and ends, and what it was taken for."""
-    siftings = _siftings(prompt)
-    for block in _HIDDEN_BLOCK.finditer(siftings[-1][1]):
+    stages = _stages(prompt)
+    for block in _HIDDEN_BLOCK.finditer(stages[-1][1]):
         start = block.end() - len(prompt[block.start() : block.end()].lstrip())
         end = block.start() + len(prompt[block.start() : block.end()].rstrip())
         if start < end:
-            yield start, end, next(what for what, text in siftings if text[start] == HIDDEN)
+            yield start, end, next(what for what, text in stages if text[start] == HIDDEN)
 
 
-def _siftings(prompt: str) -> list[tuple[str, str]]:
+def _stages(prompt: str) -> list[tuple[str, str]]:
     """What each step sets aside, and the text after it."""
     text = _FENCE.sub(lambda fence: HIDDEN * len(fence[0]), prompt)
     steps = [("a fenced block", text)]
     text = _hide_tag_blocks(_INLINE_CODE.sub(lambda code: QUOTED * len(code[0]), text))
     steps.append(("a tagged block, which a program inserted or you pasted", text))
-    if pasted.MACHINE_OPENING.match(text.replace(HIDDEN, " ").lstrip()[:_GLANCE]):
+    if pasted.MACHINE_OPENING.match(text.replace(HIDDEN, " ").lstrip()[:_OPENING_LENGTH]):
         return [("a command, or a message written by or for a program", HIDDEN * len(prompt))]
     text = pasted.OWN_NOTICE.sub(lambda notice: HIDDEN * len(notice[0]), text)
     steps.append(("one of Recall's own notices", text))
@@ -93,7 +93,7 @@ def _hide_pasted_lines(text: str) -> str:
     lines = text.rstrip().split("\n")
     in_output = False
     for number, line in enumerate(lines):
-        opening = line.lstrip()[:_GLANCE]
+        opening = line.lstrip()[:_OPENING_LENGTH]
         if pasted.OUTPUT_LINE.match(opening):
             in_output = True
         elif not opening or (number == len(lines) - 1 and _speaks_of_the_project(opening)):
@@ -117,7 +117,7 @@ def _hide_handed_over(text: str) -> str:
         text = text[: dictation.end()].ljust(len(text), HIDDEN)
     start = 0
     for mark in _INTRODUCTION_END.finditer(text):
-        before = text[max(start, mark.start() - _GLANCE) : mark.end()]
+        before = text[max(start, mark.start() - _OPENING_LENGTH) : mark.end()]
         introduction = plain(re.split(r"[.!?]\s|\n", before)[-1])
         start = mark.end()
         # A single line break may be mere wrapping, so it takes a plainer introduction.

@@ -5,6 +5,7 @@ from recall_core.features.capture.classifier.lexicon import languages, scope, to
 from recall_core.features.capture.classifier.mood import Mood, main_clause
 from recall_core.features.capture.classifier.pipeline import judged
 from recall_core.features.capture.classifier.statements import Statement
+from recall_core.language.negation import is_negative
 
 MAX_RULES = 10
 
@@ -42,7 +43,7 @@ def is_universal(statement: Statement) -> bool:
 
 def _type(words: str) -> MemoryType:
     mood, _ = main_clause(words)
-    if mood is Mood.CHOICE or topics.CORRECTIVE.search(words) or languages.FORBIDS.search(words):
+    if mood is Mood.CHOICE or is_negative(words):
         return "correction"
     is_fact = mood in (Mood.CONVENTION, Mood.OTHER) and topics.COPULA.search(words)
     if is_fact and not scope.QUANTIFIER.search(words):

@@ -12,6 +12,7 @@ from recall_core.features.capture.classifier.lexicon import forms, grammar, scop
 from recall_core.features.capture.classifier.lexicon.notation import plain
 from recall_core.features.capture.classifier.mood import bare, clauses
 from recall_core.features.capture.classifier.prose import HIDDEN
+from recall_core.language.negation import is_negative
 
 #: Anything longer is never a rule, because shortening it could drop a condition.
 _MAX_LENGTH = 500
@@ -94,8 +95,8 @@ def _passages(prose: str) -> Iterator[tuple[Span, str]]:
             last_line = prose[max(held.start, held.end - _MAX_LENGTH) : held.end].split("\n")[-1]
             continues_list = bool(bullet) or gap.count("\n") == 1
             opens_list = not in_bound_list and _is_heading(last_line, prose, held)
-            in_bound_list = _binds(last_line) if opens_list else in_bound_list and continues_list
-            if HIDDEN not in gap and (in_bound_list or _runs_on(last_line, gap, line[0])):
+            in_bound_list = _governs_its_items(last_line) if opens_list else in_bound_list and continues_list
+            if HIDDEN not in gap and (in_bound_list or _continues_on_next_line(last_line, gap, line[0])):
                 held = held.through(span)
                 continue
             yield held, heading
@@ -112,14 +113,14 @@ def _is_heading(line: str, prose: str, passage: Span) -> bool:
     return line.rstrip("*").endswith((":", "：")) or prose.endswith("## ", 0, passage.start)
 
 
-def _binds(heading: str) -> bool:
+def _governs_its_items(heading: str) -> bool:
     """Whether the items under a heading, such as "Never:" or "In tests:", mean something else without it."""
     words = bare(re.split(r"[.!?] ", plain(heading))[-1])
-    return bool(grammar.LIMITER.match(words) or grammar.NEGATION.search(words) or words == "always")
+    return bool(grammar.LIMITER.match(words)) or is_negative(words) or words == "always"
 
 
-def _runs_on(line: str, gap: str, next_line: str) -> bool:
-    if _leans_back(plain(next_line[:_MAX_LENGTH]).lstrip("-• ")):
+def _continues_on_next_line(line: str, gap: str, next_line: str) -> bool:
+    if _extends_previous(plain(next_line[:_MAX_LENGTH]).lstrip("-• ")):
         return True
     if gap.count("\n") > 1 or _BULLET.match(next_line) or line.endswith((".", "!", "?", ":")):
         return False
@@ -135,14 +136,14 @@ def _sentences(prose: str, passage: Span) -> list[Span]:
     sentences: list[Span] = []
     for start, end in zip([passage.start, *ends], [*ends, passage.end], strict=True):
         span = Span(end - len(prose[start:end].lstrip()), end)
-        if sentences and _leans_back(plain(span.of(prose)[:_MAX_LENGTH])):
+        if sentences and _extends_previous(plain(span.of(prose)[:_MAX_LENGTH])):
             sentences[-1] = sentences[-1].through(span)
         elif span.start < span.end:
             sentences.append(span)
     return sentences
 
 
-def _leans_back(words: str) -> bool:
+def _extends_previous(words: str) -> bool:
     """Whether a sentence only limits or extends the one before, as "Except in tests." does."""
     words = words.lstrip("(").removeprefix("and ").removeprefix("please ")
     if grammar.QUALIFIER.match(words):
@@ -156,13 +157,13 @@ def _independent_parts(prose: str, sentence: Span) -> Iterator[Span]:
     for joint in _JOINT.finditer(prose, sentence.start, sentence.end):
         before = plain(prose[start : joint.start()])
         after = plain(prose[joint.end() : sentence.end]).lstrip("(")
-        if _can_part(before, after):
+        if _can_split(before, after):
             yield Span(start, joint.start())
             start = joint.end()
     yield Span(start, sentence.end)
 
 
-def _can_part(before: str, after: str) -> bool:
+def _can_split(before: str, after: str) -> bool:
     opening = bare(before)
     if not opening or grammar.LIMITER.match(opening):
         return False
@@ -179,7 +180,7 @@ def _is_request(opening: str, words: str) -> bool:
     """Whether the words ask for a job, or remark on one, and so are no part of a rule that follows."""
     if any(marker.search(words) for marker in (scope.STANDING, scope.RECURRING, scope.TEMPORARY)):
         return False
-    return bool(forms.ERRAND.match(opening) or grammar.REMARK.match(opening))
+    return bool(forms.JOB_ON_ONE_THING.match(opening) or grammar.REMARK.match(opening))
 
 
 def _announces_rule(words: str) -> bool:

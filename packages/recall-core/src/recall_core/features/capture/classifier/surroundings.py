@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recall_core.features.capture.classifier.lexicon import forms, scope, topics
 from recall_core.features.capture.classifier.mood import asks_for_a_job, bare, is_question
 from recall_core.features.capture.classifier.statements import Statement
-from recall_core.features.capture.classifier.word_features import tokens
+from recall_core.features.capture.classifier.word_features import words_and_marks
 
 SETS_TASK = "comes with a task"
 #: Every statement has one of these, so they explain nothing.
@@ -49,7 +49,7 @@ def settings(prompt: str, said: Sequence[Statement]) -> Iterator[Setting]:
     if sum(_constrains(statement.words) for statement in said) >= _MANY_CONSTRAINTS:
         overall.append("one of many dos and don'ts")
     is_memo = prompt.startswith("# ") and "\n" not in prompt.strip()
-    tokenised = [tokens(statement.words) for statement in said]
+    tokenised = [words_and_marks(statement.words) for statement in said]
     for at, own in enumerate(shown):
         elsewhere = [sign for sign, count in counts.items() if count > (sign in own)]
         near = tokenised[max(0, at - _NEIGHBOURS_EACH_SIDE) : at + 1 + _NEIGHBOURS_EACH_SIDE]

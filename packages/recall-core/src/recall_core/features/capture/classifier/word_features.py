@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from recall_core.features.capture.classifier.lexicon import topics
 from recall_core.features.capture.classifier.mood import bare, clauses
+from recall_core.language.stems import root
+from recall_core.language.words import tokens
 
-#: Chinese, Japanese and Korean are read a character at a time.
-_CJK = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"[{_CJK}]|[^\W{_CJK}]+(?:[-./'][^\W{_CJK}]+)*|[,:;(]")
+#: Other punctuation says little, and only ends the statement.
+_MARKS = (",", ":", ";", "(")
 _SHAPES = {
     "<tool>": topics.TOOL,
     "<number>": re.compile(r"\d.*"),
@@ -20,21 +21,23 @@ _SHAPES = {
     "<-ly>": re.compile(r".{3,}ly"),
     "<-s>": re.compile(r".{2,}[^su]s"),
 }
-_STEM_LENGTH = 4
+_LONGEST_SHORT_WORD = 4
 _SUFFIX_LENGTH = 3
 _OPENING_LENGTHS = (1, 2, 3)
 
 
-def tokens(words: str) -> list[str]:
-    return _TOKEN.findall(words)
+def words_and_marks(text: str) -> list[str]:
+    """The tokens that carry weight. `--force` counts as "force", which the training prompts have more of."""
+    stripped = (token.strip("-~.*/@$[]") for token in tokens(text))
+    return [token for token in stripped if token in _MARKS or token[:1].isalnum() or token[:1] == "_"]
 
 
 def vocabulary(said: Sequence[str], common: Container[str]) -> Iterator[tuple[str, str]]:
     """Each token and pair of tokens as the name of a feature, with the words that it stands for."""
     for token in said:
         yield f"{'common' if token in common else 'word'} {token}", token
-        if len(token) > _STEM_LENGTH:
-            yield f"stem {token[:_STEM_LENGTH]}", token
+        if len(token) > _LONGEST_SHORT_WORD:
+            yield f"stem {root(token)}", token
             yield f"suffix {token[-_SUFFIX_LENGTH:]}", token
     for pair in pairwise(said):
         yield f"pair {_pattern(pair, common)}", " ".join(pair)
@@ -44,10 +47,10 @@ def edges(words: str, clause: str, common: Container[str]) -> Iterator[tuple[str
     """The same for how the statement and its clauses open, and how it ends."""
     openings = {"opens": [words], "starts": [bare(words)], "main": [clause], "clause": clauses(words)}
     for place, parts in openings.items():
-        for said in map(tokens, parts):
+        for said in map(words_and_marks, parts):
             for length in _OPENING_LENGTHS:
                 yield f"{place} {_pattern(said[:length], common)}", " ".join(said[:length])
-    last = tokens(words)[-1:]
+    last = words_and_marks(words)[-1:]
     yield f"ends {_pattern(last, common)}", " ".join(last)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import dropwhile, islice
 
 from recall_core.base.text import vocabulary
+from recall_core.features.relevance.match.keys import MAX_TOKEN, Cue, pairs, path_keys, word_keys
 from recall_core.features.relevance.match.topics import seen, topics_of
-from recall_core.features.relevance.match.words import MAX_TOKEN, Cue, pairs, path_keys, telling, words_of
+from recall_core.language.words import words_of
 from recall_core.shell.catalogue import INSTALL_SUBCOMMANDS
 from recall_core.shell.command import Command
 
@@ -20,8 +21,8 @@ def of_tool(name: str) -> Iterator[Cue]:
     server, _, tool = name[:MAX_TOKEN].removeprefix("mcp__").rpartition("__")
     words = words_of(tool)
     if (server or len(words) > 1) and _LOOKING.isdisjoint(words):
-        yield from ((key, "program") for key in telling(words_of(server)))
-        keys = telling(words) + pairs(words_of(server) + words)
+        yield from ((key, "program") for key in word_keys(words_of(server)))
+        keys = word_keys(words) + pairs(words_of(server) + words)
         yield from seen(keys, "subcommand", "run")
         yield from ((topic, "run topic") for topic in topics_of(keys, "said"))
 
@@ -31,7 +32,7 @@ def of_command(command: Command, launchers: set[tuple[str, ...]]) -> Iterator[Cu
     program = [_UNVERSIONED.get(word, word) for word in program]
     # `uv run pytest` has more to do with pytest than with uv.
     only_launches = any(words[:2] == command.words[:2] for words in launchers)
-    yield from seen(telling(program) + pairs(program), "launcher" if only_launches else "program", "run")
+    yield from seen(word_keys(program) + pairs(program), "launcher" if only_launches else "program", "run")
     operands = [each for each in islice(command.positions(), MAX_ARGUMENTS) if _is_word(each[0])]
     names = [word for word, _ in operands]
     if command.program != "git" and not INSTALL_SUBCOMMANDS.isdisjoint(names[:3]):
@@ -41,17 +42,17 @@ def of_command(command: Command, launchers: set[tuple[str, ...]]) -> Iterator[Cu
     for reading in ([word for word, is_value in operands if not is_value], names):
         words = words_of(" ".join(reading[:3]))
         yield from seen(pairs(program[-1:] + words), "subcommand", "run")
-        yield from seen(telling(words), "subcommand", "run")
+        yield from seen(word_keys(words), "subcommand", "run")
     for before, word in zip(command.words, command.arguments[:MAX_ARGUMENTS], strict=False):
         if word.startswith("-") and word.strip("-"):
             flag = word[:MAX_TOKEN].partition("=")[0]
-            yield from ((key, "flag") for key in (flag, *telling(words_of(flag))))
+            yield from ((key, "flag") for key in (flag, *word_keys(words_of(flag))))
             signs = pairs(words_of(f"{before[:MAX_TOKEN]} {flag}"))
             yield from ((topic, "run topic") for topic in topics_of(signs, "run"))
 
 
 def _package_keys(package: str) -> list[str]:
-    return [] if "/" in package and package[0] != "@" else telling(words_of(package[:MAX_TOKEN]))
+    return [] if "/" in package and package[0] != "@" else word_keys(words_of(package[:MAX_TOKEN]))
 
 
 def _is_word(argument: str) -> bool:
@@ -65,4 +66,4 @@ def of_arguments(command: Command) -> Iterator[Cue]:
         if " " not in argument and len(argument) < MAX_TOKEN:
             words = words_of(argument)
             paths = path_keys(argument) if "/" in argument or "." in argument else []
-            yield from ((key, "argument") for key in (*telling(words), *pairs(words), *paths))
+            yield from ((key, "argument") for key in (*word_keys(words), *pairs(words), *paths))

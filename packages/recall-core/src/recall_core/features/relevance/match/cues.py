@@ -6,18 +6,17 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from recall_core.features.relevance.match.topics import topics_of
-from recall_core.features.relevance.match.words import (
-    FILLER,
+from recall_core.features.relevance.match.keys import (
     MAX_TEXT,
     MAX_TOKEN,
     Cue,
+    key_of,
     pairs,
     path_keys,
-    stem,
-    telling,
-    words_of,
+    word_keys,
 )
+from recall_core.features.relevance.match.topics import topics_of
+from recall_core.language.words import FILLER, words_of
 
 if TYPE_CHECKING:
     from recall_core.shell.action import Action
@@ -63,8 +62,8 @@ def cues_of_prompt(text: str) -> Cues:
     )
     tokens = [token[:MAX_TOKEN].strip("`'\"(),:;?!").rstrip(".") for token in tokens]
     words = words_of(" ".join(tokens))[: 2 * MAX_CUES]
-    joined = [stem(token.lower()) for token in tokens if token.isalnum() and not token[1:].islower()]
-    single, double = telling(words), pairs(words)
+    joined = [key_of(token.lower()) for token in tokens if token.isalnum() and not token[1:].islower()]
+    single, double = word_keys(words), pairs(words)
     keys = chain(
         topics_of(single + double, "said"),
         single,

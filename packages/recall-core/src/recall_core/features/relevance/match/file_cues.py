@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 
 from recall_core.base.text import vocabulary
-from recall_core.features.relevance.match.topics import seen
-from recall_core.features.relevance.match.words import (
+from recall_core.features.relevance.match.keys import (
     MAX_TEXT,
     MAX_TOKEN,
     Cue,
+    key_of,
     pairs,
     path_keys,
-    stem,
-    telling,
-    words_of,
+    word_keys,
 )
+from recall_core.features.relevance.match.topics import seen
+from recall_core.language.words import words_of
 from recall_core.shell.action import Touch
 
 _DOCUMENTS = (".md", ".mdx", ".rst", ".txt", ".adoc")
@@ -32,8 +32,8 @@ def of_path(touch: Touch) -> Iterator[Cue]:
     if touch.access != "delete" and not _is_document(path):
         folder, _, name = path.rpartition("/")
         words = words_of(name)
-        yield from seen(telling(words[:-1] or words) + pairs(words), "file name", "file")
-        yield from seen(telling(words_of(folder)), "folder", "file")
+        yield from seen(word_keys(words[:-1] or words) + pairs(words), "file name", "file")
+        yield from seen(word_keys(words_of(folder)), "folder", "file")
 
 
 def _is_document(path: str) -> bool:
@@ -57,7 +57,7 @@ def of_content(touch: Touch) -> Iterator[Cue]:
         for name in names:
             yield from seen(_whole_keys(name[:MAX_TOKEN]), place, "code")
     for name in (*used, *written):
-        yield from seen(telling(words_of(name[:MAX_TOKEN])), "fragment", "code")
+        yield from seen(word_keys(words_of(name[:MAX_TOKEN])), "fragment", "code")
     for name in old_names:
         yield from ((key, "context") for key in _whole_keys(name[:MAX_TOKEN]))
 
@@ -73,4 +73,4 @@ def _new_lines(added: str, old_lines: set[str]) -> Iterator[str]:
 def _whole_keys(name: str) -> list[str]:
     """For `os.getEnv`: `os`, `getenv`, `os get` and `get env`."""
     pieces = name.lower().replace("::", ".").strip(".@<(!").split(".")
-    return [stem(piece) for piece in pieces if piece.isalnum()] + pairs(words_of(name))
+    return [key_of(piece) for piece in pieces if piece.isalnum()] + pairs(words_of(name))

@@ -1,12 +1,12 @@
 """The words that give a rule's other words their roles. Only the worker loads these."""
 
 from recall_core.base.text import vocabulary
-from recall_core.features.relevance.match.words import stem
+from recall_core.features.relevance.match.keys import key_of
 from recall_core.shell import catalogue
 
 
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(map(stem, words.split()))
+def _keys(words: str) -> frozenset[str]:
+    return frozenset(map(key_of, words.split()))
 
 
 PROGRAMS = catalogue.programs()
@@ -43,14 +43,14 @@ TRAITS = {
 }
 
 #: Kinds of code that have a folder or a file named after them.
-LAYERS = _stems("""
+LAYERS = _keys("""
     model controller view widget component job task handler template loader migration serializer route
     reducer store hook screen worker schema role playbook resolver middleware repository fixture chart
     driver
 """)
 
 #: Found in so many rules, prompts and files that sharing one shows little.
-COMMON = _stems("""
+COMMON = _keys("""
     add app back bad big break broke call case change check class clean code come command create data day
     default directly edit end error fail file find fix folder function get give go good hand help issue know
     leave line list live local look main make mean method name new next note number old open page part pass

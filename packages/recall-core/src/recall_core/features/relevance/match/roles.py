@@ -6,8 +6,9 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from recall_core.features.relevance.match import lexicon
+from recall_core.features.relevance.match.keys import key_of, names_in, pairs, word_keys
 from recall_core.features.relevance.match.topics import DEEDS, topics_of
-from recall_core.features.relevance.match.words import FILLER, names_in, pairs, stem, telling, words_of
+from recall_core.language.words import FILLER, words_of
 
 #: A key and its role.
 Trigger = tuple[str, str]
@@ -37,10 +38,10 @@ def of_sentence(sentence: str, *, is_aside: bool) -> list[Trigger]:
         if program in lexicon.ANY_PROGRAM and before not in lexicon.PROGRAMS:
             found += _of_program(program, tokens[at : at + 5])
         elif lower in ("cli", "command", "commands") and before.isalpha():
-            found += [(key, "tool") for key in telling([before]) if key not in lexicon.COMMON]
+            found += [(key, "tool") for key in word_keys([before]) if key not in lexicon.COMMON]
         earlier, before = before, lower
     neighbours = pairs(stated)
-    topics = topics_of((*map(stem, stated), *neighbours), "said")
+    topics = topics_of((*map(key_of, stated), *neighbours), "said")
     phrases = zip(neighbours, pairwise(stated), strict=True)
     found += [(topic, "deed" if topic in DEEDS else "topic") for topic in topics]
     return found + [
@@ -54,9 +55,9 @@ def of_command(tokens: Sequence[str]) -> list[Trigger]:
     """A program that is named with a subcommand is only its host: `git stash` is not about all of git."""
     words = command_words(tokens)
     if len(words) < 2:
-        return [(stem(word), "host" if word == "git" else "tool") for word in words]
+        return [(key_of(word), "host" if word == "git" else "tool") for word in words]
     *leading, last = pairs(words)
-    return [(stem(words[0]), "host"), *((key, "phrase") for key in leading), (last, "command")]
+    return [(key_of(words[0]), "host"), *((key, "phrase") for key in leading), (last, "command")]
 
 
 def command_words(tokens: Sequence[str]) -> list[str]:
@@ -87,7 +88,7 @@ def _of_token(token: str, role: str, is_place: bool) -> tuple[Sequence[str], Seq
         found += [(flag, "flag" if len(flag) > 2 else "part") for flag in bare.partition("=")[0].split("/")]
         role = "part" if bare.startswith("--") or len(words) > 1 else "literal"
     elif bare.startswith(("./", "bin/")) and bare.count("/") == 1 and len(words) in (1, 2):
-        return words, [(stem(words[-1]), "tool"), *((key, "path") for key in keys_of_glob(bare))]
+        return words, [(key_of(words[-1]), "tool"), *((key, "path") for key in keys_of_glob(bare))]
     elif "/" in bare or bare.startswith("*."):
         is_folder = "." not in bare.rpartition("/")[2] or "*" in bare or not bare.islower()
         found += [(key, "scope" if is_place and is_folder else "path") for key in keys_of_glob(bare)]
@@ -104,7 +105,7 @@ def _of_token(token: str, role: str, is_place: bool) -> tuple[Sequence[str], Seq
 
 def _plain(words: list[str], role: str) -> Iterator[Trigger]:
     for word in words:
-        for key in telling([word]):
+        for key in word_keys([word]):
             is_layer = role == "word" and key in lexicon.LAYERS
             yield key, "common" if _is_common(word) else "layer" if is_layer else role
 
@@ -113,7 +114,7 @@ def _plain(words: list[str], role: str) -> Iterator[Trigger]:
 def _is_common(word: str) -> bool:
     """In other scripts: a very short word, or a pair with hiragana or a particle in it, which are grammar."""
     if word.isascii():
-        return stem(word) in lexicon.COMMON
+        return key_of(word) in lexicon.COMMON
     if word[0] < "\u0e00":
         return len(word) < 4
     return any("\u3041" <= character <= "\u309f" or character in lexicon.PARTICLES for character in word)
@@ -125,10 +126,10 @@ def _of_code(code: str, words: list[str]) -> Iterator[Trigger]:
             yield f"*{code}", "language"
             return
         yield from ((key, "file") for key in keys_of_glob(code))
-    yield from ((key, "literal") for key in pairs(words)[-3:] or map(stem, words))
+    yield from ((key, "literal") for key in pairs(words)[-3:] or map(key_of, words))
     if code.isalnum() and len(words) > 1:
         # `MockK` is imported as `mockk`.
-        yield stem("".join(words)), "literal"
+        yield key_of("".join(words)), "literal"
 
 
 def _of_program(program: str, tokens: list[str]) -> list[Trigger]:

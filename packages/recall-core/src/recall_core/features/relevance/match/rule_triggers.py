@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from recall_core.features.relevance.match import lexicon
+from recall_core.features.relevance.match.keys import key_of, pairs, word_keys
 from recall_core.features.relevance.match.roles import (
     Trigger,
     command_words,
@@ -11,7 +12,8 @@ from recall_core.features.relevance.match.roles import (
     of_command,
     of_sentence,
 )
-from recall_core.features.relevance.match.words import pairs, stem, telling, words_of
+from recall_core.language.negation import is_negative
+from recall_core.language.words import words_of
 
 #: From a key to the role that it has in the rule.
 Triggers = dict[str, str]
@@ -23,24 +25,23 @@ MAX_INDEX_KEYS = 60
 USUAL_INDEX_KEYS = 15
 
 _CONCRETE = ("named", "private", "command", "tool", "path", "file", "literal", "flag")
-_TELLING = (*_CONCRETE, "deed", "topic", "name", "choice", "scope", "format", "layer")
+_STRONG = (*_CONCRETE, "deed", "topic", "name", "choice", "scope", "format", "layer")
 _PLAIN = ("word", "remark", "part", "aside", "common")
 # A key that has several roles keeps the first.
-_RANKS = {role: rank for rank, role in enumerate((*_TELLING, "host", *_PLAIN, "language", "phrase", "trait"))}
+_RANKS = {role: rank for rank, role in enumerate((*_STRONG, "host", *_PLAIN, "language", "phrase", "trait"))}
 
-_WORD = re.compile("[a-z]+")
 _SENTENCE_END = re.compile(r"(?<=[^\s.][.?!;])\s+|\n")
 _QUOTED_COMMAND = re.compile(r"`(?:\w+=[^\s`]* )*((?:\./)?[a-z][\w/-]* [^`]*)`")
-_FORBIDS_READING = re.compile(
-    r"(?:n't|not|never)\b[^.;]{0,12}\b(?:read|open|cat|look at)[ ,]|(?:keep|stay) out of"
-)
+# The group is what may negate the verb.
+_READING = re.compile(r"(?<![\w'])((?:[\w']+ ){1,3})(?:read|open|cat|look at)[ ,]")
+_KEEPING_OUT = re.compile("(?:keep|stay) out of")
 _NEW_FILES = re.compile(r"\b(?:new|create|add)\b[^,;]{0,20}\b(?:files?|class(?:es)?|modules?)\b")
 
 
 def derive(text: str) -> Triggers:
     text = text[:MAX_LENGTH].replace("’", "'")
     lower = text.lower()
-    words = set(_WORD.findall(lower))
+    words = set(words_of(lower))
     sentences = _SENTENCE_END.split(text)
     found: list[Trigger] = []
     for sentence in sentences:
@@ -52,7 +53,7 @@ def derive(text: str) -> Triggers:
         found += [(f"new {key}", "path") for key, _ in found if key.startswith("*.")]
     if not lexicon.PROTECTING.isdisjoint(words):
         found += [(key, "path") for key, role in found if role == "scope" and key not in lexicon.WIDE_PLACES]
-    if _FORBIDS_READING.search(lower):
+    if _KEEPING_OUT.search(lower) or any(map(is_negative, _READING.findall(lower))):
         found += [(key, "private") for key, role in found if role in ("path", "file", "scope")]
     triggers = _strongest(found)
     if not lexicon.TALK.isdisjoint(words) and {*_CONCRETE, "deed", "topic"}.isdisjoint(triggers.values()):
@@ -76,20 +77,20 @@ def with_named(
     found = list(triggers.items())
     for command in commands[:MAX_NAMED]:
         words = command_words(command[:MAX_LENGTH].split())
-        found += [(key, "named") for key in pairs(words)[-1:] or map(stem, words)]
+        found += [(key, "named") for key in pairs(words)[-1:] or map(key_of, words)]
     for glob in (*paths[:MAX_NAMED], *(f"*.{ending.lstrip('*.')}" for ending in file_types[:MAX_NAMED])):
         keys = [key for key in keys_of_glob(glob) if triggers.get(key) != "private"]
         found += [(key, "scope" if key in lexicon.WIDE_PLACES else "named") for key in keys]
     for term in terms[:MAX_NAMED]:
         words = words_of(term[:MAX_LENGTH])
-        found += [(key, "literal") for key in pairs(words)[-2:] or telling(words)]
+        found += [(key, "literal") for key in pairs(words)[-2:] or word_keys(words)]
     return _strongest(found)
 
 
 def index_keys(triggers: Triggers) -> list[str]:
     """The keys to look the rule up by. Its other triggers only add to a match, or take from it."""
     ranked = sorted(triggers, key=lambda key: _RANKS[triggers[key]])
-    strong = [key for key in ranked if triggers[key] in _TELLING]
+    strong = [key for key in ranked if triggers[key] in _STRONG]
     plain = [key for key in ranked if triggers[key] in _PLAIN]
     # A script with no spaces has a key for each character, and any of them may be the one that is asked for.
     room = max(USUAL_INDEX_KEYS - len(strong), 5) + sum(not key.isascii() for key in plain)

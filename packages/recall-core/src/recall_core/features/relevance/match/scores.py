@@ -44,7 +44,7 @@ _EVERYDAY = vocabulary("""
 """)
 
 
-def bearing(triggers: Mapping[str, str], cues: Mapping[str, str], sharing: Mapping[str, int]) -> float:
+def relevance(triggers: Mapping[str, str], cues: Mapping[str, str], sharing: Mapping[str, int]) -> float:
     """Above 0 if the rule should be shown. Higher is better."""
     matches = [(key, role, cues[key]) for key, role in triggers.items() if key in cues]
     if not matches:

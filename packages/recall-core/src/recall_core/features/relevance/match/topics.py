@@ -5,7 +5,7 @@ from functools import cache
 from typing import Literal
 
 from recall_core.base.text import vocabulary
-from recall_core.features.relevance.match.words import Cue, stem
+from recall_core.features.relevance.match.keys import Cue, key_of
 from recall_core.shell import catalogue
 
 Setting = Literal["said", "run", "file", "code"]
@@ -114,6 +114,6 @@ def _signs(setting: Setting) -> dict[str, list[str]]:
         elif sign[-1] == ":":
             column = sign[:-1]
         elif column == setting:
-            key = sign if sign[0] in "/*" else " ".join(map(stem, sign.split("+")))
+            key = sign if sign[0] in "/*" else " ".join(map(key_of, sign.split("+")))
             found.setdefault(key, []).append(topic)
     return found

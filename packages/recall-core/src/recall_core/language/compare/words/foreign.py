@@ -1,15 +1,9 @@
 """Enough of other languages to see a negation or one changed choice. None is a common English word."""
 
 FOREIGN_GRAMMAR = {
-    "negation": """nunca, jamás, evita, prohibido, não, jamais, pas, évite, interdit, nicht, nie, niemals,
-        kein, keine, keinen, vermeide, verboten, non, mai, niet, nooit, geen, не, никогда, нельзя, ない,
-        ません, 禁止, 不要, 不用, 不能, 不准, 不, 别, 지 마, 지마, 금지, 않""",
-    "retraction": "ya no, deja de, não mais, arrête de, nicht mehr, больше не, 不再, やめて",
     "permission": "puedes, pode, peux, darfst, kannst, puoi, можно, 可以",
     "change": """ahora, a partir de ahora, agora, a partir de agora, désormais, maintenant, dorénavant,
         jetzt, ab jetzt, ab sofort, doch, adesso, теперь, 今後, これから, 现在, 以后, 이제, 앞으로""",
-    "contrast": "en vez de, en lugar de, em vez de, au lieu de, statt, anstatt, invece di, вместо",
-    "without": "sin, sem, sans, ohne, senza, без",
     "condition": "si, cuando, quando, quand, wenn, если, когда",
     "place": "en, para, em, dans, pour, auf, für, nel, nei, в, на, для",
     "choosing": """usa, usar, usas, usamos, utiliza, utilise, utiliser, utilisez, verwende, benutze, nutze,

@@ -1,7 +1,9 @@
 """Hints too weak to make a rule, but enough to ask a model."""
 
+from recall_core.base.text import vocabulary
 from recall_core.features.capture.classifier.lexicon.grammar import TASK_VERB
 from recall_core.features.capture.classifier.lexicon.notation import either, phrases
+from recall_core.language.words import FILLER
 
 #: Sets the agent right, perhaps in words that only make sense after its last message.
 CORRECTION = phrases(r"""
@@ -20,17 +22,15 @@ REPROACH = phrases(r"""
 #: Programmers use these in every language.
 _LOANWORD = either("commit | push | merge | rebase | deploy | test | build | log | format | review | debug")
 
-#: Common words that other languages in the Latin script do not have.
-PLAINLY_ENGLISH = phrases(rf"""
-    the | and | this | that | these | those | with | from | you | your | it | its | they | them | there | here
-    | what | why | how | when | where | which | who | not | does | did | have | has | been | be | are | were
-    | would | should | could | can | about | into | out | up | some | any | more | now | then | than | but
-    | or | if | our | again | still | just | please | thanks | thank | yes | yeah | good | great | nice
-    | right | need | want | same | both | too | very | much | one | two | three | looks | works | sounds
-    | sorry | off | back | next | \w{{3,}}(?:ly|ght) | \w{{2,}}[^aeiou\W]ed | git | (?!{_LOANWORD}){TASK_VERB}
+#: English words that other languages in the Latin script have too.
+_SHARED = vocabulary("""
+    a an i in on of to is was for at as by do no so me my we us am all also will ok he her had use via over
+    even fine once under quoted
 """)
-ENGLISH_OR_NOT = phrases(r"""
-    a | an | i | in | on | of | to | is | was | for | at | as | by | do | no | so | me | my | we | us | am
-    | all | also | will | ok | quoted | \w{3,}ing
+ENGLISH_OR_NOT = phrases(rf"{'|'.join(sorted(_SHARED))} | \w{{3,}}ing")
+PLAINLY_ENGLISH = phrases(rf"""
+    {"|".join(sorted(FILLER - _SHARED))} | now | yeah | good | great | nice | right | three | looks | works
+    | sounds | sorry | back | next | \w{{3,}}(?:ly|ght) | \w{{2,}}[^aeiou\W]ed | git
+    | (?!{_LOANWORD}){TASK_VERB}
 """)
 LOANWORD = phrases(_LOANWORD)

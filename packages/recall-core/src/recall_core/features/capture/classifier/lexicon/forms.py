@@ -21,7 +21,7 @@ _WITHOUT_EXCEPTION = either("""
 """)
 _OBJECT = either(f"{PARTICULAR} | an? | my | some")
 _INSTEAD = either("not | never | instead of | rather than | over | and not")
-_WORK_VERB = either("""
+_PRACTICE_VERB = either("""
     use | support | track | deploy | ship | release | follow | write | keep | store | name | call | target
     | commit | merge | squash | rebase | branch | pin | prefer | allow | host | indent | log | push | version
     | fetch with | size | style | validate | install | lint | document | spell | measure | import | throw
@@ -46,7 +46,7 @@ POLICY = phrases(rf"""
 """)
 
 PRACTICE = phrases(rf"""
-    we {_ADVERB}{_WORK_VERB}(?= \S)(?! (?:not|{PARTICULAR})\b) | we (?:always|never) {_VERB}
+    we {_ADVERB}{_PRACTICE_VERB}(?= \S)(?! (?:not|{PARTICULAR})\b) | we (?:always|never) {_VERB}
     | we are (?:an? \S+ (?:shop|team|house)|(?:stuck|standardi[sz]ed|locked) (?:on|to))
     | we (?:have to support|(?:have|need) to stay) | we are on \S+(?: \d\S*)?(?=$| not)
     | i (?:use|run|am on) (?:windows|linux|macos|wsl|nixos|{TOOL_NAME}) | my (?:shell|editor|os|timezone) is
@@ -130,7 +130,7 @@ ANY_ORDER = phrases(rf"""
 """)
 
 #: A job on a particular thing. "Run the linter" is left out: it is as often half of a rule.
-ERRAND = phrases(rf"""
+JOB_ON_ONE_THING = phrases(rf"""
     (?!run|put|write the|store|log|return|wrap|go|tell){TASK_VERB}(?: up| me| out)? (?:{_OBJECT}|why|whether)
     | run the .{{1,40}} and fix | report (?:back|what) | look (?:at|into) | go through | implement
     | refactor | investigate

@@ -34,27 +34,28 @@ MANNER_VERB = either("""
     | pin | sign | squash | only (?!(?:the|an?|this|that|in|on|for|when|if|one|some)\\b)\\w+
 """)
 
+_CODING_VERB = either("""
+    add | fix | create | make | build | write | update | change | remove | delete | rename | refactor | bump
+    | search | look | check | explain | give | tell | run | test | deploy | commit | push | merge | rebase
+    | read | put | install | start | rewrite | go | modify | include | disable | store | wrap | format | log
+    | document
+""")
+
 #: Verbs for a job that is over once it is done.
-TASK_VERB = either("""
-    add | fix | create | make | build | implement | write | update | change | remove | delete | rename
-    | move | refactor | convert | replace | migrate | port | upgrade | bump | set | hook | wire | generate
-    | find | search | look | check | investigate | debug | review | explain | show | list | give | tell
-    | run | rerun | test | deploy | commit | push | merge | rebase | revert | open | read | put | take
-    | install | switch | clean | finish | start | continue | help | figure | extract | split | plot | train
-    | rewrite | go | get | try | analy[sz]e | design | improve | modify | scan | audit | apply | drop
-    | include | enable | disable | print | send | save | store | wrap | format | log | return | document
+TASK_VERB = either(f"""
+    {_CODING_VERB} | implement | move | convert | replace | migrate | port | upgrade | set | hook | wire
+    | generate | find | investigate | debug | review | show | list | rerun | revert | open | take | switch
+    | clean | finish | continue | help | figure | extract | split | plot | train | get | try | analy[sz]e
+    | design | improve | scan | audit | apply | drop | enable | print | send | save | return
 """)
 
 #: What a programmer does, and a running program seldom does.
-_WORK_VERB = either("""
-    use | prefer | run | write | add | put | ask | tell | explain | answer | reply | respond | commit | push
-    | merge | rebase | squash | edit | hand[- ]?edit | touch | modify | change | create | make | install
-    | test | check | verify | read | follow | keep | name | document | comment | import | deploy | bump
-    | pin | format | lint | mock | assume | guess | work | fix | refactor | update | remove | delete | leave
-    | include | wrap | annotate | prefix | give | suggest | mention | say | build | define | declare | call
-    | pass | do | be | rely | disable | silence | suppress | swallow | catch | throw | raise | store | log
-    | introduce | invent | handle | type | cite | think | plan | look | search | consult | confirm | start
-    | end | want | need | have | allowed | permitted | go | rewrite | rename | reformat | overwrite | skip
+_WORK_VERB = either(f"""
+    {_CODING_VERB} | use | prefer | ask | answer | reply | respond | squash | edit | hand[- ]?edit | touch
+    | verify | follow | keep | name | comment | import | pin | lint | mock | assume | guess | work | leave
+    | annotate | prefix | suggest | mention | say | define | declare | call | pass | do | be | rely | silence
+    | suppress | swallow | catch | throw | raise | introduce | invent | handle | type | cite | think | plan
+    | consult | confirm | end | want | need | have | allowed | permitted | reformat | overwrite | skip
     | bypass | hard[- ]?code | stage | amend | publish | activate | specify | quote | escape | share | paste
     | kill | restart | talk | speak
 """)
@@ -111,17 +112,6 @@ QUESTION_OPENING = phrases(r"""
 """)
 POLITE_REQUEST = phrases("(?:can|could|would|will) you")
 ENQUIRY = phrases("why | how | what | (?:tell me|explain|check|see) (?:why|if|whether|what|how)")
-
-NEGATION = phrases(r"not | never | no | none | nothing | avoid | stop | without | \w+n['’]t | dont")
-
-#: Rules something out without a "not".
-REJECTION = phrases(r"""
-    instead of | rather than | in place of | in favou?r of | (?:prefer|favou?r)\w* (?:\S+ ){1,8}over | neither
-    | nor | nobody | nowhere | avoid(?:s|ed|ing) | refrain | quit | cease | ban(?:s|ned)? | forbid(?:s|den)?
-    | prohibit(?:s|ed)? | disallow(?:s|ed)? | off[- ]limits | no[- ]go
-    | (?:stay|keep|steer) (?:away|clear|out) | hate | dislike | skip | omit
-    | leave (?:\S+ ){0,4}(?:alone|out|untouched)
-""")
 
 #: A noun phrase with one of these in front names a particular thing, not a kind.
 PARTICULAR = either("""

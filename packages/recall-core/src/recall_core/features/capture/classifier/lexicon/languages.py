@@ -146,22 +146,6 @@ FORBIDS = _markers(
     "不要 | 禁止 | 别用 | ないで | ではなく",
 )
 
-#: Goes beyond the languages above, since a model reads them all. Words that are English too are left out.
-NEGATION = _markers(
-    rf"""
-    {FORBIDS.pattern} | n[aã]o | nem | sem | sin | ning[uú]n\w* | nenhum\w* | evit\w+ | prohibido | proibido
-    | dej[ae] de | pare de | kein\w* | ohne | anstatt | vermeide\w* | verboten | ne | n'\w+ | pas | sans
-    | aucun\w* | évit\w+ | interdit | plutôt que | нет | нельзя | без | избега\w+ | запрещ\w+ | ніколи | ні
-    | non | mai | senza | invece di | niet | nooit | geen | zonder | nigdy | bez | zamiast | nikdy | inte
-    | aldrig | ikke | aldri | älä | asla | değil | yerine | jangan | tidak | không | đừng | nahi | δεν | μην
-    | ποτέ | لا | لن | אל | לא | नहीं | मत
-    """,
-    """
-    不 | 别 | 別 | 勿 | 没 | 沒 | 避免 | ない | ません | 避け
-    | 않 | 지 ?마 | 말고 | 금지 | 대신 | ไม่ | อย่า | ห้าม
-    """,
-)
-
 UNIVERSAL = _markers(
     """
     en todos (?:mis|los) proyectos | em todos os (?:meus )?projetos | in all(?:en)? (?:meinen )?projekten

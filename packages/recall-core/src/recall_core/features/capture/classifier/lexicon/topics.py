@@ -105,9 +105,4 @@ VALUE = phrases(r"""
     | true | false | get | post | put | min | max | mean | median
 """)
 
-CORRECTIVE = phrases(r"""
-    (?:do|must|should|may) not | never | stop | quit | avoid | instead | rather than | (?<=, )not | ^no(?!,)
-    | (?:use|prefer) \S+ not | banned | forbidden | prohibited | off[- ]limits | no[- ]go
-    | not (?:allowed|how)
-""")
 COPULA = phrases("is | are | lives? | listens | runs | uses | starts")

@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from recall_core.language.compare.lexicon import Sense, is_unspaced, lexicon
-from recall_core.language.compare.spelling import stem
+from recall_core.language.compare.lexicon import Sense, lexicon
+from recall_core.language.stems import stem
+from recall_core.language.words import is_unspaced, spelled_out, tokens
 
 CONTENT = {
     "light noun",
@@ -21,14 +22,9 @@ CONTENT = {
     "number",
 }
 
-# Contractions, and words whose sense depends on what stands beside them.
+# Words whose sense depends on what stands beside them.
 _RESPELLINGS = [
-    (r"\b(?:can'?t|cannot)\b", "can not"),
-    (r"\bwon'?t\b", "will not"),
-    (r"\b(do|does|did|is|are|was|should|must|would|need|have|has)n'?t\b", r"\1 not"),
-    (r"\blet'?s\b", "let us"),
-    (r"\b(it|that|there)'s\b|\b(that)s\b", r"\1\2 is"),
-    (r"(?<=\w)'(?:s|m|d|re|ve|ll)\b|\b(?:im|ive|youre|weve)\b|\b[ldn]'(?=\w)", ""),
+    (r"(?<=\w)'(?:s|m)\b|\b[ldn]'(?=\w)", ""),
     (r"(?<=\d)%", " percent"),
     (r"\b(\d+)-?(s|ms|px|[kmg]b|spaces?|chars?)\b", r"\1 \2"),
     (r"\bv(?=\d)", "version "),
@@ -59,12 +55,6 @@ _RESPELLINGS = [
     (r"`any`|['\"]any['\"]|(?:(?<=use )|(?<=using )|(?<=no ))any(?= in\b| type| *[,.;]| *$)", "explicit any"),
     (r"^(?:no|nope|nah)[,.!]", ""),
 ]
-_LETTER = r"[\w\u0900-\u0dff\u0e01-\u0eff]"
-_PIECE = (
-    rf"\[\w+\]|(?<!\w)(?:--?|[~.*/@$]{{1,3}}){_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*/?"
-    rf"|{_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*(?:/|\+\+|#)?"
-    r"|[,;:.!?()\n—–、。]|(?<= )-+(?= )|[<>=&]+|[\u2190-\u2bff\U0001f300-\U0001faff]"
-)
 _PUNCTUATION = {
     ",": "comma",
     "、": "comma",
@@ -79,12 +69,10 @@ _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "eig
 
 
 def senses_of(text: str) -> list[Sense]:
-    text = unicodedata.normalize("NFKC", text.lower() if text.isupper() else text).replace("’", "'")
+    text = spelled_out(unicodedata.normalize("NFKC", text.lower() if text.isupper() else text))
     for pattern, replacement in _RESPELLINGS:
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
-    # Spaced out here because so wide a range takes longer to compile than all the other patterns.
-    text = "".join(f" {character} " if is_unspaced(character) else character for character in text)
-    pieces = [part for piece in re.findall(_PIECE, text) for part in _parts(piece)]
+    pieces = [part for token in tokens(text) if token != "`" for part in _parts(token)]
     stems = list(map(lexicon().root, pieces))
     senses: list[Sense] = []
     at = 0
@@ -124,7 +112,7 @@ def _unlisted(piece: str, root: str) -> list[Sense]:
     if re.fullmatch(r"\d[\d.]*x?", number := _NUMBERS.get(piece.lower(), piece)):
         return [Sense("number", number)]
     if is_unspaced(piece):
-        is_particle = piece < "\u30a0"
+        is_particle = "\u3041" <= piece < "\u30a0"  # hiragana
         return [] if is_particle else [Sense("literal", piece)]
     # "Unquoted" is the opposite of "quoted", where "uninstall" is an action of its own.
     if undone := re.fullmatch(r"un(?!der|i[ft])([a-z]{3,}ed)", piece):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from recall_core.features.relevance.match.cues import MAX_CUES, cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.rule_triggers import MAX_INDEX_KEYS, derive, index_keys, with_named
-from recall_core.features.relevance.match.scores import bearing
+from recall_core.features.relevance.match.scores import relevance
 from support.actions import DATA, ROOT, claude_action, edit, labelled_action, projects_in, shell
 
 PROJECTS = projects_in("actions.json") + projects_in("actions_more.json")
@@ -26,7 +26,7 @@ def write(path, content):
 
 def is_shown(triggers, cues, sharers=1):
     keys = index_keys(triggers)
-    return bool(cues.keys() & keys) and bearing(triggers, cues, dict.fromkeys(keys, sharers)) > 0
+    return bool(cues.keys() & keys) and relevance(triggers, cues, dict.fromkeys(keys, sharers)) > 0
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,9 @@ def test_a_rule_bears_on_one_call_and_not_on_its_neighbour(rule, bears, does_not
     ],
 )
 def test_a_rule_counts_for_less_outside_its_language_or_folder(rule, inside, outside):
-    scores = [bearing(derive(rule), cues_of_call(edit(path, "eval(text)")), {}) for path in (inside, outside)]
+    scores = [
+        relevance(derive(rule), cues_of_call(edit(path, "eval(text)")), {}) for path in (inside, outside)
+    ]
     assert scores[0] > scores[1]
 
 
@@ -141,7 +143,7 @@ def test_any_text_gives_bounded_plain_data(rule, text):
     calls = (shell(text), edit(f"a{text}", text, rule), claude_action(f"mcp__{text}", {}))
     for cues in (cues_of_prompt(text), *map(cues_of_call, calls)):
         assert len(cues) <= MAX_CUES
-        assert bearing(triggers, cues, {}) < 1000
+        assert relevance(triggers, cues, {}) < 1000
 
 
 def figures(cases_of):
@@ -154,7 +156,7 @@ def figures(cases_of):
         sharing = Counter(key for each in keys.values() for key in each)
         for case, cues in cases_of(project):
             scores = Counter(
-                {name: bearing(rules[name], cues, sharing) for name in rules if cues.keys() & keys[name]}
+                {name: relevance(rules[name], cues, sharing) for name in rules if cues.keys() & keys[name]}
             )
             shown = {name for name, score in scores.most_common(3) if score > 0}
             idle = shown - {*case["relevant"], *case["acceptable"]}
