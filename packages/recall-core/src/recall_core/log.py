@@ -1,4 +1,4 @@
-"""The log, and when each host last called and last failed. Writing here never raises."""
+"""The log, and the times at which each host last called and last failed. Writing here never raises."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ ROTATE_AT_BYTES = 1 << 20
 
 
 class LogLine(Record):
+    """One line of the log."""
+
     at: str
     level: Literal["info", "error"]
     source: str
@@ -26,7 +28,7 @@ class LogLine(Record):
 
 
 def describe(error: BaseException) -> str:
-    """An error in one line; a bug also says where it was raised."""
+    """Describe an error in one line. For a bug, also say where it was raised."""
     if isinstance(error, RecallError):
         return str(error)
     place, frame = "", error.__traceback__
@@ -37,13 +39,14 @@ def describe(error: BaseException) -> str:
 
 
 class RotatingFile:
-    """JSON Lines in two files, of which the older is dropped when the newer is full."""
+    """A JSON Lines log in two files. When the newer is full, it replaces the older."""
 
     def __init__(self, home: Home, name: str, rotate_at_bytes: int) -> None:
         self.paths = (home.logs / f"{name}.1.log", home.logs / f"{name}.log")
         self._limit = rotate_at_bytes
 
     def append(self, row: dict[str, Any]) -> None:
+        """Add a row, or do nothing if it cannot be written."""
         rotated, current = self.paths
         with contextlib.suppress(OSError):
             with open(open_private(current, os.O_APPEND), "ab", buffering=0) as file:
@@ -53,11 +56,13 @@ class RotatingFile:
                 current.replace(rotated)
 
     def rows(self) -> list[dict[str, Any]]:
-        """Oldest first."""
-        return [row for path in self.paths for row in _read(path)]
+        """Return the rows of both files, oldest first."""
+        return [row for path in self.paths for row in _read_rows(path)]
 
 
 class Log:
+    """Recall's log, as `recall log` shows it. Messages are redacted and shortened."""
+
     def __init__(self, home: Home) -> None:
         self._home = home
         self._file = RotatingFile(home, "recall", ROTATE_AT_BYTES)
@@ -65,53 +70,60 @@ class Log:
         self.is_echoed = False
 
     def info(self, source: str, message: str) -> None:
-        self._write(_line("info", source, message))
+        """Log something that happened."""
+        self._write(_new_row("info", source, message))
 
     def error(self, source: str, message: str) -> None:
-        self._write(_line("error", source, message))
+        """Log a failure."""
+        self._write(_new_row("error", source, message))
 
     def host_called(self, runtime: str, project_root: str = "") -> None:
+        """Note that a host has just called the hook, in any project or in this one."""
         with contextlib.suppress(OSError):
-            mark = self._mark(runtime + project_root, "called")
-            os.close(open_private(mark, 0))
-            os.utime(mark)
+            marker = self._marker_file(runtime + project_root, "called")
+            os.close(open_private(marker, 0))
+            os.utime(marker)
 
     def host_failed(self, runtime: str, message: str) -> None:
         """Keep a host's latest failure, which would otherwise rotate out of the log."""
         with contextlib.suppress(OSError):
-            write_atomically(self._mark(runtime, "failed"), _serialise(_line("error", runtime, message)))
+            write_atomically(
+                self._marker_file(runtime, "failed"), _serialise(_new_row("error", runtime, message))
+            )
 
     def last_call(self, runtime: str, project_root: str = "") -> str | None:
+        """Return when a host last called the hook, in any project or in this one."""
         try:
-            return clock.from_epoch(self._mark(runtime + project_root, "called").stat().st_mtime)
+            return clock.from_epoch(self._marker_file(runtime + project_root, "called").stat().st_mtime)
         except OSError:
             return None
 
     def last_failure(self, runtime: str) -> LogLine | None:
-        return next(iter(_lines(_read(self._mark(runtime, "failed")))), None)
+        """Return what `host_failed` last kept for this host."""
+        return next(iter(_as_lines(_read_rows(self._marker_file(runtime, "failed")))), None)
 
     def lines(self) -> list[LogLine]:
-        """Oldest first."""
-        return _lines(self._file.rows())
+        """Return the whole log, oldest first."""
+        return _as_lines(self._file.rows())
 
     def _write(self, line: dict[str, Any]) -> None:
         self._file.append(line)
         if self.is_echoed:
             print(one_line(f"{line['source']}: {line['message']}"), file=sys.stderr)
 
-    def _mark(self, runtime: str, kind: str) -> Path:
+    def _marker_file(self, runtime: str, kind: str) -> Path:
         return self._home.state / f"host-{checksum(runtime)}.{kind}"
 
 
-def _line(level: Literal["info", "error"], source: str, message: str) -> dict[str, Any]:
-    from recall_core.redaction import redact  # most hook calls log nothing
+def _new_row(level: Literal["info", "error"], source: str, message: str) -> dict[str, Any]:
+    from recall_core.redaction import redact  # Most hook calls log nothing.
 
     # Redact a wider window than is kept, so that the cut cannot leave half a credential.
     safe = shorten(redact(storable(message[:20_000])), 1000)
     return LogLine(at=clock.now(), level=level, source=source, message=safe).as_dict()
 
 
-def _lines(rows: list[dict[str, Any]]) -> list[LogLine]:
+def _as_lines(rows: list[dict[str, Any]]) -> list[LogLine]:
     return [LogLine.from_dict(row) for row in rows if row.keys() >= set(LogLine.field_names)]
 
 
@@ -119,10 +131,10 @@ def _serialise(row: dict[str, Any]) -> bytes:
     return json.dumps(row).encode() + b"\n"
 
 
-def _read(path: Path) -> list[dict[str, Any]]:
+def _read_rows(path: Path) -> list[dict[str, Any]]:
     rows = []
     with contextlib.suppress(OSError):
         for raw in path.read_bytes().splitlines():
-            with contextlib.suppress(ValueError):  # a full disk can tear a line
+            with contextlib.suppress(ValueError):  # A full disk can leave half a line.
                 rows.append(json.loads(raw))
     return [row for row in rows if isinstance(row, dict)]

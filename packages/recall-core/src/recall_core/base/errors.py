@@ -4,7 +4,7 @@ from recall_core.base.public import public
 
 
 class RecallError(Exception):
-    """Shown to the user or the agent as it is, without a traceback."""
+    """An expected failure. Its message is shown to the user or the agent, without a traceback."""
 
 
 class StoreError(RecallError):
@@ -13,7 +13,7 @@ class StoreError(RecallError):
 
 @public("__init__", "signed_out")
 class ModelError(RecallError):
-    """A model backend gave no answer. Recall backs off from it, and for longer if it is signed out."""
+    """A model backend gave no answer. Recall stops asking it for a while, and longer if it is signed out."""
 
     def __init__(self, message: str, *, signed_out: bool = False) -> None:
         super().__init__(message)
@@ -21,4 +21,4 @@ class ModelError(RecallError):
 
 
 class UnknownMemoryError(RecallError):
-    """An id names no memory, or several."""
+    """An id matches no memory, or several."""

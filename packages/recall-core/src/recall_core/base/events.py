@@ -1,4 +1,4 @@
-"""What happens in a host, told the same way for all of them, and what Recall answers."""
+"""The events of a host, in one form for all hosts, and Recall's reply to them."""
 
 from __future__ import annotations
 
@@ -9,25 +9,29 @@ from recall_core.base.records import Record
 
 
 class Event(Record):
+    """Something that happened in a host. These are the fields that every event has."""
+
     session: str
     cwd: str
-    #: Where the host was started, if it says. It decides the project, wherever the agent's shell has gone.
+    #: Where the host was started, if it says. This decides the project, even if the agent has changed folder.
     launch_folder: str | None = None
-    #: Set inside a sub-agent, which shares its parent's session.
+    #: The sub-agent's id, if the event is inside one. A sub-agent shares its parent's session.
     subagent: str | None = None
-    #: The file may not exist.
+    #: The path of the session's transcript. The file may not exist.
     transcript: str | None = None
     #: The session's model, in the host's own spelling, if it says.
     model: str | None = None
 
 
 class SessionStart(Event):
-    """A context that holds none of Recall's notes has begun, or an old one is taken up again."""
+    """The agent has a new context, with none of Recall's notes in it, or has resumed an old one."""
 
     reason: Literal["start", "resume", "compact", "subagent"] = "start"
 
 
 class Prompt(Event):
+    """A prompt was sent to the agent."""
+
     #: The author's own words, without pasted blocks.
     text: str
     #: `unverified` is a headless prompt, which a model may have written.
@@ -47,7 +51,7 @@ class FileAccess(Record):
 class Task(Record):
     """An item of the agent's own to-do list."""
 
-    #: The host's name for it, by which a later call changes it.
+    #: The host's id for the item. A later call changes the item by this id.
     id: str
     #: Empty if the call changes only its status.
     text: str = ""
@@ -55,6 +59,8 @@ class Task(Record):
 
 
 class ToolCall(Record):
+    """A call of one of the agent's tools, in one form for all hosts."""
+
     #: `subagent` is only for the `Outcome` of a sub-agent's whole run.
     kind: Literal["shell", "read", "write", "edit", "subagent", "other"]
     #: The host's name for the tool.
@@ -64,13 +70,15 @@ class ToolCall(Record):
     files: tuple[FileAccess, ...] = ()
     #: The items of the to-do list that the call adds or changes.
     tasks: tuple[Task, ...] = ()
-    #: Those are the whole list, and replace the last.
+    #: True if `tasks` is the whole list, and replaces the previous one.
     lists_all_tasks: bool = False
-    #: As the host sent them.
+    #: The tool's arguments, as the host sent them.
     arguments: Mapping[str, Any] | None = None
 
 
 class BeforeTool(Event):
+    """A tool call is about to run, and can still be stopped."""
+
     call: ToolCall
 
 
@@ -84,14 +92,16 @@ class Outcome(Event):
 
 
 class SessionEnd(Event):
-    """`exit` is the user's doing and `system` is not; `compact` means that compaction is near."""
+    """A turn or a session has ended, or its context is about to be compacted."""
 
+    #: `turn`: the agent has finished answering. `exit`: the user left. `system`: the session ended for
+    #: another reason. `compact`: compaction is about to begin.
     reason: Literal["turn", "exit", "system", "compact"]
     last_message: str = ""
 
 
 class Message(Record):
-    """Something said in a transcript. An agent's tool call counts, told in a line."""
+    """One message of a transcript. An agent's tool call is also a message, summarised in one line."""
 
     text: str
     #: As for a `Prompt`, or the agent.
@@ -101,13 +111,13 @@ class Message(Record):
 
 
 class Reply(Record):
-    """An answer to an event. It cannot grant a permission."""
+    """A plugin's answer to an event. It cannot grant a permission."""
 
-    #: For the model.
+    #: Text for the model to read.
     context: str = ""
     #: One line for the user.
     notice: str = ""
     #: Refuse the tool call, for this reason. Only `before_tool` can.
     stop: str = ""
-    #: Have the user decide on the tool call, for this reason. Where the host cannot ask, it is a stop.
+    #: Have the user decide on the tool call, for this reason. If the host cannot ask, this is a stop.
     ask: str = ""

@@ -1,4 +1,4 @@
-"""What a guard can say. It is data: no part of it is run, and no pattern in it can take long to match."""
+"""The form of a guard. A guard is data: no part of it is run, and no pattern can take long to match."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _REQUIRED = {"command": "programs", "path": "paths", "content": "patterns"}
 
 
 class Guard(Record):
-    """In a command's words, `*` is any text and `|` separates alternatives."""
+    """A description of the tool calls that a rule forbids.
+
+    In the words of a command, `*` matches any text and `|` separates alternatives.
+    """
 
     kind: Literal["command", "path", "content"]
     #: Any one of these. `*` alone is every program that does more than look or print.
@@ -49,7 +52,7 @@ class Guard(Record):
     asks: bool = False
 
     def as_data(self) -> dict[str, Any]:
-        """As JSON, without the fields that are at their default."""
+        """Return the guard as JSON data, without the fields that have their default value."""
         default = Guard(kind=self.kind).as_dict() | {"kind": None}
         return {
             name: list(value) if isinstance(value, tuple) else value
@@ -59,7 +62,10 @@ class Guard(Record):
 
 
 def guard_from(data: object) -> Guard:
-    """Raises `RecallError`. A text may stand for a list of one."""
+    """Validate JSON data and return it as a guard. Raises `RecallError` if it is not one.
+
+    A single text is accepted in place of a list of texts.
+    """
     kind = data.get("kind") if isinstance(data, Mapping) else None
     if not (isinstance(data, Mapping) and isinstance(kind, str) and kind in _FIELDS):
         raise RecallError(f"A guard is an object whose kind is one of: {', '.join(_FIELDS)}.")
@@ -71,10 +77,12 @@ def guard_from(data: object) -> Guard:
         raise RecallError(f"A {kind} guard needs {_REQUIRED[kind]}.")
     if not isinstance(given.get("asks", False), bool):
         raise RecallError("A guard's asks is true or false.")
-    return Guard.from_dict(given | {name: _patterns(name, given[name]) for name in lists if name in given})
+    return Guard.from_dict(
+        given | {name: _checked_patterns(name, given[name]) for name in lists if name in given}
+    )
 
 
-def _patterns(name: str, value: object) -> tuple[str, ...]:
+def _checked_patterns(name: str, value: object) -> tuple[str, ...]:
     patterns = [value] if isinstance(value, str) else value
     if not isinstance(patterns, list | tuple) or not all(
         isinstance(each, str) and each.strip() for each in patterns

@@ -1,4 +1,4 @@
-"""Where Recall keeps its files, and how they are written: private, and whole or not at all."""
+"""Where Recall keeps its files, and helpers that write them privately and atomically."""
 
 from __future__ import annotations
 
@@ -10,10 +10,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from recall_core.base import home_path
+from recall_core.base.text import checksum
 
 
 def user_folder(environ: Mapping[str, str]) -> Path:
-    return Path(home_path.of_user(environ))
+    """Return the user's home folder in this environment."""
+    return Path(home_path.user_folder(environ))
 
 
 class Home:
@@ -21,115 +23,131 @@ class Home:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        # The path alone decides the store, so no environment can pair a journal with another one.
-        self.database = (path.parent if path.name == home_path.BESIDE_THE_STORE else path) / "recall.db"
+        # The path alone decides the store, so that no environment can pair this journal with another store.
+        store_folder = path.parent if path.name == home_path.BESIDE_THE_STORE else path
+        self.database = store_folder / "recall.db"
         self.config = path / "config.toml"
         #: For what can be worked out again, such as a plugin's index of a repository.
         self.cache = path / "cache"
 
     @classmethod
     def locate(cls, environ: Mapping[str, str]) -> Home:
-        return cls(Path(home_path.of_home(environ)))
+        """Return the home that this environment names, or else `~/.recall`."""
+        return cls(Path(home_path.recall_home(environ)))
 
     def for_store(self, database: Path) -> Home:
-        """For a separate store: settings and caches are shared, and backups and the journal are not."""
-        from recall_core.base.text import checksum
-
+        """Return the home of a separate store. It shares settings and caches, but no backups or journal."""
         home = Home(self.path / "stores" / checksum(str(database)))
         home.database, home.config, home.cache = database, self.config, self.cache
         return home
 
     @property
     def journal(self) -> Path:
+        """The events that wait for the worker."""
         return self.path / "journal"
 
     @property
     def jobs(self) -> Path:
+        """The work that waits for a model."""
         return self.path / "jobs"
 
     @property
     def sessions(self) -> Path:
+        """A folder of scratch values for each session."""
         return self.path / "sessions"
 
     @property
     def notices(self) -> Path:
+        """The lines that wait for a hook to show them."""
         return self.path / "notices"
 
     @property
     def snapshots(self) -> Path:
+        """The cached settings and lists of plugins."""
         return self.path / "snapshots"
 
     @property
     def state(self) -> Path:
+        """Locks, sockets, and files that mark when something last happened."""
         return self.path / "state"
 
     @property
     def logs(self) -> Path:
+        """The log files."""
         return self.path / "logs"
 
     @property
     def backups(self) -> Path:
+        """Copies of the store, and of the files that setup has changed."""
         return self.path / "backups"
 
 
 def make_private_folder(folder: Path) -> None:
+    """Create a folder and any missing parents, for this user alone."""
     if not folder.is_dir():
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
 def open_private(path: Path, flags: int) -> int:
-    """Open for writing, creating the file and its folders for this user alone."""
+    """Open a file for writing and return its descriptor. A new file or folder is for this user alone."""
     make_private_folder(path.parent)
     return os.open(path, flags | os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
 
 
 def write_atomically(path: Path, data: bytes, *, mode: int | None = None, durable: bool = False) -> None:
-    """Readers see the old content or the new. `durable` also waits for the disk."""
-    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    """Write a file so that a reader sees the old content or the new. `durable` also waits for the disk."""
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
-        with open(open_private(draft, os.O_EXCL), "wb") as file:
+        with open(open_private(temporary, os.O_EXCL), "wb") as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         if mode is not None:
-            draft.chmod(mode)
-        _replace(draft, path)
+            temporary.chmod(mode)
+        _replace(temporary, path)
     except BaseException:
         with contextlib.suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         raise
 
 
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while another process has either file open, which a reader or a scanner soon ends."""
-    for pause in (0.01, 0.05, 0.2) if sys.platform == "win32" else ():
-        with contextlib.suppress(PermissionError):
-            draft.replace(path)
-            return
-        time.sleep(pause)
-    draft.replace(path)
+def _replace(temporary: Path, path: Path) -> None:
+    """Rename the file into place. Windows refuses while another process has it open, so retry there."""
+    if sys.platform == "win32":
+        for pause in (0.01, 0.05, 0.2):
+            with contextlib.suppress(PermissionError):
+                temporary.replace(path)
+                return
+            time.sleep(pause)
+    temporary.replace(path)
 
 
 def files_in(folder: Path, suffix: str) -> list[Path]:
-    """The files with that ending, sorted by name; none if the folder is missing."""
+    """Return the files with this suffix, sorted by name. A missing folder has none."""
     try:
         return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(suffix)]
     except (FileNotFoundError, NotADirectoryError):
         return []
 
 
-def seconds_since_written(mark: Path) -> float:
-    """Infinite if there is no such file. A clock that was set back does not make it look fresh."""
+def seconds_since_written(path: Path) -> float:
+    """Return the age of a file, or infinity if there is none.
+
+    A time in the future counts as that old, so setting the clock back does not make a file look fresh.
+    """
     try:
-        return abs(time.time() - mark.stat().st_mtime)
+        return abs(time.time() - path.stat().st_mtime)
     except OSError:
         return float("inf")
 
 
 def keep_newest(files: list[Path], count: int) -> None:
-    """Those nearest to now: after the clock is set back, what was just written must not look the oldest."""
+    """Delete all but the `count` files whose times are nearest to now.
+
+    Nearest is not always latest: after the clock is set back, a new file must not look the oldest.
+    """
     now = time.time_ns()
     # Another process may be pruning the same folder.
     with contextlib.suppress(FileNotFoundError):
@@ -138,6 +156,7 @@ def keep_newest(files: list[Path], count: int) -> None:
 
 
 def remove_files_mentioning(files: list[Path], mention: str) -> None:
+    """Delete those of the files that contain this text."""
     for file in files:
         with contextlib.suppress(FileNotFoundError):
             if mention.encode() in file.read_bytes():

@@ -13,26 +13,29 @@ from recall_core.base.text import decode
 
 @public("text", "prose", "tables", "table")
 class Payload(dict[str, Any]):
-    """A JSON object whose readers give an empty value in place of a missing or mistyped one."""
+    """A JSON object whose methods return an empty value for a field that is missing or of the wrong type."""
 
     def text(self, *names: str) -> str:
-        """The first of the named fields that holds text."""
+        """Return the first of the named fields that holds text."""
         return next((value for name in names if isinstance(value := self.get(name), str) and value), "")
 
     def prose(self, name: str) -> str:
-        """A field that holds either text or a list of content blocks, of which those of type `text` count."""
+        """Return a field's text. If it is a list of content blocks, join the blocks of type `text`."""
         blocks = (block for block in self.tables(name) if block.text("type").lower() == "text")
         return self.text(name) or "\n".join(block.text("text") for block in blocks)
 
     def table(self, name: str) -> Payload:
+        """Return a field that holds an object."""
         value = self.get(name)
         return Payload(value if isinstance(value, dict) else {})
 
     def tables(self, name: str) -> list[Payload]:
+        """Return the objects in a field that holds an array."""
         return [Payload(item) for item in objects_in(self.get(name))]
 
 
 def parse(data: bytes) -> Payload:
+    """Read a host's bytes as a payload. Raises `RecallError` if they are not a JSON object, or too many."""
     if len(data) > MAX_PAYLOAD_BYTES:
         raise RecallError(f"Skipped a payload over {MAX_PAYLOAD_BYTES >> 20} MiB.")
     try:
@@ -47,5 +50,5 @@ def parse(data: bytes) -> Payload:
 
 
 def objects_in(array: object) -> list[dict[str, Any]]:
-    """An array's own objects, not copies."""
+    """Return the objects in a JSON array. They are not copies, so a change to one changes the array."""
     return [item for item in array if isinstance(item, dict)] if isinstance(array, list) else []

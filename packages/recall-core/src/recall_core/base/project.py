@@ -1,4 +1,4 @@
-"""Which project a folder belongs to, read from git's own files: a hook has no time to run git."""
+"""Finding the project that a folder belongs to. It reads git's files: a hook has no time to run git."""
 
 from __future__ import annotations
 
@@ -16,42 +16,48 @@ class Project(Record):
 
     #: The main checkout, or the folder itself outside git.
     root: str
+    #: The checkout that the folder is in.
     worktree: str
-    #: Each of these proves that two folders are one project. The surest comes first.
+    #: Two folders that share one of these names are the same project. The most reliable comes first.
     aliases: tuple[str, ...]
-    #: Weaker signs, tried only if no alias is known: the upstream of a fork, and the path, which lets a
-    #: folder become a repository without losing anything.
+    #: Less reliable names, tried only if no alias is known. One is the upstream of a fork. Another is the
+    #: path, so that a folder keeps its memories when it becomes a repository.
     hints: tuple[str, ...] = ()
     #: The folder that git shares among worktrees.
     git_dir: str | None = None
 
     @property
     def name(self) -> str:
+        """The name of its root folder."""
         return os.path.basename(self.root) or self.root
 
     @property
     def checkout(self) -> str:
-        """The alias of this very checkout; empty outside git, or if the project is pinned."""
+        """The alias of this one checkout. It is empty outside git, or if `project_id` pins the project."""
         return self.aliases[0] if self.git_dir and self.aliases[0].startswith("checkout:") else ""
 
 
 def locate(folder: str | Path, pinned_id: str | None = None) -> Project:
-    """The project of `folder`, which need not exist."""
+    """Return the project of `folder`, which need not exist. A `pinned_id` replaces the project's aliases."""
     project = _locate(Path(os.path.realpath(usable_path(str(folder)))))
     return project.replace(aliases=(pin_alias(pinned_id),), hints=()) if pinned_id else project
 
 
 def pin_alias(pinned_id: str) -> str:
+    """Return the alias of a project that the `project_id` setting names."""
     return f"pin:{storable(pinned_id)}"
 
 
 def checked_out_branch(folder: str) -> str | None:
-    """None outside git, on a detached head, and before the first commit."""
+    """Return the branch's name, or None outside git, on a detached head, or before the first commit."""
     project = locate(folder)
     reference = _read(_own_git_dir(Path(project.worktree)) / "HEAD").partition("ref: ")[2]
-    common = Path(project.git_dir or "")
-    is_born = os.path.isfile(common / reference) or f" {reference}\n" in _read(common / "packed-refs") + "\n"
-    return reference.removeprefix("refs/heads/") if project.git_dir and reference and is_born else None
+    if not (project.git_dir and reference):
+        return None
+    common = Path(project.git_dir)
+    packed_refs = _read(common / "packed-refs") + "\n"
+    has_commit = os.path.isfile(common / reference) or f" {reference}\n" in packed_refs
+    return reference.removeprefix("refs/heads/") if has_commit else None
 
 
 def _locate(folder: Path) -> Project:
@@ -71,7 +77,7 @@ def _locate(folder: Path) -> Project:
 
 
 def _read(path: Path) -> str:
-    # Only a regular file: opening a pipe would hang the hook.
+    # Read only a regular file, since opening a pipe would hang the hook.
     if not os.path.isfile(path):
         return ""
     try:
@@ -94,7 +100,7 @@ def _common_git_dir(worktree: Path) -> Path | None:
 
 
 def _checkout_alias(git_dir: Path) -> str:
-    """Name this very checkout: it is the same after a move, and new when its path is used again."""
+    """Return a name for this checkout that survives a move, and differs if its path is used again."""
     try:
         written_once = (git_dir / "description").stat()
     except OSError:
@@ -103,7 +109,10 @@ def _checkout_alias(git_dir: Path) -> str:
 
 
 def _identifying_remotes(git_dir: Path, root: Path) -> list[str]:
-    """The main remote, then its forks. A template or a vendored library is a remote of unrelated projects."""
+    """Return the address of the main remote, then those of its forks.
+
+    Other remotes are left out, since unrelated projects may share a template or a vendored library.
+    """
     remotes = {name: _address(url, root) for name, url in _remote_urls(_read(git_dir / "config")).items()}
     if not remotes:
         return []
@@ -126,7 +135,7 @@ def _remote_urls(config: str) -> dict[str, str]:
 
 
 def _address(url: str, root: Path) -> str:
-    """`host/path`, the same over SSH and HTTPS, without credentials or a port."""
+    """Reduce a remote's URL to `host/path`, without credentials or a port, so that SSH and HTTPS agree."""
     scheme, has_scheme, rest = url.partition("://")
     if has_scheme and scheme != "file":
         host, _, path = rest.rpartition("@")[2].partition("/")

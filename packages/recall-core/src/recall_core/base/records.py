@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, dataclass_transform
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)
 class Record:
-    """Base of Recall's value objects: annotated fields, keyword arguments, no assignment."""
+    """The base of Recall's value objects. Fields are annotated, given by keyword, and cannot be assigned."""
 
     field_names: ClassVar[tuple[str, ...]] = ()
     _names: ClassVar[frozenset[str]] = frozenset()
@@ -32,16 +32,18 @@ class Record:
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
-        """Build from stored values, passing over names that this version does not have."""
+        """Build one from stored values, ignoring names that this version does not have."""
         known = dict(values)
         for name in values.keys() - cls._names:
             del known[name]
         return cls(**known)
 
     def as_dict(self) -> dict[str, Any]:
+        """Return the fields by name. A field that holds a record is not converted."""
         return dict(zip(self.field_names, map(vars(self).__getitem__, self.field_names), strict=True))
 
     def replace(self, **changes: Any) -> Self:
+        """Return a copy with these fields changed."""
         return type(self)(**(self.as_dict() | changes))
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Capabilities(Record):
-    """What a host can do, so that features adapt without knowing its name."""
+    """What a host can do, so that features can adapt to it without knowing its name."""
 
     #: The events that its adapter reports.
     events: tuple[type[Event], ...] = (SessionStart, Prompt, BeforeTool, Outcome, SessionEnd)
@@ -41,11 +41,11 @@ class Capabilities(Record):
 
 
 class HookCall(Record):
-    """One run of `recall-hook`."""
+    """One run of `recall-hook`, as an adapter sees it."""
 
     payload: Payload
     environ: Mapping[str, str]
-    #: Gives the scratch record of a session, by its id.
+    #: Returns the scratch values of the session with this id.
     session_state: Callable[[str], SessionState]
 
 
@@ -54,7 +54,7 @@ class Response(Record):
 
     stdout: str = ""
     stderr: str = ""
-    #: Honoured only when the reply stops a tool call; the hook exits 0 otherwise.
+    #: Used only if the reply stops a tool call. Otherwise the hook exits 0.
     exit_code: int = 0
 
 
@@ -79,7 +79,7 @@ class Response(Record):
     "installer",
 )
 class Runtime(ABC):
-    """A host. Subclass it, and return an instance from `register_runtime`."""
+    """The description of a host. Subclass it, and return an instance from `register_runtime`."""
 
     #: The argument to `recall-hook`, and the name of the adapter's command group.
     name: str
@@ -95,53 +95,53 @@ class Runtime(ABC):
 
     @abstractmethod
     def decode(self, call: HookCall) -> Sequence[Event]:
-        """The events in a payload: usually one, and none if it is of no use to Recall."""
+        """Return the events in a payload. There is usually one, and none if Recall has no use for it."""
 
     @abstractmethod
     def encode(self, call: HookCall, reply: Reply) -> Response:
-        """Put a reply in the host's form. It is not called for an empty reply."""
+        """Convert a reply to the host's format. It is not called for an empty reply."""
 
     def shows_notice(self, call: HookCall) -> bool:
-        """Whether the user would see `Reply.notice` now. If not, it is kept for a later call."""
+        """True if the user would see `Reply.notice` at this call. If not, notices wait for a later call."""
         return False
 
     def can_ask(self, call: HookCall) -> bool:
-        """Whether, given `Reply.ask` now, the host would run the tool call only if the user agrees."""
+        """True if, given `Reply.ask` at this call, the host would run the tool only if the user agrees."""
         return False
 
     def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any] | None:
-        """The payload that the host would send for `event`, for `recall demo` and the probes.
+        """Return the payload that the host would send for `event`, for `recall demo` and doctor's probes.
 
-        A `BeforeTool` is a shell command, and is asked for only if the host can stop tool calls.
+        A `BeforeTool` is always a shell command, and is given only if the host can stop tool calls.
         """
         return None
 
     def read_response(self, response: Response) -> Reply:
-        """The reverse of `encode`, for `recall demo`, doctor's probe and the conformance suite."""
+        """Reverse `encode`, for `recall demo`, doctor's probe and the conformance suite."""
         if self.refuses_by_exit_code and response.exit_code == 2:
             return Reply(stop=response.stderr)
         return Reply(context=response.stdout.strip())
 
     def may_be_typed(self, row: bytes) -> bool:
-        """A quick look at a transcript's line. `recall learn` parses only those that pass."""
+        """True if a transcript's raw line may hold a typed prompt. `recall learn` parses only such lines."""
         return True
 
     def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
-        """For an extension that its host loads everywhere: whether the user has set this project up."""
+        """True if the user has set this project up. Only an extension that loads everywhere asks this."""
         return True
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
-        """The messages in some rows of a JSON Lines transcript. They need not be its first rows."""
+        """Return the messages in some rows of a JSON Lines transcript. They need not be its first rows."""
         return ()
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
-        """For `recall learn`: each transcript that a person may have typed in, and the folder it began in."""
+        """Return each transcript that a person may have typed in, with its folder, for `recall learn`."""
         return ()
 
     def model_backend(self) -> ModelBackend | None:
-        """The host's headless mode, as a way to ask its model. Import it here, as with `installer`."""
+        """Return the backend that asks the host's model. Import it here, so that hooks do not load it."""
         return None
 
     def installer(self) -> Installer | None:
-        """What wires the host to Recall. Import it here, to keep it off the hook path."""
+        """Return the installer that wires the host. Import it here, so that hooks do not load it."""
         return None

@@ -1,4 +1,4 @@
-"""A small scratch record for each session.
+"""Scratch values that last from one hook call of a session to the next.
 
 Hooks of parallel tool calls run at once and may not wait on a lock, so each key is a file of its own.
 """
@@ -17,36 +17,40 @@ from recall_core.base.public import public
 from recall_core.base.text import checksum
 
 CLAIM_SECONDS = 2
-ECHO_SECONDS = 10
-ECHO_WINDOW_BYTES = 16 * 1024
+DUPLICATE_SECONDS = 10
+DUPLICATE_WINDOW_BYTES = 16 * 1024
 
 
 def session_key(runtime: str, session: str) -> str:
+    """Return a short name for a host's session, safe to use in a file name."""
     return checksum(f"{runtime}\n{session}")
 
 
 @public("get", "set", "forget")
 class SessionState:
-    """Values are JSON and are not redacted: keep ids and counts here, never what was typed.
+    """One session's scratch values.
 
-    On a full or read-only disk nothing is kept, and nothing raises.
+    Values are JSON and are not redacted: keep ids and counts here, never what was typed. On a full or
+    read-only disk nothing is kept, and nothing raises.
     """
 
     def __init__(self, home: Home, runtime: str, session: str) -> None:
         self._folder = home.sessions / session_key(runtime, session)
 
     def get(self, key: str, default: Any = None) -> Any:
+        """Return the value of a key, or `default` if it has none."""
         try:
             return json.loads(self._path(key).read_bytes())
         except (OSError, ValueError):
             return default
 
     def set(self, key: str, value: Any) -> None:
+        """Store a value under a key."""
         with contextlib.suppress(OSError):
             write_atomically(self._path(key), json.dumps(value).encode())
 
     def increment(self, key: str) -> int:
-        """Add one to a count, which parallel hooks may share, and return it. Read it with `count`."""
+        """Add one to a counter and return it. This is safe for parallel hooks."""
         try:
             with open(open_private(self._path(key), os.O_APPEND), "ab", buffering=0) as file:
                 file.write(b".")
@@ -55,15 +59,17 @@ class SessionState:
             return 0
 
     def count(self, key: str) -> int:
+        """Return the counter that `increment` keeps under this key."""
         try:
             return self._path(key).stat().st_size
         except OSError:
             return 0
 
     def claim(self, key: str) -> bool:
-        """True for exactly one of the hooks that ask at once for a key that has no value.
+        """Claim a key that has no value. Of the hooks that try at once, exactly one gets True.
 
-        The claim lapses unless that hook goes on to `set` the key, since it may have been cut off.
+        That hook must go on to `set` the key. Otherwise the claim expires, since the hook may have been cut
+        off.
         """
         path = self._path(key)
         try:
@@ -78,10 +84,11 @@ class SessionState:
         return True
 
     def is_duplicate(self, event: str, wiring: str) -> bool:
-        """Whether another wiring has already brought this event.
+        """Note that `wiring` has sent this event, and return True if another wiring has already sent it.
 
-        Within a few seconds, the nth time that one wiring brings an event pairs with the nth time that
-        another does. So a real repeat is not taken for an echo, in whatever order the hooks run.
+        A host may run Recall's hook from several config files, and each file is a wiring. Within a few
+        seconds, the nth copy of an event from one wiring pairs with the nth copy from another. So a real
+        repeat is not taken for a duplicate, in whatever order the hooks run.
         """
         mark, own, now = checksum(event).encode(), checksum(wiring).encode(), int(time.time())
         try:
@@ -89,16 +96,16 @@ class SessionState:
                 file.write(b"%s:%s:%d " % (mark, own, now))
                 end = file.tell()
             with self._path("wirings").open("rb") as file:
-                start = file.seek(max(0, end - ECHO_WINDOW_BYTES))
-                same = [
-                    entry.split(b":") for entry in file.read(end - start).split() if entry.startswith(mark)
-                ]
-            brought = [by for _, by, at in same if abs(now - int(at)) <= ECHO_SECONDS]
+                start = file.seek(max(0, end - DUPLICATE_WINDOW_BYTES))
+                recent = file.read(end - start).split()
+            same_event = [entry.split(b":") for entry in recent if entry.startswith(mark)]
+            wirings = [sender for _, sender, at in same_event if abs(now - int(at)) <= DUPLICATE_SECONDS]
         except (OSError, ValueError):
             return False
-        return any(brought.count(other) >= brought.count(own) for other in set(brought) - {own})
+        return any(wirings.count(other) >= wirings.count(own) for other in set(wirings) - {own})
 
     def forget(self, key: str) -> None:
+        """Remove a key and its value."""
         with contextlib.suppress(OSError):
             self._path(key).unlink()
 

@@ -1,4 +1,4 @@
-"""The settings, once resolved. `configuration` reads and validates them from these declarations."""
+"""The declarations of the settings. `plugin.configuration` reads and validates their values."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ RECURSION_GUARDS = (f"{PREFIX}NESTED", f"{LEGACY_PREFIX}NESTED")
 
 
 class About:
-    """A setting's help, its bounds, and whether claude-recall's variable for it is read too."""
+    """Describes a setting: its help, its bounds, and whether claude-recall's variable is also read."""
 
     def __init__(
         self, help: str, *, minimum: int | None = None, pattern: str | None = None, legacy: bool = False
@@ -24,7 +24,7 @@ class About:
 
 
 class Setting(Record):
-    """A plugin's own setting, of its default's type. Read it with `settings.value_of(setting)`."""
+    """Declares a plugin's own setting, which has its default's type. Read it with `Settings.value_of`."""
 
     name: str
     default: bool | int | float | str
@@ -38,6 +38,8 @@ class Setting(Record):
 
 @public("value_of", internal_fields=["of_plugins"])
 class Settings(Record):
+    """The values of all settings, after the environment and `config.toml` have been read."""
+
     load_budget_tokens: Annotated[
         int, About("The most that one briefing may cost, at four bytes a token.", minimum=0, legacy=True)
     ] = 2000
@@ -80,15 +82,17 @@ class Settings(Record):
     of_plugins: Mapping[str, Any] = {}
 
     def value_of(self, setting: Setting) -> Any:
+        """Return the value of a plugin's own setting."""
         return self.of_plugins.get(setting.name, setting.default)
 
     @property
     def disabled_plugins(self) -> frozenset[str]:
+        """The names in `disable_plugins`."""
         return frozenset(self.disable_plugins.replace(",", " ").split())
 
     @property
     def variables(self) -> list[str]:
-        """The names of those that core reads."""
+        """The names of the environment variables that core reads."""
         names = [name.upper() for name in self.field_names if name != "of_plugins"]
         legacy = [LEGACY_PREFIX + name for name in ("PROJECT_ID", "DB_PATH", "AUTO_CLEANUP")]
         return [PREFIX + name for name in ("HOME", "DB_PATH", *names)] + legacy

@@ -17,7 +17,7 @@ def storable(text: str) -> str:
 
 
 def usable_path(text: str) -> str:
-    """Without what no file's name can hold, on which every call to the system would raise."""
+    """Remove the characters that no file name can hold, on which every system call would raise."""
     path, encoding = text.replace("\0", ""), sys.getfilesystemencoding()
     try:
         path.encode(encoding, sys.getfilesystemencodeerrors())
@@ -32,26 +32,29 @@ def visible(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    """Return the text on one line, with single spaces and no invisible characters."""
     return visible(" ".join(text.split()))
 
 
 def shorten(text: str, length: int) -> str:
+    """Return the text on one line of at most `length` characters, ending in an ellipsis if it was cut."""
     line = one_line(text)
     return line if len(line) <= length else line[: length - 1] + "…"
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
+    """Return a number with its noun, as in "1 rule" or "2 rules"."""
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
 def checksum(text: str) -> str:
-    """A short name for a text. Not a secure hash: hashlib takes too long to import for a hook."""
+    """Return a short name for a text. It is not a secure hash, since hashlib is too slow for a hook."""
     data = text.encode("utf-8", "surrogatepass")
     return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
 
 
 def encoding_of(data: bytes) -> str:
-    """The codec that reads `data` and writes it back unchanged, with any byte order mark as U+FEFF."""
+    """Return the codec that reads `data` and writes it back unchanged. A byte order mark becomes U+FEFF."""
     if data.startswith(codecs.BOM_UTF16_LE) or (data[1:2] == b"\0" and data[:1] != b"\0"):
         return "utf-16-le"
     if data.startswith(codecs.BOM_UTF16_BE) or (data[:1] == b"\0" and data[1:2] != b"\0"):
@@ -60,9 +63,10 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    """Read a file's bytes however an editor saved them. Raises `UnicodeDecodeError`."""
+    """Decode a file's bytes, whether it was saved as UTF-8 or UTF-16. Raises `UnicodeDecodeError`."""
     return data.decode(encoding_of(data), errors).removeprefix("\ufeff")
 
 
 def vocabulary(words: str) -> frozenset[str]:
+    """Return the set of the words in a text."""
     return frozenset(words.split())

@@ -1,4 +1,4 @@
-"""Tools for the agent, described without any one protocol in mind."""
+"""Tools for the agent, described in a form that suits MCP and a host's native tools alike."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ from recall_core.base.records import Record
 
 
 class Tool(Record):
-    """`function` gives the tool its name, description and typed arguments.
+    """A tool for the agent. `function` gives it its name, its description and its typed arguments.
 
-    Its first parameter receives the `Recall` handle. A `RecallError` reaches the agent as a failure.
+    The function's first parameter receives the `Recall` handle. A `RecallError` reaches the agent as a
+    failure.
     """
 
     function: Callable[..., Mapping[str, Any]]
-    #: In place of the function's name, which cannot hold a dot.
+    #: The tool's name, if it is not the function's. A function's name cannot hold a dot.
     alias: str | None = None
     read_only: bool = False
     #: It can remove or overwrite something.
@@ -24,8 +25,10 @@ class Tool(Record):
 
     @property
     def name(self) -> str:
+        """The name by which the agent calls it."""
         return self.alias or self.function.__name__
 
     @property
     def description(self) -> str:
+        """The function's docstring, on one line."""
         return " ".join((self.function.__doc__ or "").split())

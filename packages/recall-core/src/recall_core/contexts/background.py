@@ -18,8 +18,8 @@ from recall_core.llm.selection import backend_for
 
 
 def defer_from_command(recall: Recall, project: Project, *deferred: Job) -> None:
-    """No host saw a command, so only a backend that the settings name can run its jobs."""
-    with contextlib.suppress(RecallError):  # doctor reports a backend that cannot be used
+    """Run jobs in the background. A command has no host, so only a backend that the settings name will do."""
+    with contextlib.suppress(RecallError):  # Doctor reports a backend that cannot be used.
         if backend_for(recall, recall.settings, None):
             cause = _empty_entry(recall, project)
             for job in deferred:
@@ -28,8 +28,8 @@ def defer_from_command(recall: Recall, project: Project, *deferred: Job) -> None
 
 
 def bring_upkeep_forward(recall: Recall, project: Project) -> None:
-    """It follows an entry, which is also what makes `recall flush` wait for it."""
-    with contextlib.suppress(OSError):  # it is due within a day in any case
+    """Have the worker do its daily upkeep now. An empty entry starts it, which `recall flush` waits for."""
+    with contextlib.suppress(OSError):  # The upkeep is due within a day in any case.
         (recall.home.state / "upkeep").unlink(missing_ok=True)
         journal.append(recall.home, _empty_entry(recall, project))
         wake.wake_worker(recall.home, recall.environ, for_new_work=True)

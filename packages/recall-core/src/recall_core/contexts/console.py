@@ -1,4 +1,4 @@
-"""What commands share: their handle on Recall, common options, and printing. Stored text stays text."""
+"""What commands share: their handle on Recall, common options, and printing that treats text as text."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ _NARROWEST_COLUMN = 20
 
 
 def opened(ctx: typer.Context) -> Recall:
+    """Return the handle that the CLI opened for this command."""
     return cast(Recall, ctx.obj)
 
 
@@ -46,7 +47,7 @@ def require_plugin(recall: Recall, name: str) -> None:
 
 
 def chosen_project(recall: Recall, name: str | None, *, may_be_new: bool = False) -> Project:
-    """The project that `--project` names, or else the current one."""
+    """Return the project that `--project` names, or else the current one."""
     if name is None:
         return claim_if_waiting(recall, recall.project())
     from recall_core.contexts.project_names import command_project
@@ -55,24 +56,27 @@ def chosen_project(recall: Recall, name: str | None, *, may_be_new: bool = False
 
 
 def say(line: str = "") -> None:
+    """Print a line, without any characters that could drive the terminal."""
     print(visible(line))
 
 
 def warn(line: str) -> None:
+    """Print a warning on stderr."""
     print(f"Warning: {one_line(line)}", file=sys.stderr)
 
 
 def print_json(value: Any) -> None:
-    """In a narrow encoding, as a pipe has on Windows, only JSON's own escapes can be read back."""
+    """Print a value as JSON. Unless stdout is UTF-8, which a Windows pipe is not, escape all but ASCII."""
     print(json.dumps(value, indent=2, ensure_ascii=sys.stdout.encoding.lower() != "utf-8"))
 
 
 def width() -> int:
+    """Return the terminal's width. A pipe's is as good as unlimited."""
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else 1_000_000
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The last column wraps in a terminal. In a pipe, each row is one line."""
+    """Print rows in columns. In a terminal the last column wraps, and in a pipe each row is one line."""
     # Not rich's table, which takes longer to import and lay out than a listing takes to find.
     from rich.cells import cell_len, chop_cells
 
@@ -99,7 +103,7 @@ def _styled(cell: str, is_heading: bool) -> str:
 
 
 def details(pairs: Iterable[tuple[str, object]]) -> None:
-    """Labels and values, leaving out the empty ones."""
+    """Print labels and values in two columns, leaving out empty values."""
     table(("", ""), [(label, value) for label, value in pairs if value not in (None, "")])
 
 
@@ -114,7 +118,7 @@ def report(checks: Sequence[Check], as_json: bool) -> None:
 
 
 def confirm(question: str) -> bool:
-    """No answer, as when stdin is closed, is a no."""
+    """Ask a yes-or-no question. No answer, as when stdin is closed, counts as no."""
     try:
         return typer.confirm(visible(question))
     except typer.Abort:

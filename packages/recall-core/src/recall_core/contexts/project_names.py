@@ -1,4 +1,4 @@
-"""Naming a project: a tool's `projectId`, and a command's `--project`."""
+"""Finding a project by name, for a tool's `projectId` and a command's `--project`."""
 
 import os
 from difflib import get_close_matches
@@ -23,28 +23,32 @@ ProjectId = Annotated[
 
 
 def tool_project(recall: Recall, project_id: str | None = None) -> Project:
-    """The project that a tool call is about. Raises if the user has paused it, or the current one."""
+    """Return the project that a tool call is about. Raises if it, or the current one, is paused."""
     current = claim_if_waiting(recall, recall.project())
     name = screened_text(project_id, "projectId") if project_id else None
     with recall.read() as store:
-        project = current if name is None else _known(store, current, name) or _of_its_own(name)
+        project = current if name is None else _known_project(store, current, name) or _pinned_project(name)
         if store.is_paused(current) or store.is_paused(project):
             raise RecallError("The user has paused Recall in this project. Carry on without it.")
     return project
 
 
 def command_project(recall: Recall, given: str, *, may_be_new: bool) -> Project:
-    """As for a tool, but any path into a project will do, and a misspelt name does not pass for empty."""
+    """Return the project that a command names, by id, name or any path inside it.
+
+    An unknown name raises `RecallError` unless `may_be_new`, so that a typo does not look like an empty
+    project.
+    """
     if not (name := screened_text(given, "project's name")):
         raise RecallError("The project's name is empty. `recall project list` shows the projects.")
     is_path = name in (".", "..") or os.path.basename(name) != name
     with recall.read() as store:
         if is_path and os.path.isdir(given):
             return _in_folder(store, recall.project(), given)
-        if project := _known(store, recall.project(), name):
+        if project := _known_project(store, recall.project(), name):
             return project
         if may_be_new and not is_path:
-            return _of_its_own(name)
+            return _pinned_project(name)
         names = {each.name.lower(): each.name for each in projects.every(store)}
     wanted = os.path.basename(name.rstrip("/")).lower()
     near = dict.fromkeys([*get_close_matches(wanted, names), *(each for each in names if wanted in each)])
@@ -52,17 +56,14 @@ def command_project(recall: Recall, given: str, *, may_be_new: bool) -> Project:
     raise RecallError(f"No project is called {shorten(name, 200)}.{hint} `recall project list` shows them.")
 
 
-def _known(store: Store, current: Project, name: str) -> Project | None:
+def _known_project(store: Store, current: Project, name: str) -> Project | None:
     if name in (store.project_id(current), current.root, current.worktree, current.name):
         return current
     if pin_alias(name) in current.aliases:
         return current
-    stored = projects.find(store, _of_its_own(name))
-    known = (
-        [stored]
-        if stored
-        else [each for each in projects.every(store) if name in (each.id, each.root, each.name)]
-    )
+    if pinned := projects.find(store, _pinned_project(name)):
+        return projects.as_project(store, pinned)
+    known = [each for each in projects.every(store) if name in (each.id, each.root, each.name)]
     if len(known) > 1:
         raise RecallError(f"Several projects are called {name}. Give the root path of the one you mean.")
     return projects.as_project(store, known[0]) if known else None
@@ -73,10 +74,10 @@ def _in_folder(store: Store, current: Project, folder: str) -> Project:
     if there.worktree == current.worktree:
         return current
     # A pinned project has a root too, though its folder does not lead to it.
-    known = None if store.project_id(there) else _known(store, current, there.root)
+    known = None if store.project_id(there) else _known_project(store, current, there.root)
     return known if known and any(alias.startswith("pin:") for alias in known.aliases) else there
 
 
-def _of_its_own(name: str) -> Project:
-    """As with RECALL_PROJECT_ID, any other name is a project of its own."""
+def _pinned_project(name: str) -> Project:
+    """Return a project that exists only by its name, as with RECALL_PROJECT_ID."""
     return Project(root=name, worktree=name, aliases=(pin_alias(name),))

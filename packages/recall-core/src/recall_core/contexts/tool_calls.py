@@ -18,16 +18,17 @@ from recall_core.store import daily
 
 
 def parameters_of(tool: Tool) -> list[inspect.Parameter]:
-    """Those that the agent fills in: all but the handle."""
+    """Return the parameters that the agent fills in, which are all but the `Recall` handle."""
     return list(inspect.signature(tool.function, eval_str=True).parameters.values())[1:]
 
 
 def schema_of(tool: Tool) -> dict[str, Any]:
+    """Return the JSON Schema of a tool's arguments."""
     return _arguments_model(tool).model_json_schema()
 
 
 def call(recall: Recall, tool: Tool, arguments: Mapping[str, Any]) -> str:
-    """The result as JSON text. Raises `RecallError` with what the agent should be told."""
+    """Validate the arguments, run the tool and return JSON. A `RecallError` is meant for the agent."""
     try:
         checked = _arguments_model(tool).model_validate(arguments)
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""What a plugin is given in the worker: a transaction with a journal entry, and a model with a job."""
+"""The contexts that a plugin is given in the worker: for a journal entry, for a job, and for `classify`."""
 
 from __future__ import annotations
 
@@ -43,8 +43,8 @@ class ClassifyContext(Record):
 
 
 @public("runtime_name", "project", "settings", "recall")
-class _Caused:
-    """The project and settings are those of the session that caused the work."""
+class _EntryContext:
+    """The host, project and settings of the session that a journal entry came from."""
 
     def __init__(self, recall: Recall, entry: Entry, plugins: Plugins) -> None:
         self.runtime_name = entry.runtime
@@ -58,38 +58,39 @@ class _Caused:
 
 
 @public("plugins", "transaction", "remember", "notify", "defer")
-class WorkerContext(_Caused):
-    """Nothing that it is asked to do happens unless its transaction commits."""
+class WorkerContext(_EntryContext):
+    """A journal entry's transaction. Notices and jobs are also posted only if the transaction commits."""
 
     def __init__(self, recall: Recall, entry: Entry, plugins: Plugins, transaction: Transaction) -> None:
         super().__init__(recall, entry, plugins)
         self.transaction = transaction
         self._notices: list[str] = []
-        self._vague: list[str] = []
+        self._vague_ids: list[str] = []
         self._jobs: list[tuple[Entry, Job]] = []
 
     def remember(self, draft: Draft) -> Remembered:
+        """Store a draft in the entry's project, as coming from the entry's host and session."""
         draft = draft.replace(runtime=self.runtime_name or None, session=self._entry.event.session)
         return remember(self.transaction, draft, self.project, self.settings)
 
     def notify(self, line: str) -> None:
-        """Tell the user at the session's next hook."""
+        """Show the user a line at the session's next hook."""
         self._notices.append(line)
 
     def ask_to_restate(self, memory: Memory) -> None:
         """Have the agent ask the user, once, for a precise wording of a vague memory."""
-        self._vague.append(memory.id)
+        self._vague_ids.append(memory.id)
 
     def defer(self, job: Job, event: Event | None = None) -> None:
-        """Have `on_job` called with this event, or another of its session's, if the session has a model."""
+        """Have `on_job` called later, if the session has a model, with `event` or else the entry's own."""
         if self.settings.llm != "off":
             self._jobs.append((self._entry.replace(event=event or self._entry.event), job))
 
-    def _follow_up(self) -> None:
+    def _after_commit(self) -> None:
         home = self.recall.home
         for line in self._notices:
             notices.post(home, self.runtime_name, self._entry.event.session, self.project, redact(line))
-        for memory_id in self._vague:
+        for memory_id in self._vague_ids:
             notices.post_question(home, self.project, memory_id)
         for cause, job in self._jobs:
             jobs.post(home, cause, job)
@@ -99,21 +100,22 @@ class WorkerContext(_Caused):
 
 
 @public("model", "write")
-class JobContext(_Caused):
-    """It holds no lock, so that nothing waits while the model is asked."""
+class JobContext(_EntryContext):
+    """A job's model. It holds no lock on the store, so that nothing waits while the model is asked."""
 
     def __init__(self, recall: Recall, entry: Entry, plugins: Plugins, model: Model) -> None:
         super().__init__(recall, entry, plugins)
         self.model = model
 
     def write(self) -> AbstractContextManager[WorkerContext]:
-        """Ask first and write afterwards, checking that what was read has not changed meanwhile."""
+        """Open a transaction. Ask the model first, and then check that what was read has not changed."""
         return worker_context(self.recall, self._entry, self.plugins)
 
 
 @contextlib.contextmanager
 def worker_context(recall: Recall, entry: Entry, plugins: Plugins) -> Iterator[WorkerContext]:
+    """Open a transaction for an entry. Once it has committed, post its notices and jobs."""
     with database.transaction(recall.home, plugins) as transaction:
         context = WorkerContext(recall, entry, plugins, transaction)
         yield context
-    context._follow_up()
+    context._after_commit()

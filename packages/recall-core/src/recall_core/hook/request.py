@@ -75,7 +75,7 @@ def new_id() -> str:
 
 def sockets_folder() -> str:
     """Return the folder in which residents listen."""
-    return os.path.join(home_path.of_home(os.environ), "state", "hooks")
+    return os.path.join(home_path.recall_home(os.environ), "state", "hooks")
 
 
 def fingerprint() -> str:

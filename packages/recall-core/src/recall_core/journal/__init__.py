@@ -1,4 +1,8 @@
-"""The queue between hooks and the worker: one file for each redacted event, so that no writer waits."""
+"""The queue between hooks and the worker. Each redacted event is a file, so that no writer waits.
+
+`abridge` shortens tool calls for it, and `wake` starts the worker. The worker leaves `jobs` for a model, and
+`notices` for a later hook to show.
+"""
 
 from __future__ import annotations
 
@@ -29,20 +33,20 @@ from recall_core.base.text import storable
 VERSION = 1
 MAX_TEXT_BYTES = 64 * 1024
 KEPT_UNREADABLE = 50
-#: A worker costs several times a hook, so tool calls are left for one to take many at once.
+#: A worker costs as much as several hooks, so this many tool calls may wait for one to apply them together.
 MAX_LEFT_WAITING = 64
-#: Of those, how many are kept while the store cannot be used.
+#: How many waiting tool calls are kept while the store cannot be used.
 MAX_BACKLOG = 2000
 
 _KINDS = {kind.__name__: kind for kind in (Event, SessionStart, Prompt, BeforeTool, Outcome, SessionEnd)}
 # The version is in the name, so that a worker leaves a newer release's entries alone.
 _SUFFIX = f".v{VERSION}.json"
 _TIME_WIDTH = 20
-_CAN_WAIT = f"-later{_SUFFIX}"
+_CAN_WAIT_SUFFIX = f"-later{_SUFFIX}"
 
 
 class Entry(Record):
-    """An event with its own project and settings: the worker's environment is some other session's."""
+    """An event with its project and settings, since the worker may have another session's environment."""
 
     at: str
     runtime: str
@@ -56,19 +60,19 @@ class Entry(Record):
 
 
 def append(home: Home, entry: Entry, entry_id: str = "", *, can_wait: bool = False) -> None:
-    """Of entries with one id, only one is applied."""
-    suffix = _CAN_WAIT if can_wait else _SUFFIX
+    """Add an entry. Of entries with one id, only one is applied. One that `can_wait` starts no worker."""
+    suffix = _CAN_WAIT_SUFFIX if can_wait else _SUFFIX
     name = entry_id + suffix if entry_id else new_name(suffix)
-    write_atomically(home.journal / _in_order(home, name), serialise(entry))
+    write_atomically(home.journal / _sorted_last(home, name), serialise(entry))
 
 
 def entry_id_of(path: Path) -> str:
-    """The name without its time, which may differ between two copies of one entry."""
+    """Return the part of an entry's name that all copies of it share. Their times may differ."""
     return path.name.partition("-")[2]
 
 
-def _in_order(home: Home, name: str) -> str:
-    """If the clock has been set back, an entry must still come after those that wait."""
+def _sorted_last(home: Home, name: str) -> str:
+    """Return `name`, with a later time if the clock was set back, so that it sorts after waiting entries."""
     try:
         latest = max(filter(str.isdecimal, (each[:_TIME_WIDTH] for each in os.listdir(home.journal))))
     except (OSError, ValueError):
@@ -77,44 +81,49 @@ def _in_order(home: Home, name: str) -> str:
 
 
 def new_name(suffix: str) -> str:
+    """Return a unique file name that sorts by time."""
     return f"{time.time_ns():020d}-{os.urandom(8).hex()}{suffix}"
 
 
 def serialise(entry: Entry, **more: Any) -> bytes:
-    event = {
-        name: redact_and_clip(value) if name not in Event.field_names else value and storable(value)
-        for name, value in entry.event.as_dict().items()
-    }
+    """Return the redacted entry as JSON, with any `more` fields beside its own."""
+    event = entry.event.as_dict()
+    for name, value in event.items():
+        if name not in Event.field_names:
+            event[name] = redact_and_clip(value)
+        elif value:  # The fields that all events share are ids and paths, which must stay whole.
+            event[name] = storable(value)
     data = entry.as_dict() | {"kind": type(entry.event).__name__, "event": event} | more
     return json.dumps(data, default=Record.as_dict).encode()
 
 
 def pending(home: Home) -> list[Path]:
-    """Oldest first."""
+    """Return the entries that wait to be applied, oldest first."""
     return files_in(home.journal, _SUFFIX)
 
 
 def due(home: Home) -> list[Path]:
-    """Those for which a worker should be running."""
+    """Return the entries for which a worker should be running now."""
     waiting = pending(home)
-    is_backlog = len(waiting) > MAX_LEFT_WAITING
-    return [path for path in waiting if is_backlog or not path.name.endswith(_CAN_WAIT)]
+    if len(waiting) > MAX_LEFT_WAITING:
+        return waiting
+    return [path for path in waiting if not path.name.endswith(_CAN_WAIT_SUFFIX)]
 
 
 def trim(home: Home) -> None:
     """Drop the oldest tool calls of a backlog. A prompt is never dropped."""
-    for path in files_in(home.journal, _CAN_WAIT)[:-MAX_BACKLOG]:
+    for path in files_in(home.journal, _CAN_WAIT_SUFFIX)[:-MAX_BACKLOG]:
         path.unlink(missing_ok=True)
 
 
 def written_at(path: Path) -> float:
-    """Seconds since the epoch, from the name: the worker may remove the file at any moment."""
+    """Return an entry's time in epoch seconds. It is read from the name, since the file may be gone."""
     nanoseconds = path.name.partition("-")[0]
     return int(nanoseconds) / 1e9 if nanoseconds.isdecimal() else 0
 
 
 def read(path: Path) -> Entry:
-    """Raises `ValueError` for a file that is not a whole entry."""
+    """Read an entry. Raises `ValueError` if the file is not a whole one."""
     try:
         data = json.loads(path.read_bytes())
         event, project = data["event"], data["project"]
@@ -136,12 +145,13 @@ def read(path: Path) -> Entry:
 
 
 def parse_tool_call(data: dict[str, Any]) -> ToolCall:
+    """Rebuild a tool call from its JSON data."""
     files, tasks = tuple(map(FileAccess.from_dict, data["files"])), tuple(map(Task.from_dict, data["tasks"]))
     return ToolCall.from_dict(data | {"files": files, "tasks": tasks})
 
 
 def set_aside(home: Home, path: Path) -> None:
-    """Keep an entry that cannot be applied from holding up the rest."""
+    """Move an entry that cannot be applied to `failed/`, so that it does not hold up the rest."""
     make_private_folder(home.journal / "failed")
     path.replace(home.journal / "failed" / path.name)
     keep_newest([each for each in failed(home) if not _is_prompt(each)], KEPT_UNREADABLE)
@@ -155,18 +165,20 @@ def _is_prompt(path: Path) -> bool:
 
 
 def failed(home: Home) -> list[Path]:
+    """Return the entries that were set aside."""
     return files_in(home.journal / "failed", ".json")
 
 
 def redact_and_clip(value: Any) -> Any:
-    from recall_core.redaction import redact_data  # most tool hooks record nothing
+    """Return `value` as JSON data, with credentials redacted and long texts cut."""
+    from recall_core.redaction import redact_data  # Most tool hooks record nothing.
 
-    # Redaction sees past the final cut, so that the cut cannot leave half a credential.
-    return _clipped(redact_data(_clipped(value, 2 * MAX_TEXT_BYTES)), MAX_TEXT_BYTES)
+    # Redact a wider window than is kept, so that the cut cannot leave half a credential.
+    return _clip(redact_data(_clip(value, 2 * MAX_TEXT_BYTES)), MAX_TEXT_BYTES)
 
 
-def _clipped(value: Any, limit: int, depth: int = 0) -> Any:
-    """`value` as JSON data, with each long text cut to its start and end."""
+def _clip(value: Any, limit: int, depth: int = 0) -> Any:
+    """Return `value` as JSON data, with each long text cut to its start and end."""
     if isinstance(value, Record):
         value = value.as_dict()
     if isinstance(value, str):
@@ -174,9 +186,9 @@ def _clipped(value: Any, limit: int, depth: int = 0) -> Any:
     if depth > 20:
         return None
     if isinstance(value, dict):
-        return {key: _clipped(item, limit, depth + 1) for key, item in value.items()}
+        return {key: _clip(item, limit, depth + 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_clipped(item, limit, depth + 1) for item in value]
+        return [_clip(item, limit, depth + 1) for item in value]
     return value
 
 
@@ -185,7 +197,7 @@ def _start_and_end(text: str, limit: int) -> str:
     if len(data) <= limit:
         return storable(text)
     start, end = (part.decode(errors="ignore") for part in (data[: limit // 2 - 1], data[1 - limit // 2 :]))
-    # Whole lines or sentences only: half of one can say the opposite.
+    # Keep only whole lines or sentences, since half of one can say the opposite.
     start = start.rpartition("\n")[0] or start.rpartition(". ")[0]
     end = end.partition("\n")[2] or end.partition(". ")[2]
     return storable(f"{start}\n\n{end}")

@@ -1,4 +1,4 @@
-"""How much of a tool call is written down. Files and output hold secrets that no pattern would find."""
+"""Shortening a tool call for the journal. Files and output can hold secrets that redaction would miss."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from recall_core.base.text import storable, vocabulary
 MAX_LENGTH = 2000
 MAX_FILES = 10
 OUTPUT_START, OUTPUT_END = 1000, 2000
-#: Redaction sees this far past a cut, which is more than a private key is long.
+#: Redaction reads this far past a cut, which is longer than a private key.
 MARGIN = 6000
 
 _SIGNS_OF_SECRETS = vocabulary(".env .pem .key .tfvars secret credential id_rsa id_ed netrc npmrc")
@@ -18,55 +18,60 @@ _SIGNS_OF_FAILURE = ("fail", "error", "fatal", "panic", "traceback", "exception"
 
 
 def abridged(event: BeforeTool | Outcome) -> BeforeTool | Outcome:
-    """The start of the command, the paths, and the start of what a call adds or the ends of an error."""
-    call, is_before = event.call, isinstance(event, BeforeTool)
-    files = (_changes(file) if is_before else FileAccess(path=file.path) for file in call.files[:MAX_FILES])
-    command = "…" if _writes_secrets(call.command) else _start(call.command)
+    """Keep only the paths, the start of the command and of each change, and the two ends of an error."""
+    call = event.call
+    if isinstance(event, BeforeTool):
+        files = [_abridge_changes(file) for file in call.files[:MAX_FILES]]
+    else:
+        files = [FileAccess(path=file.path) for file in call.files[:MAX_FILES]]
+    command = "…" if _writes_secrets(call.command) else _start_of(call.command)
     event = event.replace(call=call.replace(command=command, files=tuple(files), arguments=None))
     return event.replace(output=failure_output(event)) if isinstance(event, Outcome) else event
 
 
 def failure_output(outcome: Outcome) -> str:
-    """Redacted. Empty unless it may tell of a failure."""
-    output, call = outcome.output, outcome.call
-    if outcome.status != "failed":
-        end = output[-OUTPUT_END:].lower()
-        if (
-            call.kind != "shell"
-            or may_hold_secrets(call.command)
-            or not any(map(end.__contains__, _SIGNS_OF_FAILURE))
-        ):
-            return ""
-    from recall_core.redaction import redact
+    """Return the redacted start and end of the output if the call may have failed, and otherwise ""."""
+    if outcome.status != "failed" and not _looks_failed(outcome):
+        return ""
+    from recall_core.redaction import redact  # Most calls succeed.
 
+    output = outcome.output
     if len(output) <= OUTPUT_START + OUTPUT_END:
         return redact(storable(output))
-    start, end = (
-        redact(storable(part)) for part in (output[: OUTPUT_START + MARGIN], output[-OUTPUT_END - MARGIN :])
-    )
-    return "\n".join(
-        [start[:OUTPUT_START].rpartition("\n")[0], end[-OUTPUT_END:].partition("\n")[2] or end[-300:]]
-    )
+    start = redact(storable(output[: OUTPUT_START + MARGIN]))
+    end = redact(storable(output[-OUTPUT_END - MARGIN :]))
+    first_lines = start[:OUTPUT_START].rpartition("\n")[0]
+    last_lines = end[-OUTPUT_END:].partition("\n")[2] or end[-300:]
+    return f"{first_lines}\n{last_lines}"
 
 
-def may_hold_secrets(name: str) -> bool:
+def _looks_failed(outcome: Outcome) -> bool:
+    """True if a shell command's output ends with a sign of failure, and is safe to keep."""
+    if outcome.call.kind != "shell" or _may_hold_secrets(outcome.call.command):
+        return False
+    end = outcome.output[-OUTPUT_END:].lower()
+    return any(sign in end for sign in _SIGNS_OF_FAILURE)
+
+
+def _may_hold_secrets(name: str) -> bool:
     return any(sign in name.lower() for sign in _SIGNS_OF_SECRETS)
 
 
 def _writes_secrets(command: str) -> bool:
-    writes = command.replace("2>&1", "").replace(">/dev/null", "")
-    return any(sign in writes for sign in (">", "<<", "tee ", "sed ", "-literal")) and may_hold_secrets(
-        command
-    )
+    rest = command.replace("2>&1", "").replace(">/dev/null", "")
+    writes = any(sign in rest for sign in (">", "<<", "tee ", "sed ", "-literal"))
+    return writes and _may_hold_secrets(command)
 
 
-def _changes(file: FileAccess) -> FileAccess:
-    if may_hold_secrets(" ".join(PurePath(file.path).parts[-2:])):
-        return file.replace(added="…" * bool(file.added), removed="…" * bool(file.removed))
-    return file.replace(added=_start(file.added), removed=_start(file.removed))
+def _abridge_changes(file: FileAccess) -> FileAccess:
+    if _may_hold_secrets(" ".join(PurePath(file.path).parts[-2:])):
+        return file.replace(added="…" if file.added else "", removed="…" if file.removed else "")
+    return file.replace(added=_start_of(file.added), removed=_start_of(file.removed))
 
 
-def _start(text: str) -> str:
-    """Whole lines if possible, and otherwise whole words: half a credential would not be recognised."""
+def _start_of(text: str) -> str:
+    """Cut a long text at the end of a line or a word, since half a credential would not be recognised."""
+    if len(text) <= MAX_LENGTH:
+        return text
     start = text[:MAX_LENGTH]
-    return text if start == text else (start.rpartition("\n")[0] or start.rpartition(" ")[0]) + "\n…"
+    return (start.rpartition("\n")[0] or start.rpartition(" ")[0]) + "\n…"

@@ -1,7 +1,7 @@
-"""Work that needs a model, waiting for a process that has the environment of the session that caused it.
+"""Work that needs a model. It waits for a job runner that has the environment of its session.
 
-That environment holds the host's login, so it is never written down. A job is a file and not a row,
-so that no prompt lingers in the store's free pages or its backups.
+That environment holds the host's login, so it is never written down. A job is a file and not a row, so that
+no prompt lingers in the store's free pages or its backups.
 """
 
 from __future__ import annotations
@@ -26,26 +26,27 @@ DERIVE = "derive"
 
 
 class Job(Record):
-    """What a plugin put off until a model can be asked."""
+    """Work that a plugin has put off until a model can be asked."""
 
-    #: Start it with the plugin's name, since every plugin sees every job.
+    #: What is to be done. Start it with the plugin's name, since every plugin sees every job.
     task: str
-    #: Plain JSON, which is not redacted: take it only from the event, which is, and from the store.
+    #: Plain JSON. It is not redacted, so take it only from the event and the store, which are.
     data: Mapping[str, Any] = {}
 
 
 def post(home: Home, cause: journal.Entry, job: Job) -> None:
+    """Leave a job for the runner of the session that `cause` came from."""
     name = journal.new_name(_suffix(session_key(cause.runtime, cause.event.session)))
     write_atomically(home.jobs / name, journal.serialise(cause, job=job))
 
 
-def pending(home: Home, lane: str) -> list[Path]:
-    """One session's, oldest first."""
-    return files_in(home.jobs, _suffix(lane))
+def pending(home: Home, session: str) -> list[Path]:
+    """Return the jobs of the session with this key, oldest first."""
+    return files_in(home.jobs, _suffix(session))
 
 
 def take(path: Path) -> tuple[journal.Entry, Job]:
-    """The file goes first: a crash may lose a refinement, but cannot spend a model call twice."""
+    """Read a job and delete its file. A crash may then lose the job, but cannot spend a model call twice."""
     try:
         return journal.read(path), Job.from_dict(json.loads(path.read_bytes())["job"])
     finally:
@@ -53,15 +54,16 @@ def take(path: Path) -> tuple[journal.Entry, Job]:
 
 
 def drop_stale(home: Home) -> None:
-    """Those of a session whose lane died and that has not spoken since."""
+    """Delete old jobs, which are left when a runner dies and its session starts no other."""
     for path in files_in(home.jobs, ".json"):
         if abs(time.time() - journal.written_at(path)) > STALE_AFTER_SECONDS:
             path.unlink(missing_ok=True)
 
 
 def remove_mentioning(home: Home, mention: str) -> None:
+    """Delete the waiting jobs that contain this text."""
     remove_files_mentioning(files_in(home.jobs, ".json"), mention)
 
 
-def _suffix(lane: str) -> str:
-    return f"-{lane}.v{journal.VERSION}.json"
+def _suffix(session: str) -> str:
+    return f"-{session}.v{journal.VERSION}.json"

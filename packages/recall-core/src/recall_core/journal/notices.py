@@ -13,17 +13,23 @@ SHOWN_AT_ONCE = 5
 
 
 def post(home: Home, runtime: str, session: str, project: Project, text: str) -> None:
+    """Leave a line for the session's next hook to show to the user."""
     name = f"{time.time_ns()}-{session_key(runtime, session)}-{checksum(project.root)}.txt"
     with contextlib.suppress(OSError):
         write_atomically(home.notices / name, one_line(text).encode())
 
 
 def take(home: Home, runtime: str, session: str, project: Project, *, from_any_session: bool) -> list[str]:
-    """Each notice is taken once. `from_any_session` picks up what an ended session never showed."""
+    """Return the session's next few notices and delete them, so that each is shown once.
+
+    With `from_any_session`, take the project's instead, which include those that an ended session never
+    showed.
+    """
     wanted = checksum(project.root) if from_any_session else session_key(runtime, session)
     taken = []
-    for file in [file for file in files_in(home.notices, ".txt") if wanted in file.name][:SHOWN_AT_ONCE]:
-        with contextlib.suppress(OSError):  # whoever removes the file shows it
+    waiting = [file for file in files_in(home.notices, ".txt") if wanted in file.name]
+    for file in waiting[:SHOWN_AT_ONCE]:
+        with contextlib.suppress(OSError):  # Only the hook that removes the file shows it.
             text = file.read_bytes().decode(errors="replace")
             file.unlink()
             taken.append(text)
@@ -33,22 +39,25 @@ def take(home: Home, runtime: str, session: str, project: Project, *, from_any_s
 def post_question(home: Home, project: Project, memory_id: str) -> None:
     """Have the agent ask, once, what the user meant by a vague rule."""
     with contextlib.suppress(OSError):
-        write_atomically(_question(home, project, memory_id), b"")
+        write_atomically(_question_file(home, project, memory_id), b"")
 
 
 def questions(home: Home, project: Project) -> list[str]:
-    """The ids of the memories still to be asked about."""
-    return [file.name.partition("-")[0] for file in files_in(home.notices, _question(home, project, "").name)]
+    """Return the ids of the memories that the agent has yet to ask about."""
+    suffix = _question_file(home, project, "").name
+    return [file.name.partition("-")[0] for file in files_in(home.notices, suffix)]
 
 
 def drop_question(home: Home, project: Project, memory_id: str) -> None:
+    """Remove the question about a memory."""
     with contextlib.suppress(OSError):
-        _question(home, project, memory_id).unlink()
+        _question_file(home, project, memory_id).unlink()
 
 
 def remove_mentioning(home: Home, mention: str) -> None:
+    """Delete the waiting notices that contain this text."""
     remove_files_mentioning(files_in(home.notices, ".txt"), mention)
 
 
-def _question(home: Home, project: Project, memory_id: str) -> Path:
+def _question_file(home: Home, project: Project, memory_id: str) -> Path:
     return home.notices / f"{memory_id}-{checksum(project.root)}.ask"

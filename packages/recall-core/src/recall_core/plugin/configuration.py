@@ -1,4 +1,4 @@
-"""Reading settings from the environment and `config.toml`, and editing that file. Not for the hook path."""
+"""Reading settings from the environment and `config.toml`, and editing that file. Hooks use a snapshot."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ from recall_core.redaction import redact
 
 
 class Declaration(NamedTuple):
+    """A setting's type, description and default."""
+
     kind: Any
     about: About
     default: Any
@@ -31,26 +33,29 @@ _CORE = {
     if any(isinstance(argument, About) for argument in get_args(hint))
 }
 
-# Passing over one of these could send prompts, or more of them, where the user did not want.
+# Ignoring a bad value of one of these could send prompts to a model against the user's wish.
 _MODEL_LIMITS = ("llm", "llm_command", "llm_daily_cap")
 
 
 class Resolution(Record):
-    #: Of every setting, core's and plugins'.
+    """The values that were read, where each came from, and what was wrong."""
+
+    #: The value of every setting, core's and plugins'.
     values: Mapping[str, Any]
     #: For each setting that is not at its default, the file or variable that set it.
     sources: Mapping[str, str]
-    #: A bad value is passed over and named here, so that it cannot switch the hooks off.
+    #: A message for each bad value. Such a value is ignored, so that it cannot switch the hooks off.
     problems: tuple[str, ...]
 
     @property
     def settings(self) -> Settings:
+        """The values as a `Settings`."""
         of_plugins = {name: self.values[name] for name in self.sources if name not in _CORE}
         return Settings.from_dict({**self.values, "of_plugins": of_plugins})
 
 
-class _Layer(BaseSettings):
-    """Validates the values it is given, and looks for no others."""
+class _Validator(BaseSettings):
+    """A pydantic model that validates the values it is given, and reads no others."""
 
     @classmethod
     def settings_customise_sources(
@@ -60,7 +65,7 @@ class _Layer(BaseSettings):
 
 
 class _Variables(EnvSettingsSource):
-    """The variables of a given environment, which need not be this process's."""
+    """Reads the variables of a given environment, which need not be this process's."""
 
     def __init__(self, model: type[BaseSettings], environ: Mapping[str, str], prefix: str) -> None:
         super().__init__(model, env_prefix=prefix)
@@ -68,7 +73,7 @@ class _Variables(EnvSettingsSource):
 
 
 class Configuration:
-    """Core's settings and those of the given plugins."""
+    """Reads and edits core's settings and those of the given plugins."""
 
     def __init__(self, home: Home, plugins: Plugins) -> None:
         self._home = home
@@ -88,33 +93,35 @@ class Configuration:
             name: (Annotated[kind, Field(ge=about.minimum, pattern=about.pattern)], default)
             for name, (kind, about, default) in self.declared.items()
         }
-        self._model = create_model("Settings", __base__=_Layer, **fields)
+        self._model = create_model("Settings", __base__=_Validator, **fields)
 
     def resolve(self, environ: Mapping[str, str]) -> Resolution:
-        """`RECALL_NAME` wins over `CLAUDE_RECALL_NAME`, which wins over `config.toml`."""
+        """Read every setting. `RECALL_NAME` wins over `CLAUDE_RECALL_NAME`, which wins over the file."""
         values = {name: declaration.default for name, declaration in self.declared.items()}
-        problems, sources, offered = [], {}, []
+        problems, sources, from_file = [], {}, []
         try:
-            offered = [(str(self._home.config), key, value) for key, value in self._read().unwrap().items()]
+            from_file = [(str(self._home.config), key, value) for key, value in self._read().unwrap().items()]
         except RecallError as error:
             problems.append(f"{error} Until then, new memories wait in review and no model is asked.")
-            values |= {"review": "all", "llm": "off"}  # it may have said so
-        is_model_in_doubt = False
-        for source, key, value in [*offered, *self._variables(environ)]:
+            values |= {"review": "all", "llm": "off"}  # The file may have asked for these.
+        has_bad_model_limit = False
+        for source, key, value in [*from_file, *self._variables(environ)]:
             try:
                 if self._knows_every_name or _normalise(key) in self.declared:
                     name = self.name_of(key)
                     values[name], sources[name] = self._validate(name, value), source
             except RecallError as error:
-                limits_model = _normalise(key) in _MODEL_LIMITS
-                is_model_in_doubt |= limits_model
-                problems.append(f"{source}: {error}" + " Until then, no model is asked." * limits_model)
-        if is_model_in_doubt:
+                problem = f"{source}: {error}"
+                if _normalise(key) in _MODEL_LIMITS:
+                    has_bad_model_limit = True
+                    problem += " Until then, no model is asked."
+                problems.append(problem)
+        if has_bad_model_limit:
             values["llm"] = "off"
         return Resolution(values=values, sources=sources, problems=tuple(problems))
 
     def name_of(self, key: str) -> str:
-        """Accept a setting by any of its spellings: `review`, `RECALL_REVIEW`, `load-budget-tokens`."""
+        """Return the setting that `key` spells, such as `RECALL_REVIEW`. Raises `RecallError` if none."""
         name = _normalise(key)
         if name not in self.declared:
             raise RecallError(
@@ -123,17 +130,18 @@ class Configuration:
         return name
 
     def set(self, key: str, value: str) -> None:
+        """Validate a value and write it to `config.toml`."""
         name, document = self.name_of(key), self._read()
         spelling = next((present for present in document if _normalise(present) == name), name)
         document[spelling] = self._validate(name, value)
         self._write(document)
 
     def unset(self, key: str) -> None:
-        """Also removes a key that is not a setting, which is how a misspelt one is repaired."""
+        """Remove a key from `config.toml`. It need not be a setting, so a misspelt one can be removed."""
         document = self._read()
         spellings = [present for present in document if _normalise(present) == _normalise(key)]
         if not spellings:
-            self.name_of(key)
+            self.name_of(key)  # This raises if there is no such setting.
         for spelling in spellings:
             del document[spelling]
         self._write(document)
@@ -167,7 +175,7 @@ class Configuration:
         except (FileNotFoundError, NotADirectoryError):
             return tomlkit.document()
         except (OSError, UnicodeDecodeError, TOMLKitError) as error:
-            cause = str(error).replace("character: '\\x00'", "end of file")  # as tomlkit marks it
+            cause = str(error).replace("character: '\\x00'", "end of file")  # tomlkit marks it with a NUL.
             raise RecallError(f"{path} cannot be read as TOML ({cause}). Fix or remove it.") from None
 
     def _write(self, document: tomlkit.TOMLDocument) -> None:

@@ -10,6 +10,7 @@ from recall_core.plugin.manager import PluginInfo, Plugins
 
 
 def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
+    """Return every installed plugin, with the hooks and the runtime of each one that is enabled."""
     found = [
         PluginInfo(
             name=point.name,

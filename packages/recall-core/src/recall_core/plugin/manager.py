@@ -1,4 +1,4 @@
-"""The one front door to pluggy: it loads plugins when they are needed and keeps their failures apart."""
+"""Recall's one interface to pluggy. It loads plugins when they are needed, and isolates their failures."""
 
 from __future__ import annotations
 
@@ -23,12 +23,14 @@ Answer = TypeVar("Answer")
 
 
 class PluginInfo(Record):
+    """An installed plugin: its entry point, and what loading it has shown."""
+
     name: str
     #: The entry point's value: `module` or `module:attribute`.
     target: str
     distribution: str
     version: str
-    #: None if it has not been loaded.
+    #: The hooks that it implements, or None if it has not been loaded.
     hooks: Sequence[str] | None = None
     file: str | None = None
     #: The name of the runtime that it registers, so that a hook call loads no other adapter.
@@ -36,6 +38,8 @@ class PluginInfo(Record):
 
 
 class PluginFailure(Record):
+    """An error in a plugin, which cost only that plugin's answer."""
+
     plugin: str
     #: A hook's name, or `load`.
     stage: str
@@ -46,7 +50,9 @@ class PluginFailure(Record):
 
 
 class Plugins:
-    #: Put around each call, given the plugin, the stage and whether it is from outside. See `supervising`.
+    """The installed plugins. Each is imported when one of its hooks is first called."""
+
+    #: Wraps each call, given the plugin, the stage and whether it is an outside plugin. `watchdog` sets it.
     watch: ClassVar[Callable[[str, str, bool], contextlib.AbstractContextManager[None]] | None] = None
 
     def __init__(
@@ -61,7 +67,7 @@ class Plugins:
         self._on_failure = on_failure
         self._disabled = frozenset(disabled)
         self._with_own_enabled: Plugins | None = None
-        self._waiting = [plugin for plugin in self.installed if plugin.name not in disabled]
+        self._not_loaded = [plugin for plugin in self.installed if plugin.name not in disabled]
         self._loaded: dict[PluginInfo, PluginInfo] = {}
         self._manager = pluggy.PluginManager(hookspecs.NAMESPACE)
         self._manager.add_hookspecs(hookspecs)
@@ -69,13 +75,15 @@ class Plugins:
             self._manager.add_hookcall_monitoring(*_tracers(trace))
 
     def load_all(self) -> tuple[PluginInfo, ...]:
-        """Every installed plugin, with the hooks that it turned out to have."""
+        """Load every enabled plugin. Return all the installed ones, with the hooks of those that loaded."""
         self._load(None)
-        return tuple(self._loaded.get(_key(plugin), _key(plugin)) for plugin in self.installed)
+        return tuple(
+            self._loaded.get(_as_declared(plugin), _as_declared(plugin)) for plugin in self.installed
+        )
 
     @property
     def outside(self) -> set[str]:
-        """The names of those that are not Recall's own, whose packages all have core's version."""
+        """The names of the plugins that are not Recall's own. Recall's all have core's version."""
         own = {plugin.version for plugin in self.installed if plugin.distribution == "recall-core"}
         return {plugin.name for plugin in self.installed if plugin.version not in own}
 
@@ -90,13 +98,17 @@ class Plugins:
         return self._with_own_enabled
 
     def implements(self, hook: str) -> bool:
-        """Answered from the snapshot, without importing anything."""
+        """True if any plugin implements the hook. This reads the snapshot, and imports nothing."""
         return any(hook in (plugin.hooks or ()) for plugin in self.installed)
 
     def ask(
         self, hook: str, kind: type[Answer], only: str | None = None, /, **arguments: Any
     ) -> Iterator[tuple[str, Answer]]:
-        """Each plugin's name and answer, or `only` that plugin's, asking the next when it is wanted."""
+        """Call a hook, and yield each plugin's name and answer. An answer that is no `kind` is a failure.
+
+        Each plugin is called only when its answer is wanted. With `only`, no other plugin is loaded or
+        called.
+        """
         for plugin, call in self._callers(hook, only):
             answers = []
             with self.isolated(plugin, hook):
@@ -106,7 +118,7 @@ class Plugins:
     def ask_for_many(
         self, hook: str, kind: type[Answer], /, **arguments: Any
     ) -> Iterator[tuple[str, list[Answer]]]:
-        """As `ask`, for a hook that is answered with a collection."""
+        """Like `ask`, for a hook whose answer is a collection of `kind`."""
         for plugin, call in self._callers(hook):
             answers = []
             with self.isolated(plugin, hook):
@@ -126,12 +138,13 @@ class Plugins:
             with within.savepoint() if within else contextlib.nullcontext():
                 yield
         except BaseException as error:
-            # A fault of the store is no plugin's: the whole transaction must fail, to be tried again.
+            # A fault of the store is not the plugin's. The whole transaction must fail and be retried.
             if isinstance(error, KeyboardInterrupt) or (within and isinstance(error, StoreError)):
                 raise
             self.fail(plugin, stage, describe(error))
 
     def fail(self, plugin: str, stage: str, message: str) -> None:
+        """Record that a plugin has failed."""
         failure = PluginFailure(plugin=plugin, stage=stage, message=message)
         self.failures.append(failure)
         self._on_failure(failure)
@@ -139,18 +152,21 @@ class Plugins:
     def _callers(
         self, hook: str, only: str | None = None
     ) -> Iterator[tuple[str, Callable[[dict[str, Any]], list[Any]]]]:
-        """One caller for each plugin: within a single pluggy call, one failure loses all the answers."""
+        """Yield the name of each plugin that has the hook, and a function that calls that plugin alone.
+
+        Within a single pluggy call, one plugin's failure would lose all the answers.
+        """
         self._load(hook, only)
         order = [plugin.name for plugin in self.installed]
         implementations = sorted(
             getattr(self._manager.hook, hook).get_hookimpls(),
             key=lambda found: (not found.tryfirst, found.trylast, order.index(found.plugin_name)),
         )
-        for name in dict.fromkeys(
-            found.plugin_name for found in implementations if only in (None, found.plugin_name)
-        ):
+        for name in dict.fromkeys(found.plugin_name for found in implementations):
+            if only not in (None, name):
+                continue
             others = [found.plugin for found in implementations if found.plugin_name != name]
-            call = _listing_answers(self._manager.subset_hook_caller(hook, others))
+            call = _returning_a_list(self._manager.subset_hook_caller(hook, others))
             yield name, self._watched(name, hook, call)
 
     def _watched(self, plugin: str, stage: str, call: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
@@ -164,13 +180,16 @@ class Plugins:
         return watched
 
     def _load(self, hook: str | None, only: str | None = None) -> None:
-        # One whose hooks are unknown failed last time; that may have been passing, so it is tried again.
-        wanted = [p for p in self._waiting if hook is None or p.hooks is None or hook in p.hooks]
+        """Load the plugins that implement `hook`, or all of them if it is None."""
+        # A plugin whose hooks are unknown failed to load last time. That may be temporary, so try it again.
+        wanted = [p for p in self._not_loaded if hook is None or p.hooks is None or hook in p.hooks]
         for plugin in (plugin for plugin in wanted if only in (None, plugin.name)):
-            self._waiting.remove(plugin)
+            self._not_loaded.remove(plugin)
             # Stdout may be carrying JSON or the MCP protocol.
             with self.isolated(plugin.name, "load"), contextlib.redirect_stdout(sys.stderr):
-                self._loaded[_key(plugin)] = self._watched(plugin.name, "load", self._register)(plugin)
+                self._loaded[_as_declared(plugin)] = self._watched(plugin.name, "load", self._register)(
+                    plugin
+                )
 
     def _register(self, info: PluginInfo) -> PluginInfo:
         if self._manager.has_plugin(info.name):
@@ -191,12 +210,12 @@ class Plugins:
         return info.replace(hooks=tuple(hooks), file=file)
 
 
-def _key(plugin: PluginInfo) -> PluginInfo:
-    """The plugin as its entry point declares it."""
+def _as_declared(plugin: PluginInfo) -> PluginInfo:
+    """Return the plugin as its entry point declares it, without what loading has added."""
     return plugin.replace(hooks=None, file=None, runtime=None)
 
 
-def _listing_answers(caller: pluggy.HookCaller) -> Callable[[dict[str, Any]], list[Any]]:
+def _returning_a_list(caller: pluggy.HookCaller) -> Callable[[dict[str, Any]], list[Any]]:
     def call(arguments: dict[str, Any]) -> list[Any]:
         result = caller(**arguments)
         if caller.spec and caller.spec.opts.get("firstresult"):
@@ -207,16 +226,22 @@ def _listing_answers(caller: pluggy.HookCaller) -> Callable[[dict[str, Any]], li
 
 
 def _tracers(trace: Callable[[str], None]) -> tuple[Callable[..., None], Callable[..., None]]:
-    """One line for each call. It names what came back and never quotes it."""
+    """Return pluggy's two monitors. They log a line for each call, and never quote the answer."""
     starts: list[float] = []
 
     def after(outcome: pluggy.Result[Any], hook: str, called: Sequence[pluggy.HookImpl], _: object) -> None:
-        result = "raised" if outcome.exception else "answered" if outcome.get_result() else "passed"
+        result = _describe_outcome(outcome)
         milliseconds = (time.perf_counter() - starts.pop()) * 1000
-        if result == "raised" or not hook.startswith("register_"):  # every command calls those
+        if result == "raised" or not hook.startswith("register_"):  # Every command calls those.
             trace(f"{hook}: {called[0].plugin_name} {result} in {milliseconds:.1f} ms")
 
     return lambda *_: starts.append(time.perf_counter()), after
+
+
+def _describe_outcome(outcome: pluggy.Result[Any]) -> str:
+    if outcome.exception:
+        return "raised"
+    return "answered" if outcome.get_result() else "passed"
 
 
 def _checked(answer: object, kind: type[Answer]) -> Answer:

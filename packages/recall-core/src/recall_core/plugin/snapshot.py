@@ -1,4 +1,4 @@
-"""The resolved settings and the list of plugins, cached so that a hook need not work them out."""
+"""A cache of the settings and the list of plugins, so that a hook need not work them out."""
 
 from __future__ import annotations
 
@@ -20,12 +20,15 @@ KEPT_SNAPSHOTS = 32
 
 
 class Snapshot(Record):
+    """The settings, a message for each invalid one, and the installed plugins."""
+
     settings: Settings
     problems: tuple[str, ...]
     plugins: tuple[PluginInfo, ...]
 
 
 def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
+    """Return the snapshot for these packages, variables and `config.toml`, building it if none is cached."""
     variables = {
         name: value
         for name, value in sorted(environ.items())
@@ -36,13 +39,13 @@ def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
     if cached := _read(path):
         return cached
     snapshot = _build(home, variables, is_configured=bool(variables or config))
-    with contextlib.suppress(OSError):  # a read-only home only makes each call slower
+    with contextlib.suppress(OSError):  # In a read-only home, each call is merely slower.
         _write(path, snapshot)
     return snapshot
 
 
 def installation(plugins: tuple[PluginInfo, ...]) -> object:
-    """Differs once anything has been installed or removed, or one of these plugins has been edited."""
+    """Return a value that changes when a package is installed or removed, or one of the plugins is edited."""
     try:
         return _installed_packages(), _source_times(plugins)
     except OSError:
@@ -59,7 +62,7 @@ def _config_content(home: Home) -> bytes:
 
 
 def _installed_packages() -> list[tuple[str, int]]:
-    """Installing or removing a distribution changes the time of the folder that holds it."""
+    """Return each folder of distributions with its time, which installing or removing one changes."""
     found = []
     for folder in sys.path:
         with contextlib.suppress(OSError):
@@ -69,14 +72,14 @@ def _installed_packages() -> list[tuple[str, int]]:
     return found
 
 
-@lru_cache(maxsize=256)  # for a process that answers many hooks
+@lru_cache(maxsize=256)  # For a process that answers many hooks. The time is only part of the key.
 def _holds_distributions(folder: str, _changed: int) -> bool:
     with os.scandir(folder) as entries:
         return any(entry.name.endswith((".dist-info", ".egg-info")) for entry in entries)
 
 
 def _source_times(plugins: tuple[PluginInfo, ...]) -> list[int]:
-    """An editable plugin can gain a hook without being installed again."""
+    """Return when each plugin's file changed. An editable plugin can gain a hook without a new install."""
     return [os.stat(plugin.file).st_mtime_ns for plugin in plugins if plugin.file]
 
 
@@ -96,14 +99,14 @@ def _build(home: Home, variables: Mapping[str, str], *, is_configured: bool) -> 
 
 def _read(path: Path) -> Snapshot | None:
     try:
-        snapshot, source_times = _parsed(path.read_bytes())
+        snapshot, source_times = _parse(path.read_bytes())
         return snapshot if _source_times(snapshot.plugins) == source_times else None
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
 
 @lru_cache(maxsize=KEPT_SNAPSHOTS)
-def _parsed(content: bytes) -> tuple[Snapshot, list[int]]:
+def _parse(content: bytes) -> tuple[Snapshot, list[int]]:
     data = json.loads(content)
     plugins = tuple(PluginInfo(**plugin) for plugin in data["plugins"])
     settings, problems = Settings(**data["settings"]), tuple(data["problems"])

@@ -1,6 +1,6 @@
-"""Keeping an outside plugin from hanging a command, the worker or a server, or printing into its output.
+"""Keeps an outside plugin from hanging a command, the worker or a server, or printing into its output.
 
-A hook has a deadline and streams of its own, and never imports this.
+A hook call needs none of this, since it has its own deadline and streams.
 """
 
 from __future__ import annotations
@@ -17,10 +17,10 @@ from recall_core.base.home import Home
 from recall_core.log import Log
 from recall_core.plugin.manager import Plugins
 
-#: Below the time that others wait for the write lock, which the call may be holding.
+#: This is less than other processes wait for the write lock, which the call may be holding.
 USUAL_SECONDS = 10.0
 LONG_SECONDS = 600.0
-#: After it, a call that could not be interrupted ends the process.
+#: If a call cannot be interrupted, the process exits this long after the limit.
 GRACE_SECONDS = 5.0
 # These may wait for a model, or go through every row.
 _LONG_STAGES = ("on_job", "on_upkeep", "register_migrations")
@@ -28,11 +28,12 @@ _MAY_ASK_A_MODEL = "classify"
 
 
 class _Overdue(BaseException):
-    """Not an `Exception`, so that a plugin's own handler does not swallow it."""
+    """Raised in a call that has run too long. It is no `Exception`, so that a plugin does not catch it."""
 
 
 @contextlib.contextmanager
 def supervised() -> Iterator[None]:
+    """Within this block, limit the time of each call to an outside plugin, and send its output to stderr."""
     earlier, Plugins.watch = Plugins.watch, _Supervisor()
     try:
         yield
@@ -47,16 +48,16 @@ class _Supervisor:
 
     @contextlib.contextmanager
     def __call__(self, plugin: str, stage: str, is_outside: bool) -> Iterator[None]:
-        if (plugin, stage) in self._hung:  # or it would cost as much for each journal entry
+        if (plugin, stage) in self._hung:  # Otherwise it would hang for each journal entry.
             raise RecallError("it hung before, and was passed over")
         was_in_a_job = self._is_in_a_job
         is_long = stage in _LONG_STAGES or (was_in_a_job and stage == _MAY_ASK_A_MODEL)
         seconds = LONG_SECONDS if is_long else USUAL_SECONDS
-        self._is_in_a_job |= stage == "on_job"
+        self._is_in_a_job = was_in_a_job or stage == "on_job"
         try:
             with contextlib.ExitStack() as stack:
                 if is_outside:
-                    stack.enter_context(_ending_after(seconds + GRACE_SECONDS, plugin, stage))
+                    stack.enter_context(_exiting_after(seconds + GRACE_SECONDS, plugin, stage))
                 if is_outside and threading.current_thread() is threading.main_thread():
                     stack.enter_context(_printing_to_stderr())
                     stack.enter_context(_interrupted_after(seconds))
@@ -87,8 +88,8 @@ def _interrupted_after(seconds: float) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _ending_after(seconds: float, plugin: str, stage: str) -> Iterator[None]:
-    """Exiting rolls back the transaction, and frees the write lock for everyone else."""
+def _exiting_after(seconds: float, plugin: str, stage: str) -> Iterator[None]:
+    """Exit if the block takes too long. That rolls back the transaction and frees the write lock."""
 
     def end() -> None:
         try:
@@ -112,7 +113,7 @@ def _ending_after(seconds: float, plugin: str, stage: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _printing_to_stderr() -> Iterator[None]:
-    """By descriptor, which also covers a program that the plugin runs."""
+    """Send stdout to stderr by its descriptor, which also covers any program that the plugin runs."""
     sys.stdout.flush()
     stdout = os.dup(1)
     os.dup2(2, 1)

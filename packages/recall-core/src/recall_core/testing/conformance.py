@@ -49,7 +49,7 @@ _TOO_HEAVY = {"typer", "pydantic", "mcp", "rich", "sqlite_utils"}
 
 @public("runtime", "payloads", "recorded_folder", "others_config")
 class AdapterConformance:
-    """Subclass it as `Test...`, with the adapter installed, and fill in these."""
+    """The tests for an installed adapter. Subclass it as `Test...`, and set the class attributes."""
 
     #: The runtime's name.
     runtime: ClassVar[str]
@@ -59,7 +59,7 @@ class AdapterConformance:
     recorded_folder: ClassVar[str] = "/home/dev/project"
     #: Files that setup touches or sits beside, as someone else wrote them: `~/...`, or in the project.
     others_config: ClassVar[Mapping[str, str]]
-    #: Turn it off if setup writes only files of its own. Otherwise it must change one of those above.
+    #: Set it to False if setup writes only its own files. Otherwise setup must change one of those above.
     merges_into_config: ClassVar[bool] = True
 
     def test_each_declared_event_makes_the_round_trip(self, recall_sandbox: Sandbox) -> None:
@@ -119,9 +119,8 @@ class AdapterConformance:
         assert len(reply.context.encode()) <= limit
 
     def test_what_is_not_a_payload_is_passed_over(self, recall_sandbox: Sandbox) -> None:
-        assert [recall_sandbox.send(self.runtime, stdin) for stdin in _NOT_PAYLOADS] == [Reply()] * len(
-            _NOT_PAYLOADS
-        )
+        for stdin in _NOT_PAYLOADS:
+            assert recall_sandbox.send(self.runtime, stdin) == Reply()
 
         assert self._decode(recall_sandbox, {}) == []
 
@@ -218,7 +217,7 @@ class AdapterConformance:
         )
         try:
             return recall.runtime(self.runtime).decode(call)
-        except RecallError:  # the way to turn a payload down
+        except RecallError:  # This is how an adapter rejects a payload.
             return []
 
     def _write_others_config(self, sandbox: Sandbox) -> dict[Path, str]:
@@ -233,7 +232,7 @@ class AdapterConformance:
 
 
 def _keeps(path: Path, before: str, after: str) -> bool:
-    """Whether all that was written is still there, in order, and still means the same."""
+    """True if everything in `before` is still in `after`, in order, and still means the same."""
     remaining = iter(after)
     parsers: dict[str, Callable[[str], Any]] = {".json": json.loads, ".toml": tomllib.loads}
     parse = parsers.get(path.suffix)

@@ -32,7 +32,11 @@ BIN = Path(sysconfig.get_path("scripts"))
 
 @public("user", "home", "env", "project", "recall", "json", "everything", "send")
 class Sandbox:
-    """Commands run in `project` unless given a `cwd`, with `env` and any variables given."""
+    """A throwaway user folder and git repository.
+
+    Commands run in `project` unless they are given a `cwd`. Their environment is `env`, with any variables
+    given.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
@@ -61,7 +65,8 @@ class Sandbox:
         env: Variables = None,
         stdin: bytes = b"",
     ) -> subprocess.CompletedProcess[bytes]:
-        # From a file: `subprocess` feeds a pipe 4 KiB at a time, too slowly for a huge payload.
+        """Run any program in the sandbox, and capture its output."""
+        # Stdin is a file, since `subprocess` feeds a pipe 4 KiB at a time, too slowly for a huge payload.
         with tempfile.TemporaryFile() as file:
             file.write(stdin)
             file.seek(0)
@@ -71,6 +76,7 @@ class Sandbox:
             )
 
     def git(self, *arguments: str | Path, cwd: Path | None = None) -> str:
+        """Run git, which must succeed, and return its output."""
         done = self.run(
             ["git", "-c", "user.name=Test", "-c", "user.email=test@example.test", *arguments], cwd=cwd
         )
@@ -78,6 +84,7 @@ class Sandbox:
         return done.stdout.decode()
 
     def repository(self, name: str, remote: str | None = None) -> Path:
+        """Create another git repository, with one commit, and return its path."""
         path = self.root / "work" / name
         path.mkdir(parents=True)
         self.git("init", "-q", cwd=path)
@@ -89,22 +96,23 @@ class Sandbox:
     def recall(
         self, *arguments: str | Path, exits: int = 0, **options: Any
     ) -> subprocess.CompletedProcess[str]:
-        """Run the `recall` command, which must exit with that code."""
+        """Run the `recall` command, which must exit with the code `exits`."""
         done = self.run([BIN / "recall", *arguments], **options)
         stdout, stderr = done.stdout.decode(), done.stderr.decode()
         assert done.returncode == exits, stdout + stderr
         return subprocess.CompletedProcess(done.args, done.returncode, stdout, stderr)
 
     def json(self, *arguments: str | Path, **options: Any) -> Any:
+        """Run the `recall` command with `--json`, and parse its output."""
         return json.loads(self.recall(*arguments, "--json", **options).stdout)
 
     def everything(self) -> list[dict[str, Any]]:
-        """Every memory, newest first, once background work is done."""
+        """Wait for background work, and return every memory, newest first."""
         self.recall("flush")
         return list(self.json("list", "--global", "--all", "--state", "any"))
 
     def open(self, **variables: str) -> Recall:
-        """Recall in this process, on the sandbox's home."""
+        """Return a `Recall` handle in this process, on the sandbox's home."""
         return Recall(self.env | variables)
 
     def remember(
@@ -116,6 +124,7 @@ class Sandbox:
         env: Variables = None,
         **fields: Any,
     ) -> Remembered:
+        """Store a memory directly, without a hook or a command."""
         recall = self.open(**(env or {}))
         return recall.remember(Draft(text=text, origin=origin, **fields), recall.project(cwd or self.project))
 
@@ -128,13 +137,13 @@ class Sandbox:
         return reply
 
     def install_plugin(self, name: str, source: str) -> None:
-        """For the sandbox's commands, as a distribution of its own. The public API is imported for it."""
+        """Install `source` as a plugin for the sandbox's commands. The public names in it are imported."""
         site, module = self.root / "site", f"plugin_{name.replace('-', '_')}"
         metadata = site / f"{module}-1.2.dist-info"
         metadata.mkdir(parents=True, exist_ok=True)
         (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: recall-{name}\nVersion: 1.2\n")
         (metadata / "entry_points.txt").write_text(f"[recall]\n{name} = {module}\n")
-        # Not all of it: importing that takes most of a hook's time.
+        # Import only the names that are used, since the whole API would take most of a hook's time.
         words = {"hookimpl", *re.findall(r"\w+", source)}
         used = ", ".join(sorted(words.intersection(recall_core.__all__)))  # type: ignore[attr-defined]
         (site / f"{module}.py").write_text(f"from recall_core import {used}\n{textwrap.dedent(source)}")
@@ -142,7 +151,7 @@ class Sandbox:
         self.env |= {"PYTHONPATH": os.pathsep.join(path), "PYTHONDONTWRITEBYTECODE": "1"}
 
     def files(self) -> dict[Path, bytes | None]:
-        """The content of the user's folder and the repositories, but for Recall's home. A folder is None."""
+        """Return the content of each file outside Recall's home, by path. A folder's content is None."""
         paths = [path for top in (self.user, self.root / "work") for path in top.rglob("*")]
         return {
             path: path.read_bytes() if path.is_file() else None
@@ -151,7 +160,7 @@ class Sandbox:
         }
 
     def processes(self) -> list[int]:
-        """The ids of those that run with this home. Empty on a system without /proc."""
+        """Return the ids of the processes that run with this home. A system without /proc gives none."""
         found = []
         for environ in Path("/proc").glob("[0-9]*/environ"):
             with contextlib.suppress(OSError):
@@ -161,7 +170,7 @@ class Sandbox:
 
 
 def eventually(condition: Callable[[], Result], seconds: float = 60, pause: float = 0.02) -> Result:
-    """Wait for something that must happen by itself. The limit only ends a test that has failed."""
+    """Wait until `condition` returns a true value, and return that. The limit only ends a failed test."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"

@@ -17,10 +17,11 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 @supervised()
-def main(own_lane: str = "") -> None:
-    os.closerange(3, 1024)  # what the host left open for the hook
-    os.chdir(os.path.abspath(os.sep))  # do not keep the user's repository busy
-    if not own_lane and not journal.pending(Home.locate(os.environ)):
+def main(session: str = "") -> None:
+    """Apply the journal. Given a session's key, also run that session's model jobs."""
+    os.closerange(3, 1024)  # Close what the host left open for the hook.
+    os.chdir(os.path.abspath(os.sep))  # Do not keep the user's repository in use.
+    if not session and not journal.pending(Home.locate(os.environ)):
         return
     from filelock import Timeout
 
@@ -29,12 +30,12 @@ def main(own_lane: str = "") -> None:
 
     recall = Recall()
     try:
-        if own_lane:
+        if session:
             with contextlib.suppress(Timeout):
-                job_runner.serve(recall, own_lane)
-        with contextlib.suppress(Timeout):  # another worker has it
-            work(recall, job_runner.GLANCE_SECONDS)
-    except Exception as error:  # noqa: BLE001 - it has no other way to be heard
+                job_runner.serve(recall, session)
+        with contextlib.suppress(Timeout):  # Another worker is applying the journal.
+            work(recall, job_runner.BRIEF_WAIT_SECONDS)
+    except Exception as error:  # noqa: BLE001 - the log is the only place to report it
         recall.log.error("worker", describe(error))
         wake.note_worker_failure(recall.home)
         with contextlib.suppress(OSError):
@@ -44,4 +45,4 @@ def main(own_lane: str = "") -> None:
 if __name__ == "__main__":
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     main(*sys.argv[1:])
-    gc.freeze()  # or exiting would go through every object once more
+    gc.freeze()  # Otherwise, exiting would visit every object once more.
