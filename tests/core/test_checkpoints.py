@@ -7,7 +7,7 @@ import pytest
 from recall_core import Task, journal
 from recall_core.base import clock
 from recall_core.base.sessions import session_key
-from recall_core.features.checkpoints import automatic, storage, todo_lists
+from recall_core.features.checkpoints import rows, storage, todo_lists
 from recall_core.features.checkpoints.tools import load_checkpoint
 from recall_core.journal import jobs
 from recall_core.llm.model import Model
@@ -278,7 +278,7 @@ def test_only_an_automatic_one_expires(sandbox, agent):
     briefing = Planner(sandbox, "two").starts().context
     assert ("on request 31 days ago" in briefing, "automatically" in briefing) == (True, False)
     with sandbox.open().write() as transaction:
-        automatic.prune(transaction)
+        rows.prune(transaction)
         assert transaction.query("SELECT remaining FROM checkpoints") == [{"remaining": "mine"}]
 
 

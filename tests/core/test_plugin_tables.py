@@ -5,8 +5,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from sqlite_utils import Database, Migrations
 
-from recall_core.store import backups
+from recall_core.store import backups, schema
 
 RULE = "never deploy to zanzibar"
 REMOTE = "git@example.test:team/shop"
@@ -181,3 +182,76 @@ def test_compact_prunes_a_plugins_rows_and_a_dry_run_only_counts_them(sandbox):
     said = [sandbox.recall("compact", *flags).stdout.lower() for flags in (["--dry-run"], [], [])]
 
     assert [bool(re.search(r"1 loose notes|loose notes\W+1", each)) for each in said] == [True, True, False]
+
+
+def test_checkpoints_are_exported_and_imported_while_their_feature_is_disabled(sandbox):
+    sandbox.recall("checkpoint", "save", "--completed", "a", "--remaining", "b")
+    backup, file = backups.daily(sandbox.open().home), sandbox.root / "export.json"
+    disabled = {"RECALL_DISABLE_PLUGINS": "checkpoints"}
+    sandbox.recall("export", file, env=disabled)
+
+    for source in (file, backup):
+        sandbox.recall("checkpoint", "clear")
+        sandbox.recall("import", "--dry-run", source, env=disabled)
+        assert not sandbox.json("checkpoint", "load")["found"]
+        sandbox.recall("import", source, env=disabled)
+        assert sandbox.json("checkpoint", "load")["remaining"] == "b"
+
+
+def test_a_plugin_keeps_imported_checkpoints_in_a_place_of_its_own(sandbox):
+    sandbox.recall("checkpoint", "save", "--completed", "a", "--remaining", "the zanzibar port")
+    sandbox.recall("export", sandbox.root / "export.json")
+    sandbox.recall("checkpoint", "clear")
+    sandbox.install_plugin(
+        "elsewhere",
+        f"""
+        import json, pathlib
+        file = pathlib.Path({str(sandbox.root / "kept.json")!r})
+
+        @hookimpl(tryfirst=True)
+        def save_checkpoint(checkpoint, project):
+            return bool(file.write_text(json.dumps([project.worktree, checkpoint.as_dict()])))
+
+        @hookimpl(tryfirst=True)
+        def load_checkpoints():
+            worktree, fields = json.loads(file.read_text())
+            return {{worktree: [Checkpoint.from_dict(fields)]}}
+        """,
+    )
+
+    sandbox.recall("import", sandbox.root / "export.json")
+
+    assert query(sandbox, "SELECT * FROM checkpoints") == []
+    assert sandbox.json("checkpoint", "load")["remaining"] == "the zanzibar port"
+
+
+def test_recovery_keeps_a_plugins_rows_and_makes_up_the_project_that_they_refer_to(sandbox):
+    sandbox.install_plugin("notes", TABLES)
+    sandbox.recall("store", RULE)
+    query(sandbox, "INSERT INTO linked VALUES (NULL, 'lost', 'kept'), ('gone', NULL, 'dropped')")
+    with (sandbox.home / "recall.db").open("r+b") as file:
+        file.write(b"\xa5" * 100)
+
+    sandbox.recall("doctor", "--fix")
+
+    assert query(sandbox, "SELECT text FROM linked") == [(RULE,), ("kept",)]
+
+
+def test_every_table_is_cores_or_is_declared_by_one_feature_as_it_was_released(sandbox):
+    def shape(db):
+        return {
+            table.name: (table.columns, table.foreign_keys, table.indexes)
+            for table in db.tables
+            if not table.name.startswith(("_sqlite", "sqlite", "memory_terms"))
+        }
+
+    declared = {}
+    for _, migrations in sandbox.open().plugins.ask("register_migrations", Migrations):
+        with closing(Database(memory=True)) as db:
+            migrations.apply(db)
+            assert not declared.keys() & shape(db).keys()
+            declared |= shape(db)
+
+    with closing(Database(memory=True)) as db:
+        schema.migrations.apply(db)
+        assert declared == {name: each for name, each in shape(db).items() if name not in schema.TABLES}

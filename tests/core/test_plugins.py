@@ -425,3 +425,28 @@ def test_a_plugins_command_keeps_its_own_names_for_help(sandbox):
 
     assert sandbox.recall("relay", "df", "-h").stdout == "df -h\n"
     assert "Usage" in sandbox.recall("relay", "--usage").stdout
+
+
+def test_a_plugin_explains_its_answer_in_a_trial(sandbox):
+    memory = sandbox.remember("keep the ledger tidy").memory
+    sandbox.install_plugin(
+        "wary",
+        f"""
+        @hookimpl
+        def before_tool(event): return Reply(ask="Sure?") if "dd" in event.call.command else None
+        @hookimpl
+        def explain_trial(reply):
+            if reply.ask:
+                return Explanation(reason="It writes a disk.", causes={{{memory.id!r}: "Tidy."}})
+        """,
+    )
+    script = (
+        "from recall_core import Inspector, Recall\n"
+        "for each in map(Inspector(Recall()).try_command, ['dd', 'true']):\n"
+        "    print(each.verdict, each.reason, [cause.why for cause in each.causes])"
+    )
+
+    assert sandbox.run([BIN / "python", "-c", script]).stdout.decode().splitlines() == [
+        "ask It writes a disk. ['Tidy.']",
+        "silent No guard applies. No memory bears on it. []",
+    ]

@@ -11,6 +11,7 @@ from recall_core import Recall, apply, journal
 from recall_core.base.home import files_in, keep_newest
 from recall_core.features.hygiene import scratch
 from recall_core.hosts.installer import target_for
+from recall_core.store import activity
 from support.killing import STEPS, WORKER, Killing, no_worker, prompt_payload, run_fated
 from support.many_sessions import run_sessions
 from support.sandbox import BIN, Answer, eventually
@@ -213,7 +214,7 @@ def test_a_host_that_points_at_a_removed_installation_goes_on(sandbox, host):
 
 def test_many_sessions_leave_a_bounded_number_of_files_and_every_rule(sandbox, monkeypatch):
     monkeypatch.setattr(scratch, "KEPT_SESSIONS", 4)
-    monkeypatch.setattr(apply, "KEPT_MARKS", 10)
+    monkeypatch.setattr(activity, "KEPT_MARKS", 10)
     litter = [sandbox.home / name for name in (".a.tmp", "stores/a/backups/b.tmp", "state/servers/1.lock")]
     for path in litter:
         path.parent.mkdir(parents=True, exist_ok=True)

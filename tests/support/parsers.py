@@ -21,6 +21,7 @@ from recall_core.hook.request import new_id
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.transcripts import Transcript
 from recall_core.hosts.wiring.plan import plan_setup, plan_uninstall
+from recall_core.plugin.manager import Plugins
 from support.actions import edit, shell
 
 HOSTS = ("claude-code", "codex", "kiro", "pi")
@@ -55,7 +56,7 @@ class _UndoError(Exception):
 
 def try_import(recall, path):
     """Returns what the store would then hold and what the user would be told, and leaves it as it was."""
-    source = loader.read(path, FORMAT)
+    source = loader.read(path, Plugins(()), FORMAT)
     with contextlib.suppress(_UndoError), recall.write() as transaction:
         intake = Intake(transaction, recall.settings, recall.project(), False, False)
         if isinstance(source, Document):

@@ -17,7 +17,9 @@ from recall_core.base.events import SessionEnd as SessionEnd
 from recall_core.base.events import SessionStart as SessionStart
 from recall_core.base.events import Task as Task
 from recall_core.base.events import ToolCall as ToolCall
+from recall_core.base.explanation import Explanation as Explanation
 from recall_core.base.memory import Change as Change
+from recall_core.base.memory import Checkpoint as Checkpoint
 from recall_core.base.memory import Draft as Draft
 from recall_core.base.memory import Memory as Memory
 from recall_core.base.memory import Remembered as Remembered

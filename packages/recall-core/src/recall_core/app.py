@@ -138,11 +138,11 @@ class Recall:
     def read(self) -> Store:
         """Use in a `with` block."""
         try:
-            return Store.open(self.home.database)
+            return Store.open(self.home.database, self.plugins)
         except OutdatedStoreError:
             with self.write():
                 pass
-            return Store.open(self.home.database)
+            return Store.open(self.home.database, self.plugins)
 
     def write(self) -> AbstractContextManager[Transaction]:
         """A transaction: all of the block's writes are committed, or none. Never use it in a hook."""

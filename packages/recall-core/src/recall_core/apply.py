@@ -27,8 +27,6 @@ REPORT_WAIT_SECONDS = 2
 #: A process may be killed by chance, so one death says little about the entry that it was applying.
 DEATHS_BEFORE_OWN_PLUGINS_ONLY = 2
 DEATHS_BEFORE_SETTING_ASIDE = 5
-#: A second copy of an entry follows the first within seconds, or at the next start after a crash.
-KEPT_MARKS = 1000
 
 
 def flush(recall: Recall) -> None:
@@ -97,13 +95,7 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
     with worker_context(recall, entry, plugins) as context:
         transaction = context.transaction
         # The mark commits with the entry's effects, so a crash before the unlink cannot repeat them.
-        is_new = transaction.db.execute(
-            "INSERT OR IGNORE INTO applied_entries VALUES (?)", [journal.entry_id_of(path)]
-        ).rowcount
-        transaction.db.execute(
-            "DELETE FROM applied_entries WHERE rowid <= (SELECT max(rowid) FROM applied_entries) - ?",
-            [KEPT_MARKS],
-        )
+        is_new = activity.mark_applied(transaction, journal.entry_id_of(path))
         if is_new and not _was_paused(transaction, entry):
             activity.record(transaction, entry)
             if type(entry.event) is not Event:  # or it only carries deliveries

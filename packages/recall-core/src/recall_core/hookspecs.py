@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from recall_core.app import Recall
     from recall_core.base.checks import Check
     from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
-    from recall_core.base.memory import Change, Memory, Rule
+    from recall_core.base.explanation import Explanation
+    from recall_core.base.memory import Change, Checkpoint, Memory, Rule
     from recall_core.base.project import Project
     from recall_core.base.runtime import Runtime
     from recall_core.base.settings import Setting
@@ -127,7 +128,7 @@ def register_migrations() -> Migrations | None:
 
     Core follows two column names in every ordinary table, even while its plugin is disabled. A row is deleted
     when the memory in its `memory_id` is erased, and its `project_id` is changed when projects merge.
-    The five hooks below cover the rest. Recall's own features hear them even while disabled; others do not.
+    The next five hooks cover the rest. Recall's own features hear them even while disabled; others do not.
     """
 
 
@@ -170,6 +171,35 @@ def on_prune(transaction: Transaction) -> Mapping[str, int] | None:
     """Daily, and for `recall compact`: delete your old rows, and return how many went, by the name to show.
 
     A dry run rolls the transaction back, so change nothing else.
+    """
+
+
+@hookspec(firstresult=True)
+def load_checkpoints(project_id: str, store: Store) -> Mapping[str, Sequence[Checkpoint]] | None:
+    """For `Store.checkpoint`, briefings and exports: a project's checkpoints, by the path of their worktree.
+
+    List the manual one first, and then the automatic ones, newest first. `store` may be a backup.
+    The first answer wins, and Recall's own feature answers even while it is disabled.
+    """
+
+
+@hookspec(firstresult=True)
+def save_checkpoint(
+    checkpoint: Checkpoint, project: Project, replaces: bool, transaction: Transaction
+) -> bool | None:
+    """For imports: keep a checkpoint for the project's worktree, and return whether it was written.
+
+    One of the same session gives way only if `replaces` is true. Answers combine as for `load_checkpoints`.
+    """
+
+
+@hookspec
+def explain_trial(
+    event: BeforeTool | Prompt, reply: Reply, context: HookContext, recall: Recall
+) -> Explanation | None:
+    """For a front end's trial, once every plugin has answered: say why you gave `reply`, which may be empty.
+
+    Change nothing. `None` leaves it to core, which says only which plugin stopped the call or asked about it.
     """
 
 

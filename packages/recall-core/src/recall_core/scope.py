@@ -15,8 +15,7 @@ from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.contexts import console
 from recall_core.contexts.project_claims import claim_if_waiting
-
-_SQLITE_HEADER = b"SQLite format 3\0"
+from recall_core.store.reader import is_ours_or_empty
 
 
 @public("report", "warn")
@@ -87,26 +86,10 @@ def _separate_store(usual: Recall, given: Path, folder: Path | None) -> Path | N
     path = Path(os.path.realpath((folder or Path()) / given.expanduser()))
     if path == Path(os.path.realpath(usual.home.database)):
         return None
-    if path.exists() and not _is_ours(path):
+    if path.exists() and not is_ours_or_empty(path):
         raise RecallError(f"{path} is not a store of Recall's, so it was left alone. Name a new file.")
     console.warn(f"{path} is a separate store. Hooks do not read it; leave out --sqlite to use theirs.")
     return path
-
-
-def _is_ours(path: Path) -> bool:
-    from recall_core.store.reader import connect_read_only
-
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        if (start := file.read(len(_SQLITE_HEADER))) != _SQLITE_HEADER:
-            return not start
-    connection, _ = connect_read_only(path, wait_seconds=5)
-    try:
-        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-    finally:
-        connection.close()
-    return not tables or {"memories", "project_aliases"} <= tables
 
 
 def _keep_out_of_git(recall: Recall, store: Path) -> None:

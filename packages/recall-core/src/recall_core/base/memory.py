@@ -20,7 +20,6 @@ STATES: tuple[State, ...] = get_args(State)
 MAX_TEXT_LENGTH = 4000
 SHORT_ID_LENGTH = 8
 OVERRIDES_BEFORE_REVIEW = 3
-AUTOMATIC_CHECKPOINT_SECONDS = 30 * 24 * 3600
 
 
 class Rule(Record):

@@ -47,7 +47,7 @@ def import_file(
     if all_here and project:
         raise RecallError("Give either --here or --project.")
     path = file or claude_recall.existing_database(recall.environ)
-    source = loader.read(path, claude_recall.FORMAT)
+    source = loader.read(path, recall.plugins, claude_recall.FORMAT)
     with run.importing(recall, project, all_here=all_here, review=review, dry_run=dry_run) as intake:
         if isinstance(source, Document):
             import_document(intake, source, place)

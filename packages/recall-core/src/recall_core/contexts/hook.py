@@ -56,7 +56,7 @@ class HookContext:
     def store(self) -> Store:
         """Raises `StoreError` if it cannot be read."""
         if self._store is None:
-            self._store = Store.open(self.home.database, wait_seconds=HOOK_WAIT_SECONDS)
+            self._store = Store.open(self.home.database, self.plugins, wait_seconds=HOOK_WAIT_SECONDS)
         return self._store
 
     def briefing(self) -> str:

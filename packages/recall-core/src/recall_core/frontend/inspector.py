@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.checks import Check
@@ -15,24 +13,7 @@ from recall_core.cli.status import host_status
 from recall_core.frontend import trials
 from recall_core.llm.ledger import DAY
 from recall_core.memories.briefing import BYTES_PER_TOKEN
-from recall_core.store import daily
-from recall_core.store.reader import Store
-
-_IS_RULE = "subject IS NULL AND (?2 OR project_id IS NULL OR project_id = ?3)"
-# A capture that a model took back is demoted too, but was never a rule.
-_WAS_RETRACTED = "EXISTS (SELECT 1 FROM history WHERE memory_id = id AND action = 'retracted')"
-_LEARNED = f"""
-    SELECT substr(coalesce(approved_at, created_at), 1, 10) AS day, count(*) AS n
-    FROM memories INDEXED BY memories_by_age
-    WHERE coalesce(approved_at, created_at) >= ?1 AND (origin = 'user' OR approved_at IS NOT NULL)
-        AND (state IN ('active', 'superseded') OR state = 'demoted' AND NOT {_WAS_RETRACTED})
-        AND {_IS_RULE} GROUP BY 1
-"""
-_REPEATED = f"""
-    SELECT substr(at, 1, 10) AS day, count(*) AS n FROM history CROSS JOIN memories ON id = memory_id
-    WHERE actor = 'user' AND action IN ('reinforced', 'inherited') AND at >= ?1
-        AND json_extract(before, '$.times_taught') < times_taught AND {_IS_RULE} GROUP BY 1
-"""
+from recall_core.store import daily, statistics
 
 
 class Day(Record):
@@ -68,7 +49,8 @@ class Inspector:
         dates = [daily.day_of(clock.ago(back * DAY)) for back in reversed(range(max(count, 1)))]
         with self._recall.read() as store:
             totals = daily.since(self._recall.home, store, dates[0], project)
-            learned, repeated = (_by_day(store, sql, dates[0], project) for sql in (_LEARNED, _REPEATED))
+            learned = statistics.rules_learned_by_day(store, dates[0], project)
+            repeated = statistics.rules_repeated_by_day(store, dates[0], project)
         return [
             Day(
                 date=date,
@@ -97,8 +79,3 @@ class Inspector:
     def try_prompt(self, text: str) -> trials.Trial:
         """What would be sent with a prompt, and learned from it without a model."""
         return trials.of_prompt(self._recall, text)
-
-
-def _by_day(store: Store, sql: str, first_day: str, project: Project | None) -> Counter[str]:
-    rows = store.query(sql, [first_day, project is None, project and store.project_id(project)])
-    return Counter({row["day"]: row["n"] for row in rows})

@@ -9,22 +9,17 @@ from typing import Any, Literal
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.events import BeforeTool, Event, Prompt, Reply, ToolCall
-from recall_core.base.guard import guard_from
+from recall_core.base.explanation import Explanation
 from recall_core.base.memory import Memory
 from recall_core.base.records import Record
 from recall_core.base.runtime import Capabilities, HookCall, Response, Runtime
 from recall_core.base.sessions import SessionState
 from recall_core.base.text import storable
 from recall_core.contexts.hook import HookContext
-from recall_core.features.capture.preview import preview
-from recall_core.features.guards.messages import described
-from recall_core.features.guards.trials import verdict_on
-from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
-from recall_core.features.relevance.match.keys import key_of
 from recall_core.hook.dispatch import HOOKS
-from recall_core.language.words import words_of
 from recall_core.memories.briefing import BYTES_PER_TOKEN, brief
-from recall_core.memories.derivation import TRIGGERS, derived_of
+
+Verdict = Literal["stop", "ask", "advise", "silent"]
 
 _SESSION = "trial"
 
@@ -37,7 +32,7 @@ class Cause(Record):
 
 
 class Trial(Record):
-    verdict: Literal["stop", "ask", "advise", "silent"]
+    verdict: Verdict
     reason: str
     #: By the name of each plugin that had something to say.
     replies: Mapping[str, Reply]
@@ -73,7 +68,7 @@ class _UnkeptSession(SessionState):
     def set(self, key: str, value: Any) -> None:
         pass
 
-    def advance(self, key: str) -> int:
+    def increment(self, key: str) -> int:
         return 1
 
     def claim(self, key: str) -> bool:
@@ -85,85 +80,78 @@ def of_command(recall: Recall, command: str) -> Trial:
         raise RecallError("The command is empty. Give one as your agent would run it.")
     folder = recall.project().worktree
     call = ToolCall(kind="shell", name="shell", command=storable(command))
-    guarding = verdict_on(recall, call, folder)
-    event = BeforeTool(session=_SESSION, cwd=folder, launch_folder=folder, call=call)
-    with closing(_context(recall, event)) as context:
-        if context.store.is_paused(context.project):
-            return _PAUSED
-        replies = _replies(event, context)
-        whys = _shared_words(context, cues_of_call(context.action), command)
-        trial = _trial(context, replies, whys | {rule["id"]: _breach(rule) for rule in guarding["rules"]})
-    if guarding["verdict"] != "pass" and "guards" in recall.settings.disabled_plugins:
-        return trial.replace(reason=f"The guards plugin is disabled. {trial.reason}")
-    if guarding["verdict"] != "pass" and "guards" in replies:
-        return trial.replace(reason=guarding["reason"])
-    if guarding["verdict"] == "pass" and trial.verdict in ("advise", "silent"):
-        return trial.replace(reason=f"{guarding['reason']} {trial.reason}")
-    return trial
+    return _try(recall, BeforeTool(session=_SESSION, cwd=folder, launch_folder=folder, call=call))
 
 
 def of_prompt(recall: Recall, text: str) -> Trial:
-    learning = None if "capture" in recall.settings.disabled_plugins else preview(recall, text, None)
+    if not text.strip():
+        raise RecallError("The text is empty. Give a prompt as you would type it to your agent.")
     folder = recall.project().worktree
-    event = Prompt(session=_SESSION, cwd=folder, launch_folder=folder, text=storable(text))
-    with closing(_context(recall, event)) as context:
+    return _try(recall, Prompt(session=_SESSION, cwd=folder, launch_folder=folder, text=storable(text)))
+
+
+def _try(recall: Recall, event: BeforeTool | Prompt) -> Trial:
+    """Ask the plugins for their replies and their reasons. No `after_delivery` action is run."""
+    plugins, hook = recall.plugins, HOOKS[type(event)]
+    with closing(HookContext(recall, _AnyHost(), event, can_ask=True)) as context:
+        context.session = _UnkeptSession(recall.home, _AnyHost.name, event.session)
         if context.store.is_paused(context.project):
             return _PAUSED
-        replies = _replies(event, context)
-        whys = _shared_words(context, cues_of_prompt(event.text), text)
-        if whys:
-            budget = recall.settings.load_budget_tokens * BYTES_PER_TOKEN
-            for memory in brief(context.store, context.project, context.plugins, budget).shown:
-                if memory.id in whys:
-                    whys[memory.id] += " It is also in the briefing, and a session is sent it only once."
-        return _trial(context, replies, whys).replace(learning=learning)
-
-
-def _context(recall: Recall, event: Event) -> HookContext:
-    context = HookContext(recall, _AnyHost(), event, can_ask=True)
-    context.session = _UnkeptSession(recall.home, _AnyHost.name, event.session)
-    return context
-
-
-def _replies(event: Event, context: HookContext) -> dict[str, Reply]:
-    """Nothing is delivered, so what a plugin leaves for `after_delivery` is never run."""
-    answers = context.plugins.ask(HOOKS[type(event)], Reply, event=event, context=context)
-    return {plugin: reply for plugin, reply in answers if reply != Reply()}
-
-
-def _breach(rule: Mapping[str, Any]) -> str:
-    why = f'"{rule["part"]}" meets its guard: {described(guard_from(rule["guard"]))}.'
-    return f"{why} The guard is off." if rule["mode"] == "off" else why
-
-
-def _shared_words(context: HookContext, cues: Mapping[str, str], typed: str) -> dict[str, str]:
-    spellings = {key_of(word): word for word in words_of(typed)}
-
-    def readable(key: str) -> str:
-        if key.startswith("@"):
-            return f"the topic of {key[1:]}"
-        return '"' + " ".join(spellings.get(part, part) for part in key.split()) + '"'
-
-    whys = {}
-    for memory in context.store.with_ids([memory_id for memory_id, _ in context.deliveries]):
-        triggers = derived_of(context.store, TRIGGERS, memory)
-        shared = [readable(key) for key in (triggers.data if triggers else ()) if key in cues]
-        whys[memory.id] = f"It matches on {', '.join(shared)}." if shared else "A plugin chose it."
-    return whys
-
-
-def _trial(context: HookContext, replies: Mapping[str, Reply], whys: Mapping[str, str]) -> Trial:
-    trial = Trial(
-        verdict="silent",
-        reason="No memory bears on it.",
+        answers = plugins.ask(hook, Reply, event=event, context=context)
+        replies = {plugin: reply for plugin, reply in answers if reply != Reply()}
+        explanations = _explanations(recall, event, context, replies)
+        causes = _causes(event, context, explanations)
+    verdict, reason = _verdict(replies, explanations)
+    return Trial(
+        verdict=verdict,
+        reason=" ".join([*(f"The {name} plugin is disabled." for name in _disabled(recall, hook)), reason]),
         replies=replies,
-        causes=[Cause(memory=each, why=whys[each.id]) for each in context.store.with_ids(list(whys))],
-        failures=[str(failure) for failure in context.plugins.failures],
+        causes=causes,
+        learning=next((each.learning for each in explanations.values() if each.learning), None),
+        failures=[str(failure) for failure in plugins.failures],
     )
+
+
+def _explanations(
+    recall: Recall, event: Event, context: HookContext, replies: Mapping[str, Reply]
+) -> dict[str, Explanation]:
+    found: dict[str, Explanation] = {}
+    arguments = {"event": event, "context": context, "recall": recall}
+    for name in (plugin.name for plugin in recall.plugins.installed):
+        reply = replies.get(name, Reply())
+        found.update(recall.plugins.ask("explain_trial", Explanation, name, reply=reply, **arguments))
+    return found
+
+
+def _causes(event: Event, context: HookContext, explanations: Mapping[str, Explanation]) -> list[Cause]:
+    whys = {memory_id: "A plugin chose it." for memory_id, _ in context.deliveries}
+    for explanation in reversed(list(explanations.values())):  # so that the first plugin's words stand
+        whys.update(explanation.causes)
+    if whys and isinstance(event, Prompt):
+        budget = context.settings.load_budget_tokens * BYTES_PER_TOKEN
+        for memory in brief(context.store, context.project, context.plugins, budget).shown:
+            if memory.id in whys:
+                whys[memory.id] += " It is also in the briefing, and a session is sent it only once."
+    return [Cause(memory=each, why=whys[each.id]) for each in context.store.with_ids(list(whys))]
+
+
+def _verdict(replies: Mapping[str, Reply], explanations: Mapping[str, Explanation]) -> tuple[Verdict, str]:
+    """Return the verdict, with the reason of the plugin that decided it. If none did, all are heard."""
+    reasons = {plugin: each.reason for plugin, each in explanations.items() if each.reason}
     for plugin, reply in replies.items():
         if reply.stop:
-            return trial.replace(verdict="stop", reason=f"The plugin {plugin} stops it.")
+            return "stop", reasons.get(plugin, f"The plugin {plugin} stops it.")
     for plugin, reply in replies.items():
         if reply.ask:
-            return trial.replace(verdict="ask", reason=f"The plugin {plugin} wants you asked first.")
-    return trial.replace(verdict="advise", reason="There are notes that bear on it.") if replies else trial
+            return "ask", reasons.get(plugin, f"The plugin {plugin} wants you asked first.")
+    if replies:
+        return "advise", " ".join([*reasons.values(), "There are notes that bear on it."])
+    return "silent", " ".join([*reasons.values(), "No memory bears on it."])
+
+
+def _disabled(recall: Recall, hook: str) -> list[str]:
+    """Name Recall's own features that would have had a say, were they not disabled."""
+    if not (disabled := recall.settings.disabled_plugins):
+        return []
+    loaded = recall.plugins.with_own_enabled().load_all()
+    return [plugin.name for plugin in loaded if plugin.name in disabled and hook in (plugin.hooks or ())]

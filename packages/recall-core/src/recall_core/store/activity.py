@@ -27,6 +27,8 @@ Delivery = Literal["briefing", "prompt", "advice", "warned", "stopped", "asked",
 KEPT_SECONDS = 30 * 24 * 3600
 KEPT_ROWS = 20_000
 KEPT_CALLS_PER_PROJECT = 2000
+#: A second copy of a journal entry follows the first within seconds, or at the next start after a crash.
+KEPT_MARKS = 1000
 
 
 class PastCall(Record):
@@ -34,6 +36,14 @@ class PastCall(Record):
     worktree: str
     cwd: str
     call: ToolCall
+
+
+def mark_applied(transaction: Transaction, name: str) -> bool:
+    """Record that a journal entry is being applied. False if it has been applied before."""
+    is_new = transaction.db.execute("INSERT OR IGNORE INTO applied_entries VALUES (?)", [name]).rowcount
+    sql = "DELETE FROM applied_entries WHERE rowid <= (SELECT max(rowid) FROM applied_entries) - ?"
+    transaction.db.execute(sql, [KEPT_MARKS])
+    return bool(is_new)
 
 
 def record(transaction: Transaction, entry: journal.Entry) -> None:

@@ -12,6 +12,8 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from recall_core.base.errors import StoreError
+
 if TYPE_CHECKING:
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
@@ -20,6 +22,15 @@ if TYPE_CHECKING:
 def tell(transaction: Transaction, hook: str, **arguments: Any) -> None:
     """Call a hook about tables. Recall's own features hear it even while they are disabled."""
     transaction.plugins.with_own_enabled().tell(hook, transaction, transaction=transaction, **arguments)
+
+
+def first_answer(source: Store, hook: str, kind: type, **arguments: Any) -> Any:
+    """Ask for what a feature keeps. Having no answer is an error, or an export would lack it in silence."""
+    plugins = source.plugins.with_own_enabled()
+    answer: Any
+    for _, answer in plugins.ask(hook, kind, **arguments):
+        return answer
+    raise StoreError(str(plugins.failures[-1]) if plugins.failures else f"No plugin answered {hook}.")
 
 
 def delete_by_memory(transaction: Transaction, memory_ids: Sequence[str]) -> None:

@@ -44,6 +44,13 @@ def is_waiting(store: Store, stored: StoredProject) -> bool:
     return any(each.id == stored.id for each in _with_alias(store, _WAITING + stored.root))
 
 
+def stored_worktree(store: Store, stored: StoredProject, project: Project) -> str:
+    """Return the path that a worktree's rows are kept under, which is the old one until `register` runs."""
+    is_unclaimed = not os.path.isabs(stored.root) and is_waiting(store, stored)
+    has_moved = project.worktree == project.root != stored.root and not os.path.exists(stored.root)
+    return stored.root if is_unclaimed or has_moved else project.worktree
+
+
 def attach(transaction: Transaction, unclaimed: StoredProject, project: Project) -> StoredProject:
     """Give all that a waiting project holds to a real one. It then waits for no other."""
     transaction.db.execute("DELETE FROM project_aliases WHERE project_id = ?", [unclaimed.id])

@@ -6,14 +6,12 @@ import contextlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from recall_core.base import clock
 from recall_core.base.errors import StoreError, UnknownMemoryError
 from recall_core.base.memory import (
-    AUTOMATIC_CHECKPOINT_SECONDS,
     OVERRIDES_BEFORE_REVIEW,
     TYPES,
     Change,
@@ -27,13 +25,15 @@ from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.text import shorten, storable
-from recall_core.store import faults, projects
+from recall_core.plugin.manager import Plugins
+from recall_core.store import faults, plugin_tables, projects
 
 #: The number of core's migrations, kept in `PRAGMA user_version`.
 SCHEMA_VERSION = 1
 MIN_ID_LENGTH = 4
 LEADING_OBSERVED_SOLUTIONS = 5
 IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
+_SQLITE_HEADER = b"SQLite format 3\0"
 _NOT_NEWS = (
     "reinforced", "delete requested", "kept", "flagged", "settled", "inherited", "overridden", "guard set",
 )  # fmt: skip
@@ -75,22 +75,26 @@ class Selection(Record):
 class Store:
     """A read-only view. A store that does not exist yet reads as empty."""
 
-    def __init__(self, path: Path, connection: sqlite3.Connection | None) -> None:
+    def __init__(
+        self, path: Path, connection: sqlite3.Connection | None, plugins: Plugins | None = None
+    ) -> None:
+        """Without `plugins`, only core's tables can be read through the methods here."""
         self.path = path
+        self.plugins = plugins or Plugins(())
         self._connection = connection
 
     @classmethod
-    def open(cls, path: Path, *, wait_seconds: float = 5) -> Store:
+    def open(cls, path: Path, plugins: Plugins | None = None, *, wait_seconds: float = 5) -> Store:
         connection, version = connect_read_only(path, wait_seconds) if path.exists() else (None, 0)
         if version == SCHEMA_VERSION:
-            return Store(path, connection)
+            return Store(path, connection, plugins)
         if connection:
             connection.close()
         if version > SCHEMA_VERSION:
             raise faults.from_newer_version(path)
         if version:
             raise OutdatedStoreError(f"The store {path} is from an older Recall. Run `recall status`.")
-        return Store(path, None)
+        return Store(path, None, plugins)
 
     def close(self) -> None:
         if self._connection:
@@ -123,6 +127,13 @@ class Store:
             yield
         finally:
             self.query("RELEASE reading")
+
+    def has_our_tables(self) -> bool:
+        """False for another program's database."""
+        return (
+            self.number("SELECT count(*) FROM sqlite_master WHERE name IN ('memories', 'project_aliases')")
+            == 2
+        )
 
     def project_id(self, project: Project) -> str | None:
         """None until something has been stored for the project."""
@@ -249,15 +260,15 @@ class Store:
         where, parameters = self._where(selection.replace(project=None))
         if selection.type or selection.origin:  # only this index has those
             where, parameters = self._where(selection)
-            return self._number(
+            return self.number(
                 f"SELECT count(*) FROM memories INDEXED BY memories_by_age WHERE {where}", parameters
             )
         sql = f"SELECT count(*) FROM memories WHERE {where}"
         if selection.project is None:
-            return self._number(sql, parameters)
+            return self.number(sql, parameters)
         # One query for both scopes would have to remember each row, so as not to count it twice.
         scopes = {None, self.project_id(selection.project)}
-        return sum(self._number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
+        return sum(self.number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
 
     def tally(self, selection: Selection, column: str) -> dict[str, int]:
         """How many memories have each value of a column."""
@@ -285,7 +296,7 @@ class Store:
 
     def revision(self) -> int:
         """A number that rises with each change to any memory."""
-        return self._number("SELECT seq FROM sqlite_sequence WHERE name = 'history'")
+        return self.number("SELECT seq FROM sqlite_sequence WHERE name = 'history'")
 
     def changed_since(self, revision: int, selection: Selection, limit: int) -> list[Memory]:
         """Memories that were taught, reworded or made active after `revision`, the latest first."""
@@ -299,36 +310,30 @@ class Store:
         return list({row["id"]: memory_from(row) for row in rows}.values())
 
     def checkpoint(self, project: Project) -> Checkpoint | None:
-        """The manual one, or else the newest."""
+        """Return the worktree's manual checkpoint, or else its newest."""
         return next(iter(self.checkpoints(project)), None)
 
     def checkpoints(self, project: Project) -> list[Checkpoint]:
-        """The worktree's: the manual one, and then the automatic ones, newest first."""
-        stored = projects.find(self, project)
-        if stored and not os.path.isabs(stored.root) and projects.is_waiting(self, stored):
-            return self.checkpoints_in(stored.id, stored.root)
-        if stored and project.worktree == project.root != stored.root and not os.path.exists(stored.root):
-            return self.checkpoints_in(stored.id, stored.root)  # moved, and the worker has yet to hear of it
-        return self.checkpoints_in(stored.id if stored else None, project.worktree)
-
-    def checkpoints_in(self, project_id: str | None, worktree: str) -> list[Checkpoint]:
-        sql = (
-            "SELECT * FROM checkpoints WHERE project_id = ? AND worktree = ? AND NOT taken_over "
-            "AND (session = '' OR updated_at > ?) ORDER BY session != '', updated_at DESC"
+        """Return the worktree's manual checkpoint, and then its automatic ones, newest first."""
+        if not (stored := projects.find(self, project)):
+            return []
+        return list(
+            self.checkpoints_by_worktree(stored.id).get(projects.stored_worktree(self, stored, project), ())
         )
-        oldest = clock.ago(AUTOMATIC_CHECKPOINT_SECONDS)
-        flags = ("confirmed", "may_be_running", "quotable")
-        return [
-            Checkpoint.from_dict(row | {name: bool(row[name]) for name in flags})
-            for row in self.query(sql, [project_id, worktree, oldest])
-        ]
+
+    def checkpoints_by_worktree(self, project_id: str) -> Mapping[str, Sequence[Checkpoint]]:
+        found: Mapping[str, Sequence[Checkpoint]] = plugin_tables.first_answer(
+            self, "load_checkpoints", Mapping, project_id=project_id, store=self
+        )
+        return found
 
     def where(self, condition: str, parameters: Sequence[Any] = ()) -> list[Memory]:
         return [
             memory_from(row) for row in self.query(f"SELECT * FROM memories WHERE {condition}", parameters)
         ]
 
-    def _number(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+    def number(self, sql: str, parameters: Sequence[Any] = ()) -> int:
+        """Run a query for one number, which is 0 in a store that does not exist."""
         return sum(value for row in self.query(sql, parameters) for value in row.values())
 
     def _matching(self, query: str, selection: Selection, columns: str, tail: str) -> list[dict[str, Any]]:
@@ -359,6 +364,17 @@ class Store:
         if selection.facts is not None:
             conditions[f"{IS_FACT} = ?"] = selection.facts
         return " AND ".join(conditions) or "1", list(conditions.values())
+
+
+def is_ours_or_empty(path: Path) -> bool:
+    """True if a file is a store of Recall's, or has no tables yet."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        if (start := file.read(len(_SQLITE_HEADER))) != _SQLITE_HEADER:
+            return not start
+    with Store(path, connect_read_only(path, wait_seconds=5)[0]) as store:
+        return store.has_our_tables() or not store.query("SELECT 1 FROM sqlite_master")
 
 
 def connect_read_only(

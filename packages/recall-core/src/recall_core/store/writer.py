@@ -27,8 +27,7 @@ class Transaction(Store):
     """The store with its write lock held. A plugin writes its own tables through `db`."""
 
     def __init__(self, path: Path, db: Database, plugins: Plugins) -> None:
-        super().__init__(path, db.conn)
-        self.plugins = plugins
+        super().__init__(path, db.conn, plugins)
         self.db = db
         self.changes: list[Change] = []
 
@@ -57,7 +56,7 @@ class Transaction(Store):
         return self.where(f"id IN ({steps}) AND +project_id IS ?", [text, project_id])
 
     def insert(self, memories: Sequence[Memory], history: Iterable[Change]) -> None:
-        first = self._number("SELECT coalesce(max(seq), 0) + 1 FROM memories")
+        first = self.number("SELECT coalesce(max(seq), 0) + 1 FROM memories")
         numbered = list(enumerate(memories, first))
         self._insert_rows("memories", ({"seq": seq} | _row(memory) for seq, memory in numbered))
         self.index(numbered)
@@ -79,7 +78,7 @@ class Transaction(Store):
         return self.update(memory, "reconsidered", memory.origin, **changes)
 
     def overwrite(self, memory: Memory, history: list[Change]) -> None:
-        seq = self._number("SELECT seq FROM memories WHERE id = ?", [memory.id])
+        seq = self.number("SELECT seq FROM memories WHERE id = ?", [memory.id])
         self.db.table("memories").update(seq, _row(memory))
         self.index([(seq, memory)])
         self._record(history)
@@ -99,19 +98,10 @@ class Transaction(Store):
             times = {"paused_at": clock.now()} if paused else {"paused_at": None, "resumed_at": clock.now()}
             self.db.table("projects").update(stored.id, times)
 
-    def put_checkpoint(self, project: Project, checkpoint: Checkpoint) -> None:
-        """It replaces only the same session's, or the manual one if it is manual."""
-        place = {"project_id": projects.register(self, project).id, "worktree": project.worktree}
-        self.db.table("checkpoints").insert(place | checkpoint.as_dict(), replace=True)
-
-    def drop_checkpoints(self, project: Project) -> int:
-        """All of the worktree's, with the to-do lists that would bring them back. Counts those on show."""
-        if count := len(self.checkpoints(project)):
-            projects.register(self, project)  # after a move, they are still under the old folder
-        sql = "DELETE FROM checkpoints WHERE project_id = ? AND worktree = ?"
-        self.db.execute(sql, [self.project_id(project), project.worktree])
-        self.db.execute("DELETE FROM progress WHERE worktree = ?", [project.worktree])
-        return count
+    def put_checkpoint(self, project: Project, checkpoint: Checkpoint, *, replaces: bool = True) -> None:
+        """Hand a checkpoint to the feature that keeps them."""
+        arguments = {"checkpoint": checkpoint, "project": project, "replaces": replaces, "transaction": self}
+        plugin_tables.first_answer(self, "save_checkpoint", bool, **arguments)
 
     def _insert_rows(self, table: str, rows: Iterator[dict[str, Any]]) -> None:
         """`insert_all` would be a sixth of an import's time, and binding the many NULLs a tenth."""

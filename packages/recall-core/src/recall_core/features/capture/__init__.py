@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from recall_core.base.events import Event, Outcome, Prompt, SessionEnd
+from recall_core.base.explanation import Explanation
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
@@ -50,6 +51,13 @@ def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
     if context.model is None:
         return find_rules(text)
     return context.ask_model(text, CommandBackend.name, ApiBackend.name)
+
+
+@hookimpl
+def explain_trial(event: Event, recall: Recall) -> Explanation | None:
+    from recall_core.features.capture.preview import preview
+
+    return Explanation(learning=preview(recall, event.text, None)) if isinstance(event, Prompt) else None
 
 
 @hookimpl

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recall_core.base import clock
@@ -10,6 +10,7 @@ from recall_core.base.errors import StoreError
 from recall_core.base.events import Event, Outcome, Prompt, SessionEnd, SessionStart
 from recall_core.base.sessions import session_key
 from recall_core.base.settings import Setting
+from recall_core.features.checkpoints import rows
 from recall_core.hookspecs import hookimpl
 from recall_core.memories.briefing import MAX_CHECKPOINTS
 
@@ -18,10 +19,13 @@ if TYPE_CHECKING:
     from typer import Typer
 
     from recall_core.app import Recall
+    from recall_core.base.memory import Checkpoint
+    from recall_core.base.project import Project
     from recall_core.base.tool import Tool
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext, WorkerContext
     from recall_core.journal.jobs import Job
+    from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
 # Hooks import this module, so it imports only what they have loaded already.
@@ -80,17 +84,25 @@ def on_job(job: Job, event: Event, context: JobContext) -> None:
 
 @hookimpl
 def on_upkeep(recall: Recall) -> None:
-    from recall_core.features.checkpoints.automatic import prune
-
     with recall.write() as transaction:
-        prune(transaction)
+        rows.prune(transaction)
+
+
+@hookimpl
+def load_checkpoints(project_id: str, store: Store) -> Mapping[str, Sequence[Checkpoint]]:
+    return rows.load(store, project_id)
+
+
+@hookimpl
+def save_checkpoint(
+    checkpoint: Checkpoint, project: Project, replaces: bool, transaction: Transaction
+) -> bool:
+    return rows.put(transaction, project, checkpoint, replaces=replaces)
 
 
 @hookimpl
 def on_project_moved(project_id: str, old_root: str, new_root: str, transaction: Transaction) -> None:
-    from recall_core.features.checkpoints.tables import move
-
-    move(transaction, project_id, old_root, new_root)
+    rows.move(transaction, project_id, old_root, new_root)
 
 
 @hookimpl

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from recall_core.base import clock
 from recall_core.base.events import Event, Outcome, SessionEnd, Task
-from recall_core.base.memory import AUTOMATIC_CHECKPOINT_SECONDS, Checkpoint
+from recall_core.base.memory import Checkpoint
 from recall_core.base.sessions import SessionState, session_key
 from recall_core.contexts.worker import WorkerContext
-from recall_core.features.checkpoints import SUMMARISE, progress, takeover, todo_lists
+from recall_core.features.checkpoints import SUMMARISE, progress, rows, takeover, todo_lists
 from recall_core.journal.jobs import Job
 from recall_core.memories.screen import screened_checkpoint
-from recall_core.store.writer import Transaction
 
 
 def follow(event: Event, context: WorkerContext) -> None:
@@ -23,12 +21,6 @@ def follow(event: Event, context: WorkerContext) -> None:
     elif isinstance(event, SessionEnd):
         work.ended(event)
     work.save()
-
-
-def prune(transaction: Transaction) -> None:
-    oldest = [clock.ago(AUTOMATIC_CHECKPOINT_SECONDS)]
-    transaction.db.execute("DELETE FROM checkpoints WHERE session != '' AND updated_at < ?", oldest)
-    transaction.db.execute("DELETE FROM progress WHERE at < ?", oldest)
 
 
 class SessionWork:
@@ -116,7 +108,7 @@ class SessionWork:
             confirmed=confirmed,
             may_be_running=not self.progress.has_ended,
         )
-        self._transaction.put_checkpoint(self._context.project, screened_checkpoint(checkpoint))
+        rows.put(self._transaction, self._context.project, screened_checkpoint(checkpoint))
 
     def _drop(self) -> None:
         self._run("DELETE FROM checkpoints WHERE session = ?")

@@ -7,7 +7,7 @@ import typer
 from recall_core.base.text import counted
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, JsonFlag, ProjectOption, opened
-from recall_core.features.checkpoints import output
+from recall_core.features.checkpoints import output, rows
 
 checkpoint = typer.Typer(
     help="Keep unfinished work for the next session in this worktree.", no_args_is_help=True
@@ -61,7 +61,7 @@ def clear(ctx: typer.Context, project: ProjectOption = None) -> None:
     apply_waiting(recall)  # or a change that is still in the journal would bring one back
     chosen = console.chosen_project(recall, project)
     with recall.write() as transaction:
-        count = transaction.drop_checkpoints(chosen)
+        count = rows.drop(transaction, chosen)
     console.say(
         f"Removed {counted(count, 'checkpoint')}." if count else "There was no checkpoint in this worktree."
     )

@@ -1,10 +1,6 @@
 """The tables of checkpoints, and of each session's progress."""
 
-import os
-
 from sqlite_utils import Database, Migrations
-
-from recall_core.store.writer import Transaction
 
 migrations = Migrations("checkpoints")
 
@@ -43,12 +39,3 @@ def adopt_tables(db: Database) -> None:
     """
     for statement in script.split(";\n"):
         db.execute(statement)
-
-
-def move(transaction: Transaction, project_id: str, old_root: str, new_root: str) -> None:
-    """Move a folder's checkpoints to the new one. Where that has one already, it keeps its own."""
-    sql = "UPDATE OR IGNORE checkpoints SET worktree = ? WHERE project_id = ? AND worktree = ?"
-    transaction.db.execute(sql, [new_root, project_id, old_root])
-    if not os.path.isabs(old_root):  # a name from an import, where no session will ever look
-        sql = "DELETE FROM checkpoints WHERE project_id = ? AND worktree = ?"
-        transaction.db.execute(sql, [project_id, old_root])

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typer import Typer
 
     from recall_core.app import Recall
+    from recall_core.base.explanation import Explanation
     from recall_core.base.memory import Change
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext
@@ -51,6 +52,13 @@ def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> No
     from recall_core.features.guards.derivation import GuardDerivation
 
     GuardDerivation().refresh(transaction, (change.memory_id for change in changes))
+
+
+@hookimpl
+def explain_trial(event: BeforeTool | Prompt, reply: Reply, recall: Recall) -> Explanation | None:
+    from recall_core.features.guards.trials import explain
+
+    return explain(recall, event, reply) if isinstance(event, BeforeTool) else None
 
 
 @hookimpl

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from recall_core.app import Recall
-from recall_core.base.events import ToolCall
+from recall_core.base.events import BeforeTool, Reply, ToolCall
+from recall_core.base.explanation import Explanation
+from recall_core.base.guard import guard_from
 from recall_core.features.guards import messages
 from recall_core.features.guards.lookup import Breach, breaches, breaches_among
 from recall_core.features.guards.own_home import reaches_recall
@@ -42,6 +44,18 @@ def verdict_on(recall: Recall, call: ToolCall, folder: str) -> dict[str, Any]:
         "files": [{"path": each.relative or each.path, "access": each.access} for each in action.touches],
         "rules": list(map(_row, found)),
     }
+
+
+def explain(recall: Recall, event: BeforeTool, reply: Reply) -> Explanation:
+    """Say why a call is stopped or passes, and which guards it meets."""
+    found = verdict_on(recall, event.call, event.cwd)
+    causes = {}
+    for rule in found["rules"]:
+        why = f'"{rule["part"]}" meets its guard: {messages.described(guard_from(rule["guard"]))}.'
+        causes[rule["id"]] = f"{why} The guard is off." if rule["mode"] == "off" else why
+    # A guard that applies gives no reply if another plugin withholds its rule.
+    is_withheld = found["verdict"] != "pass" and reply == Reply()
+    return Explanation(reason="" if is_withheld else found["reason"], causes=causes)
 
 
 def backtest(recall: Recall, memory_id: str | None) -> dict[str, Any]:

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import sqlite3
 from collections.abc import Mapping
 from itertools import chain
-
-from sqlite_utils import Database
 
 from recall_core.app import Recall
 from recall_core.base.home import Home
@@ -15,9 +11,8 @@ from recall_core.base.records import Record
 from recall_core.features.hygiene import changes, scratch
 from recall_core.features.hygiene.settings import threshold_bytes
 from recall_core.llm import ledger
-from recall_core.store import activity, backups, daily, faults, gate, writer
-from recall_core.store.database import LOCK_WAIT_SECONDS
-from recall_core.store.reader import Selection, Store
+from recall_core.store import activity, backups, daily, files
+from recall_core.store.reader import Selection
 from recall_core.store.writer import Transaction
 
 #: With less of the file free, new events soon fill the gaps, and rewriting it would be for nothing.
@@ -40,9 +35,11 @@ def daily_upkeep(recall: Recall) -> None:
         _prune(transaction)
         if transaction.count(Selection(state=None)):  # a lost store must not push out its own backups
             backups.daily(home)
-        size, free = _size_and_free(transaction)
+        size, free = files.size_and_free(transaction)
     if size > threshold_bytes(recall.settings) and free >= MIN_SHARE_FREE * size:
-        recall.log.info("upkeep", f"Compacted the store from {size:,} to {_vacuum(home):,} bytes.")
+        recall.log.info(
+            "upkeep", f"Compacted the store from {size:,} to {files.vacuum(home.database):,} bytes."
+        )
 
 
 def trim_if_crowded(home: Home, transaction: Transaction) -> None:
@@ -54,34 +51,18 @@ def trim_if_crowded(home: Home, transaction: Transaction) -> None:
 
 def compact(recall: Recall, *, is_dry_run: bool) -> Report:
     home = recall.home
-    files = scratch.expired(home)
-    removed = {name: len(paths) for name, paths in files.items()}
+    expired = scratch.expired(home)
+    removed = {name: len(paths) for name, paths in expired.items()}
     if not is_dry_run:  # before the store is opened, since it may be unusable
-        scratch.remove(chain(*files.values()))
+        scratch.remove(chain(*expired.values()))
     if not home.database.exists():
         return Report(removed=removed, bytes_before=0, bytes_after=0)
     with recall.write() as transaction, changes.taken_back_if(is_dry_run, transaction):
         removed = _prune(transaction) | removed
-        size, free = _size_and_free(transaction)
-    after = size - free if is_dry_run else _vacuum(home)
+        size, free = files.size_and_free(transaction)
+    after = size - free if is_dry_run else files.vacuum(home.database)
     return Report(removed=removed, bytes_before=size, bytes_after=after)
 
 
 def _prune(transaction: Transaction) -> dict[str, int]:
     return activity.prune(transaction) | {"model calls": ledger.prune(transaction)}
-
-
-def _size_and_free(store: Store) -> tuple[int, int]:
-    [row] = store.query("SELECT * FROM pragma_page_size, pragma_page_count, pragma_freelist_count")
-    return row["page_size"] * row["page_count"], row["page_size"] * row["freelist_count"]
-
-
-def _vacuum(home: Home) -> int:
-    """On a connection of its own, since it cannot run in a transaction. Returns the new size."""
-    with gate.held(home.database, LOCK_WAIT_SECONDS), faults.as_store_errors(home.database):
-        connection = sqlite3.connect(home.database, timeout=LOCK_WAIT_SECONDS)
-        with contextlib.closing(Database(connection, execute_plugins=False)) as db:
-            writer.compact(db)
-            db.execute("PRAGMA busy_timeout = 0")  # behind a reader, the file shrinks once that is done
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            return _size_and_free(Store(home.database, connection))[0]

@@ -13,18 +13,8 @@ from recall_core.base import clock
 from recall_core.base.home import Home, write_atomically
 from recall_core.base.project import Project
 from recall_core.base.records import Record
-from recall_core.store import projects
+from recall_core.store import projects, statistics
 from recall_core.store.reader import Store
-
-_USE = """
-    SELECT project_id, sum(memories) AS memories, sum(active) AS active, max(at) AS last_used_at FROM (
-        SELECT project_id, count(*) AS memories, sum(state = 'active') AS active, max(updated_at) AS at
-            FROM memories GROUP BY 1
-        UNION ALL SELECT project_id, 0, 0, max(updated_at) FROM checkpoints GROUP BY 1
-        UNION ALL SELECT project_id, 0, 0, max(at) FROM tool_calls GROUP BY 1
-        UNION ALL SELECT project_id, 0, 0, max(at) FROM deliveries GROUP BY 1
-    ) GROUP BY 1
-"""
 
 
 class Entry(Record):
@@ -45,7 +35,7 @@ class Entry(Record):
 
 def entries(home: Home, store: Store) -> list[Entry]:
     """Return every project, the last used first."""
-    use = {row.pop("project_id"): row for row in store.query(_USE)}
+    use = statistics.use_by_project(store)
     found = [
         Entry(
             id=stored.id,
@@ -58,6 +48,7 @@ def entries(home: Home, store: Store) -> list[Entry]:
         )
         for stored in projects.every(store)
     ]
+    found = [entry.replace(last_used_at=_last_use(store, entry)) for entry in found]
     found.sort(key=lambda entry: entry.last_used_at or "", reverse=True)
     return [entry.replace(registered=not _is_unregistered(home, entry)) for entry in found]
 
@@ -74,6 +65,13 @@ def unregister(home: Home, entry: Entry) -> None:
 
 def register(home: Home, project_id: str) -> None:
     _marker_file(home, project_id).unlink(missing_ok=True)
+
+
+def _last_use(store: Store, entry: Entry) -> str | None:
+    """Return when the project was last used. Saving a checkpoint is a use too."""
+    by_worktree = store.checkpoints_by_worktree(entry.id or "")
+    saved = [checkpoint.updated_at for checkpoints in by_worktree.values() for checkpoint in checkpoints]
+    return max(filter(None, [entry.last_used_at, *saved]), default=None)
 
 
 def _is_unregistered(home: Home, entry: Entry) -> bool:

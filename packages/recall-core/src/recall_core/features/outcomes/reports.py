@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from recall_core.app import Recall
 from recall_core.base import clock
-from recall_core.store import activity, search_log
+from recall_core.store import activity, search_log, statistics
 from recall_core.store.reader import Store
 
 Rows = list[dict[str, Any]]
@@ -30,23 +30,19 @@ def events(store: Store, project_id: str | None, limit: int) -> Rows:
 
 
 def lessons(store: Store, project_id: str | None, limit: int) -> Rows:
-    """A lesson's state is `candidate`, or that of the memory that it became."""
-    sql = (
-        "SELECT at, failed, error, cause, lessons.fix, change, sessions, memory_id, "
-        "coalesce(state, 'candidate') AS state FROM lessons LEFT JOIN memories ON id = memory_id "
-        "WHERE lessons.project_id = ? ORDER BY at DESC LIMIT ?"
+    """Return the latest lessons. A lesson's state is `candidate`, or that of the memory that it became."""
+    columns = "at, failed, error, cause, fix, change, sessions, memory_id"
+    rows = store.query(
+        f"SELECT {columns} FROM lessons WHERE project_id = ? ORDER BY at DESC LIMIT ?", [project_id, limit]
     )
-    return store.query(sql, [project_id, limit])
+    promoted = store.with_ids([row["memory_id"] for row in rows if row["memory_id"]])
+    states = {memory.id: memory.state for memory in promoted}
+    return [row | {"state": states.get(row["memory_id"], "candidate")} for row in rows]
 
 
 def effectiveness(store: Store, project_id: str | None, limit: int) -> Rows:
-    """Of each active memory that has been shown as relevant or enforced, the most used first."""
-    sql = (
-        "SELECT id, text, times_taught FROM tallies CROSS JOIN memories ON id = memory_id "
-        "WHERE name != 'briefing' AND state = 'active' AND (project_id = ? OR project_id IS NULL) "
-        "GROUP BY id ORDER BY sum(count) DESC LIMIT ?"
-    )
-    rules = store.query(sql, [project_id, limit])
+    """Return the record of each active memory that was shown as relevant or enforced, most used first."""
+    rules = statistics.most_used(store, project_id, limit)
     tallies = activity.tallies(store, [rule["id"] for rule in rules])
     return [rule | _effect(tallies[rule["id"]]) for rule in rules]
 
@@ -77,18 +73,16 @@ def monitor(recall: Recall) -> dict[str, Any]:
     project = recall.project()
     asked = search_log.of_project(recall.home, project)
     with recall.read() as store:
-        scope = [store.project_id(project)]
-        sql = "SELECT how, count(DISTINCT at) AS replies, count(*) AS memories FROM deliveries"
-        delivered = store.query(f"{sql} WHERE project_id = ? GROUP BY how ORDER BY how", scope)
-        calls = store.query("SELECT count(*) AS n FROM tool_calls WHERE project_id = ?", scope)
-        sql = "SELECT count(*) AS n FROM tool_calls WHERE project_id = ?1 AND at IN"
-        answered = store.query(f"{sql} (SELECT at FROM deliveries WHERE project_id = ?1)", scope)
+        project_id = store.project_id(project)
+        delivered = statistics.deliveries_by_kind(store, project_id)
+        calls = statistics.tool_calls(store, project_id)
+        answered = statistics.tool_calls_with_a_delivery(store, project_id)
     return {
         "searches": len(asked),
         "searches_that_found_nothing": sum(not row["found"] for row in asked),
         "latest_searches": asked[: -LATEST_SEARCHES - 1 : -1],
-        "tool_calls": _total(calls),
-        "tool_calls_with_a_rule": _total(answered),
+        "tool_calls": calls,
+        "tool_calls_with_a_rule": answered,
         "deliveries": delivered,
     }
 
@@ -102,13 +96,8 @@ def trend(store: Store, project_id: str | None, days: int) -> list[dict[str, Any
 def _period(store: Store, project_id: str | None, start: str, end: str) -> dict[str, Any]:
     sql = "SELECT count(*) AS n FROM outcomes WHERE project_id = ? AND at > ? AND at <= ? AND "
     actions, failed, re_asks = (
-        _total(store.query(sql + condition, [project_id, start, end]))
+        store.number(sql + condition, [project_id, start, end])
         for condition in ("kind != 're-ask'", "kind != 're-ask' AND verdict = 'failed'", "kind = 're-ask'")
-    )
-    repeated = (
-        "SELECT count(*) AS n FROM history CROSS JOIN memories ON id = memory_id WHERE actor = 'user' "
-        "AND action IN ('reinforced', 'restated') AND (project_id = ? OR project_id IS NULL) "
-        "AND at > ? AND at <= ?"
     )
     return {
         "from": start,
@@ -117,7 +106,7 @@ def _period(store: Store, project_id: str | None, start: str, end: str) -> dict[
         "failures": failed,
         "failure_rate": round(failed / actions, 3) if actions else None,
         "re_asks": re_asks,
-        "repeated_corrections": _total(store.query(repeated, [project_id, start, end])),
+        "repeated_corrections": statistics.repetitions_between(store, project_id, start, end),
     }
 
 
@@ -131,7 +120,3 @@ def _effect(tally: Mapping[str, int]) -> dict[str, Any]:
         "stops": tally["stopped"],
         "overrides": tally["overridden"],
     }
-
-
-def _total(rows: Sequence[Mapping[str, int]]) -> int:
-    return sum(row["n"] for row in rows)

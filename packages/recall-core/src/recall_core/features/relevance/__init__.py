@@ -11,6 +11,7 @@ from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
     from recall_core.app import Recall
+    from recall_core.base.explanation import Explanation
     from recall_core.base.memory import Change
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext
@@ -48,6 +49,13 @@ def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> No
 
     latest = list(dict.fromkeys(change.memory_id for change in reversed(changes)))
     TriggerDerivation().refresh(transaction, latest[:MAX_TRIGGERED_AT_ONCE])
+
+
+@hookimpl
+def explain_trial(event: BeforeTool | Prompt, context: HookContext) -> Explanation | None:
+    from recall_core.features.relevance.explanation import explain
+
+    return explain(event, context)
 
 
 @hookimpl

@@ -30,11 +30,12 @@ def export(store: Store, project: Project | None) -> dict[str, Any]:
 
 def _project(store: Store, stored: projects.StoredProject) -> dict[str, Any]:
     project = projects.as_project(store, stored)
-    sql = "SELECT DISTINCT worktree FROM checkpoints WHERE project_id = ? ORDER BY worktree"
     checkpoints = [
-        place | _without("quotable", checkpoint.as_dict()) | {"automatic": checkpoint.automatic}
-        for place in store.query(sql, [stored.id])
-        for checkpoint in store.checkpoints_in(stored.id, place["worktree"])
+        {"worktree": worktree}
+        | _without("quotable", checkpoint.as_dict())
+        | {"automatic": checkpoint.automatic}
+        for worktree, saved in store.checkpoints_by_worktree(stored.id).items()
+        for checkpoint in saved
     ]
     return stored.as_dict() | {"aliases": list(project.aliases), "checkpoints": checkpoints}
 

@@ -109,9 +109,7 @@ class _Places:
             there = project.replace(worktree=worktree)
             session = (saved.session or checksum(saved.remaining)) if saved.automatic else ""
             checkpoint = screened_checkpoint(Checkpoint.from_dict(saved.as_dict() | {"session": session}))
-            sql = "SELECT 1 FROM checkpoints WHERE project_id = ? AND worktree = ? AND session = ?"
-            if not transaction.query(sql, [transaction.project_id(there), worktree, session]):
-                transaction.put_checkpoint(there, checkpoint)
+            transaction.put_checkpoint(there, checkpoint, replaces=False)
         return project
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.project import Project
@@ -18,7 +16,7 @@ from recall_core.base.settings import Settings
 from recall_core.base.text import checksum
 from recall_core.features.transfer.report import Report
 from recall_core.memories.remember import admitted
-from recall_core.store import database, projects
+from recall_core.store import projects
 from recall_core.store.writer import Transaction, wording_of
 
 Item = TypeVar("Item")
@@ -94,7 +92,3 @@ class Intake:
             elif stored and stored.id == here:  # an export says where it was on the other machine
                 stored = stored.replace(root=self.project.root)
             report.by_project[stored.root if stored else None] += count
-
-
-def rehearsal(recall: Recall) -> contextlib.AbstractContextManager[Transaction]:
-    return database.transaction_on_copy(recall.home, recall.plugins)

@@ -21,6 +21,7 @@ from recall_core.features.transfer.exporter import FORMAT, VERSION, export
 from recall_core.features.transfer.fields import Part, field_name
 from recall_core.features.transfer.rule_files import RuleFile
 from recall_core.features.transfer.snapshot import snapshot
+from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import SCHEMA_VERSION, Store
 
 Model = TypeVar("Model", bound=Part)
@@ -51,10 +52,10 @@ class OtherFormat(Generic[Model]):
     read_database: Callable[[Store], Model | None]
 
 
-def read(path: Path, other: OtherFormat[Model]) -> Document | RuleFile | Model:
+def read(path: Path, plugins: Plugins, other: OtherFormat[Model]) -> Document | RuleFile | Model:
     content = _content(path)
     if content is None:
-        return _from_database(path, other)
+        return _from_database(path, plugins, other)
     text, suffix = _text(path, content), path.suffix.lower()
     if not text.strip():
         raise _refusal(path, "is empty", "Give another file")
@@ -120,11 +121,11 @@ def _has_json_fields(text: str, suffix: str) -> bool:
     return suffix not in _MARKDOWN_SUFFIXES and bool(_JSON_FIELD.search(text.partition("```")[0]))
 
 
-def _from_database(path: Path, other: OtherFormat[Model]) -> Document | Model:
+def _from_database(path: Path, plugins: Plugins, other: OtherFormat[Model]) -> Document | Model:
     try:
         with contextlib.closing(snapshot(path)) as connection:
-            store = Store(path, connection)
-            if store.query("SELECT name FROM sqlite_master WHERE name = 'project_aliases'"):
+            store = Store(path, connection, plugins)
+            if store.has_our_tables():
                 if store.query("PRAGMA user_version")[0]["user_version"] > SCHEMA_VERSION:
                     raise _refusal(path, "is from a newer Recall", "Upgrade Recall")
                 return _validated(path, Document, export(store, None))

@@ -9,10 +9,11 @@ from recall_core.base.project import Project, pin_alias
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.background import bring_upkeep_forward, defer_from_command
-from recall_core.features.transfer.intake import Intake, rehearsal
+from recall_core.features.transfer.intake import Intake
 from recall_core.journal.jobs import DERIVE, Job
 from recall_core.memories.derivation import MAX_TRIGGERED_AT_ONCE
 from recall_core.store import projects
+from recall_core.store.database import transaction_on_copy
 
 MAX_PREVIEWED = 200
 
@@ -23,7 +24,8 @@ def importing(
 ) -> Iterator[Intake]:
     """Open the transaction of one import. Once it commits, ask the worker for guards and triggers."""
     target = _target(recall, project_name)
-    with rehearsal(recall) if dry_run else recall.write() as transaction:
+    opened = transaction_on_copy(recall.home, recall.plugins) if dry_run else recall.write()
+    with opened as transaction:
         intake = Intake(transaction, recall.settings, target, all_here or bool(project_name), review)
         yield intake
     if dry_run:
