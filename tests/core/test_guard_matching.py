@@ -157,6 +157,7 @@ def test_a_push_names_the_branch_that_is_checked_out(sandbox):
         ("make && cd data && sort a &> raw/b", True),
         ("ls | sudo tee -a ./data/x/../raw/a", True),
         ("sed -i.bak -e s/a/b/ data/raw/a.csv", True),
+        ("sed --in-place s/a/b/ data/raw/a.csv", True),
         ("mv data/raw/a.csv /tmp/", True),
         ("cp a.csv data/raw/", True),
         ("git -C data rm raw/a.csv", True),

@@ -97,7 +97,7 @@ def _edits_in_place(command: Command) -> bool:
     options = [word for word in command.arguments if word.startswith("-")]
     # As in `-i`, `-pi` and `-i.bak`.
     is_short = any(not word.startswith("--") and "i" in word.partition(".")[0][:4] for word in options)
-    is_long = any(word.startswith(("--in-working_folder", "--inplace")) for word in options)
+    is_long = any(word.startswith(("--in-place", "--inplace")) for word in options)
     return command.program in ("sed", "perl", "yq") and (is_short or is_long)
 
 
