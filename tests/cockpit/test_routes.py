@@ -149,7 +149,7 @@ def test_the_days_count_what_happened_and_what_was_sent(sandbox, client):
     assert totals() == expected
     [file] = client.recall.home.logs.glob("*.sent")
     file.rename(file.with_stem(Inspector(client.recall).days(None, 3)[0].date))
-    daily.take_in_tool_output(client.recall)
+    daily.import_tool_output(client.recall)
     assert (totals(), list(client.recall.home.logs.glob("*.sent"))) == (expected, [])
     assert "checks passed" in client.post("/health/check", back="/health")
 

@@ -40,7 +40,7 @@ def flush(recall: Recall) -> None:
 
 
 def apply_waiting(recall: Recall) -> None:
-    """Before a report: take in the tool calls of a turn that is not over, unless a worker is at it."""
+    """Apply waiting entries, so that a report covers the current turn. Gives up if a worker is busy."""
     with contextlib.suppress(Timeout, StoreError, OSError):
         if journal.pending(recall.home):
             work(recall, REPORT_WAIT_SECONDS)

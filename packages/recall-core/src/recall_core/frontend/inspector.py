@@ -39,13 +39,13 @@ class Host(Record):
 
 @public("__init__", "days", "hosts", "checks", "try_command", "try_prompt")
 class Inspector:
-    """Nothing here changes a memory or is recorded."""
+    """Reports and trials for a front end. Nothing here changes a memory or is recorded."""
 
     def __init__(self, recall: Recall) -> None:
         self._recall = recall
 
     def days(self, project: Project | None, count: int) -> list[Day]:
-        """The last `count` days of a project, or of all, ending with today."""
+        """Return the last `count` days of a project, or of all, ending with today."""
         dates = [daily.day_of(clock.ago(back * DAY)) for back in reversed(range(max(count, 1)))]
         with self._recall.read() as store:
             totals = daily.since(self._recall.home, store, dates[0], project)
@@ -69,13 +69,13 @@ class Inspector:
         return [Host.from_dict(host_status(self._recall, each)) for each in self._recall.runtimes.values()]
 
     def checks(self) -> list[Check]:
-        """Those of `recall doctor`. They read the whole store and try each wired hook, so are slow."""
+        """Run the checks of `recall doctor`. They read the whole store and try each hook, so are slow."""
         return every_check(self._recall)
 
     def try_command(self, command: str) -> trials.Trial:
-        """What an agent in the current project would be told about a shell command, which is not run."""
+        """Say what an agent in the current project would be told about a shell command, which is not run."""
         return trials.of_command(self._recall, command)
 
     def try_prompt(self, text: str) -> trials.Trial:
-        """What would be sent with a prompt, and learned from it without a model."""
+        """Say what would be sent with a prompt, and learned from it without a model."""
         return trials.of_prompt(self._recall, text)

@@ -1,1 +1,1 @@
-"""Asking a model: which backend, within what budget, with which words, and whether to believe the answer."""
+"""Asking a model: choosing a backend, keeping to the budget, and checking the answer."""

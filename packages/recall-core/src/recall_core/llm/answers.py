@@ -15,7 +15,7 @@ _THINKING_END = re.compile(r"</think(?:ing)?>")
 
 
 def schema_of(kind: type[BaseModel]) -> dict[str, Any]:
-    """In the strict form that some APIs insist on: every field required, and no others."""
+    """Return the JSON Schema in the strict form that some APIs need: every field required, no others."""
     schema = kind.model_json_schema()
     for part in (schema, *schema.get("$defs", {}).values()):
         part.update(required=list(part["properties"]), additionalProperties=False)
@@ -26,7 +26,7 @@ def schema_of(kind: type[BaseModel]) -> dict[str, Any]:
 
 
 def parse(reply: str, kind: type[Answer]) -> Answer | None:
-    """The first whole JSON object of that shape, whatever prose, fences or reasoning are around it."""
+    """Return the first JSON object of that shape, whatever prose, fences or reasoning are around it."""
     reply = _THINKING_END.split(reply)[-1]
     decoder = json.JSONDecoder(strict=False)  # a terminal may have wrapped a line inside a string
     position = 0

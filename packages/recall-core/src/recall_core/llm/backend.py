@@ -61,11 +61,11 @@ class ModelBackend(ABC):
     program: str | None = None
 
     def missing(self, settings: Settings, environ: Mapping[str, str]) -> str | None:
-        """What it lacks to be used here, if anything. This must not call the model."""
+        """Say what the backend lacks to be used here, or return None. This must not call the model."""
         if self.program and not shutil.which(self.program, path=environ.get("PATH", os.defpath)):
             return f"{self.program} is not on PATH"
         return None
 
     @abstractmethod
     def complete(self, request: ModelRequest) -> str:
-        """The model's reply, which may have other text around its JSON. Raises `ModelError`."""
+        """Return the model's reply, which may have other text around its JSON. Raises `ModelError`."""

@@ -46,7 +46,7 @@ def finish(transaction: Transaction, call: int, outcome: Result, detail: str) ->
     model_calls.set_outcome(transaction, call, outcome, detail)
 
 
-def is_news(store: Store, call: int) -> bool:
+def is_new_outcome(store: Store, call: int) -> bool:
     """True if the call ended otherwise than its backend's last, so that the user hears of a fault once."""
     outcomes = model_calls.last_two_outcomes(store, call)
     return len(set(outcomes)) == len(outcomes)

@@ -34,12 +34,12 @@ _FRAME = (
 
 @public("ask")
 class Model:
-    """Every call is redacted, entered in the ledger, and held to the daily cap and the back-off."""
+    """A model to ask. Every call is redacted, recorded, and held to the daily cap and the back-off."""
 
     def __init__(
         self, recall: Recall, backend: ModelBackend, settings: Settings, event: Event | None
     ) -> None:
-        #: The backend's.
+        #: The name of the backend.
         self.name = backend.name
         #: Why the last question went unanswered.
         self.failure = ""
@@ -48,7 +48,7 @@ class Model:
         self._recall, self._backend, self._settings, self._event = recall, backend, settings, event
 
     def ask(self, question: Question[Answer], data: Mapping[str, Any]) -> Answer | None:
-        """None if the call was not allowed, failed, or was answered in another shape."""
+        """Return the answer, or None if the call was not allowed, failed, or gave another shape."""
         with self._recall.write() as transaction:
             call, outcome = ledger.begin(
                 transaction, self.name, question.purpose, self._settings.llm_daily_cap
@@ -64,7 +64,7 @@ class Model:
         self.failure = "" if answer else ": ".join(filter(None, (outcome, detail)))
         with self._recall.write() as transaction:
             ledger.finish(transaction, call, outcome, detail)
-            if outcome in ("signed out", "over the cap") and ledger.is_news(transaction, call):
+            if outcome in ("signed out", "over the cap") and ledger.is_new_outcome(transaction, call):
                 self.warnings.append(
                     f"Recall is learning without a model ({self.name}: {outcome}). See recall doctor."
                 )
@@ -99,7 +99,7 @@ class Model:
 
 
 def model_for_command(recall: Recall, backend_name: str | None) -> Model:
-    """A command has no host, so only a backend that is named, here or in the settings, can be asked."""
+    """Return the model for a command. A command has no host, so it or the settings must name a backend."""
     settings = recall.settings
     if settings.llm.lower() == "off":
         raise RecallError("llm is off, so no model is asked. See `recall config`.")

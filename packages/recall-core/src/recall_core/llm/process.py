@@ -37,7 +37,7 @@ class Finished(Record):
     stderr: str
 
     def answer(self) -> str:
-        """Its output if it succeeded. Otherwise raises `ModelError` with its last words."""
+        """Return the output if the program succeeded. Otherwise raise `ModelError` with its last line."""
         if self.exit_code == 0:
             return self.stdout
         # Only the end: some programs begin by echoing the prompt, which must stay out of the ledger.
@@ -72,7 +72,10 @@ def run_in_own_group(
 
 @contextlib.contextmanager
 def _process_group() -> Iterator[dict[str, Any]]:
-    """Options for `Popen`. Its leader kills it when our pipe closes, even if we are killed outright."""
+    """Yield the `Popen` options that put a child in a new process group.
+
+    The group's leader kills it when our pipe closes, even if this process is killed outright.
+    """
     if sys.platform == "win32":  # it has no such groups, and `_end` stands in
         yield {"creationflags": subprocess.CREATE_NO_WINDOW}
         return

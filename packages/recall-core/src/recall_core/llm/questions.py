@@ -20,7 +20,7 @@ MAX_RULE_LENGTH = 600
 
 @public("__init__", "purpose", "instructions")
 class Question(Generic[Answer]):
-    """`purpose` is its name in the ledger, and `answer` a pydantic model."""
+    """A question for a model. `purpose` is its name in the ledger, and `answer` a pydantic model."""
 
     def __init__(self, purpose: str, instructions: str, answer: type[Answer]) -> None:
         self.purpose, self.instructions, self.answer = purpose, instructions.strip(), answer

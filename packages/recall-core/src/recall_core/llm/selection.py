@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def backend_for(recall: Recall, settings: Settings, host: str | None) -> ModelBackend | None:
-    """`auto` never picks a host other than the one that saw the text. A named one raises if unusable."""
+    """Choose the backend, or None. Raises if the settings name one that cannot be used.
+
+    `auto` never picks a host other than the one that saw the text.
+    """
     name = settings.llm.lower()
     if name == "off":
         return None

@@ -1,1 +1,1 @@
-"""The SQLite store. `reader` is light enough for a hook; everything that writes is not."""
+"""The SQLite store, with all SQL for core's tables. Hooks import `reader`, but nothing that writes."""

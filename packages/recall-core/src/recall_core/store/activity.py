@@ -80,8 +80,8 @@ def record(transaction: Transaction, entry: journal.Entry) -> None:
             )
 
 
-def take_for_failed(transaction: Transaction, outcome: Outcome, at: str) -> None:
-    """Correct the record of a call whose output belies the status that its host gave."""
+def mark_failed(transaction: Transaction, outcome: Outcome, at: str) -> None:
+    """Record as failed a call whose output shows a failure, though its host reported none."""
     sql = "UPDATE deliveries SET outcome = 'failed' WHERE session = ? AND call_mark = ? AND outcome = ?"
     for row in transaction.query(
         f"{sql} RETURNING *", [outcome.session, _mark(outcome.call), outcome.status]
@@ -91,7 +91,7 @@ def take_for_failed(transaction: Transaction, outcome: Outcome, at: str) -> None
 
 
 def tallies(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, int]]:
-    """For each memory, how often it was delivered in each way, and how often the call had each outcome."""
+    """Count, for each memory, its deliveries of each kind and the outcomes of those calls."""
     found: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     sql = "SELECT * FROM tallies WHERE memory_id IN (SELECT value FROM json_each(?))"
     for row in store.query(sql, [json.dumps(memory_ids)]):
@@ -100,14 +100,14 @@ def tallies(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, int]
 
 
 def deliveries_of(store: Store, memory_id: str, limit: int) -> list[dict[str, Any]]:
-    """The latest first. Briefings are only tallied."""
+    """Return a memory's latest deliveries. Briefings are not among them, since they are only counted."""
     return store.query(
         "SELECT * FROM deliveries WHERE memory_id = ? ORDER BY seq DESC LIMIT ?", [memory_id, limit]
     )
 
 
 def totals(store: Store, project: Project | None) -> dict[str, int]:
-    """The sum of each tally over a project's memories and the universal ones, or over all."""
+    """Sum each tally over a project's memories and the universal ones, or over all memories."""
     sql = (
         "SELECT name, sum(count) AS total FROM tallies CROSS JOIN memories ON id = memory_id "
         "WHERE ?1 OR project_id IS NULL OR project_id = ?2 GROUP BY name"
@@ -122,7 +122,7 @@ def pass_on_tallies(transaction: Transaction, older: Memory, newer: Memory) -> N
 
 
 def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
-    """Oldest first."""
+    """Yield a project's recorded tool calls, oldest first."""
     sql = "SELECT * FROM tool_calls WHERE project_id = ? ORDER BY seq"
     for row in store.query(sql, [store.project_id(project)]):
         yield PastCall.from_dict(row | {"call": journal.parse_tool_call(json.loads(row["call"]))})
@@ -168,7 +168,7 @@ def keep_recent(transaction: Transaction, table: str, max_rows: int) -> int:
 
 
 def _mark(call: ToolCall) -> str:
-    """Some hosts give a call no id."""
+    """Return a checksum that identifies a call: of its id, or of its content if the host gives no id."""
     return checksum(call.id or repr((call.name, call.command, [file.path for file in call.files])))
 
 

@@ -25,7 +25,7 @@ CREATION_SECONDS = 0.5
 
 
 def before_migration(home: Home, step: str) -> Path:
-    """Named by the step, so that a migration that keeps failing cannot crowd out older copies."""
+    """Back up the store under the step's name, so a failing migration cannot crowd out older copies."""
     return _back_up(home, "before-migration", re.sub(r"[^\w-]", "_", step))
 
 
@@ -57,7 +57,10 @@ def of_everything(home: Home) -> list[Path]:
 
 
 def is_emptied(home: Home) -> bool:
-    """SQLite takes a file that was cut down to nothing for a new store, which would push out the backups."""
+    """True if the store has backups and yet its file is empty.
+
+    SQLite would take that file for a new store, whose backups would then push out the good ones.
+    """
     if home.database.stat().st_size or not of_everything(home):
         return False
     time.sleep(CREATION_SECONDS)

@@ -40,7 +40,10 @@ def add(transaction: Transaction, at: str, project_id: str, name: Total, count: 
 
 
 def note_tool_output(recall: Recall, text: str) -> None:
-    """In a file for the day, so that a tool neither writes the store nor waits for it. Never raises."""
+    """Count the bytes that a tool sent. Never raises.
+
+    They go in a file for the day, so that a tool neither writes the store nor waits for it.
+    """
     with contextlib.suppress(OSError, RecallError):
         project = recall.project()
         with recall.read() as store:
@@ -50,7 +53,7 @@ def note_tool_output(recall: Recall, text: str) -> None:
             file.write(f"{line}\n".encode())
 
 
-def take_in_tool_output(recall: Recall) -> None:
+def import_tool_output(recall: Recall) -> None:
     """Move finished days from their files to the store. Doing so twice, after a crash, changes nothing."""
     finished = [path for path in _files(recall.home) if path.stem < day_of(clock.ago(3600))]
     if not finished:
@@ -65,7 +68,7 @@ def take_in_tool_output(recall: Recall) -> None:
 
 
 def since(home: Home, store: Store, first_day: str, project: Project | None) -> Counter[tuple[str, str]]:
-    """By day and name, for one project or for all."""
+    """Return the totals from `first_day` on, by day and name, for one project or for all."""
     sql = "SELECT day, project_id, name, count FROM daily_totals WHERE day >= ?"
     rows = {
         (row["day"], row["project_id"], row["name"]): row["count"] for row in store.query(sql, [first_day])
@@ -85,7 +88,7 @@ def _files(home: Home) -> list[Path]:
 
 
 def _sizes(path: Path) -> Counter[str]:
-    """By a project's id, or by its folder if the store did not have it."""
+    """Sum a day's file by project id, or by folder for a project that the store did not have."""
     sizes: Counter[str] = Counter()
     with contextlib.suppress(OSError):
         for line in path.read_bytes().splitlines():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recall_core.base.errors import StoreError
 
-OF_THE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 _DAMAGED = "is damaged. Run `recall doctor --fix` in a terminal to recover it."
 # Damage that has no error code of its own.

@@ -1,4 +1,4 @@
-"""Keeping writers from the store's file while it is replaced. SQLite's own locks go with the old file."""
+"""A lock that keeps writers out while the store's file is replaced, which SQLite's own locks cannot do."""
 
 import contextlib
 import os
@@ -14,7 +14,7 @@ if sys.platform != "win32":
 
 
 def replacement_of(database: Path) -> Path:
-    """While it exists, a recovery has been decided and the file is yet to be swapped."""
+    """Return the path of a rebuilt store. While it exists, it is still to be swapped in."""
     return beside(database, ".recovered")
 
 
@@ -24,9 +24,10 @@ def beside(database: Path, ending: str) -> Path:
 
 @contextlib.contextmanager
 def held(database: Path, wait_seconds: float, *, alone: bool = False) -> Iterator[None]:
-    """Writers share it. It is a lock on the folder, which needs no room on the disk.
+    """Hold the lock, shared with other writers unless `alone`.
 
-    Where there is no such lock it is left out. Windows refuses to replace a file that is open.
+    It is a lock on the folder, which needs no room on the disk. Where there is no such lock it is left out:
+    Windows refuses to replace a file that is open.
     """
     with contextlib.ExitStack() as stack:
         if sys.platform != "win32":

@@ -9,7 +9,7 @@ from recall_core.store.reader import Store
 
 
 def as_json(store: Store, memories: Iterable[Memory]) -> list[dict[str, Any]]:
-    """Each memory's fields, with `project` as its root path, or None if it is universal."""
+    """Return each memory's fields, with `project` as its root path, or None if it is universal."""
     roots = {stored.id: stored.root for stored in projects.every(store)}
     return [
         {"id": memory.id} | memory.as_dict() | {"project": roots.get(memory.project_id or "")}

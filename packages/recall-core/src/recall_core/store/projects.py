@@ -36,7 +36,7 @@ def find(store: Store, project: Project) -> StoredProject | None:
 
 
 def waiting(name: str) -> Project:
-    """Stands in for the first repository of this name that is seen."""
+    """Return a placeholder project, which the first repository of this name will take over."""
     return Project(root=name, worktree=name, aliases=(_WAITING + name,))
 
 
@@ -64,7 +64,7 @@ def every(store: Store) -> list[StoredProject]:
 
 
 def as_project(store: Store, stored: StoredProject) -> Project:
-    """A stored project, for use from outside its folder."""
+    """Build a `Project` from a stored one, for use from outside its folder."""
     rows = store.query(
         "SELECT DISTINCT alias FROM project_aliases WHERE project_id = ? ORDER BY 1", [stored.id]
     )
@@ -72,7 +72,7 @@ def as_project(store: Store, stored: StoredProject) -> Project:
 
 
 def of_memory(store: Store, memory: Memory) -> Project | None:
-    """None for a universal memory."""
+    """Return the project that a memory belongs to, or None if it is universal."""
     return next(
         (as_project(store, stored) for stored in every(store) if stored.id == memory.project_id), None
     )
@@ -133,7 +133,7 @@ def add_aliases(transaction: Transaction, stored: StoredProject, project: Projec
 
 
 def _aliases_to_keep(store: Store, stored: StoredProject, project: Project) -> list[str]:
-    """A hint is kept only if it is no other project's, and a path only if there is no remote."""
+    """Choose the aliases to store: no hint that is another project's, and no path if there is a remote."""
     has_remote = any(alias.startswith("remote:") for alias in project.aliases)
     hints = [hint for hint in project.hints if not (has_remote and hint.startswith("path:"))]
     free = [hint for hint in hints if all(owner.id == stored.id for owner in _with_alias(store, hint))]
@@ -141,14 +141,17 @@ def _aliases_to_keep(store: Store, stored: StoredProject, project: Project) -> l
 
 
 def _matches(store: Store, project: Project) -> list[StoredProject]:
-    """Best first."""
+    """Return the stored projects that share an alias with this one, or else a hint. Best first."""
     found = [stored for alias in project.aliases for stored in _with_alias(store, alias)]
     found = found or [stored for hint in project.hints for stored in _with_alias(store, hint)][:1]
     return list(dict.fromkeys(found))
 
 
 def _claim_of(project: Project) -> str | None:
-    """A plain folder claims nothing: an unpacked download may well have the name of the real project."""
+    """Return the alias of the placeholder that this project would take over.
+
+    A folder outside git takes over none: an unpacked download may well have the name of the real project.
+    """
     if project.aliases and project.aliases[0].startswith("pin:"):
         return _WAITING + project.aliases[0].removeprefix("pin:")
     return _WAITING + project.name if project.git_dir else None
@@ -171,7 +174,7 @@ def _tell_of_move(transaction: Transaction, project_id: str, old_root: str, new_
 
 
 def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) -> StoredProject:
-    """Two projects turn out to be one when a checkout's main remote becomes one that is already known."""
+    """Merge two projects, as when a checkout's main remote becomes one that is already known."""
     transaction.db.execute(
         "INSERT INTO daily_totals SELECT day, ?, name, count FROM daily_totals WHERE project_id = ? "
         "ON CONFLICT DO UPDATE SET count = count + excluded.count",

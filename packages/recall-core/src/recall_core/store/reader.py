@@ -34,7 +34,7 @@ MIN_ID_LENGTH = 4
 LEADING_OBSERVED_SOLUTIONS = 5
 IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
 _SQLITE_HEADER = b"SQLite format 3\0"
-_NOT_NEWS = (
+_MINOR_ACTIONS = (
     "reinforced", "delete requested", "kept", "flagged", "settled", "inherited", "overridden", "guard set",
 )  # fmt: skip
 
@@ -73,12 +73,12 @@ class Selection(Record):
     "checkpoint",
 )
 class Store:
-    """A read-only view. A store that does not exist yet reads as empty."""
+    """A read-only view of the store. One that does not exist yet reads as empty."""
 
     def __init__(
         self, path: Path, connection: sqlite3.Connection | None, plugins: Plugins | None = None
     ) -> None:
-        """Without `plugins`, only core's tables can be read through the methods here."""
+        """Without `plugins` it cannot read checkpoints, which a feature keeps."""
         self.path = path
         self.plugins = plugins or Plugins(())
         self._connection = connection
@@ -129,14 +129,14 @@ class Store:
             self.query("RELEASE reading")
 
     def has_our_tables(self) -> bool:
-        """False for another program's database."""
+        """True for a store of Recall's, and False for another program's database."""
         return (
             self.number("SELECT count(*) FROM sqlite_master WHERE name IN ('memories', 'project_aliases')")
             == 2
         )
 
     def project_id(self, project: Project) -> str | None:
-        """None until something has been stored for the project."""
+        """Return the project's id, or None until something has been stored for it."""
         stored = projects.find(self, project)
         return stored.id if stored else None
 
@@ -145,7 +145,7 @@ class Store:
         return bool(stored and stored.paused_at)
 
     def get(self, memory_id: str, project: Project | None = None) -> Memory:
-        """The memory with this id, the one id that starts this way, or this key from claude-recall."""
+        """Return the memory with this id, the one id that starts this way, or this key from claude-recall."""
         given = storable(memory_id).strip()
         wanted = given.lower()
         if len(wanted) < MIN_ID_LENGTH:
@@ -172,14 +172,14 @@ class Store:
         return found[0]
 
     def memories(self, selection: Selection, limit: int | None = None, offset: int = 0) -> list[Memory]:
-        """Newest first."""
+        """Return the selected memories, newest first."""
         where, parameters = self._where(selection)
         order = "ORDER BY created_at DESC, seq DESC"
         page = f"SELECT seq FROM memories INDEXED BY memories_by_age WHERE {where} {order} LIMIT ? OFFSET ?"
         return self.where(f"seq IN ({page}) {order}", [*parameters, -1 if limit is None else limit, offset])
 
     def awaiting_review(self, project: Project | None) -> list[Memory]:
-        """Proposals, requests to delete and overridden guards, oldest first; then conflicts' newer sides."""
+        """Return proposals, requests to delete and overridden guards, oldest first, and then conflicts."""
         sql = "SELECT memories.* FROM json_each(?) CROSS JOIN memories ON memories.id = value"
         return [memory_from(row) for row in self.query(sql, [json.dumps(self.ids_awaiting_review(project))])]
 
@@ -195,20 +195,20 @@ class Store:
         return list(dict.fromkeys(waiting + [newer.id for newer, _ in self.conflicts(project)]))
 
     def repeated(self, project: Project | None) -> list[Memory]:
-        """The active rules that the user has had to give more than once, the most often first."""
+        """Return the active rules that the user has had to give more than once, the most often first."""
         where, parameters = self._where(Selection(project=project))
         condition = "origin = 'user' AND times_taught > 1 ORDER BY times_taught DESC, seq DESC"
         return self.where(f"{where} AND {condition}", parameters)
 
     def conflicts(self, project: Project | None) -> list[tuple[Memory, Memory]]:
-        """Each active memory that may contradict an older active one, with that one. Oldest first."""
+        """Pair each active memory with the older active one that it may contradict. Oldest first."""
         where, parameters = self._where(Selection(project=project))
         sql = "SELECT * FROM memories INDEXED BY memories_in_conflict WHERE conflicts_with IS NOT NULL"
         flagged = map(memory_from, self.query(f"{sql} AND {where} ORDER BY seq", parameters))
         return [(newer, older) for newer in flagged if (older := self.rival_of(newer))]
 
     def rival_of(self, memory: Memory) -> Memory | None:
-        """The older memory that it may contradict, while both are active."""
+        """Return the older memory that this one may contradict, if both are still active."""
         is_open = memory.state == "active" and memory.conflicts_with
         found = self.where("id = ? AND state = 'active'", [memory.conflicts_with]) if is_open else []
         return next(iter(found), None)
@@ -217,9 +217,10 @@ class Store:
         return self.where("superseded_by = ? AND state = 'superseded' ORDER BY seq", [memory.id])
 
     def by_priority(self, project: Project, limit: int) -> list[tuple[str, int]]:
-        """Ids and lengths of active memories: trusted first, then by type, the project's own, and newest.
+        """Return the ids and lengths of active memories, in the order of a briefing.
 
-        The newest observed solutions, though untrusted, come right after the trusted solutions.
+        Trusted ones come first, then by type, the project's own, and newest. The newest observed solutions,
+        though untrusted, come right after the trusted solutions.
         """
         # Two ordered scans of the index, merged: one scan of both scopes would have to sort them all.
         scope = (
@@ -239,7 +240,7 @@ class Store:
         return list({row["id"]: row["length"] for row in rows}.items())[:limit]
 
     def latest(self, project: Project, limit: int) -> list[Memory]:
-        """The active memories that were last taught, reworded or made active."""
+        """Return the active memories that were last taught, reworded or made active."""
         # The index is in this order only within one scope and priority, so each gives its own latest.
         order = "ORDER BY updated_at DESC, seq DESC LIMIT ?1"
         group = "project_id IS scope.value AND state = 'active' AND priority = rank.value"
@@ -252,7 +253,7 @@ class Store:
         return self.where(f"seq IN ({candidates}) {order}", [limit, *map(json.dumps, (scopes, priorities))])
 
     def with_ids(self, memory_ids: Sequence[str]) -> list[Memory]:
-        """In the order given."""
+        """Return the memories that have these ids, in the order given. Unknown ids are left out."""
         found = {m.id: m for m in self.where(f"id IN ({','.join('?' * len(memory_ids))})", memory_ids)}
         return [found[memory_id] for memory_id in memory_ids if memory_id in found]
 
@@ -271,7 +272,7 @@ class Store:
         return sum(self.number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
 
     def tally(self, selection: Selection, column: str) -> dict[str, int]:
-        """How many memories have each value of a column."""
+        """Count the memories that have each value of a column."""
         where, parameters = self._where(selection)
         sql = (
             f"SELECT {column} AS value, count(*) AS n FROM memories WHERE {where} GROUP BY 1 ORDER BY n DESC"
@@ -279,7 +280,7 @@ class Store:
         return {row["value"]: row["n"] for row in self.query(sql, parameters)}
 
     def search(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
-        """Best match first, by BM25. Any word may match, and no query is a syntax error."""
+        """Return the best matches first, by BM25. Any word may match, and no query is a syntax error."""
         tail = f"ORDER BY rank, seq DESC LIMIT {int(limit)} OFFSET {int(offset)}"
         # Sorting whole rows would take twice as long where a word is in thousands of them.
         numbers = [row["seq"] for row in self._matching(query, selection, "seq", tail)]
@@ -290,20 +291,20 @@ class Store:
         return sum(row["n"] for row in self._matching(query, selection, "count(*) AS n", ""))
 
     def history(self, memory_id: str) -> list[Change]:
-        """Oldest first."""
+        """Return a memory's changes, oldest first."""
         rows = self.query("SELECT * FROM history WHERE memory_id = ? ORDER BY seq", [memory_id])
         return [Change.from_dict(row | {"before": json.loads(row["before"])}) for row in rows]
 
     def revision(self) -> int:
-        """A number that rises with each change to any memory."""
+        """Return a number that rises with each change to any memory."""
         return self.number("SELECT seq FROM sqlite_sequence WHERE name = 'history'")
 
     def changed_since(self, revision: int, selection: Selection, limit: int) -> list[Memory]:
-        """Memories that were taught, reworded or made active after `revision`, the latest first."""
+        """Return the memories that were taught, reworded or made active after `revision`, latest first."""
         where, parameters = self._where(selection)
         sql = (
             "SELECT memories.* FROM history CROSS JOIN memories ON id = memory_id "
-            f"WHERE history.seq > ? AND action NOT IN {_NOT_NEWS} AND {where} "
+            f"WHERE history.seq > ? AND action NOT IN {_MINOR_ACTIONS} AND {where} "
             "ORDER BY history.seq DESC LIMIT ?"
         )
         rows = self.query(sql, [revision, *parameters, limit])
@@ -380,7 +381,7 @@ def is_ours_or_empty(path: Path) -> bool:
 def connect_read_only(
     path: Path, wait_seconds: float, *, past_locks: bool = True
 ) -> tuple[sqlite3.Connection, int]:
-    """A connection and the store's schema version."""
+    """Open a file for reading, and return the connection and the schema version."""
     with faults.as_store_errors(path):
         try:
             return _connect(path, "mode=ro", wait_seconds)
@@ -403,7 +404,7 @@ def _connect(path: Path, option: str, wait_seconds: float) -> tuple[sqlite3.Conn
 
 
 def priority_of(kind: MemoryType, *, trusted: bool) -> int:
-    """Lowest first."""
+    """Return a memory's rank in a briefing, where the lowest comes first."""
     return TYPES.index(kind) + (0 if trusted else len(TYPES))
 
 

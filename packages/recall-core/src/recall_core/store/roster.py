@@ -27,7 +27,7 @@ def states_in(store: Store, memory_ids: Iterable[str]) -> dict[str, str]:
 
 
 def note(home: Home, states: Mapping[str, str]) -> None:
-    """Call once the change has committed, which a failure here must not call into doubt."""
+    """Append states once their change has committed. A failure is ignored, since the change stands."""
     if states:
         with contextlib.suppress(OSError), open(open_private(_path(home), os.O_APPEND), "ab", 0) as file:
             file.write(_line(states))
@@ -48,7 +48,7 @@ def missing_from(store: Store, states: Mapping[str, str]) -> list[str]:
 
 
 def trim(home: Home, newest: Path, backups: Sequence[Path]) -> None:
-    """After a backup, keep only what an older one would get wrong."""
+    """Shorten the roster after a backup, keeping only the states that an older backup has wrong."""
     states = read(home)
     with Store.open(newest) as backup:  # a process may have died between its commit and its note
         states |= {each: state for each, state in states_in(backup, states).items() if state != ERASED}

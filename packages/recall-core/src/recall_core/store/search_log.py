@@ -24,7 +24,7 @@ def note(home: Home, project: Project, source: str, query: str, found: int) -> N
 
 
 def of_project(home: Home, project: Project) -> list[dict[str, Any]]:
-    """Oldest first."""
+    """Return a project's searches, oldest first."""
     return [row for row in _file(home).rows() if row.get("project") == project.root]
 
 

@@ -57,7 +57,7 @@ def on_session_start(event: SessionStart, context: HookContext) -> None:
 
 @hookimpl
 def on_outcome(event: Outcome, context: HookContext) -> None:
-    """The host may die before the turn ends."""
+    """Have a change to the to-do list saved at once, since the host may die before the turn ends."""
     if (event.call.tasks or event.call.lists_all_tasks) and context.settings.value_of(AUTO_CHECKPOINT):
         context.wake_worker()
 

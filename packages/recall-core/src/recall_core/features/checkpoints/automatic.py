@@ -33,37 +33,37 @@ class SessionWork:
         self.progress = progress.load(context.transaction, self._key)
 
     def heard_from(self, *, is_at_work: bool) -> None:
-        self._note(at=self._context.at, worktree=self._context.project.worktree, has_ended=False)
+        self._update(at=self._context.at, worktree=self._context.project.worktree, has_ended=False)
         takeover.give_back(self._transaction, self._key, is_at_work=is_at_work)
 
     def used_tool(self, outcome: Outcome) -> None:
         call = outcome.call
         if not (call.tasks or call.lists_all_tasks):
-            self._note(has_worked=True)
+            self._update(has_worked=True)
         # A sub-agent's whole list is its own; single tasks are on a list that it shares with its parent.
         elif outcome.status in ("ok", "unknown") and not (outcome.subagent and call.lists_all_tasks):
-            self._note(uses_todo_tool=True)
+            self._update(uses_todo_tool=True)
             self._change_list(() if call.lists_all_tasks else self.progress.tasks, call.tasks)
 
     def ended(self, end: SessionEnd) -> None:
-        self._note(has_ended=end.reason in ("exit", "system"))
+        self._update(has_ended=end.reason in ("exit", "system"))
         if not self.progress.uses_todo_tool and (checklist := todo_lists.checklist_in(end.last_message)):
             self._change_list((), checklist)
         elif not self.progress.uses_todo_tool and todo_lists.says_all_is_done(end.last_message):
             self._change_list((), [task.replace(status="done") for task in self.progress.tasks])
         if end.reason == "system":
-            self._run("DELETE FROM checkpoints WHERE session = ? AND NOT confirmed")
-            self._run("UPDATE checkpoints SET may_be_running = 0 WHERE session = ?")
+            self._execute("DELETE FROM checkpoints WHERE session = ? AND NOT confirmed")
+            self._execute("UPDATE checkpoints SET may_be_running = 0 WHERE session = ?")
         elif end.reason != "turn":
             self._confirm()
             if self.progress.has_worked:
-                self._note(has_worked=False, asked_at=self._context.at)
+                self._update(has_worked=False, asked_at=self._context.at)
                 self._context.defer(Job(task=SUMMARISE))
 
     def summarised(self, *, completed: str, remaining: str, blockers: str) -> None:
-        """A model's account. With nothing remaining, the work is finished."""
+        """Save a model's summary. If nothing remains, the work is finished and the checkpoint goes."""
         if not remaining:
-            self._note(judged_finished=True)
+            self._update(judged_finished=True)
             self._drop()
         elif not self._has("taken_over"):
             self._put(completed=completed, remaining=remaining, blockers=blockers, confirmed=True)
@@ -75,22 +75,22 @@ class SessionWork:
     def _change_list(self, base: Sequence[Task], changes: Sequence[Task]) -> None:
         tasks = todo_lists.changed(base, changes)
         if tasks != self.progress.tasks:
-            self._note(tasks=tasks, judged_finished=False, asked_at=None)
+            self._update(tasks=tasks, judged_finished=False, asked_at=None)
             self._put_list(confirmed=self._has("confirmed"))
             if all(task.status == "done" for task in tasks):
                 self._take_over()
 
     def _confirm(self) -> None:
-        """One that was final already stays as it is, so that a glance at an old session does not renew it."""
+        """Make the checkpoint final. One that already is keeps its date, so a brief return renews nothing."""
         if self._has("may_be_running"):
             sql = "UPDATE checkpoints SET confirmed = 1, may_be_running = ?, updated_at = ? WHERE session = ?"
-            self._run(sql, not self.progress.has_ended, self._context.at)
+            self._execute(sql, not self.progress.has_ended, self._context.at)
             self._take_over()
         elif not (self._has("confirmed") or self.progress.judged_finished) and self._put_list(confirmed=True):
             self._take_over()
 
     def _put_list(self, *, confirmed: bool) -> bool:
-        """False if nothing on it remains."""
+        """Save the to-do list as the checkpoint. If nothing on it remains, delete it and return False."""
         completed, remaining = (todo_lists.worded(self.progress.tasks, status) for status in ("done", "open"))
         if remaining:
             self._put(completed=completed, remaining=remaining, blockers="", confirmed=confirmed)
@@ -111,20 +111,20 @@ class SessionWork:
         rows.put(self._transaction, self._context.project, screened_checkpoint(checkpoint))
 
     def _drop(self) -> None:
-        self._run("DELETE FROM checkpoints WHERE session = ?")
+        self._execute("DELETE FROM checkpoints WHERE session = ?")
 
     def _take_over(self, summary: str = "") -> None:
         account = " ".join([summary, *(task.text for task in self.progress.tasks)])
         takeover.take_over(self._transaction, self._context.project, self._state, self._context.at, account)
 
     def _has(self, flag: str) -> bool:
-        """Whether the session has a checkpoint with this flag set."""
+        """True if the session has a checkpoint with this flag set."""
         sql = f"SELECT 1 FROM checkpoints WHERE session = ? AND {flag}"
         return bool(self._transaction.query(sql, [self._key]))
 
-    def _run(self, sql: str, *values: object) -> None:
-        """The session's key is the last parameter."""
+    def _execute(self, sql: str, *values: object) -> None:
+        """Run a statement whose last parameter is the session's key."""
         self._transaction.db.execute(sql, [*values, self._key])
 
-    def _note(self, **changes: object) -> None:
+    def _update(self, **changes: object) -> None:
         self.progress = self.progress.replace(**changes)

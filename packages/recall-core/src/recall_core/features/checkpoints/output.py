@@ -8,7 +8,7 @@ from recall_core.base.memory import Checkpoint
 
 
 def as_json(found: Sequence[Checkpoint], fields: Callable[[Checkpoint], dict[str, Any]]) -> dict[str, Any]:
-    """The first one's fields are at the top, where a reader that expects only one looks."""
+    """Put the first checkpoint's fields at the top, where a reader that expects only one looks."""
     if not found:
         return {"found": False}
     first, *others = map(fields, found)

@@ -1,4 +1,4 @@
-"""Having the session's model say where the work stands, after the to-do list's account has been saved."""
+"""Asking the session's model where the work stands, to improve on the checkpoint from its to-do list."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def summarise(event: Event, context: JobContext) -> None:
 
 
 def _conversation(event: Event, context: JobContext, since: str | None) -> list[dict[str, str]]:
-    """Its end, oldest first, without what may have been said while Recall was paused."""
+    """Return the end of the conversation, oldest first, without what may have been said during a pause."""
     runtime = context.recall.runtimes.get(context.runtime_name)
     if not (runtime and event.transcript):
         return []

@@ -13,7 +13,10 @@ MIN_SHARE_TAKEN_UP = 0.3
 
 
 def take_over(transaction: Transaction, project: Project, later: SessionState, at: str, account: str) -> None:
-    """A session that has been heard from since `later` began runs beside it, and keeps its checkpoint."""
+    """Hide the checkpoints whose work the `later` session has taken up, going by `account`.
+
+    A session that has been heard from since `later` began runs beside it, and keeps its checkpoint.
+    """
     told = later.get(TOLD)
     if not (told and told["at"] <= at):
         return
@@ -33,6 +36,6 @@ def take_over(transaction: Transaction, project: Project, later: SessionState, a
 
 
 def give_back(transaction: Transaction, session: str, *, is_at_work: bool) -> None:
-    """The session was only idle, or has been taken up again."""
+    """Show a session's checkpoint again, since it was only idle or has been resumed."""
     sql = "UPDATE checkpoints SET taken_over = 0 WHERE session = ? AND taken_over AND (may_be_running OR ?)"
     transaction.db.execute(sql, [session, is_at_work])

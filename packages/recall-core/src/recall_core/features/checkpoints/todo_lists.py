@@ -17,7 +17,7 @@ _SOME_LEFT = re.compile(r"(?i)\b(?:remain\w*|next|still|left|except|but|yet|not)
 
 
 def checklist_in(message: str) -> list[Task]:
-    """A checklist in a code block is a draft of something else, such as a pull request."""
+    """Read a Markdown checklist. One in a code block is skipped, as a draft of a pull request or the like."""
     tasks: list[Task] = []
     is_in_code = False
     for line in message.splitlines():
@@ -28,12 +28,12 @@ def checklist_in(message: str) -> list[Task]:
 
 
 def says_all_is_done(message: str) -> bool:
-    """An agent seldom repeats its checklist to tick off the last items."""
+    """True if a message says that all is done. An agent seldom repeats its checklist to tick off the rest."""
     return bool(_ALL_DONE.search(message)) and not _SOME_LEFT.search(message)
 
 
 def changed(tasks: Sequence[Task], changes: Iterable[Task]) -> tuple[Task, ...]:
-    """A task that looks planted loses its text, but still counts as open."""
+    """Apply changes to a list. A task that looks planted loses its text, but still counts as open."""
     by_id = {task.id: task for task in tasks}
     for change in changes:
         if change.status == "dropped":

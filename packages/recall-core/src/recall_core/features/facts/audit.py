@@ -49,9 +49,9 @@ class Audit(NamedTuple):
 
 
 def audit(store: Store, project: Project, plugins: Plugins, target: int | None) -> Audit:
-    """Each fact is listed once, for its most pressing fault."""
+    """Find the facts that need another look. Each is listed once, for its most pressing fault."""
     selection = Selection(project=project, facts=True)
-    active = sorted(store.memories(selection), key=_claim_to_stay)
+    active = sorted(store.memories(selection), key=_strength)
     delivered = Withholding(store, project, plugins).removed_from(active)
     found = [*_stale(active, delivered), *_conflicts(delivered), *_duplicates(delivered), *_doubtful(active)]
     findings: dict[str, Finding] = {}
@@ -66,7 +66,7 @@ def audit(store: Store, project: Project, plugins: Plugins, target: int | None) 
     return Audit(len(active), target, [*waiting, *findings.values()])
 
 
-def _claim_to_stay(fact: Memory) -> tuple[bool, float, int, str]:
+def _strength(fact: Memory) -> tuple[bool, float, int, str]:
     confidence = confidence_of(fact)
     return fact.trusted, 1 if confidence is None else confidence, fact.times_taught, fact.updated_at
 
@@ -81,7 +81,7 @@ def _stale(active: Sequence[Memory], delivered: Sequence[Memory]) -> Iterator[Fi
 
 
 def _conflicts(facts: Sequence[Memory]) -> Iterator[Finding]:
-    """Values side by side, which names spelt in two ways let through."""
+    """Find facts with different values, both active because their subject or predicate is spelt two ways."""
     for *weaker, best in _groups(facts, _slot):
         for fact in weaker:
             if _value(fact) != _value(best) and not (fact.multivalued and best.multivalued):

@@ -64,7 +64,7 @@ def draft_from(values: object, origin: Origin) -> Draft:
 
 
 def read(file: str) -> list[Any]:
-    """An array of facts, or an object with one under `facts`. `-` is stdin."""
+    """Read an array of facts, or an object with one under `facts`. `-` is stdin."""
     name = "stdin" if file == "-" else file
     try:
         with open(sys.stdin.fileno() if file == "-" else file, "rb", closefd=file != "-") as stream:

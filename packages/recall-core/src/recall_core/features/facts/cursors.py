@@ -25,11 +25,14 @@ Item = Mapping[str, Any]
 
 
 class _UnusableError(Exception):
-    """Says why everything is sent."""
+    """The cursor cannot be used. The message tells the client why everything is sent."""
 
 
 def reply(asked: object, lists: Mapping[str, Sequence[Item]], since: str | None) -> dict[str, Any]:
-    """`asked` names the store, the project and the question. Each item's id is shortened."""
+    """Build the reply: what changed since the cursor, or else everything, with shortened ids.
+
+    `asked` identifies the store, the project and the question.
+    """
     ids = [item["id"] for items in lists.values() for item in items]
     length = SHORT_ID_LENGTH if len({each[:SHORT_ID_LENGTH] for each in ids}) == len(ids) else len(ids[0])
     short = {name: [{**item, "id": item["id"][:length]} for item in items] for name, items in lists.items()}

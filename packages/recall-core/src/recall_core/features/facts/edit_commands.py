@@ -10,6 +10,7 @@ import typer
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory, Remembered
 from recall_core.base.text import one_line, shorten
+from recall_core.features.facts.audit import audit
 from recall_core.features.facts.output import row_for, to_the_second
 from recall_core.memories import review as reviewing
 from recall_core.scope import Scope, scoped
@@ -54,7 +55,7 @@ def remember(
         for result in results
         if result.memory
     ]
-    lines = [line for result in results for line in _told(result)]
+    lines = [line for result in results for line in _result_lines(result)]
     scope.report({"facts": rows}, lines or ["The batch holds no fact."])
 
 
@@ -94,7 +95,6 @@ def refine(
     ] = None,
 ) -> None:
     """Find duplicate, conflicting, stale and doubtful facts. It changes nothing."""
-    from recall_core.features.facts.audit import audit
 
     with scope.recall.read() as store, store.unchanging():
         report = audit(store, scope.project, scope.recall.plugins, target_active_facts)
@@ -124,7 +124,7 @@ def _remember_all(scope: Scope, facts: Sequence[object]) -> list[Remembered]:
         return [each.replace(memory=each.memory and transaction.get(each.memory.id)) for each in results]
 
 
-def _told(result: Remembered) -> Iterator[str]:
+def _result_lines(result: Remembered) -> Iterator[str]:
     if not (fact := result.memory):
         return
     if result.action == "proposed":
@@ -147,14 +147,11 @@ def _waiting(scope: Scope, source: str | None) -> list[Memory]:
         return waiting
     if not source.strip():
         raise RecallError("--source is empty. Name a file or a folder.")
-    # As `review` shows it, or else as a path from here, which is what a shell completes.
-    for wanted in (
-        PurePath(source),
-        PurePath(os.path.relpath(os.path.realpath(source), scope.project.worktree)),
-    ):
-        if found := [
-            each for each in waiting if each.source and PurePath(each.source).is_relative_to(wanted)
-        ]:
+    # Try it as `review` shows it, and then as a path from here, which is what a shell completes.
+    from_here = os.path.relpath(os.path.realpath(source), scope.project.worktree)
+    for wanted in (source, from_here):
+        found = [each for each in waiting if each.source and PurePath(each.source).is_relative_to(wanted)]
+        if found:
             return found
     return []
 

@@ -12,7 +12,7 @@ _FIELDS = (
 
 
 def confidence_of(memory: Memory) -> float | None:
-    """Metadata is anybody's, so it may hold anything under that name."""
+    """Return the confidence in the metadata if it is a number. A plugin may have put anything there."""
     given = (memory.metadata or {}).get("confidence")
     return given if isinstance(given, int | float) and not isinstance(given, bool) else None
 

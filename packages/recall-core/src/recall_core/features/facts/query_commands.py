@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.text import counted, one_line, shorten, storable
+from recall_core.features.facts import queries
 from recall_core.features.facts.output import line_for, row_for
+from recall_core.features.facts.queries import Moment, key_of
 from recall_core.scope import Scope, scoped
-
-if TYPE_CHECKING:
-    from recall_core.features.facts.queries import Moment
 
 SubjectOption = Annotated[str, typer.Option(help="What the fact is about.")]
 PredicateOption = Annotated[str | None, typer.Option(help="Without it, all of the subject's.")]
@@ -42,7 +41,6 @@ def get(scope: Scope, subject: SubjectOption, predicate: PredicateOption = None,
 @scoped
 def history(scope: Scope, subject: SubjectOption, predicate: PredicateOption = None) -> None:
     """Show each value that it has had, earliest first."""
-    from recall_core.features.facts import queries
 
     with scope.recall.read() as store:
         found = queries.history(store, scope.project, _name(subject), predicate and _name(predicate))
@@ -76,7 +74,6 @@ def explain(
     scope: Scope, entity: Annotated[str, typer.Option(help="A subject or an object.")], at: AtOption = None
 ) -> None:
     """Show the facts that start or end at one thing."""
-    from recall_core.features.facts.queries import key_of
 
     name = _name(entity)
     with _moment(scope, at) as moment:
@@ -95,7 +92,6 @@ def _name(given: str) -> str:
 
 @contextlib.contextmanager
 def _moment(scope: Scope, at: str | None) -> Iterator[Moment]:
-    from recall_core.features.facts.queries import Moment
 
     try:
         when = None if at in (None, "now") else clock.parse(at or "")

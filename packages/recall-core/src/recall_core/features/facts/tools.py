@@ -86,7 +86,7 @@ def _place(recall: Recall, project: Project) -> tuple[str, str]:
 
 
 def _size(item: dict[str, Any]) -> int:
-    """As it is sent: indented, two levels deep."""
+    """Return an item's size as it is sent: indented, two levels deep."""
     lines = json.dumps(item, indent=2, ensure_ascii=False).encode().splitlines()
     return sum(len(line) + len("    \n") for line in lines) + _BYTES_BESIDE_AN_ITEM
 

@@ -30,7 +30,7 @@ class Report(Record):
 def daily_upkeep(recall: Recall) -> None:
     home = recall.home
     scratch.remove(chain(*scratch.expired(home).values()))
-    daily.take_in_tool_output(recall)
+    daily.import_tool_output(recall)
     with recall.write() as transaction:
         _prune(transaction)
         if transaction.count(Selection(state=None)):  # a lost store must not push out its own backups

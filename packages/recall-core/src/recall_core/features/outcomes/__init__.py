@@ -29,7 +29,7 @@ DEBOUNCE_MS = Setting(
     legacy=True,
 )
 #: The signature of the last error, for a host that cannot be told of its fix until the next prompt.
-UNTOLD_KEY = "error whose fix is untold"
+PENDING_ERROR_KEY = "error whose fix is untold"
 
 
 @hookimpl
@@ -43,11 +43,13 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
 
 @hookimpl
 def on_prompt(context: HookContext) -> Reply | None:
-    if context.runtime.capabilities.advises_tool_calls or not (signature := context.session.get(UNTOLD_KEY)):
+    if context.runtime.capabilities.advises_tool_calls or not (
+        signature := context.session.get(PENDING_ERROR_KEY)
+    ):
         return None
     from recall_core.features.outcomes.offers import offer
 
-    context.after_delivery(lambda: context.session.forget(UNTOLD_KEY))
+    context.after_delivery(lambda: context.session.forget(PENDING_ERROR_KEY))
     return offer(signature, context)
 
 

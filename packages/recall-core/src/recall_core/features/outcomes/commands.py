@@ -11,7 +11,8 @@ from recall_core.base.memory import SHORT_ID_LENGTH
 from recall_core.base.text import shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import JsonFlag, ProjectOption, opened
-from recall_core.store import activity
+from recall_core.features.outcomes import reports
+from recall_core.store import activity, search_log
 
 PANEL = "What has happened"
 
@@ -40,7 +41,6 @@ def failures(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what has failed in this project, and what fixed it."""
-    from recall_core.features.outcomes import reports
 
     recall = _up_to_date(ctx)
     chosen = console.chosen_project(recall, project)
@@ -49,13 +49,14 @@ def failures(
         with recall.write() as transaction:
             activity.forget(transaction, chosen)
     with recall.read() as store:
-        rows = _for_the_reader(recall, reports.failures(store, store.project_id(chosen), limit))
+        rows = _hide_errors_from_agent(recall, reports.failures(store, store.project_id(chosen), limit))
     if as_json:
         console.print_json(rows)
         return
     for row in rows:
         memory = f" (memory {row['memory_id'][:SHORT_ID_LENGTH]})" if row["memory_id"] else ""
-        times = f"{row['times']} times, last " * (row["times"] > 1) + clock.age(row["at"])
+        age = clock.age(row["at"])
+        times = f"{row['times']} times, last {age}" if row["times"] > 1 else age
         fix = row["fix"] and row["fix"] + memory
         parts = {
             "Failed": shorten(row["failed"], 300),
@@ -79,7 +80,6 @@ def outcomes(
     as_json: JsonFlag = False,
 ) -> None:
     """Show sessions, their outcomes, the lessons drawn, and how each rule has fared."""
-    from recall_core.features.outcomes import reports
 
     recall = _up_to_date(ctx)
     makers = dict(
@@ -88,7 +88,7 @@ def outcomes(
     with recall.read() as store:
         project_id = store.project_id(recall.project())
         found = {
-            name: _for_the_reader(recall, make(store, project_id, limit))
+            name: _hide_errors_from_agent(recall, make(store, project_id, limit))
             for name, make in makers.items()
             if section in (None, name)
         }
@@ -108,8 +108,6 @@ def monitor(
     as_json: JsonFlag = False,
 ) -> None:
     """Show searches and deliveries, and whether they found anything."""
-    from recall_core.features.outcomes import reports
-    from recall_core.store import search_log
 
     recall = _up_to_date(ctx)
     if clear:
@@ -147,8 +145,8 @@ def _up_to_date(ctx: typer.Context) -> Recall:
     return recall
 
 
-def _for_the_reader(recall: Recall, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """An error's line may hold instructions, so an agent is not shown it."""
+def _hide_errors_from_agent(recall: Recall, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Blank the error lines if an agent is reading, since they may hold instructions."""
     return [row | {"error": ""} if recall.agent and "error" in row else row for row in rows]
 
 
@@ -167,4 +165,6 @@ def _cell(name: str, value: Any) -> str:
     if name.endswith("_rate"):
         return "-" if value is None else f"{value:.0%}"
     text = str(value)
-    return clock.age(text) if name == "at" else text[:SHORT_ID_LENGTH] if name == "id" else shorten(text, 200)
+    if name == "at":
+        return clock.age(text)
+    return text[:SHORT_ID_LENGTH] if name == "id" else shorten(text, 200)

@@ -17,7 +17,10 @@ REFLECT = "outcomes.reflect"
 
 
 def sum_up(event: SessionEnd, context: WorkerContext, debounce_seconds: float) -> None:
-    """Only the end of a turn is debounced: after an exit, no later event would make up for it."""
+    """Update the session's episode, and have a model look for lessons if a failure was overcome.
+
+    Only the end of a turn is debounced: after an exit, no later event would make up for it.
+    """
     transaction = context.transaction
     earlier = next(iter(transaction.query("SELECT * FROM episodes WHERE session = ?", [event.session])), None)
     if earlier and event.reason == "turn":
@@ -62,7 +65,7 @@ def _result(outcomes: Sequence[dict[str, Any]]) -> str:
 
 
 def _overcome(outcomes: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The failures that a later success at the same goal followed. Any success answers a re-ask."""
+    """Return the failures that a success at the same goal followed. Any success answers a re-ask."""
     reached: set[str] = set()
     overcome = []
     for each in reversed(outcomes):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from recall_core.base.events import Outcome, Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
-from recall_core.features.outcomes import UNTOLD_KEY
+from recall_core.features.outcomes import PENDING_ERROR_KEY
 from recall_core.journal.abridge import failure_output
 
 _FAILING_KEY = "failing goals"
@@ -24,14 +24,14 @@ def watch(outcome: Outcome, context: HookContext) -> Reply | None:
     goal = {checksum(word) for word in goal_words(command)}
     if run.verdict == "ok" and (reached := {mark for mark in failing if goal.intersection(failing[mark])}):
         session.set(_FAILING_KEY, {mark: failing[mark] for mark in failing.keys() - reached})
-        session.forget(UNTOLD_KEY)
+        session.forget(PENDING_ERROR_KEY)
         if reached != {checksum(command)}:  # an unchanged retry teaches nothing
             context.wake_worker()
     if run.verdict != "failed":
         return None
     session.set(_FAILING_KEY, dict([*failing.items(), (checksum(command), list(goal))][-MAX_FAILING:]))
     if not context.runtime.capabilities.advises_tool_calls:
-        session.set(UNTOLD_KEY, run.signature)
+        session.set(PENDING_ERROR_KEY, run.signature)
         return None
     from recall_core.features.outcomes.offers import offer
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-MAX_ATTEMPTS_TOLD = 3
+MAX_ATTEMPTS_SHOWN = 3
 
 
 def failure_text(command: str, cause: str, later_attempts: Sequence[str] = ()) -> str:
-    others = ", ".join(f"`{each}`" for each in later_attempts[: MAX_ATTEMPTS_TOLD - 1])
+    others = ", ".join(f"`{each}`" for each in later_attempts[: MAX_ATTEMPTS_SHOWN - 1])
     return f"`{command}` failed here{f': {cause}' if cause else ''}." + (
         f" So did {others}." if others else ""
     )

@@ -1,4 +1,4 @@
-"""A failure with its fix is a candidate until it has earned a place among the memories."""
+"""Lessons: a failure with its fix is kept as a candidate, and becomes a memory once it is proven."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def _seen_again(failure: Run, pairing: Pairing, session: str, context: WorkerCon
 
 
 def _promote(draft: Draft, pairing: Pairing, context: WorkerContext) -> str | None:
-    """None if it is refused, as one that the user has deleted is."""
+    """Store a lesson as a memory and return its id. None if it is refused, as a deleted one is."""
     result = context.remember(draft)
     if (memory := result.memory) and result.action != "reinforced":
         choice = "keep it: recall review approve" if memory.doubt else "undo: recall delete"

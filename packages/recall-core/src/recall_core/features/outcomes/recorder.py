@@ -9,6 +9,7 @@ from recall_core.base.events import Event, Outcome, Prompt
 from recall_core.base.text import shorten
 from recall_core.contexts.worker import WorkerContext
 from recall_core.features.outcomes import lessons
+from recall_core.features.outcomes.analysis.pairs import pair
 from recall_core.features.outcomes.analysis.runs import Edit, Run
 from recall_core.features.outcomes.analysis.verdicts import is_test_run, judge
 from recall_core.store import activity, projects
@@ -33,23 +34,21 @@ def record_outcome(outcome: Outcome, context: WorkerContext) -> None:
         earlier = _earlier_steps(outcome, context) if run.verdict == "ok" else []
         _insert("test" if is_test_run(call.command) else "shell", run, outcome, context)
         if run.verdict == "failed" and outcome.status != "failed":
-            activity.take_for_failed(context.transaction, outcome, context.at)
-        if any(isinstance(step, Run) and step.verdict == "failed" for step in earlier):
-            from recall_core.features.outcomes.analysis.pairs import pair
-
-            if pairing := pair(earlier, run):
-                lessons.learn(pairing, outcome.session, context)
+            activity.mark_failed(context.transaction, outcome, context.at)
+        has_failed_before = any(isinstance(step, Run) and step.verdict == "failed" for step in earlier)
+        if has_failed_before and (pairing := pair(earlier, run)):
+            lessons.learn(pairing, outcome.session, context)
     elif kind := _KINDS.get(call.kind):
         run = Run(
             command=" ".join(dict.fromkeys(file.path for file in call.files)) or call.name,
-            verdict="ok" if outcome.status == "ok" else "failed" if outcome.status == "failed" else "neutral",
+            verdict=outcome.status if outcome.status in ("ok", "failed") else "neutral",
             error=shorten(outcome.output.strip().partition("\n")[0], MAX_ERROR_LENGTH),
         )
         _insert(kind, run, outcome, context)
 
 
 def record_re_ask(prompt: Prompt, context: WorkerContext) -> None:
-    """Only the words that show it are kept."""
+    """Record a prompt that says a fault is still there. Only the words that say so are kept."""
     opening = prompt.text.strip().partition("\n")[0].replace("’", "'")
     if len(opening) <= MAX_RE_ASK_LENGTH and (found := re.search(_RE_ASK, opening)):
         _insert("re-ask", Run(command=found[0].lower(), verdict="failed"), prompt, context)
@@ -66,7 +65,7 @@ def _insert(kind: str, run: Run, event: Event, context: WorkerContext) -> None:
 
 
 def _earlier_steps(outcome: Outcome, context: WorkerContext) -> list[Run | Edit]:
-    """Of this agent alone: a sub-agent's success is not its parent's fix."""
+    """Return this agent's recent steps, oldest first. A sub-agent's success is not its parent's fix."""
     sql = (
         "SELECT *, action AS command FROM outcomes WHERE session = ? AND subagent = ? "
         "AND (kind IN ('shell', 'test') OR kind = 'edit' AND verdict != 'failed') ORDER BY seq DESC LIMIT ?"

@@ -22,7 +22,7 @@ DOUBT = "a model drew it from a session's commands and errors"
 
 
 def generalise(solution: Mapping[str, Any], job: JobContext) -> None:
-    """The model sees no output, and the command that worked stays beside its words."""
+    """Have a model reword a solution in general terms. It sees no output, and the fix stays as it is."""
     answer = job.model.ask(GENERALISE_SOLUTION, {name: solution[name] for name in ("failed", "worked")})
     commands = " ".join([solution["text"], solution["worked"]])
     if (
@@ -40,7 +40,7 @@ def generalise(solution: Mapping[str, Any], job: JobContext) -> None:
 
 
 def propose_lessons(session: str, after: int, job: JobContext) -> None:
-    """The model reads error lines, which anyone may have written, so nothing that it says is active."""
+    """Have a model propose lessons. They wait for review, since anyone may have written the error lines."""
     with job.recall.read() as store:
         if not ledger.has_calls_to_spare(store, job.settings.llm_daily_cap):
             return

@@ -48,7 +48,7 @@ def effectiveness(store: Store, project_id: str | None, limit: int) -> Rows:
 
 
 def failures(store: Store, project_id: str | None, limit: int) -> Rows:
-    """Each distinct error once, the latest first, with its fix if one is known."""
+    """Return each distinct error once, the latest first, with its fix if one is known."""
     sql = (
         "SELECT max(at) AS at, count(*) AS times, kind, action AS failed, error, cause, signature "
         "FROM outcomes WHERE project_id = ?1 AND verdict = 'failed' AND kind != 're-ask' "
@@ -88,7 +88,7 @@ def monitor(recall: Recall) -> dict[str, Any]:
 
 
 def trend(store: Store, project_id: str | None, days: int) -> list[dict[str, Any]]:
-    """The earlier half of the period, and the later."""
+    """Return the figures for the earlier half of the period, and for the later."""
     start, middle, end = (clock.ago(days * 24 * 3600 * share) for share in (1, 0.5, 0))
     return [_period(store, project_id, *times) for times in ((start, middle), (middle, end))]
 

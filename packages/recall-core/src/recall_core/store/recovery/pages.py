@@ -17,7 +17,7 @@ _USUAL_PAGE_SIZE = 4096
 _FILE_HEADER, _LOG_HEADER, _FRAME_HEADER = 100, 32, 24
 _INDEX_BRANCH, _TABLE_BRANCH, _INDEX_LEAF, _TABLE_LEAF = 2, 5, 10, 13
 _IS_BRANCH = {_INDEX_BRANCH: True, _TABLE_BRANCH: True, _INDEX_LEAF: False, _TABLE_LEAF: False}
-_INTEGER_SIZES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8}
+_NUMBER_SIZES = {1: 1, 2: 2, 3: 3, 4: 4, 5: 6, 6: 8, 7: 8}
 _CONSTANTS = {0: None, 8: 0, 9: 1}
 _UNREADABLE = (ValueError, LookupError, struct.error)
 
@@ -41,10 +41,10 @@ class Pages:
         #: If so, a page may be an older version of itself, and no table is known to be whole.
         self.is_log_damaged = False
         if log.exists():
-            self._lay_over(memoryview(log.read_bytes()))
+            self._apply_log(memoryview(log.read_bytes()))
 
     def tree(self, root: int) -> tuple[list[Row], bool]:
-        """A table's readable rows, and whether they are all of them."""
+        """Return a table's readable rows, and whether they are all of them."""
         rows: list[Row] = []
         waiting, is_whole = [root], not self.is_log_damaged
         while waiting:
@@ -57,13 +57,13 @@ class Pages:
         return rows, is_whole
 
     def strays(self) -> Iterator[Row]:
-        """Rows on pages that no tree has led to so far, as when the page above them is damaged."""
+        """Yield the rows on pages that no tree has led to so far, as when the page above them is damaged."""
         for number in sorted(self._pages.keys() - self._walked - self._free()):
             if self._pages[number][0] == _TABLE_LEAF:
                 yield from self._read(number)[0]
 
-    def _lay_over(self, log: memoryview) -> None:
-        """Unlike SQLite, go on past a damaged frame. Frames after the last commit never counted."""
+    def _apply_log(self, log: memoryview) -> None:
+        """Apply the log's committed frames. Unlike SQLite, go on past a damaged one."""
         step = _FRAME_HEADER + self._size
         frames = [log[at : at + step] for at in range(_LOG_HEADER, len(log) - step + 1, step)]
         if not frames:
@@ -85,7 +85,7 @@ class Pages:
             before = frame[16:24]
 
     def _free(self) -> set[int]:
-        """They may still hold rows that were removed."""
+        """Return the numbers of the free pages, which may still hold rows that were removed."""
         free: set[int] = set()
         with contextlib.suppress(*_UNREADABLE):
             trunk = int.from_bytes(self._pages[1][32:36])
@@ -96,7 +96,7 @@ class Pages:
         return free
 
     def _read(self, number: int) -> tuple[list[Row], list[int], bool]:
-        """A page's rows, the pages below it, and whether all of it could be read."""
+        """Return a page's rows, the pages below it, and whether all of it could be read."""
         try:
             page, start = self._pages[number], _FILE_HEADER if number == 1 else 0
             kind, _, count = struct.unpack_from(">BHH", page, start)
@@ -110,10 +110,12 @@ class Pages:
                 children.append(int.from_bytes(page[at : at + 4]))
             try:
                 if kind != _TABLE_BRANCH:
-                    rows.append(self._row(page, at + 4 * is_branch, has_rowid=kind == _TABLE_LEAF))
+                    rows.append(self._row(page, at + 4 if is_branch else at, has_rowid=kind == _TABLE_LEAF))
             except _UNREADABLE:
                 is_sound = False
-        return rows, children + [int.from_bytes(page[start + 8 : start + 12])] * is_branch, is_sound
+        if is_branch:  # the rightmost child is named in the page's header
+            children.append(int.from_bytes(page[start + 8 : start + 12]))
+        return rows, children, is_sound
 
     def _row(self, page: memoryview, at: int, *, has_rowid: bool) -> Row:
         length, at = _varint(page, at)
@@ -123,7 +125,9 @@ class Pages:
         most = self._size - 35 if has_rowid else (self._size - 12) * 64 // 255 - 23
         least = (self._size - 12) * 32 // 255 - 23
         spill = least + (length - least) % (self._size - 4)
-        here = length if length <= most else spill if spill <= most else least
+        here = spill if spill <= most else least  # how much of the row is on this page
+        if length <= most:
+            here = length
         record, link, seen = bytearray(page[at : at + here]), page[at + here : at + here + 4], set()
         while len(record) < length:
             if (following := int.from_bytes(link)) in seen:
@@ -140,7 +144,7 @@ def _values(record: bytes) -> list[Value]:
     start = header_end
     while at < header_end:
         kind, at = _varint(record, at)
-        size = (kind - 12) // 2 if kind >= 12 else 8 if kind == 7 else _INTEGER_SIZES.get(kind, 0)
+        size = (kind - 12) // 2 if kind >= 12 else _NUMBER_SIZES.get(kind, 0)
         raw, start = record[start : start + size], start + size
         if kind >= 12:
             values.append(raw.decode() if kind % 2 else raw)
@@ -154,7 +158,7 @@ def _values(record: bytes) -> list[Value]:
 
 
 def _varint(data: bytes | memoryview, at: int) -> tuple[int, int]:
-    """The number, and where it ends."""
+    """Read a variable-length integer, and return it with the position after it."""
     number = 0
     for end in range(at, at + 8):
         number = number << 7 | data[end] & 0x7F
@@ -164,7 +168,7 @@ def _varint(data: bytes | memoryview, at: int) -> tuple[int, int]:
 
 
 def _checksum(before: bytes | memoryview, data: bytes | memoryview) -> bytes:
-    """A log's, in this machine's byte order. Each frame's goes on from the one before."""
+    """Compute a log frame's checksum, in this machine's byte order, going on from the one before."""
     first, second = struct.unpack(">II", before)
     for one, other in struct.iter_unpack("=II", data):
         first = (first + one + second) & 0xFFFFFFFF

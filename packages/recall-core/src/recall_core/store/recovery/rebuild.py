@@ -45,7 +45,10 @@ class Rebuilt(Record):
 def rebuild(
     new: Transaction, pages: Pages, backup: sqlite3.Connection | None, states: Mapping[str, str]
 ) -> Rebuilt:
-    """`states` is the roster. Indexes are made as rows go in, and plugins hear of every memory."""
+    """Fill a new store from the damaged pages and a backup. `states` is the roster.
+
+    Indexes are made as rows go in, and plugins hear of every memory.
+    """
     connection = new.db.conn
     connection.execute("PRAGMA defer_foreign_keys = ON")
     fresh, own = salvage.definitions_of(connection), salvage.definitions_in(pages)
@@ -56,29 +59,29 @@ def rebuild(
         connection.execute(f"DROP TRIGGER {quoted(trigger.name)}")
     _create(connection, (each for each in definitions.values() if each.kind == "table"))
 
-    def spare_rows(name: str) -> list[dict[str, Any]]:
-        """None for a table that is whole: what that lacks was removed on purpose."""
+    def backup_rows(name: str) -> list[dict[str, Any]]:
+        """Return the backup's rows, unless the table is whole: then what it lacks was removed on purpose."""
         if not backup or name not in backed_up or tables[name].is_whole:
             return []
         rowid = "" if "WITHOUT ROWID" in backed_up[name].sql.upper() else "rowid AS rowid, "
         cursor = backup.execute(f"SELECT {rowid}* FROM {quoted(name)}")
         return [dict(zip((column[0] for column in cursor.description), row, strict=True)) for row in cursor]
 
-    _copy_migrations(new, [*tables[_MIGRATIONS].rows, *spare_rows(_MIGRATIONS)])
+    _copy_migrations(new, [*tables[_MIGRATIONS].rows, *backup_rows(_MIGRATIONS)])
     memories = tables["memories"]
     readable = [row for row in memories.rows if soundness.is_intact(row)]
     memories.is_whole &= len(readable) == len(memories.rows)
-    states = _in_doubt(memories, pages, states)
+    states = _doubtful_states(memories, pages, states)
     salvaged = _copy_memories(connection, readable, states)
-    restored = _copy_memories(connection, filter(soundness.is_ungarbled, spare_rows("memories")), states)
+    restored = _copy_memories(connection, filter(soundness.is_ungarbled, backup_rows("memories")), states)
     made = salvage.definitions_of(connection).keys() - {"memories"}
     others = [name for name in tables if name in made and not name.startswith(_NOT_COPIED)]
     for name in others:
         _copy_table(connection, name, tables[name])
-        _insert(connection, name, spare_rows(name))
+        _insert(connection, name, backup_rows(name))
     _create(connection, (each for each in definitions.values() if each.kind != "table"))
-    unplaced = _mend_projects(new)
-    _mend_memories(new, states)
+    unplaced = _repair_projects(new)
+    _repair_memories(new, states)
     from_backup = new.where("id IN (SELECT value FROM json_each(?)) ORDER BY seq", [json.dumps(restored)])
     return Rebuilt(
         salvaged=len(salvaged),
@@ -93,12 +96,15 @@ def rebuild(
 
 
 def _create(connection: sqlite3.Connection, definitions: Iterable[Definition]) -> None:
-    """Those that are not there yet, such as a disabled plugin's. A virtual table makes its own helpers."""
+    """Create what is not there yet, such as a disabled plugin's tables.
+
+    Virtual tables go first, since they make their own helper tables.
+    """
     for definition in sorted(definitions, key=lambda each: bool(each.root)):
         try:
             connection.execute(definition.sql)
         except (sqlite3.Error, ValueError) as error:
-            _raise_if_the_disks(error)
+            _raise_if_disk_error(error)
 
 
 def _copy_migrations(new: Transaction, rows: Rows) -> None:
@@ -111,8 +117,8 @@ def _copy_migrations(new: Transaction, rows: Rows) -> None:
             _insert(new.db.conn, _MIGRATIONS, [row | {"id": None, "rowid": None}])
 
 
-def _in_doubt(memories: Table, pages: Pages, states: Mapping[str, str]) -> dict[str, str]:
-    """The last known state of each memory that may be missing or out of date.
+def _doubtful_states(memories: Table, pages: Pages, states: Mapping[str, str]) -> dict[str, str]:
+    """Return the last known state of each memory that may be missing or out of date.
 
     A row that is certainly current outranks the roster, which is behind after a backup is copied back.
     """
@@ -126,7 +132,7 @@ def _in_doubt(memories: Table, pages: Pages, states: Mapping[str, str]) -> dict[
 
 
 def _copy_memories(connection: sqlite3.Connection, rows: Rows, states: Mapping[str, str]) -> list[str]:
-    """Returns the ids of those that were not there yet."""
+    """Insert the memories that were not erased, and return the ids of those that were not there yet."""
     wanted = [row for row in rows if states.get(row["id"]) != roster.ERASED]
     copied = _insert(connection, "memories", wanted)
     # An erased memory's number is given out again, so two memories may have had the same one.
@@ -142,7 +148,7 @@ def _copy_table(connection: sqlite3.Connection, name: str, table: Table) -> None
 
 
 def _insert(connection: sqlite3.Connection, table: str, rows: Rows) -> list[dict[str, Any]]:
-    """Returns those that went in: not a row that is there already, or that breaks a constraint."""
+    """Insert rows and return those that went in, skipping duplicates and rows that break a constraint."""
     columns = {name for [name] in connection.execute("SELECT name FROM pragma_table_info(?)", [table])}
     inserted = []
     for row in rows:
@@ -152,12 +158,12 @@ def _insert(connection: sqlite3.Connection, table: str, rows: Rows) -> list[dict
             connection.execute(f"INSERT INTO {quoted(table)} ({names}) VALUES ({places})", [*kept.values()])
             inserted.append(row)
         except sqlite3.Error as error:
-            _raise_if_the_disks(error)
+            _raise_if_disk_error(error)
     return inserted
 
 
-def _mend_projects(new: Transaction) -> list[str]:
-    """Make up the records that are lost. Returns the projects for which that was not enough."""
+def _repair_projects(new: Transaction) -> list[str]:
+    """Recreate the lost records of projects, and return the projects whose folder is still unknown."""
     refers_to_projects = """SELECT 1 FROM pragma_foreign_key_list(?) WHERE "table" = 'projects'"""
     for table in plugin_tables.with_column(new, "project_id"):
         if new.query(refers_to_projects, [table]):
@@ -176,7 +182,7 @@ def _mend_projects(new: Transaction) -> list[str]:
     return [row["id"] for row in new.query(unknown)]
 
 
-def _mend_memories(new: Transaction, states: Mapping[str, str]) -> None:
+def _repair_memories(new: Transaction, states: Mapping[str, str]) -> None:
     plugin_tables.delete_orphans(new)
     new.db.execute("DELETE FROM history WHERE NOT json_valid(before)")
     # Everything is derived again, but a model's part is kept where the memory is still the same.
@@ -199,6 +205,6 @@ def _mend_memories(new: Transaction, states: Mapping[str, str]) -> None:
             new.update(memory, "recovered", "user", state=state, valid_until=memory.valid_until or now)
 
 
-def _raise_if_the_disks(error: Exception) -> None:
-    if isinstance(error, sqlite3.Error) and faults.error_code(error) in faults.OF_THE_DISK:
+def _raise_if_disk_error(error: Exception) -> None:
+    if isinstance(error, sqlite3.Error) and faults.error_code(error) in faults.DISK_ERRORS:
         raise error

@@ -30,7 +30,7 @@ _SIDECARS = ("-wal", "-shm", "-journal")
 
 
 def is_needed(home: Home) -> bool:
-    """Raises `StoreError` for a store that is locked, cannot be opened or is from a newer version."""
+    """True if the store is damaged. Raises `StoreError` if it is locked, unreadable or too new."""
     database = home.database
     if gate.replacement_of(database).exists():
         return True
@@ -43,14 +43,14 @@ def is_needed(home: Home) -> bool:
 
 
 def missing(home: Home) -> list[str]:
-    """The ids of memories that were stored lately and never erased, and yet are not there."""
+    """Return the ids of memories that were stored lately and never erased, and yet are not there."""
     states = roster.read(home)
     with Store.open(home.database) as store:
         return roster.missing_from(store, states)
 
 
 def recover(home: Home, plugins: Plugins) -> None:
-    """Does nothing to a sound store. Otherwise it leaves an account in `report_of(home)`."""
+    """Rebuild the store if it is damaged, and leave a report in `report_of(home)`."""
     if not is_needed(home):
         return
     database, replacement = gate.beside(home.database, ""), gate.replacement_of(home.database)
@@ -64,7 +64,7 @@ def recover(home: Home, plugins: Plugins) -> None:
 
 
 def report_of(home: Home) -> Path:
-    """Whoever shows it removes it."""
+    """Return the path of the last recovery's report. Whoever shows the report removes it."""
     return home.state / "recovery.txt"
 
 
@@ -85,9 +85,11 @@ def _prepare(home: Home, plugins: Plugins, database: Path, replacement: Path) ->
         with faults.as_store_errors(draft), contextlib.closing(sqlite3.connect(draft)) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")  # one file, with no sidecars
         folder = _set_aside(home, [file for file in (database, log) if file.exists()])
-        write_atomically(folder / "report.txt", "\n".join(_account(rebuilt, backup, folder, None)).encode())
         write_atomically(
-            report_of(home), "\n".join(_account(rebuilt, backup, folder, SHOWN_AT_MOST)).encode()
+            folder / "report.txt", "\n".join(_report_lines(rebuilt, backup, folder, None)).encode()
+        )
+        write_atomically(
+            report_of(home), "\n".join(_report_lines(rebuilt, backup, folder, SHOWN_AT_MOST)).encode()
         )
         draft.replace(replacement)
     finally:
@@ -104,7 +106,10 @@ def _newest_sound_backup(home: Home) -> Path | None:
 
 
 def _set_aside(home: Home, files: Sequence[Path]) -> Path:
-    """Named by their content, so that trying again makes no second copy. Nothing ever removes them."""
+    """Copy the damaged files to a folder that nothing ever removes.
+
+    It is named by their content, so that trying again makes no second copy.
+    """
     contents = {file.name: file.read_bytes() for file in files}
     digest = hashlib.sha256()
     for content in contents.values():
@@ -120,7 +125,7 @@ def _remove(database: Path, endings: Sequence[str]) -> None:
         Path(os.fspath(database) + ending).unlink(missing_ok=True)
 
 
-def _account(rebuilt: Rebuilt, backup: Path | None, folder: Path, limit: int | None) -> Iterator[str]:
+def _report_lines(rebuilt: Rebuilt, backup: Path | None, folder: Path, limit: int | None) -> Iterator[str]:
     def listed(lines: Sequence[str]) -> list[str]:
         rest = [f"and {len(lines) - limit:,} more; see report.txt"] if limit and len(lines) > limit else []
         return [f"  {line}" for line in (*lines[:limit], *rest)]

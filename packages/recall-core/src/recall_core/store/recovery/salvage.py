@@ -38,7 +38,8 @@ class Table:
         self._columns = [columns[cid] for cid in order] or [each for each in columns if each["hidden"] != 2]
         keys = [each for each in columns if each["pk"]]
         is_alias = not order and len(keys) == 1 and keys[0]["type"].upper() == "INTEGER"
-        self._rowid = None if order else keys[0]["name"] if is_alias else "rowid"
+        rowid_name = keys[0]["name"] if is_alias else "rowid"
+        self._rowid = None if order else rowid_name
 
     def add(self, row: Row) -> None:
         named = {each["name"]: value for each, value in zip(self._columns, row.values, strict=False)}
@@ -76,7 +77,10 @@ def definitions_of(connection: sqlite3.Connection) -> dict[str, Definition]:
 def tables_in(
     pages: Pages, own: Mapping[str, Definition], expected: Iterable[Definition]
 ) -> dict[str, Table]:
-    """`expected` stands in for definitions that are lost, whose rows can be told only by their shape."""
+    """Read every table's rows from the pages.
+
+    `expected` stands in for definitions that are lost. Their rows can be recognised only by their shape.
+    """
     tables = {}
     for definition, is_own in [*((each, True) for each in own.values()), *((e, False) for e in expected)]:
         if definition.kind != "table" or not definition.root or definition.name in tables:

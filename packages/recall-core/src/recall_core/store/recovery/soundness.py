@@ -19,9 +19,9 @@ WAIT_SECONDS = 1
 
 
 def is_damaged(path: Path, *, is_backup: bool = False) -> bool:
-    """Reads all of it and writes nothing. Raises `StoreError` if that cannot be told.
+    """Read the whole file, and say whether it is damaged. Raises `StoreError` if that cannot be told.
 
-    A garbled text may have been copied into every backup, and must not disqualify them all.
+    A backup's texts are not checked: a garbled one may be in every backup, and must not rule them all out.
     """
     try:
         with faults.as_store_errors(path), contextlib.closing(_connect(path)) as connection:
@@ -33,12 +33,12 @@ def is_damaged(path: Path, *, is_backup: bool = False) -> bool:
 
 
 def is_intact(row: dict[str, Any]) -> bool:
-    """SQLite keeps no checksums, so a memory's row may be garbled on a page that is in order."""
+    """True if a row is a valid memory. SQLite keeps no checksums, so a sound page may hold a garbled row."""
     return _is_memory(row) and is_ungarbled(row)
 
 
 def is_ungarbled(row: dict[str, Any]) -> bool:
-    """Zeros pass for UTF-8, but not for an id, nor for the text that was checksummed."""
+    """True if the ids are printable and the text matches its checksum. Zeros would pass for UTF-8."""
     ids = f"{row['id']}{row['project_id']}"
     return ids.isprintable() and row.get("wording") == checksum(wording_of(row["text"]))
 
