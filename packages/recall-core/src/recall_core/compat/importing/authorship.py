@@ -16,14 +16,17 @@ _OPENING = re.compile(r"\W*(?:(?:no|nope|wrong)\s*[,:;-]\W*|(?:actually|please|a
 def origin_of(row: Row) -> Origin:
     if row.origin:
         return _ORIGINS.get(row.origin, "agent")
-    # The key tells, and not `value.source`: an agent could put anything in that.
+    # Go by the key, since an agent could put anything in `value.source`.
     if row.key.startswith(("hook_failure", "promoted_")):
         return "observed"
     return "user" if row.key.startswith(("cli_", "hook_")) else "agent"
 
 
 def doubt_about(row: Row, value: Value, *, has_review: bool) -> str | None:
-    """`has_review`: the source is from a version that holds rules for review itself."""
+    """Return why the row must wait for review, or None.
+
+    `has_review` says that the source is from a version that holds rules for review itself.
+    """
     if row.approved_at:
         return None
     if row.key.startswith("promoted_") and is_stock_advice(value.text):
@@ -41,7 +44,10 @@ def doubt_about(row: Row, value: Value, *, has_review: bool) -> str | None:
 
 
 def _may_be_inverted(row: Row, value: Value) -> bool:
-    """Its patterns keep only what follows the trigger, so "Don't ever commit .env" became "commit .env"."""
+    """True if the stored text may have lost a negation that the user said.
+
+    claude-recall keeps only what follows its trigger, so "Don't ever commit .env" became "commit .env".
+    """
     is_correction = row.type.startswith("correction")
     if not row.source_excerpt:
         return is_correction

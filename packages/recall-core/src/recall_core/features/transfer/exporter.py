@@ -12,7 +12,10 @@ VERSION = 1
 
 
 def export(store: Store, project: Project | None) -> dict[str, Any]:
-    """What one project sees, or everything: in every state, oldest first, with history and checkpoints."""
+    """Export one project's and the universal memories, or all, with their history and the checkpoints.
+
+    Memories in every state are included, the oldest first.
+    """
     with store.unchanging():
         own_id = project and store.project_id(project)
         memories = as_json(store, reversed(store.memories(Selection(project=project, state=None))))

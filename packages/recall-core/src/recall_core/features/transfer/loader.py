@@ -1,4 +1,4 @@
-"""Telling what kind of file is to be imported, and validating all of it before anything is written."""
+"""Recognising the kind of an import file, and validating all of it before anything is written."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def read(path: Path, plugins: Plugins, other: OtherFormat[Model]) -> Document | 
 
 
 def _start_of_json(text: str, suffix: str) -> int | None:
-    """None if it is not JSON."""
+    """Return where the JSON starts, after any title, or None if the text is not JSON."""
     title = None if suffix in _MARKDOWN_SUFFIXES else _TITLE.match(text[:2000])
     start = title.end() if title else 0
     is_json = suffix in _JSON_SUFFIXES or _JSON_START.match(text, start) or _has_json_fields(text, suffix)
@@ -83,7 +83,7 @@ def _check_list(path: Path, text: str, size: int) -> None:
 
 
 def _content(path: Path) -> bytes | None:
-    """None for a database. No more is read than it takes to refuse a file."""
+    """Return the file's bytes, or None for a database. A file that is refused is not read to its end."""
     try:
         with path.open("rb") as file:
             _check_size(path, path.stat().st_size)
@@ -94,7 +94,7 @@ def _content(path: Path) -> bytes | None:
                 opening = decode(chunks[0], "replace").lstrip().removeprefix("```")
                 if _start_of_json(opening, path.suffix.lower()) is None:
                     _check_list(path, opening, size)
-            # In pieces: a pipe has no size, and `read` reserves all that it is asked for.
+            # Read in pieces: a pipe has no size, and `read` reserves all that it is asked for.
             while chunk := file.read(MAX_RULE_FILE_BYTES):
                 chunks.append(chunk)
                 _check_size(path, size := size + len(chunk))
@@ -117,7 +117,7 @@ def _text(path: Path, content: bytes) -> str:
 
 
 def _has_json_fields(text: str, suffix: str) -> bool:
-    """As JSON that has lost its start does. An example in a code block does not count."""
+    """True if it looks like JSON that has lost its start. An example in a code block does not count."""
     return suffix not in _MARKDOWN_SUFFIXES and bool(_JSON_FIELD.search(text.partition("```")[0]))
 
 

@@ -10,7 +10,7 @@ from recall_core.base.memory import MemoryType
 from recall_core.base.records import Record
 from recall_core.base.text import visible
 from recall_core.features.transfer.markdown_writer import FIX_LABEL, HEADINGS, TITLE
-from recall_core.features.transfer.rule_text import binds, in_context, is_aside, is_rule, sentences
+from recall_core.features.transfer.rule_text import changes_meaning, in_context, is_aside, is_rule, sentences
 
 #: A shorter line was ended on purpose, and not by wrapping.
 WRAPPED_LENGTH = 60
@@ -117,7 +117,9 @@ class _Reader:
             is_label = len(words.split()) <= MAX_LABEL_WORDS and not words.endswith(".")
             is_above_list = is_last and following is not None and following.type in _LISTS
             is_title = is_first and len(lines) == 1 and following and not is_rule(words)
-            if last.endswith(_COLONS) or (is_label and is_above_list and (binds(words) or not is_title)):
+            if last.endswith(_COLONS) or (
+                is_label and is_above_list and (changes_meaning(words) or not is_title)
+            ):
                 lead_in[:] = [last]
                 if rules := " ".join(filter(is_rule, said)):
                     yield self._item(number, rules, outer)
@@ -163,7 +165,9 @@ class _Reader:
         if _ONLY_A_LINK.fullmatch(words):
             return Item(line=line, left_out="only a link, or no words")
         headings = [
-            each for tag, each in self._headings.items() if tag != "h1" or not self._has_title or binds(each)
+            each
+            for tag, each in self._headings.items()
+            if tag != "h1" or not self._has_title or changes_meaning(each)
         ]
         return Item(line=line, text=": ".join([*self._scope, in_context(words, headings, lead_ins)]))
 

@@ -12,7 +12,7 @@ _VERBS = (
     "|create|define|stick|favou?r|only|no|please|remember|be|let|call|wrap|log|sign|squash|rebase|indent|pin"
     "|answer|reply|respond|explain|limit|set|prefix|install|deploy|push|edit|delete|mock|throw|raise|split"
 )
-_ORDER = re.compile(
+_INSTRUCTION = re.compile(
     rf"(?:^\W*|[,:;] )(?:{_VERBS})(?![\w:-])(?! (?:is|are|was|has)\b)"
     r"|\b(?:must|should|shall|never|always|do not|don't|required|forbidden|not allowed|we (?:use|prefer))\b",
     re.IGNORECASE,
@@ -20,7 +20,7 @@ _ORDER = re.compile(
 _ABOUT_THE_FILE = re.compile(r"\W*(?:(?:this|the following) (?:file|document|guide|page)|welcome)\b", re.I)
 # Headings that rule out what stands under them, though they hold no negation.
 _WARNING = re.compile(r"(?i)\b(?:don'?ts|anti-?patterns?|mistakes|pitfalls|bad|wrong|deprecated)\b|[❌🚫⛔]")
-_BOTH_WAYS = re.compile(r"\b(?:do'?s?|always|good)\s*(?:and|&|/|vs\.?)\s*(?:don'?ts?|never|bad)\b", re.I)
+_DOS_AND_DONTS = re.compile(r"\b(?:do'?s?|always|good)\s*(?:and|&|/|vs\.?)\s*(?:don'?ts?|never|bad)\b", re.I)
 _LIMITING = re.compile(
     r"\b(?:always|when\w*|before|after|if|unless|only|while|during|ask|in|for (?!claude|agents?|ai\b)\w+"
     r"|front.?end|back.?end|python|typescript|javascript|rust|go|java|ruby|sql|css|react|shell|bash|windows"
@@ -37,15 +37,16 @@ _OPENING = re.compile(r"\W*((?:you )?(?:(?:must|should) )?(?:never|always|do not
 
 
 def is_rule(words: str) -> bool:
-    return bool(_ORDER.search(words.replace("\u2019", "'"))) and not is_aside(words)
+    return bool(_INSTRUCTION.search(words.replace("\u2019", "'"))) and not is_aside(words)
 
 
 def is_aside(words: str) -> bool:
+    """True for a question, or for words about the file itself."""
     return words.endswith("?") or bool(_ABOUT_THE_FILE.match(words))
 
 
-def binds(title: str) -> bool:
-    """Whether even a file's title changes what its items mean."""
+def changes_meaning(title: str) -> bool:
+    """True if a title makes its items bans or gives them a condition, so that they need it."""
     return _is_against(title) or bool(re.match(r"(?i)\W*(?:when|before|after|if)\b", title))
 
 
@@ -54,7 +55,7 @@ def sentences(words: str) -> list[str]:
 
 
 def in_context(item: str, headings: Sequence[str], lead_ins: Sequence[str]) -> str:
-    """A lead-in is part of the sentence. A heading is kept only if the item would mean less without it."""
+    """Put the item's lead-ins before it, and those headings without which it would mean less."""
     stands_alone = is_rule(item)
     needed = [
         heading
@@ -82,7 +83,7 @@ def _joined(label: str, item: str) -> str:
         return item
     # Saying it twice would read as a double negative.
     is_bare_ban = _is_against(label) and not _LIMITING.search(label)
-    if _BOTH_WAYS.search(label) or (is_bare_ban and _starts_with_ban(item)):
+    if _DOS_AND_DONTS.search(label) or (is_bare_ban and _starts_with_ban(item)):
         return item
     if opening := _OPENING.fullmatch(re.sub(r"(?i)don'?ts", "Don't", label)):
         if item.lower().startswith(opening[1].lower()):
