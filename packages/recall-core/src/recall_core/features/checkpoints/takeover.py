@@ -27,8 +27,7 @@ def take_over(transaction: Transaction, project: Project, later: SessionState, a
     )
     place = [transaction.project_id(project), project.worktree]
     for row in transaction.query(sql, [*place, json.dumps(told["sessions"]), told["at"]]):
-        remained = subject_roots(row["remaining"])
-        if remained and len(remained & subject_roots(account)) >= MIN_SHARE_TAKEN_UP * len(remained):
+        if _is_taken_up(row["remaining"], account):
             # Hidden and not deleted: an idle session looks just like a dead one.
             transaction.db.execute(
                 "UPDATE checkpoints SET taken_over = 1 WHERE session = ?", [row["session"]]
@@ -39,3 +38,10 @@ def give_back(transaction: Transaction, session: str, *, is_at_work: bool) -> No
     """Show a session's checkpoint again, since it was only idle or has been resumed."""
     sql = "UPDATE checkpoints SET taken_over = 0 WHERE session = ? AND taken_over AND (may_be_running OR ?)"
     transaction.db.execute(sql, [session, is_at_work])
+
+
+def _is_taken_up(remaining: str, account: str) -> bool:
+    """True if the account has enough of what remained: of its subject words, or else all of its words."""
+    if subjects := subject_roots(remaining):
+        return len(subjects & subject_roots(account)) >= MIN_SHARE_TAKEN_UP * len(subjects)
+    return set(remaining.split()) <= set(account.split())
