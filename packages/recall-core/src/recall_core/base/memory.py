@@ -1,4 +1,4 @@
-"""What is remembered, and the answers that remembering gives."""
+"""The values that describe a memory, from a draft to a stored one with its history."""
 
 from __future__ import annotations
 
@@ -39,14 +39,14 @@ class Rule(Record):
 
 @public("is_fact")
 class Note(Record):
-    """What a memory says and where it came from."""
+    """What a memory says and where it came from: the fields that a `Draft` and a `Memory` share."""
 
     text: str
     origin: Origin
     type: MemoryType = "preference"
     #: For a failure: what to do instead.
     fix: str | None = None
-    #: Names a slot, such as `package-manager`, that a later memory can take over.
+    #: What it decides, such as `package-manager`. A later memory with the same key can replace it.
     key: str | None = None
     runtime: str | None = None
     session: str | None = None
@@ -56,7 +56,7 @@ class Note(Record):
     subject: str | None = None
     predicate: str | None = None
     object: str | None = None
-    #: For a fact: one of several values that hold at once, so it closes no other.
+    #: For a fact: several values can hold at once, so this one does not end another.
     multivalued: bool = False
     metadata: Mapping[str, Any] | None = None
     #: It does not say enough to act on.
@@ -64,22 +64,24 @@ class Note(Record):
 
     @property
     def is_fact(self) -> bool:
+        """True if it has a subject, a predicate and an object."""
         return bool(self.subject and self.predicate and self.object)
 
     @property
     def triple(self) -> str | None:
+        """The fact as `subject -[predicate]-> object`, or None if it is not a fact."""
         return f"{self.subject} -[{self.predicate}]-> {self.object}" if self.is_fact else None
 
 
 class Draft(Note):
-    """Something offered to `remember()`."""
+    """A memory that is not stored yet, to give to `remember()`."""
 
     universal: bool = False
     #: Supersede the active memories that have the same `key`.
     override: bool = False
     #: Why it should wait in review, if it should.
     doubt: str | None = None
-    #: When it was said, if not just now. It then undoes nothing that has been decided since.
+    #: When it was said, if not just now. It cannot undo anything that was decided after that.
     said_at: str | None = None
     #: For a fact: since when it has held, in ISO 8601, if that is before now.
     valid_from: str | None = None
@@ -117,15 +119,17 @@ class Memory(Note):
 
     @property
     def short_id(self) -> str:
+        """The start of the id, which is what users see and type."""
         return self.id[:SHORT_ID_LENGTH]
 
     @property
     def trusted(self) -> bool:
-        """Whether a person typed or approved it."""
+        """True if a person typed or approved it."""
         return self.origin == "user" or self.approved_at is not None
 
     @property
     def is_often_overridden(self) -> bool:
+        """True if the user has overridden its guards so often that it should be reviewed."""
         return self.state == "active" and self.overrides >= OVERRIDES_BEFORE_REVIEW
 
 
@@ -171,8 +175,10 @@ class Checkpoint(Record):
 
     @property
     def automatic(self) -> bool:
+        """True if Recall saved it without being asked."""
         return bool(self.session)
 
     @property
     def parts(self) -> dict[str, str]:
+        """Its four texts, by name."""
         return {name: getattr(self, name) for name in ("completed", "remaining", "blockers", "notes")}

@@ -1,4 +1,4 @@
-"""What a plugin is given beside an event in a hook, where it can only read."""
+"""The context that a plugin is given in a hook, where it can read the store but not write it."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from recall_core.shell.action import Action
     from recall_core.store.activity import Delivery
 
-# Readers are shut out only for the instant in which the last writer closes.
+# This can be short: readers are locked out only for the instant in which the last writer closes.
 HOOK_WAIT_SECONDS = 0.1
 
 
@@ -35,6 +35,8 @@ HOOK_WAIT_SECONDS = 0.1
     "after_delivery",
 )
 class HookContext:
+    """The host, project, settings, session and store of one event."""
+
     def __init__(self, recall: Recall, runtime: Runtime, event: Event, can_ask: bool) -> None:
         self.runtime = runtime
         #: Whether the host would put `Reply.ask` to the user.
@@ -43,24 +45,27 @@ class HookContext:
         self.plugins = recall.plugins
         self.session = SessionState(recall.home, runtime.name, event.session)
         self.project = recall.project(event.launch_folder or self._first_folder(event))
+        self.home = recall.home
+        #: The size of the context that earlier plugins have put in the reply.
+        self.bytes_used = 0
+        # What plugins have asked for, which `Dispatch` acts on after the reply.
         self.is_urgent = False
         self.deliveries: list[tuple[str, Delivery]] = []
-        self._event, self._environ = event, recall.environ
-        self.bytes_used = 0
-        self._is_briefed = False
         self.when_delivered: list[Callable[[], None]] = []
-        self.home = recall.home
+
+        self._event, self._environ = event, recall.environ
+        self._is_briefed = False
         self._store: Store | None = None
 
     @property
     def store(self) -> Store:
-        """Raises `StoreError` if it cannot be read."""
+        """The store, opened read-only on first use. Raises `StoreError` if it cannot be read."""
         if self._store is None:
             self._store = Store.open(self.home.database, self.plugins, wait_seconds=HOOK_WAIT_SECONDS)
         return self._store
 
     def briefing(self) -> str:
-        """The rules as at session start, in the room that is left. Empty if this reply has them."""
+        """Return the rules as at a session's start, as many as fit. Return "" if this reply has them."""
         if self._is_briefed:
             return ""
         self._is_briefed = True
@@ -79,12 +84,12 @@ class HookContext:
         self.is_urgent = True
 
     def note_delivery(self, memories: Iterable[Memory], how: Delivery) -> None:
-        """Enter in the record that these are in the reply."""
+        """Record that these memories are in the reply, and how they were delivered."""
         self.deliveries += [(memory.id, how) for memory in memories]
 
     @cached_property
     def action(self) -> Action:
-        """What the event's tool call would do."""
+        """The commands and file changes of the event's tool call."""
         from recall_core.shell.action import Action
 
         assert isinstance(self._event, BeforeTool | Outcome)
@@ -95,11 +100,12 @@ class HookContext:
         self.when_delivered.append(action)
 
     def close(self) -> None:
+        """Close the store, if it was opened."""
         if self._store:
             self._store.close()
 
     def _first_folder(self, event: Event) -> str:
-        """A session stays with the project it started in, wherever the agent's shell goes."""
+        """Return the folder that the session began in. It keeps that project wherever the agent goes."""
         if isinstance(folder := self.session.get("folder"), str):
             return folder
         self.session.set("folder", event.cwd)
