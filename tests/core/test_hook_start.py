@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from recall_core.cli import arguments as coercing
+from recall_core.cli import arguments as cli_arguments
 from recall_core.cli.root import build
 from support.sandbox import BIN
 
@@ -33,8 +33,8 @@ def test_an_argument_that_skips_typers_conversion_is_as_typer_would_make_it(sand
     skipped = 0
     for param in parameters(build(sandbox.open())):
         for value in (None, param.default, "any", "7", "é \udcff", (), ("a", "b")):
-            if coercing._is_ready(value, param):
-                quick = coercing._Unconverted(None).coerce(value, param, None)
+            if cli_arguments._is_ready(value, param):
+                quick = cli_arguments._Unconverted(None).coerce(value, param, None)
                 assert quick == param.get_runtime_param().coerce(value, param, None), (param.name, value)
                 skipped += 1
     assert skipped > 100
@@ -49,3 +49,13 @@ def test_everyday_commands_import_nothing_heavy(sandbox, arguments):
 
     heavy = {"pydantic", "mcp", "sqlite_utils", "starlette", "uvicorn", "jinja2", "tree_sitter", "yaml"}
     assert (imported & heavy, "typer" in imported) == (set(), True)
+
+
+def test_a_snapshot_built_by_a_process_that_knows_fewer_hooks_is_not_shared(sandbox):
+    """A server that was started before an upgrade is such a process."""
+    script = "import recall_core.hookspecs; del recall_core.hookspecs.before_tool; recall_core.Recall()"
+    check = "import recall_core; print(recall_core.Recall().plugins.implements('before_tool'))"
+
+    assert sandbox.run([sys.executable, "-c", script]).returncode == 0
+
+    assert sandbox.run([sys.executable, "-c", check]).stdout == b"True\n"

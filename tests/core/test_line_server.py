@@ -1,12 +1,16 @@
 """`recall-hook RUNTIME --lines`, which Pi's extension keeps for a whole session."""
 
 import json
+import shutil
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
-from support.sandbox import BIN, eventually
+import recall_core
+from support.sandbox import BIN, Sandbox, eventually
 
 RULE = "use pnpm here, not npm"
 
@@ -111,3 +115,47 @@ def test_it_goes_when_stdin_closes_even_if_it_is_stuck(sandbox, start):
 
     assert server.process.wait(60) == 0
     assert [memory["text"] for memory in sandbox.everything()] == [RULE]
+
+
+def install_core(sandbox):
+    """Give the sandbox a new copy of core, as an upgrade would."""
+    copy = sandbox.root / "core" / "recall_core"
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(recall_core.__path__[0], copy, copy_function=shutil.copyfile)
+    sandbox.env["PYTHONPATH"] = str(copy.parent)
+    return copy
+
+
+@pytest.mark.cold
+def test_a_guard_holds_after_core_is_upgraded_under_it(sandbox, start):
+    sandbox.remember(RULE)
+    install_core(sandbox)
+    server = start()
+    assert RULE in server.hook("SessionStart")["stdout"]
+
+    # In the new version, a module that the server has yet to load needs more of one that it has loaded.
+    core = install_core(sandbox)
+    with (core / "base/text.py").open("a") as loaded, (core / "shell/action.py").open("a") as not_loaded:
+        loaded.write("NEW = 1\n")
+        not_loaded.write("from recall_core.base.text import NEW\n")
+    sandbox.tool("compiling", "npm install")
+
+    assert (
+        "deny" in server.hook("PreToolUse", tool_name="Bash", tool_input={"command": "npm install"})["stdout"]
+    )
+
+
+@pytest.mark.cold
+def test_setup_ends_only_those_of_its_home_that_are_older_than_the_installation(sandbox, start, tmp_path):
+    other_home = Sandbox(tmp_path / "other")
+    old, elsewhere = Server(sandbox), Server(other_home)
+    with old.process, elsewhere.process:
+        assert old.ask(open=True) == elsewhere.ask(open=True)
+        install_core(sandbox)
+        time.sleep(1.1)  # The system gives a process's start only to within a second.
+        new = start()
+
+        sandbox.recall("setup")
+
+        assert old.process.wait(60) == -signal.SIGTERM
+        assert new.ask(open=True) == elsewhere.ask(open=True) == {"enabled": True}

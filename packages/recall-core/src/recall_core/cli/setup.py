@@ -23,7 +23,10 @@ def setup(
     is_global: GlobalFlag = False,
 ) -> None:
     """Find your agents, show what wiring them to Recall would change, and ask."""
+    from recall_core.cli import line_servers  # It imports psutil.
+
     recall = opened(ctx)
+    line_servers.end_outdated(recall.home)
     found = _installed_hosts(recall)
     is_wired = _wire(recall, found, is_global=is_global, ask=not install)
     offer_switch(ctx, found, may_ask=is_wired and not install and not recall.agent)

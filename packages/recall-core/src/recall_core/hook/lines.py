@@ -15,6 +15,8 @@ import json
 import os
 import queue
 import signal
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -43,6 +45,7 @@ class LineServer:
         self._handler, self._requests, self._answers = handler, requests, answers
         self._queue: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._is_closed = False
+        self._loaded_code = _installed_code()
         self._write_lock = threading.Lock()
         self._threads: list[threading.Thread] = []
 
@@ -71,7 +74,10 @@ class LineServer:
 
     def _answer(self, request: Payload) -> None:
         if "payload" in request:
-            self._answer_payload(request)
+            if _installed_code() == self._loaded_code:
+                self._answer_payload(request)
+            else:
+                self._answer_with(request, self._run_installed_hook)
         elif "open" in request:
             self._answer_with(request, self._is_enabled)
         else:  # Tools are slow to import and may wait for the store. Hooks must not wait behind them.
@@ -92,6 +98,16 @@ class LineServer:
         self._handler.handle(new_id(), lambda: request.table("payload"), send, deadline)
         if not sent:
             self._send(request, {"error": "The hook failed. See `recall doctor`."})
+
+    def _run_installed_hook(self, request: Payload) -> Answer:
+        """Answer a payload in a new process. After an upgrade, this one would mix old and new modules."""
+        script = "from recall_core.hook import main; main()"
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", script, self._handler.runtime],
+            input=json.dumps(request.table("payload")).encode(),
+            capture_output=True,
+        )
+        return {"stdout": done.stdout.decode(errors="replace")}
 
     def _is_enabled(self, request: Payload) -> Answer:
         recall = Recall()
@@ -134,3 +150,12 @@ class LineServer:
         with self._write_lock:
             self._answers.write(json.dumps({"id": request.get("id")} | answer).encode() + b"\n")
             self._answers.flush()
+
+
+def _installed_code() -> tuple[int, int] | None:
+    """Return a value that changes when core is installed again, which replaces this file."""
+    try:
+        found = os.stat(__file__)
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
+from recall_core import hookspecs
 from recall_core.base.home import Home, files_in, keep_newest, write_atomically
 from recall_core.base.records import Record
 from recall_core.base.settings import LEGACY_PREFIX, PREFIX, Settings
@@ -17,6 +18,9 @@ from recall_core.base.text import checksum
 from recall_core.plugin.manager import PluginInfo, Plugins
 
 KEPT_SNAPSHOTS = 32
+# Part of each snapshot's key. A server that was started before an upgrade knows fewer hooks and settings, and
+# newer processes must not use the snapshots that it builds.
+_KNOWN_NAMES = (*(name for name in vars(hookspecs) if not name.startswith("_")), *Settings.field_names)
 
 
 class Snapshot(Record):
@@ -35,7 +39,8 @@ def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
         if name.startswith((PREFIX, LEGACY_PREFIX)) and name != "RECALL_HOME"
     }
     config = _config_content(home)
-    path = home.snapshots / f"{checksum(repr((_installed_packages(), config, variables)))}.json"
+    key = checksum(repr((_installed_packages(), _KNOWN_NAMES, config, variables)))
+    path = home.snapshots / f"{key}.json"
     if cached := _read(path):
         return cached
     snapshot = _build(home, variables, is_configured=bool(variables or config))
