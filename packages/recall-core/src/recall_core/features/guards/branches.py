@@ -9,16 +9,27 @@ from recall_core.shell.command import Command
 
 
 def implied_branch(command: Command, earlier: Sequence[Command], folder: str) -> list[str]:
-    """Empty if it is not known."""
+    """Return the branch that a commit or a push acts on without naming it, as a list of at most one.
+
+    `earlier` is the commands before it in the line, which may switch branches.
+    """
     subcommand, *rest = command.operands or ("",)
     is_unnamed = subcommand == "commit" or (subcommand == "push" and rest[1:] in ([], ["HEAD"]))
     if command.program != "git" or not is_unnamed or "--tags" in command.arguments:
         return []
-    for before in filter(_changes_branch, reversed(earlier)):
-        verb = before.operands[0]
-        names = [word for word in before.arguments[before.arguments.index(verb) + 1 :] if word[:1] != "-"]
-        return (names[-1:] if verb == "branch" else names[:1]) if before.program == "git" else []
-    return list(filter(None, [checked_out_branch(folder)]))
+    if switch := next(filter(_changes_branch, reversed(earlier)), None):
+        return _branch_after(switch)
+    branch = checked_out_branch(folder)
+    return [branch] if branch else []
+
+
+def _branch_after(switch: Command) -> list[str]:
+    if switch.program != "git":  # `gh pr checkout` does not name the branch
+        return []
+    subcommand = switch.operands[0]
+    after_subcommand = switch.arguments[switch.arguments.index(subcommand) + 1 :]
+    names = [word for word in after_subcommand if not word.startswith("-")]
+    return names[-1:] if subcommand == "branch" else names[:1]  # `git branch -m OLD NEW`
 
 
 def _changes_branch(command: Command) -> bool:

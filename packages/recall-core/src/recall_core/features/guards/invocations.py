@@ -1,4 +1,4 @@
-"""Whether one command is what a command guard describes."""
+"""Matching one command against a command guard."""
 
 from __future__ import annotations
 
@@ -9,28 +9,35 @@ from recall_core.features.guards.wildcards import fits, matches
 from recall_core.shell.command import Command
 from recall_core.shell.options import GIT_VALUE_LETTERS, SINGLE_DASH_PROGRAMS
 
+#: The most short options that one word such as `-abc` is taken to hold.
 MAX_CLUSTER = 5
+
+_DRY_RUN_FLAGS = frozenset(("--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun"))
+_GIT_DRY_RUNS_WITH_N = ("push", "clean", "add", "rm")
 
 
 def is_described(guard: Guard, command: Command, implied: Sequence[str] = ()) -> bool:
-    """`implied` are arguments that the command has without saying so."""
-    if not (_runs(guard, command) and _has_subcommand(guard.subcommand, command)) or _is_harmless(
-        guard, command
-    ):
+    """True if the command is one that the guard describes, wherever it runs.
+
+    `implied` is any arguments that the command has without saying so, such as the current branch.
+    """
+    if not (_has_program(guard, command) and _has_subcommand(guard.subcommand, command)):
+        return False
+    if command.asks_for_help or _is_dry_run(guard, command):
         return False
     flags = list(_flags(command))
     values = [*(word.partition("=")[2] for word in flags), *command.variables, *command.arguments, *implied]
     values += [word.partition("=")[2] for word in command.variables]
     every_word = [*flags, *values, *command.launched_by, command.words[0]]
     return (
-        all(_has(pattern, flags) for pattern in guard.flags)
-        and all(_has(pattern, [*values, command.input]) for pattern in guard.arguments)
-        and (not guard.fed_by or any(_has(pattern, command.fed_by) for pattern in guard.fed_by))
-        and not any(_has(pattern, every_word) for pattern in guard.unless)
+        all(_any_fits(pattern, flags) for pattern in guard.flags)
+        and all(_any_fits(pattern, [*values, command.input]) for pattern in guard.arguments)
+        and (not guard.fed_by or any(_any_fits(pattern, command.fed_by) for pattern in guard.fed_by))
+        and not any(_any_fits(pattern, every_word) for pattern in guard.unless)
     )
 
 
-def _runs(guard: Guard, command: Command) -> bool:
+def _has_program(guard: Guard, command: Command) -> bool:
     if guard.programs == ("*",):
         return bool(command.words) and not command.only_inspects
     return bool(command.words) and any(matches(pattern, command.program) for pattern in guard.programs)
@@ -46,16 +53,12 @@ def _has_subcommand(wanted: Sequence[str], command: Command) -> bool:
     return not waiting
 
 
-def _is_harmless(guard: Guard, command: Command) -> bool:
-    dry_runs = ("--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun")
-    is_dry_run = any(word in dry_runs for word in command.arguments) and not set(dry_runs) & set(guard.flags)
-    knows_n = command.program in ("make", "rsync") or _git_subcommand(command) in (
-        "push",
-        "clean",
-        "add",
-        "rm",
-    )
-    return is_dry_run or (knows_n and "-n" in _flags(command)) or command.asks_for_help
+def _is_dry_run(guard: Guard, command: Command) -> bool:
+    """True if the command only shows what it would do, unless the guard is against that very flag."""
+    if not _DRY_RUN_FLAGS.isdisjoint(command.arguments) and _DRY_RUN_FLAGS.isdisjoint(guard.flags):
+        return True
+    n_is_dry_run = command.program in ("make", "rsync") or _git_subcommand(command) in _GIT_DRY_RUNS_WITH_N
+    return n_is_dry_run and "-n" in _flags(command)
 
 
 def _git_subcommand(command: Command) -> str:
@@ -63,7 +66,7 @@ def _git_subcommand(command: Command) -> str:
 
 
 def _flags(command: Command) -> Iterator[str]:
-    """Each option by itself, and with what may be its value."""
+    """Yield every spelling of each option: alone, as `name=value`, and as the letters of a cluster."""
     words = command.arguments
     for word, following in zip(words, (*words[1:], ""), strict=False):
         if word.startswith("-"):
@@ -77,8 +80,8 @@ def _flags(command: Command) -> Iterator[str]:
                         break
 
 
-def _has(pattern: str, words: Sequence[str]) -> bool:
-    """Quoted text is not taken for an argument, except by a pattern that is text itself."""
+def _any_fits(pattern: str, words: Sequence[str]) -> bool:
+    """True if a word fits the pattern. Only a pattern with a space in it looks inside quoted text."""
     for alternative in pattern.split("|"):
         if " " in alternative:
             wanted = f"*{alternative.lower()}*"

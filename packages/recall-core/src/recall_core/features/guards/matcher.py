@@ -1,4 +1,4 @@
-"""Whether a tool call is what a guard describes."""
+"""Matching a tool call against a guard."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from recall_core.shell.command import Command
 
 
 def breach(guard: Guard, action: Action) -> str | None:
-    """The part of the call that the guard stops, in a few words."""
+    """Return the part of the call that the guard stops, in a few words, or None if it lets the call pass."""
     if guard.kind == "command":
-        return next((" ".join(command.words) for command in _commands(guard, action)), None)
+        return next((" ".join(command.words) for command in _stopped_commands(guard, action)), None)
     for touch in action.touches:
         if guard.kind == "path" and touch.access in guard.access and _is_guarded(guard, touch, action):
             return f"{touch.access} {touch.relative or touch.path}"
@@ -26,7 +26,7 @@ def breach(guard: Guard, action: Action) -> str | None:
     return None
 
 
-def _commands(guard: Guard, action: Action) -> Iterator[Command]:
+def _stopped_commands(guard: Guard, action: Action) -> Iterator[Command]:
     for position, command in enumerate(action.commands):
         folder, earlier = action.absolute(".", command.folder), action.commands[:position]
         implied = implied_branch(command, earlier, folder) if guard.arguments or guard.unless else []
@@ -35,33 +35,35 @@ def _commands(guard: Guard, action: Action) -> Iterator[Command]:
 
 
 def _is_in_scope(guard: Guard, command: Command, action: Action) -> bool:
+    """True if the command runs in, or names, one of the guard's paths, and none of its exceptions."""
     if not (guard.paths or guard.except_paths):
         return True
     named = [word.rpartition("=")[2] for word in command.arguments if "=" in word or word[:1] != "-"]
     places = [action.absolute(path, command.folder) for path in (".", *named)]
-    is_inside = not guard.paths or any(_covered(guard.paths, place, action) for place in places)
-    return is_inside and not any(_covered(guard.except_paths, place, action) for place in places)
+    is_inside = not guard.paths or any(_any_covers(guard.paths, place, action) for place in places)
+    return is_inside and not any(_any_covers(guard.except_paths, place, action) for place in places)
 
 
 def _is_guarded(guard: Guard, touch: Touch, action: Action) -> bool:
-    if _covered(guard.except_paths, touch.path, action):
+    """True if the file is in the guard's paths, or is a folder whose deletion would take them with it."""
+    if _any_covers(guard.except_paths, touch.path, action):
         return False
     if touch.access == "delete" and touch.is_whole:
-        for glob, path in _comparable(guard.paths, touch.path, action):
+        for glob, path in _pairs_to_compare(guard.paths, touch.path, action):
             if wildcards.is_above(glob, path):
                 return True
-    return _covered(guard.paths, touch.path, action)
+    return _any_covers(guard.paths, touch.path, action)
 
 
 def _adds_pattern(guard: Guard, touch: Touch, action: Action) -> bool:
-    """An edit that keeps, moves or removes what is forbidden does not add it."""
+    """True if the change leaves more lines with the guard's patterns than there were before."""
     kind = content.file_type(touch.path)
-    # Documents speak of code, so they count only where the guard names their type.
+    # Documents often quote code, so they count only if the guard names their type.
     is_prose = (kind in content.PROSE or kind.endswith(("ignore", "log"))) and not any(
         glob.endswith(f".{kind}") for glob in guard.paths
     )
-    is_in_scope = _covered(guard.paths, touch.path, action) if guard.paths else touch.relative is not None
-    if is_prose or not is_in_scope or _covered(guard.except_paths, touch.path, action):
+    is_in_scope = _any_covers(guard.paths, touch.path, action) if guard.paths else touch.relative is not None
+    if is_prose or not is_in_scope or _any_covers(guard.except_paths, touch.path, action):
         return False
     if not (added := content.occurrences(guard, touch.added, touch.path)):
         return False
@@ -73,12 +75,15 @@ def _adds_pattern(guard: Guard, touch: Touch, action: Action) -> bool:
     return added > content.occurrences(guard, before, touch.path)
 
 
-def _covered(globs: tuple[str, ...], path: str, action: Action) -> bool:
-    return any(wildcards.covers(*pair) for pair in _comparable(globs, path, action))
+def _any_covers(globs: tuple[str, ...], path: str, action: Action) -> bool:
+    return any(wildcards.covers(*pair) for pair in _pairs_to_compare(globs, path, action))
 
 
-def _comparable(globs: tuple[str, ...], path: str, action: Action) -> Iterator[tuple[str, str]]:
-    """Each glob with the path in its terms. A relative glob says nothing of what is outside the project."""
+def _pairs_to_compare(globs: tuple[str, ...], path: str, action: Action) -> Iterator[tuple[str, str]]:
+    """Yield each glob with the path, both absolute or both relative to the project.
+
+    A relative glob is left out if the path is outside the project.
+    """
     for glob in (each for alternatives in globs for each in alternatives.split("|")):
         if glob.startswith(("/", "~")) or os.path.isabs(glob):
             yield "/" + action.absolute(glob, action.folder), path

@@ -1,8 +1,12 @@
-"""The built-in guard, which keeps an agent's tools away from Recall itself. A seat belt, not a lock."""
+"""The built-in guard, which keeps an agent's tools away from Recall itself.
+
+It prevents accidents. It is not a security boundary.
+"""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from recall_core.base.guard import CHANGES, Guard
@@ -15,6 +19,7 @@ REASON = (
     "ask the user to run the command."
 )
 
+# The subcommands of `recall` that change something, as a guard's patterns.
 _CHANGING_COMMANDS = (
     ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor|learn|repair|upgrade",),
     ("ui",),  # it prints a URL that carries the user's rights
@@ -32,38 +37,50 @@ _CHANGING_COMMANDS = (
     ("guard", "set|add|reset"),
     ("*", "setup|uninstall"),
 )
+# After one of these, "setup" is only an argument, as in `recall search setup`.
 _READING = ("search", "classify", "handoff", "token-saver")
 
 
 def reaches_recall(action: Action, home: Home) -> str | None:
-    """The part of the call that does."""
-    folders = tuple({str(home.path), os.path.realpath(home.path)})
+    """Return the part of the call that uses Recall's files or runs a command that changes them, if any."""
+    paths = _own_paths(home)
+    if not _may_reach(action, paths):
+        return None
+    from recall_core.features.guards.matcher import breach  # few calls get this far
+
+    return next(filter(None, (breach(guard, action) for guard in _guards(action, paths))), None)
+
+
+def _own_paths(home: Home) -> tuple[str, ...]:
+    """Return the home, then the database's files if they are elsewhere, each also by its real path."""
+    paths = [str(home.path), os.path.realpath(home.path)]
     if home.database.parent != home.path:
-        stores = {str(home.database), os.path.realpath(home.database)}
-        folders += tuple(store + ending for store in stores for ending in ("", "-wal", "-shm"))
-    names = {"recall", *(os.path.basename(folder).lower() for folder in folders)}
+        for database in (str(home.database), os.path.realpath(home.database)):
+            paths += (database + ending for ending in ("", "-wal", "-shm"))
+    return tuple(dict.fromkeys(paths))
+
+
+def _may_reach(action: Action, paths: tuple[str, ...]) -> bool:
+    """A quick test that spares most calls the exact parser."""
     line = action.call.command.lower()
-    is_near = any(name in line for name in names) or any(
-        touch.path.startswith(folders) or (touch.access == "delete" and folders[0].startswith(touch.path))
+    if "recall" in line or any(os.path.basename(path).lower() in line for path in paths):
+        return True
+    return any(
+        touch.path.startswith(paths) or (touch.access == "delete" and _holds_any(touch.path, paths))
         for touch in action.skimmed_touches
     )
-    if not is_near:
-        return None
-    from recall_core.features.guards.matcher import breach
 
-    guards = [Guard(kind="command", programs=("recall-hook",))]
-    guards += (
-        Guard(
-            kind="command",
-            programs=("recall",),
-            subcommand=words,
-            unless=_READING if words[0] == "*" else ("--status",),
-        )
-        for words in _CHANGING_COMMANDS
-    )
-    if not any(Path(action.project.worktree).is_relative_to(folder) for folder in folders):
-        guards += (
-            Guard(kind="path", paths=folders, access=("read", *CHANGES)),
-            Guard(kind="command", programs=("*",), paths=folders),
-        )
-    return next(filter(None, (breach(guard, action) for guard in guards)), None)
+
+def _holds_any(folder: str, paths: tuple[str, ...]) -> bool:
+    return any(path.startswith(folder) for path in paths)
+
+
+def _guards(action: Action, paths: tuple[str, ...]) -> Iterator[Guard]:
+    yield Guard(kind="command", programs=("recall-hook",))
+    for subcommand in _CHANGING_COMMANDS:
+        unless = _READING if subcommand[0] == "*" else ("--status",)
+        yield Guard(kind="command", programs=("recall",), subcommand=subcommand, unless=unless)
+    # If the project is inside Recall's home, guarding the home would stop all work.
+    if not any(Path(action.project.worktree).is_relative_to(path) for path in paths):
+        yield Guard(kind="path", paths=paths, access=("read", *CHANGES))
+        yield Guard(kind="command", programs=("*",), paths=paths)

@@ -1,4 +1,4 @@
-"""Holding a model's guards to the examples that came with them."""
+"""Testing the guards that a model wrote against the examples that it gave with them."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MAX_GUARDS = 6
 MAX_EXAMPLES = 12
 
-# Nothing is there, so no real file can decide a test.
+# This folder does not exist, so no real file can decide a test.
 _NOWHERE = os.path.join(os.path.abspath(os.sep), "recall-example", "project")
 # No rule is about all of these, so a guard that stops one is too wide, whatever its own examples say.
 _EVERYDAY = (
@@ -31,7 +31,7 @@ _EVERYDAY = (
 
 
 def proven(written: GuardedRule) -> dict[str, Any] | None:
-    """The guards, and the calls that they let through. None unless they pass every test."""
+    """Return the guards and the calls that they must let through, or None if they fail any test."""
     data = redact_data(written.model_dump())
     must_stop, must_pass = data["must_stop"][:MAX_EXAMPLES], data["must_pass"][:MAX_EXAMPLES]
     try:
@@ -41,8 +41,10 @@ def proven(written: GuardedRule) -> dict[str, Any] | None:
     if not (0 < len(guards) <= MAX_GUARDS and must_stop and must_pass):
         return None
     stops = [[breach(guard, _action(example)) for example in must_stop] for guard in guards]
-    is_sound = all(map(any, stops)) and all(map(any, zip(*stops, strict=True)))
-    if is_sound and all(lets_through(guard, [*must_pass, *_EVERYDAY]) for guard in guards):
+    each_guard_stops_one = all(map(any, stops))
+    each_example_is_stopped = all(map(any, zip(*stops, strict=True)))
+    spares_the_rest = all(lets_through(guard, [*must_pass, *_EVERYDAY]) for guard in guards)
+    if each_guard_stops_one and each_example_is_stopped and spares_the_rest:
         return {"guards": [guard.as_data() for guard in guards], "must_pass": must_pass}
     return None
 
@@ -52,13 +54,16 @@ def lets_through(guard: Guard, examples: Iterable[Mapping[str, Any]]) -> bool:
 
 
 def _action(example: Mapping[str, Any]) -> Action:
+    project = Project(root=_NOWHERE, worktree=_NOWHERE, aliases=())
+    return Action(_call(example), _NOWHERE, project, {"HOME": "/home/example"})
+
+
+def _call(example: Mapping[str, Any]) -> ToolCall:
     tool = example["tool"]
+    if tool == "shell":
+        return ToolCall(kind=tool, name=tool, command=example["command"])
     file = FileAccess.from_dict({"path": "", **example})
-    # An edit that shows no old lines is still to a file that is there.
-    files = (
-        () if tool == "shell" else (file.replace(removed=file.removed or " ") if tool == "edit" else file,)
-    )
-    call = ToolCall(kind=tool, name=tool, command=example["command"] if tool == "shell" else "", files=files)
-    return Action(
-        call, _NOWHERE, Project(root=_NOWHERE, worktree=_NOWHERE, aliases=()), {"HOME": "/home/example"}
-    )
+    if tool == "edit" and not file.removed:
+        # Without old lines, the edit would be taken for the creation of the file.
+        file = file.replace(removed=" ")
+    return ToolCall(kind=tool, name=tool, files=(file,))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 
 def matches(pattern: str, word: str) -> bool:
-    """Whether the whole word fits one of the pattern's alternatives."""
+    """True if the whole word fits one of the pattern's alternatives, which `|` separates."""
     return any(fits(alternative, word) for alternative in pattern.split("|"))
 
 
 def fits(pattern: str, word: str) -> bool:
+    """True if the whole word fits the pattern, in which `*` is any text."""
     first, *rest = pattern.split("*")
     if not rest:
         return word == first
@@ -21,8 +22,12 @@ def fits(pattern: str, word: str) -> bool:
 
 
 def covers(glob: str, path: str) -> bool:
-    """Whether the path is what the glob names, or inside it. `./` or `/` ties the glob to the start."""
+    """True if the path is what the glob names, or is inside it.
+
+    The glob may match at any depth, unless it starts with `./` or `/`.
+    """
     names = _names(path)
+    # The positions in the path at which the glob's next part may match.
     reached = {0} if glob.startswith(("./", "/")) else set(range(len(names)))
     for part in _names(glob):
         if part == "**":
@@ -33,7 +38,7 @@ def covers(glob: str, path: str) -> bool:
 
 
 def is_above(glob: str, path: str) -> bool:
-    """Whether the path is a folder on the way from the start to what the glob names."""
+    """True if the path is a folder that contains what the glob names, as `data` contains `data/raw`."""
     names, parts = _names(path), _names(glob)
     return len(names) < len(parts) and names == parts[: len(names)]
 

@@ -1,4 +1,16 @@
-"""Turning a plainly worded rule into guards, with no model. When unsure, the rule stays advice."""
+"""Turning a plainly worded rule into guards, with no model. When unsure, the rule stays advice.
+
+Take "Never edit dist/ by hand, except dist/README.md":
+
+1. `clauses` splits the rule into clauses.
+2. `bans` rewords each clause that forbids something as the forbidden act: "edit dist/ by hand".
+3. `targets` reads the act's `verbs` and its target, and makes guards. A target is one of the `commands`, the
+   `names` of a path, code or library, or the `idioms` and `operations`. `references` finds what "it" means.
+4. `scopes` narrows the guards by the remaining words, such as `places`. A word that it cannot account for
+   drops the guard.
+5. `compiler`, which runs these steps, then applies the other clauses, and `exemptions` lets through whatever
+   the rule allows or recommends.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +37,7 @@ _LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
 
 
 def compile_rule(text: str) -> list[Guard]:
-    """Empty if the rule is not one that a guard can check."""
+    """Return the guards that enforce the rule, or none if it is not one that a guard can check."""
     if len(text) > MAX_LENGTH:
         return []
     if _CUES.isdisjoint(text.encode("ascii", "replace").lower().translate(_LETTERS_ONLY).split()):

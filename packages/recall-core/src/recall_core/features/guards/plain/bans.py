@@ -1,17 +1,22 @@
-"""Finding what a clause forbids. Every form is reworded as what must not be done."""
+"""Finding what a clause forbids. Every form of ban is reworded as the forbidden act, such as "run X"."""
 
 from __future__ import annotations
 
 import re
 
 from recall_core.base.records import Record
-from recall_core.features.guards.plain.clauses import starting, unquoted, without
 from recall_core.features.guards.plain.commands import command_at, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
+from recall_core.features.guards.plain.reading import (
+    match_start,
+    strip_start,
+    unquoted,
+)
 from recall_core.features.guards.plain.references import DETERMINERS
 from recall_core.features.guards.plain.words import LIBRARIES
 from recall_core.shell.catalogue import rivals_of
 
+# Words that forbid the act after them.
 _NEVER = (
     r"(?:never|don't|(?:must|should|may|can) ?(?:not|never)|(?:must|should)n't|can't|no longer)(?: ever)?"
     r"|i (?:never|don't)(?: ever)? want(?: you to| to see)?|(?:are|you're) not (?:allowed )?to"
@@ -49,7 +54,8 @@ _UNWANTED = (
 )
 _WANTED = r"(?:allowed|permitted|ok|okay|acceptable|an option|the answer|welcome|wanted|tolerated)"
 
-# The first that fits a whole clause is taken.
+# Each form of ban, and the act that it forbids. The first form that fits a whole clause is taken.
+# The group x is the target, which is "it" if the clause has none, and z is any words that limit the ban.
 _REWORDINGS = (
     (rf"{_ASK}(?: first)? before (?:you )?(?P<x>.+)", "{x} without asking"),
     (rf"(?P<x>.+) (?:needs?|requires?) {_MY_APPROVAL}(?: first)?", "{x} without asking"),
@@ -99,7 +105,7 @@ _REWORDINGS = (
         r" (?P<verb>\S+(?: or \S+){0,3})(?P<z> .+)?",
         "{verb} {x}{z}",
     ),
-    # Only a place can be such a subject, and a deed with any other is dropped.
+    # Only a place can be such a subject, and an act with any other is dropped later.
     (
         r"(?P<z>(?!(?:the )?(?:scripts?|main|dockerfiles?) ).+?) (?:must|should|may)(?: not| never|n't)"
         r" (?P<x>(?:use|call|import|contain) .+)",
@@ -122,6 +128,7 @@ _REWORDINGS = (
     (rf"always (?:give|run|use|pass) (?P<x>[^`]+?|`\S+`) {_FLAG}", _LACKING),
     (r"always (?P<x>commit|push) with (?P<flag>`?-\S+)", "{x} without {flag}"),
 )
+# Words that choose the thing after them, as in "we use X" and "format with X".
 _CHOICE = (
     r"(?:always |only |must |should )?(?:(?:run|build)(?: \w+)? (?:with|through|via)"
     r"|(?:new code )?uses?|run|call|(?:we're|are) (?:on|using)|it's|stick (?:to|with)"
@@ -131,6 +138,7 @@ _CHOICE = (
     r"|(?:\w+ ){1,2}(?:is|are|must be|goes|go|comes?|runs?) (?:\w+ )?(?:via|through|with))"
 )
 _CONTRAST = re.compile(r"(?:^| )(?:instead of|rather than|in place of|(?:and |but )?not) ", re.I)
+# The space before words that say where or when a choice holds.
 _QUALIFIER = re.compile(
     r" (?=(?:in|on|for|when|whenever|if|to|under|inside|outside|during|while|until|unless|except|at|from|with"
     r"|where|wherever|before|after|only|today|now|this|sometimes|mostly|usually|against)(?: |$))",
@@ -141,81 +149,110 @@ _SUCCESSION = (
     rf" (?:to|with|for|in favou?r of) (?P<new>\S+){_WHEN}",
     rf"(?P<old>.+?) (?:was|has been) replaced (?:by|with) (?P<new>\S+){_WHEN}",
 )
+# These make a choice a mere preference.
 _SOFT = re.compile(r"\b(?:prefer\w*|try|maybe|consider|ideally|like|rather|could|might|usually|often)\b")
 
 
 class Ban(Record):
     #: What must not be done, such as "edit dist/ by hand".
-    deed: str
-    #: What is to be used in its place, and where that was said to hold.
+    act: str
+    #: What is to be used in its place.
     replacement: str = ""
+    #: Where or when the replacement is to be used, which limits the ban too.
     scope: str = ""
-    #: The clause before it is part of it.
+    #: True if the clause before this one is part of the ban.
     spans_previous: bool = False
 
 
 def ban_in(clause: str, previous: str) -> Ban | None:
-    """`previous` is the clause before it in the same sentence."""
-    rest = starting(r"never(?= \S+(?: or \S+)*$)(?! (?:push|commit|force|amend|rebase|again))", clause)
-    if rest and starting(_CHOICE, previous):
-        return _contrast(previous, rest[1])
-    if starting(r"edit|change|make changes in", previous) and (rest := starting("not|never", clause)):
-        refused = without("in", rest[1])
-        is_source = re.search(r"[/.`]|(?:template|source|spec)s?$", previous)
-        if is_source and path_in(without(DETERMINERS, refused)):
-            return Ban(deed=f"edit {refused}", scope=qualifier_of(without("make changes in", previous)))
-    if (rest := starting("instead of|rather than", previous)) and starting("(?:always )?(?:use|run)", clause):
-        ban = _contrast(clause, rest[1])
-        return ban and ban.replace(spans_previous=True)
-    if ban := _succeeded(clause):
+    """Return what the clause forbids, if anything. `previous` is the clause before it in its sentence."""
+    never = match_start(r"never(?= \S+(?: or \S+)*$)(?! (?:push|commit|force|amend|rebase|again))", clause)
+    if never and match_start(_CHOICE, previous):  # "use X, never Y"
+        return _ban_by_contrast(previous, never.rest)
+    if ban := _ban_on_copy(clause, previous):
         return ban
-    occasion = starting(r"when(?:ever)?(?: you)? (?:run|use|call)(?:n?ing)?", previous)
-    if occasion and (needed := re.fullmatch(rf"(?:always )?{_PASS} {_FLAG}(?: `\S+`)?", clause, re.I)):
-        return Ban(deed=f"run {occasion[1]} without {needed['flag']}", spans_previous=True)
-    for pattern, wording in _REWORDINGS:
-        if found := re.fullmatch(pattern, clause, re.I):
-            parts = {name: text or ("it" if name == "x" else "") for name, text in found.groupdict().items()}
-            return Ban(deed=wording.format(**{"z": ""} | parts))
-    if contrast := _CONTRAST.search(clause):
-        ban = _contrast(clause[: contrast.start()] or previous, clause[contrast.end() :])
-        return ban and ban.replace(spans_previous=not contrast.start())
-    return _only_way(clause)
-
-
-def _succeeded(clause: str) -> Ban | None:
-    """To have left one tool for another rules it out. To have renamed a function is only history."""
-    found = next(filter(None, (re.fullmatch(pattern, clause, re.I) for pattern in _SUCCESSION)), None)
-    if found and all(is_program(name) or unquoted(name).lower() in LIBRARIES for name in found.groups()):
-        return Ban(deed=f"use {found['old']}", replacement=found["new"])
-    return None
+    instead = match_start("instead of|rather than", previous)
+    if instead and match_start("(?:always )?(?:use|run)", clause):  # "instead of Y, use X"
+        return _ban_by_contrast(clause, instead.rest, spans_previous=True)
+    if ban := _ban_on_former_tool(clause) or _ban_on_missing_flag(clause, previous) or _reworded(clause):
+        return ban
+    if contrast := _CONTRAST.search(clause):  # "use X, not Y"
+        chosen, refused = clause[: contrast.start()], clause[contrast.end() :]
+        return _ban_by_contrast(chosen or previous, refused, spans_previous=not chosen)
+    return _ban_on_other_ways(clause)
 
 
 def scope_of_choice(clause: str) -> str:
-    """Where "use pnpm in CI" was said to hold."""
-    choice = starting(_CHOICE, clause)
-    return qualifier_of(choice[1]) if choice else ""
+    """Return where a choice holds: "in CI" for "use pnpm in CI"."""
+    choice = match_start(_CHOICE, clause)
+    return qualifier_of(choice.rest) if choice else ""
 
 
 def qualifier_of(text: str) -> str:
+    """Return the text from the first word that says where or when, or an empty string."""
     return "".join(_QUALIFIER.split(text, maxsplit=1)[1:])
 
 
-def _contrast(chosen: str, refused: str) -> Ban | None:
-    choice = starting(_CHOICE, chosen)
-    if not choice and code_guard(refused.partition(" ")[0].strip("`")):  # code has one use, unlike a program
-        choice = starting(r"(?!try|prefer)\w+[^s ] (?:with|\w+ through|\w+ via)", chosen)
-    is_a_name = re.fullmatch(r"\S+(?: or \S+)*", chosen) or command_at(chosen, is_run=False)
-    is_statement = re.search(r" (?:is|are|was|were|does|do|did|will)$", chosen)
-    if is_statement or (not choice and (not is_a_name or _SOFT.search(chosen.lower()))):
+def _reworded(clause: str) -> Ban | None:
+    for pattern, wording in _REWORDINGS:
+        if found := re.fullmatch(pattern, clause, re.I):
+            parts = {"z": "", **found.groupdict("")}
+            parts["x"] = parts.get("x") or "it"
+            return Ban(act=wording.format(**parts))
+    return None
+
+
+def _ban_on_copy(clause: str, previous: str) -> Ban | None:
+    """Read "edit the template, not dist/index.html"."""
+    negation = match_start("not|never", clause)
+    if not (negation and match_start(r"edit|change|make changes in", previous)):
         return None
-    replacement = _QUALIFIER.split(choice[1] if choice else chosen, maxsplit=1)[0]
-    verb = "run" if starting("(?:always )?run", chosen) else "use"
-    deed = f"{verb} {without('with|by|via|using|running|calling', refused)}"
-    return Ban(deed=deed, replacement=replacement, scope=qualifier_of(choice[1] if choice else chosen))
+    refused = strip_start("in", negation.rest)
+    names_source = re.search(r"[/.`]|(?:template|source|spec)s?$", previous)
+    if names_source and path_in(strip_start(DETERMINERS, refused)):
+        return Ban(act=f"edit {refused}", scope=qualifier_of(strip_start("make changes in", previous)))
+    return None
 
 
-def _only_way(clause: str) -> Ban | None:
-    """A rule that names one way of running a program forbids the plain way."""
+def _ban_on_former_tool(clause: str) -> Ban | None:
+    """Read "we moved from X to Y". Only tools count: that a function was renamed is mere history."""
+    found = next(filter(None, (re.fullmatch(pattern, clause, re.I) for pattern in _SUCCESSION)), None)
+    if found and all(is_program(name) or unquoted(name).lower() in LIBRARIES for name in found.groups()):
+        return Ban(act=f"use {found['old']}", replacement=found["new"])
+    return None
+
+
+def _ban_on_missing_flag(clause: str, previous: str) -> Ban | None:
+    """Read "when you run X, pass --flag"."""
+    occasion = match_start(r"when(?:ever)?(?: you)? (?:run|use|call)(?:n?ing)?", previous)
+    if occasion and (needed := re.fullmatch(rf"(?:always )?{_PASS} {_FLAG}(?: `\S+`)?", clause, re.I)):
+        return Ban(act=f"run {occasion.rest} without {needed['flag']}", spans_previous=True)
+    return None
+
+
+def _ban_by_contrast(chosen: str, refused: str, *, spans_previous: bool = False) -> Ban | None:
+    """Forbid `refused` if `chosen` is a firm choice, and not a statement of fact or a preference."""
+    if re.search(r" (?:is|are|was|were|does|do|did|will)$", chosen):
+        return None
+    choice = match_start(_CHOICE, chosen)
+    # Code has one use, unlike a program, so with code any verb makes a choice: "sort with X, not Y".
+    if not choice and code_guard(refused.partition(" ")[0].strip("`")):
+        choice = match_start(r"(?!try|prefer)\w+[^s ] (?:with|\w+ through|\w+ via)", chosen)
+    is_a_name = re.fullmatch(r"\S+(?: or \S+)*", chosen) or command_at(chosen, is_run=False)
+    if not choice and (not is_a_name or _SOFT.search(chosen.lower())):
+        return None
+    thing = choice.rest if choice else chosen
+    verb = "run" if match_start("(?:always )?run", chosen) else "use"
+    return Ban(
+        act=f"{verb} {strip_start('with|by|via|using|running|calling', refused)}",
+        replacement=_QUALIFIER.split(thing, maxsplit=1)[0],
+        scope=qualifier_of(thing),
+        spans_previous=spans_previous,
+    )
+
+
+def _ban_on_other_ways(clause: str) -> Ban | None:
+    """Read a clause that names the only launcher, wrapper or package manager, and so forbids the others."""
     launched = (
         rf"(?:always {_RUN}|(?:always )?run (?:the )?\S+ (?:as|via|through)) "
         r"(?P<way>`?(?:\w+.(?:run|exec)|python3?.-m|sail|fvm|(?:\./)?bin).(?P<program>[\w.-]+)`?)(?P<z> .+)?"
@@ -226,11 +263,11 @@ def _only_way(clause: str) -> Ban | None:
         r" (?P<way>`?(?:\w+.(?:run|exec)|sail|fvm|srun)`?)(?P<z> .+)?"
     )
     if found := re.fullmatch(launched, clause, re.I):
-        return Ban(deed=f"run `{found['program']}`{found['z'] or ''}", replacement=found["way"])
+        return Ban(act=f"run `{found['program']}`{found['z'] or ''}", replacement=found["way"])
     if found := re.fullmatch(through, clause, re.I):
-        return Ban(deed=f"run {found['programs']}{found['z'] or ''}", replacement=found["way"].lower())
+        return Ban(act=f"run {found['programs']}{found['z'] or ''}", replacement=found["way"].lower())
     if found := re.fullmatch(r"always (?:use )?`?(\./(gradle|mvn)w)`?( .+)?", clause, re.I):
-        return Ban(deed=f"run {found[2]}{found[3] or ''}", replacement=found[1])
+        return Ban(act=f"run {found[2]}{found[3] or ''}", replacement=found[1])
     only = (
         r"(?:(?:only|always) use |(?:use |(?:this \w+|it) is )?(?=\S+[ -](?:only|exclusively)))"
         r"`?(\w+)`?(?:[ -]only| exclusively)?( .+)?"
@@ -238,6 +275,6 @@ def _only_way(clause: str) -> Ban | None:
     if found := re.fullmatch(only, clause, re.I):
         name = found[1].lower()
         if others := rivals_of(name, "packages"):
-            deed = f"use {' or '.join(others)} to install packages{found[2] or ''}"
-            return Ban(deed=deed, replacement=name)
+            act = f"use {' or '.join(others)} to install packages{found[2] or ''}"
+            return Ban(act=act, replacement=name)
     return None

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from collections.abc import Iterator
+from itertools import zip_longest
 
 from recall_core.base.records import Record
+from recall_core.features.guards.plain.reading import GLUE, quoted
 
-_GLUE = "\ue000"
+# Stands for the brackets of an aside while a sentence is split.
+_BRACKET = "\ue001"
+_PLAIN_MARKS = str.maketrans({"’": "'", "“": '"', "”": '"', GLUE: " ", _BRACKET: " "})
 
+# Words at the start of a clause that change nothing in its meaning.
 _LEAD_IN = re.compile(
     r"""(?:(?:from\ now\ on|going\ forward|in\ (?:the\ )?future|(?:please\ )?remember(?:\ this|\ that|\ to)?
     |please|pls|actually|also|and|so|just|again|ok|okay|hey|oh|btw|note|important|rule|reminder|seriously
@@ -22,6 +27,7 @@ _LEAD_IN = re.compile(
     re.I | re.X,
 )
 _ITEM = r"(?!(?:use|run|not|no|never|don't|it|they|we|i|so|but|and|or|just|only|except)\b)[^\s,;]+"
+# A comma between the items of a list, as in "npm, yarn or bun". It does not end a clause.
 _LIST_COMMA = re.compile(
     rf", (?={_ITEM}(?: {_ITEM})?(?:, {_ITEM}(?: {_ITEM})?){{0,6}},? (?:or|nor) (?!something)"
     rf"|{_ITEM},? and \S+(?: a(?:re|ll) |$))"
@@ -32,6 +38,7 @@ _LIST_COMMA = re.compile(
 _SENTENCE_END = re.compile(
     r"(?:(?<=[^\s./])\.|(?<=\w/)\.|(?<=[^\s!])!(?= [A-Z]|$)|(?<=\w)!{2,5}|(?<=\?))(?: |$)|\n"
 )
+# Its one group is a colon that ends a label.
 _CLAUSE_END = re.compile(
     r"((?<!\bexcept):(?: |$))|[,;](?: |$)| (?:--?|->|=>) | ?[—–] ?|(?:^| )\((?=[^()]*\)(?:[ ,;:]|$))|\ue001"
     r"| (?=(?:so|but|because|since|otherwise|which|or (?:it|they|else|you)"
@@ -39,12 +46,13 @@ _CLAUSE_END = re.compile(
     re.I,
 )
 _QUOTATION = re.compile(r"`[^`\n]+`|(?<!\S)[\"'][^\"'`\n]{1,80}[\"'](?![^\s.,;])")
+# Code that people write without backticks, though it has a space in it.
 _TWO_WORDS_OF_CODE = re.compile(
     r"(?<!\S)(?:[a-z][\w.-]*: (?:true|false)\b|#pragma \w+(?: disable)?|(?i:select|import) \*(?![\w.*]))"
 )
 _ASIDE = re.compile(r"(?<!\S)(\([^()]{1,200})\)(?=[ ,;:]|$)")
 # One spelling for each of these, so that no later pattern needs the others.
-_PLAINER = [
+_RESPELLINGS = [
     (re.compile(pattern, re.I), wording)
     for pattern, wording in (
         (r"\b(?:do not|dont)\b", "don't"),
@@ -70,44 +78,43 @@ class Clause(Record):
 
 
 def clauses_of(text: str) -> list[Clause]:
-    text = text.translate({0x2019: "'", 0x201C: '"', 0x201D: '"', 0xE000: " ", 0xE001: " "})
-    text = _QUOTATION.sub(lambda span: quoted(span[0][1:-1].split()), text)
-    text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", re.sub(r"[^\S\n]+", " ", text))
-    for pattern, wording in _PLAINER:
-        text = pattern.sub(wording, text)
-    text = _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)
     clauses = []
-    for number, sentence in enumerate(_SENTENCE_END.split(text)):
-        marked = _ASIDE.sub("\ue001\\1\ue001", _LIST_COMMA.sub(" or ", sentence)).replace("\ue001(", "\ue001")
-        parts = _CLAUSE_END.split(marked)
-        for part, colon in zip(parts[::2], [*parts[1::2], None], strict=True):
-            words = part.strip()
-            if words := words[lead.end() if (lead := _LEAD_IN.match(words)) else 0 :]:
-                marks = {"is_label": bool(colon), "is_question": bool(re.search(r"\S\?$", sentence))}
-                clauses.append(Clause(text=words, sentence=number, is_aside=f"({part})" in sentence, **marks))
+    for number, sentence in enumerate(_SENTENCE_END.split(_normalised(text))):
+        is_question = bool(re.search(r"\S\?$", sentence))
+        for part, is_label in _parts(sentence):
+            if words := _without_lead_in(part.strip()):
+                is_aside = f"({part})" in sentence
+                clauses.append(
+                    Clause(
+                        text=words,
+                        sentence=number,
+                        is_label=is_label,
+                        is_question=is_question,
+                        is_aside=is_aside,
+                    )
+                )
     return clauses
 
 
-def quoted(words: list[str]) -> str:
-    return f"`{_GLUE.join(words)}`"
+def _normalised(text: str) -> str:
+    """Return the text with single spaces, no bold marks, and each quotation as one word in backticks."""
+    text = _QUOTATION.sub(lambda span: quoted(span[0][1:-1].split()), text.translate(_PLAIN_MARKS))
+    text = re.sub(r"[^\S\n]+", " ", text)
+    text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", text)
+    for pattern, wording in _RESPELLINGS:
+        text = pattern.sub(wording, text)
+    return _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)
 
 
-def unquoted(word: str) -> str:
-    return word.strip("`").replace(_GLUE, " ").strip()
+def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
+    """Yield the text of each clause in a sentence, and whether a colon follows it."""
+    sentence = _LIST_COMMA.sub(" or ", sentence)
+    sentence = _ASIDE.sub(rf"{_BRACKET}\1{_BRACKET}", sentence).replace(f"{_BRACKET}(", _BRACKET)
+    pieces = _CLAUSE_END.split(sentence)
+    for text, colon in zip_longest(pieces[::2], pieces[1::2]):
+        yield text, bool(colon)
 
 
-def starting(pattern: str, text: str) -> tuple[re.Match[str], str] | None:
-    """If the text starts with these whole words: the match, and what follows it."""
-    found = _words(pattern, "").match(text)
-    return (found, text[found.end() :]) if found else None
-
-
-def without(pattern: str, text: str) -> str:
-    """The text after any run of these words at its start."""
-    found = _words(pattern, "+").match(text)
-    return text[found.end() :] if found else text
-
-
-@cache
-def _words(pattern: str, repetition: str) -> re.Pattern[str]:
-    return re.compile(f"(?:(?:{pattern})(?: |$)){repetition}", re.I)
+def _without_lead_in(text: str) -> str:
+    lead_in = _LEAD_IN.match(text)
+    return text[lead_in.end() :] if lead_in else text

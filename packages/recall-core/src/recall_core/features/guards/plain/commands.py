@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards.plain.clauses import unquoted
-from recall_core.features.guards.plain.words import DOUBTFUL_PROGRAMS, ENGLISH, PROGRAMS, SUBCOMMANDS
-from recall_core.shell.catalogue import aliases_of
+from recall_core.features.guards.plain.reading import (
+    unquoted,
+)
+from recall_core.features.guards.plain.words import ENGLISH
+from recall_core.shell.catalogue import SUBCOMMANDS, aliases_of, ambiguous_programs, programs
 from recall_core.shell.command import program_name
 
-# The other spellings of a word, for the programs before it.
-_ALIASES = """
+# Some programs, a colon, and then flags or subcommands that mean the same to those programs.
+_SYNONYMS = """
     git rm docker: --force -f; git: --all -A; git: --signoff -s; git: --interactive -i;
     rm chmod chown: -r -R --recursive; docker docker-compose: -v --volumes; docker: -a --all;
     npm pnpm yarn bun: -g --global; npm: install i add; pnpm bun: install i; pip: -U --upgrade;
@@ -24,12 +27,21 @@ _ALIASES = """
     jest: -u --updateSnapshot; vitest: -u --update; kubectl: namespace namespaces ns;
 """
 _WITHOUT_SUBCOMMANDS = ("rm", "chmod", "chown", "cat", "kill", "pkill", "gradle", "gradlew", "mvn", "make")
+# The guard is for the program after one of these, however that is launched.
 _LAUNCHER = re.compile(
     r"^(?:npx|bunx|php|python3?(?: -m)?|(?:uv|poetry) run|(?:bundle|pnpm) exec) (?=[a-z]\S+ \S)"
 )
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:=\S+)?(?:/--?[\w-]+)?")
+_SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _ARGUMENT = re.compile(r"[\w@.*~/-]*[\d_:/.=*-][\w@.*~/:=-]*|[a-z]+[A-Z]\w+|HEAD\S*|origin")
 _SCRIPT = re.compile(r"(?:\./|bin/|scripts/)[\w./-]*\w|[\w./-]+\.sh")
+
+
+class NamedCommand(NamedTuple):
+    """The words of a command that a text starts with, and the text after it."""
+
+    words: list[str]
+    rest: str
 
 
 def is_flag(word: str) -> bool:
@@ -37,84 +49,108 @@ def is_flag(word: str) -> bool:
 
 
 def is_program(word: str) -> bool:
-    """Beyond doubt."""
-    return program_name(unquoted(word).partition(" ")[0]).lower() in PROGRAMS
+    """True if the word names a known program and cannot be English. A quoted command counts too."""
+    return program_name(unquoted(word).partition(" ")[0]).lower() in programs()
 
 
-def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> tuple[list[str], str] | None:
-    """The words of the command that the text starts with, and the rest. `is_run`: the rule said "run"."""
+def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> NamedCommand | None:
+    """Read the command that the text starts with, if it starts with one.
+
+    `is_run` means that the rule said "run" before the text. `is_likely` means that something else in the rule
+    suggests a command.
+    """
     first, *later = text.split() or [""]
     words = unquoted(first).split() or [""]
     name = program_name(words[0]).lower()
     is_quoted = first.startswith("`")
-    is_known = name in PROGRAMS or name in DOUBTFUL_PROGRAMS
+    is_known = name in programs() or name in ambiguous_programs()
     if name == "clippy":
         return command_at(f"cargo {name}{text[len(first) :]}", is_run=is_run)
     if is_known and "/" not in words[0]:
         words[0] = name
     if words == ["sudo"] and later and (inner := command_at(" ".join(later), is_run=False)):
-        return [*words, *inner[0]], inner[1]
-    takes_any_word = is_run and is_known and not is_quoted
-    while later and _continues(later[0], is_free=takes_any_word and 1 in (len(words), len(later))):
-        if is_quoted and re.fullmatch(r"[a-z]+-[a-z]+s|package", later[0]):  # prose after the closing tick
+        return NamedCommand([*words, *inner.words], inner.rest)
+    while later:
+        # After "run" and a known program, an unknown word may be its subcommand or its last argument.
+        may_be_unknown = is_run and is_known and not is_quoted and (len(words) == 1 or len(later) == 1)
+        is_prose = is_quoted and re.fullmatch(r"[a-z]+-[a-z]+s|package", later[0])
+        if is_prose or not _is_argument(later[0], may_be_unknown=may_be_unknown):
             break
         words.append(unquoted(later.pop(0)))
-    has_flag = any(map(is_flag, words[1:]))
-    if name in DOUBTFUL_PROGRAMS:
+    if name in ambiguous_programs():
         has_subcommand = len(words) > 1 and (is_quoted or words[1] in SUBCOMMANDS)
-        is_shown = is_run or is_likely or has_flag or has_subcommand
+        is_command = is_run or is_likely or has_subcommand or any(map(is_flag, words[1:]))
     else:
-        is_named = is_quoted or not ENGLISH.fullmatch(name)
-        has_subcommand = bool(SUBCOMMANDS.intersection(words[1:2])) and name not in SUBCOMMANDS
-        is_shaped = has_flag or ((is_quoted or is_run or is_likely) and has_subcommand)
-        is_shaped = is_shaped or (is_run and (is_quoted or len(words) > 2 or "-" in name))
-        is_shaped = is_shaped and is_named and bool(re.fullmatch(r"[a-z][\w-]+", words[0]))
-        is_shown = is_known or is_shaped or bool(_SCRIPT.fullmatch(words[0]))
-    return (words, " ".join(later)) if is_shown else None
+        is_command = is_known or _looks_like_command(words, is_quoted, is_run, is_likely)
+    return NamedCommand(words, " ".join(later)) if is_command else None
 
 
-def _continues(word: str, *, is_free: bool) -> bool:
+def _is_argument(word: str, *, may_be_unknown: bool) -> bool:
+    """True if the word is more of the command before it, and not of the sentence."""
     if is_flag(word) or word in SUBCOMMANDS or (_ARGUMENT.fullmatch(word) and word != "read-only"):
         return True
-    return is_free and bool(re.fullmatch(r"[a-z]{4,}[^s\W]", word)) and not ENGLISH.fullmatch(word)
+    return may_be_unknown and bool(re.fullmatch(r"[a-z]{4,}[^s\W]", word)) and not ENGLISH.fullmatch(word)
 
 
-def required_spellings(guard: Guard, flag: str) -> str:
-    """With the form that it may well have. To guess is safe here, as it only lets more through."""
-    known = spellings(guard.programs[0], flag)
-    if "|" in known or flag.startswith("--no-") or any(flag[1:3] in each for each in guard.flags):
-        return known
-    return f"{flag}|{flag[1:3]}" if flag[1] == "-" else f"{flag}|-{flag}*" if len(flag) == 2 else flag
+def _looks_like_command(words: list[str], is_quoted: bool, is_run: bool, is_likely: bool) -> bool:
+    """True if words that start with an unknown program are shaped like a command."""
+    if _SCRIPT.fullmatch(words[0]):
+        return True
+    name = program_name(words[0]).lower()
+    if not re.fullmatch(r"[a-z][\w-]+", words[0]) or (not is_quoted and ENGLISH.fullmatch(name)):
+        return False
+    if any(map(is_flag, words[1:])):
+        return True
+    has_subcommand = len(words) > 1 and words[1] in SUBCOMMANDS and name not in SUBCOMMANDS
+    if is_run:
+        return has_subcommand or is_quoted or len(words) > 2 or "-" in name
+    return has_subcommand and (is_quoted or is_likely)
 
 
 def spellings(program: str, word: str) -> str:
-    """The word, then the others that mean the same to this program."""
+    """Return a pattern for the flag or subcommand, and for the others that mean the same to this program."""
     names = word.split("/") if is_flag(word) and "=" not in word else [word]
-    for row in _ALIASES.split(";"):
-        programs, _, words = row.partition(":")
-        if program.partition("|")[0] in programs.split() and word in words.split():
-            names += words.split()
+    for row in _SYNONYMS.split(";"):
+        owners, _, synonyms = row.partition(":")
+        if program.partition("|")[0] in owners.split() and word in synonyms.split():
+            names += synonyms.split()
     return "|".join(dict.fromkeys(names))
 
 
+def exempting_spellings(guard: Guard, flag: str) -> str:
+    """Return a pattern for a flag that exempts a command from the guard.
+
+    If the flag's long or short form is unknown, it is guessed. That is safe, as it only lets more through.
+    """
+    known = spellings(guard.programs[0], flag)
+    if "|" in known or flag.startswith("--no-") or any(flag[1:3] in each for each in guard.flags):
+        return known
+    if flag.startswith("--"):
+        return f"{flag}|{flag[1:3]}"
+    return f"{flag}|-{flag}*" if len(flag) == 2 else flag
+
+
 def command_guards(words: Sequence[str]) -> list[Guard]:
-    # A placeholder stands for any argument. Other shell syntax says more than one guard can.
-    line = re.sub(r" (?:<[\w-]+>|\.\.\.|…)(?= |$)", "", _LAUNCHER.sub("", " ".join(words)))
+    """Return guards against a command and its equivalents, or none if it has shell syntax in it."""
+    line = _LAUNCHER.sub("", " ".join(words))
+    line = re.sub(r" (?:<[\w-]+>|\.\.\.|…)(?= |$)", "", line)  # a placeholder stands for any argument
     if re.search(r"[|&;<>$(){}\"'`*]", line):
         return []
     typed, *rest = line.split()
     program = program_name(typed)
     if program in ("sudo", "npx") and rest:
         return [Guard(kind="command", programs=(program,), arguments=tuple(rest))]
-    plain = takewhile(re.compile(r"[a-z][\w:-]*").fullmatch, rest)
-    count = 0 if program in _WITHOUT_SUBCOMMANDS else len(list(plain))
-    flags = [flag for word in rest[count:] if is_flag(word) for flag in _unclustered(program, word)]
+    subcommand = [] if program in _WITHOUT_SUBCOMMANDS else list(takewhile(_SUBCOMMAND.fullmatch, rest))
+    others = rest[len(subcommand) :]
+    flags = [flag for word in others if is_flag(word) for flag in _unclustered(program, word)]
+    # A rule against `gradle` as a whole may well want `gradlew`. None against `pip` wants `pip3`.
+    aliases = aliases_of(program) if rest or program == "pip" else []
     guard = Guard(
         kind="command",
-        programs=("|".join([program, *aliases_of(program)]) if rest or program == "pip" else program,),
-        subcommand=tuple(spellings(program, word) for word in rest[:count]),
+        programs=("|".join([program, *aliases]),),
+        subcommand=tuple(spellings(program, word) for word in subcommand),
         flags=tuple(spellings(program, flag) for flag in flags),
-        arguments=tuple(word for word in rest[count:] if not is_flag(word) and word != "--"),
+        arguments=tuple(word for word in others if not is_flag(word) and word != "--"),
     )
     if (program, *rest) == ("git", "merge"):
         guard = guard.replace(unless=("--abort", "--ff-only"))
@@ -122,12 +158,13 @@ def command_guards(words: Sequence[str]) -> list[Guard]:
 
 
 def _unclustered(program: str, flag: str) -> list[str]:
+    """Split `-rf` into `-r` and `-f`, for programs that are known to read it so."""
     is_cluster = program in ("rm", "git") and re.fullmatch(r"-[a-zA-Z]{2,4}", flag)
     return [f"-{letter}" for letter in flag[1:]] if is_cluster else [flag]
 
 
 def _equivalents(guard: Guard) -> list[Guard]:
-    """Other commands that do the same."""
+    """Return guards against other commands that do the same."""
     name = (*guard.programs, *guard.subcommand)
     if name == ("git", "push") and guard.flags in (("--force|-f",), ("-f|--force",)):
         return [guard.replace(flags=(), arguments=(*guard.arguments, "+*"))]

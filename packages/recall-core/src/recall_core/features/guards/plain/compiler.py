@@ -1,4 +1,4 @@
-"""Putting a rule together: each ban, as the clauses around it limit it."""
+"""Compiling a whole rule: the guards for each ban, as the rule's other clauses limit them."""
 
 from __future__ import annotations
 
@@ -8,23 +8,29 @@ from collections.abc import Iterator, Sequence
 
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import Guard, guard_from
+from recall_core.base.records import Record
 from recall_core.features.guards.plain.bans import Ban, ban_in, qualifier_of, scope_of_choice
-from recall_core.features.guards.plain.clauses import Clause, clauses_of, starting, without
+from recall_core.features.guards.plain.clauses import Clause, clauses_of
 from recall_core.features.guards.plain.commands import command_at
 from recall_core.features.guards.plain.exemptions import permitting, sparing
 from recall_core.features.guards.plain.names import path_in
 from recall_core.features.guards.plain.places import in_its_language, places_at
-from recall_core.features.guards.plain.references import antecedent, implied_deed
-from recall_core.features.guards.plain.scopes import narrowed, significant
+from recall_core.features.guards.plain.reading import (
+    match_start,
+    strip_start,
+)
+from recall_core.features.guards.plain.references import antecedent, implied_act
+from recall_core.features.guards.plain.scopes import narrowed, without_harmless
 from recall_core.features.guards.plain.targets import Context, guards_against
-from recall_core.features.guards.plain.verbs import renamed
+from recall_core.features.guards.plain.verbs import with_object
 from recall_core.features.guards.plain.words import LIBRARIES
 
-# Each ban is held against every other clause. A longer text is a document, and not a rule.
+# Each ban is compared with every other clause, so the size is limited. A longer text is a document.
 MAX_CLAUSES = 24
 MAX_CLAUSE_WORDS = 40
 MAX_WORD_LENGTH = 150
 
+# A clause that starts with one of these says where or when the rule holds.
 _CONDITION = (
     r"if|when|whenever|while|during|until|till|before|after|once|on|in|inside|within|under|for|from|at|to"
     r"|with|without|where|wherever|against|as long as|so long as|provided|assuming|today|tonight|there|then"
@@ -34,6 +40,7 @@ _EXCEPTION = (
     r"except|unless|apart from|other than|outside|aside from|besides|save for|excluding"
     r"|only (?:in|on|for|if|when)"
 )
+# Signs that a clause allows something.
 _PERMISSION = re.compile(
     r"\b(?:fine|ok|okay|(?<!not )allowed|permitted|acceptable|exempt\w*|harmless|fair game"
     r"|doesn't matter|don't (?:mind|care)|all (?:you|they) (?:like|want)|go ahead|freely"
@@ -46,6 +53,7 @@ _PERMISSION = re.compile(
     r"|(?<!i'll )(?<!\bi )(?:use|run|do|edit|change) (?:it|them|so)|unless|except|do(?:es)?n't count)\b",
     re.I,
 )
+# Signs that the rule is quoted, taken back or only for now. Such a rule gets no guards.
 _WITHDRAWAL = re.compile(
     r"\b(?:says|told (?!you)\w+|used to|(?:old|previous|that|this) rule|kidding|temporar\w+|myth|never mind"
     r"|(?:forget|ignore|scratch) (?:that|this|what|the)|no longer (?:true|applies|holds)"
@@ -53,6 +61,7 @@ _WITHDRAWAL = re.compile(
     r"|lifted|(?:just|only) a (?:preference|suggestion|guideline)|not a (?:hard|strict) rule)\b",
     re.I,
 )
+# One of its groups holds what a clause recommends.
 _RECOMMENDING = re.compile(
     r"(?:^|\s)(?:uses?|using|prefer|always|via|through|stick (?:to|with)|(?:fall|go) back to|switch to)\s(.+)"
     r"|^(?:then |only |instead )?(?:run|try|call|edit|change|pass|add|write|put|\w+(?: \w+){0,3} with)\s(.+)"
@@ -63,135 +72,206 @@ _RECOMMENDING = re.compile(
 
 def guards_for(text: str) -> list[Guard]:
     clauses = clauses_of(text)
-    sizes = [[len(word) for word in clause.text.split()] for clause in clauses]
-    is_long = any(len(each) > MAX_CLAUSE_WORDS or max(each) > MAX_WORD_LENGTH for each in sizes)
-    if is_long or len(clauses) > MAX_CLAUSES:
+    if len(clauses) > MAX_CLAUSES or any(map(_is_too_long, clauses)):
         return []
-    bans = [_ban(clauses, at) for at in range(len(clauses))]
+    bans = [_ban_at(clauses, at) for at in range(len(clauses))]
     if not any(bans) or _WITHDRAWAL.search(text):
         return []
     guards = []
-    for guard in (guard for at in range(len(clauses)) for guard in _guards(clauses, bans, at)):
-        with contextlib.suppress(RecallError):  # too long or too many for the language
-            guards.append(guard_from(in_its_language(guard, text).as_data()))
+    for at in range(len(clauses)):
+        for guard in _guards_at(clauses, bans, at):
+            with contextlib.suppress(RecallError):  # it has more or longer patterns than a guard may have
+                guards.append(guard_from(in_its_language(guard, text).as_data()))
     return list(dict.fromkeys(guards))
 
 
-def _ban(clauses: Sequence[Clause], at: int) -> Ban | None:
+def _is_too_long(clause: Clause) -> bool:
+    words = clause.text.split()
+    return len(words) > MAX_CLAUSE_WORDS or max(map(len, words)) > MAX_WORD_LENGTH
+
+
+def _ban_at(clauses: Sequence[Clause], at: int) -> Ban | None:
+    """Return the ban that a clause states or implies."""
     if clauses[at].is_question:
         return None
-    text = without("but", clauses[at].text)
-    stated = ban_in(_split_scope(text)[1], _split_scope(_previous(clauses, at))[1])
+    _, text = _split_scope(strip_start("but", clauses[at].text))
+    _, previous = _split_scope(_previous(clauses, at))
+    if stated := ban_in(text, previous):
+        return stated
     others = [clause.text for other, clause in enumerate(clauses) if other != at]
-    return stated or ((deed := implied_deed(clauses[at].text, others)) and Ban(deed=deed)) or None
+    act = implied_act(clauses[at].text, others)
+    return Ban(act=act) if act else None
 
 
 def _previous(clauses: Sequence[Clause], at: int) -> str:
-    """The clause before this one in its sentence."""
+    """Return the clause before this one in its sentence, or an empty string."""
     is_continued = 0 < at < len(clauses) and clauses[at - 1].sentence == clauses[at].sentence
     return clauses[at - 1].text if is_continued else ""
 
 
 def _split_scope(text: str) -> tuple[str, str]:
-    """The scope in "in apps/web use ...", which has no comma after it, and the rest."""
-    found = starting(r"((?:in|under) \S+)(?= (?:use|never|don't|always|no) )", text)
-    return (found[0][1], found[1]) if found else ("", text)
+    """Split "in apps/web use ...", which has no comma, into its scope and the rest."""
+    found = match_start(r"((?:in|under) \S+)(?= (?:use|never|don't|always|no) )", text)
+    return (found.match[1], found.rest) if found else ("", text)
 
 
-def _guards(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -> list[Guard]:
+def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -> list[Guard]:
+    """Return the guards for the ban in one clause, narrowed by all the rest of the rule."""
     if not (ban := bans[at]):
         return []
-    recommended = list(_recommended(clauses, bans))
+    recommended = list(_recommendations(clauses, bans))
+    earlier = [clause.text for clause in clauses[:at]]
     context = Context(
-        earlier=antecedent([clause.text for clause in clauses[:at]]),
+        earlier=antecedent(earlier),
         replacement=ban.replacement or next(iter(recommended), ""),
-        commands=tuple(_commands_in([*(clause.text for clause in clauses[:at]), ban.replacement])),
-        is_about_libraries=bool(recommended) or any(map(_names_a_library, clauses)),
-        may_be_english=not starting("but never", clauses[at].text),
+        commands=tuple(_commands_in([*earlier, ban.replacement])),
+        is_about_libraries=bool(recommended) or any(map(_is_about_libraries, clauses)),
+        may_be_english=not match_start("but never", clauses[at].text),
     )
-    guards = guards_against(ban.deed, context)
-    if not guards and (aside := next((each for each in clauses[at + 1 : at + 2] if each.is_aside), None)):
-        guards = guards_against(renamed(ban.deed, aside.text), context)
-    opener = clauses[at - 1].text if ban.spans_previous else ""
-    for scope in (ban.scope, _split_scope(clauses[at].text)[0], _split_scope(opener)[0]):
+    guards = guards_against(ban.act, context)
+    if not guards and at + 1 < len(clauses) and clauses[at + 1].is_aside:  # "the client (src/gen/)"
+        guards = guards_against(with_object(ban.act, clauses[at + 1].text), context)
+    own_clauses = [at, at - 1] if ban.spans_previous else [at]
+    for scope in (ban.scope, *(_split_scope(clauses[own].text)[0] for own in own_clauses)):
         guards = [each for guard in guards for each in narrowed(guard, scope)]
     for other in range(len(clauses)):
-        if other != at and not (opener and other == at - 1):
-            guards = [each for guard in guards for each in _beside(guard, clauses, other, at, bans[other])]
+        if other not in own_clauses:
+            neighbour = _neighbour(clauses, bans, at, other)
+            guards = [each for guard in guards for each in _limited_by(neighbour, guard)]
     for text in recommended:
         guards = [each for guard in guards for each in sparing(guard, text)]
-    # "A bare `cargo update`" is one without something, and only a recommendation can say what.
-    if re.search(r"\b(?:bare|plain)\b", ban.deed, re.I):
-        return [guard for guard in guards if guard.kind != "command" or _is_replaced(guard, ban)]
+    # "A bare `cargo update`" is one that lacks something, and only a recommendation can say what.
+    if re.search(r"\b(?:bare|plain)\b", ban.act, re.I):
+        return [guard for guard in guards if guard.kind != "command" or _has_alternative(guard, ban)]
     return guards
 
 
-def _names_a_library(clause: Clause) -> bool:
-    words = {*clause.text.lower().split()}
-    return bool(
-        words & LIBRARIES
-        or re.search(r"^(?:already )?have |librar|dependenc|package|bundle|stdlib", clause.text)
-    )
+def _is_about_libraries(clause: Clause) -> bool:
+    if not LIBRARIES.isdisjoint(clause.text.lower().split()):
+        return True
+    return bool(re.search(r"^(?:already )?have |librar|dependenc|package|bundle|stdlib", clause.text))
 
 
-def _is_replaced(guard: Guard, ban: Ban) -> bool:
+def _has_alternative(guard: Guard, ban: Ban) -> bool:
+    """True if the guard lets some form of the command through, or the rule names another program."""
     return bool(guard.unless or (ban.replacement and not guard.subcommand))
 
 
-def _beside(guard: Guard, clauses: Sequence[Clause], other: int, at: int, ban: Ban | None) -> list[Guard]:
-    """The guard from the clause `at`, given what the `other` clause says."""
+class _Neighbour(Record):
+    """Another clause of the rule, as seen from the clause with a ban."""
+
+    clause: Clause
+    #: Its text without a leading "but".
+    text: str
+    #: Its own ban, if it has one.
+    ban: Ban | None
+    is_later: bool
+    is_in_same_sentence: bool
+    #: It is a whole sentence.
+    is_alone: bool
+    #: Its sentence goes on after it.
+    is_continued: bool
+
+
+def _neighbour(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int, other: int) -> _Neighbour:
     clause = clauses[other]
-    text = without("but|at least|though|however", clause.text)
-    is_same_sentence = clause.sentence == clauses[at].sentence
-    if starting(_EXCEPTION, significant(text)):
-        return narrowed(guard, without("only", text))
-    if guard.kind == "path" and other > at and re.match(r"(?:add|put|edit) .* there\b", text, re.I):
+    return _Neighbour(
+        clause=clause,
+        text=strip_start("but|at least|though|however", clause.text),
+        ban=bans[other],
+        is_later=other > at,
+        is_in_same_sentence=clause.sentence == clauses[at].sentence,
+        is_alone=sum(each.sentence == clause.sentence for each in clauses) == 1,
+        is_continued=bool(_previous(clauses, other + 1)),
+    )
+
+
+def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
+    """Return what is left of a guard once another clause of its rule is taken into account."""
+    text = other.text
+    if match_start(_EXCEPTION, without_harmless(text)):
+        return narrowed(guard, strip_start("only", text))
+    if guard.kind == "path" and other.is_later and re.match(r"(?:add|put|edit) .* there\b", text, re.I):
         return []
-    if starting(r"(?:ask|check with)(?: me)?(?: first)?$", text):
+    if match_start(r"(?:ask|check with)(?: me)?(?: first)?$", text):
         return [guard.replace(asks=True)]
-    if ban and not starting("not (?:until|before|while)|(?:i )?don't (?:mind|care)", text):
-        introduces = clause.is_label and is_same_sentence and other < at
-        return narrowed(guard, qualifier_of(ban.deed)) if introduces else [guard]
-    is_a_step = text.endswith(" first") and not starting("it", text)
-    # "Name the package" allows the same command with an operand, which no guard can tell apart.
-    is_bare = guard.subcommand[-1:] in (("update",), ("upgrade",)) and not (guard.flags or guard.arguments)
-    wants_operand = is_bare and " -" not in text and re.search(r"(?i)\b(?:name|one|single|specific)\b", text)
-    if guard.kind == "command" and other > at and (is_a_step or wants_operand):
+    if other.ban and not match_start("not (?:until|before|while)|(?:i )?don't (?:mind|care)", text):
+        # In "no debugging in src/: never use print", the first ban says where the second holds.
+        is_heading = other.clause.is_label and other.is_in_same_sentence and not other.is_later
+        return narrowed(guard, qualifier_of(other.ban.act)) if is_heading else [guard]
+    if guard.kind == "command" and other.is_later and _allows_same_command(text, guard):
         return []
-    if guard.kind == "command" and is_same_sentence and other < at and (scope := scope_of_choice(text)):
+    leads_to_ban = other.is_in_same_sentence and not other.is_later
+    if guard.kind == "command" and leads_to_ban and (scope := scope_of_choice(text)):
         return narrowed(guard, scope)
-    if starting(r"let (?:the )?\S+ (?:do|handle|manage|update) (?:it|them|that)$", text):
+    if match_start(r"let (?:the )?\S+ (?:do|handle|manage|update) (?:it|them|that)$", text):
         return [guard]
-    if _PERMISSION.search(text) or ((place := places_at(text)) and starting("can|may", place[1])):
+    if _PERMISSION.search(text) or ((places := places_at(text)) and match_start("can|may", places.rest)):
         return permitting(guard, text)
+    if (scope_words := _scope_in(other)) is not None:
+        return narrowed(guard, scope_words)
+    takes_something_back = other.is_later and text != other.clause.text  # it started with "but"
+    return [] if takes_something_back else [guard]
+
+
+def _allows_same_command(text: str, guard: Guard) -> bool:
+    """True if the clause allows the banned command after some step, or with an operand.
+
+    A guard can tell neither from what is banned.
+    """
+    if text.endswith(" first") and not match_start("it", text):
+        return True
+    updates_all = guard.subcommand[-1:] in (("update",), ("upgrade",)) and not (
+        guard.flags or guard.arguments
+    )
+    wants_operand = " -" not in text and re.search(r"(?i)\b(?:name|one|single|specific)\b", text)
+    return bool(updates_all and wants_operand)
+
+
+def _scope_in(other: _Neighbour) -> str | None:
+    """Return the words by which a clause says where or when the ban holds, or None if it does not say.
+
+    An empty string means that the clause has a scope, but one that does not reach the ban.
+    """
+    text, clause = other.text, other.clause
     if (only := re.fullmatch(r"(.+) only", text)) and not command_at(only[1], is_run=False):
-        return narrowed(guard, f"in {only[1]}") if is_same_sentence or other > at else [guard]
-    is_alone = sum(each.sentence == clause.sentence for each in clauses) == 1
-    # A condition that follows the ban and opens something else belongs to that.
-    opens_another = other > at and starting("if|when", text) and _previous(clauses, other + 1)
-    is_reason = other > at and starting(r"otherwise|there|elsewhere", text) and len(text.split()) > 2
-    is_heading = other < at and (clause.is_question or clause.is_label)
-    is_near = is_same_sentence or is_heading or (is_alone and len(text.split()) < 6)
-    is_condition = starting(_CONDITION, significant(text)) or clause.is_question
-    if is_near and is_condition and not (opens_another or is_reason):
-        return narrowed(guard, text)
-    if clause.is_label and other < at and len(text.split()) < 4 and not starting("keep", text):
-        return narrowed(guard, f"in {text}") if path_in(text) or not _RECOMMENDING.search(text) else [guard]
-    # What follows "but" takes something back.
-    return [] if other > at and text != clause.text else [guard]
+        return f"in {only[1]}" if other.is_in_same_sentence or other.is_later else ""
+    if _is_condition_of_ban(other):
+        return text
+    if clause.is_label and not other.is_later and len(text.split()) < 4 and not match_start("keep", text):
+        return f"in {text}" if path_in(text) or not _RECOMMENDING.search(text) else ""
+    return None
 
 
-def _recommended(clauses: Sequence[Clause], bans: Sequence[Ban | None]) -> Iterator[str]:
+def _is_condition_of_ban(other: _Neighbour) -> bool:
+    text, clause = other.text, other.clause
+    if not (match_start(_CONDITION, without_harmless(text)) or clause.is_question):
+        return False
+    if other.is_later:
+        belongs_to_next_clause = match_start("if|when", text) and other.is_continued
+        is_reason = match_start(r"otherwise|there|elsewhere", text) and len(text.split()) > 2
+        if belongs_to_next_clause or is_reason:
+            return False
+    is_heading = not other.is_later and (clause.is_question or clause.is_label)
+    is_fragment = other.is_alone and len(text.split()) < 6
+    return other.is_in_same_sentence or is_heading or is_fragment
+
+
+def _recommendations(clauses: Sequence[Clause], bans: Sequence[Ban | None]) -> Iterator[str]:
+    """Yield the words of everything that the rule says to use or do."""
     yield from (ban.replacement for ban in bans if ban and ban.replacement)
     for at, (clause, ban) in enumerate(zip(clauses, bans, strict=True)):
-        if not ban and (found := _RECOMMENDING.search(clause.text)):
+        if ban:
+            continue
+        if found := _RECOMMENDING.search(clause.text):
             yield found[1] or found[2] or found[3]
-        elif not ban and starting("if|when", _previous(clauses, at)):
+        elif match_start("if|when", _previous(clauses, at)):
             yield clause.text
 
 
 def _commands_in(texts: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    """Yield the words of the first command in each text that has one."""
     for words in map(str.split, texts):
         commands = (command_at(" ".join(words[at:]), is_run=False) for at in range(len(words)))
         if command := next(filter(None, commands), None):
-            yield tuple(command[0])
+            yield tuple(command.words)

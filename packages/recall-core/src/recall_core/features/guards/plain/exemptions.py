@@ -7,11 +7,15 @@ import re
 from recall_core.base.guard import Guard
 from recall_core.features.guards import content, wildcards
 from recall_core.features.guards.invocations import is_described
-from recall_core.features.guards.plain.clauses import starting, unquoted, without
-from recall_core.features.guards.plain.commands import command_at, is_flag, is_program, required_spellings
+from recall_core.features.guards.plain.commands import command_at, exempting_spellings, is_flag, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
 from recall_core.features.guards.plain.places import excepting, places_at
-from recall_core.features.guards.plain.words import SUBCOMMANDS
+from recall_core.features.guards.plain.reading import (
+    match_start,
+    strip_start,
+    unquoted,
+)
+from recall_core.shell.catalogue import SUBCOMMANDS
 from recall_core.shell.command import Command
 from recall_core.shell.launchers import every_command
 from recall_core.shell.quick_split import skim
@@ -21,16 +25,18 @@ _ALLOWED = (
     r" (?:fine|ok|okay|allowed|exempt|fair game|harmless"
     r"|the(?: one| only)? exception)| (?:can|may) .+| i don't (?:mind|care)| go ahead"
 )
+_IS_ALLOWED = rf"(?P<subject>.+?)(?:{_ALLOWED})(?: though| too| for \w+ing .+| (?:in|under) (?P<place>.+))?"
+_MAIN = "prod|main|master"
 _LOOKING = r"(?:list|read|look|view|inspect|check|pack|build|plann|diff|lint|validat|preview|render)ing"
-# These do one thing, where `git stash` or `kubectl exec` may be the very means of what is allowed.
-_ONE_DEED = re.compile(
+# Subcommands that do only one thing. Others, such as `git stash`, may be the means of what a rule allows.
+_SINGLE_PURPOSE = re.compile(
     r"push|publish|apply|deploy|delete|destroy|up\w*|down|release|\w*install|fix|format|fmt|reset|drop|prune"
     r"|commit|merge|clean|rm|remove|sync"
 )
 
 
 def sparing(guard: Guard, recommended: str) -> list[Guard]:
-    """The guard, narrowed to let through all that these words name. Empty if it cannot be."""
+    """Narrow the guard so that it lets through all that a recommendation names, or else drop it."""
     words = recommended.split()
     if guard.kind == "path":
         paths = filter(None, map(path_in, words))
@@ -38,86 +44,78 @@ def sparing(guard: Guard, recommended: str) -> list[Guard]:
         return [] if is_covered else [guard]
     if guard.kind == "content":
         return _sparing_code(guard, [unquoted(word) for word in words if code_guard(word)])
-    read_to = 0
-    for at, word in enumerate(words):
-        if at >= read_to and is_flag(word):
-            guard = _unless(guard, required_spellings(guard, unquoted(word)))
-        if at < read_to or not (found := command_at(" ".join(words[at:]), is_run=True)):
-            continue
-        line, rest = " ".join(found[0]), found[1].split()
-        if re.search(r"(?: run| exec| -m|^sail|^npx|^fvm|^srun)$", line):  # a launcher, with no program yet
-            banned = guard.programs[0].partition("|")[0]
-            line += f" {rest.pop(0) if rest and is_program(rest[0]) else banned}"
-        read_to = len(words) - len(rest)
-        for command in every_command(line, ".", skim):
-            if is_described(guard, command) and is_described(guard := _past(guard, command), command):
-                return []
-    return [guard]
+    return _sparing_commands(guard, words)
 
 
 def permitting(guard: Guard, permission: str) -> list[Guard]:
-    """The guard, given a clause such as "tools/ is exempt". Empty unless it is clear what is allowed."""
-    if _is_elsewhere(guard, permission):
+    """Narrow the guard by a clause such as "tools/ is exempt". Drop it unless what is allowed is clear."""
+    if _allows_something_else(guard, permission):
         return [guard]
-    permission = re.sub(
-        r"^((?:in|with) .+) it(?= is |'s )", r"\1", without("but|though", permission), flags=re.I
-    )
-    offer = starting(r"(?:can|may|feel free to)(?: still)? (?:use|run)", permission)
-    if offer and guard.subcommand and (command := command_at(offer[1], is_run=False)) and command[0][1:]:
-        return [] if " or " in command[1] else sparing(guard, offer[1])
-    found = re.fullmatch(
-        rf"(.+?)(?:{_ALLOWED})(?: though| too| for \w+ing .+| (?:in|under) (.+))?", permission, re.I
-    )
-    if not found:
+    permission = strip_start("but|though", permission)
+    # "In tests it is fine" becomes "in tests is fine".
+    permission = re.sub(r"^((?:in|with) .+) it(?= is |'s )", r"\1", permission, flags=re.I)
+    offer = match_start(r"(?:can|may|feel free to)(?: still)? (?:use|run)", permission)
+    if offer and guard.subcommand:
+        command = command_at(offer.rest, is_run=False)
+        if command and len(command.words) > 1:
+            return [] if " or " in command.rest else sparing(guard, offer.rest)
+    if not (found := re.fullmatch(_IS_ALLOWED, permission, re.I)):
         return []
-    subject, place = found[1], found[2]
-    if (places := places_at(place or subject)) and not places[1]:
-        is_vague = "scripts" in places[0] and not guard.paths  # a script may be anywhere
-        return [] if is_vague else excepting(guard, places[0])
-    guards = [] if place else [guard]
+    subject, place = found["subject"], found["place"]
+    if (places := places_at(place or subject)) and not places.rest:
+        is_vague = "scripts" in places.globs and not guard.paths  # a script may be anywhere
+        return [] if is_vague else excepting(guard, places.globs)
+    if place:
+        return []
+    guards = [guard]
     for thing in re.split(" and | or ", subject):
         guards = [each for kept in guards for each in _allowing(kept, thing)]
     return guards
 
 
+def _allows_something_else(guard: Guard, permission: str) -> bool:
+    """True if the clause allows another use of the file, or another branch or environment."""
+    if guard.kind == "path":
+        verb = match_start(r"(?:can |may |feel free to )?(read|edit)(?:ing)?(?!.* (?:or|and) )", permission)
+        return bool(verb and verb.match[1].lower() not in guard.access)
+    if guard.kind == "content":
+        return False
+    guards_main = re.search(_MAIN, " ".join((*guard.arguments, *guard.paths)))
+    allows_other = re.search(r"staging|-dev\b|feature branch|your (?:own )?branch", permission, re.I)
+    return bool(guards_main and allows_other and not re.search(_MAIN, permission.lower()))
+
+
 def _allowing(guard: Guard, thing: str) -> list[Guard]:
-    """Empty unless the thing is plainly another than the one banned, or a form that can be told apart."""
-    is_sibling = unquoted(thing).lower() in SUBCOMMANDS - {"dev", "test", "ci"}
-    thing = without(r"(?:\w+ing )?with|using|running|an?|the|plain", thing)
+    """Narrow the guard so that it lets one allowed thing through. Drop it if the two cannot be told apart."""
+    is_subcommand = unquoted(thing).lower() in SUBCOMMANDS - {"dev", "test", "ci"}
+    thing = strip_start(r"(?:\w+ing )?with|using|running|an?|the|plain", thing)
     if guard.kind != "command":
         return sparing(guard, thing) if guard.kind == "content" and code_guard(thing) else []
     if re.fullmatch(r"dry[- ]runs?", thing, re.I):
-        short = "" if guard.programs[0] in ("kubectl", "helm", "oc") else "|-n"
+        short = "" if guard.programs[0] in ("kubectl", "helm", "oc") else "|-n"  # there, -n is a namespace
         return [_unless(guard, f"--dry*|--check|--noop|--what-if|--pretend|--preview{short}")]
     if variable := re.fullmatch(r"[A-Z_]{3,}(?:=\w+| set)", unquoted(thing)):
         return [_unless(guard, variable[0].replace(" set", "=*"))]
-    own = "|".join((*guard.programs, *guard.subcommand, *guard.arguments))
-    is_other_deed = is_sibling or re.fullmatch(rf"{_LOOKING}(?: (?!in|on|with)\w+){{0,3}}", thing, re.I)
-    does_one = guard.subcommand and _ONE_DEED.match(guard.subcommand[-1])
-    is_other_deed = is_other_deed or re.fullmatch(r"\w+ (?:lane|task|target)", thing)
-    if is_other_deed and does_one and unquoted(thing)[:4].lower() not in own:
+    guarded = "|".join((*guard.programs, *guard.subcommand, *guard.arguments))
+    is_an_act = (
+        is_subcommand
+        or re.fullmatch(rf"{_LOOKING}(?: (?!in|on|with)\w+){{0,3}}", thing, re.I)
+        or re.fullmatch(r"\w+ (?:lane|task|target)", thing)
+    )
+    is_single_purpose = guard.subcommand and _SINGLE_PURPOSE.match(guard.subcommand[-1])
+    if is_an_act and is_single_purpose and unquoted(thing)[:4].lower() not in guarded:
         return [guard]
-    if re.fullmatch(r"\w+(?:[.-]\w+)+", thing) and "*@" in own:  # another host
-        return [] if thing in own else [guard]
+    if re.fullmatch(r"\w+(?:[.-]\w+)+", thing) and "*@" in guarded:  # both are hosts
+        return [] if thing in guarded else [guard]
     command = command_at(thing, is_run=False, is_likely=True)
-    return sparing(guard, thing) if is_flag(thing) or (command and not command[1]) else []
-
-
-def _is_elsewhere(guard: Guard, permission: str) -> bool:
-    """Whether it allows another use of a file, or another branch or environment, than the one guarded."""
-    if guard.kind == "path":
-        verb = starting(r"(?:can |may |feel free to )?(read|edit)(?:ing)?(?!.* (?:or|and) )", permission)
-        return bool(verb and verb[0][1].lower() not in guard.access)
-    if guard.kind == "content":
-        return False
-    guarded = " ".join((*guard.arguments, *guard.paths))
-    other = re.search(r"staging|-dev\b|feature branch|your (?:own )?branch", permission, re.I)
-    named = [re.search(r"prod|main|master", text) for text in (guarded, permission.lower())]
-    return bool(other and named[0] and not named[1])
+    return sparing(guard, thing) if is_flag(thing) or (command and not command.rest) else []
 
 
 def _sparing_code(guard: Guard, samples: list[str]) -> list[Guard]:
-    """`now()` is read as any call of it, unless the rule recommends a call with arguments."""
+    """Narrow a content guard so that it matches none of the recommended samples, or else drop it.
+
+    `now()` usually means any call of `now`. If `now(UTC)` is recommended, it means an empty call.
+    """
     without_arguments = tuple(f"{each})" if each.endswith("(") else each for each in guard.patterns)
     for candidate in (guard, guard.replace(patterns=without_arguments)):
         if not any(content.occurrences(candidate, sample, "sample.py") for sample in samples):
@@ -125,8 +123,28 @@ def _sparing_code(guard: Guard, samples: list[str]) -> list[Guard]:
     return []
 
 
-def _past(guard: Guard, command: Command) -> Guard:
-    """Narrowed by whatever sets the recommended command apart."""
+def _sparing_commands(guard: Guard, words: list[str]) -> list[Guard]:
+    """Narrow a command guard so that it lets through each command and lone flag among the words."""
+    while words:
+        if is_flag(words[0]):
+            guard = _unless(guard, exempting_spellings(guard, unquoted(words[0])))
+        if not (found := command_at(" ".join(words), is_run=True)):
+            words = words[1:]
+            continue
+        line, words = " ".join(found.words), found.rest.split()
+        if re.search(r"(?: run| exec| -m|^sail|^npx|^fvm|^srun)$", line):  # a launcher, with no program yet
+            banned = guard.programs[0].partition("|")[0]
+            line += f" {words.pop(0) if words and is_program(words[0]) else banned}"
+        for command in every_command(line, ".", skim):
+            if is_described(guard, command):
+                guard = _exempting(guard, command)
+                if is_described(guard, command):
+                    return []
+    return [guard]
+
+
+def _exempting(guard: Guard, command: Command) -> Guard:
+    """Exempt whatever sets a recommended command apart: its launcher, its name, its path or a flag."""
     if command.launched_by:
         return _unless(guard, f"{command.launched_by[0]}|*/{command.launched_by[0]}")
     first, *aliases = guard.programs[0].split("|")
@@ -136,7 +154,7 @@ def _past(guard: Guard, command: Command) -> Guard:
         return _unless(guard, "*" + command.words[0].removeprefix("./"))
     banned = "|".join(guard.flags).split("|")
     extra = [word for word in command.arguments if is_flag(word) and word not in banned]
-    return _unless(guard, required_spellings(guard, extra[0])) if extra else guard
+    return _unless(guard, exempting_spellings(guard, extra[0])) if extra else guard
 
 
 def _unless(guard: Guard, pattern: str) -> Guard:

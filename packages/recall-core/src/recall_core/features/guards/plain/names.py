@@ -5,13 +5,20 @@ from __future__ import annotations
 import re
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards.plain.clauses import starting, unquoted
+from recall_core.features.guards.plain.reading import (
+    Reading,
+    match_start,
+    unquoted,
+)
 from recall_core.features.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
 
-_MARKS = re.compile(r"[.@$:*#|<{]\w|\w[_(\[=]|\w(?:!$|->)|^[a-z]+[A-Z]\w\w|[a-z][A-Z][a-z]")
-_PROSE = re.compile(
+# Punctuation and capitals that show a word to be code.
+_CODE_MARKS = re.compile(r"[.@$:*#|<{]\w|\w[_(\[=]|\w(?:!$|->)|^[a-z]+[A-Z]\w\w|[a-z][A-Z][a-z]")
+# Words that have such marks and are still not code: "camelCase", "GitHub", "Node.js".
+_NOT_CODE = re.compile(
     r"[a-z_](?:Case|_case|Script)$|^Git|\.(?:com|org|io|net|js)$|^(?:i|mac)[A-Z]|://|^[#$<]?\d|\(s\)|\w\*+$"
 )
+# Code that stands in a comment.
 _DIRECTIVE = re.compile(
     r"(?:# |// ?)\w|@?ts-|eslint-|#?(?:noqa|nosec|nolint|type: ?ignore)|rubocop:|swiftlint:|#?TODO|FIXME"
 )
@@ -21,6 +28,7 @@ _LIBRARY = re.compile(r"(?:@|node:)?[A-Za-z][\w-]+(?:[./][\w-]+)*", re.A)
 
 
 def path_in(word: str, following: str = "") -> str | None:
+    """Return the path or glob that the word names, if any. `following` is the text after the word."""
     path = unquoted(word)
     if not re.fullmatch(r"[\w.*~/@+\[\]-]+", path) or not re.search(r"\w", path) or path.lower() == "and/or":
         return None
@@ -34,12 +42,13 @@ def path_in(word: str, following: str = "") -> str | None:
 
 
 def code_guard(word: str) -> Guard | None:
+    """Return a guard against adding the code that the word names, or None if it is not code."""
     code, is_quoted = unquoted(word), word.startswith("`")
     if _DIRECTIVE.match(code):
         return Guard(kind="content", patterns=(code,), look_in=("comments",))
     is_file = path_in(word) and not re.fullmatch(r"\.(?!env)\w+", code)
-    # A short word is too likely to be something else's name.
-    is_marked = _MARKS.search(code) and not _PROSE.search(code)
+    is_marked = _CODE_MARKS.search(code) and not _NOT_CODE.search(code)
+    # Even in backticks, one or two letters are too likely to be something else's name.
     is_code = re.search(r"...|[^\w-]{2}", code) if is_quoted else is_marked
     if is_file or code in ("main", "master", "develop") or not (is_code or code in KEYWORDS):
         return None
@@ -57,43 +66,52 @@ def code_guard(word: str) -> Guard | None:
 
 
 def call_guard(name: str) -> Guard:
-    """A bare word counts only where it is called, and not as a method of that name."""
+    """Return a guard against calling a function, which spares methods and definitions of that name."""
     others = tuple(f"{before}{name}(" for before in (".", "->", *_DEFINING))
     return Guard(kind="content", patterns=(f"{name}(",), unless=others)
 
 
-def phrase_at(deed: str) -> tuple[list[Guard], str] | None:
-    """Code that the verb is part of, as in "set `a` to b" and "catch Throwable", and the rest."""
-    if found := starting(r"set (`[\w.-]+`|\w+[_.-][\w.-]+) to `?([\w-]+)`?", deed):
+def code_phrase_at(act: str) -> Reading | None:
+    """Read an act whose verb is part of the code, as in "set `a` to b" and "catch Throwable"."""
+    if found := match_start(r"set (`[\w.-]+`|\w+[_.-][\w.-]+) to `?([\w-]+)`?", act):
         forms = ["{}: {}", '{}: "{}"', '"{}": {}', '"{}": "{}"', "{} = {}", '{} = "{}"']
-    elif found := starting(r"(?:catch|rescue) (?:an? )?`?((?-i:[A-Z]\w*[^s\W]))`?", deed):
+    elif found := match_start(r"(?:catch|rescue) (?:an? )?`?((?-i:[A-Z]\w*[^s\W]))`?", act):
         forms = ["rescue {}", "except {}", "catch ({}"]
-    elif found := starting(r"(?:raise|throw) (?:an? )?`?((?-i:[A-Z]\w*(?:Error|Exception)))`?", deed):
+    elif found := match_start(r"(?:raise|throw) (?:an? )?`?((?-i:[A-Z]\w*(?:Error|Exception)))`?", act):
         forms = ["raise {}", "throw {}", "throw new {}"]
     else:
         return None
-    patterns = tuple(form.format(*map(unquoted, found[0].groups())) for form in forms)
-    return [Guard(kind="content", patterns=patterns)], found[1]
+    patterns = tuple(form.format(*map(unquoted, found.match.groups())) for form in forms)
+    return Reading([Guard(kind="content", patterns=patterns)], found.rest)
 
 
 def _pattern(code: str) -> str:
-    """Empty brackets and an ellipsis stand for anything, and a star only for itself."""
-    pattern = re.sub(r"(?<=[\w!]\()(?:\.\.\.)?\)\]?$|(?<=[A-Z])\)$|(?<=\w)>$", "", code).replace("*", r"\*")
-    pattern = re.sub(r"^(\{@\w+)\}$", r"\1", re.sub(r"^from (?:\w|foo|module) ", "from ... ", pattern))
+    """Turn code, as a rule quotes it, into a guard's pattern."""
+    # Leave brackets open, so that `print()`, `f(...)` and `<Foo>` match whatever is put in them.
+    pattern = re.sub(r"(?<=[\w!]\()(?:\.\.\.)?\)\]?$|(?<=[A-Z])\)$|(?<=\w)>$", "", code)
+    pattern = pattern.replace("*", r"\*")  # a star that the rule wrote is only a star
+    pattern = re.sub(r"^from (?:\w|foo|module) ", "from ... ", pattern)
+    pattern = re.sub(r"^(\{@\w+)\}$", r"\1", pattern)
+    # An ellipsis, or the gap in `{!! !!}`, stands for anything.
     return re.sub(r"^([{<\[][^\w\s]+) (?=[^\w\s]+$)|(?<=\S) ?(?:\.\.\.|…) ?(?=\W| import)", r"\1*", pattern)
 
 
 def library_guards(word: str) -> list[Guard]:
+    """Return guards against importing and installing a library, or none if the word cannot name one."""
     name = unquoted(word).lower()
     if not _LIBRARY.fullmatch(name) or name.rpartition(".")[2] in EXTENSIONS:
         return []
     module = name.replace("-", "_")
-    imports = (
+    imports = [
         *(f"{before}'{name}{after}" for before in ("from ", "require(", "import ") for after in "'/"),
         *(f"^{before}{module}" for before in ("import ", "from ", "import org.", "import com.")),
         *(f"^use {module}::", f"^using {unquoted(word)}", f"^import {unquoted(word)}", f"'package:{module}/"),
-        *(["ioutil."] if name == "ioutil" else [f"^'{name}'"] if "." in name and "/" in name else []),
-    )
+    ]
+    # Go lists its imports in a block, where no keyword is on the line.
+    if name == "ioutil":
+        imports.append("ioutil.")
+    elif "." in name and "/" in name:
+        imports.append(f"^'{name}'")
     versions = (name + version for version in ("", "@*", "==*", ">*", "[*", f"*/{name}"))
     named = "|".join([*versions, f"{unquoted(word)}.*"])
     adding = Guard(
@@ -103,4 +121,4 @@ def library_guards(word: str) -> list[Guard]:
         arguments=(named,),
         unless=("remove",),
     )
-    return [Guard(kind="content", patterns=imports), adding]
+    return [Guard(kind="content", patterns=tuple(imports)), adding]

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from recall_core.base.guard import MAX_PATTERNS, Guard
-from recall_core.features.guards.plain.clauses import starting, unquoted, without
 from recall_core.features.guards.plain.names import path_in
+from recall_core.features.guards.plain.reading import (
+    match_start,
+    strip_start,
+    unquoted,
+)
 from recall_core.features.guards.plain.words import EXTENSIONS, INSTALLERS
 
 IN = r"(?:in|inside|under|within|from)"
@@ -14,7 +19,7 @@ IN = r"(?:in|inside|under|within|from)"
 _TESTS = "test tests __tests__ spec specs e2e *Tests test_* *_test.* *.test.* *.spec.* *Test.* conftest.py"
 TEST_PATHS = (*_TESTS.split(), "*Tests.*", "androidTest")
 
-#: In the singular.
+#: The globs for each place, by its name in the singular.
 PLACES = {
     "test": TEST_PATHS,
     "spec": TEST_PATHS,
@@ -34,7 +39,9 @@ PLACES = {
     "template": ("templates", "*.html", "*.blade.php", "*.erb", "*.twig", "*.heex", "*.j2", "*.vue"),
     "dockerfile": ("Dockerfile*", "*.Dockerfile"),
 }
+# Kinds of code whose folders and files are named after them.
 _ROLE = re.compile(r"(?:model|controller|component|view|migration|handler|script|widget)s?")
+# These may follow a place's name, as in "test files".
 _KIND = r"folder|directory|dir|files?|code|class(?:es)?|tasks|tests|sources|modules?"
 
 # Each language's files, and what shows that a rule is about it.
@@ -53,38 +60,54 @@ _LANGUAGES = {
 }
 
 
-def places_at(text: str, *, may_guess: bool = False) -> tuple[tuple[str, ...], str] | None:
-    """The globs for the list of places that the text starts with, and the rest. Never guess an exception."""
-    text = without(rf"the|an?|any|our|new|unit|(?:\w+ )?(?:files?|code|scripts|anything) {IN}|{IN}", text)
+class Places(NamedTuple):
+    """The globs for the places that a text starts with, and the text after them."""
+
+    globs: tuple[str, ...]
+    rest: str
+
+
+def places_at(text: str, *, may_guess: bool = False) -> Places | None:
+    """Read the list of places that the text starts with, if it starts with one.
+
+    `may_guess` lets a word such as "serializers" name a folder. It is not for an exception to a rule, where a
+    wrong guess would stop what the rule allows.
+    """
+    text = strip_start(rf"the|an?|any|our|new|unit|(?:\w+ )?(?:files?|code|scripts|anything) {IN}|{IN}", text)
     word, _, rest = re.sub(r"^[A-Z]\w+ (?=templates?\b)", "", text).partition(" ")
     if not (globs := _globs(word, rest, may_guess)):
         return None
-    rest = without(_KIND + ("|chart|package|crate|app|service" if globs[0].endswith("*") else ""), rest)
-    if (more := starting("or|and", rest)) and (others := places_at(more[1], may_guess=may_guess)):
-        return (*globs, *others[0]), others[1]
-    return globs, rest
+    rest = strip_start(_KIND + ("|chart|package|crate|app|service" if globs[0].endswith("*") else ""), rest)
+    if (more := match_start("or|and", rest)) and (others := places_at(more.rest, may_guess=may_guess)):
+        return Places((*globs, *others.globs), others.rest)
+    return Places(globs, rest)
 
 
 def _globs(word: str, rest: str, may_guess: bool) -> tuple[str, ...]:
     name = unquoted(word)
     if path := path_in(word, rest):
         return (path,)
-    if re.fullmatch(r"[a-z]+(?:[-_][a-z]+)+", name) and starting("chart|package|crate|module", rest):
+    if re.fullmatch(r"[a-z]+(?:[-_][a-z]+)+", name) and match_start("chart|package|crate|module", rest):
         return (f"*{name}*",)
-    if word != name or starting("folder|directory|dir", rest):
+    if word != name or match_start("folder|directory|dir", rest):
         return (name,)
-    one = name.lower().removesuffix("s")
-    if known := PLACES.get(name.lower()) or PLACES.get(one):
+    singular = name.lower().removesuffix("s")
+    if known := PLACES.get(name.lower()) or PLACES.get(singular):
         return known
-    if name.lower() in EXTENSIONS and (not rest or starting(_KIND, rest)):
-        return (f"*.{name.lower()}", *(["*.yml"] if one == "yaml" else []))
+    if name.lower() in EXTENSIONS and (not rest or match_start(_KIND, rest)):
+        return (f"*.{name.lower()}", *(["*.yml"] if singular == "yaml" else []))
     is_guessed = may_guess and re.match(r"\w{3,}[eo]rs |(?:form|service|job)s |\w+s files?", f"{name} {rest}")
     if is_guessed or _ROLE.fullmatch(name.lower()):
-        return (f"{one}s", f"{one.title()}s", f"{one}s*.*|*_{one}.*|*.{one}.*|*{one.title()}.*")
+        return (
+            f"{singular}s",
+            f"{singular.title()}s",
+            f"{singular}s*.*|*_{singular}.*|*.{singular}.*|*{singular.title()}.*",
+        )
     return ()
 
 
 def excepting(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:
+    """Return the guard with these places exempt, or no guard if their paths would not exempt them."""
     # Rust keeps its tests inside the files that they test, and a library is installed for a whole project.
     is_rust = not guard.paths and any(
         re.search(r"unwrap|expect\(|\w!|unsafe", pattern) for pattern in guard.patterns
@@ -96,7 +119,10 @@ def excepting(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:
 
 
 def in_its_language(guard: Guard, rule: str) -> Guard:
-    """Many languages have a `print`, so code with no stated scope spares those that the rule is not about."""
+    """Exempt the languages that the rule is not about from a content guard that has no paths.
+
+    Many languages have a `print`, and a rule about Python's says nothing of the others.
+    """
     if guard.kind != "content" or guard.paths or len(guard.except_paths) >= MAX_PATTERNS:
         return guard
     others = [files for files, signs in _LANGUAGES.items() if not re.search(signs, f" {rule} ")]

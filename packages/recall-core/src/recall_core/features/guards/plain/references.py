@@ -5,10 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from recall_core.features.guards.plain.clauses import quoted, starting, without
 from recall_core.features.guards.plain.commands import command_at, is_flag, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
+from recall_core.features.guards.plain.reading import (
+    Prefix,
+    match_start,
+    quoted,
+    strip_start,
+)
 
+#: Words that may come before a target's name.
 DETERMINERS = (
     r"the|an?|any|new|raw|plain|bare|stray|system|global|those|our|my"
     r"|(?:anything|everything|(?:\w+ )?(?:files?|output)|code|json|contents|translations|fixtures)"
@@ -29,118 +35,139 @@ _HARM = (
 )
 _PAST = r"(?:once )?(?:\w+ed|made|took|broke|ran|blew|hung|left|sent|ate|cost)"
 _ORDER = r"(?:always |only )?(?:use|stick to|run|pass|add|(?:\w+ ){1,6}with)(?: the)?(?: safe)?"
+# A quick test for a clause that could be an order.
 _MAY_ORDER = re.compile(r"^(?:use |stick |run |always |only |nobody|don't$)| instead$| with `?-\S+$", re.I)
+# These make an order one more step, and not a replacement.
 _STEP = re.compile(r"\b(?:first|before\w*|after\w*|then|too|there)\b")
 _CIRCUMSTANCE = r"\b(?:i[fn]|on|when|while|for|with(?:out)?|behind|under|after|can|may|sometimes)\b"
+# A clause that starts so has no subject of its own.
+_REFERS_BACK = r"it|it's|they|they're|which|must|not even|(?:treat|don't \w+|\w+ing) (?:it|them)"
+# Stands for a pronoun that cannot be resolved. It names no target, so it gives no guard.
+_UNKNOWN = "something"
 
 
 def antecedent(earlier: Sequence[str]) -> str:
-    """The nearest clause that has a subject of its own, unless it recommends what it names."""
+    """Return the clause that "it" may refer to: the nearest one with a subject of its own.
+
+    Returns an empty string if there is none, or if that clause recommends what it names.
+    """
     for clause in reversed(earlier):
-        if not starting(
-            r"it|it's|they|they're|which|must|not even|(?:treat|don't \w+|\w+ing) (?:it|them)", clause
-        ):
-            text = without("leave|never need", clause)
-            return "" if starting("use|run|edit|change|always|prefer", text) else text
+        if not match_start(_REFERS_BACK, clause):
+            text = strip_start("leave|never need", clause)
+            return "" if match_start("use|run|edit|change|always|prefer", text) else text
     return ""
 
 
 def referent_in(clause: str, *, is_file: bool, is_library: bool = False) -> str:
-    """The clause's subject, or the one thing that it names. Failing that, a word that is no target."""
-    clause = without(DETERMINERS, clause)
-    if subject := _files_in_subject(clause) if is_file else _subject(clause)[0]:
+    """Return what "it" means in a clause: the subject, or else the one thing that the clause names."""
+    clause = strip_start(DETERMINERS, clause)
+    subject = _files_in_subject(clause) if is_file else _split_subject(clause)[0]
+    if subject:
         return subject
-    if is_library and (named_first := starting(r"([\w-]+) (?:is|was|adds|pulls)", clause)):
-        return named_first[0][1]
-    words = clause.split()
-    named = [word for word in words if (path_in(word) if is_file else _is_name(word))]
-    if is_library and (removed := starting(r"(?:removed|dropped) ([\w-]+)(?= on purpose|$)", clause)):
-        return removed[0][1]
+    if is_library and (library := _library_in(clause)):
+        return library
+    names_target = path_in if is_file else _is_name
+    named = [word for word in clause.split() if names_target(word)]
     if len(named) != 1:
-        return "something"
+        return _UNKNOWN
     before, _, after = clause.partition(named[0])
     if not is_file:
-        return culprit_in(clause) if after else named[0]
+        return cause_of_harm(clause) if after else named[0]
+    # In "it is generated from schema.json", the file that is named is the one to edit.
     is_source = re.search(r"\b(?:from|by|of|to|for|at|(?<!live )(?<!lives )in)\b", before)
-    is_made = re.search(r"(?:generates?|writes|owns|produces|edited|lives? in) $", before)
-    return named[0] if not is_source and (is_made or not after) else "something"
+    is_output = re.search(r"(?:generates?|writes|owns|produces|edited|lives? in) $", before)
+    return named[0] if not is_source and (is_output or not after) else _UNKNOWN
 
 
-def culprit_in(clause: str) -> str:
-    """What "never again" is said of: a name alone, or one whose use did harm with no circumstance given."""
-    name, rest = _subject(without(r"(?:\w+ ){0,3}(?:ran|used|called|running|using)", clause))
+def cause_of_harm(clause: str) -> str:
+    """Return what "never again" refers to: a name alone, or one whose use did harm in no special case."""
+    name, rest = _split_subject(strip_start(r"(?:\w+ ){0,3}(?:ran|used|called|running|using)", clause))
     was_run = re.search(r"\b(?:ran|running|used|using|called) ", clause, re.I)
-    is_harm = starting(_HARM, rest) or (was_run and not starting(r"with\w*|before|after|on a|twice", rest))
-    return name if name and (is_harm or not rest) else "something"
+    is_special_case = match_start(r"with\w*|before|after|on a|twice", rest)
+    did_harm = match_start(_HARM, rest) or (was_run and not is_special_case)
+    return name if name and (did_harm or not rest) else _UNKNOWN
 
 
-def implied_deed(clause: str, others: Sequence[str]) -> str:
-    """What a clause warns against, when the rest of the rule shows that it is an order. Often empty."""
+def implied_act(clause: str, others: Sequence[str]) -> str:
+    """Return the act that a warning forbids, as in "`X` wiped the database. Use Y."
+
+    Returns an empty string unless one of the `others`, the rule's other clauses, gives an order.
+    """
     if not any(map(_MAY_ORDER.search, others)):
         return ""
-    text = without(f"{DETERMINERS}|running|calling|using", clause)
+    text = strip_start(f"{DETERMINERS}|running|calling|using", clause)
     if (files := _files_in_subject(text)) and re.search(rf" (?:{_GENERATED})\b", text):
         is_order = any(re.search(r"^(?:don't|nobody)$|^nobody | instead$", each, re.I) for each in others)
         return f"edit {files}" if is_order else ""
-    edited = starting(r"editing (?:an? |the )?(\S+)(?: files?)? (?:directly|by hand)", clause)
-    if edited and starting(_HARM, edited[1]):
-        return f"edit {edited[0][1]}"
-    subject, predicate = _subject(text)
+    editing = match_start(r"editing (?:an? |the )?(\S+)(?: files?)? (?:directly|by hand)", clause)
+    if editing and match_start(_HARM, editing.rest):
+        return f"edit {editing.match[1]}"
+    subject, predicate = _split_subject(text)
     if not subject or re.search(r"\b(?:if|when|without|because|until|unless)\b", clause, re.I):
         return ""
     for other in others:
-        if (order := starting(_ORDER, other)) and (deed := _replaced(subject, predicate, *order)):
-            # "A bare `x`" is one with no operand, and only a flag can stand for what it lacks.
-            return "" if starting("(?:an? )?(?:bare|plain)", clause) and " without " not in deed else deed
+        if (order := match_start(_ORDER, other)) and (act := _replaced_act(subject, predicate, order)):
+            # "A bare `x`" is one that lacks something, and a guard can say that only of a flag.
+            is_bare = match_start("(?:an? )?(?:bare|plain)", clause)
+            return "" if is_bare and " without " not in act else act
     return ""
 
 
-def _replaced(subject: str, predicate: str, order: re.Match[str], replacement: str) -> str:
-    """The deed in "`X` did harm. Use Y": X, or X without Y if that is a flag."""
-    chosen, rest = _subject(replacement)
-    # What a command ignores is how it works, and what code ignores is a fault.
-    is_harm = starting(_HARM, predicate) and not (is_program(subject) and starting("ignores", predicate))
+def _replaced_act(subject: str, predicate: str, order: Prefix) -> str:
+    """Return the act that "`X` did harm. Use Y" forbids: X, or X without Y if Y is a flag."""
+    verb = order.match[0]
+    chosen, rest = _split_subject(order.rest)
+    # What a command ignores is how it works, but what code ignores is a fault.
+    did_harm = match_start(_HARM, predicate) and not (
+        is_program(subject) and match_start("ignores", predicate)
+    )
     if is_flag(chosen):
-        is_firm = is_harm or starting("only|always", order[0]) or order[0].endswith(" with ")
-        is_its_own = not any(is_program(word) and word not in subject for word in order[0].split())
-        is_lesson = is_firm and is_its_own and not rest and (is_harm or starting(_PAST, predicate))
-        return f"run {subject} without {chosen}" if is_lesson else ""
-    if (
-        not chosen
-        or not starting("(?:always |only )?(?:use|run|stick to)$", order[0].strip())
-        or _STEP.search(rest)
-    ):
+        is_firm = match_start("only|always", verb) or verb.endswith(" with ")
+        is_lesson = did_harm or (is_firm and match_start(_PAST, predicate))
+        names_other_program = any(is_program(word) and word not in subject for word in verb.split())
+        return f"run {subject} without {chosen}" if is_lesson and not names_other_program and not rest else ""
+    is_choice = match_start("(?:always |only )?(?:use|run|stick to)$", verb.strip())
+    if not chosen or not is_choice or _STEP.search(rest):
         return ""
     is_instead = rest.endswith("instead") and not re.search(_CIRCUMSTANCE, f"{predicate} {rest}")
-    # "Run Y" may be the repair, and not what to do in X's place.
+    # "Run Y" may be the repair and not a replacement, and harm "on Windows" is harm only there.
     is_lesson = (
-        is_harm and not rest and "run" not in order[0].lower() and not re.search(r"\bon [A-Z]", predicate)
+        did_harm and not rest and "run" not in verb.lower() and not re.search(r"\bon [A-Z]", predicate)
     )
-    return f"use {subject}" if is_instead or is_lesson or starting(_DAMAGE, predicate) else ""
+    return f"use {subject}" if is_instead or is_lesson or match_start(_DAMAGE, predicate) else ""
 
 
-def _subject(text: str) -> tuple[str, str]:
-    """The commands or names that the text starts with, and the rest."""
+def _split_subject(text: str) -> tuple[str, str]:
+    """Return the commands or names that the text starts with, joined by "or", and the rest."""
     word, _, rest = text.partition(" ")
     if command := command_at(text, is_run=False):
-        word, rest = quoted(command[0]), command[1]
+        word, rest = quoted(command.words), command.rest
     elif not _is_name(word):
         return "", text
-    if (more := starting("and|or", rest)) and (others := _subject(more[1]))[0]:
-        return f"{word} or {others[0]}", others[1]
+    if more := match_start("and|or", rest):
+        others, after_others = _split_subject(more.rest)
+        if others:
+            return f"{word} or {others}", after_others
     return word, rest
 
 
 def _files_in_subject(clause: str) -> str:
-    first = clause.partition(" ")[0]
+    """Return the files that the clause's subject names, joined by "or"."""
     subject, *predicate = _PREDICATE.split(clause, maxsplit=1)
-    items = re.split(" and | or ", subject) if predicate else [first]
-    starts = (without(DETERMINERS, item).partition(" ") for item in items)
-    return " or ".join(
-        f"{word} files" if rest == "files" else word
-        for word, _, rest in starts
-        if path_in(word) or re.fullmatch("lockfiles?", word, re.I)
-    )
+    items = re.split(" and | or ", subject) if predicate else [clause.partition(" ")[0]]
+    files = []
+    for item in items:
+        word, _, rest = strip_start(DETERMINERS, item).partition(" ")
+        if path_in(word) or re.fullmatch("lockfiles?", word, re.I):
+            files.append(f"{word} files" if rest == "files" else word)
+    return " or ".join(files)
+
+
+def _library_in(clause: str) -> str:
+    """Return the name in "X is too big" or "removed X on purpose"."""
+    found = match_start(r"([\w-]+) (?:is|was|adds|pulls)", clause)
+    found = found or match_start(r"(?:removed|dropped) ([\w-]+)(?= on purpose|$)", clause)
+    return found.match[1] if found else ""
 
 
 def _is_name(word: str) -> bool:

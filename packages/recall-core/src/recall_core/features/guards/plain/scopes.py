@@ -1,4 +1,4 @@
-"""Accounting for the words around a target. A guard that cannot express them is dropped."""
+"""Narrowing a guard by the words that follow its target. A guard that cannot express them is dropped."""
 
 from __future__ import annotations
 
@@ -6,11 +6,18 @@ import re
 from collections.abc import Callable
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards.plain.clauses import starting, unquoted, without
-from recall_core.features.guards.plain.commands import is_flag, required_spellings, spellings
+from recall_core.features.guards.plain.commands import exempting_spellings, is_flag, spellings
 from recall_core.features.guards.plain.places import IN, TEST_PATHS, excepting, places_at
-from recall_core.features.guards.plain.words import ENGLISH, INSTALLERS, LIBRARIES, SUBCOMMANDS
+from recall_core.features.guards.plain.reading import (
+    Reading,
+    match_start,
+    strip_start,
+    unquoted,
+)
+from recall_core.features.guards.plain.words import ENGLISH, INSTALLERS, LIBRARIES
+from recall_core.shell.catalogue import SUBCOMMANDS
 
+# Words that do not limit a rule.
 _HARMLESS = (
     r"here|anything|ever|again|any ?more|at all|anywhere|everywhere|please|pls|directly|straight|behind"
     r"|(?:by )?yourself|manually|either|by hand|in place|instead|always|thanks|period|at any time|on your own"
@@ -54,96 +61,105 @@ _PRODUCTION = (
 _NOT_SHIPPED = (*TEST_PATHS, "scripts", "tools", "bin", "cmd", "examples", "notebooks", "main.*", "cli.*")
 
 
-def significant(words: str) -> str:
-    """From the first word that may limit a rule."""
-    return without(_HARMLESS, words)
+def without_harmless(words: str) -> str:
+    """Return the text from the first word that may limit a rule."""
+    return strip_start(_HARMLESS, words)
 
 
 def narrowed(guard: Guard, words: str) -> list[Guard]:
-    """The guard as the words limit it: none if one of them is not understood."""
-    if not (words := significant(words)):
+    """Return the guard as the words limit it, or no guard if any of the words is not understood."""
+    if not (words := without_harmless(words)):
         return [guard]
-    for pattern, apply in _LIMITS:
-        if (found := starting(pattern, words)) and (result := apply(guard, *found)):
-            guards, rest = result
-            return [each for limited in guards for each in narrowed(limited, rest)]
+    for pattern, limit in _LIMITS:
+        if (found := match_start(pattern, words)) and (reading := limit(guard, found.match, found.rest)):
+            return [each for limited in reading.guards for each in narrowed(limited, reading.rest)]
     return []
 
 
-_Limited = tuple[list[Guard], str] | None
+# Each function below applies one kind of phrase to a guard, given the phrase's match and the words after it.
+# It returns None if the phrase does not fit that guard.
 
 
-def _asking(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    return [guard.replace(asks=True)], rest
+def _unless_asked(guard: Guard, _: re.Match[str], rest: str) -> Reading:
+    return Reading([guard.replace(asks=True)], rest)
 
 
-def _flagged(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
+def _by_flag(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Apply "with --force" or "without --dry-run"."""
     name, _, value = unquoted(found["flag"]).partition(" ")
     if guard.kind != "command" or not is_flag(name):
         return None
-    if re.fullmatch(r"[a-z][\w-]{3,}", rest) and significant(rest) and not ENGLISH.fullmatch(rest):
+    if re.fullmatch(r"[a-z][\w-]{3,}", rest) and without_harmless(rest) and not ENGLISH.fullmatch(rest):
         value, rest = rest, ""
     if found["how"].lower() == "with":
         forms = spellings(guard.programs[0], name).split("|")
         flag = "|".join(f"{form}={value}" if value else form for form in forms)
-        return [guard.replace(flags=(*guard.flags, flag))], rest
-    flag = required_spellings(guard, name)
-    # Many programs take the same from a variable, as `--profile` from `AWS_PROFILE`.
+        return Reading([guard.replace(flags=(*guard.flags, flag))], rest)
+    flag = exempting_spellings(guard, name)
+    # Many programs also take an option from a variable, as `--profile` from `AWS_PROFILE`.
     variable = f"*_{name[2:].upper().replace('-', '_')}=*" if re.fullmatch(r"--[\w-]+", name) else flag
-    return [guard.replace(unless=tuple(dict.fromkeys((*guard.unless, flag, variable))))], rest
+    return Reading([guard.replace(unless=tuple(dict.fromkeys((*guard.unless, flag, variable))))], rest)
 
 
-def _branch(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
+def _by_branch(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Apply "to main" to a push or a commit."""
     if guard.programs != ("git",) or guard.subcommand not in (("push",), ("commit",)):
         return None
     names = re.findall(r"main|master|develop|trunk|production|staging|release", found[0].lower())
     forms = ("+{}", "+*:{}") if "+*" in guard.arguments else ("{}", "*:{}", "+{}", "*refs/heads/{}")
-    return [guard.replace(arguments=("|".join(form.format(name) for name in names for form in forms),))], rest
+    branches = "|".join(form.format(name) for name in names for form in forms)
+    return Reading([guard.replace(arguments=(branches,))], rest)
 
 
-def _environment(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
-    # Said twice, it would double the guards each time.
+def _in_production(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Apply "against prod" to a command that names production, or runs in a folder of that name."""
+    # The last two tests keep a repeated phrase from doubling the guards each time.
     if guard.kind != "command" or guard.paths or _PRODUCTION in guard.arguments:
         return None
     if name := found["name"]:
-        return [guard.replace(arguments=(*guard.arguments, f"{name}|*@{name}*|{name}.*|*/{name}"))], rest
+        argument = f"{name}|*@{name}*|{name}.*|*/{name}"
+        return Reading([guard.replace(arguments=(*guard.arguments, argument))], rest)
     named = guard.replace(arguments=(*guard.arguments, _PRODUCTION))
-    return [named, guard.replace(paths=("prod", "production"))], rest
+    return Reading([named, guard.replace(paths=("prod", "production"))], rest)
 
 
-def _outside(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    # To spare all of a folder is safe when only some of what is in it was meant.
+def _outside_places(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    # "Except the fixtures in data/" exempts all of data/, which errs on the safe side.
     places = places_at(re.sub(r"^(?:on |in )?(?:the )?\w+ (?=(?:in|under) \S*/)", "", rest))
-    return (excepting(guard, places[0]), places[1]) if places else None
+    return Reading(excepting(guard, places.globs), places.rest) if places else None
 
 
-def _shipped(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    return (excepting(guard, _NOT_SHIPPED), rest) if guard.kind == "content" else None
+def _in_shipped_code(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    return Reading(excepting(guard, _NOT_SHIPPED), rest) if guard.kind == "content" else None
 
 
-def _inside(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
+def _inside_places(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
     if not (places := places_at(rest, may_guess=True)) or guard.programs == (INSTALLERS,):
         return None
-    globs, rest = places
+    globs = places.globs
     if guard.kind == "command" and not all("/" in glob for glob in globs):
         return None
-    if guard.paths:
+    if guard.paths:  # the guard then holds only where its own paths and these overlap
         folders = [glob.rstrip("/") for glob in globs if "." not in glob[1:]]
-        both = tuple(f"{folder}/**/{glob}" for folder in folders for glob in guard.paths)
-        globs = both or tuple(glob for glob in globs if glob in guard.paths)
-    return ([guard.replace(paths=globs)], rest) if globs else None
+        nested = tuple(f"{folder}/**/{glob}" for folder in folders for glob in guard.paths)
+        globs = nested or tuple(glob for glob in globs if glob in guard.paths)
+    return Reading([guard.replace(paths=globs)], places.rest) if globs else None
 
 
-def _committing(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    is_meant = guard.kind == "content" or (guard.programs == ("git",) and guard.flags)
-    return ([guard], rest) if is_meant else None
+def _when_committing(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    """Accept "when you commit" after code or a flag of git's, where it limits nothing."""
+    limits_nothing = guard.kind == "content" or (guard.programs == ("git",) and guard.flags)
+    return Reading([guard], rest) if limits_nothing else None
 
 
-def _motive(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
-    """A motive limits nothing if the target has one use. "sed to edit a file" has others."""
+def _by_motive(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Accept a motive, such as "to silence the linter", if the target has no other use.
+
+    `sed` has other uses, so "never use sed to edit a file" gets no guard.
+    """
     verb, *middle, thing = found[0].lower().removeprefix("just ").split()[1:]
-    is_evasion = starting(_EVADING, " ".join((verb, *middle))) or re.search(_PASSING, found[0])
-    # "The billing service" is a place, and "an install" any occasion.
+    is_evasion = match_start(_EVADING, " ".join((verb, *middle))) or re.search(_PASSING, found[0])
+    # "To fix the billing service" is about one place, and "to fix an install" is about any occasion.
     is_general = "the" not in middle or thing in ("build", "tests", "install", "error", *guard.subcommand)
     is_remedy = is_evasion or (is_general and verb in ("fix", "resolve", "solve"))
     if guard.kind == "content":
@@ -152,58 +168,71 @@ def _motive(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
     elif guard.kind == "path":
         has_one_use = is_remedy and guard.access == ("delete",)
     elif guard.programs == ("*",) and not is_evasion:
-        return ([guard.replace(arguments=(*guard.arguments, thing))], rest) if thing in SUBCOMMANDS else None
+        # "--force to get an install" names the subcommand that the flag goes with.
+        with_subcommand = guard.replace(arguments=(*guard.arguments, thing))
+        return Reading([with_subcommand], rest) if thing in SUBCOMMANDS else None
     else:
-        is_own_word = thing in guard.subcommand[-1:] and guard.programs != ("git",)
-        has_one_use = is_own_word or (is_remedy and bool(guard.flags or guard.programs == ("sudo",)))
-    return ([guard], rest) if has_one_use else None
+        is_own_subcommand = thing in guard.subcommand[-1:] and guard.programs != ("git",)
+        has_one_use = is_own_subcommand or (is_remedy and bool(guard.flags or guard.programs == ("sudo",)))
+    return Reading([guard], rest) if has_one_use else None
 
 
-def _receiver(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
-    """Such a wrapper's members are its own, unless they have an everyday name such as `get`."""
+def _on_wrapper(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    """Accept "on a Task" after a member such as `.Result`, unless its name is a common one such as `get`."""
     is_member = guard.kind == "content" and guard.patterns[0].strip(".(") not in (*SUBCOMMANDS, "map")
-    return ([guard], rest) if is_member else None
+    return Reading([guard], rest) if is_member else None
 
 
-def _callee(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
-    """A keyword argument such as `verify=False` belongs to the library that it is given to."""
+def _with_library(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Accept "with requests" after a keyword argument such as `verify=False`, which is that library's own."""
     is_argument = re.fullmatch(r"\w+=\w+", "".join(guard.patterns))
-    return ([guard], rest) if is_argument and found[1].lower() in {*LIBRARIES, "subprocess"} else None
+    is_library = found[1].lower() in {*LIBRARIES, "subprocess"}
+    return Reading([guard], rest) if is_argument and is_library else None
 
 
-def _installing(guard: Guard, _: re.Match[str], rest: str) -> _Limited:
+def _for_installing(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    """Limit a program to the subcommands that change dependencies."""
     changes = guard.subcommand or ("install|i|add|ci|update|upgrade|remove|uninstall",)
-    return ([guard.replace(subcommand=changes)], rest) if guard.kind == "command" else None
+    return Reading([guard.replace(subcommand=changes)], rest) if guard.kind == "command" else None
 
 
-def _purpose(guard: Guard, found: re.Match[str], rest: str) -> _Limited:
-    """A tool that has one purpose is only ever used for it."""
-    is_test = found["purpose"].lower() == "test"
+def _by_purpose(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Accept a purpose, such as "for formatting", unless the target is a program with other purposes."""
+    purpose = found["purpose"].lower()
+    if guard.kind == "path":
+        return None
     if guard.kind == "content":
-        return [guard.replace(paths=TEST_PATHS) if is_test else guard], rest
+        return Reading([guard.replace(paths=TEST_PATHS) if purpose == "test" else guard], rest)
     versatile = f"{INSTALLERS}|docker|git|make|python|node|curl".split("|")
     has_others = not guard.subcommand and guard.programs[0].partition("|")[0] in versatile
-    return None if has_others or found["purpose"].lower() == "debug" else ([guard], rest)
+    return None if has_others or purpose == "debug" else Reading([guard], rest)
 
 
-_LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], _Limited]], ...] = (
-    (_ASKING, _asking),
-    (rf"(?P<how>with|{_LACKING})(?: an?| the)?(?: explicit)? (?P<flag>\S+)(?: flag)?", _flagged),
-    (rf"(?:to|on|into|onto) (?:the )?{_BRANCH}(?:(?: or | and |/){_BRANCH})*(?: branch(?:es)?)?", _branch),
+# The first phrase that fits both the words and the guard is taken.
+_LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], Reading | None]], ...] = (
+    (_ASKING, _unless_asked),
+    (rf"(?P<how>with|{_LACKING})(?: an?| the)?(?: explicit)? (?P<flag>\S+)(?: flag)?", _by_flag),
+    (rf"(?:to|on|into|onto) (?:the )?{_BRANCH}(?:(?: or | and |/){_BRANCH})*(?: branch(?:es)?)?", _by_branch),
     (
         r"(?:on|against|in|into|to) (?:the )?`?(?:prod|production|(?P<name>[\w-]*(?:-prod|prod-)[\w-]*))`?"
         r"(?: (?:cluster|database|db|environment|server|namespace|account|host|stack|workspace)s?)?",
-        _environment,
+        _in_production,
     ),
-    (_EXCEPT, _outside),
-    (r"in (?:the )?(?:app|application|production|prod|library|non-test|runtime|shipped) code", _shipped),
-    (IN, _inside),
-    (r"(?:when|before) (?:you )?(?:commit|push)(?:t?ing)?|to shut the \w+ up", _committing),
-    (r"(?:with|to|in) (\w+)(?: code| calls)?", _callee),
-    (r"on (?:an? |any )?(?:task|promise|future|optional)s?", _receiver),
-    (rf"(?:just )?{_PASSING}", _motive),
+    (_EXCEPT, _outside_places),
+    (
+        r"in (?:the )?(?:app|application|production|prod|library|non-test|runtime|shipped) code",
+        _in_shipped_code,
+    ),
+    (IN, _inside_places),
+    (r"(?:when|before) (?:you )?(?:commit|push)(?:t?ing)?|to shut the \w+ up", _when_committing),
+    (r"(?:with|to|in) (\w+)(?: code| calls)?", _with_library),
+    (r"on (?:an? |any )?(?:task|promise|future|optional)s?", _on_wrapper),
+    (rf"(?:just )?{_PASSING}", _by_motive),
     # A determiner shows that the word before it is a verb. No place, time or condition may follow.
-    (rf"(?:just )?to (?:{_EVADING}|fix|resolve|\w+(?= (?:an?|the) ))(?: (?!{_LINK} )[\w-]+){{1,4}}", _motive),
-    (_INSTALLING, _installing),
-    (_PURPOSE, lambda guard, found, rest: None if guard.kind == "path" else _purpose(guard, found, rest)),
+    (
+        rf"(?:just )?to (?:{_EVADING}|fix|resolve|\w+(?= (?:an?|the) ))(?: (?!{_LINK} )[\w-]+){{1,4}}",
+        _by_motive,
+    ),
+    (_INSTALLING, _for_installing),
+    (_PURPOSE, _by_purpose),
 )

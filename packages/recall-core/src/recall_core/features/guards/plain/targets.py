@@ -1,4 +1,4 @@
-"""Reading a forbidden deed as verbs, a list of targets, and the words that are left."""
+"""Making guards from a forbidden act, by reading it as verbs, a list of targets and the remaining words."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.records import Record
-from recall_core.features.guards.plain.clauses import quoted, starting, unquoted, without
 from recall_core.features.guards.plain.commands import (
     command_at,
     command_guards,
@@ -16,20 +15,29 @@ from recall_core.features.guards.plain.commands import (
     spellings,
 )
 from recall_core.features.guards.plain.idioms import ANY_PROGRAM, idioms_at
-from recall_core.features.guards.plain.names import call_guard, code_guard, library_guards, path_in, phrase_at
-from recall_core.features.guards.plain.operations import operation_in
-from recall_core.features.guards.plain.references import DETERMINERS, culprit_in, referent_in
-from recall_core.features.guards.plain.scopes import narrowed, significant
-from recall_core.features.guards.plain.verbs import in_base_form, split_verbs
-from recall_core.features.guards.plain.words import (
-    BUILT_INS,
-    DOUBTFUL_PROGRAMS,
-    ENGLISH,
-    LIBRARIES,
-    SUBCOMMANDS,
+from recall_core.features.guards.plain.names import (
+    call_guard,
+    code_guard,
+    code_phrase_at,
+    library_guards,
+    path_in,
 )
+from recall_core.features.guards.plain.operations import operation_in
+from recall_core.features.guards.plain.reading import (
+    Reading,
+    match_start,
+    quoted,
+    strip_start,
+    unquoted,
+)
+from recall_core.features.guards.plain.references import DETERMINERS, cause_of_harm, referent_in
+from recall_core.features.guards.plain.scopes import narrowed, without_harmless
+from recall_core.features.guards.plain.verbs import in_base_form, split_verbs
+from recall_core.features.guards.plain.words import BUILT_INS, ENGLISH, LIBRARIES
+from recall_core.shell.catalogue import SUBCOMMANDS, ambiguous_programs
 
-_AFTER = (
+# Nouns that may follow a target and only say what it is, as in "the --force flag".
+_KIND_OF_TARGET = (
     r"files?|folders?|director(?:y|ies)|dir|calls?|statements?|commands?|cli|flag|option|tags?|blocks?"
     r"|keyword|comments?|filters?|tasks?|methods?|attributes?|annotations?|decorators?|macros?|functions?"
     r"|library|package|module|crate|gem|imports?|keys?|directives?|syntax|operators?|selectors?|hooks?|class"
@@ -41,100 +49,120 @@ _PRONOUN = (
     r"|either$|one(?: in)?$"
 )
 _TASK_RUNNERS = "gradle|gradlew|make|rake|just|task|mix|sbt|fastlane"
-# An object that is all that a command could be used on, and so limits nothing.
-_ANY_OBJECT = r"deploy|publish|\w+ (?:anything|things|changes|services|manifests|processes|history|branches)"
-
-_Reading = tuple[list[Guard], str]
+# Purposes that cover all that a command could be used for, and so limit nothing.
+_ANY_PURPOSE = r"deploy|publish|\w+ (?:anything|things|changes|services|manifests|processes|history|branches)"
+_ENGLISH_LIBRARIES = ("requests", "express", "moment", "underscore", "bootstrap")
 
 
 class Context(Record):
+    """What the rest of the rule says that helps to read one act."""
+
     #: The clause that "it" may refer to.
     earlier: str = ""
     #: What the rule says to use instead.
     replacement: str = ""
     #: The commands named earlier in the rule, to which a lone flag belongs.
     commands: tuple[tuple[str, ...], ...] = ()
-    #: A deed with no verb that is known may be English, as in "never download logs".
+    #: An act with no verb that is known may be English, as in "never download logs".
     may_be_english: bool = True
-    #: Something shows that an unknown word is a library, as it is not in "don't add fluff".
+    #: An unknown word after "add" is then a library, which it is not in "don't add fluff".
     is_about_libraries: bool = False
 
 
-def guards_against(deed: str, context: Context) -> list[Guard]:
-    for guards, rest in _readings(deed, context):
-        if limited := [each for guard in guards for each in narrowed(guard, rest)]:
-            return limited
+def guards_against(act: str, context: Context) -> list[Guard]:
+    """Return the guards from the first reading of the act whose remaining words are all understood."""
+    for reading in _readings(act, context):
+        if guards := [each for guard in reading.guards for each in narrowed(guard, reading.rest)]:
+            return guards
     return []
 
 
-def _readings(deed: str, context: Context) -> Iterator[_Reading]:
-    deed = in_base_form(deed)
-    there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:in )?there", deed)
+def _readings(act: str, context: Context) -> Iterator[Reading]:
+    """Yield each way of reading the act, the most specific first."""
+    act = in_base_form(act)
+    there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:in )?there", act)
     if there and code_guard(there[2]):
-        deed = f"{there[1]} in {referent_in(context.earlier, is_file=True)}"
-    if phrase := phrase_at(deed):
+        act = f"{there[1]} in {referent_in(context.earlier, is_file=True)}"
+    if phrase := code_phrase_at(act):
         yield phrase
-    if task := starting(r"run the `?([\w:-]+)`? (?:gradle |make |rake |npm )?(?:task|target|lane)", deed):
-        named = (f"{task[0][1]}|*:{task[0][1]}",)
-        yield [Guard(kind="command", programs=(_TASK_RUNNERS,), arguments=named)], task[1]
-    uses, objects = split_verbs(deed)
-    if pronoun := starting(_PRONOUN, objects):
-        is_file, is_added = not uses & {"command", "library"}, bool(uses & {"any library", "new library"})
-        earlier = without("running", context.earlier) if " without " in deed else context.earlier
-        referent = referent_in(earlier, is_file=is_file, is_library=is_added)
-        if "story" in uses:
-            referent = culprit_in(context.earlier)
-        objects = f"{referent} {pronoun[1]}".strip()
-        deed = deed[: len(deed) - len(pronoun[0].string)] + objects
-    for guards, rest in idioms_at(deed):
-        if more := starting("or", rest):
-            # Only the first, as trying every reading of every item would take exponential time.
-            others, rest = next(_readings(more[1], context), ([], rest))
-            guards = guards + others
-        yield guards, rest
-    if listed := _list(objects, uses, context):
-        yield listed
-    if operation := operation_in(deed):
+    if task := match_start(r"run the `?([\w:-]+)`? (?:gradle |make |rake |npm )?(?:task|target|lane)", act):
+        named = f"{task.match[1]}|*:{task.match[1]}"
+        yield Reading([Guard(kind="command", programs=(_TASK_RUNNERS,), arguments=(named,))], task.rest)
+    senses, objects = split_verbs(act)
+    if pronoun := match_start(_PRONOUN, objects):
+        verbs = act.removesuffix(objects)
+        objects = f"{_pronoun_meaning(act, senses, context)} {pronoun.rest}".strip()
+        act = verbs + objects
+    for idiom in idioms_at(act):
+        # Take only the first reading of what follows "or": trying them all would take exponential time.
+        if (more := match_start("or", idiom.rest)) and (others := next(_readings(more.rest, context), None)):
+            yield Reading(idiom.guards + others.guards, others.rest)
+        else:
+            yield idiom
+    if targets := _targets(objects, senses, context):
+        yield targets
+    if operation := operation_in(act):
         yield operation
-    if means := _means(deed, context):
+    if means := _target_as_means(act, context):
         yield means
 
 
-def _means(deed: str, context: Context) -> _Reading | None:
-    """In "install packages with npm" the target comes last, and what it is used for limits it."""
-    found = re.fullmatch(r"(\w+(?: [\w-]+){0,2}) (?:with|using|via|by (?:runn|call|us)ing) (.+)", deed)
-    if not found or command_at(split_verbs(found[1])[1], is_run=False):
+def _pronoun_meaning(act: str, senses: set[str], context: Context) -> str:
+    if "repeat" in senses:
+        return cause_of_harm(context.earlier)
+    earlier = strip_start("running", context.earlier) if " without " in act else context.earlier
+    is_file = senses.isdisjoint({"command", "library"})
+    return referent_in(earlier, is_file=is_file, is_library=bool(senses & {"any library", "new library"}))
+
+
+def _target_as_means(act: str, context: Context) -> Reading | None:
+    """Read an act such as "install packages with npm", where a purpose comes first and limits the target."""
+    found = re.fullmatch(r"(\w+(?: [\w-]+){0,2}) (?:with|using|via|by (?:runn|call|us)ing) (.+)", act)
+    if not found:
         return None
-    means = referent_in(context.earlier, is_file=False) if found[2] == "it" else found[2]
-    guards, rest = _list(means, {"command", "code"}, context) or ([], "")
-    if (verb := found[1].split()[0]) in SUBCOMMANDS:  # "install with --force" says nothing of `git push`
+    purpose, means = found.groups()
+    if command_at(split_verbs(purpose)[1], is_run=False):  # as in "run jest with --watch"
+        return None
+    if means == "it":
+        means = referent_in(context.earlier, is_file=False)
+    guards, rest = _targets(means, {"command", "code"}, context) or Reading([], "")
+    if (verb := purpose.split()[0]) in SUBCOMMANDS:  # "install with --force" says nothing of `git push`
         named = (spellings("npm", verb),)
         guards = [each.replace(arguments=named) if each.programs == ("*",) else each for each in guards]
+    if purpose.endswith(" anything") or all(_serves_only(guard, purpose) for guard in guards):
+        return Reading(guards, rest)
+    return Reading(guards, f"to {purpose} {rest}".strip())
+
+
+def _serves_only(guard: Guard, purpose: str) -> bool:
+    """True if what the guard stops has no use but this purpose, so that the purpose does not limit it."""
+    code = "".join(guard.patterns)
+    if guard.flags or "comments" in guard.look_in or re.fullmatch(r"\w+=(?:True|False)|@.*", code):
+        return True
+    if guard.subcommand and re.fullmatch(_ANY_PURPOSE, purpose):
+        return True
     # With no object, as in "save with update_column", the verb only says what the code does.
-    marks = "^@" if " " in found[1] or found[1] == "test" else r"^@|^as |\w ?[_.:=].|^\.\w"
-    unsure = [each for each in guards if not each.flags and "comments" not in each.look_in]
-    if re.fullmatch(_ANY_OBJECT, found[1]):
-        unsure = [each for each in unsure if not each.subcommand]
-    unsure = [each for each in unsure if not re.fullmatch(r"\w+=(?:True|False)", "".join(each.patterns))]
-    has_one_use = all(re.search(marks, "".join(each.patterns)) for each in unsure)
-    return guards, rest if has_one_use or found[1].endswith(" anything") else f"to {found[1]} {rest}".strip()
+    is_bare_verb = " " not in purpose and purpose != "test"
+    return is_bare_verb and bool(re.search(r"^as |\w ?[_.:=].|^\.\w", code))
 
 
-def _list(text: str, uses: set[str], context: Context) -> _Reading | None:
-    if not (first := _target(text, uses, context)):
-        unknown = starting(r"(?:the )?\w+ or", text) if "no verb" not in uses else None
-        return _list(unknown[1], uses, context) if unknown else None
-    guards, rest = first[0], without(_AFTER, first[1])
-    if more := starting("or|and", rest):
-        if others := _list(_with_program(guards, more[1]), uses, context):
-            return guards + others[0], others[1]
-        if more[0][0].lower() == "or " and not significant(more[1].partition(" ")[2]):
-            return guards, ""
-    return guards, rest
+def _targets(text: str, senses: set[str], context: Context) -> Reading | None:
+    """Read a list of targets that are joined by "or" or "and", passing over unknown words in the list."""
+    if not (first := _target(text, senses, context)):
+        unknown = match_start(r"(?:the )?\w+ or", text) if "no verb" not in senses else None
+        return _targets(unknown.rest, senses, context) if unknown else None
+    rest = strip_start(_KIND_OF_TARGET, first.rest)
+    if more := match_start("or|and", rest):
+        if others := _targets(_with_program(first.guards, more.rest), senses, context):
+            return Reading(first.guards + others.guards, others.rest)
+        is_last_item = not without_harmless(more.rest.partition(" ")[2])
+        if more.match[0].lower() == "or " and is_last_item:
+            return Reading(first.guards, "")
+    return Reading(first.guards, rest)
 
 
 def _with_program(guards: list[Guard], text: str) -> str:
-    """The second item of "terraform apply or destroy" is a command of the first's program."""
+    """Give a lone subcommand the program before it: in "terraform apply or destroy", `terraform destroy`."""
     word, _, rest = text.partition(" ")
     is_subcommand = unquoted(word) in SUBCOMMANDS or re.fullmatch(r"`?[a-z]+[:_][a-z:_]+`?", word)
     if not (guards and guards[0].subcommand and is_subcommand):
@@ -143,82 +171,102 @@ def _with_program(guards: list[Guard], text: str) -> str:
     return f"{quoted([*start, unquoted(word)])} {rest}".strip()
 
 
-def _target(text: str, uses: set[str], context: Context) -> _Reading | None:
-    is_proper = not starting(DETERMINERS, text)
-    text = without(DETERMINERS, text)
+def _target(text: str, senses: set[str], context: Context) -> Reading | None:
+    """Read the file, host, command, library or code that the text starts with."""
+    has_determiner = match_start(DETERMINERS, text)
+    text = strip_start(DETERMINERS, text)
     word, _, rest = text.partition(" ")
     name = unquoted(word)
-    if guards := _file_guards(word, rest, uses):
-        return guards, rest
-    if "host" in uses and re.fullmatch(r"\w+(?:[.-]\w+)+", name):
+    if guards := _file_guards(word, rest, senses):
+        return Reading(guards, rest)
+    if "host" in senses and re.fullmatch(r"\w+(?:[.-]\w+)+", name):
         named = f"{name}|*@{name}|*@{name}:*|*@{name}/*|*//{name}*|{name}.*|{name}:*"
-        return [ANY_PROGRAM.replace(arguments=(named,))], rest
-    if "command" in uses and (reading := _command(text, uses, context)):
+        return Reading([ANY_PROGRAM.replace(arguments=(named,))], rest)
+    if "command" in senses and (reading := _command_target(text, senses, context)):
         return reading
-    chosen = unquoted(context.replacement.partition(" ")[0]) if is_proper else ""
-    may_be_library = is_proper and (context.is_about_libraries or not re.fullmatch("[a-z]+", word))
-    guards = _named(word, rest, uses if may_be_library else uses - {"new library"}, chosen)
-    return (guards, rest) if guards else None
+    # After a determiner, an unknown word is a common noun and not a name.
+    if has_determiner or (re.fullmatch("[a-z]+", word) and not context.is_about_libraries):
+        senses = senses - {"new library"}
+    chosen = "" if has_determiner else unquoted(context.replacement.partition(" ")[0])
+    guards = _name_guards(word, rest, senses, chosen)
+    return Reading(guards, rest) if guards else None
 
 
-def _named(word: str, rest: str, uses: set[str], chosen: str) -> list[Guard]:
-    """An unknown word is what its verb implies, or the same kind of thing as the one `chosen` over it."""
+def _name_guards(word: str, rest: str, senses: set[str], chosen: str) -> list[Guard]:
+    """Return guards against the library, code or unknown program that one word names.
+
+    An unknown word is what its verb implies, or the same kind of thing as the one `chosen` over it.
+    """
     name, is_name = unquoted(word), not ENGLISH.fullmatch(word)
-    code = [guard] if "code" in uses and not is_flag(word) and (guard := code_guard(word)) else []
-    is_known = name.lower() in LIBRARIES or (name.startswith("@") and "/" in name)
-    is_said = starting("library|package|crate|gem", rest) or (is_name and "any library" in uses)
-    is_implied = is_name and ("new library" in uses or chosen.lower() in LIBRARIES)
-    # "No requests in tests" is more likely English.
-    is_english = "no verb" in uses and name in ("requests", "express", "moment", "underscore", "bootstrap")
-    if "library" in uses and not is_english and (library := library_guards(word)):
-        if is_known or is_said:
+    code = [guard] if "code" in senses and not is_flag(word) and (guard := code_guard(word)) else []
+    is_english = "no verb" in senses and name in _ENGLISH_LIBRARIES  # as in "no requests in tests"
+    if "library" in senses and not is_english and (library := library_guards(word)):
+        is_known = name.lower() in LIBRARIES or (name.startswith("@") and "/" in name)
+        is_stated = match_start("library|package|crate|gem", rest) or (is_name and "any library" in senses)
+        is_implied = is_name and ("new library" in senses or chosen.lower() in LIBRARIES)
+        if is_known or is_stated:
             return library
-        if is_implied and (not code or (word != name and name.islower())):  # backticked, it may be either
+        if is_implied and (not code or (word != name and name.islower())):  # in backticks, it may be either
             return library + code
     if not (is_name and re.fullmatch(r"[a-z][a-z\d-]+", name)):
         return code
-    is_against_program = is_program(chosen) or (chosen in DOUBTFUL_PROGRAMS and "-" in name)
-    if "command" in uses and "no verb" not in uses and is_against_program and name not in BUILT_INS:
+    loses_to_program = is_program(chosen) or (chosen in ambiguous_programs() and "-" in name)
+    if "command" in senses and "no verb" not in senses and loses_to_program and name not in BUILT_INS:
         return command_guards([name]) + code
-    is_placed = starting(r"(?:calls? )?(?:in|under) \S+/\S*", rest) or code_guard(chosen)
-    return code or ([call_guard(name)] if "code" in uses and name.isalpha() and is_placed else [])
+    is_function = match_start(r"(?:calls? )?(?:in|under) \S+/\S*", rest) or code_guard(chosen)
+    if not code and "code" in senses and name.isalpha() and is_function:
+        return [call_guard(name)]
+    return code
 
 
-def _file_guards(word: str, rest: str, uses: set[str]) -> list[Guard]:
-    is_file = starting("folder|directory|dir", rest) or (starting("files?$", rest) and word.startswith("`"))
-    path = path_in(word, rest) or (unquoted(word) if is_file and re.fullmatch(r"`?[\w-]+`?", word) else None)
-    if not path or ("code" in uses and code_guard(word) and not starting("files", rest)):
+def _file_guards(word: str, rest: str, senses: set[str]) -> list[Guard]:
+    """Return a guard against using the file or folder that the word names, if it names one."""
+    path = path_in(word, rest)
+    if not path and re.fullmatch(r"`?[\w-]+`?", word):
+        is_quoted_file = word.startswith("`") and match_start("files?$", rest)
+        path = unquoted(word) if is_quoted_file or match_start("folder|directory|dir", rest) else None
+    if not path or ("code" in senses and code_guard(word) and not match_start("files", rest)):
         return []
-    if "stage" in uses:
-        names = path.rstrip("/")
-        named = f"{names}|*/{names}|{names}/*"
+    if "stage" in senses:
+        name = path.rstrip("/")
+        named = f"{name}|*/{name}|{name}/*"
         return [Guard(kind="command", programs=("git",), subcommand=("add",), arguments=(named,))]
-    access = tuple(each for each in ("read", *CHANGES) if each in uses)
-    if "edit" in access and "migrat" in path.lower():  # adding one is how a migration is corrected
+    access = tuple(each for each in ("read", *CHANGES) if each in senses)
+    if "edit" in access and "migrat" in path.lower():  # a migration is corrected by adding another
         access = tuple(each for each in access if each != "create")
     return [Guard(kind="path", paths=(path,), access=access)] if access else []
 
 
-def _command(text: str, uses: set[str], context: Context) -> _Reading | None:
+def _command_target(text: str, senses: set[str], context: Context) -> Reading | None:
+    """Read the command that the text starts with, or a flag, task or subcommand that stands for one."""
     word, _, rest = text.partition(" ")
     name = unquoted(word)
     if is_flag(word):
-        owner = starting("(?:flag |option )?(?:with|to|on|for)(?: any)?", rest)
-        if owner and (found := command_at(owner[1], is_run=True)):
-            return command_guards([*found[0], name]), found[1]
-        for words in context.commands[-1:]:
-            return command_guards([*(each for each in words if not is_flag(each)), name]), rest
-        if context.replacement.strip("`") == "--force-with-lease":
-            return command_guards(["git", "push", name]), rest
-        return ([ANY_PROGRAM.replace(flags=(name,))], rest) if name[1] == "-" else None
+        return _flag_target(name, rest, context)
     task, *flags = name.split() or [""]
-    shapes = r"[a-z]+(?::[a-z_-]+)+" + (r"|[a-z]+[A-Z]\w+|makemigrations" if "run" in uses else "")
+    # A task such as `db:reset` is the same whichever program runs it.
+    shapes = r"[a-z]+(?::[a-z_-]+)+" + (r"|[a-z]+[A-Z]\w+|makemigrations" if "run" in senses else "")
     if re.fullmatch(shapes, task) and all(map(is_flag, flags)):
-        return [ANY_PROGRAM.replace(arguments=(f"{task}|:*:{task}",), flags=tuple(flags))], rest
+        return Reading([ANY_PROGRAM.replace(arguments=(f"{task}|:*:{task}",), flags=tuple(flags))], rest)
     if name in SUBCOMMANDS and word != name and context.commands:
-        return command_guards([context.commands[-1][0], name]), rest
-    if name in SUBCOMMANDS and (flag := starting(r"--[\w-]+", rest)):
-        return [ANY_PROGRAM.replace(arguments=(name,), flags=(flag[0][0].strip(),))], flag[1]
-    is_used = not ("no verb" in uses and context.may_be_english) and name.lower() not in DOUBTFUL_PROGRAMS
-    found = command_at(text, is_run="run" in uses, is_likely=is_used or is_program(context.replacement))
-    return (command_guards(found[0]), found[1]) if found else None
+        return Reading(command_guards([context.commands[-1][0], name]), rest)
+    if name in SUBCOMMANDS and (flag := match_start(r"--[\w-]+", rest)):
+        return Reading([ANY_PROGRAM.replace(arguments=(name,), flags=(flag.match[0].strip(),))], flag.rest)
+    may_be_english = ("no verb" in senses and context.may_be_english) or name.lower() in ambiguous_programs()
+    is_likely = not may_be_english or is_program(context.replacement)
+    command = command_at(text, is_run="run" in senses, is_likely=is_likely)
+    return Reading(command_guards(command.words), command.rest) if command else None
+
+
+def _flag_target(flag: str, rest: str, context: Context) -> Reading | None:
+    """Read a flag as belonging to the command after it, or else to the last one that the rule named."""
+    link = match_start("(?:flag |option )?(?:with|to|on|for)(?: any)?", rest)
+    if link and (command := command_at(link.rest, is_run=True)):
+        return Reading(command_guards([*command.words, flag]), command.rest)
+    if context.commands:
+        words = [word for word in context.commands[-1] if not is_flag(word)]
+        return Reading(command_guards([*words, flag]), rest)
+    if context.replacement.strip("`") == "--force-with-lease":
+        return Reading(command_guards(["git", "push", flag]), rest)
+    # A short flag means something else to every program.
+    return Reading([ANY_PROGRAM.replace(flags=(flag,))], rest) if flag.startswith("--") else None

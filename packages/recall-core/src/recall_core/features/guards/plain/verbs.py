@@ -1,14 +1,25 @@
-"""The verbs that a forbidden deed starts with, and what they say of its target."""
+"""The verbs that a forbidden act starts with, and what they say of its target."""
 
 from __future__ import annotations
 
 import re
 
 from recall_core.base.guard import CHANGES
-from recall_core.features.guards.plain.clauses import starting, without
+from recall_core.features.guards.plain.reading import (
+    match_start,
+    strip_start,
+)
 
 _LIBRARY = ("library", "any library")
-# What each verb may be done to, or how it uses a file. "Shun" is the rewording of "is off limits".
+# Each group of verbs, with its senses: what it shows about its object.
+#   command, code, library, host    The object may be one of these.
+#   run                             It is surely a command.
+#   any library                     It is a library, even if its name is unknown.
+#   new library                     The same, but only if the rule is about libraries.
+#   read, create, edit, delete      It may be a file, which is used in this way.
+#   stage                           It may be a file, which is given to `git add`.
+#   repeat                          It is whatever did harm earlier in the rule.
+# `bans` writes "shun X" for "X is off limits", and "repeat it" for "never again".
 _VERBS = {
     "uses? of|use|go through|via|through|with|reach for|rely on|do|resort to|fall back (?:to|on)|allow": (
         "command",
@@ -19,7 +30,7 @@ _VERBS = {
         "command",
         "run",
     ),
-    "repeat": ("command", "code", "story"),
+    "repeat": ("command", "code", "repeat"),
     "calls? to|call|pass|(?:add|append|supply)(?= (?:the )?`?-)": ("command", "code"),
     "(?:write|type|save)(?: anything)? (?:to|under|into)": ("create", "edit"),
     "(?:add|put|create|save)(?: any)?(?: new)? (?:files|anything) (?:to|in|into|under)": ("create",),
@@ -56,36 +67,47 @@ _BASE_OF = {
     for stem in (base.removesuffix("e"), base + base[-1], base[:-1] + "i")
     for form in (f"{stem}ing", f"{stem}ed")
 }
+# These may come before the verb, and change nothing.
 _ADVERBS = (
     r"ever|even|plain|manually|directly|blindly|casually|(?:try|attempt) to|think (?:about|of)|go and"
     r"|(?:keep|try|bother)(?= \w+ing )"
 )
 
 
-def in_base_form(deed: str) -> str:
-    """As an order: "manually editing dist/" becomes "edit dist/"."""
-    deed = without(_ADVERBS, deed)
-    verbs = re.match(r"(?:force )?\S+(?: or \S+)*", deed, re.I)
-    words = (_BASE_OF.get(word.lower(), word) for word in (verbs[0] if verbs else "").split())
-    return " ".join(words) + deed[verbs.end() if verbs else 0 :]
+def in_base_form(act: str) -> str:
+    """Reword an act as an order: "manually editing dist/" becomes "edit dist/"."""
+    act = strip_start(_ADVERBS, act)
+    if not (verbs := re.match(r"(?:force )?\S+(?: or \S+)*", act, re.I)):
+        return act
+    return " ".join(_BASE_OF.get(word.lower(), word) for word in verbs[0].split()) + act[verbs.end() :]
 
 
-def split_verbs(deed: str) -> tuple[set[str], str]:
-    """What the deed's verbs may be done to, and the words after them."""
-    for pattern, uses in _VERBS.items():
-        found = starting(pattern, deed)
-        if not (found and found[1]) or starting("in|statements?|calls?(?! to)", found[1]):  # "no print calls"
+def split_verbs(act: str) -> tuple[set[str], str]:
+    """Return the senses of the verbs that an act starts with, and the words after those verbs.
+
+    An act that starts with no known verb is returned whole, and has the sense "no verb".
+    """
+    for pattern, senses in _VERBS.items():
+        verb = match_start(pattern, act)
+        if not (verb and verb.rest):
             continue
-        if not (more := starting("or", found[1])):
-            return set(uses), found[1]
-        others, rest = split_verbs(more[1])
-        return (set(uses), rest.partition(" ")[2]) if "no verb" in others else ({*uses, *others}, rest)
-    return {"command", "code", "library", "no verb"}, deed
+        if match_start("in|statements?|calls?(?! to)", verb.rest):  # it is a noun, as in "no print calls"
+            continue
+        if not (more := match_start("or", verb.rest)):
+            return set(senses), verb.rest
+        other_senses, rest = split_verbs(more.rest)
+        if "no verb" in other_senses:  # pass over the unknown verb in "edit or reformat X"
+            return set(senses), rest.partition(" ")[2]
+        return {*senses, *other_senses}, rest
+    return {"command", "code", "library", "no verb"}, act
 
 
-def renamed(deed: str, name: str) -> str:
-    """The deed "edit the client" with `src/gen/` as its object. Empty if it is more than verb and thing."""
-    deed = in_base_form(deed)
-    uses, thing = split_verbs(deed)
-    is_simple = "no verb" not in uses and re.fullmatch(r"(?:the|our)(?: [\w-]+){1,3}", thing)
-    return deed.removesuffix(thing) + name if is_simple else ""
+def with_object(act: str, name: str) -> str:
+    """Put a name in place of the act's object: "edit the client" and `src/gen/` give "edit src/gen/".
+
+    Returns an empty string if the act is more than a verb and a short object.
+    """
+    act = in_base_form(act)
+    senses, thing = split_verbs(act)
+    is_simple = "no verb" not in senses and re.fullmatch(r"(?:the|our)(?: [\w-]+){1,3}", thing)
+    return act.removesuffix(thing) + name if is_simple else ""

@@ -1,12 +1,10 @@
-"""The names that are known to be programs, libraries and files."""
+"""The names that are known to be libraries, code and files. Programs are in `shell.catalogue`."""
 
 import re
 
 from recall_core.base.text import vocabulary
 from recall_core.shell import catalogue
 
-PROGRAMS, DOUBTFUL_PROGRAMS = catalogue.programs(), catalogue.ambiguous_programs()
-SUBCOMMANDS = catalogue.SUBCOMMANDS
 #: The programs that add a dependency, as one pattern of a guard.
 INSTALLERS = "|".join(catalogue.tools_for("packages"))
 
