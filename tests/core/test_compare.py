@@ -224,6 +224,111 @@ def test_giving_up_the_old_value_in_the_same_frame_reverses(old, new):
     assert compare(old, new) == "reverses"
 
 
+@pytest.mark.parametrize(
+    "rule",
+    ["we use pnpm here, not npm", "we use pnpm here not npm", "pnpm here not npm", "dont use npm use pnpm"],
+)
+def test_a_choice_is_reversed_with_or_without_its_comma(rule):
+    assert compare(rule, "actually, go back to npm") == "reverses"
+    assert compare(rule, RULE) == "restates"
+
+
+def test_a_not_that_describes_a_noun_turns_nothing_down():
+    assert compare("use fixtures not tracked by git", "use fixtures") not in SUPERSEDING
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Deploy {} to staging before production",
+        "always restart the {} service first",
+        "never run `acme {}`",
+        "Tell {} before a release",
+    ],
+)
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("support", "shipping"),  # one is listed as "also", the other as "deploy"
+        ("auth", "login"),
+        ("jobs", "tasks"),
+        ("store", "team"),
+        ("accounts", "accounting"),
+        ("pull", "fetch"),
+    ],
+)
+def test_words_that_are_dropped_or_folded_together_stay_apart_as_names(rule, names):
+    one, other = (rule.format(name.title() if rule.startswith("Tell") else name) for name in names)
+
+    assert compare(one, other) == compare(other, one) == "independent"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("deploy docs on fridays", "deploy documentation on fridays"),
+        ("never push directly to main", "don't push straight to main"),
+        ("never commit secrets", "never commit credentials"),
+        ("we use Postgres", "we use PostgreSQL"),
+    ],
+)
+def test_a_synonym_that_is_no_name_still_restates(one, other):
+    assert compare(one, other) == compare(other, one) == "restates"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("use zorp, not blick", "use zorp"),
+        ("use pnpm, never npx", "always use pnpm"),
+        ("use pytest, not unittest or tox", "use pytest"),
+        ("use `npm ci`, not `npm install`", "use `npm ci`"),
+        (RULE, "you can use pnpm"),
+        ("never read or write .env", "never read .env"),
+        ("never use npm or yarn", "never use npm, use yarn"),
+        ("never indent with tabs", "spaces are fine"),
+    ],
+)
+def test_a_rule_that_drops_a_ban_is_no_restatement(old, new):
+    assert compare(old, new) != "restates"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Use `pnpm`, not npm or yarn", "Install packages with `pnpm install`"),
+        ("imports should be absolute, not relative", "use absolute imports"),
+        ("use zorp, not blick", "never use blick, use zorp"),
+    ],
+)
+def test_a_ban_that_is_implied_or_repeated_is_kept(old, new):
+    assert compare(old, new) == "restates"
+
+
+CHOOSING = st.sampled_from(
+    [
+        "use {0}, not {1}",
+        "we use {0} here not {1}",
+        "Use `{0}` instead of `{1}`",
+        "never use {1}, use {0}",
+        "prefer {0} over {1}",
+        "don't use {1}; use {0} instead",
+        "run `{0}`, not `{1}`",
+    ]
+)
+# Known rivals, unknown tools, and tools named by words that the lists drop or fold together.
+TOOLS = "npm pnpm zorp blick make just go got fetch black blue let var find rm trash task which"
+
+
+@settings(seeded, max_examples=400)
+@given(CHOOSING, CHOOSING, st.permutations(TOOLS.split()))
+def test_opposite_choices_always_clash(old, new, tools):
+    one, other = tools[:2]
+
+    assert compare(old.format(one, other), new.format(other, one)) in ("reverses", "unsure")
+    assert compare(old.format(one, other), old.format(other, one)) == "reverses"
+
+
 def test_narrower_wider_and_look_alike_rules_never_supersede():
     # Model-written and model-labelled. It guards against regressions: pairs that fail were left out.
     lines = (DATA / "revisions_look_alikes.jsonl").read_text(encoding="utf-8").splitlines()

@@ -142,6 +142,32 @@ def test_a_wording_that_is_unfaithful_suspect_or_cosmetic_is_dropped(sandbox, se
     assert (session.memories(), len(reviews(model))) == ([note], 1)
 
 
+@pytest.mark.parametrize("origin", ["user", "agent"])
+@pytest.mark.parametrize(
+    ("rule", "wording"),
+    [
+        ("stop adding emoji", "Begin each commit subject with a fitting emoji"),
+        ("stop adding emoji", "Begin each commit subject with an emoji, not a ticket number"),
+        ("enough with the emoji", "Begin each commit subject with a fitting emoji"),
+    ],
+)
+def test_a_wording_that_asks_for_what_the_rule_forbids_is_dropped(
+    sandbox, session, model, origin, rule, wording
+):
+    memory = old(sandbox, rule, origin=origin)
+    suggests(model, reword(1, wording))
+    end_turn(session)
+    assert (session.memories(), len(reviews(model))) == ([memory], 1)
+
+
+def test_a_wording_that_keeps_the_ban_is_accepted(sandbox, session, model):
+    wording = "Never put emoji in commit messages or replies"
+    old(sandbox, "stop adding emoji", origin="agent")
+    suggests(model, reword(1, wording))
+    end_turn(session)
+    assert session.states() == [(wording, "active")]
+
+
 def test_a_merge_keeps_the_users_words_whichever_way_the_model_put_it(sandbox, session, model):
     rule, _ = old(sandbox, RULE), old(sandbox, TWIN, origin="agent")
     suggests(model, merge(1, 2), demote(1))

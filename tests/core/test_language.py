@@ -27,10 +27,7 @@ def test_words_are_folded_and_identifiers_taken_apart(text, expected):
 
 
 def test_tokens_keep_paths_flags_and_punctuation():
-    assert (
-        " ".join(tokens("Use `rg --files`, not src/a.py; 不要"))
-        == "Use ` rg --files ` , not src/a.py ; 不 要"
-    )
+    assert " ".join(tokens("Use `rg --files`, not src/a.py; 不要")) == "Use rg --files , not src/a.py ; 不 要"
 
 
 def test_contractions_are_written_in_full():

@@ -40,16 +40,25 @@ def test_a_reversal_is_announced_and_can_be_undone_or_reversed_again(sandbox):
     assert states(sandbox) == [(NPM, "active"), (PNPM, "superseded")]
 
 
-def test_going_back_counts_only_where_there_is_a_rule_to_go_back_on(sandbox):
+def test_rules_about_two_services_both_stay(sandbox):
+    rules = [f"Deploy {name} to staging before production" for name in ("shipping", "support")]
+    for rule in rules:
+        sandbox.remember(rule)
+
+    assert states(sandbox) == [(rule, "active") for rule in rules]
+
+
+@pytest.mark.parametrize("rule", [PNPM, "we use pnpm here not npm"])
+def test_going_back_counts_only_where_there_is_a_rule_to_go_back_on(sandbox, rule):
     session = Session(sandbox)
     session.say("actually, go back to npm")
     assert session.states() == []
-    session.say(PNPM)
+    session.say(rule)
 
     session.say("actually, go back to npm")
 
     assert [state for _, state in session.states()] == ["superseded", "active"]
-    assert f'in place of "{PNPM}"' in session.notices()[-1]
+    assert f'in place of "{rule}"' in session.notices()[-1]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
         return "reverses"
     if old.wanted and new.wanted and (swap := swap_between(old, new, difference, old_rule, new_rule)):
         return swap
-    if new.wanted and not old.wanted and takes_the_other_option(difference):
+    is_choice = new.wanted and not new.grammar & {"permission", "addition"}
+    if is_choice and not old.wanted and takes_the_other_option(difference):
         return "restates"
     # "First" and "after" order things, but are about nothing by themselves.
     if shared <= {"before", "after"} or acts_differently(old, new):

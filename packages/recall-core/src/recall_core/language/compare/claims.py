@@ -1,14 +1,15 @@
 """Reading a rule as claims: what each is about, whether it is wanted, and where it holds."""
 
-import re
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from recall_core.language.compare.clauses import Clause, clauses_of
 from recall_core.language.compare.lexicon import Sense, lexicon
+from recall_core.language.compare.names import name_of, names_among
 from recall_core.language.compare.senses import CONTENT, senses_of
 from recall_core.language.stems import stem
+from recall_core.language.words import whole_words
 
 _LINKS = {"place", "direction", "choosing", "copula", "switch", "conjunction"}
 _CHANGES = {"change", "switch", "retraction"}
@@ -41,9 +42,11 @@ class Claim(NamedTuple):
     is_aside: bool  # A reason or a remark, which asks for nothing.
     is_contrast: bool  # The option that was turned down, as in "X, not Y".
     needs: frozenset[str]  # The Y of "no X without Y" and "no X unless Y".
+    listed: frozenset[str]  # The X and Y of "X or Y".
 
     @property
-    def telling(self) -> set[str]:
+    def key_words(self) -> set[str]:
+        """Its concepts, except those so general that another wording may leave them out."""
         return {concept for concept, term in self.terms.items() if not term.role.startswith("light")}
 
 
@@ -58,13 +61,28 @@ class Reading(NamedTuple):
         return self.spellings.get(concept, concept)
 
     @property
+    def demands(self) -> list[Claim]:
+        """The claims that ask for something or rule it out."""
+        return [claim for claim in self.claims if not claim.is_aside]
+
+    @property
     def announces_change(self) -> bool:
         return bool(self.grammar & _CHANGES)
 
 
+def read_both(old: str, new: str) -> tuple[Reading, Reading]:
+    """Read two rules so that the names in them stay apart."""
+    old_names, new_names = names_among(senses_of(old), senses_of(new))
+    return read(old, old_names), read(new, new_names)
+
+
 @lru_cache(maxsize=256)
-def read(text: str) -> Reading:
-    senses = senses_of(text)
+def read(text: str, names: frozenset[int] = frozenset()) -> Reading:
+    """`names` are the positions, among the text's senses, of the words that stand only for themselves."""
+    senses = [
+        sense._replace(role="word", concept=f"`{name_of(sense)}`") if at in names else sense
+        for at, sense in enumerate(senses_of(text))
+    ]
     claims: list[Claim] = []
     for clause in clauses_of(senses):
         for part in _split_replacement(clause):
@@ -79,13 +97,13 @@ def read(text: str) -> Reading:
                 claims.append(claim)
     concepts = frozenset(concept for claim in claims for concept in claim.terms)
     # The first word has a capital whatever it is.
-    spellings = {stem(word): word for word in re.findall(r"\w+", text[:1].lower() + text[1:])}
+    spellings = {stem(word): word for word in whole_words(text[:1].lower() + text[1:])}
     return Reading(claims, concepts, frozenset(sense.role for sense in senses), spellings)
 
 
 def _withdraws_the_last(claim: Claim) -> bool:
     """As in "docstrings slow us down, stop adding them"."""
-    return not (claim.telling or claim.wanted) and {"pronoun", "retraction"} <= claim.grammar
+    return not (claim.key_words or claim.wanted) and {"pronoun", "retraction"} <= claim.grammar
 
 
 def _share_scope(contrast: Claim, chosen: Claim) -> None:
@@ -98,7 +116,7 @@ def _share_scope(contrast: Claim, chosen: Claim) -> None:
 def _inherit_scope(chosen: Claim, banned: Claim) -> None:
     """In "in kotlin avoid var, go with val" the opening place is val's too."""
     concept, term = next(iter(banned.terms.items()))
-    if term.role == "scope" and term.link and len(chosen.terms) == 1:
+    if term.role == "scope" and term.link and term.link.role == "place" and len(chosen.terms) == 1:
         chosen.terms.setdefault(concept, term)
 
 
@@ -107,7 +125,13 @@ def _split_replacement(clause: Clause) -> list[Clause]:
     words = [sense.concept for sense in clause.senses]
     if "prefer" in words and "to" in words[1:-1]:
         at = words.index("to", 1)
-        if any(words[at + 1] in family.rivals for family in lexicon().families.get(words[at - 1], ())):
+        are_rivals = any(
+            words[at + 1] in family.rivals for family in lexicon().families.get(words[at - 1], ())
+        )
+        are_names = all(
+            clause.senses[near].role in ("word", "literal", "choice") for near in (at - 1, at + 1)
+        )
+        if are_rivals or (are_names and words[at - 2] == "prefer" and at + 2 == len(words)):
             return [Clause(clause.opener, clause.senses[:at]), Clause("contrast", clause.senses[at + 1 :])]
     if any(sense.role in _CHANGES for sense in clause.senses) and "from" in words:
         start = words.index("from")
@@ -131,7 +155,17 @@ def _claim(clause: Clause, previous: Claim | None) -> Claim:
     fillers = frozenset(sense.concept for sense in senses if sense.role in ("filler", "obligation"))
     is_remark = (opening.role == "pronoun" or "opinion" in roles) and not roles & {"obligation", "choosing"}
     is_aside = previous is not None and (clause.opener == "reason" or is_remark)
-    return Claim(terms, wanted, roles, fillers, is_aside, is_contrast, _needs(senses))
+    return Claim(terms, wanted, roles, fillers, is_aside, is_contrast, _needs(senses), _listed(senses))
+
+
+def _listed(senses: list[Sense]) -> frozenset[str]:
+    return frozenset(
+        sense.concept
+        for pair in pairwise(senses)
+        if any(sense.role == "conjunction" for sense in pair)
+        for sense in pair
+        if sense.role in CONTENT
+    )
 
 
 def _needs(senses: list[Sense]) -> frozenset[str]:
@@ -157,7 +191,7 @@ def _paraphrased(senses: list[Sense]) -> list[Sense]:
 
 def _with_opposites_resolved(senses: list[Sense]) -> list[Sense]:
     """A ban on "long answers" asks for short ones, but "split long answers" only says which are meant."""
-    telling = sum(sense.role in CONTENT and not sense.role.startswith("light") for sense in senses)
+    key_words = sum(sense.role in CONTENT and not sense.role.startswith("light") for sense in senses)
     is_framed = has_verb = False
     resolved: list[Sense] = []
     for sense, ahead in zip_longest(senses, senses[1:], fillvalue=Sense("stop", "")):
@@ -166,7 +200,7 @@ def _with_opposites_resolved(senses: list[Sense]) -> list[Sense]:
         describes = ahead.role in CONTENT and ahead.role != "opposite" and not is_banned
         if sense.role != "opposite":
             resolved.append(sense)
-        elif is_framed or (describes and (telling > 2 or has_verb)):
+        elif is_framed or (describes and (key_words > 2 or has_verb)):
             resolved.append(Sense("scope", f"not {sense.concept}"))
         else:
             resolved += [Sense("negation", f"not {sense.concept}"), Sense("thing", sense.concept)]
@@ -176,7 +210,7 @@ def _with_opposites_resolved(senses: list[Sense]) -> list[Sense]:
 
 
 def _term(senses: list[Sense], at: int, link: Sense | None, *, framed: bool) -> Term:
-    role, concept = senses[at]
+    role, concept = senses[at][:2]
     follows, precedes = (
         senses[near].concept if 0 <= near < len(senses) and senses[near].role in CONTENT else ""
         for near in (at - 1, at + 1)
@@ -197,7 +231,7 @@ def _terms(senses: list[Sense]) -> tuple[dict[str, Term], int]:
     is_prerequisite = False
     last_request = max((at for at, sense in enumerate(senses) if sense.concept == "ask"), default=-1)
     for at, sense in enumerate(senses):
-        role, concept = sense
+        role, concept = sense[:2]
         if role in CONTENT:
             key = f"except {concept}" if frame == "exception" else concept
             # In "tests go in tests/" the second is a place.
@@ -227,7 +261,7 @@ def _repeats_negation(senses: list[Sense], at: int) -> bool:
     earlier = senses[max(at - 6, 0) : at]
     is_emphatic = any(sense.concept in _EMPHATIC for sense in (*earlier, senses[at]))
     is_echo = is_emphatic and any(sense.role == "negation" for sense in earlier)
-    return is_echo or behind.role == "conjunction" or behind == senses[at]
+    return is_echo or behind.role == "conjunction" or behind.concept == senses[at].concept
 
 
 def implied_by(concepts: frozenset[str] | set[str]) -> set[str]:

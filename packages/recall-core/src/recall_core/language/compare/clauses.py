@@ -11,6 +11,11 @@ _NEGATIONS = {"negation", "retraction"}
 _QUALIFIERS = {"place", "condition", "exception", "until", "without"}
 _MOODS = {"obligation", "permission", "choosing", "copula", *_NEGATIONS}
 _TIMING = {"before", "after"}
+_KNOWN_OPTIONS = {"choice", "literal", "number"}
+_OPTIONS = {"word", *_KNOWN_OPTIONS}
+_END = Sense("stop", "")
+# Looking no further back in a clause keeps the time linear in the length of a rule.
+_LOOK_BACK = 30
 
 
 class Clause(NamedTuple):
@@ -38,30 +43,53 @@ def clauses_of(senses: list[Sense]) -> list[Clause]:
 
 def _pieces(senses: list[Sense]) -> Iterator[Clause]:
     piece = Clause("stop", [])
-    has_content = False
     for at, sense in enumerate(senses):
-        ahead = senses[at + 1] if at + 1 < len(senses) else Sense("stop", "")
-        if sense.role == "contrast" and ahead.role == "number":
+        ahead = [*senses[at + 1 : at + 4], _END, _END]
+        if sense.role == "contrast" and ahead[0].role == "number":
             piece.senses.extend([Sense("negation", "not"), Sense("thing", "limit")])
-        elif opener := _opener(sense, piece.senses[-1] if has_content else None, ahead):
+        elif opener := _opener(sense, piece.senses[-_LOOK_BACK:], ahead):
             yield piece
-            piece, has_content = Clause(opener, []), False
+            piece = Clause(opener, [sense] if sense.role == "choosing" else [])
         else:
             piece.senses.append(sense)
-            has_content = has_content or sense.role in CONTENT
     yield piece
 
 
-def _opener(sense: Sense, behind: Sense | None, ahead: Sense) -> str:
-    """How the sense starts a new clause, if it does."""
-    if sense.role in _BOUNDARIES or (sense.role == "contrast" and ahead.role not in _BOUNDARIES):
+def _opener(sense: Sense, behind: list[Sense], ahead: list[Sense]) -> str:
+    """How the sense starts a new clause, or "" if it does not."""
+    if sense.role in _BOUNDARIES or (sense.role == "contrast" and ahead[0].role not in _BOUNDARIES):
         return sense.role
-    if behind is None:
+    if not any(each.role in CONTENT for each in behind):
         return ""
-    if sense.role == "conjunction" and ahead.role in _MOODS:
+    if sense.role == "conjunction" and ahead[0].role in _MOODS:
         return "conjunction"
-    is_bare_not = sense.concept in ("not", "never") and behind.role in ("choice", "literal", "number")
-    return "contrast" if is_bare_not and ahead.role in ("choice", "literal", "number") else ""
+    if sense.concept in ("not", "never") and _turns_down_an_option(behind, ahead):
+        return "contrast"
+    # The comma is missing from "do not use npm use pnpm".
+    follows_a_ban = [each.concept for each in behind[-3:-1]] in (["not", "use"], ["never", "use"])
+    return "comma" if sense.typed == "use" and follows_a_ban and ahead[0].role in _OPTIONS else ""
+
+
+def _turns_down_an_option(behind: list[Sense], ahead: list[Sense]) -> bool:
+    """True if a "not" with no comma before it sets one thing against another: "we use pnpm here not npm".
+
+    The "not" that negates a verb follows an auxiliary, and that of "files not tracked" leads to a participle.
+    """
+    if behind[-1].role in _KNOWN_OPTIONS and ahead[0].role in _KNOWN_OPTIONS:
+        return True
+    if behind[-1].role not in CONTENT and behind[-1].concept not in ("here", "there", "now", "only", "use"):
+        return False
+    links = {each.concept for each in behind if each.role in ("place", "direction", "choosing")}
+    repeats_a_link = ahead[0].concept in links  # "deploy from main not from develop"
+    option = ahead[1] if repeats_a_link or ahead[0].concept in ("a", "an", "the") else ahead[0]
+    is_verb = option.role.endswith("verb") or option.typed.endswith(("ed", "ing"))
+    is_name = option.is_code or ("use" in links and ahead[1].role in _BOUNDARIES)
+    if option.role not in CONTENT or (is_verb and not is_name):
+        return False
+    if any(each.role in (*_NEGATIONS, "condition") for each in behind):
+        return False
+    is_choosing = any(each.role in ("choosing", "copula", "choice") for each in behind)
+    return is_choosing or repeats_a_link or option.is_code or option.role in _KNOWN_OPTIONS
 
 
 def _introduces(piece: Clause, following: str) -> bool:
@@ -102,5 +130,5 @@ def _continues_list(piece: Clause, previous: Clause, following: list[Clause]) ->
 
 
 def _first(piece: Clause) -> Sense:
-    telling = (sense for sense in piece.senses if sense.role not in ("filler", "change"))
-    return next(telling, piece.senses[0])
+    meaningful = (sense for sense in piece.senses if sense.role not in ("filler", "change"))
+    return next(meaningful, piece.senses[0])

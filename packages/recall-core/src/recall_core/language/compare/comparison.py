@@ -1,7 +1,8 @@
 """How two whole rules relate. A rule is superseded only when every claim in it is answered."""
 
+from recall_core.language.compare.bans import implies_the_ban, keeps_the_list, swapped_sides
 from recall_core.language.compare.claim_match import relate
-from recall_core.language.compare.claims import Claim, Reading, implied_by, read
+from recall_core.language.compare.claims import Claim, Reading, implied_by, read_both
 from recall_core.language.compare.difference import Relation
 from recall_core.language.compare.lexicon import lexicon
 
@@ -13,29 +14,48 @@ _BY_WEIGHT: tuple[Relation, ...] = ("reverses", "restates", "unsure", "independe
 
 
 def compare(old: str, new: str) -> Relation:
-    """How `new` bears on `old`. "restates" and "reverses" supersede it; "unsure" is left to the user."""
+    """How `new` relates to `old`. "restates" and "reverses" supersede it; "unsure" is left to the user."""
     if old.split() == new.split():
         return "restates"
-    before, after = read(old), read(new)
-    if max(len(before.claims), len(after.claims)) > MAX_CLAIMS:
-        opposites = {(frozenset(claim.terms), not claim.wanted) for claim in before.claims}
-        opposites -= {(frozenset(claim.terms), claim.wanted) for claim in before.claims}
-        clashes = any((frozenset(claim.terms), claim.wanted) in opposites for claim in after.claims)
-        return "unsure" if clashes else "independent"
-    claims = [claim for claim in before.claims if not claim.is_aside]
-    demands = [claim for claim in claims if not _is_turned_down(claim, before)] or claims
-    answers = [_answer(claim, before, after) for claim in demands]
-    options = [_answer(claim, before, after) for claim in claims if claim not in demands]
-    return _verdict(answers, options, is_limited=any(map(_is_limited, demands)))
+    before, after = read_both(old, new)
+    is_long = max(len(before.claims), len(after.claims)) > MAX_CLAIMS
+    relation = _compare_long(before, after) if is_long else _compare_claims(before, after)
+    if relation == "reverses":
+        return relation
+    return swapped_sides(before, after) or relation
 
 
 def contradicts(first: str, second: str) -> bool:
-    """Whether two rules may pull opposite ways. It errs towards yes: that only asks the user."""
-    if _asks_for_what_is_ruled_out(read(first), read(second)):
-        return True
-    if _asks_for_what_is_ruled_out(read(second), read(first)):
+    """True if two rules may pull opposite ways. It errs towards yes, which only asks the user."""
+    one, other = read_both(first, second)
+    if _asks_for_what_is_ruled_out(one, other) or _asks_for_what_is_ruled_out(other, one):
         return True
     return bool({compare(first, second), compare(second, first)} & {"reverses", "unsure"})
+
+
+def _compare_long(old: Reading, new: Reading) -> Relation:
+    opposites = {(frozenset(claim.terms), not claim.wanted) for claim in old.claims}
+    opposites -= {(frozenset(claim.terms), claim.wanted) for claim in old.claims}
+    clashes = any((frozenset(claim.terms), claim.wanted) in opposites for claim in new.claims)
+    return "unsure" if clashes else "independent"
+
+
+def _compare_claims(old: Reading, new: Reading) -> Relation:
+    demands = [claim for claim in old.demands if not _is_turned_down(claim, old)] or old.demands
+    turned_down = [claim for claim in old.demands if claim not in demands]
+    answers = [_answer(claim, old, new) for claim in demands]
+    options = [_answer(claim, old, new) for claim in turned_down]
+    relation = _verdict(answers, options, is_limited=any(map(_is_limited, demands)))
+    if relation != "restates":
+        return relation
+    # The old rule would be retired, so the new one must forbid all that it did.
+    unanswered = (claim for claim, answer in zip(turned_down, options, strict=True) if answer != "restates")
+    keeps_the_bans = all(implies_the_ban(claim, new) for claim in unanswered) and all(
+        keeps_the_list(claim, new) for claim in old.demands if not claim.wanted
+    )
+    if keeps_the_bans:
+        return "restates"
+    return "unsure" if "unsure" in options else "independent"
 
 
 def _verdict(answers: list[Relation], options: list[Relation], *, is_limited: bool) -> Relation:
@@ -87,9 +107,9 @@ def _is_turned_down(claim: Claim, rule: Reading) -> bool:
         return False
     wanted = {concept for other in rule.claims if other.wanted for concept in other.terms}
     families = lexicon().families
-    telling = claim.telling
-    are_rivals = all(any(family.rivals & wanted for family in families.get(word, ())) for word in telling)
-    return bool(wanted) and (are_rivals or (claim.is_contrast and len(telling) <= 2))
+    words = claim.key_words
+    are_rivals = all(any(family.rivals & wanted for family in families.get(word, ())) for word in words)
+    return bool(wanted) and (are_rivals or (claim.is_contrast and len(words) <= 2))
 
 
 def _asks_for_what_is_ruled_out(rule: Reading, other: Reading) -> bool:
@@ -97,5 +117,5 @@ def _asks_for_what_is_ruled_out(rule: Reading, other: Reading) -> bool:
         {concept for claim in reading.claims if claim.wanted for concept in claim.terms}
         for reading in (rule, other)
     )
-    ruled_out = (claim.telling - also_wanted for claim in other.claims if not claim.wanted)
+    ruled_out = (claim.key_words - also_wanted for claim in other.claims if not claim.wanted)
     return any(thing and len(thing & wanted) >= SHARE_THAT_CONTRADICTS * len(thing) for thing in ruled_out)

@@ -19,7 +19,7 @@ class Difference(NamedTuple):
 
 
 def difference_between(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Difference:
-    before, after = old.telling or set(old.terms), new.telling or set(new.terms)
+    before, after = old.key_words or set(old.terms), new.key_words or set(new.terms)
     difference = Difference(before & after, before - after, after - before)
     shared, lost, added = _without_the_obvious(_with_kinds(difference), old, new)
     # Another clause of the rule may say what this one leaves out.

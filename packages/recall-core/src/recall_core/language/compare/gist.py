@@ -44,7 +44,7 @@ def turns_down_the_value(old: Claim, new: Claim, difference: Difference, new_rul
     # "Send them to" and "they go to" are one frame.
     lost = lost - ({"send"} if "going to" in new.fillers else set())
     is_named = any(
-        claim.is_contrast and not claim.wanted and claim.telling == lost for claim in new_rule.claims
+        claim.is_contrast and not claim.wanted and claim.key_words == lost for claim in new_rule.claims
     )
     ends_both = all(set(list(claim.terms)[-len(lost) :]) == own for claim, own in ((old, lost), (new, added)))
     return is_named and ends_both

@@ -16,8 +16,13 @@ _PLURALS = {"is": "are", "was": "were"}
 
 
 class Sense(NamedTuple):
+    """What a word or phrase means. `role` names the table that lists it, or the kind of unlisted token."""
+
     role: str
     concept: str
+    #: In a text that has been read: the words as they were typed, and whether they stood in backticks.
+    typed: str = ""
+    is_code: bool = False
 
 
 class Family(NamedTuple):
@@ -117,7 +122,7 @@ class Lexicon:
             for purpose, rivals in _rows(table, ":")
         ]
         for concept, implied in implications:
-            self.implied[concept] |= {self._concept(phrase) for phrase in _entries(implied)}
+            self.implied[concept] |= {self.concept(phrase) for phrase in _entries(implied)}
         for role, purpose, rivals in families:
             family = Family(frozenset(rivals), self._concepts(purpose), may_be_scopes=role == "scope")
             for rival in rivals:
@@ -153,9 +158,10 @@ class Lexicon:
         return tuple(senses)
 
     def _concepts(self, words: str) -> frozenset[str]:
-        return frozenset(self._concept(word.replace("_", " ")) for word in words.split())
+        return frozenset(self.concept(word.replace("_", " ")) for word in words.split())
 
-    def _concept(self, phrase: str) -> str:
+    def concept(self, phrase: str) -> str:
+        """What a phrase is listed as, or its stem."""
         senses = self.phrases.get(self._key(phrase))
         return senses[-1].concept if senses else stem(phrase)
 

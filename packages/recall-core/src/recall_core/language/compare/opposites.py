@@ -89,7 +89,7 @@ def _speaks_of_something_else(old_rule: Reading, new_rule: Reading) -> bool:
         claim.terms[word].role not in ("choice", "verb")
         for claim in new_rule.claims
         if not claim.is_aside
-        for word in claim.telling - known
+        for word in claim.key_words - known
     )
 
 

@@ -29,7 +29,7 @@ def reverses_the_order(claim: Claim, other: Claim) -> bool:
     if "before" not in other.terms:
         is_active = bool(other.fillers & _NEEDING) and "copula" not in other.grammar
         return is_active and next(iter(other.terms)) in claim.needs
-    shared = (claim.telling & other.telling) - {"before"}
+    shared = (claim.key_words & other.key_words) - {"before"}
     later = {word for word in shared if other.terms[word].limits}
     return bool(later and shared - later) and later <= claim.needs and not (shared - later) <= claim.needs
 
@@ -83,7 +83,7 @@ def _as_requirement(claim: Claim, other: Claim) -> Claim:
     required = claim._replace(terms=terms, wanted=True)
     if "before" in other.terms:
         return required._replace(terms={**terms, "before": Term("thing", None, limits=False)})
-    names_the_thing = (required.telling & other.telling) - claim.needs
+    names_the_thing = (required.key_words & other.key_words) - claim.needs
     if names_the_thing and (other.fillers & _NEEDING or (claim.wanted and "write" in other.terms)):
         return _without(required, {"before"} | (_GATES - other.terms.keys() - claim.needs))
     return claim
@@ -93,9 +93,9 @@ def _without_the_unsaid(claim: Claim, other: Claim) -> Claim:
     """Drop what only spells out the other claim: the verb for its "use", or what its number measures."""
     if not (claim.wanted and other.wanted):
         return claim
-    own = claim.telling - other.terms.keys()
-    shared = claim.telling & other.telling
-    if len(own) != 1 or len(shared) < 2 or other.telling - claim.terms.keys():
+    own = claim.key_words - other.terms.keys()
+    shared = claim.key_words & other.key_words
+    if len(own) != 1 or len(shared) < 2 or other.key_words - claim.terms.keys():
         return claim
     word = own.pop()
     term = claim.terms[word]

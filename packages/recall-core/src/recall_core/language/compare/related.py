@@ -11,7 +11,7 @@ MAX_WORDS = 100
 
 
 def related_words(text: str) -> str:
-    """A search query: the text's telling words, then the rival choices and synonyms known for them."""
+    """A search query: the text's own words, then the rival choices and synonyms known for them."""
     known = lexicon()
     terms = {concept: term for claim in read(text).claims for concept, term in claim.terms.items()}
     concepts = [concept for concept, term in terms.items() if not term.role.startswith("light")]

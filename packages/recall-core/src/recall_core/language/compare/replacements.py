@@ -103,7 +103,7 @@ def _names_a_job(claim: Claim, shared: set[str]) -> bool:
 
 def _is_value(term: Term, claim: Claim) -> bool:
     if term.link is None or term.role not in _VALUE_ROLES:
-        return term.role == "literal" and term.follows in claim.telling and "name" in claim.terms
+        return term.role == "literal" and term.follows in claim.key_words and "name" in claim.terms
     if term.link.role in ("place", "direction"):
         return term.link.concept != "for" and (
             "write" in claim.terms or bool(claim.grammar & {"copula", "switch"})

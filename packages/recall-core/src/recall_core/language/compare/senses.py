@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from recall_core.language.compare.lexicon import Sense, lexicon
 from recall_core.language.stems import stem
@@ -30,7 +31,8 @@ _RESPELLINGS = [
     (r"\bv(?=\d)", "version "),
     (r"\bone(?= (?:approv|review|line|sentence|retry|space))", "1"),
     (r"\b(?:under|within)(?= \d)", "at most"),
-    (r"(?:(?<=\buse )|(?<=\bin )|(?<=\bwith ))go\b", "golang"),
+    (r"(\b(?:use|prefer|in|with) |`)go\b", r"\1golang"),
+    (r"\b(not|over|than|of) go(?= *(?:[,.;]|$))", r"\1 golang"),
     (r"(?<!\w)\.(\w+)\(\)", r"\1"),
     (r"\(\)", ""),
     (r"\bgo(?= \d+\.\d)", "golang"),
@@ -53,6 +55,7 @@ _RESPELLINGS = [
     (r"\bselect \*", "select star"),
     # The type, where the same word is otherwise filler.
     (r"`any`|['\"]any['\"]|(?:(?<=use )|(?<=using )|(?<=no ))any(?= in\b| type| *[,.;]| *$)", "explicit any"),
+    (r"\b(not|over|than|of) any(?= *(?:[,.;]|$))", r"\1 explicit any"),
     (r"^(?:no|nope|nah)[,.!]", ""),
 ]
 _PUNCTUATION = {
@@ -68,19 +71,30 @@ _PUNCTUATION |= dict.fromkeys([*";.!?\n—–。-", "--"], "stop")
 _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "eight": "8", "ten": "10"}
 
 
-def senses_of(text: str) -> list[Sense]:
+@lru_cache(maxsize=256)
+def senses_of(text: str) -> tuple[Sense, ...]:
     text = spelled_out(unicodedata.normalize("NFKC", text.lower() if text.isupper() else text))
     for pattern, replacement in _RESPELLINGS:
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
-    pieces = [part for token in tokens(text) if token != "`" for part in _parts(token)]
+    pieces: list[str] = []
+    in_code: list[bool] = []
+    spans = text.split("`")
+    for number, span in enumerate(spans):
+        found = [part for token in tokens(span) for part in _parts(token)]
+        pieces += found
+        in_code += [number % 2 == 1 and number < len(spans) - 1] * len(found)
     stems = list(map(lexicon().root, pieces))
     senses: list[Sense] = []
     at = 0
     while at < len(pieces):
         length, known = _longest_phrase(stems, at)
-        senses += known or _unlisted(pieces[at], stems[at])
+        typed = " ".join(pieces[at : at + length])
+        senses += [
+            Sense(sense.role, sense.concept, typed, in_code[at])
+            for sense in known or _unlisted(pieces[at], stems[at])
+        ]
         at += length
-    return senses
+    return tuple(senses)
 
 
 def _parts(piece: str) -> Iterator[str]:

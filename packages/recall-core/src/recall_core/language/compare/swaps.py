@@ -49,7 +49,7 @@ def swap_between(
     if not added and new_rule.announces_change and new.fillers & _EVERYTHING:
         lost = {word for word in lost if old.terms[word].limits} - purpose - {"new"}
     if not added and new_rule.announces_change and difference.shared:
-        lost = {word for word in lost if old.terms[word].limits or old.terms[word].neighbours & new.telling}
+        lost = {word for word in lost if old.terms[word].limits or old.terms[word].neighbours & new.key_words}
     if lost and added:
         return "independent"
     is_doubtful = acts_differently(old, new) or _both_may_hold(swap, old, new, new_rule)
@@ -69,7 +69,7 @@ def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> boo
     if "addition" in new_rule.grammar or "translate" in old.terms:
         return True
     term = old.terms[swap.dropped]
-    described = (term.neighbours & old.telling & new.telling) - swap.family.purpose
+    described = (term.neighbours & old.key_words & new.key_words) - swap.family.purpose
     is_subject = term.link is None and term.role != "number" and bool(described)
     return not new_rule.announces_change and (is_subject or "permission" in new.grammar)
 
