@@ -34,7 +34,7 @@ def test_an_argument_that_skips_typers_conversion_is_as_typer_would_make_it(sand
     for param in parameters(build(sandbox.open())):
         for value in (None, param.default, "any", "7", "é \udcff", (), ("a", "b")):
             if cli_arguments._is_ready(value, param):
-                quick = cli_arguments._Unconverted(None).coerce(value, param, None)
+                quick = cli_arguments._LazyConverter(None).coerce(value, param, None)
                 assert quick == param.get_runtime_param().coerce(value, param, None), (param.name, value)
                 skipped += 1
     assert skipped > 100

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from recall_core.base.events import Event, Outcome, Prompt, SessionEnd
 from recall_core.base.explanation import Explanation
 from recall_core.hookspecs import hookimpl
+from recall_core.journal.jobs import COMPARE, Job
+from recall_core.llm.own_backends import ApiBackend, CommandBackend
 
 if TYPE_CHECKING:
     from sqlite_utils import Migrations
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
     from recall_core.app import Recall
     from recall_core.base.memory import Rule
     from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
-    from recall_core.journal.jobs import Job
 
 # Every command imports this module, so each hook imports what it needs.
 
@@ -46,7 +47,6 @@ def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
 @hookimpl(trylast=True)
 def classify(text: str, context: ClassifyContext) -> Sequence[Rule] | None:
     from recall_core.features.capture.classifier import find_rules
-    from recall_core.llm.own_backends import ApiBackend, CommandBackend
 
     if context.model is None:
         return find_rules(text)
@@ -63,7 +63,6 @@ def explain_trial(event: Event, recall: Recall) -> Explanation | None:
 @hookimpl
 def on_job(job: Job, event: Event, context: JobContext) -> None:
     from recall_core.features.capture import first_pass, model_comparison, second_pass
-    from recall_core.journal.jobs import COMPARE
 
     if job.task == first_pass.REFINE and isinstance(event, Prompt):
         for memory in second_pass.refine(event, job.data, context):

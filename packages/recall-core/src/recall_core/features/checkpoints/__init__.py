@@ -11,6 +11,7 @@ from recall_core.base.events import Event, Outcome, Prompt, SessionEnd, SessionS
 from recall_core.base.sessions import session_key
 from recall_core.base.settings import Setting
 from recall_core.features.checkpoints import rows
+from recall_core.features.checkpoints.session_keys import TOLD
 from recall_core.hookspecs import hookimpl
 from recall_core.memories.briefing import MAX_CHECKPOINTS
 
@@ -35,9 +36,6 @@ AUTO_CHECKPOINT = Setting(
     default=True,
     help="Save unfinished work for the next session without being asked.",
 )
-SUMMARISE = "checkpoints.summarise"
-#: In a session's scratch record: whose checkpoints its opening briefing named, and when.
-TOLD = "told of checkpoints"
 
 
 @hookimpl
@@ -76,6 +74,8 @@ def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
 
 @hookimpl
 def on_job(job: Job, event: Event, context: JobContext) -> None:
+    from recall_core.features.checkpoints.automatic import SUMMARISE
+
     if job.task == SUMMARISE:
         from recall_core.features.checkpoints.summary import summarise
 

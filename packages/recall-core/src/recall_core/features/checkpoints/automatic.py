@@ -8,9 +8,11 @@ from recall_core.base.events import Event, Outcome, SessionEnd, Task
 from recall_core.base.memory import Checkpoint
 from recall_core.base.sessions import SessionState, session_key
 from recall_core.contexts.worker import WorkerContext
-from recall_core.features.checkpoints import SUMMARISE, progress, rows, takeover, todo_lists
+from recall_core.features.checkpoints import progress, rows, takeover, todo_lists
 from recall_core.journal.jobs import Job
 from recall_core.memories.screen import screened_checkpoint
+
+SUMMARISE = "checkpoints.summarise"
 
 
 def follow(event: Event, context: WorkerContext) -> None:

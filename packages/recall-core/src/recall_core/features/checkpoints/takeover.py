@@ -4,7 +4,7 @@ import json
 
 from recall_core.base.project import Project
 from recall_core.base.sessions import SessionState
-from recall_core.features.checkpoints import TOLD
+from recall_core.features.checkpoints.session_keys import TOLD
 from recall_core.language.stems import subject_roots
 from recall_core.store.writer import Transaction
 

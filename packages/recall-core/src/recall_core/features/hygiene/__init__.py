@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from recall_core.features.hygiene.settings import SETTINGS
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
@@ -50,7 +51,6 @@ def on_upkeep(recall: Recall) -> None:
 
 @hookimpl
 def register_settings() -> Sequence[Setting]:
-    from recall_core.features.hygiene.settings import SETTINGS
 
     return SETTINGS
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from recall_core.base.events import Event, Outcome, Prompt, Reply, SessionEnd
 from recall_core.base.settings import Setting
+from recall_core.features.outcomes.session_keys import PENDING_ERROR_KEY
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
@@ -28,8 +29,6 @@ DEBOUNCE_MS = Setting(
     minimum=0,
     legacy=True,
 )
-#: The signature of the last error, for a host that cannot be told of its fix until the next prompt.
-PENDING_ERROR_KEY = "error whose fix is untold"
 
 
 @hookimpl

@@ -5,7 +5,7 @@ from __future__ import annotations
 from recall_core.base.events import Outcome, Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
-from recall_core.features.outcomes import PENDING_ERROR_KEY
+from recall_core.features.outcomes.session_keys import PENDING_ERROR_KEY
 from recall_core.journal.abridge import failure_output
 
 _FAILING_KEY = "failing goals"

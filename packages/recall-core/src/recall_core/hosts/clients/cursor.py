@@ -4,25 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from recall_core.base.home_path import STORE_FOLDER_VARIABLES
 from recall_core.hookspecs import hookimpl
-
-if TYPE_CHECKING:
-    from recall_core.hosts.installer import McpClient, McpConfig, Target
+from recall_core.hosts.installer import McpClient, McpConfig, Target
 
 
 @hookimpl
 def register_mcp_clients() -> Sequence[McpClient]:
-    from recall_core.hosts.installer import McpClient
-
     return [McpClient(name="cursor", mcp_config=_mcp_config)]
 
 
 def _mcp_config(target: Target) -> McpConfig:
-    from recall_core.hosts.installer import McpConfig
-
     # Started from the desktop, Cursor has not seen the shell's variables that say where the store is.
     names = ["RECALL_HOME", *STORE_FOLDER_VARIABLES, *([] if target.is_global else ["RECALL_PROJECT_ID"])]
     variables = {name: target.environ[name] for name in names if target.environ.get(name)}

@@ -22,3 +22,6 @@ __all__ = [
     "grounds_for",
     "might_hold_rule",
 ]
+
+#: Compiling its patterns takes 0.1 s, so like a slow library it may be imported inside a function.
+SLOW_TO_IMPORT = True

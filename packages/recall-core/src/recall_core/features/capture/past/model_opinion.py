@@ -9,6 +9,7 @@ from recall_core.base.memory import Rule
 from recall_core.features.capture import model_answers
 from recall_core.features.capture.first_pass import classified
 from recall_core.features.capture.past.prompts import Said
+from recall_core.features.capture.questions import ModelPassContext
 from recall_core.llm.model import Model
 
 
@@ -23,7 +24,6 @@ def questions_in(found: Sequence[Said]) -> list[list[Said]]:
 
 def ask(recall: Recall, model: Model, alike: Sequence[Said]) -> bool:
     """False if there was no answer, which leaves the classifier's rules as they are."""
-    from recall_core.features.capture.questions import ModelPassContext  # brings pydantic
 
     first = alike[0]
     context = ModelPassContext(project=first.session.place.project, settings=recall.settings, model=model)
