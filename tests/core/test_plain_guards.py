@@ -305,6 +305,16 @@ def test_what_cannot_be_checked_stays_advice(rule):
     assert compile_rule(rule) == []
 
 
+@pytest.mark.parametrize("participle", ["edited", "hand-edited", "modified", "overwritten"])
+def test_a_verb_is_understood_as_a_participle(participle):
+    assert stops(f"dist/ must never be {participle}", edit("dist/app.js", "x = 1"))
+
+
+@pytest.mark.parametrize("rule", ["Don't run with -u", "Don't use in src/", "Don't import us"])
+def test_a_filler_word_is_not_taken_for_a_name(rule):
+    assert compile_rule(rule) == []
+
+
 WORDS = """
     never|don't|use|run|edit|always|not|no|instead of|ask me before|is banned|is fine|except|in|with|without
     to fix an install|on a task|there|can|add|zork|delete|nodes|broke|`*`|`{ }`|#pragma|@|`\\`|set

@@ -57,3 +57,27 @@ GIT_VALUE_LETTERS = {"commit": "umCcFSt", "log": "SGnL", "diff": "SGU", "checkou
 SINGLE_DASH_PROGRAMS = vocabulary("""
     go terraform tofu packer find java javac xcodebuild swift mvn mvnw gcc g++ clang cmake ffmpeg openssl
 """)
+
+#: The operands of these are never subcommands, or may come in any order.
+WITHOUT_SUBCOMMANDS = vocabulary("rm chmod chown cat kill pkill gradle gradlew mvn make")
+
+# Some programs, a colon, and then flags or subcommands that mean the same to those programs.
+_SYNONYMS = """
+    git rm docker: --force -f; git: --all -A; git: --signoff -s; git: --interactive -i;
+    rm chmod chown: -r -R --recursive; docker docker-compose: -v --volumes; docker: -a --all;
+    npm pnpm yarn bun: -g --global; npm: install i add; pnpm bun: install i; pip: -U --upgrade;
+    kubectl helm: -n --namespace; heroku: -a --app; cargo: -p --package; helm: uninstall delete;
+    terraform tofu: -auto-approve --auto-approve; gh: --draft -d; curl: -k --insecure;
+    gradle gradlew: -x --exclude-task; scancel: -u --user; sbatch srun: -p --partition;
+    conda mamba: -c --channel; kubectl: -A --all-namespaces; dbt: --target -t; dotnet: -g --global;
+    jest: -u --updateSnapshot; vitest: -u --update; kubectl: namespace namespaces ns;
+"""
+
+
+def synonyms(program: str, word: str) -> list[str]:
+    """Return all the spellings of a program's flag or subcommand, or none if it has only the one."""
+    for row in _SYNONYMS.split(";"):
+        programs, _, words = row.partition(":")
+        if program in programs.split() and word in words.split():
+            return words.split()
+    return []

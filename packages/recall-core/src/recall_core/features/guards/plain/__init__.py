@@ -16,23 +16,25 @@ from __future__ import annotations
 
 from recall_core.base.guard import Guard
 from recall_core.base.text import vocabulary
+from recall_core.language.negation import ENGLISH
+from recall_core.language.stems import stem
+from recall_core.language.words import STOP_WORDS
 
 __all__ = ["compile_rule"]
 
 MAX_LENGTH = 4000
 
-# Every form that compiles has one of these. Most stored texts have none, and need no patterns loaded.
-_CUES = frozenset(
-    word.encode()
-    for word in vocabulary("""
-        never not no t dont cannot stop quit avoid instead rather place banned forbidden prohibited disallowed
-        off only readonly deprecated alone out away dropped ditched rid always must need needs require
-        requires ask before as via through nothing immutable nobody none add pass include unmodified untouched
-        refrain use pointless unacceptable moved bare stopped switched migrated migrating replaced removed
-        retired abandoned gone obsolete phased frozen untouchable unchanged leave steer
-        reserved mandatory required exclusively longer approval sure prefix wait business
-    """)
-)
+# Every form that compiles has a negation or one of the other cues. Most stored texts have neither, and then
+# no patterns need to be loaded. The "t" is that of "don't".
+_NEGATIONS = {
+    stem(word) for word in " ".join(ENGLISH.values()).replace(",", " ").split() if word not in STOP_WORDS
+}
+_CUES = vocabulary("""
+    t dont cannot only always must need needs require requires required mandatory exclusively ask approval
+    before wait sure as via through use add pass include prefix bare alone readonly immutable frozen
+    untouchable unmodified untouched unchanged reserved business longer pointless unacceptable deprecated
+    obsolete gone phased dropped moved switched migrated migrating replaced removed retired
+""")
 _LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
 
 
@@ -40,7 +42,8 @@ def compile_rule(text: str) -> list[Guard]:
     """Return the guards that enforce the rule, or none if it is not one that a guard can check."""
     if len(text) > MAX_LENGTH:
         return []
-    if _CUES.isdisjoint(text.encode("ascii", "replace").lower().translate(_LETTERS_ONLY).split()):
+    words = text.encode("ascii", "replace").lower().translate(_LETTERS_ONLY).decode().split()
+    if _CUES.isdisjoint(words) and _NEGATIONS.isdisjoint(map(stem, words)):
         return []
     from recall_core.features.guards.plain.compiler import guards_for
 

@@ -11,22 +11,11 @@ from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.reading import (
     unquoted,
 )
-from recall_core.features.guards.plain.words import ENGLISH
+from recall_core.features.guards.plain.words import is_english
 from recall_core.shell.catalogue import SUBCOMMANDS, aliases_of, ambiguous_programs, programs
 from recall_core.shell.command import program_name
+from recall_core.shell.options import WITHOUT_SUBCOMMANDS, synonyms
 
-# Some programs, a colon, and then flags or subcommands that mean the same to those programs.
-_SYNONYMS = """
-    git rm docker: --force -f; git: --all -A; git: --signoff -s; git: --interactive -i;
-    rm chmod chown: -r -R --recursive; docker docker-compose: -v --volumes; docker: -a --all;
-    npm pnpm yarn bun: -g --global; npm: install i add; pnpm bun: install i; pip: -U --upgrade;
-    kubectl helm: -n --namespace; heroku: -a --app; cargo: -p --package; helm: uninstall delete;
-    terraform tofu: -auto-approve --auto-approve; gh: --draft -d; curl: -k --insecure;
-    gradle gradlew: -x --exclude-task; scancel: -u --user; sbatch srun: -p --partition;
-    conda mamba: -c --channel; kubectl: -A --all-namespaces; dbt: --target -t; dotnet: -g --global;
-    jest: -u --updateSnapshot; vitest: -u --update; kubectl: namespace namespaces ns;
-"""
-_WITHOUT_SUBCOMMANDS = ("rm", "chmod", "chown", "cat", "kill", "pkill", "gradle", "gradlew", "mvn", "make")
 # The guard is for the program after one of these, however that is launched.
 _LAUNCHER = re.compile(
     r"^(?:npx|bunx|php|python3?(?: -m)?|(?:uv|poetry) run|(?:bundle|pnpm) exec) (?=[a-z]\S+ \S)"
@@ -89,7 +78,7 @@ def _is_argument(word: str, *, may_be_unknown: bool) -> bool:
     """True if the word is more of the command before it, and not of the sentence."""
     if is_flag(word) or word in SUBCOMMANDS or (_ARGUMENT.fullmatch(word) and word != "read-only"):
         return True
-    return may_be_unknown and bool(re.fullmatch(r"[a-z]{4,}[^s\W]", word)) and not ENGLISH.fullmatch(word)
+    return may_be_unknown and bool(re.fullmatch(r"[a-z]{4,}[^s\W]", word)) and not is_english(word)
 
 
 def _looks_like_command(words: list[str], is_quoted: bool, is_run: bool, is_likely: bool) -> bool:
@@ -97,7 +86,7 @@ def _looks_like_command(words: list[str], is_quoted: bool, is_run: bool, is_like
     if _SCRIPT.fullmatch(words[0]):
         return True
     name = program_name(words[0]).lower()
-    if not re.fullmatch(r"[a-z][\w-]+", words[0]) or (not is_quoted and ENGLISH.fullmatch(name)):
+    if not re.fullmatch(r"[a-z][\w-]+", words[0]) or (not is_quoted and is_english(name)):
         return False
     if any(map(is_flag, words[1:])):
         return True
@@ -110,10 +99,7 @@ def _looks_like_command(words: list[str], is_quoted: bool, is_run: bool, is_like
 def spellings(program: str, word: str) -> str:
     """Return a pattern for the flag or subcommand, and for the others that mean the same to this program."""
     names = word.split("/") if is_flag(word) and "=" not in word else [word]
-    for row in _SYNONYMS.split(";"):
-        owners, _, synonyms = row.partition(":")
-        if program.partition("|")[0] in owners.split() and word in synonyms.split():
-            names += synonyms.split()
+    names += synonyms(program.partition("|")[0], word)
     return "|".join(dict.fromkeys(names))
 
 
@@ -140,7 +126,7 @@ def command_guards(words: Sequence[str]) -> list[Guard]:
     program = program_name(typed)
     if program in ("sudo", "npx") and rest:
         return [Guard(kind="command", programs=(program,), arguments=tuple(rest))]
-    subcommand = [] if program in _WITHOUT_SUBCOMMANDS else list(takewhile(_SUBCOMMAND.fullmatch, rest))
+    subcommand = [] if program in WITHOUT_SUBCOMMANDS else list(takewhile(_SUBCOMMAND.fullmatch, rest))
     others = rest[len(subcommand) :]
     flags = [flag for word in others if is_flag(word) for flag in _unclustered(program, word)]
     # A rule against `gradle` as a whole may well want `gradlew`. None against `pip` wants `pip3`.

@@ -14,7 +14,7 @@ from recall_core.features.guards.plain.reading import (
     strip_start,
     unquoted,
 )
-from recall_core.features.guards.plain.words import ENGLISH, INSTALLERS, LIBRARIES
+from recall_core.features.guards.plain.words import INSTALLERS, LIBRARIES, is_english
 from recall_core.shell.catalogue import SUBCOMMANDS
 
 # Words that do not limit a rule.
@@ -89,7 +89,7 @@ def _by_flag(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
     name, _, value = unquoted(found["flag"]).partition(" ")
     if guard.kind != "command" or not is_flag(name):
         return None
-    if re.fullmatch(r"[a-z][\w-]{3,}", rest) and without_harmless(rest) and not ENGLISH.fullmatch(rest):
+    if re.fullmatch(r"[a-z][\w-]{3,}", rest) and without_harmless(rest) and not is_english(rest):
         value, rest = rest, ""
     if found["how"].lower() == "with":
         forms = spellings(guard.programs[0], name).split("|")

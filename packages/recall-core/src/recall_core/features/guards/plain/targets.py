@@ -33,7 +33,7 @@ from recall_core.features.guards.plain.reading import (
 from recall_core.features.guards.plain.references import DETERMINERS, cause_of_harm, referent_in
 from recall_core.features.guards.plain.scopes import narrowed, without_harmless
 from recall_core.features.guards.plain.verbs import in_base_form, split_verbs
-from recall_core.features.guards.plain.words import BUILT_INS, ENGLISH, LIBRARIES
+from recall_core.features.guards.plain.words import BUILT_INS, LIBRARIES, is_english
 from recall_core.shell.catalogue import SUBCOMMANDS, ambiguous_programs
 
 # Nouns that may follow a target and only say what it is, as in "the --force flag".
@@ -197,10 +197,10 @@ def _name_guards(word: str, rest: str, senses: set[str], chosen: str) -> list[Gu
 
     An unknown word is what its verb implies, or the same kind of thing as the one `chosen` over it.
     """
-    name, is_name = unquoted(word), not ENGLISH.fullmatch(word)
+    name, is_name = unquoted(word), not is_english(word)
     code = [guard] if "code" in senses and not is_flag(word) and (guard := code_guard(word)) else []
-    is_english = "no verb" in senses and name in _ENGLISH_LIBRARIES  # as in "no requests in tests"
-    if "library" in senses and not is_english and (library := library_guards(word)):
+    may_be_prose = "no verb" in senses and name in _ENGLISH_LIBRARIES  # as in "no requests in tests"
+    if "library" in senses and not may_be_prose and (library := library_guards(word)):
         is_known = name.lower() in LIBRARIES or (name.startswith("@") and "/" in name)
         is_stated = match_start("library|package|crate|gem", rest) or (is_name and "any library" in senses)
         is_implied = is_name and ("new library" in senses or chosen.lower() in LIBRARIES)

@@ -9,6 +9,7 @@ from recall_core.features.guards.plain.reading import (
     match_start,
     strip_start,
 )
+from recall_core.language.stems import stem
 
 _LIBRARY = ("library", "any library")
 # Each group of verbs, with its senses: what it shows about its object.
@@ -54,19 +55,15 @@ _VERBS = {
         "read",
     ),
 }
+# The verbs, here and in `idioms` and `operations`, whose other forms are understood.
 _BASES = """
     use run execute invoke call pass add introduce leave put import install bring pull commit stage edit
-    hand-edit modify change alter patch update bump overwrite write create touch delete remove wipe move
-    rename read open print copy push force-push skip bypass disable amend rebase stash merge pipe start reach
+    modify change alter patch update bump overwrite write create touch delete remove wipe move
+    rename read open print copy push skip bypass disable amend rebase stash merge pipe start reach
     rely go type publish deploy purge drop destroy prune reset erase drain cordon set tweak tamper fiddle mess
     resort launch insert include enable access reintroduce append
 """
-_BASE_OF = {
-    form: base
-    for base in _BASES.split()
-    for stem in (base.removesuffix("e"), base + base[-1], base[:-1] + "i")
-    for form in (f"{stem}ing", f"{stem}ed")
-}
+_BASE_BY_STEM = {stem(base): base for base in _BASES.split()}
 # These may come before the verb, and change nothing.
 _ADVERBS = (
     r"ever|even|plain|manually|directly|blindly|casually|(?:try|attempt) to|think (?:about|of)|go and"
@@ -79,7 +76,17 @@ def in_base_form(act: str) -> str:
     act = strip_start(_ADVERBS, act)
     if not (verbs := re.match(r"(?:force )?\S+(?: or \S+)*", act, re.I)):
         return act
-    return " ".join(_BASE_OF.get(word.lower(), word) for word in verbs[0].split()) + act[verbs.end() :]
+    return " ".join(map(_base_form, verbs[0].split())) + act[verbs.end() :]
+
+
+def _base_form(word: str) -> str:
+    """Return the base form of a known verb's participle, and any other word as it is."""
+    prefix, hyphen, verb = word.lower().rpartition("-")
+    base = _BASE_BY_STEM.get(stem(verb))
+    # Other forms are as often nouns ("no imports") or a story ("we never ran it").
+    if base and verb.endswith(("ing", "ed", "en")) and verb != base and prefix in ("", "hand", "force"):
+        return prefix + hyphen + base
+    return word
 
 
 def split_verbs(act: str) -> tuple[set[str], str]:

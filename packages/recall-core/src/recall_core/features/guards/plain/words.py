@@ -3,6 +3,7 @@
 import re
 
 from recall_core.base.text import vocabulary
+from recall_core.language.words import FILLER
 from recall_core.shell import catalogue
 
 #: The programs that add a dependency, as one pattern of a guard.
@@ -46,11 +47,15 @@ EXTENSIONS = vocabulary("""
 
 FILE_NAMES = vocabulary("node_modules vendor dist makefile dockerfile gemfile podfile jenkinsfile codeowners")
 
-#: A word that is unlikely to be the name of a program or a library.
-ENGLISH = re.compile(
-    r"\w+(?:[^jis]s|ies|ing|ed|ly|tion|ity|ness|ment|self)|(?:any|every|some)\w*|it|that|this|one|more|another"
-    r"|from|stuff|code|both|them|other|either|first|twice|again|alone|today|command|under|inside|outside|except"
-    r"|until|without|through|against|before|after|while|where|whenever|unless|here|there|now|yet|to|in|on"
-    r"|\w{3,}(?:ual|ive|ous|ful|night|wise)|later|auto|force|hand|direct|state",
+# Beside the filler words: the endings of English words, and words that rules often put next to a name.
+_ENGLISH = re.compile(
+    r"\w+(?:[^jis]s|ies|ing|ed|ly|tion|ity|ness|ment|self)|\w{3,}(?:ual|ive|ous|ful|night|wise)"
+    r"|(?:any|every|some)\w*|stuff|code|twice|alone|today|command|inside|outside|except|against|now|later"
+    r"|auto|force|hand|direct|state",
     re.I,
 )
+
+
+def is_english(word: str) -> bool:
+    """True if the word is unlikely to be the name of a program or a library."""
+    return word.lower() in FILLER or bool(_ENGLISH.fullmatch(word))
