@@ -222,7 +222,7 @@ def test_each_event_is_handled_once_whichever_mix_is_installed(sandbox):
 
     quiet = (0, 0, b"")
     assert fire("SessionStart") == [quiet, quiet, (0, 1, b"")]
-    for _ in range(2):  # a real repeat is no echo
+    for _ in range(2):  # A real repeat is not a duplicate.
         fire("UserPromptSubmit", prompt=RULE)
         assert fire("PreToolUse", tool_name="shell") == [quiet, quiet, (2, 0, b"not that")]
     assert fire("PreToolUse", commands[1:2], tool_name="shell") == [(2, 0, b"not that")]
