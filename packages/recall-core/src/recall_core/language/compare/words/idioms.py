@@ -5,24 +5,23 @@
 
 IDIOMS = """
     not edit = hands off, read only, readonly, frozen, untouched, leave alone, alone, as is, as they are
-    not enable = disable, turn off, switch off, deactivate, is off, are off, stays off, turned off,
-        switched off
+    not enable = disable, turn off, switch off, deactivate, is off, stays off
     not run test = skip test, skip the test
     not run test before = with failing test, with red test, with broken test
-    not short = long, verbose, detailed, lengthy, essay, wall of text, in depth, thorough, wordy,
-        elaborate, ramble, waffle, in detail, more detail, longer, novel
+    not short = long, verbose, detailed, lengthy, essay, wall of text, in depth, thorough, wordy, elaborate,
+        ramble, waffle, in detail, more detail, longer, novel
     not small = large, big, huge, giant, massive, bigger, larger, major, mega, monster
     not limit = exceed, longer than, more than, bigger than, larger than, go over, go past, above, beyond
     not minimum = drop below, fall below, go below, dip below, less than, fewer than
     not manual = automatically, automatic, automated
     not commit = gitignored, untracked, out of git, out of the repo, out of version control,
         out of source control
-    not push main = through pull request, through a pull request, through pr, through a pr, via pr,
-        via a pr, via pull request, via a pull request, main is protected
+    not push main = through pull request, through a pull request, through pr, through a pr, via pr, via a pr,
+        via pull request, via a pull request, main is protected
     not network = offline, wifi off, without internet
     not ask = on your own, unprompted, unasked, at your discretion, autonomously, own initiative
-    not unrequested = what i asked, what was asked, in scope, on task, inside the request,
-        stick to the task
+    not unrequested = what i asked, what was asked, in scope, on task, inside the request, stick to the task,
+        what i requested
     not hardcode = configurable
     not swallow = rethrow, propagate, bubble up, surface, fail loudly
     not mock database = real database, real db
@@ -33,11 +32,11 @@ IDIOMS = """
     not sudo = non root, rootless, unprivileged
     not nest = flat, flatten
     not duplicate = dry, reuse
-    not abbreviation = spell out, spelled out, full word, descriptive name
+    not abbreviation = spell out, full word, descriptive name
     until ask = until i tell you, unless i tell you, until i say, unless i say, unless told, until told
     ask = say so, tell you to, told to, the ok, my ok, an ok, the go ahead, my go ahead, check with me,
-        check in with me, run it by me, run it past me, wait for me, hear from me, my yes, a yes,
-        i approve, my approval, my permission, my blessing
+        check in with me, run it by me, run it past me, wait for me, hear from me, my yes, a yes, i approve,
+        my approval, my permission, my blessing
     push = go to the remote, to origin
     push main = commit to main, commit directly to main, commit straight to main, commit on main
     commit = in git, into git, to git, version control, source control, in the repo, into the repo,
@@ -49,7 +48,7 @@ IDIOMS = """
     limit line = line length, line width, column limit, wrap at, wrap line
     production database = live db, live database, live data, prod data, production data
     sort = a to z
-    name = is called, are called, be called
+    name = is called, be called
     explicit_any is = any is
     per = its own, their own
     not one per = multiple, several
@@ -59,7 +58,7 @@ IDIOMS = """
     not backward_compatible = breaking change
     not simple = clever, complicated, complex, convoluted
     not parallel = sequentially, serially, one at a time, one by one
-    not necessary = needless, unnecessary
+    not necessary = needless, unnecessary, superfluous
     not background = foreground
     not fast = slow
     not meaningful = cryptic, single letter, one letter
@@ -74,24 +73,22 @@ IDIOMS = """
     base branch from = branch off
     pull_request = open a pr, open pr, open a pull request, open pull request
     small function = short function, function short
-    now because = now that, now since
+    now because = now that
     main = main branch
     master = master branch
     develop = develop branch
     not flaky = deterministic
     with = ships with, comes with
-    enable = stays on, stay on
-    not type_hint = infer, inferred, inference
+    enable = stays on
+    not type_hint = infer, inference
     small = one logical change, single logical change, one concern, one thing
-    not necessary = superfluous
-    not unrequested = what i requested
     unused = nobody calls
     hour = hourly
     day = daily
     week = weekly
     month = monthly
     year = yearly, annually
-    attribution = credit yourself, crediting yourself, mention yourself, sign as claude
+    attribution = credit yourself, mention yourself, sign as claude
     ticket = jira id, jira key, jira number
 """
 

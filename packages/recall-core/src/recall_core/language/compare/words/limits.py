@@ -3,7 +3,7 @@
 # Each narrows a rule to a place, a time or a subject.
 SCOPES = """
     production, prod
-    staging, stage
+    staging
     development, dev
     local, locally, localhost, my machine, my laptop
     ci, pipeline, continuous integration
@@ -23,7 +23,7 @@ SCOPES = """
     windows
     linux
     macos, mac
-    public, exported
+    public
     private
     internal
     external
@@ -32,7 +32,7 @@ SCOPES = """
     existing
     admin
     hotfix
-    vendor, vendored
+    vendor
     script
     monday
     tuesday

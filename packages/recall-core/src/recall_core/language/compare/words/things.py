@@ -22,8 +22,8 @@ THINGS = """
     variable, var name, identifier | name
     class
     component
-    dependency, third party dependency, external library, external dependency, npm package, third party,
-        dep, package, third party library, third party package | new, third party
+    dependency, third party dependency, external library, external dependency, npm package, third party, dep,
+        package, third party library, third party package | new, third party
     lockfile, lock file
     secret, credential, cred | key, sensitive
     password, passphrase
@@ -56,7 +56,7 @@ THINGS = """
     abbreviation, abbreviate, acronym | name, variable
     preamble, filler, chit chat, niceties, intro, pleasantry, fluff, small talk | answer
     environment variable, env var, env variable
-    config, conf, configuration, setting
+    config, conf, configuration
     todo | comment
     money, price, currency, monetary | amount
     cents, minor unit | integer, money
@@ -92,17 +92,16 @@ THINGS = """
     url
     string
     sql
-    before, befor, prior to, ahead of, first, beforehand, pre
-    after, afterwards, following
+    before, prior to, ahead of, first, beforehand, pre
+    after, afterwards
     trailing, at the end of, end of | line
     whitespace, white space
     newline, line break
     second, s, sec
     minute
-    id, ids
+    id
     pii, customer data, user data, personal data, personal information, personal info,
-        personally identifiable information,
-        personal detail | user, customer
+        personally identifiable information, personal detail | user, customer
     destructive, destructively, dangerous, risky, irreversible
     obvious, redundant, self evident, trivial, pointless, useless | state, restate, comment
     necessary, essential, unavoidable
@@ -110,9 +109,7 @@ THINGS = """
     simple, simplest, simpler, straightforward, minimal, kiss | solution
     meaningful, descriptive, self explanatory
     accessible, accessibility, a11y, screen reader
-    backward compatible, backwards compat, backward compat, backwards compatible, backward compatibility,
-        backwards compatibility,
-        back compat
+    backward compatible, backwards compat, backward compatibility, back compat
     parameter, param, argument, arg
     constant, const
     enum, enumeration
@@ -124,7 +121,7 @@ THINGS = """
     snapshot | test
     fixture | test
     flaky, intermittent
-    failure, fail, failing, broken, red
+    failure, fail, broken, red
     hook, git hook, commit hook, pre commit hook | git
     transaction, tx, txn
     color, colour
@@ -176,7 +173,7 @@ THINGS = """
     loop, for loop
     recursion, recursive, recursively
     analogy, metaphor
-    joke, humor, humour, pun
+    joke, humour, pun
     caveat, disclaimer, hedge
     option, alternative
     estimate, eta, time estimate
@@ -209,7 +206,7 @@ PRACTICES = """
     ts ignore, @ts-ignore, @ts-expect-error, @ts-nocheck | typescript, type, error, comment
     eslint disable, noqa, lint suppression | lint, comment, warning
     non null assertion, bang operator | typescript
-    overengineering, over engineer, overengineer, premature abstraction, yagni, gold plating | abstraction
+    overengineering, over engineer, premature abstraction, yagni, gold plating | abstraction
     select star | query, sql, column
 """
 
