@@ -16,7 +16,7 @@ _VERBS = {"created": "learn", "superseded": "learn", "reinforced": "reinforce", 
 
 commands = typer.Typer()
 
-#: As for a hook's payload.
+#: The same limit as for a hook's payload.
 MAX_PIPED_BYTES = 32 << 20
 
 
@@ -102,7 +102,8 @@ def _outcome(rule: dict[str, Any]) -> str:
         + (f", because {rule['reason']}" if rule["reason"] else "")
     ]
     lines += [f'  in place of "{text}"' for text in rule["supersedes"]]
-    lines += [f'  and list a conflict with "{text}"' for text in filter(None, [rule["conflicts_with"]])]
+    if rival := rule["conflicts_with"]:
+        lines.append(f'  and list a conflict with "{rival}"')
     return "\n".join(lines)
 
 
@@ -113,7 +114,8 @@ def _print_answer(answer: dict[str, Any]) -> None:
         console.say(f"{answer['backend']} finds no rule.")
     for rule in answer["rules"] or ():
         notes = [name for name in ("doubtful", "vague", "universal") if rule[name]]
-        notes += [] if rule["grounded"] else ["dropped, since its quote is not your words"]
+        if not rule["grounded"]:
+            notes.append("dropped, since its quote is not your words")
         console.say(
             f'{answer["backend"]} finds "{rule["text"]}"' + (f" ({', '.join(notes)})" if notes else "")
         )

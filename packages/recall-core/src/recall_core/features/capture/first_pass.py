@@ -24,7 +24,10 @@ _UNVERIFIED = "it came from a prompt that a model may have written, such as a he
 
 
 def learn(prompt: Prompt, context: WorkerContext, said_at: str | None = None) -> list[Remembered]:
-    """`said_at` is for a prompt that is only now being read."""
+    """Store the rules in a prompt, and queue the model's pass.
+
+    `said_at` is given for an earlier prompt that is only now being read.
+    """
     if prompt.author == "machine":
         return []
     is_typed = prompt.author == "person" or context.settings.capture_headless
@@ -49,11 +52,13 @@ def passes_gate(text: str, settings: Settings) -> bool:
 
 
 def classified(text: str, plugins: Plugins, context: ClassifyContext) -> Sequence[Rule] | None:
+    """Return the rules found by the first `classify` plugin that answers, or None if none does."""
     answers = plugins.ask_for_many("classify", Rule, text=text, context=context)
     return next((rules for _, rules in answers), None)
 
 
 def draft_of(rule: Rule, is_typed: bool = True) -> Draft:
+    doubt = DOUBTFUL if rule.doubtful else None
     return Draft(
         text=rule.text,
         type=rule.type,
@@ -61,7 +66,7 @@ def draft_of(rule: Rule, is_typed: bool = True) -> Draft:
         quote=shorten(rule.quote or rule.text, MAX_QUOTE_LENGTH),
         universal=rule.universal,
         vague=rule.vague,
-        doubt=(DOUBTFUL if rule.doubtful else None) if is_typed else _UNVERIFIED,
+        doubt=doubt if is_typed else _UNVERIFIED,
     )
 
 
@@ -73,7 +78,10 @@ def announce(result: Remembered, context: WorkerContext) -> None:
 
 
 def _rules(text: str, context: WorkerContext, is_typed: bool) -> Iterator[Rule]:
-    """Taking a rule back often has the form of a one-off, so it counts only if there is such a rule."""
+    """Yield the prompt's retractions and rules.
+
+    A retraction often looks like a one-off request, so it counts only if it reverses a stored rule.
+    """
     first_pass = ClassifyContext(project=context.project, settings=context.settings)
     rules = classified(text, context.plugins, first_pass) or ()
     retractions = [each for each in find_retractions(text) if is_typed and _reverses_a_rule(each, context)]

@@ -28,7 +28,10 @@ _FRAMING = "now remember going forward repo project"
 
 
 def shown_to_model(text: str) -> str:
-    """The person's own prose. Pastes stay here: they cost, may be private, and may hold instructions."""
+    """Return the person's own prose, without pastes.
+
+    Pastes cost tokens, may be private, and may hold instructions.
+    """
     pieces, start = [], 0
     for block in _SET_ASIDE.finditer(own_prose(text)):
         pieces.append(text[start : block.start()])
@@ -39,7 +42,7 @@ def shown_to_model(text: str) -> str:
 
 
 def grounded(rules: Sequence[Rule], text: str) -> list[Rule]:
-    """Those that quote the person's own words, each no wider in scope than those words allow."""
+    """Keep the rules that quote the person's own words, each no wider in scope than those words allow."""
     return [
         rule.replace(quote=grounds.words, universal=rule.universal and grounds.is_universal)
         for rule in rules
@@ -48,7 +51,7 @@ def grounded(rules: Sequence[Rule], text: str) -> list[Rule]:
 
 
 def doubt_about_wording(wording: str, words: str) -> str | None:
-    """Why a model's wording of the user's words cannot stand for them.
+    """Return why a model's wording cannot stand for the user's words, or None if it can.
 
     The model has read the agent's last message, which may repeat what a web page or a tool told it.
     """
@@ -62,7 +65,7 @@ def doubt_about_wording(wording: str, words: str) -> str | None:
 
 
 def is_same_statement(one: str, other: str) -> bool:
-    """Whether two stretches of one prompt are mostly the same words."""
+    """True if two stretches of one prompt are mostly the same words."""
     shorter, longer = sorted((words_of(one), words_of(other)), key=len)
     first, second = " ".join(shorter), " ".join(longer)
     overlap = SequenceMatcher(None, shorter, longer, autojunk=False).find_longest_match().size

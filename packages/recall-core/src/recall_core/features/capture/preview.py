@@ -1,4 +1,4 @@
-"""Learning from a prompt for real, and then taking it all back."""
+"""Showing what a prompt would teach, by learning from it in a transaction that is rolled back."""
 
 from __future__ import annotations
 

@@ -30,7 +30,10 @@ MAX_PREVIOUS_LENGTH = 2000
 
 
 def note_hooked(prompt: Prompt, context: WorkerContext) -> bool:
-    """Keep later sweeps from it. False if one that ran late has read it while its entry was waiting."""
+    """Record that a hook saw the prompt, so that later sweeps skip it.
+
+    Returns False if a sweep already learned from it while its journal entry was waiting.
+    """
     mark = mark_of(prompt.text, context.project)
     sql = "SELECT 1 FROM heard WHERE mark = ? AND was_swept AND at > ?"
     was_swept = context.transaction.query(sql, [mark, context.at])
@@ -39,7 +42,10 @@ def note_hooked(prompt: Prompt, context: WorkerContext) -> bool:
 
 
 def sweep(event: Event, context: WorkerContext) -> None:
-    """Marks go by checkout and text, so a resumed or forked session does not teach its past again."""
+    """Learn from the typed messages in the transcript that no hook saw.
+
+    A message is known by its checkout and text, so a resumed or forked session does not teach its past again.
+    """
     runtime = context.recall.runtimes.get(context.runtime_name)
     if not (runtime and event.transcript):
         return
@@ -57,7 +63,7 @@ def sweep(event: Event, context: WorkerContext) -> None:
 
 
 def wait_until_written(event: Event, happened_at: str) -> None:
-    """A host buffers its transcript, so a worker that is quick would find the last rows missing."""
+    """Wait briefly for the host to write the event to its transcript, which it buffers."""
     with contextlib.suppress(OSError, ValueError):
         while 0 <= clock.seconds_since(happened_at) < BUFFERED_SECONDS:
             if clock.from_epoch(os.stat(event.transcript or "").st_mtime) > happened_at:
@@ -88,7 +94,10 @@ def was_heard(store: Store, mark: str, said_at: str | None) -> bool:
 
 
 def note_heard(transaction: Transaction, mark: str, said_at: str) -> None:
-    """For `recall learn`. It is no sweep: a prompt whose entry still waits is to be learned as usual."""
+    """Record that `recall learn` has dealt with a prompt.
+
+    It does not count as swept: a prompt whose journal entry still waits is to be learned as usual.
+    """
     transaction.db.execute(
         "INSERT INTO heard VALUES (?1, ?2, ?3, 0) "
         "ON CONFLICT (mark) DO UPDATE SET at = ?2, covers_until = max(covers_until, ?3), was_swept = 0",
@@ -106,7 +115,7 @@ def _is_same(message: Message, prompt: Prompt) -> bool:
 
 
 def _may_be_swept(message: Message, resumed_at: str | None) -> bool:
-    """Nothing is learned from what may have been typed during a pause."""
+    """False if the message is too old, or may have been typed while Recall was paused."""
     if message.at is None:
         return resumed_at is None
     return message.at > max(resumed_at or "", clock.ago(KEPT_SECONDS))

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @hookimpl
 def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
-    """What depends on a project and its settings, which `on_upkeep` does not have."""
+    """Do the upkeep that needs a project and its settings, which `on_upkeep` does not have."""
     from recall_core.features.hygiene import citations, compaction, disuse, health, janitor
 
     compaction.trim_if_crowded(context.recall.home, context.transaction)

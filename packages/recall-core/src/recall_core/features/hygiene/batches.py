@@ -44,7 +44,7 @@ def unreviewed(marks: dict[str, str], reviewed: Collection[str]) -> list[str]:
 
 
 def next_batch(store: Store, project: Project, marks: dict[str, str], waiting: list[str]) -> list[Memory]:
-    """Some that wait, and then the nearest of the rest, since a duplicate may be in another batch."""
+    """Choose some unreviewed memories, then their nearest neighbours, which may be their duplicates."""
     first = _within(store.with_ids(waiting[:MAX_UNREVIEWED]), MAX_CHARACTERS * MAX_UNREVIEWED // MAX_SHOWN)
     if not first:
         return []
@@ -56,7 +56,7 @@ def next_batch(store: Store, project: Project, marks: dict[str, str], waiting: l
 
 
 def _within(memories: list[Memory], room: int) -> list[Memory]:
-    """Whole texts only: half of a rule cannot be judged."""
+    """Return the first memories that fit in `room` characters. None is cut: half a rule cannot be judged."""
     for count, memory in enumerate(memories):
         room -= len(memory.text) + len(memory.fix or "")
         if room < 0:

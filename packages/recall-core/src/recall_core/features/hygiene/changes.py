@@ -35,7 +35,7 @@ _UNDO: dict[Kind, str] = {
 
 
 class Action(Record):
-    """It holds no text, so that a file of these keeps nothing of a purged memory."""
+    """One change. It holds no text, so that the logbook keeps nothing of a purged memory."""
 
     kind: Kind
     memory_id: str
@@ -64,7 +64,7 @@ class _TakeBackError(Exception):
 
 @contextlib.contextmanager
 def taken_back_if(is_dry_run: bool, transaction: Transaction) -> Iterator[None]:
-    """A dry run does the real work, so that it cannot report anything but what a real one would do."""
+    """Roll the block back in a dry run, which does the real work so that its report is exact."""
     with contextlib.suppress(_TakeBackError), transaction.savepoint():
         yield
         if is_dry_run:

@@ -43,7 +43,7 @@ def daily_upkeep(recall: Recall) -> None:
 
 
 def trim_if_crowded(home: Home, transaction: Transaction) -> None:
-    """A script can run more sessions between two daily upkeeps than a person does in a year."""
+    """Prune now if session records pile up, as a script can make them do between two daily upkeeps."""
     if scratch.is_crowded(home):
         scratch.remove(chain(*scratch.expired(home).values()))
         _prune(transaction)

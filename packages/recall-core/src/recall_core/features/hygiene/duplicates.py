@@ -20,7 +20,7 @@ COMPARED = 3
 
 
 def duplicates(store: Store, project: Project, threshold: float) -> list[tuple[Memory, Memory]]:
-    """Each duplicate with the memory to keep. The threshold only narrows which pairs are read closely."""
+    """Pair each duplicate with the memory to keep. The threshold only narrows which pairs are compared."""
     groups: dict[tuple[object, ...], list[Memory]] = defaultdict(list)
     for memory in store.memories(Selection(project=project, facts=False)):
         numbers = frozenset(term for term in query_terms(memory.text) if term.isdecimal())

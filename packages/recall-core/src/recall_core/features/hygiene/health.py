@@ -22,7 +22,10 @@ def checks(recall: Recall) -> Iterator[Check]:
 
 
 def warn_once_if_crowded(context: WorkerContext) -> None:
-    """Once for each limit, since sessions may differ in theirs, and again if it is passed anew."""
+    """Tell the user when the number of memories passes the limit.
+
+    It warns once for each limit, since sessions may differ in theirs, and again if it is passed anew.
+    """
     mark = context.recall.home.state / f"over-{context.settings.value_of(MAX_MEMORIES)}-memories"
     if not (warning := _crowding(context.transaction, context.settings)):
         mark.unlink(missing_ok=True)

@@ -60,10 +60,9 @@ def run_if_due(job: JobContext) -> None:
 
 
 def run(job: JobContext, *, is_dry_run: bool = False, is_announced: bool = False) -> Round:
+    # These bring pydantic, which a turn's end does not need.
     from recall_core.features.hygiene.question import MAX_ACTIONS, TIDY_MEMORIES, for_review
-    from recall_core.features.hygiene.suggestions import (
-        tidy,  # these bring pydantic, which a turn's end does not need
-    )
+    from recall_core.features.hygiene.suggestions import tidy
 
     with job.recall.read() as store:
         project_id = store.project_id(job.project)
@@ -103,7 +102,7 @@ def job_for_command(recall: Recall, backend_name: str | None) -> JobContext:
 def _reviewed(
     context: WorkerContext, book: Logbook, finished: Sequence[Memory], actions: Sequence[Action]
 ) -> list[str]:
-    """Without the marks of memories that are no longer active, so that the file does not outgrow them."""
+    """Return the marks of the memories reviewed so far. Inactive ones are dropped, to bound the file."""
     store = context.transaction
     own_wordings = store.with_ids([each.memory_id for each in actions if each.kind == "sharpened"])
     seen = {*book.reviewed, *(batches.mark_of(each.id, each.text) for each in (*finished, *own_wordings))}

@@ -25,7 +25,7 @@ _DRAFTS = (
 
 
 def expired(home: Home) -> dict[str, list[Path]]:
-    """By what a report calls them."""
+    """Return the files to remove, under the name that a report gives each kind."""
     marks = (path for name in ("host-*", "janitor-*", "demoted-*") for path in home.state.glob(name))
     drafts = {path for pattern in _DRAFTS for path in home.path.glob(pattern)}
     locks = (path for path in home.state.glob("servers/*.lock") if not path.with_suffix(".json").exists())
@@ -38,7 +38,10 @@ def expired(home: Home) -> dict[str, list[Path]]:
 
 
 def is_crowded(home: Home) -> bool:
-    """With some slack, so that the files are not gone through after every session."""
+    """True if there are well over the number of session records that are kept.
+
+    The slack saves going through the files after every session.
+    """
     return len(files_in(home.sessions, "")) > KEPT_SESSIONS * 1.25
 
 
@@ -52,7 +55,10 @@ def remove(paths: Iterable[Path]) -> None:
 
 
 def _older_than(seconds: float, paths: Iterable[Path], kept: int | None = None) -> list[Path]:
-    """And all but the `kept` newest. One that is dated far ahead counts as old, or it would stay for ever."""
+    """Return the paths older than `seconds`, and any beyond the `kept` newest.
+
+    One that is dated far ahead counts as old, or it would stay for ever.
+    """
     ages = sorted((seconds_since_written(path), path) for path in paths)
     return [
         path

@@ -16,7 +16,7 @@ from recall_core.store.writer import Transaction
 
 
 def tidy(context: WorkerContext, shown: Sequence[Memory], suggestions: Sequence[Suggestion]) -> list[Action]:
-    """A suggestion is passed over if it breaks a limit, or if its memory has changed since it was shown."""
+    """Carry out the suggestions, except those that break a limit or whose memory has changed since."""
     current = context.transaction.with_ids([memory.id for memory in shown])
     numbered = {number: memory for number, memory in enumerate(shown, 1) if memory in current}
     actions: list[Action] = []
@@ -31,7 +31,8 @@ def tidy(context: WorkerContext, shown: Sequence[Memory], suggestions: Sequence[
             action = _merge(context.transaction, memory, other, kept) if other else None
         elif memory and memory.id not in kept:
             action = _change(context, memory, suggestion)
-        actions += [action] if action else []
+        if action:
+            actions.append(action)
         if len(actions) == MAX_ACTIONS:
             break
     return actions
@@ -56,6 +57,6 @@ def _merge(transaction: Transaction, duplicate: Memory, kept: Memory, must_stay:
 
 
 def _may_be_the_same(duplicate: str, kept: str) -> bool:
-    """One wrong number in an answer must not retire a rule."""
+    """True if the texts are related and agree, so that a model's wrong number cannot retire a rule."""
     is_related = subject_roots(duplicate) & subject_roots(kept) and has_names_of(kept, duplicate)
     return bool(is_related) and not contradicts(duplicate, kept)

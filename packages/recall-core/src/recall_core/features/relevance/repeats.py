@@ -16,7 +16,7 @@ STRETCH_SECONDS = 3600
 
 
 class Repeats:
-    """Once the reply is delivered, it notes all that any plugin put in it."""
+    """The memories that an agent has been sent, which grow by all that is in each delivered reply."""
 
     def __init__(self, event: Event, context: HookContext) -> None:
         self._context, self._session = context, context.session
@@ -32,7 +32,7 @@ class Repeats:
         self._session.forget(self._beside_key)
 
     def sent(self) -> set[str]:
-        """The ids of those sent in any way, in this reply too."""
+        """Return the ids of the memories sent in any way, this reply included."""
         return {*self._session.get(self._sent_key, ()), *self._in_this_reply()}
 
     def lately_beside_calls(self) -> set[str]:

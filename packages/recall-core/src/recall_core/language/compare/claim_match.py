@@ -1,4 +1,4 @@
-"""How one claim of a new rule bears on one claim of an old rule.
+"""How one claim of a new rule relates to one claim of an old rule.
 
 Whatever the new claim leaves out or adds counts against a match, unless it goes without saying.
 """
@@ -41,7 +41,7 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
 
 
 def _is_crossed(old: Claim, new: Claim) -> bool:
-    """The same words in other parts: "copy A to B" and "copy B to A"."""
+    """True if two words have traded places, as in "copy A to B" and "copy B to A"."""
     before = [concept for concept in old.terms if concept in new.terms]
     after = [concept for concept in new.terms if concept in old.terms]
     moved = [at for at, concept in enumerate(before) if concept != after[at]]
@@ -58,7 +58,7 @@ def _is_crossed(old: Claim, new: Claim) -> bool:
 
 
 def _is_redirected(old: Claim, new: Claim) -> bool:
-    """As in "deploy from main" and "deploy to main", or "merge A into B" and "merge B into A"."""
+    """True if the direction differs, as in "deploy from main" and "deploy to main"."""
     one, other = (
         {word for word, term in claim.terms.items() if term.link and term.link.concept == "into"}
         for claim in (old, new)

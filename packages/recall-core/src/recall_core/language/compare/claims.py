@@ -57,7 +57,7 @@ class Reading(NamedTuple):
     spellings: dict[str, str]
 
     def spelling(self, concept: str) -> str:
-        """The word as it was typed, which shows a name or a participle."""
+        """Return the word as it was typed, which shows whether it is a name or a participle."""
         return self.spellings.get(concept, concept)
 
     @property
@@ -102,19 +102,22 @@ def read(text: str, names: frozenset[int] = frozenset()) -> Reading:
 
 
 def _withdraws_the_last(claim: Claim) -> bool:
-    """As in "docstrings slow us down, stop adding them"."""
+    """True if the claim only takes back the one before: "docstrings slow us down, stop adding them"."""
     return not (claim.key_words or claim.wanted) and {"pronoun", "retraction"} <= claim.grammar
 
 
 def _share_scope(contrast: Claim, chosen: Claim) -> None:
-    """In "X, not Y, in the docs" the place is X's too. In "here, not in the docs" it is not."""
+    """Give the chosen option the place that follows its alternative, as in "X, not Y, in the docs".
+
+    In "here, not in the docs" the place is the alternative itself, and is not shared.
+    """
     terms = list(contrast.terms.items())
     if terms and terms[0][1].link is None:
         chosen.terms.update({concept: term for concept, term in terms[1:] if term.limits and term.link})
 
 
 def _inherit_scope(chosen: Claim, banned: Claim) -> None:
-    """In "in kotlin avoid var, go with val" the opening place is val's too."""
+    """Give the chosen option the place that opens the ban: "in kotlin avoid var, go with val"."""
     concept, term = next(iter(banned.terms.items()))
     if term.role == "scope" and term.link and term.link.role == "place" and len(chosen.terms) == 1:
         chosen.terms.setdefault(concept, term)
@@ -190,7 +193,10 @@ def _paraphrased(senses: list[Sense]) -> list[Sense]:
 
 
 def _with_opposites_resolved(senses: list[Sense]) -> list[Sense]:
-    """A ban on "long answers" asks for short ones, but "split long answers" only says which are meant."""
+    """Read a word such as "long" as "not short", or as a limit on what the clause is about.
+
+    A ban on "long answers" asks for short ones, but "split long answers" only says which are meant.
+    """
     key_words = sum(sense.role in CONTENT and not sense.role.startswith("light") for sense in senses)
     is_framed = has_verb = False
     resolved: list[Sense] = []
@@ -223,7 +229,7 @@ def _term(senses: list[Sense], at: int, link: Sense | None, *, framed: bool) -> 
 
 
 def _terms(senses: list[Sense]) -> tuple[dict[str, Term], int]:
-    """The concepts of a clause, and how many times it is turned round."""
+    """Return the concepts of a clause, and how many times it is negated."""
     terms: dict[str, Term] = {}
     negations = 0
     link: Sense | None = None
@@ -256,7 +262,7 @@ def _terms(senses: list[Sense]) -> tuple[dict[str, Term], int]:
 
 
 def _repeats_negation(senses: list[Sense], at: int) -> bool:
-    """As in "never, never push" and "no logs and no dumps", which do not cancel."""
+    """True if a negation does not cancel the one before: "never, never push", "no logs and no dumps"."""
     behind = senses[at - 1] if at else Sense("", "")
     earlier = senses[max(at - 6, 0) : at]
     is_emphatic = any(sense.concept in _EMPHATIC for sense in (*earlier, senses[at]))
@@ -265,5 +271,6 @@ def _repeats_negation(senses: list[Sense], at: int) -> bool:
 
 
 def implied_by(concepts: frozenset[str] | set[str]) -> set[str]:
+    """The concepts that go without saying beside these, as "git" does beside "commit"."""
     implied = lexicon().implied
     return {word for concept in concepts for word in implied.get(concept, ())}

@@ -24,6 +24,7 @@ class Clause(NamedTuple):
 
 
 def clauses_of(senses: list[Sense]) -> list[Clause]:
+    """Cut the senses at each boundary, then rejoin the pieces that cannot stand alone."""
     joined: list[Clause] = []
     leading: list[Sense] = []
     pieces = [piece for piece in _pieces(senses) if piece.senses]
@@ -93,7 +94,7 @@ def _turns_down_an_option(behind: list[Sense], ahead: list[Sense]) -> bool:
 
 
 def _introduces(piece: Clause, following: str) -> bool:
-    """As "in tests," and "backend:" do."""
+    """True if the piece only says where the next one holds, as "in tests," and "backend:" do."""
     roles = {sense.role for sense in piece.senses}
     if following == "end" or not roles & CONTENT:
         return False
@@ -107,7 +108,7 @@ def _introduces(piece: Clause, following: str) -> bool:
 
 
 def _qualifies(piece: Clause) -> bool:
-    """As ", except in tests" and "but only on Fridays" do."""
+    """True if the piece only limits the one before, as ", except in tests" does."""
     if piece.opener == "contrast" or piece.senses[0].concept == "we":
         return False
     first = _first(piece)
@@ -118,7 +119,7 @@ def _qualifies(piece: Clause) -> bool:
 
 
 def _continues_list(piece: Clause, previous: Clause, following: list[Clause]) -> bool:
-    """As the later items of "never commit keys, logs or dumps" do."""
+    """True if the piece is a later item of a list, as in "never commit keys, logs or dumps"."""
 
     def is_items(clause: Clause) -> bool:
         roles = [sense.role for sense in clause.senses]

@@ -68,6 +68,7 @@ def _verdict(answers: list[Relation], options: list[Relation], *, is_limited: bo
 
 
 def _answer(claim: Claim, old: Reading, new: Reading) -> Relation:
+    """The strongest relation that any claim of the new rule has to this claim of the old one."""
     relations: set[Relation] = {"independent"}
     is_narrowed = False
     for other in new.claims:
@@ -82,6 +83,7 @@ def _answer(claim: Claim, old: Reading, new: Reading) -> Relation:
 
 
 def _is_narrower(claims: list[Claim], old: Reading) -> bool:
+    """True if the claims name a place or a time that the old rule does not."""
     known = old.concepts | implied_by(old.concepts)
     families = lexicon().families
     return any(
@@ -102,7 +104,7 @@ def _is_limited(claim: Claim) -> bool:
 
 
 def _is_turned_down(claim: Claim, rule: Reading) -> bool:
-    """Whether the claim only names the alternative to what the rule asks for."""
+    """True if the claim only names the alternative to what the rule asks for."""
     if claim.wanted:
         return False
     wanted = {concept for other in rule.claims if other.wanted for concept in other.terms}

@@ -34,7 +34,7 @@ def difference_between(old: Claim, new: Claim, old_rule: Reading, new_rule: Read
 
 
 def acts_differently(old: Claim, new: Claim) -> bool:
-    """Light words count when each claim has its own: "write tests" and "run tests"."""
+    """True if each claim has a verb or general noun of its own: "write tests" and "run tests"."""
     shared = old.terms.keys() & new.terms.keys()
     unsaid = shared | implied_by(shared)
     if all(_in_roles(claim, _VERBS) - unsaid for claim in (old, new)):
@@ -50,15 +50,17 @@ def acts_differently(old: Claim, new: Claim) -> bool:
 
 
 def stands_out(concepts: set[str], claim: Claim) -> bool:
+    """True if any of the concepts is a verb, or says where or when the claim holds."""
     return any(claim.terms[concept].limits or claim.terms[concept].role == "verb" for concept in concepts)
 
 
 def is_stray(term: Term) -> bool:
+    """True for an unlisted word that does not say where or when the claim holds."""
     return term.role == "word" and not term.limits
 
 
 def _with_kinds(difference: Difference) -> Difference:
-    """A broader word covers a narrower one, and several kinds stand for the whole."""
+    """Count a general word as shared if it covers a narrower one, or if several kinds stand for it."""
     shared, lost, added = difference
     for general, kinds in lexicon().kinds.items():
         if (general in added and lost & kinds) or (general in lost and len(added & kinds) > 1):
@@ -81,7 +83,7 @@ def _without_the_obvious(difference: Difference, old: Claim, new: Claim) -> Diff
 
 
 def _is_parallel(old: Claim, new: Claim) -> bool:
-    """Whether they are word for word the same but for one."""
+    """True if the claims are word for word the same but for one."""
     if len(old.terms) != len(new.terms):
         return False
     return sum(one != other for one, other in zip(old.terms, new.terms, strict=True)) == 1

@@ -1,4 +1,4 @@
-"""A claim that keeps nearly all of an old one's words, judged by where the rest stand.
+"""Matching two claims that differ in only a word or one value.
 
 Shape alone cannot show that an extra word is harmless: "laravel links use named routes" is built like
 "typescript barrels use named exports". So the word must also belong to the job that both claims name.
@@ -13,7 +13,7 @@ MIN_SHARED_WORDS = 2
 
 
 def keeps_the_gist(old: Claim, new: Claim, difference: Difference) -> bool:
-    """Whether one word comes or goes, and is no scope, second demand or narrowing adjective."""
+    """True if one word comes or goes, and is no scope, second demand or narrowing adjective."""
     shared, lost, added = difference
     if len(shared) < MIN_SHARED_WORDS or len(lost | added) != 1 or not (old.wanted and new.wanted):
         return False
@@ -35,7 +35,7 @@ def keeps_the_gist(old: Claim, new: Claim, difference: Difference) -> bool:
 
 
 def turns_down_the_value(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> bool:
-    """Whether the old value is named as the one given up: "requests go to Aisha instead of Marek"."""
+    """True if the old value is named as the one given up: "requests go to Aisha instead of Marek"."""
     shared, lost, added = difference
     if not (old.wanted and new.wanted and added) or len(shared) < MIN_SHARED_WORDS:
         return False

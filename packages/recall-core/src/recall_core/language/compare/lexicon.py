@@ -71,7 +71,10 @@ class Lexicon:
         return self._corrected(root) or self._corrected(fold(word)) or self._unswapped(fold(word)) or root
 
     def _unswapped(self, word: str) -> str | None:
-        """Two letters that have traded places may also hide an ending from the stemmer, as in "alwyas"."""
+        """The listed stem that the word has once two letters are swapped back, as in "alwyas".
+
+        Such a slip can hide an ending from the stemmer.
+        """
         meant = (stem(each) for each in sorted(slips(word)) if len(each) == len(word))
         return next((root for root in meant if (root,) in self.phrases), None)
 
@@ -182,7 +185,7 @@ def _entries(listing: str) -> list[str]:
 
 
 def _rows(table: str, separator: str) -> Iterator[tuple[str, str]]:
-    """Each row's two halves. A line that ends in a comma runs on."""
+    """Yield the two halves of each row. A line that ends in a comma continues on the next."""
     for row in table.replace(",\n", ",").splitlines():
         if row.strip():
             left, _, right = row.partition(separator)

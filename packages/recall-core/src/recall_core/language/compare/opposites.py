@@ -9,7 +9,7 @@ _SELF_CONTAINED = ("choice", "practice")
 
 
 def overturns(old: Claim, new: Claim, difference: Difference, old_rule: Reading, new_rule: Reading) -> bool:
-    """Whether nothing is left of the old claim, although the two are not word for word opposed."""
+    """True if nothing is left of the old claim, although the two are not word for word opposed."""
     _, lost, added = difference
     if added or ("conjunction" in old.grammar and not all(old.terms[word].limits for word in lost)):
         return False
@@ -21,7 +21,10 @@ def overturns(old: Claim, new: Claim, difference: Difference, old_rule: Reading,
 
 
 def _lifts_the_ban(old: Claim, new: Claim, lost: set[str], new_rule: Reading) -> bool:
-    """As "emojis are fine now" does for any place, but "you can commit now" does not for secrets."""
+    """True if the new claim allows all that the old one banned.
+
+    "Emojis are fine now" does so for any place, but "you can commit now" does not for secrets.
+    """
     left = [old.terms[word] for word in lost]
     if {"copula", "permission"} <= new.grammar:
         left = [term for term in left if term.role != "verb"]
@@ -34,7 +37,7 @@ def _lifts_the_ban(old: Claim, new: Claim, lost: set[str], new_rule: Reading) ->
 
 
 def _names_the_point(old: Claim, new: Claim, difference: Difference) -> bool:
-    """Whether the ban is on what the old claim asks for, not on a word that only describes it."""
+    """True if the ban is on what the old claim asks for, not on a word that only describes it."""
     shared, lost, _ = difference
     named = [word for word in old.terms if word in shared]
     if not named:
@@ -54,7 +57,7 @@ def _names_the_point(old: Claim, new: Claim, difference: Difference) -> bool:
 
 
 def _is_the_means(words: list[str], claim: Claim) -> bool:
-    """Whether the words are all of what the claim does its job with, as in "deploy with capistrano"."""
+    """True if the words are all of what the claim does its job with, as in "deploy with capistrano"."""
     link = claim.terms[words[0]].link
     if link is None or words != [word for word, term in claim.terms.items() if term.link == link]:
         return False
@@ -68,6 +71,7 @@ def _is_the_means(words: list[str], claim: Claim) -> bool:
 def _bans_it_outright(
     old: Claim, new: Claim, difference: Difference, old_rule: Reading, new_rule: Reading
 ) -> bool:
+    """True if the new ban is meant to cover the old claim, although it leaves out some of its words."""
     shared, lost, _ = difference
     if all(word[0].isdigit() or word in lexicon().units - {"ask", "review"} for word in lost):
         return True
@@ -83,7 +87,7 @@ def _bans_it_outright(
 
 
 def _speaks_of_something_else(old_rule: Reading, new_rule: Reading) -> bool:
-    """As "columns are snake_case, not camelCase" does beside a rule for variables."""
+    """True if the new rule has another subject, as one for columns has beside one for variables."""
     known = old_rule.concepts | implied_by(old_rule.concepts)
     return any(
         claim.terms[word].role not in ("choice", "verb")

@@ -14,6 +14,7 @@ UNDOING = {"mock", "delete", "bypass", "revert", "kill"}
 
 
 def in_common_words(old: Claim, new: Claim) -> tuple[Claim, Claim]:
+    """Reword each claim in the other's terms, wherever the two differ only in form."""
     # One at a time, or two spellings would trade places.
     new = _respelt(new, old)
     old = _respelt(old, new)
@@ -23,7 +24,7 @@ def in_common_words(old: Claim, new: Claim) -> tuple[Claim, Claim]:
 
 
 def reverses_the_order(claim: Claim, other: Claim) -> bool:
-    """As "deploy before migrating" does beside "never deploy without migrating"."""
+    """True for a pair such as "never deploy without migrating" and "deploy before migrating"."""
     if not claim.needs or other.needs:
         return False
     if "before" not in other.terms:
@@ -35,7 +36,7 @@ def reverses_the_order(claim: Claim, other: Claim) -> bool:
 
 
 def _respelt(claim: Claim, other: Claim) -> Claim:
-    """An unlisted word takes the spelling of the other claim's word, if it is a slip or a form of it."""
+    """Give an unlisted word the spelling of the other claim's word, if it is a slip or a form of it."""
     own, theirs = claim.terms.keys() - other.terms.keys(), other.terms.keys() - claim.terms.keys()
     if len(own) + len(theirs) > MAX_WORDS_TO_RESPELL:
         return claim
@@ -59,7 +60,7 @@ def _respelt(claim: Claim, other: Claim) -> Claim:
 
 
 def _with_removal_as_negation(claim: Claim, other: Claim) -> Claim:
-    """Beside "keep logs" or "no logs", "delete logs" says that logs are not wanted."""
+    """Read "delete logs" as "no logs", if the other claim is "keep logs" or "no logs"."""
     if "delete" not in claim.terms or claim.terms["delete"].limits or "delete" in other.terms:
         return claim
     has_verb = any(term.role.endswith("verb") and not term.limits for term in other.terms.values())

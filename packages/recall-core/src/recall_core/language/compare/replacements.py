@@ -51,7 +51,10 @@ def _one_for_another(old: Claim, new: Claim, difference: Difference, new_rule: R
 
 
 def _is_announced_replacement(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> bool:
-    """As in "tokens go in local storage" and "tokens live in secure cookies now"."""
+    """True if the new rule announces a change and puts another value in the same place.
+
+    An example is "tokens go in local storage", then "tokens live in secure cookies now".
+    """
     if not new_rule.announces_change or "permission" in new.grammar:
         return False
     before, after = _value(difference.lost, old), _value(difference.added, new)
@@ -82,7 +85,7 @@ def _value(words: set[str], claim: Claim) -> list[Term]:
 
 
 def _leads(word: str, claim: Claim) -> bool:
-    """Whether it is part of the subject, as the number is in "worker 2 is idle"."""
+    """True if it is part of the subject, as the number is in "worker 2 is idle"."""
     term = claim.terms[word]
     is_last = word == list(claim.terms)[-1]
     return word == next(iter(claim.terms)) or (term.role == "number" and term.link is None and not is_last)
@@ -95,7 +98,10 @@ def _says_where(claim: Claim) -> bool:
 
 
 def _names_a_job(claim: Claim, shared: set[str]) -> bool:
-    """As "for payments" does. A place, as in "in tests", has room for many tools."""
+    """True if the shared words name a job, as "for payments" does.
+
+    A place, as in "in tests", has room for many tools.
+    """
     links = [claim.terms[word].link for word in shared & claim.terms.keys()]
     is_placed = any(link and link.role == "place" and link.concept != "for" for link in links)
     return not is_placed and shared != {"test"}

@@ -30,7 +30,9 @@ class Value(NamedTuple):
     @property
     def link(self) -> str:
         link = self.term.link
-        return "" if link is None else "is" if link.role == "copula" else link.concept
+        if link is None:
+            return ""
+        return "is" if link.role == "copula" else link.concept
 
     @property
     def head(self) -> str:
@@ -39,7 +41,7 @@ class Value(NamedTuple):
 
     @property
     def is_name(self) -> bool:
-        """Whether it has a capital or, if it is listed, is a choice for the job in hand."""
+        """True if it has a capital or, if it is listed, is a choice for the job in hand."""
         if self.term.role == "choice":
             return any(
                 family.purpose & self.claim.terms.keys() for family in lexicon().families[self.words[0]]
@@ -63,11 +65,12 @@ def exclude_each_other(old: Value, new: Value) -> bool:
 
 
 def _is_period(value: Value) -> bool:
-    """As "every hour" is, but not "hourly" in "keep hourly backups"."""
+    """True for a frequency such as "every hour", but not for the "hourly" of "keep hourly backups"."""
     return not value.head and value.words[-1] in DURATIONS and all(map(str.isdigit, value.words[:-1]))
 
 
 def _are_one_measure(old: Value, new: Value) -> bool:
+    """True if two values with digits in them are amounts or versions of one thing."""
     before, after = old.words[0], new.words[0]
     is_alike = _shape(before) == _shape(after)
     if old.link in ("on", "for", "from") or old.term.follows != new.term.follows:
@@ -93,7 +96,7 @@ def _shape(word: str) -> str:
 
 
 def _fills_a_slot(value: Value) -> bool:
-    """As in "save it as X", "use X as the Y", "the font is X" and "use the X palette"."""
+    """True if the wording has room for one value: "save it as X", "the font is X", "use the X palette"."""
     terms = value.claim.terms
     links = {term.link.concept for word, term in terms.items() if term.link and word not in value.words}
     if value.link == "as":
@@ -114,7 +117,10 @@ def _fills_a_slot(value: Value) -> bool:
 
 
 def _is_held_by_one(value: Value) -> bool:
-    """As in "the owner is X", "flags live in X" and "use X for billing", but not "test in X"."""
+    """True if only one name can have the role: "the owner is X", "use X for billing".
+
+    "Test in X" leaves room for others.
+    """
     others = {word: term for word, term in value.claim.terms.items() if word not in value.words}
     if value.link == "use":
         jobs = [word for word, term in others.items() if term.link and term.link.concept == "for"]

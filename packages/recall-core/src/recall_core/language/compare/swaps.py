@@ -57,7 +57,10 @@ def swap_between(
 
 
 def _tail_of_the_name(choice: str, claim: Claim) -> set[str]:
-    """As in "based on debian slim", where a subject such as "npm scripts" would go on to say more."""
+    """The last word, if it only completes the choice's name, as in "based on debian slim".
+
+    A subject, such as "npm scripts", would go on to say more.
+    """
     last = list(claim.terms)[-1]
     term = claim.terms[last]
     is_tail = term.follows == choice and term.role == "word" and not last.endswith("ly")
@@ -65,7 +68,10 @@ def _tail_of_the_name(choice: str, claim: Claim) -> set[str]:
 
 
 def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> bool:
-    """As with "yarn is fine too", or "jest config lives here" and "vitest config lives here"."""
+    """True if the new choice may stand beside the old one, as with "yarn is fine too".
+
+    So may "jest config lives here" and "vitest config lives here".
+    """
     if "addition" in new_rule.grammar or "translate" in old.terms:
         return True
     term = old.terms[swap.dropped]
@@ -75,7 +81,7 @@ def _both_may_hold(swap: Swap, old: Claim, new: Claim, new_rule: Reading) -> boo
 
 
 def takes_the_other_option(difference: Difference) -> bool:
-    """Whether the one choice that was added is the only rival of the one that was lost."""
+    """True if the one choice that was added is the only rival of the one that was lost."""
     _, lost, added = difference
     return any(
         len(family.rivals) == 2
@@ -110,7 +116,7 @@ def _rivals(old: Claim, new: Claim, difference: Difference) -> Swap | None:
 
 
 def _is_setting(concept: str, claim: Claim) -> bool:
-    """Whether it is a number that measures something, as opposed to naming it."""
+    """True if it is a number that measures something, as opposed to naming it."""
     term = claim.terms[concept]
     if term.role != "number" or "condition" in claim.grammar:
         return False

@@ -53,7 +53,10 @@ def features(statement: Statement, setting: Setting, common: Container[str]) -> 
 
 
 def _crossed(mood: Mood, own: list[Sign], around: list[Sign]) -> dict[str, Feature]:
-    """Each sign alone and in company: "in this repo" makes a rule of a ban, but not of a job."""
+    """Make a feature of each sign, alone and paired with the mood and the decisive signs.
+
+    The pairs matter: "in this repo" makes a rule of a ban, but not of a job.
+    """
     form = Sign(mood.value)
     company = {"sign": [form, *own, *around], _FAMILIES[mood]: own + around}
     present = {sign.meaning for sign in own + around}
@@ -62,5 +65,5 @@ def _crossed(mood: Mood, own: list[Sign], around: list[Sign]) -> dict[str, Featu
 
 
 def _share_among(words: Sequence[str]) -> float:
-    """Otherwise a long sentence would add up to a rule by its length alone."""
+    """The weight of each word, which falls with length so that a long sentence does not add up to a rule."""
     return sqrt(_FEW_WORDS / max(_FEW_WORDS, len(words)))

@@ -18,7 +18,10 @@ _LASTING = (scope.STANDING, scope.UNIVERSAL, scope.RECURRING, scope.MEMO)
 
 
 def might_hold_rule(text: str) -> bool:
-    """False for plain tasks, questions and pastes. True for any prose that is not English."""
+    """True if the prompt is worth a model call.
+
+    Plain tasks, questions and pastes are not. Any prose that is not English is.
+    """
     return any(
         judgement.score >= GATE_SCORE or _is_foreign(statement.words) or _has_cue(statement)
         for statement, judgement in judged(text)
@@ -44,7 +47,10 @@ def _is_english(word: str) -> bool:
 
 
 def _has_cue(statement: Statement) -> bool:
-    """What the score can miss: it stops at an objection, and knows nothing of the agent's last turn."""
+    """True if the statement has a sign of a rule that its score can miss.
+
+    Scoring stops at an objection, and knows nothing of the agent's last turn.
+    """
     words = statement.words
     if any(marker.search(statement.in_context) for marker in _LASTING):
         return True

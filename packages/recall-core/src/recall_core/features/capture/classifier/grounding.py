@@ -26,7 +26,7 @@ class Grounds(NamedTuple):
 
 
 def grounds_for(quote: str, text: str) -> Grounds | None:
-    """None unless the person said `quote` in `text` themselves, and not just for the moment.
+    """Find `quote` in `text`. None unless the person said it themselves, and not just for the moment.
 
     Spacing, case and the shape of quotation marks may differ.
     """

@@ -62,7 +62,10 @@ def _worth(statement: Statement, setting: Setting, weights: Weights) -> dict[Sig
 
 
 def _request_to_remember(statement: Statement, setting: Setting) -> str | None:
-    """Somebody who asks outright is not second-guessed, unless the words come from a document."""
+    """Return the reason if the person asks outright to have this remembered.
+
+    Such a request skips scoring, unless the prompt is long enough to be a document.
+    """
     if setting.is_memo:
         return "marked as a memo with '#'"
     words = statement.in_context

@@ -106,13 +106,13 @@ def _hide_pasted_lines(text: str) -> str:
 
 
 def _speaks_of_the_project(line: str) -> bool:
-    """People often type their point straight under what they pasted."""
+    """True if the line looks like the person's own point, which people often type right under a paste."""
     words = plain(line)
     return bool(scope.STANDING.search(words) or scope.PROJECT_WIDE.search(words))
 
 
 def _hide_handed_over(text: str) -> str:
-    """After "summarise this:", nothing shows where unmarked material ends, so all the rest goes."""
+    """Hide all that follows an introduction such as "summarise this:", since nothing shows where it ends."""
     if dictation := pasted.DICTATION.search(text):
         text = text[: dictation.end()].ljust(len(text), HIDDEN)
     start = 0
@@ -132,7 +132,7 @@ def _hide_handed_over(text: str) -> str:
 
 
 def _hide_middle(text: str) -> str:
-    """Bounds the time that a prompt takes. People type around what they paste, not inside it."""
+    """Hide the middle of a very long prompt, to bound the time. People type around a paste, not in it."""
     sentences = list(_SENTENCE.finditer(text))
     lengths = [max(len(sentence[0]), _MIN_SENTENCE_LENGTH) for sentence in sentences]
     first = bisect(list(accumulate(lengths)), _END_LENGTH)

@@ -10,7 +10,7 @@ from recall_core.features.capture.classifier.statements import Statement
 
 
 def find_retractions(text: str) -> list[Rule]:
-    """What may reverse an earlier rule, among the statements that are not durable rules themselves.
+    """Return the statements that may reverse an earlier rule, and are not durable rules themselves.
 
     This is generous: one is worth keeping only if there is a rule that it reverses.
     """

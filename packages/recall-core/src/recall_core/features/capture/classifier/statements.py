@@ -114,7 +114,7 @@ def _is_heading(line: str, prose: str, passage: Span) -> bool:
 
 
 def _governs_its_items(heading: str) -> bool:
-    """Whether the items under a heading, such as "Never:" or "In tests:", mean something else without it."""
+    """True if the items under a heading, such as "Never:" or "In tests:", mean something else without it."""
     words = bare(re.split(r"[.!?] ", plain(heading))[-1])
     return bool(grammar.LIMITER.match(words)) or is_negative(words) or words == "always"
 
@@ -144,7 +144,7 @@ def _sentences(prose: str, passage: Span) -> list[Span]:
 
 
 def _extends_previous(words: str) -> bool:
-    """Whether a sentence only limits or extends the one before, as "Except in tests." does."""
+    """True if a sentence only limits or extends the one before, as "Except in tests." does."""
     words = words.lstrip("(").removeprefix("and ").removeprefix("please ")
     if grammar.QUALIFIER.match(words):
         return True
@@ -177,7 +177,7 @@ def _can_split(before: str, after: str) -> bool:
 
 
 def _is_request(opening: str, words: str) -> bool:
-    """Whether the words ask for a job, or remark on one, and so are no part of a rule that follows."""
+    """True if the words ask for a job, or remark on one, and so are no part of a rule that follows."""
     if any(marker.search(words) for marker in (scope.STANDING, scope.RECURRING, scope.TEMPORARY)):
         return False
     return bool(forms.JOB_ON_ONE_THING.match(opening) or grammar.REMARK.match(opening))

@@ -44,7 +44,7 @@ def vocabulary(said: Sequence[str], common: Container[str]) -> Iterator[tuple[st
 
 
 def edges(words: str, clause: str, common: Container[str]) -> Iterator[tuple[str, str]]:
-    """The same for how the statement and its clauses open, and how it ends."""
+    """Yield features for how the statement and its clauses open, and for how it ends."""
     openings = {"opens": [words], "starts": [bare(words)], "main": [clause], "clause": clauses(words)}
     for place, parts in openings.items():
         for said in map(words_and_marks, parts):
@@ -55,7 +55,7 @@ def edges(words: str, clause: str, common: Container[str]) -> Iterator[tuple[str
 
 
 def _pattern(run: Sequence[str], common: Container[str]) -> str:
-    """Only common words stand for themselves, so "never use eval" teaches about "never use" anything."""
+    """Replace each rare word by its shape, so that "never use eval" teaches about "never use" anything."""
     return " ".join(token if token in common else _shape(token) for token in run)
 
 

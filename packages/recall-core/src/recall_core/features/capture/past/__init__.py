@@ -1,6 +1,6 @@
 """`recall learn`: proposing the rules that the user typed in past sessions.
 
-`finding` lists the transcripts, `reading` streams them from their `bookmarks`, and `consulting` may ask a
-model. `tallying` counts each rule's repeats, and `proposing` stores the new ones. `running` takes those steps
-in turn, and `showing` prints.
+`transcripts` lists the files, `prompts` streams them from their `bookmarks`, and `model_opinion` may ask a
+model. `tally` counts each rule's repeats, and `proposals` stores the new ones. `run` takes those steps in
+turn, and `output` prints.
 """

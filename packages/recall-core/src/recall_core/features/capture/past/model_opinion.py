@@ -14,7 +14,10 @@ from recall_core.llm.model import Model
 
 
 def questions_in(found: Sequence[Said]) -> list[list[Said]]:
-    """One for each distinct text. Those with a rule come first: the others can wait for another day's cap."""
+    """Group the prompts by text, so that each text costs one call.
+
+    Those with a rule come first: the others can wait for another day's cap.
+    """
     by_text: dict[str, list[Said]] = {}
     for said in reversed(found):
         if said.text.strip():
@@ -23,7 +26,7 @@ def questions_in(found: Sequence[Said]) -> list[list[Said]]:
 
 
 def ask(recall: Recall, model: Model, alike: Sequence[Said]) -> bool:
-    """False if there was no answer, which leaves the classifier's rules as they are."""
+    """Replace the prompts' rules with the model's. Returns False, changing nothing, if it gave no answer."""
 
     first = alike[0]
     context = ModelPassContext(project=first.session.place.project, settings=recall.settings, model=model)

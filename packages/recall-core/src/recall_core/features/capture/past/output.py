@@ -38,7 +38,7 @@ class Bar:
         self._show(self._done)
 
     def show_partly(self, amount: int) -> None:
-        """How far the next step has come."""
+        """Show how far the current step has come."""
         self._show(self._done + amount)
 
     def over(self, items: Iterable[Item]) -> Iterator[Item]:

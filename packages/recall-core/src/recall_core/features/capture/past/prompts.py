@@ -64,7 +64,7 @@ class Reader:
 
     @property
     def found(self) -> list[Said]:
-        """Oldest first."""
+        """The prompts that may hold rules, oldest first."""
         return sorted(filter(None, self._said.values()), key=lambda said: said.at)
 
     def read(self, session: PastSession, on_position: Callable[[int], None]) -> None:
@@ -85,7 +85,7 @@ class Reader:
     def _lines(
         self, file: BinaryIO, bookmark: Bookmark, runtime: Runtime, on_position: Callable[[int], None]
     ) -> Iterator[tuple[int, bytes]]:
-        """Those that an earlier run left undone, and then the new ones. The bookmark follows behind."""
+        """Yield the lines that an earlier run left undone, then the new ones, advancing the bookmark."""
         for start in sorted(bookmark.waiting | bookmark.unasked if self._for_model else bookmark.waiting):
             yield file.seek(start), file.readline(MAX_ROW_BYTES)
         reported = file.seek(bookmark.position)
@@ -125,7 +125,10 @@ class Reader:
                 said.rows.append((bookmark, start))
                 bookmark.waiting.add(start)
             is_open = is_open or not self._for_model or bool(said and said.text)
-        (bookmark.unasked.add if is_open else bookmark.unasked.discard)(start)
+        if is_open:
+            bookmark.unasked.add(start)
+        else:
+            bookmark.unasked.discard(start)
 
     def _examined(self, message: Message, session: PastSession, written_at: str) -> Said | None:
         settings, project = self._recall.settings, session.place.project

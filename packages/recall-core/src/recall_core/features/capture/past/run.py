@@ -14,8 +14,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.contexts import console
-from recall_core.features.capture.past import model_opinion, output
-from recall_core.features.capture.past import proposals as proposing
+from recall_core.features.capture.past import model_opinion, output, proposals
 from recall_core.features.capture.past.bookmarks import Bookmarks
 from recall_core.features.capture.past.prompts import Reader, Said
 from recall_core.features.capture.past.tally import Tally, tallied
@@ -36,7 +35,7 @@ def learn_from_the_past(recall: Recall, request: Request) -> dict[str, Any]:
     recall.require_user("learn from past sessions")
     model = model_for_command(recall, request.model) if request.model else None
     skipped: Counter[str] = Counter()
-    with contextlib.nullcontext() if request.dry_run else _alone(recall):
+    with contextlib.nullcontext() if request.dry_run else _only_run(recall):
         bookmarks = Bookmarks(recall.home.state / "learn.json", read_only=request.dry_run)
         with recall.read() as store:
             sessions = past_sessions(
@@ -49,7 +48,7 @@ def learn_from_the_past(recall: Recall, request: Request) -> dict[str, Any]:
                 bookmarks.save()
         found = reader.found
         calls = _consult(recall, model, found, request) if model else None
-        proposals = _propose(recall, found, skipped, dry_run=request.dry_run)
+        proposed = _propose(recall, found, skipped, dry_run=request.dry_run)
         for said in found:
             for bookmark, start in said.rows:
                 bookmark.waiting.discard(start)
@@ -63,14 +62,14 @@ def learn_from_the_past(recall: Recall, request: Request) -> dict[str, Any]:
         "transcripts": len(sessions),
         "bytes_read": reader.bytes_read,
         "prompts": reader.prompts,
-        "proposals": proposals,
+        "proposals": proposed,
         "skipped": {reason: skipped[reason] for reason in output.SKIPPED},
         "model": calls,
     }
 
 
 @contextlib.contextmanager
-def _alone(recall: Recall) -> Iterator[None]:
+def _only_run(recall: Recall) -> Iterator[None]:
     lock = apply.lock(recall.home.state / "learn.lock", 0)
     try:
         lock.acquire()
@@ -103,7 +102,8 @@ def _consult(recall: Recall, model: Model, found: Sequence[Said], request: Reque
             for alike in questions[:left]:
                 calls["made"] += 1
                 if not model_opinion.ask(recall, model, alike) and model.failure != "malformed":
-                    calls["made"] -= model.failure in ("backed off", "over the cap")
+                    if model.failure in ("backed off", "over the cap"):
+                        calls["made"] -= 1
                     console.warn(f"{model.name} gave no answer ({model.failure}), so no more was asked.")
                     break
                 bar.advance(1)
@@ -118,24 +118,25 @@ def _propose(
     new, known = [], []
     with recall.read() as store, output.progress("Counting", len(found)) as bar:
         for tally in tallied(bar.over(found), store):
-            if objection := proposing.objection_to(tally, store):
+            if objection := proposals.objection_to(tally, store):
                 skipped[objection] += 1
-                known += [tally] if objection == "known" else []
+                if objection == "known":
+                    known.append(tally)
             else:
                 new.append(tally)
     if dry_run:
         return [_described(tally, None) for tally in new]
     with output.progress("Proposing", len(new)) as bar:
-        results = list(bar.over(proposing.propose(recall, new)))
-    skipped["said_again"] = proposing.raise_counts(recall, known)
+        results = list(bar.over(proposals.propose(recall, new)))
+    skipped["said_again"] = proposals.raise_counts(recall, known)
     skipped["known"] -= skipped["said_again"]
-    proposing.close(recall, found)
+    proposals.close(recall, found)
     skipped["refused"] += sum(memory is None for _, memory in results)
     return [_described(tally, memory) for tally, memory in results if memory]
 
 
 def _described(tally: Tally, memory: Memory | None) -> dict[str, Any]:
-    note = memory or proposing.draft_for(tally)
+    note = memory or proposals.draft_for(tally)
     return {
         "id": memory and memory.id,
         "text": note.text,
@@ -143,5 +144,5 @@ def _described(tally: Tally, memory: Memory | None) -> dict[str, Any]:
         "project": None if tally.rule.universal else tally.source.session.place.project.root,
         "times": len(tally.sayings),
         "doubt": note.doubt,
-        "said": proposing.quotes_of(tally),
+        "said": proposals.quotes_of(tally),
     }

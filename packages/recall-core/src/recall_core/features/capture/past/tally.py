@@ -54,7 +54,7 @@ class _Scope:
         self._by_word: defaultdict[str, list[Tally]] = defaultdict(list)
 
     def reverse(self, rule: Rule, said: Said) -> bool:
-        """Whether it takes back any earlier rule."""
+        """Mark the earlier rules that this one takes back. True if there were any."""
         older = [
             tally
             for tally in self._nearest(rule.text)
@@ -76,7 +76,10 @@ class _Scope:
         tally.add(rule, said)
 
     def _nearest(self, text: str) -> list[Tally]:
-        """A shared word counts for more the rarer it is, and a rival or synonym for half."""
+        """Return the tallies that share the most words with the text.
+
+        A word counts for more the rarer it is, and a rival or synonym counts for half.
+        """
         scores: Counter[Tally] = Counter()
         own = set(query_terms(text))
         for word in _words(text):
@@ -87,7 +90,10 @@ class _Scope:
 
 
 def tallied(found: Iterable[Said], store: Store) -> list[Tally]:
-    """Of prompts given oldest first. The most repeated come first, then the surest, then the latest."""
+    """Count the rules in prompts that are given oldest first.
+
+    The most repeated rules come first, then the surest, then the latest.
+    """
     scopes: defaultdict[str | None, _Scope] = defaultdict(_Scope)
     for said in found:
         own, universal = scopes[said.session.place.identity], scopes[None]

@@ -62,7 +62,7 @@ def _placing(recall: Recall, store: Store, *, every_project: bool) -> Callable[[
 
     @cache
     def place_of(folder: str) -> Place | str:
-        """Or why it has none, if that is worth telling."""
+        """Return the folder's project. If it has none, return the reason to report, or ""."""
         if not os.path.isabs(folder) or "\0" in folder:
             return "no_folder"
         if Path(os.path.realpath(folder)).is_relative_to(own_home):  # where Recall's own model calls run

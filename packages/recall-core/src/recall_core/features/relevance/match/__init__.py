@@ -1,1 +1,1 @@
-"""Which stored rules bear on a tool call or a prompt, decided with no model."""
+"""Which stored rules are relevant to a tool call or a prompt, decided with no model."""

@@ -17,7 +17,7 @@ _LOOKING = vocabulary("get list search read fetch find view todo plan output ask
 
 
 def of_tool(name: str) -> Iterator[Cue]:
-    """`mcp__github__create_pull_request` is read as a program and its subcommand."""
+    """Yield the cues in a tool's name, reading `mcp__github__create_issue` as a program and subcommand."""
     server, _, tool = name[:MAX_TOKEN].removeprefix("mcp__").rpartition("__")
     words = words_of(tool)
     if (server or len(words) > 1) and _LOOKING.isdisjoint(words):

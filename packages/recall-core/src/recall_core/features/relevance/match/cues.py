@@ -30,7 +30,10 @@ MAX_FILES = 8
 
 
 def cues_of_call(action: Action) -> Cues:
-    """Where a key is seen twice, the first place counts, so the most telling come first."""
+    """Return the keys in a tool call.
+
+    A key keeps the first place that it is seen in, so the strongest places go first.
+    """
     # A prompt's hook has no use for the shell's modules, which these load.
     from recall_core.features.relevance.match.command_cues import of_arguments, of_command, of_tool
     from recall_core.features.relevance.match.file_cues import of_content, of_path

@@ -71,6 +71,6 @@ def _new_lines(added: str, old_lines: set[str]) -> Iterator[str]:
 
 
 def _whole_keys(name: str) -> list[str]:
-    """For `os.getEnv`: `os`, `getenv`, `os get` and `get env`."""
+    """Return the keys of a name in code. `os.getEnv` gives `os`, `getenv`, `os get` and `get env`."""
     pieces = name.lower().replace("::", ".").strip(".@<(!").split(".")
     return [key_of(piece) for piece in pieces if piece.isalnum()] + pairs(words_of(name))

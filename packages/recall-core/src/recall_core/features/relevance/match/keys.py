@@ -26,7 +26,7 @@ def word_keys(words: Sequence[str]) -> list[str]:
 
 
 def pairs(words: Sequence[str]) -> list[str]:
-    """A key for each two neighbours, so that `git push`, `console.log` and `useState` are alike in form."""
+    """Return a key for each two neighbours, so that `git push`, `console.log` and `useState` look alike."""
     return list(map(" ".join, pairwise(map(key_of, words))))
 
 

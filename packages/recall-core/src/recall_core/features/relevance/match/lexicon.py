@@ -26,19 +26,17 @@ STORY = vocabulary("lost once broke wiped ago had somebody someone ran spent too
 REASONS = vocabulary("because since otherwise")
 #: After a comma these start a remark: "no stashing, I forget it".
 SUBJECTS = vocabulary("i it they we my that there you")
-TALK = vocabulary("""
-    answer answers reply replies respond apologise apologize apologies explain explanations recap summary
-    summaries summarise summarize conversation tone
+TALK = _keys("""
+    answer reply respond apologise apologize apologies explain explanations recap summary summarise summarize
+    conversation tone
 """)
 #: Whether a rule leans to commands or to changes. No call has these keys.
 TRAITS = {
-    "#running": vocabulary("""
-        run running ran command cli fails fail failing hang hangs dies crashes locally laptop machine pass
-        flag terminal start stale install
+    "#running": _keys("""
+        run command cli fails hang dies crashes locally laptop machine pass flag terminal start stale install
     """),
-    "#writing": vocabulary("""
-        write written writing edit editing code file files function functions class classes import imports
-        return inline call calls leave new
+    "#writing": _keys("""
+        write edit code file function class import return inline call leave new
     """),
 }
 
@@ -51,14 +49,14 @@ LAYERS = _keys("""
 
 #: Found in so many rules, prompts and files that sharing one shows little.
 COMMON = _keys("""
-    add app back bad big break broke call case change check class clean code come command create data day
-    default directly edit end error fail file find fix folder function get give go good hand help issue know
-    leave line list live local look main make mean method name new next note number old open page part pass
-    people place problem project public put read real repo result return right run say see service set show
-    small src start stay stop string take team tell think time top touch try turn type update user value
-    week whole work write wrong year import const fn def self true false key id el la los las de del en con
-    para por que un una es le les des du et est pas pour dans une der die das und ist nicht mit ein eine den
-    zu immer bitte um uma com em os il di che per non
+    add app back bad big break call case change check class clean code come command create data day default
+    directly edit end error fail file find fix folder function get give go good hand help issue know leave
+    line list live local look main make mean method name new next note number old open page part pass people
+    place problem project public put read real repo result return right run say see service set show small src
+    start stay stop string take team tell think time top touch try turn type update user value week whole work
+    write wrong year import const fn def self true false key id el la los las de del en con para por que un
+    una es le les des du et est pas pour dans une der die das und ist nicht mit ein den zu immer bitte um uma
+    em os il di che per non
 """)
 #: The same for Chinese, by the character.
 PARTICLES = "的了是在不要请用和我你这一个"

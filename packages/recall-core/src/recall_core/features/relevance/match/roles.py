@@ -29,11 +29,14 @@ def of_sentence(sentence: str, *, is_aside: bool) -> list[Trigger]:
         is_place = before.startswith(("-", "`-")) or (
             before in lexicon.PLACING and earlier not in lexicon.CONTENTS
         )
-        role = "aside" if is_aside else "choice" if before in lexicon.CHOOSING else "word"
+        role = "choice" if before in lexicon.CHOOSING else "word"
+        if is_aside:
+            role = "aside"
         is_name = token[0].isupper() and (at > 0 or (token.isupper() and lower not in FILLER))
         words, triggers = _of_token(token, "name" if is_name else role, is_place)
         found += triggers
-        stated += () if is_aside else words
+        if not is_aside:
+            stated += words
         program = token.strip(".,:;()").removeprefix("./")
         if program in lexicon.ANY_PROGRAM and before not in lexicon.PROGRAMS:
             found += _of_program(program, tokens[at : at + 5])
@@ -52,7 +55,10 @@ def of_sentence(sentence: str, *, is_aside: bool) -> list[Trigger]:
 
 
 def of_command(tokens: Sequence[str]) -> list[Trigger]:
-    """A program that is named with a subcommand is only its host: `git stash` is not about all of git."""
+    """Return a command's triggers.
+
+    A program that is named with a subcommand is only its host: `git stash` is not about all of git.
+    """
     words = command_words(tokens)
     if len(words) < 2:
         return [(key_of(word), "host" if word == "git" else "tool") for word in words]
@@ -67,7 +73,7 @@ def command_words(tokens: Sequence[str]) -> list[str]:
 
 
 def keys_of_glob(glob: str) -> list[str]:
-    """The most telling of the keys that a file at this path, or under it, would have."""
+    """Return the most specific of the keys that a file at this path, or under it, would have."""
     names = names_in(glob)
     if fixed := [name for name in names if "*" not in name][-2:]:
         # `.env` is a name, and `.tf` is a file type.
@@ -78,7 +84,7 @@ def keys_of_glob(glob: str) -> list[str]:
 
 @lru_cache(maxsize=16_384)
 def _of_token(token: str, role: str, is_place: bool) -> tuple[Sequence[str], Sequence[Trigger]]:
-    """Its words, and its triggers. `role` is the one that it has if it is a plain word."""
+    """Return the token's words and its triggers. `role` is the one that it has if it is a plain word."""
     bare = token.lstrip("(\"'").rstrip(".,:;?\"'").removesuffix("'s").strip("`")
     bare = bare if "(" in bare else bare.rstrip(")`")
     words = words_of(bare)
@@ -106,13 +112,18 @@ def _of_token(token: str, role: str, is_place: bool) -> tuple[Sequence[str], Seq
 def _plain(words: list[str], role: str) -> Iterator[Trigger]:
     for word in words:
         for key in word_keys([word]):
-            is_layer = role == "word" and key in lexicon.LAYERS
-            yield key, "common" if _is_common(word) else "layer" if is_layer else role
+            if _is_common(word):
+                yield key, "common"
+            else:
+                yield key, "layer" if role == "word" and key in lexicon.LAYERS else role
 
 
 @lru_cache(maxsize=16_384)
 def _is_common(word: str) -> bool:
-    """In other scripts: a very short word, or a pair with hiragana or a particle in it, which are grammar."""
+    """True if the word is too common to show what a rule is about.
+
+    In other scripts that is a very short word, or a pair with hiragana or a particle in it.
+    """
     if word.isascii():
         return key_of(word) in lexicon.COMMON
     if word[0] < "\u0e00":
@@ -133,7 +144,7 @@ def _of_code(code: str, words: list[str]) -> Iterator[Trigger]:
 
 
 def _of_program(program: str, tokens: list[str]) -> list[Trigger]:
-    """In prose, a command lasts as long as its words are known."""
+    """Return the triggers of a command named in prose, which lasts as long as its words are known."""
     words = [program]
     for before, token in pairwise(tokens):
         word = token.rstrip(".,:;)")

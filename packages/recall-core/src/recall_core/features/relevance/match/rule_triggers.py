@@ -42,6 +42,7 @@ def derive(text: str) -> Triggers:
     text = text[:MAX_LENGTH].replace("’", "'")
     lower = text.lower()
     words = set(words_of(lower))
+    keys = set(map(key_of, words))
     sentences = _SENTENCE_END.split(text)
     found: list[Trigger] = []
     for sentence in sentences:
@@ -56,12 +57,12 @@ def derive(text: str) -> Triggers:
     if _KEEPING_OUT.search(lower) or any(map(is_negative, _READING.findall(lower))):
         found += [(key, "private") for key, role in found if role in ("path", "file", "scope")]
     triggers = _strongest(found)
-    if not lexicon.TALK.isdisjoint(words) and {*_CONCRETE, "deed", "topic"}.isdisjoint(triggers.values()):
+    if not lexicon.TALK.isdisjoint(keys) and {*_CONCRETE, "deed", "topic"}.isdisjoint(triggers.values()):
         return {
             key: "remark" for key, role in triggers.items() if role in ("name", "choice", "word", "aside")
         }
     return triggers | {
-        trait: "trait" for trait, signs in lexicon.TRAITS.items() if not signs.isdisjoint(words)
+        trait: "trait" for trait, signs in lexicon.TRAITS.items() if not signs.isdisjoint(keys)
     }
 
 

@@ -1,4 +1,4 @@
-"""How much a rule bears on a tool call or a prompt. Every hook runs this."""
+"""How relevant a rule is to a tool call or a prompt. Every hook runs this."""
 
 from collections.abc import Mapping
 
@@ -45,7 +45,7 @@ _EVERYDAY = vocabulary("""
 
 
 def relevance(triggers: Mapping[str, str], cues: Mapping[str, str], sharing: Mapping[str, int]) -> float:
-    """Above 0 if the rule should be shown. Higher is better."""
+    """Score a rule against a call or a prompt. It should be shown if the score is above 0."""
     matches = [(key, role, cues[key]) for key, role in triggers.items() if key in cues]
     if not matches:
         return -1.0

@@ -43,22 +43,20 @@ _TOPICS = f"""
 @stashing said: stash run: git+stash
 @pr said: a+pr prs every+pr each+pr the+pr pr+title pr+description pull+request merge+request mr run:
     pr+create pr+merge pr+edit mr+create mr+merge
-@release said: deploy deployment release ship publish run: deploy publish promote release upload submit vercel
-    netlify nuget+push gem+push docker+push
+@release said: deploy release ship publish run: deploy publish promote release upload submit vercel netlify
+    nuget+push gem+push docker+push
 @production said: production prod run: prod production
-@testing said: test spec suite run: test {_tools("test")}
-    file: /test /tests /spec /__tests__ test spec
+@testing said: test spec suite run: test {_tools("test")} file: /test /tests /spec /__tests__ test spec
 @skipping said: skip disable exclude code: skip disabled ignore xit xfail
 @formatting said: format formatter unformatted run: fmt format {_tools("format", unless="lint")}
 @linting said: lint linter run: lint {_tools("lint")}
-@suppressing said: warn warning silence suppress code: noqa nolint suppress pragma eslint+disable type+ignore
+@suppressing said: warn silence suppress code: noqa nolint suppress pragma eslint+disable type+ignore
     ts+ignore allow
 @benchmark said: benchmark run: bench hyperfine
 @server said: dev+server development+server run: run+dev pnpm+dev yarn+dev bun+dev npm+start serve runserver
     server
-@migration said: migration migrate run: migrate migration makemigrations alembic file: /migrations /migration
-    /migrate /alembic
-@deleting said: delete wipe wiping remove destroy run: rm delete destroy drop prune purge clean
+@migration said: migration run: migrate makemigrations alembic file: /migrations /migration /migrate /alembic
+@deleting said: delete wipe remove destroy run: rm delete destroy drop prune purge clean
 @permissions said: permission+error file+permission writable executable run: chmod chown
 @download said: download run: curl wget
 @cluster said: kubernetes k8s cluster run: kubectl helm
@@ -66,17 +64,15 @@ _TOPICS = f"""
     file: /dockerfile /containerfile
 @ci said: workflow ci+config github+action file: /.github/workflows /.gitlab-ci.yml /.circleci /jenkinsfile
 @sql said: sql query code: select insert+into delete+from
-@logging said: log logged logging logger code: log logger logging slog println print printf nslog puts cout
-    tracing
+@logging said: log logger code: log logger slog println print printf nslog puts cout tracing
 @time said: timestamp timezone clock utc time+zone date code: now utcnow today datetime instant localtime
 @money said: money monetary price cent currency amount code: price amount subtotal cent cost fee balance
     currency discount
 @errors said: exception error+handling swallow code: except catch rescue raise throw
 @secrets said: secret credential password api+key code: secret password api+key credential access+key
 @environment said: environment+variable env+var code: env environ getenv
-@translation said: translate translation i18n l10n localise localize localised localized locale user+facing
-    code: i18n l10n gettext localized localization translate file: /locales /l10n /i18n *.arb *.po *.strings
-    *.xcstrings
+@translation said: translate i18n l10n localise localize locale user+facing code: i18n l10n gettext localized
+    localization translate file: /locales /l10n /i18n *.arb *.po *.strings *.xcstrings
 @colour said: color colour code: color colour rgb rgba hsl
 @styling said: tailwind css inline+style styling code: style class+name
 @accessibility said: accessibility accessible a11y screen+reader alt+text voiceover code: aria alt
@@ -98,14 +94,14 @@ def topics_of(keys: Iterable[str], setting: Setting) -> list[str]:
 
 
 def seen(keys: list[str], place: str, setting: Setting) -> Iterator[Cue]:
-    """The keys as cues, and then the topics that they are signs of."""
+    """Yield the keys as cues, and then the topics that they are signs of."""
     yield from ((key, place) for key in keys)
     yield from ((topic, f"{setting} topic") for topic in topics_of(keys, setting))
 
 
 @cache
 def _signs(setting: Setting) -> dict[str, list[str]]:
-    """Built one setting at a time, since a hook needs only one or two."""
+    """Map each sign in one setting to its topics. A hook needs only one or two settings."""
     found: dict[str, list[str]] = {}
     topic = column = ""
     for sign in _TOPICS.split():

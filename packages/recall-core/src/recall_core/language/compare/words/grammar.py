@@ -35,7 +35,7 @@ GRAMMAR = {
         bumped to, raised to, lowered to, increased to, reduced to, dropped to, relocated to""",
     "addition": "also, too, as well, in addition, additionally, support",
     "contrast": "over, replaces",
-    "without": "w/o, lacking",
+    "without": "lacking",
     "until": "until, till, unless",
     "exception": "except, apart from, outside, other than, excluding, besides",
     "condition": "if, when, whenever, while, once, during, where, as long as, in case, provided that",
