@@ -21,6 +21,7 @@ from recall_core import BeforeTool, Event, Selection, SessionStart, ToolCall, jo
 from recall_core.base import clock  # noqa: E402
 from recall_core.base.memory import STATES, Origin  # noqa: E402
 from recall_core.hosts.installer import target_for  # noqa: E402
+from recall_core.memories import automatic  # noqa: E402
 from support.agent import Agent  # noqa: E402
 from support.killing import no_worker  # noqa: E402
 from support.models import ScriptedCommand, Session, found  # noqa: E402
@@ -54,7 +55,7 @@ def teach_rules(box):
     box.remember("The cart is cached in Redis", origin="agent", type="project-knowledge")
     unused = box.remember("prefer small images").memory
     with box.open().write() as transaction:  # it takes weeks of disuse otherwise
-        transaction.update(unused, "demoted", "observed", state="demoted")
+        automatic.demote(transaction, unused, "observed")
 
 
 def state_facts(box):

@@ -151,7 +151,7 @@ def test_deltas_add_up_to_the_full_answer_and_intervals_never_overlap(recall, sa
         elif step == 4:
             change(
                 recall,
-                rng.choice([lambda t, m: t.erase([m]), lambda t, m: curation.delete(t, m, "user")]),
+                rng.choice([lambda t, m: curation.erase(t, [m]), lambda t, m: curation.delete(t, m, "user")]),
                 chosen,
             )
         elif chosen.state in ("active", "proposed"):

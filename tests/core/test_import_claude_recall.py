@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from recall_core.features.transfer.snapshot import snapshot
+from recall_core.memories import curation
 from recall_core.store import projects
 
 DATA = Path(__file__).parents[1] / "data" / "claude-recall"
@@ -82,7 +83,7 @@ def test_twice_imports_nothing_twice_and_the_source_is_only_read(sandbox, databa
     sandbox.recall("delete", deleted)
     recall = sandbox.open()
     with recall.write() as transaction:
-        transaction.erase([transaction.get(purged)])
+        curation.erase(transaction, [transaction.get(purged)])
 
     assert sandbox.json("import", DATA / "export-migrate-all.json")["duplicates"] == 34
     assert sandbox.json("import", DATA / "export-shop-api.json")["duplicates"] == 24

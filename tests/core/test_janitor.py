@@ -16,7 +16,8 @@ from recall_core.features.hygiene.question import Suggestion
 from recall_core.features.hygiene.suggestions import tidy
 from recall_core.features.library.purge import purge
 from recall_core.journal import jobs
-from recall_core.memories import derivation
+from recall_core.memories import curation
+from recall_core.store import derived
 from support.models import ScriptedCommand, Session
 
 NOISE = "ok the second one looks right"
@@ -108,7 +109,7 @@ def test_each_action_is_told_listed_and_undone_by_its_printed_command(sandbox, s
 def test_a_rewording_replaces_the_users_rule_only_once_approved(sandbox, session, model):
     rule = old(sandbox, VAGUE, universal=True)
     with session.recall.write() as transaction:
-        transaction.update(rule, "guard set", "user", guard_mode="off")
+        curation.set_guard_mode(transaction, rule, "off")
     suggests(model, reword(1, SHARP))
     end_turn(session)
     assert session.states() == [(VAGUE, "active"), (SHARP, "proposed")]
@@ -284,7 +285,7 @@ def test_no_answer_breaks_the_limits(sandbox, session):
     before, kinds, chance = session.memories(), set(), random.Random(6)
 
     def guards(store):
-        return {each.memory.id: each.data for each in derivation.derived_for(store, derivation.GUARDS, None)}
+        return {each.memory.id: each.data for each in derived.in_project(store, "guards", None)}
 
     with job.write() as context:
         store = context.transaction

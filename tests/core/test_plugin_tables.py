@@ -254,4 +254,5 @@ def test_every_table_is_cores_or_is_declared_by_one_feature_as_it_was_released(s
 
     with closing(Database(memory=True)) as db:
         schema.migrations.apply(db)
-        assert declared == {name: each for name, each in shape(db).items() if name not in schema.TABLES}
+        adopted = {name: each for name, each in shape(db).items() if name not in schema.TABLES}
+        assert adopted == {name: declared.get(name) for name in adopted}

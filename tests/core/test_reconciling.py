@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recall_core.memories import curation
+from recall_core.memories import automatic, curation
 from support.models import Session
 from support.sandbox import Sandbox
 
@@ -58,7 +58,7 @@ def test_going_back_counts_only_where_there_is_a_rule_to_go_back_on(sandbox, rul
     session.say("actually, go back to npm")
 
     assert [state for _, state in session.states()] == ["superseded", "active"]
-    assert f'in place of "{rule}"' in session.notices()[-1]
+    assert f'in place of "{rule}"' in " ".join(session.notices())
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_going_back_counts_only_where_there_is_a_rule_to_go_back_on(sandbox, rul
 def test_teaching_a_demoted_rule_again_revives_it(sandbox, again):
     memory = sandbox.remember("no emoji in commit messages").memory
     with sandbox.open().write() as transaction:
-        transaction.update(memory, "demoted", "agent", state="demoted")
+        automatic.demote(transaction, memory, "agent")
 
     revived = sandbox.remember(again).memory
 

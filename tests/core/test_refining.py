@@ -44,7 +44,9 @@ def test_a_rule_is_reworded_in_place_with_the_users_words_beside_it(session, mod
     [memory] = session.memories()
     assert (first.text, memory.text, memory.quote) == (RULE, BETTER, RULE)
     assert (memory.id, memory.origin, memory.state) == (first.id, "user", "active")
-    assert session.notices() == [f'Recall learned: "{BETTER}" (undo: recall delete {first.short_id}).']
+    learned, narrowed = session.notices()
+    assert learned == f'Recall learned: "{BETTER}" (undo: recall delete {first.short_id}).'
+    assert narrowed.endswith(f'"do not run npm". See `recall guard show {first.short_id}`.')
 
 
 def test_the_same_words_again_reinforce_the_reworded_rule(session, model):
@@ -83,8 +85,9 @@ def test_a_retraction_is_told_puts_back_what_was_replaced_and_is_overruled_by_re
     session.say(RULE)
 
     assert session.states() == [("use npm here, not pnpm", "active"), (RULE, "demoted")]
-    [notice] = session.notices()
+    notice, lost_guard = session.notices()
     assert f"recall restore {session.memories()[1].short_id}" in notice
+    assert 'no longer enforces its guard "do not run npm"' in lost_guard
     session.say(RULE)
     assert session.states() == [("use npm here, not pnpm", "superseded"), (RULE, "active")]
 

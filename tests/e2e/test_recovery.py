@@ -6,8 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from recall_core import StoreError, journal
+from recall_core import StoreError, Transaction, journal
 from recall_core.features.library.purge import purge
+from recall_core.memories import curation
 from recall_core.store import backups, erasure, roster
 from recall_core.store.recovery import recover, soundness
 from support.killing import no_worker
@@ -78,7 +79,7 @@ def test_the_backup_fills_gaps_but_brings_back_nothing_that_was_removed(sandbox,
     }
     sandbox.recall("delete", ids["old 23"])
     with sandbox.open().write() as transaction:  # as `recall clear` does, which leaves the backups alone
-        transaction.erase([transaction.get(ids["old 22"])])
+        curation.erase(transaction, [transaction.get(ids["old 22"])])
     (sandbox.home / "backups/daily-99999999.db").write_bytes(b"newer, but damaged" * 999)
     if harm == "pages":
         wreck_pages_with(database, RULE), wreck_pages_with(database, "old 23")
@@ -153,7 +154,7 @@ def test_a_roster_that_is_behind_or_garbled_costs_no_memory(sandbox, database, h
         roster.note(recall.home, {ids[RULE]: "actlve"})
         wreck_pages_with(database, RULE)
 
-    recover.recover(recall.home, recall.plugins)
+    recover.recover(recall.home, recall.plugins, Transaction)
 
     assert dict(query(database, "SELECT text, id FROM memories WHERE state = 'active'")) == ids
 
@@ -162,7 +163,7 @@ def test_a_purge_removes_drafts_and_names_what_was_set_aside(sandbox):
     recall, database = sandbox.open(), sandbox.home / "recall.db"
     rule = sandbox.remember(RULE).memory
     overwrite(database, 0, 100)
-    recover.recover(recall.home, recall.plugins)
+    recover.recover(recall.home, recall.plugins, Transaction)
     for draft in ("recall.db.tmp", "backups/daily-1.tmp"):
         shutil.copy(database, sandbox.home / draft)
     (recall.home.journal / "failed").mkdir(parents=True)
@@ -184,7 +185,7 @@ def test_a_purge_reaches_every_backup_though_a_reader_holds_the_store(sandbox, m
     recall, rule = sandbox.open(), sandbox.remember("never mention zanzibar").memory
     with recall.write() as transaction:
         backups.before_clear(recall.home, [rule])
-        transaction.erase([rule])
+        curation.erase(transaction, [rule])
     backups.daily(recall.home)  # it has no such row, but its index has the words
 
     with closing(sqlite3.connect(recall.home.database)) as reader:
@@ -204,7 +205,7 @@ def test_zeros_in_a_text_are_noticed_and_spoil_no_other_memory_of_a_backup(sandb
     backups.daily(recall.home)
     wreck_pages_with(database, "old 23")
 
-    recover.recover(recall.home, recall.plugins)
+    recover.recover(recall.home, recall.plugins, Transaction)
 
     assert {*query(database, "SELECT id FROM memories")} == {(ids[k],) for k in ids.keys() - {"old 1 "}}
     assert (

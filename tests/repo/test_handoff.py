@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recall_core import RecallError
+from recall_core.memories import curation
 from recall_repo.handoff import finding, records
 from recall_repo.handoff.files import examine
 from recall_repo.handoff.fitting import fitted
@@ -174,7 +175,7 @@ def test_a_deleted_rule_needs_review_and_a_purged_one_leaves_no_trace(sandbox):
     sandbox.recall("handoff", "--write", "--pin")
     sandbox.recall("wiki")
     with sandbox.open().write() as transaction:
-        transaction.update(rule, "deleted", "user", state="deleted")
+        curation.delete(transaction, rule, "user")
     answer = received(sandbox)
     assert (answer["status"], "zanzibar" in str(answer)) == ("review", False)
     sandbox.recall("delete", "--purge", rule.id)

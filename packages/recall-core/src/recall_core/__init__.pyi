@@ -68,6 +68,7 @@ from recall_core.llm.process import Finished as Finished
 from recall_core.llm.questions import Question as Question
 from recall_core.memories.frame import as_text as as_text
 from recall_core.memories.sourced_facts import SourcedFacts as SourcedFacts
+from recall_core.memories.transaction import Transaction as Transaction
 from recall_core.memories.trust import looks_planted as looks_planted
 from recall_core.memories.withholding import Withholding as Withholding
 from recall_core.redaction import redact as redact
@@ -75,4 +76,3 @@ from recall_core.scope import Scope as Scope
 from recall_core.scope import scoped as scoped
 from recall_core.store.reader import Selection as Selection
 from recall_core.store.reader import Store as Store
-from recall_core.store.writer import Transaction as Transaction

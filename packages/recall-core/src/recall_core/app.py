@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,7 +23,7 @@ from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import OutdatedStoreError, Store
 
 if TYPE_CHECKING:
-    from recall_core.store.writer import Transaction
+    from recall_core.memories.transaction import Transaction
 
 
 @public(
@@ -61,6 +61,8 @@ class Recall:
         self.settings = loaded.settings
         #: Settings that were passed over because they are invalid.
         self.problems = loaded.problems
+        #: What its transactions have had to tell the user. A command prints them as it ends.
+        self.warnings: list[str] = []
         self._installed = loaded.plugins
         self._plugin_sets: dict[tuple[frozenset[str], bool], Plugins] = {}
 
@@ -144,13 +146,17 @@ class Recall:
                 pass
             return Store.open(self.home.database, self.plugins)
 
-    def write(self) -> AbstractContextManager[Transaction]:
+    @contextlib.contextmanager
+    def write(self) -> Iterator[Transaction]:
         """A transaction: all of the block's writes are committed, or none. Never use it in a hook."""
-        from recall_core.store.database import transaction
+        from recall_core.memories.transaction import Transaction
+        from recall_core.store import database
 
         if self.read_only:
             raise RecallError("This would change the store, which was opened read-only. Nothing was changed.")
-        return transaction(self.home, self.plugins)
+        with database.transaction(self.home, self.plugins, Transaction) as transaction:
+            yield transaction
+        self.warnings += transaction.warnings
 
     def remember(self, draft: Draft, project: Project | None = None) -> Remembered:
         """Redact, screen, apply trust, reconcile and store. In an agent's shell, no draft is the user's."""

@@ -16,9 +16,9 @@ from recall_core.contexts.worker import worker_context
 from recall_core.journal import jobs, wake
 from recall_core.journal.attempts import attempt
 from recall_core.log import describe
-from recall_core.memories import derivation
+from recall_core.memories import automatic
 from recall_core.plugin.manager import Plugins
-from recall_core.store import activity, projects
+from recall_core.store import activity, derived, projects
 from recall_core.store.writer import Transaction
 
 UPKEEP_EVERY_SECONDS = 24 * 3600
@@ -97,12 +97,13 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
         # The mark commits with the entry's effects, so a crash before the unlink cannot repeat them.
         is_new = activity.mark_applied(transaction, journal.entry_id_of(path))
         if is_new and not _was_paused(transaction, entry):
-            activity.record(transaction, entry)
+            for memory_id in activity.record(transaction, entry):
+                automatic.count_override(transaction, memory_id)
             if type(entry.event) is not Event:  # or it only carries deliveries
                 plugins.tell("on_recorded", transaction, event=entry.event, context=context)
             if isinstance(entry.event, SessionEnd):
                 plugins.tell("on_session_end", transaction, event=entry.event, context=context)
-                if derivation.any_awaits_model(transaction, entry.project):
+                if derived.any_awaits_model(transaction, entry.project):
                     context.defer(jobs.Job(task=jobs.DERIVE), Event.from_dict(entry.event.as_dict()))
             if projects.find(transaction, entry.project):
                 projects.register(transaction, entry.project)

@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
     from recall_core.hosts.installer import McpClient
     from recall_core.journal.jobs import Job
+    from recall_core.memories.transaction import Transaction
     from recall_core.store.reader import Store
-    from recall_core.store.writer import Transaction
 
 NAMESPACE = "recall"
 
@@ -73,6 +73,14 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
 @hookspec
 def withhold(memories: Sequence[Memory], project: Project, store: Store) -> Collection[str] | None:
     """Before memories are delivered: return the ids of those that must not be. Any one plugin decides."""
+
+
+@hookspec
+def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Sequence[str]] | None:
+    """For listings and the janitor: by memory id, a line for each thing that you stop on a memory's behalf.
+
+    Answers are joined. A memory that has a line is shown as enforced, and is never demoted automatically.
+    """
 
 
 @hookspec
@@ -241,4 +249,7 @@ def register_mcp_clients() -> Sequence[McpClient] | None:
 
 @hookspec
 def doctor_checks(recall: Recall) -> Sequence[Check] | None:
-    """For `recall doctor`: what the plugin finds about itself."""
+    """For `recall doctor`: what the plugin finds about itself.
+
+    A check whose subject starts with a host's name is also shown by that host's `doctor`.
+    """

@@ -57,7 +57,7 @@ def scoped(command: Callable[..., None]) -> Callable[..., None]:
         folder = _folder(root) if root else None
         store = _separate_store(usual, sqlite, folder) if sqlite else None
         recall = Recall(usual.environ, folder=folder, store=store, read_only=read_only)
-        recall.log.is_echoed = usual.log.is_echoed
+        recall.log.is_echoed, recall.warnings = usual.log.is_echoed, usual.warnings
         is_new = store and not store.exists()
         try:
             project = claim_if_waiting(recall, recall.project())

@@ -10,5 +10,5 @@ def undo(visit: Visit) -> Response:
     notice = visit.notices.get(visit.form.get("key", ""))
     if not (notice and notice.receipt):
         raise RecallError("That change has been undone already, or is too old to undo.")
-    visit.curator.undo(notice.receipt)
-    return visit.go_back(visit.notices.post("Undone.", key=notice.key))
+    warnings = visit.curator.undo(notice.receipt)
+    return visit.go_back(visit.notices.post(" ".join(["Undone.", *warnings]), key=notice.key))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
@@ -182,3 +183,8 @@ class Checkpoint(Record):
     def parts(self) -> dict[str, str]:
         """Its four texts, by name."""
         return {name: getattr(self, name) for name in ("completed", "remaining", "blockers", "notes")}
+
+
+def new_id() -> str:
+    """Make an id for a new memory."""
+    return os.urandom(16).hex()

@@ -35,6 +35,8 @@ def main() -> NoReturn:
             _with_text_after_dashes(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False
         )
         sys.stdout.flush()
+        for line in recall.warnings:
+            print(one_line(line), file=sys.stderr)
     except BrokenPipeError:  # as when piped to `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -63,11 +63,12 @@ def every_check(recall: Recall) -> list[Check]:
 
 def _fix(recall: Recall, as_json: bool) -> None:
     from recall_core.apply import flush
+    from recall_core.memories.transaction import Transaction
     from recall_core.store.recovery import recover
 
     recall.require_user("recover the store")
     waiting, report = len(journal.pending(recall.home)), recover.report_of(recall.home)
-    recover.recover(recall.home, recall.plugins)
+    recover.recover(recall.home, recall.plugins, Transaction)
     lines = ["The store is not damaged, and nothing was changed. `recall repair` mends an agent's wiring."]
     if was_damaged := report.exists():
         lines = report.read_text(encoding="utf-8").splitlines()

@@ -8,7 +8,7 @@ from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, DryRunFlag, opened
-from recall_core.memories.derivation import guarded_ids
+from recall_core.memories.enforcement import is_guarded
 from recall_core.store.reader import Store
 
 # The whole text must match: "Test preference 2 before each release" is somebody's rule.
@@ -47,10 +47,9 @@ def _leftovers(store: Store) -> list[Memory]:
         "state IN ('active', 'proposed') AND (text LIKE '%test %' OR text LIKE 'memory with %') ORDER BY seq"
     )
     fixtures = [memory for memory in candidates if re.fullmatch(_FIXTURE, memory.text)]
-    enforced = guarded_ids(store, [memory.id for memory in fixtures])
     return [
         memory
         for memory in fixtures
-        if not (memory.id in enforced or memory.guards or (memory.trusted and memory.times_taught > 1))
+        if not (is_guarded(store, memory) or memory.guards or (memory.trusted and memory.times_taught > 1))
         and all(step.action != "restored" for step in store.history(memory.id))
     ]

@@ -17,10 +17,10 @@ from recall_core.base.settings import Settings
 from recall_core.journal import Entry, jobs, notices
 from recall_core.journal.jobs import Job
 from recall_core.memories.remember import remember
+from recall_core.memories.transaction import Transaction
 from recall_core.plugin.manager import Plugins
 from recall_core.redaction import redact
 from recall_core.store import database
-from recall_core.store.writer import Transaction
 
 if TYPE_CHECKING:
     from recall_core.llm.model import Model
@@ -88,7 +88,7 @@ class WorkerContext(_EntryContext):
 
     def _after_commit(self) -> None:
         home = self.recall.home
-        for line in self._notices:
+        for line in (*self._notices, *self.transaction.warnings):
             notices.post(home, self.runtime_name, self._entry.event.session, self.project, redact(line))
         for memory_id in self._vague_ids:
             notices.post_question(home, self.project, memory_id)
@@ -115,7 +115,7 @@ class JobContext(_EntryContext):
 @contextlib.contextmanager
 def worker_context(recall: Recall, entry: Entry, plugins: Plugins) -> Iterator[WorkerContext]:
     """Open a transaction for an entry. Once it has committed, post its notices and jobs."""
-    with database.transaction(recall.home, plugins) as transaction:
+    with database.transaction(recall.home, plugins, Transaction) as transaction:
         context = WorkerContext(recall, entry, plugins, transaction)
         yield context
     context._after_commit()

@@ -11,9 +11,8 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import GuardMode, Memory, MemoryType
 from recall_core.base.project import Project
 from recall_core.base.public import public
-from recall_core.frontend import undo as undoing
 from recall_core.frontend import views
-from recall_core.frontend.undo import Receipt
+from recall_core.frontend.undo import Receipt, take_back
 from recall_core.memories import curation, review
 from recall_core.store import projects
 from recall_core.store.reader import Selection
@@ -114,11 +113,12 @@ class Curator:
             is_dry_run=is_dry_run,
         )
 
-    def undo(self, receipt: Receipt) -> None:
-        """Put back all that the change touched. Refused if any of it has changed since."""
+    def undo(self, receipt: Receipt) -> Sequence[str]:
+        """Put back all that the change touched, and return any warnings. Refused if it has changed since."""
         self._recall.require_user("undo changes to memories")
         with self._recall.write() as transaction:
-            undoing.undo(transaction, receipt)
+            take_back(transaction, receipt)
+        return transaction.warnings
 
     def _change(
         self,
@@ -131,7 +131,7 @@ class Curator:
         self._recall.require_user(action)
         with contextlib.suppress(_TakeBackError), self._recall.write() as transaction:
             seen = [_as_shown(transaction, *each) for each in versions.items()]
-            with self._recall.read() as committed:
+            with transaction.committed() as committed:
                 receipt = Receipt(transaction, committed, change(transaction, seen))
             if is_dry_run:
                 raise _TakeBackError

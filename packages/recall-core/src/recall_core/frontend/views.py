@@ -5,14 +5,11 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Mapping, Sequence
 
-from recall_core.base.guard import guard_from
 from recall_core.base.memory import Change, Memory
 from recall_core.base.records import Record
 from recall_core.base.settings import Settings
-from recall_core.features.guards.messages import described
-from recall_core.memories import review, timeline
-from recall_core.memories.derivation import GUARDS, derived_of, enforced_ids
-from recall_core.store import activity
+from recall_core.memories import enforcement, review
+from recall_core.store import activity, links, slots
 from recall_core.store.reader import Store
 
 #: Of each list in a dossier.
@@ -58,13 +55,15 @@ class Dossier(Entry):
 
 
 def version_of(store: Store, memory: Memory) -> str:
-    """It covers the other side of a conflict, since that is part of what the user decides on."""
+    """Return a hash of a memory and of the other side of its conflict, which the user also decides on."""
     # Not a checksum, which whoever rewords a proposal could keep the same.
-    return hashlib.sha256(ascii((memory, store.rival_of(memory))).encode()).hexdigest()[:32]
+    return hashlib.sha256(
+        ascii((memory, store.rival_of(memory) or links.held_back_by(store, memory))).encode()
+    ).hexdigest()[:32]
 
 
 def entries(store: Store, settings: Settings, memories: Sequence[Memory]) -> list[Entry]:
-    enforced = enforced_ids(store, settings, [memory.id for memory in memories])
+    enforced = enforcement.enforced_ids(store, settings, memories)
     return [Entry(memory=m, version=version_of(store, m), is_enforced=m.id in enforced) for m in memories]
 
 
@@ -74,10 +73,9 @@ def waiting(store: Store, entry: Entry) -> Waiting:
 
 def dossier(store: Store, entry: Entry) -> Dossier:
     memory = entry.memory
-    guards = derived_of(store, GUARDS, memory)
     return Dossier(
         **entry.as_dict(),
-        guards=[described(guard_from(each)) for each in (guards.data if guards else ())],
+        guards=enforcement.guards_of(store, [memory])[memory.id],
         is_waiting=review.is_waiting(store, memory),
         lineage=_values(store, memory) if memory.is_fact else _lineage(store, memory),
         history=store.history(memory.id)[::-1][:MAX_LISTED],
@@ -87,10 +85,11 @@ def dossier(store: Store, entry: Entry) -> Dossier:
 
 
 def _values(store: Store, fact: Memory) -> list[Memory]:
-    return timeline.in_slot(store, fact, fact.project_id, timeline.HAS_INTERVAL)[-MAX_LISTED:]
+    return slots.ever_held(store, fact)[-MAX_LISTED:]
 
 
 def _lineage(store: Store, memory: Memory) -> list[Memory]:
+    """Return the rules that this one replaced, itself, and those that replaced it."""
     line = [memory]
     # An import can hold a cycle.
     while len(line) < MAX_LISTED and (

@@ -1,1 +1,11 @@
-"""Every change to a memory, and which memories may be shown to an agent."""
+"""Every change to a memory, and which memories may be shown to an agent.
+
+Each transition is one named function, and only `history` writes a memory's row:
+
+- `remember` creates a memory, or reinforces the one that has the same words.
+- `curation` holds what the user does: edit, approve, reject, delete, restore, set guards, undo and erase.
+- `automatic` holds what features and models do: refine, retract, sharpen, demote, merge and reconsider.
+- `imports` admits whole memories from a file.
+- `reconcile` supersedes or flags the rules that a rule affects. Each of the above calls it.
+- `timeline`, `repeats` and `sourced_facts` do the same for facts, which are known by their value.
+"""

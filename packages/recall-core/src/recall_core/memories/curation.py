@@ -1,4 +1,4 @@
-"""Changes to memories that are already stored. Each leaves a step in the history."""
+"""What the user does to stored memories. An agent may only delete its own note, or ask to delete a rule."""
 
 from __future__ import annotations
 
@@ -8,140 +8,196 @@ from typing import Any
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import GuardMode, Memory, MemoryType, Origin
-from recall_core.memories import reconcile, timeline
+from recall_core.language.compare import compare
+from recall_core.memories import history, reconcile, repeats, timeline
 from recall_core.memories.reconcile import Verdict
-from recall_core.memories.remember import supersede_same_key
 from recall_core.memories.screen import screened
-from recall_core.store import projects
-from recall_core.store.reader import Store
+from recall_core.store import links, projects, slots
 from recall_core.store.writer import Transaction
 
 
 def edit(transaction: Transaction, memory: Memory, text: str | None, type: MemoryType | None) -> Memory:
+    """Change a memory's text or type, and reconcile the result as if it had just been stored."""
     wanted = screened(memory.replace(text=memory.text if text is None else text, type=type or memory.type))
     if (wanted.text, wanted.type) == (memory.text, memory.type):
         return memory
-    now = clock.now()
-    changes: dict[str, object] = {"text": wanted.text, "type": wanted.type, "updated_at": now}
-    if wanted.text != memory.text:
-        changes["vague"] = False
+    now, is_reworded = clock.now(), wanted.text != memory.text
+    fields: dict[str, object] = {"text": wanted.text, "type": wanted.type, "updated_at": now}
+    if is_reworded:
+        fields["vague"] = False
         if not memory.trusted:
-            changes["approved_at"] = now  # the words are the user's now
-    return transaction.update(memory, "edited", "user", **changes)
+            fields["approved_at"] = now  # the words are the user's now
+        if memory.guards is not None and not _say_the_same(memory.text, wanted.text):
+            fields["guards"] = None  # they were written for a rule that said something else
+    edited = history.change(transaction, memory, "edited", "user", **fields)
+    if edited.state == "active" and (is_reworded or not reconcile.is_rule(memory)):
+        return _reconcile_afresh(transaction, edited)
+    return edited
+
+
+def approve(transaction: Transaction, memory: Memory) -> Memory:
+    """Grant what waits: a deletion, the newer of two rules, a guard's end, a proposal, or a note's trust."""
+    if memory.deletion_requested_at:
+        return delete(transaction, memory, "user")
+    if older := transaction.rival_of(memory):
+        reconcile.supersede(transaction, older, memory, "superseded", "user")
+        return reconcile.close_conflict(transaction, memory, "user")
+    if memory.is_often_overridden:
+        return set_guard_mode(transaction, memory, "off")
+    was_proposed = memory.state == "proposed" or (memory.state == "demoted" and memory.doubt)
+    if not was_proposed and (memory.state != "active" or memory.trusted):
+        raise _not_waiting(memory)
+    return _put_in_force(transaction, memory)
+
+
+def reject(transaction: Transaction, memory: Memory) -> Memory:
+    """Turn down a proposal or a note. For any other question, keep the rule, or both sides of a conflict."""
+    if memory.deletion_requested_at:
+        return history.change(transaction, memory, "kept", "user", deletion_requested_at=None)
+    if transaction.rival_of(memory):
+        return reconcile.close_conflict(transaction, memory, "user")
+    if memory.is_often_overridden:
+        return history.change(transaction, memory, "kept", "user", overrides=0)
+    if memory.state != "proposed" and (memory.state != "active" or memory.trusted):
+        raise _not_waiting(memory)
+    return history.change(transaction, memory, "rejected", "user", state="rejected")
 
 
 def delete(transaction: Transaction, memory: Memory, actor: Origin) -> Memory:
+    """Take a memory out of use. `restore` brings it back."""
     if memory.state == "deleted":
         return memory
     never_held = memory.is_fact and memory.state != "active"
     until = memory.valid_until or (memory.valid_from if never_held else clock.now())
-    return transaction.update(
-        memory, "deleted", actor, state="deleted", valid_until=until, deletion_requested_at=None
+    return history.change(
+        transaction, memory, "deleted", actor, state="deleted", valid_until=until, deletion_requested_at=None
     )
 
 
 def request_deletion(transaction: Transaction, memory: Memory) -> Memory:
+    """Put an agent's request to delete a memory in review. The memory stays in force meanwhile."""
     if memory.deletion_requested_at:
         return memory
-    return transaction.update(memory, "delete requested", "agent", deletion_requested_at=clock.now())
+    return history.change(transaction, memory, "delete requested", "agent", deletion_requested_at=clock.now())
 
 
 def restore(transaction: Transaction, memory: Memory) -> Memory:
-    """What never left review goes back to review."""
+    """Bring a memory back into force, or back to review if it never left review."""
     if memory.state in ("active", "proposed"):
         raise RecallError(f"{memory.short_id} is {memory.state}, so there is nothing to restore.")
     if memory.is_fact:
         return _restore_fact(transaction, memory)
-    restored = transaction.update(
-        memory,
-        "restored",
-        "user",
-        state="proposed" if memory.doubt or memory.state == "rejected" else "active",
-        valid_until=None,
-        superseded_by=None,
-        updated_at=clock.now(),
-    )
-    # It retires nothing, since the user may be undoing a supersession that was wrong.
-    rivals: list[Verdict] = [
-        (other, "unsure") for other, relation in _in_force(transaction, restored) if relation != "restates"
-    ]
-    return (
-        reconcile.settle(transaction, restored, rivals, "user")[0] if restored.state == "active" else restored
-    )
+    state = "proposed" if memory.doubt or memory.state == "rejected" else "active"
+    fields = {"state": state, "valid_until": None, "superseded_by": None, "updated_at": clock.now()}
+    restored = history.change(transaction, memory, "restored", "user", **fields)
+    if restored.state != "active":
+        return restored
+    # It flags its rivals and retires none, since the user may be undoing a supersession that was wrong.
+    verdicts = reconcile.verdicts_in_force(transaction, restored)
+    rivals: list[Verdict] = [(other, "unsure") for other, relation in verdicts if relation != "restates"]
+    return reconcile.settle(transaction, restored, rivals, "user")[0]
+
+
+def undo_sharpening(transaction: Transaction, memory: Memory) -> Memory:
+    """Put back the words that a model sharpened. An edit could too, but would make them the user's."""
+    rewordings = [step for step in transaction.history(memory.id) if "text" in step.before]
+    if not rewordings or rewordings[-1].action != "sharpened":
+        raise RecallError(
+            f"The wording of {memory.short_id} is not the janitor's. "
+            "`recall janitor --status` shows how to undo each of its actions."
+        )
+    if memory.trusted:
+        raise RecallError(f"You have confirmed {memory.short_id} since. Change it with `recall edit`.")
+    return history.change(transaction, memory, "wording restored", "user", **rewordings[-1].before)
+
+
+def undo(transaction: Transaction, memory: Memory, earlier: Memory) -> Memory:
+    """Put a memory back exactly as it was."""
+    return history.change(transaction, memory, "undone", "user", **earlier.as_dict())
 
 
 def set_guard_mode(transaction: Transaction, memory: Memory, mode: GuardMode) -> Memory:
-    return transaction.update(_guardable(memory), "guard set", "user", guard_mode=mode, overrides=0)
+    """Choose whether a rule's guards can be overridden, cannot, or are off."""
+    _require_users_active_rule(memory)
+    return history.change(transaction, memory, "guard set", "user", guard_mode=mode, overrides=0)
 
 
 def set_guards(
     transaction: Transaction, memory: Memory, guards: Sequence[Mapping[str, Any]] | None
 ) -> Memory:
-    """With None, they are derived from its text again."""
-    return transaction.update(_guardable(memory), "guard set", "user", guards=guards)
+    """Give a rule guards that the user wrote. With None, they are derived from its text again."""
+    _require_users_active_rule(memory)
+    return history.change(transaction, memory, "guard set", "user", guards=guards)
 
 
-def approve(transaction: Transaction, memory: Memory) -> Memory:
-    """Grant what waits: a proposal, a deletion, the newer of two rules, a note's trust, a guard's end."""
-    if memory.deletion_requested_at:
-        return delete(transaction, memory, "user")
-    if older := transaction.rival_of(memory):
-        reconcile.supersede(transaction, older, memory, "superseded", "user")
-        return transaction.update(memory, "settled", "user", conflicts_with=None)
-    if memory.is_often_overridden:
-        return transaction.update(memory, "guard set", "user", guard_mode="off", overrides=0)
-    was_proposed = memory.state == "proposed" or (memory.state == "demoted" and memory.doubt)
-    if not was_proposed and (memory.state != "active" or memory.trusted):
-        raise _not_waiting(memory)
+def erase(transaction: Transaction, memories: Sequence[Memory]) -> None:
+    """Remove memories with their history. Only the user may cause this."""
+    history.erase(transaction, memories)
+
+
+def purge(transaction: Transaction, memories: Sequence[Memory]) -> list[Memory]:
+    """Erase memories so that nothing brings them back. Returns all that went."""
+    doomed = list(memories)
+    for fact in (each for each in memories if each.is_fact):
+        repeats.note_purged(transaction, fact)
+        # Each interval of the same value has the same words.
+        doomed += [
+            each for each in slots.same_value(transaction, fact, fact.project_id) if each not in doomed
+        ]
+    erase(transaction, doomed)
+    return doomed
+
+
+def _say_the_same(old: str, new: str) -> bool:
+    # Both ways, since a rule with a new exception still restates the rule without it.
+    return compare(old, new) == compare(new, old) == "restates"
+
+
+def _reconcile_afresh(transaction: Transaction, memory: Memory) -> Memory:
+    """Close the conflicts that a rule's old words had, and reconcile its new ones."""
+    for newer in links.flagged_against(transaction, memory):
+        reconcile.close_conflict(transaction, newer, "user")
+    if memory.conflicts_with:
+        memory = reconcile.close_conflict(transaction, memory, "user")
+    verdicts = reconcile.verdicts_on(transaction, memory.text, projects.of_memory(transaction, memory))
+    return reconcile.settle(transaction, memory, verdicts, "user")[0]
+
+
+def _put_in_force(transaction: Transaction, memory: Memory) -> Memory:
+    """Make a proposal or a note the user's own, in place of what it was to replace."""
     now = clock.now()
     granted = {"state": "active", "approved_at": now, "updated_at": now, "doubt": None}
     if memory.is_fact:
         approved, _ = timeline.resume(transaction, memory, "approved", "user", **granted)
     else:
-        approved = transaction.update(memory, "approved", "user", **granted)
+        approved = history.change(transaction, memory, "approved", "user", **granted, conflicts_with=None)
     if memory.override and memory.state == "proposed":
-        supersede_same_key(transaction, approved, "user")
-    return reconcile.settle(transaction, approved, _in_force(transaction, approved), "user")[0]
-
-
-def reject(transaction: Transaction, memory: Memory) -> Memory:
-    """Turn down a proposal or a note. Otherwise keep what is there: the rule, or both sides of a conflict."""
-    if memory.deletion_requested_at:
-        return transaction.update(memory, "kept", "user", deletion_requested_at=None)
-    if transaction.rival_of(memory):
-        return transaction.update(memory, "settled", "user", conflicts_with=None)
-    if memory.is_often_overridden:
-        return transaction.update(memory, "kept", "user", overrides=0)
-    if memory.state != "proposed" and (memory.state != "active" or memory.trusted):
-        raise _not_waiting(memory)
-    return transaction.update(memory, "rejected", "user", state="rejected")
-
-
-def _guardable(memory: Memory) -> Memory:
-    if memory.state != "active" or not memory.trusted:
-        state = memory.state if memory.trusted or memory.state != "active" else "not confirmed"
-        raise RecallError(f"{memory.short_id} is {state}. Only an active rule of yours can have a guard.")
-    return memory
+        reconcile.supersede_same_key(transaction, approved, "user")
+    if rival := links.held_back_by(transaction, memory):
+        reconcile.supersede(transaction, rival, approved, "superseded", "user")
+    verdicts = reconcile.verdicts_in_force(transaction, approved)
+    return reconcile.settle(transaction, approved, verdicts, "user")[0]
 
 
 def _restore_fact(transaction: Transaction, fact: Memory) -> Memory:
     now = clock.now()
     if fact.doubt or fact.state == "rejected":
         until = None if fact.valid_until == fact.valid_from else fact.valid_until
-        return transaction.update(
-            fact, "restored", "user", state="proposed", valid_until=until, updated_at=now
+        return history.change(
+            transaction, fact, "restored", "user", state="proposed", valid_until=until, updated_at=now
         )
-    for other in timeline.same_value(transaction, fact, fact.project_id):
+    for other in slots.same_value(transaction, fact, fact.project_id):
         if other.state == "active":
             raise RecallError(f"That value is in force already, as {other.short_id}.")
-    # Choosing it over the current value is the user's word for it, whoever first said it.
+    # Choosing it over the current value is the user's approval, whoever first said it.
     approved_at = fact.approved_at or (None if fact.origin == "user" else now)
     return timeline.resume(transaction, fact, "restored", "user", updated_at=now, approved_at=approved_at)[0]
 
 
-def _in_force(store: Store, memory: Memory) -> list[Verdict]:
-    verdicts = reconcile.verdicts_on(store, memory.text, projects.of_memory(store, memory))
-    return [(other, relation) for other, relation in verdicts if other.state == "active"]
+def _require_users_active_rule(memory: Memory) -> None:
+    if memory.state != "active" or not memory.trusted:
+        state = "not confirmed" if memory.state == "active" else memory.state
+        raise RecallError(f"{memory.short_id} is {state}. Only an active rule of yours can have a guard.")
 
 
 def _not_waiting(memory: Memory) -> RecallError:

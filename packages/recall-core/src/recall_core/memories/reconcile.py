@@ -1,47 +1,65 @@
-"""Keeping memories current: what a newly taught one does to those that were there before it."""
+"""Keeping rules consistent: a rule that comes into force supersedes or flags the rules that it affects."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from recall_core.base import clock
 from recall_core.base.memory import TYPES, Memory, Origin, State
 from recall_core.base.project import Project
 from recall_core.language.compare import Relation, compare, related_words
-from recall_core.store import activity
+from recall_core.memories import history
+from recall_core.memories.history import Action
+from recall_core.store import activity, links, projects
 from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction
 
 NEAREST = 20
-SUPERSEDING: dict[Relation, str] = {"restates": "restated", "reverses": "reversed"}
+SUPERSEDING: dict[Relation, Action] = {"restates": "restated", "reverses": "reversed"}
 # Those not in force count too, or an old wording could come back beside the new one.
 _STANDING: tuple[State, ...] = ("active", "demoted", "proposed")
 
+#: A stored rule, and how a newer one relates to it.
 Verdict = tuple[Memory, Relation]
 
 
-def nearest(store: Store, text: str, project: Project | None) -> list[Memory]:
-    """The memories most likely to be about the same thing, best first within each state."""
-    query = related_words(text)
-    rules = Selection(project=project, facts=False)  # a fact is replaced by its next value, not by wording
-    found = (store.search(query, rules.replace(state=state), NEAREST) for state in _STANDING)
-    # A failure is told by its command and error, which are not a rule's words.
-    return [memory for memories in found for memory in memories if memory.type != "failure"]
+def is_rule(memory: Memory) -> bool:
+    """True if it is reconciled by its words. A fact is known by its value, and a failure by its error."""
+    return memory.type != "failure" and not memory.is_fact
+
+
+def nearest(
+    store: Store, text: str, project: Project | None, states: Sequence[State] = _STANDING
+) -> list[Memory]:
+    """Return the rules most likely to be about the same thing, best first within each state."""
+    query, rules = related_words(text), Selection(project=project, facts=False)
+    found = (store.search(query, rules.replace(state=state), NEAREST) for state in states)
+    return [memory for memories in found for memory in memories if is_rule(memory)]
+
+
+def active_neighbours(store: Store, memory: Memory) -> list[Memory]:
+    """Return the other rules in force that are most likely to be about the same thing."""
+    found = nearest(store, memory.text, projects.of_memory(store, memory), ["active"])
+    return [other for other in found if other.id != memory.id]
 
 
 def verdicts_on(store: Store, text: str, project: Project | None) -> list[Verdict]:
-    """How `text` bears on each memory that it does bear on."""
-    verdicts = [(older, compare(older.text, text)) for older in nearest(store, text, project)]
-    return [(older, relation) for older, relation in verdicts if relation != "independent"]
+    """Compare a text with the nearest rules, and return those that are not independent of it."""
+    return _related(text, nearest(store, text, project))
+
+
+def verdicts_in_force(store: Store, memory: Memory) -> list[Verdict]:
+    """As `verdicts_on`, for a stored memory and the other rules in force."""
+    return _related(memory.text, active_neighbours(store, memory))
 
 
 def is_earlier(other: Memory, memory: Memory) -> bool:
-    """For a verdict that comes late: what was taught after the memory is not its to change."""
+    """True if `other` was last taught before `memory`. A late verdict must not change a later rule."""
     return other.updated_at < memory.updated_at
 
 
 def may_supersede(memory: Memory, older: Memory) -> bool:
-    """A project's rule and a universal one differ in scope, and only the user replaces the user."""
+    """True if both have one scope, and `memory` is the user's or both are notes of one origin."""
     is_entitled = memory.trusted or (memory.origin == older.origin and not older.trusted)
     return is_entitled and memory.project_id == older.project_id and memory.id != older.id
 
@@ -49,9 +67,11 @@ def may_supersede(memory: Memory, older: Memory) -> bool:
 def settle(
     transaction: Transaction, memory: Memory, verdicts: Iterable[Verdict], actor: Origin
 ) -> tuple[Memory, tuple[Memory, ...]]:
-    """Act on verdicts about an active memory. Returns it as it now is, and those it superseded."""
+    """Act on the verdicts about an active memory. Returns it as it now is, and those that it superseded."""
+    if not is_rule(memory):
+        return memory, ()
     superseded, rivals = [], []
-    for older, relation in verdicts if memory.type != "failure" and not memory.is_fact else ():
+    for older, relation in verdicts:
         if relation in SUPERSEDING and may_supersede(memory, older):
             superseded.append(supersede(transaction, older, memory, SUPERSEDING[relation], actor))
             if relation == "restates":
@@ -59,12 +79,16 @@ def settle(
         elif relation in ("reverses", "unsure") and _can_conflict(memory, older):
             rivals.append(older)
     if rivals and not memory.conflicts_with:
-        memory = transaction.update(memory, "flagged", actor, conflicts_with=rivals[0].id)
+        memory = history.change(transaction, memory, "flagged", actor, conflicts_with=rivals[0].id)
     return memory, tuple(superseded)
 
 
-def supersede(transaction: Transaction, older: Memory, newer: Memory, action: str, actor: Origin) -> Memory:
-    return transaction.update(
+def supersede(
+    transaction: Transaction, older: Memory, newer: Memory, action: Action, actor: Origin
+) -> Memory:
+    """Take `older` out of force in favour of `newer`."""
+    return history.change(
+        transaction,
         older,
         action,
         actor,
@@ -75,11 +99,30 @@ def supersede(transaction: Transaction, older: Memory, newer: Memory, action: st
     )
 
 
+def supersede_same_key(transaction: Transaction, memory: Memory, actor: Origin) -> tuple[Memory, ...]:
+    """Supersede the other active memories that have this one's key."""
+    holders = links.holders_of_key(transaction, memory.key, memory.project_id)
+    others = [holder for holder in holders if holder.id != memory.id]
+    return tuple(supersede(transaction, other, memory, "superseded", actor) for other in others)
+
+
 def reinstate(transaction: Transaction, older: Memory, actor: Origin) -> Memory:
     """Undo a supersession, back to the state that the memory had."""
     steps = reversed(transaction.history(older.id))
     state = next((step.before["state"] for step in steps if "state" in step.before), "active")
-    return transaction.update(older, "reinstated", actor, state=state, superseded_by=None, valid_until=None)
+    return history.change(
+        transaction, older, "reinstated", actor, state=state, superseded_by=None, valid_until=None
+    )
+
+
+def close_conflict(transaction: Transaction, memory: Memory, actor: Origin) -> Memory:
+    """Take out of review the conflict that was flagged on this memory."""
+    return history.change(transaction, memory, "settled", actor, conflicts_with=None)
+
+
+def _related(text: str, rules: Iterable[Memory]) -> list[Verdict]:
+    verdicts = [(rule, compare(rule.text, text)) for rule in rules]
+    return [(rule, relation) for rule, relation in verdicts if relation != "independent"]
 
 
 def _can_conflict(memory: Memory, older: Memory) -> bool:
@@ -90,14 +133,16 @@ def _can_conflict(memory: Memory, older: Memory) -> bool:
 
 
 def _inherit(transaction: Transaction, memory: Memory, older: Memory, actor: Origin) -> Memory:
+    """Give a new wording the counts, priority and guard settings of the wording that it replaces."""
     if older.trusted != memory.trusted:  # an agent's repetitions are not the user's
         return memory
     activity.pass_on_tallies(transaction, older, memory)
-    return transaction.update(
+    return history.change(
+        transaction,
         memory,
         "inherited",
         actor,
-        # One that comes back has already passed its count on to the wording that replaced it.
+        # A wording that comes back has already passed its count on to the one that replaced it.
         times_taught=max(memory.times_taught, older.times_taught + 1),
         type=min(memory.type, older.type, key=TYPES.index),
         key=memory.key or older.key,

@@ -7,17 +7,18 @@ import hashlib
 from recall_core.base import clock
 from recall_core.base.memory import Draft, Memory, Note
 from recall_core.base.settings import Settings
-from recall_core.memories import trust
+from recall_core.memories import history, trust
+from recall_core.store import slots
 from recall_core.store.writer import Transaction, wording_of
 
 
 def plain_text(fact: Note) -> str:
-    """For a fact that is given no words of its own."""
+    """Return the text of a fact that was given no words of its own."""
     return f"{fact.subject} {fact.predicate}: {fact.object}"
 
 
 def already_says(fact: Memory, draft: Draft) -> bool:
-    """Whether a fact of the same value held at the draft's time."""
+    """True if this fact, which has the draft's value, held at the draft's time."""
     at = draft.valid_from
     if fact.state != "active":
         return bool(at and fact.state == "superseded" and fact.valid_from <= at < (fact.valid_until or ""))
@@ -27,57 +28,61 @@ def already_says(fact: Memory, draft: Draft) -> bool:
 
 
 def waits_to_say(fact: Memory, draft: Draft) -> bool:
+    """True if this fact, which has the draft's value, is a proposal for the same time."""
     return fact.state == "proposed" and draft.valid_from in (None, fact.valid_from)
 
 
 def note_purged(transaction: Transaction, fact: Memory) -> None:
-    """Its source is still there, and would offer it again."""
+    """Keep a hash of a purged fact from the repository, whose source would otherwise propose it again."""
     if fact.origin == "repo" and fact.project_id:
-        transaction.db.execute("INSERT OR IGNORE INTO purged VALUES (?, ?)", [fact.project_id, _mark(fact)])
+        slots.add_purged(transaction, fact.project_id, _hash(fact))
 
 
 def was_purged(transaction: Transaction, draft: Draft, project_id: str | None) -> bool:
-    sql = "SELECT 1 FROM purged WHERE project_id = ? AND mark = ?"
-    return draft.origin == "repo" and bool(transaction.query(sql, [project_id, _mark(draft)]))
+    return draft.origin == "repo" and slots.is_purged(transaction, project_id, _hash(draft))
 
 
-def _mark(fact: Note) -> str:
-    return hashlib.sha256(ascii((fact.subject, fact.predicate, fact.object)).encode()).hexdigest()
+def reinforce(transaction: Transaction, fact: Memory, draft: Draft, settings: Settings) -> Memory:
+    """Count a repeat of a fact in force, and take its details.
 
-
-def confirm(transaction: Transaction, fact: Memory, draft: Draft, settings: Settings) -> Memory:
-    """What the user has confirmed changes only by their word, but for where its source says it."""
-    is_users = draft.origin == "user"
+    Only the user can change a fact that the user has confirmed, except that its source may move.
+    """
     if fact.state != "active":
         return fact
     if draft.origin == fact.origin == "repo" and draft.source_hash not in (None, fact.source_hash):
-        source = {"source": draft.source, "source_hash": draft.source_hash}
-        return transaction.update(fact, "reinforced", "repo", **source)
+        return history.change(
+            transaction, fact, "reinforced", "repo", source=draft.source, source_hash=draft.source_hash
+        )
+    is_users = draft.origin == "user"
     is_entitled = is_users or (draft.origin == fact.origin and not fact.trusted)
-    if (
-        not is_entitled
-        or draft.doubt
-        or trust.doubt_about(draft, settings, trusted=is_users, universal=False)
-    ):
+    doubt = draft.doubt or trust.doubt_about(draft, settings, trusted=is_users, universal=False)
+    if doubt or not is_entitled:
         return fact
     again = {"origin": draft.origin, "times_taught": fact.times_taught + 1, "updated_at": clock.now()}
-    return with_details_of(
-        transaction, fact, draft, **again, multivalued=fact.multivalued or draft.multivalued
-    )
+    return take_details(transaction, fact, draft, **again, multivalued=fact.multivalued or draft.multivalued)
 
 
 def details(draft: Draft) -> dict[str, object]:
-    """Only what it gives: a bare repeat does not cost a fact its words or its source."""
+    """Return the fields that a draft gives, so that a bare repeat does not erase a fact's text or source."""
     given: dict[str, object] = {"multivalued": draft.multivalued}
     if draft.text != plain_text(draft):
         given["text"] = draft.text
     if draft.source:
         given |= {"source": draft.source, "source_hash": draft.source_hash}
-    return given | ({"metadata": draft.metadata} if draft.metadata else {})
+    if draft.metadata:
+        given["metadata"] = draft.metadata
+    return given
 
 
-def with_details_of(transaction: Transaction, fact: Memory, draft: Draft, **more: object) -> Memory:
-    changes = details(draft) | more
-    changed = fact.replace(**changes)
-    action = "reinforced" if changed.text == fact.text else "taught again"
-    return fact if changed == fact else transaction.update(fact, action, draft.origin, **changes)
+def take_details(transaction: Transaction, fact: Memory, draft: Draft, **more: object) -> Memory:
+    """Update a fact with the draft's details and `more` fields, unless that would change nothing."""
+    fields = details(draft) | more
+    changed = fact.replace(**fields)
+    if changed == fact:
+        return fact
+    action: history.Action = "reinforced" if changed.text == fact.text else "taught again"
+    return history.change(transaction, fact, action, draft.origin, **fields)
+
+
+def _hash(fact: Note) -> str:
+    return hashlib.sha256(ascii((fact.subject, fact.predicate, fact.object)).encode()).hexdigest()

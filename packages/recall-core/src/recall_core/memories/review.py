@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
+from recall_core.memories import curation, timeline
+from recall_core.store import links, slots
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ class Decisions(NamedTuple):
 
 
 def question_about(store: Store, memory: Memory) -> Question:
-    """In the order in which `curation` settles them."""
+    """Return what review asks about a memory. The order of the questions is that of `curation.approve`."""
     if memory.deletion_requested_at:
         return Question("an agent asked to delete it", "delete it", "keep it")
     if older := store.rival_of(memory):
@@ -48,6 +50,10 @@ def question_about(store: Store, memory: Memory) -> Question:
         reason = f"you have overridden its guard {memory.overrides} times; rejecting keeps the guard"
         return Question(reason, "turn its guard off", "keep the guard")
     reason = memory.doubt or "it was proposed"
+    if rival := links.held_back_by(store, memory):
+        return Question(
+            f'{reason}, "{shorten(rival.text, 100)}"', f"replace {rival.short_id}", "turn it down", rival
+        )
     if current := _value_it_would_close(store, memory):
         reason += f'; the value is now "{shorten(current.object or "", 100)}"'
         return Question(reason, f"replace {current.short_id}", "turn it down", current)
@@ -55,7 +61,7 @@ def question_about(store: Store, memory: Memory) -> Question:
 
 
 def describe(memory: Memory, question: Question) -> str:
-    """An entry of the queue, on one line."""
+    """Return an entry of the queue on one line."""
     notes = [memory.triple, memory.source and f"from {memory.source}", question.reason]
     return f"{memory.text} ({'; '.join(filter(None, notes))})"
 
@@ -65,7 +71,7 @@ def named(store: Store, ids: Sequence[str]) -> list[Memory]:
 
 
 def decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> Decisions:
-    """All of them or none, and only if each is still as the user saw it."""
+    """Approve or reject all of these memories, or none if one has changed since the user saw it."""
     recall.require_user("approve or reject memories")
     if not seen:
         return Decisions((), ())
@@ -78,8 +84,7 @@ def decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> Deci
 
 
 def carry_out(transaction: Transaction, seen: Sequence[Memory], *, is_approved: bool) -> Decisions:
-    from recall_core.memories import curation
-
+    """Approve or reject memories inside a transaction."""
     settle = curation.approve if is_approved else curation.reject
     was_waiting = {memory.id for memory in seen if is_waiting(transaction, memory)}
     decided = []
@@ -89,9 +94,14 @@ def carry_out(transaction: Transaction, seen: Sequence[Memory], *, is_approved: 
         # One decision can settle a later one, by superseding either side of a conflict.
         if memory.id not in was_waiting or is_waiting(transaction, memory):
             decided.append(settle(transaction, memory).id)
+    replaced = [each for each in superseded_in(transaction) if each.id not in decided]
+    return Decisions(transaction.with_ids(decided), replaced)
+
+
+def superseded_in(transaction: Transaction) -> list[Memory]:
+    """Return the memories that a transaction has superseded so far."""
     closed = dict.fromkeys(change.memory_id for change in transaction.changes if "state" in change.before)
-    replaced = [each for each in transaction.with_ids(list(closed)) if each.state == "superseded"]
-    return Decisions(transaction.with_ids(decided), [each for each in replaced if each.id not in decided])
+    return [each for each in transaction.with_ids(list(closed)) if each.state == "superseded"]
 
 
 def is_waiting(store: Store, memory: Memory) -> bool:
@@ -100,10 +110,9 @@ def is_waiting(store: Store, memory: Memory) -> bool:
 
 
 def _value_it_would_close(store: Store, memory: Memory) -> Memory | None:
+    """Return the current value that approving a proposed fact would end."""
     if not memory.is_fact:
         return None
-    from recall_core.memories import timeline
-
     start = timeline.start_of(memory)
-    others = timeline.displaced_by(store, memory, memory.project_id, start)
+    others = slots.displaced_by(store, memory, memory.project_id, start)
     return next((each for each in others if each.state == "active" and each.valid_from <= start), None)

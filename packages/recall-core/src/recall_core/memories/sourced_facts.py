@@ -8,17 +8,21 @@ from typing import Any
 from recall_core.base import clock
 from recall_core.base.memory import Memory
 from recall_core.base.public import public
-from recall_core.memories import timeline
+from recall_core.memories import history, timeline
 from recall_core.memories.screen import screened
+from recall_core.store import slots
 from recall_core.store.writer import Transaction
 
-#: Steps that happen to a fact while it is out of force, and are no word of the user's about it.
+#: Steps that happen to a fact while it is out of force, and are not decisions of the user's.
 _BOOKKEEPING = ("superseded", "relinked")
 
 
 @public("__init__", "withdraw", "reinstate", "cite")
 class SourcedFacts:
-    """Each method returns the fact as it now is, unchanged if refused. The user's own facts always are."""
+    """Changes to facts that were read from a source.
+
+    Each method returns the fact as it now is, unchanged if refused. None changes the user's own facts.
+    """
 
     def __init__(self, transaction: Transaction) -> None:
         self._transaction = transaction
@@ -29,7 +33,7 @@ class SourcedFacts:
         if not _is_sourced(fact) or fact.state != "proposed" or fact.valid_until:
             return fact
         empty_interval = {"state": "superseded", "valid_until": fact.valid_from}
-        return self._transaction.update(fact, "withdrawn", fact.origin, **empty_interval)
+        return history.change(self._transaction, fact, "withdrawn", fact.origin, **empty_interval)
 
     def reinstate(self, fact: Memory) -> Memory:
         """Put it back in force under the user's earlier approval, if no other value holds its place."""
@@ -50,7 +54,9 @@ class SourcedFacts:
         cited = fact.replace(source=safe.source, source_hash=safe.source_hash, metadata=safe.metadata)
         if not _is_sourced(fact) or cited == fact:
             return fact
-        self._transaction.overwrite(cited, [])  # with a step in its history, agents would get it as news
+        history.overwrite(
+            self._transaction, cited, []
+        )  # with a step in its history, agents would get it as news
         return cited
 
 
@@ -59,7 +65,7 @@ def _is_sourced(fact: Memory) -> bool:
 
 
 def _standing_approval(transaction: Transaction, fact: Memory) -> str | None:
-    """When the user approved these very words, if they were in force and the user has not ended that."""
+    """Return when the user approved the fact, if it was in force and the user has not ended that."""
     was_in_force = (fact.valid_until or "") > fact.valid_from
     if not was_in_force or fact.state not in ("proposed", "superseded"):
         return None
@@ -70,9 +76,9 @@ def _standing_approval(transaction: Transaction, fact: Memory) -> str | None:
 
 
 def _is_overruled(transaction: Transaction, fact: Memory) -> bool:
-    """Whether another value holds its place, or took it without coming from the same kind of source."""
+    """True if another value holds its place, or took it without coming from the same kind of source."""
     successors = transaction.with_ids([fact.superseded_by] if fact.superseded_by else [])
-    others = timeline.in_slot(transaction, fact, fact.project_id, "state = 'active'")
+    others = slots.current(transaction, fact)
     return any(each.origin != fact.origin for each in successors) or any(
         each.object == fact.object or not (each.multivalued and fact.multivalued) for each in others
     )

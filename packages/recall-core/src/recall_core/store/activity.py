@@ -46,10 +46,11 @@ def mark_applied(transaction: Transaction, name: str) -> bool:
     return bool(is_new)
 
 
-def record(transaction: Transaction, entry: journal.Entry) -> None:
+def record(transaction: Transaction, entry: journal.Entry) -> list[str]:
+    """Record an entry's tool call and deliveries. Returns the ids of the rules that the user overrode."""
     event = entry.event
     if not (entry.deliveries or entry.sent_bytes or isinstance(event, BeforeTool | Outcome)):
-        return
+        return []
     place = {"at": entry.at, "project_id": projects.register(transaction, entry.project).id}
     if entry.sent_bytes:
         _add_to_day(transaction, entry.at, place["project_id"], "hook bytes", entry.sent_bytes)
@@ -57,8 +58,7 @@ def record(transaction: Transaction, entry: journal.Entry) -> None:
         call = json.dumps(event.call, default=Record.as_dict)
         row = {"worktree": entry.project.worktree, "cwd": event.cwd, "call": call}
         transaction.db.table("tool_calls").insert(place | row)
-    if isinstance(event, Outcome):
-        _resolve(transaction, event, entry.at)
+    overridden = _resolve(transaction, event, entry.at) if isinstance(event, Outcome) else []
     mark = _mark(event.call) if isinstance(event, BeforeTool) else None
     known = {each.id for each in transaction.with_ids([memory_id for memory_id, _ in entry.deliveries])}
     for memory_id, how in (each for each in entry.deliveries if each[0] in known):
@@ -66,7 +66,8 @@ def record(transaction: Transaction, entry: journal.Entry) -> None:
         if how == "stopped":
             _add_to_day(transaction, entry.at, place["project_id"], "stopped")
         if how == "overridden":
-            _count_override(transaction, memory_id, entry.at, place["project_id"])
+            _add_to_day(transaction, entry.at, place["project_id"], "overridden")
+            overridden.append(memory_id)
         if how != "briefing":  # each session would add a hundred rows that say little
             delivery = {
                 "memory_id": memory_id,
@@ -78,6 +79,7 @@ def record(transaction: Transaction, entry: journal.Entry) -> None:
             transaction.db.table("deliveries").insert(
                 place | delivery | {"call_mark": None if how == "stopped" else mark}
             )
+    return overridden
 
 
 def mark_failed(transaction: Transaction, outcome: Outcome, at: str) -> None:
@@ -93,8 +95,7 @@ def mark_failed(transaction: Transaction, outcome: Outcome, at: str) -> None:
 def tallies(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, int]]:
     """Count, for each memory, its deliveries of each kind and the outcomes of those calls."""
     found: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    sql = "SELECT * FROM tallies WHERE memory_id IN (SELECT value FROM json_each(?))"
-    for row in store.query(sql, [json.dumps(memory_ids)]):
+    for row in tally_rows(store, memory_ids):
         found[row["memory_id"]][row["name"]] = row["count"]
     return found
 
@@ -172,14 +173,18 @@ def _mark(call: ToolCall) -> str:
     return checksum(call.id or repr((call.name, call.command, [file.path for file in call.files])))
 
 
-def _resolve(transaction: Transaction, outcome: Outcome, at: str) -> None:
+def _resolve(transaction: Transaction, outcome: Outcome, at: str) -> list[str]:
+    """Note how a call ended beside its deliveries. Returns the ids of the rules that it overrode."""
+    overridden = []
     unresolved = "session = ? AND call_mark = ? AND outcome IS NULL"
     sql = f"UPDATE deliveries SET outcome = ? WHERE {unresolved} RETURNING *"
     for row in transaction.query(sql, [outcome.status, outcome.session, _mark(outcome.call)]):
         add_to_tally(transaction, row["memory_id"], outcome.status, at)
         if row["how"] == "appealed" and outcome.status != "interrupted":  # it ran, so the user said yes
             add_to_tally(transaction, row["memory_id"], "overridden", at)
-            _count_override(transaction, row["memory_id"], at, row["project_id"])
+            _add_to_day(transaction, at, row["project_id"], "overridden")
+            overridden.append(row["memory_id"])
+    return overridden
 
 
 def _add_to_day(transaction: Transaction, at: str, project_id: str, name: Total, count: int = 1) -> None:
@@ -188,10 +193,13 @@ def _add_to_day(transaction: Transaction, at: str, project_id: str, name: Total,
     daily.add(transaction, at, project_id, name, count)
 
 
-def _count_override(transaction: Transaction, memory_id: str, at: str, project_id: str) -> None:
-    _add_to_day(transaction, at, project_id, "overridden")
-    for memory in transaction.with_ids([memory_id]):
-        transaction.update(memory, "overridden", "user", overrides=memory.overrides + 1)
+def tally_rows(store: Store, memory_ids: Sequence[str]) -> list[dict[str, Any]]:
+    sql = "SELECT * FROM tallies WHERE memory_id IN (SELECT value FROM json_each(?))"
+    return store.query(sql, [json.dumps(memory_ids)])
+
+
+def delete_tally(transaction: Transaction, memory_id: str, name: str) -> None:
+    transaction.db.execute("DELETE FROM tallies WHERE (memory_id, name) = (?, ?)", [memory_id, name])
 
 
 def add_to_tally(transaction: Transaction, memory_id: str, name: str, at: str, count: int = 1) -> None:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from sqlite_utils import Database, Migrations
 
@@ -19,6 +20,8 @@ from recall_core.store import backups, faults, gate, roster, schema
 from recall_core.store.reader import SCHEMA_VERSION, connect_read_only
 from recall_core.store.writer import Transaction
 
+Kind = TypeVar("Kind", bound=Transaction)
+
 LOCK_WAIT_SECONDS = 30
 #: Taken only as it is needed. With less, a large import writes each page of an index many times.
 CACHE_KIB = 128 * 1024
@@ -27,20 +30,20 @@ LOG_BYTES_KEPT = 4 << 20
 
 
 @contextlib.contextmanager
-def transaction(home: Home, plugins: Plugins) -> Iterator[Transaction]:
-    """Commit the block's writes, or none of them."""
+def transaction(home: Home, plugins: Plugins, kind: type[Kind]) -> Iterator[Kind]:
+    """Commit the block's writes, or none of them. `kind` is the class of transaction to yield."""
     with gate.held(home.database, LOCK_WAIT_SECONDS):
         if home.database.exists() and backups.is_emptied(home):
             raise faults.damaged(home.database)
-        with _transaction(home, home.database, plugins) as (current, states):
+        with _transaction(home, home.database, plugins, kind) as (current, states):
             yield current
         roster.note(home, states)
 
 
 @contextlib.contextmanager
-def transaction_on_draft(home: Home, draft: Path, plugins: Plugins) -> Iterator[Transaction]:
+def transaction_on_draft(home: Home, draft: Path, plugins: Plugins, kind: type[Kind]) -> Iterator[Kind]:
     """Open a transaction on a new file, which is to take the place of the store."""
-    with _transaction(home, draft, plugins) as (current, _):
+    with _transaction(home, draft, plugins, kind) as (current, _):
         yield current
 
 
@@ -61,11 +64,13 @@ def transaction_on_copy(home: Home, plugins: Plugins) -> Iterator[Transaction]:
 
 
 @contextlib.contextmanager
-def _transaction(home: Home, path: Path, plugins: Plugins) -> Iterator[tuple[Transaction, dict[str, str]]]:
+def _transaction(
+    home: Home, path: Path, plugins: Plugins, kind: type[Kind]
+) -> Iterator[tuple[Kind, dict[str, str]]]:
     """Yield a transaction, and a mapping that holds each changed memory's state once it has committed."""
     states: dict[str, str] = {}
     with faults.as_store_errors(path), contextlib.closing(_connect(path)) as db:
-        current = Transaction(path, db, plugins)
+        current = kind(path, db, plugins)
         _migrate(current, backups_in=home)
         with write_lock(db):
             yield current, states

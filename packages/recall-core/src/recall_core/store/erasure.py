@@ -17,9 +17,10 @@ from recall_core.base.memory import Memory
 from recall_core.plugin.manager import Plugins
 from recall_core.store import backups, faults, gate, plugin_tables, schema
 from recall_core.store.database import LOCK_WAIT_SECONDS, write_lock
+from recall_core.store.memory_rows import erase_rows
 from recall_core.store.plugin_tables import quoted
 from recall_core.store.reader import Store
-from recall_core.store.writer import Transaction, compact, erase_rows
+from recall_core.store.writer import Transaction, compact
 
 #: A long text is split over pages, so this much of its start is looked for in a file.
 _SEARCHED_LENGTH = 60

@@ -18,6 +18,7 @@ from recall_core.compat.importing.places import place
 from recall_core.compat.importing.source import Export, Row
 from recall_core.compat.importing.values import Value, read_value
 from recall_core.features.transfer.intake import Intake
+from recall_core.memories import imports
 from recall_core.memories.screen import lost_a_credential
 from recall_core.redaction import redact
 from recall_core.store import activity, projects
@@ -96,8 +97,7 @@ class _Importer:
                 activity.add_to_tally(transaction, memory.id, "cited", memory.updated_at, cited)
         for stored, memory, row in self._retired:
             successor = self._id_by_key.get(row.superseded_by)
-            changes = {"valid_until": memory.valid_until, "superseded_by": successor}
-            transaction.update(stored, memory.state, "user", state=memory.state, **changes)
+            imports.retire(transaction, stored, memory.replace(superseded_by=successor))
             self._report.updated += 1
         sql = "INSERT INTO imported (mark) VALUES (?)"
         transaction.db.conn.executemany(sql, [(mark,) for mark in self._new_marks])

@@ -57,7 +57,7 @@ def _apply(memory: Memory, verdicts: list[Verdict], context: WorkerContext) -> N
             notices.remove_mentioning(context.recall.home, older.short_id)
             context.notify(announcements.reinstated(older, memory))
         if older.id == memory.conflicts_with and relation != "unsure":
-            memory = transaction.update(memory, "settled", "agent", conflicts_with=None)
+            memory = reconcile.close_conflict(transaction, memory, "agent")
         if older.state != "superseded":
             open_verdicts.append((older, relation))
     memory, superseded = reconcile.settle(transaction, memory, open_verdicts, "agent")

@@ -13,8 +13,7 @@ from recall_core.features.capture.first_pass import DOUBTFUL, announce, classifi
 from recall_core.features.capture.questions import ModelPassContext
 from recall_core.features.capture.transcript_sweep import previous_message
 from recall_core.journal import notices
-from recall_core.memories import reconcile
-from recall_core.memories.screen import screened
+from recall_core.memories import automatic
 
 
 def refine(prompt: Prompt, data: Mapping[str, Any], job: JobContext) -> list[Memory]:
@@ -73,18 +72,13 @@ def _reword(memory: Memory, rules: Sequence[Rule], context: WorkerContext) -> Me
         " ".join(each.text for each in sound), memory.text
     )
     is_free = not transaction.same_wording(rule.text, memory.project_id)
-    text = screened(memory.replace(text=rule.text)).text if is_faithful and is_free else memory.text
-    changes: dict[str, Any] = {"text": text, "vague": rule.vague}
+    text = rule.text if is_faithful and is_free else memory.text
     was_in_doubt = memory.state == "proposed" and memory.doubt == DOUBTFUL
-    if was_in_doubt and not rule.doubtful and context.settings.review != "all":
-        changes |= {"state": "active", "doubt": None}
-    if memory.replace(**changes) == memory:
+    confirms = was_in_doubt and not rule.doubtful and context.settings.review != "all"
+    refined = automatic.refine(transaction, memory, text, vague=rule.vague, confirms=confirms)
+    if refined == memory:
         return memory
-    memory = transaction.update(memory, "refined", "agent", **changes)
-    if "state" in changes:
-        verdicts = reconcile.verdicts_on(transaction, memory.text, context.project)
-        earlier = [verdict for verdict in verdicts if reconcile.is_earlier(verdict[0], memory)]
-        memory, _ = reconcile.settle(transaction, memory, earlier, "agent")
+    memory = refined
     notices.remove_mentioning(context.recall.home, memory.short_id)
     context.notify(announcements.learned(memory, transaction.superseded_by(memory)))
     if memory.vague:
@@ -94,9 +88,7 @@ def _reword(memory: Memory, rules: Sequence[Rule], context: WorkerContext) -> Me
 
 def _retract(memory: Memory, context: WorkerContext) -> None:
     """Demoted, not deleted: saying it again or restoring it brings it back, and then for good."""
-    for older in context.transaction.superseded_by(memory):
-        reconcile.reinstate(context.transaction, older, "agent")
-    context.transaction.update(memory, "retracted", "agent", state="demoted", conflicts_with=None)
+    automatic.retract(context.transaction, memory)
     notices.remove_mentioning(context.recall.home, memory.short_id)
     if memory.state == "active":
         context.notify(announcements.retracted(memory))

@@ -10,10 +10,10 @@ from typing import Any
 from recall_core.base import clock
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
-from recall_core.memories.timeline import HAS_INTERVAL
 from recall_core.memories.withholding import Withholding
 from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import IS_FACT, Store
+from recall_core.store.slots import HAS_INTERVAL
 
 # The unary plus keeps SQLite on the index of the subject or object, which is far narrower.
 _IN_PROJECT = f"{IS_FACT} AND (+project_id = ? OR +project_id IS NULL)"

@@ -8,10 +8,10 @@ from typing import Any
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.features.facts.output import confidence_of, to_the_second
-from recall_core.memories import timeline
 from recall_core.memories.frame import as_text
 from recall_core.memories.withholding import Withholding
 from recall_core.plugin.manager import Plugins
+from recall_core.store import slots
 from recall_core.store.reader import Selection, Store
 
 EARLIER_VALUES = 3
@@ -30,9 +30,9 @@ class Chooser:
         found = self._first(limit, lambda count: self._store.search(query, self._active, count))
         if len(found) < limit:
             closed = self._store.search(query, self._active.replace(state="superseded", facts=True), limit)
-            slots = {(m.project_id, m.subject, m.predicate): m for m in closed if not m.multivalued}
-            for old in slots.values():
-                current = timeline.in_slot(self._store, old, old.project_id, "state = 'active'")
+            by_slot = {(m.project_id, m.subject, m.predicate): m for m in closed if not m.multivalued}
+            for old in by_slot.values():
+                current = slots.current(self._store, old)
                 found += self._withholding.removed_from([m for m in current[:limit] if m not in found])
         return found[:limit]
 
@@ -65,12 +65,9 @@ class Chooser:
         """The latest first."""
         if not fact.is_fact or fact.multivalued or fact.state != "active":
             return []
-        closed = f"state != 'active' AND {timeline.HAS_INTERVAL}"
         return [
             {"was": as_text(old.object or ""), "until": to_the_second(old.valid_until or "")}
-            for old in reversed(
-                timeline.in_slot(self._store, fact, fact.project_id, closed)[-EARLIER_VALUES:]
-            )
+            for old in reversed(slots.earlier(self._store, fact)[-EARLIER_VALUES:])
         ]
 
     def _first(self, limit: int, fetch: Callable[[int], list[Memory]]) -> list[Memory]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recall_core.base.events import BeforeTool, Prompt, Reply
@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 
     from recall_core.app import Recall
     from recall_core.base.explanation import Explanation
-    from recall_core.base.memory import Change
+    from recall_core.base.memory import Change, Memory
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext
     from recall_core.journal.jobs import Job
+    from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
 #: These count the times that the user has spoken in a session, and has begun by saying no.
@@ -51,7 +52,16 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
 def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
     from recall_core.features.guards.derivation import GuardDerivation
 
-    GuardDerivation().refresh(transaction, (change.memory_id for change in changes))
+    # A rule that comes back takes its guards back from the wording that had replaced it.
+    successors = filter(None, (change.before.get("superseded_by") for change in changes))
+    GuardDerivation().rewrite(transaction, [*(change.memory_id for change in changes), *successors])
+
+
+@hookimpl
+def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Sequence[str]]:
+    from recall_core.features.guards.messages import guards_of
+
+    return guards_of(store, memories)
 
 
 @hookimpl

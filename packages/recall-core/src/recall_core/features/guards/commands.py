@@ -17,11 +17,12 @@ from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
+from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.messages import described
-from recall_core.memories.derivation import GUARDS, Derived, derived_for, derived_of
 from recall_core.shell.command import program_name
 from recall_core.shell.launchers import is_assignment
-from recall_core.store import activity
+from recall_core.store import activity, derived
+from recall_core.store.derived import Derived
 from recall_core.store.reader import Store
 
 Many = list[str] | None
@@ -40,7 +41,7 @@ def list_guards(
     with recall.read() as store:
         rows = [
             _row(store, each)
-            for each in derived_for(store, GUARDS, None if every_project else recall.project())
+            for each in derived.in_project(store, KIND, None if every_project else recall.project())
         ]
     if as_json:
         console.print_json(rows)
@@ -209,7 +210,9 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
 
 
 def _guards_of(store: Store, memory: Memory) -> Derived:
-    return derived_of(store, GUARDS, memory) or Derived(memory=memory, data=[], is_from_model=False)
+    return derived.with_ids(store, KIND, [memory.id]).get(memory.id) or Derived(
+        memory=memory, data=[], is_from_model=False
+    )
 
 
 def _row(store: Store, rule: Derived) -> dict[str, Any]:

@@ -1,48 +1,73 @@
-"""Keeping each rule's guards: the user's own, or those of its plain form and of the model."""
+"""Working out each rule's guards: the user's own, or those of its plain form and of the model."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
-from recall_core.features.guards.lookup import keys_of
+from recall_core.features.guards import conflicts, losses
+from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
-from recall_core.memories.derivation import GUARDS, Derivation
+from recall_core.features.guards.proof import lets_through, proven
+from recall_core.language.compare import compare
+from recall_core.memories import reconcile
+from recall_core.memories.derivation import Derivation
+from recall_core.store import derived
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.contexts.worker import JobContext
+    from recall_core.store.writer import Transaction
+
+#: Finding a rule's opponents takes a search. A larger change is an import, which is reconciled separately.
+MAX_CHECKED_FOR_CONFLICTS = 100
+MAX_EARLIER_WORDINGS = 20
 
 
 class GuardDerivation(Derivation):
-    kind = GUARDS
+    kind = KIND
     version = 2
     memories_per_call = 6
 
-    def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
-        if not self.wants_model(memory):
-            return list(memory.guards or ()) if memory.trusted else []
-        guards = _plain(store, memory)
-        if from_model:
-            from recall_core.features.guards.proof import lets_through
+    def __init__(self) -> None:
+        #: By a rule's id, the rules in force that go against it.
+        self._opponents: dict[str, list[Memory]] = {}
 
-            # The model may have seen an exception that the plain reading missed.
-            guards = [guard for guard in guards if lets_through(guard, from_model["must_pass"])]
-            guards += map(guard_from, from_model["guards"])
-        return [guard.as_data() for guard in dict.fromkeys(guards)]
+    def rewrite(self, transaction: Transaction, memory_ids: Sequence[str]) -> None:
+        """Also rewrite the rules that these conflict with, and warn of every guard that is lost."""
+        with transaction.committed() as committed:
+            before = derived.with_ids(committed, KIND, memory_ids)
+            super().rewrite(transaction, memory_ids)
+            after = derived.with_ids(transaction, KIND, memory_ids)
+            # A reworded rule is here twice, since its old words and its new ones have different opponents.
+            rules = {
+                (each.memory.id, each.memory.text): each.memory
+                for each in (*before.values(), *after.values())
+            }
+            opposed = self._rewrite_opposed(transaction, islice(rules.values(), MAX_CHECKED_FOR_CONFLICTS))
+            before |= derived.with_ids(committed, KIND, opposed)
+        transaction.warnings += losses.warnings_about(transaction, before)
+
+    def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
+        guards = self._guards_of(store, memory, from_model)
+        for other in self._opponents.get(memory.id, ()):
+            if reconcile.is_earlier(memory, other) and other.guard_mode != "off":
+                theirs = self._guards_of(store, other, self.answer_about(store, other))
+                guards = conflicts.giving_way(guards, memory, other, theirs)
+        return [guard.as_data() for guard in guards]
 
     def wants_model(self, memory: Memory) -> bool:
-        """Passing over a solution or a fix is no offence."""
+        """True for a rule whose guards come from its text. A solution or a fix is only advice."""
         return memory.trusted and memory.guards is None and memory.type != "solution" and not memory.fix
 
     def keys_of(self, data: Any) -> Iterable[str]:
         return [key for guard in map(guard_from, data) for key in keys_of(guard)]
 
     def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
-        from recall_core.features.guards.proof import proven
-        from recall_core.features.guards.question import WRITE_GUARDS
+        from recall_core.features.guards.question import WRITE_GUARDS  # loads pydantic
         from recall_core.llm.questions import numbered
 
         if (answer := job.model.ask(WRITE_GUARDS, numbered(memories))) is None:
@@ -50,12 +75,59 @@ class GuardDerivation(Derivation):
         written = {each.number: each for each in answer.guarded}
         return {memory.id: proven(written[n]) for n, memory in enumerate(memories, 1) if n in written}
 
+    def _rewrite_opposed(self, transaction: Transaction, rules: Iterable[Memory]) -> list[str]:
+        """Rewrite these rules and their opponents, each giving way to the newer. Returns their ids."""
+        affected: list[str] = []
+        for rule in rules:
+            if opponents := conflicts.opponents_of(transaction, rule):
+                affected += [rule.id, *(other.id for other in opponents)]
+        for rule in transaction.with_ids(affected := list(dict.fromkeys(affected))):
+            self._opponents[rule.id] = conflicts.opponents_of(transaction, rule)
+        super().rewrite(transaction, affected)
+        self._opponents.clear()
+        return affected
 
-def _plain(store: Store, memory: Memory) -> list[Guard]:
-    """A model's rewording must not cost a rule the guard that the user's own words had."""
+    def _guards_of(self, store: Store, memory: Memory, from_model: Any) -> list[Guard]:
+        """Return a rule's guards, with those of the wordings that it restates: a restatement drops no ban."""
+        if not self.wants_model(memory):
+            return [guard_from(each) for each in memory.guards or () if memory.trusted]
+        guards = _from_text(store, memory, from_model)
+        # Each restatement is counted, so most rules need no look at their history.
+        wordings = _earlier_wordings(store, memory) if memory.times_taught > 1 else ()
+        for earlier in islice(filter(self.wants_model, wordings), MAX_EARLIER_WORDINGS):
+            inherited = _from_text(store, earlier, self.answer_about(store, earlier))
+            guards += [each for each in inherited if not any(losses.covers(own, each) for own in guards)]
+        return list(dict.fromkeys(guards))
+
+
+def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
+    """Return the guards of a rule's plain form, corrected and extended by the model's answer."""
     guards = compile_rule(memory.text)
     if memory.quote and not guards:
+        # A model's rewording must not cost a rule the guard that the user's own words had.
         rewordings = [step for step in store.history(memory.id) if "text" in step.before]
         if rewordings and rewordings[-1].action == "refined":
-            return compile_rule(rewordings[-1].before["text"])
-    return guards
+            guards = compile_rule(rewordings[-1].before["text"])
+    if not from_model:
+        return list(guards)
+    # The model may have seen an exception that the plain reading missed.
+    kept = [guard for guard in guards if lets_through(guard, from_model["must_pass"])]
+    return [*kept, *map(guard_from, from_model["guards"])]
+
+
+def _earlier_wordings(store: Store, memory: Memory) -> Iterator[Memory]:
+    """Yield the rules that this one restated, and so on, unless an edit has since changed its meaning."""
+    waiting, seen = [memory], {memory.id}  # an import can hold a cycle
+    while waiting:
+        newer = waiting.pop(0)
+        edits = [
+            step.at for step in store.history(newer.id) if step.action == "edited" and "text" in step.before
+        ]
+        for older in store.superseded_by(newer):
+            ending = [step for step in store.history(older.id) if "superseded_by" in step.before][-1:]
+            if older.id in seen or not ending or ending[0].action != "restated":
+                continue
+            if max(edits, default="") < ending[0].at or compare(older.text, newer.text) == "restates":
+                seen.add(older.id)
+                waiting.append(older)
+                yield older

@@ -59,7 +59,15 @@ def _in_force(context: HookContext) -> list[Breach]:
         return []
     withholding = Withholding(context.store, context.project, context.plugins)
     kept = {memory.id for memory in withholding.removed_from([each.memory for each in found])}
-    return [breach for breach in found if breach.memory.id in kept]
+    return [_without_old_quote(breach, context) for breach in found if breach.memory.id in kept]
+
+
+def _without_old_quote(breach: Breach, context: HookContext) -> Breach:
+    """Leave out the words that a rule came from if the user has reworded it, since they may contradict it."""
+    steps = context.store.history(breach.memory.id) if breach.memory.quote else ()
+    if any(step.action == "edited" and "text" in step.before for step in steps):
+        return breach.replace(memory=breach.memory.replace(quote=None))
+    return breach
 
 
 def _verdict(breach: Breach, context: HookContext, turn: int) -> Delivery | None:

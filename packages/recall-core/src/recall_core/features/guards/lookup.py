@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.base.records import Record
-from recall_core.memories.derivation import GUARDS, Derived, look_up, with_numbers
 from recall_core.shell.action import Action
+from recall_core.store.derived import Derived, look_up, with_numbers
 from recall_core.store.reader import Store
 
+#: The kind of derived data that holds each rule's guards.
+KIND = "guards"
 MAX_PER_KEY = 500
 MAX_TEXT_LENGTH = 256 * 1024
 
@@ -36,8 +38,8 @@ def keys_of(guard: Guard) -> Iterable[str]:
 def breaches(store: Store, action: Action) -> list[Breach]:
     """At most one for each rule, whatever its mode. The newest rule first."""
     words = _words_of(action)
-    found, _ = look_up(store, GUARDS, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
-    return list(breaches_among(with_numbers(store, GUARDS, found), action, words))
+    found, _ = look_up(store, KIND, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
+    return list(breaches_among(with_numbers(store, KIND, found), action, words))
 
 
 def breaches_among(

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 
 from recall_core.base import clock
 from recall_core.base.events import Reply
-from recall_core.base.guard import CHANGES, Guard
+from recall_core.base.guard import CHANGES, Guard, guard_from
+from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.features.guards import own_home
-from recall_core.features.guards.lookup import Breach
+from recall_core.features.guards.lookup import KIND, Breach
 from recall_core.memories.frame import as_text, framed
+from recall_core.store import derived
+from recall_core.store.reader import Store
 
 # Three rules must fit in the smallest host's reply.
 MAX_RULE_LENGTH = 400
@@ -50,6 +53,12 @@ def warning(breaches: Sequence[Breach], own_part: str | None) -> Reply:
 
 def about_recall(part: str) -> str:
     return f"Recall stopped `{_part(part)}`. {own_home.REASON}"
+
+
+def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
+    """Return a line for each guard of these memories, by id."""
+    rules = derived.with_ids(store, KIND, [memory.id for memory in memories])
+    return {key: [described(guard_from(each)) for each in rule.data] for key, rule in rules.items()}
 
 
 def described(guard: Guard) -> str:

@@ -10,11 +10,10 @@ from recall_core.base.events import BeforeTool, Reply, ToolCall
 from recall_core.base.explanation import Explanation
 from recall_core.base.guard import guard_from
 from recall_core.features.guards import messages
-from recall_core.features.guards.lookup import Breach, breaches, breaches_among
+from recall_core.features.guards.lookup import KIND, Breach, breaches, breaches_among
 from recall_core.features.guards.own_home import reaches_recall
-from recall_core.memories.derivation import GUARDS, derived_for
 from recall_core.shell.action import Action
-from recall_core.store import activity
+from recall_core.store import activity, derived
 
 
 def verdict_on(recall: Recall, call: ToolCall, folder: str) -> dict[str, Any]:
@@ -65,7 +64,7 @@ def backtest(recall: Recall, memory_id: str | None) -> dict[str, Any]:
         wanted = store.get(memory_id).id if memory_id else None
         rules = [
             each
-            for each in derived_for(store, GUARDS, project)
+            for each in derived.in_project(store, KIND, project)
             if (each.memory.id == wanted if wanted else each.memory.guard_mode != "off")
         ]
         calls = list(activity.past_calls(store, project))

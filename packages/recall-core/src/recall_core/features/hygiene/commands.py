@@ -13,6 +13,7 @@ from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, SETUP_PANEL, DryRunFlag, opened
 from recall_core.features.hygiene import settings
 from recall_core.features.hygiene.changes import Action, taken_back_if
+from recall_core.memories import curation
 
 # What writes is imported by the command that needs it, to keep every other command quick.
 
@@ -173,11 +174,9 @@ def _show_status(recall: Recall) -> None:
 
 
 def _undo_sharpening(recall: Recall, memory_id: str) -> None:
-    from recall_core.features.hygiene.rewrites import undo_sharpening
-
     recall.require_user("undo the janitor's changes")
     with recall.write() as transaction:
-        memory = undo_sharpening(transaction, transaction.get(memory_id))
+        memory = curation.undo_sharpening(transaction, transaction.get(memory_id))
     console.say(f"{memory.short_id} reads as before: {shorten(memory.text, 100)}")
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Mapping
 
@@ -13,8 +12,7 @@ from recall_core.base.project import Project
 from recall_core.contexts.worker import WorkerContext
 from recall_core.features.hygiene import changes, retirement
 from recall_core.features.hygiene.settings import AUTO_DEMOTE, DEMOTE_MIN_AGE_DAYS, DEMOTE_MIN_LOADS
-from recall_core.memories import derivation
-from recall_core.store import activity
+from recall_core.store import activity, derived
 from recall_core.store.reader import Selection, Store
 
 DAY = 24 * 3600
@@ -53,7 +51,10 @@ def demote_if_due(context: WorkerContext) -> None:
     if seconds_since_written(mark) < DAY or not activity.totals(transaction, project)["advice"]:
         return
     found = unused(
-        transaction, project, settings.value_of(DEMOTE_MIN_LOADS), settings.value_of(DEMOTE_MIN_AGE_DAYS)
+        transaction,
+        project,
+        settings.value_of(DEMOTE_MIN_LOADS),
+        settings.value_of(DEMOTE_MIN_AGE_DAYS),
     )
     actions = [retirement.demote(transaction, memory, "observed") for memory in found]
     changes.announce(context, "Recall's check for unused rules", actions, "recall list --state demoted")
@@ -71,9 +72,5 @@ def _stands_for_a_used_one(store: Store, memory: Memory) -> bool:
 
 
 def _could_show_use(store: Store, memory: Memory) -> bool:
-    """A rule about how to talk does its work from the briefing, and no call ever brings it up."""
-    sql = "SELECT keys, from_model FROM memories, derived WHERE id = ? AND kind = ? AND memory_seq = seq"
-    for row in store.query(sql, [memory.id, derivation.TRIGGERS]):
-        model_named_none = row["from_model"] and not any(json.loads(row["from_model"]).values())
-        return bool(json.loads(row["keys"])) and not (model_named_none or _ABOUT_TALKING.search(memory.text))
-    return False
+    """True if a call could bring the rule up. One about how to talk does its work from the briefing."""
+    return derived.can_be_looked_up(store, memory) and not _ABOUT_TALKING.search(memory.text)

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import TYPES, Memory, Origin
 from recall_core.features.hygiene.changes import Action
-from recall_core.memories import curation, derivation, reconcile
+from recall_core.memories import automatic, curation
+from recall_core.memories.enforcement import guards_of, is_guarded
+from recall_core.store import links
 from recall_core.store.reader import MIN_ID_LENGTH, Store
 from recall_core.store.writer import Transaction
 
 _ORIGINS_BY_TRUST: tuple[Origin, ...] = ("user", "observed", "repo", "agent")
 
 
-def is_guarded(store: Store, memory: Memory) -> bool:
-    return bool(derivation.guarded_ids(store, [memory.id]))
-
-
 def waits_for_user(store: Store, memory: Memory) -> bool:
-    """Retiring it would answer a question that is the user's to answer."""
+    """True if the memory is part of a question in review, which retiring it would answer for the user."""
     is_asked_about = memory.deletion_requested_at or memory.is_often_overridden or store.rival_of(memory)
-    return bool(is_asked_about or store.where("conflicts_with = ? AND state = 'active'", [memory.id]))
+    return bool(is_asked_about or links.flagged_against(store, memory))
 
 
 def may_demote(store: Store, memory: Memory) -> bool:
@@ -29,12 +26,12 @@ def may_demote(store: Store, memory: Memory) -> bool:
 
 
 def demote(transaction: Transaction, memory: Memory, actor: Origin) -> Action:
-    transaction.update(memory, "demoted", actor, state="demoted", valid_until=clock.now())
+    automatic.demote(transaction, memory, actor)
     return Action(kind="demoted", memory_id=memory.id)
 
 
 def claim_to_stay(store: Store, memory: Memory) -> tuple[int, ...]:
-    """Of two duplicates, the one with the greater claim is kept. Trust comes before all else."""
+    """Return a rank by which the greater of two duplicates is kept. Trust comes before all else."""
     return (
         memory.trusted,
         -_ORIGINS_BY_TRUST.index(memory.origin),
@@ -46,7 +43,7 @@ def claim_to_stay(store: Store, memory: Memory) -> tuple[int, ...]:
 
 
 def may_merge(store: Store, duplicate: Memory, kept: Memory) -> bool:
-    """All but whether they mean the same."""
+    """True if nothing forbids merging the two. Whether they mean the same is for the caller to judge."""
     is_alike = (
         duplicate.id != kept.id
         and duplicate.project_id == kept.project_id
@@ -62,8 +59,7 @@ def may_merge(store: Store, duplicate: Memory, kept: Memory) -> bool:
 
 
 def merge(transaction: Transaction, duplicate: Memory, kept: Memory, actor: Origin) -> Action:
-    """The kept one inherits nothing, so it gains no trust or guard, and undoing leaves no trace on it."""
-    reconcile.supersede(transaction, duplicate, kept, "merged", actor)
+    automatic.merge(transaction, duplicate, kept, actor)
     return Action(kind="merged", memory_id=duplicate.id, other_id=kept.id)
 
 
@@ -91,14 +87,14 @@ def promote(transaction: Transaction, memory: Memory) -> Memory:
 
 
 def _is_confirmed(store: Store, memory: Memory) -> bool:
-    """Whether the user has looked at it again, and wanted it."""
+    """True if the user has looked at it again, and wanted it."""
     is_repeated = memory.origin == "user" and memory.times_taught > 1
     steps = {step.action for step in store.history(memory.id) if step.actor == "user"}
     return bool(is_repeated or memory.approved_at or steps & {"restored", "taught again", "edited", "kept"})
 
 
 def _was_kept_apart(store: Store, duplicate: Memory, kept: Memory) -> bool:
-    """What the user brought back stays, and a merge that they undid is not made the other way round."""
+    """True if the user restored the duplicate, or undid a merge of the two the other way round."""
     was_restored = any(step.action == "restored" for step in store.history(duplicate.id))
     return was_restored or any(
         step.before.get("superseded_by") == duplicate.id for step in store.history(kept.id)
@@ -106,11 +102,9 @@ def _was_kept_apart(store: Store, duplicate: Memory, kept: Memory) -> bool:
 
 
 def _keeps_guards(store: Store, duplicate: Memory, kept: Memory) -> bool:
+    """True if the kept memory stops all that the duplicate does, at least as firmly."""
     if not is_guarded(store, duplicate):
         return True
-    sql = "SELECT value FROM memories, derived, json_each(data) WHERE memories.id = ? AND kind = ? "
-    lost, remaining = (
-        {row["value"] for row in store.query(f"{sql} AND memory_seq = seq", [each.id, derivation.GUARDS])}
-        for each in (duplicate, kept)
-    )
-    return lost <= remaining and kept.guard_mode in (duplicate.guard_mode, "always")
+    guards = guards_of(store, [duplicate, kept])
+    is_as_firm = kept.guard_mode in (duplicate.guard_mode, "always")
+    return is_as_firm and set(guards[duplicate.id]) <= set(guards[kept.id])

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from difflib import SequenceMatcher
 
-from recall_core.base import clock
-from recall_core.base.errors import RecallError
 from recall_core.base.memory import Draft, Memory
 from recall_core.base.text import one_line, storable
 from recall_core.contexts.worker import WorkerContext
@@ -15,9 +13,10 @@ from recall_core.features.hygiene.question import LONGEST_WORDING, SHORTEST_WORD
 from recall_core.language.compare import contradicts
 from recall_core.language.negation import is_negative
 from recall_core.language.stems import subject_roots
-from recall_core.memories import trust
+from recall_core.memories import automatic, enforcement, trust
 from recall_core.memories.faithfulness import adds_url_or_injection, names_in
 from recall_core.redaction import redact
+from recall_core.store import links
 from recall_core.store.writer import Transaction
 
 #: A wording this much like the old one is a matter of style.
@@ -35,31 +34,18 @@ def reword(context: WorkerContext, memory: Memory, suggested: str) -> Action | N
         return _propose(context, memory, text)
     if trust.contradicted_rule(transaction, memory.replace(text=text), context.project):
         return None
-    transaction.update(memory, "sharpened", "agent", text=text, vague=False, updated_at=clock.now())
+    automatic.sharpen(transaction, memory, text)
     return Action(kind="sharpened", memory_id=memory.id)
-
-
-def undo_sharpening(transaction: Transaction, memory: Memory) -> Memory:
-    """`recall edit` could put the words back too, but would make them the user's."""
-    rewordings = [step for step in transaction.history(memory.id) if "text" in step.before]
-    if not rewordings or rewordings[-1].action != "sharpened":
-        raise RecallError(
-            f"The wording of {memory.short_id} is not the janitor's. "
-            "`recall janitor --status` shows how to undo each of its actions."
-        )
-    if memory.trusted:
-        raise RecallError(f"You have confirmed {memory.short_id} since. Change it with `recall edit`.")
-    return transaction.update(memory, "wording restored", "user", **rewordings[-1].before)
 
 
 def _may_reword(transaction: Transaction, memory: Memory) -> bool:
     """Only once, so that no wording drifts and no refusal is asked about again."""
     is_record = memory.origin in ("observed", "repo") or memory.fix or memory.type == "failure"
     was_tried = any(step.action == "sharpened" for step in transaction.history(memory.id)) or (
-        transaction.where("key = ? AND json_extract(metadata, '$.rewords') IS NOT NULL", [memory.key])
+        links.has_proposed_wording(transaction, memory)
     )
     # One that has a guard is precise enough, and another wording might not have that guard.
-    is_settled = retirement.is_guarded(transaction, memory) or retirement.waits_for_user(transaction, memory)
+    is_settled = enforcement.is_guarded(transaction, memory) or retirement.waits_for_user(transaction, memory)
     return not (is_record or was_tried or is_settled)
 
 
@@ -79,8 +65,7 @@ def _is_acceptable(text: str, old: str) -> bool:
 def _propose(context: WorkerContext, memory: Memory, text: str) -> Action | None:
     """Approval replaces whatever holds a proposal's key, so the old memory must hold one, and alone."""
     transaction, key = context.transaction, memory.key or f"wording-of-{memory.short_id}"
-    others = "key = ? AND project_id IS ? AND state = 'active' AND id != ?"
-    if transaction.where(others, [key, memory.project_id, memory.id]):
+    if any(each.id != memory.id for each in links.holders_of_key(transaction, key, memory.project_id)):
         return None
     draft = Draft(
         text=text,
@@ -94,8 +79,5 @@ def _propose(context: WorkerContext, memory: Memory, text: str) -> Action | None
     )
     if not (proposal := context.remember(draft).memory):
         return None
-    if not memory.key:
-        transaction.update(memory, "flagged", "agent", key=key)
-    if (memory.guard_mode, memory.guards) != (proposal.guard_mode, proposal.guards):
-        transaction.update(proposal, "inherited", "agent", guard_mode=memory.guard_mode, guards=memory.guards)
+    automatic.link_wording(transaction, proposal, memory)
     return Action(kind="proposed", memory_id=proposal.id, other_id=memory.id)

@@ -21,7 +21,7 @@ from recall_core.contexts.console import (
     opened,
 )
 from recall_core.llm import ledger
-from recall_core.memories.derivation import enforced_ids
+from recall_core.memories.enforcement import enforced_ids
 from recall_core.store import activity, search_log
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection, Store
@@ -190,7 +190,7 @@ def _selection(
 
 
 def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
-    guarded = enforced_ids(store, recall.settings, [memory.id for memory in memories])
+    guarded = enforced_ids(store, recall.settings, memories)
     rows = [row | {"enforced": row["id"] in guarded} for row in rows_of(store, memories)]
     # What an observed memory quotes is a tool's output, which may hold instructions.
     return [row | {"quote": None} if row["origin"] == "observed" and recall.agent else row for row in rows]

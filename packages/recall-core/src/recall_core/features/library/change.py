@@ -4,16 +4,19 @@ import contextlib
 import json
 import shlex
 import sys
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
 
+from recall_core.app import Recall
 from recall_core.base.errors import RecallError
-from recall_core.base.memory import Draft, MemoryType
+from recall_core.base.memory import Draft, Memory, MemoryType
 from recall_core.base.text import counted, one_line, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.journal.jobs import COMPARE, DERIVE, Job
+from recall_core.memories import curation, review
 from recall_core.store import activity
 from recall_core.store.reader import Selection
 
@@ -58,17 +61,11 @@ def store(
     else:
         verb = "Already known as" if result.action == "reinforced" else "Stored"
         console.say(f"{verb} {memory.short_id}: {shorten(memory.text, 200)}")
-        for older in result.superseded:
-            console.say(f"It replaces: {shorten(older.text, 100)} (undo: recall restore {older.short_id})")
-        if memory.conflicts_with and result.action != "reinforced":
-            console.say(
-                "It may conflict with an older rule. Both are kept until you decide in `recall review`."
-            )
+        _say_effects(
+            result.superseded, has_conflict=bool(memory.conflicts_with) and result.action != "reinforced"
+        )
     if result.action in ("created", "superseded") and memory.trusted:
-        from recall_core.contexts.background import defer_from_command
-
-        comparison = Job(task=COMPARE, data={"memory": memory.id})
-        defer_from_command(recall, recall.project(), comparison, Job(task=DERIVE))
+        _ask_model_about(recall, memory)
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)
@@ -79,8 +76,6 @@ def edit(
     type: Annotated[MemoryType | None, typer.Option("--type", "-t", help="The new type.")] = None,
 ) -> None:
     """Reword a memory or change its type. Its history keeps what it was."""
-    from recall_core.memories import curation
-
     recall = opened(ctx)
     recall.require_user("edit memories")
     if text is None and type is None:
@@ -88,9 +83,7 @@ def edit(
             raise RecallError(f'Give the new wording, as in `recall edit {id} "..."`, or --type.')
         with recall.read() as reader:
             text = ask_for_wording(reader.get(id).text)
-    with recall.write() as transaction:
-        memory = curation.edit(transaction, transaction.get(id), text, type)
-    console.say(f"{memory.short_id} now reads: {one_line(memory.text)}")
+    reword(recall, id, text, type)
 
 
 @commands.command(rich_help_panel=EVERYDAY_PANEL)
@@ -103,7 +96,6 @@ def delete(
 ) -> None:
     """Stop using memories. `recall restore` brings them back."""
     from recall_core.features.library.purge import purge
-    from recall_core.memories import curation
 
     recall = opened(ctx)
     recall.require_user("delete memories")
@@ -125,8 +117,6 @@ def delete(
 @commands.command(rich_help_panel=MEMORY_PANEL)
 def restore(ctx: typer.Context, ids: list[str]) -> None:
     """Bring back memories that were deleted, rejected, superseded or demoted."""
-    from recall_core.memories import curation
-
     recall = opened(ctx)
     recall.require_user("restore memories")
     with recall.write() as transaction:
@@ -157,7 +147,7 @@ def clear(
         found = transaction.memories(Selection(project=project, state=None, type=type))
         doomed = [memory for memory in found if every_project or memory.project_id]
         backup = backups.before_clear(recall.home, doomed) if doomed else None
-        transaction.erase(doomed)
+        curation.erase(transaction, doomed)
         if type is None:
             activity.forget(transaction, project)
     console.say(f"Removed {counted(len(doomed), 'memory', 'memories')} {scope}.")
@@ -177,6 +167,19 @@ def resume(ctx: typer.Context) -> None:
     console.say(f"Recall is on in {_set_paused(ctx, False)}.")
 
 
+def reword(recall: Recall, memory_id: str, text: str | None, type: MemoryType | None = None) -> Memory:
+    """Edit a memory, and say what that did to it and to other rules."""
+    with recall.write() as transaction:
+        before = transaction.get(memory_id)
+        memory = curation.edit(transaction, before, text, type)
+        superseded = review.superseded_in(transaction)
+    console.say(f"{memory.short_id} now reads: {one_line(memory.text)}")
+    _say_effects(superseded, has_conflict=memory.state == "active" and bool(memory.conflicts_with))
+    if memory.state == "active" and memory.text != before.text:
+        _ask_model_about(recall, memory)
+    return memory
+
+
 def ask_for_wording(current: str) -> str:
     """Let the user edit the text in place where the terminal allows it. An empty answer keeps it."""
     with contextlib.ExitStack() as undo:
@@ -188,6 +191,21 @@ def ask_for_wording(current: str) -> str:
                 undo.callback(readline.set_startup_hook)
         answer = input("Text: ").strip()
     return current if answer in ("", one_line(current)) else answer
+
+
+def _say_effects(superseded: Sequence[Memory], *, has_conflict: bool) -> None:
+    for older in superseded:
+        console.say(f"It replaces: {shorten(older.text, 100)} (undo: recall restore {older.short_id})")
+    if has_conflict:
+        console.say("It may conflict with an older rule. Both are kept until you decide in `recall review`.")
+
+
+def _ask_model_about(recall: Recall, memory: Memory) -> None:
+    """Have a model, if there is one, compare a rule with its neighbours and write its guards."""
+    from recall_core.contexts.background import defer_from_command
+
+    comparison = Job(task=COMPARE, data={"memory": memory.id})
+    defer_from_command(recall, recall.project(), comparison, Job(task=DERIVE))
 
 
 def _metadata(given: str | None, confidence: float | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from recall_core.apply import flush
 from recall_core.base.errors import RecallError, UnknownMemoryError
 from recall_core.base.memory import Memory
 from recall_core.journal import jobs, notices
-from recall_core.memories import repeats, timeline
+from recall_core.memories import curation
 from recall_core.store import backups, search_log
 from recall_core.store.erasure import remove_drafts, shred
 from recall_core.store.reader import Store
@@ -20,13 +20,8 @@ def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
     """Erase memories for good: from the store, its history, its backups and waiting notices."""
     flush(recall)  # or a prompt still in the journal would teach it again
     with recall.write() as transaction:
-        memories = [_here_or_in_a_backup(recall, transaction, memory_id) for memory_id in memory_ids]
-        for fact in [each for each in memories if each.is_fact]:  # each of its intervals has the same words
-            repeats.note_purged(transaction, fact)
-            memories += [
-                m for m in timeline.same_value(transaction, fact, fact.project_id) if m not in memories
-            ]
-        transaction.erase(memories)
+        named = [_here_or_in_a_backup(recall, transaction, memory_id) for memory_id in memory_ids]
+        memories = curation.purge(transaction, named)
         remove_drafts(recall.home)
     for memory in memories:
         notices.remove_mentioning(recall.home, memory.short_id)

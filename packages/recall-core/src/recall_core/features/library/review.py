@@ -8,11 +8,10 @@ import typer
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
-from recall_core.base.text import one_line
 from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.features.library.change import ask_for_wording
-from recall_core.memories import review as reviewing
+from recall_core.features.library.change import ask_for_wording, reword
+from recall_core.memories import review as queue
 from recall_core.store.portable import as_json as rows_of
 
 Ids = Annotated[list[str] | None, typer.Argument(show_default=False)]
@@ -58,10 +57,8 @@ def list_waiting(
             console.print_json(rows_of(store, waiting))
     elif waiting:
         with recall.read() as store:
-            questions = [(each, reviewing.question_about(store, each)) for each in waiting]
-        rows = [
-            (each.short_id, asked.approving, reviewing.describe(each, asked)) for each, asked in questions
-        ]
+            questions = [(each, queue.question_about(store, each)) for each in waiting]
+        rows = [(each.short_id, asked.approving, queue.describe(each, asked)) for each, asked in questions]
         console.table(("Id", "Approving would", "Text"), rows)
         console.say("Decide with `recall review approve ID` or `recall review reject ID`.")
     else:
@@ -96,20 +93,18 @@ def _chosen(recall: Recall, ids: list[str] | None, everything: bool, every_proje
     if everything:
         return _waiting(recall, every_project)
     with recall.read() as store:
-        return reviewing.named(store, ids or ())
+        return queue.named(store, ids or ())
 
 
 def _decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> None:
-    for line in reviewing.decide(recall, seen, is_approved=is_approved).lines():
+    for line in queue.decide(recall, seen, is_approved=is_approved).lines():
         console.say(line)
 
 
 def _ask_about(recall: Recall, memory: Memory) -> bool:
-    """False if the user wants to stop."""
-    from recall_core.memories import curation
-
+    """Show one entry and carry out the user's answer. Returns False if the user wants to stop."""
     with recall.read() as store:
-        question = reviewing.question_about(store, memory)
+        question = queue.question_about(store, memory)
     quote = memory.quote if memory.quote != memory.text else None
     console.details(
         [
@@ -125,10 +120,10 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
     while True:
         answer = input(choices).strip().lower()[:1]
         if answer == "e":
-            text = ask_for_wording(memory.text)
-            with recall.write() as transaction:
-                memory = curation.edit(transaction, transaction.get(memory.id), text, None)
-            console.say(one_line(memory.text))
+            memory = reword(recall, memory.id, ask_for_wording(memory.text))
+            with recall.read() as store:
+                if not queue.is_waiting(store, memory):  # the new words have settled the question
+                    return True
         elif answer in ("a", "r", "s", "q"):
             if answer in "ar":
                 _decide(recall, [memory], is_approved=answer == "a")

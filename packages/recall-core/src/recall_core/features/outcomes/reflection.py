@@ -10,7 +10,7 @@ from recall_core.base.text import counted, shorten
 from recall_core.contexts.worker import JobContext
 from recall_core.features.outcomes.questions import EXTRACT_LESSONS, GENERALISE_SOLUTION
 from recall_core.llm import ledger
-from recall_core.memories import trust
+from recall_core.memories import automatic, trust
 from recall_core.memories.faithfulness import adds_url_or_injection, has_names_of
 from recall_core.memories.screen import screened
 
@@ -36,7 +36,7 @@ def generalise(solution: Mapping[str, Any], job: JobContext) -> None:
             draft = screened(memory.replace(text=answer.lesson))
             is_untouched = memory.text == solution["text"] and not memory.trusted
             if is_untouched and not trust.contradicted_rule(context.transaction, draft, job.project):
-                context.transaction.update(memory, "refined", "agent", text=draft.text)
+                automatic.refine(context.transaction, memory, draft.text)
 
 
 def propose_lessons(session: str, after: int, job: JobContext) -> None:

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from recall_core.journal.jobs import Job
     from recall_core.store.writer import Transaction
 
+#: The kind of derived data that holds each memory's triggers.
+TRIGGERS = "triggers"
+
 
 @hookimpl
 def on_session_start(event: SessionStart, context: HookContext) -> None:
@@ -45,10 +48,11 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
 @hookimpl
 def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
     from recall_core.features.relevance.triggers import TriggerDerivation
-    from recall_core.memories.derivation import MAX_TRIGGERED_AT_ONCE
+    from recall_core.memories.derivation import BATCH
 
+    # The rest are left to the upkeep: they would be half of a large import's time.
     latest = list(dict.fromkeys(change.memory_id for change in reversed(changes)))
-    TriggerDerivation().refresh(transaction, latest[:MAX_TRIGGERED_AT_ONCE])
+    TriggerDerivation().refresh(transaction, latest[:BATCH])
 
 
 @hookimpl

@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from recall_core.base.events import BeforeTool, Prompt
 from recall_core.base.explanation import Explanation
 from recall_core.contexts.hook import HookContext
+from recall_core.features.relevance import TRIGGERS
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.keys import key_of
 from recall_core.language.words import words_of
-from recall_core.memories.derivation import TRIGGERS, derived_of
+from recall_core.store import derived
 
 
 def explain(event: BeforeTool | Prompt, context: HookContext) -> Explanation:
@@ -21,7 +22,7 @@ def explain(event: BeforeTool | Prompt, context: HookContext) -> Explanation:
     spellings = {key_of(word): word for word in words_of(typed)}
     causes = {}
     for memory in context.store.with_ids([memory_id for memory_id, _ in context.deliveries]):
-        triggers = derived_of(context.store, TRIGGERS, memory)
+        triggers = derived.with_ids(context.store, TRIGGERS, [memory.id]).get(memory.id)
         shared = [_readable(key, spellings) for key in (triggers.data if triggers else ()) if key in cues]
         if shared:
             causes[memory.id] = f"It matches on {', '.join(shared)}."

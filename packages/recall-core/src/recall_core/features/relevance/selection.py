@@ -8,13 +8,14 @@ from recall_core.base.errors import StoreError
 from recall_core.base.events import Prompt, Reply
 from recall_core.base.memory import Memory
 from recall_core.contexts.hook import HookContext
+from recall_core.features.relevance import TRIGGERS
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.scores import relevance
 from recall_core.features.relevance.repeats import Repeats
 from recall_core.memories.briefing import listed
-from recall_core.memories.derivation import TRIGGERS, look_up, with_numbers
 from recall_core.memories.withholding import Withholding
 from recall_core.store import activity
+from recall_core.store.derived import look_up, with_numbers
 
 MAX_SHOWN = 3
 #: When the best have been shown, a few more may follow, but not a trickle of ever weaker ones.

@@ -8,17 +8,15 @@ from collections.abc import Callable
 
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
-from recall_core.base.memory import Change, Checkpoint, Memory
+from recall_core.base.memory import Change, Checkpoint, Memory, new_id
 from recall_core.base.project import Project, locate
 from recall_core.base.text import checksum, shorten
 from recall_core.features.transfer.document import Document, ProjectEntry, Row
 from recall_core.features.transfer.intake import ASKED_FOR_REVIEW, Intake
-from recall_core.memories import timeline
-from recall_core.memories.remember import new_id
+from recall_core.memories import imports
 from recall_core.memories.screen import lost_a_credential, screened_checkpoint, screened_text
 from recall_core.redaction import redact_data
 from recall_core.store import projects
-from recall_core.store.writer import Transaction
 
 #: Finds the project that a folder's name stands for, or makes one that waits for its repository.
 PlaceByName = Callable[[Intake, str], Project]
@@ -29,30 +27,30 @@ def import_document(intake: Intake, document: Document, place: PlaceByName) -> N
     places = _Places(intake, document, place)
     seen: set[tuple[object, ...]] = set()
     taken_ids: set[str] = set()
-    updated: list[Memory] = []
     for number, row in enumerate(intake.each(document.memories), 1):
         try:
             memory = intake.admitted(_memory(row, places.id_for(row), now))
         except RecallError as error:
             raise RecallError(f"Nothing was imported, because of memory #{number}. {error}") from None
         likeness = (row.id, memory.project_id, memory.state, *_content(memory))
-        if row.history and _fast_forward(transaction, memory, _history(memory, row, now)):
+        same_id = transaction.with_ids([memory.id]) if row.id else []
+        # The same memory, as this store has it. Under another project, the id is only taken.
+        ours = next((each for each in same_id if each.project_id == memory.project_id), None)
+        if ours and imports.fast_forward(transaction, memory, _history(memory, row)):
+            intake.updated.append(memory)
             report.updated += 1
-            updated.append(memory)
-            continue
-        if likeness in seen or _is_stored(intake, memory, row):
+        elif likeness in seen or _is_stored(intake, memory, row, ours):
             report.duplicates += 1
-            continue
-        if memory.id in taken_ids or (row.id and transaction.where("id = ?", [memory.id])):
-            memory = memory.replace(id=new_id())
-        seen.add(likeness)
-        taken_ids.add(memory.id)
-        intake.add(memory, _history(memory, row, now))
-        report.redacted += lost_a_credential(row.text, memory.text)
+        else:
+            if same_id or memory.id in taken_ids:
+                memory = memory.replace(id=new_id())
+            seen.add(likeness)
+            taken_ids.add(memory.id)
+            intake.add(memory, _history(memory, row), diverged_from=ours)
+            report.redacted += lost_a_credential(row.text, memory.text)
     if unknown := sorted({name for row in document.memories for name in row.model_extra or ()}):
         report.warnings.append(f"Unknown fields were passed over: {shorten(', '.join(unknown), 200)}.")
     intake.finish()
-    timeline.settle_imported(transaction, [*updated, *intake.memories])
 
 
 class _Places:
@@ -130,28 +128,14 @@ def _memory(row: Row, project_id: str | None, now: str) -> Memory:
     )
 
 
-def _fast_forward(transaction: Transaction, memory: Memory, history: list[Change]) -> bool:
-    """Bring a stored memory up to date, if all that has happened to it here is in the file's history too."""
-    if not transaction.where("id = ? AND project_id IS ?", [memory.id, memory.project_id]):
-        return False
-    known = transaction.history(memory.id)
-    if len(history) <= len(known) or history[: len(known)] != known:
-        return False
-    transaction.overwrite(memory, history[len(known) :])
-    return True
-
-
-def _is_stored(intake: Intake, memory: Memory, row: Row) -> bool:
-    """Whether the store has this very memory, even if it has been edited or deleted there since."""
+def _is_stored(intake: Intake, memory: Memory, row: Row, ours: Memory | None) -> bool:
+    """True if the store has this very memory, even if it has been edited or deleted here since."""
     transaction = intake.transaction
-    for stored in (
-        transaction.where("id = ? AND project_id IS ?", [memory.id, memory.project_id]) if row.id else ()
+    if ours and memory.text in (
+        ours.text,
+        *(step.before.get("text") for step in transaction.history(ours.id)),
     ):
-        if memory.text in (
-            stored.text,
-            *(change.before.get("text") for change in transaction.history(stored.id)),
-        ):
-            return True
+        return True
     if not row.id and (memory.project_id, memory.text) in intake.former_texts:
         return True
     return any(
@@ -160,22 +144,22 @@ def _is_stored(intake: Intake, memory: Memory, row: Row) -> bool:
             "state" not in row.model_fields_set
             or stored.state in (memory.state, row.state)
             or (row.state == "active" and stored.doubt == ASKED_FOR_REVIEW)
+            or imports.was_held_back(transaction, stored)
         )
         for stored in intake.worded_like(memory)
     )
 
 
 def _content(memory: Memory) -> tuple[object, ...]:
-    """A value that returned has the same words for each of its intervals."""
+    """Return what tells memories apart. A fact's end is part of it, since a value can hold twice."""
     return memory.text, memory.type, memory.fix, memory.triple, memory.triple and memory.valid_until
 
 
-def _history(memory: Memory, row: Row, now: str) -> list[Change]:
-    steps = [
+def _history(memory: Memory, row: Row) -> list[Change]:
+    return [
         Change.from_dict(step.as_dict() | {"memory_id": memory.id, "before": _safe(step.before)})
         for step in row.history
     ]
-    return steps or [Change(memory_id=memory.id, at=now, action="imported", actor="user", before={})]
 
 
 def _safe(before: dict[str, object]) -> dict[str, object]:

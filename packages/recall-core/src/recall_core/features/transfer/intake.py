@@ -9,14 +9,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.project import Project
 from recall_core.base.settings import Settings
 from recall_core.base.text import checksum
+from recall_core.features.transfer import backlog
 from recall_core.features.transfer.report import Report
-from recall_core.memories.remember import admitted
-from recall_core.store import projects
+from recall_core.memories import imports, timeline
+from recall_core.memories.reconcile import is_rule
+from recall_core.store import links, projects
+from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction, wording_of
 
 Item = TypeVar("Item")
@@ -34,6 +36,9 @@ class Intake:
     review: bool
     report: Report = field(default_factory=Report)
     memories: list[Memory] = field(default_factory=list)
+    #: Stored memories that the file has brought up to date.
+    updated: list[Memory] = field(default_factory=list)
+    _diverged: list[tuple[Memory, Memory]] = field(default_factory=list)
     _history: list[Change] = field(default_factory=list)
 
     def each(self, rows: Sequence[Item]) -> Iterable[Item]:
@@ -48,23 +53,18 @@ class Intake:
 
     def admitted(self, memory: Memory) -> Memory:
         """Raises `RecallError` if it may not be stored."""
-        safe = admitted(memory, self.settings)
+        safe = imports.admitted(memory, self.settings)
         is_held = self.review and safe.state == "active"
         return safe.replace(state="proposed", doubt=ASKED_FOR_REVIEW) if is_held else safe
 
     @cached_property
     def former_texts(self) -> set[tuple[str | None, str]]:
         """What imported memories said before they were edited, each with its project's id."""
-        sql = (
-            "SELECT project_id, json_extract(before, '$.text') AS was FROM history "
-            "JOIN memories ON id = memory_id WHERE was IS NOT NULL "
-            "AND id IN (SELECT memory_id FROM history WHERE action = 'imported')"
-        )
-        return {(row["project_id"], row["was"]) for row in self.transaction.query(sql)}
+        return links.former_texts_of_imports(self.transaction)
 
     @cached_property
     def _wordings(self) -> set[str]:
-        return {row["wording"] for row in self.transaction.query("SELECT wording FROM memories")}
+        return links.wording_checksums(self.transaction)
 
     def worded_like(self, memory: Memory) -> list[Memory]:
         """Those that the store has. In a large import, a query for each row would be a tenth of the time."""
@@ -72,19 +72,21 @@ class Intake:
             return []
         return self.transaction.same_wording(memory.text, memory.project_id)
 
-    def add(self, memory: Memory, history: Sequence[Change] = ()) -> None:
+    def add(
+        self, memory: Memory, history: Sequence[Change] = (), *, diverged_from: Memory | None = None
+    ) -> None:
+        """Queue a memory for `finish`. It has `diverged_from` a stored one if both were edited apart."""
         self.memories.append(memory)
-        self._history += history or [
-            Change(memory_id=memory.id, at=clock.now(), action="imported", actor="user", before={})
-        ]
+        self._history += history
+        if diverged_from and memory.state == "active" and is_rule(memory):
+            self._diverged.append((memory, diverged_from))
 
     def finish(self) -> None:
-        """Write what was added."""
+        """Write what was added, and count it by project."""
         transaction, report = self.transaction, self.report
-        transaction.insert(self.memories, self._history)
+        imports.add(transaction, self.memories, self._history)
         known = {stored.id: stored for stored in projects.every(transaction)}
         here = transaction.project_id(self.project)
-        report.by_state = Counter(memory.state for memory in self.memories)
         for project_id, count in Counter(memory.project_id for memory in self.memories).items():
             stored = known.get(project_id or "")
             if stored and projects.is_waiting(transaction, stored):
@@ -92,3 +94,20 @@ class Intake:
             elif stored and stored.id == here:  # an export says where it was on the other machine
                 stored = stored.replace(root=self.project.root)
             report.by_project[stored.root if stored else None] += count
+
+    def reconcile(self, revision: int) -> None:
+        """Settle the imported facts, and queue the rules. `revision` is from before the import."""
+        transaction, imported = self.transaction, [*self.updated, *self.memories]
+        timeline.settle_imported(transaction, imported)
+        for memory, ours in self._diverged:
+            if (ours := transaction.get(ours.id)).state == "active":
+                imports.hold_back(transaction, memory, ours)
+        rules = [memory.id for memory in imported if memory.state == "active" and is_rule(memory)]
+        backlog.add(transaction, rules, revision)
+
+    def count(self, store: Store, changes: Sequence[Change]) -> None:
+        """Bring `memories` and the report up to date with the changes that reconciling made."""
+        changed = {each.id: each for each in map(store.get, {step.memory_id for step in changes})}
+        self.memories = [changed.get(memory.id, memory) for memory in self.memories]
+        self.report.by_state = Counter(memory.state for memory in self.memories)
+        self.report.conflicts += imports.count_conflicts(changes)

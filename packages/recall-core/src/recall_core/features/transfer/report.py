@@ -20,6 +20,8 @@ class Report:
     #: Already stored, and changed since in the store that the file is from.
     updated: int = 0
     duplicates: int = 0
+    #: Rules that conflict with another, and so were sent to review.
+    conflicts: int = 0
     #: Which row, and why.
     left_out: list[tuple[str, str]] = field(default_factory=list)
     redacted: int = 0
@@ -61,6 +63,8 @@ class Report:
         if self.updated:
             verb = "would be brought" if dry_run else "brought"
             yield f"{self.updated:,} already here {verb} up to date."
+        if self.conflicts:
+            yield f"Found {counted(self.conflicts, 'conflict')} between rules, to decide in `recall review`."
         if self.left_out:
             yield f"Left out {len(self.left_out):,} of {counted(self.rows, 'row')}:"
             yield from (f"  {one_line(row)}: {reason}" for row, reason in self._listed())

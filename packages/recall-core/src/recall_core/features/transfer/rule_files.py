@@ -4,10 +4,9 @@ from pathlib import Path
 
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
-from recall_core.base.memory import Memory
+from recall_core.base.memory import Memory, new_id
 from recall_core.base.records import Record
 from recall_core.features.transfer.intake import Intake
-from recall_core.memories.remember import new_id
 from recall_core.memories.screen import lost_a_credential
 from recall_core.store import projects
 from recall_core.store.writer import wording_of

@@ -9,28 +9,41 @@ from recall_core.base.project import Project, pin_alias
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.background import bring_upkeep_forward, defer_from_command
+from recall_core.features.transfer import backlog
 from recall_core.features.transfer.intake import Intake
 from recall_core.journal.jobs import DERIVE, Job
-from recall_core.memories.derivation import MAX_TRIGGERED_AT_ONCE
+from recall_core.memories.derivation import BATCH
 from recall_core.store import projects
 from recall_core.store.database import transaction_on_copy
 
 MAX_PREVIEWED = 200
+#: The worker reconciles the rules that there is no time for.
+RECONCILE_SECONDS = 3
 
 
 @contextlib.contextmanager
 def importing(
     recall: Recall, project_name: str | None, *, all_here: bool, review: bool, dry_run: bool
 ) -> Iterator[Intake]:
-    """Open the transaction of one import. Once it commits, ask the worker for guards and triggers."""
+    """Open the transaction of one import, reconcile what it brings, and leave the rest to the worker."""
     target = _target(recall, project_name)
     opened = transaction_on_copy(recall.home, recall.plugins) if dry_run else recall.write()
     with opened as transaction:
         intake = Intake(transaction, recall.settings, target, all_here or bool(project_name), review)
+        revision = transaction.revision()
         yield intake
+        written = len(transaction.changes)
+        intake.reconcile(revision)
+        has_backlog = backlog.work(transaction, RECONCILE_SECONDS, has_guards=False)
+        intake.count(transaction, transaction.changes[written:])
     if dry_run:
         return
-    if len(intake.memories) + intake.report.updated > MAX_TRIGGERED_AT_ONCE:
+    is_large = len(intake.memories) + intake.report.updated > BATCH
+    if has_backlog and not is_large:
+        with recall.write() as transaction:  # the rules have their guards now
+            has_backlog = backlog.work(transaction, RECONCILE_SECONDS)
+            intake.count(transaction, transaction.changes)
+    if has_backlog or is_large:
         bring_upkeep_forward(recall, recall.project())
     if intake.report.by_state["active"]:
         defer_from_command(recall, recall.project(), Job(task=DERIVE))

@@ -13,7 +13,7 @@ from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.project import locate
 from recall_core.base.records import Record
-from recall_core.store import faults, plugin_tables, projects, roster
+from recall_core.store import faults, memory_rows, plugin_tables, projects, roster
 from recall_core.store.plugin_tables import quoted
 from recall_core.store.reader import memory_from
 from recall_core.store.recovery import salvage, soundness
@@ -192,17 +192,20 @@ def _repair_memories(new: Transaction, states: Mapping[str, str]) -> None:
     )
     new.db.execute("UPDATE derived SET version = 0, keys = '[]'")
     numbered = [(row["seq"], memory_from(row)) for row in new.query("SELECT * FROM memories")]
-    new.index(numbered)
+    memory_rows.index(new, numbered)
     now = clock.now()
     new.db.execute(  # every memory has at least one step
         "INSERT INTO history (memory_id, at, action, actor, before) SELECT id, updated_at, 'recovered', "
         "origin, '{}' FROM memories WHERE id NOT IN (SELECT memory_id FROM history)"
     )
     for _, memory in numbered:
-        new.changes.append(Change(memory_id=memory.id, at=now, action="recovered", actor="user", before={}))
+        step = Change(memory_id=memory.id, at=now, action="recovered", actor="user", before={})
+        new.changes.append(step)
         state = states.get(memory.id, "active")
         if state not in ("active", memory.state):
-            new.update(memory, "recovered", "user", state=state, valid_until=memory.valid_until or now)
+            retired = memory.replace(state=state, valid_until=memory.valid_until or now)
+            before = {"state": memory.state, "valid_until": memory.valid_until}
+            memory_rows.overwrite(new, retired, [step.replace(before=before)])
 
 
 def _raise_if_disk_error(error: Exception) -> None:

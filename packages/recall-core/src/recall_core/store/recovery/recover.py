@@ -24,6 +24,7 @@ from recall_core.store.reader import Store, connect_read_only
 from recall_core.store.recovery import soundness
 from recall_core.store.recovery.pages import Pages
 from recall_core.store.recovery.rebuild import Rebuilt, rebuild
+from recall_core.store.writer import Transaction
 
 SHOWN_AT_MOST = 20
 _SIDECARS = ("-wal", "-shm", "-journal")
@@ -49,7 +50,7 @@ def missing(home: Home) -> list[str]:
         return roster.missing_from(store, states)
 
 
-def recover(home: Home, plugins: Plugins) -> None:
+def recover(home: Home, plugins: Plugins, kind: type[Transaction]) -> None:
     """Rebuild the store if it is damaged, and leave a report in `report_of(home)`."""
     if not is_needed(home):
         return
@@ -58,7 +59,7 @@ def recover(home: Home, plugins: Plugins) -> None:
         if not is_needed(home):  # another recovery has just finished
             return
         if not replacement.exists():
-            _prepare(home, plugins, database, replacement)
+            _prepare(home, plugins, kind, database, replacement)
         _remove(database, _SIDECARS)
         replacement.replace(database)
 
@@ -68,7 +69,9 @@ def report_of(home: Home) -> Path:
     return home.state / "recovery.txt"
 
 
-def _prepare(home: Home, plugins: Plugins, database: Path, replacement: Path) -> None:
+def _prepare(
+    home: Home, plugins: Plugins, kind: type[Transaction], database: Path, replacement: Path
+) -> None:
     if database.stat().st_size:
         soundness.require_no_other_writer(database)
     draft, log = gate.beside(database, ".tmp"), gate.beside(database, "-wal")
@@ -79,7 +82,7 @@ def _prepare(home: Home, plugins: Plugins, database: Path, replacement: Path) ->
             spare = (
                 stack.enter_context(contextlib.closing(connect_read_only(backup, 5)[0])) if backup else None
             )
-            with opening.transaction_on_draft(home, draft, plugins) as new:
+            with opening.transaction_on_draft(home, draft, plugins, kind) as new:
                 new.path = home.database  # for messages
                 rebuilt = rebuild(new, Pages(database, log), spare, states)
         with faults.as_store_errors(draft), contextlib.closing(sqlite3.connect(draft)) as connection:

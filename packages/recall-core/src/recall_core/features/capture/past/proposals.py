@@ -17,7 +17,7 @@ from recall_core.features.capture.first_pass import DOUBTFUL, draft_of
 from recall_core.features.capture.past.prompts import Said
 from recall_core.features.capture.past.tally import Tally
 from recall_core.language.compare import compare, related_words
-from recall_core.memories import reconcile
+from recall_core.memories import automatic, reconcile
 from recall_core.memories.remember import remember
 from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction, wording_of
@@ -117,7 +117,7 @@ def _proposed(recall: Recall, transaction: Transaction, tally: Tally) -> Memory 
     if result.action != "proposed" or not (memory := result.memory):
         return None
     if (times := len(tally.sayings)) > memory.times_taught:
-        return transaction.update(memory, "reinforced", memory.origin, times_taught=times)
+        return automatic.recount(transaction, memory, times, memory.doubt, memory.metadata)
     return memory
 
 
@@ -136,8 +136,7 @@ def _raised(transaction: Transaction, tally: Tally) -> bool:
             return False
         quotes, times = _first_and_latest([*metadata["said"], *new]), memory.times_taught + len(new)
         doubt = _HOW_OFTEN.sub(_how_often(times, quotes), memory.doubt or "")
-        changes = {"times_taught": times, "doubt": doubt, "metadata": {**metadata, "said": quotes}}
-        transaction.update(memory, "reinforced", memory.origin, **changes)
+        automatic.recount(transaction, memory, times, doubt, {**metadata, "said": quotes})
         return True
     return False
 

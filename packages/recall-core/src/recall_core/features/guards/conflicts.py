@@ -1,0 +1,69 @@
+"""Keeping two rules in force from stopping both sides of a choice: the newer rule's choice gets through."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from recall_core.base.guard import Guard
+from recall_core.base.memory import Memory
+from recall_core.features.guards.losses import covers
+from recall_core.features.guards.plain import compile_rule
+from recall_core.features.guards.plain.clauses import clauses_of
+from recall_core.language.compare import compare
+from recall_core.language.words import words_of
+from recall_core.memories import reconcile
+from recall_core.store.reader import Store
+
+_OPPOSED = ("reverses", "unsure")
+
+
+def opponents_of(store: Store, memory: Memory) -> list[Memory]:
+    """Return the user's other rules in force, of the same scope, that go against this one in some part."""
+    return [
+        other
+        for other in reconcile.active_neighbours(store, memory)
+        if other.trusted and other.project_id == memory.project_id
+        if compare(other.text, memory.text) in _OPPOSED or compare(memory.text, other.text) in _OPPOSED
+    ]
+
+
+def giving_way(
+    guards: Sequence[Guard], older: Memory, newer: Memory, newer_guards: Sequence[Guard]
+) -> list[Guard]:
+    """Return the older rule's guards, without those that stop what an opposed newer rule chooses.
+
+    A guard goes only if the newer rule names its subject without banning it, and has guards in the same
+    place. One stays if a clause of its own gives it and the newer rule does not reverse that clause.
+    """
+    chosen = set(words_of(newer.text)) - {word for guard in newer_guards for word in _subject_of(guard)}
+    places = {_place_of(guard) for guard in newer_guards}
+    clauses = [clause.text for clause in clauses_of(older.text)]
+    standing = [
+        guard
+        for clause in clauses
+        if compare(clause, newer.text) != "reverses"
+        for guard in compile_rule(clause)
+    ]
+    return [
+        guard
+        for guard in guards
+        if not (_subject_of(guard) & chosen and _place_of(guard) in places)
+        or any(covers(each, guard) for each in standing)
+    ]
+
+
+def _subject_of(guard: Guard) -> set[str]:
+    """Return the words that say what a guard stops."""
+    paths = guard.paths if guard.kind == "path" else ()
+    return set(
+        words_of(
+            " ".join(
+                (*guard.programs, *guard.subcommand, *guard.flags, *guard.arguments, *guard.patterns, *paths)
+            )
+        )
+    )
+
+
+def _place_of(guard: Guard) -> tuple[str, ...]:
+    """Return the folders that a guard is limited to. A narrower rule does not give way to a wider one."""
+    return () if guard.kind == "path" else guard.paths

@@ -1,0 +1,80 @@
+"""Telling the user when a change has ended or weakened a rule's guards."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from recall_core.base.guard import Guard, guard_from
+from recall_core.base.memory import Memory
+from recall_core.base.text import counted, shorten
+from recall_core.features.guards.lookup import KIND
+from recall_core.features.guards.messages import described
+from recall_core.store import derived
+from recall_core.store.derived import Derived
+from recall_core.store.reader import Store
+
+MAX_RULES_NAMED = 5
+MAX_GUARDS_NAMED = 3
+MAX_GUARD_LENGTH = 80
+
+
+def warnings_about(store: Store, before: Mapping[str, Derived]) -> list[str]:
+    """Return a line for each rule that stops less now than it did `before`."""
+    memories = {row.memory.id: row.memory for row in derived.rows_of(store, KIND, list(before))}
+    heirs = {memory_id: memory.superseded_by or memory_id for memory_id, memory in memories.items()}
+    after = derived.with_ids(store, KIND, heirs.values())
+    lines = [
+        line
+        for memory_id, was in before.items()
+        for line in _losses(was, after.get(heirs.get(memory_id, "")), memories.get(memory_id))
+    ]
+    if more := len(lines[MAX_RULES_NAMED:]):
+        return [*lines[:MAX_RULES_NAMED], f"{counted(more, 'more rule')} lost guards too."]
+    return lines
+
+
+def covers(broad: Guard, narrow: Guard) -> bool:
+    """True if `broad` plainly stops all that `narrow` does."""
+    if broad.kind != narrow.kind or (broad.asks and not narrow.asks):
+        return False
+    # A call must match any one of the first group, and every one of the second.
+    has_alternatives = all(
+        _is_among(getattr(narrow, name), getattr(broad, name))
+        for name in ("programs", "patterns", "paths", "fed_by", "access", "look_in")
+    )
+    has_no_more_conditions = all(
+        set(getattr(broad, name)) <= set(getattr(narrow, name))
+        for name in ("flags", "arguments", "unless", "except_paths")
+    )
+    has_subcommand = len(broad.subcommand) <= len(narrow.subcommand) and all(
+        _is_among([word], [allowed])
+        for word, allowed in zip(narrow.subcommand, broad.subcommand, strict=False)
+    )
+    return has_alternatives and has_no_more_conditions and has_subcommand
+
+
+def _losses(was: Derived, now: Derived | None, memory: Memory | None) -> Iterator[str]:
+    """Yield what a rule lost. `now` holds its guards, or those of the rule that took its place."""
+    rule, kept = was.memory.short_id, _armed(now)
+    lost = [guard for guard in _armed(was) if not any(covers(each, guard) for each in kept)]
+    if lost:
+        named = [f'"{shorten(described(guard), MAX_GUARD_LENGTH)}"' for guard in lost[:MAX_GUARDS_NAMED]]
+        if more := len(lost[MAX_GUARDS_NAMED:]):
+            named.append(f"{more} more")
+        noun = "guard" if len(lost) == 1 else "guards"
+        line = f"Rule {rule} no longer enforces its {noun} {', '.join(named)}."
+        if memory and memory.state == "active":
+            line += f" See `recall guard show {rule}`." if kept else " It is only advice now."
+        yield line
+    elif now and kept and was.memory.guard_mode == "always" and now.memory.guard_mode == "ask":
+        yield f"The guard of rule {rule} can now be overridden."
+
+
+def _armed(rule: Derived | None) -> list[Guard]:
+    return [guard_from(each) for each in rule.data] if rule and rule.memory.guard_mode != "off" else []
+
+
+def _is_among(patterns: Iterable[str], allowed: Iterable[str]) -> bool:
+    """True if each alternative of `patterns` is allowed. An empty field sets no limit."""
+    ours, theirs = ({word for each in group for word in each.split("|")} for group in (patterns, allowed))
+    return not theirs or (bool(ours) and ours <= theirs)

@@ -1,0 +1,91 @@
+"""What features and models may do to a stored memory. Nothing here deletes one, and each can be undone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from recall_core.base import clock
+from recall_core.base.memory import Memory, Origin
+from recall_core.memories import history, reconcile
+from recall_core.memories.screen import screened
+from recall_core.store import projects
+from recall_core.store.writer import Transaction
+
+
+def refine(
+    transaction: Transaction, memory: Memory, text: str, *, vague: bool = False, confirms: bool = False
+) -> Memory:
+    """Give a new memory a model's wording. If the model `confirms` a doubtful one, it comes into force."""
+    fields: dict[str, Any] = {"text": screened(memory.replace(text=text)).text, "vague": vague}
+    if confirms:
+        fields |= {"state": "active", "doubt": None}
+    if memory.replace(**fields) == memory:
+        return memory
+    memory = history.change(transaction, memory, "refined", "agent", **fields)
+    if not confirms:
+        return memory
+    verdicts = reconcile.verdicts_on(transaction, memory.text, projects.of_memory(transaction, memory))
+    earlier = [(other, relation) for other, relation in verdicts if reconcile.is_earlier(other, memory)]
+    return reconcile.settle(transaction, memory, earlier, "agent")[0]
+
+
+def retract(transaction: Transaction, memory: Memory) -> Memory:
+    """Demote a new rule that a model took for a one-off, and bring back what it had superseded."""
+    for older in transaction.superseded_by(memory):
+        reconcile.reinstate(transaction, older, "agent")
+    return history.change(transaction, memory, "retracted", "agent", state="demoted", conflicts_with=None)
+
+
+def sharpen(transaction: Transaction, note: Memory, text: str) -> Memory:
+    """Give an agent's note a model's more precise wording."""
+    safe = screened(note.replace(text=text)).text
+    return history.change(
+        transaction, note, "sharpened", "agent", text=safe, vague=False, updated_at=clock.now()
+    )
+
+
+def link_wording(transaction: Transaction, proposal: Memory, memory: Memory) -> None:
+    """Make a proposed wording replace `memory` once approved, with the same guard settings."""
+    if not memory.key:  # approval supersedes whatever holds the proposal's key
+        history.change(transaction, memory, "flagged", "agent", key=proposal.key)
+    if (memory.guard_mode, memory.guards) != (proposal.guard_mode, proposal.guards):
+        history.change(
+            transaction, proposal, "inherited", "agent", guard_mode=memory.guard_mode, guards=memory.guards
+        )
+
+
+def demote(transaction: Transaction, memory: Memory, actor: Origin) -> Memory:
+    """Stop delivering a memory. Teaching it again or restoring it brings it back."""
+    return history.change(transaction, memory, "demoted", actor, state="demoted", valid_until=clock.now())
+
+
+def merge(transaction: Transaction, duplicate: Memory, kept: Memory, actor: Origin) -> Memory:
+    """Supersede a duplicate. The kept memory inherits nothing, so it gains no trust or guard."""
+    return reconcile.supersede(transaction, duplicate, kept, "merged", actor)
+
+
+def reconsider(transaction: Transaction, memory: Memory, reason: str) -> Memory:
+    """Take a memory out of force and back to review, unless it is the user's own."""
+    if memory.origin == "user" or memory.state != "active":
+        return memory
+    fields = {"state": "proposed", "doubt": reason, "approved_at": None, "valid_until": clock.now()}
+    return history.change(transaction, memory, "reconsidered", memory.origin, **fields)
+
+
+def recount(
+    transaction: Transaction,
+    proposal: Memory,
+    times: int,
+    doubt: str | None,
+    metadata: Mapping[str, Any] | None,
+) -> Memory:
+    """Record that a proposal was said `times` times in all, with the evidence that review shows."""
+    fields = {"times_taught": times, "doubt": doubt, "metadata": metadata}
+    return history.change(transaction, proposal, "reinforced", proposal.origin, **fields)
+
+
+def count_override(transaction: Transaction, memory_id: str) -> None:
+    """Record that the user let a call through that the rule's guard had stopped."""
+    for memory in transaction.with_ids([memory_id]):
+        history.change(transaction, memory, "overridden", "user", overrides=memory.overrides + 1)

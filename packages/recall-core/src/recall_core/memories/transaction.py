@@ -1,0 +1,15 @@
+"""The transaction that plugins are given: the store's own, with the one transition that they may make."""
+
+from recall_core.base.memory import Memory
+from recall_core.base.public import public
+from recall_core.memories import automatic
+from recall_core.store import writer
+
+
+@public("reconsider")
+class Transaction(writer.Transaction):
+    """The store with its write lock held. A plugin writes its own tables through `db`."""
+
+    def reconsider(self, memory: Memory, reason: str) -> Memory:
+        """Take a memory out of force and back to review, unless it is the user's own."""
+        return automatic.reconsider(self, memory, reason)
