@@ -88,6 +88,7 @@ def test_a_restatement(old, new):
         ("use npm", "use yarn for now"),
         ("name the field userId", "name the field userID"),
         ("use foo for logging", "use bar for logging"),
+        ("variables are camelCase, not snake_case", "columns are snake_case, not camelCase"),
     ],
 )
 def test_a_partial_or_doubtful_clash_is_left_to_the_user(old, new):

@@ -3,6 +3,7 @@
 from recall_core.language.compare.claims import Claim, Reading, implied_by
 from recall_core.language.compare.difference import Relation
 from recall_core.language.compare.lexicon import lexicon
+from recall_core.language.stems import stem
 
 
 def keeps_the_list(ban: Claim, new: Reading) -> bool:
@@ -15,7 +16,8 @@ def implies_the_ban(ban: Claim, new: Reading) -> bool:
     wanted, banned = _concepts(new, wanted=True), _concepts(new, wanted=False)
     # The `git` of "use `git switch`, not `git checkout`" is no part of what is ruled out.
     words = (ban.key_words or set(ban.terms)) - (wanted - banned)
-    excluded = words & _excluded_by(new)
+    stems = set(map(stem, _excluded_by(new)))  # "IPs" is read as a name, and "ips" as a word
+    excluded = {word for word in words if stem(word) in stems}
     return bool(excluded) and words - excluded <= implied_by(wanted)
 
 

@@ -79,6 +79,9 @@ def _bans_it_outright(
     if any(old.terms[word].role in ("scope", "literal") for word in lost):
         return "retraction" in new.grammar and len(new_rule.claims) == 1 and bool(new.fillers & _EVERYWHERE)
     is_verdict = "retraction" in new.grammar or "copula" in new.grammar
+    loses_the_subject = "copula" in old.grammar and next(iter(old.terms)) in lost
+    if loses_the_subject and not is_verdict and _speaks_of_something_else(old_rule, new_rule):
+        return False
     if any(old.terms[word].limits for word in lost) and _speaks_of_something_else(old_rule, new_rule):
         return is_verdict and "pronoun" not in new.grammar
     is_deliberate = new_rule.announces_change or new.is_contrast or "permission" in new.grammar

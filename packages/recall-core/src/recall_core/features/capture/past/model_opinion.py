@@ -27,7 +27,6 @@ def questions_in(found: Sequence[Said]) -> list[list[Said]]:
 
 def ask(recall: Recall, model: Model, alike: Sequence[Said]) -> bool:
     """Replace the prompts' rules with the model's. Returns False, changing nothing, if it gave no answer."""
-
     first = alike[0]
     context = ModelPassContext(project=first.session.place.project, settings=recall.settings, model=model)
     shown = model_answers.shown_to_model(first.text)
