@@ -10,6 +10,7 @@ from recall_core import Selection, SourcedFacts
 from recall_core.features.facts import cursors, queries
 from recall_core.features.facts.audit import audit
 from recall_core.memories import curation, review
+from recall_core.store import listings
 from support.facts import WITHHOLDER, applied, ask, ask_for_text, fact, handle
 
 
@@ -215,4 +216,4 @@ def test_the_latest_are_found_across_types_scopes_and_trust(recall):
     kinds = [{"type": "failure"}, {"origin": "agent"}, {"universal": True}, {"type": "correction"}, {}]
     ids = [recall.remember(fact("a", f"s{n}", **kind)).memory.id for n, kind in enumerate(kinds)]
     with recall.read() as store:
-        assert [each.id for each in store.latest(recall.project(), 4)] == ids[:0:-1]
+        assert [each.id for each in listings.latest(store, recall.project(), 4)] == ids[:0:-1]

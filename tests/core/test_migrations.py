@@ -6,6 +6,7 @@ import pytest
 from sqlite_utils import Database, Migrations
 
 from recall_core import Selection, StoreError, journal
+from recall_core.features.library.purge import purge
 from recall_core.store import database as opening
 from recall_core.store import reader, schema
 
@@ -114,3 +115,18 @@ def test_a_newer_store_is_refused_untouched(sandbox, sign):
     assert "newer Recall" in sandbox.error("flush")
     assert database.read_bytes() == before
     assert len(journal.due(sandbox.open().home)) == 1
+
+
+def test_a_purge_finds_a_memory_that_is_only_in_a_backup_of_an_older_version(sandbox, monkeypatch):
+    memory = sandbox.remember("never deploy to zanzibar").memory
+    sandbox.recall("clear", "--force")
+    later = Migrations("core")
+    later()(schema.create_tables)
+    later(name="nothing")(lambda db: None)
+    monkeypatch.setattr(schema, "migrations", later)
+    for module in (reader, opening):
+        monkeypatch.setattr(module, "SCHEMA_VERSION", 2)
+
+    purge(sandbox.open(), [memory.id])
+
+    assert b"zanzibar" not in sandbox.bytes_on_disk()

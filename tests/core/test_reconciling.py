@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recall_core.memories import automatic, curation
+from recall_core.store import review_queue
 from support.models import Session
 from support.sandbox import Sandbox
 
@@ -129,9 +130,9 @@ def test_a_conflict_ends_with_either_of_its_rules(sandbox):
     sandbox.remember(PART)
 
     with sandbox.open().write() as transaction:
-        assert len(transaction.awaiting_review(None)) == 1
+        assert len(review_queue.memories(transaction, None)) == 1
         curation.delete(transaction, older, "user")
-        assert transaction.awaiting_review(None) == []
+        assert review_queue.memories(transaction, None) == []
 
 
 RULES = st.builds(

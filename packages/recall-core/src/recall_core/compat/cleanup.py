@@ -9,6 +9,7 @@ from recall_core.base.text import shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, DryRunFlag, opened
 from recall_core.memories.enforcement import is_guarded
+from recall_core.store import listings
 from recall_core.store.reader import Store
 
 # The whole text must match: "Test preference 2 before each release" is somebody's rule.
@@ -43,9 +44,7 @@ def delete_leftovers(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
 
 def _leftovers(store: Store) -> list[Memory]:
     """Not one that the user has shown to care for, by repeating, restoring or enforcing it."""
-    candidates = store.where(
-        "state IN ('active', 'proposed') AND (text LIKE '%test %' OR text LIKE 'memory with %') ORDER BY seq"
-    )
+    candidates = listings.containing(store, ["test ", "memory with "])
     fixtures = [memory for memory in candidates if re.fullmatch(_FIXTURE, memory.text)]
     return [
         memory

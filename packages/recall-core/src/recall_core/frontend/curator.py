@@ -14,7 +14,7 @@ from recall_core.base.public import public
 from recall_core.frontend import views
 from recall_core.frontend.undo import Receipt, take_back
 from recall_core.memories import curation, review
-from recall_core.store import projects
+from recall_core.store import projects, review_queue
 from recall_core.store.reader import Selection
 from recall_core.store.writer import Transaction
 
@@ -65,12 +65,12 @@ class Curator:
 
     def count_waiting(self, project: Project | None) -> int:
         with self._recall.read() as store:
-            return len(store.ids_awaiting_review(project))
+            return len(review_queue.ids(store, project))
 
     def waiting(self, project: Project | None, *, limit: int, offset: int = 0) -> list[views.Waiting]:
         """The queue of `recall review`, for a project or for all."""
         with self._recall.read() as store, store.unchanging():
-            found = store.with_ids(store.ids_awaiting_review(project)[offset : offset + limit])
+            found = store.with_ids(review_queue.ids(store, project)[offset : offset + limit])
             return [views.waiting(store, each) for each in views.entries(store, self._recall.settings, found)]
 
     def edit(

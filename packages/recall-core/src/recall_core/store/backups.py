@@ -15,8 +15,8 @@ from recall_core.base.home import Home, files_in, keep_newest, open_private
 from recall_core.base.memory import Memory
 from recall_core.plugin.manager import Plugins
 from recall_core.store import faults, plugin_tables, roster, schema
+from recall_core.store.connection import connect_read_only
 from recall_core.store.memory_rows import erase_rows
-from recall_core.store.reader import connect_read_only
 from recall_core.store.writer import Transaction, compact
 
 KEPT_OF_EACH_KIND = 10

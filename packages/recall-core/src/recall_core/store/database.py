@@ -17,7 +17,8 @@ from sqlite_utils import Database, Migrations
 from recall_core.base.home import Home, open_private
 from recall_core.plugin.manager import Plugins
 from recall_core.store import backups, faults, gate, roster, schema
-from recall_core.store.reader import SCHEMA_VERSION, connect_read_only
+from recall_core.store.connection import connect_read_only
+from recall_core.store.reader import SCHEMA_VERSION
 from recall_core.store.writer import Transaction
 
 Kind = TypeVar("Kind", bound=Transaction)

@@ -63,6 +63,11 @@ def every(store: Store) -> list[StoredProject]:
     return [StoredProject(**row) for row in store.query("SELECT * FROM projects ORDER BY root")]
 
 
+def with_id(store: Store, project_id: str | None) -> StoredProject | None:
+    rows = store.query("SELECT * FROM projects WHERE id = ?", [project_id])
+    return StoredProject(**rows[0]) if rows else None
+
+
 def as_project(store: Store, stored: StoredProject) -> Project:
     """Build a `Project` from a stored one, for use from outside its folder."""
     rows = store.query(
@@ -73,9 +78,8 @@ def as_project(store: Store, stored: StoredProject) -> Project:
 
 def of_memory(store: Store, memory: Memory) -> Project | None:
     """Return the project that a memory belongs to, or None if it is universal."""
-    return next(
-        (as_project(store, stored) for stored in every(store) if stored.id == memory.project_id), None
-    )
+    stored = with_id(store, memory.project_id)
+    return as_project(store, stored) if stored else None
 
 
 def is_up_to_date(store: Store, stored: StoredProject, project: Project) -> bool:
@@ -118,7 +122,7 @@ def register(transaction: Transaction, project: Project) -> StoredProject:
 def adopt(transaction: Transaction, project: Project, template: StoredProject | None = None) -> StoredProject:
     """Add a project that the store does not have. One from another store keeps its id, if that is free."""
     stored = (template or StoredProject(id="", root="")).replace(root=project.root)
-    is_taken = any(stored.id == each.id for each in every(transaction))
+    is_taken = with_id(transaction, stored.id) is not None
     if is_taken or not (stored.id.isascii() and stored.id.isalnum()):
         stored = stored.replace(id=os.urandom(8).hex())
     transaction.db.table("projects").insert(stored.as_dict())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -12,7 +11,6 @@ from typing import Any, Self
 
 from recall_core.base.errors import StoreError, UnknownMemoryError
 from recall_core.base.memory import (
-    OVERRIDES_BEFORE_REVIEW,
     TYPES,
     Change,
     Checkpoint,
@@ -27,6 +25,7 @@ from recall_core.base.records import Record
 from recall_core.base.text import shorten, storable
 from recall_core.plugin.manager import Plugins
 from recall_core.store import faults, plugin_tables, projects
+from recall_core.store.connection import connect_read_only
 
 #: The number of core's migrations, kept in `PRAGMA user_version`.
 SCHEMA_VERSION = 1
@@ -96,6 +95,15 @@ class Store:
             raise OutdatedStoreError(f"The store {path} is from an older Recall. Run `recall status`.")
         return Store(path, None, plugins)
 
+    @classmethod
+    def open_backup(cls, path: Path) -> Store:
+        """Open a backup as it is. Backups are never migrated, so it may be of an older version."""
+        connection, version = connect_read_only(path, wait_seconds=5)
+        if version:
+            return Store(path, connection)
+        connection.close()
+        return Store(path, None)
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()
@@ -152,7 +160,7 @@ class Store:
             raise UnknownMemoryError(
                 f"Give at least {MIN_ID_LENGTH} characters of the id; see `recall list`."
             )
-        where, parameters = self._where(Selection(project=project, state=None))
+        where, parameters = self.condition_for(Selection(project=project, state=None))
         found = self.where(
             f"id >= ? AND id < ? AND {where} ORDER BY id LIMIT 2", [wanted, wanted + "~", *parameters]
         )
@@ -173,36 +181,14 @@ class Store:
 
     def memories(self, selection: Selection, limit: int | None = None, offset: int = 0) -> list[Memory]:
         """Return the selected memories, newest first."""
-        where, parameters = self._where(selection)
+        where, parameters = self.condition_for(selection)
         order = "ORDER BY created_at DESC, seq DESC"
         page = f"SELECT seq FROM memories INDEXED BY memories_by_age WHERE {where} {order} LIMIT ? OFFSET ?"
         return self.where(f"seq IN ({page}) {order}", [*parameters, -1 if limit is None else limit, offset])
 
-    def awaiting_review(self, project: Project | None) -> list[Memory]:
-        """Return proposals, requests to delete and overridden guards, oldest first, and then conflicts."""
-        sql = "SELECT memories.* FROM json_each(?) CROSS JOIN memories ON memories.id = value"
-        return [memory_from(row) for row in self.query(sql, [json.dumps(self.ids_awaiting_review(project))])]
-
-    def ids_awaiting_review(self, project: Project | None) -> list[str]:
-        where, parameters = self._where(Selection(project=project, state=None))
-        asked = "state = 'proposed' OR deletion_requested_at IS NOT NULL"
-        sql = (  # the first condition is the index's own, word for word
-            f"SELECT id FROM memories INDEXED BY memories_awaiting_review WHERE ({asked} OR overrides > 0) "
-            f"AND ({asked} OR state = 'active' AND overrides >= {OVERRIDES_BEFORE_REVIEW}) "
-            f"AND {where} ORDER BY seq"
-        )
-        waiting = [row["id"] for row in self.query(sql, parameters)]
-        return list(dict.fromkeys(waiting + [newer.id for newer, _ in self.conflicts(project)]))
-
-    def repeated(self, project: Project | None) -> list[Memory]:
-        """Return the active rules that the user has had to give more than once, the most often first."""
-        where, parameters = self._where(Selection(project=project))
-        condition = "origin = 'user' AND times_taught > 1 ORDER BY times_taught DESC, seq DESC"
-        return self.where(f"{where} AND {condition}", parameters)
-
     def conflicts(self, project: Project | None) -> list[tuple[Memory, Memory]]:
         """Pair each active memory with the older active one that it may contradict. Oldest first."""
-        where, parameters = self._where(Selection(project=project))
+        where, parameters = self.condition_for(Selection(project=project))
         sql = "SELECT * FROM memories INDEXED BY memories_in_conflict WHERE conflicts_with IS NOT NULL"
         flagged = map(memory_from, self.query(f"{sql} AND {where} ORDER BY seq", parameters))
         return [(newer, older) for newer in flagged if (older := self.rival_of(newer))]
@@ -239,28 +225,15 @@ class Store:
         rows = self.query(sql, [self.project_id(project) or "", limit])
         return list({row["id"]: row["length"] for row in rows}.items())[:limit]
 
-    def latest(self, project: Project, limit: int) -> list[Memory]:
-        """Return the active memories that were last taught, reworded or made active."""
-        # The index is in this order only within one scope and priority, so each gives its own latest.
-        order = "ORDER BY updated_at DESC, seq DESC LIMIT ?1"
-        group = "project_id IS scope.value AND state = 'active' AND priority = rank.value"
-        candidates = (
-            "SELECT seq FROM json_each(?2) AS scope CROSS JOIN json_each(?3) AS rank CROSS JOIN memories "
-            f"ON seq IN (SELECT seq FROM memories WHERE {group} {order})"
-        )
-        priorities = [priority_of(kind, trusted=trusted) for kind in TYPES for trusted in (True, False)]
-        scopes = [None, self.project_id(project)]
-        return self.where(f"seq IN ({candidates}) {order}", [limit, *map(json.dumps, (scopes, priorities))])
-
     def with_ids(self, memory_ids: Sequence[str]) -> list[Memory]:
         """Return the memories that have these ids, in the order given. Unknown ids are left out."""
         found = {m.id: m for m in self.where(f"id IN ({','.join('?' * len(memory_ids))})", memory_ids)}
         return [found[memory_id] for memory_id in memory_ids if memory_id in found]
 
     def count(self, selection: Selection) -> int:
-        where, parameters = self._where(selection.replace(project=None))
+        where, parameters = self.condition_for(selection.replace(project=None))
         if selection.type or selection.origin:  # only this index has those
-            where, parameters = self._where(selection)
+            where, parameters = self.condition_for(selection)
             return self.number(
                 f"SELECT count(*) FROM memories INDEXED BY memories_by_age WHERE {where}", parameters
             )
@@ -270,14 +243,6 @@ class Store:
         # One query for both scopes would have to remember each row, so as not to count it twice.
         scopes = {None, self.project_id(selection.project)}
         return sum(self.number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
-
-    def tally(self, selection: Selection, column: str) -> dict[str, int]:
-        """Count the memories that have each value of a column."""
-        where, parameters = self._where(selection)
-        sql = (
-            f"SELECT {column} AS value, count(*) AS n FROM memories WHERE {where} GROUP BY 1 ORDER BY n DESC"
-        )
-        return {row["value"]: row["n"] for row in self.query(sql, parameters)}
 
     def search(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
         """Return the best matches first, by BM25. Any word may match, and no query is a syntax error."""
@@ -301,7 +266,7 @@ class Store:
 
     def changed_since(self, revision: int, selection: Selection, limit: int) -> list[Memory]:
         """Return the memories that were taught, reworded or made active after `revision`, latest first."""
-        where, parameters = self._where(selection)
+        where, parameters = self.condition_for(selection)
         sql = (
             "SELECT memories.* FROM history CROSS JOIN memories ON id = memory_id "
             f"WHERE history.seq > ? AND action NOT IN {_MINOR_ACTIONS} AND {where} "
@@ -329,6 +294,7 @@ class Store:
         return found
 
     def where(self, condition: str, parameters: Sequence[Any] = ()) -> list[Memory]:
+        """Return the memories that meet a condition in SQL. It is for use in `store/`."""
         return [
             memory_from(row) for row in self.query(f"SELECT * FROM memories WHERE {condition}", parameters)
         ]
@@ -343,14 +309,15 @@ class Store:
         wanted = terms.query_terms(storable(query))
         if not wanted:
             return []
-        where, parameters = self._where(selection)
+        where, parameters = self.condition_for(selection)
         sql = (
             f"SELECT {columns} FROM memory_terms CROSS JOIN memories ON seq = memory_terms.rowid "
             f"WHERE memory_terms MATCH ? AND {where} {tail}"
         )
         return self.query(sql, [terms.match_any(wanted), *parameters])
 
-    def _where(self, selection: Selection) -> tuple[str, list[Any]]:
+    def condition_for(self, selection: Selection) -> tuple[str, list[Any]]:
+        """Return a selection as a condition on `memories`, with its parameters. It is for use in `store/`."""
         conditions: dict[str, Any] = {}
         if selection.project:
             conditions["(project_id = ? OR project_id IS NULL)"] = self.project_id(selection.project)
@@ -376,31 +343,6 @@ def is_ours_or_empty(path: Path) -> bool:
             return not start
     with Store(path, connect_read_only(path, wait_seconds=5)[0]) as store:
         return store.has_our_tables() or not store.query("SELECT 1 FROM sqlite_master")
-
-
-def connect_read_only(
-    path: Path, wait_seconds: float, *, past_locks: bool = True
-) -> tuple[sqlite3.Connection, int]:
-    """Open a file for reading, and return the connection and the schema version."""
-    with faults.as_store_errors(path):
-        try:
-            return _connect(path, "mode=ro", wait_seconds)
-        except sqlite3.OperationalError as error:
-            if not past_locks and faults.error_code(error) == sqlite3.SQLITE_BUSY:
-                raise
-            # A read-only folder or an exclusive lock: the main file alone is at worst a little behind.
-            return _connect(path, "immutable=1", wait_seconds)
-
-
-def _connect(path: Path, option: str, wait_seconds: float) -> tuple[sqlite3.Connection, int]:
-    # `as_uri` would import urllib into every hook.
-    escaped = "".join(f"%{byte:02x}" for byte in os.fsencode(path.absolute().as_posix().lstrip("/")))
-    connection = sqlite3.connect(f"file:///{escaped}?{option}", uri=True, timeout=wait_seconds)
-    try:
-        return connection, connection.execute("PRAGMA user_version").fetchone()[0]
-    except BaseException:
-        connection.close()
-        raise
 
 
 def priority_of(kind: MemoryType, *, trusted: bool) -> int:

@@ -54,7 +54,7 @@ def trim(home: Home, newest: Path, backups: Sequence[Path]) -> None:
         states |= {each: state for each, state in states_in(backup, states).items() if state != ERASED}
     kept: dict[str, str] = {}
     for path in backups if states else ():
-        with contextlib.suppress(StoreError), Store.open(path) as backup:
+        with contextlib.suppress(StoreError), Store.open_backup(path) as backup:
             then = states_in(backup, states)
             kept |= {each: state for each, state in states.items() if then[each] not in (state, ERASED)}
     write_atomically(_path(home), _line(kept))

@@ -5,12 +5,27 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from recall_core.base.memory import Memory
 from recall_core.base.project import Project
-from recall_core.store.reader import Store
+from recall_core.store.reader import Selection, Store
 
 _IS_RULE = "subject IS NULL AND (?2 OR project_id IS NULL OR project_id = ?3)"
 # A capture that a model took back is demoted too, but was never a rule.
 _WAS_RETRACTED = "EXISTS (SELECT 1 FROM history WHERE memory_id = id AND action = 'retracted')"
+
+
+def repeated_rules(store: Store, project: Project | None) -> list[Memory]:
+    """Return the active rules that the user has had to give more than once, the most often first."""
+    where, parameters = store.condition_for(Selection(project=project))
+    condition = "origin = 'user' AND times_taught > 1 ORDER BY times_taught DESC, seq DESC"
+    return store.where(f"{where} AND {condition}", parameters)
+
+
+def count_by(store: Store, selection: Selection, column: str) -> dict[str, int]:
+    """Count the memories that have each value of a column."""
+    where, parameters = store.condition_for(selection)
+    sql = f"SELECT {column} AS value, count(*) AS n FROM memories WHERE {where} GROUP BY 1 ORDER BY n DESC"
+    return {row["value"]: row["n"] for row in store.query(sql, parameters)}
 
 
 def use_by_project(store: Store) -> dict[str | None, dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Writing the store: one transaction at a time, with history and the search index kept in step."""
+"""A transaction on the store. Memories are written through `memory_rows`."""
 
 from __future__ import annotations
 
@@ -48,13 +48,13 @@ class Transaction(Store):
         return Store.open(self._file, self.plugins)
 
     def same_wording(self, text: str, project_id: str | None) -> list[Memory]:
-        """Memories in any state that differ from `text` only in spacing, first capital or last mark."""
+        """Return the memories, in any state, that differ only in spacing, first capital or last mark."""
         wording = wording_of(text)
         found = self.where("wording = ? AND project_id IS ?", [checksum(wording), project_id])
         return [memory for memory in found if wording_of(memory.text) == wording]
 
     def refined_from(self, text: str, project_id: str | None) -> list[Memory]:
-        """Memories that had exactly this text until a model reworded them."""
+        """Return the memories that had exactly this text until a model reworded them."""
         steps = (
             "SELECT memory_id FROM history WHERE action = 'refined' AND json_extract(before, '$.text') = ?"
         )

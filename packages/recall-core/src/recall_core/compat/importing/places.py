@@ -17,8 +17,8 @@ def place(intake: Intake, given_id: str, folders: Mapping[str, str] | None = Non
     An id that has gone to one project never goes to another.
     """
     transaction, mark = intake.transaction, mark_of("project", given_id)
-    sql = "SELECT projects.* FROM imported JOIN projects ON id = project_id WHERE mark = ?"
-    earlier = next((projects.StoredProject(**row) for row in transaction.query(sql, [mark])), None)
+    rows = transaction.query("SELECT project_id FROM imported WHERE mark = ?", [mark])
+    earlier = projects.with_id(transaction, rows[0]["project_id"]) if rows else None
     name = screened_text(PureWindowsPath(given_id).name or given_id, "project id")  # takes either slash
     project = _real_project(intake, given_id, name, folders or {})
     if earlier and not projects.is_waiting(transaction, earlier):

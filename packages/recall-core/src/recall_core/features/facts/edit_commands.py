@@ -14,6 +14,7 @@ from recall_core.features.facts.audit import audit
 from recall_core.features.facts.output import row_for, to_the_second
 from recall_core.memories import review as reviewing
 from recall_core.scope import Scope, scoped
+from recall_core.store import review_queue
 
 Ids = Annotated[list[str] | None, typer.Argument(show_default=False)]
 SourceOption = Annotated[
@@ -142,7 +143,7 @@ def _result_lines(result: Remembered) -> Iterator[str]:
 
 def _waiting(scope: Scope, source: str | None) -> list[Memory]:
     with scope.recall.read() as store:
-        waiting = store.awaiting_review(scope.project)
+        waiting = review_queue.memories(store, scope.project)
     if source is None:
         return waiting
     if not source.strip():

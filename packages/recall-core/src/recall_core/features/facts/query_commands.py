@@ -11,10 +11,10 @@ import typer
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.text import counted, one_line, shorten, storable
-from recall_core.features.facts import queries
 from recall_core.features.facts.output import line_for, row_for
 from recall_core.features.facts.queries import Moment, key_of
 from recall_core.scope import Scope, scoped
+from recall_core.store import triples
 
 SubjectOption = Annotated[str, typer.Option(help="What the fact is about.")]
 PredicateOption = Annotated[str | None, typer.Option(help="Without it, all of the subject's.")]
@@ -43,7 +43,7 @@ def history(scope: Scope, subject: SubjectOption, predicate: PredicateOption = N
     """Show each value that it has had, earliest first."""
 
     with scope.recall.read() as store:
-        found = queries.history(store, scope.project, _name(subject), predicate and _name(predicate))
+        found = triples.history(store, scope.project, _name(subject), predicate and _name(predicate))
     scope.report(
         {"facts": list(map(row_for, found))}, list(map(line_for, found)) or ["No such fact has held."]
     )

@@ -11,7 +11,7 @@ from recall_core.features.facts.output import confidence_of, to_the_second
 from recall_core.memories.frame import as_text
 from recall_core.memories.withholding import Withholding
 from recall_core.plugin.manager import Plugins
-from recall_core.store import slots
+from recall_core.store import listings, slots
 from recall_core.store.reader import Selection, Store
 
 EARLIER_VALUES = 3
@@ -26,7 +26,7 @@ class Chooser:
         self._withholding = Withholding(store, project, plugins)
 
     def matching(self, query: str, limit: int) -> list[Memory]:
-        """Best first. Words that name a former value find the value that replaced it."""
+        """Return the best matches first. Words that name a former value find the value that replaced it."""
         found = self._first(limit, lambda count: self._store.search(query, self._active, count))
         if len(found) < limit:
             closed = self._store.search(query, self._active.replace(state="superseded", facts=True), limit)
@@ -37,14 +37,14 @@ class Chooser:
         return found[:limit]
 
     def foremost(self, limit: int) -> list[Memory]:
-        """In the briefing's order."""
+        """Return the most important memories, in the briefing's order."""
         store = self._store
         return self._first(
             limit, lambda count: store.with_ids(list(dict(store.by_priority(self._project, count))))
         )
 
     def latest(self, limit: int) -> list[Memory]:
-        return self._first(limit, lambda count: self._store.latest(self._project, count))
+        return self._first(limit, lambda count: listings.latest(self._store, self._project, count))
 
     def proposals(self, query: str, limit: int) -> list[Memory]:
         store, proposed = self._store, self._active.replace(state="proposed")
@@ -62,7 +62,7 @@ class Chooser:
         return with_source(memory) | {name: value for name, value in details.items() if value is not None}
 
     def _earlier_values(self, fact: Memory) -> list[dict[str, str]]:
-        """The latest first."""
+        """Return the values that a fact had before, the latest first."""
         if not fact.is_fact or fact.multivalued or fact.state != "active":
             return []
         return [
@@ -71,7 +71,7 @@ class Chooser:
         ]
 
     def _first(self, limit: int, fetch: Callable[[int], list[Memory]]) -> list[Memory]:
-        """What is withheld gives its place to the next."""
+        """Return the first `limit` that are not withheld, fetching more to replace those that are."""
         count = limit
         while True:
             found = fetch(count)
@@ -82,7 +82,7 @@ class Chooser:
 
 
 def minimal(memory: Memory) -> dict[str, Any]:
-    """The text, with the value if the text does not give it."""
+    """Return a memory's id and text, with a fact's value if the text does not give it."""
     item: dict[str, Any] = {"id": memory.id, "text": as_text(memory.text)}
     if memory.is_fact and memory.object and memory.object not in memory.text:
         item["object"] = as_text(memory.object)

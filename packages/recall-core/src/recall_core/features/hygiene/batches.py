@@ -12,7 +12,8 @@ from recall_core.base.settings import Settings
 from recall_core.base.text import checksum
 from recall_core.features.hygiene.settings import JANITOR_GRACE_HOURS
 from recall_core.language.compare import related_words
-from recall_core.store.reader import IS_FACT, Selection, Store
+from recall_core.store import listings
+from recall_core.store.reader import Selection, Store
 
 MAX_UNREVIEWED = 40
 MAX_SHOWN = 60
@@ -27,14 +28,10 @@ def mark_of(memory_id: str, text: str) -> str:
 def eligible(store: Store, project: Project, settings: Settings) -> dict[str, str]:
     """The id and mark of each active memory past the grace period, oldest first. Facts are left alone."""
     grace_seconds = settings.value_of(JANITOR_GRACE_HOURS) * 3600
-    sql = (
-        "SELECT id, text, max(created_at, updated_at) AS at FROM memories "
-        f"WHERE state = 'active' AND NOT {IS_FACT} AND (project_id = ? OR project_id IS NULL) ORDER BY seq"
-    )
     return {
         row["id"]: mark_of(row["id"], row["text"])
-        for row in store.query(sql, [store.project_id(project)])
-        if clock.seconds_since(row["at"]) >= grace_seconds
+        for row in listings.texts(store, Selection(project=project, facts=False))
+        if clock.seconds_since(row["changed_at"]) >= grace_seconds
     }
 
 

@@ -18,7 +18,8 @@ from recall_core.features.hygiene.changes import Action
 from recall_core.features.hygiene.logbook import Logbook
 from recall_core.features.hygiene.settings import JANITOR, JANITOR_INTERVAL_HOURS
 from recall_core.journal.jobs import Job
-from recall_core.store.reader import Store
+from recall_core.store import listings
+from recall_core.store.reader import Selection, Store
 
 TASK = "hygiene.janitor"
 
@@ -106,5 +107,5 @@ def _reviewed(
     store = context.transaction
     own_wordings = store.with_ids([each.memory_id for each in actions if each.kind == "sharpened"])
     seen = {*book.reviewed, *(batches.mark_of(each.id, each.text) for each in (*finished, *own_wordings))}
-    active = store.query("SELECT id, text FROM memories WHERE state = 'active'")
+    active = listings.texts(store, Selection())
     return [mark for row in active if (mark := batches.mark_of(row["id"], row["text"])) in seen]

@@ -7,7 +7,7 @@ from recall_core.base.memory import TYPES, Memory, Origin
 from recall_core.features.hygiene.changes import Action
 from recall_core.memories import automatic, curation
 from recall_core.memories.enforcement import guards_of, is_guarded
-from recall_core.store import links
+from recall_core.store import links, listings
 from recall_core.store.reader import MIN_ID_LENGTH, Store
 from recall_core.store.writer import Transaction
 
@@ -64,12 +64,12 @@ def merge(transaction: Transaction, duplicate: Memory, kept: Memory, actor: Orig
 
 
 def named(store: Store, given: str) -> Memory:
-    """By its id, or by the number of the row that it had in claude-recall."""
-    sql = """CAST(json_extract(metadata, '$."claude-recall".id') AS TEXT) = ?"""
-    if not (given.isdecimal() and store.where(sql, [given])):
+    """Find a memory by its id, or by the number of the row that it had in claude-recall."""
+    found = listings.with_metadata(store, '$."claude-recall".id', given) if given.isdecimal() else []
+    if not found:
         return store.get(given)
-    start = given if len(given) >= MIN_ID_LENGTH else None
-    found = store.where(f"{sql} OR id GLOB ? || '*'", [given, start])
+    if len(given) >= MIN_ID_LENGTH:
+        found += [each for each in listings.with_id_prefix(store, given) if each not in found]
     if len(found) > 1:
         ids = ", ".join(memory.short_id for memory in found)
         raise RecallError(f"{given} could be any of {ids}. Give one of those ids.")

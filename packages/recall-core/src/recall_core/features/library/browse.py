@@ -22,7 +22,7 @@ from recall_core.contexts.console import (
 )
 from recall_core.llm import ledger
 from recall_core.memories.enforcement import enforced_ids
-from recall_core.store import activity, search_log
+from recall_core.store import activity, review_queue, search_log, statistics
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection, Store
 
@@ -51,7 +51,7 @@ def list_memories(
     selection = _selection(recall, every_project, project, state, type)
     with recall.read() as store:
         rows = _rows(recall, store, store.memories(selection, None if unlimited else LISTED_BY_DEFAULT))
-        total, waiting = store.count(selection), len(store.awaiting_review(selection.project))
+        total, waiting = store.count(selection), len(review_queue.memories(store, selection.project))
     if as_json:
         console.print_json(rows)
         return
@@ -141,12 +141,15 @@ def stats(
     active = _selection(recall, every_project, project, "active", None)
     with recall.read() as store:
         tallies = {
-            "state": store.tally(active.replace(state=None), "state"),
-            "type": store.tally(active, "type"),
-            "origin": store.tally(active, "origin"),
+            "state": statistics.count_by(store, active.replace(state=None), "state"),
+            "type": statistics.count_by(store, active, "type"),
+            "origin": statistics.count_by(store, active, "origin"),
         }
         calls = ledger.summary(store, recall.settings.llm_daily_cap)
-        totals, repeated = activity.totals(store, active.project), store.repeated(active.project)
+        totals, repeated = (
+            activity.totals(store, active.project),
+            statistics.repeated_rules(store, active.project),
+        )
     total = sum(tallies["state"].values())
     if as_json:
         by_column = {f"by_{name}": tally for name, tally in tallies.items()}

@@ -36,6 +36,6 @@ def _here_or_in_a_backup(recall: Recall, store: Store, memory_id: str) -> Memory
         return store.get(memory_id)
     except UnknownMemoryError:
         for path in backups.every(recall.home):
-            with contextlib.suppress(RecallError), Store.open(path) as backup:
+            with contextlib.suppress(RecallError), Store.open_backup(path) as backup:
                 return backup.get(memory_id)
         raise

@@ -12,6 +12,7 @@ from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.library.change import ask_for_wording, reword
 from recall_core.memories import review as queue
+from recall_core.store import review_queue
 from recall_core.store.portable import as_json as rows_of
 
 Ids = Annotated[list[str] | None, typer.Argument(show_default=False)]
@@ -83,7 +84,7 @@ def reject(
 
 def _waiting(recall: Recall, every_project: bool) -> list[Memory]:
     with recall.read() as store:
-        return store.awaiting_review(None if every_project else recall.project())
+        return review_queue.memories(store, None if every_project else recall.project())
 
 
 def _chosen(recall: Recall, ids: list[str] | None, everything: bool, every_project: bool) -> list[Memory]:

@@ -20,7 +20,8 @@ from recall_core.base.text import counted, one_line, shorten
 from recall_core.plugin.manager import Plugins
 from recall_core.store import backups, faults, gate, roster
 from recall_core.store import database as opening
-from recall_core.store.reader import Store, connect_read_only
+from recall_core.store.connection import connect_read_only
+from recall_core.store.reader import Store
 from recall_core.store.recovery import soundness
 from recall_core.store.recovery.pages import Pages
 from recall_core.store.recovery.rebuild import Rebuilt, rebuild

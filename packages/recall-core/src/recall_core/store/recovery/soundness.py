@@ -12,7 +12,8 @@ from typing import Any, get_args
 from recall_core.base.memory import TYPES, Origin, State
 from recall_core.base.text import checksum
 from recall_core.store import faults
-from recall_core.store.reader import SCHEMA_VERSION, connect_read_only, memory_from
+from recall_core.store.connection import connect_read_only
+from recall_core.store.reader import SCHEMA_VERSION, memory_from
 from recall_core.store.writer import wording_of
 
 WAIT_SECONDS = 1
