@@ -100,6 +100,18 @@ def test_what_changed_after_it_was_shown_is_not_approved_edited_or_undone(sandbo
     assert "has changed since" in client.post("/undo", 409, key=key)
 
 
+def test_a_page_says_when_a_change_or_its_undoing_ends_a_guard(sandbox, client):
+    rule = sandbox.remember("use pnpm, not npm").memory
+
+    def edit(text):
+        return client.post(f"/memory/{rule.id}/edit", version=client.version(rule), text=text)
+
+    assert "no longer enforces its guard" in words(edit("use pnpm, not npm, except npm view"))
+    done = edit("never use npm")
+    assert "no longer enforces" not in words(done)
+    assert "no longer enforces its guard" in words(client.post("/undo", key=field(done, "key")))
+
+
 def test_undo_puts_back_what_an_approval_superseded(sandbox, client):
     older = sandbox.remember("no emoji in commit messages").memory
     newer = sandbox.remember("stop putting emojis in the commit messages", doubt="unsure").memory

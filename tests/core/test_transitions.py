@@ -189,6 +189,15 @@ def test_a_restatement_never_drops_a_ban(sandbox):
     assert states(sandbox)[PNPM] == "superseded"
 
 
+def test_a_restatement_with_an_exception_does_not_stop_what_it_allows(sandbox):
+    sandbox.remember("use pnpm, not npm")
+
+    done = sandbox.recall("store", "use pnpm, not npm, except npm view")
+
+    assert stopped(sandbox, "npm view react") == []
+    assert "no longer enforces" in done.stderr
+
+
 def test_a_restatement_keeps_the_guard_that_a_model_wrote(sandbox):
     model = ScriptedCommand(sandbox)
     guard = {"kind": "command", "programs": ["ship"]}
@@ -290,6 +299,20 @@ def test_a_narrower_ban_stands_beside_a_newer_choice(sandbox):
     sandbox.remember("use npm, not pnpm")
 
     assert stopped(sandbox, "npm test", "npm publish") == ["npm publish"]
+
+
+def test_an_upgrade_derives_guards_again_without_waiting_a_day(sandbox):
+    session = Session(sandbox)
+    session.say(JEST)
+    with session.recall.write() as transaction:
+        transaction.db.execute("UPDATE derived SET version = 1, data = '[]' WHERE kind = 'guards'")
+    session.say("add a spinner")
+    assert stopped(sandbox, "vitest") == []
+    (sandbox.home / "state/upkeep").write_bytes(b"")  # as the first release leaves it
+
+    session.say("add a spinner")
+
+    assert stopped(sandbox, "vitest") == ["vitest"]
 
 
 CHOICES = {

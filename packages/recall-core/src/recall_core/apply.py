@@ -12,11 +12,13 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError, StoreError
 from recall_core.base.events import Event, SessionEnd
 from recall_core.base.home import make_private_folder, seconds_since_written, write_atomically
+from recall_core.base.text import checksum
 from recall_core.contexts.worker import worker_context
 from recall_core.journal import jobs, wake
 from recall_core.journal.attempts import attempt
 from recall_core.log import describe
 from recall_core.memories import automatic
+from recall_core.plugin import snapshot
 from recall_core.plugin.manager import Plugins
 from recall_core.store import activity, derived, projects
 from recall_core.store.writer import Transaction
@@ -75,8 +77,8 @@ def _drain(recall: Recall) -> None:
             except Exception as error:  # noqa: BLE001 - one bad entry must not hold up the rest
                 recall.log.error("worker", f"Set aside journal entry {path.name}: {describe(error)}")
                 journal.set_aside(recall.home, path)
-    if has_applied and seconds_since_written(recall.home.state / "upkeep") > UPKEEP_EVERY_SECONDS:
-        _upkeep(recall)
+    if has_applied:
+        _upkeep_if_due(recall)
 
 
 def _plugins_for(recall: Recall, entry: journal.Entry, deaths: int) -> Plugins:
@@ -115,6 +117,11 @@ def _was_paused(transaction: Transaction, entry: journal.Entry) -> bool:
     return bool(stored and stored.paused_at and stored.paused_at <= entry.at)
 
 
-def _upkeep(recall: Recall) -> None:
-    write_atomically(recall.home.state / "upkeep", b"")
-    recall.plugins.tell("on_upkeep", recall=recall)
+def _upkeep_if_due(recall: Recall) -> None:
+    """Run the upkeep once a day, and at once after an upgrade, which may have left derived data stale."""
+    mark = recall.home.state / "upkeep"
+    own = tuple(plugin for plugin in recall.plugins.installed if plugin.distribution == "recall-core")
+    build = checksum(repr(snapshot.source_times_of(own))).encode()
+    if seconds_since_written(mark) > UPKEEP_EVERY_SECONDS or mark.read_bytes() != build:
+        write_atomically(mark, build)
+        recall.plugins.tell("on_upkeep", recall=recall)

@@ -127,7 +127,7 @@ def on_memory_changed(changes: Sequence[Change], transaction: Transaction, home_
 
 @hookspec
 def on_upkeep(recall: Recall) -> None:
-    """In the worker, at most once a day, after the journal has been applied."""
+    """In the worker, after the journal has been applied: daily, and after an upgrade or a large import."""
 
 
 @hookspec

@@ -52,7 +52,7 @@ def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
 def installation(plugins: tuple[PluginInfo, ...]) -> object:
     """Return a value that changes when a package is installed or removed, or one of the plugins is edited."""
     try:
-        return _installed_packages(), _source_times(plugins)
+        return _installed_packages(), source_times_of(plugins)
     except OSError:
         return None
 
@@ -83,7 +83,7 @@ def _holds_distributions(folder: str, _changed: int) -> bool:
         return any(entry.name.endswith((".dist-info", ".egg-info")) for entry in entries)
 
 
-def _source_times(plugins: tuple[PluginInfo, ...]) -> list[int]:
+def source_times_of(plugins: tuple[PluginInfo, ...]) -> list[int]:
     """Return when each plugin's file changed. An editable plugin can gain a hook without a new install."""
     return [os.stat(plugin.file).st_mtime_ns for plugin in plugins if plugin.file]
 
@@ -105,7 +105,7 @@ def _build(home: Home, variables: Mapping[str, str], *, is_configured: bool) -> 
 def _read(path: Path) -> Snapshot | None:
     try:
         snapshot, source_times = _parse(path.read_bytes())
-        return snapshot if _source_times(snapshot.plugins) == source_times else None
+        return snapshot if source_times_of(snapshot.plugins) == source_times else None
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
@@ -123,7 +123,7 @@ def _write(path: Path, snapshot: Snapshot) -> None:
         "settings": snapshot.settings.as_dict(),
         "problems": snapshot.problems,
         "plugins": [plugin.as_dict() for plugin in snapshot.plugins],
-        "source_times": _source_times(snapshot.plugins),
+        "source_times": source_times_of(snapshot.plugins),
     }
     write_atomically(path, json.dumps(data).encode())
     keep_newest(files_in(path.parent, ".json"), KEPT_SNAPSHOTS)

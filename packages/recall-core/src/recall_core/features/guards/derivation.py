@@ -11,6 +11,7 @@ from recall_core.base.memory import Memory
 from recall_core.features.guards import conflicts, losses
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
+from recall_core.features.guards.plain.compiler import makes_exception
 from recall_core.features.guards.proof import lets_through, proven
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
@@ -88,12 +89,16 @@ class GuardDerivation(Derivation):
         return affected
 
     def _guards_of(self, store: Store, memory: Memory, from_model: Any) -> list[Guard]:
-        """Return a rule's guards, with those of the wordings that it restates: a restatement drops no ban."""
+        """Return a rule's guards, with those of the wordings that it restates: a restatement drops no ban.
+
+        One that makes an exception inherits none, since an old guard would stop what it allows.
+        """
         if not self.wants_model(memory):
             return [guard_from(each) for each in memory.guards or () if memory.trusted]
         guards = _from_text(store, memory, from_model)
         # Each restatement is counted, so most rules need no look at their history.
-        wordings = _earlier_wordings(store, memory) if memory.times_taught > 1 else ()
+        inherits = memory.times_taught > 1 and not makes_exception(memory.text)
+        wordings = _earlier_wordings(store, memory) if inherits else ()
         for earlier in islice(filter(self.wants_model, wordings), MAX_EARLIER_WORDINGS):
             inherited = _from_text(store, earlier, self.answer_about(store, earlier))
             guards += [each for each in inherited if not any(losses.covers(own, each) for own in guards)]

@@ -85,6 +85,12 @@ def guards_for(text: str) -> list[Guard]:
     return list(dict.fromkeys(guards))
 
 
+def makes_exception(text: str) -> bool:
+    """True if a clause of the rule exempts or allows something."""
+    clauses = (strip_start("but", clause.text) for clause in clauses_of(text))
+    return any(match_start(_EXCEPTION, clause) or _PERMISSION.search(clause) for clause in clauses)
+
+
 def _is_too_long(clause: Clause) -> bool:
     words = clause.text.split()
     return len(words) > MAX_CLAUSE_WORDS or max(map(len, words)) > MAX_WORD_LENGTH

@@ -15,6 +15,7 @@ from recall_core.features.guards.plain.reading import (
     strip_start,
     unquoted,
 )
+from recall_core.features.guards.plain.scopes import HARMLESS
 from recall_core.shell.catalogue import SUBCOMMANDS
 from recall_core.shell.command import Command
 from recall_core.shell.launchers import every_command
@@ -25,7 +26,11 @@ _ALLOWED = (
     r" (?:fine|ok|okay|allowed|exempt|fair game|harmless"
     r"|the(?: one| only)? exception)| (?:can|may) .+| i don't (?:mind|care)| go ahead"
 )
-_IS_ALLOWED = rf"(?P<subject>.+?)(?:{_ALLOWED})(?: though| too| for \w+ing .+| (?:in|under) (?P<place>.+))?"
+# A permission still holds after words such as "now" or "again", which only say that it is new.
+_IS_ALLOWED = (
+    rf"(?P<subject>.+?)(?:{_ALLOWED})(?: for \w+ing .+| (?:in|under) (?P<place>.+?))?"
+    rf"(?: (?:though|too|now|{HARMLESS}))*"
+)
 _MAIN = "prod|main|master"
 _LOOKING = r"(?:list|read|look|view|inspect|check|pack|build|plann|diff|lint|validat|preview|render)ing"
 # Subcommands that do only one thing. Others, such as `git stash`, may be the means of what a rule allows.

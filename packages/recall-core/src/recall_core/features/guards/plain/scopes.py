@@ -18,7 +18,7 @@ from recall_core.features.guards.plain.words import INSTALLERS, LIBRARIES, is_en
 from recall_core.shell.catalogue import SUBCOMMANDS
 
 # Words that do not limit a rule.
-_HARMLESS = (
+HARMLESS = (
     r"here|anything|ever|again|any ?more|at all|anywhere|everywhere|please|pls|directly|straight|behind"
     r"|(?:by )?yourself|manually|either|by hand|in place|instead|always|thanks|period|at any time|on your own"
     r"|automatically|locally|for (?:real|any reason|anything|everything)|under any circumstances"
@@ -63,7 +63,7 @@ _NOT_SHIPPED = (*TEST_PATHS, "scripts", "tools", "bin", "cmd", "examples", "note
 
 def without_harmless(words: str) -> str:
     """Return the text from the first word that may limit a rule."""
-    return strip_start(_HARMLESS, words)
+    return strip_start(HARMLESS, words)
 
 
 def narrowed(guard: Guard, words: str) -> list[Guard]:
