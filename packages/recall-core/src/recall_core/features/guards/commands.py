@@ -1,9 +1,9 @@
-"""`recall guard`."""
+"""The `recall guard` commands."""
 
 import json
 import os
 import shlex
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 from typing import Annotated, Any
 
 import typer
@@ -17,8 +17,11 @@ from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
+from recall_core.features.guards import trials
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.messages import described
+from recall_core.memories import curation
+from recall_core.memories.screen import screened_guards
 from recall_core.shell.command import program_name
 from recall_core.shell.launchers import is_assignment
 from recall_core.store import activity, derived
@@ -84,23 +87,22 @@ def add(
     replace: Annotated[bool, typer.Option("--replace", help="Drop the guards that it has.")] = False,
 ) -> None:
     """Write a guard for a rule. From then on, its guards change only when you change them."""
-    from recall_core.memories.screen import screened_guards
-
     recall = opened(ctx)
     if sum(map(bool, (command, path, content, data))) != 1 or (path and paths):
         raise RecallError(
             "Give one of --command, --path, --content and --data; --in does not go with --path."
         )
-    fields = (
-        _parsed(data)
-        if data
-        else _command_guard(command)
-        if command
-        else {"kind": "content", "patterns": content}
-    )
+    if data:
+        written = _parsed(data)
+    elif command:
+        written = _command_guard(command)
+    elif path:
+        written = {"kind": "path", "paths": path}
+    else:
+        written = {"kind": "content", "patterns": content}
     options = {"paths": paths, "except_paths": except_paths, "unless": unless, "asks": asks}
     options["access"] = ["read", *CHANGES] if read else None
-    written = ({"kind": "path", "paths": path} if path else fields) | {k: v for k, v in options.items() if v}
+    written |= {name: value for name, value in options.items() if value}
     with recall.read() as store:
         kept = [] if replace else _guards_of(store, store.get(id)).data
     _change(recall, id, guards=screened_guards([*kept, written]))
@@ -122,17 +124,16 @@ def try_call(
     as_json: JsonFlag = False,
 ) -> None:
     """Explain what would happen if an agent made a call."""
-    from recall_core.features.guards.trials import verdict_on
-
     if sum(map(bool, (command, read, write))) != 1:
         raise RecallError(
             'Give a command, as in `recall guard test "npm i"`, or --read or --write with a file.'
         )
-    files = () if command else (FileAccess(path=read or write, added=content or " "),)
-    call = ToolCall(
-        kind="shell" if command else "read" if read else "edit", name="", command=command, files=files
-    )
-    found = verdict_on(opened(ctx), call, os.getcwd())
+    if command:
+        call = ToolCall(kind="shell", name="", command=command)
+    else:
+        file = FileAccess(path=read or write, added=content or " ")
+        call = ToolCall(kind="read" if read else "edit", name="", files=(file,))
+    found = trials.verdict_on(opened(ctx), call, os.getcwd())
     if as_json:
         console.print_json(found)
         return
@@ -152,8 +153,7 @@ def backtest(
     as_json: JsonFlag = False,
 ) -> None:
     """Replay this project's recorded calls, and show which today's guards would have stopped."""
-    from recall_core.apply import apply_waiting
-    from recall_core.features.guards import trials
+    from recall_core.apply import apply_waiting  # it loads sqlite-utils, which most commands do not need
 
     apply_waiting(recall := opened(ctx))
     found = trials.backtest(recall, id)
@@ -176,9 +176,7 @@ def _change(
     mode: GuardMode | None = None,
     guards: list[dict[str, Any]] | None = None,
 ) -> None:
-    """Its mode if one is given, and otherwise its guards."""
-    from recall_core.memories import curation
-
+    """Set the rule's mode if one is given, and otherwise its guards. Then show the rule."""
     recall.require_user("change guards")
     with recall.write() as transaction:
         memory = transaction.get(memory_id)
@@ -195,24 +193,27 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
     if as_json:
         console.print_json(row)
         return
-    guards = [("Guard", described(guard_from(each))) for each in row["guards"]]
-    facts = [
-        ("Mode", row["mode"]),
-        ("Written by", row["written_by"]),
-        ("Stops", row["stops"]),
-        ("Overrides", row["overrides"]),
-    ]
-    advisory = [
-        ("Guard", f"none, so it is advice; see `recall guard add {row['id'][:SHORT_ID_LENGTH]} --help`")
-    ]
-    console.details([("Rule", row["text"]), *([*guards, *facts] if guards else advisory)])
+    pairs = [("Rule", row["text"])]
+    if row["guards"]:
+        pairs += [("Guard", described(guard_from(each))) for each in row["guards"]]
+        pairs += [("Mode", row["mode"]), ("Written by", row["written_by"])]
+        pairs += [("Stops", row["stops"]), ("Overrides", row["overrides"])]
+    else:
+        short_id = row["id"][:SHORT_ID_LENGTH]
+        pairs.append(("Guard", f"none, so it is advice; see `recall guard add {short_id} --help`"))
+    console.details(pairs)
     _say_if_not_enforced(recall)
 
 
 def _guards_of(store: Store, memory: Memory) -> Derived:
-    return derived.with_ids(store, KIND, [memory.id]).get(memory.id) or Derived(
-        memory=memory, data=[], is_from_model=False
-    )
+    stored = derived.with_ids(store, KIND, [memory.id]).get(memory.id)
+    return stored or Derived(memory=memory, data=[], is_from_model=False)
+
+
+def _author(rule: Derived) -> str:
+    if rule.memory.guards is not None:
+        return "user"
+    return "model" if rule.is_from_model else "recall"
 
 
 def _row(store: Store, rule: Derived) -> dict[str, Any]:
@@ -223,7 +224,7 @@ def _row(store: Store, rule: Derived) -> dict[str, Any]:
         "text": memory.text,
         "mode": memory.guard_mode,
         "guards": rule.data,
-        "written_by": "user" if memory.guards is not None else "model" if rule.is_from_model else "recall",
+        "written_by": _author(rule),
         "stops": tally["stopped"],
         "overrides": tally["overridden"],
     }
@@ -242,17 +243,19 @@ def _parsed(data: str) -> dict[str, Any]:
 
 
 def _command_guard(line: str) -> dict[str, Any]:
-    """Words before the first flag are the subcommand, and those after it are arguments."""
+    """Describe a command as a guard. Its words before the first flag are the subcommand."""
     try:
-        program, *words = list(dropwhile(is_assignment, shlex.split(line))) or [""]
+        typed = shlex.split(line)
     except ValueError as error:
         raise RecallError(f"--command cannot be read ({error}).") from None
-    first_flag = next((at for at, word in enumerate(words) if word.startswith("-")), len(words))
+    variables = list(takewhile(is_assignment, typed))
+    program, *words = typed[len(variables) :] or [""]
+    subcommand = list(takewhile(lambda word: not word.startswith("-"), words))
+    operands = [word for word in words[len(subcommand) :] if not word.startswith("-")]
     return {
         "kind": "command",
         "programs": program_name(program),
-        "subcommand": words[:first_flag],
+        "subcommand": subcommand,
         "flags": [word for word in words if word.startswith("-")],
-        "arguments": [word for word in words[first_flag:] if not word.startswith("-")]
-        + list(takewhile(is_assignment, shlex.split(line))),
+        "arguments": operands + variables,
     }

@@ -1,4 +1,7 @@
-"""Finding the guards that a call breaks, and parsing it only if its words show that one might apply."""
+"""Finding the guards that a call breaks.
+
+Guards are indexed by words that a call must have to break them, so most calls are never parsed.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +20,15 @@ KIND = "guards"
 MAX_PER_KEY = 500
 MAX_TEXT_LENGTH = 256 * 1024
 
+# The keys of guards that need no particular word: any call, and any call that adds text.
 _ANY_CALL, _ANY_CONTENT = "any call", "any content"
 _WORD = re.compile(r"\w+")
 _UNQUOTED = str.maketrans("", "", "'\"\\")
 
 
 class Breach(Record):
+    """A rule that a call breaks."""
+
     memory: Memory
     guard: Guard
     #: The part of the call that breaks it.
@@ -30,13 +36,15 @@ class Breach(Record):
 
 
 def keys_of(guard: Guard) -> Iterable[str]:
-    """A call that it applies to has one of these."""
-    needs = _needs(guard)
-    return [_ANY_CONTENT] if guard.kind == "content" else needs[-1] if needs else [_ANY_CALL]
+    """Return the keys to index the guard under. Every call that breaks it has one of them."""
+    if guard.kind == "content":
+        return [_ANY_CONTENT]
+    required = _required_words(guard)
+    return required[-1] if required else [_ANY_CALL]
 
 
 def breaches(store: Store, action: Action) -> list[Breach]:
-    """At most one for each rule, whatever its mode. The newest rule first."""
+    """Return each rule that the call breaks, the newest first, even if its guards are off."""
     words = _words_of(action)
     found, _ = look_up(store, KIND, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
     return list(breaches_among(with_numbers(store, KIND, found), action, words))
@@ -45,9 +53,10 @@ def breaches(store: Store, action: Action) -> list[Breach]:
 def breaches_among(
     rules: Iterable[Derived], action: Action, words: set[str] | None = None
 ) -> Iterator[Breach]:
+    """Yield a breach for each of these rules that the call breaks. `words` saves splitting the call again."""
     words = words or _words_of(action)
     for rule in rules:
-        # What is forbidden outranks what needs only asking.
+        # A guard that stops the call comes before one that only asks.
         for guard in sorted(map(guard_from, rule.data), key=lambda guard: guard.asks):
             if part := _breach(guard, action, words):
                 yield Breach(memory=rule.memory, guard=guard, part=part)
@@ -55,11 +64,11 @@ def breaches_among(
 
 
 def _breach(guard: Guard, action: Action, words: set[str]) -> str | None:
-    if not all(words & one_of for one_of in _needs(guard)):
+    if not all(words & one_of for one_of in _required_words(guard)):
         return None
     if guard.kind == "content" and not _may_add(guard, action):
         return None
-    from recall_core.features.guards.matcher import breach
+    from recall_core.features.guards.matcher import breach  # few calls get this far
 
     return breach(guard, action)
 
@@ -68,17 +77,22 @@ def _words_of(action: Action) -> set[str]:
     line = action.call.command[:MAX_TEXT_LENGTH]
     paths = " ".join({touch.path for touch in action.skimmed_touches})
     words = set(_WORD.findall(f"{line} {line.translate(_UNQUOTED)} {action.folder} {paths}".lower()))
-    return words | {_ANY_CALL, *[_ANY_CONTENT] * bool(_added_texts(action))}
+    words.add(_ANY_CALL)
+    if _added_texts(action):
+        words.add(_ANY_CONTENT)
+    return words
 
 
 def _added_texts(action: Action) -> list[str]:
+    """Return the texts that hold all that the call may add to files."""
     line = action.call.command
-    return (
-        [line] if ">" in line or "tee" in line else [file.added for file in action.call.files if file.added]
-    )
+    if ">" in line or "tee" in line:
+        return [line]
+    return [file.added for file in action.call.files if file.added]
 
 
 def _may_add(guard: Guard, action: Action) -> bool:
+    """True if an added text has all the words of one of the guard's patterns."""
     return any(
         all(word in text for word in _WORD.findall(pattern))
         for text in _added_texts(action)
@@ -86,13 +100,20 @@ def _may_add(guard: Guard, action: Action) -> bool:
     )
 
 
-def _needs(guard: Guard) -> list[set[str]]:
-    """Sets of words, of each of which the call must have one. The most telling comes last."""
-    parts = [guard.paths] if guard.kind == "path" else [guard.programs, *zip(guard.subcommand)]
+def _required_words(guard: Guard) -> list[set[str]]:
+    """Return sets of words. A call that breaks the guard has a word from each. The rarest set comes last."""
+    # The call must fit one pattern of each part.
+    parts = (
+        [guard.paths] if guard.kind == "path" else [guard.programs, *((each,) for each in guard.subcommand)]
+    )
     if guard.programs == ("*",):
-        parts += zip(guard.arguments)
-    by_part = ([_whole_words(each) for pattern in part for each in pattern.split("|")] for part in parts)
-    return [set().union(*alternatives) for alternatives in by_part if alternatives and all(alternatives)]
+        parts += ((each,) for each in guard.arguments)
+    required: list[set[str]] = []
+    for patterns in parts:
+        alternatives = [_whole_words(each) for pattern in patterns for each in pattern.split("|")]
+        if alternatives and all(alternatives):  # an alternative such as `*` needs no word
+            required.append(set().union(*alternatives))
+    return required
 
 
 def _whole_words(pattern: str) -> set[str]:

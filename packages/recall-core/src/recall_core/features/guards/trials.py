@@ -17,7 +17,7 @@ from recall_core.store import activity, derived
 
 
 def verdict_on(recall: Recall, call: ToolCall, folder: str) -> dict[str, Any]:
-    """What an agent's first try would meet."""
+    """Return what would happen the first time that an agent made this call, and why."""
     project = recall.project()
     action = Action(call, folder, project, recall.environ)
     with recall.read() as store:
@@ -58,7 +58,10 @@ def explain(recall: Recall, event: BeforeTool, reply: Reply) -> Explanation:
 
 
 def backtest(recall: Recall, memory_id: str | None) -> dict[str, Any]:
-    """A guard that is off is tried only if it is the one asked for."""
+    """Replay the project's recorded calls, and return those that today's guards would have stopped.
+
+    With an id, only that rule is tried, even if its guards are off.
+    """
     project = recall.project()
     with recall.read() as store:
         wanted = store.get(memory_id).id if memory_id else None
@@ -71,7 +74,7 @@ def backtest(recall: Recall, memory_id: str | None) -> dict[str, Any]:
 
     def stopped() -> Iterator[dict[str, Any]]:
         for past in calls:
-            # The file may since have got what the call added, so it is not compared with that.
+            # A write is compared with the file, which may hold its text by now. An edit is not.
             call = past.call.replace(kind="edit") if past.call.kind == "write" else past.call
             action = Action(call, past.cwd, project.replace(worktree=past.worktree), recall.environ)
             yield from ({"at": past.at} | _row(breach) for breach in breaches_among(rules, action))
