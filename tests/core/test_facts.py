@@ -10,7 +10,7 @@ from recall_core import Selection, SourcedFacts
 from recall_core.features.facts import cursors, queries
 from recall_core.features.facts.audit import audit
 from recall_core.memories import curation, review
-from recall_core.store import listings
+from recall_core.store import listings, triples
 from support.facts import WITHHOLDER, applied, ask, ask_for_text, fact, handle
 
 
@@ -32,7 +32,7 @@ def send_back(transaction, memory):
 
 def history(recall):
     with recall.read() as store:
-        return queries.history(store, recall.project(), "API", "database")
+        return triples.history(store, recall.project(), "API", "database")
 
 
 def values_at(recall, at=None):

@@ -81,3 +81,18 @@ def test_its_export_imports_whole(sandbox, release, expected):
 
     assert_holds(sandbox, expected["memories"])
     assert sandbox.tool(command=expected["stopped"][-1]).decision == "deny"
+
+
+def test_a_hook_reads_its_store_as_it_is_and_a_purge_reaches_its_backup(sandbox, release, expected):
+    content = gzip.decompress((release / "recall.db.gz").read_bytes())
+    (sandbox.home / "backups").mkdir(parents=True)
+    database, backup = sandbox.home / "recall.db", sandbox.home / "backups/daily-20000101.db"
+    database.write_bytes(content)
+    backup.write_bytes(content)
+    memory = next(each for each in expected["memories"] if each["state"] == "active")
+
+    assert expected["remaining"] in sandbox.briefing()
+    sandbox.recall("delete", "--purge", memory["id"])
+
+    assert memory["text"].encode() in content
+    assert memory["id"].encode() not in backup.read_bytes()
