@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     "remember",
 )
 class Recall:
-    """Recall as one environment sees it: its home, its settings and its plugins."""
+    """Recall as one environment sees it: its home, its settings, its plugins and its store."""
 
     def __init__(
         self,
@@ -50,7 +50,7 @@ class Recall:
         store: Path | None = None,
         read_only: bool = False,
     ) -> None:
-        """`folder` stands in for the current one, and `store` is a separate one that no hook reads."""
+        """`folder` replaces the current folder. `store` names a separate database, which no hook reads."""
         self.environ: Mapping[str, str] = dict(os.environ if environ is None else environ)
         self.home = Home.locate(self.environ)
         self.log = Log(self.home)
@@ -59,30 +59,35 @@ class Recall:
         if store:
             self.home = self.home.for_store(store)
         self.settings = loaded.settings
-        #: Settings that were passed over because they are invalid.
+        #: A message for each setting that was ignored because it is invalid.
         self.problems = loaded.problems
-        #: What its transactions have had to tell the user. A command prints them as it ends.
+        #: The warnings of its transactions, for the user. A command prints them as it ends.
         self.warnings: list[str] = []
         self._installed = loaded.plugins
         self._plugin_sets: dict[tuple[frozenset[str], bool], Plugins] = {}
 
     @cached_property
     def plugins(self) -> Plugins:
+        """The plugins that the settings leave enabled."""
         return self.plugins_under(self.settings)
 
     def reuse_plugins_of(self, earlier: Recall) -> None:
-        """Registering them again is a third of a resident hook's time. After a failure, all start afresh."""
-        is_same = (earlier.home.path, earlier._installed) == (self.home.path, self._installed)
-        if is_same and not any(plugins.failures for plugins in earlier._plugin_sets.values()):
+        """Share an earlier handle's loaded plugins, which saves a third of a resident hook's time.
+
+        Nothing is shared if the home or the installed plugins differ, or if a plugin has failed.
+        """
+        is_same_installation = earlier.home.path == self.home.path and earlier._installed == self._installed
+        has_failures = any(plugins.failures for plugins in earlier._plugin_sets.values())
+        if is_same_installation and not has_failures:
             self._plugin_sets = earlier._plugin_sets
 
     def reopened(self, *, read_only: bool = False) -> Recall:
-        """With the settings as they now are."""
+        """Return a new handle, with the settings as they now are. A read-only handle stays read-only."""
         read_only = read_only or self.read_only
         return Recall(self.environ, folder=self._folder, store=self._store, read_only=read_only)
 
     def plugins_under(self, settings: Settings) -> Plugins:
-        """Kept, since a worker asks for each journal entry."""
+        """Return the plugins that these settings leave enabled, cached for a worker's many entries."""
         if (key := (settings.disabled_plugins, settings.trace)) not in self._plugin_sets:
             self._plugin_sets[key] = Plugins(
                 self._installed,
@@ -94,6 +99,7 @@ class Recall:
 
     @cached_property
     def runtimes(self) -> Mapping[str, Runtime]:
+        """Every host that has an adapter, by name."""
         found: dict[str, Runtime] = {}
         for plugin, runtime in self.plugins.ask("register_runtime", Runtime):  # type: ignore[type-abstract]
             with self.plugins.isolated(plugin, "register_runtime"):
@@ -102,8 +108,10 @@ class Recall:
         return found
 
     def runtime(self, name: str) -> Runtime:
-        for known in (plugin.name for plugin in self._installed if plugin.runtime == name):
-            for _, runtime in self.plugins.ask("register_runtime", Runtime, known):  # type: ignore[type-abstract]
+        """Return the host with this name. Raises `RecallError` if no adapter for it is loaded."""
+        # The snapshot says which plugin has this runtime, so a hook need not load the other adapters.
+        for owner in (plugin.name for plugin in self._installed if plugin.runtime == name):
+            for _, runtime in self.plugins.ask("register_runtime", Runtime, owner):  # type: ignore[type-abstract]
                 return runtime
         if name not in self.runtimes:
             raise RecallError(f"No adapter for {name!r} is loaded. See `recall plugins`.")
@@ -111,44 +119,46 @@ class Recall:
 
     @cached_property
     def tools(self) -> Mapping[str, Tool]:
+        """The agent's tools, by name."""
         return self._tools_from("register_tools")
 
     @cached_property
     def context_tools(self) -> Mapping[str, Tool]:
+        """The read-only tools of `recall mcp server`, by name."""
         return self._tools_from("register_context_tools")
 
     @property
     def agent(self) -> Runtime | None:
         """The host whose agent started this process, if one did."""
-        return next((runtime for runtime in self.runtimes.values() if self._sign_of(runtime)), None)
+        return next((runtime for runtime in self.runtimes.values() if self._agent_variable(runtime)), None)
 
     def require_user(self, action: str) -> None:
-        """Refuse what only a person may do, such as `"delete memories"`, in an agent's shell."""
+        """Raise `RecallError` in an agent's shell. `action` is what is refused, as in "delete memories"."""
         if agent := self.agent:
             raise RecallError(
                 f"Only the user can {action}, and this is {agent.title}'s shell "
-                f"({self._sign_of(agent)} is set). Ask the user to run it in a terminal of their own."
+                f"({self._agent_variable(agent)} is set). Ask the user to run it in a terminal of their own."
             )
 
     def project(self, folder: str | Path | None = None) -> Project:
-        """The project of a folder, by default the current one."""
+        """Return the project of a folder, by default the current one."""
         try:
             return locate(folder or self._folder or os.getcwd(), self.settings.project_id)
         except FileNotFoundError:
             raise RecallError("The current folder no longer exists. Change to one that does.") from None
 
     def read(self) -> Store:
-        """Use in a `with` block."""
+        """Open the store for reading, migrating it first if it is outdated. Use it in a `with` block."""
         try:
             return Store.open(self.home.database, self.plugins)
         except OutdatedStoreError:
-            with self.write():
+            with self.write():  # Opening it for writing runs the migrations.
                 pass
             return Store.open(self.home.database, self.plugins)
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Transaction]:
-        """A transaction: all of the block's writes are committed, or none. Never use it in a hook."""
+        """Open a transaction, which commits all of the block's writes or none. Never use it in a hook."""
         from recall_core.memories.transaction import Transaction
         from recall_core.store import database
 
@@ -159,7 +169,10 @@ class Recall:
         self.warnings += transaction.warnings
 
     def remember(self, draft: Draft, project: Project | None = None) -> Remembered:
-        """Redact, screen, apply trust, reconcile and store. In an agent's shell, no draft is the user's."""
+        """Store a draft, after redacting it, screening it, applying trust and reconciling it.
+
+        In an agent's shell, a draft that claims to be the user's is stored as the agent's.
+        """
         from recall_core.memories.remember import remember
 
         if agent := self.agent:
@@ -180,5 +193,6 @@ class Recall:
                         raise RecallError(f"the tool name {tool.name} is taken")
         return found
 
-    def _sign_of(self, runtime: Runtime) -> str | None:
+    def _agent_variable(self, runtime: Runtime) -> str | None:
+        """Return the variable that shows this process to be in the host's agent's shell, if one is set."""
         return next((name for name in runtime.agent_variables if self.environ.get(name)), None)

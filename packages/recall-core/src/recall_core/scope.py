@@ -1,4 +1,4 @@
-"""Commands that take `--root`, `--sqlite`, `--read-only` and `--format`."""
+"""The `@scoped` decorator, for commands that take `--root`, `--sqlite`, `--read-only` and `--format`."""
 
 import inspect
 import os
@@ -15,12 +15,13 @@ from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.contexts import console
 from recall_core.contexts.project_claims import claim_if_waiting
+from recall_core.hosts.wiring.plan import exclude_from_git
 from recall_core.store.reader import is_ours_or_empty
 
 
 @public("report", "warn")
 class Scope(Record):
-    """What such a command works on, and how it answers."""
+    """The store and project that a `@scoped` command works on, and the format that it prints."""
 
     recall: Recall
     project: Project
@@ -35,11 +36,12 @@ class Scope(Record):
             console.say(line)
 
     def warn(self, line: str) -> None:
+        """Print a warning on stderr."""
         console.warn(line)
 
 
 def scoped(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command those options. Its first parameter receives the `Scope`."""
+    """Add the shared options to a command. Its first parameter receives the `Scope`."""
 
     def run(
         *,
@@ -53,38 +55,39 @@ def scoped(command: Callable[..., None]) -> Callable[..., None]:
         as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
         **own: Any,
     ) -> None:
-        usual = console.opened(ctx)
-        folder = _folder(root) if root else None
-        store = _separate_store(usual, sqlite, folder) if sqlite else None
-        recall = Recall(usual.environ, folder=folder, store=store, read_only=read_only)
-        recall.log.is_echoed, recall.warnings = usual.log.is_echoed, usual.warnings
+        default = console.opened(ctx)
+        folder = _checked_folder(root) if root else None
+        store = _separate_store(default, sqlite, folder) if sqlite else None
+        recall = Recall(default.environ, folder=folder, store=store, read_only=read_only)
+        recall.log.is_echoed, recall.warnings = default.log.is_echoed, default.warnings
         is_new = store and not store.exists()
         try:
             project = claim_if_waiting(recall, recall.project())
             command(Scope(recall=recall, project=project, as_json=as_json or format == "json"), **own)
         finally:
             if store and is_new and store.exists():
-                _keep_out_of_git(usual, store)
+                _keep_out_of_git(default, store)
 
+    # Typer reads the signature, so give `run` the command's own parameters and then the shared ones.
     own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
     ctx, *shared, _ = inspect.signature(run).parameters.values()
     parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (ctx, *own, *shared)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
-    run.__name__, run.__doc__ = command.__name__, command.__doc__  # typer would see through `wraps`
+    run.__name__, run.__doc__ = command.__name__, command.__doc__  # With `wraps`, Typer would unwrap it.
     return run
 
 
-def _folder(root: Path) -> Path:
+def _checked_folder(root: Path) -> Path:
     if not root.is_dir():
         raise RecallError(f"--root {root} is not a folder.")
     return root.resolve()
 
 
-def _separate_store(usual: Recall, given: Path, folder: Path | None) -> Path | None:
-    """A relative path starts at `--root`."""
+def _separate_store(default: Recall, given: Path, folder: Path | None) -> Path | None:
+    """Return the path that `--sqlite` names, or None for the default store. It is relative to `--root`."""
     path = Path(os.path.realpath((folder or Path()) / given.expanduser()))
-    if path == Path(os.path.realpath(usual.home.database)):
+    if path == Path(os.path.realpath(default.home.database)):
         return None
     if path.exists() and not is_ours_or_empty(path):
         raise RecallError(f"{path} is not a store of Recall's, so it was left alone. Name a new file.")
@@ -93,6 +96,5 @@ def _separate_store(usual: Recall, given: Path, folder: Path | None) -> Path | N
 
 
 def _keep_out_of_git(recall: Recall, store: Path) -> None:
-    from recall_core.hosts.wiring.plan import exclude_from_git
 
     exclude_from_git(recall.home, [Path(f"{store}{ending}") for ending in ("", "-wal", "-shm")])

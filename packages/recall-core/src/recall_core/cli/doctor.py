@@ -22,6 +22,7 @@ from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.hosts.clients.health import entry_checks
 from recall_core.hosts.diagnosis import host_checks
 from recall_core.llm.diagnosis import model_checks
+from recall_core.memories.transaction import Transaction
 from recall_core.store import faults
 from recall_core.store.reader import Selection
 
@@ -63,7 +64,6 @@ def every_check(recall: Recall) -> list[Check]:
 
 def _fix(recall: Recall, as_json: bool) -> None:
     from recall_core.apply import flush
-    from recall_core.memories.transaction import Transaction
     from recall_core.store.recovery import recover
 
     recall.require_user("recover the store")

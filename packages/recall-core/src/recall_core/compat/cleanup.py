@@ -8,6 +8,7 @@ from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, DryRunFlag, opened
+from recall_core.memories import curation
 from recall_core.memories.enforcement import is_guarded
 from recall_core.store import listings
 from recall_core.store.reader import Store
@@ -29,8 +30,6 @@ def delete_leftovers(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
         with recall.read() as store:
             found = _leftovers(store)
     else:
-        from recall_core.memories import curation  # loads sqlite-utils
-
         recall.require_user("delete memories")
         with recall.write() as transaction:
             found = [curation.delete(transaction, memory, "user") for memory in _leftovers(transaction)]

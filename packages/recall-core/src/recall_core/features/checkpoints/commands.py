@@ -7,7 +7,7 @@ import typer
 from recall_core.base.text import counted
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, JsonFlag, ProjectOption, opened
-from recall_core.features.checkpoints import output, rows
+from recall_core.features.checkpoints import output, rows, storage
 
 checkpoint = typer.Typer(
     help="Keep unfinished work for the next session in this worktree.", no_args_is_help=True
@@ -26,7 +26,6 @@ def save(
     project: ProjectOption = None,
 ) -> None:
     """Save where the work stands, replacing the last manual checkpoint."""
-    from recall_core.features.checkpoints import storage
 
     recall = opened(ctx)
     chosen = console.chosen_project(recall, project, may_be_new=True)

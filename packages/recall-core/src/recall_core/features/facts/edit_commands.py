@@ -12,6 +12,7 @@ from recall_core.base.memory import Memory, Remembered
 from recall_core.base.text import one_line, shorten
 from recall_core.features.facts.audit import audit
 from recall_core.features.facts.output import row_for, to_the_second
+from recall_core.memories import remember as remembering
 from recall_core.memories import review as reviewing
 from recall_core.scope import Scope, scoped
 from recall_core.store import review_queue
@@ -104,7 +105,6 @@ def refine(
 
 def _remember_all(scope: Scope, facts: Sequence[object]) -> list[Remembered]:
     from recall_core.features.facts.batches import draft_from
-    from recall_core.memories import remember as remembering
 
     recall, results = scope.recall, []
     agent = recall.agent

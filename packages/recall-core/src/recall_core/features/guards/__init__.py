@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from recall_core.base.events import BeforeTool, Prompt, Reply
 from recall_core.base.text import vocabulary
+from recall_core.features.guards.session_keys import REFUSALS_KEY, TURNS_KEY
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
@@ -20,9 +21,6 @@ if TYPE_CHECKING:
     from recall_core.journal.jobs import Job
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
-
-#: These count the times that the user has spoken in a session, and has begun by saying no.
-TURNS_KEY, REFUSALS_KEY = "typed prompts", "refusals"
 
 _REFUSALS = vocabulary("no nope nah don't dont not never stop said told nein non нет")
 _COURTESIES = ("no problem", "no worries", "don't worry", "why not", "never mind")

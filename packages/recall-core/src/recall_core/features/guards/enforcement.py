@@ -11,9 +11,9 @@ from recall_core.base.errors import StoreError
 from recall_core.base.events import Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
-from recall_core.features.guards import REFUSALS_KEY, TURNS_KEY
 from recall_core.features.guards.lookup import Breach, breaches
 from recall_core.features.guards.own_home import reaches_recall
+from recall_core.features.guards.session_keys import REFUSALS_KEY, TURNS_KEY
 from recall_core.memories.withholding import Withholding
 
 if TYPE_CHECKING:

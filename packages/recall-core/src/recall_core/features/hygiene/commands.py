@@ -11,11 +11,9 @@ from recall_core.base.errors import RecallError
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, SETUP_PANEL, DryRunFlag, opened
-from recall_core.features.hygiene import settings
+from recall_core.features.hygiene import duplicates, retirement, settings
 from recall_core.features.hygiene.changes import Action, taken_back_if
 from recall_core.memories import curation
-
-# What writes is imported by the command that needs it, to keep every other command quick.
 
 commands = typer.Typer()
 rules = typer.Typer(no_args_is_help=True, help="Set unused and duplicate rules aside, or bring them back.")
@@ -75,7 +73,6 @@ def demote(
 @rules.command()
 def promote(ctx: typer.Context, id: str) -> None:
     """Bring back a demoted or merged rule, for good."""
-    from recall_core.features.hygiene import retirement
 
     recall = opened(ctx)
     recall.require_user("promote rules")
@@ -93,7 +90,6 @@ def dedup(
     threshold: Annotated[float, typer.Option(help="The share of words in common, from 0 to 1.")] = 0.65,
 ) -> None:
     """Merge rules that say the same."""
-    from recall_core.features.hygiene import duplicates, retirement
 
     recall = opened(ctx)
     if not dry_run:

@@ -14,13 +14,12 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import Draft, Memory, MemoryType
 from recall_core.base.text import counted, one_line, shorten
 from recall_core.contexts import console
+from recall_core.contexts.background import defer_from_command
 from recall_core.contexts.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.journal.jobs import COMPARE, DERIVE, Job
 from recall_core.memories import curation, review
 from recall_core.store import activity
 from recall_core.store.reader import Selection
-
-# What writes is imported by the command that needs it, to keep `recall list` quick.
 
 commands = typer.Typer()
 
@@ -202,7 +201,6 @@ def _say_effects(superseded: Sequence[Memory], *, has_conflict: bool) -> None:
 
 def _ask_model_about(recall: Recall, memory: Memory) -> None:
     """Have a model, if there is one, compare a rule with its neighbours and write its guards."""
-    from recall_core.contexts.background import defer_from_command
 
     comparison = Job(task=COMPARE, data={"memory": memory.id})
     defer_from_command(recall, recall.project(), comparison, Job(task=DERIVE))

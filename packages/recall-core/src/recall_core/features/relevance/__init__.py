@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from recall_core.journal.jobs import Job
     from recall_core.store.writer import Transaction
 
-#: The kind of derived data that holds each memory's triggers.
-TRIGGERS = "triggers"
-
 
 @hookimpl
 def on_session_start(event: SessionStart, context: HookContext) -> None:

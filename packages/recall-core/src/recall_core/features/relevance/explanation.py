@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from recall_core.base.events import BeforeTool, Prompt
 from recall_core.base.explanation import Explanation
 from recall_core.contexts.hook import HookContext
-from recall_core.features.relevance import TRIGGERS
+from recall_core.features.relevance.match import TRIGGERS
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.keys import key_of
 from recall_core.language.words import words_of

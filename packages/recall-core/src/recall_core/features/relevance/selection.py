@@ -8,7 +8,7 @@ from recall_core.base.errors import StoreError
 from recall_core.base.events import Prompt, Reply
 from recall_core.base.memory import Memory
 from recall_core.contexts.hook import HookContext
-from recall_core.features.relevance import TRIGGERS
+from recall_core.features.relevance.match import TRIGGERS
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.scores import relevance
 from recall_core.features.relevance.repeats import Repeats

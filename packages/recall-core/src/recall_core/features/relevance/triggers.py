@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
-from recall_core.features.relevance import TRIGGERS
+from recall_core.features.relevance.match import TRIGGERS
 from recall_core.features.relevance.match.rule_triggers import derive, index_keys, with_named
 from recall_core.memories.derivation import Derivation
 from recall_core.redaction import redact

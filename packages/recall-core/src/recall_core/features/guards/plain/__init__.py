@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from recall_core.base.guard import Guard
 from recall_core.base.text import vocabulary
+from recall_core.features.guards.plain.compiler import guards_for
 from recall_core.language.negation import ENGLISH
 from recall_core.language.stems import stem
 from recall_core.language.words import STOP_WORDS
@@ -25,7 +26,7 @@ __all__ = ["compile_rule"]
 MAX_LENGTH = 4000
 
 # Every form that compiles has a negation or one of the other cues. Most stored texts have neither, and then
-# no patterns need to be loaded. The "t" is that of "don't".
+# no patterns need to be tried. The "t" is that of "don't".
 _NEGATIONS = {
     stem(word) for word in " ".join(ENGLISH.values()).replace(",", " ").split() if word not in STOP_WORDS
 }
@@ -45,6 +46,5 @@ def compile_rule(text: str) -> list[Guard]:
     words = text.encode("ascii", "replace").lower().translate(_LETTERS_ONLY).decode().split()
     if _CUES.isdisjoint(words) and _NEGATIONS.isdisjoint(map(stem, words)):
         return []
-    from recall_core.features.guards.plain.compiler import guards_for
 
     return guards_for(text)
