@@ -1,4 +1,4 @@
-"""A model's judgement of how a new rule bears on its nearest neighbours, which overrules the first."""
+"""A model's judgement of how a new rule relates to its nearest neighbours, which overrules `compare`."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def compare_with_neighbours(memory_id: str, job: JobContext) -> None:
 
 
 def _neighbours(store: Store, memory: Memory, job: JobContext) -> list[Memory]:
-    """What it has already superseded by its wording, and then the nearest that it could."""
+    """Return the memories that it has already superseded by its wording, then the nearest that it could."""
     by_wording = [each for each in store.superseded_by(memory) if _was_automatic(store, each)]
     nearest = [
         each

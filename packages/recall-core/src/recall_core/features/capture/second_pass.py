@@ -17,7 +17,7 @@ from recall_core.memories import automatic
 
 
 def refine(prompt: Prompt, data: Mapping[str, Any], job: JobContext) -> list[Memory]:
-    """Returns the memories that the prompt has newly taught, as they are now."""
+    """Apply the model's reading of a prompt. Returns the memories that the prompt newly taught."""
     shown = model_answers.shown_to_model(prompt.text)
     previous = previous_message(prompt, data["typed_at"], job.recall.runtimes.get(job.runtime_name))
     question = ModelPassContext(
@@ -44,7 +44,10 @@ def refine(prompt: Prompt, data: Mapping[str, Any], job: JobContext) -> list[Mem
 
 
 def _about(rules: Sequence[Rule], words: str) -> list[Rule]:
-    """The closest first. A quote of the whole prompt does not make a rule about each statement in it."""
+    """Return the model's rules that were made from these words, the closest first.
+
+    A quote of the whole prompt does not make a rule about each statement in it.
+    """
     shares = {rule: model_answers.share_kept(rule.text, words) for rule in rules if _quotes(rule, words)}
     return sorted((rule for rule in shares if shares[rule]), key=lambda rule: -shares[rule])
 
@@ -54,7 +57,10 @@ def _quotes(rule: Rule, words: str) -> bool:
 
 
 def _is_covered(memory: Memory, answer: Sequence[Rule]) -> bool:
-    """One rule of the model's may span two statements. It then rewords the first, and the second stays."""
+    """True if one of the model's rules quotes the memory.
+
+    One rule may span two statements. It then rewords the first, and the second stays.
+    """
     return any(_quotes(rule, memory.text) for rule in answer)
 
 
@@ -65,7 +71,7 @@ def _if_untouched(first: Mapping[str, Any], context: WorkerContext) -> Memory | 
 
 
 def _reword(memory: Memory, rules: Sequence[Rule], context: WorkerContext) -> Memory:
-    """With the first of the rules that were made of it, if between them they say all that it did."""
+    """Give the memory the wording of the first rule, if the rules together say all that it did."""
     transaction, rule = context.transaction, rules[0]
     sound = [each for each in rules if not model_answers.doubt_about_wording(each.text, memory.text)]
     is_faithful = rule in sound and model_answers.says_all_of(
@@ -87,7 +93,10 @@ def _reword(memory: Memory, rules: Sequence[Rule], context: WorkerContext) -> Me
 
 
 def _retract(memory: Memory, context: WorkerContext) -> None:
-    """Demoted, not deleted: saying it again or restoring it brings it back, and then for good."""
+    """Demote a memory that the model took for a one-off.
+
+    It is not deleted: saying it again or restoring it brings it back, and then for good.
+    """
     automatic.retract(context.transaction, memory)
     notices.remove_mentioning(context.recall.home, memory.short_id)
     if memory.state == "active":
@@ -99,6 +108,8 @@ def _add(rules: Sequence[Rule], said_at: str, context: WorkerContext) -> list[Me
     for rule in rules:
         draft = draft_of(rule)
         doubt = draft.doubt or model_answers.doubt_about_wording(rule.text, rule.quote or rule.text)
-        announce(result := context.remember(draft.replace(doubt=doubt, said_at=said_at)), context)
-        added += [result.memory] if result.memory and result.action != "reinforced" else []
+        result = context.remember(draft.replace(doubt=doubt, said_at=said_at))
+        announce(result, context)
+        if result.memory and result.action != "reinforced":
+            added.append(result.memory)
     return added

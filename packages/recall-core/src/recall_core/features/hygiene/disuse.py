@@ -1,4 +1,4 @@
-"""Rules that take up room in every briefing, and have never borne on anything."""
+"""Rules that take up room in every briefing, and have never been relevant to anything."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ def _shows_use(tally: Mapping[str, int]) -> bool:
 
 
 def _stands_for_a_used_one(store: Store, memory: Memory) -> bool:
-    """A merge leaves the tallies with the duplicate."""
+    """True if a memory that this one replaced was used. A merge leaves the tallies with the duplicate."""
     replaced = [each.id for each in store.superseded_by(memory)]
     return any(map(_shows_use, activity.tallies(store, replaced).values()))
 

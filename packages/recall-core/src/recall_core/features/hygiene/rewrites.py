@@ -39,7 +39,10 @@ def reword(context: WorkerContext, memory: Memory, suggested: str) -> Action | N
 
 
 def _may_reword(transaction: Transaction, memory: Memory) -> bool:
-    """Only once, so that no wording drifts and no refusal is asked about again."""
+    """True if the janitor may reword the memory.
+
+    It may do so only once, so that no wording drifts and no refusal is asked about again.
+    """
     is_record = memory.origin in ("observed", "repo") or memory.fix or memory.type == "failure"
     was_tried = any(step.action == "sharpened" for step in transaction.history(memory.id)) or (
         links.has_proposed_wording(transaction, memory)
@@ -63,7 +66,10 @@ def _is_acceptable(text: str, old: str) -> bool:
 
 
 def _propose(context: WorkerContext, memory: Memory, text: str) -> Action | None:
-    """Approval replaces whatever holds a proposal's key, so the old memory must hold one, and alone."""
+    """Propose the wording in place of the memory.
+
+    Approval replaces whatever holds a proposal's key, so the memory must be the only one with its key.
+    """
     transaction, key = context.transaction, memory.key or f"wording-of-{memory.short_id}"
     if any(each.id != memory.id for each in links.holders_of_key(transaction, key, memory.project_id)):
         return None

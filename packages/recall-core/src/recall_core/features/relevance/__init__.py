@@ -1,4 +1,4 @@
-"""Showing the few rules that bear on a prompt or a tool call."""
+"""Showing the few rules that are relevant to a prompt or a tool call."""
 
 from __future__ import annotations
 

@@ -62,7 +62,10 @@ def _ranked(cues: Mapping[str, str], context: HookContext) -> list[Memory]:
 
 
 def _standing(memory: Memory, tally: Mapping[str, int]) -> float:
-    """It orders those that bear, and never hides one: a rule is not wrong because a command failed."""
+    """Return a factor for ranking the memory, from how its calls went.
+
+    It never hides one: a rule is not wrong because a command failed.
+    """
     went_well = (tally["ok"] + 1) / (tally["ok"] + tally["failed"] + 2)
     is_needed = tally["stopped"] > tally["overridden"] or memory.times_taught > 1
     return (0.75 + went_well / 2) * (1.2 if is_needed else 1) * (1 if memory.trusted else 0.8)

@@ -1,4 +1,4 @@
-"""The structural signs that bear on whether a statement is a rule. What each is worth is fitted."""
+"""The structural signs that show whether a statement is a rule. What each is worth is fitted."""
 
 import re
 from collections.abc import Iterable, Mapping

@@ -74,14 +74,20 @@ def quotes_of(tally: Tally) -> list[dict[str, Any]]:
 
 
 def propose(recall: Recall, tallies: Iterable[Tally]) -> Iterator[tuple[Tally, Memory | None]]:
-    """In the order given, which is then that of `recall review`. None for one that was not taken."""
+    """Store each tally as a proposal, and yield it with its memory, or None if it was refused.
+
+    `recall review` lists them in the order given.
+    """
     return _in_turns(
         recall, tallies, lambda transaction, tally: (tally, _proposed(recall, transaction, tally))
     )
 
 
 def close(recall: Recall, found: Iterable[Said]) -> None:
-    """Only once all is proposed: a prompt with two rules must not pass for heard after the first."""
+    """Mark the prompts as heard.
+
+    Call it only once all is proposed: a prompt with two rules must not pass for heard after the first.
+    """
     unheard = (said for said in found if (said.rules or said.was_asked) and not said.was_heard)
     list(
         _in_turns(
@@ -93,7 +99,7 @@ def close(recall: Recall, found: Iterable[Said]) -> None:
 def _in_turns(
     recall: Recall, items: Iterable[Item], write: Callable[[Transaction, Item], Result]
 ) -> Iterator[Result]:
-    """In short transactions, between which other writers get the lock."""
+    """Write the items in short transactions, between which other writers get the lock."""
     waiting = deque(items)
     while waiting:
         with recall.write() as transaction:

@@ -73,7 +73,7 @@ LANGUAGES = _file_types("""
     swift swiftui: swift; dart: dart; c#: cs; c++: cpp cc h hpp; elixir: ex exs heex; scala: scala
     markdown: md; yaml: yml yaml; html: html; terraform: tf
 """)
-#: Few of a project's files are of these types, so a rule that names one is likely to bear on each.
+#: Few of a project's files are of these types, so a rule that names one is likely to apply to each.
 FORMATS = _file_types("""
     protobuf proto: proto; avro: avsc; notebook notebooks jupyter: ipynb; graphql: graphql; css: css scss
     bash: sh; storyboard storyboards: storyboard; header headers: h hpp
