@@ -116,9 +116,11 @@ class Derivation(ABC):
         is_same_text = row.source == source
         from_model = row.from_model if is_same_text else None
         if memory.state != "active":  # the answer is kept, so that coming back costs no call
-            return (row.replace(version=_DORMANT, awaits_model=False, keys=()), []) if from_model else None
+            return (row._replace(version=_DORMANT, awaits_model=False, keys=()), []) if from_model else None
         data = self.derive(store, memory, from_model)
-        updated = row.replace(
+        updated = Row(
+            memory=memory,
+            number=row.number,
             version=self.version,
             source=source,
             from_model=from_model,

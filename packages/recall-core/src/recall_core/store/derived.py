@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
@@ -35,7 +35,7 @@ class Derived(Record):
     is_from_model: bool
 
 
-class Row(Record):
+class Row(NamedTuple):  # quicker to make than a Record, and an import makes two for each memory
     """A memory in any state, with the bookkeeping of its derived data."""
 
     memory: Memory
