@@ -51,6 +51,20 @@ def test_everyday_commands_import_nothing_heavy(sandbox, arguments):
     assert (imported & heavy, "typer" in imported) == (set(), True)
 
 
+def test_a_command_imports_only_the_modules_that_provide_it(sandbox):
+    script = """
+import atexit, sys, recall_core.cli
+atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+recall_core.cli.main()
+"""
+    sandbox.recall("list")
+
+    for command, own in (("list", set()), ("status", {"recall_core.cli.status"})):
+        loaded = set(sandbox.run([sys.executable, "-c", script, command]).stderr.decode().split())
+        assert "recall_core.cli.root" in loaded
+        assert loaded & {f"recall_core.cli.{name}" for name in ("status", "setup", "doctor", "mcp")} == own
+
+
 def test_a_snapshot_built_by_a_process_that_knows_fewer_hooks_is_not_shared(sandbox):
     """A server that was started before an upgrade is such a process."""
     script = "import recall_core.hookspecs; del recall_core.hookspecs.before_tool; recall_core.Recall()"

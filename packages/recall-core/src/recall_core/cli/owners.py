@@ -1,4 +1,4 @@
-"""A cache of which plugins provide each command, so that running one need not import all the others."""
+"""A cache of the modules and plugins that provide each command, so that a run need not import the others."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ from recall_core.plugin import snapshot
 
 
 def load(recall: Recall) -> Mapping[str, Sequence[str]]:
-    """Return the plugins of each command, or nothing if the installation has changed since `save`."""
+    """Return the providers of each command, or nothing if the installation has changed since `save`."""
     try:
         saved = json.loads(_path(recall).read_bytes())
         return dict(saved["owners"]) if saved["installation"] == _installation(recall) else {}

@@ -1,6 +1,7 @@
 """The command tree: core's own commands, then each plugin's."""
 
 from collections.abc import MutableMapping, Sequence
+from importlib import import_module
 from itertools import chain
 from typing import Annotated, Any, cast
 
@@ -10,23 +11,17 @@ from typer.main import get_command, get_command_name, get_group, solve_typer_inf
 
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
-from recall_core.cli import (
-    clients,
-    config,
-    demo,
-    doctor,
-    hooks,
-    imports,
-    mcp,
-    owners,
-    plugins,
-    repair,
-    setup,
-    status,
-    upgrade,
-)
+from recall_core.cli import owners
 from recall_core.contexts.console import opened
 
+# Core's own commands, in the order of help. Like a plugin, each module is imported only if it is needed.
+_OWN_MODULES = [
+    f"recall_core.cli.{name}"
+    for name in (
+        "setup", "clients", "doctor", "repair", "upgrade", "hooks", "imports", "plugins", "status", "demo",
+        "config", "mcp",
+    )
+]  # fmt: skip
 _HELP_OPTIONS = ["-h", "--help"]
 # These commands find or repair a bad setting, or must run in spite of one.
 _TOLERATE_BAD_SETTINGS = ("config", "doctor", "flush", "hook", "log", "mcp", "plugins", "upgrade")
@@ -44,24 +39,30 @@ def build(recall: Recall, wanted: str | None = None) -> TyperGroup:
         narrow, _ = _build(recall, wanted, involved)
         if narrow.commands:
             return narrow
-    root, found = _build(recall, None, [None])
+    root, found = _build(recall, None, [*_OWN_MODULES, None])
     owners.save(recall, found)
     return root
 
 
 def _build(
-    recall: Recall, wanted: str | None, plugin_names: Sequence[str | None]
+    recall: Recall, wanted: str | None, providers: Sequence[str | None]
 ) -> tuple[TyperGroup, dict[str, list[str]]]:
-    """Return the tree, and the plugins that provide each command. A name of None asks every plugin."""
+    """Return the tree, and the providers of each command.
+
+    A provider is one of `_OWN_MODULES` or a plugin's name. None stands for every plugin.
+    """
     app = typer.Typer(
         callback=_root, no_args_is_help=True, context_settings={"help_option_names": _HELP_OPTIONS}
     )
-    own = (setup, clients, doctor, repair, upgrade, hooks, imports, plugins, status, demo, config, mcp)
-    for module in own:
-        app.add_typer(_only(module.commands, wanted))
     root = cast(TyperGroup, get_command(app))
-    tree = dict(root.commands)
-    found: dict[str, list[str]] = {name: [] for name in tree}
+    tree: dict[str, Any] = {}
+    found: dict[str, list[str]] = {}
+    for module in _OWN_MODULES:
+        if module in providers:
+            for name, command in get_group(_only(import_module(module).commands, wanted)).commands.items():
+                found.setdefault(name, []).append(module)
+                _join(tree, name, command)
+    plugin_names = [name for name in providers if name not in _OWN_MODULES]
     adapters = {plugin.runtime: plugin.name for plugin in reversed(recall.plugins.installed)}
     answers = (recall.plugins.ask("register_commands", typer.Typer, name) for name in plugin_names)
     for plugin, commands in chain.from_iterable(answers):
