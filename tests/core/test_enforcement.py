@@ -70,7 +70,8 @@ def test_elsewhere_that_call_passes_only_in_the_turn_after_the_user_has_spoken(s
 
 
 @pytest.mark.parametrize(
-    "answer", ["by a sub-agent", "No! Leave it.", "the rule again", "much later", "in another session"]
+    "answer",
+    ["by a sub-agent", "No! Leave it.", "No—leave it", "the rule again", "much later", "in another session"],
 )
 def test_these_are_not_the_users_consent(sandbox, rule, answer):
     agent = Agent(sandbox, "codex")

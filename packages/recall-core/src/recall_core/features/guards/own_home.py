@@ -61,7 +61,7 @@ def _own_paths(home: Home) -> tuple[str, ...]:
 
 
 def _may_reach(action: Action, paths: tuple[str, ...]) -> bool:
-    """A quick test that spares most calls the exact parser."""
+    """True if the call mentions Recall or its paths. This spares most calls the exact parser."""
     line = action.call.command.lower()
     if "recall" in line or any(os.path.basename(path).lower() in line for path in paths):
         return True
