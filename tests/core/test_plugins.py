@@ -217,6 +217,20 @@ def test_a_plugin_withholds_memories(sandbox):
     assert "left out" not in briefing
 
 
+def test_a_memory_that_a_plugin_guards_is_listed_as_enforced(sandbox):
+    sandbox.load([{"text": "keep functions short"}, {"text": "name tests for behaviour"}])
+    sandbox.install_plugin(
+        "lengths",
+        """
+        @hookimpl
+        def describe_guards(memories):
+            return {m.id: ["do not add a function of 100 lines"] for m in memories if "short" in m.text}
+        """,
+    )
+
+    assert [each["text"] for each in sandbox.json("list") if each["enforced"]] == ["keep functions short"]
+
+
 def test_a_plugin_keeps_its_own_tables_and_a_failure_rolls_back_only_its_writes(sandbox):
     sandbox.install_plugin(
         "diary",

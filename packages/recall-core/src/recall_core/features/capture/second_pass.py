@@ -97,8 +97,9 @@ def _retract(memory: Memory, context: WorkerContext) -> None:
 
     It is not deleted: saying it again or restoring it brings it back, and then for good.
     """
+    for affected in (memory, *context.transaction.superseded_by(memory)):
+        notices.remove_mentioning(context.recall.home, affected.short_id)
     automatic.retract(context.transaction, memory)
-    notices.remove_mentioning(context.recall.home, memory.short_id)
     if memory.state == "active":
         context.notify(announcements.retracted(memory))
 
