@@ -10,6 +10,8 @@ from typing import get_args
 import pytest
 
 from recall_core import Curator, Draft, Recall, RecallError, SessionEnd, ToolCall
+from recall_core.features.guards import conflicts
+from recall_core.features.guards.derivation import GuardDerivation
 from recall_core.features.guards.trials import verdict_on
 from recall_core.features.transfer import run
 from recall_core.features.transfer.document import Document
@@ -17,6 +19,7 @@ from recall_core.features.transfer.importer import import_document
 from recall_core.language.words import words_of
 from recall_core.memories import automatic, curation, history
 from recall_core.memories.derivation import BATCH
+from recall_core.store import backups, memory_rows
 from support.models import ScriptedCommand, Session
 from support.sandbox import Sandbox
 
@@ -225,6 +228,78 @@ def test_an_inherited_ban_ends_when_the_new_wording_is_edited_into_another_rule(
     assert "It is only advice now." in done.stderr
 
 
+@pytest.mark.parametrize("options", [(), ("--purge",)])
+def test_an_inherited_ban_ends_with_the_wording_that_it_came_from(sandbox, options):
+    first = sandbox.remember(PNPM).memory
+    sandbox.remember("Install packages with `pnpm install`")
+    backups.before_migration(sandbox.open().home, "test")
+
+    done = sandbox.recall("delete", first.id, *options)
+
+    assert (stopped(sandbox, "yarn add x"), "no longer enforces" in done.stderr) == ([], True)
+    sandbox.recall("flush")
+    assert (b"yarn" in sandbox.bytes_on_disk()) == (not options)
+
+
+def test_a_restatement_inherits_no_ban_from_a_proposal(sandbox):
+    sandbox.remember(PNPM, doubt="unsure")
+
+    assert sandbox.remember("Install packages with `pnpm install`").action == "superseded"
+
+    assert stopped(sandbox, "yarn add x") == []
+
+
+@pytest.mark.parametrize("edited", [JEST, VITEST])
+def test_approving_an_import_spares_a_rule_that_no_longer_conflicts(sandbox, edited):
+    sandbox.remember(JEST)
+    sandbox.load([{"text": VITEST}])
+    ids = {each.text: each.id for each in Session(sandbox).memories()}
+
+    sandbox.recall("edit", ids[edited], "never run git push --force")
+    sandbox.recall("review", "approve", ids[VITEST])
+
+    assert list(states(sandbox).values()) == ["active", "active"]
+
+
+def test_an_import_does_not_disarm_a_guard_or_outrank_later_rules(sandbox):
+    sandbox.remember("Use pnpm, not npm. Never run git push --force.")
+
+    texts = "Use npm, not pnpm, and always run the tests", "use uv, not pip, and never commit .env"
+    sandbox.load([{"text": text, "updated_at": "2999-01-01"} for text in texts])
+    sandbox.remember(PIP)
+
+    assert stopped(sandbox, "npm test", "pnpm test", "pip list", "uv sync") == ["npm test", "uv sync"]
+
+
+def test_the_rules_of_merged_projects_are_reconciled(sandbox):
+    remote = "https://example.test/team/app.git"
+    sandbox.remember(UV, cwd=sandbox.repository("clone", remote))
+    newer = sandbox.remember(PIP).memory
+
+    sandbox.git("remote", "add", "origin", remote)
+    sandbox.remember("keep functions short")
+
+    assert [each["id"] for each in sandbox.json("review")] == [newer.id]
+    assert stopped(sandbox, "pip list", "uv sync") == ["uv sync"]
+
+
+def test_an_upgrade_puts_a_conflict_that_was_let_in_unseen_in_review(sandbox, monkeypatch):
+    monkeypatch.setattr(conflicts, "MAX_CHECKED", 2)
+    sandbox.remember(UV)
+    session, newer = Session(sandbox), sandbox.remember("never run make").memory
+    for name in ("alpha", "beta", "gamma"):
+        sandbox.remember(f"never run `{name} deploy`")
+    with session.recall.write() as transaction:  # as an edit in the first release left it
+        transaction.db.execute("UPDATE memories SET text = ? WHERE id = ?", [PIP, newer.id])
+        transaction.db.execute("UPDATE derived SET version = 1")
+        memory_rows.overwrite(transaction, transaction.get(newer.id), [])
+
+    GuardDerivation().catch_up(session.recall)
+
+    assert [each["id"] for each in sandbox.json("review")] == [newer.id]
+    assert stopped(sandbox, "pip list", "uv sync") == ["uv sync"]
+
+
 def test_rules_about_different_things_both_stay(sandbox):
     texts = [f"Deploy {name} to staging before production" for name in ("shipping", "support")]
     for text in texts:
@@ -352,6 +427,7 @@ def random_transition(rng, sandbox, session):
         transitions = [
             lambda t, m: curation.edit(t, m, text(), None),
             lambda t, m: curation.delete(t, m, "user"),
+            lambda t, m: curation.purge(t, [m]),
             lambda t, m: curation.set_guard_mode(t, m, rng.choice(["ask", "always", "off"])),
             lambda t, m: automatic.demote(t, m, "agent") if m.state == "active" else curation.restore(t, m),
             *[curation.restore, curation.approve, curation.reject] * 2,
@@ -397,7 +473,7 @@ def test_no_sequence_of_transitions_stops_both_sides_or_escapes_history(sandbox,
             seen += [(each, len(store.history(each.id))) for each in session.memories()]
 
     with recall.read() as store:
-        for was, count in seen:
+        for was, count in (each for each in seen if store.with_ids([each[0].id])):
             steps = store.history(was.id)
             assert rewound(store.get(was.id), steps[count:]) == was
             assert {step.action for step in steps} <= set(get_args(history.Action))

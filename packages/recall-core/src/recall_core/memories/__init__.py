@@ -6,6 +6,6 @@ Each transition is one named function, and only `history` writes a memory's row:
 - `curation` holds what the user does: edit, approve, reject, delete, restore, set guards, undo and erase.
 - `automatic` holds what features and models do: refine, retract, sharpen, demote, merge and reconsider.
 - `imports` admits whole memories from a file.
-- `reconcile` supersedes or flags the rules that a rule affects. Each of the above calls it.
+- `reconcile` supersedes or flags the rules that a rule affects. Whatever brings a rule into force calls it.
 - `timeline`, `repeats` and `sourced_facts` do the same for facts, which are known by their value.
 """

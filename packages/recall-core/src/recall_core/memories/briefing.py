@@ -64,7 +64,7 @@ def brief(store: Store, project: Project, plugins: Plugins, limit: int) -> Brief
 def news(
     store: Store, project: Project, plugins: Plugins, limit: int, revision: int, session: str
 ) -> Briefing:
-    """What became a rule after `revision`, other than what this very session has just said."""
+    """List the rules that came into force after `revision`, except those that this session just gave."""
     changed = store.changed_since(revision, Selection(project=project, trusted_only=True), MAX_NEWS)
     unheard = [m for m in changed if m.session != session or m.updated_at != m.created_at]
     fresh = Withholding(store, project, plugins).removed_from(unheard)
@@ -72,7 +72,7 @@ def news(
 
 
 def listed(heading: str, memories: Sequence[Memory], limit: int) -> Briefing:
-    """As many as fit in `limit` bytes. Empty if none does."""
+    """List as many memories as fit in `limit` bytes under a heading. The text is empty if none fits."""
     page = _Page(limit - _size(framed(heading, _omission(len(memories)))))
     page.fill(memories)
     left_out = len(memories) - len(page.shown)
@@ -81,7 +81,7 @@ def listed(heading: str, memories: Sequence[Memory], limit: int) -> Briefing:
 
 
 def _about_checkpoints(checkpoints: Sequence[Checkpoint], room: int) -> str:
-    """Only that one is waiting, if more would crowd out the rules."""
+    """Describe the waiting checkpoints. If that would not fit in `room`, only say that one is waiting."""
     if not checkpoints:
         return ""
     text = "\n".join([CHECKPOINT_LINE, *map(_checkpoint_line, checkpoints[:MAX_CHECKPOINTS])])

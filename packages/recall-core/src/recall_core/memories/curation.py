@@ -30,9 +30,12 @@ def edit(transaction: Transaction, memory: Memory, text: str | None, type: Memor
         if memory.guards is not None and not _say_the_same(memory.text, wanted.text):
             fields["guards"] = None  # they were written for a rule that said something else
     edited = history.change(transaction, memory, "edited", "user", **fields)
-    if edited.state == "active" and (is_reworded or not reconcile.is_rule(memory)):
-        return _reconcile_afresh(transaction, edited)
-    return edited
+    if is_reworded:
+        edited = _close_conflicts(transaction, edited)
+    if edited.state != "active" or (reconcile.is_rule(memory) and not is_reworded):
+        return edited
+    verdicts = reconcile.verdicts_on(transaction, edited.text, projects.of_memory(transaction, edited))
+    return reconcile.settle(transaction, edited, verdicts, "user")[0]
 
 
 def approve(transaction: Transaction, memory: Memory) -> Memory:
@@ -153,14 +156,11 @@ def _say_the_same(old: str, new: str) -> bool:
     return compare(old, new) == compare(new, old) == "restates"
 
 
-def _reconcile_afresh(transaction: Transaction, memory: Memory) -> Memory:
-    """Close the conflicts that a rule's old words had, and reconcile its new ones."""
-    for newer in links.flagged_against(transaction, memory):
-        reconcile.close_conflict(transaction, newer, "user")
-    if memory.conflicts_with:
-        memory = reconcile.close_conflict(transaction, memory, "user")
-    verdicts = reconcile.verdicts_on(transaction, memory.text, projects.of_memory(transaction, memory))
-    return reconcile.settle(transaction, memory, verdicts, "user")[0]
+def _close_conflicts(transaction: Transaction, memory: Memory) -> Memory:
+    """Close the conflicts that a memory's old words had, on whichever side they were recorded."""
+    for other in links.pointing_at(transaction, memory):
+        reconcile.close_conflict(transaction, other, "user")
+    return reconcile.close_conflict(transaction, memory, "user") if memory.conflicts_with else memory
 
 
 def _put_in_force(transaction: Transaction, memory: Memory) -> Memory:

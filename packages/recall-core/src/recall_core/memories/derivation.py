@@ -63,7 +63,10 @@ class Derivation(ABC):
         return bool(stale)
 
     def rewrite(self, transaction: Transaction, memory_ids: Sequence[str]) -> None:
-        """Work out the data of these memories again."""
+        """Work out the data of these memories again. A subclass may do more around `write`."""
+        self.write(transaction, memory_ids)
+
+    def write(self, transaction: Transaction, memory_ids: Sequence[str]) -> None:
         for rows in self._batches(transaction, memory_ids):
             new = [each for row in rows if (each := self._worked_out(transaction, row))]
             derived.replace(transaction, self.kind, rows, new)

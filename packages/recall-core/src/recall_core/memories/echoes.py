@@ -14,7 +14,7 @@ _LABEL = re.compile(r"^(?:- )?\[[a-z-]+\](?:\(\S+\) —)? (?:\(all projects\) )?
 
 
 def echoed_rule(store: Store, text: str, project: Project) -> Memory | None:
-    """It may have been labelled, escaped or cut short, and may be a universal one."""
+    """Return the user's rule that this text repeats, even if it was labelled, escaped or cut short."""
     said = wording_of(html.unescape(_LABEL.sub("", text.strip())))
     for rule in store.search(said, Selection(project=project, trusted_only=True), NEAREST_RULES):
         shown = wording_of(f"{rule.text} Fix: {rule.fix}" if rule.fix else rule.text)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.settings import Settings
 from recall_core.language.compare import compare
@@ -18,6 +19,10 @@ from recall_core.store.writer import Transaction
 def admitted(memory: Memory, settings: Settings) -> Memory:
     """Return a memory screened, and proposed if it is not to be trusted. Raises `RecallError`."""
     safe = screened(memory)
+    if safe.updated_at > (
+        now := clock.now()
+    ):  # or it would outrank every rule that the user gives from now on
+        safe = safe.replace(updated_at=now)
     if memory.guards:
         safe = safe.replace(guards=screened_guards(memory.guards))
     doubt = trust.doubt_about(safe, settings, trusted=safe.trusted, universal=safe.project_id is None)
@@ -70,11 +75,11 @@ def reconcile_rule(transaction: Transaction, memory_id: str, revision: int) -> N
 
     A file is not the user's latest word, so a rule that reverses one in force waits in review.
     """
-    found = [each for each in transaction.with_ids([memory_id]) if _is_rule_in_force(each)]
+    found = [each for each in transaction.with_ids([memory_id]) if reconcile.is_rule_in_force(each)]
     for neighbour in reconcile.active_neighbours(transaction, found[0]) if found else ():
         # Read again, since settling one pair may have changed either side of the next.
         pair = transaction.with_ids([memory_id, neighbour.id])
-        if all(map(_is_rule_in_force, pair)):
+        if all(map(reconcile.is_rule_in_force, pair)):
             _reconcile_pair(transaction, pair, revision)
 
 
@@ -89,28 +94,17 @@ def _reconcile_pair(transaction: Transaction, pair: Sequence[Memory], revision: 
         first, second = second, first
     relation = compare(first.text, second.text)
     # An import adds what is not stored word for word. The janitor merges rules that say the same.
-    if relation in ("independent", "restates") or _were_kept_together(transaction, first, second):
+    if relation in ("independent", "restates") or reconcile.were_kept_together(transaction, first, second):
         return
-    is_reversal = relation == "reverses" and first.project_id == second.project_id
+    is_same_scope = first.project_id == second.project_id
+    is_reversal = is_same_scope and relation == "reverses"
     if is_from_one_file:
         # A file may well list look-alikes, so only a reversal that guards would enforce is held against it.
         if is_reversal and second.trusted and any(is_guarded(transaction, each) for each in pair):
             hold_back(transaction, first, second)
-    elif is_reversal and (first.trusted or not second.trusted):
+    elif (is_reversal and (first.trusted or not second.trusted)) or (
+        is_same_scope and is_guarded(transaction, first)
+    ):
         hold_back(transaction, second, first)
     else:
         reconcile.settle(transaction, second, [(first, relation)], "user")
-
-
-def _is_rule_in_force(memory: Memory) -> bool:
-    return memory.state == "active" and reconcile.is_rule(memory)
-
-
-def _were_kept_together(store: Store, first: Memory, second: Memory) -> bool:
-    """True if the pair is in review already, or the user or a model has chosen to keep both."""
-    for one, other in ((first, second), (second, first)):
-        earlier = (step.before for step in store.history(one.id))
-        linked = {before.get(field) for before in earlier for field in ("conflicts_with", "superseded_by")}
-        if other.id in {one.conflicts_with, *linked}:
-            return True
-    return False

@@ -28,6 +28,10 @@ def is_rule(memory: Memory) -> bool:
     return memory.type != "failure" and not memory.is_fact
 
 
+def is_rule_in_force(memory: Memory) -> bool:
+    return memory.state == "active" and is_rule(memory)
+
+
 def nearest(
     store: Store, text: str, project: Project | None, states: Sequence[State] = _STANDING
 ) -> list[Memory]:
@@ -120,6 +124,27 @@ def close_conflict(transaction: Transaction, memory: Memory, actor: Origin) -> M
     return history.change(transaction, memory, "settled", actor, conflicts_with=None)
 
 
+def flag_conflicts(transaction: Transaction, memory_ids: Sequence[str]) -> None:
+    """Put in review the conflicts of rules that came to stand side by side without being compared."""
+    for memory in filter(is_rule_in_force, transaction.with_ids(memory_ids)):
+        for neighbour in active_neighbours(transaction, memory):
+            pair = transaction.with_ids([memory.id, neighbour.id])  # either may just have been flagged
+            older, newer = sorted(pair, key=lambda each: each.updated_at)
+            is_opposed = compare(older.text, newer.text) in ("reverses", "unsure")
+            if is_opposed and not were_kept_together(transaction, older, newer):
+                settle(transaction, newer, [(older, "unsure")], "user")
+
+
+def were_kept_together(store: Store, first: Memory, second: Memory) -> bool:
+    """True if the pair is in review already, or the user or a model has chosen to keep both."""
+    for one, other in ((first, second), (second, first)):
+        earlier = (step.before for step in store.history(one.id))
+        linked = {before.get(field) for before in earlier for field in ("conflicts_with", "superseded_by")}
+        if other.id in {one.conflicts_with, *linked}:
+            return True
+    return False
+
+
 def _related(text: str, rules: Iterable[Memory]) -> list[Verdict]:
     verdicts = [(rule, compare(rule.text, text)) for rule in rules]
     return [(rule, relation) for rule, relation in verdicts if relation != "independent"]
@@ -137,6 +162,7 @@ def _inherit(transaction: Transaction, memory: Memory, older: Memory, actor: Ori
     if older.trusted != memory.trusted:  # an agent's repetitions are not the user's
         return memory
     activity.pass_on_tallies(transaction, older, memory)
+    guarded = memory if older.state == "proposed" else older  # the user never approved a proposal's guards
     return history.change(
         transaction,
         memory,
@@ -146,7 +172,7 @@ def _inherit(transaction: Transaction, memory: Memory, older: Memory, actor: Ori
         times_taught=max(memory.times_taught, older.times_taught + 1),
         type=min(memory.type, older.type, key=TYPES.index),
         key=memory.key or older.key,
-        guard_mode=older.guard_mode,
-        guards=memory.guards or older.guards,
+        guard_mode=guarded.guard_mode,
+        guards=memory.guards or guarded.guards,
         overrides=older.overrides,
     )

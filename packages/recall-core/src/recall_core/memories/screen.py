@@ -28,7 +28,7 @@ def screened_text(text: str, label: str) -> str:
 
 
 def screened(note: AnyNote) -> AnyNote:
-    """The note as it may be stored. Raises `RecallError` with the reason if it may not."""
+    """Return the note redacted. Raises `RecallError` with the reason if it may not be stored."""
     if note.type not in TYPES or note.origin not in get_args(Origin):
         raise RecallError(f"Unknown type or origin. The types are: {', '.join(TYPES)}.")
     values = note.as_dict()
@@ -74,7 +74,7 @@ def screened_data(data: Mapping[str, Any], label: str) -> Any:
 
 
 def _has_a_credential_for_its_value(fact: Note, safe: Mapping[str, str]) -> bool:
-    """Alone it may look like any word: only its predicate, or the text, says what it is."""
+    """True if the fact's value is a credential, judged with its predicate and text as context."""
     value = safe["object"]
     is_cut_from_text = value in fact.text and value not in safe["text"] and PLACEHOLDER in safe["text"]
     name = "_".join(safe["predicate"].split())

@@ -1,14 +1,17 @@
-"""The transaction that plugins are given: the store's own, with the one transition that they may make."""
+"""The transaction that plugins are given: the store's own, with the transitions that it can cause."""
 
 from recall_core.base.memory import Memory
 from recall_core.base.public import public
-from recall_core.memories import automatic
+from recall_core.memories import automatic, reconcile
 from recall_core.store import writer
 
 
 @public("reconsider")
 class Transaction(writer.Transaction):
     """The store with its write lock held. A plugin writes its own tables through `db`."""
+
+    def finish(self) -> None:
+        reconcile.flag_conflicts(self, self.merged_ids)
 
     def reconsider(self, memory: Memory, reason: str) -> Memory:
         """Take a memory out of force and back to review, unless it is the user's own."""

@@ -48,7 +48,7 @@ _PLANTED = re.compile(
 
 
 def doubt_about(note: Note, settings: Settings, *, trusted: bool, universal: bool) -> str | None:
-    """Why the note must wait in review, judged on its own."""
+    """Return why the note must wait in review, judged without other memories, or None."""
     if settings.review == "all":
         return "every new memory waits for review (review = all)"
     if trusted:
@@ -66,7 +66,7 @@ def looks_planted(words: str) -> bool:
 
 
 def contradicted_rule(store: Store, note: Note, project: Project) -> Memory | None:
-    """A rule of the user's that the note goes against."""
+    """Return a rule of the user's that the note goes against."""
     # Searched among trusted rules only, so that a flood of notes cannot push them out of sight.
     rules = Selection(project=project, trusted_only=True, facts=False if note.is_fact else None)
     nearest = store.search(note.text, rules, NEAREST_RULES)

@@ -75,6 +75,7 @@ def _transaction(
         _migrate(current, backups_in=home)
         with write_lock(db):
             yield current, states
+            current.finish()
             if current.changes:
                 changes = tuple(current.changes)
                 plugins.tell(

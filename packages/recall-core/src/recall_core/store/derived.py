@@ -127,6 +127,12 @@ def every_memory_id(store: Store) -> list[str]:
     return [row["id"] for row in store.query("SELECT id FROM memories ORDER BY seq DESC")]
 
 
+def ids_from_older_version(store: Store, kind: str, version: int, limit: int) -> list[str]:
+    """Return the ids of the newest memories whose data is not empty and was derived by an older version."""
+    sql = f"SELECT id FROM {_JOINED} WHERE kind = ? AND version BETWEEN 1 AND ? AND data != '[]'"
+    return [row["id"] for row in store.query(f"{sql} ORDER BY seq DESC LIMIT ?", [kind, version - 1, limit])]
+
+
 def rows_of(store: Store, kind: str, memory_ids: Sequence[str]) -> list[Row]:
     """Return a row for each of these memories that still exists."""
     sql = (
@@ -165,6 +171,12 @@ def keep_answer(transaction: Transaction, kind: str, memory: Memory, answer: Any
         f"WHERE kind = ? AND source = ? AND {_OF_IDS}",
         [json.dumps(answer) if answer else None, kind, source_of(memory), json.dumps([memory.id])],
     )
+
+
+def delete(transaction: Transaction, memory_ids: Sequence[str]) -> None:
+    """Delete the rows of every kind for these memories."""
+    for table in ("derived", "lookup") if memory_ids else ():
+        transaction.db.execute(f"DELETE FROM {table} WHERE {_OF_IDS}", [json.dumps(memory_ids)])
 
 
 def copy_of(store: Store, memory_ids: Sequence[str]) -> list[dict[str, Any]]:

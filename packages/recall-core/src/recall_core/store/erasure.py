@@ -15,7 +15,7 @@ from recall_core.base.errors import StoreError
 from recall_core.base.home import Home
 from recall_core.base.memory import Memory
 from recall_core.plugin.manager import Plugins
-from recall_core.store import backups, faults, gate, plugin_tables, schema
+from recall_core.store import backups, derived, faults, gate, links, plugin_tables, schema
 from recall_core.store.database import LOCK_WAIT_SECONDS, write_lock
 from recall_core.store.memory_rows import erase_rows
 from recall_core.store.plugin_tables import quoted
@@ -81,7 +81,10 @@ def _shred(path: Path, plugins: Plugins, memories: Sequence[Memory], *, is_backu
         with write_lock(db):
             doomed = (*memories, *_copies(db, memories)) if is_backup else tuple(memories)
             plugin_tables.tell(transaction, "on_erase", memories=doomed, is_purge=True)
-            erase_rows(transaction, [memory.id for memory in doomed])
+            ids = [memory.id for memory in doomed]
+            if is_backup:  # a later wording may have inherited their words; an import derives it again
+                derived.delete(transaction, links.successors_of(transaction, ids))
+            erase_rows(transaction, ids)
             for memory in memories:  # an agent may have written it into a file
                 db.execute("DELETE FROM tool_calls WHERE instr(call, ?)", [json.dumps(memory.text)[1:-1]])
         tables = _tables_holding(transaction, memories)

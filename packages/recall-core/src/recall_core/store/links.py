@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Sequence
+
 from recall_core.base.memory import Memory
 from recall_core.store.reader import Store
 
@@ -14,6 +17,30 @@ def holders_of_key(store: Store, key: str | None, project_id: str | None) -> lis
 def flagged_against(store: Store, memory: Memory) -> list[Memory]:
     """Return the active memories that are flagged as conflicting with this one."""
     return store.where("conflicts_with = ? AND state = 'active'", [memory.id])
+
+
+def pointing_at(store: Store, memory: Memory) -> list[Memory]:
+    """Return the memories, in any state, whose conflict is with this one."""
+    return store.where("conflicts_with = ?", [memory.id])
+
+
+def ever_in_conflict(store: Store, memory_ids: Sequence[str]) -> set[str]:
+    """Return those of the ids that are, or once were, flagged as conflicting with another rule."""
+    sql = (
+        "SELECT memory_id FROM json_each(?) CROSS JOIN history ON memory_id = value WHERE action = 'flagged'"
+    )
+    return {row["memory_id"] for row in store.query(sql, [json.dumps(memory_ids)])}
+
+
+def successors_of(store: Store, memory_ids: Sequence[str]) -> list[str]:
+    """Return the ids of the memories that replaced these, of those that replaced them, and so on."""
+    sql = (
+        "WITH RECURSIVE later (id) AS ("
+        "SELECT superseded_by FROM json_each(?) CROSS JOIN memories ON memories.id = value "
+        "UNION SELECT superseded_by FROM later CROSS JOIN memories USING (id)"
+        ") SELECT id FROM later WHERE id IS NOT NULL"
+    )
+    return [row["id"] for row in store.query(sql, [json.dumps(memory_ids)])]
 
 
 def held_back_by(store: Store, memory: Memory) -> Memory | None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 #: Starts the only alias of a project that was imported by its folder's name, until a repository claims it.
 _WAITING = "name:"
+MAX_COMPARED_IN_MERGE = 500
 
 
 class StoredProject(Record):
@@ -185,6 +186,10 @@ def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) 
         [into.id, other.id],
     )
     transaction.db.execute("DELETE FROM daily_totals WHERE project_id = ?", [other.id])
+    # A conflict can be found from either side, so the smaller one is enough.
+    sql = "SELECT id FROM memories WHERE project_id = ? AND state = 'active' ORDER BY seq DESC LIMIT ?"
+    sides = [transaction.query(sql, [each.id, MAX_COMPARED_IN_MERGE]) for each in (other, into)]
+    transaction.merged_ids += [row["id"] for row in min(sides, key=len)]
     plugin_tables.merge(transaction, other.id, into.id)
     transaction.db.table("projects").delete(other.id)
     merged = into.replace(

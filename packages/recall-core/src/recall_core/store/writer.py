@@ -31,6 +31,8 @@ class Transaction(Store):
         self.changes: list[Change] = []
         #: Lines for the user, who is shown them once the transaction has committed.
         self.warnings: list[str] = []
+        #: Memories that a merge of projects has put beside others, with which they were never compared.
+        self.merged_ids: list[str] = []
 
     @contextlib.contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -42,6 +44,9 @@ class Transaction(Store):
         except BaseException:
             del self.changes[kept:]
             raise
+
+    def finish(self) -> None:
+        """Make the last changes before plugins are told of them all. The store itself has none."""
 
     def committed(self) -> Store:
         """Open the store as it was before this transaction's writes."""

@@ -49,9 +49,7 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
 def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
     from recall_core.features.guards.derivation import GuardDerivation
 
-    # A rule that comes back takes its guards back from the wording that had replaced it.
-    successors = filter(None, (change.before.get("superseded_by") for change in changes))
-    GuardDerivation().rewrite(transaction, [*(change.memory_id for change in changes), *successors])
+    GuardDerivation().rewrite(transaction, [change.memory_id for change in changes])
 
 
 @hookimpl

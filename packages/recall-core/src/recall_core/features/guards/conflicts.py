@@ -12,12 +12,29 @@ from recall_core.features.guards.plain.clauses import clauses_of
 from recall_core.language.compare import compare
 from recall_core.language.words import words_of
 from recall_core.memories import reconcile
+from recall_core.store import links
 from recall_core.store.reader import Store
 
+#: Each takes a search. In a larger change, the rules that reconciling has flagged go first.
+MAX_CHECKED = 100
 _OPPOSED = ("reverses", "unsure")
 
 
-def opponents_of(store: Store, memory: Memory) -> list[Memory]:
+def around(store: Store, rules: Sequence[Memory]) -> dict[str, list[Memory]]:
+    """Return the opponents of each rule that is in a conflict with one of these, and of those themselves.
+
+    Pass a reworded rule in both wordings, since they have different opponents.
+    """
+    known = links.ever_in_conflict(store, [rule.id for rule in rules])
+    distinct = {(rule.id, rule.text): rule for rule in rules}.values()
+    involved: list[str] = []
+    for rule in sorted(distinct, key=lambda rule: rule.id not in known)[:MAX_CHECKED]:
+        if opponents := _opponents_of(store, rule):
+            involved += [rule.id, *(other.id for other in opponents)]
+    return {rule.id: _opponents_of(store, rule) for rule in store.with_ids(list(dict.fromkeys(involved)))}
+
+
+def _opponents_of(store: Store, memory: Memory) -> list[Memory]:
     """Return the user's other rules in force, of the same scope, that go against this one in some part."""
     return [
         other

@@ -16,15 +16,15 @@ from recall_core.features.guards.proof import lets_through, proven
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
-from recall_core.store import derived
+from recall_core.store import derived, links
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
+    from recall_core.app import Recall
     from recall_core.contexts.worker import JobContext
     from recall_core.store.writer import Transaction
 
-#: Finding a rule's opponents takes a search. A larger change is an import, which is reconciled separately.
-MAX_CHECKED_FOR_CONFLICTS = 100
+MAX_CHECKED_AFTER_UPGRADE = 2000
 MAX_EARLIER_WORDINGS = 20
 
 
@@ -33,24 +33,32 @@ class GuardDerivation(Derivation):
     version = 2
     memories_per_call = 6
 
-    def __init__(self) -> None:
-        #: By a rule's id, the rules in force that go against it.
-        self._opponents: dict[str, list[Memory]] = {}
+    def __init__(self, opponents: Mapping[str, Sequence[Memory]] | None = None) -> None:
+        """`opponents` holds, by a rule's id, the rules in force that go against it."""
+        self._opponents = opponents or {}
 
     def rewrite(self, transaction: Transaction, memory_ids: Sequence[str]) -> None:
-        """Also rewrite the rules that these conflict with, and warn of every guard that is lost."""
+        """Also rewrite the rules that inherit from these or conflict with them, and warn of lost guards."""
         with transaction.committed() as committed:
-            before = derived.with_ids(committed, KIND, memory_ids)
-            super().rewrite(transaction, memory_ids)
-            after = derived.with_ids(transaction, KIND, memory_ids)
-            # A reworded rule is here twice, since its old words and its new ones have different opponents.
-            rules = {
-                (each.memory.id, each.memory.text): each.memory
-                for each in (*before.values(), *after.values())
-            }
-            opposed = self._rewrite_opposed(transaction, islice(rules.values(), MAX_CHECKED_FOR_CONFLICTS))
-            before |= derived.with_ids(committed, KIND, opposed)
+            ids = [*memory_ids, *links.successors_of(committed, memory_ids)]
+            before = derived.with_ids(committed, KIND, ids)
+            self.write(transaction, ids)
+            after = derived.with_ids(transaction, KIND, ids)
+            opponents = conflicts.around(
+                transaction, [each.memory for each in (*before.values(), *after.values())]
+            )
+            GuardDerivation(opponents).write(transaction, list(opponents))
+            before |= derived.with_ids(committed, KIND, opponents)
         transaction.warnings += losses.warnings_about(transaction, before)
+
+    def catch_up(self, recall: Recall) -> None:
+        """First put in review the conflicts that an older version let in unseen."""
+        with recall.read() as store:
+            older = derived.ids_from_older_version(store, KIND, self.version, MAX_CHECKED_AFTER_UPGRADE)
+        for start in range(0, len(older), conflicts.MAX_CHECKED):
+            with recall.write() as transaction:
+                reconcile.flag_conflicts(transaction, older[start : start + conflicts.MAX_CHECKED])
+        super().catch_up(recall)
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
         guards = self._guards_of(store, memory, from_model)
@@ -75,18 +83,6 @@ class GuardDerivation(Derivation):
             return None
         written = {each.number: each for each in answer.guarded}
         return {memory.id: proven(written[n]) for n, memory in enumerate(memories, 1) if n in written}
-
-    def _rewrite_opposed(self, transaction: Transaction, rules: Iterable[Memory]) -> list[str]:
-        """Rewrite these rules and their opponents, each giving way to the newer. Returns their ids."""
-        affected: list[str] = []
-        for rule in rules:
-            if opponents := conflicts.opponents_of(transaction, rule):
-                affected += [rule.id, *(other.id for other in opponents)]
-        for rule in transaction.with_ids(affected := list(dict.fromkeys(affected))):
-            self._opponents[rule.id] = conflicts.opponents_of(transaction, rule)
-        super().rewrite(transaction, affected)
-        self._opponents.clear()
-        return affected
 
     def _guards_of(self, store: Store, memory: Memory, from_model: Any) -> list[Guard]:
         """Return a rule's guards, with those of the wordings that it restates: a restatement drops no ban.
@@ -131,6 +127,8 @@ def _earlier_wordings(store: Store, memory: Memory) -> Iterator[Memory]:
         for older in store.superseded_by(newer):
             ending = [step for step in store.history(older.id) if "superseded_by" in step.before][-1:]
             if older.id in seen or not ending or ending[0].action != "restated":
+                continue
+            if ending[0].before.get("state") != "active":  # a proposal's bans were never in force
                 continue
             if max(edits, default="") < ending[0].at or compare(older.text, newer.text) == "restates":
                 seen.add(older.id)

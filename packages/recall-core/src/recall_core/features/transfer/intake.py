@@ -59,7 +59,7 @@ class Intake:
 
     @cached_property
     def former_texts(self) -> set[tuple[str | None, str]]:
-        """What imported memories said before they were edited, each with its project's id."""
+        """Return what imported memories said before they were edited, each with its project's id."""
         return links.former_texts_of_imports(self.transaction)
 
     @cached_property
@@ -67,7 +67,7 @@ class Intake:
         return links.wording_checksums(self.transaction)
 
     def worded_like(self, memory: Memory) -> list[Memory]:
-        """Those that the store has. In a large import, a query for each row would be a tenth of the time."""
+        """Return the stored memories with the same words. The checksums spare most rows a query."""
         if not self.transaction.changes and checksum(wording_of(memory.text)) not in self._wordings:
             return []
         return self.transaction.same_wording(memory.text, memory.project_id)
