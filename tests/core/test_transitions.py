@@ -236,9 +236,8 @@ def test_an_inherited_ban_ends_with_the_wording_that_it_came_from(sandbox, optio
 
     done = sandbox.recall("delete", first.id, *options)
 
-    assert (stopped(sandbox, "yarn add x"), "no longer enforces" in done.stderr) == ([], True)
-    sandbox.recall("flush")
     assert (b"yarn" in sandbox.bytes_on_disk()) == (not options)
+    assert (stopped(sandbox, "yarn add x"), "no longer enforces" in done.stderr) == ([], True)
 
 
 def test_a_restatement_inherits_no_ban_from_a_proposal(sandbox):
