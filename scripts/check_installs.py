@@ -75,7 +75,8 @@ def with_uv_tool(machine: Machine, python: str, sources: Sequence[Word]) -> None
 
 def use(machine: Machine, *, upgrades: bool) -> None:
     recall, before = machine.bin / "recall", machine.sandbox.files()
-    assert RULE in machine.run(recall, "demo")
+    project_python = {"PYTHONHOME": "/nowhere", "PYTHONPATH": "."}
+    assert RULE in machine.sandbox.run([recall, "demo"], env=project_python).stdout.decode()
     machine.run(recall, "kiro", "setup")
     machine.run(recall, "store", RULE)
     if upgrades:

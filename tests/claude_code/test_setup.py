@@ -168,7 +168,7 @@ def test_claude_config_dir_is_followed(sandbox):
 def test_an_installation_with_an_odd_path_works_then_fails_quietly_and_is_replaced(sandbox, local):
     odd = sandbox.root / "it's my $bin é"
     odd.mkdir()
-    for script in ("recall", "recall-hook"):
+    for script in ("recall", "recall.py", "recall-hook", "recall-hook.py"):
         shutil.copy(BIN / script, odd)
     assert sandbox.run([odd / "recall", "claude-code", "setup"]).returncode == 0
     assert "came back" in sandbox.recall("doctor").stdout

@@ -542,7 +542,7 @@ def test_projects(sandbox, play, two_projects):
 def server(sandbox):
     """A real `recall mcp start`. It has no warm start, which would serve from another process."""
     argv, pipe = [BIN / "recall", "mcp", "start"], subprocess.PIPE
-    environ = sandbox.env | {"RECALL_RESIDENT_HOOKS": "false", "PYTHONPATH": ""}
+    environ = sandbox.env | {"RECALL_RESIDENT_HOOKS": "false", "RECALL_PLUGIN_PATH": ""}
     with subprocess.Popen(argv, cwd=sandbox.project, env=environ, stdin=pipe, stdout=pipe) as process:
         eventually(lambda: sandbox.json("mcp", "ps"))
         yield process

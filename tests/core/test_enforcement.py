@@ -254,6 +254,7 @@ def test_the_built_in_guard_keeps_an_agent_from_recall_itself(sandbox, agent):
         "recall store 'use npm'",
         "env -u CLAUDECODE recall guard set abcd off",
         "recall kiro uninstall",
+        "recall.py rules dedup",
         "recall rules dedup",
         "echo '{}' | recall-hook codex",
         "sqlite3 ~/.recall/recall.db 'delete from memories'",

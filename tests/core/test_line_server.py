@@ -1,7 +1,6 @@
 """`recall-hook RUNTIME --lines`, which Pi's extension keeps for a whole session."""
 
 import json
-import shutil
 import signal
 import subprocess
 import time
@@ -9,16 +8,16 @@ from pathlib import Path
 
 import pytest
 
-import recall_core
+from support.installation import Installation
 from support.sandbox import BIN, Sandbox, eventually
 
 RULE = "use pnpm here, not npm"
 
 
 class Server:
-    def __init__(self, sandbox):
+    def __init__(self, sandbox, folder=BIN):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        argv = [BIN / "recall-hook", "claude-code", "--lines"]
+        argv = [folder / "recall-hook", "claude-code", "--lines"]
         self.process = subprocess.Popen(argv, env=sandbox.env, cwd=sandbox.project, **pipes)
 
     def write(self, data):
@@ -41,7 +40,7 @@ class Server:
 @pytest.fixture
 def start(sandbox):
     servers = []
-    yield lambda: servers.append(Server(sandbox)) or servers[-1]
+    yield lambda folder=BIN: servers.append(Server(sandbox, folder)) or servers[-1]
     for server in servers:
         server.process.stdin.close()
         assert server.process.wait(60) == 0
@@ -117,28 +116,20 @@ def test_it_goes_when_stdin_closes_even_if_it_is_stuck(sandbox, start):
     assert [memory["text"] for memory in sandbox.everything()] == [RULE]
 
 
-def install_core(sandbox):
-    """Give the sandbox a new copy of core, as an upgrade would."""
-    copy = sandbox.root / "core" / "recall_core"
-    shutil.rmtree(copy, ignore_errors=True)
-    shutil.copytree(recall_core.__path__[0], copy, copy_function=shutil.copyfile)
-    sandbox.env["PYTHONPATH"] = str(copy.parent)
-    return copy
-
-
 @pytest.mark.cold
 def test_a_guard_holds_after_core_is_upgraded_under_it(sandbox, start):
     sandbox.remember(RULE)
-    install_core(sandbox)
-    server = start()
+    installed = Installation(sandbox.root / "venv")
+    server = start(installed.bin)
     assert RULE in server.hook("SessionStart")["stdout"]
 
     # In the new version, a module that the server has yet to load needs more of one that it has loaded.
-    core = install_core(sandbox)
+    installed.install_core()
+    core = installed.core
     with (core / "base/text.py").open("a") as loaded, (core / "shell/action.py").open("a") as not_loaded:
         loaded.write("NEW = 1\n")
         not_loaded.write("from recall_core.base.text import NEW\n")
-    sandbox.tool("compiling", "npm install")
+    sandbox.run([installed.bin / "python", "-m", "compileall", "-q", core])
 
     assert (
         "deny" in server.hook("PreToolUse", tool_name="Bash", tool_input={"command": "npm install"})["stdout"]
@@ -151,11 +142,11 @@ def test_setup_ends_only_those_of_its_home_that_are_older_than_the_installation(
     old, elsewhere = Server(sandbox), Server(other_home)
     with old.process, elsewhere.process:
         assert old.ask(open=True) == elsewhere.ask(open=True)
-        install_core(sandbox)
+        installed = Installation(sandbox.root / "venv")
         time.sleep(1.1)  # The system gives a process's start only to within a second.
-        new = start()
+        new = start(installed.bin)
 
-        sandbox.recall("setup")
+        assert sandbox.run([installed.bin / "recall", "setup"]).returncode == 0
 
         assert old.process.wait(60) == -signal.SIGTERM
         assert new.ask(open=True) == elsewhere.ask(open=True) == {"enabled": True}

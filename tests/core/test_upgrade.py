@@ -16,7 +16,9 @@ class Environment:
         self.uv.parent.mkdir()
         self.uv.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > "{root}/recorded"\nexit ${{FAIL:-0}}\n')
         self.uv.chmod(0o755)
-        self.variables = {"PATH": str(self.uv.parent), "PYTHONPATH": str(self.site)}
+        # The packages here come before the real ones.
+        (root / "first.pth").write_text(f"import sys; sys.path.insert(0, {str(self.site)!r})\n")
+        self.variables = {"PATH": str(self.uv.parent), "RECALL_PLUGIN_PATH": str(root)}
 
     def add(self, name, origin=None, *, tool="pip", version="0.2.0+recall"):
         source = self.root / "the clone" / name
@@ -51,7 +53,7 @@ def test_pip_is_given_each_source_together_and_other_plugins_are_left(environmen
     environment.add("recall-theirs", "index", version="1.0")
 
     assert environment.command() == [
-        *(sys.executable, "-P", "-m", "pip", "install", "--force-reinstall"),
+        *(sys.executable, "-E", "-P", "-m", "pip", "install", "--force-reinstall"),
         *(f"recall-core @ {core.as_uri()}", "--editable", str(editable)),
         "recall-pi @ git+https://example.test/r@main#subdirectory=pi",
         f"recall-repo @ git+file://localhost{local.as_uri().removeprefix('file://')}",

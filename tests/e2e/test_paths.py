@@ -32,7 +32,7 @@ def awkward(tmp_path):
 def installed_in(folder):
     """Recall finds its installation by the script that was run."""
     folder.mkdir()
-    for name in ("recall", "recall-hook"):
+    for name in ("recall", "recall.py", "recall-hook", "recall-hook.py"):
         (folder / name).write_bytes((BIN / name).read_bytes())
         (folder / name).chmod(0o755)
     return folder / "recall"

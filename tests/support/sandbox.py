@@ -29,14 +29,13 @@ class Sandbox(testing.Sandbox):
         self._starts_warm = starts_warm
         super().__init__(root)
         if starts_warm:
-            self.env["PYTHONPATH"] = str(warm_start.folder())
+            self.env["RECALL_PLUGIN_PATH"] = str(warm_start.folder())
 
     def run(self, argv, *, cwd=None, env=None, stdin=b""):
         environ = self.env | dict(env or {})
         # The interpreter reads these as it starts.
-        special = environ.keys() - {"PYTHONPATH", "PYTHONDONTWRITEBYTECODE"}
         is_plain = environ["LANG"] == "C.UTF-8" and not any(
-            name.startswith(("PYTHON", "LC_", "TZ")) for name in special
+            name.startswith(("PYTHON", "LC_", "TZ")) for name in environ
         )
         if argv[0] in (BIN / "recall", BIN / "recall-hook") and is_plain and self._starts_warm:
             return warm_start.run(argv, cwd or self.project, environ, stdin)

@@ -26,6 +26,7 @@ import traceback
 from functools import cache
 from pathlib import Path
 
+from recall_core.base.interpreter import complete_module_path
 from recall_core.testing.sandbox import BIN
 
 MODULES = """
@@ -38,17 +39,17 @@ LEFT_OUT = re.compile(r"recall_core\.(worker\.__main__|hook\.resident|testing)|r
 WORKER = "recall_core.worker"
 TIMEOUT_SECONDS = 120
 
-# Python runs this as it starts. A worker or a server then only waits for the fork that stands in.
-SITECUSTOMIZE = """
+# A .pth file runs this as core is imported. A worker or a server then only waits for the fork that stands in.
+STAND_IN = """
 import sys
 argv = sys.orig_argv
-is_server = argv[1:3] == [{recall!r}, "mcp"] and argv[3:4] in (["start"], ["server"])
+is_server = argv[3:5] == [{recall!r}, "mcp"] and argv[5:6] in (["start"], ["server"])
 if is_server or {worker!r} in argv:
     import marshal, os, socket
     line = socket.socket(socket.AF_UNIX)
     line.connect({address!r})
     socket.send_fds(line, [b"."], [0, 1, 2])
-    argv, cwd = (argv[1:], os.getcwd()) if is_server else (argv[argv.index({worker!r}) :], "/")
+    argv, cwd = (argv[3:], os.getcwd()) if is_server else (argv[argv.index({worker!r}) :], "/")
     line.sendall(marshal.dumps((argv, cwd, dict(os.environ))))
     line.shutdown(socket.SHUT_WR)
     os._exit(line.recv(1)[0])
@@ -77,7 +78,7 @@ def run(argv, cwd, environ, stdin):
 
 
 def folder():
-    """On PYTHONPATH, it makes workers and servers start warm."""
+    """On RECALL_PLUGIN_PATH, it makes workers and servers start warm."""
     with _starting:
         return _start()
 
@@ -85,8 +86,9 @@ def folder():
 @cache
 def _start():
     place = Path(tempfile.mkdtemp(prefix="recall-warm-"))
-    (place / "sitecustomize.py").write_text(
-        SITECUSTOMIZE.format(worker=WORKER, recall=str(BIN / "recall"), address=str(place / "socket"))
+    (place / "warm.pth").write_text("import warm_stand_in\n")
+    (place / "warm_stand_in.py").write_text(
+        STAND_IN.format(worker=WORKER, recall=str(BIN / "recall"), address=str(place / "socket"))
     )
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(place / "socket"))
@@ -143,8 +145,7 @@ def _become_the_command(line):
             setattr(sys, name, os.fdopen(number, "w" if number else "r", errors=errors, closefd=False))
         os.environ.clear()
         os.environ.update(environ)
-        sys.path[:0] = filter(None, environ.get("PYTHONPATH", "").split(os.pathsep))
-        sys.dont_write_bytecode = "PYTHONDONTWRITEBYTECODE" in environ
+        complete_module_path()
         os.chdir(cwd)
         (runpy.run_module if sys.argv[0] == WORKER else runpy.run_path)(sys.argv[0], run_name="__main__")
         exit_code = 0

@@ -6,6 +6,11 @@ use, so that a hook pays only for what it touches.
 
 import sys
 
+from recall_core.base.interpreter import complete_module_path
+
+if not sys.flags.no_site:  # `recall-hook` starts with -S, and does this only if no resident answers.
+    complete_module_path()
+
 _modules = {}
 
 

@@ -18,6 +18,7 @@ from urllib.request import url2pathname
 from importlib_metadata import Distribution
 
 from recall_core.base.errors import RecallError
+from recall_core.base.interpreter import python_command
 from recall_core.base.payload import Payload
 from recall_core.base.records import Record
 from recall_core.hookspecs import NAMESPACE
@@ -55,7 +56,7 @@ def upgrade_command(installed: Iterable[Distribution], prefix: Path, environ: Ma
         return [_uv(environ), "pip", "install", "--python", sys.executable, "--reinstall", *sources]
     # For pipx too. This is what `pipx runpip` runs, and pipx's own commands would need the bare name.
     if tool in ("pip", "pipx"):
-        return [sys.executable, "-P", "-m", "pip", "install", "--force-reinstall", *sources]
+        return python_command("-m", "pip", "install", "--force-reinstall", *sources)
     raise RecallError(f"Recall was installed by {tool or 'an unknown tool'}, not pip, pipx or uv. {_ADVICE}")
 
 

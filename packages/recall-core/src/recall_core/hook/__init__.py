@@ -9,6 +9,7 @@ import gc
 import os
 import sys
 
+from recall_core.base.interpreter import complete_module_path
 from recall_core.hook.request import HookRequest
 
 
@@ -21,6 +22,7 @@ def main() -> None:
         request = HookRequest(sys.argv[1:])
         forwarded_exit_code = request.forward_to_resident()
         if forwarded_exit_code is None:
+            complete_module_path()
             from recall_core.hook.process import run  # not needed when a resident answers
 
             exit_code = run(request)

@@ -16,7 +16,6 @@ import os
 import queue
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -24,6 +23,7 @@ from typing import Any, BinaryIO
 
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
+from recall_core.base.interpreter import python_command
 from recall_core.base.limits import MAX_PAYLOAD_BYTES
 from recall_core.base.payload import Payload, parse
 from recall_core.base.runtime import Response
@@ -103,7 +103,7 @@ class LineServer:
         """Answer a payload in a new process. After an upgrade, this one would mix old and new modules."""
         script = "from recall_core.hook import main; main()"
         done = subprocess.run(
-            [sys.executable, "-P", "-c", script, self._handler.runtime],
+            python_command("-c", script, self._handler.runtime),
             input=json.dumps(request.table("payload")).encode(),
             capture_output=True,
         )

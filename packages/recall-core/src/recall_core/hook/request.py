@@ -16,6 +16,7 @@ import sys
 import time
 
 from recall_core.base import home_path
+from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.limits import MAX_PAYLOAD_BYTES
 
 EXIT_AFTER_SECONDS = 1.7
@@ -82,9 +83,9 @@ def fingerprint() -> str:
     """Return the prefix of the socket names of residents that run the same code as this process."""
     installation = (
         __file__,
-        sys.prefix,
+        os.path.dirname(sys.executable),  # Under -S, `sys.prefix` is not the virtual environment's.
         sys.version,
-        os.environ.get("PYTHONPATH"),
+        os.environ.get(PLUGIN_PATH_VARIABLE),
         sys.getfilesystemencoding(),
     )
     # A remainder serves as the hash, since zlib is slow to load.

@@ -14,11 +14,23 @@ from pathlib import Path
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.events import BeforeTool, Prompt, Reply, SessionStart, ToolCall
+from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.runtime import Response, Runtime
 
 TIMEOUT_SECONDS = 15
-# Enough to start Python, and nothing of the user's settings or of a host's session.
-_INHERITED = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "LANG", "LC_", "PYTHON", "LD_", "DYLD_")
+# Enough to start Python and find the plugins, and nothing of the user's settings or of a host's session.
+_INHERITED = (
+    "PATH",
+    "HOME",
+    "USERPROFILE",
+    "SYSTEMROOT",
+    "LANG",
+    "LC_",
+    "PYTHON",
+    "LD_",
+    "DYLD_",
+    PLUGIN_PATH_VARIABLE,
+)
 
 
 class Rehearsal:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recall_core import journal
 from recall_core.base.home import Home, open_private, seconds_since_written, write_atomically
+from recall_core.base.interpreter import python_command
 
 # Import it now. Its first use may be in a signal handler, where an import breaks an interrupted one.
 if sys.platform != "win32":
@@ -100,8 +101,7 @@ def _spawn_detached(
 
     A lock that is passed as `stdin` stays held from before the worker starts until it exits.
     """
-    # -P keeps a project's own json.py off the worker's path.
-    argv = [sys.executable, "-P", "-m", "recall_core.worker", *arguments]
+    argv = python_command("-m", "recall_core.worker", *arguments)
     environ = {**environ, "RECALL_HOME": str(home.path)}
     if sys.platform != "win32":
         with contextlib.suppress(AttributeError, NotImplementedError):  # Quicker than importing subprocess.

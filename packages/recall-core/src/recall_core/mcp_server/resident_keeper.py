@@ -4,12 +4,12 @@ import contextlib
 import os
 import socket
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
 
 from recall_core.app import Recall
+from recall_core.base.interpreter import python_command
 
 FIRST_PAUSE_SECONDS = 0.25
 #: After a resident has lived this long, the pause before a restart goes back to the first.
@@ -43,7 +43,7 @@ def _restart_until_stopped(recall: Recall, read_end: int, is_stopping: threading
         started = time.monotonic()
         with contextlib.suppress(OSError):  # hooks do their own work meanwhile
             subprocess.run(
-                [sys.executable, "-P", "-m", "recall_core.hook.resident"],
+                python_command("-m", "recall_core.hook.resident"),
                 env=recall.environ,
                 stdin=read_end,
                 stdout=subprocess.DEVNULL,

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from recall_core import hookspecs
 from recall_core.base.home import Home, files_in, keep_newest, write_atomically
+from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.records import Record
 from recall_core.base.settings import LEGACY_PREFIX, PREFIX, Settings
 from recall_core.base.text import checksum
@@ -36,7 +37,7 @@ def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
     variables = {
         name: value
         for name, value in sorted(environ.items())
-        if name.startswith((PREFIX, LEGACY_PREFIX)) and name != "RECALL_HOME"
+        if name.startswith((PREFIX, LEGACY_PREFIX)) and name not in ("RECALL_HOME", PLUGIN_PATH_VARIABLE)
     }
     config = _config_content(home)
     key = checksum(repr((_installed_packages(), _KNOWN_NAMES, config, variables)))

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 import recall_core
 from recall_core.app import Recall
 from recall_core.base.events import Reply
+from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.memory import Draft, Origin, Remembered
 from recall_core.base.public import public
 from recall_core.hosts.rehearsal import reply_from
@@ -147,8 +148,10 @@ class Sandbox:
         words = {"hookimpl", *re.findall(r"\w+", source)}
         used = ", ".join(sorted(words.intersection(recall_core.__all__)))  # type: ignore[attr-defined]
         (site / f"{module}.py").write_text(f"from recall_core import {used}\n{textwrap.dedent(source)}")
-        path = dict.fromkeys(filter(None, [str(site), *self.env.get("PYTHONPATH", "").split(os.pathsep)]))
-        self.env |= {"PYTHONPATH": os.pathsep.join(path), "PYTHONDONTWRITEBYTECODE": "1"}
+        # A file of this name prevents cached bytecode, which could outlast a quick change to the source.
+        (site / "__pycache__").touch()
+        folders = [str(site), *self.env.get(PLUGIN_PATH_VARIABLE, "").split(os.pathsep)]
+        self.env[PLUGIN_PATH_VARIABLE] = os.pathsep.join(dict.fromkeys(filter(None, folders)))
 
     def files(self) -> dict[Path, bytes | None]:
         """Return the content of each file outside Recall's home, by path. A folder's content is None."""

@@ -60,7 +60,7 @@ def parse_all(root: str, jobs: list[Job]) -> Generator[Parsed, None, None]:
 
 def _start() -> subprocess.Popen[bytes] | None:
     # -P, or a module in the current folder, which is the repository's, could be imported.
-    command = [sys.executable, "-P", "-m", __name__]
+    command = [sys.executable, "-E", "-P", "-m", __name__]
     try:
         return subprocess.Popen(
             command, cwd=os.sep, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL

@@ -76,10 +76,10 @@ def _holds_any(folder: str, paths: tuple[str, ...]) -> bool:
 
 
 def _guards(action: Action, paths: tuple[str, ...]) -> Iterator[Guard]:
-    yield Guard(kind="command", programs=("recall-hook",))
+    yield Guard(kind="command", programs=("recall-hook", "recall-hook.py"))
     for subcommand in _CHANGING_COMMANDS:
         unless = _READING if subcommand[0] == "*" else ("--status",)
-        yield Guard(kind="command", programs=("recall",), subcommand=subcommand, unless=unless)
+        yield Guard(kind="command", programs=("recall", "recall.py"), subcommand=subcommand, unless=unless)
     # If the project is inside Recall's home, guarding the home would stop all work.
     if not any(Path(action.project.worktree).is_relative_to(path) for path in paths):
         yield Guard(kind="path", paths=paths, access=("read", *CHANGES))
