@@ -26,6 +26,8 @@ class Agent:
             recall, self._host, "", new_id(), Payload(json.loads(json.dumps(payload))), problems.append
         )
         dispatch.record()
+        dispatch.decide()
+        dispatch.consult()
         response = dispatch.answer()
         dispatch.finish(was_delivered=True)
         assert (problems, recall.plugins.failures) == ([], [])

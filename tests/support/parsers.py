@@ -40,6 +40,8 @@ def run_hook(recall, host, data):
     """All that a hook does but wake the worker."""
     dispatch = Dispatch(recall, host, "", new_id(), parse(data), lambda _: None)
     dispatch.record()
+    dispatch.decide()
+    dispatch.consult()
     dispatch.answer()
     dispatch.finish(was_delivered=True)
     if recall.plugins.failures:  # which the hook would only have logged

@@ -49,12 +49,17 @@ class Recall:
         folder: Path | None = None,
         store: Path | None = None,
         read_only: bool = False,
+        may_lag: bool = False,
     ) -> None:
-        """`folder` replaces the current folder. `store` names a separate database, which no hook reads."""
+        """`folder` replaces the current folder. `store` names a separate database, which no hook reads.
+
+        With `may_lag`, the settings and plugins may be from before their latest change; see `snapshot.load`.
+        """
         self.environ: Mapping[str, str] = dict(os.environ if environ is None else environ)
         self.home = Home.locate(self.environ)
         self.log = Log(self.home)
-        loaded = snapshot.load(self.home, self.environ)
+        loaded = snapshot.load(self.home, self.environ, may_lag=may_lag)
+        self.snapshot = loaded
         self._folder, self._store, self.read_only = folder, store, read_only
         if store:
             self.home = self.home.for_store(store)

@@ -95,6 +95,15 @@ def open_private(path: Path, flags: int) -> int:
     return os.open(path, flags | os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
 
 
+def create_once(path: Path) -> bool:
+    """Create an empty file. Of the processes that try, at most one gets True."""
+    try:
+        os.close(open_private(path, os.O_EXCL))
+    except OSError:
+        return False
+    return True
+
+
 def write_atomically(path: Path, data: bytes, *, mode: int | None = None, durable: bool = False) -> None:
     """Write a file so that a reader sees the old content or the new. `durable` also waits for the disk."""
     temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")

@@ -64,6 +64,7 @@ def set_value(ctx: typer.Context, name: str, value: str) -> None:
     recall.require_user("change settings")
     configuration = _configuration(recall)
     configuration.set(name, value)
+    recall.reopened()  # This renews the snapshot, so that the very next hook has the new value.
     console.say(f"Saved {name} in {recall.home.config}.")
     source = configuration.resolve(recall.environ).sources[configuration.name_of(name)]
     if source != str(recall.home.config):
@@ -76,6 +77,7 @@ def unset(ctx: typer.Context, name: str) -> None:
     recall = opened(ctx)
     recall.require_user("change settings")
     _configuration(recall).unset(name)
+    recall.reopened()  # as in `set_value`
     console.say(f"{name} is no longer set in {recall.home.config}.")
 
 

@@ -17,6 +17,13 @@ INTERRUPT_AFTER_SECONDS = 1.2
 INTERRUPT_AGAIN_SECONDS = 0.2
 FINAL_REPORT_SECONDS = 0.1
 BACKGROUND_SECONDS = 20
+#: The decision on a tool call may use all the time but what sending it takes.
+DECIDE_SECONDS = 1.55
+#: After this long, a refusal is sent without waiting for the other plugins' advice.
+HURRY_SECONDS = 0.5
+#: After this long, no more plugins are asked about a tool call.
+LAST_START_SECONDS = 1.45
+_INSTANT = 0.001
 
 
 class Overdue(BaseException):
@@ -29,39 +36,50 @@ class Deadline:
     def __init__(self, seconds_lost: float = 0) -> None:
         #: The host has stopped waiting, and will not see the reply.
         self.is_missed = False
-        self._must_finish = False
+        #: The exit code of the reply, once that has been sent.
+        self.exit_code: int | None = None
+        self._started = time.monotonic() - seconds_lost
+        self._protected_until: float | None = None
         if sys.platform != "win32":
             signal.signal(signal.SIGALRM, self._on_alarm)
-            signal.setitimer(
-                signal.ITIMER_REAL, INTERRUPT_AFTER_SECONDS - seconds_lost, INTERRUPT_AGAIN_SECONDS
-            )
+        _set_alarm(max(INTERRUPT_AFTER_SECONDS - seconds_lost, _INSTANT), INTERRUPT_AGAIN_SECONDS)
+
+    @property
+    def seconds_used(self) -> float:
+        """How much of its time the hook has used."""
+        return time.monotonic() - self._started
 
     @contextlib.contextmanager
-    def finishing_even_if_late(self) -> Iterator[None]:
+    def finishing_even_if_late(self, seconds: float = INTERRUPT_AFTER_SECONDS) -> Iterator[None]:
         """Protect a block from being interrupted.
 
-        If time runs out in it, as on an overloaded machine, the reply is given up, the host is released, and
-        the block goes on in the background.
+        If the hook has used `seconds` before it ends, as on an overloaded machine, the reply is given up, the
+        host is released, and the block goes on in the background.
         """
-        self._must_finish = True
+        self._protected_until = self._give_up_after(seconds)
         try:
             yield
         finally:
-            self._must_finish = False
+            self._protected_until = None
 
     def stop_interrupting(self) -> None:
         """Cancel the alarm."""
-        if sys.platform != "win32":
-            signal.setitimer(signal.ITIMER_REAL, 0)
+        _set_alarm(0)
 
     def _on_alarm(self, *_: object) -> None:
-        if not self._must_finish or self.is_missed:
+        if self._protected_until is None or self.is_missed:
             raise Overdue("it ran past the hook's deadline")
+        if (seconds_left := self._protected_until - self.seconds_used) > _INSTANT:
+            _set_alarm(seconds_left, INTERRUPT_AGAIN_SECONDS)
+            return
         self.stop_interrupting()
         self._release_host()
         self.is_missed = True
-        if sys.platform != "win32":
-            signal.setitimer(signal.ITIMER_REAL, BACKGROUND_SECONDS / 2)
+        _set_alarm(BACKGROUND_SECONDS / 2)
+
+    def _give_up_after(self, seconds: float) -> float:
+        """A host that keeps its own deadline gains nothing if the reply is given up before that."""
+        return max(seconds, EXIT_AFTER_SECONDS)
 
     def _release_host(self) -> None:
         """Let the host go on without a reply. A host that keeps its own deadline needs nothing here."""
@@ -74,9 +92,12 @@ class ProcessDeadline(Deadline):
         self, home: Home, streams: Sequence[BinaryIO], report: Callable[[str], None], seconds_lost: float = 0
     ) -> None:
         self._home, self._streams, self._report = home, streams, report
-        # A thread also works on Windows, and during calls that a signal cannot interrupt.
-        _thread.start_new_thread(self._exit_after, (EXIT_AFTER_SECONDS - seconds_lost,))
         super().__init__(seconds_lost)
+        # A thread also works on Windows, and during calls that a signal cannot interrupt.
+        _thread.start_new_thread(self._exit_after, (EXIT_AFTER_SECONDS,))
+
+    def _give_up_after(self, seconds: float) -> float:
+        return seconds
 
     def _release_host(self) -> None:
         """Exit, and carry on in a detached copy of this process."""
@@ -91,8 +112,13 @@ class ProcessDeadline(Deadline):
         _thread.start_new_thread(self._exit_after, (BACKGROUND_SECONDS,))
 
     def _exit_after(self, seconds: float) -> None:
-        time.sleep(seconds - FINAL_REPORT_SECONDS)
+        time.sleep(max(seconds - self.seconds_used - FINAL_REPORT_SECONDS, 0))
         # Report from another thread, in case it is the disk that is stuck.
         _thread.start_new_thread(self._report, ("The hook ran out of time and was cut off.",))
         time.sleep(FINAL_REPORT_SECONDS)
-        os._exit(0)
+        os._exit(self.exit_code or 0)  # For some hosts, the exit code is the refusal.
+
+
+def _set_alarm(seconds: float, interval: float = 0) -> None:
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_REAL, seconds, interval)

@@ -30,7 +30,10 @@ HOOKS: Mapping[type[Event], str] = {
 
 
 class Dispatch:
-    """The events of one payload. Creating it decodes them; then call `record`, `answer` and `finish`."""
+    """The events of one payload.
+
+    Creating it decodes them. Then call `record`, `decide`, `consult`, `answer` and `finish`, in that order.
+    """
 
     def __init__(
         self,
@@ -42,7 +45,9 @@ class Dispatch:
         report: Callable[[str], None],
     ) -> None:
         """`wiring` names the config file that ran the hook, if there are several. `report` logs an error."""
-        self._recall, self._runtime, self._report = recall, recall.runtime(runtime), report
+        if not any(plugin.runtime == runtime for plugin in recall.snapshot.plugins):
+            recall = _up_to_date(recall)  # The adapter may be new.
+        self._runtime, self._report = recall.runtime(runtime), report
         self._entry_ids = (f"{call_id}{number:02d}" for number in count())
         self._call = HookCall(
             payload=payload,
@@ -54,11 +59,17 @@ class Dispatch:
         self._sent_bytes = 0
         self._store_problems: list[str] = []
         self._journal_warning = ""
+        self._replies: list[Reply] = []
+        self._deciders: Sequence[str] = ()
 
-        decoded = list(self._decode(wiring))
-        self._contexts = [context for _, context in decoded]
-        if self._contexts:
-            recall.log.host_called(runtime, self._contexts[0].project.root)
+        events = list(self._decode(wiring))
+        #: A tool call waits to be allowed. Only that is too urgent to wait for changed settings to be read.
+        self.is_deciding = bool(events) and all(isinstance(event, BeforeTool) for event in events)
+        #: The handle in use, which may be newer than the one that was given.
+        self.recall = recall if self.is_deciding else _up_to_date(recall)
+        can_ask = bool(events) and self._runtime.can_ask(self._call)
+        self._contexts = [HookContext(self.recall, self._runtime, event, can_ask) for event in events]
+        decoded = list(zip(events, self._contexts, strict=True))
         self._is_new_session = any(_starts_session(event) for event, _ in decoded)
         self._events = [(event, context) for event, context in decoded if not self._is_paused(context)]
 
@@ -73,9 +84,31 @@ class Dispatch:
             if self._needs_worker(event, context):
                 self._append(event, context, (), 0, can_wait=False)
 
+    @property
+    def is_refused(self) -> bool:
+        """True if a plugin has stopped the tool call."""
+        return any(reply.stop for reply in self._replies)
+
+    def decide(self) -> None:
+        """Ask the built-in plugins that go first about a tool call, before any other is even imported."""
+        if self.is_deciding and self._events:
+            self._deciders = self.recall.plugins.leading(HOOKS[BeforeTool])
+            for event, context in self._events:
+                for plugin in self._deciders:
+                    self._ask(plugin, event, context)
+
+    def consult(self, must_hurry: Callable[[], bool] = lambda: False) -> None:
+        """Ask the other plugins, until `must_hurry`. If this is interrupted, the replies so far stand."""
+        for event, context in self._events:
+            if type(event) not in HOOKS or must_hurry():
+                continue
+            for plugin in self.recall.plugins.in_order(HOOKS[type(event)]):
+                if plugin not in self._deciders and not must_hurry():
+                    self._ask(plugin, event, context)
+
     def answer(self) -> Response:
-        """Ask the plugins, merge their replies into one, and encode it for the host."""
-        replies = [*self._ask_plugins(), *self._warnings()]
+        """Merge the plugins' replies into one, and encode it for the host."""
+        replies = [*self._replies, *self._warnings()]
         stop = "\n".join(reply.stop for reply in replies if reply.stop)
         reply = Reply(
             context=SEPARATOR.join(reply.context for reply in replies if reply.context),
@@ -87,14 +120,6 @@ class Dispatch:
         self._sent_bytes = len(reply.context.encode()) + len(reply.stop.encode())
         return response if reply.stop else response.replace(exit_code=0)
 
-    def answer_too_late(self) -> Response:
-        """Call the plugins and discard their replies, once the host has stopped waiting.
-
-        Plugins must still hear of the event. After a compaction, for one, they have to brief the agent again.
-        """
-        list(self._ask_plugins())
-        return Response()
-
     def finish(self, *, was_delivered: bool, release_host: Callable[[], None] = lambda: None) -> None:
         """Do what follows the reply: run the `after_delivery` actions, and journal tool calls and deliveries.
 
@@ -103,7 +128,9 @@ class Dispatch:
         """
         if not was_delivered:
             self._forget_reply()
-        if self._recall.plugins.outside:
+        if self._contexts:
+            self.recall.log.host_called(self._runtime.name, self._contexts[0].project.root)
+        if self.recall.plugins.outside:
             # An outside plugin's action may hang, and that must not lose the journal entry.
             self._record_after_reply()
             self._run_delivery_actions()
@@ -115,12 +142,12 @@ class Dispatch:
         for context in self._contexts:
             context.close()
 
-    def _decode(self, wiring: str) -> Iterator[tuple[Event, HookContext]]:
-        """Yield each event with its context, unless another wiring has already brought it."""
+    def _decode(self, wiring: str) -> Iterator[Event]:
+        """Yield each event, unless another wiring has already brought it."""
         for event in self._runtime.decode(self._call):
             if wiring and self._call.session_state(event.session).is_duplicate(repr(event), wiring):
                 continue
-            yield event, HookContext(self._recall, self._runtime, event, self._runtime.can_ask(self._call))
+            yield event
 
     def _is_paused(self, context: HookContext) -> bool:
         try:
@@ -135,19 +162,16 @@ class Dispatch:
             # A machine's prompt is recorded too, since the transcript may show it as typed by the user.
             return bool(event.text.strip())
         if isinstance(event, SessionEnd):
-            return self._recall.plugins.implements("on_session_end")
+            return self.recall.plugins.implements("on_session_end")
         return isinstance(event, SessionStart) and _project_has_moved(context)
 
-    def _ask_plugins(self) -> Iterator[Reply]:
-        plugins = self._recall.plugins
-        for event, context in self._events:
-            if not (hook := HOOKS.get(type(event))):
-                continue
-            for plugin, reply in plugins.ask(hook, Reply, event=event, context=context):
-                if all(isinstance(value, str) for value in reply.as_dict().values()):
-                    yield self._fit_to_host(reply, event, context)
-                else:
-                    plugins.fail(plugin, hook, "each field of a Reply must be a str")
+    def _ask(self, plugin: str, event: Event, context: HookContext) -> None:
+        plugins, hook = self.recall.plugins, HOOKS[type(event)]
+        for _, reply in plugins.ask(hook, Reply, plugin, event=event, context=context):
+            if all(isinstance(value, str) for value in reply.as_dict().values()):
+                self._replies.append(self._fit_to_host(reply, event, context))
+            else:
+                plugins.fail(plugin, hook, "each field of a Reply must be a str")
 
     def _fit_to_host(self, reply: Reply, event: Event, context: HookContext) -> Reply:
         """Drop the parts of a reply that the host cannot use at this event."""
@@ -181,9 +205,9 @@ class Dispatch:
         if self._journal_warning:
             yield Reply(notice=self._journal_warning)
         if self._is_new_session:
-            for problem in self._recall.problems:
+            for problem in self.recall.problems:
                 self._report(problem)
-            if problems := [*self._store_problems, *self._recall.problems]:
+            if problems := [*self._store_problems, *self.recall.problems]:
                 yield Reply(notice=f"Recall: {problems[0]}")
 
     def _take_notices(self) -> list[str]:
@@ -192,7 +216,7 @@ class Dispatch:
             return []
         event, context = self._events[0]
         return notices.take(
-            self._recall.home,
+            self.recall.home,
             self._runtime.name,
             event.session,
             context.project,
@@ -208,7 +232,7 @@ class Dispatch:
     def _run_delivery_actions(self) -> None:
         for context in self._contexts:
             for action in context.when_delivered:
-                with self._recall.plugins.isolated(action.__module__, "after_delivery"):
+                with self.recall.plugins.isolated(action.__module__, "after_delivery"):
                     action()
 
     def _record_after_reply(self) -> None:
@@ -243,7 +267,7 @@ class Dispatch:
             sent_bytes=sent_bytes,
         )
         try:
-            journal.append(self._recall.home, entry, next(self._entry_ids), can_wait=can_wait)
+            journal.append(self.recall.home, entry, next(self._entry_ids), can_wait=can_wait)
         except OSError as error:  # Rules can still be delivered from a full or read-only disk.
             self._report(f"Could not write to the journal: {error}")
             if isinstance(event, Prompt) and event.author == "person":
@@ -253,6 +277,10 @@ class Dispatch:
             return
         if not can_wait:
             self.urgent_entries += 1
+
+
+def _up_to_date(recall: Recall) -> Recall:
+    return recall.reopened() if recall.snapshot.is_outdated else recall
 
 
 def _starts_session(event: Event) -> bool:

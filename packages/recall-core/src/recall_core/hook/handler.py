@@ -1,5 +1,6 @@
 """Handling one payload from start to finish, however it came in. Nothing raised here reaches the host."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from typing import ClassVar
@@ -9,7 +10,7 @@ from recall_core.base.home import Home
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Response
 from recall_core.base.settings import RECURSION_GUARDS
-from recall_core.hook.deadline import Deadline
+from recall_core.hook.deadline import DECIDE_SECONDS, HURRY_SECONDS, LAST_START_SECONDS, Deadline, Overdue
 from recall_core.hook.dispatch import Dispatch
 from recall_core.journal import wake
 from recall_core.log import Log, describe
@@ -45,18 +46,20 @@ class Handler:
         on.
         """
         try:
-            self._log.host_called(self.runtime)
             payload = read()
             with deadline.finishing_even_if_late():
-                recall = self._open()
-                dispatch = Dispatch(recall, self.runtime, self._wiring, call_id, payload, self.report)
+                dispatch = Dispatch(self._open(), self.runtime, self._wiring, call_id, payload, self.report)
                 dispatch.record()
-            early_entries = dispatch.urgent_entries
+            recall, early_entries = dispatch.recall, dispatch.urgent_entries
             if early_entries:  # Start the worker before any plugin can hang.
                 self._wake_worker(recall, dispatch)
-            response = dispatch.answer_too_late() if deadline.is_missed else dispatch.answer()
-            deadline.stop_interrupting()
+            _ask_plugins(dispatch, deadline)
+            response = Response() if deadline.is_missed else dispatch.answer()
             send(response)
+            deadline.exit_code = response.exit_code
+            self._log.host_called(self.runtime)
+            if recall.snapshot.needs_renewal:
+                wake.renew_snapshot(self.home, recall.environ)
             dispatch.finish(was_delivered=not deadline.is_missed, release_host=release_host)
             if recall.plugins.failures:
                 self._log.host_failed(self.runtime, str(recall.plugins.failures[-1]))
@@ -65,14 +68,14 @@ class Handler:
                 self._wake_worker(recall, dispatch)
         except BaseException as error:  # noqa: BLE001 - whatever breaks, the agent goes on
             deadline.stop_interrupting()
+            self._log.host_called(self.runtime)
             self.report(describe(error))
-            return 0
-        return response.exit_code
+        return deadline.exit_code or 0
 
     @classmethod
     def _open(cls) -> Recall:
         """Return a handle with the present settings, which may differ from the previous call's."""
-        recall = Recall()
+        recall = Recall(may_lag=True)
         if cls._previous:
             recall.reuse_plugins_of(cls._previous)
         cls._previous = recall
@@ -83,6 +86,24 @@ class Handler:
             wake.wake_job_runner(self.home, recall.environ, dispatch.session_key)
         else:
             wake.wake_worker(self.home, recall.environ, for_new_work=bool(dispatch.urgent_entries))
+
+
+def _ask_plugins(dispatch: Dispatch, deadline: Deadline) -> None:
+    """Have a tool call decided, which is never interrupted, and give the other plugins what time is left.
+
+    Plugins are called even if the host has stopped waiting. After a compaction, for one, they have to note
+    that the agent needs briefing again.
+    """
+
+    def must_hurry() -> bool:
+        limit = HURRY_SECONDS if dispatch.is_refused else LAST_START_SECONDS
+        return dispatch.is_deciding and not deadline.is_missed and deadline.seconds_used > limit
+
+    with contextlib.suppress(Overdue):  # It came between two plugins.
+        with deadline.finishing_even_if_late(DECIDE_SECONDS):
+            dispatch.decide()
+        dispatch.consult(must_hurry)
+    deadline.stop_interrupting()
 
 
 def is_nested() -> bool:

@@ -15,6 +15,8 @@ if sys.platform != "win32":
     import fcntl
 
 RETRY_AFTER_SECONDS = 30
+#: The worker's argument, in place of a session's key.
+RENEW_SNAPSHOT = "--renew-snapshot"
 
 # The ids of started workers. A process that serves a whole session outlives them, and must reap them.
 _started: list[int] = []
@@ -65,10 +67,20 @@ def wake_job_runner(home: Home, environ: Mapping[str, str], session: str) -> Non
     if _is_held(job_runner_lock(home, session)):  # It may be waiting for a model; the journal must not.
         wake_worker(home, environ, for_new_work=True)
         return
+    _spawn_awaited(home, environ, session)
+
+
+def renew_snapshot(home: Home, environ: Mapping[str, str]) -> None:
+    """Start a worker that only builds this environment's snapshot."""
+    _spawn_awaited(home, environ, RENEW_SNAPSHOT)
+
+
+def _spawn_awaited(home: Home, environ: Mapping[str, str], argument: str) -> None:
+    """Start a worker that `recall flush` will wait for."""
     _reap_finished()
     held = hold_busy_lock(home)
     try:
-        _spawn_detached(home, environ, session, stdin=held)
+        _spawn_detached(home, environ, argument, stdin=held)
     finally:
         if held is not None:
             os.close(held)

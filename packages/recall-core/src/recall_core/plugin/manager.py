@@ -101,6 +101,18 @@ class Plugins:
         """True if any plugin implements the hook. This reads the snapshot, and imports nothing."""
         return any(hook in (plugin.hooks or ()) for plugin in self.installed)
 
+    def leading(self, hook: str) -> list[str]:
+        """Return the names of core's `tryfirst` plugins for a hook, which come first. This loads no other."""
+        built_in = [plugin.name for plugin in self.installed if plugin.distribution == "recall-core"]
+        self._load(hook, built_in)
+        found = [each for each in self._implementations(hook) if each.plugin_name in built_in]
+        return [each.plugin_name for each in found if each.tryfirst]
+
+    def in_order(self, hook: str) -> list[str]:
+        """Load the plugins that implement a hook, and return their names in the order of calling."""
+        self._load(hook)
+        return list(dict.fromkeys(found.plugin_name for found in self._implementations(hook)))
+
     def ask(
         self, hook: str, kind: type[Answer], only: str | None = None, /, **arguments: Any
     ) -> Iterator[tuple[str, Answer]]:
@@ -156,18 +168,21 @@ class Plugins:
 
         Within a single pluggy call, one plugin's failure would lose all the answers.
         """
-        self._load(hook, only)
-        order = [plugin.name for plugin in self.installed]
-        implementations = sorted(
-            getattr(self._manager.hook, hook).get_hookimpls(),
-            key=lambda found: (not found.tryfirst, found.trylast, order.index(found.plugin_name)),
-        )
+        self._load(hook, None if only is None else [only])
+        implementations = self._implementations(hook)
         for name in dict.fromkeys(found.plugin_name for found in implementations):
             if only not in (None, name):
                 continue
             others = [found.plugin for found in implementations if found.plugin_name != name]
             call = _returning_a_list(self._manager.subset_hook_caller(hook, others))
             yield name, self._watched(name, hook, call)
+
+    def _implementations(self, hook: str) -> list[pluggy.HookImpl]:
+        order = [plugin.name for plugin in self.installed]
+        return sorted(
+            getattr(self._manager.hook, hook).get_hookimpls(),
+            key=lambda found: (not found.tryfirst, found.trylast, order.index(found.plugin_name)),
+        )
 
     def _watched(self, plugin: str, stage: str, call: Callable[[Any], Answer]) -> Callable[[Any], Answer]:
         if not (watch := Plugins.watch):
@@ -179,11 +194,11 @@ class Plugins:
 
         return watched
 
-    def _load(self, hook: str | None, only: str | None = None) -> None:
+    def _load(self, hook: str | None, only: Collection[str] | None = None) -> None:
         """Load the plugins that implement `hook`, or all of them if it is None."""
         # A plugin whose hooks are unknown failed to load last time. That may be temporary, so try it again.
         wanted = [p for p in self._not_loaded if hook is None or p.hooks is None or hook in p.hooks]
-        for plugin in (plugin for plugin in wanted if only in (None, plugin.name)):
+        for plugin in (plugin for plugin in wanted if only is None or plugin.name in only):
             self._not_loaded.remove(plugin)
             # Stdout may be carrying JSON or the MCP protocol.
             with self.isolated(plugin.name, "load"), contextlib.redirect_stdout(sys.stderr):

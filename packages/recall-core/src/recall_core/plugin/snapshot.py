@@ -11,7 +11,14 @@ from functools import lru_cache
 from pathlib import Path
 
 from recall_core import hookspecs
-from recall_core.base.home import Home, files_in, keep_newest, write_atomically
+from recall_core.base.home import (
+    Home,
+    create_once,
+    files_in,
+    keep_newest,
+    seconds_since_written,
+    write_atomically,
+)
 from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.records import Record
 from recall_core.base.settings import LEGACY_PREFIX, PREFIX, Settings
@@ -19,6 +26,8 @@ from recall_core.base.text import checksum
 from recall_core.plugin.manager import PluginInfo, Plugins
 
 KEPT_SNAPSHOTS = 32
+#: The longest that an outdated snapshot is used. A build takes a few seconds on an overloaded machine.
+RENEWAL_SECONDS = 30
 # Part of each snapshot's key. A server that was started before an upgrade knows fewer hooks and settings, and
 # newer processes must not use the snapshots that it builds.
 _KNOWN_NAMES = (*(name for name in vars(hookspecs) if not name.startswith("_")), *Settings.field_names)
@@ -30,24 +39,46 @@ class Snapshot(Record):
     settings: Settings
     problems: tuple[str, ...]
     plugins: tuple[PluginInfo, ...]
+    #: `config.toml` or the installed packages have changed since it was made.
+    is_outdated: bool = False
+    #: It is outdated, and this caller is the one that must have a new one made.
+    needs_renewal: bool = False
 
 
-def load(home: Home, environ: Mapping[str, str]) -> Snapshot:
-    """Return the snapshot for these packages, variables and `config.toml`, building it if none is cached."""
+def load(home: Home, environ: Mapping[str, str], *, may_lag: bool = False) -> Snapshot:
+    """Return the snapshot for these packages, variables and `config.toml`, building it if none is cached.
+
+    Building takes several times as long as a hook. With `may_lag`, return the last one that was made for
+    these variables, even if it is outdated, for as long as a new one may be on its way.
+    """
     variables = {
         name: value
         for name, value in sorted(environ.items())
         if name.startswith((PREFIX, LEGACY_PREFIX)) and name not in ("RECALL_HOME", PLUGIN_PATH_VARIABLE)
     }
-    config = _config_content(home)
-    key = checksum(repr((_installed_packages(), _KNOWN_NAMES, config, variables)))
-    path = home.snapshots / f"{key}.json"
-    if cached := _read(path):
+    config, packages = _config_content(home), _installed_packages()
+    key = checksum(repr(([folder for folder, _ in packages], _KNOWN_NAMES, variables)))
+    path, inputs = home.snapshots / f"{key}.json", checksum(repr((packages, config)))
+    cached, cached_inputs = _read(path)
+    if cached and cached_inputs == inputs:
         return cached
+    renewal = path.with_suffix(".renewal")
+    if cached and may_lag and (outdated := _while_renewing(cached, renewal)):
+        return outdated
     snapshot = _build(home, variables, is_configured=bool(variables or config))
     with contextlib.suppress(OSError):  # In a read-only home, each call is merely slower.
-        _write(path, snapshot)
+        _write(path, snapshot, inputs)
+        renewal.unlink(missing_ok=True)
     return snapshot
+
+
+def _while_renewing(snapshot: Snapshot, mark: Path) -> Snapshot | None:
+    """Return an outdated snapshot for use, or None if its renewal cannot start or has not succeeded."""
+    needs_renewal = create_once(mark)
+    if seconds_since_written(mark) > RENEWAL_SECONDS:
+        return None
+    settings = snapshot.settings.replace(llm="off")  # The change may have been to forbid a model.
+    return snapshot.replace(settings=settings, is_outdated=True, needs_renewal=needs_renewal)
 
 
 def installation(plugins: tuple[PluginInfo, ...]) -> object:
@@ -103,24 +134,30 @@ def _build(home: Home, variables: Mapping[str, str], *, is_configured: bool) -> 
     return Snapshot(settings=resolution.settings, problems=resolution.problems, plugins=plugins)
 
 
-def _read(path: Path) -> Snapshot | None:
-    try:
-        snapshot, source_times = _parse(path.read_bytes())
-        return snapshot if source_times_of(snapshot.plugins) == source_times else None
-    except (OSError, ValueError, TypeError, KeyError):
-        return None
+def _read(path: Path) -> tuple[Snapshot | None, str]:
+    """Return a snapshot and the checksum of its inputs. There is none if a plugin's code has changed."""
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+        snapshot, source_times, inputs = _parse(path.read_bytes())
+        if source_times_of(snapshot.plugins) == source_times:
+            return snapshot, inputs
+    return None, ""
 
 
 @lru_cache(maxsize=KEPT_SNAPSHOTS)
-def _parse(content: bytes) -> tuple[Snapshot, list[int]]:
+def _parse(content: bytes) -> tuple[Snapshot, list[int], str]:
     data = json.loads(content)
     plugins = tuple(PluginInfo(**plugin) for plugin in data["plugins"])
     settings, problems = Settings(**data["settings"]), tuple(data["problems"])
-    return Snapshot(settings=settings, problems=problems, plugins=plugins), data["source_times"]
+    return (
+        Snapshot(settings=settings, problems=problems, plugins=plugins),
+        data["source_times"],
+        data["inputs"],
+    )
 
 
-def _write(path: Path, snapshot: Snapshot) -> None:
+def _write(path: Path, snapshot: Snapshot, inputs: str) -> None:
     data = {
+        "inputs": inputs,
         "settings": snapshot.settings.as_dict(),
         "problems": snapshot.problems,
         "plugins": [plugin.as_dict() for plugin in snapshot.plugins],

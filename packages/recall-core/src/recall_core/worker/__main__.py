@@ -21,6 +21,9 @@ def main(session: str = "") -> None:
     """Apply the journal. Given a session's key, also run that session's model jobs."""
     os.closerange(3, 1024)  # Close what the host left open for the hook.
     os.chdir(os.path.abspath(os.sep))  # Do not keep the user's repository in use.
+    if session == wake.RENEW_SNAPSHOT:
+        Recall()
+        return
     if not session and not journal.pending(Home.locate(os.environ)):
         return
     from filelock import Timeout

@@ -33,7 +33,7 @@ def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
     return reply
 
 
-@hookimpl(tryfirst=True)
+@hookimpl  # Only what can stop a call goes first. This still comes before the plugins that are not built in.
 def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
     return _catch_up(event, context) if context.runtime.capabilities.advises_tool_calls else None
 
