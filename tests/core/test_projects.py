@@ -1,5 +1,6 @@
 """Which folders share memories, with real git."""
 
+import os
 import shutil
 
 import pytest
@@ -145,6 +146,25 @@ def test_outside_git_it_is_the_folder_which_keeps_them_after_git_init(sandbox):
     sandbox.git("remote", "add", "origin", REMOTE, cwd=folder)
 
     assert seen(sandbox, folder / "sub") == ["rule"]
+
+
+def test_a_repository_at_the_home_folder_does_not_claim_the_folders_under_it(sandbox):
+    client, thesis = sandbox.user / "clientA", sandbox.user / "notes/thesis"
+    for folder in (client, thesis):
+        folder.mkdir(parents=True)
+    sandbox.git("init", "-q", cwd=sandbox.user)
+    sandbox.remember("keep the dotfiles sorted", cwd=sandbox.user)
+    sandbox.prompt("never run make clean", cwd=client)
+    sandbox.recall("flush")
+
+    def decisions():
+        folders = (client, thesis, sandbox.user)
+        return [sandbox.tool(os.urandom(4).hex(), "make clean", cwd=each).decision for each in folders]
+
+    assert decisions() == ["deny", None, None]
+    sandbox.git("init", "-q", cwd=client)
+    assert decisions() == ["deny", None, None]
+    assert (seen(sandbox, thesis), seen(sandbox, sandbox.user)) == ([], ["keep the dotfiles sorted"])
 
 
 def test_a_pinned_id_overrides_the_folder(sandbox):

@@ -148,7 +148,7 @@ class Recall:
     def project(self, folder: str | Path | None = None) -> Project:
         """Return the project of a folder, by default the current one."""
         try:
-            return locate(folder or self._folder or os.getcwd(), self.settings.project_id)
+            return locate(folder or self._folder or os.getcwd(), self.settings.project_id, self.environ)
         except FileNotFoundError:
             raise RecallError("The current folder no longer exists. Change to one that does.") from None
 

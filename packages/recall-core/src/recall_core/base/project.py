@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from itertools import takewhile
 from pathlib import Path
 
+from recall_core.base.home_path import user_folder
 from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.text import storable, usable_path
@@ -37,10 +40,25 @@ class Project(Record):
         return self.aliases[0] if self.git_dir and self.aliases[0].startswith("checkout:") else ""
 
 
-def locate(folder: str | Path, pinned_id: str | None = None) -> Project:
-    """Return the project of `folder`, which need not exist. A `pinned_id` replaces the project's aliases."""
-    project = _locate(Path(os.path.realpath(usable_path(str(folder)))))
+def locate(
+    folder: str | Path, pinned_id: str | None = None, environ: Mapping[str, str] = os.environ
+) -> Project:
+    """Return the project of `folder`, which need not exist. A `pinned_id` replaces the project's aliases.
+
+    A repository at the home folder, as for dotfiles, does not claim the folders under it.
+    """
+    project = _locate(folder, below=Path(home_folder(environ)))
     return project.replace(aliases=(pin_alias(pinned_id),), hints=()) if pinned_id else project
+
+
+def repository_of(folder: str | Path) -> Project:
+    """Return the repository that git would use in `folder`, even one at the home folder."""
+    return _locate(folder, below=None)
+
+
+def home_folder(environ: Mapping[str, str]) -> str:
+    """Return the real path of the user's home folder."""
+    return os.path.realpath(user_folder(environ))
 
 
 def pin_alias(pinned_id: str) -> str:
@@ -50,7 +68,7 @@ def pin_alias(pinned_id: str) -> str:
 
 def checked_out_branch(folder: str) -> str | None:
     """Return the branch's name, or None outside git, on a detached head, or before the first commit."""
-    project = locate(folder)
+    project = repository_of(folder)
     reference = _read(_own_git_dir(Path(project.worktree)) / "HEAD").partition("ref: ")[2]
     if not (project.git_dir and reference):
         return None
@@ -60,8 +78,10 @@ def checked_out_branch(folder: str) -> str | None:
     return reference.removeprefix("refs/heads/") if has_commit else None
 
 
-def _locate(folder: Path) -> Project:
-    for worktree in (folder, *folder.parents):
+def _locate(given: str | Path, below: Path | None) -> Project:
+    """Look for a repository in the folder, and then in its parents until `below` is reached."""
+    folder = Path(os.path.realpath(usable_path(str(given))))
+    for worktree in (folder, *takewhile(lambda parent: parent != below, folder.parents)):
         if git_dir := _common_git_dir(worktree):
             root = git_dir.parent if git_dir.name == ".git" else worktree
             remotes = [storable(f"remote:{address}") for address in _identifying_remotes(git_dir, root)]

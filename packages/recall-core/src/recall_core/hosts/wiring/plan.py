@@ -12,7 +12,7 @@ from pathlib import Path
 
 from recall_core.base.errors import RecallError
 from recall_core.base.home import Home, write_atomically
-from recall_core.base.project import locate
+from recall_core.base.project import repository_of
 from recall_core.base.records import Record
 from recall_core.base.text import encoding_of
 from recall_core.hosts.wiring.edits import Chain, Edit, GitExclude
@@ -178,7 +178,7 @@ def _write(step: Step) -> None:
 def _excludes(files: Iterable[Path]) -> list[Edit]:
     by_repository: dict[str, list[str]] = defaultdict(list)
     for file in files:
-        project = locate(file.parent)
+        project = repository_of(file.parent)
         if project.git_dir:
             by_repository[project.git_dir].append(Path(os.path.relpath(file, project.worktree)).as_posix())
     return [GitExclude(Path(git_dir, "info", "exclude"), paths) for git_dir, paths in by_repository.items()]
@@ -186,7 +186,7 @@ def _excludes(files: Iterable[Path]) -> list[Edit]:
 
 def _is_in_another_worktree(path: Path) -> bool:
     """True if another worktree has the same file. Worktrees share one list of excludes."""
-    project = locate(path.parent)
+    project = repository_of(path.parent)
     pointers = Path(project.git_dir).glob("worktrees/*/gitdir") if project.git_dir else ()
     worktrees = [
         Path(project.root),
@@ -197,7 +197,7 @@ def _is_in_another_worktree(path: Path) -> bool:
 
 
 def _is_tracked(path: Path) -> bool:
-    if not locate(path.parent).git_dir:
+    if not repository_of(path.parent).git_dir:
         return False
     try:
         argv = ["git", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path.name]
