@@ -34,7 +34,10 @@ def decode(call: HookCall) -> list[Event]:
     session = payload.text("session_id") or call.environ.get("KIRO_SESSION_ID") or f"classic:{cwd}"
     # Looking for the file is not worth it twice for each tool call.
     transcript = None if event_name.endswith("ToolUse") else transcripts.path_of(session, call.environ)
-    return [_DECODERS[event_name](call, {"session": session, "cwd": cwd, "transcript": transcript})]
+    common = {"session": session, "cwd": cwd, "transcript": transcript}
+    if folder := tool_calls.working_folder(payload):
+        common |= {"cwd": os.path.join(cwd, os.path.expanduser(folder)), "launch_folder": cwd}
+    return [_DECODERS[event_name](call, common)]
 
 
 def _event_name(payload: Payload) -> str:

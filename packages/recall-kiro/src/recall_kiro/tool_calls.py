@@ -53,6 +53,12 @@ def finished_call(payload: Payload) -> ToolCall:
     return call.replace(tasks=tuple(Task(id=str(task_id), status="done") for task_id in ids))
 
 
+def working_folder(payload: Payload) -> str:
+    """Return the folder that a shell call asks to run in, or "". The payload's `cwd` does not follow it."""
+    is_shell = payload.text("tool_name") in _NAMES["shell"]
+    return payload.table("tool_input").text("cwd", "working_dir") if is_shell else ""
+
+
 def delegates(payload: Payload) -> bool:
     name = payload.text("tool_name").lower().replace("_", "")
     return "subagent" in name or name == "delegate"

@@ -45,7 +45,7 @@ class Action:
     """A tool call, read as commands and uses of files. Each reading is worked out when first asked for."""
 
     def __init__(self, call: ToolCall, folder: str, project: Project, environ: Mapping[str, str]) -> None:
-        self.call, self.project = call, project
+        self.call, self.project, self.environ = call, project, environ
         self.folder = os.path.realpath(usable_path(folder))
         home = str(user_folder(environ))
         self._variables = {

@@ -23,20 +23,24 @@ def skim(line: str, folder: str) -> Iterator[Command]:
     """Yield the line's commands, with their variables, their folder and the files that they redirect to."""
     words: list[str] = []
     writes: list[str] = []
-    before, working_folder = "", WorkingFolder(folder)
+    before, shells = "", [WorkingFolder(folder)]
     for token in (*_tokens(line), ";"):
         if token in _SEPARATORS:
             variables = tuple(takewhile(is_assignment, words))
             if words[len(variables) :] or writes:
                 command = Command(
                     words=tuple(words[len(variables) :]),
-                    folder=working_folder.folder,
+                    folder=shells[-1].folder,
                     variables=variables,
                     writes=tuple(writes),
                 )
-                working_folder.follow(command)
+                shells[-1].follow(command)
                 yield command
             words, writes = [], []
+            if token == "(":
+                shells.append(WorkingFolder(shells[-1].folder))
+            elif token == ")" and shells[1:]:
+                shells.pop()
         elif before.endswith(">"):
             writes.append(_unquoted(token))
         elif _is_word(token, is_first=not words):
@@ -64,4 +68,4 @@ def _is_word(token: str, *, is_first: bool) -> bool:
 
 
 def _unquoted(token: str) -> str:
-    return token.replace("'", "").replace('"', "")
+    return token.replace("'", "").replace('"', "").replace("\\ ", " ")

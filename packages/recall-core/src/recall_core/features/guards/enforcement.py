@@ -57,8 +57,11 @@ def _in_force(context: HookContext) -> list[Breach]:
         found = [each for each in breaches(context.store, context.action) if each.memory.guard_mode != "off"]
     except StoreError:  # dispatch has reported it
         return []
-    withholding = Withholding(context.store, context.project, context.plugins)
-    kept = {memory.id for memory in withholding.removed_from([each.memory for each in found])}
+    kept: set[str] = set()
+    for place in {each.elsewhere for each in found}:
+        withholding = Withholding(context.store, place or context.project, context.plugins)
+        rules = [each.memory for each in found if each.elsewhere == place]
+        kept.update(memory.id for memory in withholding.removed_from(rules))
     return [_without_old_quote(breach, context) for breach in found if breach.memory.id in kept]
 
 

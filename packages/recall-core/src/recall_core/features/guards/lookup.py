@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
+from recall_core.base.project import Project
 from recall_core.base.records import Record
+from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.shell.action import Action
+from recall_core.store import projects
 from recall_core.store.derived import Derived, look_up, with_numbers
 from recall_core.store.reader import Store
 
@@ -33,6 +36,8 @@ class Breach(Record):
     guard: Guard
     #: The part of the call that breaks it.
     part: str
+    #: The project that the call acts in, if that is not the session's.
+    elsewhere: Project | None = None
 
 
 def keys_of(guard: Guard) -> Iterable[str]:
@@ -44,10 +49,19 @@ def keys_of(guard: Guard) -> Iterable[str]:
 
 
 def breaches(store: Store, action: Action) -> list[Breach]:
-    """Return each rule that the call breaks, the newest first, even if its guards are off."""
+    """Return each rule that the call breaks, the newest first, even if its guards are off.
+
+    The session's rules hold for the whole call. Then come those of each other project that it acts in.
+    """
     words = _words_of(action)
-    found, _ = look_up(store, KIND, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
-    return list(breaches_among(with_numbers(store, KIND, found), action, words))
+    found = {each.memory.id: each for each in _in_project(store, action, words)}
+    for part in parts_elsewhere(action):
+        # A plain folder that Recall does not know, such as /tmp, is nobody's project.
+        stored = projects.find(store, part.project)
+        if (stored or part.project.git_dir) and not (stored and stored.paused_at):
+            for each in _in_project(store, part, words):
+                found.setdefault(each.memory.id, each.replace(elsewhere=part.project))
+    return list(found.values())
 
 
 def breaches_among(
@@ -61,6 +75,11 @@ def breaches_among(
             if part := _breach(guard, action, words):
                 yield Breach(memory=rule.memory, guard=guard, part=part)
                 break
+
+
+def _in_project(store: Store, action: Action, words: set[str]) -> Iterator[Breach]:
+    found, _ = look_up(store, KIND, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
+    return breaches_among(with_numbers(store, KIND, found), action, words)
 
 
 def _breach(guard: Guard, action: Action, words: set[str]) -> str | None:

@@ -97,6 +97,8 @@ def _dated(breach: Breach) -> str:
         f'; first said as "{as_text(shorten(memory.quote or "", MAX_PART_LENGTH))}"' if has_own_words else ""
     )
     given = clock.readable(memory.approved_at or memory.created_at).partition(" ")[0]
+    if breach.elsewhere and memory.project_id:
+        given += f" in {_part(breach.elsewhere.name)}"
     return f'"{as_text(shorten(memory.text, MAX_RULE_LENGTH))}" (given on {given}{words})'
 
 
