@@ -1,9 +1,12 @@
+import itertools
 import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recall_core import Recall
+from recall_core.features.delivery.tools import load_rules
 from recall_core.memories.briefing import brief
 from recall_core.memories.frame import as_text
 
@@ -62,6 +65,25 @@ def test_the_hosts_cap_holds_whatever_the_budget(sandbox):
 
     assert 9900 < len(briefing.encode()) <= 10_000
     assert f"{1000 - len(notes(briefing))} more notes" in briefing
+
+
+def test_a_larger_store_takes_no_more_work_and_the_tool_still_counts_it_all(sandbox, monkeypatch):
+    monkeypatch.setattr("recall_core.memories.briefing.MAX_COUNTED", 20)
+    recall, work = sandbox.open(), []
+    for first in (1000, 2000):
+        sandbox.load([{"text": f"rule {n}"} for n in range(first, first + 400)])
+        with recall.read() as store:
+            steps = itertools.count()
+            store._connection.set_progress_handler(lambda steps=steps: next(steps) < 0, 1)
+            briefing = brief(store, recall.project(sandbox.project), recall.plugins, 400)
+            work.append(next(steps))
+
+    assert work[1] == pytest.approx(work[0], rel=0.01)
+    assert "Over 20 more notes left out" in briefing.text
+    counts = load_rules(Recall(sandbox.env | {"RECALL_LOAD_BUDGET_TOKENS": "100"}, folder=sandbox.project))[
+        "counts"
+    ]
+    assert counts["total"] + counts["dropped"] == 800
 
 
 def test_no_budget_is_ever_passed_and_every_rule_is_accounted_for(sandbox):

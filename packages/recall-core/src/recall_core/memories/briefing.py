@@ -20,6 +20,8 @@ BYTES_PER_TOKEN = 4
 SHORTEST_LABEL = len("- [devops] ")
 # Looking further than this for a rule short enough to fit would only slow the hook.
 MAX_PASSED_OVER = 300
+# Counting a large store would take longer than the rest of the briefing.
+MAX_COUNTED = 2000
 BATCH = 32
 MAX_NEWS = 200
 MAX_CHECKPOINTS = 3
@@ -42,14 +44,20 @@ class Briefing(Record):
     left_out: int
 
 
-def brief(store: Store, project: Project, plugins: Plugins, limit: int) -> Briefing:
-    """At most `limit` bytes, frame included. Empty if there is nothing to say."""
-    total = store.count(Selection(project=project))
+def brief(
+    store: Store, project: Project, plugins: Plugins, limit: int, *, counts_all: bool = False
+) -> Briefing:
+    """At most `limit` bytes, frame included. Empty if there is nothing to say.
+
+    Beyond `MAX_COUNTED`, `left_out` is exact only with `counts_all`.
+    """
+    most_considered = MAX_PASSED_OVER + limit // SHORTEST_LABEL
+    total = store.count_active(project, None if counts_all else most_considered + MAX_COUNTED + 1)
     heading = BRIEFING_HEADING if limit >= 4 * len(BRIEFING_HEADING) else SHORT_HEADING
     checkpoint = _about_checkpoints(store.checkpoints(project), limit // 3)
     page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
     withholding = Withholding(store, project, plugins)
-    considered = store.by_priority(project, MAX_PASSED_OVER + min(total, limit // SHORTEST_LABEL))
+    considered = store.by_priority(project, min(most_considered, MAX_PASSED_OVER + total))
     considered = _newer_first(considered, store.conflicts(project))
     # Lazy, so that each batch is chosen against the room that is left by then.
     may_fit = (memory_id for memory_id, length in considered if length + SHORTEST_LABEL <= page.room)
@@ -130,7 +138,8 @@ class _Page:
 
 
 def _omission(count: int) -> str:
-    return f"{counted(count, 'more note')} left out; find them with search_memory." if count else ""
+    notes = f"Over {MAX_COUNTED:,} more notes" if count > MAX_COUNTED else counted(count, "more note")
+    return f"{notes} left out; find them with search_memory." if count else ""
 
 
 def _size(text: str) -> int:

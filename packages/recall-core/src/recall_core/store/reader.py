@@ -244,6 +244,14 @@ class Store:
         scopes = {None, self.project_id(selection.project)}
         return sum(self.number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
 
+    def count_active(self, project: Project, limit: int | None) -> int:
+        """Count the project's active memories and the universal ones, stopping at `limit` of each."""
+        sql = (
+            "SELECT count(*) FROM (SELECT 1 FROM memories WHERE project_id IS ? AND state = 'active' LIMIT ?)"
+        )
+        scopes = {None, self.project_id(project)}
+        return sum(self.number(sql, [scope, -1 if limit is None else limit]) for scope in scopes)
+
     def search(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
         """Return the best matches first, by BM25. Any word may match, and no query is a syntax error."""
         tail = f"ORDER BY rank, seq DESC LIMIT {int(limit)} OFFSET {int(offset)}"

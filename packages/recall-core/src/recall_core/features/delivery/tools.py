@@ -18,7 +18,8 @@ def load_rules(recall: Recall, projectId: ProjectId = None) -> dict[str, Any]:
     """
     project = tool_project(recall, projectId)
     with recall.read() as store:
-        briefing = brief(store, project, recall.plugins, recall.settings.load_budget_tokens * BYTES_PER_TOKEN)
+        limit = recall.settings.load_budget_tokens * BYTES_PER_TOKEN
+        briefing = brief(store, project, recall.plugins, limit, counts_all=True)
         is_unknown = bool(projectId) and store.project_id(project) is None
     search_log.note(recall.home, project, "load_rules", "", len(briefing.shown))
     types = Counter(memory.type for memory in briefing.shown)
