@@ -102,6 +102,14 @@ def test_a_launcher_that_was_copied_says_so_and_blocks_nothing(sandbox):
     assert (done.returncode, b"do not copy" in done.stderr) == (0, True)
 
 
+def test_a_hook_that_cannot_import_a_dependency_records_the_missed_call(sandbox):
+    installed = Installation(sandbox.root / "venv")
+    (installed.core.parent / "shared.pth").unlink()
+
+    assert not decision(sandbox, installed.bin / "recall-hook")
+    assert (sandbox.home / "outages/missed calls.untold").read_text() == "claude-code\n"
+
+
 def test_the_launchers_find_python_in_the_same_way():
     command, hook = ((LAUNCHERS / name).read_text().split('"""')[1] for name in ("recall", "recall-hook"))
 

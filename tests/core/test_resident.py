@@ -5,15 +5,17 @@ import re
 import signal
 import stat
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import psutil
 import pytest
 
 from support.sandbox import BIN, Sandbox, eventually
 
 RULE = "use pnpm here, not npm"
 WITNESS = """
-import os, sys, time
+import os, signal, sys, time
 IS_RESIDENT = sys.argv[0].endswith("resident.py")
 
 @hookimpl
@@ -22,6 +24,9 @@ def on_prompt(event):
         os._exit(1)
     if "hang" in os.environ:
         time.sleep(600)
+    if IS_RESIDENT and "freeze" in os.environ:
+        os.kill(os.getpid(), signal.SIGSTOP)
+    time.sleep(float(os.environ.get("dawdle", 0)))
     print("stray")
     return Reply(notice=f"pid {os.getpid() if IS_RESIDENT else 0}")
 """
@@ -94,6 +99,33 @@ def test_one_that_is_frozen_or_dies_costs_no_answer_and_records_nothing_twice(sa
         assert "pid 0" in frozen.notice
         assert [each["times_taught"] for each in sandbox.everything()] == [1] * (1 + len(sent))
         assert eventually(lambda: resident_pid(sandbox)) != pid
+
+
+def test_callers_wait_their_turn_while_the_queue_moves(sandbox):
+    """The last of four waits longer than it would for a resident that is frozen."""
+
+    def notice(number):
+        return sandbox.prompt("", f"session{number}", env={"dawdle": "0.15"}).notice
+
+    with serving(sandbox) as (_, pid), ThreadPoolExecutor(4) as pool:
+        eventually(lambda: set(pool.map(notice, range(4))) == {f"pid {pid}"})
+
+
+def test_a_caller_that_gives_up_records_it_and_the_resident_finishes_the_call(sandbox):
+    with serving(sandbox) as (_, pid):
+        eventually(lambda: "pid" not in sandbox.prompt(RULE, env={"freeze": "1"}).notice)
+        missed = (sandbox.home / "outages/missed calls.untold").read_text()
+        os.kill(pid, signal.SIGCONT)
+
+        assert "claude-code" in missed
+        assert RULE in [each["text"] for each in sandbox.everything()]
+
+
+def test_its_workers_are_reaped_without_another_call(sandbox):
+    with serving(sandbox) as (_, pid):
+        eventually(lambda: sandbox.prompt(RULE).notice.startswith(f"pid {pid}"))
+
+        eventually(lambda: RULE in sandbox.texts() and not psutil.Process(pid).children())
 
 
 def test_it_outlives_a_plugin_that_hangs_and_gives_way_to_a_new_installation(sandbox):

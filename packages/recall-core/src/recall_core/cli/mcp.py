@@ -31,13 +31,14 @@ mcp.add_typer(clients.mcp_commands)
 @mcp.command()
 def start(ctx: typer.Context) -> None:
     """Serve MCP on stdin and stdout until stdin closes. A host runs this."""
-    from recall_core.mcp_server.register import registered
+    with resident(opened(ctx)):  # First, since the session's hooks have begun.
+        from recall_core.mcp_server.register import registered
 
-    # Register before the slow import of the SDK, during which the host might die unnoticed.
-    with registered(opened(ctx)), resident(opened(ctx)):
-        from recall_core.mcp_server.server import build_server
+        # Register before the slow import of the SDK, during which the host might die unnoticed.
+        with registered(opened(ctx)):
+            from recall_core.mcp_server.server import build_server
 
-        build_server(opened(ctx)).run()
+            build_server(opened(ctx)).run()
 
 
 @mcp.command("server")

@@ -18,8 +18,8 @@ def main() -> None:
     # The process lives for milliseconds, and collecting garbage and finalising would take a fifth of them.
     gc.disable()
     exit_code = 0
+    request = HookRequest(sys.argv[1:])
     try:
-        request = HookRequest(sys.argv[1:])
         forwarded_exit_code = request.forward_to_resident()
         if forwarded_exit_code is None:
             complete_module_path()
@@ -28,5 +28,7 @@ def main() -> None:
             exit_code = run(request)
         else:
             exit_code = forwarded_exit_code
+    except Exception:  # noqa: BLE001 - such as a dependency that is missing or half installed
+        request.give_up()
     finally:  # Call no Python function first, since the deadline's alarm could interrupt it.
         os._exit(exit_code)

@@ -2,10 +2,10 @@
 
 Most calls run no more than this module, so it imports only what is built into Python.
 
-A resident greets a caller when it is free, and only then does the caller send the payload. If no greeting
-comes in time, the resident has received nothing, and the caller does the work itself. If the resident dies
-during the call, the caller repeats the work under the same `id`. Journal entries are named after that id, and
-the worker applies each name once.
+Callers queue for a resident. It greets each in turn, and only then does the caller send the payload. If no
+greeting comes in time, the resident has received nothing, and the caller does the work itself. If the
+resident dies during the call, the caller repeats the work under the same `id`. Journal entries are named
+after that id, and the worker applies each name once.
 """
 
 import _signal  # type: ignore[import-not-found]
@@ -20,7 +20,12 @@ from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.limits import MAX_PAYLOAD_BYTES
 
 EXIT_AFTER_SECONDS = 1.7
+#: A resident that has not greeted the caller by then is busy.
 GREETING_SECONDS = 0.05
+#: A caller leaves a queue that has not moved for this long.
+STALLED_SECONDS = 0.3
+#: It leaves even a moving queue after this long, while there is still time to do the work itself.
+QUEUE_SECONDS = 0.9
 SENDING_SECONDS = 0.5
 RESIDENTS_TRIED = 2
 GREETING = b"."
@@ -53,20 +58,30 @@ class HookRequest:
         if sys.platform == "win32" or not (names := _resident_sockets()):
             return None
         started = time.monotonic()
-        _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))  # The host may never close stdin.
+        _signal.signal(_signal.SIGALRM, lambda *_: os._exit(self.give_up()))  # Stdin may never be closed.
         _signal.setitimer(_signal.ITIMER_REAL, EXIT_AFTER_SECONDS)
         payload = self.payload()
         _signal.setitimer(_signal.ITIMER_REAL, 0)
         try:
-            for name in names:
-                if connection := _connect_if_free(name):
-                    connection.settimeout(SENDING_SECONDS)
-                    send(connection, (self.id, self.arguments, os.getcwd(), dict(os.environ), payload))
-                    return _relay_reply(connection, started + EXIT_AFTER_SECONDS)
+            if connection := _wait_for_turn(names, started + QUEUE_SECONDS):
+                connection.settimeout(SENDING_SECONDS)
+                call = (self.id, self.arguments, os.getcwd(), dict(os.environ), payload)
+                send(connection, (*call, _seconds_lost_since(started)))
+                exit_code = _relay_reply(connection, started + EXIT_AFTER_SECONDS)
+                # If the reply is late, the resident will still finish the call, so do not repeat the work.
+                return self.give_up() if exit_code is None else exit_code
         except (OSError, EOFError):
             pass
-        self.seconds_lost = min(time.monotonic() - started, SENDING_SECONDS)
+        self.seconds_lost = _seconds_lost_since(started)
         return None
+
+    def give_up(self) -> int:
+        """Record that the host goes on without an answer, and return the exit code that lets it."""
+        from recall_core.base.outages import record_missed_call
+
+        if self.arguments:
+            record_missed_call(self.arguments[0])
+        return 0
 
 
 def new_id() -> str:
@@ -129,21 +144,67 @@ def _resident_sockets() -> list[str]:
     return (names[first:] + names[:first])[:RESIDENTS_TRIED]
 
 
-def _connect_if_free(name: str) -> _socket.socket | None:
+def _seconds_lost_since(started: float) -> float:
+    """Return the time to take off the call's deadline. Some is always left, even after a resident's death."""
+    return min(time.monotonic() - started, QUEUE_SECONDS)
+
+
+def _wait_for_turn(names: list[str], until: float) -> _socket.socket | None:
+    """Queue for these residents, and return the connection to the first that is free, if one is in time.
+
+    On a busy machine, waiting costs far less than importing Recall, which would slow the other callers too.
+    """
+    queued: list[_socket.socket] = []
     try:
-        connection = connect(name)
-        return connection if connection.recv(1) == GREETING else None
-    except OSError:
-        return None
+        for name in names:
+            try:
+                queued.append(connect(name))
+                if queued[-1].recv(1) == GREETING:
+                    return queued.pop()
+            except OSError:  # It is busy, or has ended.
+                continue
+        return _first_to_greet(queued, names, until)
+    finally:
+        for other in queued:  # A resident that greeted one of these would wait for its payload.
+            other.close()
 
 
-def _relay_reply(connection: _socket.socket, until: float) -> int:
-    """Copy the resident's reply to this process's streams, and return its exit code."""
+def _first_to_greet(queued: list[_socket.socket], names: list[str], until: float) -> _socket.socket | None:
+    """Wait for as long as the queues move. Take the connection that is greeted out of `queued`."""
+    import select  # Most callers are greeted at once.
+
+    while queued and (seconds_left := until - time.monotonic()) > 0:
+        progress = _times_of_last_turns(names)
+        ready = select.select(queued, [], [], min(seconds_left, STALLED_SECONDS))[0]
+        if not ready and _times_of_last_turns(names) == progress:
+            break
+        if ready:
+            queued.remove(connection := ready[0])
+            if _is_greeted(connection):
+                return connection
+    return None
+
+
+def _is_greeted(connection: _socket.socket) -> bool:
+    try:
+        return connection.recv(1) == GREETING
+    except OSError:  # The resident has ended.
+        return False
+
+
+def _times_of_last_turns(names: list[str]) -> list[int]:
+    """Return when each resident last took a call, which it shows by touching its socket."""
+    with os.scandir(sockets_folder()) as entries:
+        return [entry.stat().st_mtime_ns for entry in entries if entry.name in names]
+
+
+def _relay_reply(connection: _socket.socket, until: float) -> int | None:
+    """Copy the resident's reply to this process's streams. Return its exit code, or None if it is late."""
     connection.settimeout(max(until - time.monotonic(), GREETING_SECONDS))
     try:
         reply = receive(connection)
-    except TimeoutError:  # The resident has the event and will finish it, so do not repeat the work.
-        return 0
+    except TimeoutError:
+        return None
     assert isinstance(reply, tuple)
     stdout, stderr, exit_code = reply
     try:

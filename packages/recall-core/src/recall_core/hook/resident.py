@@ -30,8 +30,8 @@ from recall_core.plugin.watchdog import supervised
 REQUEST_SECONDS = 1
 _ROOT = os.path.abspath(os.sep)
 
-#: A call's id, arguments, folder, environment and payload.
-Request = tuple[str, list[str], str, dict[str, str], bytes]
+#: A call's id, arguments, folder, environment and payload, and the seconds that it has waited.
+Request = tuple[str, list[str], str, dict[str, str], bytes, float]
 
 
 def serve() -> None:
@@ -39,17 +39,19 @@ def serve() -> None:
     with supervised():
         plugins = Recall().plugins.load_all()
     loaded = snapshot.installation(plugins)
-    with _listening() as listener:
+    with _listening() as (listener, path):
         while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
             with listener.accept()[0] as connection:
                 if snapshot.installation(plugins) != loaded:
                     return
+                with contextlib.suppress(OSError):
+                    os.utime(path)  # This tells the callers in the queue that it moves.
                 with contextlib.suppress(OSError, EOFError):
                     _answer_call(connection)
 
 
 @contextlib.contextmanager
-def _listening() -> Iterator[socket.socket]:
+def _listening() -> Iterator[tuple[socket.socket, Path]]:
     if sys.platform == "win32":
         raise OSError("There are no Unix sockets here.")
     folder = Path(request.sockets_folder())
@@ -64,7 +66,7 @@ def _listening() -> Iterator[socket.socket]:
             # The socket is hidden until it listens, or another resident would remove it as dead.
             os.rename(f".{name}", name)
         try:
-            yield listener
+            yield listener, folder / name
         finally:
             (folder / name).unlink(missing_ok=True)
 
@@ -83,10 +85,10 @@ def _remove_dead_sockets(folder: Path) -> None:
 def _answer_call(connection: socket.socket) -> None:
     connection.settimeout(REQUEST_SECONDS)
     connection.sendall(request.GREETING)
-    call_id, arguments, folder, environ, payload = cast(Request, request.receive(connection))
+    call_id, arguments, folder, environ, payload, waited = cast(Request, request.receive(connection))
     runtime = arguments[0]
     wiring = arguments[1] if len(arguments) > 1 else ""
-    deadline, sent = Deadline(), []
+    deadline, sent = Deadline(waited), []
 
     def send(response: Response) -> None:
         sent.append(response)

@@ -1,5 +1,6 @@
 """Starting the worker from a hook, which must not wait for it or import what it needs."""
 
+import _thread
 import contextlib
 import os
 import sys
@@ -17,9 +18,6 @@ if sys.platform != "win32":
 RETRY_AFTER_SECONDS = 30
 #: The worker's argument, in place of a session's key.
 RENEW_SNAPSHOT = "--renew-snapshot"
-
-# The ids of started workers. A process that serves a whole session outlives them, and must reap them.
-_started: list[int] = []
 
 
 def worker_lock(home: Home) -> Path:
@@ -56,7 +54,6 @@ def note_worker_failure(home: Home) -> None:
 
 def wake_worker(home: Home, environ: Mapping[str, str], *, for_new_work: bool) -> None:
     """Start a worker if entries are due and none is running. After a failure, old work waits a while."""
-    _reap_finished()
     is_due = journal.due(home) and (for_new_work or not _failed_recently(home))
     if is_due and not _is_held(worker_lock(home)):
         _spawn_detached(home, environ)
@@ -77,7 +74,6 @@ def renew_snapshot(home: Home, environ: Mapping[str, str]) -> None:
 
 def _spawn_awaited(home: Home, environ: Mapping[str, str], argument: str) -> None:
     """Start a worker that `recall flush` will wait for."""
-    _reap_finished()
     held = hold_busy_lock(home)
     try:
         _spawn_detached(home, environ, argument, stdin=held)
@@ -86,9 +82,10 @@ def _spawn_awaited(home: Home, environ: Mapping[str, str], argument: str) -> Non
             os.close(held)
 
 
-def _reap_finished() -> None:
-    if sys.platform != "win32":
-        _started[:] = [pid for pid in _started if not os.waitpid(pid, os.WNOHANG)[0]]
+def _reap(pid: int) -> None:
+    """Wait for a worker. A resident outlives its workers, which would stay as zombies."""
+    with contextlib.suppress(ChildProcessError):
+        os.waitpid(pid, 0)
 
 
 def _failed_recently(home: Home) -> bool:
@@ -122,7 +119,8 @@ def _spawn_detached(
             ]
             if stdin is not None:
                 streams.append((os.POSIX_SPAWN_DUP2, stdin, 0))
-            _started.append(os.posix_spawn(argv[0], argv, environ, file_actions=streams, setsid=True))
+            pid = os.posix_spawn(argv[0], argv, environ, file_actions=streams, setsid=True)
+            _thread.start_new_thread(_reap, (pid,))
             return
     import subprocess
 
