@@ -14,6 +14,8 @@ from collections import defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 from recall_core import Selection
 from support.sandbox import BIN, Sandbox, eventually
 
@@ -84,13 +86,26 @@ def running(sandbox, *argv):
         yield process
 
 
-def resident_hooks(sandbox):
+@contextmanager
+def serving(sandbox):
+    """Run an MCP server, and wait until it and its resident are ready."""
     with running(sandbox, BIN / "recall", "mcp", "start") as server:
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         server.stdin.flush()
         server.stdout.readline()
         eventually(lambda: list(sandbox.home.glob("state/hooks/[!.]*")))
-        return hooks(sandbox, "resident")
+        yield psutil.Process(server.pid)
+
+
+def cost_of(process):
+    return f"{process.memory_info().rss / 2**20:.0f} MiB, {sum(process.cpu_times()[:2]):.2f} s"
+
+
+def resident_hooks(sandbox):
+    with serving(sandbox) as server:
+        processes = {"The MCP server": server, "Its resident": server.children()[0]}
+        costs = {f"{name}, once started": cost_of(each) for name, each in processes.items()}
+        return hooks(sandbox, "resident") | costs
 
 
 def pi_round_trips(sandbox):

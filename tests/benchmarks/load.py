@@ -1,0 +1,81 @@
+"""Count the forbidden calls that slip on a busy machine. Run from tests/: python -m benchmarks.load"""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from benchmarks.speed import filler, serving
+from support.sandbox import Sandbox
+
+RULE = "use pnpm here, not npm"
+CALLS = 200
+AT_A_TIME = 8
+BUSY_LOOPS = 16
+MEMORIES = 1000
+#: The most that may slip, by whether a resident runs.
+ALLOWED = {True: 0, False: CALLS * 2 // 100}
+# It ends with this process, however that ends.
+BUSY_LOOP = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): sum(range(100_000))"
+
+
+@contextlib.contextmanager
+def busy_machine():
+    argv = [sys.executable, "-S", "-c", BUSY_LOOP, str(os.getpid())]
+    with contextlib.ExitStack() as stack:
+        for _ in range(BUSY_LOOPS):
+            stack.callback(stack.enter_context(subprocess.Popen(argv)).kill)
+        yield
+
+
+def forbidden_call(sandbox, number):
+    """Return the answer and its time. Each call has its own session, since a second try is asked about."""
+    if number == CALLS // 2:
+        (sandbox.home / "config.toml").write_text('llm = "off"\nload_budget_tokens = 1500\n')
+    started = time.perf_counter()
+    answer = sandbox.tool(f"session{number}", "npm install")
+    return answer, time.perf_counter() - started
+
+
+def measure(has_resident):
+    with tempfile.TemporaryDirectory() as folder:
+        sandbox = Sandbox(Path(folder), starts_warm=False)
+        sandbox.recall("config", "set", "llm", "off")
+        sandbox.load(filler(MEMORIES))
+        sandbox.recall("store", RULE)
+        sandbox.recall("flush")
+        server = serving(sandbox) if has_resident else contextlib.nullcontext()
+        with server:
+            with busy_machine(), ThreadPoolExecutor(AT_A_TIME) as pool:
+                answers, times = zip(*pool.map(partial(forbidden_call, sandbox), range(CALLS)), strict=True)
+            sandbox.recall("flush")
+            slipped = [number for number, answer in enumerate(answers) if answer.decision != "deny"]
+            notices = [sandbox.prompt("go on", f"session{number}").notice for number in slipped]
+            sandbox.recall("flush")
+    return {
+        "Slipped": len(slipped),
+        "Slipped, and the session's next hook did not name the rule": sum(RULE not in n for n in notices),
+        "Median call": f"{statistics.median(times):.2f} s",
+        "Slowest call": f"{max(times):.2f} s",
+    }
+
+
+def main():
+    served, alone = measure(has_resident=True), measure(has_resident=False)
+    print(f"| Of {CALLS} forbidden calls | Resident | Alone |\n|---|---|---|")
+    for name in served:
+        print(f"| {name} | {served[name]} | {alone[name]} |")
+    for has_resident, figures in ((True, served), (False, alone)):
+        slipped, unannounced, *_ = figures.values()
+        if slipped > ALLOWED[has_resident] or unannounced:
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
