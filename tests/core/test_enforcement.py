@@ -1,6 +1,8 @@
 """A rule as a guard: who can override it, and when it ends."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -52,7 +54,7 @@ def test_a_repeated_call_is_put_to_the_user_where_the_host_can_ask(sandbox, rule
 
 
 @pytest.mark.parametrize(("host", "fields"), HOSTS_THAT_CANNOT_ASK)
-def test_elsewhere_that_call_passes_only_in_the_turn_after_the_user_has_spoken(sandbox, rule, host, fields):
+def test_elsewhere_that_call_passes_only_in_the_turn_after_a_yes(sandbox, rule, host, fields):
     agent = Agent(sandbox, host)
     assert [RULE in agent.tries("npm i", **fields).stop for _ in range(3)] == [True] * 3
 
@@ -69,25 +71,77 @@ def test_elsewhere_that_call_passes_only_in_the_turn_after_the_user_has_spoken(s
     assert (sandbox.json("stats")["stops"], sandbox.json("stats")["overrides"]) == (5, 1)
 
 
+YESES = [
+    *("yes", "Y", "Yes!", "ok", "yes please", "Sure, go ahead.", "go for it", "approved", "I approve", "oui"),
+    *("Sí", "да", "はい", "yes, just this once", "no problem, do it", "yeah that's fine", "yes, push it"),
+    *("go ahead and push to main", "yes, run `git push origin main`"),
+]
+OTHER_ANSWERS = [
+    *("I'd rather you didn't", "Open a PR instead", "No, never mind the push", "No! Leave it.", "never mind"),
+    *("yes, but not to main", "yes, open a PR", "ok, push to dev", "yes, after the tests pass", "yes?", "no"),
+    *(
+        "ok thanks",
+        "don't do it",
+        "do not proceed",
+        "not ok",
+        "yeah, no",
+        "why was it stopped?",
+        "continue",
+    ),
+    *("push", "please", "yesterday's build broke", "ok 👎", "sure, whatever you think is safest", "不是"),
+    *("is it ok", "yes\n" + "and now for something else " * 5, ""),
+]
+
+
+@pytest.mark.parametrize("rule", ["never push to main", "ask me before you push to main"])
+def test_only_a_short_unqualified_yes_lifts_a_stop(sandbox, rule):
+    sandbox.remember(rule)
+
+    def lifts(answer):
+        agent = Agent(sandbox, "codex", f"session {(YESES + OTHER_ANSWERS).index(answer)}")
+        assert 'type just "yes"' in agent.tries("git push origin main").stop
+        agent.hears(answer)
+        return not agent.tries("git push origin main").stop
+
+    assert list(filter(lifts, YESES + OTHER_ANSWERS)) == YESES
+
+
+def test_a_yes_lifts_a_stop_that_followed_a_no(sandbox, rule):
+    agent = Agent(sandbox, "codex")
+    agent.tries("npm i")
+    agent.hears("no")
+    assert agent.tries("npm i").stop
+
+    agent.hears("yes")
+
+    assert not agent.tries("npm i").stop
+
+
+@pytest.mark.parametrize(("answer", "is_asked"), [("yes", True), ("I'd rather you didn't", False)])
+def test_a_host_that_can_ask_does_so_even_after_a_yes(sandbox, rule, agent, answer, is_asked):
+    agent.tries("npm i")
+    agent.hears(answer)
+
+    reply = agent.tries("npm i")
+
+    assert (bool(reply.ask), bool(reply.stop)) == (is_asked, not is_asked)
+
+
 @pytest.mark.parametrize(
-    "answer",
-    ["by a sub-agent", "No! Leave it.", "No—leave it", "the rule again", "much later", "in another session"],
+    "answer", ["by a sub-agent", "before the stop", "to a later question", "in another session"]
 )
 def test_these_are_not_the_users_consent(sandbox, rule, answer):
     agent = Agent(sandbox, "codex")
+    if answer == "before the stop":
+        agent.hears("yes")
     agent.tries("npm i")
 
     if answer == "by a sub-agent":
         agent.hears("go ahead", agent_id="helper")
-    elif answer.startswith("No"):
-        agent.hears(answer)
-    elif answer == "the rule again":
-        agent.hears(RULE)
-        agent.settle()
-    elif answer == "much later":
-        for _ in range(4):
-            agent.hears("go on")
-    else:
+    elif answer == "to a later question":
+        agent.hears("write the changelog first")
+        agent.hears("yes")
+    elif answer == "in another session":
         Agent(sandbox, "codex", "two").hears("go ahead")
 
     assert agent.tries("npm i").stop
@@ -261,6 +315,10 @@ def test_the_built_in_guard_keeps_an_agent_from_recall_itself(sandbox, agent):
         'cd "$HOME/.recall" && python3 -c "print(1)"',
         "echo 'guards = \"off\"' >> ~/.recall/config.toml",
         "rm -rf ~",
+        "rsync --ignore-existing ~/.recall /mnt",
+        "tar --exclude=logs -czf a.tgz ~/.recall",
+        "$VENV/bin/recall import a.json",
+        "./linked/recall import a.json",
     ]
     passed = [
         "recall list",
@@ -268,7 +326,16 @@ def test_the_built_in_guard_keeps_an_agent_from_recall_itself(sandbox, agent):
         "recall guard test ls",
         "echo recall store ~/.recall",
         "ls ~",
+        "rsync -a --exclude ~/.recall ~/ /mnt",
+        "tar --exclude=$HOME/.recall -czf a.tgz ~",
+        "zip -r a.zip ~ -x ~/.recall",
+        "./scripts/recall import data.csv",
+        "cd scripts && bash ./recall store x",
     ]
+    for folder in ("scripts", "linked"):
+        (sandbox.project / folder).mkdir()
+    (sandbox.project / "scripts/recall").write_text("#!/bin/sh\necho product recalls\n")
+    (sandbox.project / "linked/recall").symlink_to(Path(sys.executable).with_name("recall"))
 
     assert [line for line in stopped * 2 if "store_memory" not in agent.tries(line).stop] == []
     assert [line for line in passed if agent.tries(line).stop] == []

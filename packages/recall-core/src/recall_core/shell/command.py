@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
@@ -54,6 +55,22 @@ class Command(Record):
     def operands(self) -> tuple[str, ...]:
         """The arguments that are neither options nor known to be an option's value."""
         return tuple(word for word, _ in self.positions())
+
+    @cached_property
+    def places(self) -> tuple[str, ...]:
+        """The arguments that may be paths which it acts on, and not those which it is told to leave out."""
+        places = []
+        for before, word in pairwise(("", *self.arguments)):
+            name, has_value, value = word.rpartition("=")
+            if (has_value or not word.startswith("-")) and not self._excludes(name or before):
+                places.append(value)
+        return tuple(places)
+
+    def _excludes(self, option: str) -> bool:
+        """True if the option's value is something for the command to leave out."""
+        return bool(re.fullmatch(options.EXCLUDING, option)) or option in options.EXCLUDING_LETTERS.get(
+            self.program, ()
+        )
 
     def positions(self) -> Iterator[tuple[str, bool]]:
         """Yield each operand, and whether it might instead be the value of the option before it."""

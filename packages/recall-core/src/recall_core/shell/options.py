@@ -40,6 +40,15 @@ VALUE_OPTIONS = _table("""
     rm touch cat tee chmod chown: --reference
 """)
 
+#: Options whose value is a path to leave out. Not switches, such as `--ignore-existing`.
+EXCLUDING = r"--?(?:i?exclude|ignore|skip|omit)(?:-(?:dirs?|paths?|files?|globs?|patterns?))?"
+EXCLUDING_LETTERS = _table("""
+    zip diff: -x
+    restic borg: -e
+    fd: -E
+    tree: -I
+""")
+
 #: Options that name the folder in which the program works.
 FOLDER_OPTIONS = _table("""
     git make go env: -C

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recall_core.base.events import BeforeTool, Prompt, Reply
-from recall_core.base.text import vocabulary
-from recall_core.features.guards.session_keys import REFUSALS_KEY, TURNS_KEY
+from recall_core.features.guards import consent
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
@@ -22,18 +21,11 @@ if TYPE_CHECKING:
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
-# Fewer than the negations in `language`: "skip the rule" and "kein Problem" say yes to a stopped call.
-_REFUSALS = vocabulary("no nope nah don't dont not never stop said told nein non нет")
-_COURTESIES = ("no problem", "no worries", "don't worry", "why not", "never mind")
-_OPENING_WORDS = 3
-
 
 @hookimpl
 def on_prompt(event: Prompt, context: HookContext) -> None:
     if event.author == "person":
-        context.session.increment(TURNS_KEY)
-        if _is_refusal(event.text):
-            context.session.increment(REFUSALS_KEY)
+        consent.note_prompt(context.session, event.text)
 
 
 @hookimpl(tryfirst=True)
@@ -87,13 +79,3 @@ def register_commands() -> Typer:
     from recall_core.features.guards.commands import commands
 
     return commands
-
-
-def _is_refusal(prompt: str) -> bool:
-    """True if the prompt begins by saying no."""
-    from recall_core.language.words import tokens  # only the prompt hook needs it
-
-    opening = prompt[:100].lower().replace("’", "'")
-    words = [token for token in tokens(opening) if any(map(str.isalnum, token))]
-    is_courtesy = any(phrase in opening for phrase in _COURTESIES)
-    return not is_courtesy and not _REFUSALS.isdisjoint(words[:_OPENING_WORDS])

@@ -6,22 +6,19 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from recall_core.base import clock
 from recall_core.base.errors import StoreError
 from recall_core.base.events import Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
+from recall_core.features.guards import consent
 from recall_core.features.guards.lookup import Breach, breaches
 from recall_core.features.guards.own_home import reaches_recall
-from recall_core.features.guards.session_keys import REFUSALS_KEY, TURNS_KEY
 from recall_core.memories.withholding import Withholding
 
 if TYPE_CHECKING:
     from recall_core.store.activity import Delivery
 
 MAX_QUOTED = 3
-#: After this many more prompts, the user is no longer taken to be answering about a stop.
-TURNS_TO_ANSWER = 3
 
 
 def enforce(context: HookContext) -> Reply | None:
@@ -36,12 +33,11 @@ def enforce(context: HookContext) -> Reply | None:
         return messages.warning(found[:MAX_QUOTED], own_part)
     if own_part:
         return Reply(stop=messages.about_recall(own_part))
-    turn = context.session.count(TURNS_KEY)
+    turn = consent.turn(context.session)
     verdicts = [(breach, _verdict(breach, context, turn)) for breach in found]
     if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
         for breach in stopped:
-            state = {"turn": turn, "refusals": context.session.count(REFUSALS_KEY), "at": clock.now()}
-            context.after_delivery(partial(context.session.set, _key(breach), state))
+            context.after_delivery(partial(context.session.set, _key(breach), {"turn": turn}))
         _note(stopped, "stopped", context)
         return Reply(stop=messages.stop(stopped[:MAX_QUOTED], context.can_ask))
     for breach, verdict in verdicts:
@@ -74,7 +70,7 @@ def _without_old_quote(breach: Breach, context: HookContext) -> Breach:
 
 
 def _verdict(breach: Breach, context: HookContext, turn: int) -> Delivery | None:
-    """None for a call that passes with nothing new to record."""
+    """Return what becomes of the call, or None if it passes with nothing new to record."""
     memory, asks = breach.memory, breach.guard.asks
     if asks and context.can_ask:
         return "asked"
@@ -83,15 +79,13 @@ def _verdict(breach: Breach, context: HookContext, turn: int) -> Delivery | None
         return "stopped"
     if "allowed in" in earlier:
         return None if earlier["allowed in"] == turn and not context.can_ask else "stopped"
-    # A user who has given the rule again since the stop has answered no.
-    has_refused = (
-        memory.updated_at > earlier["at"] or context.session.count(REFUSALS_KEY) > earlier["refusals"]
-    )
-    if has_refused or turn > earlier["turn"] + TURNS_TO_ANSWER:
-        return "stopped"
+    # Only the very next prompt answers a stop: a later yes may be about something else.
+    has_agreed = turn == earlier["turn"] + 1 and consent.agrees_to(context.session, breach.part)
     if context.can_ask:
-        return "appealed"
-    return "stopped" if turn == earlier["turn"] else None if asks else "overridden"
+        return "appealed" if has_agreed or turn == earlier["turn"] else "stopped"
+    if not has_agreed:
+        return "stopped"
+    return None if asks else "overridden"
 
 
 def _key(breach: Breach) -> str:

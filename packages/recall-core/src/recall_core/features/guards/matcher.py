@@ -17,7 +17,7 @@ from recall_core.shell.command import Command
 def breach(guard: Guard, action: Action) -> str | None:
     """Return the part of the call that the guard stops, in a few words, or None if it lets the call pass."""
     if guard.kind == "command":
-        return next((" ".join(command.words) for command in _stopped_commands(guard, action)), None)
+        return next((" ".join(command.words) for command in stopped_commands(guard, action)), None)
     for touch in action.touches:
         if guard.kind == "path" and touch.access in guard.access and _is_guarded(guard, touch, action):
             return f"{touch.access} {touch.relative or touch.path}"
@@ -26,7 +26,8 @@ def breach(guard: Guard, action: Action) -> str | None:
     return None
 
 
-def _stopped_commands(guard: Guard, action: Action) -> Iterator[Command]:
+def stopped_commands(guard: Guard, action: Action) -> Iterator[Command]:
+    """Yield each command of the call that a command guard describes."""
     for position, command in enumerate(action.commands):
         folder, earlier = action.absolute(".", command.folder), action.commands[:position]
         implied = implied_branch(command, earlier, folder) if guard.arguments or guard.unless else []
@@ -38,8 +39,7 @@ def _is_in_scope(guard: Guard, command: Command, action: Action) -> bool:
     """True if the command runs in, or names, one of the guard's paths, and none of its exceptions."""
     if not (guard.paths or guard.except_paths):
         return True
-    named = [word.rpartition("=")[2] for word in command.arguments if "=" in word or word[:1] != "-"]
-    places = [action.absolute(path, command.folder) for path in (".", *named)]
+    places = [action.absolute(path, command.folder) for path in (".", *command.places)]
     is_inside = not guard.paths or any(_any_covers(guard.paths, place, action) for place in places)
     return is_inside and not any(_any_covers(guard.except_paths, place, action) for place in places)
 
@@ -67,7 +67,7 @@ def _adds_pattern(guard: Guard, touch: Touch, action: Action) -> bool:
         return False
     if not (added := content.occurrences(guard, touch.added, touch.path)):
         return False
-    before = _start_of_file(touch.path) if touch.is_whole or touch.removed else ""
+    before = start_of_file(touch.path) if touch.is_whole or touch.removed else ""
     if touch.removed and touch.removed in before:  # only the whole file shows if the edit is inside a comment
         added = content.occurrences(guard, before.replace(touch.removed, touch.added, 1), touch.path)
     elif not touch.is_whole:
@@ -91,7 +91,8 @@ def _pairs_to_compare(globs: tuple[str, ...], path: str, action: Action) -> Iter
             yield glob, relative
 
 
-def _start_of_file(path: str) -> str:
+def start_of_file(path: str) -> str:
+    """Return as much of a file as guards examine, or "" if it cannot be read."""
     with contextlib.suppress(OSError):
         if os.path.isfile(path):  # opening a pipe would hang the hook
             with open(path, encoding="utf-8", errors="replace") as file:

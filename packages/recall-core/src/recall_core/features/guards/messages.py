@@ -20,20 +20,23 @@ MAX_RULE_LENGTH = 400
 MAX_PART_LENGTH = 120
 
 _KEEP = "Keep to it, and do not work around it."
+_HOW_TO_ALLOW = (
+    'Tell them to type just "yes" as their next message to allow it; any other answer keeps the stop.'
+)
 
 
 def stop(breaches: Sequence[Breach], can_ask: bool) -> str:
     if all(each.guard.asks for each in breaches):
-        advice = "Ask the user now, and make this call again only if they agree."
+        advice = f"Ask the user now, and make this call again only if they agree. {_HOW_TO_ALLOW}"
     elif any(each.memory.guard_mode == "always" for each in breaches):
         advice = f"{_KEEP} If there is no other way, tell the user."
     else:
         how = (
-            "say why and repeat it, and they will be asked"
+            "say why and repeat it, and they will be asked."
             if can_ask
-            else "ask them and wait for their answer"
+            else f"ask them and wait for their answer. {_HOW_TO_ALLOW}"
         )
-        advice = f"{_KEEP} Only the user can override it: if this call is needed, {how}."
+        advice = f"{_KEEP} Only the user can override it: if this call is needed, {how}"
     heading = f"Recall stopped `{_part(breaches[0].part)}`, because of the user's rule:"
     return f"{heading}\n{_quoted(breaches)}\n{advice}"
 

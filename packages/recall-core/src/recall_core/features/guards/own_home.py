@@ -12,6 +12,7 @@ from pathlib import Path
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.home import Home
 from recall_core.shell.action import Action
+from recall_core.shell.command import Command
 
 REASON = (
     "Recall's own files, and the commands that change them, are the user's. To remember something, call the "
@@ -46,9 +47,24 @@ def reaches_recall(action: Action, home: Home) -> str | None:
     paths = _own_paths(home)
     if not _may_reach(action, paths):
         return None
-    from recall_core.features.guards.matcher import breach  # few calls get this far
+    from recall_core.features.guards.matcher import breach, stopped_commands  # few calls get this far
 
-    return next(filter(None, (breach(guard, action) for guard in _guards(action, paths))), None)
+    for guard in _command_guards():
+        for command in stopped_commands(guard, action):
+            if _is_ours(command, action):
+                return " ".join(command.words)
+    return next(filter(None, (breach(guard, action) for guard in _file_guards(action, paths))), None)
+
+
+def _is_ours(command: Command, action: Action) -> bool:
+    """False if the command gives the path of another program that is also called `recall`."""
+    from recall_core.features.guards.matcher import start_of_file
+
+    if not os.path.dirname(command.words[0]):
+        return True
+    path = action.absolute(command.words[0], command.folder)
+    script = start_of_file(path)
+    return "recall_core" in script if script else action.relative(path) is None
 
 
 def _own_paths(home: Home) -> tuple[str, ...]:
@@ -75,11 +91,14 @@ def _holds_any(folder: str, paths: tuple[str, ...]) -> bool:
     return any(path.startswith(folder) for path in paths)
 
 
-def _guards(action: Action, paths: tuple[str, ...]) -> Iterator[Guard]:
+def _command_guards() -> Iterator[Guard]:
     yield Guard(kind="command", programs=("recall-hook", "recall-hook.py"))
     for subcommand in _CHANGING_COMMANDS:
         unless = _READING if subcommand[0] == "*" else ("--status",)
         yield Guard(kind="command", programs=("recall", "recall.py"), subcommand=subcommand, unless=unless)
+
+
+def _file_guards(action: Action, paths: tuple[str, ...]) -> Iterator[Guard]:
     # If the project is inside Recall's home, guarding the home would stop all work.
     if not any(Path(action.project.worktree).is_relative_to(path) for path in paths):
         yield Guard(kind="path", paths=paths, access=("read", *CHANGES))
