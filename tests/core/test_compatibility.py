@@ -283,16 +283,18 @@ def test_reports_of_what_happened(sandbox, play, two_projects):
         …  candidate  1  uv run pytest tests
 
         Stats
-        Id  Shown  Success rate  Stops  Overrides  Times taught  Text
-        a555a555  0  -  1  0  1  use pnpm, not npm
+        Id  Shown  Calls ok  Calls failed  Stops  Overrides  Times taught  Text
+        a555a555  0  0  0  1  0  1  use pnpm, not npm
+        Calls ok and failed say how calls ended, and not whether they kept to the rule.
         $ outcomes --section lessons --limit 5
         Lessons
         When  State  Sessions  Fix
         …  candidate  1  uv run pytest tests
         $ outcomes --section stats
         Stats
-        Id  Shown  Success rate  Stops  Overrides  Times taught  Text
-        a555a555  0  -  1  0  1  use pnpm, not npm
+        Id  Shown  Calls ok  Calls failed  Stops  Overrides  Times taught  Text
+        a555a555  0  0  0  1  0  1  use pnpm, not npm
+        Calls ok and failed say how calls ended, and not whether they kept to the rule.
         $ evolution
         Active memories learned in the last 30 days
         L1 procedural  1

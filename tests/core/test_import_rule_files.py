@@ -67,6 +67,17 @@ def test_items_become_proposals_once(sandbox):
     assert again["rows"] == len(RULES) + len(again["left_out"])
 
 
+def test_exported_markdown_keeps_universal_rules_apart_and_says_so(sandbox, tmp_path):
+    sandbox.remember("answer me in Dutch", universal=True)
+    sandbox.remember("keep commits small")
+
+    done = sandbox.recall("export", tmp_path / "team.md")
+
+    project, personal = (tmp_path / "team.md").read_text().split("## Rules from Recall: personal")
+    assert ("commits" in project, "Dutch" in project, "Dutch" in personal) == (True, False, True)
+    assert "1 universal rule" in done.stderr
+
+
 def test_exported_markdown_reads_back_as_the_same_rules(sandbox, tmp_path):
     rows = [
         {"text": "Release:\n1. bump **it**\n\n  - tag <v>\n```\nmake", "type": "devops"},

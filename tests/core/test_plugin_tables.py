@@ -225,6 +225,28 @@ def test_a_plugin_keeps_imported_checkpoints_in_a_place_of_its_own(sandbox):
     assert sandbox.json("checkpoint", "load")["remaining"] == "the zanzibar port"
 
 
+def test_a_plugins_rows_travel_in_an_export_and_are_named_where_no_plugin_reads_them(sandbox):
+    sandbox.recall("store", RULE)
+    sandbox.install_plugin(
+        "notes",
+        """
+        @hookimpl
+        def export_rows():
+            return {"notes": [{"text": "a"}, {"text": "b"}]}
+
+        @hookimpl
+        def import_rows(rows):
+            return {"notes": len(rows["notes"])}
+        """,
+    )
+    file = sandbox.root / "export.json"
+    sandbox.recall("export", file)
+
+    assert "notes (2)" in sandbox.recall("import", file).stdout
+    without = sandbox.recall("import", file, env={"RECALL_DISABLE_PLUGINS": "notes"})
+    assert "notes were passed over" in without.stderr
+
+
 def test_recovery_keeps_a_plugins_rows_and_makes_up_the_project_that_they_refer_to(sandbox):
     sandbox.install_plugin("notes", TABLES)
     sandbox.recall("store", RULE)

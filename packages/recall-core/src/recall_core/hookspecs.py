@@ -8,7 +8,7 @@ Core's plugins are called first, then the rest by name; `tryfirst` and `trylast`
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -136,7 +136,7 @@ def register_migrations() -> Migrations | None:
 
     Core follows two column names in every ordinary table, even while its plugin is disabled. A row is deleted
     when the memory in its `memory_id` is erased, and its `project_id` is changed when projects merge.
-    The next five hooks cover the rest. Recall's own features hear them even while disabled; others do not.
+    The next seven hooks cover the rest. Recall's own features hear them even while disabled; others do not.
     """
 
 
@@ -179,6 +179,24 @@ def on_prune(transaction: Transaction) -> Mapping[str, int] | None:
     """Daily, and for `recall compact`: delete your old rows, and return how many went, by the name to show.
 
     A dry run rolls the transaction back, so change nothing else.
+    """
+
+
+@hookspec
+def export_rows(project_id: str, store: Store) -> Mapping[str, Sequence[Mapping[str, Any]]] | None:
+    """For exports: a project's rows that are worth carrying to another home, as JSON, under a name of yours.
+
+    `store` may be a backup, so check that your table exists. If this raises, nothing is exported.
+    """
+
+
+@hookspec
+def import_rows(
+    rows: Mapping[str, Sequence[Mapping[str, Any]]], project_id: str, transaction: Transaction
+) -> Mapping[str, int] | None:
+    """For imports, after the memories: store the rows under your names, and count the new ones by name.
+
+    Anyone may have written the file, so validate and redact them. If this raises, nothing is imported.
     """
 
 

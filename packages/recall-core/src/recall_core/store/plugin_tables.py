@@ -12,7 +12,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from recall_core.base.errors import StoreError
+from recall_core.base.errors import RecallError, StoreError
 
 if TYPE_CHECKING:
     from recall_core.store.reader import Store
@@ -31,6 +31,18 @@ def first_answer(source: Store, hook: str, kind: type, **arguments: Any) -> Any:
     for _, answer in plugins.ask(hook, kind, **arguments):
         return answer
     raise StoreError(str(plugins.failures[-1]) if plugins.failures else f"No plugin answered {hook}.")
+
+
+def merged_answers(source: Store, hook: str, **arguments: Any) -> dict[str, Any]:
+    """Join the mappings that plugins answer with. Raises `RecallError` if one fails, so no row is lost."""
+    plugins = source.plugins.with_own_enabled()
+    earlier = len(plugins.failures)
+    merged: dict[str, Any] = {}
+    for _, answer in plugins.ask(hook, Mapping, **arguments):  # type: ignore[type-abstract]
+        merged |= answer
+    if failure := next((each for each in plugins.failures[earlier:] if each.stage == hook), None):
+        raise RecallError(str(failure))
+    return merged
 
 
 def delete_by_memory(transaction: Transaction, memory_ids: Sequence[str]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recall_core.base.events import Event, Outcome, Prompt, Reply, SessionEnd
 from recall_core.base.settings import Setting
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext, WorkerContext
     from recall_core.journal.jobs import Job
+    from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
 DEBOUNCE_MS = Setting(
@@ -108,6 +109,22 @@ def on_prune(transaction: Transaction) -> Mapping[str, int]:
     from recall_core.features.outcomes.tables import prune_events
 
     return prune_events(transaction)
+
+
+@hookimpl
+def export_rows(project_id: str, store: Store) -> Mapping[str, Sequence[Mapping[str, Any]]]:
+    from recall_core.features.outcomes import portable
+
+    return {"lessons": portable.exported(store, project_id)}
+
+
+@hookimpl
+def import_rows(
+    rows: Mapping[str, Sequence[Mapping[str, Any]]], project_id: str, transaction: Transaction
+) -> Mapping[str, int]:
+    from recall_core.features.outcomes import portable
+
+    return {"lessons": portable.add(transaction, project_id, rows.get("lessons", ()))}
 
 
 @hookimpl

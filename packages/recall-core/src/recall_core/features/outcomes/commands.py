@@ -24,7 +24,7 @@ _COLUMNS: dict[Section, Sequence[str]] = {
     "episodes": ("at", "runtime", "actions", "failures", "test_cycles", "re_asks", "result"),
     "events": ("at", "kind", "verdict", "action"),
     "lessons": ("at", "state", "sessions", "fix"),
-    "stats": ("id", "shown", "success_rate", "stops", "overrides", "times_taught", "text"),
+    "stats": ("id", "shown", "calls_ok", "calls_failed", "stops", "overrides", "times_taught", "text"),
 }
 
 commands = typer.Typer()
@@ -73,9 +73,7 @@ def failures(
 @commands.command(rich_help_panel=PANEL)
 def outcomes(
     ctx: typer.Context,
-    section: Annotated[
-        Section | None, typer.Option(help="Only this; stats is each rule's effectiveness.")
-    ] = None,
+    section: Annotated[Section | None, typer.Option(help="Only this; stats is each rule's record.")] = None,
     limit: Limit = 10,
     as_json: JsonFlag = False,
 ) -> None:
@@ -83,7 +81,7 @@ def outcomes(
 
     recall = _up_to_date(ctx)
     makers = dict(
-        zip(_COLUMNS, (reports.episodes, reports.events, reports.lessons, reports.effectiveness), strict=True)
+        zip(_COLUMNS, (reports.episodes, reports.events, reports.lessons, reports.rule_records), strict=True)
     )
     with recall.read() as store:
         project_id = store.project_id(recall.project())
@@ -98,6 +96,8 @@ def outcomes(
     for name, rows in found.items():
         console.say(f"{name.capitalize()}{'' if rows else ': none yet'}")
         _table(rows, _COLUMNS[name])
+        if rows and name == "stats":
+            console.say("Calls ok and failed say how calls ended, and not whether they kept to the rule.")
         console.say()
 
 
@@ -162,8 +162,6 @@ def _heading(name: str) -> str:
 
 
 def _cell(name: str, value: Any) -> str:
-    if name.endswith("_rate"):
-        return "-" if value is None else f"{value:.0%}"
     text = str(value)
     if name == "at":
         return clock.age(text)

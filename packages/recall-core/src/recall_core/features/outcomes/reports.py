@@ -40,11 +40,11 @@ def lessons(store: Store, project_id: str | None, limit: int) -> Rows:
     return [row | {"state": states.get(row["memory_id"], "candidate")} for row in rows]
 
 
-def effectiveness(store: Store, project_id: str | None, limit: int) -> Rows:
+def rule_records(store: Store, project_id: str | None, limit: int) -> Rows:
     """Return the record of each active memory that was shown as relevant or enforced, most used first."""
     rules = statistics.most_used(store, project_id, limit)
     tallies = activity.tallies(store, [rule["id"] for rule in rules])
-    return [rule | _effect(tallies[rule["id"]]) for rule in rules]
+    return [rule | _counts(tallies[rule["id"]]) for rule in rules]
 
 
 def failures(store: Store, project_id: str | None, limit: int) -> Rows:
@@ -110,12 +110,13 @@ def _period(store: Store, project_id: str | None, start: str, end: str) -> dict[
     }
 
 
-def _effect(tally: Mapping[str, int]) -> dict[str, Any]:
+def _counts(tally: Mapping[str, int]) -> dict[str, Any]:
     resolved = tally["ok"] + tally["failed"]
     return {
         "shown": tally["prompt"] + tally["advice"] + tally["warned"],
         "calls_ok": tally["ok"],
         "calls_failed": tally["failed"],
+        # Released under this name. It is the share of those calls that ended well.
         "success_rate": round(tally["ok"] / resolved, 3) if resolved else None,
         "stops": tally["stopped"],
         "overrides": tally["overridden"],

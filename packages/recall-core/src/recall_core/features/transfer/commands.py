@@ -21,7 +21,7 @@ from recall_core.contexts.console import (
     opened,
 )
 from recall_core.features.transfer import exporter
-from recall_core.features.transfer.markdown_writer import as_markdown
+from recall_core.features.transfer.markdown_writer import TITLE, UNIVERSAL_TITLE, as_markdown
 from recall_core.store.reader import Selection
 
 commands = typer.Typer()
@@ -73,6 +73,11 @@ def _as_markdown(recall: Recall, project: Project | None) -> tuple[int, str]:
         content = as_markdown(store, rules, by_project=project is None)
     if notes := len(active) - len(rules):
         console.warn(f"Left out {counted(notes, 'note')} that you have not confirmed.")
+    if universal := sum(rule.project_id is None for rule in rules):
+        console.warn(
+            f'Put {counted(universal, "universal rule")} of yours under "{UNIVERSAL_TITLE}". '
+            "Remove that section before you share the file."
+        )
     return len(rules), content
 
 
@@ -99,4 +104,5 @@ def _is_an_export(file: Path, content: bytes) -> bool:
 
 def _loses_nothing(file: Path, content: bytes) -> bool:
     """True if the new content has every line of the file. People add to Markdown that was exported."""
-    return set(file.read_bytes().splitlines()) <= {b"", *content.splitlines()}
+    own_titles = (f"## {title}".encode() for title in (TITLE, f"{TITLE}: all projects"))
+    return set(file.read_bytes().splitlines()) <= {b"", *own_titles, *content.splitlines()}

@@ -80,6 +80,8 @@ class ProjectEntry(Part):
     paused_at: Time | None = None
     resumed_at: Time | None = None
     checkpoints: list[SavedWork] = Field(default_factory=list)
+    #: What plugins have exported, under their own names.
+    rows: dict[str, list[dict[str, Any]]] = Field(default_factory=dict)
 
 
 class Document(Part):

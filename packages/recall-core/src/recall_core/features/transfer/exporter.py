@@ -3,7 +3,7 @@
 from typing import Any
 
 from recall_core.base.project import Project
-from recall_core.store import projects
+from recall_core.store import plugin_tables, projects
 from recall_core.store.portable import as_json
 from recall_core.store.reader import Selection, Store
 
@@ -12,7 +12,7 @@ VERSION = 1
 
 
 def export(store: Store, project: Project | None) -> dict[str, Any]:
-    """Export one project's and the universal memories, or all, with their history and the checkpoints.
+    """Export one project's and the universal memories, or all, with history, checkpoints and lessons.
 
     Memories in every state are included, the oldest first.
     """
@@ -40,7 +40,8 @@ def _project(store: Store, stored: projects.StoredProject) -> dict[str, Any]:
         for worktree, saved in store.checkpoints_by_worktree(stored.id).items()
         for checkpoint in saved
     ]
-    return stored.as_dict() | {"aliases": list(project.aliases), "checkpoints": checkpoints}
+    rows = plugin_tables.merged_answers(store, "export_rows", project_id=stored.id, store=store)
+    return stored.as_dict() | {"aliases": list(project.aliases), "checkpoints": checkpoints, "rows": rows}
 
 
 def _history(store: Store, memory_id: str) -> list[dict[str, Any]]:

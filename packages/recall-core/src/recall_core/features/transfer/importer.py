@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from recall_core.base import clock
@@ -16,7 +17,7 @@ from recall_core.features.transfer.intake import ASKED_FOR_REVIEW, Intake
 from recall_core.memories import imports
 from recall_core.memories.screen import lost_a_credential, screened_checkpoint, screened_text
 from recall_core.redaction import redact_data
-from recall_core.store import projects
+from recall_core.store import plugin_tables, projects
 
 #: Finds the project that a folder's name stands for, or makes one that waits for its repository.
 PlaceByName = Callable[[Intake, str], Project]
@@ -51,6 +52,25 @@ def import_document(intake: Intake, document: Document, place: PlaceByName) -> N
     if unknown := sorted({name for row in document.memories for name in row.model_extra or ()}):
         report.warnings.append(f"Unknown fields were passed over: {shorten(', '.join(unknown), 200)}.")
     intake.finish()
+    for entry in document.projects:
+        _import_rows(intake, entry, places.listed[entry.id])
+
+
+def _import_rows(intake: Intake, entry: ProjectEntry, project_id: str | None) -> None:
+    """Hand plugins the rows that they exported with a project, and warn of those that none took."""
+    rows = {name: given for name, given in entry.rows.items() if given}
+    transaction, added = intake.transaction, {}
+    if rows and not intake.review:
+        try:
+            added = plugin_tables.merged_answers(
+                transaction, "import_rows", rows=rows, project_id=project_id, transaction=transaction
+            )
+        except RecallError as error:
+            raise RecallError(f"Nothing was imported. {error}") from None
+    intake.report.plugin_rows += Counter(added)
+    if left := shorten(", ".join(sorted(rows.keys() - added.keys())), 200):
+        reason = "they cannot wait in review" if intake.review else "no installed plugin reads them"
+        intake.report.warnings.append(f"The file's {left} were passed over, since {reason}.")
 
 
 class _Places:
@@ -62,13 +82,13 @@ class _Places:
         self._intake, self._current, self._all_here = intake, intake.project, intake.all_here
         listed = {entry.id: self._adopt(entry) for entry in document.projects}
         # Look ids up only now: adopting one project can merge another into it.
-        self._listed = {name: transaction.project_id(project) for name, project in listed.items()}
+        self.listed = {name: transaction.project_id(project) for name, project in listed.items()}
         self._by_path: dict[str | None, str] = {}
 
     def id_for(self, row: Row) -> str | None:
         if row.project is None and "project" in row.model_fields_set:
             return None
-        if listed := self._listed.get(row.project_id or ""):
+        if listed := self.listed.get(row.project_id or ""):
             return listed
         path = None if self._all_here else row.project
         if path not in self._by_path:

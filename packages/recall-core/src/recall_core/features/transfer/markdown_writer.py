@@ -10,6 +10,7 @@ from recall_core.store.reader import Store
 
 #: Under this heading each item is read back whole, as it is written.
 TITLE = "Rules from Recall"
+UNIVERSAL_TITLE = f"{TITLE}: personal, for all projects"
 FIX_LABEL = "**Fix:** "
 HEADINGS: dict[MemoryType, str] = {
     "correction": "Corrections",
@@ -22,11 +23,15 @@ HEADINGS: dict[MemoryType, str] = {
 
 
 def as_markdown(store: Store, rules: Sequence[Memory], *, by_project: bool) -> str:
+    """Return the rules under a heading for each scope, the universal ones last."""
     roots = {stored.id: stored.root for stored in projects.every(store)}
     sections: dict[str, list[Memory]] = {}
-    for rule in rules:
-        scope = one_line(roots.get(rule.project_id or "", "all projects"))
-        sections.setdefault(f"{TITLE}: {scope}" if by_project else TITLE, []).append(rule)
+    for rule in sorted(rules, key=lambda rule: rule.project_id is None):
+        if rule.project_id is None:
+            title = UNIVERSAL_TITLE
+        else:
+            title = f"{TITLE}: {one_line(roots[rule.project_id])}" if by_project else TITLE
+        sections.setdefault(title, []).append(rule)
     blocks = []
     for title, memories in (sections or {TITLE: []}).items():
         blocks.append(f"## {title}")

@@ -17,6 +17,8 @@ class Report:
     rows: int = 0
     by_state: Counter[State] = field(default_factory=Counter)
     checkpoints: int = 0
+    #: How many of plugins' own rows were new, by the plugin's name for them.
+    plugin_rows: Counter[str] = field(default_factory=Counter)
     #: Already stored, and changed since in the store that the file is from.
     updated: int = 0
     duplicates: int = 0
@@ -60,6 +62,8 @@ class Report:
         if len(self.by_state) > 1:
             states = (f"{self.by_state[state]:,} {state}" for state in STATES if self.by_state[state])
             yield f"By state: {', '.join(states)}."
+        if self.plugin_rows:
+            yield f"Also {', '.join(f'{name} ({count:,})' for name, count in self.plugin_rows.items())}."
         if self.updated:
             verb = "would be brought" if dry_run else "brought"
             yield f"{self.updated:,} already here {verb} up to date."
