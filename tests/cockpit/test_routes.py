@@ -89,6 +89,26 @@ def test_deleting_restoring_and_a_guards_mode(sandbox, client):
     assert "like that already" in change("edit", text=rule.text)
 
 
+def test_erasing_is_confirmed_takes_the_lineage_and_copies_and_names_what_is_left(sandbox, client):
+    older = sandbox.remember("the host is zanzibar", key="host").memory
+    rule = sandbox.remember("the host is timbuktu", key="host", override=True).memory
+    Agent(sandbox, RECALL_LLM="off").runs("ping zanzibar")
+    path, stale = f"/memory/{rule.id}/purge", client.version(rule)
+    edited = client.post(f"/memory/{rule.id}/edit", version=stale, text="the host is timbuktu now")
+
+    assert "changed after it was shown" in client.post(path, 409, version=stale, confirmed="yes")
+    asked = client.post(path, version=client.version(rule))
+    assert (older.text in asked, len(sandbox.texts("--state", "any"))) == (True, 2)
+    assert "Erased 2 memories for good" in client.post(path, version=field(asked, "version"), confirmed="yes")
+    assert [word for word in (b"anzibar", b"imbuktu") if word in sandbox.bytes_on_disk()] == []
+    assert "timbuktu" not in client.get(f"/memory?done={field(edited, 'key')}")
+
+    other = sandbox.remember("never mention atlantis").memory
+    (sandbox.home / "mine.txt").write_text("atlantis")
+    left = client.post(f"/memory/{other.id}/purge", 500, version=client.version(other), confirmed="yes")
+    assert "mine.txt still holds the text" in left
+
+
 def test_what_changed_after_it_was_shown_is_not_approved_edited_or_undone(sandbox, client):
     memory = sandbox.remember("keep commits small", doubt="unsure").memory
     shown, edit = client.version(memory), f"/memory/{memory.id}/edit"

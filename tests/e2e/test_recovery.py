@@ -169,14 +169,14 @@ def test_a_purge_removes_drafts_and_names_what_was_set_aside(sandbox):
     (recall.home.journal / "failed").mkdir(parents=True)
     for name, text in (("a", RULE), ("b", "something else")):
         (recall.home.journal / f"failed/{name}.json").write_text(text)
-    named = [*sandbox.home.glob("backups/damaged-*/recall.db"), journal.failed(recall.home)[0]]
+    [named] = sandbox.home.glob("backups/damaged-*/recall.db")
 
     with pytest.raises(StoreError) as raised:
         purge(recall, [rule.id])
 
-    assert str(raised.value).endswith(f"Delete {named[0]}, {named[1]}.")
-    for path in named:
-        path.unlink()
+    assert str(raised.value).endswith(f"Delete {named}.")
+    assert [path.read_text() for path in journal.failed(recall.home)] == ["[erased]", "something else"]
+    named.unlink()
     assert b"pnpm" not in sandbox.bytes_on_disk()
 
 

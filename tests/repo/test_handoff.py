@@ -184,6 +184,19 @@ def test_a_deleted_rule_needs_review_and_a_purged_one_leaves_no_trace(sandbox):
     sandbox.recall("wiki")
 
 
+def test_a_purged_text_leaves_handoffs_wikis_and_the_graph(sandbox):
+    (sandbox.project / "trip.py").write_text("def zanzibar(): ...")
+    sandbox.recall("checkpoint", "save", "--completed", "x", "--remaining", "book zanzibar")
+    sandbox.recall("handoff", "--write", "--pin")
+    sandbox.recall("wiki")
+    shown = sandbox.recall("delete", "--purge", "--text", "zanzibar", stdin=b"y\n").stdout
+
+    assert [folder for folder in ("handoffs", "wiki", "cache") if f"/{folder}/" not in shown] == []
+    assert b"zanzibar" not in sandbox.bytes_on_disk()
+    assert received(sandbox)["status"] == "blocked"
+    sandbox.recall("wiki")
+
+
 def test_records_are_bounded_but_for_pinned_ones(sandbox):
     project = sandbox.open().project(sandbox.project)
     pinned = records.save(sandbox.home, project, Pack("pinned", ""), is_pinned=True)

@@ -25,6 +25,7 @@ ROUTES: tuple[tuple[str, str, Page], ...] = (
     ("GET", "/memory/{id}", memory.show),
     ("POST", "/memory/{id}/edit", memory.edit),
     ("POST", "/memory/{id}/delete", memory.delete),
+    ("POST", "/memory/{id}/purge", memory.purge),
     ("POST", "/memory/{id}/restore", memory.restore),
     ("POST", "/memory/{id}/guard", memory.set_guard_mode),
     ("GET", "/review", review.show),

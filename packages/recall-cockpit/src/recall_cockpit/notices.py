@@ -30,3 +30,7 @@ class Notices:
 
     def get(self, key: str) -> Notice | None:
         return self._kept.get(key)
+
+    def clear(self) -> None:
+        with self._lock:
+            self._kept = {}

@@ -61,6 +61,7 @@ from recall_core.hosts.wiring.edits import OwnFile as OwnFile
 from recall_core.hosts.wiring.edits import TomlEdit as TomlEdit
 from recall_core.hosts.wiring.generated_files import update_files as update_files
 from recall_core.journal.jobs import Job as Job
+from recall_core.language.traces import Traces as Traces
 from recall_core.llm.backend import ModelBackend as ModelBackend
 from recall_core.llm.backend import ModelRequest as ModelRequest
 from recall_core.llm.model import Model as Model

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
     from recall_core.hosts.installer import McpClient
     from recall_core.journal.jobs import Job
+    from recall_core.language.traces import Traces
     from recall_core.memories.transaction import Transaction
     from recall_core.store.reader import Store
 
@@ -136,17 +137,26 @@ def register_migrations() -> Migrations | None:
 
     Core follows two column names in every ordinary table, even while its plugin is disabled. A row is deleted
     when the memory in its `memory_id` is erased, and its `project_id` is changed when projects merge.
-    The next seven hooks cover the rest. Recall's own features hear them even while disabled; others do not.
+    The next eight hooks cover the rest. Recall's own features hear them even while disabled; others do not.
     """
 
 
 @hookspec
-def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool) -> None:
+def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool, traces: Traces) -> None:
     """Before memories are erased: delete the rows that you made from them and that have no `memory_id`.
 
     `recall delete --purge` then calls it again with `is_purge`, for the store and for each backup: delete
-    whatever else holds their words. Write only through `transaction`, and check that your table exists, since
-    a backup may be older than it. If this raises, the purge goes on, names the plugin and exits 1.
+    or mask whatever else has one of the `traces`, which are otherwise empty. A purge of a text may have no
+    `memories`. Write only through `transaction`, and check that your table exists, since a backup may be
+    older than it. If this raises, the purge goes on, names the plugin and exits 1.
+    """
+
+
+@hookspec
+def on_purge(traces: Traces, home_path: Path) -> None:
+    """Once in a purge: delete or mask the `traces` in the files that you keep under `home_path`.
+
+    Core then reads every file there. It names any that still has one, or a plugin that raised, and exits 1.
     """
 
 

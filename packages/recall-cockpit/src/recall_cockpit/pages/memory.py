@@ -28,6 +28,15 @@ def delete(visit: Visit) -> Response:
     return visit.done("Deleted:", visit.curator.delete(*_shown(visit)))
 
 
+def purge(visit: Visit) -> Response:
+    """Show what would be erased. Once that is confirmed, erase it and say whether anything is left."""
+    if "confirmed" not in visit.form:
+        return visit.render("purge.html", preview=visit.curator.purge(*_shown(visit), is_dry_run=True))
+    purged = visit.curator.purge(*_shown(visit))
+    visit.notices.clear()  # they quote memories
+    return visit.render("purged.html", 500 if purged.remains else 200, purged=purged)
+
+
 def restore(visit: Visit) -> Response:
     receipt = visit.curator.restore(*_shown(visit))
     [memory] = receipt.memories

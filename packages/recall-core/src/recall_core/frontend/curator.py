@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import get_args
 
+from recall_core import purge as purging
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import GuardMode, Memory, MemoryType
@@ -15,7 +16,7 @@ from recall_core.frontend import views
 from recall_core.frontend.undo import Receipt, take_back
 from recall_core.memories import curation, review
 from recall_core.store import projects, review_queue
-from recall_core.store.reader import Selection
+from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction
 
 
@@ -32,6 +33,7 @@ class _TakeBackError(Exception):
     "waiting",
     "edit",
     "delete",
+    "purge",
     "restore",
     "decide",
     "undo",
@@ -99,6 +101,19 @@ class Curator:
             "delete memories", {memory_id: version}, lambda t, seen: [curation.delete(t, seen[0], "user")]
         )
 
+    def purge(self, memory_id: str, version: str, *, is_dry_run: bool = False) -> purging.Purged:
+        """Erase a memory for good, as `recall delete --purge` does. A dry run gives only `memories`."""
+        self._recall.require_user("delete memories")
+
+        def check(store: Store, plan: object = None) -> None:
+            _as_shown(store, memory_id, version)
+
+        if not is_dry_run:
+            return purging.purge(self._recall, [memory_id], check=check)
+        with self._recall.read() as store:
+            check(store)
+        return purging.Purged(memories=purging.preview(self._recall, [memory_id]).memories)
+
     def restore(self, memory_id: str, version: str) -> Receipt:
         return self._change(
             "restore memories", {memory_id: version}, lambda t, seen: [curation.restore(t, seen[0])]
@@ -143,9 +158,9 @@ def _require_one_of(choices: Sequence[str], given: str | None, subject: str) -> 
         raise RecallError(f"{subject} is one of: {', '.join(choices)}.")
 
 
-def _as_shown(transaction: Transaction, memory_id: str, version: str) -> Memory:
-    memory = transaction.get(memory_id)
-    if views.version_of(transaction, memory) != version:
+def _as_shown(store: Store, memory_id: str, version: str) -> Memory:
+    memory = store.get(memory_id)
+    if views.version_of(store, memory) != version:
         raise RecallError(
             f"{memory.short_id} changed after it was shown to you, so nothing was done. Look at it again."
         )

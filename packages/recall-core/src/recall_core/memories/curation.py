@@ -12,7 +12,7 @@ from recall_core.language.compare import compare
 from recall_core.memories import history, reconcile, repeats, timeline
 from recall_core.memories.reconcile import Verdict
 from recall_core.memories.screen import screened
-from recall_core.store import links, projects, slots
+from recall_core.store import derived, links, projects, slots
 from recall_core.store.writer import Transaction
 
 
@@ -138,17 +138,18 @@ def erase(transaction: Transaction, memories: Sequence[Memory]) -> None:
     history.erase(transaction, memories)
 
 
-def purge(transaction: Transaction, memories: Sequence[Memory]) -> list[Memory]:
-    """Erase memories so that nothing brings them back. Returns all that went."""
-    doomed = list(memories)
+def purge(transaction: Transaction, memories: Sequence[Memory]) -> None:
+    """Erase memories so that nothing brings them back. `lineage` finds those that must go together."""
     for fact in (each for each in memories if each.is_fact):
         repeats.note_purged(transaction, fact)
-        # Each interval of the same value has the same words.
-        doomed += [
-            each for each in slots.same_value(transaction, fact, fact.project_id) if each not in doomed
-        ]
-    erase(transaction, doomed)
-    return doomed
+    erase(transaction, memories)
+
+
+def derive_again(transaction: Transaction, memory_ids: Sequence[str]) -> None:
+    """Drop the guards and triggers of memories, a model's included, and have them worked out afresh."""
+    derived.delete(transaction, memory_ids)
+    for memory in transaction.with_ids(list(dict.fromkeys(memory_ids))):
+        history.change(transaction, memory, "guard set", "user")
 
 
 def _say_the_same(old: str, new: str) -> bool:

@@ -1,29 +1,26 @@
-"""Removing the traces that erased rows leave in the index, free pages, the write-ahead log and backups."""
+"""Erasing a purge's traces from one store or backup: its rows, index, free pages and write-ahead log."""
 
 import contextlib
 import json
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from recall_core import journal
 from recall_core.base.errors import StoreError
 from recall_core.base.home import Home
 from recall_core.base.memory import Memory
+from recall_core.language.traces import Traces
 from recall_core.plugin.manager import Plugins
-from recall_core.store import backups, derived, faults, gate, links, plugin_tables, schema
+from recall_core.store import derived, faults, gate, links, plugin_tables, schema, sightings
 from recall_core.store.database import LOCK_WAIT_SECONDS, write_lock
 from recall_core.store.memory_rows import erase_rows
 from recall_core.store.plugin_tables import quoted
-from recall_core.store.reader import Store
+from recall_core.store.sightings import ABOUT, CONTENT, as_text
 from recall_core.store.writer import Transaction, compact
-
-#: A long text is split over pages, so this much of its start is looked for in a file.
-_SEARCHED_LENGTH = 60
 
 
 def remove_drafts(home: Home) -> None:
@@ -34,82 +31,115 @@ def remove_drafts(home: Home) -> None:
         path.unlink(missing_ok=True)
 
 
-def shred(home: Home, plugins: Plugins, memories: Sequence[Memory]) -> None:
-    """Remove every trace of memories, once the transaction that erased them has committed.
-
-    It goes on past a file or a plugin that fails, and then raises `StoreError` naming what may be left.
-    """
-    problems, unreadable = [], []
-    earlier_failures = len(plugins.failures)
-    left_in: dict[Path, list[str]] = {}
-    try:
-        with gate.held(home.database, LOCK_WAIT_SECONDS):
-            left_in[home.database] = _shred(home.database, plugins, memories, is_backup=False)
-    except StoreError as error:
-        problems.append(f"{error} Then run `recall compact`.")
-    for path in backups.every(home):
-        try:
-            with contextlib.suppress(FileNotFoundError):  # a newer one has just pushed it out
-                left_in[path] = _shred(path, plugins, memories, is_backup=True)
-        except (StoreError, sqlite3.Error):
-            unreadable.append(path)
-    failures = [failure for failure in plugins.failures[earlier_failures:] if failure.stage == "on_erase"]
-    problems += dict.fromkeys(f"{failure}." for failure in failures)
-    problems += [
-        f"A plugin's table {table} in {path} still holds the text."
-        for path, tables in left_in.items()
-        for table in tables
-    ]
-    # What was set aside may be the only copy of something else, so deleting it is the user's choice.
-    aside = [*home.backups.glob("damaged-*/*"), *journal.failed(home)]
-    if holding := [*unreadable, *(path for path in aside if _mentions(path, memories))]:
-        problems.append(f"Delete {', '.join(map(str, holding))}.")
-    if problems:
-        raise StoreError(f"Erased, but traces may stay. {' '.join(problems)}")
+def erase_copies(transaction: Transaction, memories: Sequence[Memory], traces: Traces) -> None:
+    """Have plugins erase their copies, and then erase those in core's tables."""
+    plugin_tables.tell(transaction, "on_erase", memories=tuple(memories), is_purge=True, traces=traces)
+    delete_rows(transaction, "tool_calls", ["call", "cwd"], traces)
+    mask_columns(transaction, "model_calls", ["detail"], traces)
+    mask_columns(transaction, "memories", ABOUT, traces)
+    _mask_history(transaction, traces)
 
 
-def _shred(path: Path, plugins: Plugins, memories: Sequence[Memory], *, is_backup: bool) -> list[str]:
-    """Purge one file, and return the plugins' tables that still hold the text.
+def mask_outside_tables(transaction: Transaction, traces: Traces) -> None:
+    """Mask every column in the tables of outside plugins, which may be disabled or lack `on_erase`."""
+    for table, columns in plugin_tables.columns_by_table(transaction).items():
+        if table not in _built_in_tables():
+            with contextlib.suppress(sqlite3.IntegrityError):  # the check that follows names the table
+                mask_columns(transaction, table, sorted({*columns} - {"memory_id", "project_id"}), traces)
 
-    Even a backup without the memories' rows is rewritten: after `recall clear` its index has their words.
+
+def delete_rows(transaction: Transaction, table: str, columns: Sequence[str], traces: Traces) -> None:
+    """Delete the rows that have a trace in one of these columns."""
+    _define_functions(transaction, traces)
+    condition = " OR ".join(f"has_trace(CAST({quoted(column)} AS BLOB))" for column in columns)
+    transaction.db.execute(f"DELETE FROM {quoted(table)} WHERE {condition}")
+
+
+def mask_columns(transaction: Transaction, table: str, columns: Sequence[str], traces: Traces) -> None:
+    """Mask the traces in the texts of these columns, and keep the rest of each."""
+    _define_functions(transaction, traces)
+    for column in map(quoted, columns):
+        value = f"CAST({column} AS BLOB)"
+        transaction.db.execute(
+            f"UPDATE {quoted(table)} SET {column} = masked({value}) "
+            f"WHERE typeof({column}) = 'text' AND has_trace({value})"
+        )
+
+
+@contextlib.contextmanager
+def rewriting_backup(path: Path, plugins: Plugins) -> Iterator[Transaction]:
+    """Open a transaction on a backup, and afterwards rewrite the file.
+
+    That is needed even if no row changes: after `recall clear`, a backup's index has the erased words.
     """
     status = path.stat()
-    connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)
-    with faults.as_store_errors(path), contextlib.closing(Database(connection, execute_plugins=False)) as db:
+    with _opened(path) as db:
         db.execute("PRAGMA foreign_keys = ON")  # a plugin may rely on ON DELETE CASCADE
-        transaction = Transaction(path, db, plugins)
         with write_lock(db):
-            doomed = (*memories, *_copies(db, memories)) if is_backup else tuple(memories)
-            plugin_tables.tell(transaction, "on_erase", memories=doomed, is_purge=True)
-            ids = [memory.id for memory in doomed]
-            if is_backup:  # a later wording may have inherited their words; an import derives it again
-                derived.delete(transaction, links.successors_of(transaction, ids))
-            erase_rows(transaction, ids)
-            for memory in memories:  # an agent may have written it into a file
-                db.execute("DELETE FROM tool_calls WHERE instr(call, ?)", [json.dumps(memory.text)[1:-1]])
-        tables = _tables_holding(transaction, memories)
-        compact(db)
-        is_blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-        if is_blocked:
-            raise StoreError(f"Close the program that is reading {path}.")
-    if is_backup:  # its time says which backup is the newest
-        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    return tables
+            yield Transaction(path, db, plugins)
+        _rewrite(db, path)
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))  # its time says which backup is the newest
 
 
-def _tables_holding(store: Store, memories: Sequence[Memory]) -> list[str]:
-    """Find the text in the tables of outside plugins, which may be disabled or may lack `on_erase`."""
-    # A text that another memory also has is no trace of the purged one.
-    sql = "SELECT 1 FROM memories WHERE instr(text, ?) LIMIT 1"
-    texts = {memory.text for memory in memories if not store.query(sql, [memory.text])}
-    found = []
-    for table, columns in plugin_tables.columns_by_table(store).items():
-        if table in _built_in_tables():
-            continue
-        holds_it = " OR ".join(f"instr({quoted(column)}, ?1)" for column in columns)
-        if any(store.query(f"SELECT 1 FROM {quoted(table)} WHERE {holds_it} LIMIT 1", [t]) for t in texts):
-            found.append(table)
-    return found
+def erase_from_backup(backup: Transaction, memories: Sequence[Memory], traces: Traces) -> None:
+    """Delete memories from a backup, and with them any old version of another that has a trace."""
+    ids = [memory.id for memory in (*memories, *sightings.memories_saying(backup, traces))]
+    # A later wording may have inherited their words. An import derives it all again.
+    tainted = [memory_id for memory_id, _ in sightings.derived_with(backup, traces)]
+    derived.delete(backup, [*links.successors_of(backup, ids), *tainted])
+    erase_rows(backup, ids)
+
+
+def rewrite_store(home: Home) -> None:
+    """Rewrite the store and empty its write-ahead log, once the purge's transaction has committed."""
+    with gate.held(home.database, LOCK_WAIT_SECONDS), _opened(home.database) as db:
+        _rewrite(db, home.database)
+
+
+@contextlib.contextmanager
+def without_writers(home: Home) -> Iterator[None]:
+    """Keep writers out, if they can be, while the store's file is read as bytes.
+
+    Closing that file drops this process's locks on it, and in a server another thread may be relying on them.
+    """
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(StoreError):
+            stack.enter_context(gate.held(home.database, LOCK_WAIT_SECONDS, alone=True))
+        yield
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Database]:
+    with faults.as_store_errors(path):
+        connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)
+        with contextlib.closing(Database(connection, execute_plugins=False)) as db:
+            yield db
+
+
+def _rewrite(db: Database, path: Path) -> None:
+    compact(db)
+    is_blocked = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    if is_blocked:
+        raise StoreError(f"Close the program that is reading {path}.")
+
+
+def _mask_history(transaction: Transaction, traces: Traces) -> None:
+    """Mask the earlier words of the memories that stay. Their ids, times and states must stay valid."""
+    _define_functions(transaction, traces)
+    for row in transaction.query("SELECT seq, before FROM history WHERE has_trace(CAST(before AS BLOB))"):
+        before = json.loads(row["before"])
+        for name in before.keys() & {*CONTENT, *ABOUT}:
+            [before[name]] = json.loads(traces.masked(json.dumps([before[name]])))
+        transaction.db.execute(
+            "UPDATE history SET before = ? WHERE seq = ?", [json.dumps(before), row["seq"]]
+        )
+
+
+def _define_functions(transaction: Transaction, traces: Traces) -> None:
+    """Give SQL `has_trace` and `masked`. They take bytes, since a plugin's text need not be valid UTF-8."""
+    define = transaction.db.conn.create_function
+    define("has_trace", 1, lambda value: bool(value) and traces.found_in(as_text(value)))
+    define("masked", 1, lambda value: traces.masked(as_text(value)))
 
 
 @cache
@@ -117,24 +147,3 @@ def _built_in_tables() -> list[str]:
     with contextlib.closing(Database(memory=True, execute_plugins=False)) as empty:
         schema.migrations.apply(empty)
         return empty.table_names()
-
-
-def _mentions(path: Path, memories: Sequence[Memory]) -> bool:
-    """True if the file holds one of the memories' ids, texts or quotes, or cannot be read."""
-    starts = [words[:_SEARCHED_LENGTH] for each in memories for words in (each.text, each.quote) if words]
-    signs = [*(each.id for each in memories), *starts, *(json.dumps(start)[1:-1] for start in starts)]
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return path.is_file()
-    return any(sign.encode() in content for sign in signs)
-
-
-def _copies(backup: Database, memories: Sequence[Memory]) -> list[Memory]:
-    """Find the same texts under the other ids that they had before a `recall clear`."""
-    sql = "SELECT id FROM memories WHERE id != ? AND text = ? AND project_id IS ?"
-    return [
-        each.replace(id=row["id"])
-        for each in memories
-        for row in backup.query(sql, [each.id, each.text, each.project_id])
-    ]

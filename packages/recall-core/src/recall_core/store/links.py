@@ -43,6 +43,22 @@ def successors_of(store: Store, memory_ids: Sequence[str]) -> list[str]:
     return [row["id"] for row in store.query(sql, [json.dumps(memory_ids)])]
 
 
+def replaced_by(store: Store, memory: Memory) -> list[Memory]:
+    """Return the memories whose place this one took, even if they were deleted since."""
+    return store.where("superseded_by = ? AND state NOT IN ('active', 'proposed') ORDER BY seq", [memory.id])
+
+
+def proposed_wordings_of(store: Store, memory: Memory) -> list[Memory]:
+    """Return the other wordings that were proposed for a memory, and are not in force."""
+    condition = "key = ? AND state != 'active' AND json_extract(metadata, '$.rewords') = ?"
+    return store.where(condition, [memory.key, memory.id])
+
+
+def with_text(store: Store, memory: Memory) -> list[Memory]:
+    """Return the memories that have this one's text and scope."""
+    return store.where("text = ? AND project_id IS ?", [memory.text, memory.project_id])
+
+
 def held_back_by(store: Store, memory: Memory) -> Memory | None:
     """Return the rule in force that keeps a proposal waiting, because the two conflict."""
     found = store.where("id = ? AND state = 'active'", [memory.conflicts_with])

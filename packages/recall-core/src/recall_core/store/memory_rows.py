@@ -11,6 +11,7 @@ from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.text import checksum
 from recall_core.language.terms import index_terms
+from recall_core.language.traces import Traces
 from recall_core.store import plugin_tables
 from recall_core.store.reader import priority_of
 from recall_core.store.writer import Transaction, wording_of
@@ -33,7 +34,7 @@ def overwrite(transaction: Transaction, memory: Memory, steps: Sequence[Change])
 
 def erase(transaction: Transaction, memories: Sequence[Memory]) -> None:
     """Tell the plugins, and then delete memories with their history."""
-    plugin_tables.tell(transaction, "on_erase", memories=tuple(memories), is_purge=False)
+    plugin_tables.tell(transaction, "on_erase", memories=tuple(memories), is_purge=False, traces=Traces(()))
     erase_rows(transaction, [memory.id for memory in memories])
     transaction.changes += [
         Change(memory_id=memory.id, at=clock.now(), action="erased", actor="user", before={})

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from typer import Typer
 
-    from recall_core import Change, Tool
+    from recall_core import Change, Tool, Traces
 
 #: In tokens.
 DEFAULT_BUDGET = 4096
@@ -38,3 +38,10 @@ def on_memory_changed(changes: Sequence[Change], home_path: Path) -> None:
         from recall_repo.handoff.records import erase
 
         erase(home_path, erased)
+
+
+@hookimpl
+def on_purge(traces: Traces, home_path: Path) -> None:
+    from recall_repo.handoff.records import erase_traces
+
+    erase_traces(home_path, traces)

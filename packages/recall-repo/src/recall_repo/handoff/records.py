@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from recall_core import Project, checksum
+from recall_core import Project, Traces, checksum
 from recall_repo.writing import write_whole
 
 if TYPE_CHECKING:
@@ -71,17 +71,31 @@ def is_of(project: Project, document: dict[str, Any]) -> bool:
 
 
 def erase(home: Path, memory_ids: Collection[str]) -> None:
-    """A stub stays, or the receiver would silently be given an older handoff."""
+    """Empty the handoffs that held one of these memories."""
     for path in _every(home):
         document = _loaded(path)
         notes = [*document.get("rules", ()), *document.get("facts", ())]
         if not document or any(note["id"] in memory_ids for note in notes):
-            with contextlib.suppress(FileNotFoundError):
-                written = path.stat().st_mtime_ns
-                _remove(path)
-                stub = {name: document.get(name) for name in ("format", "version", "fingerprint", "record")}
-                write_whole(path, json.dumps(stub | {"erased": True}))
-                os.utime(path, ns=(written, written))
+            _empty(path, document)
+
+
+def erase_traces(home: Path, traces: Traces) -> None:
+    """Empty the handoffs that have a trace. Masking one would break its fingerprint."""
+    for path in _every(home):
+        with contextlib.suppress(FileNotFoundError):
+            files = [file for file in (path, path.with_suffix(_PROMPT)) if file.exists()]
+            if any(traces.found_in(file.read_text("utf-8", "replace")) for file in files):
+                _empty(path, _loaded(path))
+
+
+def _empty(path: Path, document: dict[str, Any]) -> None:
+    """Leave a stub, or the receiver would silently be given an older handoff."""
+    with contextlib.suppress(FileNotFoundError):
+        written = path.stat().st_mtime_ns
+        _remove(path)
+        stub = {name: document.get(name) for name in ("format", "version", "fingerprint", "record")}
+        write_whole(path, json.dumps(stub | {"erased": True}))
+        os.utime(path, ns=(written, written))
 
 
 def remove_trials(home: Path, project: Project) -> None:

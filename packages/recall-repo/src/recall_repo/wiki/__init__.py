@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from typer import Typer
 
-    from recall_core import Change
+    from recall_core import Change, Traces
 
 
 @hookimpl
@@ -28,3 +28,10 @@ def on_memory_changed(changes: Sequence[Change], home_path: Path) -> None:
         from recall_repo.wiki.folder import erase
 
         erase(home_path, erased)
+
+
+@hookimpl
+def on_purge(traces: Traces, home_path: Path) -> None:
+    from recall_repo.wiki.folder import erase_traces
+
+    erase_traces(home_path, traces)

@@ -6,10 +6,10 @@ so a page that was edited, copied or renamed is safe, and there is no list of fi
 
 import hashlib
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
-from recall_core import Project, RecallError, checksum
+from recall_core import Project, RecallError, Traces, checksum
 from recall_repo.writing import write_whole
 
 MODULES = "modules"
@@ -51,13 +51,24 @@ def update(folder: Path, pages: Mapping[str, str], *, is_private: bool) -> tuple
 def erase(home: Path, memory_ids: Collection[str]) -> None:
     """In the wikis of Recall's home. A memory is always one line, which ends with its id."""
     endings = tuple(f"`{memory_id[:8]}`" for memory_id in memory_ids)
-    for path in home.glob("wiki/*/*.md"):
-        body = _body(path.parent, path.name)
-        lines = (path.read_text("utf-8", "replace") if body is None else body).split("\n")
-        kept = [line for line in lines if not line.endswith(endings)]
-        if kept != lines:
-            text = "\n".join(kept)
-            write_whole(path, text if body is None else _sealed(path.name, text))
+    _drop_lines(home, lambda line: line.endswith(endings))
+
+
+def erase_traces(home: Path, traces: Traces) -> None:
+    """Take the lines that have a trace out of the wikis of Recall's home."""
+    _drop_lines(home, traces.found_in)
+
+
+def _drop_lines(home: Path, is_unwanted: Callable[[str], bool]) -> None:
+    for folder in home.glob("wiki/*"):
+        for path in [*folder.glob("*.md"), *folder.glob(f"{MODULES}/*.md")]:
+            name = path.relative_to(folder).as_posix()
+            body = _body(folder, name)
+            lines = (path.read_text("utf-8", "replace") if body is None else body).split("\n")
+            kept = [line for line in lines if not is_unwanted(line)]
+            if kept != lines:
+                text = "\n".join(kept)
+                write_whole(path, text if body is None else _sealed(name, text))
 
 
 def _sealed(name: str, body: str) -> str:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext, WorkerContext
     from recall_core.journal.jobs import Job
+    from recall_core.language.traces import Traces
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
@@ -98,6 +99,14 @@ def save_checkpoint(
     checkpoint: Checkpoint, project: Project, replaces: bool, transaction: Transaction
 ) -> bool:
     return rows.put(transaction, project, checkpoint, replaces=replaces)
+
+
+@hookimpl
+def on_erase(transaction: Transaction, is_purge: bool, traces: Traces) -> None:
+    if is_purge:
+        from recall_core.features.checkpoints.tables import mask
+
+        mask(transaction, traces)
 
 
 @hookimpl

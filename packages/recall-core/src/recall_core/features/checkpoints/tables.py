@@ -2,6 +2,11 @@
 
 from sqlite_utils import Database, Migrations
 
+from recall_core.features.checkpoints import progress
+from recall_core.language.traces import Traces
+from recall_core.store import erasure
+from recall_core.store.writer import Transaction
+
 migrations = Migrations("checkpoints")
 
 
@@ -39,3 +44,15 @@ def adopt_tables(db: Database) -> None:
     """
     for statement in script.split(";\n"):
         db.execute(statement)
+
+
+def mask(transaction: Transaction, traces: Traces) -> None:
+    """Mask a purge's traces in checkpoints and to-do items. The rest of the work is still to be done."""
+    erasure.mask_columns(transaction, "checkpoints", ["completed", "remaining", "blockers", "notes"], traces)
+    for row in transaction.query("SELECT session, tasks FROM progress"):
+        if traces.found_in(row["tasks"]):
+            found = progress.load(transaction, row["session"])
+            tasks = (
+                task.replace(id=traces.masked(task.id), text=traces.masked(task.text)) for task in found.tasks
+            )
+            progress.save(transaction, found.replace(tasks=tuple(tasks)))

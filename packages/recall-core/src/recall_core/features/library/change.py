@@ -88,22 +88,32 @@ def edit(
 @commands.command(rich_help_panel=EVERYDAY_PANEL)
 def delete(
     ctx: typer.Context,
-    ids: list[str],
+    ids: Annotated[list[str] | None, typer.Argument()] = None,
     for_good: Annotated[
-        bool, typer.Option("--purge", help="Erase for good, from history and backups too.")
+        bool, typer.Option("--purge", help="Erase for good, with earlier wordings and every copy.")
     ] = False,
+    texts: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--text", metavar="WORDS", help="With --purge: erase this everywhere. - reads it unseen."
+        ),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="With --text: do not ask.")] = False,
 ) -> None:
     """Stop using memories. `recall restore` brings them back."""
     from recall_core.features.library.purge import purge
 
     recall = opened(ctx)
     recall.require_user("delete memories")
+    if texts and not for_good:
+        raise typer.BadParameter("it erases for good, so it needs --purge", param_hint="--text")
+    if not (ids or texts):
+        raise typer.BadParameter("give a memory's id, or --purge --text WORDS", param_hint="IDS")
     if for_good:
-        for memory in purge(recall, ids):
-            console.say(f"Erased {memory.short_id} for good.")
+        purge(recall, ids or (), texts or (), asks=not yes)
         return
     with recall.write() as transaction:
-        deleted = [curation.delete(transaction, transaction.get(each), "user") for each in ids]
+        deleted = [curation.delete(transaction, transaction.get(each), "user") for each in ids or ()]
         replaced = [older for memory in deleted for older in transaction.superseded_by(memory)]
     for memory in deleted:
         console.say(f"Deleted: {shorten(memory.text, 100)} (undo: recall restore {memory.short_id})")

@@ -1,41 +1,62 @@
-"""Erasing memories for good, for `recall delete --purge`."""
+"""What `recall delete --purge` asks and says."""
 
 from __future__ import annotations
 
-import contextlib
+import getpass
+import sys
 from collections.abc import Sequence
 
+from recall_core import purge as purging
 from recall_core.app import Recall
-from recall_core.apply import flush
-from recall_core.base.errors import RecallError, UnknownMemoryError
-from recall_core.base.memory import Memory
-from recall_core.journal import jobs, notices
-from recall_core.memories import curation
-from recall_core.store import backups, search_log
-from recall_core.store.erasure import remove_drafts, shred
+from recall_core.base.errors import RecallError, StoreError
+from recall_core.base.text import counted, shorten
+from recall_core.contexts import console
+from recall_core.purge import survey
+from recall_core.purge.plan import Plan
 from recall_core.store.reader import Store
 
-
-def purge(recall: Recall, memory_ids: Sequence[str]) -> list[Memory]:
-    """Erase memories for good: from the store, its history, its backups and waiting notices."""
-    flush(recall)  # or a prompt still in the journal would teach it again
-    with recall.write() as transaction:
-        named = [_here_or_in_a_backup(recall, transaction, memory_id) for memory_id in memory_ids]
-        memories = curation.purge(transaction, named)
-        remove_drafts(recall.home)
-    for memory in memories:
-        notices.remove_mentioning(recall.home, memory.short_id)
-        jobs.remove_mentioning(recall.home, memory.id)
-    search_log.clear(recall.home)  # a query may hold any part of the text
-    shred(recall.home, recall.plugins, memories)
-    return memories
+#: In place of a text, so that it stays out of the shell's history and the list of processes.
+FROM_STDIN = "-"
 
 
-def _here_or_in_a_backup(recall: Recall, store: Store, memory_id: str) -> Memory:
-    try:
-        return store.get(memory_id)
-    except UnknownMemoryError:
-        for path in backups.every(recall.home):
-            with contextlib.suppress(RecallError), Store.open_backup(path) as backup:
-                return backup.get(memory_id)
-        raise
+def purge(recall: Recall, memory_ids: Sequence[str], texts: Sequence[str] = (), *, asks: bool = True) -> None:
+    """Erase memories and texts for good. Raises `StoreError` naming whatever is left."""
+    texts = [_read_text() if text == FROM_STDIN else text for text in texts]
+    shown = purging.preview(recall, memory_ids, texts) if texts and asks else None
+    if shown and _show(recall, shown) and not console.confirm("Erase all of this? It cannot be undone."):
+        raise RecallError("Nothing was erased. Answer yes, or pass --yes.")
+
+    def require_as_shown(store: Store, plan: Plan) -> None:
+        if shown and {each.id for each in plan.memories} - {each.id for each in shown.memories}:
+            raise RecallError("Another memory has come to hold the text, so nothing was erased. Try again.")
+
+    done = purging.purge(recall, memory_ids, texts, check=require_as_shown)
+    for memory in done.memories:
+        console.say(f"Erased {memory.short_id} for good.")
+    for note in done.notes:
+        console.say(note)
+    if done.remains:
+        raise StoreError(f"Erased, but traces may stay. {' '.join(done.remains)}")
+    if texts:
+        console.say("The text is nowhere in Recall's files.")
+
+
+def _read_text() -> str:
+    return getpass.getpass("Text to erase (not shown): ") if sys.stdin.isatty() else sys.stdin.readline()
+
+
+def _show(recall: Recall, plan: Plan) -> bool:
+    """List what would go, without the text itself. Returns whether there is anything."""
+    if plan.memories:
+        console.say("These memories will be erased whole:")
+    for memory in plan.memories:
+        console.say(f"  {memory.short_id} ({memory.state}) {shorten(plan.texts.masked(memory.text), 100)}")
+    places: dict[str, list[str]] = {}
+    for each in survey.of_home(recall.home, plan):
+        tables = places.setdefault(plan.texts.masked(str(each.path)), [])
+        tables += [f"{counted(each.rows, 'row')} of {each.table}"] if each.table else []
+    if places:
+        console.say("The text is in:")
+    for path, tables in places.items():
+        console.say(f"  {path}: {', '.join(tables)}" if tables else f"  {path}")
+    return bool(plan.memories or places)

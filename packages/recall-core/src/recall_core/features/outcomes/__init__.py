@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext, WorkerContext
     from recall_core.journal.jobs import Job
+    from recall_core.language.traces import Traces
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
@@ -89,12 +90,12 @@ def on_upkeep(recall: Recall) -> None:
 
 
 @hookimpl
-def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool) -> None:
+def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool, traces: Traces) -> None:
     from recall_core.features.outcomes import tables
 
     tables.erase_runs(transaction, memories)
     if is_purge:
-        tables.erase_mentions(transaction, memories)
+        tables.erase_traces(transaction, traces)
 
 
 @hookimpl

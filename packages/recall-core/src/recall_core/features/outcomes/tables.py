@@ -10,7 +10,8 @@ from sqlite_utils import Database, Migrations
 from recall_core.base import clock
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
-from recall_core.store import activity
+from recall_core.language.traces import Traces
+from recall_core.store import activity, erasure
 from recall_core.store.writer import Transaction
 
 KEPT_ROWS = {"outcomes": 20_000, "episodes": 5000}
@@ -82,10 +83,11 @@ def erase_runs(transaction: Transaction, memories: Sequence[Memory]) -> None:
     activity.forget_commands(transaction, [run["action"] for run in runs])
 
 
-def erase_mentions(transaction: Transaction, memories: Sequence[Memory]) -> None:
-    """Delete the runs that hold a memory's text, as the command that stored it does."""
-    sql = "DELETE FROM outcomes WHERE instr(action, ?1) OR instr(error, ?1)"
-    transaction.db.conn.executemany(sql, [(memory.text,) for memory in memories])
+def erase_traces(transaction: Transaction, traces: Traces) -> None:
+    """Delete the runs and lessons that have a trace. Masked, one could be offered as a command to run."""
+    erasure.delete_rows(transaction, "outcomes", ["action", "error", "cause", "signature"], traces)
+    texts = ["signature", "change", "failed", "error", "cause", "fix"]
+    erasure.delete_rows(transaction, "lessons", texts, traces)
 
 
 def forget(transaction: Transaction, project: Project | None) -> None:

@@ -1,0 +1,126 @@
+"""Finding and masking the strings that a purge must erase, however they were written down."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+
+from recall_core.base.public import public
+from recall_core.language.words import is_unspaced
+
+MASK = "[erased]"
+#: From this length a string counts inside a longer word too. "anna" must not be found in "planning".
+UNMISTAKABLE_LENGTH = 8
+#: The same, for a string that has both letters and digits.
+UNMISTAKABLE_MIXED_LENGTH = 6
+
+_PIECE = r"[^\W_]+"
+_ESCAPE = r"\\[nrt]|\\u[0-9a-f]{4}|%[0-9a-f]{2}"
+# Not the lowest control characters: in a database's file they lie between unrelated values.
+_SEPARATOR = rf"(?:{_ESCAPE}|_|[^\w\x00-\x08])"
+_AFTER_AN_ESCAPE = r"(?<=\\[nrt])|(?<=\\u[0-9a-f]{4})|(?<=%[0-9a-f]{2})"
+
+
+class Trace:
+    """One string. It matches in any case, with any marks between its words, and escaped for JSON or a URL."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        has_both = re.search("[A-Za-z]", text) and re.search("[0-9]", text)
+        #: It is not found by chance, even among the bytes of a binary file.
+        self.is_unmistakable = len(text) >= (UNMISTAKABLE_MIXED_LENGTH if has_both else UNMISTAKABLE_LENGTH)
+        # No escape changes a run of ASCII letters, and looking for one is far quicker than the pattern.
+        runs = re.findall("[a-z0-9]+", unicodedata.normalize("NFC", text).casefold())
+        self._anchors = sorted(runs, key=len, reverse=True)[:3] if text.isascii() else []
+
+    def is_in(self, folded: str) -> bool:
+        """True if it is in a text that has been through `str.casefold`."""
+        return all(map(folded.__contains__, self._anchors)) and bool(self._folded.search(folded))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in re.finditer(self._folded.pattern, text, re.IGNORECASE)]
+
+    @cached_property
+    def _folded(self) -> re.Pattern[str]:
+        forms = dict.fromkeys(unicodedata.normalize(form, self.text) for form in ("NFC", "NFD"))
+        pattern = "|".join(map(_pattern_of, forms))
+        if self.is_unmistakable or any(map(is_unspaced, self.text)):
+            return re.compile(pattern)
+        neighbour = "[a-z]" if self.text.isalpha() else "[a-z0-9]"
+        return re.compile(f"(?:(?<!{neighbour})|{_AFTER_AN_ESCAPE})(?:{pattern})(?!{neighbour})")
+
+
+@public("found_in", "masked")
+class Traces:
+    """The strings that a purge erases. Never store or log them."""
+
+    def __init__(self, each: Iterable[Trace]) -> None:
+        self.each = tuple(each)
+
+    def __repr__(self) -> str:
+        return f"Traces({len(self.each)})"
+
+    def found_in(self, text: str) -> bool:
+        """True if the text holds one of them, in any case, and also if it is escaped for JSON or a URL."""
+        folded = text.casefold()
+        return any(trace.is_in(folded) for trace in self.each)
+
+    def those_in(self, text: str) -> list[Trace]:
+        folded = text.casefold()
+        return [trace for trace in self.each if trace.is_in(folded)]
+
+    def masked(self, text: str) -> str:
+        """Return the text with `[erased]` in place of each. A JSON object or array stays valid JSON."""
+        if not (found := self.those_in(text)):
+            return text
+        if text.startswith(("{", "[")):
+            try:
+                return json.dumps(_with_strings(json.loads(text), self.masked))
+            except (ValueError, RecursionError):
+                pass
+        kept, done = [], 0
+        for start, end in sorted(span for trace in found for span in trace.spans(text)):
+            if start >= done:
+                kept += [text[done:start], MASK]
+            done = max(done, end)
+        result = "".join([*kept, text[done:]])
+        # Folding finds "ss" in "ß", which no pattern can point to.
+        return MASK if self.found_in(result) else result
+
+
+def _with_strings(data: Any, change: Callable[[str], str]) -> Any:
+    """Return JSON data with each string changed. A number that would change becomes a string."""
+    if isinstance(data, dict):
+        return {change(key): _with_strings(value, change) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_with_strings(value, change) for value in data]
+    if data is None or isinstance(data, bool):
+        return data
+    changed = change(str(data))
+    return data if changed == str(data) else changed
+
+
+def _pattern_of(text: str) -> str:
+    """Letters, digits and the marks at either end must match. Marks between words may be any others."""
+    parts = re.split(f"({_PIECE})", text)
+    return "".join(
+        "".join(map(_spellings, part))
+        if index % 2 or index in (0, len(parts) - 1)
+        else f"{_SEPARATOR}{{1,{4 * len(part) + 8}}}"
+        for index, part in enumerate(parts)
+    )
+
+
+def _spellings(character: str) -> str:
+    """Return a pattern for a character: as it is, escaped for JSON once or more, or escaped for a URL."""
+    if character.isascii() and character.isalnum():
+        return character.lower()
+    found = [re.escape(character), re.escape(character.casefold())]
+    for case in (character, character.lower(), character.upper()):
+        found.append(re.escape(json.dumps(case)[1:-1]).replace("\\\\", r"\\{1,8}"))
+        found.append("".join(f"%{byte:02x}" for byte in case.encode(errors="replace")))
+    return f"(?:{'|'.join(dict.fromkeys(found))})"

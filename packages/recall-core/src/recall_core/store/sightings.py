@@ -1,0 +1,98 @@
+"""Looking for a purge's traces in the rows of a store or a backup. Nothing here writes."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from recall_core.base.errors import StoreError
+from recall_core.base.memory import Memory
+from recall_core.language.traces import Trace, Traces
+from recall_core.store import faults, plugin_tables
+from recall_core.store.connection import connect_read_only
+from recall_core.store.plugin_tables import quoted
+from recall_core.store.reader import Store
+
+#: The columns in which a memory says what it says. With a hole in one, it would say something else.
+CONTENT = ("text", "fix", "key", "subject", "predicate", "object", "guards")
+#: The columns that say where it came from, and so may quote other things.
+ABOUT = ("quote", "doubt", "source", "metadata")
+
+
+def as_text(value: bytes) -> str:
+    return value.decode(errors="replace")
+
+
+def is_sound(store: Store) -> bool:
+    return [*store.query("PRAGMA quick_check(1)")[0].values()] == ["ok"]
+
+
+def memories_saying(store: Store, traces: Traces) -> list[Memory]:
+    """Return the memories, in any state, that have a trace in their content."""
+    rows = store.query(f"SELECT id, {_joined(CONTENT)} AS words FROM memories") if traces.each else []
+    return [store.get(row["id"]) for row in rows if traces.found_in(as_text(row["words"]))]
+
+
+def held_by_memories(store: Store, traces: Traces) -> Iterator[tuple[str, list[Trace]]]:
+    """Yield the id of each memory that needs some of the traces, with those. A quote of one is no need."""
+    evidence = "CASE origin WHEN 'repo' THEN metadata END"  # the files that a fact rests on
+    words = _joined(("id", "source", *CONTENT), evidence)
+    for row in store.query(f"SELECT id, {words} AS words FROM memories"):
+        if found := traces.those_in(as_text(row["words"])):
+            yield row["id"], found
+
+
+def derived_with(store: Store, traces: Traces) -> Iterator[tuple[str, list[Trace]]]:
+    """Yield the id of each memory whose guards or triggers have some of the traces, with those."""
+    words = _joined(("data", "from_model", "keys"))
+    sql = f"SELECT id, {words} AS words FROM derived CROSS JOIN memories ON seq = memory_seq"
+    for row in store.query(sql) if traces.each else ():
+        if found := traces.those_in(as_text(row["words"])):
+            yield row["id"], found
+
+
+def places(store: Store) -> str:
+    """Return the folders and remotes of every project, as one text."""
+    sql = "SELECT root AS place FROM projects UNION SELECT alias || ' ' || checkout FROM project_aliases"
+    return "\n".join(row["place"] for row in store.query(sql))
+
+
+def layout(store: Store) -> str:
+    """Return the SQL that defines the store, which is in its file too."""
+    return "\n".join(row["sql"] for row in store.query("SELECT sql FROM sqlite_master WHERE sql != ''"))
+
+
+def rows_with(path: Path, traces: Traces) -> dict[str, int]:
+    """Count the rows that have a trace, in each table that has any. The search indexes of plugins count."""
+    connection, _ = connect_read_only(path, wait_seconds=5)
+    with Store(path, connection) as store, faults.as_store_errors(path):
+        counts = {}
+        for table, columns in (plugin_tables.columns_by_table(store) | _virtual_tables(store)).items():
+            # Numbers are left out: a row's number may be the same as a PIN.
+            texts = [
+                f"CASE WHEN typeof({each}) IN ('text', 'blob') THEN {each} END"
+                for each in map(quoted, columns)
+            ]
+            rows = connection.execute(f"SELECT {_joined((), *texts)} FROM {quoted(table)}")
+            counts[table] = sum(traces.found_in(as_text(words)) for (words,) in rows)
+    return {table: count for table, count in counts.items() if count}
+
+
+def _virtual_tables(store: Store) -> dict[str, list[str]]:
+    """List the columns of plugins' virtual tables. Core's own index only repeats its memories."""
+    found = {}
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0 AND name != 'memory_terms'"
+    for name in (row["name"] for row in store.query(sql)):
+        with contextlib.suppress(StoreError, sqlite3.Error):  # its extension is not loaded
+            found[name] = [
+                row["name"] for row in store.query("SELECT name FROM pragma_table_info(?)", [name])
+            ]
+    return found
+
+
+def _joined(columns: Sequence[str], *expressions: str) -> str:
+    """Return SQL for the bytes of several values, kept apart by one that no trace matches across."""
+    values = (f"coalesce({each}, '')" for each in (*map(quoted, columns), *expressions))
+    return f"CAST({' || char(1) || '.join(values)} AS BLOB)"
