@@ -148,11 +148,8 @@ def _parse(content: bytes) -> tuple[Snapshot, list[int], str]:
     data = json.loads(content)
     plugins = tuple(PluginInfo(**plugin) for plugin in data["plugins"])
     settings, problems = Settings(**data["settings"]), tuple(data["problems"])
-    return (
-        Snapshot(settings=settings, problems=problems, plugins=plugins),
-        data["source_times"],
-        data["inputs"],
-    )
+    snapshot = Snapshot(settings=settings, problems=problems, plugins=plugins)
+    return snapshot, data["source_times"], data["inputs"]
 
 
 def _write(path: Path, snapshot: Snapshot, inputs: str) -> None:
