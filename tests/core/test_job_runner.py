@@ -47,6 +47,7 @@ def test_nothing_waits_behind_a_model_and_each_session_has_its_own(sandbox, mode
     assert [memory["text"] for memory in sandbox.everything()] == ["never use eval", BETTER]
     assert ('ACCOUNT="first"' in model.environment, 'ACCOUNT="second"' in other.environment) == (True, True)
     assert 'RECALL_NESTED="1"' in model.environment
+    assert 'RECALL_MODEL_CALL="/' in model.environment
     assert ("ANTHROPIC_API_KEY" in model.environment, "CLAUDECODE" in model.environment) == (False, False)
     assert sandbox.json("stats")["model_calls"]["last_24_hours"] == len(model.inputs + other.inputs)
     assert list(sandbox.home.glob("jobs/*")) == []
@@ -75,7 +76,7 @@ def test_purging_a_rule_takes_its_waiting_job_along(sandbox, model):
 
 @pytest.mark.parametrize("guard", ["RECALL_NESTED", "CLAUDE_RECALL_NESTED"])
 def test_a_hook_inside_a_model_call_does_nothing(sandbox, guard):
-    assert sandbox.prompt(RULE, env={guard: "1"}).output == {}
+    assert sandbox.prompt(RULE, env={guard: "1", "RECALL_MODEL_CALL": str(sandbox.root)}).output == {}
     assert not sandbox.home.exists()
 
 

@@ -17,9 +17,10 @@ from recall_core.base.public import public
 from recall_core.base.runtime import Runtime
 from recall_core.base.settings import Settings
 from recall_core.base.tool import Tool
+from recall_core.journal import outage_reports
 from recall_core.log import Log
 from recall_core.plugin import snapshot
-from recall_core.plugin.manager import Plugins
+from recall_core.plugin.manager import PluginFailure, Plugins
 from recall_core.store.reader import OutdatedStoreError, Store
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Recall:
             self._plugin_sets[key] = Plugins(
                 self._installed,
                 settings.disabled_plugins,
-                on_failure=lambda failure: self.log.error("plugins", str(failure)),
+                on_failure=self._on_plugin_failure,
                 trace=(lambda line: self.log.info("trace", line)) if settings.trace else None,
             )
         return self._plugin_sets[key]
@@ -188,6 +189,11 @@ class Recall:
             )
         with self.write() as transaction:
             return remember(transaction, draft, project or self.project(), self.settings)
+
+    def _on_plugin_failure(self, failure: PluginFailure) -> None:
+        self.log.error("plugins", str(failure))
+        if self.plugins.is_outage(failure):
+            outage_reports.record_daily(self.home, failure.subject, failure.alert)
 
     def _tools_from(self, hook: str) -> Mapping[str, Tool]:
         found: dict[str, Tool] = {}

@@ -14,7 +14,7 @@ from recall_core.base.events import Event, SessionEnd
 from recall_core.base.home import make_private_folder, seconds_since_written, write_atomically
 from recall_core.base.text import checksum
 from recall_core.contexts.worker import worker_context
-from recall_core.journal import jobs, wake
+from recall_core.journal import jobs, outage_reports, wake
 from recall_core.journal.attempts import attempt
 from recall_core.log import describe
 from recall_core.memories import automatic
@@ -77,6 +77,8 @@ def _drain(recall: Recall) -> None:
             except Exception as error:  # noqa: BLE001 - one bad entry must not hold up the rest
                 recall.log.error("worker", f"Set aside journal entry {path.name}: {describe(error)}")
                 journal.set_aside(recall.home, path)
+                alert = "Recall could not apply an event, and may have missed a rule. See `recall doctor`."
+                outage_reports.record_daily(recall.home, "journal", alert)
     if has_applied:
         _upkeep_if_due(recall)
 

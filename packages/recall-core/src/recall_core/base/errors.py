@@ -20,5 +20,9 @@ class ModelError(RecallError):
         self.signed_out = signed_out
 
 
+class Overdue(BaseException):
+    """Raised in whatever runs at a hook's deadline. It is no `Exception`, so that no plugin catches it."""
+
+
 class UnknownMemoryError(RecallError):
     """An id matches no memory, or several."""

@@ -1,7 +1,8 @@
 """Recording that Recall was off, so that a later hook and `recall doctor` can tell the user.
 
 A hook that has run out of time calls this, so it imports nothing that is not loaded already. Each subject has
-a file, with a line for each outage that the user has yet to hear of. Nothing here raises.
+a file, with a line for each outage that the user has yet to hear of. `journal.outage_reports` reads them.
+Nothing here raises.
 """
 
 import os
@@ -9,7 +10,7 @@ import sys
 
 from recall_core.base import home_path
 
-UNTOLD = ".untold"
+UNTOLD, TOLD = ".untold", ".told"
 MISSED_CALLS = "missed calls"
 _MAX_FILE_BYTES = 1 << 16
 _LARGE_PRIME = 3_999_999_979
@@ -25,9 +26,7 @@ def record(home: str | os.PathLike[str], subject: str, message: str) -> bool:
     line = " ".join(message.split()).encode(errors="replace") + b"\n"
     for folder in folders(home):
         try:
-            os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
-            os.makedirs(folder, 0o700, exist_ok=True)
-            if is_ours(folder):
+            if make(folder):
                 _append(os.path.join(folder, subject + UNTOLD), line)
                 return True
         except OSError:
@@ -43,6 +42,16 @@ def folders(home: str | os.PathLike[str]) -> tuple[str, str]:
     return os.path.join(home, "outages"), os.path.join(
         temporary if os.path.isabs(temporary) else "/tmp", name
     )
+
+
+def make(folder: str) -> bool:
+    """Create one of the `folders` if it is missing, and return whether it can be trusted."""
+    try:
+        os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
+        os.makedirs(folder, 0o700, exist_ok=True)
+    except OSError:
+        return False
+    return is_ours(folder)
 
 
 def is_ours(folder: str) -> bool:

@@ -12,6 +12,8 @@ PREFIX = "RECALL_"
 LEGACY_PREFIX = "CLAUDE_RECALL_"
 #: Set around a model call, by Recall or by claude-recall. A hook that fires inside one does nothing.
 RECURSION_GUARDS = (f"{PREFIX}NESTED", f"{LEGACY_PREFIX}NESTED")
+#: Set beside those, to a folder that lasts as long as the call. Without it, they have leaked.
+MODEL_CALL_VARIABLE = f"{PREFIX}MODEL_CALL"
 
 
 class About:

@@ -19,8 +19,10 @@ from recall_core.base.text import counted
 from recall_core.cli.plugins import plugin_rows
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.hook import alerts
 from recall_core.hosts.clients.health import entry_checks
 from recall_core.hosts.diagnosis import host_checks
+from recall_core.journal import outage_reports
 from recall_core.llm.diagnosis import model_checks
 from recall_core.memories.transaction import Transaction
 from recall_core.store import faults
@@ -48,6 +50,7 @@ def doctor(
 def every_check(recall: Recall) -> list[Check]:
     checks = [
         *_settings(recall),
+        *_environment(recall),
         *_store(recall),
         *_journal(recall),
         *model_checks(recall),
@@ -59,7 +62,8 @@ def every_check(recall: Recall) -> list[Check]:
     checks += entry_checks(recall)
     for _, contributed in recall.plugins.ask_for_many("doctor_checks", Check, recall=recall):
         checks += contributed
-    return [*_plugin_checks(recall), *checks]
+    checks = [*_plugin_checks(recall), *checks]
+    return [*checks, *_past_outages(recall, checks)]
 
 
 def _fix(recall: Recall, as_json: bool) -> None:
@@ -101,6 +105,8 @@ def _plugin_checks(recall: Recall) -> Iterator[Check]:
         subject, source = f"plugin {row['name']}", f"{row['distribution']} {row['version']}"
         if row["errors"]:
             advice = f"Fix or uninstall it, or `recall config set disable_plugins {to_disable}`."
+            if row["name"] not in recall.plugins.outside:
+                advice = "Install Recall again; an editable install needs that when entry points change."
             yield Check(
                 subject=subject,
                 status="fault",
@@ -123,11 +129,28 @@ def _settings(recall: Recall) -> list[Check]:
     return [Check(subject="settings", status="fault", detail=problem) for problem in recall.problems]
 
 
+def _environment(recall: Recall) -> Iterator[Check]:
+    if leak := alerts.leak_in(recall.environ):
+        yield Check(subject=alerts.ENVIRONMENT, status="fault", detail=leak)
+
+
+def _past_outages(recall: Recall, checks: list[Check]) -> Iterator[Check]:
+    """Report each recent time that Recall was off, unless a check has just found that it still is."""
+    covered = {check.subject for check in checks if check.status != "ok"} | {alerts.SETTINGS}
+    errors = [line.message for line in recall.log.lines() if line.level == "error"]
+    for outage in outage_reports.recent(recall.home):
+        if outage.subject not in covered:
+            causes = [error for error in errors if error.lower().startswith(f"{outage.subject} ")]
+            what = causes[-1] if causes else outage.message.removesuffix(" See `recall doctor`.")
+            yield Check(subject="outage", status="warning", detail=f"{clock.age(outage.at)}: {what}")
+
+
 def _store(recall: Recall) -> Iterator[Check]:
     from recall_core.store.recovery import recover
 
     path = recall.home.database
     try:
+        faults.exists(path)  # This raises if it is out of reach.
         if recover.is_needed(recall.home):
             raise faults.damaged(path)
         with recall.read() as store:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from recall_core.base.errors import StoreError
 from recall_core.base.events import BeforeTool, Event, Outcome
 from recall_core.base.public import public
 from recall_core.base.runtime import Runtime
@@ -63,6 +64,14 @@ class HookContext:
         if self._store is None:
             self._store = Store.open(self.home.database, self.plugins, wait_seconds=HOOK_WAIT_SECONDS)
         return self._store
+
+    @property
+    def store_fault(self) -> StoreError | None:
+        """Why the store cannot be opened, or why a query of this event has failed."""
+        try:
+            return self.store.fault
+        except StoreError as error:
+            return error
 
     def briefing(self) -> str:
         """Return the rules as at a session's start, as many as fit. Return "" if this reply has them."""

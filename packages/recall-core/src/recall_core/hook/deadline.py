@@ -9,13 +9,15 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
+from recall_core.base import outages
+from recall_core.base.errors import Overdue
 from recall_core.base.home import Home
 from recall_core.hook.request import EXIT_AFTER_SECONDS
 from recall_core.journal import wake
 
 INTERRUPT_AFTER_SECONDS = 1.2
 INTERRUPT_AGAIN_SECONDS = 0.2
-FINAL_REPORT_SECONDS = 0.1
+FINAL_REPORT_SECONDS = 0.2
 BACKGROUND_SECONDS = 20
 #: The decision on a tool call may use all the time but what sending it takes.
 DECIDE_SECONDS = 1.55
@@ -23,11 +25,8 @@ DECIDE_SECONDS = 1.55
 HURRY_SECONDS = 0.5
 #: After this long, no more plugins are asked about a tool call.
 LAST_START_SECONDS = 1.45
+_HOST_HAS_GONE_SECONDS = 3
 _INSTANT = 0.001
-
-
-class Overdue(BaseException):
-    """Raised in whatever runs at the deadline. It is no `Exception`, so that a plugin does not catch it."""
 
 
 class Deadline:
@@ -78,8 +77,8 @@ class Deadline:
         _set_alarm(BACKGROUND_SECONDS / 2)
 
     def _give_up_after(self, seconds: float) -> float:
-        """A host that keeps its own deadline gains nothing if the reply is given up before that."""
-        return max(seconds, EXIT_AFTER_SECONDS)
+        """A host that keeps its own deadline gains nothing if the reply is given up before it has gone."""
+        return _HOST_HAS_GONE_SECONDS
 
     def _release_host(self) -> None:
         """Let the host go on without a reply. A host that keeps its own deadline needs nothing here."""
@@ -89,8 +88,14 @@ class ProcessDeadline(Deadline):
     """The deadline for a host that waits for the process to exit. It also ends a process that is stuck."""
 
     def __init__(
-        self, home: Home, streams: Sequence[BinaryIO], report: Callable[[str], None], seconds_lost: float = 0
+        self,
+        home: Home,
+        streams: Sequence[BinaryIO],
+        report: Callable[[str], None],
+        seconds_lost: float = 0,
+        runtime: str = "",
     ) -> None:
+        self._runtime = runtime
         self._home, self._streams, self._report = home, streams, report
         super().__init__(seconds_lost)
         # A thread also works on Windows, and during calls that a signal cannot interrupt.
@@ -103,6 +108,7 @@ class ProcessDeadline(Deadline):
         """Exit, and carry on in a detached copy of this process."""
         if sys.platform == "win32":  # Windows has no fork and no alarm. The thread ends the hook there.
             return
+        outages.record_missed_call(self._runtime)
         wake.hold_busy_lock(self._home)
         if os.fork():
             os._exit(0)
@@ -112,10 +118,15 @@ class ProcessDeadline(Deadline):
         _thread.start_new_thread(self._exit_after, (BACKGROUND_SECONDS,))
 
     def _exit_after(self, seconds: float) -> None:
-        time.sleep(max(seconds - self.seconds_used - FINAL_REPORT_SECONDS, 0))
-        # Report from another thread, in case it is the disk that is stuck.
-        _thread.start_new_thread(self._report, ("The hook ran out of time and was cut off.",))
-        time.sleep(FINAL_REPORT_SECONDS)
+        time.sleep(max(seconds - self.seconds_used, 0))
+        _thread.start_new_thread(self._exit, (FINAL_REPORT_SECONDS,))  # It may be the disk that is stuck.
+        if self.exit_code is None and not self.is_missed:
+            outages.record_missed_call(self._runtime)
+        self._report("The hook ran out of time and was cut off.")
+        self._exit(0)
+
+    def _exit(self, pause: float) -> None:
+        time.sleep(pause)
         os._exit(self.exit_code or 0)  # For some hosts, the exit code is the refusal.
 
 

@@ -15,9 +15,11 @@ from recall_core.base.runtime import HookCall, Response
 from recall_core.base.sessions import SessionState, session_key
 from recall_core.base.text import one_line, storable
 from recall_core.contexts.hook import HookContext
+from recall_core.hook import alerts
 from recall_core.journal import notices
 from recall_core.journal.abridge import abridged
 from recall_core.store import projects
+from recall_core.store.faults import UnreachableStoreError
 
 SEPARATOR = "\n\n"
 #: The plugin hook that answers each kind of event.
@@ -57,7 +59,7 @@ class Dispatch:
         #: How many of the journal entries written so far need a worker at once.
         self.urgent_entries = 0
         self._sent_bytes = 0
-        self._store_problems: list[str] = []
+        self._notices: list[str] = []
         self._journal_warning = ""
         self._replies: list[Reply] = []
         self._deciders: Sequence[str] = ()
@@ -70,8 +72,14 @@ class Dispatch:
         can_ask = bool(events) and self._runtime.can_ask(self._call)
         self._contexts = [HookContext(self.recall, self._runtime, event, can_ask) for event in events]
         decoded = list(zip(events, self._contexts, strict=True))
-        self._is_new_session = any(_starts_session(event) for event, _ in decoded)
-        self._events = [(event, context) for event, context in decoded if not self._is_paused(context)]
+        self._events = [(event, context) for event, context in decoded if not _is_paused(context)]
+        #: The warning about a leaked variable, if one has turned Recall off. Only that is then sent.
+        self.leak = alerts.leak_in(self.recall.environ)
+        self._first = self._events[0] if self._events else None
+        if self.leak:
+            self._events = []
+        session = session_key(runtime, events[0].session if events else "")
+        self._alerts = alerts.Alerts(self.recall, session, is_opening=any(map(_opens_session, events)))
 
     @property
     def session_key(self) -> str:
@@ -97,22 +105,33 @@ class Dispatch:
                 for plugin in self._deciders:
                     self._ask(plugin, event, context)
 
-    def consult(self, must_hurry: Callable[[], bool] = lambda: False) -> None:
-        """Ask the other plugins, until `must_hurry`. If this is interrupted, the replies so far stand."""
+    def consult(self, must_hurry: Callable[[], bool] = lambda: False) -> bool:
+        """Ask the other plugins, and return False if `must_hurry` has left some out.
+
+        If this is interrupted, the replies so far stand.
+        """
         for event, context in self._events:
-            if type(event) not in HOOKS or must_hurry():
-                continue
-            for plugin in self.recall.plugins.in_order(HOOKS[type(event)]):
-                if plugin not in self._deciders and not must_hurry():
+            if must_hurry():
+                return False
+            for plugin in self.recall.plugins.in_order(HOOKS[type(event)]) if type(event) in HOOKS else ():
+                if must_hurry():
+                    return False
+                if plugin not in self._deciders:
                     self._ask(plugin, event, context)
+        return True
+
+    def note_hurry(self) -> None:
+        """Have the user told that the deadline came before every plugin had been asked."""
+        message = "Recall reached its deadline before all its plugins had answered. The machine may be busy."
+        self._alerts.note("deadline", message)
 
     def answer(self) -> Response:
         """Merge the plugins' replies into one, and encode it for the host."""
-        replies = [*self._replies, *self._warnings()]
+        replies = [*self._replies, *self._for_the_user()]
         stop = "\n".join(reply.stop for reply in replies if reply.stop)
         reply = Reply(
             context=SEPARATOR.join(reply.context for reply in replies if reply.context),
-            notice=one_line(" ".join([*(reply.notice for reply in replies), *self._take_notices()])),
+            notice=one_line(" ".join(reply.notice for reply in replies)),
             stop=stop,
             ask="" if stop else "\n".join(reply.ask for reply in replies if reply.ask),
         )
@@ -148,14 +167,6 @@ class Dispatch:
             if wiring and self._call.session_state(event.session).is_duplicate(repr(event), wiring):
                 continue
             yield event
-
-    def _is_paused(self, context: HookContext) -> bool:
-        try:
-            return context.store.is_paused(context.project)
-        except StoreError as error:  # The worker checks again before it learns anything.
-            self._report(str(error))
-            self._store_problems.append(str(error))
-            return False
 
     def _needs_worker(self, event: Event, context: HookContext) -> bool:
         if isinstance(event, Prompt):
@@ -197,37 +208,50 @@ class Dispatch:
             context.bytes_used = used + len(SEPARATOR)
         return text
 
-    def _warnings(self) -> Iterator[Reply]:
-        """Tell the user of faults, so that they do not wrongly believe their rules to be in force.
+    def _for_the_user(self) -> Iterator[Reply]:
+        """Yield the faults, and the lines that the worker has left, if the user would see them now."""
+        if not self._first:
+            return
+        event, context = self._first
+        is_shown = self._runtime.shows_notice(self._call)
+        # A host that shows the user nothing leaves only the agent to say it.
+        is_relayed = not is_shown and isinstance(event, Prompt) and event.author == "person"
+        if not self.leak:
+            self._check_for_faults(context)
+        elif is_shown or is_relayed:
+            self._alerts.note(alerts.ENVIRONMENT, self.leak)
+        if is_relayed and (alert := self._alerts.take()):
+            if text := self._reserve_room(f"Tell the user, who cannot see this: {alert}"):
+                yield Reply(context=text)
+            else:
+                self._alerts.put_back()
+        yield Reply(notice=self._journal_warning)
+        if is_shown:
+            yield Reply(notice=self._alerts.take())
+        if is_shown and not self.leak:
+            place = (self._runtime.name, event.session, context.project)
+            self._notices = notices.take(self.recall.home, *place, from_any_session=_starts_session(event))
+            yield from (Reply(notice=line) for line in self._notices)
 
-        A fault of the store or the settings is shown only once, as the session starts.
-        """
-        if self._journal_warning:
-            yield Reply(notice=self._journal_warning)
-        if self._is_new_session:
+    def _check_for_faults(self, context: HookContext) -> None:
+        if fault := self._alerts.check_store(context):
+            self._report(str(fault))
+        if isinstance(fault, UnreachableStoreError):
+            self._journal_warning = ""  # It has the same cause.
+        if self._alerts.check_settings():
             for problem in self.recall.problems:
                 self._report(problem)
-            if problems := [*self._store_problems, *self.recall.problems]:
-                yield Reply(notice=f"Recall: {problems[0]}")
-
-    def _take_notices(self) -> list[str]:
-        """Take the lines that the worker has left for the user, if the host would show them now."""
-        if not self._events or not self._runtime.shows_notice(self._call):
-            return []
-        event, context = self._events[0]
-        return notices.take(
-            self.recall.home,
-            self._runtime.name,
-            event.session,
-            context.project,
-            from_any_session=_starts_session(event),
-        )
+        self._alerts.check_plugins()
 
     def _forget_reply(self) -> None:
         self._sent_bytes = 0
         for context in self._contexts:
             context.deliveries.clear()
             context.when_delivered.clear()
+        self._alerts.put_back()
+        for event, context in self._events[:1]:
+            for line in self._notices:
+                notices.post(self.recall.home, self._runtime.name, event.session, context.project, line)
 
     def _run_delivery_actions(self) -> None:
         for context in self._contexts:
@@ -281,6 +305,17 @@ class Dispatch:
 
 def _up_to_date(recall: Recall) -> Recall:
     return recall.reopened() if recall.snapshot.is_outdated else recall
+
+
+def _is_paused(context: HookContext) -> bool:
+    try:
+        return context.store.is_paused(context.project)
+    except StoreError:  # The user is told, and the worker checks again before it learns anything.
+        return False
+
+
+def _opens_session(event: Event) -> bool:
+    return isinstance(event, SessionStart) and event.reason in ("start", "resume")
 
 
 def _starts_session(event: Event) -> bool:

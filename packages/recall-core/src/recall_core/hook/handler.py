@@ -6,11 +6,13 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from recall_core.app import Recall
+from recall_core.base import outages
+from recall_core.base.errors import Overdue
 from recall_core.base.home import Home
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Response
-from recall_core.base.settings import RECURSION_GUARDS
-from recall_core.hook.deadline import DECIDE_SECONDS, HURRY_SECONDS, LAST_START_SECONDS, Deadline, Overdue
+from recall_core.hook.alerts import is_in_model_call
+from recall_core.hook.deadline import DECIDE_SECONDS, HURRY_SECONDS, LAST_START_SECONDS, Deadline
 from recall_core.hook.dispatch import Dispatch
 from recall_core.journal import wake
 from recall_core.log import Log, describe
@@ -68,6 +70,8 @@ class Handler:
                 self._wake_worker(recall, dispatch)
         except BaseException as error:  # noqa: BLE001 - whatever breaks, the agent goes on
             deadline.stop_interrupting()
+            if deadline.exit_code is None and not deadline.is_missed:
+                outages.record_missed_call(self.runtime)
             self._log.host_called(self.runtime)
             self.report(describe(error))
         return deadline.exit_code or 0
@@ -82,6 +86,8 @@ class Handler:
         return recall
 
     def _wake_worker(self, recall: Recall, dispatch: Dispatch) -> None:
+        if dispatch.leak:
+            return
         if dispatch.urgent_entries and recall.settings.llm != "off":
             wake.wake_job_runner(self.home, recall.environ, dispatch.session_key)
         else:
@@ -99,13 +105,16 @@ def _ask_plugins(dispatch: Dispatch, deadline: Deadline) -> None:
         limit = HURRY_SECONDS if dispatch.is_refused else LAST_START_SECONDS
         return dispatch.is_deciding and not deadline.is_missed and deadline.seconds_used > limit
 
+    has_asked_all = False
     with contextlib.suppress(Overdue):  # It came between two plugins.
         with deadline.finishing_even_if_late(DECIDE_SECONDS):
             dispatch.decide()
-        dispatch.consult(must_hurry)
+        has_asked_all = dispatch.consult(must_hurry)
     deadline.stop_interrupting()
+    if not (has_asked_all or dispatch.is_refused or deadline.is_missed):
+        dispatch.note_hurry()
 
 
 def is_nested() -> bool:
     """True if the host is one that Recall itself started, to ask its model."""
-    return any(os.environ.get(name) for name in RECURSION_GUARDS)
+    return is_in_model_call(os.environ)

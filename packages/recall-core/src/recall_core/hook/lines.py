@@ -22,6 +22,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from recall_core.app import Recall
+from recall_core.base import outages
 from recall_core.base.errors import RecallError
 from recall_core.base.interpreter import python_command
 from recall_core.base.limits import MAX_PAYLOAD_BYTES
@@ -44,7 +45,7 @@ class LineServer:
     def __init__(self, handler: Handler, requests: BinaryIO, answers: BinaryIO) -> None:
         self._handler, self._requests, self._answers = handler, requests, answers
         self._queue: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._is_closed = False
+        self._is_closed = self._is_answering = False
         self._loaded_code = _installed_code()
         self._write_lock = threading.Lock()
         self._threads: list[threading.Thread] = []
@@ -70,6 +71,8 @@ class LineServer:
         self._is_closed = True
         self._queue.put(b"")
         time.sleep(GRACE_SECONDS)
+        if self._is_answering:
+            outages.record_missed_call(self._handler.runtime)
         os._exit(0)
 
     def _answer(self, request: Payload) -> None:
@@ -88,14 +91,19 @@ class LineServer:
 
     def _answer_payload(self, request: Payload) -> None:
         sent, deadline = [], Deadline()
+        self._is_answering = True
 
         def send(response: Response) -> None:
             sent.append(response)
+            self._is_answering = False
+            if self._is_closed or deadline.is_missed:
+                outages.record_missed_call(self._handler.runtime)
             self._send(request, {"stdout": response.stdout})
             if self._is_closed:  # A host that gives up waiting closes stdin.
                 deadline.is_missed = True
 
         self._handler.handle(new_id(), lambda: request.table("payload"), send, deadline)
+        self._is_answering = False
         if not sent:
             self._send(request, {"error": "The hook failed. See `recall doctor`."})
 

@@ -39,7 +39,7 @@ def run(request: HookRequest) -> int:
                 stream.flush()
 
     handler = Handler(runtime, wiring=option)
-    deadline = ProcessDeadline(handler.home, (stdout, stderr), handler.report, request.seconds_lost)
+    deadline = ProcessDeadline(handler.home, (stdout, stderr), handler.report, request.seconds_lost, runtime)
     return handler.handle(request.id, lambda: parse(request.payload()), send, deadline)
 
 

@@ -1,7 +1,7 @@
 """The queue between hooks and the worker. Each redacted event is a file, so that no writer waits.
 
 `abridge` shortens tool calls for it, and `wake` starts the worker. The worker leaves `jobs` for a model, and
-`notices` for a later hook to show.
+`notices` for a later hook to show. `outage_reports` reads the times when Recall was off.
 """
 
 from __future__ import annotations

@@ -12,7 +12,7 @@ from recall_core.base.errors import ModelError, RecallError
 from recall_core.base.events import Event
 from recall_core.base.home import make_private_folder
 from recall_core.base.public import public
-from recall_core.base.settings import RECURSION_GUARDS, Settings
+from recall_core.base.settings import MODEL_CALL_VARIABLE, RECURSION_GUARDS, Settings
 from recall_core.base.text import shorten
 from recall_core.llm import answers, ledger
 from recall_core.llm.answers import Answer
@@ -83,7 +83,7 @@ class Model:
                 schema=schema,
                 settings=self._settings,
                 event=self._event,
-                environ=self._sealed_environment(folder),
+                environ=self._sealed_environment(folder) | {MODEL_CALL_VARIABLE: scratch},
                 folder=folder,
                 scratch=Path(scratch),
             )

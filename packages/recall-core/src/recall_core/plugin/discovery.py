@@ -1,6 +1,7 @@
 """Finding the installed plugins. Scanning entry points is slow, so the result goes into the snapshot."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 import importlib_metadata
 
@@ -27,3 +28,11 @@ def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
     answers = plugins.ask("register_runtime", Runtime)  # type: ignore[type-abstract]
     runtimes = {plugin: getattr(runtime, "name", None) for plugin, runtime in answers}
     return tuple(plugin.replace(runtime=runtimes.get(plugin.name)) for plugin in loaded)
+
+
+def problems_with(plugins: Iterable[PluginInfo]) -> tuple[str, ...]:
+    """Return a message if one of core's features has no entry point, as in an outdated editable install."""
+    features = {file.parent.name for file in Path(__file__).parent.parent.glob("features/*/__init__.py")}
+    if missing := ", ".join(sorted(features - {plugin.name for plugin in plugins})):
+        return (f"The installation is older than its code, so these are off: {missing}. Install it again.",)
+    return ()

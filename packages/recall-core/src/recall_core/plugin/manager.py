@@ -7,12 +7,12 @@ import importlib
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 import pluggy
 
 from recall_core import hookspecs
-from recall_core.base.errors import StoreError
+from recall_core.base.errors import Overdue, StoreError
 from recall_core.base.records import Record
 from recall_core.log import describe
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
 Answer = TypeVar("Answer")
+Cause = Literal["plugin", "deadline", "store"]
 
 
 class PluginInfo(Record):
@@ -44,6 +45,19 @@ class PluginFailure(Record):
     #: A hook's name, or `load`.
     stage: str
     message: str
+    cause: Cause = "plugin"
+
+    @property
+    def subject(self) -> str:
+        """The subject under which it is an outage, and a finding of `recall doctor`."""
+        return f"plugin {self.plugin}"
+
+    @property
+    def alert(self) -> str:
+        """A line for the user. It leaves out the error, which may quote a memory or a credential."""
+        what = "ran past the deadline" if self.cause == "deadline" else "failed"
+        when = "to load" if (self.stage, what) == ("load", "failed") else f"in {self.stage}"
+        return f"Recall's {self.plugin} plugin {what} {when}, so its work was not done. See `recall doctor`."
 
     def __str__(self) -> str:
         return f"Plugin {self.plugin} failed in {self.stage}: {self.message}"
@@ -153,11 +167,16 @@ class Plugins:
             # A fault of the store is not the plugin's. The whole transaction must fail and be retried.
             if isinstance(error, KeyboardInterrupt) or (within and isinstance(error, StoreError)):
                 raise
-            self.fail(plugin, stage, describe(error))
+            self.fail(plugin, stage, describe(error), _cause_of(error))
 
-    def fail(self, plugin: str, stage: str, message: str) -> None:
+    def is_outage(self, failure: PluginFailure) -> bool:
+        """True if the user must hear of it: a plugin ran out of time, or one of Recall's own is at fault."""
+        is_own = failure.plugin in {plugin.name for plugin in self.installed} - self.outside
+        return failure.cause == "deadline" or (is_own and failure.cause == "plugin")
+
+    def fail(self, plugin: str, stage: str, message: str, cause: Cause = "plugin") -> None:
         """Record that a plugin has failed."""
-        failure = PluginFailure(plugin=plugin, stage=stage, message=message)
+        failure = PluginFailure(plugin=plugin, stage=stage, message=message, cause=cause)
         self.failures.append(failure)
         self._on_failure(failure)
 
@@ -223,6 +242,12 @@ class Plugins:
                 self.fail(info.name, "load", f"there is no hook named {caller.name}")
         file = getattr(sys.modules[module_name.strip()], "__file__", None)
         return info.replace(hooks=tuple(hooks), file=file)
+
+
+def _cause_of(error: BaseException) -> Cause:
+    if isinstance(error, Overdue):
+        return "deadline"
+    return "store" if isinstance(error, StoreError) else "plugin"
 
 
 def _as_declared(plugin: PluginInfo) -> PluginInfo:

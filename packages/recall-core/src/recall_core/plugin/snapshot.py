@@ -21,7 +21,7 @@ from recall_core.base.home import (
 )
 from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.records import Record
-from recall_core.base.settings import LEGACY_PREFIX, PREFIX, Settings
+from recall_core.base.settings import LEGACY_PREFIX, MODEL_CALL_VARIABLE, PREFIX, RECURSION_GUARDS, Settings
 from recall_core.base.text import checksum
 from recall_core.plugin.manager import PluginInfo, Plugins
 
@@ -31,10 +31,11 @@ RENEWAL_SECONDS = 30
 # Part of each snapshot's key. A server that was started before an upgrade knows fewer hooks and settings, and
 # newer processes must not use the snapshots that it builds.
 _KNOWN_NAMES = (*(name for name in vars(hookspecs) if not name.startswith("_")), *Settings.field_names)
+_NOT_SETTINGS = ("RECALL_HOME", PLUGIN_PATH_VARIABLE, MODEL_CALL_VARIABLE, *RECURSION_GUARDS)
 
 
 class Snapshot(Record):
-    """The settings, a message for each invalid one, and the installed plugins."""
+    """The settings, a message for each invalid one or missing feature, and the installed plugins."""
 
     settings: Settings
     problems: tuple[str, ...]
@@ -54,7 +55,7 @@ def load(home: Home, environ: Mapping[str, str], *, may_lag: bool = False) -> Sn
     variables = {
         name: value
         for name, value in sorted(environ.items())
-        if name.startswith((PREFIX, LEGACY_PREFIX)) and name not in ("RECALL_HOME", PLUGIN_PATH_VARIABLE)
+        if name.startswith((PREFIX, LEGACY_PREFIX)) and name not in _NOT_SETTINGS
     }
     config, packages = _config_content(home), _installed_packages()
     key = checksum(repr(([folder for folder, _ in packages], _KNOWN_NAMES, variables)))
@@ -121,17 +122,19 @@ def source_times_of(plugins: tuple[PluginInfo, ...]) -> list[int]:
 
 
 def _build(home: Home, variables: Mapping[str, str], *, is_configured: bool) -> Snapshot:
-    from recall_core.plugin.discovery import discover
+    from recall_core.plugin.discovery import discover, problems_with
 
     if not is_configured:
-        return Snapshot(settings=Settings(), problems=(), plugins=discover(disabled=()))
+        plugins = discover(disabled=())
+        return Snapshot(settings=Settings(), problems=problems_with(plugins), plugins=plugins)
     from recall_core.plugin.configuration import Configuration
 
     # Core's settings say which plugins to load, and those have settings of their own.
     disabled = Configuration(home, Plugins(())).resolve(variables).settings.disabled_plugins
     plugins = discover(disabled)
     resolution = Configuration(home, Plugins(plugins, disabled)).resolve(variables)
-    return Snapshot(settings=resolution.settings, problems=resolution.problems, plugins=plugins)
+    problems = (*problems_with(plugins), *resolution.problems)
+    return Snapshot(settings=resolution.settings, problems=problems, plugins=plugins)
 
 
 def _read(path: Path) -> tuple[Snapshot | None, str]:

@@ -33,6 +33,7 @@ LOG_BYTES_KEPT = 4 << 20
 @contextlib.contextmanager
 def transaction(home: Home, plugins: Plugins, kind: type[Kind]) -> Iterator[Kind]:
     """Commit the block's writes, or none of them. `kind` is the class of transaction to yield."""
+    faults.exists(home.database)  # This raises if it is out of reach.
     with gate.held(home.database, LOCK_WAIT_SECONDS):
         if home.database.exists() and backups.is_emptied(home):
             raise faults.damaged(home.database)

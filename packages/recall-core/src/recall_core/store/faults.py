@@ -1,6 +1,7 @@
 """Telling a fault of the database, which the user can act on, from a bug in a query."""
 
 import contextlib
+import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -42,6 +43,28 @@ def locked(path: Path) -> StoreError:
 
 def from_newer_version(path: Path) -> StoreError:
     return StoreError(f"The store {path} is from a newer Recall and was left untouched. Upgrade Recall.")
+
+
+class UnreachableStoreError(StoreError):
+    """The store's path leads nowhere, so nothing can be written beside it either."""
+
+
+def exists(path: Path) -> bool:
+    """True if the store's file exists, and False if it is yet to be made. Raises if it is out of reach."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
+        if nearest.exists():
+            return False
+        raise UnreachableStoreError(
+            f"{nearest} is a dangling link to {os.readlink(nearest)}. Restore that, or remove the link."
+        ) from None
+    except OSError as error:
+        raise UnreachableStoreError(
+            f"The store {path} cannot be reached ({error.strerror}). Check its folders and their permissions."
+        ) from None
+    return True
 
 
 @contextlib.contextmanager

@@ -81,10 +81,16 @@ class Store:
         self.path = path
         self.plugins = plugins or Plugins(())
         self._connection = connection
+        #: The latest fault that a query has met, even if its caller went on without the rows.
+        self.fault: StoreError | None = None
+
+    @property
+    def exists(self) -> bool:
+        return self._connection is not None
 
     @classmethod
     def open(cls, path: Path, plugins: Plugins | None = None, *, wait_seconds: float = 5) -> Store:
-        connection, version = connect_read_only(path, wait_seconds) if path.exists() else (None, 0)
+        connection, version = connect_read_only(path, wait_seconds) if faults.exists(path) else (None, 0)
         if version == SCHEMA_VERSION:
             return Store(path, connection, plugins)
         if connection:
@@ -118,14 +124,12 @@ class Store:
         """Run a SELECT, such as on a plugin's own tables."""
         if self._connection is None:
             return []
-        with faults.as_store_errors(self.path):
-            try:
-                cursor = self._connection.execute(sql, parameters)
-            except UnicodeEncodeError:  # half a surrogate pair: ask for it as it would have been stored
-                stored = [storable(each) if isinstance(each, str) else each for each in parameters]
-                cursor = self._connection.execute(sql, stored)
-            names = [column[0] for column in cursor.description or ()]
-            return [dict(zip(names, row, strict=True)) for row in cursor]
+        try:
+            with faults.as_store_errors(self.path):
+                return _rows(self._connection, sql, parameters)
+        except StoreError as error:
+            self.fault = error
+            raise
 
     @contextlib.contextmanager
     def unchanging(self) -> Iterator[None]:
@@ -362,3 +366,13 @@ def memory_from(row: dict[str, Any]) -> Memory:
     data = {name: row[name] and json.loads(row[name]) for name in ("metadata", "guards")}
     flags = {name: bool(row[name]) for name in ("override", "vague", "multivalued")}
     return Memory.from_dict(row | flags | data)
+
+
+def _rows(connection: sqlite3.Connection, sql: str, parameters: Sequence[Any]) -> list[dict[str, Any]]:
+    try:
+        cursor = connection.execute(sql, parameters)
+    except UnicodeEncodeError:  # half a surrogate pair: ask for it as it would have been stored
+        stored = [storable(each) if isinstance(each, str) else each for each in parameters]
+        cursor = connection.execute(sql, stored)
+    names = [column[0] for column in cursor.description or ()]
+    return [dict(zip(names, row, strict=True)) for row in cursor]

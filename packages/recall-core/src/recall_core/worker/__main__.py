@@ -7,10 +7,12 @@ import sys
 
 from recall_core import journal
 from recall_core.app import Recall
+from recall_core.base.errors import StoreError
 from recall_core.base.home import Home
-from recall_core.journal import wake
+from recall_core.journal import outage_reports, wake
 from recall_core.log import describe
 from recall_core.plugin.watchdog import supervised
+from recall_core.store.reader import Store
 
 # A worker spends most of its short life importing, which makes little garbage.
 ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
@@ -38,11 +40,23 @@ def main(session: str = "") -> None:
                 job_runner.serve(recall, session)
         with contextlib.suppress(Timeout):  # Another worker is applying the journal.
             work(recall, job_runner.BRIEF_WAIT_SECONDS)
-    except Exception as error:  # noqa: BLE001 - the log is the only place to report it
+    except Exception as error:  # noqa: BLE001 - nobody waits for a worker, so record it
         recall.log.error("worker", describe(error))
         wake.note_worker_failure(recall.home)
+        if _can_read_store(recall):  # Otherwise the hooks say so themselves.
+            alert = "Recall cannot save what it learns, which waits meanwhile. See `recall doctor`."
+            outage_reports.record_daily(recall.home, "worker", alert)
         with contextlib.suppress(OSError):
             journal.trim(recall.home)
+
+
+def _can_read_store(recall: Recall) -> bool:
+    try:
+        with Store.open(recall.home.database) as store:
+            store.revision()
+    except StoreError:
+        return False
+    return True
 
 
 if __name__ == "__main__":
