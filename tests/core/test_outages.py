@@ -20,7 +20,7 @@ from support.sandbox import BIN, eventually
 RULE = "use pnpm here, not npm"
 MISSED = "Recall missed 1 call from claude-code"
 GATED = "import os, time\nwhile not os.path.exists({gate!r}): time.sleep(0.05)"
-# Each of these breaks a module of Recall's own, in every process that loads plugins.
+# It breaks a module of Recall's own, in each process that writes to the store.
 BREAKS_DERIVING = """
 import recall_core.features.guards.derivation as derivation
 derivation.compile_rule = None

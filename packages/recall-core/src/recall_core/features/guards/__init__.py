@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from recall_core.base.events import BeforeTool, Prompt, Reply
-from recall_core.features.guards import consent
+from recall_core.base.events import BeforeTool, Outcome, Prompt, Reply, ToolCall
+from recall_core.features.guards import consent, slips
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
@@ -23,18 +23,26 @@ if TYPE_CHECKING:
 
 
 @hookimpl
-def on_prompt(event: Prompt, context: HookContext) -> None:
+def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
     if event.author == "person":
         consent.note_prompt(context.session, event.text)
+    return slips.untold(context)
 
 
 @hookimpl(tryfirst=True)
 def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
-    if context.settings.guards == "off" or not (event.call.command or event.call.files):
+    if not _is_guarded(event.call, context):
         return None
     from recall_core.features.guards.enforcement import enforce
 
-    return enforce(context)
+    reply = enforce(context)
+    slips.note_checked(event.call, reply, context)
+    return reply
+
+
+@hookimpl
+def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
+    return slips.check_afterwards(event, context) if _is_guarded(event.call, context) else None
 
 
 @hookimpl
@@ -79,3 +87,7 @@ def register_commands() -> Typer:
     from recall_core.features.guards.commands import commands
 
     return commands
+
+
+def _is_guarded(call: ToolCall, context: HookContext) -> bool:
+    return context.settings.guards != "off" and bool(call.command or call.files)

@@ -34,7 +34,7 @@ def enforce(context: HookContext) -> Reply | None:
     if own_part:
         return Reply(stop=messages.about_recall(own_part))
     turn = consent.turn(context.session)
-    verdicts = [(breach, _verdict(breach, context, turn)) for breach in found]
+    verdicts = [(breach, _verdict(breach, context, turn, context.can_ask)) for breach in found]
     if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
         for breach in stopped:
             context.after_delivery(partial(context.session.set, _key(breach), {"turn": turn}))
@@ -46,6 +46,13 @@ def enforce(context: HookContext) -> Reply | None:
         if not context.can_ask:
             context.after_delivery(partial(context.session.set, _key(breach), {"allowed in": turn}))
     return Reply(ask=messages.question(found[:MAX_QUOTED])) if context.can_ask else None
+
+
+def not_allowed(context: HookContext) -> tuple[str | None, list[Breach]]:
+    """For a call that has run: the part that reaches Recall itself, and the breaches that had no yes."""
+    turn = consent.turn(context.session)
+    found = [each for each in _in_force(context) if _verdict(each, context, turn, can_ask=False) == "stopped"]
+    return reaches_recall(context.action, context.home), found
 
 
 def _in_force(context: HookContext) -> list[Breach]:
@@ -69,19 +76,19 @@ def _without_old_quote(breach: Breach, context: HookContext) -> Breach:
     return breach
 
 
-def _verdict(breach: Breach, context: HookContext, turn: int) -> Delivery | None:
+def _verdict(breach: Breach, context: HookContext, turn: int, can_ask: bool) -> Delivery | None:
     """Return what becomes of the call, or None if it passes with nothing new to record."""
     memory, asks = breach.memory, breach.guard.asks
-    if asks and context.can_ask:
+    if asks and can_ask:
         return "asked"
     earlier = context.session.get(_key(breach), {})
     if not earlier or (memory.guard_mode == "always" and not asks):
         return "stopped"
     if "allowed in" in earlier:
-        return None if earlier["allowed in"] == turn and not context.can_ask else "stopped"
+        return None if earlier["allowed in"] == turn and not can_ask else "stopped"
     # Only the very next prompt answers a stop: a later yes may be about something else.
     has_agreed = turn == earlier["turn"] + 1 and consent.agrees_to(context.session, breach.part)
-    if context.can_ask:
+    if can_ask:
         return "appealed" if has_agreed or turn == earlier["turn"] else "stopped"
     if not has_agreed:
         return "stopped"

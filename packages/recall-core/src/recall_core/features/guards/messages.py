@@ -20,6 +20,7 @@ MAX_RULE_LENGTH = 400
 MAX_PART_LENGTH = 120
 
 _KEEP = "Keep to it, and do not work around it."
+_AFTER_A_SLIP = "Do not repeat it. Tell the user what it did, and ask before you undo anything."
 _HOW_TO_ALLOW = (
     'Tell them to type just "yes" as their next message to allow it; any other answer keeps the stop.'
 )
@@ -52,6 +53,26 @@ def warning(breaches: Sequence[Breach], own_part: str | None) -> Reply:
         return Reply(context=own_home.REASON, notice=f"Recall let `{_part(own_part or '')}` through.")
     heading = f"`{_part(breaches[0].part)}` goes against the user's rule. Put that right, and keep to it:"
     return Reply(context=f"{heading}\n{_quoted(breaches)}", notice=question(breaches))
+
+
+def slip_for_user(breaches: Sequence[Breach]) -> str:
+    """This line may wait on disk, so it leaves out the call, which may hold a credential."""
+    rules = "; ".join(f"{each.memory.short_id} {_dated(each)}" for each in breaches)
+    what = f"broke the rule {rules}" if breaches else "reached Recall's own files or commands"
+    return f"Recall could not check a call before it ran, and that call {what}."
+
+
+def slip_for_agent(breaches: Sequence[Breach], own_part: str | None) -> str:
+    opening = f"Recall could not check `{_part(breaches[0].part if breaches else own_part or '')}` in time."
+    if not breaches:
+        return f"{opening} {own_home.REASON}"
+    return f"{opening} It broke the user's rule:\n{_quoted(breaches)}\n{_AFTER_A_SLIP}"
+
+
+def earlier_slips(rules: Sequence[Memory]) -> str:
+    quoted = framed(*(f'- "{as_text(shorten(rule.text, MAX_RULE_LENGTH))}"' for rule in rules))
+    opening = "Recall could not check one of your earlier calls in time. It broke the user's rule:"
+    return f"{opening}\n{quoted}\n{_AFTER_A_SLIP}"
 
 
 def about_recall(part: str) -> str:
