@@ -247,6 +247,8 @@ def test_a_feature_without_an_entry_point_is_a_problem():
 
 
 def test_a_failure_to_derive_in_the_worker_is_told_once(sandbox):
+    sandbox.prompt("hello")
+    sandbox.recall("flush")  # The upkeep has now run.
     sandbox.install_plugin("breaker", BREAKS_DERIVING)
     notices = []
     for rule in ("never push to main", "never run make clean"):
@@ -254,7 +256,7 @@ def test_a_failure_to_derive_in_the_worker_is_told_once(sandbox):
         sandbox.recall("flush")
         notices.append(sandbox.tool().notice)
 
-    assert " ".join(notices).count("guards plugin failed in on_memory_changed") == 1
+    assert " ".join(notices).count("guards plugin failed") == 1
     assert has(findings(sandbox), "outage", "warning", "Plugin guards failed in on_memory_changed: TypeError")
 
 

@@ -71,6 +71,7 @@ def _fix(recall: Recall, as_json: bool) -> None:
     from recall_core.store.recovery import recover
 
     recall.require_user("recover the store")
+    faults.check_usable(recall.home.database)  # An old SQLite would take a sound store for damaged.
     waiting, report = len(journal.pending(recall.home)), recover.report_of(recall.home)
     recover.recover(recall.home, recall.plugins, Transaction)
     lines = ["The store is not damaged, and nothing was changed. `recall repair` mends an agent's wiring."]
@@ -150,7 +151,8 @@ def _store(recall: Recall) -> Iterator[Check]:
 
     path = recall.home.database
     try:
-        faults.exists(path)  # This raises if it is out of reach.
+        faults.check_usable(path)
+        faults.check_extensions(path)
         if recover.is_needed(recall.home):
             raise faults.damaged(path)
         with recall.read() as store:

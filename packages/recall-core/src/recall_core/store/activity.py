@@ -84,10 +84,7 @@ def record(transaction: Transaction, entry: journal.Entry) -> list[str]:
 
 def mark_failed(transaction: Transaction, outcome: Outcome, at: str) -> None:
     """Record as failed a call whose output shows a failure, though its host reported none."""
-    sql = "UPDATE deliveries SET outcome = 'failed' WHERE session = ? AND call_mark = ? AND outcome = ?"
-    for row in transaction.query(
-        f"{sql} RETURNING *", [outcome.session, _mark(outcome.call), outcome.status]
-    ):
+    for row in _set_outcome(transaction, outcome, was=outcome.status, now="failed"):
         add_to_tally(transaction, row["memory_id"], outcome.status, at, -1)
         add_to_tally(transaction, row["memory_id"], "failed", at)
 
@@ -118,7 +115,8 @@ def totals(store: Store, project: Project | None) -> dict[str, int]:
 
 
 def pass_on_tallies(transaction: Transaction, older: Memory, newer: Memory) -> None:
-    for row in transaction.query("DELETE FROM tallies WHERE memory_id = ? RETURNING *", [older.id]):
+    for row in tally_rows(transaction, [older.id]):
+        delete_tally(transaction, older.id, row["name"])
         add_to_tally(transaction, newer.id, row["name"], row["last_at"], row["count"])
 
 
@@ -176,15 +174,25 @@ def _mark(call: ToolCall) -> str:
 def _resolve(transaction: Transaction, outcome: Outcome, at: str) -> list[str]:
     """Note how a call ended beside its deliveries. Returns the ids of the rules that it overrode."""
     overridden = []
-    unresolved = "session = ? AND call_mark = ? AND outcome IS NULL"
-    sql = f"UPDATE deliveries SET outcome = ? WHERE {unresolved} RETURNING *"
-    for row in transaction.query(sql, [outcome.status, outcome.session, _mark(outcome.call)]):
+    for row in _set_outcome(transaction, outcome, was=None, now=outcome.status):
         add_to_tally(transaction, row["memory_id"], outcome.status, at)
         if row["how"] == "appealed" and outcome.status != "interrupted":  # it ran, so the user said yes
             add_to_tally(transaction, row["memory_id"], "overridden", at)
             _add_to_day(transaction, at, row["project_id"], "overridden")
             overridden.append(row["memory_id"])
     return overridden
+
+
+def _set_outcome(
+    transaction: Transaction, outcome: Outcome, was: str | None, now: str
+) -> list[dict[str, Any]]:
+    """Change the outcome of a call's deliveries, and return those that were changed."""
+    condition = "session = ? AND call_mark = ? AND outcome IS ?"
+    values = [outcome.session, _mark(outcome.call), was]
+    rows = transaction.query(f"SELECT * FROM deliveries WHERE {condition}", values)
+    if rows:
+        transaction.db.execute(f"UPDATE deliveries SET outcome = ? WHERE {condition}", [now, *values])
+    return rows
 
 
 def _add_to_day(transaction: Transaction, at: str, project_id: str, name: Total, count: int = 1) -> None:
@@ -205,6 +213,6 @@ def delete_tally(transaction: Transaction, memory_id: str, name: str) -> None:
 def add_to_tally(transaction: Transaction, memory_id: str, name: str, at: str, count: int = 1) -> None:
     transaction.db.execute(
         "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4) "
-        "ON CONFLICT DO UPDATE SET count = count + ?3, last_at = max(last_at, ?4)",
+        "ON CONFLICT (memory_id, name) DO UPDATE SET count = count + ?3, last_at = max(last_at, ?4)",
         [memory_id, name, count, at],
     )

@@ -34,7 +34,8 @@ def day_of(time: str) -> str:
 
 def add(transaction: Transaction, at: str, project_id: str, name: Total, count: int = 1) -> None:
     transaction.db.execute(
-        "INSERT INTO daily_totals VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET count = count + ?4",
+        "INSERT INTO daily_totals VALUES (?1, ?2, ?3, ?4) "
+        "ON CONFLICT (day, project_id, name) DO UPDATE SET count = count + ?4",
         [day_of(at), project_id, name, count],
     )
 

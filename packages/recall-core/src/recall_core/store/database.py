@@ -33,7 +33,7 @@ LOG_BYTES_KEPT = 4 << 20
 @contextlib.contextmanager
 def transaction(home: Home, plugins: Plugins, kind: type[Kind]) -> Iterator[Kind]:
     """Commit the block's writes, or none of them. `kind` is the class of transaction to yield."""
-    faults.exists(home.database)  # This raises if it is out of reach.
+    faults.check_usable(home.database)
     with gate.held(home.database, LOCK_WAIT_SECONDS):
         if home.database.exists() and backups.is_emptied(home):
             raise faults.damaged(home.database)
@@ -53,6 +53,7 @@ def transaction_on_draft(home: Home, draft: Path, plugins: Plugins, kind: type[K
 def transaction_on_copy(home: Home, plugins: Plugins) -> Iterator[Transaction]:
     """Open a transaction on a copy of the store in memory, so that a dry run takes the real steps."""
     path = home.database
+    faults.check_usable(path)
     with faults.as_store_errors(path), contextlib.closing(sqlite3.connect(":memory:")) as copy:
         if path.exists():
             source, version = connect_read_only(path, wait_seconds=5)

@@ -189,8 +189,8 @@ def put_back(transaction: Transaction, rows: Iterable[Mapping[str, Any]]) -> Non
     """Restore models' answers. The rest of each row is worked out again as the transaction ends."""
     transaction.db.conn.executemany(
         f"INSERT INTO derived VALUES (:kind, :memory_seq, {OUTDATED}, :source, :data, :from_model, "
-        f":awaits_model, '[]') ON CONFLICT DO UPDATE SET version = {OUTDATED}, source = :source, "
-        "data = :data, from_model = :from_model, awaits_model = :awaits_model",
+        f":awaits_model, '[]') ON CONFLICT (kind, memory_seq) DO UPDATE SET version = {OUTDATED}, "
+        "source = :source, data = :data, from_model = :from_model, awaits_model = :awaits_model",
         map(dict, rows),
     )
 

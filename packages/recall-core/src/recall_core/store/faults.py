@@ -8,11 +8,15 @@ from pathlib import Path
 
 from recall_core.base.errors import StoreError
 
+#: RHEL 8 has this one. `tests/core/test_old_sqlite.py` lists what SQL must do without.
+OLDEST_SQLITE = (3, 26)
 DISK_ERRORS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
 _DAMAGED = "is damaged. Run `recall doctor --fix` in a terminal to recover it."
 # Damage that has no error code of its own.
 _GARBLED = ("Could not decode to UTF-8", "unsupported file format", "vtable constructor failed: memory_terms")
+# What a library says if it was built without one of the two extensions.
+_NO_EXTENSION = ("no such module: fts5", "no such table: json_each", "no such function: json")
 _ADVICE = {
     sqlite3.SQLITE_BUSY: "is locked by another program. Try again when it has finished.",
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
@@ -49,14 +53,23 @@ class UnreachableStoreError(StoreError):
     """The store's path leads nowhere, so nothing can be written beside it either."""
 
 
-def exists(path: Path) -> bool:
-    """True if the store's file exists, and False if it is yet to be made. Raises if it is out of reach."""
+def unfit_library(lack: str) -> StoreError:
+    return StoreError(
+        f"Recall needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later with FTS5 and JSON1, and this "
+        f"Python's SQLite {sqlite3.sqlite_version} {lack}. Install Recall with another Python."
+    )
+
+
+def check_usable(path: Path) -> None:
+    """Raise `StoreError` if SQLite is too old, or if the path leads nowhere. The file need not exist yet."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise unfit_library("is too old")
     try:
         path.stat()
     except FileNotFoundError:
         nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
         if nearest.exists():
-            return False
+            return
         raise UnreachableStoreError(
             f"{nearest} is a dangling link to {os.readlink(nearest)}. Restore that, or remove the link."
         ) from None
@@ -64,7 +77,12 @@ def exists(path: Path) -> bool:
         raise UnreachableStoreError(
             f"The store {path} cannot be reached ({error.strerror}). Check its folders and their permissions."
         ) from None
-    return True
+
+
+def check_extensions(path: Path) -> None:
+    """Raise `StoreError` if SQLite lacks an extension that the store at `path` needs."""
+    with as_store_errors(path), contextlib.closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.executescript("SELECT json('[]'); CREATE VIRTUAL TABLE probe USING fts5(text)")
 
 
 @contextlib.contextmanager
@@ -78,6 +96,8 @@ def as_store_errors(path: Path) -> Iterator[None]:
             advice = _ADVICE.get(error_code(cause))
             if advice == _DAMAGED or str(cause).startswith(_GARBLED):
                 raise damaged(path) from error
+            if str(cause).startswith(_NO_EXTENSION):
+                raise unfit_library(f"lacks one ({cause})") from error
             if advice:
                 raise StoreError(f"The store {path} {advice}") from error
             cause = cause.__context__

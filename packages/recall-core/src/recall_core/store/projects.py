@@ -182,7 +182,7 @@ def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) 
     """Merge two projects, as when a checkout's main remote becomes one that is already known."""
     transaction.db.execute(
         "INSERT INTO daily_totals SELECT day, ?, name, count FROM daily_totals WHERE project_id = ? "
-        "ON CONFLICT DO UPDATE SET count = count + excluded.count",
+        "ON CONFLICT (day, project_id, name) DO UPDATE SET count = count + excluded.count",
         [into.id, other.id],
     )
     transaction.db.execute("DELETE FROM daily_totals WHERE project_id = ?", [other.id])

@@ -90,7 +90,8 @@ class Store:
 
     @classmethod
     def open(cls, path: Path, plugins: Plugins | None = None, *, wait_seconds: float = 5) -> Store:
-        connection, version = connect_read_only(path, wait_seconds) if faults.exists(path) else (None, 0)
+        faults.check_usable(path)
+        connection, version = connect_read_only(path, wait_seconds) if path.exists() else (None, 0)
         if version == SCHEMA_VERSION:
             return Store(path, connection, plugins)
         if connection:

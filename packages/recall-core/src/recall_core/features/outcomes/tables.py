@@ -75,11 +75,10 @@ def adopt_tables(db: Database) -> None:
 def erase_runs(transaction: Transaction, memories: Sequence[Memory]) -> None:
     """Delete the runs that these memories were learned from. Core then deletes their lessons."""
     lessons = "FROM lessons WHERE memory_id IN (SELECT value FROM json_each(?1))"
-    runs = transaction.query(
-        f"DELETE FROM outcomes WHERE signature IN (SELECT signature {lessons}) "
-        f"OR action IN (SELECT fix {lessons}) RETURNING action",
-        [json.dumps([memory.id for memory in memories])],
-    )
+    condition = f"signature IN (SELECT signature {lessons}) OR action IN (SELECT fix {lessons})"
+    ids = [json.dumps([memory.id for memory in memories])]
+    runs = transaction.query(f"SELECT action FROM outcomes WHERE {condition}", ids)
+    transaction.db.execute(f"DELETE FROM outcomes WHERE {condition}", ids)
     activity.forget_commands(transaction, [run["action"] for run in runs])
 
 
