@@ -140,7 +140,7 @@ def test_a_purge_reaches_the_tables_of_a_built_in_feature_that_is_disabled(sandb
 @pytest.mark.parametrize(("env", "count"), [({}, 2), (WITHOUT_NOTES, 1)])
 def test_a_merge_moves_a_plugins_rows_even_while_it_is_disabled(sandbox, env, count):
     sandbox.install_plugin("notes", TABLES + HOOKS)
-    sandbox.recall("store", "use tabs", cwd=sandbox.repository("clone", REMOTE))
+    sandbox.recall("store", "use tabs", cwd=sandbox.clone("clone", REMOTE))
     sandbox.recall("store", RULE)
     sandbox.git("remote", "add", "origin", REMOTE)
 

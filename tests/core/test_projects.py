@@ -81,8 +81,8 @@ def test_adding_renaming_or_changing_a_remote_loses_nothing(sandbox):
     assert seen(sandbox, sandbox.repository("clone", REMOTE)) == ["rule"]
 
 
-def test_two_projects_become_one_when_they_gain_the_same_remote(sandbox):
-    clone = sandbox.repository("clone", REMOTE)
+def test_two_projects_become_one_when_they_share_work_and_gain_the_same_remote(sandbox):
+    clone = sandbox.clone("clone", REMOTE)
     sandbox.remember("there", cwd=clone)
     sandbox.remember("here")
     sandbox.recall("pause", cwd=clone)

@@ -272,7 +272,7 @@ def test_an_import_does_not_disarm_a_guard_or_outrank_later_rules(sandbox):
 
 def test_the_rules_of_merged_projects_are_reconciled(sandbox):
     remote = "https://example.test/team/app.git"
-    sandbox.remember(UV, cwd=sandbox.repository("clone", remote))
+    sandbox.remember(UV, cwd=sandbox.clone("clone", remote))
     newer = sandbox.remember(PIP).memory
 
     sandbox.git("remote", "add", "origin", remote)

@@ -46,6 +46,14 @@ class Sandbox(testing.Sandbox):
         [line] = self.recall(*arguments, exits=exits, **options).stderr.splitlines()
         return line
 
+    def clone(self, name, remote):
+        """Commit in the project and clone it, so that both have work that was done in one of them."""
+        self.git("commit", "-q", "--allow-empty", "-m", f"before {name}")
+        path = self.root / "work" / name
+        self.git("clone", "-q", self.project, path)
+        self.git("remote", "set-url", "origin", remote, cwd=path)
+        return path
+
     def texts(self, *arguments, **options):
         return [memory["text"] for memory in self.json("list", *arguments, **options)]
 

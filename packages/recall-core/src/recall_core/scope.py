@@ -14,7 +14,7 @@ from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.contexts import console
-from recall_core.contexts.project_claims import claim_if_waiting
+from recall_core.contexts.project_claims import settle_project
 from recall_core.hosts.wiring.plan import exclude_from_git
 from recall_core.store.reader import is_ours_or_empty
 
@@ -62,7 +62,7 @@ def scoped(command: Callable[..., None]) -> Callable[..., None]:
         recall.log.is_echoed, recall.warnings = default.log.is_echoed, default.warnings
         is_new = store and not store.exists()
         try:
-            project = claim_if_waiting(recall, recall.project())
+            project = settle_project(recall, recall.project())
             command(Scope(recall=recall, project=project, as_json=as_json or format == "json"), **own)
         finally:
             if store and is_new and store.exists():

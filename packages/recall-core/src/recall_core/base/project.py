@@ -39,6 +39,11 @@ class Project(Record):
         """The alias of this one checkout. It is empty outside git, or if `project_id` pins the project."""
         return self.aliases[0] if self.git_dir and self.aliases[0].startswith("checkout:") else ""
 
+    @property
+    def remotes(self) -> frozenset[str]:
+        """The aliases of its main remote and of that remote's forks."""
+        return frozenset(each for each in (*self.aliases, *self.hints) if each.startswith("remote:"))
+
 
 def locate(
     folder: str | Path, pinned_id: str | None = None, environ: Mapping[str, str] = os.environ
@@ -76,6 +81,28 @@ def checked_out_branch(folder: str) -> str | None:
     packed_refs = _read(common / "packed-refs") + "\n"
     has_commit = os.path.isfile(common / reference) or f" {reference}\n" in packed_refs
     return reference.removeprefix("refs/heads/") if has_commit else None
+
+
+def share_work(first: Project, second: Project) -> bool:
+    """True if one checkout has had a commit that was made in the other, as far as git's logs show.
+
+    Projects that began from one template share commits too, but those were made in neither.
+    """
+    (made_here, seen_here), (made_there, seen_there) = _commits(first), _commits(second)
+    return bool((made_here - made_there) & seen_there or (made_there - made_here) & seen_here)
+
+
+def _commits(checkout: Project) -> tuple[set[str], set[str]]:
+    """Return the commits that were made in a checkout, and all that its references have pointed to."""
+    git_dir = Path(checkout.git_dir or "")
+    made, seen = set(), {line.partition(" ")[0] for line in _read(git_dir / "packed-refs").splitlines()}
+    for log in (git_dir / "logs").rglob("*"):
+        for line in _read(log).splitlines():  # "OLD NEW WHO WHEN<tab>WHAT"
+            commit = line.partition(" ")[2].partition(" ")[0]
+            seen.add(commit)
+            if line.partition("\t")[2].startswith("commit"):
+                made.add(commit)
+    return made, seen
 
 
 def _locate(given: str | Path, below: Path | None) -> Project:

@@ -17,7 +17,7 @@ from recall_core.base.checks import Check
 from recall_core.base.errors import RecallError
 from recall_core.base.project import Project
 from recall_core.base.text import one_line, visible
-from recall_core.contexts.project_claims import claim_if_waiting
+from recall_core.contexts.project_claims import settle_project
 
 EVERYDAY_PANEL = "Everyday"
 MEMORY_PANEL = "Managing memories"
@@ -49,7 +49,7 @@ def require_plugin(recall: Recall, name: str) -> None:
 def chosen_project(recall: Recall, name: str | None, *, may_be_new: bool = False) -> Project:
     """Return the project that `--project` names, or else the current one."""
     if name is None:
-        return claim_if_waiting(recall, recall.project())
+        return settle_project(recall, recall.project())
     from recall_core.contexts.project_names import command_project
 
     return command_project(recall, name, may_be_new=may_be_new)

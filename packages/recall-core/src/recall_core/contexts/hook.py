@@ -54,7 +54,7 @@ class HookContext:
         self.deliveries: list[tuple[str, Delivery]] = []
         self.when_delivered: list[Callable[[], None]] = []
 
-        self._event, self._environ = event, recall.environ
+        self._event, self.environ = event, recall.environ
         self._is_briefed = False
         self._store: Store | None = None
 
@@ -102,7 +102,7 @@ class HookContext:
         from recall_core.shell.action import Action
 
         assert isinstance(self._event, BeforeTool | Outcome)
-        return Action(self._event.call, self._event.cwd, self.project, self._environ)
+        return Action(self._event.call, self._event.cwd, self.project, self.environ)
 
     def after_delivery(self, action: Callable[[], None]) -> None:
         """Run `action` once the host has the reply, and not at all if the hook is cut off before."""

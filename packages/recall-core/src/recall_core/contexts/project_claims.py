@@ -1,15 +1,14 @@
-"""Gives memories that were imported under a folder's name to the first repository that matches it."""
+"""Brings the store up to date with a project's folder before a command or a tool reads it."""
 
 from recall_core.app import Recall
 from recall_core.base.project import Project
 from recall_core.store import projects
 
 
-def claim_if_waiting(recall: Recall, project: Project) -> Project:
-    """Tie such memories to `project`, if any wait for it. Return the project unchanged."""
+def settle_project(recall: Recall, project: Project) -> Project:
+    """Register the project if that would change which memories it has. Return it unchanged."""
     with recall.read() as store:
-        stored = projects.find(store, project)
-        is_due = stored and project.root != stored.root and projects.is_waiting(store, stored)
+        is_due = projects.is_unsettled(store, project)
     if is_due and not recall.read_only:
         with recall.write() as transaction:
             projects.register(transaction, project)

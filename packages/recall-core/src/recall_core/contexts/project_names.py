@@ -10,7 +10,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.project import Project, locate, pin_alias
 from recall_core.base.text import shorten
-from recall_core.contexts.project_claims import claim_if_waiting
+from recall_core.contexts.project_claims import settle_project
 from recall_core.memories.screen import screened_text
 from recall_core.store import projects
 from recall_core.store.reader import Store
@@ -24,7 +24,7 @@ ProjectId = Annotated[
 
 def tool_project(recall: Recall, project_id: str | None = None) -> Project:
     """Return the project that a tool call is about. Raises if it, or the current one, is paused."""
-    current = claim_if_waiting(recall, recall.project())
+    current = settle_project(recall, recall.project())
     name = screened_text(project_id, "projectId") if project_id else None
     with recall.read() as store:
         project = current if name is None else _known_project(store, current, name) or _pinned_project(name)

@@ -13,6 +13,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.text import storable
 from recall_core.base.tool import Tool
+from recall_core.journal import notices
 from recall_core.log import describe
 from recall_core.store import daily
 
@@ -41,6 +42,9 @@ def call(recall: Recall, tool: Tool, arguments: Mapping[str, Any]) -> str:
     except Exception as error:
         recall.log.error("tools", f"{tool.name}: {describe(error)}")
         raise RecallError(f"{tool.name} failed. The user can see why with `recall log`.") from error
+    for line in recall.warnings:  # a tool has no way to the user, so the project's next session tells them
+        notices.post(recall.home, "", "", recall.project(), line)
+    recall.warnings.clear()
     daily.note_tool_output(recall, text)
     return text
 

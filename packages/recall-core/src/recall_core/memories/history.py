@@ -19,6 +19,7 @@ Action = Literal[
     "superseded", "restated", "reversed", "merged", "relinked",  # another took its place
     "demoted", "retracted", "withdrawn", "deleted", "erased",  # it left force
     "restored", "reinstated", "undone", "recovered",  # it came back
+    "moved", "copied",  # its project was split
     "guard set", "overridden",
 ]  # fmt: skip
 

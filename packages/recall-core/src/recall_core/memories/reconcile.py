@@ -124,6 +124,17 @@ def close_conflict(transaction: Transaction, memory: Memory, actor: Origin) -> M
     return history.change(transaction, memory, "settled", actor, conflicts_with=None)
 
 
+def merge_twins(transaction: Transaction, memory_ids: Sequence[str]) -> None:
+    """Supersede each of these memories that has come to stand beside an exact copy of itself."""
+    compared = ("state", "text", "fix", "triple", "trusted", "guard_mode", "guards")
+    for memory in transaction.with_ids(list(dict.fromkeys(memory_ids))):
+        for twin in transaction.same_wording(memory.text, memory.project_id):
+            is_copy = all(getattr(twin, name) == getattr(memory, name) for name in compared)
+            if is_copy and twin.id != memory.id and twin.state == "active":
+                supersede(transaction, memory, twin, "merged", "user")
+                break
+
+
 def flag_conflicts(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     """Put in review the conflicts of rules that came to stand side by side without being compared."""
     for memory in filter(is_rule_in_force, transaction.with_ids(memory_ids)):

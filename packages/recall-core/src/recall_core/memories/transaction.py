@@ -2,8 +2,9 @@
 
 from recall_core.base.memory import Memory
 from recall_core.base.public import public
-from recall_core.memories import automatic, reconcile
-from recall_core.store import writer
+from recall_core.memories import automatic, reconcile, splitting
+from recall_core.store import taught_in, writer
+from recall_core.store.projects import StoredProject
 
 
 @public("reconsider")
@@ -11,7 +12,12 @@ class Transaction(writer.Transaction):
     """The store with its write lock held. A plugin writes its own tables through `db`."""
 
     def finish(self) -> None:
+        taught_in.record(self)
+        reconcile.merge_twins(self, self.merged_ids)
         reconcile.flag_conflicts(self, self.merged_ids)
+
+    def separate_parted(self, stored: StoredProject) -> None:
+        splitting.separate_parted(self, stored)
 
     def reconsider(self, memory: Memory, reason: str) -> Memory:
         """Take a memory out of force and back to review, unless it is the user's own."""

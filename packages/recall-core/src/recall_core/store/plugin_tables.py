@@ -64,6 +64,14 @@ def merge(transaction: Transaction, old_id: str, new_id: str) -> None:
     _run_on(transaction, with_column(transaction, "project_id"), sql, [new_id, old_id])
 
 
+def hand_over(transaction: Transaction, column: str, values: Sequence[str], old_id: str, new_id: str) -> None:
+    """Give another project those of a project's rows that have one of these values in a column."""
+    listed = f"{column} IN (SELECT value FROM json_each(?))"
+    sql = f"UPDATE OR IGNORE {{}} SET project_id = ? WHERE project_id = ? AND {listed}"
+    tables = with_columns(transaction, "project_id", column)
+    _run_on(transaction, tables, sql, [new_id, old_id, json.dumps(values)])
+
+
 def prune(transaction: Transaction) -> dict[str, int]:
     """Have plugins delete their old rows, and return their counts."""
     plugins = transaction.plugins.with_own_enabled()
@@ -92,6 +100,10 @@ def columns_by_table(store: Store) -> dict[str, list[str]]:
 
 def with_column(store: Store, column: str) -> list[str]:
     return [table for table, columns in columns_by_table(store).items() if column in columns]
+
+
+def with_columns(store: Store, *wanted: str) -> list[str]:
+    return [table for table, columns in columns_by_table(store).items() if set(wanted) <= set(columns)]
 
 
 def quoted(name: str) -> str:

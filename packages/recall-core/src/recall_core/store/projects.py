@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from recall_core.base.memory import Memory
-from recall_core.base.project import Project
+from recall_core.base.project import Project, share_work
 from recall_core.base.records import Record
-from recall_core.store import plugin_tables
+from recall_core.store import checkouts, plugin_tables
 
 if TYPE_CHECKING:
     from recall_core.store.reader import Store
@@ -33,7 +34,7 @@ class StoredProject(Record):
 
 
 def find(store: Store, project: Project) -> StoredProject | None:
-    return next(iter(_matches(store, project) or _waiting_for(store, project)), None)
+    return next(_matches(store, project), None) or next(iter(_waiting_for(store, project)), None)
 
 
 def waiting(name: str) -> Project:
@@ -55,7 +56,7 @@ def stored_worktree(store: Store, stored: StoredProject, project: Project) -> st
 def attach(transaction: Transaction, unclaimed: StoredProject, project: Project) -> StoredProject:
     """Give all that a waiting project holds to a real one. It then waits for no other."""
     transaction.db.execute("DELETE FROM project_aliases WHERE project_id = ?", [unclaimed.id])
-    stored = _merge(transaction, unclaimed, into=register(transaction, project))
+    stored = merge(transaction, unclaimed, into=register(transaction, project))
     _tell_of_move(transaction, stored.id, unclaimed.root, project.worktree)
     return stored
 
@@ -74,7 +75,8 @@ def as_project(store: Store, stored: StoredProject) -> Project:
     rows = store.query(
         "SELECT DISTINCT alias FROM project_aliases WHERE project_id = ? ORDER BY 1", [stored.id]
     )
-    return Project(root=stored.root, worktree=stored.root, aliases=tuple(row["alias"] for row in rows))
+    aliases = tuple(row["alias"] for row in rows if not row["alias"].startswith(checkouts.FOLDER))
+    return Project(root=stored.root, worktree=stored.root, aliases=aliases)
 
 
 def of_memory(store: Store, memory: Memory) -> Project | None:
@@ -84,51 +86,122 @@ def of_memory(store: Store, memory: Memory) -> Project | None:
 
 
 def is_up_to_date(store: Store, stored: StoredProject, project: Project) -> bool:
+    """True if `register` would change nothing."""
     claim = _claim_of(project)
     sql = "SELECT alias, checkout FROM project_aliases WHERE project_id = ? OR alias = ?"
     rows = store.query(sql, [stored.id, claim])
-    if any(row["alias"] == claim for row in rows):
+    if stored.root != project.root or any(row["alias"] == claim for row in rows):
         return False
     wanted = set(_aliases_to_keep(store, stored, project))
-    if project.checkout:
-        is_known = wanted == {row["alias"] for row in rows if row["checkout"] == project.checkout}
-    else:
-        is_known = wanted <= {row["alias"] for row in rows}
-    return is_known and stored.root == project.root
+    if not project.checkout:
+        return wanted <= {row["alias"] for row in rows}
+    if wanted != {row["alias"] for row in rows if row["checkout"] == project.checkout}:
+        return False
+    is_alone = all(row["checkout"] in ("", project.checkout) for row in rows)
+    return is_alone or len(checkouts.by_remote(checkouts.on_disk(store, stored.id))) < 2
+
+
+def is_unsettled(store: Store, project: Project) -> bool:
+    """True if `register` may change which memories the project has, by a claim, a merge or a split."""
+    if not (stored := find(store, project)):
+        return False
+    if project.root != stored.root and is_waiting(store, stored):
+        return True
+    return bool(_newly_tied(store, stored, project)) or len(groups_of(store, stored, project.root)) > 1
+
+
+def groups_of(store: Store, stored: StoredProject, *folders: str) -> list[list[Project]]:
+    """Look everywhere for the checkouts of a project that has several, and group them by remote."""
+    if len(checkouts.names(store, stored.id)) < 2:
+        return []
+    used = checkouts.worktrees_used(store, stored.id)
+    return checkouts.by_remote(checkouts.on_disk(store, stored.id, [stored.root, *folders, *used]))
 
 
 def register(transaction: Transaction, project: Project) -> StoredProject:
     """Find or create the project, and record where it is and what it is known by now."""
-    db = transaction.db
     if unclaimed := _waiting_for(transaction, project):
         return attach(transaction, unclaimed[0], project)
-    stored, *others = _matches(transaction, project) or [adopt(transaction, project)]
-    if not others and is_up_to_date(transaction, stored, project):
-        return stored
-    for other in others:
-        stored = _merge(transaction, other, into=stored)
+    stored = next(_matches(transaction, project), None) or adopt(transaction, project)
+    if not is_up_to_date(transaction, stored, project):
+        stored = _update(transaction, stored, project)
+    transaction.seen_from[stored.id] = project
+    return stored
+
+
+def _update(transaction: Transaction, stored: StoredProject, project: Project) -> StoredProject:
+    """Record a project's new folder or remotes, and split or merge it if they call for that."""
+    others = _newly_tied(transaction, stored, project)
     if stored.root != project.root and not os.path.exists(stored.root):
         _tell_of_move(transaction, stored.id, stored.root, project.root)
-    db.execute("UPDATE projects SET root = ? WHERE id = ?", [project.root, stored.id])
     if project.checkout:
         # A path or a remote that it has left may come to be another project's, as a starter template's does.
-        db.execute(
+        transaction.db.execute(
             "DELETE FROM project_aliases WHERE project_id = ? AND (checkout = ? OR alias GLOB 'path:*')",
             [stored.id, project.checkout],
         )
     add_aliases(transaction, stored, project)
-    return stored.replace(root=project.root)
+    if project.checkout:
+        transaction.separate_parted(stored)
+        stored = find(transaction, project) or stored
+    stored = stored.replace(root=project.root)
+    set_root(transaction, stored.id, project.root)
+    if not others:
+        return stored
+    transaction.separate_parted(others[0])  # or a checkout that has left the remote would come along
+    other = next(each for each in _with_remote(transaction, project.aliases[1]) if each.id != stored.id)
+    return _merge_if_one(transaction, other, stored, project)
+
+
+def _newly_tied(store: Store, stored: StoredProject, project: Project) -> list[StoredProject]:
+    """Return the other projects that have the checkout's main remote, if that is new to its own project."""
+    if not (project.checkout and project.aliases[1:]):
+        return []
+    remote = project.aliases[1]
+    is_new = all(each.id != stored.id for each in _with_alias(store, remote))
+    return list(_with_remote(store, remote)) if is_new else []
+
+
+def _merge_if_one(
+    transaction: Transaction, other: StoredProject, own: StoredProject, project: Project
+) -> StoredProject:
+    """Merge two projects that have come to share a remote, unless that could mix unrelated memories.
+
+    The remote alone shows little, since it may be a template's.
+    """
+    if not (_holds_memories(transaction, own) and _holds_memories(transaction, other)):
+        return merge(transaction, other, into=own)
+    both = f"Recall: {own.root} and {other.root} have the same remote"
+    if not any(share_work(project, each) for each in checkouts.on_disk(transaction, other.id, [other.root])):
+        transaction.warnings.append(
+            f"{both}, but nothing else shows them to be one project, so their memories stay apart. "
+            f"To join them, run `recall project merge {other.id}` in {own.name}."
+        )
+        return own
+    transaction.warnings.append(
+        f"{both} and share commits, so they are one project now. `recall project split` undoes that."
+    )
+    return merge(transaction, other, into=own)
 
 
 def adopt(transaction: Transaction, project: Project, template: StoredProject | None = None) -> StoredProject:
     """Add a project that the store does not have. One from another store keeps its id, if that is free."""
-    stored = (template or StoredProject(id="", root="")).replace(root=project.root)
+    stored = create(transaction, (template or StoredProject(id="", root="")).replace(root=project.root))
+    add_aliases(transaction, stored, project)
+    return stored
+
+
+def create(transaction: Transaction, stored: StoredProject) -> StoredProject:
+    """Add a project's row, under a new id if its own is taken or unusable."""
     is_taken = with_id(transaction, stored.id) is not None
     if is_taken or not (stored.id.isascii() and stored.id.isalnum()):
         stored = stored.replace(id=os.urandom(8).hex())
     transaction.db.table("projects").insert(stored.as_dict())
-    add_aliases(transaction, stored, project)
     return stored
+
+
+def set_root(transaction: Transaction, project_id: str, root: str) -> None:
+    transaction.db.execute("UPDATE projects SET root = ? WHERE id = ?", [root, project_id])
 
 
 def add_aliases(transaction: Transaction, stored: StoredProject, project: Project) -> None:
@@ -142,14 +215,32 @@ def _aliases_to_keep(store: Store, stored: StoredProject, project: Project) -> l
     has_remote = any(alias.startswith("remote:") for alias in project.aliases)
     hints = [hint for hint in project.hints if not (has_remote and hint.startswith("path:"))]
     free = [hint for hint in hints if all(owner.id == stored.id for owner in _with_alias(store, hint))]
-    return [*project.aliases, *free]
+    return [*project.aliases, *free, *([checkouts.FOLDER + project.root] if project.checkout else [])]
 
 
-def _matches(store: Store, project: Project) -> list[StoredProject]:
-    """Return the stored projects that share an alias with this one, or else a hint. Best first."""
-    found = [stored for alias in project.aliases for stored in _with_alias(store, alias)]
-    found = found or [stored for hint in project.hints for stored in _with_alias(store, hint)][:1]
-    return list(dict.fromkeys(found))
+def _matches(store: Store, project: Project) -> Iterator[StoredProject]:
+    """Yield the stored projects that share an alias with this one, and then a hint. Best first."""
+    for alias in project.aliases[:1]:
+        yield from _with_alias(store, alias)
+    if project.checkout:
+        # What was taught before `git init` stays with the folder, whichever remote it is then given.
+        for stored in _with_alias(store, f"path:{project.root}"):
+            if _holds_memories(store, stored) and not checkouts.names(store, stored.id):
+                yield stored
+    for alias in (*project.aliases[1:], *project.hints):
+        is_remote = project.checkout and alias.startswith("remote:")
+        yield from _with_remote(store, alias) if is_remote else _with_alias(store, alias)
+
+
+def _with_remote(store: Store, remote: str) -> Iterator[StoredProject]:
+    """Yield the projects that have a remote, but not one that has left it since Recall last ran there."""
+    return (
+        each for each in _with_alias(store, remote) if checkouts.still_has(store, each.id, each.root, remote)
+    )
+
+
+def _holds_memories(store: Store, stored: StoredProject) -> bool:
+    return bool(store.query("SELECT 1 FROM memories WHERE project_id = ? LIMIT 1", [stored.id]))
 
 
 def _claim_of(project: Project) -> str | None:
@@ -168,8 +259,9 @@ def _waiting_for(store: Store, project: Project) -> list[StoredProject]:
 
 
 def _with_alias(store: Store, alias: str) -> list[StoredProject]:
-    sql = "SELECT projects.* FROM projects JOIN project_aliases ON project_id = id WHERE alias = ?"
-    return [StoredProject(**row) for row in store.query(sql, [alias])]
+    """Return the projects that have an alias, oldest first."""
+    sql = "SELECT * FROM projects WHERE id IN (SELECT project_id FROM project_aliases WHERE alias = ?)"
+    return [StoredProject(**row) for row in store.query(f"{sql} ORDER BY rowid", [alias])]
 
 
 def _tell_of_move(transaction: Transaction, project_id: str, old_root: str, new_root: str) -> None:
@@ -178,8 +270,8 @@ def _tell_of_move(transaction: Transaction, project_id: str, old_root: str, new_
     )
 
 
-def _merge(transaction: Transaction, other: StoredProject, into: StoredProject) -> StoredProject:
-    """Merge two projects, as when a checkout's main remote becomes one that is already known."""
+def merge(transaction: Transaction, other: StoredProject, into: StoredProject) -> StoredProject:
+    """Give all that one project holds to another, and remove it."""
     transaction.db.execute(
         "INSERT INTO daily_totals SELECT day, ?, name, count FROM daily_totals WHERE project_id = ? "
         "ON CONFLICT (day, project_id, name) DO UPDATE SET count = count + excluded.count",

@@ -35,6 +35,7 @@ IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
 _SQLITE_HEADER = b"SQLite format 3\0"
 _MINOR_ACTIONS = (
     "reinforced", "delete requested", "kept", "flagged", "settled", "inherited", "overridden", "guard set",
+    "moved", "copied",
 )  # fmt: skip
 
 

@@ -3,11 +3,13 @@
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("core")
+#: Tables that no hook needs. They leave the store's version alone, so guards hold before a writer adds them.
+additions = Migrations("core-additions")
 
 #: The first migration also creates tables that features have since adopted, and that are not listed here.
 TABLES = (
     "projects", "project_aliases", "memories", "memory_terms", "history", "derived", "lookup", "tool_calls",
-    "deliveries", "tallies", "daily_totals", "applied_entries", "purged", "model_calls",
+    "deliveries", "tallies", "daily_totals", "applied_entries", "purged", "model_calls", "taught_in",
 )  # fmt: skip
 
 
@@ -259,3 +261,14 @@ def create_tables(db: Database) -> None:
     """
     for statement in script.split(";\n"):  # `executescript` takes quadratic time to split it
         db.execute(statement)
+
+
+@additions()
+def create_taught_in(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE taught_in (
+            memory_id TEXT NOT NULL,
+            place TEXT NOT NULL,  -- the alias of a checkout or a folder; empty if that is not known
+            PRIMARY KEY (memory_id, place)
+        ) WITHOUT ROWID
+    """)

@@ -33,6 +33,8 @@ class Transaction(Store):
         self.warnings: list[str] = []
         #: Memories that a merge of projects has put beside others, with which they were never compared.
         self.merged_ids: list[str] = []
+        #: By a project's id, the folder from which it was last registered.
+        self.seen_from: dict[str, Project] = {}
 
     @contextlib.contextmanager
     def savepoint(self) -> Iterator[None]:
@@ -47,6 +49,9 @@ class Transaction(Store):
 
     def finish(self) -> None:
         """Make the last changes before plugins are told of them all. The store itself has none."""
+
+    def separate_parted(self, stored: projects.StoredProject) -> None:
+        """Split a project whose checkouts have parted. That changes memories, so the store itself cannot."""
 
     def committed(self) -> Store:
         """Open the store as it was before this transaction's writes."""

@@ -24,7 +24,7 @@ REASON = (
 _CHANGING_COMMANDS = (
     ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor|learn|repair|upgrade",),
     ("ui",),  # it prints a URL that carries the user's rights
-    ("project", "register|unregister|clean"),
+    ("project", "register|unregister|clean|split|merge"),
     ("cleanup", "test-pollution"),
     ("connect|disconnect",),
     ("mcp", "stop|restart|cleanup|install|uninstall"),

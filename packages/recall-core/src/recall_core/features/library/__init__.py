@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from recall_core.base.home_path import user_folder
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
     from typer import Typer
 
+    from recall_core.base.events import Reply, SessionStart
     from recall_core.base.tool import Tool
+    from recall_core.contexts.hook import HookContext
+
+
+@hookimpl
+def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
+    if event.reason != "start" or not os.path.lexists(os.path.join(user_folder(context.environ), ".git")):
+        return None
+    from recall_core.features.library.home_repository import notice  # few homes are repositories
+
+    return notice(context)
 
 
 @hookimpl

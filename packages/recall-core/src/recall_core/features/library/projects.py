@@ -10,15 +10,16 @@ from recall_core.base.home import Home
 from recall_core.base.text import counted
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, DryRunFlag, JsonFlag, opened
-from recall_core.features.library import registry
+from recall_core.features.library import registry, regrouping
 from recall_core.features.library.registry import Entry
+from recall_core.features.library.regrouping import Name
 from recall_core.store import projects
 
-Name = Annotated[
-    str | None, typer.Argument(metavar="[ID]", help="An id, path or folder name. Without it, this project.")
-]
-
-project = typer.Typer(no_args_is_help=True, help="Show the projects that Recall knows, and tidy their list.")
+project = typer.Typer(
+    no_args_is_help=True,
+    help="Show, split and merge projects, and tidy their list.",
+)
+project.add_typer(regrouping.commands)
 commands = typer.Typer()
 commands.add_typer(project, name="project", rich_help_panel=MEMORY_PANEL)
 

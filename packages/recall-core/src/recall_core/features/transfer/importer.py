@@ -80,6 +80,7 @@ class _Places:
         self._place = place
         self._transaction = transaction = intake.transaction
         self._intake, self._current, self._all_here = intake, intake.project, intake.all_here
+        self._adopted: set[str] = set()
         listed = {entry.id: self._adopt(entry) for entry in document.projects}
         # Look ids up only now: adopting one project can merge another into it.
         self.listed = {name: transaction.project_id(project) for name, project in listed.items()}
@@ -114,10 +115,12 @@ class _Places:
             projects.register(transaction, project)
         elif project == projects.waiting(root):  # a repository may have claimed it since
             project = self._place(self._intake, root)
-        elif stored := projects.find(transaction, project):
+        # Two projects of one file stay apart, even if they have the same remote.
+        elif (stored := projects.find(transaction, project)) and stored.id not in self._adopted:
             project = projects.as_project(transaction, stored)  # this store knows better where it is
         else:
-            projects.adopt(transaction, project, projects.StoredProject.from_dict(entry.as_dict()))
+            template = projects.StoredProject.from_dict(entry.as_dict())
+            self._adopted.add(projects.adopt(transaction, project, template).id)
         for saved in entry.checkpoints:
             worktree = (
                 project.worktree
