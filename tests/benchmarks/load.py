@@ -1,4 +1,4 @@
-"""Count the forbidden calls that slip on a busy machine. Run from tests/: python -m benchmarks.load"""
+"""Count forbidden calls that slip on a busy machine. Run from tests/: python -m benchmarks.load [LOOPS]"""
 
 import contextlib
 import os
@@ -26,10 +26,10 @@ BUSY_LOOP = "import os, sys\nwhile os.getppid() == int(sys.argv[1]): sum(range(1
 
 
 @contextlib.contextmanager
-def busy_machine():
+def busy_machine(loops):
     argv = [sys.executable, "-S", "-c", BUSY_LOOP, str(os.getpid())]
     with contextlib.ExitStack() as stack:
-        for _ in range(BUSY_LOOPS):
+        for _ in range(loops):
             stack.callback(stack.enter_context(subprocess.Popen(argv)).kill)
         yield
 
@@ -43,7 +43,7 @@ def forbidden_call(sandbox, number):
     return answer, time.perf_counter() - started
 
 
-def measure(has_resident):
+def measure(loops, *, has_resident):
     with tempfile.TemporaryDirectory() as folder:
         sandbox = Sandbox(Path(folder), starts_warm=False)
         sandbox.recall("config", "set", "llm", "off")
@@ -52,7 +52,7 @@ def measure(has_resident):
         sandbox.recall("flush")
         server = serving(sandbox) if has_resident else contextlib.nullcontext()
         with server:
-            with busy_machine(), ThreadPoolExecutor(AT_A_TIME) as pool:
+            with busy_machine(loops), ThreadPoolExecutor(AT_A_TIME) as pool:
                 answers, times = zip(*pool.map(partial(forbidden_call, sandbox), range(CALLS)), strict=True)
             sandbox.recall("flush")
             slipped = [number for number, answer in enumerate(answers) if answer.decision != "deny"]
@@ -67,7 +67,8 @@ def measure(has_resident):
 
 
 def main():
-    served, alone = measure(has_resident=True), measure(has_resident=False)
+    loops = int(sys.argv[1]) if sys.argv[1:] else BUSY_LOOPS
+    served, alone = measure(loops, has_resident=True), measure(loops, has_resident=False)
     print(f"| Of {CALLS} forbidden calls | Resident | Alone |\n|---|---|---|")
     for name in served:
         print(f"| {name} | {served[name]} | {alone[name]} |")

@@ -128,6 +128,17 @@ def test_its_workers_are_reaped_without_another_call(sandbox):
         eventually(lambda: RULE in sandbox.texts() and not psutil.Process(pid).children())
 
 
+def test_with_no_outside_plugin_it_still_starts_the_worker(sandbox):
+    sandbox.env["RECALL_LLM"] = "off"
+    argv = [BIN / "recall", "mcp", "start"]
+    with subprocess.Popen(argv, env=sandbox.env, cwd=sandbox.project, stdin=subprocess.PIPE):
+        [socket] = eventually(lambda: list(sandbox.home.glob("state/hooks/[!.]*")))
+        os.utime(socket, (0, 0))
+        sandbox.prompt(RULE)
+
+        eventually(lambda: sandbox.texts() == [RULE] and socket.stat().st_mtime)
+
+
 def test_it_outlives_a_plugin_that_hangs_and_gives_way_to_a_new_installation(sandbox):
     with serving(sandbox) as (_, pid):
         assert sandbox.prompt(RULE, env={"hang": "1"}).notice.count("pid") == 0

@@ -24,8 +24,8 @@ class Handler:
     #: The handle of this process's previous call.
     _previous: ClassVar[Recall | None] = None
 
-    def __init__(self, runtime: str, wiring: str = "") -> None:
-        self.runtime, self._wiring = runtime, wiring
+    def __init__(self, runtime: str, wiring: str = "", *, is_resident: bool = False) -> None:
+        self.runtime, self._wiring, self._is_resident = runtime, wiring, is_resident
         self.home = Home.locate(os.environ)
         self._log = Log(self.home)
 
@@ -53,6 +53,8 @@ class Handler:
                 dispatch = Dispatch(self._open(), self.runtime, self._wiring, call_id, payload, self.report)
                 dispatch.record()
             recall, early_entries = dispatch.recall, dispatch.urgent_entries
+            if self._is_resident and not recall.plugins.outside:
+                early_entries = 0  # The caller is let go first, so the worker's start does not slow it.
             if early_entries:  # Start the worker before any plugin can hang.
                 self._wake_worker(recall, dispatch)
             _ask_plugins(dispatch, deadline)

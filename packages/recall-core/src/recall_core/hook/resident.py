@@ -109,7 +109,7 @@ def _answer_call(connection: socket.socket) -> None:
         stack.callback(deadline.stop_interrupting)
         stack.enter_context(_as_the_caller(folder, environ))
         if not is_nested():
-            handler = Handler(runtime, wiring)
+            handler = Handler(runtime, wiring, is_resident=True)
             handler.handle(call_id, lambda: parse(payload), send, deadline, release_host)
     if not sent:
         send(Response())
