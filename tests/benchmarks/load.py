@@ -35,12 +35,17 @@ def busy_machine(loops):
 
 
 def forbidden_call(sandbox, number):
-    """Return the answer and its time. Each call has its own session, since a second try is asked about."""
+    """Return the hook's time, and None if it stopped the call, or else the notice that follows the call."""
     if number == CALLS // 2:
         (sandbox.home / "config.toml").write_text('llm = "off"\nload_budget_tokens = 1500\n')
+    session = f"session{number}"  # In one session, the user would be asked about the second try.
+    call = {"tool_name": "Bash", "tool_input": {"command": "npm install"}, "tool_use_id": "call"}
     started = time.perf_counter()
-    answer = sandbox.tool(f"session{number}", "npm install")
-    return answer, time.perf_counter() - started
+    is_stopped = sandbox.hook("PreToolUse", session, **call).decision == "deny"
+    seconds = time.perf_counter() - started
+    if is_stopped:
+        return seconds, None
+    return seconds, sandbox.hook("PostToolUse", session, **call, tool_response={"stdout": ""}).notice
 
 
 def measure(loops, *, has_resident):
@@ -53,14 +58,17 @@ def measure(loops, *, has_resident):
         server = serving(sandbox) if has_resident else contextlib.nullcontext()
         with server:
             with busy_machine(loops), ThreadPoolExecutor(AT_A_TIME) as pool:
-                answers, times = zip(*pool.map(partial(forbidden_call, sandbox), range(CALLS)), strict=True)
+                times, notices = zip(*pool.map(partial(forbidden_call, sandbox), range(CALLS)), strict=True)
             sandbox.recall("flush")
-            slipped = [number for number, answer in enumerate(answers) if answer.decision != "deny"]
-            notices = [sandbox.prompt("go on", f"session{number}").notice for number in slipped]
+            told = [
+                notice + sandbox.prompt("go on", f"session{number}").notice
+                for number, notice in enumerate(notices)
+                if notice is not None
+            ]
             sandbox.recall("flush")
     return {
-        "Slipped": len(slipped),
-        "Slipped, and the session's next hook did not name the rule": sum(RULE not in n for n in notices),
+        "Slipped": len(told),
+        "Slipped unannounced": sum(RULE not in each for each in told),
         "Median call": f"{statistics.median(times):.2f} s",
         "Slowest call": f"{max(times):.2f} s",
     }
