@@ -8,8 +8,9 @@ from contextlib import closing
 
 import pytest
 
-from recall_core import Draft
+from recall_core import Draft, Recall
 from recall_core.base.project import repository_of
+from recall_core.contexts import tool_calls
 from recall_core.store import derived
 from support.sandbox import Sandbox
 
@@ -88,6 +89,16 @@ def test_a_session_is_told_of_a_merge(sandbox):
 
     assert "one project now" in sandbox.tool().notice
     assert held(sandbox, clone) == [["here", "there"]]
+
+
+def test_a_split_that_a_tool_causes_is_told_to_the_next_session(sandbox, shop, blog):
+    sandbox.remember(PNPM, cwd=shop)
+    sandbox.remember("keep functions short", cwd=blog)
+    point(sandbox, blog, BLOG)
+    recall = Recall(sandbox.env, folder=blog)
+
+    assert PNPM not in tool_calls.call(recall, recall.tools["load_rules"], {})
+    assert "separate projects now" in start(sandbox, blog).notice
 
 
 def test_projects_without_a_shared_remote_cannot_be_merged(sandbox, shop):
