@@ -15,7 +15,7 @@ from pathlib import Path
 from recall_core import BeforeTool, Prompt, RecallError, ToolCall
 from recall_core.features.capture.preview import preview
 from recall_core.features.guards.plain import compile_rule
-from recall_core.redaction import redact
+from recall_core.redaction import mask_command, redact
 from support import parsers
 from support.sandbox import Sandbox
 
@@ -87,6 +87,7 @@ def subjects(sandbox, store):
     yield "classifier", (400, 2000), lambda text: preview(recall, text, False)
     yield "export", (390,), export
     yield "rule file", (2000,), lambda text: parsers.try_import(recall, file("rules.txt", text))
+    yield "masking", (200,), mask_command.__wrapped__
     yield "shell", (200, 1500), parsers.match_line
     yield "edited path", (400,), lambda text: parsers.match_edit(text, "a")
     yield "edited text", (10_000,), lambda text: parsers.match_edit("src/app.ts", text)

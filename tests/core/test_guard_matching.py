@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall_core import RecallError
+from recall_core import BeforeTool, RecallError
 from recall_core.base.guard import Guard, guard_from
 from recall_core.features.guards import wildcards
 from recall_core.features.guards.matcher import breach
+from recall_core.journal.abridge import abridged
 from recall_core.shell import parser
-from support.actions import DATA, claude_action, edit, labelled_action, projects_in, shell
+from support.actions import DATA, action_of, claude_action, edit, labelled_action, projects_in, shell
 
 NPM = Guard(kind="command", programs=("npm",))
 FORCE = Guard(kind="command", programs=("git",), subcommand=("push",), flags=("--force|-f",))
@@ -313,13 +314,16 @@ def test_a_malformed_guard_is_refused_with_the_cause(data, cause):
         guard_from(data)
 
 
-def test_the_language_can_express_the_labelled_rules():
+@pytest.mark.parametrize("is_recorded", [False, True], ids=["as made", "as recorded for backtests"])
+def test_the_language_can_express_the_labelled_rules(is_recorded):
     """The guards are model-written, with the labelled calls in view."""
     written = json.loads((DATA / "action_guards.json").read_text())
     stopped, wrongly = [], []
     for project in projects_in("actions.json"):
         for case in project["actions"]:
             action = labelled_action(case)
+            if is_recorded:
+                action = action_of(abridged(BeforeTool(session="one", cwd=".", call=action.call)).call)
             broken = {
                 rule
                 for rule, guards in written[project["name"]].items()

@@ -1,10 +1,11 @@
-"""Shortening a tool call for the journal. Files and output can hold secrets that redaction would miss."""
+"""Shortening and masking a tool call for the journal. It can hold secrets that redaction would miss."""
 
 from __future__ import annotations
 
+import re
 from pathlib import PurePath
 
-from recall_core.base.events import BeforeTool, FileAccess, Outcome
+from recall_core.base.events import BeforeTool, FileAccess, Message, Outcome
 from recall_core.base.text import storable, vocabulary
 
 MAX_LENGTH = 2000
@@ -18,31 +19,54 @@ _SIGNS_OF_FAILURE = ("fail", "error", "fatal", "panic", "traceback", "exception"
 
 
 def abridged(event: BeforeTool | Outcome) -> BeforeTool | Outcome:
-    """Keep only the paths, the start of the command and of each change, and the two ends of an error."""
+    """Keep only the paths, the start of the command and of each change, and the two ends of an error.
+
+    In all but the paths, opaque words are masked.
+    """
+    from recall_core.redaction import mask_text  # Not before the reply has gone.
+
     call = event.call
     if isinstance(event, BeforeTool):
         files = [_abridge_changes(file) for file in call.files[:MAX_FILES]]
     else:
         files = [FileAccess(path=file.path) for file in call.files[:MAX_FILES]]
-    command = "…" if _writes_secrets(call.command) else _start_of(call.command)
-    event = event.replace(call=call.replace(command=command, files=tuple(files), arguments=None))
-    return event.replace(output=failure_output(event)) if isinstance(event, Outcome) else event
+    tasks = tuple(task.replace(text=mask_text(_start_of(task.text), keeps_names=True)) for task in call.tasks)
+    kept = call.replace(
+        command=recorded_command(call.command), files=tuple(files), tasks=tasks, arguments=None
+    )
+    if isinstance(event, Outcome):
+        return event.replace(call=kept, output=failure_output(event))
+    return event.replace(call=kept)
+
+
+def recorded_command(command: str) -> str:
+    """Return as much of a shell line as may be written down."""
+    from recall_core.redaction import mask_command
+
+    return "…" if _writes_secrets(command) else mask_command(_start_of(command))
+
+
+def message_text(message: Message) -> str:
+    """Return the text of a transcript's message. Of a tool call, it is the first line, masked."""
+    call = re.match(r"(\[[\w.-]+\] )(.*)", message.text) if message.author == "agent" else None
+    # The later lines of a command may be a file's content.
+    return call[1] + recorded_command(call[2]) if call else message.text
 
 
 def failure_output(outcome: Outcome) -> str:
-    """Return the redacted start and end of the output if the call may have failed, and otherwise ""."""
+    """Return the masked start and end of the output if the call may have failed, and otherwise ""."""
     if outcome.status != "failed" and not _looks_failed(outcome):
         return ""
-    from recall_core.redaction import redact  # Most calls succeed.
+    from recall_core.redaction import mask_output, redact  # Most calls succeed.
 
-    output = outcome.output
+    output, command = outcome.output, _start_of(outcome.call.command)
     if len(output) <= OUTPUT_START + OUTPUT_END:
-        return redact(storable(output))
+        return mask_output(storable(output), command)
     start = redact(storable(output[: OUTPUT_START + MARGIN]))
     end = redact(storable(output[-OUTPUT_END - MARGIN :]))
     first_lines = start[:OUTPUT_START].rpartition("\n")[0]
     last_lines = end[-OUTPUT_END:].partition("\n")[2] or end[-300:]
-    return f"{first_lines}\n{last_lines}"
+    return mask_output(f"{first_lines}\n{last_lines}", command)
 
 
 def _looks_failed(outcome: Outcome) -> bool:
@@ -64,9 +88,11 @@ def _writes_secrets(command: str) -> bool:
 
 
 def _abridge_changes(file: FileAccess) -> FileAccess:
+    from recall_core.redaction import mask_text
+
     if _may_hold_secrets(" ".join(PurePath(file.path).parts[-2:])):
         return file.replace(added="…" if file.added else "", removed="…" if file.removed else "")
-    return file.replace(added=_start_of(file.added), removed=_start_of(file.removed))
+    return file.replace(added=mask_text(_start_of(file.added)), removed=mask_text(_start_of(file.removed)))
 
 
 def _start_of(text: str) -> str:

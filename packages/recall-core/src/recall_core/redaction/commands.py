@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from recall_core.redaction import argument_lists
 from recall_core.redaction.names import HINTS, kind_of_name
 from recall_core.redaction.scanner import QUOTED, Rule, Span, apply_rules, compiled, mentions, trimmed
 from recall_core.redaction.stand_ins import is_description, is_literal
@@ -62,6 +63,12 @@ _OPTION_RULES: tuple[Rule, ...] = (
     ),
     # Whatever the program, -p straight after a user name is a password if it looks like one.
     ((" -u ",), rf"\ -u\ \S++ \ -p\ {_ARGUMENT}", lambda value: looks_like("password", value)),
+    # A key that is sent as the user's name, with no password.
+    (
+        (" -u", " --user"),
+        r"""\ (?:-u|--user) [\ =]? ["']? (?P<secret>[\w-]{20,}+) :""",
+        lambda value: looks_like("key", value),
+    ),
     (
         ("--password-stdin", "--with-token", "sudo -s", "--passphrase-fd"),
         rf"""(?:echo|printf) (?:\ -n)? \ {_ARGUMENT} \ *+\|
@@ -70,6 +77,11 @@ _OPTION_RULES: tuple[Rule, ...] = (
     ),
 )
 _STATEMENT_RULES: tuple[Rule, ...] = (
+    (
+        ("login ", "login="),
+        r"""login (?:\ --[\w-]++){0,3}+ [\ =] ["']? (?P<secret>[\w-]{20,}+) (?![./]\w)""",
+        lambda value: looks_like("key", value),
+    ),
     (
         ("chpasswd",),
         r"""echo\ ["']? [\w-]++ : (?P<secret>[^\s"'|]++) ["']? \ *+\|\ *+ (?:sudo\ )? chpasswd""",
@@ -101,6 +113,11 @@ _SETTER = rf"""\b (?:(?:config|configure|secrets?|env)[\ :]set | setx | setenv |
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
+    yield from _find_in_line(text, lowered)
+    yield from argument_lists.find_with(lambda line: _find_in_line(line, line.lower()), text)
+
+
+def _find_in_line(text: str, lowered: str) -> Iterator[Span]:
     yield from apply_rules(_STATEMENT_RULES, text, lowered)
     if " -" in text or text.startswith("-"):
         yield from apply_rules(_OPTION_RULES, text, lowered)

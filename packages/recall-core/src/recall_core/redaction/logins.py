@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
+from recall_core.redaction.pairs import LOGIN_HINTS
 from recall_core.redaction.scanner import Rule, Span, apply_rules, compiled, mentions
 from recall_core.redaction.values import looks_like
 
-_LOGIN_HINTS = (
-    *("log in", "login", "log on", "logging in", "logged in", "sign in", "signing in", "signed in"),
-    *("sign-in", "authenticate", "creds", "credentials", "account"),
-)
 _SECRET = r"""(?P<secret>[^\s"'`]++)"""
 _USER_THEN_PASSWORD = rf"""(?i)
     \b (?: (?:log|sign) (?:g?ing|g?ed)? [\ -]? (?:in|on)(?:to)? | authenticate | cred(?:ential)?s | account )
@@ -17,7 +14,7 @@ _USER_THEN_PASSWORD = rf"""(?i)
 """
 _CODE_NAMES = ("recovery code", "backup code", "access code", "unlock code", "door code", "2fa code", "otp")
 _ACCESS_CUES = (
-    *_LOGIN_HINTS,
+    *LOGIN_HINTS,
     *("pass", "unlock", "crypt", "protect", "sudo", "prompt", "asks", "admin", "root", "user", "ssh", "vpn"),
     *("wifi", "wi-fi", "securestring", "keychain", "keystore", " / "),
 )
@@ -41,7 +38,7 @@ def _is_one_time_code(value: str) -> bool:
 
 
 _RULES: tuple[Rule, ...] = (
-    (_LOGIN_HINTS, _USER_THEN_PASSWORD, _is_password),
+    (LOGIN_HINTS, _USER_THEN_PASSWORD, _is_password),
     (
         ("unlock", "decrypt"),
         rf"(?i) \b(?:unlock|decrypt)s? (?:\ [\w.-]{{1,30}}+){{0,4}}? \ (?:with|using) \ [\"'`]?{_SECRET}",

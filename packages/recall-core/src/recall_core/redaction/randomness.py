@@ -28,6 +28,14 @@ def word_share(value: str) -> float:
     return sum(len(piece) for piece in pieces if _is_word(piece.lower())) / total if total else 1.0
 
 
+def is_pronounceable(letters: str) -> bool:
+    """True unless lower-case letters are plainly random. Abbreviations and compounds pass: `kubectl`."""
+    if len(letters) < 8:
+        return True
+    unusual = sum(pair not in _CONSONANT_PAIRS for pair in compiled("(?=([^aeiouy]{2}))").findall(letters))
+    return unusual <= 2 or 4 * unusual <= len(letters)
+
+
 def is_hex(value: str) -> bool:
     """True if the value is hexadecimal, with or without the dashes of a UUID."""
     return not value.removeprefix("0x").strip(_HEX_DIGITS + "-")

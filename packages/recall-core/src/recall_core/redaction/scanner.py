@@ -58,3 +58,14 @@ def apply_rules(rules: Iterable[Rule], text: str, lowered: str) -> Iterator[Span
                 start, end = trimmed(text, *match.span("secret"))
                 if start < end and is_secret(text[start:end]):
                     yield start, end
+
+
+def replace_spans(text: str, spans: list[Span]) -> str:
+    """Put a placeholder over each span. Spans that overlap or touch share one."""
+    pieces: list[str] = []
+    position = 0
+    for start, end in sorted(spans):
+        if start > position or not pieces:
+            pieces += (text[position:start], PLACEHOLDER)
+        position = max(position, end)
+    return "".join(pieces) + text[position:]

@@ -56,6 +56,12 @@ _RULES: tuple[Rule, ...] = (
              (?P<secret>[^\s"'`,;\\]++)""",
         _is_header_credential,
     ),
+    # Straight after an API's version there is a key. An id would follow the name of what it identifies.
+    (
+        ("/v1/", "/v2/", "/v3/", "/v4/"),
+        r"://[\w.:-]++ (?:/[a-z]++)?? /v[1-4]/ (?P<secret>[\w-]{20,}+) (?![./]\w)",
+        _is_random,
+    ),
     (("bearer ",), r"(?i) \bbearer\ + (?P<secret>[\w.~+/=|-]++)", _is_token),
     # The same words open ordinary sentences, so .netrc needs its full sequence.
     (

@@ -2,21 +2,26 @@
 
 from functools import lru_cache
 
+from recall_core.base.text import vocabulary
 from recall_core.redaction.names import Kind
 from recall_core.redaction.randomness import looks_random
 from recall_core.redaction.scanner import compiled, mentions
 from recall_core.redaction.stand_ins import is_code, is_literal, is_ordinary_word
 
 # Terms that mix letters and digits as passwords do, and that come up when people talk about them.
+_TERM_STEMS = vocabulary("""
+    argon pbkdf sha md aes rsa ed hs rs es base utf oauth tls ssl ipv rfc iso wpa fido pkcs chacha int uint
+    float python node x ec auth k s log bip uuid uuidv sqlite aarch
+""")
 _JARGON = r"""(?ix)
-    (?: (?:argon|pbkdf|sha|md|aes|rsa|ed|hs|rs|es|base|utf|oauth|tls|ssl|ipv|rfc|iso|wpa|fido|pkcs|chacha|
-           u?int|float|python|node|x|ec|auth|k|s|log|bip|uuidv?) [-\#]?[0-9]{1,5} [a-z]{0,2}
+    (?: (?:STEMS) [-\#]?[0-9]{1,5} [a-z]{0,2}
       | 1password | [a-z]+(?:-[a-z]+)*-sha-?[0-9]+ ) (?:[-/][a-z0-9]+)*
-    | v?[0-9]+ (?:[.:/-][0-9]+)+ (?:[-+.][\w.]+)? | v[0-9]+                # versions, dates, ports
+    | v?[0-9]+ (?:[.:/-][0-9]+)+ (?:[-+.][\w.]+)?                          # versions, dates, ports
+    | v[0-9]+ (?:(?:alpha|beta)[0-9]*)?
     | [0-9][0-9,]{0,5} \+? (?:-[a-z-]+|[a-z]{1,3}|chars?|bytes?|bits?|days?|hours?|mins?|%)?  # quantities
     | (?-i:[A-Z]{2,8}) -[0-9]{1,5} | \#[0-9]+                              # tickets
     | [\w.+-]+ @ [\w-]+ (?:\.[a-z]{2,})+ | [a-z0-9-]+ (?:\.[a-z][a-z0-9-]+)+ (?::[0-9]+)?  # addresses
-"""
+""".replace("STEMS", "|".join(sorted(_TERM_STEMS)))
 _PASSWORD_SYMBOLS = "!@#$%^&*+?~"
 _LONGEST_PASSWORD = 128
 
@@ -48,6 +53,12 @@ def could_be_password(value: str) -> bool:
 def is_jargon(value: str) -> bool:
     """True for a technical term, version, quantity, ticket or address, such as `sha256` or `v1.2`."""
     return bool(compiled(_JARGON).fullmatch(value[:_LONGEST_PASSWORD]))
+
+
+def is_term(value: str) -> bool:
+    """True for a technical term that ends in a number, such as `python3`. Cheaper than `is_jargon`."""
+    stem = value.rstrip("0123456789")
+    return stem.lower() in _TERM_STEMS and len(value) - len(stem) <= 5
 
 
 def _looks_chosen(value: str) -> bool:

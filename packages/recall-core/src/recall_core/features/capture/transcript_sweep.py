@@ -14,6 +14,7 @@ from recall_core.base.runtime import Runtime
 from recall_core.base.text import checksum
 from recall_core.contexts.worker import WorkerContext
 from recall_core.hosts.transcripts import Transcript
+from recall_core.journal.abridge import message_text
 from recall_core.store import projects
 from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction
@@ -75,13 +76,13 @@ def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> 
     """The end of what the agent said and did before a prompt, which may not be in the transcript yet."""
     if not (runtime and prompt.transcript):
         return ""
-    said: list[str] = []
+    said: list[Message] = []
     for message in Transcript(runtime, prompt.transcript).messages(RECENT_BYTES):
         if message.at > typed_at if message.at else _is_same(message, prompt):
             break
         if message.author == "agent":
-            said = [*said[-PREVIOUS_MESSAGES + 1 :], message.text]
-    return str(journal.redact_and_clip("\n".join(said)))[-MAX_PREVIOUS_LENGTH:]
+            said = [*said[-PREVIOUS_MESSAGES + 1 :], message]
+    return str(journal.redact_and_clip("\n".join(map(message_text, said))))[-MAX_PREVIOUS_LENGTH:]
 
 
 def mark_of(text: str, project: Project) -> str:

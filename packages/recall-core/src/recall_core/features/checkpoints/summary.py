@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 
 from recall_core import journal
@@ -15,6 +14,7 @@ from recall_core.features.checkpoints.automatic import SessionWork
 from recall_core.features.checkpoints.question import SUMMARISE_WORK
 from recall_core.features.checkpoints.todo_lists import MAX_PART_LENGTH
 from recall_core.hosts.transcripts import Transcript
+from recall_core.journal.abridge import message_text
 from recall_core.memories.trust import looks_planted
 from recall_core.redaction import redact
 from recall_core.store import projects
@@ -23,8 +23,6 @@ RECENT_BYTES = 4 << 20
 MAX_MESSAGES = 60
 MAX_MESSAGE_LENGTH = 1500
 MAX_CONVERSATION_LENGTH = 12_000
-
-_TOOL_CALL = re.compile(r"\[[\w.-]+\] ")
 
 
 def summarise(event: Event, context: JobContext) -> None:
@@ -67,8 +65,6 @@ def _conversation(event: Event, context: JobContext, since: str | None) -> list[
 
 
 def _abridged(message: Message) -> str:
-    # The later lines of a command may be a file's content.
-    is_call = message.author == "agent" and _TOOL_CALL.match(message.text)
-    text: str = journal.redact_and_clip(message.text.partition("\n")[0] if is_call else message.text)
+    text: str = journal.redact_and_clip(message_text(message))
     half = MAX_MESSAGE_LENGTH // 2
     return text if len(text) <= MAX_MESSAGE_LENGTH else f"{text[:half]} … {text[-half:]}"

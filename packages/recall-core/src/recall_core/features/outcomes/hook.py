@@ -6,20 +6,22 @@ from recall_core.base.events import Outcome, Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
 from recall_core.features.outcomes.session_keys import PENDING_ERROR_KEY
-from recall_core.journal.abridge import failure_output
+from recall_core.journal.abridge import failure_output, recorded_command
 
 _FAILING_KEY = "failing goals"
 MAX_FAILING = 5
 
 
 def watch(outcome: Outcome, context: HookContext) -> Reply | None:
-    command, output, session = outcome.call.command, failure_output(outcome), context.session
+    output, session = failure_output(outcome), context.session
     #: For each command that has failed and has not been followed by a success, the marks of its goal.
     failing: dict[str, list[str]] = session.get(_FAILING_KEY, {})
     if not (output or failing or outcome.status == "failed"):
         return None
     from recall_core.features.outcomes.analysis.verdicts import goal_words, judge
 
+    # The worker sees only this, and a checksum of a password could be reversed by guessing.
+    command = recorded_command(outcome.call.command)
     run = judge(command, output, outcome.status, outcome.exit_code)
     goal = {checksum(word) for word in goal_words(command)}
     if run.verdict == "ok" and (reached := {mark for mark in failing if goal.intersection(failing[mark])}):

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from recall_core.redaction import PLACEHOLDER
+
 MAX_ATTEMPTS_SHOWN = 3
 
 
@@ -13,4 +15,11 @@ def failure_text(command: str, cause: str, later_attempts: Sequence[str] = ()) -
 
 
 def fix_text(command: str, change: str) -> str:
-    return f"`{command}` worked ({change})."
+    return with_caveat(f"`{command}` worked ({change}).")
+
+
+def with_caveat(advice: str) -> str:
+    """Warn that advice with a masked value cannot be run. This comes first, so that no cut loses it."""
+    if PLACEHOLDER not in advice:
+        return advice
+    return f"Not runnable as shown; supply each value that was not recorded. {advice}"

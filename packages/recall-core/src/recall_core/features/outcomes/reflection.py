@@ -8,6 +8,7 @@ from typing import Any
 from recall_core.base.memory import Draft
 from recall_core.base.text import counted, shorten
 from recall_core.contexts.worker import JobContext
+from recall_core.features.outcomes.lesson_text import with_caveat
 from recall_core.features.outcomes.questions import EXTRACT_LESSONS, GENERALISE_SOLUTION
 from recall_core.llm import ledger
 from recall_core.memories import automatic, trust
@@ -56,7 +57,7 @@ def propose_lessons(session: str, after: int, job: JobContext) -> None:
         return
     with job.write() as context:
         drafts = (
-            Draft(text=text, type="failure", origin="agent", doubt=DOUBT)
+            Draft(text=with_caveat(text), type="failure", origin="agent", doubt=DOUBT)
             for text in answer.lessons[:MAX_LESSONS]
         )
         if count := sum(context.remember(draft).action == "proposed" for draft in drafts):

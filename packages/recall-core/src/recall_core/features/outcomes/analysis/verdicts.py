@@ -16,6 +16,7 @@ from recall_core.features.outcomes.analysis.goals import (
     working_commands,
 )
 from recall_core.features.outcomes.analysis.runs import Run
+from recall_core.redaction import PLACEHOLDER
 from recall_core.shell.command import Command
 
 __all__ = ["Status", "goal_words", "is_test_run", "judge"]
@@ -176,7 +177,8 @@ def _usefulness(line: str, cause: str) -> tuple[bool, ...]:
 def _stable_part(error: str) -> str:
     """Return the error without times, line numbers, hashes and folders, which differ from run to run."""
     kept: list[str] = []
-    for word in error.replace("\\", "/").translate(_PUNCTUATION_TO_SPACE).split():
+    # A masked value counts as a number, so that the path or the id that it is part of is still left out.
+    for word in error.replace(PLACEHOLDER, "0").replace("\\", "/").translate(_PUNCTUATION_TO_SPACE).split():
         if any(folder in word.lower() for folder in _TEMPORARY):
             continue
         word = word.rpartition("/")[2] if word.startswith(("/", "~")) else word
