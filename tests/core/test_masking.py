@@ -100,6 +100,7 @@ def test_a_fix_with_a_masked_value_says_that_it_cannot_be_run(sandbox):
 
     for told in (as_candidate, fail_and_fix("three"), sandbox.briefing()):
         assert told.index("Fix: Not runnable as shown") < told.index(f"ACME_TENANT={PLACEHOLDER} acme sync")
+    assert "runnable" in sandbox.recall("failures").stdout
     assert secret("uuid", "one").encode() not in sandbox.bytes_on_disk()
 
 

@@ -88,7 +88,7 @@ def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Se
 def on_recorded(event: Event, context: WorkerContext) -> None:
     """In the worker, once for each journal entry, inside its transaction.
 
-    The event is redacted. A tool call's is also abridged, and may wait until its turn ends.
+    The event is redacted. A tool call's is also abridged and masked, and may wait until its turn ends.
     If the implementation raises, its own writes are rolled back.
     """
 

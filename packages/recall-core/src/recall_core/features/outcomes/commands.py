@@ -12,6 +12,7 @@ from recall_core.base.text import shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import JsonFlag, ProjectOption, opened
 from recall_core.features.outcomes import reports
+from recall_core.features.outcomes.lesson_text import with_caveat
 from recall_core.store import activity, search_log
 
 PANEL = "What has happened"
@@ -57,7 +58,7 @@ def failures(
         memory = f" (memory {row['memory_id'][:SHORT_ID_LENGTH]})" if row["memory_id"] else ""
         age = clock.age(row["at"])
         times = f"{row['times']} times, last {age}" if row["times"] > 1 else age
-        fix = row["fix"] and row["fix"] + memory
+        fix = row["fix"] and with_caveat(row["fix"]) + memory
         parts = {
             "Failed": shorten(row["failed"], 300),
             "Error": row["error"],
