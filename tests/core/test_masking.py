@@ -25,6 +25,7 @@ def secret(kind, seed=1):
         ("hex40", "mvn verify -Dsonar.login=<>"),
         ("hex32", "curl -u <>: https://api.example.test/v1/charges"),
         ("hex32", "curl https://rpc.example.test/main/<> | jq ."),
+        ("uuid", "curl https://cal.example.test/feeds/<>"),
         ("word", "aws ssm put-parameter --type SecureString --value <>"),
         ("word", "dotnet user-secrets set Db '<>' && dotnet run"),
         ("word", "mc alias set s3 https://s3.example.test admin <>"),
@@ -62,6 +63,12 @@ def test_the_sets_through_the_hook_and_the_worker(sandbox, name, most_stored, mo
     assert [case for case in wrong if case.place == "prompt"] == []
     assert sum(bool(case.secret) for case in wrong) <= most_stored, wrong
     assert sum(not case.secret for case in wrong) <= most_altered, wrong
+
+
+@pytest.mark.parametrize("template", ["curl https://example.test/<>.ics", "unheard-of tenant-<>"])
+def test_a_uuid_is_masked_inside_a_longer_word(template):
+    for value in (secret("uuid", seed) for seed in range(50)):
+        assert value[:8] not in mask_command(template.replace("<>", value))
 
 
 def test_output_is_masked_as_its_command_was():

@@ -67,7 +67,8 @@ def _has_symbol(word: str) -> bool:
 def _is_key_in_groups(word: str, runs: list[str]) -> bool:
     """True for a UUID or a licence key, whose groups may each be short enough to pass."""
     groups = [run for run in runs if len(run) >= _SHORT_RUN]
-    is_even = len(groups) >= 3 and len(set(map(len, groups[1:4]))) == 1 and "." not in word
+    triples = zip(groups, groups[1:], groups[2:], strict=False)
+    is_even = word.count("-") >= 2 and any(len(set(map(len, each))) == 1 for each in triples)
     mixed = sum(not (run.isalpha() or run.isdigit()) for run in groups)
     return is_even and (mixed >= 2 or word_share(word) < 0.25) and len(word) >= _SHORTEST_KEY
 
