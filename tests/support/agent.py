@@ -3,7 +3,7 @@
 import json
 from itertools import count
 
-from recall_core import BeforeTool, Payload, Prompt, Reply, SessionStart, ToolCall, journal
+from recall_core import BeforeTool, Payload, Prompt, Reply, SessionEnd, SessionStart, ToolCall, journal
 from recall_core.apply import work
 from recall_core.hook.dispatch import Dispatch
 from recall_core.hook.request import new_id
@@ -42,6 +42,10 @@ class Agent:
     def tries(self, command, **fields):
         call = ToolCall(kind="shell", name="shell", command=command)
         return self.send(self._runtime.rehearse(BeforeTool(**self._place, call=call)) | fields)
+
+    def stops(self, answer, **fields):
+        end = SessionEnd(**self._place, reason="turn", last_message=answer)
+        return self.send(self._runtime.rehearse_ending(end) | fields)
 
     def uses(self, tool, **arguments):
         """In the form of Claude Code and Codex, as are the methods below."""

@@ -17,9 +17,16 @@ _SCHEDULED_KEY = "scheduled prompts"
 def author_of(prompt: str, call: HookCall, session: str) -> Literal["person", "unverified", "machine"]:
     if prompt.lstrip().startswith(_NOTIFICATION) or _mark(prompt) in _scheduled(call, session):
         return "machine"
-    is_interactive = (call.environ.get("CLAUDE_CODE_ENTRYPOINT") or "cli") in INTERACTIVE
     is_attended = call.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-    return "person" if is_interactive and is_attended and not call.payload.get("agent_id") else "unverified"
+    return (
+        "person"
+        if is_interactive(call) and is_attended and not call.payload.get("agent_id")
+        else "unverified"
+    )
+
+
+def is_interactive(call: HookCall) -> bool:
+    return (call.environ.get("CLAUDE_CODE_ENTRYPOINT") or "cli") in INTERACTIVE
 
 
 def note_schedule(call: HookCall, session: str) -> None:

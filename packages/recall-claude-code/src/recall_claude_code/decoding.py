@@ -27,6 +27,7 @@ _START_REASONS: Mapping[str, Literal["resume", "compact"]] = {
     "compact": "compact",
 }
 _ENDED_BY_USER = ("prompt_input_exit", "clear", "logout")
+_FINISHED = ("completed", "failed", "killed", "stopped")
 
 
 def decode(call: HookCall) -> list[Event]:
@@ -57,7 +58,8 @@ def _subagent_start(call: HookCall, common: Common) -> list[Event]:
 def _prompt(call: HookCall, common: Common) -> list[Event]:
     prompt = call.payload.text("prompt")
     author = authorship.author_of(prompt, call, common["session"])
-    return [Prompt(**common, text=authorship.without_pastes(prompt), author=author)]
+    turn_id = call.payload.text("prompt_id") or None
+    return [Prompt(**common, text=authorship.without_pastes(prompt), author=author, turn_id=turn_id)]
 
 
 def _before_tool(call: HookCall, common: Common) -> list[Event]:
@@ -93,11 +95,13 @@ def _subagent_stop(call: HookCall, common: Common) -> list[Event]:
 
 def _turn_end(call: HookCall, common: Common) -> list[Event]:
     authorship.note_schedule(call, common["session"])
-    return [SessionEnd(**common, reason="turn", last_message=call.payload.text("last_assistant_message"))]
+    answer = call.payload.text("last_assistant_message")
+    is_busy = any(task.text("status") not in _FINISHED for task in call.payload.tables("background_tasks"))
+    return [SessionEnd(**common, reason="turn", last_message=answer, has_background_work=is_busy)]
 
 
 def _turn_cut_short(call: HookCall, common: Common) -> list[Event]:
-    return [SessionEnd(**common, reason="turn")]
+    return [SessionEnd(**common, reason="turn", is_cut_short=True)]
 
 
 def _before_compaction(call: HookCall, common: Common) -> list[Event]:

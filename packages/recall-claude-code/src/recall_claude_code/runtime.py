@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from recall_claude_code import authorship
 from recall_claude_code.decoding import decode
 from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
 
@@ -18,7 +19,11 @@ class ClaudeCode(JsonReplyRuntime):
     name = "claude-code"
     title = "Claude Code"
     capabilities = Capabilities(
-        context_limit=10_000, advises_tool_calls=True, stops_tool_calls=True, reports_compaction=True
+        context_limit=10_000,
+        advises_tool_calls=True,
+        stops_tool_calls=True,
+        reports_compaction=True,
+        continues_turns=True,
     )
     agent_variables = ("CLAUDECODE",)
     session_variable = "CLAUDE_CODE_SESSION_ID"
@@ -31,6 +36,9 @@ class ClaudeCode(JsonReplyRuntime):
     def can_ask(self, call: HookCall) -> bool:
         """A headless session has nobody to ask, and takes the question for a refusal."""
         return True
+
+    def prints_only_last_answer(self, call: HookCall) -> bool:
+        return not authorship.is_interactive(call)
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         from recall_claude_code.transcripts import messages_in

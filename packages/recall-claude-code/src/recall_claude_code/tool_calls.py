@@ -33,6 +33,7 @@ def tool_call(source: Payload) -> ToolCall:
         command=arguments.text("command") if kind == "shell" else "",
         files=_files(arguments) if kind in ("read", "write", "edit") else (),
         arguments=arguments,
+        in_background=arguments.get("run_in_background") is True,
     )
 
 
@@ -43,6 +44,8 @@ def succeeded_call(payload: Payload) -> ToolCall:
         payload.table("tool_input"),
         payload.table("tool_response"),
     )
+    if _is_still_running(response):
+        return call.replace(in_background=True)
     if call.name == "TodoWrite" and isinstance(arguments.get("todos"), list):
         numbered = enumerate(arguments.tables("todos"))
         return call.replace(tasks=tuple(_task(str(n), todo) for n, todo in numbered), lists_all_tasks=True)
@@ -59,7 +62,7 @@ def success(payload: Payload) -> dict[str, Any]:
     status = "ok"
     if response.get("interrupted"):
         status = "interrupted"
-    elif response.get("backgroundTaskId") or response.get("isAsync"):  # it is still running
+    elif _is_still_running(response):
         status = "unknown"
     parts = [payload.text("tool_response"), response.text("stdout"), response.text("stderr")]
     parts += [block.text("text") for block in payload.tables("tool_response")]
@@ -85,6 +88,11 @@ def unreported(item: Payload) -> dict[str, Any] | None:
             "output": response.removeprefix(_TOOL_ERROR).removesuffix("</tool_use_error>"),
         }
     return {"status": "interrupted", "output": response} if response.startswith(_REJECTED) else None
+
+
+def _is_still_running(response: Payload) -> bool:
+    """A command that times out is moved to the background too."""
+    return bool(response.get("backgroundTaskId") or response.get("isAsync"))
 
 
 def _task(task_id: str, item: Payload) -> Task:

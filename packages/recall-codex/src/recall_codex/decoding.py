@@ -47,10 +47,13 @@ def _session_start(payload: Payload, common: Common) -> Event:
 
 
 def _prompt(payload: Payload, common: Common) -> Event:
-    """Only the transcript says whether the session is `codex exec`. An ephemeral one has none."""
-    is_ephemeral = payload.get("transcript_path", "") is None
-    is_typed = not (is_ephemeral or common["subagent"]) and transcripts.is_interactive(common["transcript"])
-    return Prompt(**common, text=payload.text("prompt"), author="person" if is_typed else "unverified")
+    is_typed = not common["subagent"] and transcripts.is_attended(payload)
+    return Prompt(
+        **common,
+        text=payload.text("prompt"),
+        author="person" if is_typed else "unverified",
+        turn_id=payload.text("turn_id") or None,
+    )
 
 
 def _outcome(payload: Payload, common: Common) -> Event:
@@ -75,7 +78,7 @@ _DECODERS: Mapping[str, Callable[[Payload, Common], Event]] = {
     "PostToolUse": _outcome,
     "SubagentStop": _subagent_stop,
     "Stop": _turn_end,
-    "Interrupt": _turn_end,
+    "Interrupt": lambda _, common: SessionEnd(**common, reason="turn", is_cut_short=True),
     "PreCompact": lambda _, common: SessionEnd(**common, reason="compact"),
     # Its reason is always "other", whoever ended it.
     "SessionEnd": lambda _, common: SessionEnd(**common, reason="exit"),

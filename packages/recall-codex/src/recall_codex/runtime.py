@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from recall_codex import transcripts
 from recall_codex.decoding import decode
 from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
 
@@ -19,7 +20,11 @@ class Codex(JsonReplyRuntime):
     title = "Codex"
     # Past about 2,500 tokens, Codex cuts out the middle.
     capabilities = Capabilities(
-        context_limit=9_600, advises_tool_calls=True, stops_tool_calls=True, reports_compaction=True
+        context_limit=9_600,
+        advises_tool_calls=True,
+        stops_tool_calls=True,
+        reports_compaction=True,
+        continues_turns=True,
     )
     agent_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
     session_variable = "CODEX_SESSION_ID"
@@ -29,18 +34,17 @@ class Codex(JsonReplyRuntime):
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call)
 
-    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
-        from recall_codex.transcripts import messages_in
+    def prints_only_last_answer(self, call: HookCall) -> bool:
+        return not transcripts.is_attended(call.payload)
 
-        return messages_in(path, rows)
+    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
+        return transcripts.messages_in(path, rows)
 
     def may_be_typed(self, row: bytes) -> bool:
         return b'"UserMessage"' in row
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
-        from recall_codex.transcripts import held
-
-        return held(environ)
+        return transcripts.held(environ)
 
     def model_backend(self) -> ModelBackend:
         from recall_codex.headless import HeadlessCodex

@@ -17,10 +17,18 @@ def tool_call(payload: Payload) -> ToolCall:
     if name == "Bash":
         command = arguments.text("command")
         patch = command if command.lstrip().startswith("apply_patch") else ""
-        return call.replace(kind="shell", command=command, files=files_in_patch(patch, payload.text("cwd")))
+        folder = _folder(payload)
+        return call.replace(kind="shell", command=command, files=files_in_patch(patch, folder), folder=folder)
     if name == "apply_patch":
         return call.replace(kind="edit", files=files_in_patch(arguments.text("command"), payload.text("cwd")))
     return call
+
+
+def _folder(payload: Payload) -> str:
+    """A command's `workdir` arrives as the payload's `cwd`, unless it is still among the arguments."""
+    cwd, workdir = payload.text("cwd"), payload.table("tool_input").text("workdir")
+    is_applied = not workdir or cwd.endswith(os.sep + os.path.normpath(workdir))
+    return cwd if is_applied else os.path.normpath(os.path.join(cwd, workdir))
 
 
 def finished_call(payload: Payload) -> ToolCall:

@@ -27,6 +27,12 @@ def is_interactive(transcript: str | None) -> bool:
     return header_of(transcript).get("source") in (None, "cli", "vscode")
 
 
+def is_attended(payload: Payload) -> bool:
+    """False under `codex exec`, which only the transcript tells. An ephemeral session has none."""
+    is_ephemeral = payload.get("transcript_path", "") is None
+    return not is_ephemeral and is_interactive(payload.text("transcript_path"))
+
+
 def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     from recall_codex.locations import codex_home  # hooks import this module
 

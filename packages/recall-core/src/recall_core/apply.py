@@ -105,7 +105,7 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
                 automatic.count_override(transaction, memory_id)
             if type(entry.event) is not Event:  # or it only carries deliveries
                 plugins.tell("on_recorded", transaction, event=entry.event, context=context)
-            if isinstance(entry.event, SessionEnd):
+            if isinstance(entry.event, SessionEnd) and not entry.event.is_sent_back:
                 plugins.tell("on_session_end", transaction, event=entry.event, context=context)
                 if derived.any_awaits_model(transaction, entry.project):
                     context.defer(jobs.Job(task=jobs.DERIVE), Event.from_dict(entry.event.as_dict()))

@@ -72,6 +72,16 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
 
 
 @hookspec
+def before_turn_end(event: SessionEnd, context: HookContext) -> Reply | None:
+    """In the hook: the main agent has finished its turn. Not after an interrupt, nor during background work.
+
+    `Reply(stop=reason)` sends the agent back, and this is called again when it next stops. Reasons are
+    joined. After two send-backs in one `context.turn`, or if the host cannot continue, the turn ends. The
+    user sees your `notice`, or else the reason's first line, and the next prompt gives the agent the reason.
+    """
+
+
+@hookspec
 def withhold(memories: Sequence[Memory], project: Project, store: Store) -> Collection[str] | None:
     """Before memories are delivered: return the ids of those that must not be. Any one plugin decides."""
 
@@ -95,7 +105,10 @@ def on_recorded(event: Event, context: WorkerContext) -> None:
 
 @hookspec
 def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
-    """In the worker, after `on_recorded`: a turn or session has ended, or compaction is near."""
+    """In the worker, after `on_recorded`: a turn or session has ended, or compaction is near.
+
+    A turn that `before_turn_end` sends back has not ended.
+    """
 
 
 @hookspec(firstresult=True)

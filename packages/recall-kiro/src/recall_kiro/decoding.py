@@ -36,8 +36,14 @@ def decode(call: HookCall) -> list[Event]:
     transcript = None if event_name.endswith("ToolUse") else transcripts.path_of(session, call.environ)
     common = {"session": session, "cwd": cwd, "transcript": transcript}
     if folder := tool_calls.working_folder(payload):
-        common |= {"cwd": os.path.join(cwd, os.path.expanduser(folder)), "launch_folder": cwd}
+        common |= {"cwd": folder, "launch_folder": cwd}
     return [_DECODERS[event_name](call, common)]
+
+
+def is_v3_stop(payload: Payload) -> bool:
+    """True at the end of a turn on V3. A hook in an agent's file may keep the event's older spelling."""
+    is_v3 = payload.text("hook_event_name") == "Stop" or payload.text("session_id").startswith("sess_")
+    return is_v3 and _event_name(payload) == "Stop"
 
 
 def _event_name(payload: Payload) -> str:
@@ -68,7 +74,8 @@ def _outcome(call: HookCall, common: Common) -> Event:
 
 def _turn_end(call: HookCall, common: Common) -> Event:
     authorship.end_delegation(call, common["session"], common["cwd"])
-    return SessionEnd(**common, reason="turn", last_message=call.payload.text("assistant_response"))
+    answer = call.payload.text("assistant_response") or transcripts.final_reply(common["transcript"])
+    return SessionEnd(**common, reason="turn", last_message=answer)
 
 
 _DECODERS: Mapping[str, Callable[[HookCall, Common], Event]] = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +11,15 @@ from recall_core import (
     Capabilities,
     Event,
     HookCall,
+    Outcome,
     Prompt,
     Reply,
     Response,
     Runtime,
+    SessionEnd,
     SessionStart,
 )
-from recall_kiro.decoding import decode
+from recall_kiro.decoding import decode, is_v3_stop
 
 if TYPE_CHECKING:
     from recall_core import Installer, Message, ModelBackend, Payload
@@ -25,7 +28,9 @@ if TYPE_CHECKING:
 class Kiro(Runtime):
     name = "kiro"
     title = "Kiro"
-    capabilities = Capabilities(context_limit=3000, stops_tool_calls=True, reports_compaction=True)
+    capabilities = Capabilities(
+        context_limit=3000, stops_tool_calls=True, reports_compaction=True, continues_turns=True
+    )
     refuses_by_exit_code = True
     agent_variables = ("KIRO_SESSION_ID",)
     session_variable = "KIRO_SESSION_ID"
@@ -34,9 +39,21 @@ class Kiro(Runtime):
         return decode(call)
 
     def encode(self, call: HookCall, reply: Reply) -> Response:
+        if reply.stop and is_v3_stop(call.payload):
+            return Response(
+                stdout=json.dumps({"decision": "block", "reason": reply.stop}, ensure_ascii=False)
+            )
         if reply.stop:
             return Response(stderr=reply.stop[: self.capabilities.context_limit], exit_code=2)
         return Response(stdout=reply.context)
+
+    def can_continue(self, call: HookCall) -> bool:
+        return is_v3_stop(call.payload)
+
+    def read_response(self, response: Response) -> Reply:
+        if response.stdout.startswith('{"decision": "block"'):
+            return Reply(stop=json.loads(response.stdout)["reason"])
+        return super().read_response(response)
 
     def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any]:
         common = {"session_id": f"sess_{event.session}", "cwd": event.cwd}
@@ -46,6 +63,14 @@ class Kiro(Runtime):
             call = {"tool_name": "execute_bash", "tool_input": {"command": event.call.command}}
             return common | {"hook_event_name": "PreToolUse"} | call
         return common | {"hook_event_name": "SessionStart"}
+
+    def rehearse_ending(self, event: Outcome | SessionEnd) -> Mapping[str, Any]:
+        common = {"session_id": f"sess_{event.session}", "cwd": event.cwd}
+        if isinstance(event, SessionEnd):
+            return common | {"hook_event_name": "Stop", "assistant_response": event.last_message}
+        call = {"tool_name": "execute_bash", "tool_input": {"command": event.call.command}}
+        result = f"Output:\n{event.output}\n\nExit Code: 0"
+        return common | {"hook_event_name": "PostToolUse", "tool_response": result} | call
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         from recall_kiro.transcripts import messages_in

@@ -36,6 +36,8 @@ def tool_call(payload: Payload) -> ToolCall:
         command=arguments.text("command") if kind == "shell" else "",
         files=_files(arguments, payload.text("cwd")) if kind in ("read", "write", "edit") else (),
         arguments=arguments,
+        folder=working_folder(payload),
+        in_background=arguments.get("run_in_background") is True,
     )
 
 
@@ -56,7 +58,8 @@ def finished_call(payload: Payload) -> ToolCall:
 def working_folder(payload: Payload) -> str:
     """Return the folder that a shell call asks to run in, or "". The payload's `cwd` does not follow it."""
     is_shell = payload.text("tool_name") in _NAMES["shell"]
-    return payload.table("tool_input").text("cwd", "working_dir") if is_shell else ""
+    folder = payload.table("tool_input").text("cwd", "working_dir") if is_shell else ""
+    return folder and os.path.join(payload.text("cwd") or os.getcwd(), os.path.expanduser(folder))
 
 
 def delegates(payload: Payload) -> bool:
@@ -67,7 +70,8 @@ def delegates(payload: Payload) -> bool:
 def result(payload: Payload) -> dict[str, Any]:
     is_shell = payload.text("tool_name") in _NAMES["shell"]
     if output := payload.text("tool_response"):
-        return _v3_command(output) if is_shell else {"status": "unknown", "output": output}
+        has_ended = is_shell and not tool_call(payload).in_background
+        return _v3_command(output) if has_ended else {"status": "unknown", "output": output}
     response = payload.table("tool_response")
     if response.get("success") is False:
         return {"status": "failed", "output": _joined(response.get("error"))}

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from recall_core import Message, Payload
+
+_TAIL_BYTES = 256 << 10
 
 
 def path_of(session: str, environ: Mapping[str, str]) -> str | None:
@@ -20,6 +23,25 @@ def path_of(session: str, environ: Mapping[str, str]) -> str | None:
     except OSError:
         return None
     return next(filter(os.path.isfile, map(str, [*places, sessions / "cli" / f"{session}.jsonl"])), None)
+
+
+def final_reply(path: str | None) -> str:
+    """Return the agent's answer if it is the transcript's last message. V3's Stop does not carry it."""
+    try:
+        with open(path or "", "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
+            lines = file.read(_TAIL_BYTES).splitlines()
+    except OSError:
+        return ""
+    for line in reversed(lines):
+        with contextlib.suppress(ValueError, TypeError, RecursionError):
+            row = Payload(json.loads(line))
+            kind = row.table("payload").text("type") or row.text("kind")
+            if kind in ("assistant", "AssistantMessage"):
+                return "".join(message.text for message in messages_in([row]))
+            if kind in ("user", "tool_call", "tool_result", "Prompt", "ToolResults"):
+                break  # The answer has not been written yet, and an earlier one must not pass for it.
+    return ""
 
 
 def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:

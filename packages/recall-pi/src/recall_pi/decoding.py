@@ -56,12 +56,16 @@ def _prompt(payload: Payload, common: Common) -> list[Event]:
         author = "machine"
     elif source == "interactive" and payload.get("hasUI", True):  # `pi -p` calls itself interactive too
         author = "person"
-    return [Prompt(**common, text=text, author=author)]
+    return [Prompt(**common, text=text, author=author, turn_id=payload.text("turnId") or None)]
 
 
 def _turn_end(payload: Payload, common: Common) -> list[Event]:
     replies = [message for message in payload.tables("messages") if message.get("role") == "assistant"]
-    return [SessionEnd(**common, reason="turn", last_message=replies[-1].prose("content") if replies else "")]
+    last = replies[-1] if replies else Payload()
+    is_cut_short = not replies or last.text("stopReason") in ("aborted", "error")
+    return [
+        SessionEnd(**common, reason="turn", last_message=last.prose("content"), is_cut_short=is_cut_short)
+    ]
 
 
 def _shutdown(payload: Payload, common: Common) -> list[Event]:

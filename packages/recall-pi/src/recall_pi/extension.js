@@ -4,6 +4,7 @@
 // throws, waits on a handler for ever, and blocks a tool if `tool_call` throws: so nothing here
 // runs at load time, and every call has a deadline and a catch-all.
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 
 const PATHS = { "hook": "recall-hook", "skills": "" };
 const HOOK_MS = 2000;
@@ -78,6 +79,7 @@ export default function (pi) {
   let start; // the session_start event, until the child has answered it
   let listing; // the request for tools, unset again if it fails
   let typed; // the last input, before a template or another extension changed it
+  let turnId; // shared by what is typed while the agent works
   let unsent = []; // context that waits for the next prompt or tool result
 
   const on = (name, handler) =>
@@ -167,11 +169,12 @@ export default function (pi) {
 
   on("input", async ({ type, text, source }, ctx) => {
     typed = text;
+    if (ctx.isIdle()) turnId = randomUUID();
     if (start) await open(ctx);
     if (!child || start) return;
     let timer;
     const patience = new Promise((resolve) => (timer = setTimeout(resolve, HOOK_MS)));
-    await Promise.all([tell({ type, text, source }, ctx), Promise.race([listTools(), patience])]);
+    await Promise.all([tell({ type, text, source, turnId }, ctx), Promise.race([listTools(), patience])]);
     clearTimeout(timer);
   });
 
@@ -205,7 +208,13 @@ export default function (pi) {
   on("session_before_compact", ({ type }, ctx) => tell({ type }, ctx).then(() => undefined));
 
   on("agent_end", async ({ type, messages }, ctx) => {
-    await tell({ type, messages: messages.filter(({ role }) => role === "assistant").slice(-1) }, ctx);
+    // The older Pi, which has no `mode`, does not wait for this handler: when headless, it prints and exits.
+    const canContinue = ctx.hasUI || ctx.mode !== undefined;
+    const answer = messages.filter(({ role }) => role === "assistant").slice(-1);
+    const { stop } = await tell({ type, messages: answer, canContinue }, ctx);
+    if (!stop) return;
+    const sendBack = { customType: "recall-send-back", content: stop, display: true };
+    pi.sendMessage(sendBack, { triggerTurn: true, deliverAs: "followUp" });
   });
 
   on("session_shutdown", async (event, ctx) => {

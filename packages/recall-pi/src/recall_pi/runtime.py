@@ -11,12 +11,14 @@ from recall_core import (
     Capabilities,
     Event,
     HookCall,
+    Outcome,
     Payload,
     Project,
     Prompt,
     Reply,
     Response,
     Runtime,
+    SessionEnd,
     SessionStart,
 )
 from recall_pi.decoding import decode
@@ -30,7 +32,11 @@ class Pi(Runtime):
     title = "Pi"
     # Pi has no cap of its own; this one only keeps a runaway plugin in bounds.
     capabilities = Capabilities(
-        context_limit=100_000, advises_tool_calls=True, stops_tool_calls=True, reports_compaction=True
+        context_limit=100_000,
+        advises_tool_calls=True,
+        stops_tool_calls=True,
+        reports_compaction=True,
+        continues_turns=True,
     )
     agent_variables = ("PI_CODING_AGENT",)
     session_variable = "PI_SESSION_ID"
@@ -47,6 +53,13 @@ class Pi(Runtime):
     def can_ask(self, call: HookCall) -> bool:
         return bool(call.payload.get("hasUI"))
 
+    def can_continue(self, call: HookCall) -> bool:
+        """The extension says so. One that an earlier release installed cannot, and says nothing."""
+        return call.payload.get("canContinue") is True
+
+    def prints_only_last_answer(self, call: HookCall) -> bool:
+        return not call.payload.get("hasUI", True)
+
     def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any]:
         common = {"sessionId": event.session, "cwd": event.cwd, "hasUI": True}
         if isinstance(event, Prompt):
@@ -58,6 +71,14 @@ class Pi(Runtime):
                 "input": {"command": event.call.command},
             }
         return common | {"type": "session_start", "reason": "startup"}
+
+    def rehearse_ending(self, event: Outcome | SessionEnd) -> Mapping[str, Any]:
+        common = {"sessionId": event.session, "cwd": event.cwd, "hasUI": True}
+        if isinstance(event, SessionEnd):
+            answer = {"role": "assistant", "content": event.last_message}
+            return common | {"type": "agent_end", "messages": [answer], "canContinue": True}
+        call = {"toolName": "bash", "input": {"command": event.call.command}}
+        return common | {"type": "tool_result", "content": event.output} | call
 
     def read_response(self, response: Response) -> Reply:
         try:

@@ -36,6 +36,8 @@ class Prompt(Event):
     text: str
     #: `unverified` is a headless prompt, which a model may have written.
     author: Literal["person", "unverified", "machine"] = "person"
+    #: The host's id for the turn, if it says. A prompt that is typed while the agent works repeats it.
+    turn_id: str | None = None
 
 
 class FileAccess(Record):
@@ -74,6 +76,10 @@ class ToolCall(Record):
     lists_all_tasks: bool = False
     #: The tool's arguments, as the host sent them.
     arguments: Mapping[str, Any] | None = None
+    #: The absolute folder that the call runs in, if the host gives one. Otherwise that is the event's `cwd`.
+    folder: str = ""
+    #: The call returns before its command ends, so its outcome says nothing of how that went.
+    in_background: bool = False
 
 
 class BeforeTool(Event):
@@ -97,7 +103,14 @@ class SessionEnd(Event):
     #: `turn`: the agent has finished answering. `exit`: the user left. `system`: the session ended for
     #: another reason. `compact`: compaction is about to begin.
     reason: Literal["turn", "exit", "system", "compact"]
+    #: The agent's final reply in the turn.
     last_message: str = ""
+    #: The user interrupted the turn, or the model failed.
+    is_cut_short: bool = False
+    #: A command or a sub-agent is still running, and the agent will go on when it finishes.
+    has_background_work: bool = False
+    #: Recall sent the agent back, so the turn goes on. Only `on_recorded` is given such an event.
+    is_sent_back: bool = False
 
 
 class Message(Record):
@@ -117,7 +130,7 @@ class Reply(Record):
     context: str = ""
     #: One line for the user.
     notice: str = ""
-    #: Refuse the tool call, for this reason. Only `before_tool` can.
+    #: The reason for refusing a call, in `before_tool`, or for sending the agent back, in `before_turn_end`.
     stop: str = ""
     #: Have the user decide on the tool call, for this reason. If the host cannot ask, this is a stop.
     ask: str = ""

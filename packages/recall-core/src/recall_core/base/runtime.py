@@ -38,6 +38,8 @@ class Capabilities(Record):
     advises_tool_calls: bool = False
     stops_tool_calls: bool = False
     reports_compaction: bool = False
+    #: At the end of a turn, `Reply.stop` sends the agent back to work.
+    continues_turns: bool = False
 
 
 class HookCall(Record):
@@ -69,7 +71,10 @@ class Response(Record):
     "encode",
     "shows_notice",
     "can_ask",
+    "can_continue",
+    "prints_only_last_answer",
     "rehearse",
+    "rehearse_ending",
     "read_response",
     "may_be_typed",
     "is_enabled",
@@ -109,11 +114,23 @@ class Runtime(ABC):
         """True if, given `Reply.ask` at this call, the host would run the tool only if the user agrees."""
         return False
 
+    def can_continue(self, call: HookCall) -> bool:
+        """True if `Reply.stop` at this end of a turn would send the agent back. Some modes may not."""
+        return self.capabilities.continues_turns
+
+    def prints_only_last_answer(self, call: HookCall) -> bool:
+        """True if the user will see nothing of this turn but the agent's last message, as when headless."""
+        return False
+
     def rehearse(self, event: SessionStart | Prompt | BeforeTool) -> Mapping[str, Any] | None:
         """Return the payload that the host would send for `event`, for `recall demo` and doctor's probes.
 
         A `BeforeTool` is always a shell command, and is given only if the host can stop tool calls.
         """
+        return None
+
+    def rehearse_ending(self, event: Outcome | SessionEnd) -> Mapping[str, Any] | None:
+        """Like `rehearse`, for a shell command that has succeeded or a turn that has ended."""
         return None
 
     def read_response(self, response: Response) -> Reply:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from recall_core.base import turns
 from recall_core.base.errors import StoreError
 from recall_core.base.events import BeforeTool, Event, Outcome
 from recall_core.base.public import public
@@ -29,6 +30,7 @@ HOOK_WAIT_SECONDS = 0.1
     "can_ask",
     "settings",
     "session",
+    "turn",
     "project",
     "store",
     "briefing",
@@ -57,6 +59,11 @@ class HookContext:
         self._event, self.environ = event, recall.environ
         self._is_briefed = False
         self._store: Store | None = None
+
+    @property
+    def turn(self) -> int:
+        """The number of the session's turn, from 1. A send-back or a prompt in mid-turn does not move it."""
+        return turns.number(self.session)
 
     @property
     def store(self) -> Store:

@@ -7,7 +7,7 @@ from itertools import count
 
 from recall_core import journal
 from recall_core.app import Recall
-from recall_core.base import clock
+from recall_core.base import clock, turns
 from recall_core.base.errors import StoreError
 from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
 from recall_core.base.payload import Payload
@@ -15,7 +15,7 @@ from recall_core.base.runtime import HookCall, Response
 from recall_core.base.sessions import SessionState, session_key
 from recall_core.base.text import one_line, storable
 from recall_core.contexts.hook import HookContext
-from recall_core.hook import alerts
+from recall_core.hook import alerts, turn_end
 from recall_core.journal import notices
 from recall_core.journal.abridge import abridged
 from recall_core.store import projects
@@ -63,6 +63,7 @@ class Dispatch:
         self._journal_warning = ""
         self._replies: list[Reply] = []
         self._deciders: Sequence[str] = ()
+        self._turn_end: turn_end.TurnEnd | None = None
 
         events = list(self._decode(wiring))
         #: A tool call waits to be allowed. Only that is too urgent to wait for changed settings to be read.
@@ -87,10 +88,17 @@ class Dispatch:
         return session_key(self._runtime.name, self._events[0][0].session)
 
     def record(self) -> None:
-        """Journal the events that the worker needs at once. No plugin has run yet, so none can lose them."""
+        """Journal the events that the worker needs at once. No plugin has run yet, so none can lose them.
+
+        Only the end of a turn waits for the plugins, since one may send the agent back.
+        """
         for event, context in self._events:
-            if self._needs_worker(event, context):
-                self._append(event, context, (), 0, can_wait=False)
+            if turn_end.is_reviewed(event) and self.recall.plugins.implements(turn_end.HOOK):
+                self._turn_end = turn_end.TurnEnd(event, context, self._call)
+            else:
+                self._record(event, context)
+            if isinstance(event, Prompt) and not event.subagent:
+                self._replies.append(Reply(context=self._reserve_room(turn_end.left_over(context))))
 
     @property
     def is_refused(self) -> bool:
@@ -113,7 +121,8 @@ class Dispatch:
         for event, context in self._events:
             if must_hurry():
                 return False
-            for plugin in self.recall.plugins.in_order(HOOKS[type(event)]) if type(event) in HOOKS else ():
+            hook = self._hook_for(event)
+            for plugin in self.recall.plugins.in_order(hook) if hook else ():
                 if must_hurry():
                     return False
                 if plugin not in self._deciders:
@@ -127,7 +136,11 @@ class Dispatch:
 
     def answer(self) -> Response:
         """Merge the plugins' replies into one, and encode it for the host."""
-        replies = [*self._replies, *self._for_the_user()]
+        replies = [
+            *self._replies,
+            self._turn_end.settle() if self._turn_end else Reply(),
+            *self._for_the_user(),
+        ]
         stop = "\n".join(reply.stop for reply in replies if reply.stop)
         reply = Reply(
             context=SEPARATOR.join(reply.context for reply in replies if reply.context),
@@ -147,6 +160,8 @@ class Dispatch:
         """
         if not was_delivered:
             self._forget_reply()
+        if end := self._turn_end:  # The session's exit may follow at once, and must not be applied first.
+            self._record(end.event.replace(is_sent_back=end.is_sent_back and was_delivered), end.context)
         if self._contexts:
             self.recall.log.host_called(self._runtime.name, self._contexts[0].project.root)
         if self.recall.plugins.outside:
@@ -166,7 +181,20 @@ class Dispatch:
         for event in self._runtime.decode(self._call):
             if wiring and self._call.session_state(event.session).is_duplicate(repr(event), wiring):
                 continue
-            yield event
+            yield turns.with_true_author(event)
+
+    def _record(self, event: Event, context: HookContext) -> None:
+        if self._needs_worker(event, context):
+            self._append(event, context, (), 0, can_wait=False)
+        if isinstance(event, Prompt):
+            turns.note_prompt(context.session, event)
+        elif isinstance(event, SessionEnd):
+            turns.note_end(context.session, event)
+
+    def _hook_for(self, event: Event) -> str:
+        """Return the name of the plugin hook that answers the event, or "" if none does."""
+        is_turn_end = self._turn_end and event is self._turn_end.event
+        return turn_end.HOOK if is_turn_end else HOOKS.get(type(event), "")
 
     def _needs_worker(self, event: Event, context: HookContext) -> bool:
         if isinstance(event, Prompt):
@@ -177,12 +205,14 @@ class Dispatch:
         return isinstance(event, SessionStart) and _project_has_moved(context)
 
     def _ask(self, plugin: str, event: Event, context: HookContext) -> None:
-        plugins, hook = self.recall.plugins, HOOKS[type(event)]
+        plugins, hook = self.recall.plugins, self._hook_for(event)
         for _, reply in plugins.ask(hook, Reply, plugin, event=event, context=context):
-            if all(isinstance(value, str) for value in reply.as_dict().values()):
-                self._replies.append(self._fit_to_host(reply, event, context))
-            else:
+            if not all(isinstance(value, str) for value in reply.as_dict().values()):
                 plugins.fail(plugin, hook, "each field of a Reply must be a str")
+            elif self._turn_end and hook == turn_end.HOOK:
+                self._turn_end.answers.append(reply)
+            else:
+                self._replies.append(self._fit_to_host(reply, event, context))
 
     def _fit_to_host(self, reply: Reply, event: Event, context: HookContext) -> Reply:
         """Drop the parts of a reply that the host cannot use at this event."""

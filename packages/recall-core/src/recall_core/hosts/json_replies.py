@@ -6,7 +6,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from recall_core.base.events import BeforeTool, Prompt, Reply, SessionStart
+from recall_core.base.events import BeforeTool, Outcome, Prompt, Reply, SessionEnd, SessionStart
 from recall_core.base.payload import Payload
 from recall_core.base.public import public
 from recall_core.base.runtime import HookCall, Response, Runtime
@@ -26,10 +26,12 @@ class JsonReplyRuntime(Runtime):
         specific = {}
         if reply.context and event_name in self.takes_context:
             specific["additionalContext"] = reply.context
-        if reason := reply.stop or reply.ask:
+        output: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
+        if reply.stop and event_name == "Stop":
+            output |= {"decision": "block", "reason": reply.stop}
+        elif reason := reply.stop or reply.ask:
             decision = "deny" if reply.stop else "ask"
             specific |= {"permissionDecision": decision, "permissionDecisionReason": reason}
-        output: dict[str, Any] = {"systemMessage": reply.notice} if reply.notice else {}
         if specific:
             output["hookSpecificOutput"] = {"hookEventName": event_name, **specific}
         return Response(stdout=json.dumps(output, ensure_ascii=False) if output else "")
@@ -46,13 +48,20 @@ class JsonReplyRuntime(Runtime):
             return common | {"hook_event_name": "PreToolUse"} | call
         return common | {"hook_event_name": "SessionStart", "source": "startup"}
 
+    def rehearse_ending(self, event: Outcome | SessionEnd) -> Mapping[str, Any]:
+        common = {"session_id": event.session, "cwd": event.cwd}
+        if isinstance(event, SessionEnd):
+            return common | {"hook_event_name": "Stop", "last_assistant_message": event.last_message}
+        call = {"tool_name": "Bash", "tool_input": {"command": event.call.command}}
+        return common | {"hook_event_name": "PostToolUse", "tool_response": event.output} | call
+
     def read_response(self, response: Response) -> Reply:
         try:
             output = Payload(json.loads(response.stdout))
         except (ValueError, TypeError):
             return Reply()
         specific = output.table("hookSpecificOutput")
-        reason = specific.text("permissionDecisionReason")
+        reason = specific.text("permissionDecisionReason") or output.text("reason")
         is_ask = specific.get("permissionDecision") == "ask"
         return Reply(
             context=specific.text("additionalContext"),

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from recall_core.base import clock
+from recall_core.base import clock, turns
 from recall_core.base.events import Message
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Runtime
@@ -47,7 +47,8 @@ class Transcript:
 def messages_in(runtime: Runtime, path: str, rows: Iterable[Payload]) -> Iterator[Message]:
     for message in runtime.read_transcript(path, rows):
         if message.text.strip():
-            yield message.replace(at=_time(message.at))
+            is_ours = message.author != "agent" and turns.is_send_back(message.text)
+            yield message.replace(at=_time(message.at), author="machine" if is_ours else message.author)
 
 
 def parsed(line: bytes) -> Payload | None:

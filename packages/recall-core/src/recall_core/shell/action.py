@@ -46,7 +46,7 @@ class Action:
 
     def __init__(self, call: ToolCall, folder: str, project: Project, environ: Mapping[str, str]) -> None:
         self.call, self.project, self.environ = call, project, environ
-        self.folder = os.path.realpath(usable_path(folder))
+        self.folder = os.path.realpath(usable_path(call.folder or folder))
         home = str(user_folder(environ))
         self._variables = {
             "HOME": home,

@@ -63,7 +63,7 @@ def on_outcome(event: Outcome, context: HookContext) -> None:
 
 @hookimpl
 def on_recorded(event: Event, context: WorkerContext) -> None:
-    if isinstance(event, Outcome | Prompt):
+    if isinstance(event, Outcome | Prompt) or (isinstance(event, SessionEnd) and event.is_sent_back):
         _follow(event, context)
 
 

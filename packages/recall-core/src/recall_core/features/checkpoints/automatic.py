@@ -17,9 +17,11 @@ SUMMARISE = "checkpoints.summarise"
 
 def follow(event: Event, context: WorkerContext) -> None:
     work = SessionWork(event, context)
-    work.heard_from(is_at_work=not isinstance(event, SessionEnd))
+    work.heard_from(is_at_work=not isinstance(event, SessionEnd) or event.is_sent_back)
     if isinstance(event, Outcome):
         work.used_tool(event)
+    elif isinstance(event, SessionEnd) and event.is_sent_back:
+        work.sent_back(event)
     elif isinstance(event, SessionEnd):
         work.ended(event)
     work.save()
@@ -46,6 +48,12 @@ class SessionWork:
         elif outcome.status in ("ok", "unknown") and not (outcome.subagent and call.lists_all_tasks):
             self._update(uses_todo_tool=True)
             self._change_list(() if call.lists_all_tasks else self.progress.tasks, call.tasks)
+
+    def sent_back(self, end: SessionEnd) -> None:
+        """Keep what the answer lists as open, which the next may not repeat. It cannot finish the work."""
+        checklist = () if self.progress.uses_todo_tool else todo_lists.checklist_in(end.last_message)
+        if any(task.status == "open" for task in checklist):
+            self._change_list((), checklist)
 
     def ended(self, end: SessionEnd) -> None:
         self._update(has_ended=end.reason in ("exit", "system"))
