@@ -3,6 +3,7 @@
 Whatever the new claim leaves out or adds counts against a match, unless it goes without saying.
 """
 
+from recall_core.language.compare.asking import between_ban_and_asking
 from recall_core.language.compare.claims import Claim, Reading
 from recall_core.language.compare.difference import Relation, acts_differently, difference_between
 from recall_core.language.compare.gist import keeps_the_gist, turns_down_the_value
@@ -16,6 +17,8 @@ _MODALS = {"obligation", "permission"}
 def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Relation:
     if reverses_the_order(old, new) or reverses_the_order(new, old):
         return "independent"
+    if relation := between_ban_and_asking(old, new):
+        return relation
     old, new = in_common_words(old, new)
     shared, lost, added = difference = difference_between(old, new, old_rule, new_rule)
     if turns_down_the_value(old, new, difference, new_rule) and not acts_differently(old, new):
@@ -32,6 +35,8 @@ def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Rela
     fits = (not (lost or added) or keeps_the_gist(old, new, difference)) and not is_rearranged
     if old.wanted == new.wanted:
         is_firm = "only" in old.fillers - new.fillers or old.grammar & _MODALS == {"obligation"}
+        # "X is fine now" lifts a ban, so it cannot repeat a demand for X.
+        is_firm = is_firm or ("change" in new.grammar and "permission" not in old.grammar)
         is_weaker = old.wanted and is_firm and "permission" in new.grammar
         return "restates" if fits and not is_weaker else "independent"
     if fits or (not is_rearranged and overturns(old, new, difference, old_rule, new_rule)):

@@ -10,10 +10,11 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from recall_core.base.text import vocabulary
-from recall_core.language.compare.lexicon import Sense
+from recall_core.language.compare.lexicon import Sense, lexicon
 from recall_core.language.compare.senses import CONTENT
 from recall_core.language.stems import stem
 from recall_core.language.words import FILLER, fold
+from recall_core.shell.catalogue import SUBCOMMANDS, ambiguous_programs, programs
 
 # With no article after it, the object of one of these is a name: "deploy billing".
 _VERBS_WITH_NAMED_OBJECT = vocabulary("deploy release restart start kill build revert backup notify")
@@ -54,7 +55,41 @@ def names_among(old: Sequence[Sense], new: Sequence[Sense]) -> tuple[frozenset[i
     before, after = list(_slots(old)), list(_slots(new))
     names = _folded_together(before + after) | _read_two_ways(before + after)
     names |= _dropped(before, after) | _dropped(after, before)
-    return _positions(names, old, before), _positions(names, new, after)
+    objects = _other_object(old, new)
+    return _positions(names, old, before) | objects, _positions(names, new, after) | objects
+
+
+def _other_object(old: Sequence[Sense], new: Sequence[Sense]) -> frozenset[int]:
+    """The position of the verb's object, if that is all that differs: "cancel jobs" and "cancel tasks".
+
+    Someone who repeats a rule word for word does not change what it acts on. A general word, such as
+    "secrets", does have several names.
+    """
+    old, new = _without_last_mark(old), _without_last_mark(new)
+    pairs = enumerate(zip(old, new, strict=False))
+    changed = [at for at, (one, other) in pairs if stem(one.typed) != stem(other.typed)]
+    if len(old) != len(new) or len(changed) != 1:
+        return frozenset()
+    at = changed[0]
+    one, other = old[at], new[at]
+    is_thing = one.concept == other.concept and one.role == "thing" and one.concept not in lexicon().kinds
+    leading = [sense for sense in old[:at] if sense.role in CONTENT]
+    is_object = bool(leading) and all(sense.role in ("verb", "word") for sense in leading[-1:])
+    is_object = is_object or [sense.concept for sense in leading] == ["run", "migration"]  # "migrate"
+    is_other_word = not _are_spellings(name_of(one), name_of(other))
+    return frozenset(changed if is_thing and is_object and is_other_word else ())
+
+
+def _without_last_mark(senses: Sequence[Sense]) -> Sequence[Sense]:
+    return senses[:-1] if senses and senses[-1].role == "stop" else senses
+
+
+def _are_spellings(one: str, other: str) -> bool:
+    """As "db" and "database" are, or "licence" and "license", or "bug" and "bug fix"."""
+    shorter, longer = sorted((one, other), key=len)
+    letters = iter(longer)
+    is_shortened = shorter[:1] == longer[:1] and all(letter in letters for letter in shorter)
+    return is_shortened or one[:3] == other[:3] or not (one + other).isalpha()
 
 
 def _positions(names: set[str], senses: Sequence[Sense], slots: list[_Slot]) -> frozenset[int]:
@@ -146,8 +181,16 @@ def _options(padded: list[Sense]) -> set[int]:
     return found if len(found) > 1 and has_ban else set()
 
 
+def _is_subcommand(earlier: Sense, before: Sense, sense: Sense, following: Sense) -> bool:
+    """True for the "apply" of "terraform apply", and the "publish" of "run make publish"."""
+    if sense.typed not in SUBCOMMANDS:
+        return False
+    is_a_command = earlier.concept == "run" or following.role == "copula"
+    return before.typed in programs() or (before.typed in ambiguous_programs() and is_a_command)
+
+
 def _kind(earlier: Sense, before: Sense, sense: Sense, following: Sense) -> _Kind | None:
-    if sense.is_code:
+    if sense.is_code or _is_subcommand(earlier, before, sense, following):
         return "name"
     word = fold(sense.typed)
     if word in FILLER or word in _ADVERBS or (word.endswith("ly") and not sense.role.endswith("verb")):

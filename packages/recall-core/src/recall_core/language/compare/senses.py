@@ -42,6 +42,8 @@ _RESPELLINGS = [
     (r"\b(?:that|which) (?:is|are) (?:not|never) used\b", "unused"),
     (r"\btoo(?= \w)", "very"),
     (r"\bimport \*", "star import"),
+    (r"\b(?:return|roll back)(?= to \w+[.!]?$)", "go back"),
+    (r"(?<!not )(?<!never )\bleave ((?:\S+ ){1,4}?)(?:up )?to (?:me|us)\b", r"never \1"),
     (r"\bstop(?= the (?:\w+ )?(?:server|container|service|process|database|db|app)\b)", "kill"),
     (r"\b(not|never|can|may|before|after|without) drop(?:ping)?\b", r"\1 delete"),
     (r"(?<=\buse )merge(?= to\b| for\b)", "merge commit"),

@@ -125,7 +125,8 @@ THINGS = """
     hook, git hook, commit hook, pre commit hook | git
     transaction, tx, txn
     color, colour
-    user, customer
+    user
+    customer
     input
     output
     text, wording, ui copy

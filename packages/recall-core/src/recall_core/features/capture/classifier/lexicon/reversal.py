@@ -30,6 +30,8 @@ WITHDRAWAL = phrases(rf"""
 #: A clause that says a way of working has changed.
 CHANGE = phrases(rf"""
     (?:go|going|switch|switching|move|moving|change|revert|we are(?: \w+ing)?) back to \S+ | back to using
+    | (?:we (?:are |have )?)?(?:(?:revert|return)(?:ing|ed)?|\w+ (?:us )?back(?: over)?|back) to {TOOL_NAME}
+    | bring (?:back {TOOL_NAME}|{TOOL_NAME} back)
     | (?:we|i) (?:have |are )?(?:switch|mov|migrat|chang)(?:ed|ing) (?:\S+ ){{0,4}}(?:to|from|off|away)
     | we (?:have )?(?:dropped|ditched|stopped|abandoned|retired|went back to) | (?:we|i|you) no longer
     | (?:we|i|you) (?:do|are|am) not .{{1,80}} any ?more | (?:do not|no need to) .{{1,80}} any ?more
