@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from recall_core.base import clock
-from recall_core.base.memory import Memory, Origin
+from recall_core.base.memory import Memory, Origin, new_id
+from recall_core.base.text import shorten
 from recall_core.memories import history, reconcile
 from recall_core.memories.screen import screened
 from recall_core.store import projects
@@ -53,6 +54,19 @@ def link_wording(transaction: Transaction, proposal: Memory, memory: Memory) -> 
         history.change(
             transaction, proposal, "inherited", "agent", guard_mode=memory.guard_mode, guards=memory.guards
         )
+
+
+def split_off_guards(transaction: Transaction, memory: Memory, wording: str) -> None:
+    """Move a rule's hand-written guards to a proposal, in the earlier wording that they were written for."""
+    doubt = (
+        f'you wrote a guard for it and then reworded it as {memory.short_id}, "{shorten(memory.text, 100)}"; '
+        "that guard is off unless you approve"
+    )
+    proposal = memory.replace(
+        id=new_id(), text=wording, state="proposed", doubt=doubt, key=None, conflicts_with=None
+    ).replace(times_taught=1, overrides=0, deletion_requested_at=None)
+    history.create(transaction, [proposal], [history.first_step(proposal, "split off", "user")])
+    history.change(transaction, memory, "guard set", "user", guards=None)
 
 
 def demote(transaction: Transaction, memory: Memory, actor: Origin) -> Memory:

@@ -33,6 +33,8 @@ class Transaction(Store):
         self.warnings: list[str] = []
         #: Memories that a merge of projects has put beside others, with which they were never compared.
         self.merged_ids: list[str] = []
+        #: Memories that this command's previous transaction added. The user has yet to rely on them.
+        self.just_added_ids: set[str] = set()
         #: By a project's id, the folder from which it was last registered.
         self.seen_from: dict[str, Project] = {}
 

@@ -51,6 +51,7 @@ def giving_way(
 
     A guard goes only if the newer rule names its subject without banning it, and has guards in the same
     place. One stays if a clause of its own gives it and the newer rule does not reverse that clause.
+    A ban also goes if the newer rule only wants to be asked before the very same call.
     """
     chosen = set(words_of(newer.text)) - {word for guard in newer_guards for word in _subject_of(guard)}
     places = {_place_of(guard) for guard in newer_guards}
@@ -61,9 +62,11 @@ def giving_way(
         if compare(clause, newer.text) != "reverses"
         for guard in compile_rule(clause)
     ]
+    asked = [guard.replace(asks=False) for guard in newer_guards if guard.asks]
     return [
         guard
         for guard in guards
+        if not any(covers(each, guard) and covers(guard, each) for each in asked)
         if not (_subject_of(guard) & chosen and _place_of(guard) in places)
         or any(covers(each, guard) for each in standing)
     ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
-from recall_core.features.guards import conflicts, losses
+from recall_core.features.guards import conflicts, losses, rewordings
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
@@ -52,12 +52,14 @@ class GuardDerivation(Derivation):
         transaction.warnings += losses.warnings_about(transaction, before)
 
     def catch_up(self, recall: Recall) -> None:
-        """First put in review the conflicts that an older version let in unseen."""
+        """First put in review the conflicts and the stale guards that an older version let in unseen."""
         with recall.read() as store:
             older = derived.ids_from_older_version(store, KIND, self.version, MAX_CHECKED_AFTER_UPGRADE)
         for start in range(0, len(older), conflicts.MAX_CHECKED):
+            batch = older[start : start + conflicts.MAX_CHECKED]
+            rewordings.send_stale_guards_to_review(recall, batch)
             with recall.write() as transaction:
-                reconcile.flag_conflicts(transaction, older[start : start + conflicts.MAX_CHECKED])
+                reconcile.flag_conflicts(transaction, batch)
         super().catch_up(recall)
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
@@ -106,9 +108,9 @@ def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
     guards = compile_rule(memory.text)
     if memory.quote and not guards:
         # A model's rewording must not cost a rule the guard that the user's own words had.
-        rewordings = [step for step in store.history(memory.id) if "text" in step.before]
-        if rewordings and rewordings[-1].action == "refined":
-            guards = compile_rule(rewordings[-1].before["text"])
+        steps = [step for step in store.history(memory.id) if "text" in step.before]
+        if steps and steps[-1].action == "refined":
+            guards = compile_rule(steps[-1].before["text"])
     if not from_model:
         return list(guards)
     # The model may have seen an exception that the plain reading missed.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
@@ -11,21 +12,24 @@ from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.messages import described
 from recall_core.store import derived
 from recall_core.store.derived import Derived
-from recall_core.store.reader import Store
+
+if TYPE_CHECKING:
+    from recall_core.store.writer import Transaction
 
 MAX_RULES_NAMED = 5
 MAX_GUARDS_NAMED = 3
 MAX_GUARD_LENGTH = 80
 
 
-def warnings_about(store: Store, before: Mapping[str, Derived]) -> list[str]:
+def warnings_about(transaction: Transaction, before: Mapping[str, Derived]) -> list[str]:
     """Return a line for each rule that stops less now than it did `before`."""
-    memories = {row.memory.id: row.memory for row in derived.rows_of(store, KIND, list(before))}
+    memories = {row.memory.id: row.memory for row in derived.rows_of(transaction, KIND, list(before))}
     heirs = {memory_id: memory.superseded_by or memory_id for memory_id, memory in memories.items()}
-    after = derived.with_ids(store, KIND, heirs.values())
+    after = derived.with_ids(transaction, KIND, heirs.values())
     lines = [
         line
         for memory_id, was in before.items()
+        if memory_id not in transaction.just_added_ids
         for line in _losses(was, after.get(heirs.get(memory_id, "")), memories.get(memory_id))
     ]
     if more := len(lines[MAX_RULES_NAMED:]):
@@ -57,17 +61,22 @@ def _losses(was: Derived, now: Derived | None, memory: Memory | None) -> Iterato
     """Yield what a rule lost. `now` holds its guards, or those of the rule that took its place."""
     rule, kept = was.memory.short_id, _armed(now)
     lost = [guard for guard in _armed(was) if not any(covers(each, guard) for each in kept)]
-    if lost:
-        named = [f'"{shorten(described(guard), MAX_GUARD_LENGTH)}"' for guard in lost[:MAX_GUARDS_NAMED]]
-        if more := len(lost[MAX_GUARDS_NAMED:]):
-            named.append(f"{more} more")
-        noun = "guard" if len(lost) == 1 else "guards"
-        line = f"Rule {rule} no longer enforces its {noun} {', '.join(named)}."
+    if lost and all(any(covers(each, guard.replace(asks=True)) for each in kept) for guard in lost):
+        yield f"Rule {rule} is weakened: Recall now asks you, in place of its {_named(lost)}."
+    elif lost:
+        line = f"Rule {rule} no longer enforces its {_named(lost)}."
         if memory and memory.state == "active":
             line += f" See `recall guard show {rule}`." if kept else " It is only advice now."
         yield line
     elif now and kept and was.memory.guard_mode == "always" and now.memory.guard_mode == "ask":
         yield f"The guard of rule {rule} can now be overridden."
+
+
+def _named(guards: list[Guard]) -> str:
+    named = [f'"{shorten(described(guard), MAX_GUARD_LENGTH)}"' for guard in guards[:MAX_GUARDS_NAMED]]
+    if more := len(guards[MAX_GUARDS_NAMED:]):
+        named.append(f"{more} more")
+    return f"{'guard' if len(guards) == 1 else 'guards'} {', '.join(named)}"
 
 
 def _armed(rule: Derived | None) -> list[Guard]:

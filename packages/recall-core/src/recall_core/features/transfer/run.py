@@ -41,6 +41,7 @@ def importing(
     is_large = len(intake.memories) + intake.report.updated > BATCH
     if has_backlog and not is_large:
         with recall.write() as transaction:  # the rules have their guards now
+            transaction.just_added_ids = {memory.id for memory in intake.memories}
             has_backlog = backlog.work(transaction, RECONCILE_SECONDS)
             intake.count(transaction, transaction.changes)
     if has_backlog or is_large:
