@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from recall_core import BeforeTool, RecallError
 from recall_core.base.guard import Guard, guard_from
-from recall_core.features.guards import wildcards
+from recall_core.features.guards.kinds import wildcards
 from recall_core.features.guards.matcher import breach
 from recall_core.journal.abridge import abridged
 from recall_core.shell import parser

@@ -3,8 +3,7 @@
 import os
 import re
 
-from recall_core import Project, RecallError
-from recall_repo.git import run_git
+from recall_core import Project, RecallError, run_git
 
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
 _CHANGES_NO_CODE = re.compile(r">\s*$|>(import|from|use) ")
@@ -19,7 +18,7 @@ def changed_files(project: Project) -> list[str]:
     if not project.git_dir:
         return []
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=all")
-    listing = run_git(project.worktree, "status", *options, settings=_without_filters(project))
+    listing = run_git(project.worktree, "status", *options)
     return sorted({entry[3:].decode(errors="replace") for entry in listing.split(b"\0") if entry})
 
 
@@ -35,7 +34,7 @@ def changed_lines(project: Project, paths: list[str]) -> dict[str, set[int]]:
     marks = ("--output-indicator-new=>", "--output-indicator-old=<")
     names = [f":(literal){path}" for path in paths]
     try:
-        settings = _without_filters(project) | {"core.quotePath": "false"}
+        settings = {"core.quotePath": "false"}
         patch = run_git(
             project.worktree, "diff-index", *options, *marks, "HEAD", "--", *names, settings=settings
         )
@@ -67,11 +66,3 @@ def relative_path(project: Project, given: str) -> str:
         if (relative := os.path.relpath(path, project.worktree)).split(os.sep)[0] != "..":
             return os.fsencode(relative).decode(errors="replace").replace(os.sep, "/")
     raise RecallError(f"{given[:200]} is outside {project.worktree}.")
-
-
-def _without_filters(project: Project) -> dict[str, str]:
-    """To see whether a file has changed, git would pipe it through its filter, which is any command."""
-    names = os.fsdecode(run_git(project.worktree, "config", "--list", "--name-only", "-z")).split("\0")
-    filters = {name.rpartition(".")[0] for name in names if name.startswith("filter.")}
-    blank = {"clean": "", "smudge": "", "process": "", "required": "false"}
-    return {f"{each}.{key}": value for each in filters for key, value in blank.items()}

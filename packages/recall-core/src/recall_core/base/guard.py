@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from recall_core.base.errors import RecallError
 from recall_core.base.records import Record
@@ -12,22 +12,46 @@ MAX_PATTERNS = 40
 MAX_PATTERN_LENGTH = 200
 
 CHANGES = ("create", "edit", "delete")
-_CHOICES = {"access": ("read", *CHANGES), "look_in": ("code", "strings", "comments")}
-_FIELDS = {
-    "command": ("programs", "subcommand", "flags", "arguments", "fed_by", "unless"),
-    "path": ("access",),
-    "content": ("patterns", "look_in", "unless"),
+_CHOICES = {
+    "access": ("read", *CHANGES),
+    "look_in": ("code", "strings", "comments", "documents"),
+    "parts": ("commit", "subject", "pr_title", "pr_body", "branch"),
+    "must": ("run", "not_fail", "pass"),
 }
-_REQUIRED = {"command": "programs", "path": "paths", "content": "patterns"}
+_PLACE = ("paths", "except_paths")
+_TEXT = ("patterns", "regexes", "required", "ignore_case")
+_FIELDS = {
+    "command": ("programs", "subcommand", "flags", "arguments", "fed_by", "unless", *_PLACE, "asks"),
+    "path": ("access", "regexes", "required", *_PLACE, "asks"),
+    "content": (*_TEXT, "look_in", "unless", *_PLACE, "asks"),
+    "message": ("parts", *_TEXT, "unless", "asks"),
+    "tool": ("tools", "arguments", "unless", "asks"),
+    "requires": ("before", "needs", "must", *_PLACE, "asks"),
+    "finish": ("needs", "must", *_TEXT, "unless", "access", *_PLACE),
+}
+# A guard needs one field of each group.
+_REQUIRED: Mapping[str, list[tuple[str, ...]]] = {
+    "command": [("programs",)],
+    "path": [("paths",)],
+    "content": [("patterns", "regexes", "required")],
+    "message": [("parts",), ("patterns", "regexes", "required")],
+    "tool": [("tools",)],
+    "requires": [("before",), ("needs",)],
+    "finish": [("needs", "patterns", "regexes", "required")],
+}
+_SWITCHES = ("asks", "ignore_case")
+# Fields that describe calls, in the form of guards of these kinds.
+_NESTED = ("before", "needs")
+_NESTED_KINDS = ("command", "path", "tool")
 
 
 class Guard(Record):
-    """A description of the tool calls that a rule forbids.
+    """A description of what a rule forbids. docs/guards.md says which kind has which field.
 
     In the words of a command, `*` matches any text and `|` separates alternatives.
     """
 
-    kind: Literal["command", "path", "content"]
+    kind: str
     #: Any one of these. `*` alone is every program that does more than look or print.
     programs: tuple[str, ...] = ()
     #: The program's first operands, in this order.
@@ -46,40 +70,78 @@ class Guard(Record):
     access: tuple[str, ...] = CHANGES
     #: Any one of these texts, as whole words and with any spacing. `*` is any text within the line.
     patterns: tuple[str, ...] = ()
+    #: Any one of these RE2 expressions or shapes.
+    regexes: tuple[str, ...] = ()
+    #: RE2 expressions or shapes, each of which the text must match.
+    required: tuple[str, ...] = ()
+    ignore_case: bool = False
     #: A pattern must start in one of these parts of a file.
     look_in: tuple[str, ...] = ("code",)
+    #: Which of the texts that go with a change are checked.
+    parts: tuple[str, ...] = ()
+    #: Any one of these tools.
+    tools: tuple[str, ...] = ()
+    #: The calls that have to wait for `needs`.
+    before: tuple[Guard, ...] = ()
+    #: Any one of these calls has to have been made.
+    needs: tuple[Guard, ...] = ()
+    #: How that call has to have ended.
+    must: tuple[str, ...] = ("pass",)
     #: The user wants to be asked first, and has not forbidden it.
     asks: bool = False
 
     def as_data(self) -> dict[str, Any]:
         """Return the guard as JSON data, without the fields that have their default value."""
-        default = Guard(kind=self.kind).as_dict() | {"kind": None}
-        return {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, value in self.as_dict().items()
-            if value != default[name]
-        }
+        data = {name: value for name, value in self.as_dict().items() if value != self._defaults.get(name)}
+        for name, value in data.items():
+            if isinstance(value, tuple):
+                data[name] = [each.as_data() for each in value] if name in _NESTED else list(value)
+        return data
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Guard:
+        """Reverse `as_data`. This checks nothing, so it is only for data that `guard_from` once accepted."""
+        values = dict(data)
+        for name, value in data.items():
+            if isinstance(value, list):
+                values[name] = tuple(map(cls.from_data, value) if name in _NESTED else value)
+        return cls.from_dict(values)
 
 
 def guard_from(data: object) -> Guard:
     """Validate JSON data and return it as a guard. Raises `RecallError` if it is not one.
 
-    A single text is accepted in place of a list of texts.
+    A single item is accepted in place of a list.
     """
     kind = data.get("kind") if isinstance(data, Mapping) else None
     if not (isinstance(data, Mapping) and isinstance(kind, str) and kind in _FIELDS):
         raise RecallError(f"A guard is an object whose kind is one of: {', '.join(_FIELDS)}.")
-    lists = (*_FIELDS[kind], "paths", "except_paths")
     given = {name: value for name, value in data.items() if value not in (None, "", [], ())}
-    if unknown := sorted(given.keys() - {"kind", "asks", *lists}):
-        raise RecallError(f"A {kind} guard has no {unknown[0]}. It may have: {', '.join(lists)}, asks.")
-    if _REQUIRED[kind] not in given:
-        raise RecallError(f"A {kind} guard needs {_REQUIRED[kind]}.")
-    if not isinstance(given.get("asks", False), bool):
-        raise RecallError("A guard's asks is true or false.")
-    return Guard.from_dict(
-        given | {name: _checked_patterns(name, given[name]) for name in lists if name in given}
-    )
+    # A switch that is off says nothing, so any kind may have one.
+    given = {name: value for name, value in given.items() if not (name in _SWITCHES and value is False)}
+    if unknown := sorted(given.keys() - {"kind", *_FIELDS[kind]}):
+        raise RecallError(f"A {kind} guard has no {unknown[0]}. It may have: {', '.join(_FIELDS[kind])}.")
+    for group in _REQUIRED[kind]:
+        if given.keys().isdisjoint(group):
+            raise RecallError(f"A {kind} guard needs {' or '.join(group)}.")
+    return Guard(kind=kind, **{name: _checked(name, given[name]) for name in given if name != "kind"})
+
+
+def _checked(name: str, value: object) -> Any:
+    if name in _SWITCHES:
+        if not isinstance(value, bool):
+            raise RecallError(f"A guard's {name} is true or false.")
+        return value
+    return tuple(_checked_calls(name, value)) if name in _NESTED else _checked_patterns(name, value)
+
+
+def _checked_calls(name: str, value: object) -> Iterator[Guard]:
+    calls = value if isinstance(value, list | tuple) else [value]
+    is_nested = all(isinstance(each, Mapping) and each.get("kind") in _NESTED_KINDS for each in calls)
+    if not is_nested or len(calls) > MAX_PATTERNS:
+        kinds = ", ".join(_NESTED_KINDS)
+        raise RecallError(f"A guard's {name} is at most {MAX_PATTERNS} guards, of the kinds {kinds}.")
+    return map(guard_from, calls)
 
 
 def _checked_patterns(name: str, value: object) -> tuple[str, ...]:
@@ -96,4 +158,10 @@ def _checked_patterns(name: str, value: object) -> tuple[str, ...]:
         raise RecallError("A guard's globs know only *, ** and |, as in *.pem|*.key.")
     if not set(patterns) <= set(_CHOICES.get(name, patterns)):
         raise RecallError(f"A guard's {name} may hold: {', '.join(_CHOICES[name])}.")
+    if name in ("regexes", "required"):
+        from recall_core.base.regexes import compiled  # hooks read guards with `Guard.from_data`
+
+        for each in patterns:
+            compiled(each)
+        return tuple(patterns)  # a space at either end is part of the expression
     return tuple(each.strip() for each in patterns)

@@ -35,6 +35,11 @@ class Project(Record):
         return os.path.basename(self.root) or self.root
 
     @property
+    def own_git_dir(self) -> str:
+        """The folder that holds this one checkout's HEAD and index."""
+        return str(_own_git_dir(Path(self.worktree)))
+
+    @property
     def checkout(self) -> str:
         """The alias of this one checkout. It is empty outside git, or if `project_id` pins the project."""
         return self.aliases[0] if self.git_dir and self.aliases[0].startswith("checkout:") else ""

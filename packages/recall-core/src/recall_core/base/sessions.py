@@ -9,6 +9,7 @@ import contextlib
 import json
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from recall_core.base.text import checksum
 
 CLAIM_SECONDS = 2
 DUPLICATE_SECONDS = 10
+MAX_LOG_BYTES = 1 << 20
 DUPLICATE_WINDOW_BYTES = 16 * 1024
 
 
@@ -35,7 +37,8 @@ class SessionState:
     """
 
     def __init__(self, home: Home, runtime: str, session: str) -> None:
-        self._folder = home.sessions / session_key(runtime, session)
+        self.key = session_key(runtime, session)
+        self._folder = home.sessions / self.key
 
     def get(self, key: str, default: Any = None) -> Any:
         """Return the value of a key, or `default` if it has none."""
@@ -64,6 +67,20 @@ class SessionState:
             return self._path(key).stat().st_size
         except OSError:
             return 0
+
+    def append(self, key: str, lines: Iterable[str]) -> None:
+        """Add lines to a key's log, whose size `count` gives. This is safe for parallel hooks."""
+        with contextlib.suppress(OSError), open(open_private(self._path(key), os.O_APPEND), "ab", 0) as file:
+            file.write("".join(f"{line}\n" for line in lines).encode())
+
+    def lines(self, key: str, start: int = 0) -> list[str]:
+        """Return the whole lines that were added to a key's log after it had this size, or its last MiB."""
+        try:
+            with self._path(key).open("rb") as file:
+                cut = file.seek(max(start, self.count(key) - MAX_LOG_BYTES)) > start
+                return file.read().decode(errors="replace").split("\n")[cut:-1]
+        except OSError:
+            return []
 
     def claim(self, key: str) -> bool:
         """Claim a key that has no value. Of the hooks that try at once, exactly one gets True.

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from recall_core.base.events import FileAccess, ToolCall
 from recall_core.base.home import user_folder
@@ -17,6 +17,9 @@ from recall_core.shell.command import PROJECT_VARIABLE, Command, path_from
 from recall_core.shell.launchers import every_command
 from recall_core.shell.quick_split import skim
 from recall_core.shell.touches import Use, files_used, text_written
+
+if TYPE_CHECKING:
+    from recall_core.shell.exit_codes import Step
 
 Access = Literal["read", "create", "edit", "delete"]
 
@@ -69,12 +72,25 @@ class Action:
         return every_command(self.call.command, self.folder, parse)
 
     @cached_property
+    def steps(self) -> list[Step]:
+        """The commands by the exact parser, each with how exit codes reach it and leave it."""
+        if not self.call.command:
+            return []
+        from recall_core.shell.exit_codes import steps_in
+
+        return steps_in(self.call.command, self.folder)
+
+    @cached_property
     def skimmed_touches(self) -> list[Touch]:
         return list(islice(self._touches(self.skimmed_commands), MAX_EXPANSIONS))
 
     @cached_property
     def touches(self) -> list[Touch]:
-        return list(islice(self._touches(self.commands), MAX_TOUCHES))
+        return self.touches_by(self.commands)
+
+    def touches_by(self, commands: Iterable[Command]) -> list[Touch]:
+        """Return the uses of files by these of the call's commands, and by the tool itself."""
+        return list(islice(self._touches(commands), MAX_TOUCHES))
 
     def absolute(self, path: str, folder: str) -> str:
         """Return where a path typed in `folder` leads. An unknown `$NAME` at its start becomes `/$NAME`."""

@@ -21,7 +21,7 @@ _INTERPRETER_FLAGS = ("-u", "-B", "-I", "-E", "-O")
 
 def every_command(line: str, folder: str, split: Splitter) -> list[Command]:
     """Return each command in the line, followed by the commands that it launches."""
-    found = (each for command in split(line, folder) for each in _with_launched(command, split, MAX_DEPTH))
+    found = (each for command in split(line, folder) for each in with_launched(command, split))
     return list(islice(found, MAX_COMMANDS))
 
 
@@ -30,18 +30,19 @@ def is_assignment(word: str) -> bool:
     return bool(has_value) and name.isidentifier()
 
 
-def _with_launched(command: Command, split: Splitter, depth: int) -> Iterator[Command]:
+def with_launched(command: Command, split: Splitter, depth: int = MAX_DEPTH) -> Iterator[Command]:
+    """Yield the command, and then those that it launches."""
     if folder := command.value_of(*FOLDER_OPTIONS.get(command.program, ())):
         command = command.replace(folder=path_from(command.folder, folder))
     yield command
     if depth > 0:
         for launched in _launched(command, split):
-            yield from _with_launched(launched, split, depth - 1)
+            yield from with_launched(launched, split, depth - 1)
 
 
 def _launched(command: Command, split: Splitter) -> Iterator[Command]:
     """Yield the commands that this one starts directly."""
-    if script := _shell_script(command):
+    if script := shell_script(command):
         launched_by = (*command.launched_by, command.program)
         for each in split(script, command.folder):
             yield each.replace(variables=command.variables + each.variables, launched_by=launched_by)
@@ -57,7 +58,7 @@ def _launched(command: Command, split: Splitter) -> Iterator[Command]:
         )
 
 
-def _shell_script(command: Command) -> str:
+def shell_script(command: Command) -> str:
     """Return the line that `eval` or a shell is given to run, or "" for any other command."""
     if command.program == "eval":
         return " ".join(command.words[1:])

@@ -45,6 +45,11 @@ class _Visit(NamedTuple):
 
 def parse(line: str, folder: str) -> Iterator[Command]:
     """Yield the line's commands as far as the first syntax error, after which text could pass for one."""
+    return (command for _, _, command in parse_with_nodes(line, folder))
+
+
+def parse_with_nodes(line: str, folder: str) -> Iterator[tuple[Node, Node, Command]]:
+    """Like `parse`, but yield each command after the root of its tree and its own node."""
     source = _within_limits(line)
     root = _tree(source)
     if not root:
@@ -80,7 +85,7 @@ def _tree(source: bytes) -> Node | None:
     return tree.root_node
 
 
-def _commands(root: Node, source: bytes, folder: str) -> Iterator[Command]:
+def _commands(root: Node, source: bytes, folder: str) -> Iterator[tuple[Node, Node, Command]]:
     """Walk the tree depth first and yield its commands. It is lazy, since the caller may want only a few."""
     reader, waiting = _CommandReader(source), [iter([_Visit(root, WorkingFolder(folder))])]
     while waiting:
@@ -93,7 +98,7 @@ def _commands(root: Node, source: bytes, folder: str) -> Iterator[Command]:
         if visit.node.type == "command" or is_bare_redirection:
             command = reader.command(visit)
             visit.working_folder.follow(command)
-            yield command
+            yield root, visit.node, command
         waiting.append(_children(visit))
 
 

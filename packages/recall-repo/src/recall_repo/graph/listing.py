@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from recall_core import Project, RecallError
-from recall_repo.git import run_git
+from recall_core import Project, RecallError, run_git
 from recall_repo.graph.languages import language_of
 
 if TYPE_CHECKING:

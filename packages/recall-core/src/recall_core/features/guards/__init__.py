@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from recall_core.base.events import BeforeTool, Outcome, Prompt, Reply, ToolCall
+from recall_core.base.errors import StoreError
+from recall_core.base.events import BeforeTool, Outcome, Prompt, Reply, SessionEnd
 from recall_core.features.guards import consent, slips
 from recall_core.hookspecs import hookimpl
 
@@ -31,18 +33,41 @@ def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
 
 @hookimpl(tryfirst=True)
 def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
-    if not _is_guarded(event.call, context):
+    if context.settings.guards == "off":
         return None
-    from recall_core.features.guards.enforcement import enforce
+    from recall_core.features.guards import enforcement, watching
 
-    reply = enforce(context)
+    reply = enforcement.enforce(context)
     slips.note_checked(event.call, reply, context)
+    if not (reply and reply.stop):
+        with contextlib.suppress(StoreError):  # dispatch reports it
+            watching.before_call(context)
     return reply
 
 
 @hookimpl
 def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
-    return slips.check_afterwards(event, context) if _is_guarded(event.call, context) else None
+    if context.settings.guards == "off" or event.call.kind == "subagent":
+        return None
+    from recall_core.features.guards import watching
+
+    with contextlib.suppress(StoreError):
+        watching.after_call(event, context)
+    return slips.check_afterwards(event, context)
+
+
+@hookimpl
+def before_turn_end(event: SessionEnd, context: HookContext) -> Reply | None:
+    if context.settings.guards == "off":
+        return None
+    from recall_core.features.guards import lookup
+
+    with contextlib.suppress(StoreError):
+        if rules := lookup.rules_with(context.store, context.project, [lookup.AT_TURN_END]):
+            from recall_core.features.guards.turn_end import review
+
+            return review(rules, event, context)
+    return None
 
 
 @hookimpl
@@ -87,7 +112,3 @@ def register_commands() -> Typer:
     from recall_core.features.guards.commands import commands
 
     return commands
-
-
-def _is_guarded(call: ToolCall, context: HookContext) -> bool:
-    return context.settings.guards != "off" and bool(call.command or call.files)

@@ -18,8 +18,8 @@ from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.guards import trials
+from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
-from recall_core.features.guards.messages import described
 from recall_core.memories import curation
 from recall_core.memories.screen import screened_guards
 from recall_core.shell.command import program_name

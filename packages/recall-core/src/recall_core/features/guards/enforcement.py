@@ -16,21 +16,26 @@ from recall_core.features.guards.own_home import reaches_recall
 from recall_core.memories.withholding import Withholding
 
 if TYPE_CHECKING:
+    from recall_core.base.memory import Memory
+    from recall_core.features.guards.kinds.history import History
+    from recall_core.features.guards.lookup import Histories
+    from recall_core.shell.action import Action
     from recall_core.store.activity import Delivery
-
-MAX_QUOTED = 3
 
 
 def enforce(context: HookContext) -> Reply | None:
-    own_part, found = reaches_recall(context.action, context.home), _in_force(context)
+    own_part, found = (
+        reaches_recall(context.action, context.home),
+        _broken(context, partial(_history, context)),
+    )
     if not (own_part or found):
         return None
     from recall_core.features.guards import messages
 
     if context.settings.guards == "warn" or not context.runtime.capabilities.stops_tool_calls:
         if found and context.runtime.capabilities.advises_tool_calls:
-            _note(found, "warned", context)
-        return messages.warning(found[:MAX_QUOTED], own_part)
+            note(found, "warned", context)
+        return messages.warning(found[: messages.MAX_QUOTED], own_part)
     if own_part:
         return Reply(stop=messages.about_recall(own_part))
     turn = consent.turn(context.session)
@@ -38,28 +43,45 @@ def enforce(context: HookContext) -> Reply | None:
     if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
         for breach in stopped:
             context.after_delivery(partial(context.session.set, _key(breach), {"turn": turn}))
-        _note(stopped, "stopped", context)
-        return Reply(stop=messages.stop(stopped[:MAX_QUOTED], context.can_ask))
+        note(stopped, "stopped", context)
+        return Reply(stop=messages.stop(stopped[: messages.MAX_QUOTED], context.can_ask))
     for breach, verdict in verdicts:
         if verdict:
-            _note([breach], verdict, context)
+            note([breach], verdict, context)
+        context.after_delivery(partial(context.session.set, _asked_key(breach.memory), context.turn))
         if not context.can_ask:
             context.after_delivery(partial(context.session.set, _key(breach), {"allowed in": turn}))
-    return Reply(ask=messages.question(found[:MAX_QUOTED])) if context.can_ask else None
+    return Reply(ask=messages.question(found[: messages.MAX_QUOTED])) if context.can_ask else None
 
 
 def not_allowed(context: HookContext) -> tuple[str | None, list[Breach]]:
     """For a call that has run: the part that reaches Recall itself, and the breaches that had no yes."""
     turn = consent.turn(context.session)
-    found = [each for each in _in_force(context) if _verdict(each, context, turn, can_ask=False) == "stopped"]
+    found = [each for each in _broken(context) if _verdict(each, context, turn, can_ask=False) == "stopped"]
     return reaches_recall(context.action, context.home), found
 
 
-def _in_force(context: HookContext) -> list[Breach]:
+def was_put_to_user(rule: Memory, context: HookContext) -> bool:
+    """True if the user was asked about a call against the rule in this turn, or allowed one."""
+    return bool(context.session.get(_asked_key(rule)) == context.turn)
+
+
+def _broken(context: HookContext, histories: Histories | None = None) -> list[Breach]:
     try:
-        found = [each for each in breaches(context.store, context.action) if each.memory.guard_mode != "off"]
+        return in_force(breaches(context.store, context.action, histories), context)
     except StoreError:  # dispatch has reported it
         return []
+
+
+def _history(context: HookContext, action: Action) -> History:
+    from recall_core.features.guards.recorded_history import RecordedHistory  # few calls need one
+
+    return RecordedHistory(context, action)
+
+
+def in_force(found: Sequence[Breach], context: HookContext) -> list[Breach]:
+    """Return the breaches of rules whose guards are on, and which no plugin withholds."""
+    found = [each for each in found if each.memory.guard_mode != "off"]
     kept: set[str] = set()
     for place in {each.elsewhere for each in found}:
         withholding = Withholding(context.store, place or context.project, context.plugins)
@@ -96,9 +118,14 @@ def _verdict(breach: Breach, context: HookContext, turn: int, can_ask: bool) -> 
 
 
 def _key(breach: Breach) -> str:
-    return f"stopped {breach.memory.id} {checksum(breach.part)}"
+    return f"stopped {breach.memory.id} {checksum(breach.part + breach.advice)}"
 
 
-def _note(found: Sequence[Breach], how: Delivery, context: HookContext) -> None:
-    context.note_delivery([breach.memory for breach in found[:MAX_QUOTED]], how)
+def _asked_key(rule: Memory) -> str:
+    return f"asked about {rule.id}"
+
+
+def note(found: Sequence[Breach], how: Delivery, context: HookContext) -> None:
+    """Record how these rules were delivered."""
+    context.note_delivery({breach.memory.id: breach.memory for breach in found}.values(), how)
     context.wake_worker()  # so that `recall stats` and `recall review` are up to date

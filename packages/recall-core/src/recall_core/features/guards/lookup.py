@@ -6,25 +6,49 @@ Guards are indexed by words that a call must have to break them, so most calls a
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from recall_core.base.guard import Guard, guard_from
+from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.records import Record
+from recall_core.features.guards.kinds.tool_names import words_in
+from recall_core.features.guards.matcher import breach
 from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.shell.action import Action
 from recall_core.store import projects
 from recall_core.store.derived import Derived, look_up, with_numbers
 from recall_core.store.reader import Store
 
+if TYPE_CHECKING:
+    from recall_core.features.guards.kinds.history import Check, History
+
+    #: Gives the history of the checkout that a call is in.
+    Histories = Callable[[Action], History]
+
 #: The kind of derived data that holds each rule's guards.
 KIND = "guards"
 MAX_PER_KEY = 500
 MAX_TEXT_LENGTH = 256 * 1024
 
-# The keys of guards that need no particular word: any call, and any call that adds text.
-_ANY_CALL, _ANY_CONTENT = "any call", "any content"
+# Keys that are no word of a call. These two find the guards for any call, and for any call that adds text.
+_ANY_CALL, ANY_CONTENT = "any call", "any content"
+#: Finds the guards that are checked when a turn ends.
+AT_TURN_END = "turn end"
+#: Finds the guards that need a record of what calls have done.
+NEEDS_HISTORY = "needs history"
+WATCHING_KEYS = (ANY_CONTENT, AT_TURN_END, NEEDS_HISTORY)
+# Before a word, finds the guards whose check a call with that word may make.
+_CHECKED_BY = "checked by "
+# A call that writes such a text has one of these words, in its command or its tool's name.
+_MESSAGE_WORDS = {
+    "commit": "commit merge describe file files",
+    "subject": "commit merge describe file files",
+    "pr_title": "pr mr request",
+    "pr_body": "pr mr request",
+    "branch": "checkout switch branch worktree",
+}
 _WORD = re.compile(r"\w+")
 _UNQUOTED = str.maketrans("", "", "'\"\\")
 
@@ -36,69 +60,118 @@ class Breach(Record):
     guard: Guard
     #: The part of the call that breaks it.
     part: str
+    #: What the agent has to do about it, unless that is just to leave the call.
+    advice: str = ""
     #: The project that the call acts in, if that is not the session's.
     elsewhere: Project | None = None
 
 
-def keys_of(guard: Guard) -> Iterable[str]:
-    """Return the keys to index the guard under. Every call that breaks it has one of them."""
+def keys_of(guard: Guard) -> Iterator[str]:
+    """Yield the keys to index the guard under. Every call that breaks it has one of them."""
     if guard.kind == "content":
-        return [_ANY_CONTENT]
-    required = _required_words(guard)
-    return required[-1] if required else [_ANY_CALL]
+        yield ANY_CONTENT
+    elif guard.kind != "finish":
+        for each in guard.before or (guard,):
+            yield from _call_keys(each)
+    if guard.kind in ("content", "finish") or (guard.kind == "path" and guard.access != ("read",)):
+        yield AT_TURN_END
+    if guard.needs or (guard.kind == "finish" and guard.paths):
+        yield NEEDS_HISTORY
+    for need in guard.needs:
+        yield from (_CHECKED_BY + key for key in _call_keys(need) if need.kind != "path")
 
 
-def breaches(store: Store, action: Action) -> list[Breach]:
+def keys_in_use(store: Store, project: Project, keys: Collection[str]) -> Collection[str]:
+    """Return those of the keys that some guard of the project has."""
+    return look_up(store, KIND, project, keys, per_key=1, limit=0)[1].keys()
+
+
+def rules_with(store: Store, project: Project, keys: Collection[str]) -> list[Derived]:
+    """Return the project's rules that have a guard under one of these keys, the newest first."""
+    found, _ = look_up(store, KIND, project, keys, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
+    return with_numbers(store, KIND, found)
+
+
+def checks_made_by(store: Store, action: Action) -> list[Check]:
+    """Return the checks of the project's guards that the call may make, to judge by its words."""
+    words = _words_of(action)
+    rules = rules_with(store, action.project, [_CHECKED_BY + word for word in words])
+    guards = (Guard.from_data(each) for rule in rules for each in rule.data)
+    return [guard.needs for guard in guards if any(_has_words(need, words) for need in guard.needs)]
+
+
+def breaches(store: Store, action: Action, histories: Histories | None = None) -> list[Breach]:
     """Return each rule that the call breaks, the newest first, even if its guards are off.
 
     The session's rules hold for the whole call. Then come those of each other project that it acts in.
+    Without `histories`, no `requires` guard is checked.
     """
     words = _words_of(action)
-    found = {each.memory.id: each for each in _in_project(store, action, words)}
+    rules = rules_with(store, action.project, words)
+    found = {each.memory.id: each for each in breaches_among(rules, action, words, histories)}
     for part in parts_elsewhere(action):
         # A plain folder that Recall does not know, such as /tmp, is nobody's project.
         stored = projects.find(store, part.project)
         if (stored or part.project.git_dir) and not (stored and stored.paused_at):
-            for each in _in_project(store, part, words):
+            for each in breaches_among(rules_with(store, part.project, words), part, words, histories):
                 found.setdefault(each.memory.id, each.replace(elsewhere=part.project))
     return list(found.values())
 
 
 def breaches_among(
-    rules: Iterable[Derived], action: Action, words: set[str] | None = None
+    rules: Iterable[Derived],
+    action: Action,
+    words: set[str] | None = None,
+    histories: Histories | None = None,
 ) -> Iterator[Breach]:
     """Yield a breach for each of these rules that the call breaks. `words` saves splitting the call again."""
     words = words or _words_of(action)
+    history = None
     for rule in rules:
         # A guard that stops the call comes before one that only asks.
-        for guard in sorted(map(guard_from, rule.data), key=lambda guard: guard.asks):
-            if part := _breach(guard, action, words):
-                yield Breach(memory=rule.memory, guard=guard, part=part)
-                break
+        guards = sorted(map(Guard.from_data, rule.data), key=lambda guard: guard.asks)
+        guards = [guard for guard in guards if _may_break(guard, action, words)]
+        found = ((guard, part) for guard in guards if (part := breach(guard, action)))
+        if first := next(found, None):
+            yield Breach(memory=rule.memory, guard=first[0], part=first[1])
+        elif histories and (waiting := [guard for guard in guards if guard.kind == "requires"]):
+            history = history or histories(action)
+            yield from _too_early(rule.memory, waiting, action, history)
 
 
-def _in_project(store: Store, action: Action, words: set[str]) -> Iterator[Breach]:
-    found, _ = look_up(store, KIND, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
-    return breaches_among(with_numbers(store, KIND, found), action, words)
+def _too_early(rule: Memory, guards: list[Guard], action: Action, history: History) -> Iterator[Breach]:
+    """Yield one breach that names each check which the call has to wait for."""
+    from recall_core.features.guards.kinds import checks  # few calls get this far
+
+    found = [(guard, *owed) for guard in guards if (owed := checks.breach(guard, action, history))]
+    if found:
+        advice = " ".join(dict.fromkeys(owed for _, _, owed in found))
+        yield Breach(memory=rule, guard=found[0][0], part=found[0][1], advice=advice)
 
 
-def _breach(guard: Guard, action: Action, words: set[str]) -> str | None:
-    if not all(words & one_of for one_of in _required_words(guard)):
-        return None
-    if guard.kind == "content" and not _may_add(guard, action):
-        return None
-    from recall_core.features.guards.matcher import breach  # few calls get this far
+def _may_break(guard: Guard, action: Action, words: set[str]) -> bool:
+    """False if the call's words alone show that it keeps to the guard."""
+    if guard.kind == "content":
+        return ANY_CONTENT in words and _may_add(guard, action)
+    return guard.kind != "finish" and any(_has_words(each, words) for each in guard.before or (guard,))
 
-    return breach(guard, action)
+
+def _has_words(guard: Guard, words: set[str]) -> bool:
+    return all(words & one_of for one_of in _required_words(guard))
+
+
+def _call_keys(guard: Guard) -> Iterable[str]:
+    required = _required_words(guard)
+    return required[-1] if required else [_ANY_CALL]
 
 
 def _words_of(action: Action) -> set[str]:
     line = action.call.command[:MAX_TEXT_LENGTH]
     paths = " ".join({touch.path for touch in action.skimmed_touches})
     words = set(_WORD.findall(f"{line} {line.translate(_UNQUOTED)} {action.folder} {paths}".lower()))
-    words.add(_ANY_CALL)
+    words.update((_ANY_CALL, *words_in(action.call.name)))
     if _added_texts(action):
-        words.add(_ANY_CONTENT)
+        words.add(ANY_CONTENT)
     return words
 
 
@@ -107,20 +180,30 @@ def _added_texts(action: Action) -> list[str]:
     line = action.call.command
     if ">" in line or "tee" in line:
         return [line]
-    return [file.added for file in action.call.files if file.added]
+    return [file.added for file in action.call.files if file.added or file.removed]
 
 
 def _may_add(guard: Guard, action: Action) -> bool:
-    """True if an added text has all the words of one of the guard's patterns."""
+    """True if an added text has all the words of one of the guard's patterns, or there is no telling."""
+    if guard.regexes or guard.required:
+        return True
+    fold = str.lower if guard.ignore_case else str
     return any(
-        all(word in text for word in _WORD.findall(pattern))
-        for text in _added_texts(action)
+        all(word in text for word in _WORD.findall(fold(pattern)))
+        for text in map(fold, _added_texts(action))
         for pattern in guard.patterns
     )
 
 
 def _required_words(guard: Guard) -> list[set[str]]:
     """Return sets of words. A call that breaks the guard has a word from each. The rarest set comes last."""
+    if guard.kind == "message":
+        return [{word for part in guard.parts for word in _MESSAGE_WORDS[part].split()}]
+    if guard.kind == "tool":
+        names = [
+            _whole_words(" ".join(words_in(each))) for pattern in guard.tools for each in pattern.split("|")
+        ]
+        return [set().union(*names)] if all(names) else []
     # The call must fit one pattern of each part.
     parts = (
         [guard.paths] if guard.kind == "path" else [guard.programs, *((each,) for each in guard.subcommand)]

@@ -6,16 +6,19 @@ from collections.abc import Sequence
 
 from recall_core.base import clock
 from recall_core.base.events import Reply
-from recall_core.base.guard import CHANGES, Guard, guard_from
+from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.features.guards import own_home
+from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND, Breach
 from recall_core.memories.frame import as_text, framed
 from recall_core.store import derived
 from recall_core.store.reader import Store
 
 # Three rules must fit in the smallest host's reply.
+MAX_QUOTED = 3
+MAX_OWED = 6
 MAX_RULE_LENGTH = 400
 MAX_PART_LENGTH = 120
 
@@ -39,7 +42,32 @@ def stop(breaches: Sequence[Breach], can_ask: bool) -> str:
         )
         advice = f"{_KEEP} Only the user can override it: if this call is needed, {how}"
     heading = f"Recall stopped `{_part(breaches[0].part)}`, because of the user's rule:"
-    return f"{heading}\n{_quoted(breaches)}\n{advice}"
+    first = [f"First: {_advice(each)} Then make this call again." for each in breaches if each.advice]
+    return "\n".join([heading, _quoted(breaches), *first, advice])
+
+
+def send_back(breaches: Sequence[Breach]) -> str:
+    """Return why the agent may not end its turn yet."""
+    rules = list({each.memory.id: each for each in breaches}.values())[:MAX_QUOTED]
+    quoted = {each.memory.id for each in rules}
+    owed = [f"- {_advice(each)}" for each in breaches if each.memory.id in quoted][:MAX_OWED]
+    heading = "Recall: you are not finished, because of the user's rule:"
+    return "\n".join([heading, _quoted(rules), *owed, "If you cannot do this, tell the user why."])
+
+
+def still_owed(breaches: Sequence[Breach]) -> str:
+    """Return the user's line about what a turn has left undone."""
+    rules = list({each.memory.id: each.memory for each in breaches}.values())
+    named = "; ".join(f'"{shorten(rule.text, MAX_PART_LENGTH)}"' for rule in rules[:MAX_QUOTED])
+    more = f" and {len(rules) - MAX_QUOTED} more" if rules[MAX_QUOTED:] else ""
+    return f"Recall: still owed under the rule {named}{more}. {_advice(breaches[0])}" if rules else ""
+
+
+def undo(part: str) -> str:
+    return (
+        f"One of your commands did this: {part}. Undo just that. If it is the output of a tool that the user "
+        "expects you to run, or the user's own edit, leave it and say so."
+    )
 
 
 def question(breaches: Sequence[Breach]) -> str:
@@ -82,31 +110,11 @@ def about_recall(part: str) -> str:
 def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
     """Return a line for each guard of these memories, by id."""
     rules = derived.with_ids(store, KIND, [memory.id for memory in memories])
-    return {key: [described(guard_from(each)) for each in rule.data] for key, rule in rules.items()}
+    return {key: [described(Guard.from_data(each)) for each in rule.data] for key, rule in rules.items()}
 
 
-def described(guard: Guard) -> str:
-    """In a line, for a person."""
-    if guard.kind == "command":
-        what = " ".join(["run", "|".join(guard.programs), *guard.subcommand, *guard.flags, *guard.arguments])
-    elif guard.kind == "path":
-        what = (
-            f"{'change' if guard.access == CHANGES else ' or '.join(guard.access)} {', '.join(guard.paths)}"
-        )
-    else:
-        what = f"add {', '.join(guard.patterns)}" + f" to {' or '.join(guard.look_in)}" * (
-            guard.look_in != ("code",)
-        )
-    limits = {
-        "fed by": guard.fed_by,
-        "in": guard.paths * (guard.kind != "path"),
-        "except in": guard.except_paths,
-        "unless with": guard.unless,
-    }
-    clauses = (
-        f"{label} {shorten(', '.join(values), MAX_PART_LENGTH)}" for label, values in limits.items() if values
-    )
-    return "; ".join([f"{'ask before you' if guard.asks else 'do not'} {what}", *clauses])
+def _advice(breach: Breach) -> str:
+    return as_text(shorten(breach.advice, MAX_RULE_LENGTH))
 
 
 def _quoted(breaches: Sequence[Breach]) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.home import Home
+from recall_core.features.guards.matcher import breach
 from recall_core.shell.action import Action
 from recall_core.shell.command import Command
 
@@ -47,7 +48,7 @@ def reaches_recall(action: Action, home: Home) -> str | None:
     paths = _own_paths(home)
     if not _may_reach(action, paths):
         return None
-    from recall_core.features.guards.matcher import breach, stopped_commands  # few calls get this far
+    from recall_core.features.guards.kinds.command import stopped_commands  # few calls get this far
 
     for guard in _command_guards():
         for command in stopped_commands(guard, action):
@@ -58,7 +59,7 @@ def reaches_recall(action: Action, home: Home) -> str | None:
 
 def _is_ours(command: Command, action: Action) -> bool:
     """False if the command gives the path of another program that is also called `recall`."""
-    from recall_core.features.guards.matcher import start_of_file
+    from recall_core.features.guards.kinds.content import start_of_file
 
     if not os.path.dirname(command.words[0]):
         return True

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.errors import RecallError
-from recall_core.base.events import FileAccess, ToolCall
 from recall_core.base.guard import Guard, guard_from
-from recall_core.base.project import Project
-from recall_core.features.guards.matcher import breach
+from recall_core.features.guards.scenario import first_stop
 from recall_core.redaction import redact_data
-from recall_core.shell.action import Action
 
 if TYPE_CHECKING:
     from recall_core.features.guards.question import GuardedRule
@@ -20,8 +16,6 @@ if TYPE_CHECKING:
 MAX_GUARDS = 6
 MAX_EXAMPLES = 12
 
-# This folder does not exist, so no real file can decide a test.
-_NOWHERE = os.path.join(os.path.abspath(os.sep), "recall-example", "project")
 # No rule is about all of these, so a guard that stops one is too wide, whatever its own examples say.
 _EVERYDAY = (
     {"tool": "shell", "command": "ls; cat a1.b2; ./a1 b2 --c3"},
@@ -40,7 +34,7 @@ def proven(written: GuardedRule) -> dict[str, Any] | None:
         return None
     if not (0 < len(guards) <= MAX_GUARDS and must_stop and must_pass):
         return None
-    stops = [[breach(guard, _action(example)) for example in must_stop] for guard in guards]
+    stops = [[first_stop([guard], [example]) for example in must_stop] for guard in guards]
     each_guard_stops_one = all(map(any, stops))
     each_example_is_stopped = all(map(any, zip(*stops, strict=True)))
     spares_the_rest = all(lets_through(guard, [*must_pass, *_EVERYDAY]) for guard in guards)
@@ -50,20 +44,4 @@ def proven(written: GuardedRule) -> dict[str, Any] | None:
 
 
 def lets_through(guard: Guard, examples: Iterable[Mapping[str, Any]]) -> bool:
-    return not any(breach(guard, _action(example)) for example in examples)
-
-
-def _action(example: Mapping[str, Any]) -> Action:
-    project = Project(root=_NOWHERE, worktree=_NOWHERE, aliases=())
-    return Action(_call(example), _NOWHERE, project, {"HOME": "/home/example"})
-
-
-def _call(example: Mapping[str, Any]) -> ToolCall:
-    tool = example["tool"]
-    if tool == "shell":
-        return ToolCall(kind=tool, name=tool, command=example["command"])
-    file = FileAccess.from_dict({"path": "", **example})
-    if tool == "edit" and not file.removed:
-        # Without old lines, the edit would be taken for the creation of the file.
-        file = file.replace(removed=" ")
-    return ToolCall(kind=tool, name=tool, files=(file,))
+    return not any(first_stop([guard], [example]) for example in examples)

@@ -34,21 +34,21 @@ def check_afterwards(outcome: Outcome, context: HookContext) -> Reply | None:
         return None
     if not context.session.increment(_UNCHECKED_KEY):  # Nothing can be written, so no call has a mark.
         return None
-    from recall_core.features.guards.enforcement import MAX_QUOTED, not_allowed
+    from recall_core.features.guards.enforcement import not_allowed
 
     own_part, found = not_allowed(context)
     if not (own_part or found):
         return None
     from recall_core.features.guards import messages
 
-    found = found[:MAX_QUOTED]
+    found = found[: messages.MAX_QUOTED]
     line = messages.slip_for_user(found)
     notices.post(context.home, context.runtime.name, outcome.session, context.project, line)
     context.note_delivery([breach.memory for breach in found], "warned")
     if context.runtime.capabilities.advises_tool_calls:
         return Reply(context=messages.slip_for_agent(found, own_part))
     ids = [*context.session.get(_UNTOLD_KEY, []), *(breach.memory.id for breach in found)]
-    context.session.set(_UNTOLD_KEY, list(dict.fromkeys(ids))[-MAX_QUOTED:])
+    context.session.set(_UNTOLD_KEY, list(dict.fromkeys(ids))[-messages.MAX_QUOTED :])
     return None
 
 
@@ -84,4 +84,4 @@ def _take_mark(call: ToolCall, context: HookContext) -> bool:
 
 
 def _key(call: ToolCall) -> str:
-    return f"checked {call.id or call.command or sorted(file.path for file in call.files)}"
+    return f"checked {call.id or call.command or sorted(file.path for file in call.files) or call.name}"

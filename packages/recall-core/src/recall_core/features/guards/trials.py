@@ -10,6 +10,7 @@ from recall_core.base.events import BeforeTool, Reply, ToolCall
 from recall_core.base.explanation import Explanation
 from recall_core.base.guard import guard_from
 from recall_core.features.guards import messages
+from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND, Breach, breaches, breaches_among
 from recall_core.features.guards.own_home import reaches_recall
 from recall_core.shell.action import Action
@@ -50,7 +51,7 @@ def explain(recall: Recall, event: BeforeTool, reply: Reply) -> Explanation:
     found = verdict_on(recall, event.call, event.cwd)
     causes = {}
     for rule in found["rules"]:
-        why = f'"{rule["part"]}" meets its guard: {messages.described(guard_from(rule["guard"]))}.'
+        why = f'"{rule["part"]}" meets its guard: {described(guard_from(rule["guard"]))}.'
         causes[rule["id"]] = f"{why} The guard is off." if rule["mode"] == "off" else why
     # A guard that applies gives no reply if another plugin withholds its rule.
     is_withheld = found["verdict"] != "pass" and reply == Reply()

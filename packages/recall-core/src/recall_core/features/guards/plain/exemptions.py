@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards import content, wildcards
-from recall_core.features.guards.invocations import is_described
+from recall_core.features.guards.kinds import content, wildcards
+from recall_core.features.guards.kinds.command import is_described
 from recall_core.features.guards.plain.commands import command_at, exempting_spellings, is_flag, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
 from recall_core.features.guards.plain.places import excepting, places_at

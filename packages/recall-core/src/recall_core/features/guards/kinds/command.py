@@ -1,11 +1,14 @@
-"""Matching one command against a command guard."""
+"""Command guards: not this program, with this subcommand, these flags and these arguments."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards.wildcards import fits, matches
+from recall_core.features.guards.kinds.branches import implied_branch
+from recall_core.features.guards.kinds.places import any_covers
+from recall_core.features.guards.kinds.wildcards import fits, matches
+from recall_core.shell.action import Action
 from recall_core.shell.command import Command
 from recall_core.shell.options import GIT_VALUE_LETTERS, SINGLE_DASH_PROGRAMS
 
@@ -14,6 +17,26 @@ MAX_CLUSTER = 5
 
 _DRY_RUN_FLAGS = frozenset(("--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun"))
 _GIT_DRY_RUNS_WITH_N = ("push", "clean", "add", "rm")
+
+
+def breach(guard: Guard, action: Action) -> str | None:
+    return next((" ".join(command.words) for command in stopped_commands(guard, action)), None)
+
+
+def stopped_commands(guard: Guard, action: Action) -> Iterator[Command]:
+    """Yield each command of the call that the guard describes."""
+    for position, command in enumerate(action.commands):
+        if stops(guard, command, action, action.commands[:position]):
+            yield command
+
+
+def stops(guard: Guard, command: Command, action: Action, earlier: Sequence[Command] = ()) -> bool:
+    """True if the guard describes one command of a call, which comes after the `earlier` ones."""
+    if not _has_program(guard, command):
+        return False
+    folder = action.absolute(".", command.folder)
+    implied = implied_branch(command, earlier, folder) if guard.arguments or guard.unless else []
+    return is_described(guard, command, implied) and _is_in_scope(guard, command, action)
 
 
 def is_described(guard: Guard, command: Command, implied: Sequence[str] = ()) -> bool:
@@ -35,6 +58,15 @@ def is_described(guard: Guard, command: Command, implied: Sequence[str] = ()) ->
         and (not guard.fed_by or any(_any_fits(pattern, command.fed_by) for pattern in guard.fed_by))
         and not any(_any_fits(pattern, every_word) for pattern in guard.unless)
     )
+
+
+def _is_in_scope(guard: Guard, command: Command, action: Action) -> bool:
+    """True if the command runs in, or names, one of the guard's paths, and none of its exceptions."""
+    if not (guard.paths or guard.except_paths):
+        return True
+    places = [action.absolute(path, command.folder) for path in (".", *command.places)]
+    is_inside = not guard.paths or any(any_covers(guard.paths, place, action) for place in places)
+    return is_inside and not any(any_covers(guard.except_paths, place, action) for place in places)
 
 
 def _has_program(guard: Guard, command: Command) -> bool:

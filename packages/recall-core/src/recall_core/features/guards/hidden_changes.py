@@ -1,0 +1,100 @@
+"""Checking path and content guards against what a turn's commands have really changed.
+
+Before a call, a guard sees only its words. A script, or `sed -i`, changes what no word of it shows.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+
+from recall_core.base.errors import RecallError
+from recall_core.base.guard import Guard
+from recall_core.base.memory import Memory
+from recall_core.features.guards import worktree
+from recall_core.features.guards.kinds import content, path
+from recall_core.features.guards.recorded_history import RecordedHistory
+from recall_core.shell.action import Action, Touch
+
+#: Content guards look at this many changed files.
+MAX_FILES = 200
+
+# Such a rule is against editing a file oneself, and expects a program to write it.
+_EXPECTS_A_GENERATOR = r"(?i)\bhand\b|\bmanual|\bdirect(?:ly)?\b|generat|\bre-?buil|\bbuild\b|\bcompiled\b"
+
+
+def line_marks(files: Sequence[Touch]) -> dict[str, list[int]]:
+    """Return a checksum of each line of these files, which shows later which lines were there already."""
+    return {
+        touch.relative or "": sorted({_mark(line) for line in content.start_of_file(touch.path).split("\n")})
+        for touch in files[:MAX_FILES]
+    }
+
+
+class HiddenChanges:
+    """The changes to the checkout since the turn's first command."""
+
+    def __init__(self, history: RecordedHistory, action: Action) -> None:
+        self._start, self._touches, self._action = history.turn_start, history.changes_in_tree, action
+
+    def fault(self, guard: Guard, rule: Memory) -> str | None:
+        """Say which change breaks a path or content guard, as in "edit dist/app.js"."""
+        if guard.kind == "content":
+            with contextlib.suppress(RecallError):  # git was too slow to give the earlier texts
+                return self._fault_in_content(guard)
+        elif guard.kind == "path" and not re.search(_EXPECTS_A_GENERATOR, rule.text):
+            for touch in self._touches:
+                if path.stops(guard, touch, self._action):
+                    return f"{touch.access} {touch.relative}"
+        return None
+
+    def _fault_in_content(self, guard: Guard) -> str | None:
+        texts = {
+            name: text
+            for name, (at, text) in self._texts.items()
+            if content.applies_to(guard, at, self._action)
+        }
+        counts = {name: content.occurrences(guard, text, name) for name, text in texts.items()}
+        if not (guard.required or any(counts.values())):
+            return None
+        earlier = self._earlier_texts
+        # Code that has only moved from one file to another adds nothing.
+        earlier_count = sum(content.occurrences(guard, earlier[name] or "", name) for name in texts)
+        if sum(counts.values()) <= earlier_count:
+            guard = guard.replace(patterns=(), regexes=())
+        faults = (
+            content.fault_of_change(guard, name, earlier[name], text, True) for name, text in texts.items()
+        )
+        return next(filter(None, faults), None)
+
+    @cached_property
+    def _texts(self) -> dict[str, tuple[str, str]]:
+        """The full path and text of each changed file whose earlier text can be known."""
+        were_dirty, marked = self._start["tree"][1] if self._touches else {}, self._start.get("lines", {})
+        return {
+            name: (touch.path, content.start_of_file(touch.path))
+            for touch in self._touches[:MAX_FILES]
+            if (name := touch.relative or "") in marked or name not in were_dirty
+        }
+
+    @cached_property
+    def _earlier_texts(self) -> dict[str, str | None]:
+        """Each file as it was, or None if it is new. Of one that was uncommitted, the lines that remain."""
+        marked = self._start.get("lines", {})
+        clean = [name for name in self._texts if name not in marked]
+        committed = worktree.committed_texts(self._action.project.worktree, self._start["tree"][0], clean)
+        earlier: dict[str, str | None] = {name: committed.get(name) for name in clean}
+        for name in self._texts.keys() & marked.keys():
+            marks = set(marked[name])
+            earlier[name] = "\n".join(
+                line for line in self._texts[name][1].split("\n") if _mark(line) in marks
+            )
+        return earlier
+
+
+def _mark(line: str) -> int:
+    """A formatter that changes only spaces or quotes leaves the mark as it was."""
+    return zlib.crc32("".join(line.replace("'", '"').split()).encode(errors="replace"))

@@ -1,0 +1,203 @@
+"""`requires` and `finish` guards: a check has to be made before some call, or before the turn ends."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from recall_core.base.events import Outcome
+from recall_core.base.guard import Guard
+from recall_core.base.text import shorten
+from recall_core.features.guards.kinds import command, path, source, tool
+from recall_core.features.guards.kinds.descriptions import calls_in_words
+from recall_core.features.guards.kinds.history import Check, History, Result, Run, changes_among
+from recall_core.features.guards.kinds.places import any_covers
+from recall_core.shell.action import Action, Touch
+
+if TYPE_CHECKING:
+    from recall_core.shell.exit_codes import Step
+
+#: What a `finish` guard stops, in place of a part of a call.
+TURN_END = "the end of the turn"
+
+
+def breach(guard: Guard, action: Action, history: History) -> tuple[str, str] | None:
+    """Return the part of a call that comes too early for a `requires` guard, and what has to come first."""
+    for trigger in guard.before:
+        for part, earlier in _triggered(trigger, action):
+            if owed := _owed_before(guard, earlier, action, history):
+                return part, owed
+    return None
+
+
+def owed_at_end(guard: Guard, reply: str, action: Action, history: History) -> str | None:
+    """Say what a `finish` guard still wants of the turn. `action` gives only the project and its folder."""
+    changes = _relevant(guard, history.changes_in_turn(), action) if guard.needs or guard.paths else None
+    if changes == []:
+        return None
+    is_open = guard.needs and not _has_used_its_files(guard, history, action)
+    if changes and is_open and (owed := _owed(guard, history.last_run(guard.needs), action)):
+        return f"You changed {_listed(changes)}. {owed}"
+    if not (guard.patterns or guard.regexes or guard.required) or not reply.strip():
+        return None
+    from recall_core.features.guards.kinds.text import fault_in  # most of these guards ask for a check
+
+    fault = fault_in(guard, reply)
+    return fault and f"Your reply {fault}. Write it again."
+
+
+def note_outcome(checks: Iterable[Check], outcome: Outcome, action: Action, history: History) -> None:
+    """Add a finished call to the history: the files that it used, and each of these checks that it made."""
+    call, checks = outcome.call, set(checks)
+    if call.kind == "shell" and checks:
+        for step in action.steps:
+            history.add_touches(_touches_by([step], action))
+            for check in checks:
+                if _makes(check, step, action):
+                    _note_run(check, _result_of(step, outcome), history)
+    elif call.kind == "shell" or outcome.status != "failed":
+        history.add_touches(action.skimmed_touches)
+    for check in checks:
+        if outcome.status != "interrupted" and any(
+            tool.breach(each, action) for each in _of_kind("tool", check)
+        ):
+            history.add_run(check, "failed" if outcome.status == "failed" else "passed")
+
+
+def _triggered(trigger: Guard, action: Action) -> Iterator[tuple[str, _Earlier]]:
+    """Yield each part of the call that the trigger describes, with what the same line does before it."""
+    if trigger.kind == "command":
+        commands = [step.command for step in action.steps]
+        for position, step in enumerate(action.steps):
+            if _is_in_project(step, action) and command.stops(
+                trigger, step.command, action, commands[:position]
+            ):
+                yield " ".join(step.command.words), _Earlier(action.steps[:position], step.follows)
+    elif part := (path if trigger.kind == "path" else tool).breach(trigger, action):
+        yield part, _Earlier((), frozenset())
+
+
+class _Earlier(NamedTuple):
+    steps: Sequence[Step]
+    #: The positions of those that must succeed for the line to go on this far.
+    succeeded: frozenset[int]
+
+
+def _owed_before(guard: Guard, earlier: _Earlier, action: Action, history: History) -> str | None:
+    in_line = _touches_by(earlier.steps, action)
+    if _wants_files(guard) and _has_touched(
+        guard, [*in_line, *history.touches(), *history.uncommitted()], action
+    ):
+        return None
+    owed = _owed(guard, _last_run(guard, earlier, action, history), action)
+    if owed and guard.paths:  # it is about changes to those files, and there may be none
+        return (
+            owed if _relevant(guard, [*in_line, *history.touches(), *history.uncommitted()], action) else None
+        )
+    return owed
+
+
+def _last_run(guard: Guard, earlier: _Earlier, action: Action, history: History) -> Run | None:
+    """Return the guard's last check as it will be when the line has come this far."""
+    made = [at for at, step in enumerate(earlier.steps) if _makes(guard.needs, step, action)]
+    later = earlier.steps[made[-1] + 1 :] if made else earlier.steps
+    changes = changes_among(_touches_by(later, action))
+    if made and made[-1] in earlier.succeeded:
+        return Run("passed", changes)
+    if made and guard.must == ("run",):
+        return Run("hidden", changes)
+    # A check whose failure would not stop the line adds nothing to what is known.
+    run = history.last_run(guard.needs)
+    in_line = changes_among(_touches_by(earlier.steps, action))
+    return run and Run(run.result, [*run.changes, *in_line])
+
+
+def _touches_by(steps: Sequence[Step], action: Action) -> list[Touch]:
+    return action.touches_by([step.command for step in steps]) if steps else []
+
+
+def _owed(guard: Guard, run: Run | None, action: Action) -> str | None:
+    """Say what is wanting, given the last run of the guard's check."""
+    wanted = calls_in_words(guard.needs)
+    wanted = wanted[0].upper() + wanted[1:]
+    changes = _relevant(guard, run.changes, action) if run else []
+    if run and run.result == "failed" and guard.must != ("run",):
+        return f"{wanted}, and get it to pass: it failed the last time."
+    if guard.must == ("not_fail",):
+        return None
+    if not run:
+        return f"{wanted}."
+    if changes:
+        return f"{wanted} again: {_listed(changes)} changed after it ran."
+    if run.result == "hidden" and "pass" in guard.must:
+        return f"{wanted} again, in the foreground and with no `|` or `;` after it, so its exit code shows."
+    return None
+
+
+def _relevant(guard: Guard, touches: Iterable[Touch], action: Action) -> list[Touch]:
+    """Return the changes that call for the guard's check. Without `paths`, that is all but documents."""
+    return [
+        touch
+        for touch in changes_among(touches)
+        if touch.access in guard.access and not any_covers(guard.except_paths, touch.path, action)
+        if (
+            any_covers(guard.paths, touch.path, action) if guard.paths else not source.is_document(touch.path)
+        )
+    ]
+
+
+def _wants_files(guard: Guard) -> bool:
+    return any(_of_kind("path", guard.needs))
+
+
+def _has_touched(guard: Guard, touches: Sequence[Touch], action: Action) -> bool:
+    """True if the guard needs a file to be read or changed, and it has been."""
+    return any(path.stops(need, touch, action) for need in _of_kind("path", guard.needs) for touch in touches)
+
+
+def _has_used_its_files(guard: Guard, history: History, action: Action) -> bool:
+    """True if a file that the turn needs has been read, or has a change that is new or uncommitted."""
+    if not _wants_files(guard):
+        return False
+    reads = [touch for touch in history.touches() if touch.access == "read"]
+    return _has_touched(guard, [*reads, *history.changes_in_turn(), *history.uncommitted()], action)
+
+
+def _makes(check: Check, step: Step, action: Action) -> bool:
+    needs = _of_kind("command", check)
+    return _is_in_project(step, action) and any(command.stops(need, step.command, action) for need in needs)
+
+
+def _is_in_project(step: Step, action: Action) -> bool:
+    """False for a command in another checkout, which has a history of its own."""
+    folder = action.absolute(".", step.command.folder)
+    return folder.startswith("/$") or f"{folder}{os.sep}".startswith(action.project.worktree + os.sep)
+
+
+def _result_of(step: Step, outcome: Outcome) -> Result | None:
+    """Return how a command of a finished line ended, or None if it may not have run to its end."""
+    if outcome.status == "interrupted":
+        return None
+    if outcome.call.in_background or not step.decides:
+        return "hidden"
+    if outcome.status != "failed":  # where a host does not tell, it has the benefit of the doubt
+        return "passed"
+    return "failed" if step.is_last_to_decide else None
+
+
+def _note_run(check: Check, result: Result | None, history: History) -> None:
+    # Looking at the output again, through a pipe, does not undo what is known.
+    if result == "hidden" and (last := history.last_run(check)) and not last.changes:
+        return
+    if result:
+        history.add_run(check, result)
+
+
+def _of_kind(kind: str, check: Check) -> Iterator[Guard]:
+    return (each for each in check if each.kind == kind)
+
+
+def _listed(touches: Sequence[Touch]) -> str:
+    first, *others = dict.fromkeys(touch.relative or touch.path for touch in touches)
+    return shorten(first, 100) + (f" and {len(others):,} more" if others else "")

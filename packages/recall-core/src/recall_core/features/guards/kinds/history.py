@@ -1,0 +1,55 @@
+"""What has happened so far in a checkout, as `requires` and `finish` guards need to know it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from recall_core.base.guard import Guard
+from recall_core.shell.action import Touch
+
+#: `hidden`: it ran, but the line's exit code was another command's, as in `make test | tail`.
+Result = Literal["passed", "failed", "hidden"]
+#: A guard's `needs`: the calls, any one of which counts as its check.
+Check = tuple[Guard, ...]
+
+
+class Run(NamedTuple):
+    result: Result
+    #: The changes to files since.
+    changes: Sequence[Touch]
+
+
+class History:
+    """A history that is kept in memory, for trials and proofs. Hooks use a subclass that keeps a real one."""
+
+    def __init__(self) -> None:
+        self._touches: list[Touch] = []
+        self._runs: dict[Check, tuple[Result, int]] = {}
+
+    def add_touches(self, touches: Iterable[Touch]) -> None:
+        self._touches += touches
+
+    def add_run(self, check: Check, result: Result) -> None:
+        self._runs[check] = result, len(self._touches)
+
+    def last_run(self, check: Check) -> Run | None:
+        if check not in self._runs:
+            return None
+        result, start = self._runs[check]
+        return Run(result, changes_among(self._touches[start:]))
+
+    def touches(self) -> Sequence[Touch]:
+        """Return the session's uses of files, reading included."""
+        return self._touches
+
+    def changes_in_turn(self) -> Sequence[Touch]:
+        return changes_among(self._touches)
+
+    def uncommitted(self) -> Sequence[Touch]:
+        """Return the changes that are not committed, whoever made them."""
+        return ()
+
+
+def changes_among(touches: Iterable[Touch]) -> list[Touch]:
+    return [touch for touch in touches if touch.access != "read" and touch.relative is not None]

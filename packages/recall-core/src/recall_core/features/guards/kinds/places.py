@@ -1,0 +1,31 @@
+"""Matching a guard's globs against the paths of a call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from recall_core.features.guards.kinds import wildcards
+from recall_core.shell.action import Action
+
+
+def any_covers(globs: Sequence[str], path: str, action: Action) -> bool:
+    """True if one of the globs names the absolute path, or a folder that it is in."""
+    return any(wildcards.covers(*pair) for pair in _pairs_to_compare(globs, path, action))
+
+
+def any_is_inside(globs: Sequence[str], folder: str, action: Action) -> bool:
+    """True if one of the globs names something inside the folder."""
+    return any(wildcards.is_above(*pair) for pair in _pairs_to_compare(globs, folder, action))
+
+
+def _pairs_to_compare(globs: Sequence[str], path: str, action: Action) -> Iterator[tuple[str, str]]:
+    """Yield each glob with the path, both absolute or both relative to the project.
+
+    A relative glob is left out if the path is outside the project.
+    """
+    for glob in (each for alternatives in globs for each in alternatives.split("|")):
+        if glob.startswith(("/", "~")) or os.path.isabs(glob):
+            yield "/" + action.absolute(glob, action.folder), path
+        elif (relative := action.relative(path)) is not None:
+            yield glob, relative

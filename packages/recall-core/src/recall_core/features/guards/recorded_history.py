@@ -1,0 +1,165 @@
+"""The real history of a checkout: what hooks and git have seen, and each check's last run.
+
+It lives in scratch records, since a hook cannot write the store and the very next call depends on it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from recall_core.base.errors import RecallError
+from recall_core.base.sessions import SessionState
+from recall_core.contexts.hook import HookContext
+from recall_core.features.guards.kinds.history import Check, History, Result, Run, changes_among
+from recall_core.shell.action import Access, Action, Touch
+
+if TYPE_CHECKING:
+    from recall_core.features.guards.worktree import Tree
+
+_LOG_KEY = "files used"
+TURN_START_KEY = "start of the turn"
+#: Holds why git cannot be asked in this session.
+NO_GIT_KEY = "git failed"
+# Noted before a call. After it, a new file cannot be told from an edited one.
+_ABOUT_TO_CREATE = "about to create"
+
+
+class RecordedHistory(History):
+    """The history of the checkout that `action` is in."""
+
+    def __init__(self, context: HookContext, action: Action) -> None:
+        self._context, self._action = context, action
+        self._session, self._worktree = context.session, action.project.worktree
+        self._log_key = f"{_LOG_KEY} in {self._worktree}"
+        # Every session in the checkout shares its runs.
+        self._shared = SessionState(context.home, "checks", self._worktree)
+
+    def add_touches(self, touches: Iterable[Touch]) -> None:
+        self._log((touch.access, touch.relative) for touch in touches)
+
+    def expect(self, touches: Iterable[Touch]) -> None:
+        """Note the files that a call is about to create."""
+        self._log((_ABOUT_TO_CREATE, touch.relative) for touch in touches if touch.access == "create")
+
+    def add_run(self, check: Check, result: Result) -> None:
+        position = [self._session.key, self._session.count(self._log_key)]
+        self._shared.set(_key_of(check), {"result": result, "position": position, "tree": self.tree})
+
+    def last_run(self, check: Check) -> Run | None:
+        if not (run := self._shared.get(_key_of(check))):
+            return None
+        session, start = run["position"]
+        in_tree = self.changes_since(run["tree"])
+        if session == self._session.key:
+            return Run(run["result"], self._with_seen(in_tree or [], self._logged(start)))
+        # Only git can vouch for another session's run, and an old failure says nothing of today's code.
+        is_known = in_tree is not None and not (in_tree and run["result"] == "failed")
+        return Run(run["result"], in_tree or []) if is_known else None
+
+    def touches(self) -> Sequence[Touch]:
+        return self._logged()
+
+    def changes_in_turn(self) -> Sequence[Touch]:
+        return self._changes_in_turn
+
+    def uncommitted(self) -> Sequence[Touch]:
+        from recall_core.features.guards import worktree  # most calls never need git
+
+        return self._as_touches(worktree.uncommitted(self.tree)) if self.tree else []
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        """The checkout's state now, or None. Once git has failed, the session asks it no more."""
+        if not self._action.project.git_dir or self._session.get(NO_GIT_KEY):
+            return None
+        from recall_core.features.guards import worktree
+
+        try:
+            return worktree.look_at(self._worktree)
+        except RecallError as error:
+            self._session.set(NO_GIT_KEY, {"reason": str(error)})
+            return None
+
+    def changes_since(self, earlier: Sequence[Any] | None) -> list[Touch] | None:
+        """Return the changes since a state that was kept as JSON, or None if git cannot tell."""
+        if not (earlier and self.tree):
+            return None
+        from recall_core.features.guards import worktree
+
+        try:
+            return self._as_touches(
+                worktree.changes_between(self._worktree, worktree.Tree(*earlier), self.tree)
+            )
+        except RecallError:  # the earlier commit is gone
+            return None
+
+    def start_turn(self, **kept: Any) -> None:
+        """Keep the checkout's state, with any other values, as the turn's start."""
+        from recall_core.features.guards import worktree
+
+        size = worktree.reflog_size(self._action.project.own_git_dir)
+        start = {"turn": self._context.turn, "tree": self.tree, "reflog": size}
+        self._session.set(TURN_START_KEY, start | kept)
+
+    @cached_property
+    def turn_start(self) -> Mapping[str, Any]:
+        """What `start_turn` kept in this turn. It is empty if git has since brought in others' work."""
+        start: dict[str, Any] = self._session.get(TURN_START_KEY, {})
+        if start.get("turn") != self._context.turn or not start["tree"]:
+            return {}
+        from recall_core.features.guards import worktree
+
+        return start if worktree.has_only_committed(self._action.project.own_git_dir, start["reflog"]) else {}
+
+    @cached_property
+    def changes_in_tree(self) -> list[Touch]:
+        """What git shows to have changed since the turn's first command."""
+        return self.changes_since(self.turn_start.get("tree")) or []
+
+    @cached_property
+    def _changes_in_turn(self) -> list[Touch]:
+        return self._with_seen(self.changes_in_tree, self._logged(turn=self._context.turn))
+
+    def _with_seen(self, in_tree: list[Touch], seen: Iterable[Touch]) -> list[Touch]:
+        """Add the changes that only hooks have seen, leaving out the files that git ignores."""
+        known = {touch.relative for touch in in_tree}
+        others = [touch for touch in changes_among(seen) if touch.relative not in known]
+        if others and self._action.project.git_dir and not self._session.get(NO_GIT_KEY):
+            from recall_core.features.guards import worktree
+
+            ignored = worktree.ignored_among(self._worktree, {touch.relative or "" for touch in others})
+            others = [touch for touch in others if touch.relative not in ignored]
+        return in_tree + others
+
+    def _log(self, uses: Iterable[tuple[str, str | None]]) -> None:
+        inside = ((use, path) for use, path in uses if path and path.split("/")[0] != ".git")
+        if lines := [json.dumps([self._context.turn, use, path]) for use, path in inside]:
+            self._session.append(self._log_key, lines)
+
+    def _logged(self, start: int = 0, turn: int | None = None) -> list[Touch]:
+        rows = [
+            row
+            for row in map(json.loads, self._session.lines(self._log_key, start))
+            if turn in (None, row[0])
+        ]
+        new = {path for _, use, path in rows if use == _ABOUT_TO_CREATE}
+        return [
+            self._touch(path, "create" if use == "edit" and path in new else use)
+            for use, path in dict.fromkeys((use, path) for _, use, path in rows if use != _ABOUT_TO_CREATE)
+        ]
+
+    def _as_touches(self, changes: Mapping[str, Access]) -> list[Touch]:
+        return [self._touch(path, access) for path, access in changes.items()]
+
+    def _touch(self, relative: str, access: Access) -> Touch:
+        return Touch(
+            path=os.path.normpath(os.path.join(self._worktree, relative)), relative=relative, access=access
+        )
+
+
+def _key_of(check: Check) -> str:
+    return json.dumps([each.as_data() for each in check], sort_keys=True)

@@ -1,0 +1,61 @@
+"""What a turn still owes at its end. The agent is sent back once for each rule, and then the user is told."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from recall_core.base.events import Reply, SessionEnd, ToolCall
+from recall_core.base.guard import Guard
+from recall_core.contexts.hook import HookContext
+from recall_core.features.guards import enforcement, messages
+from recall_core.features.guards.kinds import checks
+from recall_core.features.guards.lookup import Breach
+from recall_core.features.guards.recorded_history import NO_GIT_KEY, RecordedHistory
+from recall_core.shell.action import Action
+from recall_core.store.derived import Derived
+
+
+def review(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> Reply | None:
+    """Return the reply to the end of a turn, given the rules that have guards for it."""
+    owed = enforcement.in_force(list(_owed(rules, event, context)), context)
+    notice = " ".join(filter(None, (messages.still_owed(owed), _git_warning(context))))
+    fresh = [each for each in owed if context.session.get(_key(each)) != context.turn]
+    if not fresh or context.settings.guards == "warn":
+        return Reply(notice=notice) if notice else None
+    for each in fresh:
+        context.after_delivery(partial(context.session.set, _key(each), context.turn))
+    enforcement.note(fresh, "stopped", context)
+    return Reply(stop=messages.send_back(fresh), notice=notice)
+
+
+def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> Iterator[Breach]:
+    action = Action(ToolCall(kind="other", name=""), event.cwd, context.project, context.environ)
+    history = RecordedHistory(context, action)
+    hidden = None
+    if history.changes_in_tree:
+        from recall_core.features.guards.hidden_changes import HiddenChanges
+
+        hidden = HiddenChanges(history, action)
+    for rule in rules:
+        for guard in map(Guard.from_data, rule.data):
+            if guard.kind == "finish":
+                if advice := checks.owed_at_end(guard, event.last_message, action, history):
+                    yield Breach(memory=rule.memory, guard=guard, part=checks.TURN_END, advice=advice)
+            elif hidden and not enforcement.was_put_to_user(rule.memory, context):
+                part = hidden.fault(guard, rule.memory)
+                if part:
+                    yield Breach(memory=rule.memory, guard=guard, part=part, advice=messages.undo(part))
+
+
+def _git_warning(context: HookContext) -> str:
+    """Return, once in a session, why changes to the working tree go unchecked."""
+    failure = context.session.get(NO_GIT_KEY)
+    if not failure or failure.get("is_told"):
+        return ""
+    context.after_delivery(partial(context.session.set, NO_GIT_KEY, failure | {"is_told": True}))
+    return f"Recall is not checking what commands change in the working tree. {failure['reason']}"
+
+
+def _key(breach: Breach) -> str:
+    return f"sent back for {breach.memory.id}"

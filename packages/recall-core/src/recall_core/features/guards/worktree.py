@@ -1,0 +1,139 @@
+"""What git sees in a checkout, and what has changed there since an earlier look."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from recall_core.base.errors import RecallError
+from recall_core.base.git import run_git
+from recall_core.shell.action import Access
+
+MAX_SECONDS = 0.7
+MAX_FILES = 1000
+#: A larger file is known by its size and time.
+MAX_READ_BYTES = 256 * 1024
+
+_NO_COMMIT = "(initial)"
+_MISSING = ""
+_LISTING = ("-z", "--no-renames", "--ignore-submodules=all")
+# How many fields come before the path in each kind of line of `git status`.
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+
+
+class Tree(NamedTuple):
+    """The state of a checkout: a commit, and the files that differ from it. It holds none of their text."""
+
+    head: str
+    #: A mark of each one's content, by its path from the root.
+    marks: dict[str, str]
+    #: Those that the commit does not have.
+    new: list[str]
+
+
+def look_at(worktree: str) -> Tree:
+    """Return the checkout's state. Raises `RecallError` if git fails, is too slow, or lists too much."""
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all", *_LISTING)
+    head, paths, new = _NO_COMMIT, [], []
+    for line in _ask(worktree, "status", *options):
+        if line.startswith("# branch.oid "):
+            head = line.split()[-1]
+        elif count := _FIELDS_BEFORE_PATH.get(line[0]):
+            paths.append(line.split(" ", count)[-1])
+            if line.startswith(("?", "1 A", "1 .A")):
+                new.append(paths[-1])
+    if len(paths) > MAX_FILES:
+        raise RecallError(f"More than {MAX_FILES:,} files are uncommitted in {worktree}.")
+    return Tree(head, {path: _mark(worktree, path) for path in paths}, new)
+
+
+def changes_between(worktree: str, earlier: Tree, now: Tree) -> dict[str, Access]:
+    """Return how each file has changed, by its path. Staging or committing a file does not change it."""
+    committed: dict[str, str] = {}
+    if earlier.head not in (now.head, _NO_COMMIT):
+        listing = _ask(worktree, "diff-tree", "-r", "--name-status", *_LISTING, earlier.head, now.head)
+        committed = dict(zip(listing[1::2], listing[::2], strict=True))
+    changes: dict[str, Access] = {}
+    for path in dict.fromkeys((*now.marks, *earlier.marks, *committed)):
+        if path in earlier.marks:
+            is_new = earlier.marks[path] == _MISSING
+            if earlier.marks[path] == (now.marks.get(path) or _mark(worktree, path)):
+                continue
+        else:
+            is_new = committed[path] == "A" if path in committed else path in now.new
+        if os.path.lexists(os.path.join(worktree, path)):
+            changes[path] = "create" if is_new else "edit"
+        elif not is_new:
+            changes[path] = "delete"
+    return changes
+
+
+def uncommitted(tree: Tree) -> dict[str, Access]:
+    """Return how each file differs from the last commit."""
+    new = set(tree.new)
+    return {
+        path: "delete" if mark == _MISSING else "create" if path in new else "edit"
+        for path, mark in tree.marks.items()
+    }
+
+
+def ignored_among(worktree: str, paths: Iterable[str]) -> set[str]:
+    """Return the paths that git ignores."""
+    try:
+        return set(_ask(worktree, "check-ignore", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, paths))))
+    except RecallError:  # it exits 1 if there is none
+        return set()
+
+
+def committed_texts(worktree: str, head: str, paths: Sequence[str]) -> dict[str, str]:
+    """Return the start of each of these files that the commit has."""
+    paths = [path for path in paths if "\n" not in path]
+    names = b"".join(os.fsencode(f"{head}:{path}\n") for path in paths)
+    output = run_git(worktree, "cat-file", "--batch", stdin=names, seconds=MAX_SECONDS)
+    texts, position = {}, 0
+    for path in paths:
+        end = output.index(b"\n", position)
+        size, position = output[position:end].rpartition(b" ")[2], end + 1
+        if size.isdigit():
+            content = output[position : position + min(int(size), MAX_READ_BYTES)]
+            texts[path], position = content.decode("utf-8-sig", "replace"), position + int(size) + 1
+    return texts
+
+
+def has_only_committed(git_folder: str, reflog_size: int) -> bool:
+    """False if git has brought in other work since its reflog had this size, as a pull or a switch does."""
+    if any(os.path.exists(os.path.join(git_folder, name)) for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD")):
+        return False
+    try:
+        with open(_reflog(git_folder), "rb") as file:
+            file.seek(reflog_size)
+            causes = [line.partition(b"\t")[2] for line in file]
+    except OSError:
+        return True
+    return all(cause.startswith((b"commit:", b"commit (amend):", b"commit (initial):")) for cause in causes)
+
+
+def reflog_size(git_folder: str) -> int:
+    return os.path.getsize(_reflog(git_folder)) if os.path.isfile(_reflog(git_folder)) else 0
+
+
+def _reflog(git_folder: str) -> str:
+    return os.path.join(git_folder, "logs", "HEAD")
+
+
+def _ask(worktree: str, *arguments: str, stdin: bytes = b"") -> list[str]:
+    return os.fsdecode(run_git(worktree, *arguments, stdin=stdin, seconds=MAX_SECONDS)).split("\0")[:-1]
+
+
+def _mark(worktree: str, path: str) -> str:
+    path = os.path.join(worktree, path)
+    try:
+        status = os.lstat(path)
+        if status.st_size > MAX_READ_BYTES or os.path.islink(path) or not os.path.isfile(path):
+            return "folder" if os.path.isdir(path) else f"{status.st_size} at {status.st_mtime_ns}"
+        with open(path, "rb") as file:
+            return f"{status.st_size} {zlib.crc32(file.read()):08x}"
+    except OSError:
+        return _MISSING

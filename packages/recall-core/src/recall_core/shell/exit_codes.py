@@ -1,0 +1,185 @@
+"""How exit codes pass along a line: which commands wait for others to succeed, and which decide its own code.
+
+In `make test && git commit` the commit follows a test that passed. In `make test; git commit` and in
+`make test | tail && git commit` it may follow one that failed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from recall_core.shell.command import Command
+from recall_core.shell.launchers import MAX_COMMANDS, shell_script, with_launched
+from recall_core.shell.parser import parse_with_nodes
+
+MAX_SCRIPT_DEPTH = 3
+MAX_GROUP_DEPTH = 20
+
+# The grammar nests these wrongly around redirections, so only the order of their parts is used.
+_SEQUENCES = ("program", "list", "pipeline", "redirected_statement", "heredoc_redirect")
+_IGNORED = ("comment", "file_redirect", "herestring_redirect", "heredoc_start", "heredoc_body", "heredoc_end")
+_OPERATORS = ("&&", "||", "|", "|&", "&")
+
+Positions = frozenset[int]
+
+
+class Step(NamedTuple):
+    command: Command
+    #: The positions of the steps that have succeeded if this one runs.
+    follows: Positions
+    #: It has succeeded if the line has.
+    decides: bool = False
+    #: If the line has failed, no later command can be the cause.
+    is_last_to_decide: bool = False
+
+
+def steps_in(line: str, folder: str, depth: int = MAX_SCRIPT_DEPTH) -> list[Step]:
+    """Return each command in the line, followed by the commands that it launches."""
+    parsed = list(islice(parse_with_nodes(line, folder), MAX_COMMANDS))
+    if not parsed:
+        return []
+    root = parsed[-1][0]
+    flow = _Flow([(node, command) for own_root, node, command in parsed if own_root == root], depth)
+    succeeded = flow.of_sequence([root], frozenset())
+    return [
+        step._replace(
+            decides=at in succeeded,
+            is_last_to_decide=all(
+                later <= at or at not in flow.steps[later].follows or flow.steps[later].command.only_inspects
+                for later in succeeded
+            ),
+        )
+        for at, step in enumerate(flow.steps)
+    ]
+
+
+class _Flow:
+    """Walks a line. Each `of_` method takes the steps known to have succeeded, and adds those of its part."""
+
+    def __init__(self, commands: Sequence[tuple[Node, Command]], depth: int) -> None:
+        self.steps: list[Step] = []
+        self._waiting, self._depth = list(commands), depth
+        self._open_groups = 0
+        self._stops_at_errors = self._has_pipefail = False
+
+    def of_sequence(self, nodes: Sequence[Node], known: Positions) -> Positions:
+        succeeded = known
+        for statement, is_background in _statements(nodes):
+            succeeded, is_fatal = self._of_statement(statement, known)
+            if is_background:
+                succeeded = known
+            elif is_fatal:
+                known = succeeded
+        return succeeded
+
+    def _of_statement(
+        self, parts: Sequence[tuple[str, list[Node]]], known: Positions
+    ) -> tuple[Positions, bool]:
+        """Also return whether a failure of this chain of pipelines ends the shell."""
+        succeeded, is_fatal = known, self._stops_at_errors and len(parts) == 1
+        for operator, pipeline in parts:
+            if operator == "||":
+                start = len(self.steps)
+                self._of_pipeline(pipeline, known)
+                is_fatal = any(_exits_with_error(step.command) for step in self.steps[start:])
+                succeeded = succeeded if is_fatal else known
+            else:
+                succeeded = self._of_pipeline(pipeline, succeeded)
+        return succeeded, is_fatal
+
+    def _of_pipeline(self, nodes: Sequence[Node], known: Positions) -> Positions:
+        each = [self._of_node(node, known) for node in nodes]
+        return frozenset().union(*each) if self._has_pipefail else each[-1]
+
+    def _of_node(self, node: Node, known: Positions) -> Positions:
+        if (
+            node.type in ("subshell", "compound_statement", "if_statement")
+            and self._open_groups < MAX_GROUP_DEPTH
+        ):
+            self._open_groups += 1
+            succeeded = (
+                self._of_if(node, known)
+                if node.type == "if_statement"
+                else self.of_sequence(node.children, known)
+            )
+            self._open_groups -= 1
+            return succeeded
+        # Commands inside a loop, a negation or a substitution decide nothing.
+        succeeded = known
+        while self._waiting and self._waiting[0][0].start_byte < node.end_byte:
+            own_node, command = self._waiting.pop(0)
+            added = self._add(command, known)
+            if own_node == node:
+                succeeded = added
+        return succeeded
+
+    def _of_if(self, node: Node, known: Positions) -> Positions:
+        kinds = [child.type for child in node.children]
+        then = kinds.index("then") if "then" in kinds else len(kinds)
+        end = next((at for at, kind in enumerate(kinds) if kind.endswith("_clause")), len(kinds))
+        self.of_sequence(node.children[then:end], self.of_sequence(node.children[:then], known))
+        self.of_sequence(node.children[end:], known)
+        return known
+
+    def _add(self, command: Command, known: Positions) -> Positions:
+        """Add a command and those that it launches, and return the steps that have succeeded if it has."""
+        self._follow_options(command)
+        succeeded = set(known)
+        for each in with_launched(command, lambda script, folder: ()):
+            succeeded.add(len(self.steps))
+            self.steps.append(Step(each, known))
+            script = shell_script(each) if self._depth and len(self.steps) < MAX_COMMANDS else ""
+            start = len(self.steps)
+            for at, step in enumerate(
+                steps_in(script, each.folder, self._depth - 1) if script else (), start
+            ):
+                self.steps.append(Step(step.command, known | {start + other for other in step.follows}))
+                if step.decides:
+                    succeeded.add(at)
+        return frozenset(succeeded)
+
+    def _follow_options(self, command: Command) -> None:
+        if command.program == "set" and command.arguments[:1] and command.arguments[0].startswith("-"):
+            self._has_pipefail |= "pipefail" in command.arguments
+            self._stops_at_errors |= "e" in command.arguments[0] or "errexit" in command.arguments
+
+
+def _statements(nodes: Sequence[Node]) -> Iterator[tuple[list[tuple[str, list[Node]]], bool]]:
+    """Yield each statement as its pipelines, each after its operator, and whether `&` ends it."""
+    parts: list[tuple[str, list[Node]]] = []
+    operator = ""
+    for node in _flattened(nodes):
+        if node.type == "&":
+            yield parts, True
+            parts = []
+        elif node.type in _OPERATORS:
+            operator = node.type
+        elif operator.startswith("|") and operator != "||" and parts:
+            parts[-1][1].append(node)
+        else:
+            if parts and not operator:
+                yield parts, False
+                parts = []
+            parts.append((operator, [node]))
+        operator = operator if node.type in _OPERATORS[:-1] else ""
+    if parts:
+        yield parts, False
+
+
+def _flattened(nodes: Sequence[Node]) -> Iterator[Node]:
+    """Yield commands, groups and operators in the order in which they are written."""
+    waiting = list(reversed(nodes))
+    while waiting:
+        node = waiting.pop()
+        if node.type in _SEQUENCES:
+            waiting += reversed(node.children)
+        elif node.type in _OPERATORS or (node.is_named and node.type not in _IGNORED):
+            yield node
+
+
+def _exits_with_error(command: Command) -> bool:
+    return command.program == "exit" and command.arguments != ("0",)
