@@ -5,6 +5,7 @@ import random
 import sqlite3
 import string
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
@@ -320,6 +321,20 @@ def test_a_trace_is_found_and_masked_however_it_is_escaped(seed):
             assert traces.found_in(written), (secret, written)
             assert not traces.found_in(traces.masked(written))
         assert json.loads(traces.masked(once)) == ["before\n[erased] after"]
+
+
+def test_any_stretch_of_a_long_memory_is_masked(sandbox):
+    words = random.Random(1).sample(
+        Path(particulars.__file__).with_name("everyday_words.txt").read_text().split(), 200
+    )
+    memory = sandbox.remember(" ".join(words)).memory
+    save_checkpoint(sandbox, f"{words[9]} {words[3]}: {' '.join(words[50:70])}.")
+    sandbox.open().log.error("test", json.dumps("\n".join(words[100:110])))
+
+    sandbox.recall("delete", "--purge", memory.id)
+
+    assert column(sandbox, "SELECT remaining FROM checkpoints") == [f"{words[9]} {words[3]}: [erased]."]
+    assert sandbox.open().log.lines()[-1].message == '"[erased]"'
 
 
 @pytest.mark.parametrize(

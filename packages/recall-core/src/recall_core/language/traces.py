@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from recall_core.base.public import public
@@ -17,6 +18,8 @@ MASK = "[erased]"
 UNMISTAKABLE_LENGTH = 8
 #: The same, for a string that has both letters and digits.
 UNMISTAKABLE_MIXED_LENGTH = 6
+#: With more traces than this, as a long memory gives, splitting a text is quicker than looking for each.
+MANY = 24
 
 _PIECE = r"[^\W_]+"
 _ESCAPE = r"\\[nrt]|\\u[0-9a-f]{4}|%[0-9a-f]{2}"
@@ -34,8 +37,12 @@ class Trace:
         #: It is not found by chance, even among the bytes of a binary file.
         self.is_unmistakable = len(text) >= (UNMISTAKABLE_MIXED_LENGTH if has_both else UNMISTAKABLE_LENGTH)
         # No escape changes a run of ASCII letters, and looking for one is far quicker than the pattern.
-        runs = re.findall("[a-z0-9]+", unicodedata.normalize("NFC", text).casefold())
-        self._anchors = sorted(runs, key=len, reverse=True)[:3] if text.isascii() else []
+        composed = unicodedata.normalize("NFC", text)
+        runs = map(str.lower, re.findall("[A-Za-z0-9]+", composed))
+        self._anchors = sorted(runs, key=len, reverse=True)[:3]
+        inner = [piece.lower() for piece in re.findall(_PIECE, composed)[1:-1]]
+        #: Two words that any text which has it must have side by side, if it is long enough to have such.
+        self.pair = next((pair for pair in pairwise(inner) if "".join(pair).isascii()), None)
 
     def is_in(self, folded: str) -> bool:
         """True if it is in a text that has been through `str.casefold`."""
@@ -60,18 +67,24 @@ class Traces:
 
     def __init__(self, each: Iterable[Trace]) -> None:
         self.each = tuple(each)
+        self._by_pair: dict[tuple[str, str] | None, list[Trace]] = {}
+        for trace in self.each:
+            self._by_pair.setdefault(trace.pair, []).append(trace)
 
     def __repr__(self) -> str:
         return f"Traces({len(self.each)})"
 
     def found_in(self, text: str) -> bool:
         """True if the text holds one of them, in any case, and also if it is escaped for JSON or a URL."""
-        folded = text.casefold()
-        return any(trace.is_in(folded) for trace in self.each)
+        return bool(self.those_in(text))
 
     def those_in(self, text: str) -> list[Trace]:
         folded = text.casefold()
-        return [trace for trace in self.each if trace.is_in(folded)]
+        candidates: Iterable[Trace] = self.each
+        if len(self._by_pair) > MANY:
+            pairs = self._by_pair.keys() & {None, *_pairs_in(folded)}
+            candidates = (trace for pair in pairs for trace in self._by_pair[pair])
+        return [trace for trace in candidates if trace.is_in(folded)]
 
     def masked(self, text: str) -> str:
         """Return the text with `[erased]` in place of each. A JSON object or array stays valid JSON."""
@@ -90,6 +103,12 @@ class Traces:
         result = "".join([*kept, text[done:]])
         # Folding finds "ss" in "ß", which no pattern can point to.
         return MASK if self.found_in(result) else result
+
+
+def _pairs_in(folded: str) -> Iterator[tuple[str, str]]:
+    """Yield the neighbouring words, both as the text is and with its escapes read as spaces."""
+    for reading in {folded, re.sub(_ESCAPE, " ", folded)}:
+        yield from pairwise(re.findall("[a-z0-9]+", reading))
 
 
 def _with_strings(data: Any, change: Callable[[str], str]) -> Any:

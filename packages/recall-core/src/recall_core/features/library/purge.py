@@ -38,7 +38,7 @@ def purge(recall: Recall, memory_ids: Sequence[str], texts: Sequence[str] = (), 
     if done.remains:
         raise StoreError(f"Erased, but traces may stay. {' '.join(done.remains)}")
     if texts:
-        console.say("The text is nowhere in Recall's files.")
+        console.say("Checked: the text is nowhere in Recall's files.")
 
 
 def _read_text() -> str:
