@@ -200,13 +200,16 @@ def test_a_code_that_another_memory_has_is_named_and_a_word_is_only_noted(sandbo
 
 
 def test_a_word_of_the_projects_path_is_left(sandbox):
-    sandbox.project = sandbox.repository("zanzibar")
+    sandbox.project = sandbox.root / "zanzibar"
+    sandbox.project.mkdir()
     memory, agent = sandbox.remember("zanzibar is built nightly").memory, Agent(sandbox)
     agent.runs("make")
 
     assert "a project's path" in sandbox.recall("delete", "--purge", memory.id).stdout
     assert commands(sandbox) == ["make"]
-    assert "table projects" in sandbox.error("delete", "--purge", "--text", "zanzibar", "--yes")
+    sandbox.remember("use tabs")
+    error = sandbox.error("delete", "--purge", "--text", "zanzibar", "--yes")
+    assert ("table projects" in error, "table taught_in" in error) == (True, True)
 
 
 def test_a_file_that_recall_cannot_change_is_named(sandbox):

@@ -5,10 +5,9 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from functools import cache
 from pathlib import Path
 
-from sqlite_utils import Database
+from sqlite_utils import Database, Migrations
 
 from recall_core.base.errors import StoreError
 from recall_core.base.home import Home
@@ -42,8 +41,9 @@ def erase_copies(transaction: Transaction, memories: Sequence[Memory], traces: T
 
 def mask_outside_tables(transaction: Transaction, traces: Traces) -> None:
     """Mask every column in the tables of outside plugins, which may be disabled or lack `on_erase`."""
+    built_in = _built_in_tables(transaction.plugins.with_own_enabled())
     for table, columns in plugin_tables.columns_by_table(transaction).items():
-        if table not in _built_in_tables():
+        if table not in built_in:
             with contextlib.suppress(sqlite3.IntegrityError):  # the check that follows names the table
                 mask_columns(transaction, table, sorted({*columns} - {"memory_id", "project_id"}), traces)
 
@@ -142,8 +142,11 @@ def _define_functions(transaction: Transaction, traces: Traces) -> None:
     define("masked", 1, lambda value: traces.masked(as_text(value)))
 
 
-@cache
-def _built_in_tables() -> list[str]:
+def _built_in_tables(plugins: Plugins) -> list[str]:
+    """Return the tables of core and of Recall's own plugins, which know what may be masked in them."""
+    answers = plugins.ask("register_migrations", Migrations)
+    own = [migrations for name, migrations in answers if name not in plugins.outside]
     with contextlib.closing(Database(memory=True, execute_plugins=False)) as empty:
-        schema.migrations.apply(empty)
+        for migrations in (schema.migrations, schema.additions, *own):
+            migrations.apply(empty)
         return empty.table_names()
