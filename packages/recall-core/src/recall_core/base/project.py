@@ -76,8 +76,11 @@ def pin_alias(pinned_id: str) -> str:
     return f"pin:{storable(pinned_id)}"
 
 
-def checked_out_branch(folder: str) -> str | None:
-    """Return the branch's name, or None outside git, on a detached head, or before the first commit."""
+def checked_out_branch(folder: str, *, even_if_empty: bool = False) -> str | None:
+    """Return the branch's name, or None outside git, on a detached head, or before the first commit.
+
+    With `even_if_empty`, a branch has its name before the first commit too.
+    """
     project = repository_of(folder)
     reference = _read(_own_git_dir(Path(project.worktree)) / "HEAD").partition("ref: ")[2]
     if not (project.git_dir and reference):
@@ -85,7 +88,7 @@ def checked_out_branch(folder: str) -> str | None:
     common = Path(project.git_dir)
     packed_refs = _read(common / "packed-refs") + "\n"
     has_commit = os.path.isfile(common / reference) or f" {reference}\n" in packed_refs
-    return reference.removeprefix("refs/heads/") if has_commit else None
+    return reference.removeprefix("refs/heads/") if has_commit or even_if_empty else None
 
 
 def share_work(first: Project, second: Project) -> bool:

@@ -107,7 +107,11 @@ _LAUNCHERS = """
     env: 0 -u -C --unset --chdir
     time, nohup, exec, command, builtin, setsid, caffeinate, stdbuf, corepack, xcrun, fvm, sail: 0 --sdk
     nice, ionice, watch, srun: 0 -n -c -p
-    timeout: 1 -s -k --signal
+    timeout, gtimeout: 1 -s -k --signal
+    wsl: 0 -d --distribution -u --user --cd --shell-type
+    winpty, unbuffer, chronic: 0
+    xvfb-run: 0 -n -s -e -f --server-args
+    flock: 1 -w -E --timeout
     xargs: 0 -I -n -P -L -d -a -s -E
     npx, pnpx, bunx, npm exec, bun x: 0 -p --package -w --workspace --prefix
     pnpm exec, pnpm dlx, yarn exec, yarn dlx: 0 -F --filter -C --dir -p --package --cwd

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ from recall_core.shell import catalogue, options
 
 #: Replaces `$(git rev-parse --show-toplevel)` in a path, until `Action` expands it to the worktree's root.
 PROJECT_VARIABLE = "$RECALL_WORKTREE"
+MAX_EXPORTED = 20
 
 # These ask for help or the version only when they are the sole argument.
 _ASKING_ALONE = (("--version",), ("-v",), ("-h",), ("version",))
@@ -25,6 +26,8 @@ class Command(Record):
     folder: str
     #: Each as `NAME=value`.
     variables: tuple[str, ...] = ()
+    #: The variables that were exported earlier in the line, which may have nothing to do with it.
+    exported: tuple[str, ...] = ()
     #: The words of the commands that launch it, such as `uv run`.
     launched_by: tuple[str, ...] = ()
     #: The programs whose output it takes, by a pipe or a substitution.
@@ -36,6 +39,8 @@ class Command(Record):
     appends: bool = False
     #: Its here-document, or what is echoed into it.
     input: str = ""
+    #: True if the shell goes on without waiting for it, as after `&`.
+    in_background: bool = False
 
     @cached_property
     def program(self) -> str:
@@ -119,11 +124,22 @@ def path_from(folder: str, path: str) -> str:
 
 
 class WorkingFolder:
-    """A shell's current folder. A subshell has its own."""
+    """A shell's current folder, and the variables that it has exported. A subshell has its own."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, exported: tuple[str, ...] = ()) -> None:
         self.folder = self._previous = folder
+        #: Each as `NAME=value`.
+        self.exported = exported
         self._stack: list[str] = []
+
+    def subshell(self) -> WorkingFolder:
+        return WorkingFolder(self.folder, self.exported)
+
+    def export(self, assignments: Sequence[str], unset: Sequence[str] = ()) -> None:
+        """Set some variables for the commands that follow, and remove those named in `unset`."""
+        names = {*unset, *(each.partition("=")[0] for each in assignments)}
+        kept = [each for each in self.exported if each.partition("=")[0] not in names]
+        self.exported = (*kept, *assignments)[-MAX_EXPORTED:]
 
     def follow(self, command: Command) -> None:
         """Move to another folder if the command is `cd`, `pushd` or `popd`."""

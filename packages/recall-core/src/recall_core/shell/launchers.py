@@ -17,6 +17,12 @@ Splitter = Callable[[str, str], Iterable[Command]]
 
 # These may come before an interpreter's script, and take no value.
 _INTERPRETER_FLAGS = ("-u", "-B", "-I", "-E", "-O")
+# The options after which each takes a command. Git Bash needs the slash doubled.
+_WINDOWS_SHELLS = {
+    "cmd": ("/c", "//c", "/k", "//k"),
+    "powershell": ("-c", "-command"),
+    "pwsh": ("-c", "-command"),
+}
 
 
 def every_command(line: str, folder: str, split: Splitter) -> list[Command]:
@@ -45,7 +51,12 @@ def _launched(command: Command, split: Splitter) -> Iterator[Command]:
     if script := shell_script(command):
         launched_by = (*command.launched_by, command.program)
         for each in split(script, command.folder):
-            yield each.replace(variables=command.variables + each.variables, launched_by=launched_by)
+            yield each.replace(
+                variables=command.variables + each.variables,
+                exported=command.exported + each.exported,
+                launched_by=launched_by,
+                in_background=command.in_background or each.in_background,
+            )
     elif (start := _start_of_launched(command)) and start < len(command.words):
         launcher, words = command.words[:start], command.words[start:]
         if command.program == "find" and not launcher[1].startswith("-"):
@@ -62,7 +73,11 @@ def shell_script(command: Command) -> str:
     """Return the line that `eval` or a shell is given to run, or "" for any other command."""
     if command.program == "eval":
         return " ".join(command.words[1:])
-    if command.program not in SHELLS:
+    if start := _start_in_windows_shell(command):
+        # Several words are a command as they stand. Joining them would lose their quotes.
+        script = command.words[start] if len(command.words) == start + 1 else ""
+        return script.strip().removeprefix("&").strip().removeprefix("{").removesuffix("}")
+    if command.program not in SHELLS and command.program != "su":
         return ""
     for option, following in pairwise(command.words[1:]):
         if option.startswith("-") and option[1:].isalpha() and "c" in option:
@@ -70,9 +85,18 @@ def shell_script(command: Command) -> str:
     return "" if command.operands else command.input
 
 
+def _start_in_windows_shell(command: Command) -> int | None:
+    """Return the index of the word after `cmd /c` or `powershell -Command`, or None for any other command."""
+    if not (options := _WINDOWS_SHELLS.get(command.program.lower().removesuffix(".exe"))):
+        return None
+    return next((at + 1 for at, word in enumerate(command.words) if word.lower() in options), None)
+
+
 def _start_of_launched(command: Command) -> int | None:
     """Return the index of the word at which a launched command starts, or None if there is none."""
     words, program = command.words, command.program
+    if start := _start_in_windows_shell(command):
+        return start
     if program == "find":
         return next((at + 1 for at, word in enumerate(words) if word in ("-exec", "-execdir")), None)
     if program.rstrip("0123456789.") in INTERPRETERS | SHELLS and len(words) > 1:

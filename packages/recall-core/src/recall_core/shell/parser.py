@@ -30,6 +30,7 @@ _MAX_UPSTREAM = 3
 
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_AMPERSAND = re.compile(rb"[ \t]*&(?![&>])")
 
 
 class _Visit(NamedTuple):
@@ -88,15 +89,20 @@ def _tree(source: bytes) -> Node | None:
 def _commands(root: Node, source: bytes, folder: str) -> Iterator[tuple[Node, Node, Command]]:
     """Walk the tree depth first and yield its commands. It is lazy, since the caller may want only a few."""
     reader, waiting = _CommandReader(source), [iter([_Visit(root, WorkingFolder(folder))])]
+    background_end = 0
     while waiting:
         if not (visit := next(waiting[-1], None)):
             waiting.pop()
             continue
         if visit.node.is_error:
             return
+        if _AMPERSAND.match(source, visit.node.end_byte):
+            background_end = max(background_end, visit.node.end_byte)
+        if visit.node.type in ("declaration_command", "unset_command"):
+            reader.follow_variables(visit)
         is_bare_redirection = visit.node.type == "redirected_statement" and not _body(visit.node)
         if visit.node.type == "command" or is_bare_redirection:
-            command = reader.command(visit)
+            command = reader.command(visit, in_background=visit.node.start_byte < background_end)
             visit.working_folder.follow(command)
             yield root, visit.node, command
         waiting.append(_children(visit))
@@ -115,7 +121,7 @@ def _children(visit: _Visit) -> Iterator[_Visit]:
     """Yield the node's children, each with the folder, pipeline and redirections that reach it."""
     node, children = visit.node, visit.node.named_children
     is_subshell = node.type in ("subshell", *_SUBSTITUTIONS)
-    folder = WorkingFolder(visit.working_folder.folder) if is_subshell else visit.working_folder
+    folder = visit.working_folder.subshell() if is_subshell else visit.working_folder
     last = len(children) - 1
     if node.type == "redirected_statement" and (body := _body(node)):
         yield visit._replace(node=body, redirects=(*visit.redirects, *_redirects(node)))
@@ -126,7 +132,7 @@ def _children(visit: _Visit) -> Iterator[_Visit]:
         for at, child in enumerate(children):
             upstream = (*visit.upstream, *children[max(0, at - _MAX_UPSTREAM) : at])
             # Each part of a pipeline runs in a subshell.
-            yield _Visit(child, WorkingFolder(folder.folder), upstream, visit.redirects if at == last else ())
+            yield _Visit(child, folder.subshell(), upstream, visit.redirects if at == last else ())
     elif node.type == "compound_statement":
         yield from (visit._replace(node=each) for each in children)
     elif node.type == "heredoc_redirect":
@@ -155,7 +161,15 @@ class _CommandReader:
     def __init__(self, source: bytes) -> None:
         self._source = source
 
-    def command(self, visit: _Visit) -> Command:
+    def follow_variables(self, visit: _Visit) -> None:
+        """Note what `export` or `unset` does to the variables of later commands."""
+        keyword, *words = map(self._word, visit.node.children)
+        if keyword == "export":
+            visit.working_folder.export([word for word in words if "=" in word])
+        elif keyword == "unset":
+            visit.working_folder.export((), unset=words)
+
+    def command(self, visit: _Visit, *, in_background: bool) -> Command:
         node = visit.node
         words = self._words(node)
         reads: list[str] = []
@@ -175,11 +189,13 @@ class _CommandReader:
             words=tuple(words),
             folder=visit.working_folder.folder,
             variables=tuple(self._word(each) for each in node.children if each.type == "variable_assignment"),
+            exported=visit.working_folder.exported,
             fed_by=tuple(program_name(word) for each in sources for word in self._words(each)[:1]),
             reads=tuple(reads),
             writes=tuple(writes),
             appends=appends,
             input=self._input(visit),
+            in_background=in_background,
         )
 
     def _input(self, visit: _Visit) -> str:

@@ -14,12 +14,14 @@ def implied_branch(command: Command, earlier: Sequence[Command], folder: str) ->
     `earlier` is the commands before it in the line, which may switch branches.
     """
     subcommand, *rest = command.operands or ("",)
-    is_unnamed = subcommand == "commit" or (subcommand == "push" and rest[1:] in ([], ["HEAD"]))
+    pushes_head = subcommand == "push" and rest[1:] in ([], ["HEAD"], ["+HEAD"], ["@"])
+    is_unnamed = subcommand == "commit" or pushes_head
     if command.program != "git" or not is_unnamed or "--tags" in command.arguments:
         return []
     if switch := next(filter(_changes_branch, reversed(earlier)), None):
         return _branch_after(switch)
-    branch = checked_out_branch(folder)
+    # A repository's first commit has no other branch to go to.
+    branch = checked_out_branch(folder, even_if_empty=subcommand == "push")
     return [branch] if branch else []
 
 

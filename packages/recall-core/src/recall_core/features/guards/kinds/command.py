@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds.branches import implied_branch
@@ -10,10 +11,8 @@ from recall_core.features.guards.kinds.places import any_covers
 from recall_core.features.guards.kinds.wildcards import fits, matches
 from recall_core.shell.action import Action
 from recall_core.shell.command import Command
-from recall_core.shell.options import GIT_VALUE_LETTERS, SINGLE_DASH_PROGRAMS
-
-#: The most short options that one word such as `-abc` is taken to hold.
-MAX_CLUSTER = 5
+from recall_core.shell.flags import git_subcommand, respelled_flags, typed_flags
+from recall_core.shell.git_forms import other_forms
 
 _DRY_RUN_FLAGS = frozenset(("--dry-run", "--dry-run=client", "--dry-run=server", "--dryrun"))
 _GIT_DRY_RUNS_WITH_N = ("push", "clean", "add", "rm")
@@ -34,6 +33,8 @@ def stops(guard: Guard, command: Command, action: Action, earlier: Sequence[Comm
     """True if the guard describes one command of a call, which comes after the `earlier` ones."""
     if not _has_program(guard, command):
         return False
+    if action.call.in_background:
+        command = command.replace(in_background=True)
     folder = action.absolute(".", command.folder)
     implied = implied_branch(command, earlier, folder) if guard.arguments or guard.unless else []
     return is_described(guard, command, implied) and _is_in_scope(guard, command, action)
@@ -46,18 +47,42 @@ def is_described(guard: Guard, command: Command, implied: Sequence[str] = ()) ->
     """
     if not (_has_program(guard, command) and _has_subcommand(guard.subcommand, command)):
         return False
-    if command.asks_for_help or _is_dry_run(guard, command):
+    if command.asks_for_help or _is_dry_run(guard, command) or _is_excused(guard, command, implied):
         return False
-    flags = list(_flags(command))
-    values = [*(word.partition("=")[2] for word in flags), *command.variables, *command.arguments, *implied]
-    values += [word.partition("=")[2] for word in command.variables]
-    every_word = [*flags, *values, *command.launched_by, command.words[0]]
-    return (
-        all(_any_fits(pattern, flags) for pattern in guard.flags)
-        and all(_any_fits(pattern, [*values, command.input]) for pattern in guard.arguments)
-        and (not guard.fed_by or any(_any_fits(pattern, command.fed_by) for pattern in guard.fed_by))
-        and not any(_any_fits(pattern, every_word) for pattern in guard.unless)
+    if guard.fed_by and not any(_any_fits(pattern, command.fed_by) for pattern in guard.fed_by):
+        return False
+    # A form that names one branch of several does not act on the others, so each is tried alone.
+    forms = chain([command], other_forms(command, in_full=len(guard.flags) > 1))
+    return any(_has_flags_and_arguments(guard, form, implied) for form in forms)
+
+
+def _has_flags_and_arguments(guard: Guard, command: Command, implied: Sequence[str]) -> bool:
+    flags = _flags(command)
+    values = [*_values(command, flags), *implied, command.input]
+    return all(_any_fits(pattern, flags) for pattern in guard.flags) and all(
+        _any_fits(pattern, values) for pattern in guard.arguments
     )
+
+
+def _is_excused(guard: Guard, command: Command, implied: Sequence[str]) -> bool:
+    if not guard.unless:
+        return False
+    flags = _flags(command)
+    words = [*flags, *_values(command, flags), *implied, *command.launched_by, command.words[0]]
+    words += command.exported
+    if command.in_background:
+        words.append("&")
+    return any(_any_fits(pattern, words) for pattern in guard.unless)
+
+
+def _flags(command: Command) -> list[str]:
+    return [*typed_flags(command), *respelled_flags(command)]
+
+
+def _values(command: Command, flags: Sequence[str]) -> list[str]:
+    """Return the arguments and variables, and the value of each flag and variable."""
+    values = (word.partition("=")[2] for word in (*flags, *command.variables))
+    return [*values, *command.variables, *command.arguments]
 
 
 def _is_in_scope(guard: Guard, command: Command, action: Action) -> bool:
@@ -89,27 +114,8 @@ def _is_dry_run(guard: Guard, command: Command) -> bool:
     """True if the command only shows what it would do, unless the guard is against that very flag."""
     if not _DRY_RUN_FLAGS.isdisjoint(command.arguments) and _DRY_RUN_FLAGS.isdisjoint(guard.flags):
         return True
-    n_is_dry_run = command.program in ("make", "rsync") or _git_subcommand(command) in _GIT_DRY_RUNS_WITH_N
+    n_is_dry_run = command.program in ("make", "rsync") or git_subcommand(command) in _GIT_DRY_RUNS_WITH_N
     return n_is_dry_run and "-n" in _flags(command)
-
-
-def _git_subcommand(command: Command) -> str:
-    return next(iter(command.operands), "") if command.program == "git" else ""
-
-
-def _flags(command: Command) -> Iterator[str]:
-    """Yield every spelling of each option: alone, as `name=value`, and as the letters of a cluster."""
-    words = command.arguments
-    for word, following in zip(words, (*words[1:], ""), strict=False):
-        if word.startswith("-"):
-            name = word.partition("=")[0]
-            yield from (word, name, f"{word}={following}")
-            is_cluster = name[1:].isalpha() and len(name) <= MAX_CLUSTER + 1
-            if is_cluster and command.program not in SINGLE_DASH_PROGRAMS:
-                for letter in name[1:]:
-                    yield f"-{letter}"
-                    if letter in GIT_VALUE_LETTERS.get(_git_subcommand(command), ""):
-                        break
 
 
 def _any_fits(pattern: str, words: Sequence[str]) -> bool:
