@@ -153,6 +153,11 @@ class Recall:
         except FileNotFoundError:
             raise RecallError("The current folder no longer exists. Change to one that does.") from None
 
+    @property
+    def folder(self) -> str:
+        """The real path of the folder that this handle works in."""
+        return os.path.realpath(self._folder or os.getcwd())
+
     def read(self) -> Store:
         """Open the store for reading, migrating it first if it is outdated. Use it in a `with` block."""
         try:

@@ -20,12 +20,17 @@ _ACTED_ON = re.compile(
 
 
 def trusted_rules(store: Store, project: Project, withholding: Withholding) -> Iterator[Memory]:
-    """The active ones that the user typed or approved, the most important first."""
+    """The active ones that the user typed or approved, the most important first.
+
+    One with a scope is left to the hooks, since a file would be read in every folder, branch and week.
+    """
     count = store.count(Selection(project=project, trusted_only=True))
     ids = [memory_id for memory_id, _ in store.by_priority(project, count)]
     for start in range(0, len(ids), _BATCH):
         batch = store.with_ids(ids[start : start + _BATCH])
-        yield from withholding.removed_from([m for m in batch if m.trusted and m.state == "active"])
+        yield from withholding.removed_from(
+            [m for m in batch if m.trusted and m.state == "active" and not m.scope]
+        )
 
 
 def wording(memory: Memory) -> str:

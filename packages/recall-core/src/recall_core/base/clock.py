@@ -1,6 +1,6 @@
 """Times as Recall stores them: ISO 8601 in UTC, all of one width, so that they sort as text."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 
 def timestamp(moment: datetime) -> str:
@@ -11,6 +11,16 @@ def timestamp(moment: datetime) -> str:
 def now() -> str:
     """Return the present time in the stored form."""
     return timestamp(datetime.now(UTC))
+
+
+def today() -> date:
+    """Return the present day in the local zone."""
+    return datetime.now(UTC).astimezone().date()
+
+
+def day_of(when: str) -> date:
+    """Return the day of a stored time in the local zone."""
+    return datetime.fromisoformat(when).astimezone().date()
 
 
 def from_epoch(seconds: float) -> str:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args
 
+from recall_core.base import clock
 from recall_core.base.public import public
 from recall_core.base.records import Record
 
@@ -21,6 +22,7 @@ STATES: tuple[State, ...] = get_args(State)
 MAX_TEXT_LENGTH = 4000
 SHORT_ID_LENGTH = 8
 OVERRIDES_BEFORE_REVIEW = 3
+SCOPE_FIELDS = ("folder", "branch", "until")
 
 
 class Rule(Record):
@@ -38,7 +40,7 @@ class Rule(Record):
     vague: bool = False
 
 
-@public("is_fact")
+@public("is_fact", "scope")
 class Note(Record):
     """What a memory says and where it came from: the fields that a `Draft` and a `Memory` share."""
 
@@ -62,6 +64,30 @@ class Note(Record):
     metadata: Mapping[str, Any] | None = None
     #: It does not say enough to act on.
     vague: bool = False
+    # Its scope. In a `Draft`, None is whatever the words say, and "" is no limit whatever they say.
+    #: It holds only in this folder, at any depth unless it starts with `./`. `|` separates alternatives.
+    folder: str | None = None
+    #: It holds only on this branch. `*` is any text, and `|` separates alternatives.
+    branch: str | None = None
+    #: The last day on which it holds, as YYYY-MM-DD in the local zone.
+    until: str | None = None
+
+    @property
+    def scope(self) -> str:
+        """Its limits in words, as in "in apps/web, on main, until 2026-12-20". Empty if it has none."""
+        limits = (("in", self.folder), ("on", self.branch), ("until", self.until))
+        said = ", ".join(f"{link} {value.replace('|', ' or ')}" for link, value in limits if value)
+        return f"{said}, expired" if self.has_expired else said
+
+    @property
+    def has_expired(self) -> bool:
+        return bool(self.until and self.until < clock.today().isoformat())
+
+    @property
+    def limits(self) -> tuple[frozenset[str], frozenset[str], str | None]:
+        """Its scope, in a form that is equal for two ways of writing the same one."""
+        folders = {each.removeprefix("./") for each in (self.folder or "").split("|")}
+        return frozenset(folders), frozenset((self.branch or "").split("|")), self.until or None
 
     @property
     def is_fact(self) -> bool:
@@ -128,6 +154,10 @@ class Memory(Note):
         """True if a person typed or approved it."""
         return self.origin == "user" or self.approved_at is not None
 
+    def has_scope_of(self, other: Memory) -> bool:
+        """True if both hold in the same projects, folders and branches, and until the same day."""
+        return self.project_id == other.project_id and self.limits == other.limits
+
     @property
     def is_often_overridden(self) -> bool:
         """True if the user has overridden its guards so often that it should be reviewed."""
@@ -183,6 +213,12 @@ class Checkpoint(Record):
     def parts(self) -> dict[str, str]:
         """Its four texts, by name."""
         return {name: getattr(self, name) for name in ("completed", "remaining", "blockers", "notes")}
+
+
+def takes_scope_from_words(fields: Mapping[str, Any]) -> bool:
+    """True for a rule. In a fact or the record of a failure, a folder or a date is part of what is told."""
+    is_record = fields["type"] in ("failure", "solution") or fields["origin"] == "observed"
+    return not (is_record or fields["fix"] or fields["subject"])
 
 
 def new_id() -> str:

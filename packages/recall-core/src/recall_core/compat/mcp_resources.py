@@ -11,6 +11,7 @@ from recall_core.base.project import Project
 from recall_core.contexts.project_names import tool_project
 from recall_core.features.delivery.tools import load_rules
 from recall_core.memories.frame import framed, line_for
+from recall_core.memories.places import Place
 from recall_core.memories.withholding import Withholding
 from recall_core.store import daily
 from recall_core.store.reader import Selection, Store
@@ -56,7 +57,10 @@ class Views:
         try:
             project = tool_project(recall)
             with recall.read() as store:
-                memories = Withholding(store, project, recall.plugins).removed_from(find(store, project))
+                withholding = Withholding(store, project, recall.plugins).at(
+                    Place(project, [recall.folder, "."])
+                )
+                memories = withholding.removed_from(find(store, project))
         except RecallError as error:
             return str(error)
         more = "More were left out; find them with search_memory." if len(memories) > MAX_LISTED else ""

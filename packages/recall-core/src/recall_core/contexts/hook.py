@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from recall_core.base import turns
 from recall_core.base.errors import StoreError
-from recall_core.base.events import BeforeTool, Event, Outcome
+from recall_core.base.events import BeforeTool, Event, Outcome, Prompt
 from recall_core.base.public import public
 from recall_core.base.runtime import Runtime
 from recall_core.base.sessions import SessionState
+from recall_core.memories import places
 from recall_core.memories.briefing import BYTES_PER_TOKEN, brief
+from recall_core.memories.withholding import Withholding
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
@@ -85,7 +87,7 @@ class HookContext:
         if self._is_briefed:
             return ""
         self._is_briefed = True
-        briefing = brief(self.store, self.project, self.plugins, self.bytes_left)
+        briefing = brief(self.store, self.project, self.plugins, self.bytes_left, place=self.own_folder)
         self.note_delivery(briefing.shown, "briefing")
         return briefing.text
 
@@ -110,6 +112,26 @@ class HookContext:
 
         assert isinstance(self._event, BeforeTool | Outcome)
         return Action(self._event.call, self._event.cwd, self.project, self.environ)
+
+    @cached_property
+    def own_folder(self) -> places.Place:
+        """The agent's folder, as the place that its briefing is for."""
+        place = places.of_folder(self.project, self._event.cwd)
+        place.wants_every_folder = not self.runtime.capabilities.advises_tool_calls
+        return place
+
+    @cached_property
+    def place(self) -> places.Place:
+        """Where the event happens: the paths of its tool call, or the agent's folder and a prompt's paths."""
+        if isinstance(self._event, BeforeTool):
+            return places.of_call(self.action)
+        if isinstance(self._event, Prompt) and not self.own_folder.wants_every_folder:
+            return places.of_prompt(self.project, self._event.cwd, self._event.text)
+        return self.own_folder
+
+    def holding_at(self, place: places.Place, memories: list[Memory]) -> list[Memory]:
+        """Return those of the memories that may be sent to an agent at this place."""
+        return Withholding(self.store, self.project, self.plugins).at(place).removed_from(memories)
 
     def after_delivery(self, action: Callable[[], None]) -> None:
         """Run `action` once the host has the reply, and not at all if the hook is cut off before."""

@@ -8,7 +8,7 @@ from typing import Any
 from recall_core.base import clock
 from recall_core.base.memory import Memory, Origin, new_id
 from recall_core.base.text import shorten
-from recall_core.memories import history, reconcile
+from recall_core.memories import history, reconcile, scopes
 from recall_core.memories.screen import screened
 from recall_core.store import projects
 from recall_core.store.writer import Transaction
@@ -19,6 +19,9 @@ def refine(
 ) -> Memory:
     """Give a new memory a model's wording. If the model `confirms` a doubtful one, it comes into force."""
     fields: dict[str, Any] = {"text": screened(memory.replace(text=text)).text, "vague": vague}
+    said = scopes.after_rewording(memory, fields["text"], projects.of_memory(transaction, memory))
+    # A model's wording may bring out a scope that was missed, but may not change one.
+    fields |= {name: value for name, value in said.items() if not getattr(memory, name)}
     if confirms:
         fields |= {"state": "active", "doubt": None}
     if memory.replace(**fields) == memory:
@@ -26,7 +29,9 @@ def refine(
     memory = history.change(transaction, memory, "refined", "agent", **fields)
     if not confirms:
         return memory
-    verdicts = reconcile.verdicts_on(transaction, memory.text, projects.of_memory(transaction, memory))
+    verdicts = reconcile.verdicts_on(
+        transaction, scopes.gist(memory), projects.of_memory(transaction, memory)
+    )
     earlier = [(other, relation) for other, relation in verdicts if reconcile.is_earlier(other, memory)]
     return reconcile.settle(transaction, memory, earlier, "agent")[0]
 

@@ -11,6 +11,7 @@ from recall_core.base.project import Project
 from recall_core.base.records import Record
 from recall_core.base.text import counted, shorten
 from recall_core.memories.frame import as_text, framed, line_for
+from recall_core.memories.places import Place
 from recall_core.memories.withholding import Withholding
 from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import Selection, Store
@@ -45,18 +46,24 @@ class Briefing(Record):
 
 
 def brief(
-    store: Store, project: Project, plugins: Plugins, limit: int, *, counts_all: bool = False
+    store: Store,
+    project: Project,
+    plugins: Plugins,
+    limit: int,
+    *,
+    counts_all: bool = False,
+    place: Place | None = None,
 ) -> Briefing:
     """At most `limit` bytes, frame included. Empty if there is nothing to say.
 
-    Beyond `MAX_COUNTED`, `left_out` is exact only with `counts_all`.
+    Beyond `MAX_COUNTED`, `left_out` is exact only with `counts_all`. The default `place` is the root.
     """
     most_considered = MAX_PASSED_OVER + limit // SHORTEST_LABEL
     total = store.count_active(project, None if counts_all else most_considered + MAX_COUNTED + 1)
     heading = BRIEFING_HEADING if limit >= 4 * len(BRIEFING_HEADING) else SHORT_HEADING
     checkpoint = _about_checkpoints(store.checkpoints(project), limit // 3)
     page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
-    withholding = Withholding(store, project, plugins)
+    withholding = Withholding(store, project, plugins).at(place or Place(project, ["."]))
     considered = store.by_priority(project, min(most_considered, MAX_PASSED_OVER + total))
     considered = _newer_first(considered, store.conflicts(project))
     # Lazy, so that each batch is chosen against the room that is left by then.
@@ -69,13 +76,11 @@ def brief(
     return Briefing(text=text if is_sent else "", shown=page.shown, left_out=left_out)
 
 
-def news(
-    store: Store, project: Project, plugins: Plugins, limit: int, revision: int, session: str
-) -> Briefing:
+def news(store: Store, place: Place, plugins: Plugins, limit: int, revision: int, session: str) -> Briefing:
     """List the rules that came into force after `revision`, except those that this session just gave."""
-    changed = store.changed_since(revision, Selection(project=project, trusted_only=True), MAX_NEWS)
+    changed = store.changed_since(revision, Selection(project=place.project, trusted_only=True), MAX_NEWS)
     unheard = [m for m in changed if m.session != session or m.updated_at != m.created_at]
-    fresh = Withholding(store, project, plugins).removed_from(unheard)
+    fresh = Withholding(store, place.project, plugins).at(place).removed_from(unheard)
     return listed(NEWS_HEADING, fresh, limit)
 
 

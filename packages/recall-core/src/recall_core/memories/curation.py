@@ -9,32 +9,48 @@ from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import GuardMode, Memory, MemoryType, Origin
 from recall_core.language.compare import compare
-from recall_core.memories import history, reconcile, repeats, timeline
+from recall_core.memories import history, reconcile, repeats, scopes, timeline
 from recall_core.memories.reconcile import Verdict
 from recall_core.memories.screen import screened
 from recall_core.store import derived, links, projects, slots
 from recall_core.store.writer import Transaction
 
 
-def edit(transaction: Transaction, memory: Memory, text: str | None, type: MemoryType | None) -> Memory:
-    """Change a memory's text or type, and reconcile the result as if it had just been stored."""
+def edit(
+    transaction: Transaction,
+    memory: Memory,
+    text: str | None,
+    type: MemoryType | None,
+    scope: Mapping[str, str | None] | None = None,
+) -> Memory:
+    """Change a memory's text, type or scope, and reconcile the result as if it had just been stored.
+
+    `scope` holds new values for some of `project_id`, `folder`, `branch` and `until`, with None for no limit.
+    """
     wanted = screened(memory.replace(text=memory.text if text is None else text, type=type or memory.type))
-    if (wanted.text, wanted.type) == (memory.text, memory.type):
+    rescoped = _new_scope(transaction, memory, wanted.text, scope or {})
+    if (wanted.text, wanted.type) == (memory.text, memory.type) and not rescoped:
         return memory
     now, is_reworded = clock.now(), wanted.text != memory.text
-    fields: dict[str, object] = {"text": wanted.text, "type": wanted.type, "updated_at": now}
+    fields: dict[str, object] = {"text": wanted.text, "type": wanted.type, "updated_at": now, **rescoped}
+    if rescoped and not memory.trusted:
+        fields["approved_at"] = now  # only the user's own rule may be universal
     if is_reworded:
         fields["vague"] = False
         if not memory.trusted:
             fields["approved_at"] = now  # the words are the user's now
-        if memory.guards is not None and not _say_the_same(memory.text, wanted.text):
+        if memory.guards is not None and not _say_the_same(
+            scopes.gist(memory), scopes.gist(wanted.replace(**rescoped))
+        ):
             fields["guards"] = None  # they were written for a rule that said something else
     edited = history.change(transaction, memory, "edited", "user", **fields)
-    if is_reworded:
+    if is_reworded or rescoped:
         edited = _close_conflicts(transaction, edited)
-    if edited.state != "active" or (reconcile.is_rule(memory) and not is_reworded):
+    if edited.state != "active" or (reconcile.is_rule(memory) and not (is_reworded or rescoped)):
         return edited
-    verdicts = reconcile.verdicts_on(transaction, edited.text, projects.of_memory(transaction, edited))
+    verdicts = reconcile.verdicts_on(
+        transaction, scopes.gist(edited), projects.of_memory(transaction, edited)
+    )
     return reconcile.settle(transaction, edited, verdicts, "user")[0]
 
 
@@ -150,6 +166,17 @@ def derive_again(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     derived.delete(transaction, memory_ids)
     for memory in transaction.with_ids(list(dict.fromkeys(memory_ids))):
         history.change(transaction, memory, "guard set", "user")
+
+
+def _new_scope(
+    transaction: Transaction, memory: Memory, text: str, given: Mapping[str, str | None]
+) -> dict[str, str | None]:
+    """Return the fields of its scope that an edit changes, by the new words or as given."""
+    if memory.is_fact and any(value != getattr(memory, name) for name, value in given.items()):
+        raise RecallError(f"{memory.short_id} is a fact, whose scope cannot be changed. Store it anew.")
+    wanted = scopes.after_rewording(memory, text, projects.of_memory(transaction, memory)) | dict(given)
+    safe = screened(memory.replace(**wanted))
+    return {name: getattr(safe, name) for name in wanted if getattr(safe, name) != getattr(memory, name)}
 
 
 def _say_the_same(old: str, new: str) -> bool:

@@ -10,7 +10,7 @@ from recall_core.store.writer import wording_of
 
 NEAREST_RULES = 20
 
-_LABEL = re.compile(r"^(?:- )?\[[a-z-]+\](?:\(\S+\) —)? (?:\(all projects\) )?")
+_LABEL = re.compile(r"^(?:- )?\[[a-z-]+\](?:\(\S+\) —)? (?:\(all projects\) )?(?:\(only [^()]+\) )?")
 
 
 def echoed_rule(store: Store, text: str, project: Project) -> Memory | None:

@@ -23,6 +23,7 @@ def is_guarded(store: Store, memory: Memory) -> bool:
 def enforced_ids(store: Store, settings: Settings, memories: Sequence[Memory]) -> set[str]:
     """Return the ids of the memories that would stop a call under these settings."""
     armed = [memory for memory in memories if memory.guard_mode != "off" and settings.guards == "on"]
+    armed = [memory for memory in armed if not memory.has_expired]
     return {memory_id for memory_id, guards in _described(store, store.plugins, armed).items() if guards}
 
 

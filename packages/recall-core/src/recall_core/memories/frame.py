@@ -22,6 +22,9 @@ def as_text(words: str) -> str:
 
 def line_for(memory: Memory, *, with_id: bool = False) -> str:
     labels = [] if memory.project_id else ["all projects"]
+    if memory.scope:
+        wins = memory.trusted and not memory.has_expired
+        labels.append(f"only {as_text(memory.scope)}{'; beats wider notes' if wins else ''}")
     if not memory.trusted:
         labels.append(f"{_SOURCES[memory.origin]}, not confirmed by the user")
     identity = f"(id: {memory.id}) " if with_id else ""

@@ -10,6 +10,7 @@ from recall_core.base.settings import Settings
 from recall_core.language.compare import compare
 from recall_core.memories import history, reconcile, trust
 from recall_core.memories.enforcement import is_guarded
+from recall_core.memories.scopes import gist, with_scope
 from recall_core.memories.screen import screened, screened_guards
 from recall_core.store import links
 from recall_core.store.reader import Store
@@ -17,8 +18,11 @@ from recall_core.store.writer import Transaction
 
 
 def admitted(memory: Memory, settings: Settings) -> Memory:
-    """Return a memory screened, and proposed if it is not to be trusted. Raises `RecallError`."""
-    safe = screened(memory)
+    """Return a memory screened, and proposed if it is not to be trusted. Raises `RecallError`.
+
+    Its scope is given as in a `Draft`.
+    """
+    safe = with_scope(screened(memory), None, memory.updated_at)
     if safe.updated_at > (
         now := clock.now()
     ):  # or it would outrank every rule that the user gives from now on
@@ -92,11 +96,11 @@ def _reconcile_pair(transaction: Transaction, pair: Sequence[Memory], revision: 
     is_from_one_file = revisions[first.id] > revision
     if is_from_one_file and reconcile.is_earlier(second, first):
         first, second = second, first
-    relation = compare(first.text, second.text)
+    relation = compare(gist(first), gist(second))
     # An import adds what is not stored word for word. The janitor merges rules that say the same.
     if relation in ("independent", "restates") or reconcile.were_kept_together(transaction, first, second):
         return
-    is_same_scope = first.project_id == second.project_id
+    is_same_scope = first.has_scope_of(second)
     is_reversal = is_same_scope and relation == "reverses"
     if is_from_one_file:
         # A file may well list look-alikes, so only a reversal that guards would enforce is held against it.

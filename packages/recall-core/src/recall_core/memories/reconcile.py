@@ -10,6 +10,7 @@ from recall_core.base.project import Project
 from recall_core.language.compare import Relation, compare, related_words
 from recall_core.memories import history
 from recall_core.memories.history import Action
+from recall_core.memories.scopes import gist
 from recall_core.store import activity, links, projects
 from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction
@@ -43,18 +44,18 @@ def nearest(
 
 def active_neighbours(store: Store, memory: Memory) -> list[Memory]:
     """Return the other rules in force that are most likely to be about the same thing."""
-    found = nearest(store, memory.text, projects.of_memory(store, memory), ["active"])
+    found = nearest(store, gist(memory), projects.of_memory(store, memory), ["active"])
     return [other for other in found if other.id != memory.id]
 
 
 def verdicts_on(store: Store, text: str, project: Project | None) -> list[Verdict]:
-    """Compare a text with the nearest rules, and return those that are not independent of it."""
+    """Compare a rule's `gist` with the nearest rules of any scope, and return those that it bears on."""
     return _related(text, nearest(store, text, project))
 
 
 def verdicts_in_force(store: Store, memory: Memory) -> list[Verdict]:
     """As `verdicts_on`, for a stored memory and the other rules in force."""
-    return _related(memory.text, active_neighbours(store, memory))
+    return _related(gist(memory), active_neighbours(store, memory))
 
 
 def is_earlier(other: Memory, memory: Memory) -> bool:
@@ -65,7 +66,7 @@ def is_earlier(other: Memory, memory: Memory) -> bool:
 def may_supersede(memory: Memory, older: Memory) -> bool:
     """True if both have one scope, and `memory` is the user's or both are notes of one origin."""
     is_entitled = memory.trusted or (memory.origin == older.origin and not older.trusted)
-    return is_entitled and memory.project_id == older.project_id and memory.id != older.id
+    return is_entitled and memory.has_scope_of(older) and memory.id != older.id
 
 
 def settle(
@@ -106,7 +107,7 @@ def supersede(
 def supersede_same_key(transaction: Transaction, memory: Memory, actor: Origin) -> tuple[Memory, ...]:
     """Supersede the other active memories that have this one's key."""
     holders = links.holders_of_key(transaction, memory.key, memory.project_id)
-    others = [holder for holder in holders if holder.id != memory.id]
+    others = [holder for holder in holders if holder.id != memory.id and holder.has_scope_of(memory)]
     return tuple(supersede(transaction, other, memory, "superseded", actor) for other in others)
 
 
@@ -141,7 +142,7 @@ def flag_conflicts(transaction: Transaction, memory_ids: Sequence[str]) -> None:
         for neighbour in active_neighbours(transaction, memory):
             pair = transaction.with_ids([memory.id, neighbour.id])  # either may just have been flagged
             older, newer = sorted(pair, key=lambda each: each.updated_at)
-            is_opposed = compare(older.text, newer.text) in ("reverses", "unsure")
+            is_opposed = compare(gist(older), gist(newer)) in ("reverses", "unsure")
             if is_opposed and not were_kept_together(transaction, older, newer):
                 settle(transaction, newer, [(older, "unsure")], "user")
 
@@ -157,13 +158,13 @@ def were_kept_together(store: Store, first: Memory, second: Memory) -> bool:
 
 
 def _related(text: str, rules: Iterable[Memory]) -> list[Verdict]:
-    verdicts = [(rule, compare(rule.text, text)) for rule in rules]
+    verdicts = [(rule, compare(gist(rule), text)) for rule in rules]
     return [(rule, relation) for rule, relation in verdicts if relation != "independent"]
 
 
 def _can_conflict(memory: Memory, older: Memory) -> bool:
-    # A project's rule that departs from a universal one is meant to, and outranks it.
-    is_exception = memory.project_id is not None and older.project_id is None
+    # Rules of different scopes are meant to differ, and the narrower wins.
+    is_exception = not memory.has_scope_of(older)
     is_known = memory.id in (older.id, older.conflicts_with)
     return memory.trusted and older.trusted and older.state == "active" and not (is_exception or is_known)
 

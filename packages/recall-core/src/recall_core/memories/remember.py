@@ -9,7 +9,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import STATES, TYPES, Change, Draft, Memory, Remembered, new_id
 from recall_core.base.project import Project
 from recall_core.base.settings import Settings
-from recall_core.memories import history, reconcile, repeats, timeline, trust
+from recall_core.memories import history, reconcile, repeats, scopes, timeline, trust
 from recall_core.memories.echoes import echoed_rule
 from recall_core.memories.reconcile import Verdict
 from recall_core.memories.screen import lost_a_credential, screened
@@ -20,7 +20,7 @@ from recall_core.store.writer import Transaction, wording_of
 def remember(transaction: Transaction, draft: Draft, project: Project, settings: Settings) -> Remembered:
     """Store a draft, and say what came of it. A draft that may not be stored is refused, not raised."""
     try:
-        safe = _with_valid_date(screened(draft))
+        safe = _with_valid_date(scopes.with_scope(screened(draft), project, draft.said_at))
     except RecallError as error:
         return Remembered(action="refused", reason=str(error))
     store = _remember_fact if safe.is_fact else _remember_rule
@@ -36,10 +36,10 @@ def _remember_rule(
     if may_be_echo and (rule := echoed_rule(transaction, draft.text, project)):
         return Remembered(action="reinforced", memory=rule)
     project_id = None if draft.universal else projects.register(transaction, project).id
-    known = _with_same_words(transaction, draft.text, project_id)
+    known = _with_same_words(transaction, draft, project_id)
     if known and draft.said_at and _last_step(transaction, known).at > draft.said_at:
         return Remembered(action="refused", reason=f"{known.short_id} has changed since this was said.")
-    verdicts = [] if draft.doubt else reconcile.verdicts_on(transaction, draft.text, project)
+    verdicts = [] if draft.doubt else reconcile.verdicts_on(transaction, scopes.gist(draft), project)
     doubt = _doubt(transaction, draft, project, project_id, settings) or _doubt_if_late(draft, verdicts)
     if known:
         result = _reinforce(transaction, known, draft, doubt)
@@ -145,11 +145,13 @@ def _reconciled(
     return result.replace(action=action, memory=memory, superseded=superseded)
 
 
-def _with_same_words(transaction: Transaction, text: str, project_id: str | None) -> Memory | None:
-    """Return the memory that has these words, or had them until a model reworded it. Active ones first."""
+def _with_same_words(transaction: Transaction, draft: Draft, project_id: str | None) -> Memory | None:
+    """Return the memory of this scope that has these words, or had them until a model reworded it."""
+    text = draft.text
     found = transaction.same_wording(text, project_id) or transaction.refined_from(text, project_id)
     # Matching text must not reactivate a closed fact.
     found = [each for each in found if not each.is_fact or each.state == "active"]
+    found = [each for each in found if each.limits == draft.limits]
     return min(found, key=lambda memory: STATES.index(memory.state), default=None)
 
 
@@ -174,7 +176,8 @@ def _doubt(
 def _doubt_if_late(draft: Draft, verdicts: Sequence[Verdict]) -> str | None:
     """Return a doubt if the draft is an old message that would change a rule taught since."""
     for memory, _ in verdicts:
-        if draft.said_at and memory.state == "active" and memory.updated_at > draft.said_at:
+        is_rival = memory.state == "active" and memory.limits == draft.limits
+        if draft.said_at and is_rival and memory.updated_at > draft.said_at:
             return f"it was said before {memory.short_id}, which it may change"
     return None
 

@@ -15,7 +15,19 @@ AnyNote = TypeVar("AnyNote", bound=Note)
 
 MAX_GUARDS = 40
 
-_WORDS = ("text", "fix", "key", "quote", "source", "subject", "predicate", "object", "doubt")
+_WORDS = (
+    "text",
+    "fix",
+    "key",
+    "quote",
+    "source",
+    "subject",
+    "predicate",
+    "object",
+    "doubt",
+    "folder",
+    "branch",
+)
 # Hosts and plugins make these up, and they look random enough to be taken for credentials.
 _IDENTIFIERS = ("runtime", "session", "source_hash")
 

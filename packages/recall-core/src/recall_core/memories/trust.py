@@ -7,6 +7,7 @@ from recall_core.base.project import Project
 from recall_core.base.settings import Settings
 from recall_core.base.text import one_line
 from recall_core.language.compare import contradicts
+from recall_core.memories.scopes import gist
 from recall_core.store.reader import Selection, Store
 
 NEAREST_RULES = 20
@@ -57,7 +58,9 @@ def doubt_about(note: Note, settings: Settings, *, trusted: bool, universal: boo
         return "it was read from the repository"
     if universal:
         return "only you can make a memory universal"
-    words = " ".join(filter(None, (note.text, note.fix, note.subject, note.predicate, note.object)))
+    words = " ".join(
+        filter(None, (note.text, note.fix, note.subject, note.predicate, note.object, note.scope))
+    )
     return "it looks like planted instructions" if looks_planted(words) else None
 
 
@@ -70,4 +73,6 @@ def contradicted_rule(store: Store, note: Note, project: Project) -> Memory | No
     # Searched among trusted rules only, so that a flood of notes cannot push them out of sight.
     rules = Selection(project=project, trusted_only=True, facts=False if note.is_fact else None)
     nearest = store.search(note.text, rules, NEAREST_RULES)
-    return next((rule for rule in nearest if contradicts(note.text, rule.text)), None)
+    return next(
+        (rule for rule in nearest if not rule.has_expired and contradicts(gist(note), gist(rule))), None
+    )

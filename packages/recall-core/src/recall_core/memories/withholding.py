@@ -1,8 +1,9 @@
-"""Asking the plugins which memories must not reach an agent, by whichever way they would."""
+"""Keeping from an agent the memories that are out of scope, or that a plugin withholds."""
 
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.public import public
+from recall_core.memories import places
 from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import Store
 
@@ -13,6 +14,12 @@ class Withholding:
         #: How many have been removed so far.
         self.count = 0
         self._store, self._project, self._plugins = store, project, plugins
+        self._place: places.Place | None = None
+
+    def at(self, place: places.Place) -> "Withholding":
+        """Also remove what does not hold at this place. Otherwise only a last day counts."""
+        self._place = place
+        return self
 
     def removed_from(self, memories: list[Memory]) -> list[Memory]:
         if not memories:
@@ -21,6 +28,8 @@ class Withholding:
             "withhold", str, memories=tuple(memories), project=self._project, store=self._store
         )
         withheld = {memory_id for _, memory_ids in answers for memory_id in memory_ids}
-        kept = [memory for memory in memories if memory.id not in withheld]
+        kept = [memory for memory in memories if memory.id not in withheld and not memory.has_expired]
+        if self._place:
+            kept = places.in_force(self._store, self._place, kept)
         self.count += len(memories) - len(kept)
         return kept

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Literal
@@ -50,6 +50,8 @@ class Action:
     def __init__(self, call: ToolCall, folder: str, project: Project, environ: Mapping[str, str]) -> None:
         self.call, self.project, self.environ = call, project, environ
         self.folder = os.path.realpath(usable_path(call.folder or folder))
+        #: Whether a change to a file matters. A rule's scope can narrow this.
+        self.concerns: Callable[[Touch], bool] = lambda touch: True
         home = str(user_folder(environ))
         self._variables = {
             "HOME": home,

@@ -94,6 +94,12 @@ def with_ids(store: Store, kind: str, memory_ids: Iterable[str]) -> dict[str, De
     return {each.memory.id: each for each in found}
 
 
+def stored_data(store: Store, kind: str, memory_id: str) -> Any:
+    """Return a memory's data even if it is out of date, or None."""
+    sql = "SELECT data FROM derived WHERE kind = ? AND memory_seq = (SELECT seq FROM memories WHERE id = ?)"
+    return next((json.loads(row["data"]) for row in store.query(sql, [kind, memory_id])), None)
+
+
 def in_project(store: Store, kind: str, project: Project | None) -> list[Derived]:
     """Return the data in a project, or in all, newest first, leaving out what is empty."""
     scope, parameters = (_IN_SCOPE, [store.project_id(project)]) if project else ("1", [])

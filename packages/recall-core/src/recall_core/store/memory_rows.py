@@ -27,6 +27,11 @@ def insert(transaction: Transaction, memories: Sequence[Memory], steps: Sequence
 
 def overwrite(transaction: Transaction, memory: Memory, steps: Sequence[Change]) -> None:
     seq = transaction.number("SELECT seq FROM memories WHERE id = ?", [memory.id])
+    if transaction.query(
+        "SELECT 1 FROM memories WHERE seq = ? AND project_id IS NOT ?", [seq, memory.project_id]
+    ):
+        moved = [memory.project_id or "", seq]
+        transaction.db.execute("UPDATE lookup SET project_id = ? WHERE memory_seq = ?", moved)
     transaction.db.table("memories").update(seq, _row(memory))
     index(transaction, [(seq, memory)])
     _record(transaction, steps)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from recall_core.base import clock
 from recall_core.base.errors import StoreError, UnknownMemoryError
 from recall_core.base.memory import (
     TYPES,
@@ -26,9 +27,12 @@ from recall_core.base.text import shorten, storable
 from recall_core.plugin.manager import Plugins
 from recall_core.store import faults, plugin_tables, projects
 from recall_core.store.connection import connect_read_only
+from recall_core.store.older_rows import upgraded
 
 #: The number of core's migrations, kept in `PRAGMA user_version`.
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
+#: It is read as it is, so that rules hold between an upgrade and the first write.
+_VERSION_WITHOUT_SCOPES = 1
 MIN_ID_LENGTH = 4
 LEADING_OBSERVED_SOLUTIONS = 5
 IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
@@ -93,7 +97,7 @@ class Store:
     def open(cls, path: Path, plugins: Plugins | None = None, *, wait_seconds: float = 5) -> Store:
         faults.check_usable(path)
         connection, version = connect_read_only(path, wait_seconds) if path.exists() else (None, 0)
-        if version == SCHEMA_VERSION:
+        if version in (SCHEMA_VERSION, _VERSION_WITHOUT_SCOPES):
             return Store(path, connection, plugins)
         if connection:
             connection.close()
@@ -200,10 +204,20 @@ class Store:
         return [(newer, older) for newer in flagged if (older := self.rival_of(newer))]
 
     def rival_of(self, memory: Memory) -> Memory | None:
-        """Return the older memory that this one may contradict, if both are still active."""
+        """Return the older memory that it may contradict, if both still hold, with the same limits."""
         is_open = memory.state == "active" and memory.conflicts_with
         found = self.where("id = ? AND state = 'active'", [memory.conflicts_with]) if is_open else []
-        return next(iter(found), None)
+        return next((each for each in found if each.limits == memory.limits and not each.has_expired), None)
+
+    def scoped(self, project: Project | None) -> list[Memory]:
+        """Return the active memories that have a folder, a branch or a last day to come, newest first."""
+        if self.number("PRAGMA user_version") == _VERSION_WITHOUT_SCOPES:
+            return []
+        where, parameters = self.condition_for(Selection(project=project))
+        sql = "SELECT * FROM memories INDEXED BY memories_with_scope WHERE coalesce(folder, branch, until)"
+        sql += f" IS NOT NULL AND {where} AND (until IS NULL OR until >= ?) ORDER BY seq DESC"
+        rows = self.query(sql, [*parameters, clock.today().isoformat()])
+        return [memory_from(row) for row in rows]
 
     def superseded_by(self, memory: Memory) -> list[Memory]:
         return self.where("superseded_by = ? AND state = 'superseded' ORDER BY seq", [memory.id])
@@ -367,7 +381,7 @@ def priority_of(kind: MemoryType, *, trusted: bool) -> int:
 def memory_from(row: dict[str, Any]) -> Memory:
     data = {name: row[name] and json.loads(row[name]) for name in ("metadata", "guards")}
     flags = {name: bool(row[name]) for name in ("override", "vague", "multivalued")}
-    return Memory.from_dict(row | flags | data)
+    return Memory.from_dict(upgraded(row) | flags | data)
 
 
 def _rows(connection: sqlite3.Connection, sql: str, parameters: Sequence[Any]) -> list[dict[str, Any]]:

@@ -2,6 +2,8 @@
 
 from sqlite_utils import Database, Migrations
 
+from recall_core.store.older_rows import upgraded
+
 migrations = Migrations("core")
 #: Tables that no hook needs. They leave the store's version alone, so guards hold before a writer adds them.
 additions = Migrations("core-additions")
@@ -272,3 +274,19 @@ def create_taught_in(db: Database) -> None:
             PRIMARY KEY (memory_id, place)
         ) WITHOUT ROWID
     """)
+
+
+@migrations()
+def add_scopes(db: Database) -> None:
+    for column in ("folder", "branch", "until"):
+        db.execute(f"ALTER TABLE memories ADD COLUMN {column} TEXT")
+    db.execute(
+        "CREATE INDEX memories_with_scope ON memories (project_id, state) "
+        "WHERE coalesce(folder, branch, until) IS NOT NULL"
+    )
+    # Every row is written, since recovery knows a stray row by its number of columns.
+    rows = list(db.query("SELECT seq, text, type, origin, fix, subject, updated_at FROM memories"))
+    db.conn.executemany(
+        "UPDATE memories SET folder = :folder, branch = :branch, until = :until WHERE seq = :seq",
+        map(upgraded, rows),
+    )

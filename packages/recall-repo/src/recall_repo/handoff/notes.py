@@ -36,4 +36,5 @@ def current_notes(recall: Recall, project: Project, sent: list[Note]) -> set[Not
 
 def note_of(memory: Memory) -> Note:
     text = f"{memory.text} Fix: {memory.fix}" if memory.fix else memory.text
+    text = f"(only {memory.scope}) {text}" if memory.scope else text
     return Note(memory.id, memory.type, cleaned(text), memory.origin, memory.trusted, not memory.project_id)

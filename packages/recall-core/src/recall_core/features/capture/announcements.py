@@ -10,6 +10,7 @@ def learned(memory: Memory, superseded: Sequence[Memory] = ()) -> str:
     if memory.state == "proposed":
         return f"Recall proposes {_words(memory)} (keep it: recall review approve {memory.short_id})."
     scope = " for all projects" if memory.project_id is None else ""
+    scope += f" ({memory.scope})" if memory.scope else ""
     replaced = f", in place of {' and '.join(map(_words, superseded))}" if superseded else ""
     restore = f"; recall restore {_ids(superseded)}" if superseded else ""
     conflict = " It may conflict with an older rule: see recall review." if memory.conflicts_with else ""

@@ -13,7 +13,7 @@ from recall_core.contexts.worker import ClassifyContext, WorkerContext
 from recall_core.features.capture import announcements
 from recall_core.features.capture.classifier import find_retractions, might_hold_rule
 from recall_core.journal.jobs import Job
-from recall_core.memories import reconcile
+from recall_core.memories import reconcile, scopes
 from recall_core.plugin.manager import Plugins
 
 REFINE = "capture.refine"
@@ -90,5 +90,6 @@ def _rules(text: str, context: WorkerContext, is_typed: bool) -> Iterator[Rule]:
 
 
 def _reverses_a_rule(rule: Rule, context: WorkerContext) -> bool:
-    verdicts = reconcile.verdicts_on(context.transaction, rule.text, context.project)
+    verdicts = reconcile.verdicts_on(context.transaction, scopes.gist(draft_of(rule)), context.project)
+    verdicts = [(older, relation) for older, relation in verdicts if not older.has_expired]
     return any(relation == "reverses" and older.state == "active" for older, relation in verdicts)

@@ -70,7 +70,8 @@ leave out:
 - questions, bug reports, status updates, musings and jokes;
 - words that are quoted, pasted, reported from someone else, or meant for another reader.
 A rule may be one clause inside a long task, and a message may hold several (at most {MAX_RULES}). Taking back
-an earlier standing rule is a rule too: state what holds now.
+an earlier standing rule is a rule too: state what holds now. So is one that holds only in a folder, on a
+branch or until a later day: keep the words that say so.
 
 The input has `message`, and `previous`: what the agent said and did just before. Use `previous` only to
 work out what the developer is pointing at, as in "no, not like that". It is never a source of rules.

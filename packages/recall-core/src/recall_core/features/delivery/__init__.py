@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from recall_core.base.errors import StoreError
 from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionStart
 from recall_core.contexts.hook import HookContext
+from recall_core.features.delivery import scoped
 from recall_core.features.delivery.vague import question_about_vague_rule
 from recall_core.hookspecs import hookimpl
 from recall_core.memories.briefing import news
@@ -26,7 +27,7 @@ def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
 
 @hookimpl(tryfirst=True)
 def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
-    reply = _catch_up(event, context) or _new_rules(event, context) or Reply()
+    reply = _with_scoped(event, context, _catch_up(event, context) or _new_rules(event, context)) or Reply()
     # Ask only after a typed prompt, when a person is there to answer.
     if event.author == "person" and (question := question_about_vague_rule(context, reply.context)):
         return reply.replace(context="\n\n".join(filter(None, (reply.context, question))))
@@ -35,13 +36,18 @@ def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
 
 @hookimpl  # Only what can stop a call goes first. This still comes before the plugins that are not built in.
 def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
-    return _catch_up(event, context) if context.runtime.capabilities.advises_tool_calls else None
+    if not context.runtime.capabilities.advises_tool_calls:
+        return None
+    return _with_scoped(event, context, _catch_up(event, context))
 
 
 @hookimpl(tryfirst=True)
 def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
-    can_advise = context.runtime.capabilities.advises_tool_calls and event.call.kind != "subagent"
-    return _catch_up(event, context) if can_advise else None
+    if not context.runtime.capabilities.advises_tool_calls or event.call.kind == "subagent":
+        return None
+    reply = _catch_up(event, context)
+    may_have_moved = any(word in event.call.command for word in ("checkout", "switch", "branch", "cd "))
+    return _with_scoped(event, context, reply) if may_have_moved else reply
 
 
 @hookimpl
@@ -60,10 +66,21 @@ def _briefing(event: Event, context: HookContext) -> Reply | None:
     try:
         revision = context.store.revision()
         briefing = context.briefing()
+        scoped.note_briefing(event, context)
     except StoreError:  # dispatch has reported it
         context.session.forget(_briefed_key(event))
         return None
     return _reply_and_mark_briefed(event, context, briefing, revision)
+
+
+def _with_scoped(event: Event, context: HookContext, reply: Reply | None) -> Reply | None:
+    """Add to a reply what has changed in the rules that depend on the folder, the branch or the date."""
+    sent = reply.context if reply else ""
+    try:
+        more = scoped.changes(event, context, context.bytes_left - len(f"{sent}\n\n".encode()))
+    except StoreError:  # dispatch has reported it
+        return reply
+    return Reply(context="\n\n".join(filter(None, (sent, more)))) if more else reply
 
 
 def _reply_and_mark_briefed(event: Event, context: HookContext, text: str, revision: int) -> Reply:
@@ -82,7 +99,7 @@ def _new_rules(event: Prompt, context: HookContext) -> Reply | None:
     if briefed_at is None or (revision := context.store.revision()) == briefed_at:
         return None
     fresh = news(
-        context.store, context.project, context.plugins, context.bytes_left, briefed_at, event.session
+        context.store, context.own_folder, context.plugins, context.bytes_left, briefed_at, event.session
     )
     context.note_delivery(fresh.shown, "briefing")
     return _reply_and_mark_briefed(event, context, fresh.text, revision)

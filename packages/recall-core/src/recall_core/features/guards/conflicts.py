@@ -12,6 +12,7 @@ from recall_core.features.guards.plain.clauses import clauses_of
 from recall_core.language.compare import compare
 from recall_core.language.words import words_of
 from recall_core.memories import reconcile
+from recall_core.memories.scopes import gist
 from recall_core.store import links
 from recall_core.store.reader import Store
 
@@ -39,9 +40,14 @@ def _opponents_of(store: Store, memory: Memory) -> list[Memory]:
     return [
         other
         for other in reconcile.active_neighbours(store, memory)
-        if other.trusted and other.project_id == memory.project_id
-        if compare(other.text, memory.text) in _OPPOSED or compare(memory.text, other.text) in _OPPOSED
+        if other.trusted and other.has_scope_of(memory) and are_opposed(memory, other)
     ]
+
+
+def are_opposed(one: Memory, other: Memory) -> bool:
+    """True if two rules go against each other in some part, wherever both hold."""
+    first, second = gist(one), gist(other)
+    return compare(first, second) in _OPPOSED or compare(second, first) in _OPPOSED
 
 
 def giving_way(
@@ -51,16 +57,17 @@ def giving_way(
 
     A guard goes only if the newer rule names its subject without banning it, and has guards in the same
     place. One stays if a clause of its own gives it and the newer rule does not reverse that clause.
-    A ban also goes if the newer rule only wants to be asked before the very same call.
+    A ban also goes if the newer rule only wants to be asked before the very same call. A rule of another
+    scope counts as the newer, and need have no guards.
     """
-    chosen = set(words_of(newer.text)) - {word for guard in newer_guards for word in _subject_of(guard)}
+    said = gist(newer)
+    chosen = set(words_of(said)) - {word for guard in newer_guards for word in _subject_of(guard)}
     places = {_place_of(guard) for guard in newer_guards}
-    clauses = [clause.text for clause in clauses_of(older.text)]
+    if not (newer_guards or newer.has_scope_of(older)):  # an exception need ban nothing itself
+        places = {()}
+    clauses = [clause.text for clause in clauses_of(gist(older))]
     standing = [
-        guard
-        for clause in clauses
-        if compare(clause, newer.text) != "reverses"
-        for guard in compile_rule(clause)
+        guard for clause in clauses if compare(clause, said) != "reverses" for guard in compile_rule(clause)
     ]
     asked = [guard.replace(asks=False) for guard in newer_guards if guard.asks]
     return [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
-from recall_core.features.guards import conflicts, losses, rewordings
+from recall_core.features.guards import conflicts, losses, rewordings, rivals
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
@@ -16,6 +16,7 @@ from recall_core.features.guards.proof import lets_through, proven
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
+from recall_core.memories.scopes import gist
 from recall_core.store import derived, links
 from recall_core.store.reader import Store
 
@@ -30,7 +31,7 @@ MAX_EARLIER_WORDINGS = 20
 
 class GuardDerivation(Derivation):
     kind = KIND
-    version = 2
+    version = 3
     memories_per_call = 6
 
     def __init__(self, opponents: Mapping[str, Sequence[Memory]] | None = None) -> None:
@@ -49,6 +50,7 @@ class GuardDerivation(Derivation):
             )
             GuardDerivation(opponents).write(transaction, list(opponents))
             before |= derived.with_ids(committed, KIND, opponents)
+        rivals.record(transaction, [*ids, *opponents])
         transaction.warnings += losses.warnings_about(transaction, before)
 
     def catch_up(self, recall: Recall) -> None:
@@ -61,6 +63,7 @@ class GuardDerivation(Derivation):
             with recall.write() as transaction:
                 reconcile.flag_conflicts(transaction, batch)
         super().catch_up(recall)
+        rivals.catch_up(recall)
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
         guards = self._guards_of(store, memory, from_model)
@@ -105,12 +108,15 @@ class GuardDerivation(Derivation):
 
 def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
     """Return the guards of a rule's plain form, corrected and extended by the model's answer."""
-    guards = compile_rule(memory.text)
+    # The scope is applied to the rule as a whole. But "in dist/, edit nothing" needs its words to compile.
+    guards = compile_rule(said := gist(memory))
+    if not guards and said != memory.text:
+        guards = compile_rule(memory.text)
     if memory.quote and not guards:
         # A model's rewording must not cost a rule the guard that the user's own words had.
         steps = [step for step in store.history(memory.id) if "text" in step.before]
         if steps and steps[-1].action == "refined":
-            guards = compile_rule(steps[-1].before["text"])
+            guards = compile_rule(gist(memory.replace(text=steps[-1].before["text"])))
     if not from_model:
         return list(guards)
     # The model may have seen an exception that the plain reading missed.

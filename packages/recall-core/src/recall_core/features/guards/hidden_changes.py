@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from recall_core.base.errors import RecallError
@@ -40,22 +40,22 @@ class HiddenChanges:
     def __init__(self, history: RecordedHistory, action: Action) -> None:
         self._start, self._touches, self._action = history.turn_start, history.changes_in_tree, action
 
-    def fault(self, guard: Guard, rule: Memory) -> str | None:
-        """Say which change breaks a path or content guard, as in "edit dist/app.js"."""
+    def fault(self, guard: Guard, rule: Memory, counts: Callable[[Touch], bool]) -> str | None:
+        """Say which change that `counts` breaks a path or content guard, as in "edit dist/app.js"."""
         if guard.kind == "content":
             with contextlib.suppress(RecallError):  # git was too slow to give the earlier texts
-                return self._fault_in_content(guard)
+                return self._fault_in_content(guard, {each.path for each in filter(counts, self._touches)})
         elif guard.kind == "path" and not re.search(_EXPECTS_A_GENERATOR, rule.text):
             for touch in self._touches:
-                if path.stops(guard, touch, self._action):
+                if path.stops(guard, touch, self._action) and counts(touch):
                     return f"{touch.access} {touch.relative}"
         return None
 
-    def _fault_in_content(self, guard: Guard) -> str | None:
+    def _fault_in_content(self, guard: Guard, in_scope: set[str]) -> str | None:
         texts = {
             name: text
             for name, (at, text) in self._texts.items()
-            if content.applies_to(guard, at, self._action)
+            if at in in_scope and content.applies_to(guard, at, self._action)
         }
         counts = {name: content.occurrences(guard, text, name) for name, text in texts.items()}
         if not (guard.required or any(counts.values())):

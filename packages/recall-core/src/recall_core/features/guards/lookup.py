@@ -108,17 +108,18 @@ def breaches(store: Store, action: Action, histories: Histories | None = None) -
     """
     words = _words_of(action)
     rules = rules_with(store, action.project, words)
-    found = {each.memory.id: each for each in breaches_among(rules, action, words, histories)}
+    found = {each.memory.id: each for each in breaches_among(store, rules, action, words, histories)}
     for part in parts_elsewhere(action):
         # A plain folder that Recall does not know, such as /tmp, is nobody's project.
         stored = projects.find(store, part.project)
         if (stored or part.project.git_dir) and not (stored and stored.paused_at):
-            for each in breaches_among(rules_with(store, part.project, words), part, words, histories):
+            for each in breaches_among(store, rules_with(store, part.project, words), part, words, histories):
                 found.setdefault(each.memory.id, each.replace(elsewhere=part.project))
     return list(found.values())
 
 
 def breaches_among(
+    store: Store,
     rules: Iterable[Derived],
     action: Action,
     words: set[str] | None = None,
@@ -131,19 +132,33 @@ def breaches_among(
         # A guard that stops the call comes before one that only asks.
         guards = sorted(map(Guard.from_data, rule.data), key=lambda guard: guard.asks)
         guards = [guard for guard in guards if _may_break(guard, action, words)]
-        found = ((guard, part) for guard in guards if (part := breach(guard, action)))
+        found = ((guard, part) for guard in guards if (part := _breach(store, rule.memory, guard, action)))
         if first := next(found, None):
             yield Breach(memory=rule.memory, guard=first[0], part=first[1])
         elif histories and (waiting := [guard for guard in guards if guard.kind == "requires"]):
             history = history or histories(action)
-            yield from _too_early(rule.memory, waiting, action, history)
+            yield from _too_early(store, rule.memory, waiting, action, history)
 
 
-def _too_early(rule: Memory, guards: list[Guard], action: Action, history: History) -> Iterator[Breach]:
+def _breach(store: Store, rule: Memory, guard: Guard, action: Action) -> str | None:
+    """Return the part of the call that breaks a guard within its rule's scope."""
+    if not (part := breach(guard, action)):
+        return None
+    from recall_core.features.guards.scopes import GuardScope  # few calls get this far
+
+    return GuardScope(store, rule, guard, action).narrowed(part)
+
+
+def _too_early(store: Store, rule: Memory, guards: list[Guard], action: Action, history: History) -> Iterator[Breach]:
     """Yield one breach that names each check which the call has to wait for."""
     from recall_core.features.guards.kinds import checks  # few calls get this far
+    from recall_core.features.guards.scopes import GuardScope
 
-    found = [(guard, *owed) for guard in guards if (owed := checks.breach(guard, action, history))]
+    found = []
+    for guard in guards:
+        scope = GuardScope(store, rule, guard, action)
+        if (owed := checks.breach(guard, scope.action, history)) and scope.awaits_check(history):
+            found.append((guard, *owed))
     if found:
         advice = " ".join(dict.fromkeys(owed for _, _, owed in found))
         yield Breach(memory=rule, guard=found[0][0], part=found[0][1], advice=advice)

@@ -15,6 +15,7 @@ from recall_core.features.guards.lookup import KIND, Breach, breaches, breaches_
 from recall_core.features.guards.own_home import reaches_recall
 from recall_core.shell.action import Action
 from recall_core.store import activity, derived
+from recall_core.store.reader import Store
 
 
 def verdict_on(recall: Recall, call: ToolCall, folder: str) -> dict[str, Any]:
@@ -73,14 +74,15 @@ def backtest(recall: Recall, memory_id: str | None) -> dict[str, Any]:
         ]
         calls = list(activity.past_calls(store, project))
 
-    def stopped() -> Iterator[dict[str, Any]]:
+    def stopped(store: Store) -> Iterator[dict[str, Any]]:
         for past in calls:
             # A write is compared with the file, which may hold its text by now. An edit is not.
             call = past.call.replace(kind="edit") if past.call.kind == "write" else past.call
             action = Action(call, past.cwd, project.replace(worktree=past.worktree), recall.environ)
-            yield from ({"at": past.at} | _row(breach) for breach in breaches_among(rules, action))
+            yield from ({"at": past.at} | _row(breach) for breach in breaches_among(store, rules, action))
 
-    return {"calls": len(calls), "stopped": list(stopped())}
+    with recall.read() as store:
+        return {"calls": len(calls), "stopped": list(stopped(store))}
 
 
 def _row(breach: Breach) -> dict[str, Any]:

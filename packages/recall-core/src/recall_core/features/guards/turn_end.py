@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from recall_core.features.guards.scopes import GuardScope
 from recall_core.base.events import Reply, SessionEnd, ToolCall
 from recall_core.base.guard import Guard
 from recall_core.contexts.hook import HookContext
@@ -39,11 +40,15 @@ def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> 
         hidden = HiddenChanges(history, action)
     for rule in rules:
         for guard in map(Guard.from_data, rule.data):
+            if guard.kind != "finish" and not hidden:
+                continue
+            scope = GuardScope(context.store, rule.memory, guard, action)
             if guard.kind == "finish":
-                if advice := checks.owed_at_end(guard, event.last_message, action, history):
+                advice = checks.owed_at_end(guard, event.last_message, scope.action, history)
+                if advice and scope.has_part_in_turn(history):
                     yield Breach(memory=rule.memory, guard=guard, part=checks.TURN_END, advice=advice)
             elif hidden and not enforcement.was_put_to_user(rule.memory, context):
-                part = hidden.fault(guard, rule.memory)
+                part = hidden.fault(guard, rule.memory, scope.counts)
                 if part:
                     yield Breach(memory=rule.memory, guard=guard, part=part, advice=messages.undo(part))
 

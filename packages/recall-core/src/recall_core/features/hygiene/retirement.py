@@ -46,7 +46,7 @@ def may_merge(store: Store, duplicate: Memory, kept: Memory) -> bool:
     """True if nothing forbids merging the two. Whether they mean the same is for the caller to judge."""
     is_alike = (
         duplicate.id != kept.id
-        and duplicate.project_id == kept.project_id
+        and duplicate.has_scope_of(kept)
         and duplicate.fix == kept.fix
         and all((duplicate.type == type) == (kept.type == type) for type in ("solution", "failure"))
     )

@@ -9,7 +9,7 @@ import typer
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
-from recall_core.base.memory import SHORT_ID_LENGTH, Change, Memory, MemoryType, State
+from recall_core.base.memory import SCOPE_FIELDS, SHORT_ID_LENGTH, Change, Memory, MemoryType, State
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import (
@@ -117,6 +117,7 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
             ("May conflict with", memory.conflicts_with),
             ("Vague", "restate it, or `recall edit` it" if memory.vague else None),
             ("Project", row["project"] or "all projects"),
+            ("Scope", memory.scope or None),
             ("Origin", memory.origin + (", approved" if memory.approved_at else "")),
             ("Host", memory.runtime),
             ("Session", memory.session),
@@ -213,12 +214,19 @@ def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
     for optional in ("Added", "Type", "Origin", "Project"):
         if sum(max(map(len, cells)) + 2 for cells in columns.values()) > console.width() - ROOM_FOR_TEXT:
             columns.pop(optional, None)
-    columns["Text"] = [row["text"] + (" (vague)" if row["vague"] else "") for row in rows]
+    columns["Text"] = [_labelled(Memory.from_dict(row)) for row in rows]
     console.table(list(columns), zip(*columns.values(), strict=True))
+
+
+def _labelled(memory: Memory) -> str:
+    scope = f"({memory.scope}) " if memory.scope else ""
+    return scope + memory.text + (" (vague)" if memory.vague else "")
 
 
 def _history_row(change: Change) -> tuple[str, ...]:
     earlier = [
-        f"{name}: {change.before[name]}" for name in ("text", "type", "state") if name in change.before
+        f"{name}: {change.before[name] or 'none'}"
+        for name in ("text", "type", "state", *SCOPE_FIELDS)
+        if name in change.before
     ]
     return clock.readable(change.at), change.action, change.actor, "; ".join(earlier)

@@ -2,26 +2,35 @@
 
 import contextlib
 import json
+import os
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from recall_core.app import Recall
+from recall_core.base import clock
 from recall_core.base.errors import RecallError
-from recall_core.base.memory import Draft, Memory, MemoryType
+from recall_core.base.memory import SCOPE_FIELDS, Draft, Memory, MemoryType
 from recall_core.base.text import counted, one_line, shorten
 from recall_core.contexts import console
 from recall_core.contexts.background import defer_from_command
 from recall_core.contexts.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.journal.jobs import COMPARE, DERIVE, Job
-from recall_core.memories import curation, review
-from recall_core.store import activity
+from recall_core.memories import curation, review, scopes
+from recall_core.store import activity, projects
 from recall_core.store.reader import Selection
 
 commands = typer.Typer()
+
+FolderOption = Annotated[str | None, typer.Option(help="It holds only in this folder.")]
+BranchOption = Annotated[str | None, typer.Option(help="It holds only on this branch, as main or release/*.")]
+UntilOption = Annotated[
+    str | None, typer.Option(metavar="DAY", help="Its last day, as 2026-12-20 or Friday.")
+]
 
 
 @commands.command(rich_help_panel=EVERYDAY_PANEL)
@@ -30,6 +39,9 @@ def store(
     text: str,
     type: Annotated[MemoryType, typer.Option("--type", "-t", help="Decides its priority.")] = "preference",
     universal: Annotated[bool, typer.Option("--global", help="For all your projects.")] = False,
+    folder: FolderOption = None,
+    branch: BranchOption = None,
+    until: UntilOption = None,
     confidence: Annotated[
         float | None, typer.Option("--confidence", "-c", help="From 0 to 1. Only kept, in its metadata.")
     ] = None,
@@ -41,7 +53,8 @@ def store(
     """Remember a rule or a fact, as written."""
     recall = opened(ctx)
     kept = _metadata(metadata, confidence)
-    result = recall.remember(Draft(text=text, type=type, origin="user", universal=universal, metadata=kept))
+    draft = Draft(text=text, type=type, origin="user", universal=universal, metadata=kept)
+    result = recall.remember(draft.replace(folder=_from_root(recall, folder), branch=branch, until=until))
     if result.memory is None:
         raise RecallError(f"Not stored. {result.reason}")
     memory = result.memory
@@ -54,12 +67,15 @@ def store(
                 "superseded": [older.id for older in result.superseded],
                 "conflicts_with": memory.conflicts_with,
             }
+            | {name: getattr(memory, name) for name in SCOPE_FIELDS}
         )
     elif result.action == "proposed":
         console.say(f"Proposed {memory.short_id}, because {result.reason}. It waits in `recall review`.")
     else:
         verb = "Already known as" if result.action == "reinforced" else "Stored"
         console.say(f"{verb} {memory.short_id}: {shorten(memory.text, 200)}")
+        if memory.scope:
+            _say_scope(memory)
         _say_effects(
             result.superseded, has_conflict=bool(memory.conflicts_with) and result.action != "reinforced"
         )
@@ -73,16 +89,30 @@ def edit(
     id: str,
     text: Annotated[str | None, typer.Argument(help="The new wording. Without it, you are asked.")] = None,
     type: Annotated[MemoryType | None, typer.Option("--type", "-t", help="The new type.")] = None,
+    folder: FolderOption = None,
+    branch: BranchOption = None,
+    until: UntilOption = None,
+    no_folder: Annotated[bool, typer.Option("--no-folder", help="It holds in every folder.")] = False,
+    no_branch: Annotated[bool, typer.Option("--no-branch", help="It holds on every branch.")] = False,
+    no_until: Annotated[bool, typer.Option("--no-until", help="It has no last day.")] = False,
+    universal: Annotated[
+        bool | None, typer.Option("--global/--here", help="Move it to all your projects, or to this one.")
+    ] = None,
 ) -> None:
-    """Reword a memory or change its type. Its history keeps what it was."""
+    """Reword a memory, or change its type or scope. Its history keeps what it was."""
     recall = opened(ctx)
     recall.require_user("edit memories")
-    if text is None and type is None:
+    scope = {
+        **_limit("folder", _from_root(recall, folder), no_folder),
+        **_limit("branch", branch, no_branch),
+        **_limit("until", until, no_until),
+    }
+    if text is None and type is None and universal is None and not scope:
         if not sys.stdin.isatty():
-            raise RecallError(f'Give the new wording, as in `recall edit {id} "..."`, or --type.')
+            raise RecallError(f'Give the new wording, as in `recall edit {id} "..."`, --type or a scope.')
         with recall.read() as reader:
             text = ask_for_wording(reader.get(id).text)
-    reword(recall, id, text, type)
+    reword(recall, id, text, type, scope, universal)
 
 
 @commands.command(rich_help_panel=EVERYDAY_PANEL)
@@ -176,13 +206,25 @@ def resume(ctx: typer.Context) -> None:
     console.say(f"Recall is on in {_set_paused(ctx, False)}.")
 
 
-def reword(recall: Recall, memory_id: str, text: str | None, type: MemoryType | None = None) -> Memory:
+def reword(
+    recall: Recall,
+    memory_id: str,
+    text: str | None,
+    type: MemoryType | None = None,
+    scope: Mapping[str, str | None] | None = None,
+    universal: bool | None = None,
+) -> Memory:
     """Edit a memory, and say what that did to it and to other rules."""
     with recall.write() as transaction:
         before = transaction.get(memory_id)
-        memory = curation.edit(transaction, before, text, type)
+        if universal is not None:
+            project_id = None if universal else projects.register(transaction, recall.project()).id
+            scope = {**(scope or {}), "project_id": project_id}
+        memory = curation.edit(transaction, before, text, type, scope)
         superseded = review.superseded_in(transaction)
     console.say(f"{memory.short_id} now reads: {one_line(memory.text)}")
+    if memory.scope or not memory.has_scope_of(before):
+        _say_scope(memory)
     _say_effects(superseded, has_conflict=memory.state == "active" and bool(memory.conflicts_with))
     if memory.state == "active" and memory.text != before.text:
         _ask_model_about(recall, memory)
@@ -200,6 +242,34 @@ def ask_for_wording(current: str) -> str:
                 undo.callback(readline.set_startup_hook)
         answer = input("Text: ").strip()
     return current if answer in ("", one_line(current)) else answer
+
+
+def _say_scope(memory: Memory) -> None:
+    if memory.has_expired:
+        console.say(f"Its last day, {memory.until}, has passed, so it is neither sent nor enforced.")
+    else:
+        where = "its project" if memory.project_id else "all projects"
+        console.say(f"It holds for {where}{f', only {memory.scope}' if memory.scope else ''}.")
+
+
+def _limit(name: str, value: str | None, is_cleared: bool) -> dict[str, str | None]:
+    """Return the field of a scope that a pair of options sets, if they set it."""
+    if is_cleared and value:
+        raise RecallError(f"Give only one of --{name} and --no-{name}.")
+    if value is None and not is_cleared:
+        return {}
+    return {name: scopes.checked(name, value or "", clock.today())}
+
+
+def _from_root(recall: Recall, folder: str | None) -> str | None:
+    """Return a folder that was given as `.`, `./web`, `../web` or in full, as seen from the root."""
+    if not folder or not (os.path.isabs(folder) or folder.replace(os.sep, "/").split("/")[0] in (".", "..")):
+        return folder
+    worktree = recall.project().worktree
+    path = Path(os.path.realpath(os.path.join(recall.folder, folder)))
+    if Path(worktree) not in path.parents:
+        raise RecallError(f"{folder} is not a folder inside {worktree}. Give one such as apps/web.")
+    return f"./{path.relative_to(worktree).as_posix()}"
 
 
 def _say_effects(superseded: Sequence[Memory], *, has_conflict: bool) -> None:

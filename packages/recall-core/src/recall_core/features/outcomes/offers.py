@@ -7,7 +7,6 @@ from recall_core.base.events import Reply
 from recall_core.contexts.hook import HookContext
 from recall_core.features.outcomes.lesson_text import failure_text, fix_text
 from recall_core.memories.frame import as_text, framed, line_for
-from recall_core.memories.withholding import Withholding
 
 MAX_OFFERED = 2
 HEADING = "This error has been fixed here before. It is a hint, so check that it fits:"
@@ -25,7 +24,7 @@ def offer(signature: str, context: HookContext, command: str = "") -> Reply | No
     lessons = store.query(sql, [store.project_id(context.project), signature, command, MAX_OFFERED])
     promoted = store.with_ids(list(dict.fromkeys(each["memory_id"] for each in lessons if each["memory_id"])))
     active = [memory for memory in promoted if memory.state == "active"]
-    memories = Withholding(store, context.project, context.plugins).removed_from(active)
+    memories = context.holding_at(context.own_folder, active)
     lines = list(map(line_for, memories))
     if context.settings.review != "all":
         lines += (

@@ -13,7 +13,6 @@ from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prom
 from recall_core.features.relevance.match.scores import relevance
 from recall_core.features.relevance.repeats import Repeats
 from recall_core.memories.briefing import listed
-from recall_core.memories.withholding import Withholding
 from recall_core.store import activity
 from recall_core.store.derived import look_up, with_numbers
 
@@ -58,7 +57,7 @@ def _ranked(cues: Mapping[str, str], context: HookContext) -> list[Memory]:
     rules = with_numbers(store, TRIGGERS, best[: 2 * MAX_RANKED])
     record = activity.tallies(store, [rule.memory.id for rule in rules]) if rules else {}
     rules.sort(key=lambda rule: -scores[rule.number] * _standing(rule.memory, record[rule.memory.id]))
-    return Withholding(store, project, context.plugins).removed_from([rule.memory for rule in rules])
+    return context.holding_at(context.place, [rule.memory for rule in rules])
 
 
 def _standing(memory: Memory, tally: Mapping[str, int]) -> float:

@@ -44,6 +44,9 @@ class Row(Part):
     doubt: str | None = None
     times_taught: Annotated[int, Field(ge=1, le=1 << 31)] = 1
     vague: bool = False
+    folder: str | None = None
+    branch: str | None = None
+    until: str | None = None
     guard_mode: Annotated[GuardMode, Loosely] = "ask"
     guards: list[dict[str, Any]] | None = None
     overrides: Annotated[int, Field(ge=0, le=1 << 31)] = 0

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from recall_core.base import clock
+from recall_core.base.memory import SCOPE_FIELDS
 from recall_core.base.text import shorten, storable
 
 _ISO_OR_EPOCH = TypeAdapter(datetime)
@@ -83,14 +84,17 @@ class Part(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _normalise(cls, given: Any) -> Any:
-        """Normalise the names and drop blank fields. A null `project` stays: it means a universal memory."""
+        """Normalise the names and drop blank fields.
+
+        A null `project` or scope stays: it means a universal memory, or no limit whatever the words say.
+        """
         if not isinstance(given, dict):
             return given
         tidied = {field_name(name): value for name, value in given.items()}
         return {
             name: value
             for name, value in tidied.items()
-            if value not in (None, "") or (name, value) == ("project", None)
+            if value not in (None, "") or (value is None and name in ("project", *SCOPE_FIELDS))
         }
 
     def as_dict(self) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
-from recall_core.base.memory import Change, Checkpoint, Memory, new_id
+from recall_core.base.memory import SCOPE_FIELDS, Change, Checkpoint, Memory, new_id
 from recall_core.base.project import Project, locate
 from recall_core.base.text import checksum, shorten
 from recall_core.features.transfer.document import Document, ProjectEntry, Row
@@ -144,6 +144,7 @@ def _memory(row: Row, project_id: str | None, now: str) -> Memory:
             "project_id": project_id,
             # Unlike a host's own ids, these could be anything.
             **{name: redact_data(values[name]) for name in ("runtime", "session", "source_hash")},
+            **{name: values[name] or "" for name in SCOPE_FIELDS if name in row.model_fields_set},
             "created_at": created_at,
             "updated_at": values["updated_at"] or created_at,
             "valid_from": values["valid_from"] or created_at,
@@ -175,7 +176,8 @@ def _is_stored(intake: Intake, memory: Memory, row: Row, ours: Memory | None) ->
 
 def _content(memory: Memory) -> tuple[object, ...]:
     """Return what tells memories apart. A fact's end is part of it, since a value can hold twice."""
-    return memory.text, memory.type, memory.fix, memory.triple, memory.triple and memory.valid_until
+    end = memory.triple and memory.valid_until
+    return memory.text, memory.type, memory.fix, memory.limits, memory.triple, end
 
 
 def _history(memory: Memory, row: Row) -> list[Change]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from recall_core.base.memory import Memory, MemoryType
 from recall_core.base.text import one_line, visible
+from recall_core.memories import scopes
 from recall_core.store import projects
 from recall_core.store.reader import Store
 
@@ -26,7 +27,9 @@ def as_markdown(store: Store, rules: Sequence[Memory], *, by_project: bool) -> s
     """Return the rules under a heading for each scope, the universal ones last."""
     roots = {stored.id: stored.root for stored in projects.every(store)}
     sections: dict[str, list[Memory]] = {}
-    for rule in sorted(rules, key=lambda rule: rule.project_id is None):
+    for rule in sorted(
+        (each for each in rules if not each.has_expired), key=lambda rule: rule.project_id is None
+    ):
         if rule.project_id is None:
             title = UNIVERSAL_TITLE
         else:
@@ -42,5 +45,6 @@ def as_markdown(store: Store, rules: Sequence[Memory], *, by_project: bool) -> s
 
 
 def _item(memory: Memory) -> str:
-    words = f"{memory.text}\n{FIX_LABEL}{memory.fix}" if memory.fix else memory.text
+    text = scopes.spelled_out(memory)
+    words = f"{text}\n{FIX_LABEL}{memory.fix}" if memory.fix else text
     return "- " + re.sub(r"\n(?=.)", "\n  ", visible(words))

@@ -14,6 +14,7 @@ from recall_core.base.memory import Change, Memory
 from recall_core.base.project import locate
 from recall_core.base.records import Record
 from recall_core.store import faults, memory_rows, plugin_tables, projects, roster
+from recall_core.store.older_rows import upgraded
 from recall_core.store.plugin_tables import quoted
 from recall_core.store.reader import memory_from
 from recall_core.store.recovery import salvage, soundness
@@ -133,7 +134,7 @@ def _doubtful_states(memories: Table, pages: Pages, states: Mapping[str, str]) -
 
 def _copy_memories(connection: sqlite3.Connection, rows: Rows, states: Mapping[str, str]) -> list[str]:
     """Insert the memories that were not erased, and return the ids of those that were not there yet."""
-    wanted = [row for row in rows if states.get(row["id"]) != roster.ERASED]
+    wanted = [upgraded(row) for row in rows if states.get(row["id"]) != roster.ERASED]
     copied = _insert(connection, "memories", wanted)
     # An erased memory's number is given out again, so two memories may have had the same one.
     taken = {row["id"] for row in copied}

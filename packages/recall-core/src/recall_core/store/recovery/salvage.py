@@ -7,6 +7,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
+from recall_core.base.memory import SCOPE_FIELDS
 from recall_core.store.recovery.pages import Pages, Row
 
 _CLASSES = {"TEXT": str, "INTEGER": int}
@@ -40,13 +41,16 @@ class Table:
         is_alias = not order and len(keys) == 1 and keys[0]["type"].upper() == "INTEGER"
         rowid_name = keys[0]["name"] if is_alias else "rowid"
         self._rowid = None if order else rowid_name
+        # The definition may stand in for that of version 1, whose rows end before the scope.
+        added = SCOPE_FIELDS if name == "memories" else ()
+        self._lengths = {len(self._columns), sum(each["name"] not in added for each in self._columns)}
 
     def add(self, row: Row) -> None:
         named = {each["name"]: value for each, value in zip(self._columns, row.values, strict=False)}
         self.rows.append(named | ({self._rowid: row.rowid} if self._rowid else {}))
 
     def could_hold(self, row: Row) -> bool:
-        if not self._rowid or len(row.values) != len(self._columns):
+        if not self._rowid or len(row.values) not in self._lengths:
             return False
         return all(map(self._fits, self._columns, row.values))
 

@@ -88,4 +88,4 @@ def _is_sound(path: Path, connection: sqlite3.Connection, check: Callable[[dict[
     connection.execute("SELECT count(*) FROM temp.words").fetchall()
     connection.row_factory = sqlite3.Row
     rows = connection.execute("SELECT * FROM memories")
-    return version < SCHEMA_VERSION or all(check(dict(row)) for row in rows)
+    return all(check(dict(row)) for row in rows)

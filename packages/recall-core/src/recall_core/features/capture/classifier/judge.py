@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from math import inf
 from typing import Literal, NamedTuple
 
+from recall_core.base import clock
 from recall_core.features.capture.classifier.features import WORDING, features
 from recall_core.features.capture.classifier.lexicon import scope
+from recall_core.features.capture.classifier.lexicon.notation import plain
+from recall_core.features.capture.classifier.mood import Mood, bare, main_clause
 from recall_core.features.capture.classifier.objections import objection
 from recall_core.features.capture.classifier.signs import LASTING, Sign
 from recall_core.features.capture.classifier.statements import Statement
 from recall_core.features.capture.classifier.surroundings import POSITIONS, Setting
 from recall_core.features.capture.classifier.weights import BIAS, Weights
+from recall_core.language.scope import read_scope
 
 #: Log-odds. The first is above what cross-validation suggests, since real prompts are messier.
 RULE_SCORE = 1.8
@@ -21,6 +25,10 @@ DOUBTFUL_SCORE = -0.4
 _DOCUMENT_LENGTHS = (600, 1200, 2500)
 #: Added to the fitted weight of "from now on", because ignoring those words is the worst kind of miss.
 _SAID_TO_LAST = 3.1
+
+_STANDING_MOODS = (
+    Mood.ABSOLUTE, Mood.POLICY, Mood.CHOICE, Mood.CEASE, Mood.OBLIGATION, Mood.PROHIBITION, Mood.MANNER,
+)  # fmt: skip
 
 _MAX_SIGNS_CITED = 3
 _MAX_WORDS_CITED = 2
@@ -34,6 +42,8 @@ class Judgement(NamedTuple):
 
 
 def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement:
+    if last_day := _last_day_of_rule(statement):
+        return Judgement("rule", f"an order that says how long it lasts: until {last_day}", RULE_SCORE)
     if reason := objection(statement):
         return Judgement("passing", reason, -inf)
     worth = _worth(statement, setting, weights)
@@ -48,6 +58,22 @@ def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement
         )
     against = _reasons({sign: -weight for sign, weight in worth.items()})
     return Judgement("passing", "; ".join([*against, "too little shows that it is meant to last"]), score)
+
+
+def _last_day_of_rule(statement: Statement) -> str | None:
+    """Return the last day of a ban, a choice or a policy, if that is not today. It outlasts the task."""
+    if not scope.SPAN_OF_DAYS.search(statement.words):
+        return None
+    reading = read_scope(statement.typed, today := clock.today())
+    rest = statement._replace(words=plain(reading.rest), typed=reading.rest)
+    if (
+        reading.until in (None, today.isoformat())
+        or objection(rest)
+        or scope.DEICTIC.search(bare(rest.words))
+    ):
+        return None
+    mood, clause = main_clause(rest.words)
+    return reading.until if mood in _STANDING_MOODS or clause.startswith("use ") else None
 
 
 def _worth(statement: Statement, setting: Setting, weights: Weights) -> dict[Sign, float]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
 from recall_core.base.project import checked_out_branch
@@ -23,6 +24,25 @@ def implied_branch(command: Command, earlier: Sequence[Command], folder: str) ->
     # A repository's first commit has no other branch to go to.
     branch = checked_out_branch(folder, even_if_empty=subcommand == "push")
     return [branch] if branch else []
+
+
+def switched_to(commands: Sequence[Command]) -> str | None:
+    """Return the branch that the commands switch to: None if they do not, and "" if it is unknown."""
+    for switch in filter(_changes_branch, reversed(commands)):
+        branch = "".join(_branch_after(switch))
+        # `git checkout app.py` restores a file.
+        is_plain = switch.arguments[:2] == ("checkout", branch)
+        if not (is_plain and os.path.lexists(os.path.join(switch.folder, branch))):
+            return branch
+    return None
+
+
+def pushed_to(command: Command) -> list[str]:
+    """Return the branches that a `git push` names as its targets."""
+    if (command.program, *command.operands[:1]) != ("git", "push"):
+        return []
+    targets = (refspec.rpartition(":")[2].lstrip("+") for refspec in command.operands[2:])
+    return [target.removeprefix("refs/heads/") for target in targets if target != "HEAD"]
 
 
 def _branch_after(switch: Command) -> list[str]:

@@ -140,6 +140,7 @@ def _relevant(guard: Guard, touches: Iterable[Touch], action: Action) -> list[To
     return [
         touch
         for touch in changes_among(touches)
+        if action.concerns(touch)
         if touch.access in guard.access and not any_covers(guard.except_paths, touch.path, action)
         if (
             any_covers(guard.paths, touch.path, action) if guard.paths else not source.is_document(touch.path)

@@ -151,6 +151,9 @@ TEMPORARY = phrases(rf"""
     | until(?! i (?:say|tell|ask|approve|confirm)) | while (?:i am|we are|you are at it) | in this case
 """)
 
+#: May lead to a rule's last day.
+SPAN_OF_DAYS = phrases("until | till? | through | thru | for the next")
+
 #: Opens a sentence and limits those around it as well.
 TEMPORARY_FRAME = phrases(rf"(?:just |only )?(?:(?:for|in|during) (?=th)|(?=for ))(?:{TEMPORARY.pattern})")
 

@@ -1,0 +1,65 @@
+"""Sending a rule when the agent comes into its folder or onto its branch, and saying when one has ended.
+
+For each rule that depends on the place, the session keeps the `updated_at` that the agent heard, or None.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from recall_core.base.events import Event
+from recall_core.base.memory import Memory
+from recall_core.contexts.hook import HookContext
+from recall_core.memories import places
+from recall_core.memories.briefing import listed
+
+ARRIVED_HEADING = "The user's stored notes for where you are working now. Follow them there."
+ENDED_HEADING = "These stored notes no longer apply, since the branch or the date has changed:"
+
+
+def note_briefing(event: Event, context: HookContext) -> None:
+    """Start afresh from a briefing, which has dealt with all that holds in the agent's folder."""
+    if not (rules := _depending_on_place(context, ())):
+        context.session.forget(_key(event))
+        return
+    heard = {rule.id: rule.updated_at for rule in context.holding_at(context.own_folder, rules)}
+    context.session.set(_key(event), {rule.id: heard.get(rule.id) for rule in rules})
+
+
+def changes(event: Event, context: HookContext, room: int) -> str:
+    """Return the rules that have come to hold or have ended since this agent last heard, in `room` bytes."""
+    before = context.session.get(_key(event), {})
+    if not (rules := _depending_on_place(context, before)):
+        return ""
+    heard = {rule.id: before.get(rule.id) for rule in rules}
+    over = [rule for rule in rules if heard[rule.id] and not context.place.holds_somewhere(rule)]
+    ended = listed(ENDED_HEADING, over, room // 2)
+    due = context.holding_at(context.place, [rule for rule in rules if heard[rule.id] != rule.updated_at])
+    in_reply = {memory_id for memory_id, _ in context.deliveries}
+    unsent = sorted((rule for rule in due if rule.id not in in_reply), key=lambda rule: not rule.trusted)
+    arrived = listed(ARRIVED_HEADING, unsent, room - len(f"{ended.text}\n\n".encode()))
+    context.note_delivery(arrived.shown, "briefing")
+    # What a list leaves out is counted in it, and is not sent in a trickle afterwards.
+    heard |= {rule.id: rule.updated_at for rule in due if arrived.text or rule.id in in_reply}
+    heard |= {rule.id: None for rule in over if ended.text}
+    if heard != before:
+        context.after_delivery(lambda: context.session.set(_key(event), heard))
+    return "\n\n".join(filter(None, (ended.text, arrived.text)))
+
+
+def _depending_on_place(context: HookContext, earlier: Iterable[str]) -> list[Memory]:
+    """Return the rules that have a scope, the wider ones that those may hold back, and the `earlier` ones."""
+    store = context.store
+    found = {rule.id: rule for rule in store.scoped(context.project)}
+    rivals = places.rivals_of(store, context.project, list(found.values()))
+    found |= {rival.id: rival for each in rivals.values() for rival, _ in each}
+    if missing := [memory_id for memory_id in earlier if memory_id not in found]:
+        projects = (None, store.project_id(context.project))
+        found |= {
+            m.id: m for m in store.with_ids(missing) if m.state == "active" and m.project_id in projects
+        }
+    return list(found.values())
+
+
+def _key(event: Event) -> str:
+    return f"scoped {event.subagent or ''}"

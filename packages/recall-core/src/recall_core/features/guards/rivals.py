@@ -1,0 +1,97 @@
+"""Recording which rules of other scopes go against a rule, and which of its guards would stop their choice.
+
+Which of two wins depends on the place and the day, so that is left to the hook.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from recall_core.base.guard import Guard
+from recall_core.base.memory import Memory
+from recall_core.features.guards import conflicts
+from recall_core.features.guards.lookup import KIND
+from recall_core.language.compare import compare
+from recall_core.memories import reconcile
+from recall_core.memories.places import RIVALS
+from recall_core.memories.scopes import gist
+from recall_core.store import derived
+from recall_core.store.reader import Store
+
+if TYPE_CHECKING:
+    from recall_core.app import Recall
+    from recall_core.store.writer import Transaction
+
+VERSION = 1
+MAX_IN_UPKEEP = 1000
+# A guard of these kinds may ban an option that a rival leaves banned. Any other goes with its whole rule.
+_KINDS_OF_OPTIONS = ("command", "path", "content")
+
+
+def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
+    """Bring up to date the rivals of these rules, and of the rules that are or were their rivals."""
+    changed = [row.memory for row in derived.rows_of(transaction, RIVALS, list(dict.fromkeys(memory_ids)))]
+    # Each takes a search. Those left out of a large change wait for the upkeep.
+    changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
+    candidates: dict[str, set[str]] = {}
+    for rule in changed[: conflicts.MAX_CHECKED]:
+        near = reconcile.active_neighbours(transaction, rule) if _can_be_rival(rule) else ()
+        found = {other.id for other in near if _are_opposed(rule, other)} | _recorded(transaction, rule.id)
+        for other_id in found:
+            candidates.setdefault(rule.id, set()).add(other_id)
+            candidates.setdefault(other_id, _recorded(transaction, other_id)).add(rule.id)
+    rows = derived.rows_of(transaction, RIVALS, list(candidates))
+    new = [
+        (row._replace(version=VERSION, source=derived.source_of(row.memory)), entries)
+        for row in rows
+        if (entries := _entries(transaction, row.memory, sorted(candidates[row.memory.id])))
+    ]
+    derived.replace(transaction, RIVALS, rows, new)
+
+
+def catch_up(recall: Recall) -> None:
+    """Record the rivals that an upgrade or a large change left out."""
+    with recall.read() as store:
+        universal = [
+            each.memory for each in derived.in_project(store, KIND, None) if not each.memory.project_id
+        ]
+        ids = [rule.id for rule in (*store.scoped(None), *universal)][:MAX_IN_UPKEEP]
+    for start in range(0, len(ids), conflicts.MAX_CHECKED):
+        with recall.write() as transaction:
+            record(transaction, ids[start : start + conflicts.MAX_CHECKED])
+
+
+def _recorded(store: Store, memory_id: str) -> set[str]:
+    return {entry["id"] for entry in derived.stored_data(store, RIVALS, memory_id) or ()}
+
+
+def _can_be_rival(rule: Memory) -> bool:
+    return rule.trusted and reconcile.is_rule_in_force(rule)
+
+
+def _are_opposed(rule: Memory, other: Memory) -> bool:
+    can_meet = rule.project_id == other.project_id or None in (rule.project_id, other.project_id)
+    are_rules = _can_be_rival(rule) and _can_be_rival(other)
+    return are_rules and can_meet and not rule.has_scope_of(other) and conflicts.are_opposed(rule, other)
+
+
+def _entries(store: Store, rule: Memory, other_ids: Sequence[str]) -> list[dict[str, Any]]:
+    others = [other for other in store.with_ids(other_ids) if _are_opposed(rule, other)]
+    rows = derived.with_ids(store, KIND, [rule.id, *other_ids])
+    guards = {memory_id: list(map(Guard.from_data, row.data)) for memory_id, row in rows.items()}
+    own = guards.get(rule.id, [])
+    entries = []
+    for other in others:
+        kept = conflicts.giving_way(own, rule, other, guards.get(other.id, []))
+        is_reversed = compare(gist(rule), gist(other)) == "reverses"
+        if is_reversed:
+            kept = [guard for guard in kept if guard.kind in _KINDS_OF_OPTIONS]
+        entries.append(
+            {
+                "id": other.id,
+                "reverses": is_reversed and not kept,
+                "guards": [guard.as_data() for guard in own if guard not in kept],
+            }
+        )
+    return entries

@@ -1,0 +1,104 @@
+"""Applying a rule's scope to a call or to changed files. The matchers know nothing of scopes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from recall_core.base.guard import Guard
+from recall_core.base.memory import Memory
+from recall_core.features.guards.kinds import branches
+from recall_core.features.guards.matcher import breach
+from recall_core.memories.places import Place, paths_of, rivals_of
+from recall_core.shell.action import Action, Touch
+from recall_core.shell.command import Command
+from recall_core.store.reader import Store
+
+if TYPE_CHECKING:
+    from recall_core.features.guards.kinds.history import History
+
+
+class GuardScope:
+    """Where a guard holds: within its rule's scope, but not where it would stop a narrower rule's choice."""
+
+    def __init__(self, store: Store, rule: Memory, guard: Guard, action: Action) -> None:
+        self._rule, self._guard, self._action = rule, guard, action
+        entries = rivals_of(store, action.project, [rule]).get(rule.id, ())
+        self._rivals = [rival for rival, entry in entries if guard.as_data() in entry["guards"]]
+        self._is_everywhere = not (self._rivals or rule.scope)
+
+    def counts(self, touch: Touch) -> bool:
+        """True if the guard holds at the file, on the branch that the call leaves checked out."""
+        return self._is_everywhere or self._holds([touch.path, *self._deleted_with(touch)], self._last_branch)
+
+    def narrowed(self, part: str) -> str | None:
+        """Return what breaks the guard where it holds, given the `part` that does in the whole call.
+
+        The whole call is tried first, since a command outside the scope can make one inside it harmless.
+        """
+        return part if self._is_everywhere else self._breach_of(self._guard)
+
+    def awaits_check(self, history: History) -> bool:
+        """True if what a `requires` guard holds back is in scope. So is a commit of changes that are."""
+        if self._is_everywhere or any(map(self._breach_of, self._guard.before)):
+            return True
+        is_git = any(each.programs == ("git",) and breach(each, self._action) for each in self._guard.before)
+        touches = [*self._action.touches, *history.touches(), *history.uncommitted()] if is_git else ()
+        return bool(self._rule.folder) and any(self.counts(each) for each in touches if each.access != "read")
+
+    def has_part_in_turn(self, history: History) -> bool:
+        """True if the agent ends its turn where the guard holds, or has changed a file there."""
+        return self._holds_in_own_folder() or any(map(self.counts, history.changes_in_turn()))
+
+    @cached_property
+    def action(self) -> Action:
+        """The whole call, to which only the changes in scope matter."""
+        if self._is_everywhere:
+            return self._action
+        limited = copy(self._action)
+        limited.concerns = self.counts
+        return limited
+
+    def _breach_of(self, guard: Guard) -> str | None:
+        whole = self._action
+        if not (whole.commands or whole.touches):
+            return breach(guard, whole) if self._holds_in_own_folder() else None
+        part = copy(self._action)
+        part.commands = [each for at, each in enumerate(whole.commands) if self._runs_in_scope(each, at)]
+        part.touches = list(filter(self.counts, whole.touches))
+        return breach(guard, part) if part.commands or part.touches else None
+
+    def _holds(self, paths: Sequence[str], branch: str) -> bool:
+        place = Place(self._action.project, paths, branch)
+        return place.holds(self._rule) and not any(place.prefers(each, self._rule) for each in self._rivals)
+
+    def _holds_in_own_folder(self) -> bool:
+        return self._is_everywhere or self._holds([self._action.folder], self._first_branch)
+
+    def _runs_in_scope(self, command: Command, position: int) -> bool:
+        paths = list(paths_of(command, self._action))
+        acted_on = branches.pushed_to(command) or [self._branch_after(self._action.commands[:position])]
+        return any(self._holds(paths, branch) for branch in acted_on)
+
+    def _branch_after(self, commands: Sequence[Command]) -> str:
+        switched = branches.switched_to(commands)
+        return self._first_branch if switched is None else switched
+
+    @cached_property
+    def _first_branch(self) -> str:
+        return Place(self._action.project, ()).branch
+
+    @cached_property
+    def _last_branch(self) -> str:
+        return self._branch_after(self._action.commands)
+
+    def _deleted_with(self, touch: Touch) -> list[str]:
+        """Return the rule's folders that go when a folder above them is deleted."""
+        if touch.access != "delete" or not self._rule.folder:
+            return []
+        root = self._action.project.worktree
+        folders = (os.path.normpath(os.path.join(root, each)) for each in self._rule.folder.split("|"))
+        return [each for each in folders if each.startswith(touch.path + os.sep)]
