@@ -12,7 +12,6 @@ from sqlite_utils import Database
 
 from recall_core import Recall
 from recall_core.base import clock
-from recall_core.base.guard import guard_from
 from recall_core.features.delivery.tools import load_rules
 from recall_core.features.library.tools import search_memory
 from recall_core.memories import curation
@@ -408,7 +407,9 @@ def test_a_folder_limits_which_changes_call_for_a_check(sandbox):
     check = {"kind": "command", "programs": "make", "subcommand": "test"}
     commit = {"kind": "command", "programs": "git", "subcommand": "commit"}
     guarded(sandbox, {"kind": "finish", "needs": [check]}, folder="apps/web")
-    guarded(sandbox, {"kind": "requires", "before": [commit], "needs": [check]}, folder="apps/web", branch="main")
+    guarded(
+        sandbox, {"kind": "requires", "before": [commit], "needs": [check]}, folder="apps/web", branch="main"
+    )
     agent = Agent(sandbox)
 
     def is_held():

@@ -149,7 +149,9 @@ def _breach(store: Store, rule: Memory, guard: Guard, action: Action) -> str | N
     return GuardScope(store, rule, guard, action).narrowed(part)
 
 
-def _too_early(store: Store, rule: Memory, guards: list[Guard], action: Action, history: History) -> Iterator[Breach]:
+def _too_early(
+    store: Store, rule: Memory, guards: list[Guard], action: Action, history: History
+) -> Iterator[Breach]:
     """Yield one breach that names each check which the call has to wait for."""
     from recall_core.features.guards.kinds import checks  # few calls get this far
     from recall_core.features.guards.scopes import GuardScope

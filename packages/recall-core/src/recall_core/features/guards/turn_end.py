@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from recall_core.features.guards.scopes import GuardScope
 from recall_core.base.events import Reply, SessionEnd, ToolCall
 from recall_core.base.guard import Guard
 from recall_core.contexts.hook import HookContext
@@ -13,6 +12,7 @@ from recall_core.features.guards import enforcement, messages
 from recall_core.features.guards.kinds import checks
 from recall_core.features.guards.lookup import Breach
 from recall_core.features.guards.recorded_history import NO_GIT_KEY, RecordedHistory
+from recall_core.features.guards.scopes import GuardScope
 from recall_core.shell.action import Action
 from recall_core.store.derived import Derived
 
