@@ -45,7 +45,7 @@ async def test_tools_have_the_known_arguments_and_honest_annotations(sandbox, op
         )
         for tool in tools
     } == {
-        "load_rules": (["projectId"], [], True, False),
+        "load_rules": (["projectId", "folder"], [], True, False),
         "store_memory": (["content", "scope", "metadata"], ["content"], False, False),
         "search_memory": (["query", "limit", "type", "projectId"], ["query"], True, False),
         "delete_memory": (["id"], ["id"], False, True),

@@ -75,6 +75,7 @@ def test_a_later_release_migrates_on_first_read_or_changes_nothing(sandbox, monk
     sandbox.remember("from before")
     later = Migrations("core")
     later()(schema.create_tables)
+    later()(schema.add_scopes)
 
     @later()
     def shout(db):
@@ -83,7 +84,7 @@ def test_a_later_release_migrates_on_first_read_or_changes_nothing(sandbox, monk
 
     monkeypatch.setattr(schema, "migrations", later)
     for module in (reader, opening):
-        monkeypatch.setattr(module, "SCHEMA_VERSION", 2)
+        monkeypatch.setattr(module, "SCHEMA_VERSION", 3)
 
     if fails:
         with pytest.raises(AssertionError):
@@ -122,10 +123,11 @@ def test_a_purge_finds_a_memory_that_is_only_in_a_backup_of_an_older_version(san
     sandbox.recall("clear", "--force")
     later = Migrations("core")
     later()(schema.create_tables)
+    later()(schema.add_scopes)
     later(name="nothing")(lambda db: None)
     monkeypatch.setattr(schema, "migrations", later)
     for module in (reader, opening):
-        monkeypatch.setattr(module, "SCHEMA_VERSION", 2)
+        monkeypatch.setattr(module, "SCHEMA_VERSION", 3)
 
     purge(sandbox.open(), [memory.id])
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from recall_core.base.memory import SCOPE_FIELDS
 from recall_core.language.dates import last_day
 from recall_core.language.scope import read_scope
@@ -57,7 +58,9 @@ def test_the_last_day(words, day):
     assert str(last_day(words, TUESDAY)) == day
 
 
-WORDS = "in on until the use not never main a/ apps/b branch Friday 2026-13-40 31st of May , . : ( ) ` / * and"
+WORDS = (
+    "in on until the use not never main a/ apps/b branch Friday 2026-13-40 31st of May , . : ( ) ` / * and"
+)
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=12), st.dates())
