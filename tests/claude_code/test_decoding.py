@@ -94,6 +94,8 @@ class TestConformance(AdapterConformance):
         Outcome: PAYLOADS["PostToolUseFailure.bash-exit-1"],
         SessionEnd: PAYLOADS["Stop.scheduled-prompt-pending"],
     }
+    other_tool = (PAYLOADS["PreToolUse.mcp"], PAYLOADS["PreToolUse.mcp"] | {"hook_event_name": "PostToolUse"})
+    failed_command = PAYLOADS["PostToolUseFailure.bash-exit-1"]
     others_config = {
         ".claude/settings.local.json": '{"hooks": {"Stop": [{"hooks": [{"command": "x"}]}]}}',
         "~/.claude/settings.json": '{\n    "model": "opus"\n}\n',

@@ -1,5 +1,6 @@
 """Payloads and a transcript recorded from Codex 0.177.3."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,8 @@ class TestConformance(AdapterConformance):
         Outcome: PAYLOADS["PostToolUse.bash"],
         SessionEnd: PAYLOADS["Stop"],
     }
+    other_tool = (PAYLOADS["PreToolUse.mcp"], PAYLOADS["PostToolUse.mcp"])
+    failed_command = PAYLOADS["PostToolUse.bash-exit-3"] | {"transcript_path": str(TRANSCRIPT)}
     others_config = {
         ".codex/hooks.json": '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}',
         ".codex/config.toml": 'model = "m"  # mine\n\n[mcp_servers.git]\ncommand = "git-mcp"\n'
@@ -81,6 +84,37 @@ def test_the_exit_code_comes_from_the_end_of_the_transcript(tmp_path):
 )
 def test_a_prompt_of_exec_or_a_sub_agent_is_not_a_persons(tmp_path, fields):
     assert summary(tmp_path, "UserPromptSubmit", **fields) == "Prompt unverified"
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "Wall time: 0.25 seconds\nProcess running with session ID 24764\n",
+        '{"chunk_id":"21","wall_time_seconds":0.25,"session_id":24764,"output":""}',
+    ],
+    ids=["called directly", "called from a script"],
+)
+def test_a_command_that_outlives_its_call_is_background_work_in_that_turn(tmp_path, result):
+    turn, transcript = {"turn_id": PAYLOADS["Stop"]["turn_id"]}, tmp_path / "rollout.jsonl"
+    started, ended = {"output": result}, {"item": {"type": "CommandExecution", "process_id": "24764"}}
+
+    def is_busy(*rows):
+        transcript.write_text("\n".join(json.dumps({"payload": row}, separators=(",", ":")) for row in rows))
+        [end] = payloads.decode(Codex(), tmp_path, PAYLOADS["Stop"] | {"transcript_path": str(transcript)})
+        return end.has_background_work
+
+    assert [is_busy(turn, started), is_busy(turn, started, ended), is_busy(started, turn)] == [
+        True,
+        False,
+        False,
+    ]
+
+
+@pytest.mark.parametrize("fields", [{}, {"cwd": "/home/dev/project", "tool_input": {"workdir": "sub"}}])
+def test_a_command_carries_its_workdir(tmp_path, fields):
+    [event] = payloads.decode(Codex(), tmp_path, PAYLOADS["PreToolUse.bash-workdir"] | fields)
+
+    assert event.call.folder == "/home/dev/project/sub"
 
 
 def test_a_patch_is_its_files_edits():

@@ -209,3 +209,28 @@ def test_a_calls_own_folder_is_used_and_recorded(sandbox):
         assert [(past.cwd, past.call) for past in activity.past_calls(transaction, project)] == [
             (folder, call)
         ]
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "event", "change", "expected"),
+    [
+        ("claude-code", ".claude/settings.local.json", "Stop", {"async": True}, "Remove `async`"),
+        ("codex", ".codex/hooks.json", "PreToolUse", {"matcher": "Bash"}, "only some tool calls"),
+        ("kiro", ".kiro/hooks/recall.json", "PreToolUse", {"matcher": "shell"}, "only some tool calls"),
+    ],
+)
+def test_doctor_warns_of_a_hook_that_cannot_hold_every_rule(sandbox, host, file, event, change, expected):
+    sandbox.recall(host, "setup")
+    config = json.loads((sandbox.project / file).read_text())
+    if host == "kiro":
+        [entry] = [each for each in config["hooks"] if each["trigger"] == event]
+    else:
+        [group] = config["hooks"][event]
+        entry = group if "matcher" in change else group["hooks"][0]
+    entry.update(change)
+    (sandbox.project / file).write_text(json.dumps(config))
+
+    [check] = [each for each in sandbox.json(host, "doctor") if each["subject"].endswith("events")]
+
+    assert check["status"] == "warning"
+    assert expected in check["detail"]

@@ -1,5 +1,7 @@
 """Payloads written from Kiro's documented behaviour; none is a recording."""
 
+import json
+
 import pytest
 
 from recall_core import BeforeTool, FileAccess, Outcome, Prompt, SessionEnd, SessionStart
@@ -43,6 +45,11 @@ class TestConformance(AdapterConformance):
         Outcome: PAYLOADS["v2-postToolUse-shell-failed"],
         SessionEnd: PAYLOADS["v2-stop"],
     }
+    other_tool = (
+        PAYLOADS["v3-PreToolUse-shell"] | {"tool_name": "mcp_github_merge_pull_request"},
+        PAYLOADS["v2-postToolUse-write"] | {"tool_name": "@github/merge_pull_request"},
+    )
+    failed_command = PAYLOADS["classic-postToolUse-shell-failed"]
     others_config = {
         ".kiro/settings/mcp.json": '{"mcpServers": {"git": {"command": "uvx"}}}',
         "~/.kiro/settings/mcp.json": '{\n\t"mcpServers": {"wiki": {"url": "https://wiki.example.test"}}\n}',
@@ -87,6 +94,44 @@ def test_older_engines_learn_and_are_briefed_once_in_plain_text(sandbox, start, 
     assert RULE in briefing
     assert send(sandbox, prompt, prompt="hello").context == ""
     assert RULE in sandbox.briefing()  # in Claude Code too
+
+
+def test_a_command_carries_its_folder_and_one_in_the_background_has_no_result(tmp_path):
+    arguments = {"command": "npm test", "cwd": "web", "run_in_background": True}
+
+    [event] = payloads.decode(
+        Kiro(), tmp_path, PAYLOADS["v3-PostToolUse-shell-ok"] | {"tool_input": arguments}
+    )
+
+    assert (event.call.folder, event.call.in_background, event.status) == (
+        "/home/dev/project/web",
+        True,
+        "unknown",
+    )
+
+
+def test_a_command_that_a_signal_ended_has_failed(tmp_path):
+    killed = {"tool_response": {"items": [{"Json": {"exit_status": "signal: 9 (SIGKILL)"}}]}}
+
+    [event] = payloads.decode(Kiro(), tmp_path, PAYLOADS["v2-postToolUse-shell-ok"] | killed)
+
+    assert event.status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("kinds", "expected"),
+    [(["user", "assistant", "turn_end"], "row 1"), (["assistant", "tool_call", "tool_result"], "")],
+    ids=["written", "not yet written"],
+)
+def test_v3s_final_reply_comes_from_the_transcript(tmp_path, kinds, expected):
+    transcript = tmp_path / "sessions/work" / PAYLOADS["v3-Stop"]["session_id"] / "messages.jsonl"
+    transcript.parent.mkdir(parents=True)
+    rows = [{"payload": {"type": kind, "content": f"row {n}"}} for n, kind in enumerate(kinds)]
+    transcript.write_text("\n".join([*map(json.dumps, rows), '{"torn']))
+
+    [end] = payloads.decode(Kiro(), tmp_path, PAYLOADS["v3-Stop"], KIRO_HOME=str(tmp_path))
+
+    assert end.last_message == expected
 
 
 def test_rules_come_again_after_compaction_and_on_a_resume(sandbox):

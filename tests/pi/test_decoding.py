@@ -49,6 +49,11 @@ class TestConformance(AdapterConformance):
         Outcome: PAYLOADS["1.10.0-tool_result-bash-failed"],
         SessionEnd: PAYLOADS["0.73.1-agent_end"],
     }
+    other_tool = tuple(
+        PAYLOADS[f"1.10.0-{event}-bash"] | {"toolName": "recall_delete_memory"}
+        for event in ("tool_call", "tool_result")
+    )
+    failed_command = PAYLOADS["0.73.1-tool_result-bash-failed"]
     merges_into_config = False
     others_config = {
         "~/.pi/agent/settings.json": '{"packages": []}',

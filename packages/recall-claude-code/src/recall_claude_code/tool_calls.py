@@ -57,16 +57,18 @@ def succeeded_call(payload: Payload) -> ToolCall:
 
 
 def success(payload: Payload) -> dict[str, Any]:
-    """There is no exit code here: a pipe can hide a failure, and `grep` with no match arrives this way."""
+    """There is no exit code here, and some lines that exit 1 arrive this way."""
     response = payload.table("tool_response")
-    status = "ok"
+    status, exit_code = "ok", None
     if response.get("interrupted"):
         status = "interrupted"
     elif _is_still_running(response):
         status = "unknown"
+    elif _hides_failure(payload):
+        status, exit_code = "failed", 1
     parts = [payload.text("tool_response"), response.text("stdout"), response.text("stderr")]
     parts += [block.text("text") for block in payload.tables("tool_response")]
-    return {"status": status, "output": "\n".join(filter(None, parts))}
+    return {"status": status, "output": "\n".join(filter(None, parts)), "exit_code": exit_code}
 
 
 def failure(payload: Payload) -> dict[str, Any]:
@@ -88,6 +90,18 @@ def unreported(item: Payload) -> dict[str, Any] | None:
             "output": response.removeprefix(_TOOL_ERROR).removesuffix("</tool_use_error>"),
         }
     return {"status": "interrupted", "output": response} if response.startswith(_REJECTED) else None
+
+
+def _hides_failure(payload: Payload) -> bool:
+    """True if the line exited 1, and that may be more than a search that found nothing.
+
+    Claude Code excuses that code if the line ends in `grep`, `diff`, `test` or the like, even where it came
+    from an earlier command, as in `make test && grep ok log`.
+    """
+    response = payload.table("tool_response")
+    if response.text("exitMeaning") == "no_match":
+        return "&&" in payload.table("tool_input").text("command")
+    return bool(response.text("exitMeaning", "returnCodeInterpretation"))
 
 
 def _is_still_running(response: Payload) -> bool:

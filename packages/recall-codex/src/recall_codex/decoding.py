@@ -67,7 +67,9 @@ def _subagent_stop(payload: Payload, common: Common) -> Event:
 
 
 def _turn_end(payload: Payload, common: Common) -> Event:
-    return SessionEnd(**common, reason="turn", last_message=payload.text("last_assistant_message"))
+    answer = payload.text("last_assistant_message")
+    is_busy = transcripts.has_running_command(common["transcript"], payload.text("turn_id"))
+    return SessionEnd(**common, reason="turn", last_message=answer, has_background_work=is_busy)
 
 
 _DECODERS: Mapping[str, Callable[[Payload, Common], Event]] = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Literal
@@ -12,6 +13,12 @@ from recall_core import Message, Payload
 
 # The first row holds the system prompt, and a command's row all its output.
 WINDOW_BYTES = 2 << 20
+
+# How a call's result names a process that outlives it, when called directly and from a script.
+_LEFT_RUNNING = (
+    rb"seconds\\nProcess running with session ID (\d+)",
+    rb'\\"wall_time_seconds\\":[\d.e-]+,\\"session_id\\":(\d+)',
+)
 
 
 def header_of(transcript: str | None) -> Payload:
@@ -61,18 +68,30 @@ def messages_in(path: str, rows: Iterable[Payload]) -> Iterator[Message]:
 def exit_code_of(transcript: str | None, call_id: str | None) -> int | None:
     if not call_id:
         return None
-    try:
-        with open(_regular(transcript), "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - WINDOW_BYTES))
-            tail = file.read(WINDOW_BYTES)
-    except OSError:
-        return None
     wanted = call_id.encode(errors="replace")
-    for line in reversed(tail.split(b"\n")):
+    for line in reversed(_tail(transcript).split(b"\n")):
         item = _payload(line).table("item") if wanted in line else Payload()
         if item.get("id") == call_id and isinstance(exit_code := item.get("exit_code"), int):
             return exit_code
     return None
+
+
+def has_running_command(transcript: str | None, turn_id: str) -> bool:
+    """True if a command that this turn started has outlived its call, and has no row for its end yet."""
+    turn = _tail(transcript).partition(turn_id.encode(errors="replace"))[2] if turn_id else b""
+    if b"session ID" not in turn and b'session_id\\"' not in turn:  # spares compiling the patterns
+        return False
+    started = {process for pattern in _LEFT_RUNNING for process in re.findall(pattern, turn)}
+    return any(b'"process_id":"%s"' % process not in turn for process in started)
+
+
+def _tail(transcript: str | None) -> bytes:
+    try:
+        with open(_regular(transcript), "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - WINDOW_BYTES))
+            return file.read(WINDOW_BYTES)
+    except OSError:
+        return b""
 
 
 def _started_at(payload: Payload) -> str | None:

@@ -26,6 +26,16 @@ def missing_from(documents: Sequence[Document], target: Target) -> list[str]:
     return [trigger for trigger in AGENT_TRIGGERS if _canonical(trigger) not in wired]
 
 
+def narrowed_in(documents: Sequence[Document], target: Target) -> list[str]:
+    """Return the tool events for which each of Recall's hooks has a matcher, and so misses some tools."""
+    entries = [found for document in documents for found in _ours(document, target)]
+    whole = {
+        _canonical(trigger) for trigger, entry, _ in entries if entry.get("matcher") in (None, "", "*", ".*")
+    }
+    triggers = (trigger for trigger, _, _ in entries if trigger.endswith("ToolUse"))
+    return sorted({trigger for trigger in triggers if _canonical(trigger) not in whole})
+
+
 def add(document: Document, target: Target, wiring: str, triggers: Sequence[str]) -> None:
     """In the shape that is there. No matcher, since each engine reads one differently."""
     command, wired = target.hook_command(wiring), set()

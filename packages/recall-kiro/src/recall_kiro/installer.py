@@ -68,6 +68,9 @@ class KiroInstaller(Installer):
         if missing := hook_entries.missing_from([*_standalone(target), *wired.values()], target):
             detail = f"Not wired, or turned off: {', '.join(missing)}. {target.setup_advice}"
             checks.append(Check(subject="events", status="fault", detail=detail))
+        elif narrowed := hook_entries.narrowed_in([*_standalone(target), *wired.values()], target):
+            detail = f"Recall sees only some tool calls. Remove its `matcher` for {' and '.join(narrowed)}."
+            checks.append(Check(subject="events", status="warning", detail=detail))
         if wired:
             names = ", ".join(agents.name_of(path, agent) for path, agent in wired.items())
             checks.append(Check(subject="agents", status="ok", detail=f"Wired while you chat with: {names}."))

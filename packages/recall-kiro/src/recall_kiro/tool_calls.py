@@ -111,7 +111,7 @@ def _command(output: str, status: str) -> dict[str, Any]:
     """`status` is "1" or "exit status: 1". A time-out is -1, and a signal has no code."""
     code = status.removeprefix("exit status:").strip()
     if not (code.removeprefix("-").isdecimal() and len(code) <= 10):
-        return {"status": "unknown", "output": output}
+        return {"status": "failed" if code.startswith("signal") else "unknown", "output": output}
     return {"status": "failed" if int(code) else "ok", "output": output, "exit_code": int(code)}
 
 

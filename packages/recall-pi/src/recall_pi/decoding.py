@@ -29,7 +29,7 @@ def decode(call: HookCall) -> list[Event]:
     event_name = payload.text("type")
     if not event_name:
         raise RecallError("Skipped a payload that has no type.")
-    if event_name not in _DECODERS or payload.text("toolName").startswith(tool_calls.OWN_PREFIX):
+    if event_name not in _DECODERS or payload.text("toolName") in tool_calls.OWN_LOOKUPS:
         return []
     common = {
         "session": payload.text("sessionId"),

@@ -48,6 +48,8 @@ class PiInstaller(Installer):
         if _installed_text(target) == _extension(target).installed(None):
             return [Check(subject="extension", status="ok", detail=str(_extension(target).path))]
         detail = f"It is not this installation's, or has been edited. {target.setup_advice}"
+        if _installed_text(target) and "canContinue" not in _installed_text(target):
+            detail += " Until then it cannot send the agent back at the end of a turn."
         return [Check(subject="extension", status="warning", detail=detail)]
 
     def next_step(self, target: Target) -> str:

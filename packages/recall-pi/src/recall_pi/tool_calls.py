@@ -9,6 +9,8 @@ from typing import Any, Literal
 from recall_core import FileAccess, Payload, ToolCall
 
 OWN_PREFIX = "recall_"
+#: Recall's own tools that only read. They are not the agent's work, and no rule needs to stop them.
+OWN_LOOKUPS = tuple(OWN_PREFIX + name for name in ("load_rules", "search_memory", "load_checkpoint"))
 
 _KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
     "bash": "shell",

@@ -15,6 +15,8 @@ from recall_core.hosts.wiring.edits import JsonEdit
 
 #: An empty group, left where Recall's was so that later groups keep their positions.
 _PLACEHOLDER: Document = {"hooks": []}
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_MATCH_ALL = (None, "", "*", ".*")
 
 
 @public("wired", "check")
@@ -46,12 +48,30 @@ class HookGroups(JsonEdit):
 
     @staticmethod
     def check(files: Sequence[HookGroups]) -> Check:
-        """Check, for doctor, that these files together wire every event."""
+        """Check, for doctor, that these files together wire every event, with nothing that hampers it."""
         wanted, wired = files[0]._timeouts, {event for file in files for event, _ in file.wired()}
         if missing := [event for event in wanted if event not in wired]:
             detail = f"Not wired: {', '.join(missing)}. {files[0]._target.setup_advice}"
             return Check(subject="events", status="fault", detail=detail)
+        hooks = [each for file in files for each in file._hindrances()]
+        unhindered = {event for event, hindrance in hooks if not hindrance}
+        if found := [hindrance for event, hindrance in hooks if event in wanted and event not in unhindered]:
+            return Check(subject="events", status="warning", detail=" ".join(dict.fromkeys(found)))
         return Check(subject="events", status="ok", detail=f"All {len(wanted)} are wired.")
+
+    def _hindrances(self) -> Iterator[tuple[str, str]]:
+        """Yield the event of each of Recall's hooks, and what in its entry keeps rules from holding, or "".
+
+        Setup never writes such an entry, and leaves it alone, since the user may have meant it.
+        """
+        for event, group, hook in self._own_hooks(self.read(self.path)):
+            place = f"Recall's {event} hook in {self.path}"
+            if hook.get("async") and event in ("PreToolUse", "Stop"):
+                yield event, f"{place} is async, so it cannot hold the agent to a rule. Remove `async`."
+            elif event in _TOOL_EVENTS and (group.get("matcher") not in _MATCH_ALL or hook.get("if")):
+                yield event, f"{place} sees only some tool calls. Remove its `matcher` or `if`."
+            else:
+                yield event, ""
 
     def _own_hooks(self, settings: Document) -> Iterator[tuple[str, Document, Document]]:
         hooks = settings.get("hooks")

@@ -42,12 +42,17 @@ _WITNESS = """
     @hookimpl
     def on_session_end(context): context.remember(Draft(text="saw SessionEnd", origin="observed"))
 """
+_OBJECTOR = """
+    @hookimpl
+    def before_turn_end(event, context):
+        return Reply(stop=f"Always lint. In turn {context.turn} you said: {event.last_message}")
+"""
 _NOT_PAYLOADS = (b"", b"\xff\xfe\x00garbage", b"[]", b"{}", b'{"a": ' * 100_000)
 _WRONG_VALUES: tuple[object, ...] = (None, 7, "", [None], {"a": []})
 _TOO_HEAVY = {"typer", "pydantic", "mcp", "rich", "sqlite_utils"}
 
 
-@public("runtime", "payloads", "recorded_folder", "others_config")
+@public("runtime", "payloads", "recorded_folder", "others_config", "other_tool", "failed_command")
 class AdapterConformance:
     """The tests for an installed adapter. Subclass it as `Test...`, and set the class attributes."""
 
@@ -61,6 +66,10 @@ class AdapterConformance:
     others_config: ClassVar[Mapping[str, str]]
     #: Set it to False if setup writes only its own files. Otherwise setup must change one of those above.
     merges_into_config: ClassVar[bool] = True
+    #: The payloads before and after a call of a tool that is no shell or file tool, such as an MCP server's.
+    other_tool: ClassVar[Sequence[Mapping[str, Any]]] = ()
+    #: The payload after a shell command that exited with an error, if the host tells.
+    failed_command: ClassVar[Mapping[str, Any] | None] = None
 
     def test_each_declared_event_makes_the_round_trip(self, recall_sandbox: Sandbox) -> None:
         capabilities = self._runtime(recall_sandbox).capabilities
@@ -106,6 +115,49 @@ class AdapterConformance:
 
         assert RULE in first.stop
         assert RULE in (second.stop or second.ask)
+
+    def test_a_turn_is_sent_back_at_most_twice_and_that_teaches_nothing(
+        self, recall_sandbox: Sandbox
+    ) -> None:
+        runtime, folder = self._runtime(recall_sandbox), str(recall_sandbox.project)
+        if not runtime.capabilities.continues_turns:
+            return
+        end = runtime.rehearse_ending(
+            SessionEnd(session="first", cwd=folder, reason="turn", last_message="Done.")
+        )
+        assert end, "implement `rehearse_ending`: `recall demo` needs it too"
+        recall_sandbox.install_plugin("objector", _OBJECTOR)
+        recall_sandbox.recall("plugins")
+
+        def prompt(text: str) -> Reply:
+            payload = runtime.rehearse(Prompt(session="first", cwd=folder, text=text))
+            return recall_sandbox.send(self.runtime, payload or {})
+
+        prompt("fix the bug")
+        for _ in range(2):
+            reason = recall_sandbox.send(self.runtime, end).stop
+            assert "In turn 1 you said: Done." in reason
+            prompt(reason)  # Some hosts hand it back.
+
+        assert not recall_sandbox.send(self.runtime, end).stop
+        assert "In turn 1 you said: Done." in prompt("what now?").context
+        assert recall_sandbox.everything() == []
+
+    def test_any_tool_is_reported_with_its_name_and_arguments(self, recall_sandbox: Sandbox) -> None:
+        for kind, payload in zip((BeforeTool, Outcome), self.other_tool, strict=False):
+            [event] = self._decode(recall_sandbox, payload)
+
+            assert isinstance(event, BeforeTool | Outcome)
+            assert (type(event), event.call.kind) == (kind, "other")
+            assert event.call.name
+            assert event.call.arguments
+
+    def test_a_failed_command_is_reported_as_failed(self, recall_sandbox: Sandbox) -> None:
+        if self.failed_command:
+            [event] = self._decode(recall_sandbox, self.failed_command)
+
+            assert isinstance(event, Outcome)
+            assert (event.call.kind, event.status, event.call.in_background) == ("shell", "failed", False)
 
     def test_the_briefing_keeps_to_the_hosts_cap(self, recall_sandbox: Sandbox) -> None:
         limit = self._runtime(recall_sandbox).capabilities.context_limit
