@@ -49,7 +49,10 @@ class TestConformance(AdapterConformance):
         Outcome: PAYLOADS["PostToolUse.bash"],
         SessionEnd: PAYLOADS["Stop"],
     }
-    other_tool = (PAYLOADS["PreToolUse.mcp"], PAYLOADS["PostToolUse.mcp"])
+    other_tool = (
+        PAYLOADS["PreToolUse.mcp"] | {"tool_input": {"query": "x"}},
+        PAYLOADS["PostToolUse.mcp"] | {"tool_input": {"query": "x"}},
+    )
     failed_command = PAYLOADS["PostToolUse.bash-exit-3"] | {"transcript_path": str(TRANSCRIPT)}
     others_config = {
         ".codex/hooks.json": '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "x"}]}]}}',

@@ -8,6 +8,8 @@ from recall_core import BeforeTool, FileAccess, Outcome, Prompt, SessionEnd, Ses
 from recall_core.testing import AdapterConformance
 from recall_kiro.runtime import Kiro
 from support import payloads
+from support.sandbox import BIN
+from support.turn_rules import add_rules
 
 PAYLOADS = payloads.load(__file__)
 RULE = "use pnpm here, not npm"
@@ -132,6 +134,29 @@ def test_v3s_final_reply_comes_from_the_transcript(tmp_path, kinds, expected):
     [end] = payloads.decode(Kiro(), tmp_path, PAYLOADS["v3-Stop"], KIRO_HOME=str(tmp_path))
 
     assert end.last_message == expected
+
+
+def test_a_commit_waits_for_passing_tests_and_a_turn_for_its_check(sandbox):
+    def run(command, result="ok"):
+        arguments = {"command": command}
+        refusal = send(sandbox, "v3-PreToolUse-shell", tool_input=arguments).stop
+        return refusal or send(sandbox, f"v3-PostToolUse-shell-{result}", tool_input=arguments).stop
+
+    add_rules(sandbox)
+    send(sandbox, "v3-UserPromptSubmit", prompt="fix the bug")
+    run("echo fixed > app.py")
+    (sandbox.project / "app.py").write_text("fixed\n")
+
+    assert "make test" in run("git commit -am untested")
+    assert (run("make test", "failed"), "make test" in run("git commit -am failing")) == ("", True)
+    assert (run("make test"), run("git commit -am tested")) == ("", "")
+
+    stop = json.dumps(PAYLOADS["v3-Stop"] | {"cwd": str(sandbox.project)}).encode()
+    first, second = (sandbox.run([BIN / "recall-hook", "kiro"], stdin=stop) for _ in range(2))
+    assert (first.returncode, json.loads(first.stdout)["decision"]) == (0, "block")
+    assert "make lint" in json.loads(first.stdout)["reason"]
+    assert (second.returncode, second.stdout) == (0, b"")
+    assert "still owed" in send(sandbox, "v3-UserPromptSubmit", prompt="what now?").context
 
 
 def test_rules_come_again_after_compaction_and_on_a_resume(sandbox):
