@@ -17,11 +17,12 @@ from __future__ import annotations
 from recall_core.base.guard import Guard
 from recall_core.base.text import vocabulary
 from recall_core.features.guards.plain.compiler import guards_for
+from recall_core.features.guards.plain.gaps import gaps_in
 from recall_core.language.negation import ENGLISH
 from recall_core.language.stems import stem
 from recall_core.language.words import STOP_WORDS
 
-__all__ = ["compile_rule"]
+__all__ = ["compile_rule", "unguarded_parts"]
 
 MAX_LENGTH = 4000
 
@@ -48,3 +49,8 @@ def compile_rule(text: str) -> list[Guard]:
         return []
 
     return guards_for(text)
+
+
+def unguarded_parts(text: str) -> list[str]:
+    """Return the clauses and list items of a rule that forbid or demand something, and got no guard."""
+    return gaps_in(text, compile_rule) if len(text) <= MAX_LENGTH else []

@@ -130,7 +130,7 @@ _REWORDINGS = (
 )
 # Words that choose the thing after them, as in "we use X" and "format with X".
 _CHOICE = (
-    r"(?:always |only |must |should )?(?:(?:run|build)(?: \w+)? (?:with|through|via)"
+    r"(?:always |only |must |should )?(?:(?:run|build)(?: the| all)?(?: \w+)? (?:with|through|via)"
     r"|(?:new code )?uses?|run|call|(?:we're|are) (?:on|using)|it's|stick (?:to|with)"
     r"|switch(?:ed)? to|go through|do|(?:the|our) \w+ (?:manager|runner) is|(?:can|may|feel free to) run"
     r"|this is an?(?= \S+ (?:project|repo|shop)$)"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import Guard, guard_from
@@ -70,19 +71,31 @@ _RECOMMENDING = re.compile(
 )
 
 
+class Compiled(NamedTuple):
+    """One clause of a rule, with what it forbids and the guards for that."""
+
+    clause: Clause
+    ban: Ban | None
+    guards: list[Guard]
+
+
 def guards_for(text: str) -> list[Guard]:
+    return list(dict.fromkeys(guard for each in by_clause(text) for guard in each.guards))
+
+
+def by_clause(text: str) -> list[Compiled]:
+    """Compile each clause of a rule. A text that is too long to be one has no clauses."""
     clauses = clauses_of(text)
     if len(clauses) > MAX_CLAUSES or any(map(_is_too_long, clauses)):
         return []
     bans = [_ban_at(clauses, at) for at in range(len(clauses))]
-    if not any(bans) or _WITHDRAWAL.search(text):
-        return []
-    guards = []
-    for at in range(len(clauses)):
-        for guard in _guards_at(clauses, bans, at):
-            with contextlib.suppress(RecallError):  # it has more or longer patterns than a guard may have
-                guards.append(guard_from(in_its_language(guard, text).as_data()))
-    return list(dict.fromkeys(guards))
+    compiled = [Compiled(clause, ban, []) for clause, ban in zip(clauses, bans, strict=True)]
+    if any(bans) and not _WITHDRAWAL.search(text):
+        for at, each in enumerate(compiled):
+            for guard in _guards_at(clauses, bans, at):
+                with contextlib.suppress(RecallError):  # it has more or longer patterns than a guard may have
+                    each.guards.append(guard_from(in_its_language(guard, text).as_data()))
+    return compiled
 
 
 def makes_exception(text: str) -> bool:
