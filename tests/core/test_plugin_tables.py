@@ -32,7 +32,8 @@ def on_memory_changed(changes, transaction):
         [project] = transaction.query("SELECT root FROM projects WHERE id = ?", [memory.project_id])
         run("INSERT INTO linked VALUES (?, ?, ?)", [memory.id, memory.project_id, memory.text])
         run("INSERT INTO loose VALUES (?, ?)", [project["root"], memory.text])
-        run("INSERT INTO counts VALUES (?, 1) ON CONFLICT DO UPDATE SET n = n + 1", [memory.project_id])
+        count = "INSERT INTO counts VALUES (?, 1) ON CONFLICT (project_id) DO UPDATE SET n = n + 1"
+        run(count, [memory.project_id])
 """
 HOOKS = """
 @hookimpl

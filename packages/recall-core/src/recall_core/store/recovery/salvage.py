@@ -34,8 +34,7 @@ class Table:
             scratch.row_factory = sqlite3.Row
             scratch.execute(sql)
             columns = scratch.execute("SELECT * FROM pragma_table_xinfo(?)", [name]).fetchall()
-            # Only a table without row ids is an index, which stores its key first.
-            order = [cid for [cid] in scratch.execute("SELECT cid FROM pragma_index_xinfo(?)", [name])]
+            order = _order_without_row_ids(scratch, name)
         self._columns = [columns[cid] for cid in order] or [each for each in columns if each["hidden"] != 2]
         keys = [each for each in columns if each["pk"]]
         is_alias = not order and len(keys) == 1 and keys[0]["type"].upper() == "INTEGER"
@@ -60,6 +59,16 @@ class Table:
         if value is None:
             return not (column["notnull"] or column["pk"])
         return isinstance(value, _CLASSES.get(column["type"].upper(), object))
+
+
+def _order_without_row_ids(connection: sqlite3.Connection, table: str) -> list[int]:
+    """Return the order in which a `WITHOUT ROWID` table stores its columns, or nothing for another table.
+
+    Such a table is its own primary index. Only from SQLite 3.30 can that be asked for by the table's name.
+    """
+    sql = "SELECT cid FROM pragma_index_list(?) AS own, pragma_index_xinfo(own.name) WHERE origin = 'pk'"
+    order = [cid for [cid] in connection.execute(f"{sql} ORDER BY seqno", [table])]
+    return [] if -1 in order else order  # -1 is the row id.
 
 
 def definitions_in(pages: Pages) -> dict[str, Definition]:
