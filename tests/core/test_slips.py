@@ -10,6 +10,7 @@ from support.agent import Agent
 from support.imports import ROOT
 
 RULE = "use pnpm here, not npm"
+GATED = "import os, time\nwhile not os.path.exists({gate!r}): time.sleep(0.05)"
 
 
 @pytest.fixture(autouse=True)
@@ -34,9 +35,7 @@ def is_slip(reply):
 
 def test_a_call_that_a_late_hook_let_through_is_named_to_both(sandbox):
     gate = sandbox.root / "gate"
-    sandbox.install_plugin(
-        "slow", f"import os, time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.05)"
-    )
+    sandbox.install_plugin("slow", GATED.format(gate=str(gate)))
     call = {"tool_name": "Bash", "tool_input": {"command": "npm install"}, "tool_use_id": "a"}
 
     assert sandbox.hook("PreToolUse", **call).output == {}
@@ -46,7 +45,19 @@ def test_a_call_that_a_late_hook_let_through_is_named_to_both(sandbox):
 
     assert "`npm install` in time. It broke the user's rule" in after.context
     assert ("missed 1 call" in after.notice, f'"{RULE}"' in after.notice) == (True, True)
-    assert sandbox.prompt("go on").notice == ""
+    assert "broke" not in str(sandbox.prompt("go on").output)
+
+
+def test_a_slip_is_told_with_the_next_prompt_if_its_outcomes_hook_is_late_too(sandbox):
+    gate = sandbox.root / "gate"
+    sandbox.install_plugin("slow", GATED.format(gate=str(gate)))
+    call = {"tool_name": "Bash", "tool_input": {"command": "npm install"}}
+
+    assert sandbox.hook("PostToolUse", **call, tool_response={"stdout": ""}).output == {}
+    gate.touch()
+    sandbox.recall("flush")
+
+    assert [is_slip(sandbox.prompt("go on")) for _ in range(2)] == [True, False]
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex"])

@@ -62,7 +62,7 @@ class Dispatch:
         self._notices: list[str] = []
         self._journal_warning = ""
         self._replies: list[Reply] = []
-        self._deciders: Sequence[str] = ()
+        self._asked: set[tuple[int, str]] = set()
         self._turn_end: turn_end.TurnEnd | None = None
 
         events = list(self._decode(wiring))
@@ -107,10 +107,9 @@ class Dispatch:
 
     def decide(self) -> None:
         """Ask the built-in plugins that go first about a tool call, before any other is even imported."""
-        if self.is_deciding and self._events:
-            self._deciders = self.recall.plugins.leading(HOOKS[BeforeTool])
-            for event, context in self._events:
-                for plugin in self._deciders:
+        for event, context in self._events:
+            if isinstance(event, BeforeTool | Outcome):
+                for plugin in self.recall.plugins.leading(HOOKS[type(event)]):
                     self._ask(plugin, event, context)
 
     def consult(self, must_hurry: Callable[[], bool] = lambda: False) -> bool:
@@ -125,7 +124,7 @@ class Dispatch:
             for plugin in self.recall.plugins.in_order(hook) if hook else ():
                 if must_hurry():
                     return False
-                if plugin not in self._deciders:
+                if (id(event), plugin) not in self._asked:
                     self._ask(plugin, event, context)
         return True
 
@@ -206,6 +205,7 @@ class Dispatch:
 
     def _ask(self, plugin: str, event: Event, context: HookContext) -> None:
         plugins, hook = self.recall.plugins, self._hook_for(event)
+        self._asked.add((id(event), plugin))
         for _, reply in plugins.ask(hook, Reply, plugin, event=event, context=context):
             if not all(isinstance(value, str) for value in reply.as_dict().values()):
                 plugins.fail(plugin, hook, "each field of a Reply must be a str")

@@ -45,7 +45,7 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
     return reply
 
 
-@hookimpl
+@hookimpl(tryfirst=True)  # so that it is not interrupted, on the busy machine that let the call slip
 def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
     if context.settings.guards == "off" or event.call.kind == "subagent":
         return None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from recall_core.contexts.hook import HookContext
 
 _UNCHECKED_KEY = "unchecked calls"
-#: The ids of broken rules, for a host whose agent can be told only with a prompt.
+#: The ids of broken rules, until the agent is told. Failing the outcome's reply, the next prompt's does that.
 _UNTOLD_KEY = "untold slips"
 
 
@@ -45,11 +45,13 @@ def check_afterwards(outcome: Outcome, context: HookContext) -> Reply | None:
     line = messages.slip_for_user(found)
     notices.post(context.home, context.runtime.name, outcome.session, context.project, line)
     context.note_delivery([breach.memory for breach in found], "warned")
-    if context.runtime.capabilities.advises_tool_calls:
-        return Reply(context=messages.slip_for_agent(found, own_part))
-    ids = [*context.session.get(_UNTOLD_KEY, []), *(breach.memory.id for breach in found)]
-    context.session.set(_UNTOLD_KEY, list(dict.fromkeys(ids))[-messages.MAX_QUOTED :])
-    return None
+    earlier = context.session.get(_UNTOLD_KEY, [])
+    ids = dict.fromkeys([*earlier, *(breach.memory.id for breach in found)])
+    context.session.set(_UNTOLD_KEY, list(ids)[-messages.MAX_QUOTED :])
+    if not context.runtime.capabilities.advises_tool_calls:
+        return None
+    context.after_delivery(lambda: context.session.set(_UNTOLD_KEY, earlier))
+    return Reply(context=messages.slip_for_agent(found, own_part))
 
 
 def untold(context: HookContext) -> Reply | None:
