@@ -151,12 +151,13 @@ def test_databases(sandbox, recall):
     small = file.read_bytes()
 
     def case(rng):
-        with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-            database.deserialize(small)
+        file.write_bytes(small)
+        with closing(sqlite3.connect(file, isolation_level=None)) as database:
+            database.executescript("PRAGMA journal_mode = off; PRAGMA synchronous = off")
             value = rng.choice([*mutation.VALUES, *mutation.FRAGMENTS, b"\xff\0"])
             try:
                 database.execute(f"UPDATE OR IGNORE memories SET {rng.choice(columns)} = ?", [value])
-                content = bytearray(database.serialize())
+                content = bytearray(file.read_bytes())
             except (sqlite3.Error, OverflowError, UnicodeError):  # SQLite cannot hold it: damage the bytes
                 content = bytearray(small)
                 for _ in range(40):
