@@ -5,12 +5,14 @@ import re
 import sqlite3
 import sys
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import pytest
 
 from recall_core import StoreError
-from recall_core.store import faults
+from recall_core.store import faults, review_queue
+from recall_core.store.reader import Selection
 from support.imports import ROOT
 
 #: What came after SQLite 3.26, each with an example.
@@ -24,6 +26,8 @@ NEWER = {
     r"\bsqlite_(temp_)?schema\b|(PRAGMA |pragma_)table_list\b": "SELECT name FROM sqlite_schema",
     r"\bUPDATE\b[^;]*\bSET\b(?:(?!SELECT)[^;])*\bFROM\b": "UPDATE a SET x = b.x FROM b",
     r"\btrigram\b|\bcontentless_(delete|unindexed)\b|'secure-delete'": "USING fts5(a, tokenize = trigram)",
+    # A forced index had to be partial, or to serve a condition on its first column or the order.
+    r"(?s)\bINDEXED BY \w+\b(?!\s+WHERE \w+ (>= ''|IS NOT NULL)|.*(ORDER BY|LIMIT))": "FROM a INDEXED BY b",
     r"\bRETURNING\b": "DELETE FROM a RETURNING *",
     r"\bON CONFLICT\s+DO UPDATE\b": "INSERT INTO a VALUES (1) ON CONFLICT DO UPDATE SET b = 1",
     r"\bON CONFLICT\b[^;]*\bDO\b[^;]*\bON CONFLICT\b": "ON CONFLICT (a) DO NOTHING ON CONFLICT DO NOTHING",
@@ -48,9 +52,11 @@ PRETEND_TO_BE_OLD = "import sqlite3 as s; s.sqlite_version, s.sqlite_version_inf
 
 def too_new(source):
     """The newer constructs in the SQL of a module. An f-string counts as one text."""
-    for node in ast.walk(ast.parse(source)):
+    nodes = list(ast.walk(ast.parse(source)))
+    pieces = {part for node in nodes if isinstance(node, ast.JoinedStr) for part in node.values}
+    for node in nodes:
         match node:
-            case ast.Constant(str(text)):
+            case ast.Constant(str(text)) if node not in pieces:
                 pass
             case ast.JoinedStr(parts):
                 text = "".join(part.value if isinstance(part, ast.Constant) else "x" for part in parts)
@@ -73,6 +79,27 @@ def test_no_package_has_sql_that_the_oldest_sqlite_lacks():
     }
 
     assert (faults.OLDEST_SQLITE, sorted(found)) == ((3, 26), [])
+
+
+def test_every_selection_can_use_the_index_that_its_query_forces(sandbox):
+    """The oldest library's planner is the strictest, so this says most under `scripts/test_old_sqlite`."""
+    sandbox.remember("use pnpm here, not npm")
+    recall = sandbox.open()
+    projects = (None, recall.project(sandbox.project))
+    choices = (
+        projects,
+        (None, "active"),
+        (None, "devops"),
+        (None, "user"),
+        (False, True),
+        (None, False, True),
+    )
+
+    with recall.read() as store:
+        for values in product(*choices):
+            selection = Selection(**dict(zip(Selection.field_names, values, strict=True)))
+            assert store.count(selection) == len(store.memories(selection))
+        assert [review_queue.ids(store, project) for project in projects] == [[], []]
 
 
 def test_an_older_library_is_refused_by_commands_doctor_and_hooks(sandbox):

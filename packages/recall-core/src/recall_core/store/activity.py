@@ -187,8 +187,9 @@ def _set_outcome(
     transaction: Transaction, outcome: Outcome, was: str | None, now: str
 ) -> list[dict[str, Any]]:
     """Change the outcome of a call's deliveries, and return those that were changed."""
-    condition = "session = ? AND call_mark = ? AND outcome IS ?"
-    values = [outcome.session, _mark(outcome.call), was]
+    # The index of unresolved deliveries is used only if its NULL is spelled out.
+    condition = f"session = ? AND call_mark = ? AND outcome {'= ?' if was else 'IS NULL'}"
+    values = [outcome.session, _mark(outcome.call), *filter(None, [was])]
     rows = transaction.query(f"SELECT * FROM deliveries WHERE {condition}", values)
     if rows:
         transaction.db.execute(f"UPDATE deliveries SET outcome = ? WHERE {condition}", [now, *values])

@@ -254,9 +254,9 @@ class Store:
         where, parameters = self.condition_for(selection.replace(project=None))
         if selection.type or selection.origin:  # only this index has those
             where, parameters = self.condition_for(selection)
-            return self.number(
-                f"SELECT count(*) FROM memories INDEXED BY memories_by_age WHERE {where}", parameters
-            )
+            # An old SQLite refuses an index if nothing limits or sorts by its first column.
+            sql = "SELECT count(*) FROM memories INDEXED BY memories_by_age WHERE created_at >= ''"
+            return self.number(f"{sql} AND {where}", parameters)
         sql = f"SELECT count(*) FROM memories WHERE {where}"
         if selection.project is None:
             return self.number(sql, parameters)

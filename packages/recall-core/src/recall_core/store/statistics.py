@@ -24,7 +24,8 @@ def repeated_rules(store: Store, project: Project | None) -> list[Memory]:
 def count_by(store: Store, selection: Selection, column: str) -> dict[str, int]:
     """Count the memories that have each value of a column."""
     where, parameters = store.condition_for(selection)
-    sql = f"SELECT {column} AS value, count(*) AS n FROM memories WHERE {where} GROUP BY 1 ORDER BY n DESC"
+    order = "ORDER BY n DESC, value DESC"
+    sql = f"SELECT {column} AS value, count(*) AS n FROM memories WHERE {where} GROUP BY 1 {order}"
     return {row["value"]: row["n"] for row in store.query(sql, parameters)}
 
 
@@ -44,8 +45,8 @@ def use_by_project(store: Store) -> dict[str | None, dict[str, Any]]:
 def rules_learned_by_day(store: Store, first_day: str, project: Project | None) -> Counter[str]:
     sql = f"""
         SELECT substr(coalesce(approved_at, created_at), 1, 10) AS day, count(*) AS n
-        FROM memories INDEXED BY memories_by_age
-        WHERE coalesce(approved_at, created_at) >= ?1 AND (origin = 'user' OR approved_at IS NOT NULL)
+        FROM memories INDEXED BY memories_by_age WHERE created_at >= ''  -- or an old SQLite refuses the index
+            AND coalesce(approved_at, created_at) >= ?1 AND (origin = 'user' OR approved_at IS NOT NULL)
             AND (state IN ('active', 'superseded') OR state = 'demoted' AND NOT {_WAS_RETRACTED})
             AND {_IS_RULE} GROUP BY 1
     """
