@@ -10,6 +10,8 @@ Take "Never edit dist/ by hand, except dist/README.md":
    drops the guard.
 5. `compiler`, which runs these steps, then applies the other clauses, and `exemptions` lets through whatever
    the rule allows or recommends.
+
+`order` reads the rules that ask for a check.
 """
 
 from __future__ import annotations
@@ -18,6 +20,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.text import vocabulary
 from recall_core.features.guards.plain.compiler import guards_for
 from recall_core.features.guards.plain.gaps import gaps_in
+from recall_core.features.guards.plain.order import check_guards
 from recall_core.language.negation import ENGLISH
 from recall_core.language.stems import stem
 from recall_core.language.words import STOP_WORDS
@@ -45,10 +48,10 @@ def compile_rule(text: str) -> list[Guard]:
     if len(text) > MAX_LENGTH:
         return []
     words = text.encode("ascii", "replace").lower().translate(_LETTERS_ONLY).decode().split()
+    checks = check_guards(text, words)
     if _CUES.isdisjoint(words) and _NEGATIONS.isdisjoint(map(stem, words)):
-        return []
-
-    return guards_for(text)
+        return checks
+    return [*guards_for(text), *checks]
 
 
 def unguarded_parts(text: str) -> list[str]:

@@ -79,10 +79,10 @@ class Clause(Record):
 
 def clauses_of(text: str) -> list[Clause]:
     clauses = []
-    for number, sentence in enumerate(_SENTENCE_END.split(_normalised(text))):
+    for number, sentence in enumerate(sentences_of(text)):
         is_question = bool(re.search(r"\S\?$", sentence))
         for part, is_label in _parts(sentence):
-            if words := _without_lead_in(part.strip()):
+            if words := without_lead_in(part.strip()):
                 is_aside = f"({part})" in sentence
                 clauses.append(
                     Clause(
@@ -94,6 +94,10 @@ def clauses_of(text: str) -> list[Clause]:
                     )
                 )
     return clauses
+
+
+def sentences_of(text: str) -> list[str]:
+    return _SENTENCE_END.split(_normalised(text))
 
 
 def _normalised(text: str) -> str:
@@ -115,6 +119,6 @@ def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
         yield text, bool(colon)
 
 
-def _without_lead_in(text: str) -> str:
+def without_lead_in(text: str) -> str:
     lead_in = _LEAD_IN.match(text)
     return text[lead_in.end() :] if lead_in else text

@@ -104,6 +104,11 @@ def makes_exception(text: str) -> bool:
     return any(match_start(_EXCEPTION, clause) or _PERMISSION.search(clause) for clause in clauses)
 
 
+def is_withdrawn(text: str) -> bool:
+    """True if the rule is quoted, taken back or only for now."""
+    return bool(_WITHDRAWAL.search(text))
+
+
 def _is_too_long(clause: Clause) -> bool:
     words = clause.text.split()
     return len(words) > MAX_CLAUSE_WORDS or max(map(len, words)) > MAX_WORD_LENGTH

@@ -1,0 +1,203 @@
+"""Making guards of the sentences that ask for checks, unless the rest of the rule may limit them."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+from recall_core.base.errors import RecallError
+from recall_core.base.guard import Guard, guard_from
+from recall_core.features.guards.kinds import jobs
+from recall_core.features.guards.plain.clauses import sentences_of, without_lead_in
+from recall_core.features.guards.plain.compiler import is_withdrawn, makes_exception
+from recall_core.features.guards.plain.order import needs
+from recall_core.features.guards.plain.order.checks import TEST_CHANGE
+from recall_core.features.guards.plain.order.events import DELIVERIES, EVERY_FILE
+from recall_core.features.guards.plain.order.findings import Check, Findings
+from recall_core.features.guards.plain.order.grammar import DOCUMENTS, readings_of, says_it_has_to_pass
+from recall_core.features.guards.plain.reading import GLUE, match_start, quoted
+from recall_core.shell.command import Command
+
+MAX_SENTENCES = 8
+MAX_WORDS = 60
+
+# Rust is left out, since it keeps its tests inside the files that they test.
+_TESTED_CODE = (
+    "*.py|*.js|*.jsx|*.ts|*.tsx|*.vue|*.svelte|*.go|*.rb|*.php|*.java|*.kt|*.scala|*.cs|*.swift|*.dart|*.ex",
+    "*.c|*.cc|*.cpp",
+)
+_NOT_TESTED = (*DOCUMENTS, "*.rs|*.config.*|*.d.ts")
+
+# Signs that other words of the rule say when it does not hold.
+_LIMITING = re.compile(
+    r"\b(?:only|optional\w*|(?<!never )(?<!don't )skip\w*|no need|not (?:needed|necessary|required)|needn't"
+    r"|unnecessary|don't (?:need|have to|bother)|ideally|but|however|though|alternatively|instead|enough"
+    r"|suffic\w+|applies|unless|except)\b",
+    re.I,
+)
+_CONDITION = r"if|when|whenever|while|during|until|on|in|inside|within|under|for|from|at|with|where|or|not"
+_REASON = r"(?:[,;(] )?(?:so|because|since|as(?= (?:it|they|the|ci)\b)|otherwise|or (?:else|it|ci|the|you))"
+# What follows one of these is another statement, and no part of the one before.
+_NEW_STATEMENT = (
+    r";|, (?=(?:and|it|it's|they|i|we|you|that|this|ci|never|don't|no|last|even)\b)"
+    r"|\( (?=(?:it|takes|see|ci|this)\b)"
+)
+# A heading of these words names the topic. Any other, such as "Backend:", may say where the rule holds.
+_HEADING = re.compile(
+    r"(?:(?:always|and|&|git|pre-?\w+|commits?|prs?|pull|requests?|test\w*|lint\w*|format\w*|type|check\w*"
+    r"|build\w*|code|quality|workflow|rules?|steps?|first|final|verif\w+|validat\w+|required|mandatory"
+    r"|critical|must|general|development|process|style|changelog|definition|of|done|ci) ){1,4}: ",
+    re.I,
+)
+
+
+def guards_for(text: str) -> list[Guard]:
+    sentences = [words for sentence in sentences_of(_on_one_line(text)) if (words := _spaced(sentence))]
+    if len(sentences) > MAX_SENTENCES or any(each.count(" ") > MAX_WORDS for each in sentences):
+        return []
+    readings = [_reading_of(sentence) for sentence in sentences]
+    if not any(readings) or is_withdrawn(text):
+        return []
+    others = [sentence for sentence, reading in zip(sentences, readings, strict=True) if not reading]
+    if any(map(_may_limit, others)):
+        return []
+    must_pass = any(map(says_it_has_to_pass, others))
+    guards = []
+    for found in filter(None, readings):
+        for guard in _guards_of(found._replace(must_pass=found.must_pass or must_pass)):
+            with contextlib.suppress(RecallError):  # it has more or longer patterns than a guard may have
+                guards.append(guard_from(guard.as_data()))
+    return list(dict.fromkeys(guards))
+
+
+def _on_one_line(text: str) -> str:
+    """Join a list, or a fenced block of commands, to the line with a colon that introduces it."""
+
+    def as_list(block: re.Match[str]) -> str:
+        lines = (line.partition("#")[0].strip() for line in block[1].splitlines())
+        return ": " + ", ".join(f"`{line}`" for line in lines if line) + "\n"
+
+    text = re.sub(r":\s{0,9}```\w*\n([^`]*)```", as_list, text)
+    if re.search(r":\**\n", text):
+        text = re.sub(r"\n[ \t]{0,9}(?:[-*•]|\d\.) ", ", ", text)
+    return text
+
+
+def _spaced(sentence: str) -> str:
+    """Return the sentence with each mark as a word of its own, and a dash as a semicolon."""
+    words: list[str] = []
+    for word in re.sub(r" (?:-|->|=>) | ?[—–] ?", "; ", sentence.strip().lstrip("-*•# ")).split():
+        parts = re.fullmatch(r"(\(?)\**(.*?)\**(\)?)([,:;]?),?\**", word)
+        words += [part for part in parts.groups() if part] if parts else [word]
+    text = " ".join(words).removesuffix("!")
+    # Beside Terraform, "a plan" and "applying" are its commands.
+    if tool := re.search(r"\b(?:terraform|tofu|terragrunt)\b", text, re.I):
+        name = tool[0].lower()
+        bare = rf"(?i)(?<![\w`{GLUE}-])(?:{name} |an? (?:fresh )?)?(plan|apply)(?:n?ing)?(?![\w`{GLUE}-])"
+        text = re.sub(bare, lambda word: quoted([name, word[1].lower()]), text)
+    return text
+
+
+def _reading_of(sentence: str) -> Findings | None:
+    """Return what the sentence asks for, if it has a statement of a known form that nothing else limits."""
+    if sentence.endswith("?"):
+        return None
+    for statement in _statements(sentence):
+        for found in readings_of(statement):
+            if _is_beside_the_point(found.rest):
+                return found
+    return None
+
+
+def _statements(sentence: str) -> Iterator[str]:
+    """Yield the sentence from each point at which a statement may start."""
+    sentence = re.sub(r"^(?:[^\w`\s]+ )+", "", sentence)
+    yield sentence
+    for _ in range(3):
+        shorter = without_lead_in(sentence).lstrip(",:; ")
+        heading = _HEADING.match(shorter)
+        if (shorter := shorter[heading.end() :] if heading else shorter) != sentence:
+            yield (sentence := shorter)
+    for joint in re.finditer(r" (?:;|, and|, so|and(?= (?:always|never) )) ", sentence):
+        earlier = sentence[: joint.start()]
+        if match_start(r"use|always|never|don't|keep|you|stop|ci|we", earlier) and not _may_limit(earlier):
+            yield without_lead_in(sentence[joint.end() :])
+
+
+def _is_beside_the_point(rest: str) -> bool:
+    """True if the words after a statement are none, its reason, or another statement."""
+    if not rest:
+        return True
+    if reason := match_start(_REASON, rest):
+        return not makes_exception(reason.rest)
+    other = re.match(_NEW_STATEMENT, rest, re.I)
+    later = rest[other.end() :].strip().removeprefix("and ") if other else ""
+    return bool(other) and not _may_limit(later) and not match_start(_CONDITION, later)
+
+
+def _may_limit(statement: str) -> bool:
+    is_fragment = statement.count(" ") < 5 and match_start(_CONDITION, statement)
+    is_heading = statement.endswith(":")
+    return bool(is_fragment or is_heading or _LIMITING.search(statement) or makes_exception(statement))
+
+
+def _guards_of(found: Findings) -> Iterator[Guard]:
+    for check in found.checks:
+        guard = Guard(kind="finish", needs=check.needs, must=_must(found, check))
+        if found.is_at_end and check.needs[0].access != ("read",):
+            yield _after_changes(guard.replace(access=found.access), found, check)
+        if found.before:
+            yield from _waiting(_after_changes(guard.replace(kind="requires"), found, check), found, check)
+
+
+def _must(found: Findings, check: Check) -> tuple[str, ...]:
+    if found.is_about_failure:
+        return ("not_fail",)
+    if found.must_pass or check.needs[0].kind == "path":
+        return ("pass",)
+    # These are run to be looked at, and `diff` fails whenever it has something to show.
+    is_a_look = "diff" in check.words or Command(words=check.words, folder="").only_inspects
+    return ("run",) if is_a_look and check.words[0] != "test" else ("run", "not_fail")
+
+
+def _after_changes(guard: Guard, found: Findings, check: Check) -> Guard:
+    """Limit the guard to the changes that call for its check."""
+    if check == TEST_CHANGE:
+        return guard.replace(paths=found.changed or _TESTED_CODE, except_paths=_NOT_TESTED)
+    # A file that has to be updated may have been, in a session that has since committed it.
+    is_update = check.needs[0].kind == "path" and check.needs[0].access != ("read",)
+    if not found.changed and guard.kind == "requires" and (found.changed == () or found.exempt or is_update):
+        return guard.replace(paths=EVERY_FILE, except_paths=DOCUMENTS)
+    return guard.replace(paths=found.changed or (), except_paths=found.exempt)
+
+
+def _waiting(guard: Guard, found: Findings, check: Check) -> Iterator[Guard]:
+    """Yield the guard with the calls that wait for its check, unless the check could then never be made."""
+    before = found.before
+    is_before_editing = any(call.kind == "path" for call in before)
+    if check.needs[0].kind == "path":
+        if check.needs[0].access == ("read",) or not is_before_editing:
+            yield guard.replace(before=before)
+        return
+    if check.words and needs.runs(DELIVERIES, check):
+        return
+    if check.words and needs.runs(before, check):  # as with `rsync --list-only` before `rsync`
+        guard = guard.replace(needs=needs.with_its_flags(check).needs)
+        before = tuple(call.replace(unless=(*call.unless, *guard.needs[0].flags)) for call in before)
+        if not guard.needs[0].flags:
+            return
+    if is_before_editing or not _is_outdated_by_changes(check, before):
+        if guard.paths:
+            return
+        guard = guard.replace(except_paths=EVERY_FILE)
+    if is_before_editing:  # one runs the tests first to see how things stand
+        guard = guard.replace(must=("run",))
+    yield guard.replace(before=before)
+
+
+def _is_outdated_by_changes(check: Check, before: tuple[Guard, ...]) -> bool:
+    """False for a step that prepares for a command, such as `npm install` before `pytest`."""
+    is_delivery = any(call.replace(arguments=()) in DELIVERIES or call in DELIVERIES for call in before)
+    is_preview = not {"plan", "diff", "preview", "validate"}.isdisjoint(check.words)
+    return is_delivery or is_preview or not check.words or needs.runs(jobs.calls_for("test"), check)
