@@ -92,6 +92,18 @@ def rules_with(store: Store, project: Project, keys: Collection[str]) -> list[De
     return with_numbers(store, KIND, found)
 
 
+def _suspected(store: Store, action: Action, words: set[str]) -> list[Derived]:
+    """Return the rules that the call may break. Any edit finds all content guards, so try those first."""
+    found, _ = look_up(store, KIND, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
+    numbers = [
+        number
+        for number, data in found.items()
+        for guard in map(Guard.from_data, data)
+        if _may_break(guard, action, words) and (guard.kind != "content" or breach(guard, action))
+    ]
+    return with_numbers(store, KIND, set(numbers))
+
+
 def checks_made_by(store: Store, action: Action) -> list[Check]:
     """Return the checks of the project's guards that the call may make, to judge by its words."""
     words = _words_of(action)
@@ -107,13 +119,13 @@ def breaches(store: Store, action: Action, histories: Histories | None = None) -
     Without `histories`, no `requires` guard is checked.
     """
     words = _words_of(action)
-    rules = rules_with(store, action.project, words)
+    rules = _suspected(store, action, words)
     found = {each.memory.id: each for each in breaches_among(store, rules, action, words, histories)}
     for part in parts_elsewhere(action):
         # A plain folder that Recall does not know, such as /tmp, is nobody's project.
         stored = projects.find(store, part.project)
         if (stored or part.project.git_dir) and not (stored and stored.paused_at):
-            for each in breaches_among(store, rules_with(store, part.project, words), part, words, histories):
+            for each in breaches_among(store, _suspected(store, part, words), part, words, histories):
                 found.setdefault(each.memory.id, each.replace(elsewhere=part.project))
     return list(found.values())
 

@@ -47,9 +47,9 @@ def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> 
                 advice = checks.owed_at_end(guard, event.last_message, scope.action, history)
                 if advice and scope.has_part_in_turn(history):
                     yield Breach(memory=rule.memory, guard=guard, part=checks.TURN_END, advice=advice)
-            elif hidden and not enforcement.was_put_to_user(rule.memory, context):
+            elif hidden:
                 part = hidden.fault(guard, rule.memory, scope.counts)
-                if part:
+                if part and not enforcement.was_put_to_user(rule.memory, context):
                     yield Breach(memory=rule.memory, guard=guard, part=part, advice=messages.undo(part))
 
 

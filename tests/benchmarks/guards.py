@@ -1,0 +1,88 @@
+"""Time the hooks under 200 guards of mixed kinds, in a large checkout.
+
+Run from tests/: python -m benchmarks.guards [FOLDER]. It copies the folder, or makes up 7,000 files.
+"""
+
+import itertools
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.speed import CALL, NODE, filler, medians, serving
+from support.actions import DATA
+from support.sandbox import Sandbox
+
+GUARDS = 200
+FILES = 7000
+SOURCE = "".join(
+    f"export function total{n}(items: Item[]) {{\n  return items.length;\n}}\n" for n in range(100)
+)
+
+
+def rules():
+    """The guards that were written for real rules, over and over, but for one that stops every edit."""
+    written = itertools.chain(
+        *json.loads((DATA / "scenario_guards.json").read_text(encoding="utf-8")).values()
+    )
+    usable = [each for each in written if each["kind"] != "requires" or each["before"][0]["kind"] != "path"]
+    guards = itertools.islice(itertools.cycle(usable), GUARDS)
+    return [{"text": f"House rule {n}", "guards": [guard]} for n, guard in enumerate(guards)]
+
+
+def fill(sandbox, folder):
+    if folder:
+        shutil.copytree(folder, sandbox.project, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git"))
+    for n in range(0 if folder else FILES):
+        path = sandbox.project / f"package{n // 30}/part{n // 3}/file{n}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"number = {n}\n")
+    (sandbox.project / "cart.ts").write_text(SOURCE)
+    sandbox.git("add", "--all")
+    sandbox.git("-c", "gc.auto=0", "commit", "--quiet", "--message", "Start")
+
+
+def hooks(sandbox):
+    cart = sandbox.project / "cart.ts"
+    change = {"file_path": str(cart), "old_string": "total7(", "new_string": "sum7("}
+    edit = {"tool_name": "Edit", "tool_input": change}
+
+    def turn_end(session):
+        cart.write_text(f"{SOURCE}// {session}\n")  # as a script would
+        assert "cart.ts" in sandbox.hook("Stop", session, last_assistant_message="Done.").stdout
+
+    found = medians(
+        sandbox,
+        {
+            NODE: lambda _: sandbox.run([shutil.which("node"), "-e", "0"]),
+            "Before the turn's first command": lambda session: sandbox.hook("PreToolUse", session, **CALL),
+            "After a command": lambda session: sandbox.hook("PostToolUse", session, **CALL, tool_response={}),
+            "Before a later command": lambda session: sandbox.hook("PreToolUse", session, **CALL),
+            "Before an edit": lambda session: sandbox.hook("PreToolUse", session, **edit),
+            "After an edit": lambda session: sandbox.hook("PostToolUse", session, **edit, tool_response={}),
+            "The turn's end": turn_end,
+            "Prompt": lambda session: sandbox.prompt("add a spinner to the cart page", session),
+        },
+    )
+    node = found.pop(NODE)
+    return {name: f"{each:.0f} ms, {each / node:.2f}×" for name, each in found.items()}
+
+
+def main(folder=None):
+    with tempfile.TemporaryDirectory() as root:
+        sandbox = Sandbox(Path(root))
+        fill(sandbox, folder)
+        sandbox.load([*filler(1000), *rules()])
+        sandbox.recall("flush")
+        alone = hooks(sandbox)
+        with serving(sandbox):
+            resident = hooks(sandbox)
+        sandbox.recall("flush")
+    print("| Hook | With a resident | Without |\n|---|---|---|")
+    for name in alone:
+        print(f"| {name} | {resident[name]} | {alone[name]} |")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
