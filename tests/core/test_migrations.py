@@ -75,7 +75,7 @@ def test_a_later_release_migrates_on_first_read_or_changes_nothing(sandbox, monk
     sandbox.remember("from before")
     later = Migrations("core")
     later()(schema.create_tables)
-    later()(schema.add_scopes)
+    later()(schema.add_places)
 
     @later()
     def shout(db):
@@ -123,7 +123,7 @@ def test_a_purge_finds_a_memory_that_is_only_in_a_backup_of_an_older_version(san
     sandbox.recall("clear", "--force")
     later = Migrations("core")
     later()(schema.create_tables)
-    later()(schema.add_scopes)
+    later()(schema.add_places)
     later(name="nothing")(lambda db: None)
     monkeypatch.setattr(schema, "migrations", later)
     for module in (reader, opening):

@@ -54,8 +54,7 @@ def as_in_the_first_release(sandbox):
     sandbox.recall("flush")
     with closing(sqlite3.connect(sandbox.home / "recall.db")) as db:
         db.executescript("""
-            DROP TABLE taught_in;
-            DELETE FROM _sqlite_migrations WHERE migration_set = 'core-additions';
+            DELETE FROM taught_in;
             DELETE FROM project_aliases WHERE alias GLOB 'folder:*';
         """)
 

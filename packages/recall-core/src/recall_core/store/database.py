@@ -144,7 +144,7 @@ def _migrate(current: Transaction, *, backups_in: Home | None) -> None:
             plugins.fail(plugin, "register_migrations", "its tables are from a newer version; upgrade it")
         else:
             from_plugins.append((plugin, migrations))
-    sets = [schema.migrations, schema.additions, *(migrations for _, migrations in from_plugins)]
+    sets = [schema.migrations, *(migrations for _, migrations in from_plugins)]
     if not _first_pending(applied, sets):
         return
     with write_lock(db):
@@ -155,7 +155,6 @@ def _migrate(current: Transaction, *, backups_in: Home | None) -> None:
         if backups_in and applied[schema.migrations.name]:
             backups.before_migration(backups_in, step)
         schema.migrations.apply(db)
-        schema.additions.apply(db)
         db.execute(f"PRAGMA user_version = {len(schema.migrations.applied(db))}")
         for plugin, migrations in from_plugins:
             with plugins.isolated(plugin, "register_migrations", current):

@@ -147,6 +147,6 @@ def _built_in_tables(plugins: Plugins) -> list[str]:
     answers = plugins.ask("register_migrations", Migrations)
     own = [migrations for name, migrations in answers if name not in plugins.outside]
     with contextlib.closing(Database(memory=True, execute_plugins=False)) as empty:
-        for migrations in (schema.migrations, schema.additions, *own):
+        for migrations in (schema.migrations, *own):
             migrations.apply(empty)
         return empty.table_names()

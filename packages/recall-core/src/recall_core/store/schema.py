@@ -5,8 +5,6 @@ from sqlite_utils import Database, Migrations
 from recall_core.store.older_rows import upgraded
 
 migrations = Migrations("core")
-#: Tables that no hook needs. They leave the store's version alone, so guards hold before a writer adds them.
-additions = Migrations("core-additions")
 
 #: The first migration also creates tables that features have since adopted, and that are not listed here.
 TABLES = (
@@ -265,8 +263,9 @@ def create_tables(db: Database) -> None:
         db.execute(statement)
 
 
-@additions()
-def create_taught_in(db: Database) -> None:
+@migrations()
+def add_places(db: Database) -> None:
+    """Record where each memory was taught, and where it holds."""
     db.execute("""
         CREATE TABLE taught_in (
             memory_id TEXT NOT NULL,
@@ -274,10 +273,6 @@ def create_taught_in(db: Database) -> None:
             PRIMARY KEY (memory_id, place)
         ) WITHOUT ROWID
     """)
-
-
-@migrations()
-def add_scopes(db: Database) -> None:
     for column in ("folder", "branch", "until"):
         db.execute(f"ALTER TABLE memories ADD COLUMN {column} TEXT")
     db.execute(
