@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from recall_core.base.events import Event, Prompt, SessionEnd
 from recall_core.base.sessions import SessionState
+from recall_core.base.text import checksum
 
 #: Every send-back starts with this. A host may hand it back as a prompt, or save it as the user's message.
 SEND_BACK_OPENING = "Recall, not the user, is sending you back to this turn."
@@ -11,7 +12,7 @@ SEND_BACK_OPENING = "Recall, not the user, is sending you back to this turn."
 _MAX_PREFACE = 200
 
 _COUNT_KEY = "turns"
-#: The host's id for the turn that is under way, or "" if it gives none. Between turns the key has no value.
+#: A checksum of the host's id for the turn under way, or "" if it gives none. Unset between turns.
 _OPEN_KEY = "open turn"
 
 
@@ -24,10 +25,10 @@ def note_prompt(session: SessionState, prompt: Prompt) -> None:
     """Start a turn, unless the prompt joins the one that is under way."""
     if prompt.subagent or is_send_back(prompt.text):
         return
-    open_id = session.get(_OPEN_KEY)
-    if open_id is None or not (prompt.author == "machine" or prompt.turn_id == open_id):
+    open_mark, mark = session.get(_OPEN_KEY), checksum(prompt.turn_id) if prompt.turn_id else None
+    if open_mark is None or not (prompt.author == "machine" or mark == open_mark):
         session.increment(_COUNT_KEY)
-        session.set(_OPEN_KEY, prompt.turn_id or "")
+        session.set(_OPEN_KEY, mark or "")
 
 
 def note_end(session: SessionState, end: SessionEnd) -> None:
