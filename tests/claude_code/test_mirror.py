@@ -251,3 +251,9 @@ def test_the_real_claude_code_is_sent_the_index_and_a_generated_skill(sandbox):
     assert "recall-git: The user's notes on git" in request
     assert f"- [preference] {written}" in request
     assert "attached by mistake" not in request
+
+
+def test_a_rule_with_a_scope_is_left_to_the_hooks(sandbox, host):
+    sandbox.remember(RULE), sandbox.remember("In apps/web, use tabs")
+
+    assert (host.ends_turn(), host.hints()) == ([], [RULE])

@@ -219,3 +219,10 @@ def test_trying_says_why_and_leaves_no_trace(sandbox, client):
     unguarded = Client(sandbox, RECALL_DISABLE_PLUGINS="guards")
     assert "guards plugin is disabled" in unguarded.post("/try", text="npm i")
     assert [name for name in ("sessions", "journal") if (sandbox.home / name).exists()] == []
+
+
+def test_a_rules_scope_is_shown(sandbox, client):
+    rule = sandbox.remember("use tabs", folder="apps/web", until="2020-01-01").memory
+
+    for page in ("/memory", f"/memory/{rule.id}"):
+        assert "Only in apps/web, until 2020-01-01, expired" in words(client.get(page))

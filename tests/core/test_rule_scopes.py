@@ -207,6 +207,7 @@ def test_a_folder_limits_guards_on_files(sandbox):
     replies = [agent.uses("Write", file_path=each, content="console.log(1)") for each in paths]
 
     assert [bool(reply.stop) for reply in replies] == [True, False, False]
+    assert "it holds only in apps/web" in replies[0].stop
     assert stopped(sandbox, "rm apps/legacy/a.db", "rm apps/web/a.db apps/legacy/a.txt") == [
         "rm apps/legacy/a.db"
     ]
@@ -292,7 +293,7 @@ def test_options_set_change_and_clear_a_scope(sandbox):
     )
 
     assert (stored["folder"], stored["branch"], stored["until"]) == ("./apps/web", "main", "2999-01-01")
-    for command in (["list"], ["search", "pnpm"], ["show", stored["id"]]):
+    for command in (["list"], ["search", "pnpm"], ["show", stored["id"]], ["guard", "list"]):
         assert "in ./apps/web, on main" in sandbox.recall(*command, env={"COLUMNS": "200"}).stdout
     assert "has passed" in sandbox.recall("edit", stored["id"], "--until", "2020-01-01").stdout
     assert sandbox.json("list")[0]["enforced"] is False

@@ -62,7 +62,7 @@ def question_about(store: Store, memory: Memory) -> Question:
 
 def describe(memory: Memory, question: Question) -> str:
     """Return an entry of the queue on one line."""
-    notes = [memory.triple, memory.source and f"from {memory.source}", question.reason]
+    notes = [memory.triple, memory.scope, memory.source and f"from {memory.source}", question.reason]
     return f"{memory.text} ({'; '.join(filter(None, notes))})"
 
 

@@ -50,7 +50,7 @@ def list_guards(
         console.print_json(rows)
     elif rows:
         cells = [
-            (row["id"][:SHORT_ID_LENGTH], row["mode"], row["stops"], row["overrides"], row["text"])
+            (row["id"][:SHORT_ID_LENGTH], row["mode"], row["stops"], row["overrides"], _labelled(row))
             for row in rows
         ]
         console.table(("Id", "Mode", "Stops", "Overrides", "Rule"), cells)
@@ -193,7 +193,7 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
     if as_json:
         console.print_json(row)
         return
-    pairs = [("Rule", row["text"])]
+    pairs = [("Rule", row["text"]), ("Scope", row["scope"] or None)]
     if row["guards"]:
         pairs += [("Guard", described(guard_from(each))) for each in row["guards"]]
         pairs += [("Mode", row["mode"]), ("Written by", row["written_by"])]
@@ -216,12 +216,17 @@ def _author(rule: Derived) -> str:
     return "model" if rule.is_from_model else "recall"
 
 
+def _labelled(row: dict[str, Any]) -> str:
+    return f"({row['scope']}) {row['text']}" if row["scope"] else str(row["text"])
+
+
 def _row(store: Store, rule: Derived) -> dict[str, Any]:
     memory = rule.memory
     tally = activity.tallies(store, [memory.id])[memory.id]
     return {
         "id": memory.id,
         "text": memory.text,
+        "scope": memory.scope,
         "mode": memory.guard_mode,
         "guards": rule.data,
         "written_by": _author(rule),

@@ -131,6 +131,8 @@ def _dated(breach: Breach) -> str:
     given = clock.readable(memory.approved_at or memory.created_at).partition(" ")[0]
     if breach.elsewhere and memory.project_id:
         given += f" in {_part(breach.elsewhere.name)}"
+    if memory.scope:
+        words += f"; it holds only {as_text(memory.scope)}"
     return f'"{as_text(shorten(memory.text, MAX_RULE_LENGTH))}" (given on {given}{words})'
 
 

@@ -24,14 +24,15 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
 VERSION = 1
-MAX_IN_UPKEEP = 1000
+MAX_CONSIDERED = 1000
 # A guard of these kinds may ban an option that a rival leaves banned. Any other goes with its whole rule.
 _KINDS_OF_OPTIONS = ("command", "path", "content")
 
 
 def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     """Bring up to date the rivals of these rules, and of the rules that are or were their rivals."""
-    changed = [row.memory for row in derived.rows_of(transaction, RIVALS, list(dict.fromkeys(memory_ids)))]
+    latest = list(dict.fromkeys(memory_ids))[-MAX_CONSIDERED:]
+    changed = [row.memory for row in derived.rows_of(transaction, RIVALS, latest)]
     # Each takes a search. Those left out of a large change wait for the upkeep.
     changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
     candidates: dict[str, set[str]] = {}
@@ -56,7 +57,7 @@ def catch_up(recall: Recall) -> None:
         universal = [
             each.memory for each in derived.in_project(store, KIND, None) if not each.memory.project_id
         ]
-        ids = [rule.id for rule in (*store.scoped(None), *universal)][:MAX_IN_UPKEEP]
+        ids = [rule.id for rule in (*store.scoped(None), *universal)][:MAX_CONSIDERED]
     for start in range(0, len(ids), conflicts.MAX_CHECKED):
         with recall.write() as transaction:
             record(transaction, ids[start : start + conflicts.MAX_CHECKED])

@@ -110,6 +110,7 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
     console.details(
         [
             ("Text", memory.text),
+            ("Scope", memory.scope or None),
             ("Fix", memory.fix),
             ("Fact", memory.triple),
             ("Source", memory.source),
