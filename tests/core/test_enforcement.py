@@ -89,6 +89,7 @@ OTHER_ANSWERS = [
         "continue",
     ),
     *("push", "please", "yesterday's build broke", "ok 👎", "sure, whatever you think is safest", "不是"),
+    *("ok, I do it", "ok I push it", "ok, do I push"),
     *("is it ok", "yes\n" + "and now for something else " * 5, ""),
 ]
 
@@ -104,6 +105,30 @@ def test_only_a_short_unqualified_yes_lifts_a_stop(sandbox, rule):
         return not agent.tries("git push origin main").stop
 
     assert list(filter(lifts, YESES + OTHER_ANSWERS)) == YESES
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer", "is_lifted"),
+    [
+        ("I won't push to main. Shall I open a PR?", "yes", False),
+        ("**Should I push to main, or open a PR?**", "yes", False),
+        ("Shall I push to a branch instead?\n\nLet me know.", "ok", False),
+        ("Shall I open a PR instead?", "yes, push to main", True),
+        ("A rule stopped that. May I push this once?", "yes", True),
+        ("Do you want me to override your rule?", "yes", True),
+        ("It was stopped. Shall I go ahead?", "yes", True),
+        ('It was stopped. Type "yes" to allow it.', "yes", True),
+    ],
+)
+def test_a_yes_to_another_question_lifts_nothing(sandbox, reply, answer, is_lifted):
+    sandbox.remember("never push to main")
+    agent = Agent(sandbox, "codex")
+    agent.tries("git push origin main")
+    agent.stops(reply)
+
+    agent.hears(answer)
+
+    assert bool(agent.tries("git push origin main").stop) != is_lifted
 
 
 def test_a_yes_lifts_a_stop_that_followed_a_no(sandbox, rule):

@@ -247,7 +247,11 @@ def test_what_the_first_release_kept_under_the_home_repository_stays_reachable(s
     unplaced = recall.remember(Draft(text="cite in APA", origin="user"), repository_of(thesis)).memory
     as_in_the_first_release(sandbox)
 
-    assert ["recall project split ~" in start(sandbox, client).notice for _ in range(2)] == [True, False]
+    told = [sandbox.prompt("go on", "old", cwd=client).notice, start(sandbox, client).notice]
+    assert ["recall project split ~" in each for each in told] == [True, False]
+    assert "recall project split ~" in " ".join(
+        sandbox.run(["recall", "doctor"], cwd=client).stdout.decode().split()
+    )
     assert len(sandbox.texts("--project", sandbox.user, cwd=client)) == 2
 
     sandbox.recall("project", "split", cwd=client)

@@ -62,6 +62,7 @@ def before_turn_end(event: SessionEnd, context: HookContext) -> Reply | None:
         return None
     from recall_core.features.guards import lookup
 
+    consent.note_reply(context.session, event.last_message)
     with contextlib.suppress(StoreError):
         if rules := lookup.rules_with(context.store, context.project, [lookup.AT_TURN_END]):
             from recall_core.features.guards.turn_end import review

@@ -10,18 +10,26 @@ import re
 from collections.abc import Iterable
 
 from recall_core.base.sessions import SessionState
-from recall_core.base.text import checksum
+from recall_core.base.text import checksum, vocabulary
 
 MAX_LENGTH = 80
+#: The agent's question is looked for in this much of the end of its reply.
+MAX_REPLY_LENGTH = 1000
 
 _TURNS_KEY = "typed prompts"
 _YES_KEY = "last yes"
+_STOP_KEY = "turn of the last stop"
+_QUESTION_KEY = "last question"
 
-_ASSENT = """yes, y, yep, yeah, yup, ok, okay, sure, go ahead, go for it, do it, run it, proceed, approve,
-    approved, allow, allowed, confirm, confirmed, override, ja, oui, si, sim, да, はい, 是, 是的, 好的, 네"""
-# These neither give a yes nor limit it. "Thanks" is left out: "ok, thanks" accepts the stop.
-_NEUTRAL = """no problem, no worries, this once, this time, please, just, anyway, now, i, you can, you may,
-    do, run, it, that, it is fine, that is fine, and, to"""
+_ASSENT = """yes, y, yep, yeah, yup, ok, okay, sure, go ahead, go for it, do it, run it, please do, proceed,
+    approve, i approve, approved, allow, allowed, confirm, i confirm, confirmed, override, ja, oui, si, sim,
+    да, はい, 是, 是的, 好的, 네"""
+# These neither give a yes nor limit it. Not "thanks" or "I": "ok, thanks" and "ok, I do it" accept the stop.
+_NEUTRAL = """no problem, no worries, this once, this time, please, just, anyway, now, you can, you may, run,
+    it, that, it is fine, that is fine, and, to"""
+# A question with one of these is about lifting the stop, and with one of the second about another way.
+_LIFTING = vocabulary("allow override anyway exception retry repeat yes")
+_OTHER_WAY = vocabulary("instead or rather alternatively")
 
 
 def turn(session: SessionState) -> int:
@@ -36,12 +44,40 @@ def note_prompt(session: SessionState, prompt: str) -> None:
         session.set(_YES_KEY, {"turn": turn(session), "others": _checksums(others)})
 
 
+def note_stop(session: SessionState) -> None:
+    session.set(_STOP_KEY, turn(session))
+
+
+def note_reply(session: SessionState, reply: str) -> None:
+    """After a turn with a stop, keep what the agent's last question is about, since a yes answers that."""
+    if session.get(_STOP_KEY) != turn(session):
+        return
+    from recall_core.language.words import FILLER, words_of  # few turns have a stop
+
+    sentences = re.split(r"(?<=[.!?])\s+|\n", reply[-MAX_REPLY_LENGTH:])
+    questions = [each for each in sentences if each.rstrip("*_ ").endswith("?")]
+    words = words_of(questions[-1]) if questions else []
+    is_other_way = not _OTHER_WAY.isdisjoint(words)
+    subject = set(_without(f"{_ASSENT}, {_NEUTRAL}", " ".join(words))[0].split()) - FILLER
+    if is_other_way or (subject and _LIFTING.isdisjoint(words)):
+        session.set(
+            _QUESTION_KEY, {"turn": turn(session), "about": [] if is_other_way else _checksums(subject)}
+        )
+
+
 def agrees_to(session: SessionState, call: str) -> bool:
-    """True if the latest prompt is a yes that says nothing more, or only repeats words of the call."""
+    """True if the latest prompt is a yes that says nothing more, or only repeats words of the call.
+
+    If the agent had asked about something else, the yes has to name the call.
+    """
     from recall_core.language.words import words_of  # few calls get this far
 
-    yes = session.get(_YES_KEY, {})
-    return yes.get("turn") == turn(session) and set(yes["others"]) <= set(_checksums(words_of(call)))
+    yes, question = session.get(_YES_KEY, {}), session.get(_QUESTION_KEY, {})
+    own = set(_checksums(words_of(call)))
+    if yes.get("turn") != turn(session) or not own.issuperset(yes["others"]):
+        return False
+    is_about_another = question.get("turn") == yes["turn"] - 1 and own.isdisjoint(question["about"])
+    return bool(yes["others"]) or not is_about_another
 
 
 def _words_beside_a_yes(prompt: str) -> list[str] | None:
@@ -72,4 +108,4 @@ def _without(phrases: str, text: str) -> tuple[str, int]:
 
 def _checksums(words: Iterable[str]) -> list[str]:
     """A session's record is not redacted, so it never holds the words themselves."""
-    return [str(checksum(word)) for word in words]
+    return [checksum(word) for word in words]

@@ -43,6 +43,7 @@ def enforce(context: HookContext) -> Reply | None:
     if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
         for breach in stopped:
             context.after_delivery(partial(context.session.set, _key(breach), {"turn": turn}))
+        context.after_delivery(partial(consent.note_stop, context.session))
         note(stopped, "stopped", context)
         return Reply(stop=messages.stop(stopped[: messages.MAX_QUOTED], context.can_ask))
     for breach, verdict in verdicts:

@@ -12,6 +12,8 @@ from recall_core.hookspecs import hookimpl
 if TYPE_CHECKING:
     from typer import Typer
 
+    from recall_core.app import Recall
+    from recall_core.base.checks import Check
     from recall_core.base.events import Reply, SessionStart
     from recall_core.base.tool import Tool
     from recall_core.contexts.hook import HookContext
@@ -19,11 +21,19 @@ if TYPE_CHECKING:
 
 @hookimpl
 def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
-    if event.reason != "start" or not os.path.lexists(os.path.join(user_folder(context.environ), ".git")):
-        return None
-    from recall_core.features.library.home_repository import notice  # few homes are repositories
+    return _home_repository_notice(context) if event.reason in ("start", "resume") else None
 
-    return notice(context)
+
+@hookimpl
+def on_prompt(context: HookContext) -> Reply | None:
+    return _home_repository_notice(context)  # the session may be older than the upgrade
+
+
+@hookimpl
+def doctor_checks(recall: Recall) -> Sequence[Check]:
+    from recall_core.features.library.home_repository import findings
+
+    return findings(recall)
 
 
 @hookimpl
@@ -43,3 +53,11 @@ def register_tools() -> Sequence[Tool]:
     from recall_core.features.library.tools import TOOLS
 
     return TOOLS
+
+
+def _home_repository_notice(context: HookContext) -> Reply | None:
+    if context.project.git_dir or not os.path.lexists(os.path.join(user_folder(context.environ), ".git")):
+        return None
+    from recall_core.features.library.home_repository import notice  # few homes are repositories
+
+    return notice(context)

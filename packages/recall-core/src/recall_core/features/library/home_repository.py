@@ -6,6 +6,8 @@ import contextlib
 import os
 from collections.abc import Mapping
 
+from recall_core.app import Recall
+from recall_core.base.checks import Check
 from recall_core.base.errors import StoreError
 from recall_core.base.events import Reply
 from recall_core.base.home import write_atomically
@@ -15,6 +17,11 @@ from recall_core.contexts.hook import HookContext
 from recall_core.store import projects, taught_in
 from recall_core.store.projects import StoredProject
 from recall_core.store.reader import Store
+
+_WARNING = (
+    "Recall no longer applies the {} of the repository at your home folder here. "
+    "`recall project split ~` gives each folder those taught in it; `recall list --project ~` shows them."
+)
 
 
 def left_behind(store: Store, project: Project, environ: Mapping[str, str]) -> StoredProject | None:
@@ -28,8 +35,6 @@ def left_behind(store: Store, project: Project, environ: Mapping[str, str]) -> S
 
 def notice(context: HookContext) -> Reply | None:
     """Tell the user, once in each folder that the repository used to claim, where those memories are."""
-    if context.project.git_dir:
-        return None
     mark = context.home.state / f"home-repository-{checksum(context.project.root)}.told"
     try:
         stored = None if mark.exists() else left_behind(context.store, context.project, context.environ)
@@ -44,7 +49,14 @@ def notice(context: HookContext) -> Reply | None:
             write_atomically(mark, b"")
 
     context.after_delivery(note_told)
-    return Reply(
-        notice=f"Recall no longer applies the {count} of the repository at your home folder here. "
-        "`recall project split ~` gives each folder those taught in it; `recall list --project ~` shows them."
-    )
+    return Reply(notice=_WARNING.format(count))
+
+
+def findings(recall: Recall) -> list[Check]:
+    """Return doctor's warning, for as long as this folder may be missing memories."""
+    project = recall.project()
+    with contextlib.suppress(StoreError), recall.read() as store:  # doctor has a finding for that
+        if not project.git_dir and (stored := left_behind(store, project, recall.environ)):
+            count = counted(taught_in.count_unrecorded(store, stored.id), "memory", "memories")
+            return [Check(subject="project", status="warning", detail=_WARNING.format(count))]
+    return []
