@@ -1,4 +1,4 @@
-"""`recall demo`: a correction carries over to a new session, through the real hook, with no model."""
+"""`recall demo`: rules carry over to a new session and hold, through the real hook, with no model."""
 
 import textwrap
 
@@ -9,9 +9,11 @@ from recall_core.base.events import Prompt, Reply, SessionStart
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, opened
 from recall_core.hosts.installer import executable
-from recall_core.hosts.rehearsal import can_rehearse, rehearsal
+from recall_core.hosts.rehearsal import Rehearsal, can_rehearse, can_rehearse_send_back, rehearsal
 
 CORRECTION = "use pnpm here, not npm"
+BEFORE_COMMIT = "Always run `make test` before every commit."
+BEFORE_FINISHING = "Always run `make lint` before you finish."
 
 commands = typer.Typer()
 
@@ -49,16 +51,42 @@ def demo(ctx: typer.Context) -> None:
             flush(host.recall)
             if not stopped.stop:
                 raise RecallError("The call was not stopped. Run `recall doctor` to see why.")
+            if can_rehearse_send_back(runtime):
+                rules = f"{BEFORE_COMMIT} {BEFORE_FINISHING}"
+                console.say(f"\n7. You type: {rules}")
+                host.send(Prompt(session="tuesday", cwd=folder, text=rules))
+                flush(host.recall)
+                _play_checks(host, "tuesday")
+                flush(host.recall)
     console.say(
-        "\nSaid once, the rule holds in every later session. Run `recall setup` in a project to use it."
+        "\nSaid once, a rule holds in every later session. Run `recall setup` in a project to use it."
     )
 
 
-def _print_step(caption: str, reply: Reply) -> None:
+def _play_checks(host: Rehearsal, session: str) -> None:
+    """Show a commit that waits for the tests, and a turn that waits for the linter."""
+
+    def runs(*commands: str) -> Reply:
+        return Reply(stop=[host.run_to_success(session, command) for command in commands][-1].stop)
+
+    refused = runs("echo pass > app.py", "git commit -am Fix")
+    _print_step("8. The agent changes app.py, and tries: git commit -am Fix", refused)
+    allowed = runs("make test", "git commit -am Fix")
+    _print_step("9. It runs `make test`, and commits.", allowed)
+    sent_back = host.end_turn(session)
+    _print_step("10. It says that it is done.", Reply(stop=sent_back.stop), stopped="The turn goes on")
+    runs("make lint")
+    ended = host.end_turn(session)
+    _print_step("11. It runs `make lint`, and finishes.", ended)
+    if not (refused.stop and sent_back.stop) or allowed.stop or ended.stop:
+        raise RecallError("The agent was not held to its checks. Run `recall doctor` to see why.")
+
+
+def _print_step(caption: str, reply: Reply, stopped: str = "The call does not run") -> None:
     console.say(f"\n{caption}")
     parts = {
         "You see:": reply.notice,
-        "The call does not run, and the model is told:": reply.stop,
+        f"{stopped}, and the model is told:": reply.stop,
         "The call does not run unless you agree:": reply.ask,
         "The model is sent:": reply.context,
     }

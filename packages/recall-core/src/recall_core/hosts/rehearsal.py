@@ -13,7 +13,7 @@ from pathlib import Path
 
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
-from recall_core.base.events import BeforeTool, Prompt, Reply, SessionStart, ToolCall
+from recall_core.base.events import BeforeTool, Outcome, Prompt, Reply, SessionEnd, SessionStart, ToolCall
 from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.runtime import Response, Runtime
 
@@ -46,12 +46,16 @@ class Rehearsal:
             command = shlex.split(command)
         self._runtime, self._command = runtime, command
 
-    def send(self, event: SessionStart | Prompt | BeforeTool) -> Reply:
+    def send(self, event: SessionStart | Prompt | BeforeTool | Outcome | SessionEnd) -> Reply:
+        if isinstance(event, Outcome | SessionEnd):
+            payload = self._runtime.rehearse_ending(event)
+        else:
+            payload = self._runtime.rehearse(event)
         try:
             done = subprocess.run(
                 self._command,
                 shell=isinstance(self._command, str),
-                input=json.dumps(self._runtime.rehearse(event)).encode(),
+                input=json.dumps(payload).encode(),
                 capture_output=True,
                 cwd=self.folder,
                 env=self.recall.environ,
@@ -66,6 +70,20 @@ class Rehearsal:
         call = ToolCall(kind="shell", name="shell", command=command)
         return self.send(BeforeTool(session=session, cwd=str(self.folder), call=call))
 
+    def run_to_success(self, session: str, command: str) -> Reply:
+        """Like `run`, and unless the hook stops the command, go on to tell it that the command succeeded."""
+        reply = self.run(session, command)
+        if not reply.stop:
+            call = ToolCall(kind="shell", name="shell", command=command)
+            self.send(Outcome(session=session, cwd=str(self.folder), call=call, status="ok"))
+        return reply
+
+    def end_turn(self, session: str) -> Reply:
+        """Tell the hook that the agent has finished its turn."""
+        return self.send(
+            SessionEnd(session=session, cwd=str(self.folder), reason="turn", last_message="Done.")
+        )
+
 
 def reply_from(runtime: Runtime, done: subprocess.CompletedProcess[bytes]) -> Reply:
     stdout, stderr = (output.decode(errors="replace") for output in (done.stdout, done.stderr))
@@ -75,6 +93,11 @@ def reply_from(runtime: Runtime, done: subprocess.CompletedProcess[bytes]) -> Re
 
 def can_rehearse(runtime: Runtime) -> bool:
     return runtime.rehearse(SessionStart(session="", cwd="")) is not None
+
+
+def can_rehearse_send_back(runtime: Runtime) -> bool:
+    end = SessionEnd(session="", cwd="", reason="turn")
+    return runtime.capabilities.continues_turns and runtime.rehearse_ending(end) is not None
 
 
 @contextlib.contextmanager
