@@ -1,8 +1,25 @@
 """Plain rules about messages, replies, tools and new files, and the parts of a rule that get no guard."""
 
+import json
+from pathlib import Path
+
 import pytest
 
-from recall_core.features.guards.plain import unguarded_parts
+from recall_core.features.guards.plain import compile_rule, unguarded_parts
+from recall_core.features.guards.scenario import first_stop
+
+# Model-written and model-labelled. A rule with nothing to stop only looks like one that can be checked.
+LINES = (Path(__file__).parents[1] / "data" / "plain_texts.jsonl").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize("case", list(map(json.loads, LINES)), ids=lambda case: case["rule"][:60])
+def test_a_labelled_rule_stops_its_violations_and_nothing_else(case):
+    guards = compile_rule(case["rule"])
+
+    assert [step for step in case["stop"] if not first_stop(guards, [step])] == []
+    assert [step for step in case["pass"] if first_stop(guards, [step])] == []
+    # A rule that asks for a check is tested with the others of its kind.
+    assert case["stop"] or [guard for guard in guards if not guard.needs] == []
 
 
 @pytest.mark.parametrize(

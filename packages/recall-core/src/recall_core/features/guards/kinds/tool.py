@@ -17,13 +17,13 @@ MAX_VALUE_LENGTH = 64 * 1024
 
 def breach(guard: Guard, action: Action) -> str | None:
     call = action.call
-    if not any(_is_named(pattern, call.name) for pattern in guard.tools):
+    if not any(is_named(pattern, call.name) for pattern in guard.tools):
         return None
     is_described = all(_has_argument(each, call) for each in guard.arguments)
     return call.name if is_described and not any(_has_argument(each, call) for each in guard.unless) else None
 
 
-def _is_named(pattern: str, name: str) -> bool:
+def is_named(pattern: str, name: str) -> bool:
     """True if the name fits the pattern. A pattern with spaces gives words that may come in any order."""
     terms = [["_".join(words_in(each)) for each in term.split("|")] for term in pattern.split()]
     if len(terms) == 1:

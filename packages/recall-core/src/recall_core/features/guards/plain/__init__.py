@@ -11,7 +11,9 @@ Take "Never edit dist/ by hand, except dist/README.md":
 5. `compiler`, which runs these steps, then applies the other clauses, and `exemptions` lets through whatever
    the rule allows or recommends.
 
-`order` reads the rules that ask for a check.
+A clause about a message or a reply is read whole by `texts`, as `surfaces` and `traits`. `tools` and
+`new_files` read those two kinds of target. `order` reads the rules that ask for a check, and `gaps` finds
+what got no guard.
 """
 
 from __future__ import annotations
@@ -40,6 +42,15 @@ _CUES = vocabulary("""
     untouchable unmodified untouched unchanged reserved business longer pointless unacceptable deprecated
     obsolete gone phased dropped moved switched migrated migrating replaced removed retired
 """)
+# A demand on a text or a file may have no such cue. It has one word from each of these.
+_SUBJECTS = vocabulary("""
+    commit commits pr prs mr pull branch branches reply replies file files filename filenames tests docs
+    documentation scripts notebooks markdown
+""")
+_DEMANDS = vocabulary("""
+    should conventional semantic start starts begin begins end ends prefix prefixed name named names ticket
+    characters chars line case camelcase pascalcase go goes belong belongs put place keep out
+""")
 _LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
 
 
@@ -49,7 +60,8 @@ def compile_rule(text: str) -> list[Guard]:
         return []
     words = text.encode("ascii", "replace").lower().translate(_LETTERS_ONLY).decode().split()
     checks = check_guards(text, words)
-    if _CUES.isdisjoint(words) and _NEGATIONS.isdisjoint(map(stem, words)):
+    is_demand = not (_SUBJECTS.isdisjoint(words) or _DEMANDS.isdisjoint(words))
+    if not is_demand and _CUES.isdisjoint(words) and _NEGATIONS.isdisjoint(map(stem, words)):
         return checks
     return [*guards_for(text), *checks]
 

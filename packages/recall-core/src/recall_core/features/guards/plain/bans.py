@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from recall_core.base.guard import Guard
 from recall_core.base.records import Record
 from recall_core.features.guards.plain.commands import command_at, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
@@ -162,6 +163,8 @@ class Ban(Record):
     scope: str = ""
     #: True if the clause before this one is part of the ban.
     spans_previous: bool = False
+    #: The guards, if the clause was read whole and there is no act left to read.
+    guards: tuple[Guard, ...] = ()
 
 
 def ban_in(clause: str, previous: str) -> Ban | None:

@@ -34,6 +34,11 @@ _LIST_COMMA = re.compile(
     r"|,? nor |, or ",
     re.I,
 )
+_NAME = r"(?:`[^`]+`|git [a-z-]+|[^\s,`]*(?:\w[._/]\w|\w/|\(\)|\w!)[^\s,`]*|debugger)"
+# A list of names needs no "or": "avoid `dbg!`, `todo!`, `.expect()`".
+_LIST_OF_NAMES = re.compile(
+    rf"(?<!\S){_NAME}(?:, {_NAME}){{1,20}}(?:,? and {_NAME})?(?=$|[;)]| (?:in|under|anywhere|[-—–]) |, [a-z])"
+)
 # A dot that stands alone or ends `./...` is an argument.
 _SENTENCE_END = re.compile(
     r"(?:(?<=[^\s./])\.|(?<=\w/)\.|(?<=[^\s!])!(?= [A-Z]|$)|(?<=\w)!{2,5}|(?<=\?))(?: |$)|\n"
@@ -45,7 +50,7 @@ _CLAUSE_END = re.compile(
     r"|and (?:never|don't|do not|no|not|must|should|always|use|it|they)) )",
     re.I,
 )
-_QUOTATION = re.compile(r"`[^`\n]+`|(?<!\S)[\"'][^\"'`\n]{1,80}[\"'](?![^\s.,;])")
+_QUOTATION = re.compile(r"""`[^`\n]+`|(?<![^\s(])(?:"[^"`\n]{1,80}"|'[^"'`\n]{1,80}')(?![^\s.,;:!)])""")
 # Code that people write without backticks, though it has a space in it.
 _TWO_WORDS_OF_CODE = re.compile(
     r"(?<!\S)(?:[a-z][\w.-]*: (?:true|false)\b|#pragma \w+(?: disable)?|(?i:select|import) \*(?![\w.*]))"
@@ -58,7 +63,13 @@ _RESPELLINGS = [
         (r"\b(?:do not|dont)\b", "don't"),
         (r"(?:(?<=never)|(?<=don't)), (?:ever|under any circumstances|for any reason),? ", " "),
         (r"\b(?:remember|(?:make|be) sure|be careful|i (?:asked|told) you) n(?:ot|ever) to", "never"),
-        (r"e\.g\. ", "like "),
+        (r"e\.g\.,? ", "like "),
+        # An aside that only shows the thing would cut its clause in two.
+        (r" \((?:[^\w()]{1,9}|`\W`|`?\*?\.\w+`?|like [^()]{1,80})\)(?= [a-z])", ""),
+        (r"(?m)^[❌🚫⛔⚠🚨✅\ufe0f ]+", ""),
+        # A heading that is itself the ban.
+        (r"\b(never|don't|avoid)(?: ever)?(?: do)?( run| use)?: (?=\S)", r"\1\2 "),
+        (r"\b(?:forbidden|banned|prohibited) (?:git )?commands: (?=\S)", "never run "),
         (r"(?<=\block) (?=files?\b)", ""),
         (r", (always|every time)(?=[.!]|$)", r" \1"),
         (r"\b(?:has|have|needs?) to be\b", "must be"),
@@ -112,6 +123,7 @@ def _normalised(text: str) -> str:
 
 def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
     """Yield the text of each clause in a sentence, and whether a colon follows it."""
+    sentence = _LIST_OF_NAMES.sub(lambda names: re.sub(",? and |, ", " or ", names[0]), sentence)
     sentence = _LIST_COMMA.sub(" or ", sentence)
     sentence = _ASIDE.sub(rf"{_BRACKET}\1{_BRACKET}", sentence).replace(f"{_BRACKET}(", _BRACKET)
     pieces = _CLAUSE_END.split(sentence)

@@ -14,7 +14,9 @@ from recall_core.features.guards.plain.bans import Ban, ban_in, qualifier_of, sc
 from recall_core.features.guards.plain.clauses import Clause, clauses_of
 from recall_core.features.guards.plain.commands import command_at
 from recall_core.features.guards.plain.exemptions import permitting, sparing
+from recall_core.features.guards.plain.headings import is_topic
 from recall_core.features.guards.plain.names import path_in
+from recall_core.features.guards.plain.new_files import file_demand
 from recall_core.features.guards.plain.places import in_its_language, places_at
 from recall_core.features.guards.plain.reading import (
     match_start,
@@ -23,6 +25,7 @@ from recall_core.features.guards.plain.reading import (
 from recall_core.features.guards.plain.references import antecedent, implied_act
 from recall_core.features.guards.plain.scopes import narrowed, without_harmless
 from recall_core.features.guards.plain.targets import Context, guards_against
+from recall_core.features.guards.plain.texts import fitting_samples, names_only_a_surface, text_guards
 from recall_core.features.guards.plain.verbs import with_object
 from recall_core.features.guards.plain.words import LIBRARIES
 
@@ -30,6 +33,8 @@ from recall_core.features.guards.plain.words import LIBRARIES
 MAX_CLAUSES = 24
 MAX_CLAUSE_WORDS = 40
 MAX_WORD_LENGTH = 150
+
+_CALLS = ("command", "tool")
 
 # A clause that starts with one of these says where or when the rule holds.
 _CONDITION = (
@@ -120,6 +125,8 @@ def _ban_at(clauses: Sequence[Clause], at: int) -> Ban | None:
         return None
     _, text = _split_scope(strip_start("but", clauses[at].text))
     _, previous = _split_scope(_previous(clauses, at))
+    if guards := text_guards(text, clauses[:at]) or file_demand(text):
+        return Ban(act=text, guards=tuple(guards))
     if stated := ban_in(text, previous):
         return stated
     others = [clause.text for other, clause in enumerate(clauses) if other != at]
@@ -152,7 +159,7 @@ def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -
         is_about_libraries=bool(recommended) or any(map(_is_about_libraries, clauses)),
         may_be_english=not match_start("but never", clauses[at].text),
     )
-    guards = guards_against(ban.act, context)
+    guards = list(ban.guards) or guards_against(ban.act, context)
     if not guards and at + 1 < len(clauses) and clauses[at + 1].is_aside:  # "the client (src/gen/)"
         guards = guards_against(with_object(ban.act, clauses[at + 1].text), context)
     own_clauses = [at, at - 1] if ban.spans_previous else [at]
@@ -162,6 +169,9 @@ def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -
         if other not in own_clauses:
             neighbour = _neighbour(clauses, bans, at, other)
             guards = [each for guard in guards for each in _limited_by(neighbour, guard)]
+        if other not in own_clauses and not match_start("not|never|no|don't", clauses[other].text):
+            offered = clauses[other].text + ":" * (clauses[other].is_label and other > at)
+            guards = [each for guard in guards for each in fitting_samples(guard, offered)]
     for text in recommended:
         guards = [each for guard in guards for each in sparing(guard, text)]
     # "A bare `cargo update`" is one that lacks something, and only a recommendation can say what.
@@ -213,6 +223,8 @@ def _neighbour(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int, o
 def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
     """Return what is left of a guard once another clause of its rule is taken into account."""
     text = other.text
+    if _limits_nothing(other, guard):
+        return [guard]
     if match_start(_EXCEPTION, without_harmless(text)):
         return narrowed(guard, strip_start("only", text))
     if guard.kind == "path" and other.is_later and re.match(r"(?:add|put|edit) .* there\b", text, re.I):
@@ -223,10 +235,10 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         # In "no debugging in src/: never use print", the first ban says where the second holds.
         is_heading = other.clause.is_label and other.is_in_same_sentence and not other.is_later
         return narrowed(guard, qualifier_of(other.ban.act)) if is_heading else [guard]
-    if guard.kind == "command" and other.is_later and _allows_same_command(text, guard):
+    if guard.kind in _CALLS and other.is_later and _allows_same_command(text, guard):
         return []
     leads_to_ban = other.is_in_same_sentence and not other.is_later
-    if guard.kind == "command" and leads_to_ban and (scope := scope_of_choice(text)):
+    if guard.kind in _CALLS and leads_to_ban and (scope := scope_of_choice(text)):
         return narrowed(guard, scope)
     if match_start(r"let (?:the )?\S+ (?:do|handle|manage|update) (?:it|them|that)$", text):
         return [guard]
@@ -236,6 +248,15 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         return narrowed(guard, scope_words)
     takes_something_back = other.is_later and text != other.clause.text  # it started with "but"
     return [] if takes_something_back else [guard]
+
+
+def _limits_nothing(other: _Neighbour, guard: Guard) -> bool:
+    """True if the clause only looks like a scope: it gives the rule's topic, or what to make instead."""
+    if other.clause.is_label and not other.is_later and is_topic(other.text):
+        return True
+    if guard.kind in ("message", "finish") or guard.regexes:
+        return names_only_a_surface(other.text)
+    return guard.access == ("create",) and bool(match_start(r"\w+script only$", other.text))
 
 
 def _allows_same_command(text: str, guard: Guard) -> bool:

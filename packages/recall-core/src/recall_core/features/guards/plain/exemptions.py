@@ -7,6 +7,7 @@ import re
 from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds import content, wildcards
 from recall_core.features.guards.kinds.command import is_described
+from recall_core.features.guards.kinds.tool import is_named
 from recall_core.features.guards.plain.commands import command_at, exempting_spellings, is_flag, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
 from recall_core.features.guards.plain.places import excepting, places_at
@@ -43,6 +44,15 @@ _SINGLE_PURPOSE = re.compile(
 def sparing(guard: Guard, recommended: str) -> list[Guard]:
     """Narrow the guard so that it lets through all that a recommendation names, or else drop it."""
     words = recommended.split()
+    if guard.kind in ("message", "finish"):
+        return [guard]
+    if guard.kind == "tool":
+        return (
+            [] if any(is_named(each, unquoted(word)) for each in guard.tools for word in words) else [guard]
+        )
+    if guard.kind == "path" and guard.access == ("create",):
+        named = [path for path in map(path_in, words) if path and not guard.required]
+        return excepting(guard, tuple(named))
     if guard.kind == "path":
         paths = filter(None, map(path_in, words))
         is_covered = any(wildcards.covers(glob, path) for path in paths for glob in guard.paths)

@@ -11,6 +11,7 @@ from recall_core.features.guards.plain.reading import (
     Reading,
     match_start,
 )
+from recall_core.features.guards.plain.tools import PUSHING
 from recall_core.features.guards.plain.words import INSTALLERS
 
 _JS = (*PLACES["typescript"], *PLACES["javascript"])
@@ -23,7 +24,10 @@ _GENERATED = ("generated", "__generated__", "*.generated.*", "*.gen.*", "*.pb.go
 _FILE_TOOLS = "git|mkdir|rm|cp|mv|touch|chmod|tar|pytest"
 ANY_PROGRAM = Guard(kind="command", programs=("*",))
 _MIGRATE = "migrate|db:migrate|ecto.migrate"
-_SKIPS = ("it.skip(", "test.skip(", "describe.skip(", "xit(", "@pytest.mark.skip", "@Disabled", "#[ignore]")
+_SKIPS = (
+    *("it.skip(", "test.skip(", "describe.skip(", "xit(", "@pytest.mark.skip", "@Disabled", "#[ignore]"),
+    *("@unittest.skip(", "pytest.skip(", "self.skipTest(", "t.Skip(", "xdescribe(", "@Ignore"),
+)
 
 
 def _against_commands(*lines: str) -> list[Guard]:
@@ -48,7 +52,7 @@ _IDIOMS = {
         "git commit --amend"
     ),
     rf"{_USE}hard[- ]resets?": _against_commands("git reset --hard"),
-    rf"(?:git )?push{_WORK}": _against_commands("git push"),
+    rf"(?:git )?push{_WORK}": [*_against_commands("git push"), PUSHING],
     rf"(?:git )?commit{_WORK}|(?:make|create) (?:a |any )?commits?": _against_commands("git commit"),
     r"push (?:git |any )?tags": _against_commands("git push --tags", "git push --follow-tags"),
     rf"{_USE}(?:wildcard|star) imports?": _against_code(r"import \*", paths=("*.py",)),
@@ -97,9 +101,6 @@ _IDIOMS = {
     rf"{_EDIT}(?:(?:ci|github(?: actions)?) workflows?|ci config\w*)": _against_editing(
         (".github/workflows", ".gitlab-ci.yml")
     ),
-    r"(?:create|add) (?:any )?(?:new )?markdown files?": [
-        Guard(kind="path", paths=("*.md",), access=("create",))
-    ],
     rf"{_USE}default exports?": _against_code("export default", paths=_JS),
     rf"{_USE}(?:`any`(?: types?)?|any types?|any$|any(?= in ))": _against_code(
         ": any", "as any", "<any>", ", any>", paths=PLACES["typescript"]

@@ -50,14 +50,14 @@ def code_guard(word: str) -> Guard | None:
     is_marked = _CODE_MARKS.search(code) and not _NOT_CODE.search(code)
     # Even in backticks, one or two letters are too likely to be something else's name.
     is_code = re.search(r"...|[^\w-]{2}", code) if is_quoted else is_marked
-    if is_file or code in ("main", "master", "develop") or not (is_code or code in KEYWORDS):
+    is_elsewhere = re.match(r"(?i)mcp__|(?:co-?authored|signed-off)-by", code)  # a tool or a trailer
+    if is_file or is_elsewhere or code in ("main", "master", "develop") or not (is_code or code in KEYWORDS):
         return None
     pattern = KEYWORDS.get(code) or _pattern(code)
     if (name := pattern.removesuffix("(")) in BUILT_INS:
         return call_guard(name)
     if _SQL.match(code):
-        cases = tuple(dict.fromkeys((pattern, pattern.lower(), pattern.upper())))
-        return Guard(kind="content", patterns=cases, look_in=("code", "strings"))
+        return Guard(kind="content", patterns=(pattern,), look_in=("code", "strings"), ignore_case=True)
     # `==` is also the start of `===` and the end of `!==`.
     longer = () if re.search(r"\w|\*|!", pattern) else (pattern + pattern[-1], f"!{pattern}")
     # To define a function of that name is not to use the thing.

@@ -14,6 +14,7 @@ from recall_core.features.guards.plain.reading import (
     strip_start,
     unquoted,
 )
+from recall_core.features.guards.plain.tools import PUSHING
 from recall_core.features.guards.plain.words import INSTALLERS, LIBRARIES, is_english
 from recall_core.shell.catalogue import SUBCOMMANDS
 
@@ -33,7 +34,7 @@ HARMLESS = (
     r"|in this (?:workspace|checkout)|on this box|initiative|for you|a version$"
     r"|even (?:if|when|in|for|to|once|as|on) .+|even once|whatever .+|no matter .+|regardless(?: .+)?"
 )
-_ASKING = (
+ASKING = (
     r"without (?:first )?(?:asking|checking with me|being (?:asked|told)|(?:my )?(?:explicit )?"
     r"(?:ok|approval|permission|confirmation|go-ahead|say-so))(?: me)?(?: first)?"
     r"|(?:unless|until) (?:i (?:explicitly )?(?:ask|say|tell you|approve)|(?:explicitly )?(?:asked|told))"
@@ -71,6 +72,8 @@ def narrowed(guard: Guard, words: str) -> list[Guard]:
     if not (words := without_harmless(words)):
         return [guard]
     for pattern, limit in _LIMITS:
+        if guard.kind in ("tool", "message", "finish") and limit not in (_unless_asked, _by_branch):
+            continue
         if (found := match_start(pattern, words)) and (reading := limit(guard, found.match, found.rest)):
             return [each for limited in reading.guards for each in narrowed(limited, reading.rest)]
     return []
@@ -103,9 +106,11 @@ def _by_flag(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
 
 def _by_branch(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
     """Apply "to main" to a push or a commit."""
+    names = re.findall(r"main|master|develop|trunk|production|staging|release", found[0].lower())
+    if guard.tools == PUSHING.tools:
+        return Reading([guard.replace(arguments=(f"branch={'|'.join(names)}",))], rest)
     if guard.programs != ("git",) or guard.subcommand not in (("push",), ("commit",)):
         return None
-    names = re.findall(r"main|master|develop|trunk|production|staging|release", found[0].lower())
     forms = ("+{}", "+*:{}") if "+*" in guard.arguments else ("{}", "*:{}", "+{}", "*refs/heads/{}")
     branches = "|".join(form.format(name) for name in names for form in forms)
     return Reading([guard.replace(arguments=(branches,))], rest)
@@ -163,7 +168,7 @@ def _by_motive(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
     is_general = "the" not in middle or thing in ("build", "tests", "install", "error", *guard.subcommand)
     is_remedy = is_evasion or (is_general and verb in ("fix", "resolve", "solve"))
     if guard.kind == "content":
-        is_directive = "comments" in guard.look_in or guard.patterns[0].startswith(("#", "@"))
+        is_directive = "comments" in guard.look_in or "".join(guard.patterns).startswith(("#", "@"))
         has_one_use = is_remedy and (is_directive or thing in ("compiler", "checker", "linter"))
     elif guard.kind == "path":
         has_one_use = is_remedy and guard.access == ("delete",)
@@ -179,7 +184,7 @@ def _by_motive(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
 
 def _on_wrapper(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
     """Accept "on a Task" after a member such as `.Result`, unless its name is a common one such as `get`."""
-    is_member = guard.kind == "content" and guard.patterns[0].strip(".(") not in (*SUBCOMMANDS, "map")
+    is_member = guard.patterns and guard.patterns[0].strip(".(") not in (*SUBCOMMANDS, "map")
     return Reading([guard], rest) if is_member else None
 
 
@@ -210,7 +215,7 @@ def _by_purpose(guard: Guard, found: re.Match[str], rest: str) -> Reading | None
 
 # The first phrase that fits both the words and the guard is taken.
 _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], Reading | None]], ...] = (
-    (_ASKING, _unless_asked),
+    (ASKING, _unless_asked),
     (rf"(?P<how>with|{_LACKING})(?: an?| the)?(?: explicit)? (?P<flag>\S+)(?: flag)?", _by_flag),
     (rf"(?:to|on|into|onto) (?:the )?{_BRANCH}(?:(?: or | and |/){_BRANCH})*(?: branch(?:es)?)?", _by_branch),
     (

@@ -22,6 +22,7 @@ from recall_core.features.guards.plain.names import (
     library_guards,
     path_in,
 )
+from recall_core.features.guards.plain.new_files import file_act_in
 from recall_core.features.guards.plain.operations import operation_in
 from recall_core.features.guards.plain.reading import (
     Reading,
@@ -32,6 +33,7 @@ from recall_core.features.guards.plain.reading import (
 )
 from recall_core.features.guards.plain.references import DETERMINERS, cause_of_harm, referent_in
 from recall_core.features.guards.plain.scopes import narrowed, without_harmless
+from recall_core.features.guards.plain.tools import named_tool_at, service_act_in
 from recall_core.features.guards.plain.verbs import in_base_form, split_verbs
 from recall_core.features.guards.plain.words import BUILT_INS, LIBRARIES, is_english
 from recall_core.shell.catalogue import SUBCOMMANDS, ambiguous_programs
@@ -51,6 +53,7 @@ _PRONOUN = (
 _TASK_RUNNERS = "gradle|gradlew|make|rake|just|task|mix|sbt|fastlane"
 # Purposes that cover all that a command could be used for, and so limit nothing.
 _ANY_PURPOSE = r"deploy|publish|\w+ (?:anything|things|changes|services|manifests|processes|history|branches)"
+_LITERALS = ("code", "strings")
 _ENGLISH_LIBRARIES = ("requests", "express", "moment", "underscore", "bootstrap")
 
 
@@ -79,7 +82,10 @@ def guards_against(act: str, context: Context) -> list[Guard]:
 
 def _readings(act: str, context: Context) -> Iterator[Reading]:
     """Yield each way of reading the act, the most specific first."""
+    is_by_hand = match_start("manually", act)
     act = in_base_form(act)
+    if reading := file_act_in(f"{act} by hand" if is_by_hand else act) or service_act_in(act):
+        yield reading
     there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:in )?there", act)
     if there and code_guard(there[2]):
         act = f"{there[1]} in {referent_in(context.earlier, is_file=True)}"
@@ -117,7 +123,7 @@ def _pronoun_meaning(act: str, senses: set[str], context: Context) -> str:
 
 def _target_as_means(act: str, context: Context) -> Reading | None:
     """Read an act such as "install packages with npm", where a purpose comes first and limits the target."""
-    found = re.fullmatch(r"(\w+(?: [\w-]+){0,2}) (?:with|using|via|by (?:runn|call|us)ing) (.+)", act)
+    found = re.fullmatch(r"([\w-]+(?: [\w-]+){0,2}) (?:with|using|via|by (?:runn|call|us)ing) (.+)", act)
     if not found:
         return None
     purpose, means = found.groups()
@@ -177,6 +183,13 @@ def _target(text: str, senses: set[str], context: Context) -> Reading | None:
     text = strip_start(DETERMINERS, text)
     word, _, rest = text.partition(" ")
     name = unquoted(word)
+    if "command" in senses and (tool := named_tool_at(text)):
+        return tool
+    if "string" in senses:
+        is_text = word != name and len(name) > 3
+        return (
+            Reading([Guard(kind="content", patterns=(name,), look_in=_LITERALS)], rest) if is_text else None
+        )
     if guards := _file_guards(word, rest, senses):
         return Reading(guards, rest)
     if "host" in senses and re.fullmatch(r"\w+(?:[.-]\w+)+", name):

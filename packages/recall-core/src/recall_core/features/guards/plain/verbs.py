@@ -19,6 +19,7 @@ _LIBRARY = ("library", "any library")
 #   new library                     The same, but only if the rule is about libraries.
 #   read, create, edit, delete      It may be a file, which is used in this way.
 #   stage                           It may be a file, which is given to `git add`.
+#   string                          It is text, which may stand in a string.
 #   repeat                          It is whatever did harm earlier in the rule.
 # `bans` writes "shun X" for "X is off limits", and "repeat it" for "never again".
 _VERBS = {
@@ -40,7 +41,8 @@ _VERBS = {
     r"reach into|leave|put|set(?= `[^`]*[:=])|insert|include|contain|sprinkle|instantiate|assign to": (
         "code",
     ),
-    r"(?:turn on|enable|hard-?code|inherit from|extend|subclass|declare|define)(?= `)": ("code",),
+    r"(?:turn on|enable|inherit from|extend|subclass|declare|define)(?= `)": ("code",),
+    "hard-?code": ("string",),
     r"(?:read|access)(?: from)?(?= `?(?:\$|(?:process|os|sys|window|document)\.|\w+Storage))": ("code",),
     "commit|stage|check in": ("code", "stage"),
     "(?:any |manual |hand )?(?:changes?|edits?|modifications?) to": ("create", "edit"),
