@@ -14,7 +14,7 @@ from recall_core import Checkpoint, Event, Job, Prompt, SessionState, journal
 from recall_core.apply import work
 from recall_core.journal import jobs, notices
 from recall_core.language import particulars
-from recall_core.language.traces import Trace, Traces
+from recall_core.language.traces import MANY, Trace, Traces
 from recall_core.memories import automatic, curation
 from recall_core.purge import files, purge, survey
 from recall_core.purge.plan import plan_for
@@ -199,6 +199,43 @@ def test_a_code_that_another_memory_has_is_named_and_a_word_is_only_noted(sandbo
     assert sandbox.texts() == [other.text]
 
 
+@pytest.mark.parametrize("by_text", [True, False])
+def test_words_that_are_joined_in_an_identifier_go(sandbox, by_text):
+    memory, agent = sandbox.remember("the acquisition target is Quokka Partners").memory, Agent(sandbox)
+    for command in ("cat QuokkaPartners.md", "ls quokkapartners", ORDINARY_CALL):
+        agent.runs(command)
+    agent.settle()
+    assert len(commands(sandbox)) == 3
+
+    sandbox.recall(
+        "delete", "--purge", *(("--text", "Quokka Partners", "--yes") if by_text else (memory.id,))
+    )
+
+    assert (files_with(sandbox, "quokka"), commands(sandbox)) == ([], [ORDINARY_CALL])
+
+
+def test_a_purge_says_that_it_cannot_look_for_a_redacted_part(sandbox):
+    memory, agent = sandbox.remember("the staging door code is green-table-42").memory, Agent(sandbox)
+    agent.runs("./door green-table-42")
+    agent.runs("./other Summer2024")
+
+    said = sandbox.recall("delete", "--purge", memory.id).stdout
+
+    assert ("cannot look for" in said, "--purge --text -" in said) == (True, True)
+    sandbox.recall("delete", "--purge", "--text", "-", "--yes", stdin=b"green-table-42\n")
+    assert (files_with(sandbox, "green-table"), commands(sandbox)) == ([], ["./other [redacted]"])
+
+
+def test_among_many_traces_each_is_found_however_its_words_are_joined():
+    rng = random.Random(1)
+    phrases = [[made_up(rng)[1][: rng.randint(3, 9)] for _ in range(3)] for _ in range(MANY * 2)]
+    traces = Traces(Trace(" ".join(words)) for words in phrases)
+
+    for words, trace in zip(phrases, traces.each, strict=True):
+        for joint in ("", "_", "%20", "\\n"):
+            assert trace in traces.those_in("x" * rng.randrange(9) + joint.join(map(str.title, words)))
+
+
 def test_a_word_of_the_projects_path_is_left(sandbox):
     sandbox.project = sandbox.root / "zanzibar"
     sandbox.project.mkdir()
@@ -349,6 +386,10 @@ def test_any_stretch_of_a_long_memory_is_masked(sandbox):
         ("田中", "明日田中さんに", "明日[erased]さんに"),
         ("café", "CAFE\u0301 cafe", "[erased] cafe"),
         ("blue harbor", "BLUE-HARBOR, blue sky", "[erased], blue sky"),
+        ("Blue Harbor", "BlueHarbor.txt blueharbor", "[erased].txt [erased]"),
+        ("BlueHarbor", "blue harbor, BLUE_HARBOR", "[erased], [erased]"),
+        ("anna", "toAnnaNotes PDFAnna Savannah HOSANNA", "to[erased]Notes PDF[erased] Savannah HOSANNA"),
+        ("10.0.0.1", "10001 10.0.0.1", "10001 [erased]"),
         ("strasse", "die Straße", "[erased]"),
     ],
 )

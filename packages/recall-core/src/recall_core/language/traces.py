@@ -7,7 +7,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from recall_core.base.public import public
@@ -20,16 +19,20 @@ UNMISTAKABLE_LENGTH = 8
 UNMISTAKABLE_MIXED_LENGTH = 6
 #: With more traces than this, as a long memory gives, splitting a text is quicker than looking for each.
 MANY = 24
+#: The text is then split into blocks of this many letters and digits.
+BLOCK = 6
 
 _PIECE = r"[^\W_]+"
 _ESCAPE = r"\\[nrt]|\\u[0-9a-f]{4}|%[0-9a-f]{2}"
 # Not the lowest control characters: in a database's file they lie between unrelated values.
 _SEPARATOR = rf"(?:{_ESCAPE}|_|[^\w\x00-\x08])"
 _AFTER_AN_ESCAPE = r"(?<=\\[nrt])|(?<=\\u[0-9a-f]{4})|(?<=%[0-9a-f]{2})"
+# Where a word starts inside an identifier: "blueHarbor", "HTTPHarbor".
+_HUMP = r"(?-i:(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]))"
 
 
 class Trace:
-    """One string. It matches in any case, with any marks between its words, and escaped for JSON or a URL."""
+    """One string. It matches in any case, with any marks or none between its words, and escaped."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -38,15 +41,17 @@ class Trace:
         self.is_unmistakable = len(text) >= (UNMISTAKABLE_MIXED_LENGTH if has_both else UNMISTAKABLE_LENGTH)
         # No escape changes a run of ASCII letters, and looking for one is far quicker than the pattern.
         composed = unicodedata.normalize("NFC", text)
-        runs = map(str.lower, re.findall("[A-Za-z0-9]+", composed))
+        runs = map(str.lower, re.findall("[A-Za-z0-9]+", re.sub(_HUMP, " ", composed)))
         self._anchors = sorted(runs, key=len, reverse=True)[:3]
-        inner = [piece.lower() for piece in re.findall(_PIECE, composed)[1:-1]]
-        #: Two words that any text which has it must have side by side, if it is long enough to have such.
-        self.pair = next((pair for pair in pairwise(inner) if "".join(pair).isascii()), None)
+        #: Any text that has it has one of these among its blocks. Empty if it is too short to say.
+        self.blocks = _telling_blocks(composed)
 
-    def is_in(self, folded: str) -> bool:
-        """True if it is in a text that has been through `str.casefold`."""
-        return all(map(folded.__contains__, self._anchors)) and bool(self._folded.search(folded))
+    def is_in(self, text: str, folded: str) -> bool:
+        """True if it is in the text. `folded` is that text after `str.casefold`."""
+        if not all(map(folded.__contains__, self._anchors)):
+            return False
+        # Only the text's own case shows where a short word ends in an identifier.
+        return bool(self._folded.search(folded) or (not self.is_unmistakable and self.spans(text)))
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         return [match.span() for match in re.finditer(self._folded.pattern, text, re.IGNORECASE)]
@@ -58,7 +63,8 @@ class Trace:
         if self.is_unmistakable or any(map(is_unspaced, self.text)):
             return re.compile(pattern)
         neighbour = "[a-z]" if self.text.isalpha() else "[a-z0-9]"
-        return re.compile(f"(?:(?<!{neighbour})|{_AFTER_AN_ESCAPE})(?:{pattern})(?!{neighbour})")
+        start, end = f"(?<!{neighbour})|{_AFTER_AN_ESCAPE}|{_HUMP}", f"(?!{neighbour})|{_HUMP}"
+        return re.compile(f"(?:{start})(?:{pattern})(?:{end})")
 
 
 @public("found_in", "masked")
@@ -67,9 +73,10 @@ class Traces:
 
     def __init__(self, each: Iterable[Trace]) -> None:
         self.each = tuple(each)
-        self._by_pair: dict[tuple[str, str] | None, list[Trace]] = {}
+        self._by_block: dict[str, list[Trace]] = {}
         for trace in self.each:
-            self._by_pair.setdefault(trace.pair, []).append(trace)
+            for block in trace.blocks or [""]:
+                self._by_block.setdefault(block, []).append(trace)
 
     def __repr__(self) -> str:
         return f"Traces({len(self.each)})"
@@ -81,10 +88,10 @@ class Traces:
     def those_in(self, text: str) -> list[Trace]:
         folded = text.casefold()
         candidates: Iterable[Trace] = self.each
-        if len(self._by_pair) > MANY:
-            pairs = self._by_pair.keys() & {None, *_pairs_in(folded)}
-            candidates = (trace for pair in pairs for trace in self._by_pair[pair])
-        return [trace for trace in candidates if trace.is_in(folded)]
+        if len(self.each) > MANY:
+            blocks = self._by_block.keys() & {"", *_blocks_in(folded)}
+            candidates = dict.fromkeys(trace for block in blocks for trace in self._by_block[block])
+        return [trace for trace in candidates if trace.is_in(text, folded)]
 
     def masked(self, text: str) -> str:
         """Return the text with `[erased]` in place of each. A JSON object or array stays valid JSON."""
@@ -105,10 +112,21 @@ class Traces:
         return MASK if self.found_in(result) else result
 
 
-def _pairs_in(folded: str) -> Iterator[tuple[str, str]]:
-    """Yield the neighbouring words, both as the text is and with its escapes read as spaces."""
+def _blocks_in(folded: str) -> Iterator[str]:
+    """Yield the letters and digits in blocks, both as the text is and with its escapes left out."""
     for reading in {folded, re.sub(_ESCAPE, " ", folded)}:
-        yield from pairwise(re.findall("[a-z0-9]+", reading))
+        yield from re.findall("." * BLOCK, _squeezed(reading))
+
+
+def _telling_blocks(text: str) -> list[str]:
+    """Return a block of the text for each offset at which a longer text may be cut."""
+    stretch = max(map(_squeezed, re.split(rf"{_ESCAPE}|[^\x00-\x7f]", text.lower())), key=len)
+    blocks = [stretch[start : start + BLOCK] for start in range(BLOCK)]
+    return blocks if len(blocks[-1]) == BLOCK else []
+
+
+def _squeezed(folded: str) -> str:
+    return re.sub("[^a-z0-9]+", "", folded)
 
 
 def _with_strings(data: Any, change: Callable[[str], str]) -> Any:
@@ -124,14 +142,18 @@ def _with_strings(data: Any, change: Callable[[str], str]) -> Any:
 
 
 def _pattern_of(text: str) -> str:
-    """Letters, digits and the marks at either end must match. Marks between words may be any others."""
+    """Letters, digits and the marks at either end must match. Marks between words may be others, or none."""
     parts = re.split(f"({_PIECE})", text)
-    return "".join(
-        "".join(map(_spellings, part))
-        if index % 2 or index in (0, len(parts) - 1)
-        else f"{_SEPARATOR}{{1,{4 * len(part) + 8}}}"
-        for index, part in enumerate(parts)
-    )
+    patterns = []
+    for index, part in enumerate(parts):
+        if index % 2 or index in (0, len(parts) - 1):
+            words = ("".join(map(_spellings, word)) for word in re.split(_HUMP, part))
+            patterns.append(f"{_SEPARATOR}{{0,12}}".join(words))
+        else:
+            # Joined numbers are another number: 10.0.0.1 is not 10001.
+            fewest = int(parts[index - 1][-1].isdigit() and parts[index + 1][0].isdigit())
+            patterns.append(f"{_SEPARATOR}{{{fewest},{4 * len(part) + 8}}}")
+    return "".join(patterns)
 
 
 def _spellings(character: str) -> str:

@@ -34,7 +34,7 @@ class Purged(Record):
     memories: Sequence[Memory]
     #: A sentence for each place that still holds some of the text. The purge is complete only without any.
     remains: Sequence[str] = ()
-    #: A sentence for each word that was left on purpose.
+    #: A sentence for each word that was left on purpose, or that could not be looked for.
     notes: Sequence[str] = ()
 
 

@@ -16,6 +16,7 @@ from recall_core.language.traces import MASK, Trace, Traces
 from recall_core.language.words import is_unspaced
 from recall_core.memories import lineage
 from recall_core.purge import files
+from recall_core.redaction import PLACEHOLDER
 from recall_core.store import backups, links, sightings
 from recall_core.store.reader import Store
 
@@ -50,6 +51,8 @@ class _Parts(Record):
     #: Stretches of the wordings. Like the above, but not worth a mention if they are left.
     quotations: Sequence[str]
     is_readable: bool
+    #: Some of the text was never stored, so nothing can look for it.
+    is_redacted: bool
 
 
 def plan_for(home: Home, store: Store, memory_ids: Sequence[str], texts: Sequence[str]) -> Plan:
@@ -123,7 +126,10 @@ def _parts_of(stores: Sequence[Store], memories: Sequence[Memory]) -> _Parts:
         if text in wordings and particulars.says_something(text):
             (sure if codes or rare else likely).append(text.strip(" \n.!?;,。"))
     is_readable = all(map(particulars.is_readable, wordings))
-    return _Parts(sure=sure, likely=likely, quotations=quotations, is_readable=is_readable)
+    is_redacted = any(PLACEHOLDER in text for text in (*wordings, *details))
+    return _Parts(
+        sure=sure, likely=likely, quotations=quotations, is_readable=is_readable, is_redacted=is_redacted
+    )
 
 
 def _held_by_other_memories(
@@ -179,4 +185,11 @@ def _notes(parts: _Parts, by_memories: dict[str, list[str]], by_places: dict[str
     notes = notes[:MAX_NAMED]
     if not parts.is_readable:
         notes.append("Recall knows the everyday words of English only, so it left this text's single words.")
-    return [*notes, "`recall delete --purge --text WORDS` erases any that are secret."] if notes else []
+    if notes:
+        notes.append("`recall delete --purge --text WORDS` erases any that are secret.")
+    if parts.is_redacted:
+        notes.append(
+            f"Recall never stored the part shown as {PLACEHOLDER}, so it cannot look for that. A recorded "
+            "call or a to-do item may still have it. To erase it there, run `recall delete --purge --text -`."
+        )
+    return notes
