@@ -11,6 +11,7 @@ from recall_core.features.capture.classifier.lexicon import scope
 from recall_core.features.capture.classifier.lexicon.notation import plain
 from recall_core.features.capture.classifier.mood import Mood, bare, main_clause
 from recall_core.features.capture.classifier.objections import objection
+from recall_core.features.capture.classifier.routines import routine_in
 from recall_core.features.capture.classifier.signs import LASTING, Sign
 from recall_core.features.capture.classifier.statements import Statement
 from recall_core.features.capture.classifier.surroundings import POSITIONS, Setting
@@ -50,7 +51,7 @@ def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement
     score = weights.by_feature[BIAS] + sum(worth.values())
     if score >= RULE_SCORE:
         return Judgement("rule", "; ".join(_reasons(worth)), score)
-    if request := _request_to_remember(statement, setting):
+    if request := _request_to_remember(statement, setting) or routine_in(statement, setting):
         return Judgement("rule", request, RULE_SCORE)
     if score >= DOUBTFUL_SCORE:
         return Judgement(

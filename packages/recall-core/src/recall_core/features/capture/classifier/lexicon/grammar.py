@@ -85,6 +85,7 @@ QUALIFIER = phrases(r"""
     | (?:just|only|at least) (?:for|this|today) | for (?:now|today)(?=\W*$) | no exceptions? | however
     | (?:ever|always|never|(?:applies )?everywhere|anywhere|(?:like )?permanently|every \w+|no\w+ else
     | (?:standing|house|team) \w+)(?=\W*$) | \w+(?: \w+){0,6} instead(?=\W*$)
+    | (?:it|they|both|all of them) (?:all )?(?:must|has to|have to|needs? to) (?:pass|be green)(?=\W*$)
     | excepto | salvo | exceto | a menos que | außer | sauf | кроме
 """)
 
