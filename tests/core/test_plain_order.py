@@ -3,7 +3,11 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from recall_core.base.guard import guard_from
+from recall_core.features.capture.classifier import find_rules
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.scenario import first_stop
 
@@ -57,3 +61,67 @@ def test_a_rule_stops_its_violations_and_nothing_else(rule):
 @pytest.mark.parametrize("rule", [rule for rule, sequences in RULES.items() if not sequences])
 def test_a_look_alike_asks_for_no_check(rule):
     assert [guard for guard in compile_rule(rule) if guard.needs] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "advice"),
+    [
+        ("run the tests before you push", "Run the tests."),
+        ("run `npm run lint` before you push", "Run npm run lint."),
+        ("run `mypy src` before you push", "Run mypy or a project script that does so."),
+    ],
+)
+def test_the_agent_is_told_a_command_that_it_can_type(rule, advice):
+    assert first_stop(compile_rule(rule), [step_of("push")]).advice == advice
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "run `make test` before every commit, and it has to pass",
+        "Run `swift test` before committing. It must be green.",
+        "Never commit while pytest is failing.",
+        "never `terraform apply` without a plan",
+        "don't push without running the tests",
+        "Only commit once `just check` is green.",
+        "after changing TypeScript, run `npm run typecheck` before you finish",
+        "code changes come with tests",
+        "update CHANGELOG.md when you change src/",
+        "Before making any changes, read `CONTRIBUTING.md`.",
+    ],
+)
+def test_a_typed_routine_is_captured_whole_and_guards(prompt):
+    assert [(rule.text, rule.doubtful) for rule in find_rules(prompt)] == [(prompt, False)]
+    assert compile_rule(prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "make sure the build is green before merging",
+        "run the tests before committing this",
+        "Run `npm test` again before pushing",
+        "don't push without the tests this time",
+        "Fix the date parser. Run `make test` before committing.",
+        "don't commit without the lint fix I sent",
+        "did you run the tests before pushing?",
+        "I ran the tests before pushing",
+        "the tests fail after changing the config",
+    ],
+)
+def test_a_check_for_the_work_in_hand_is_no_routine(prompt):
+    assert [rule.text for rule in find_rules(prompt) if not rule.doubtful] == []
+
+
+PIECES = [
+    *("run", "never", "before", "after", "without", "you", "commit", "change", "done", "tests", "failing"),
+    *(",", ":", ";", "(", ")", "and", "or", "first", "src/", "must pass", "\n- ", "```"),
+    *("`make test`", "``", "` `", "`A=1`", "`&&`", "`cd`", "`npm run`", "`sh -c`", "`'`", "`| a`"),
+]
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join))
+def test_any_words_give_only_valid_guards(words):
+    for rule in (f"run {words} before committing", f"Run the tests before {words}. Use {words}"):
+        assert all(guard_from(guard.as_data()) == guard for guard in compile_rule(rule))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.regexes import SHAPES
 from recall_core.base.text import shorten
+from recall_core.features.guards.kinds import jobs
 
 MAX_LIMIT_LENGTH = 120
 
@@ -26,6 +28,8 @@ def described(guard: Guard) -> str:
     else:
         order = f"{'ask before you' if guard.asks else 'do not'} {_act(guard)}"
     is_about_changes = guard.kind in ("requires", "finish")
+    if guard.kind == "requires" and guard.except_paths == ("*",):
+        return f"{order}; once is enough"
     limits = {
         "fed by": guard.fed_by,
         "after changes to" if is_about_changes else "in": () if guard.kind == "path" else guard.paths,
@@ -40,7 +44,11 @@ def described(guard: Guard) -> str:
 
 def calls_in_words(calls: Iterable[Guard]) -> str:
     """Return calls as acts, such as "run make test or run pytest"."""
-    return " or ".join(map(_act, calls))
+    if title := jobs.title_of(calls := tuple(calls)):
+        return f"run {title}"
+    acts = ("a project script that does so" if jobs.is_script(call) else _act(call) for call in calls)
+    # An agent may type what it is told, so each word has only its first spelling.
+    return " or ".join(dict.fromkeys(re.sub(r"\|\S+", "", act) for act in acts))
 
 
 def _act(guard: Guard) -> str:

@@ -90,10 +90,10 @@ def job_of(program: str) -> Job | None:
 
 
 def title_of(calls: tuple[Guard, ...]) -> str | None:
-    """Return "the tests" or the like, if these are the calls for a job."""
-    return next((title for job, title in _TITLES.items() if calls == calls_for(job)), None)
+    """Return "the tests" or the like, if these start with the calls for a job."""
+    return next((title for job, title in _TITLES.items() if calls[:1] == _OTHER_WAYS[job][:1]), None)
 
 
 def is_script(call: Guard) -> bool:
     """True if the call is one that `script_for` gives."""
-    return any(call == script_for(job) for job in _NAMES)
+    return call.programs == _TASK_RUNNERS

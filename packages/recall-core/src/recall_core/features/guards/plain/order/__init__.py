@@ -16,27 +16,28 @@ from recall_core.base.guard import Guard
 from recall_core.base.text import vocabulary
 from recall_core.features.guards.plain.order.compiler import guards_for
 
-# Every form has a word of each group. Most stored texts do not, and then no pattern is compiled or tried.
-_CUES = (
-    vocabulary("""
-        before prior ahead after first without unless until till once while when whenever if time with for on
-        must should need needs require requires following end
-    """),
-    vocabulary("""
-        run running rerun ran execute pass passes passing passed green succeed succeeds clean fail fails
-        failing red broken test tests lint linter linting typecheck check checks build builds format read
-        reading update updating updated bump add plan before prior ahead without
-    """),
-    vocabulary("""
-        commit commits committing committed push pushes pushing pushed pr prs mr request requests merge merges
-        merging merged deploy deploys deploying deployment publish publishing submit submitting finish
-        finishing finished done complete completing fixed ready works success back handing wrap wrapping turn
-        task change changes changing changed edit edits editing edited modify modifying modified modification
-        modifications touch touching touched update updating before prior ahead first without unless until
-    """),
-)
+# Every form has a word of each group, or a command in backticks for the last. Most stored texts do not, and
+# then no pattern is tried.
+_ORDER_WORDS = vocabulary("""
+    before prior ahead after first without unless until till once while when whenever if time anytime with for
+    on must should need needs require requires following end to that which otherwise else include includes
+""")
+_EVENT_WORDS = vocabulary("""
+    commit commits committing committed push pushes pushing pushed pr prs mr request requests merge merges
+    merging merged deploy deploys deploying deployment publish publishing submit submitting finish finishing
+    finished done complete completing fixed ready works success back handing wrap wrapping turn task code
+    change changes changing changed edit edits editing edited modify modifying modified modification
+    modifications touch touching touched update updating before prior ahead first without unless until
+""")
+_CHECK_WORDS = vocabulary("""
+    run running rerun ran execute pass passes passing passed green succeed succeeds clean fail fails failing
+    red broken test tests lint linter linting typecheck check checks build builds format read reading update
+    updating updated add plan changelog sync date before prior ahead without
+""")
 
 
 def check_guards(text: str, words: Collection[str]) -> list[Guard]:
     """Return the guards for the checks that a rule asks for. `words` is its words, in lower case."""
-    return [] if any(cues.isdisjoint(words) for cues in _CUES) else guards_for(text)
+    if _EVENT_WORDS.isdisjoint(words) or _ORDER_WORDS.isdisjoint(words):
+        return []
+    return guards_for(text) if "`" in text or not _CHECK_WORDS.isdisjoint(words) else []

@@ -13,7 +13,7 @@ from recall_core.features.guards.plain.order.findings import Check, Findings
 from recall_core.features.guards.plain.order.needs import checks_in
 from recall_core.features.guards.plain.places import TEST_PATHS
 from recall_core.features.guards.plain.reading import unquoted
-from recall_core.shell.catalogue import Job
+from recall_core.shell.catalogue import Job, ambiguous_programs
 
 MAX_CHECKS = 8
 
@@ -25,7 +25,8 @@ _CHANGELOG = ("CHANGELOG*", "Changelog*", "changelog*", "CHANGES*", ".changeset"
 _URGING = (
     r"you(?:'ve| have(?! to))?|we|always|first|also|please|just(?= run)|then|must|should"
     r"|(?:need|have|remember) to"
-    r"|(?:(?:make|making|be) sure|ensur(?:e|ing)|verify|confirm)(?: to| that)?|check that"
+    r"|(?:(?:make|making|be) sure|ensur(?:e|ing)|confirm)(?: to| that)?|(?:check|verify) that"
+    r"|verify(?! (?:\w+ ){0,3}(?:with|using|via|by) )"
     r"|(?:don't|never) forget to|having|actually|at least"
 )
 _SUBJECT = rf"(?:{_URGING})(?: (?:{_URGING}))*"
@@ -34,10 +35,12 @@ _FOLLOWING = r"(?:the |these |all )?(?:following )?(?:commands?|checks?|these|th
 _GREEN = r"green|clean|passing|successful"
 PASSES = (
     r"(?:(?:all|both|still|must|should|needs? to|has to|have to|to|has|have|always) )*"
-    rf"(?:pass(?:es|ed)?|succeed(?:s|ed)?|(?:is|are|be|comes? back|stays?|go(?:es)?|exits?) (?:all )?"
-    rf"(?:{_GREEN}|0|zero)|{_GREEN})(?: cleanly| successfully| with(?:out| no| zero) (?:errors|warnings))?"
+    rf"(?:pass(?:es)?|succeeds?|ha(?:s|ve) (?:passed|succeeded)"
+    rf"|(?:is|are|be|comes? back|stays?|go(?:es)?|exits?) (?:all )?"
+    rf"(?:{_GREEN}|happy|0|zero)|{_GREEN}|(?:reports?|shows?|has|have) (?:no|zero) (?:errors|failures))"
+    r"(?: cleanly| successfully| with(?:out| no| zero) (?:errors|warnings))?"
 )
-_IS_RUN = r"(?:must be|should be|ha(?:s|ve) been|is|are|was|were) (?:run|executed)|ha(?:s|ve) run"
+_IS_RUN = r"(?:must be|should be|ha(?:s|ve) been) (?:run|executed)|ha(?:s|ve) run"
 _IS_REQUIRED = r"(?:is|are) (?:required|mandatory)"
 _FAILS = (
     r"(?:(?:is|are|still|has|have) )*(?:fail(?:s|ing|ed)?|red|broken|errors|(?:reports? )?(?:any )?errors)"
@@ -52,7 +55,12 @@ _JOBS: dict[Job, str] = {
     "build": r"build(?:ing)?",
 }
 _OWN_WORK = r"(?:the |your |all )?(?:code|changes|work|project|files|everything)"
-_UPDATE = r"(?:updat(?:e|ing)|bump(?:ing)?|add(?:ing)? (?:an? )?(?:\w+ )?(?:entry|line|note) (?:to|in))"
+# What a command is run for, before its name: "regenerate the client with".
+_BY_MEANS_OF = (
+    r"(?:verify|validat|check|(?:re)?generat|(?:re)?build|compil|sync|refresh|tak|run|follow)(?:e|n?ing)?"
+    r"(?: (?!(?:before|after|if|when|only|not)\b)[a-z][\w-]*){0,4} (?:with|using|via|by running)(?= `)"
+)
+_UPDATE = r"(?:updat(?:e|ing)|add(?:ing)? (?:an? )?(?:\w+ )?(?:entry|line|note) (?:to|in))"
 _ADD_TESTS = r"(?:(?:add|writ|updat|includ)(?:e|ing)?(?: or |/| and )?){1,2}"
 _TESTS = r"(?:(?:an?|the|its|their|new|updated|unit|matching|corresponding|accompanying|or) )*tests?"
 # The host gives these to the agent, with no call that reads them.
@@ -80,8 +88,11 @@ def companions_at(found: Findings) -> Iterator[Findings]:
     if tests := found.after(rf"{_TESTS}(?: (?:added|updated|or|coverage))*"):
         yield _adding(tests, TEST_CHANGE)
     for file in _file_at(found.past(r"an? (?:entry|update|line) (?:in|to)|an? updated|an?"), _WRITING):
-        if file.rest != (named := file.past("entry|update")).rest or re.match(r"an? \w+ ", found.rest):
+        # "Needs config.json" asks for no change to it.
+        if named := file.after("entry|update"):
             yield named
+        elif found.after(r"an? (?:entry|update|updated|line)"):
+            yield file
 
 
 def _list_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
@@ -114,7 +125,9 @@ def _with_alternatives(found: Findings, *, is_run: bool) -> Iterator[Findings]:
 
 
 def _runnable_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
-    yield from _command_at(found.past("the"), is_run=is_run)
+    yield from _command_at(found.past("the|an?"), is_run=is_run)
+    if means := found.after(_BY_MEANS_OF):
+        yield from _command_at(means, is_run=True)
     for job, name in _JOBS.items():
         if named := found.after(rf"{_DETERMINERS}(?:{name}|`(?:{name})`)"):
             named = named.past(_OWN_WORK)
@@ -131,7 +144,7 @@ def _command_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
     is_quoted, (program, *arguments) = first.startswith("`"), unquoted(first).split() or [""]
     is_script = re.fullmatch(r"(?:\./|(?:\./)?(?:bin|scripts?|tools)/)[\w./-]*\w|[\w./-]+\.sh", program)
     if is_quoted and (arguments or is_script):
-        is_command = is_script or "=" in program or program in ("cd", "source") or "/" in program
+        is_command = is_script or "=" in program or program in ("cd", "export") or "/" in program
         if not (is_command or command_at(first, is_run=True)):
             return
         line = unquoted(first)
@@ -140,21 +153,20 @@ def _command_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
     else:
         return
     if checks := checks_in(line):
-        yield found._replace(rest=rest, checks=(*found.checks, *checks)).past("command|script")
+        yield found._replace(rest=rest, checks=(*found.checks, *checks)).past("command|script|checks?")
 
 
 def _unquoted_command(text: str, *, is_run: bool) -> tuple[list[str], str] | None:
-    """Read a command whose program is also a word, as in "run make fmt". An unknown one may be a script."""
+    """Read a command whose program is also a word, as in "run black". An unknown name may be a script's."""
     command = command_at(text, is_run=True) if is_run else None
-    is_known = command and command_at(f"{command.words[0]} --flag", is_run=False) and len(command.words) > 1
-    is_whole = command and text.startswith(("`make`", "`black`", "black "))
-    return command if is_known or is_whole else None
+    return command if command and command.words[0] in ambiguous_programs() else None
 
 
 def _with_script_name(words: list[str], rest: str) -> tuple[str, str]:
     """Take the word after `npm run` or `make`, which can be any name, into the command."""
     name, _, later = rest.partition(" ")
-    is_name = words[-1] == "run" or (len(words) == 1 and re.fullmatch("|".join(_JOBS.values()), name))
+    is_job = re.fullmatch("|".join(_JOBS.values()), name)
+    is_name = (words[0] in jobs.SCRIPT_RUNNERS and words[1:] == ["run"]) or (len(words) == 1 and is_job)
     return (" ".join([*words, name]), later) if is_name else (" ".join(words), rest)
 
 
@@ -164,7 +176,11 @@ def _files_at(found: Findings) -> Iterator[Findings]:
     elif tests := found.after(rf"{_ADD_TESTS} {_TESTS}"):
         yield _adding(tests, TEST_CHANGE)
     elif updating := found.after(_UPDATE):
-        yield from _file_at(updating.past("the version in"), _WRITING)
+        yield from _file_at(updating, _WRITING)
+    elif keeping := found.after("keep"):
+        yield from filter(
+            None, (each.after("in sync|up[- ]to[- ]date") for each in _file_at(keeping, _WRITING))
+        )
     elif entry := found.after(r"add(?:ing)?"):
         yield from companions_at(entry)
     else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import Guard, guard_from
@@ -16,7 +16,7 @@ from recall_core.features.guards.plain.order.checks import TEST_CHANGE
 from recall_core.features.guards.plain.order.events import DELIVERIES, EVERY_FILE
 from recall_core.features.guards.plain.order.findings import Check, Findings
 from recall_core.features.guards.plain.order.grammar import DOCUMENTS, readings_of, says_it_has_to_pass
-from recall_core.features.guards.plain.reading import GLUE, match_start, quoted
+from recall_core.features.guards.plain.reading import GLUE, match_start, quoted, unquoted
 from recall_core.shell.command import Command
 
 MAX_SENTENCES = 8
@@ -43,11 +43,15 @@ _NEW_STATEMENT = (
     r";|, (?=(?:and|it|it's|they|i|we|you|that|this|ci|never|don't|no|last|even)\b)"
     r"|\( (?=(?:it|takes|see|ci|this)\b)"
 )
+# How the statements on either side of a joint start, if the second is an order that stands by itself.
+_EARLIER_STATEMENT = r"use|always|never|don't|keep|stop|you (?:keep|broke)|i(?:'ve)? (?:told|asked) you"
+_ORDER = r"run|always|never|don't|before|after|read|update"
 # A heading of these words names the topic. Any other, such as "Backend:", may say where the rule holds.
 _HEADING = re.compile(
     r"(?:(?:always|and|&|git|pre-?\w+|commits?|prs?|pull|requests?|test\w*|lint\w*|format\w*|type|check\w*"
     r"|build\w*|code|quality|workflow|rules?|steps?|first|final|verif\w+|validat\w+|required|mandatory"
-    r"|critical|must|general|development|process|style|changelog|definition|of|done|ci) ){1,4}: ",
+    r"|critical|must|static|changes|how|to|work|general|development|process|style"
+    r"|changelog|definition|of|done|ci) ){1,4}[:;] ",
     re.I,
 )
 
@@ -65,7 +69,8 @@ def guards_for(text: str) -> list[Guard]:
     must_pass = any(map(says_it_has_to_pass, others))
     guards = []
     for found in filter(None, readings):
-        for guard in _guards_of(found._replace(must_pass=found.must_pass or must_pass)):
+        checks = tuple(_with_named_commands(check, others) for check in found.checks)
+        for guard in _guards_of(found._replace(checks=checks, must_pass=found.must_pass or must_pass)):
             with contextlib.suppress(RecallError):  # it has more or longer patterns than a guard may have
                 guards.append(guard_from(guard.as_data()))
     return list(dict.fromkeys(guards))
@@ -119,10 +124,12 @@ def _statements(sentence: str) -> Iterator[str]:
         heading = _HEADING.match(shorter)
         if (shorter := shorter[heading.end() :] if heading else shorter) != sentence:
             yield (sentence := shorter)
-    for joint in re.finditer(r" (?:;|, and|, so|and(?= (?:always|never) )) ", sentence):
+    for joint in re.finditer(r" (?:[;:]|, and|, so|and(?= (?:always|never) )) ", sentence):
         earlier = sentence[: joint.start()]
-        if match_start(r"use|always|never|don't|keep|you|stop|ci|we", earlier) and not _may_limit(earlier):
-            yield without_lead_in(sentence[joint.end() :])
+        later = without_lead_in(sentence[joint.end() :])
+        is_unlimited = not (_may_limit(earlier) or re.search(r"(?i) (?:if|when|while|in|for|on) ", earlier))
+        if match_start(_EARLIER_STATEMENT, earlier) and match_start(_ORDER, later) and is_unlimited:
+            yield later
 
 
 def _is_beside_the_point(rest: str) -> bool:
@@ -142,8 +149,17 @@ def _may_limit(statement: str) -> bool:
     return bool(is_fragment or is_heading or _LIMITING.search(statement) or makes_exception(statement))
 
 
+def _with_named_commands(check: Check, others: Sequence[str]) -> Check:
+    """Let a command in another sentence count as "the tests", since it may be saying how they are run."""
+    lines = (unquoted(word) for sentence in others for word in sentence.split() if word.startswith("`"))
+    named = (need for line in lines for each in needs.checks_in(line) for need in each.needs)
+    return check._replace(needs=(*check.needs, *named)) if jobs.title_of(check.needs) else check
+
+
 def _guards_of(found: Findings) -> Iterator[Guard]:
     for check in found.checks:
+        if check.words and needs.runs(DELIVERIES, check):  # no guard should make an agent push or deploy
+            continue
         guard = Guard(kind="finish", needs=check.needs, must=_must(found, check))
         if found.is_at_end and check.needs[0].access != ("read",):
             yield _after_changes(guard.replace(access=found.access), found, check)
@@ -179,8 +195,6 @@ def _waiting(guard: Guard, found: Findings, check: Check) -> Iterator[Guard]:
     if check.needs[0].kind == "path":
         if check.needs[0].access == ("read",) or not is_before_editing:
             yield guard.replace(before=before)
-        return
-    if check.words and needs.runs(DELIVERIES, check):
         return
     if check.words and needs.runs(before, check):  # as with `rsync --list-only` before `rsync`
         guard = guard.replace(needs=needs.with_its_flags(check).needs)

@@ -13,6 +13,7 @@ from recall_core.features.guards.plain.places import places_at
 from recall_core.features.guards.plain.reading import GLUE, match_start
 from recall_core.features.guards.plain.scopes import narrowed
 
+MAX_EVENTS = 3
 EVERY_FILE = ("*",)
 
 
@@ -65,6 +66,7 @@ _CALLS = {
     rf"{_ANY}deploy(?:s|ing|ed|ments?)?{_WORK}": _DEPLOY,
     rf"{_ANY}publish(?:ing)?(?: {_ANY}(?:package|crate|gem))?(?: to (?:npm|pypi))?": tuple(_idiom("publish")),
 }
+_PASSIVE = rf"{_ANY}(?:anything|code|changes?|work|it|they) (?:is|are|gets?|can be)(?= \w+ed\b)"
 _BRANCH = r"to `?(?:main|master|develop|trunk)`?(?: or \w+)?"
 
 _TASK = rf"(?:{_ANY}(?:task|work|job|change|feature|fix|turn|response|implementation)s?|it|things|\w+thing)"
@@ -73,7 +75,8 @@ _IS_DONE = rf"(?:you|{_TASK})(?:'re|'s| are| is| have|'ve) {_DONE}|{_TASK} works
 _FINISH = (
     rf"(?:finish|complet|conclud|finaliz)(?:e|ing)?(?: up)?(?: {_TASK})?|(?:end|ending) {_TASK}|stop(?:ping)?"
     rf"|wrap(?:ping)? up(?: {_TASK})?|hand(?:ing)?(?: {_TASK}| control)? (?:back|off|over)(?: {_TASK})?"
-    rf"(?: to (?:me|the user))?|report(?:ing)? back|{_ANY}(?:hand-?off|task completion)"
+    rf"(?: to (?:me|the user))?|report(?:ing)? back|(?:respond|reply)(?:ing)?"
+    rf"|{_ANY}(?:hand-?off|task completion)"
     r"|(?:say|tell|claim|declar|report|mark|call|consider)(?:e|ing)?(?: me| the user)?(?: that)?"
     rf" (?:{_IS_DONE}|(?:{_TASK} )?(?:as )?`?{_DONE}`?|success|victory|completion)|{_IS_DONE}"
 )
@@ -83,19 +86,18 @@ _CHANGED = rf"changes?|(?:is|are|was|were|has|have|gets?)(?: been)? {_CHANGING}"
 _CODE = rf"{_ANY}(?:source )?(?:code|codebase|files?|anything|something|source)(?! (?:in|under|inside)\b)"
 
 
-def events_at(found: Findings) -> Iterator[Findings]:
+def events_at(found: Findings, most: int = MAX_EVENTS) -> Iterator[Findings]:
     """Read one event or several, as in "you commit or push"."""
-    for event in _event_at(found.past(r"(?:you|we)(?: can| ever| even)?|ever")):
-        if more := event.after("(?:, )?(?:or|and|and/or)(?: before)?|,|/"):
-            yield from events_at(more)
+    for event in _event_at(found.past(rf"(?:you|we)(?: can| ever| even)?|ever|{_PASSIVE}")):
+        if most > 1 and (more := event.after("(?:, )?(?:or|and|and/or)(?: before)?|,|/")):
+            yield from events_at(more, most - 1)
         yield event
 
 
 def end_at(found: Findings) -> Iterator[Findings]:
     """Read the end of the agent's work."""
-    for start in (found, found.past("you")):
-        if end := start.after(rf"(?:{_FINISH}|{_DONE})(?: (?:making|with) {_ANY}(?:code )?changes)?"):
-            yield end._replace(is_at_end=True)
+    if end := found.after(rf"(?:you )?(?:{_FINISH}|{_DONE})(?: (?:making|with) {_ANY}(?:code )?changes)?"):
+        yield end._replace(is_at_end=True)
 
 
 def change_at(found: Findings) -> Iterator[Findings]:
@@ -105,7 +107,7 @@ def change_at(found: Findings) -> Iterator[Findings]:
         yield from _files_at(verb)
     if adding := found.after(r"add(?:ing)?|creat(?:e|ing)"):
         yield from (each for each in _files_at(adding._replace(access=("create",))) if each.changed)
-    if writing := found.after(rf"writ(?:e|ing) {_CODE}"):
+    if writing := found.after(rf"writ(?:e|ing) {_CODE}|(?:all )?new code"):
         yield writing._replace(changed=())
     noun = found.past(r"mak(?:e|ing)|made").past(rf"{_ANY}(?:set|series|batch|round) of").past(_ARTICLES)
     if bare := noun.after(_CHANGE):

@@ -20,7 +20,7 @@ _NEVER = (
 _WITHOUT = r"without|unless|until|till|before"
 _WHILE = r"while|when|if|with|on|as long as"
 _ONCE = r"after|once|when|if|with|on"
-_NEEDS = r"requires?|needs?|must have|should have"
+_NEEDS = r"requires?|needs?|(?:must|should) (?:have|be followed by)"
 _COMES_WITH = (
     rf"{_NEEDS}|(?:(?:must|should|needs? to|has to|have to|always) )*"
     r"(?:(?:comes?|ships?) with|includes?|be (?:accompanied|covered) by)"
@@ -32,10 +32,11 @@ _NOT_DONE = (
 
 # Words that may stand between the parts of a form, and change nothing.
 _FILLER = (
-    r"[,:]|always|ever|first|please|locally|yourself|again|too|also|as well|every (?:single )?time|each time"
+    r"[,:]|always|ever|first|please|pls|thanks|thx|locally|yourself|again|too|also|as well"
+    r"|every (?:single )?time|each time"
     r"|no exceptions|without exception|at least once|from now on|going forward|accordingly|to match"
     r"|in (?:this|the) (?:repo|repository|project)|(?:from|in|at) the (?:repo |repository |project )?root"
-    r"|in the same (?:commit|pr|change)|here|and(?= before)"
+    r"|in the same (?:commit|pr|change)|here|and(?= before)|before (?:they are|it is|being) (?:opened|made)"
 )
 _THEY = r"(?:it|they|both|all|everything|these|that|which)(?: (?:of them|tests|checks|commands))?"
 _HAS_TO_PASS = (
@@ -47,7 +48,8 @@ _HAS_TO_PASS = (
 # A run that fails is refused in any case.
 _FIXING = (
     r"(?:and |then )?(?:fix|resolve|address)(?: (?:any|all|the|every|reported|remaining|lint|type))*"
-    r" (?:(?:error|failure|issue|warning|problem)s?(?: (?:and|or) \w+s)?(?: it (?:reports|finds)| found)?"
+    r" (?:(?:error|failure|issue|warning|problem)s?(?: (?:and|or) \w+s)?"
+    r"(?: it (?:reports|finds)| found| if any)?"
     r"|(?:what(?:ever)?|anything|everything)(?: that)? (?:it (?:reports|finds|flags)|fails|breaks))"
 )
 _DOCS = r"(?:docs?|documentation|markdown)"
@@ -56,13 +58,18 @@ _BUT_FOR_DOCS = (
     rf"(?:only (?:(?:changed|touched) )?{_DOCS}(?: changed)?|{_DOCS}[- ]only(?: changes?| commits?)?)(?: \))?"
 )
 _PURPOSE = (
-    r"to (?:verify|check|catch|ensure|make sure|confirm|keep|avoid|prevent|validate|regenerate|update|sync"
-    rf"|format|fix|refresh)(?: (?!(?:{_BEFORE}|{_WHEN}|after|unless|except|only|for|in|on)\b)[^\s,:;(]+)*"
+    r"to (?:verify|execute|run|check|catch|ensure|make sure|confirm|keep|avoid|prevent|validate|regenerate"
+    r"|update|sync|format|fix|refresh)"
+    rf"(?: (?!(?:{_BEFORE}|{_WHEN}|after|unless|except|only|for|in|on)\b)[^\s,:;(]+)*"
 )
 
 
 def _passing(found: Findings) -> Iterator[Findings]:
     yield from checks_at(found._replace(must_pass=True))
+
+
+def _failing(found: Findings) -> Iterator[Findings]:
+    yield from checks_at(found._replace(is_about_failure=True))
 
 
 def _at_end(found: Findings) -> Iterator[Findings]:
@@ -90,9 +97,12 @@ _FORMS: Sequence[Sequence[str | Reader]] = (
     (_NEVER, events_at, _WITHOUT, checks_at),
     ("unless|until", checks_at, _NEVER, events_at),
     (_NEVER, events_at, _WHILE, failure_at),
+    (_NEVER, events_at, "(?:that|which) (?:doesn't pass|does not pass|don't pass|fails?|breaks?)", _failing),
+    (_NEVER, events_at, r"un\w+ed (?:code|changes|work) [,:;]", _said_first),
+    (checks_at, "otherwise|or else", _NEVER, events_at),
     (_WHILE, failure_at, _NEVER, events_at),
     ("(?:you (?:may |can )?)?only", events_at, _ONCE, checks_at),
-    (events_at, "only", _ONCE, checks_at),
+    (events_at, "(?:(?:is|are) )?only(?: allowed)?", _ONCE, checks_at),
     (_NOT_DONE, "until|unless", checks_at, _at_end),
     (checks_at, "when|once|after", end_at),
     ("when|once|after", end_at, checks_at),
@@ -100,6 +110,7 @@ _FORMS: Sequence[Sequence[str | Reader]] = (
     (change_at, _COMES_WITH, companions_at, _nothing_waits),
     (change_at, _NEEDS, checks_at, _nothing_waits),
     (change_at, "(?:must|should|has to|have to) pass", _passing, _nothing_waits),
+    (events_at, _COMES_WITH, companions_at),
     (events_at, _NEEDS, checks_at),
     (events_at, "(?:must|should|has to|have to) pass", _passing),
     (checks_at, _nothing_waits),
