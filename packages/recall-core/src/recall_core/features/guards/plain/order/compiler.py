@@ -17,7 +17,6 @@ from recall_core.features.guards.plain.order.events import DELIVERIES, EVERY_FIL
 from recall_core.features.guards.plain.order.findings import Check, Findings
 from recall_core.features.guards.plain.order.grammar import DOCUMENTS, readings_of, says_it_has_to_pass
 from recall_core.features.guards.plain.reading import GLUE, match_start, quoted, unquoted
-from recall_core.shell.command import Command
 
 MAX_SENTENCES = 8
 MAX_WORDS = 60
@@ -173,8 +172,8 @@ def _must(found: Findings, check: Check) -> tuple[str, ...]:
     if found.must_pass or check.needs[0].kind == "path":
         return ("pass",)
     # These are run to be looked at, and `diff` fails whenever it has something to show.
-    is_a_look = "diff" in check.words or Command(words=check.words, folder="").only_inspects
-    return ("run",) if is_a_look and check.words[0] != "test" else ("run", "not_fail")
+    is_a_look = "diff" in check.words or check.words[:2] in (("git", "status"), ("git", "log"))
+    return ("run",) if is_a_look else ("run", "not_fail")
 
 
 def _after_changes(guard: Guard, found: Findings, check: Check) -> Guard:

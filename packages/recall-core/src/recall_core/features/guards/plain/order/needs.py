@@ -72,6 +72,8 @@ def _spellings(command: Command) -> Iterator[Guard]:
     if program == "source" or any(map(_ENDLESS.fullmatch, command.arguments)):
         return
     call = Guard(kind="command", programs=("|".join([program, *catalogue.aliases_of(program)]),))
+    if program == "test":  # `script/test`, and not the shell's own
+        call = call.replace(unless=("test",))
     names = tuple(takewhile(_NAME.fullmatch, command.words[1:]))
     later_names = tuple(filter(_NAME.fullmatch, command.words[1:]))
     job = jobs.job_of(program)
