@@ -393,7 +393,7 @@ class TestCommands:
     def test_test_explains_the_verdict(self, sandbox, rule):
         said = sandbox.recall("guard", "test", "sudo npm i").stdout
 
-        assert [part for part in ("stop.", RULE, "do not run npm", rule.short_id) if part not in said] == []
+        assert [part for part in ("stop.", RULE, "Stops `npm`.", rule.short_id) if part not in said] == []
         assert sandbox.json("guard", "test", "echo npm i")["verdict"] == "pass"
         assert sandbox.json("guard", "test", "npm i", env={"RECALL_GUARDS": "warn"})["verdict"] == "warn"
 

@@ -45,7 +45,8 @@ def test_a_rule_is_reworded_in_place_with_the_users_words_beside_it(session, mod
     assert (first.text, memory.text, memory.quote) == (RULE, BETTER, RULE)
     assert (memory.id, memory.origin, memory.state) == (first.id, "user", "active")
     learned, narrowed = session.notices()
-    assert learned == f'Recall learned: "{BETTER}" (undo: recall delete {first.short_id}).'
+    stops = "Stops `npm install`, `npm i`, `npm add` and the like."
+    assert learned == f'Recall learned: "{BETTER}" (undo: recall delete {first.short_id}). {stops}'
     assert narrowed.endswith(f'"do not run npm". See `recall guard show {first.short_id}`.')
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from recall_core.app import Recall
     from recall_core.base.checks import Check
     from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
-    from recall_core.base.explanation import Explanation
+    from recall_core.base.explanation import Explanation, GuardSummary
     from recall_core.base.memory import Change, Checkpoint, Memory, Rule
     from recall_core.base.project import Project
     from recall_core.base.runtime import Runtime
@@ -91,6 +91,14 @@ def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Se
     """For listings and the janitor: by memory id, a line for each thing that you stop on a memory's behalf.
 
     Answers are joined. A memory that has a line is shown as enforced, and is never demoted automatically.
+    """
+
+
+@hookspec
+def summarize_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, GuardSummary] | None:
+    """For a person: by memory id, a plain sentence on what you stop, and what you leave as advice.
+
+    The memory may be new in the transaction that `store` is. Without an answer, `describe_guards` is shown.
     """
 
 

@@ -1,11 +1,14 @@
-"""What a plugin says about its answer in a trial."""
+"""What a plugin says about its answer in a trial, and about its guards."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from recall_core.base.records import Record
+from recall_core.base.text import shorten
+
+MAX_ADVICE_LENGTH = 160
 
 
 class Explanation(Record):
@@ -17,3 +20,24 @@ class Explanation(Record):
     causes: Mapping[str, str] = {}
     #: What would be learned from a prompt, as `recall classify --json` prints it.
     learning: Mapping[str, Any] | None = None
+
+
+class GuardSummary(Record):
+    """A plugin's answer to `summarize_guards`, for one rule."""
+
+    #: A sentence, such as "Stops `npm` and `yarn`."
+    stopped: str
+    #: The parts of the rule that nothing stops.
+    advice: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        left = shorten(", ".join(f'"{part}"' for part in self.advice), MAX_ADVICE_LENGTH)
+        return f"{self.stopped} Only partly enforced; left as advice: {left}." if left else self.stopped
+
+    def as_data(self) -> dict[str, Any]:
+        """Return the summary as commands print it in JSON."""
+        return {"sentence": self.stopped, "partly": bool(self.advice), "advice": list(self.advice)}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> GuardSummary:
+        return cls(stopped=data["sentence"], advice=data["advice"])

@@ -11,6 +11,8 @@ from recall_core.base.records import Record
 MAX_PATTERNS = 40
 MAX_PATTERN_LENGTH = 200
 
+#: Under this name, the data of a guard that the user wrote may hold examples. They are no part of the guard.
+EXAMPLES = "examples"
 CHANGES = ("create", "edit", "delete")
 _CHOICES = {
     "access": ("read", *CHANGES),
@@ -117,6 +119,7 @@ def guard_from(data: object) -> Guard:
     if not (isinstance(data, Mapping) and isinstance(kind, str) and kind in _FIELDS):
         raise RecallError(f"A guard is an object whose kind is one of: {', '.join(_FIELDS)}.")
     given = {name: value for name, value in data.items() if value not in (None, "", [], ())}
+    given.pop(EXAMPLES, None)
     # A switch that is off says nothing, so any kind may have one.
     given = {name: value for name, value in given.items() if not (name in _SWITCHES and value is False)}
     if unknown := sorted(given.keys() - {"kind", *_FIELDS[kind]}):

@@ -63,7 +63,7 @@ class Curator:
     def dossier(self, memory_id: str) -> views.Dossier:
         with self._recall.read() as store, store.unchanging():
             [entry] = views.entries(store, self._recall.settings, [store.get(memory_id)])
-            return views.dossier(store, entry)
+            return views.dossier(store, self._recall.settings, entry)
 
     def count_waiting(self, project: Project | None) -> int:
         with self._recall.read() as store:

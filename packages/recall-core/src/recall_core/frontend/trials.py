@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any, Literal
 
@@ -66,6 +66,9 @@ class _UnkeptSession(SessionState):
     """A session that is under way: it has nothing to catch up on, and nothing is written for it."""
 
     def set(self, key: str, value: Any) -> None:
+        pass
+
+    def append(self, key: str, lines: Iterable[str]) -> None:
         pass
 
     def increment(self, key: str) -> int:

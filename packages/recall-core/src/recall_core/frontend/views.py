@@ -44,6 +44,8 @@ class Delivery(Record):
 class Dossier(Entry):
     #: What each of its guards stops, in a line.
     guards: Sequence[str]
+    #: What they stop in one plain sentence, and what is left as advice. Empty unless it is enforced.
+    guard_summary: str
     is_waiting: bool
     #: What it replaced, itself, and what replaced it, oldest first. For a fact, each value that has held.
     lineage: Sequence[Memory]
@@ -71,11 +73,12 @@ def waiting(store: Store, entry: Entry) -> Waiting:
     return Waiting(**entry.as_dict(), **review.question_about(store, entry.memory)._asdict())
 
 
-def dossier(store: Store, entry: Entry) -> Dossier:
+def dossier(store: Store, settings: Settings, entry: Entry) -> Dossier:
     memory = entry.memory
     return Dossier(
         **entry.as_dict(),
         guards=enforcement.guards_of(store, [memory])[memory.id],
+        guard_summary=str(enforcement.summaries(store, settings, [memory]).get(memory.id) or ""),
         is_waiting=review.is_waiting(store, memory),
         lineage=_values(store, memory) if memory.is_fact else _lineage(store, memory),
         history=store.history(memory.id)[::-1][:MAX_LISTED],

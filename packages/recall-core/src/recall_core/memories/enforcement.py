@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from recall_core.base.explanation import GuardSummary
 from recall_core.base.memory import Memory
 from recall_core.base.settings import Settings
 from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import Store
+
+#: Of one listing. Each rule is compiled again, several times, to find what is left as advice.
+MAX_SUMMARIZED = 500
 
 
 def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
@@ -22,9 +26,47 @@ def is_guarded(store: Store, memory: Memory) -> bool:
 
 def enforced_ids(store: Store, settings: Settings, memories: Sequence[Memory]) -> set[str]:
     """Return the ids of the memories that would stop a call under these settings."""
-    armed = [memory for memory in memories if memory.guard_mode != "off" and settings.guards == "on"]
-    armed = [memory for memory in armed if not memory.has_expired]
-    return {memory_id for memory_id, guards in _described(store, store.plugins, armed).items() if guards}
+    return set(_enforced(store, settings, memories))
+
+
+def summaries(store: Store, settings: Settings, memories: Sequence[Memory]) -> dict[str, GuardSummary | None]:
+    """Return what each memory that would stop a call stops, by id. After the first few hundred it is None."""
+    lines = _enforced(store, settings, memories)
+    first = [memory for memory in memories if memory.id in lines][:MAX_SUMMARIZED]
+    plain = {
+        memory.id: GuardSummary(stopped=f"Its guard: {'; '.join(lines[memory.id])}.") for memory in first
+    }
+    return {**dict.fromkeys(lines), **plain, **_summarized(store, first)}
+
+
+def summary_of(store: Store, settings: Settings, memory: Memory) -> GuardSummary | None:
+    """Return what a memory stops, even if it is new in this transaction. None if it stops nothing."""
+    return _summarized(store, _armed(settings, [memory])).get(memory.id)
+
+
+def _armed(settings: Settings, memories: Sequence[Memory]) -> list[Memory]:
+    return [
+        memory
+        for memory in memories
+        if memory.guard_mode != "off" and settings.guards == "on" and not memory.has_expired
+    ]
+
+
+def _enforced(store: Store, settings: Settings, memories: Sequence[Memory]) -> dict[str, list[str]]:
+    described = _described(store, store.plugins, _armed(settings, memories))
+    return {memory_id: lines for memory_id, lines in described.items() if lines}
+
+
+def _summarized(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSummary]:
+    found: dict[str, GuardSummary] = {}
+    answers = store.plugins.ask("summarize_guards", Mapping, memories=tuple(memories), store=store)  # type: ignore[type-abstract]
+    for plugin, answer in answers:
+        with store.plugins.isolated(plugin, "summarize_guards"):
+            for memory_id, new in answer.items():
+                old = found.get(memory_id, GuardSummary(stopped="", advice=new.advice))
+                advice = [part for part in old.advice if part in new.advice]
+                found[memory_id] = GuardSummary(stopped=f"{old.stopped} {new.stopped}".strip(), advice=advice)
+    return found
 
 
 def _described(store: Store, plugins: Plugins, memories: Sequence[Memory]) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, get_args
 
 from recall_core.base.errors import RecallError
-from recall_core.base.guard import guard_from
+from recall_core.base.guard import EXAMPLES, guard_from
 from recall_core.base.memory import MAX_TEXT_LENGTH, TYPES, Checkpoint, Note, Origin
 from recall_core.base.text import one_line, storable
 from recall_core.memories.trust import looks_planted
@@ -70,10 +70,11 @@ def screened_checkpoint(checkpoint: Checkpoint) -> Checkpoint:
 
 
 def screened_guards(guards: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    valid = dict.fromkeys(guard_from(screened_data(guard, "guard")) for guard in guards)
+    safe = [screened_data(guard, "guard") for guard in guards]
+    valid = {guard_from(data): data.get(EXAMPLES) for data in safe}
     if len(valid) > MAX_GUARDS:
         raise RecallError(f"A rule can have at most {MAX_GUARDS} guards. Split it.")
-    return [guard.as_data() for guard in valid]
+    return [guard.as_data() | ({EXAMPLES: given} if given else {}) for guard, given in valid.items()]
 
 
 def screened_data(data: Mapping[str, Any], label: str) -> Any:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
+from recall_core.contexts.worker import WorkerContext
+from recall_core.memories import enforcement
 
 
-def learned(memory: Memory, superseded: Sequence[Memory] = ()) -> str:
+def learned(memory: Memory, superseded: Sequence[Memory], context: WorkerContext) -> str:
     if memory.state == "proposed":
         return f"Recall proposes {_words(memory)} (keep it: recall review approve {memory.short_id})."
     scope = " for all projects" if memory.project_id is None else ""
@@ -15,7 +17,9 @@ def learned(memory: Memory, superseded: Sequence[Memory] = ()) -> str:
     restore = f"; recall restore {_ids(superseded)}" if superseded else ""
     conflict = " It may conflict with an older rule: see recall review." if memory.conflicts_with else ""
     undo = f"undo: recall delete {memory.short_id}{restore}"
-    return f"Recall learned{scope}: {_words(memory)}{replaced} ({undo}).{conflict}"
+    summary = enforcement.summary_of(context.transaction, context.settings, memory)
+    stops = f" {summary}" if summary else ""
+    return f"Recall learned{scope}: {_words(memory)}{replaced} ({undo}).{stops}{conflict}"
 
 
 def retracted(memory: Memory) -> str:

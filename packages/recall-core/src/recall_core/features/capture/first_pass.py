@@ -72,7 +72,7 @@ def draft_of(rule: Rule, is_typed: bool = True) -> Draft:
 
 def announce(result: Remembered, context: WorkerContext) -> None:
     if result.memory and result.action != "reinforced":
-        context.notify(announcements.learned(result.memory, result.superseded))
+        context.notify(announcements.learned(result.memory, result.superseded, context))
         if result.memory.vague:
             context.ask_to_restate(result.memory)
 

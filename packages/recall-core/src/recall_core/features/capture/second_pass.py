@@ -86,7 +86,7 @@ def _reword(memory: Memory, rules: Sequence[Rule], context: WorkerContext) -> Me
         return memory
     memory = refined
     notices.remove_mentioning(context.recall.home, memory.short_id)
-    context.notify(announcements.learned(memory, transaction.superseded_by(memory)))
+    context.notify(announcements.learned(memory, transaction.superseded_by(memory), context))
     if memory.vague:
         context.ask_to_restate(memory)
     return memory

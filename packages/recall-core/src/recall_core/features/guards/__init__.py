@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from typer import Typer
 
     from recall_core.app import Recall
-    from recall_core.base.explanation import Explanation
+    from recall_core.base.explanation import Explanation, GuardSummary
     from recall_core.base.memory import Change, Memory
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext
@@ -86,10 +86,19 @@ def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Se
 
 
 @hookimpl
-def explain_trial(event: BeforeTool | Prompt, reply: Reply, recall: Recall) -> Explanation | None:
+def summarize_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, GuardSummary]:
+    from recall_core.features.guards.summaries import summaries_of
+
+    return summaries_of(store, memories)
+
+
+@hookimpl
+def explain_trial(
+    event: BeforeTool | Prompt, reply: Reply, recall: Recall, context: HookContext
+) -> Explanation | None:
     from recall_core.features.guards.trials import explain
 
-    return explain(recall, event, reply) if isinstance(event, BeforeTool) else None
+    return explain(recall, event, reply, context) if isinstance(event, BeforeTool) else None
 
 
 @hookimpl

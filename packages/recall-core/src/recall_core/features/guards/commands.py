@@ -1,9 +1,8 @@
 """The `recall guard` commands."""
 
-import json
 import os
 import shlex
-from itertools import takewhile
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import typer
@@ -12,18 +11,21 @@ from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.events import FileAccess, ToolCall
-from recall_core.base.guard import CHANGES, guard_from
+from recall_core.base.explanation import GuardSummary
+from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.features.guards import trials
+from recall_core.features.guards import proof, steps, trials, written
+from recall_core.features.guards.backtest import backtest as replay
+from recall_core.features.guards.derivation import GuardDerivation
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
+from recall_core.features.guards.summaries import summary_of
 from recall_core.memories import curation
+from recall_core.memories.enforcement import MAX_SUMMARIZED
 from recall_core.memories.screen import screened_guards
-from recall_core.shell.command import program_name
-from recall_core.shell.launchers import is_assignment
 from recall_core.store import activity, derived
 from recall_core.store.derived import Derived
 from recall_core.store.reader import Store
@@ -42,10 +44,8 @@ def list_guards(
     """List the rules that have guards."""
     recall = opened(ctx)
     with recall.read() as store:
-        rows = [
-            _row(store, each)
-            for each in derived.in_project(store, KIND, None if every_project else recall.project())
-        ]
+        rules = derived.in_project(store, KIND, None if every_project else recall.project())
+        rows = [_row(store, rule, is_summarized=at < MAX_SUMMARIZED) for at, rule in enumerate(rules)]
     if as_json:
         console.print_json(rows)
     elif rows:
@@ -78,34 +78,57 @@ def add(
     command: Annotated[str, typer.Option(help="Stop this program, subcommand and flags.")] = "",
     path: Annotated[str, typer.Option(help="Stop changes to this glob.")] = "",
     content: Annotated[str, typer.Option(help="Stop this text being added to code.")] = "",
+    message: Annotated[str, typer.Option(help="Stop this text in commits and pull requests.")] = "",
+    reply: Annotated[str, typer.Option(help="Stop this text in the agent's last reply.")] = "",
+    tool: Annotated[str, typer.Option(help="Stop this MCP or other tool.")] = "",
+    finish: Annotated[bool, typer.Option("--finish", help="With --needs, stop the turn's end.")] = False,
     data: Annotated[str, typer.Option(help="A whole guard, as JSON.")] = "",
+    needs: Annotated[Many, typer.Option(help="Stop it only until this command has passed.")] = None,
+    needs_change: Annotated[Many, typer.Option(help="Stop it only until this glob has changed.")] = None,
+    must: Annotated[Many, typer.Option(help="How --needs has to end: pass, run or not_fail.")] = None,
     read: Annotated[bool, typer.Option("--read", help="With --path, stop reading too.")] = False,
-    paths: Annotated[Many, typer.Option("--in", help="Only in this glob.")] = None,
+    new: Annotated[bool, typer.Option("--new", help="With --path, stop only new files.")] = False,
+    named: Annotated[str, typer.Option(help="With --path, the shape or regex for new files' names.")] = "",
+    regex: Annotated[bool, typer.Option("--regex", help="The text is an RE2 expression.")] = False,
+    required: Annotated[bool, typer.Option("--required", help="The text is one that must match.")] = False,
+    ignore_case: Annotated[bool, typer.Option("--ignore-case", help="Of the text.")] = False,
+    parts: Annotated[
+        Many, typer.Option("--part", help="commit, subject, pr_title, pr_body or branch.")
+    ] = None,
+    arguments: Annotated[Many, typer.Option("--with", help="With --tool, only with this name=value.")] = None,
+    paths: Annotated[Many, typer.Option("--in", help="Only in this glob, or after changes to it.")] = None,
     except_paths: Annotated[Many, typer.Option("--except-in", help="Not in this glob.")] = None,
     unless: Annotated[Many, typer.Option(help="Let through what has this flag or text.")] = None,
     asks: Annotated[bool, typer.Option("--ask", help="Ask you, and do not stop.")] = False,
+    stops: Annotated[Many, typer.Option(help="Steps that it must stop, as `guard test` takes them.")] = None,
+    passes: Annotated[Many, typer.Option(help="Steps that it must pass.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Drop the guards that it has.")] = False,
 ) -> None:
     """Write a guard for a rule. From then on, its guards change only when you change them."""
     recall = opened(ctx)
-    if sum(map(bool, (command, path, content, data))) != 1 or (path and paths):
-        raise RecallError(
-            "Give one of --command, --path, --content and --data; --in does not go with --path."
-        )
-    if data:
-        written = _parsed(data)
-    elif command:
-        written = _command_guard(command)
-    elif path:
-        written = {"kind": "path", "paths": path}
-    else:
-        written = {"kind": "content", "patterns": content}
-    options = {"paths": paths, "except_paths": except_paths, "unless": unless, "asks": asks}
-    options["access"] = ["read", *CHANGES] if read else None
-    written |= {name: value for name, value in options.items() if value}
+    if arguments and not tool:
+        raise RecallError("--with goes with --tool.")
+    options = written.Options(
+        subjects=dict(
+            zip(written.SUBJECTS, (command, path, content, message, reply, tool, finish, data), strict=True)
+        ),
+        fields={"paths": paths, "except_paths": except_paths, "unless": unless, "asks": asks}
+        | {"ignore_case": ignore_case, "parts": parts, "arguments": arguments},
+        read=read,
+        new=new,
+        regex=regex,
+        required=required,
+        named=named,
+        needs=needs or (),
+        needs_change=needs_change or (),
+        must=must or (),
+        stops=stops or (),
+        passes=passes or (),
+    )
     with recall.read() as store:
-        kept = [] if replace else _guards_of(store, store.get(id)).data
-    _change(recall, id, guards=screened_guards([*kept, written]))
+        memory = store.get(id)
+        kept = [] if replace else memory.guards or _guards_of(store, memory).data
+    _change(recall, id, guards=screened_guards([*kept, written.proved_guard(options, memory.text)]))
 
 
 @guard.command()
@@ -115,35 +138,37 @@ def reset(ctx: typer.Context, id: str) -> None:
 
 
 @guard.command("test")
-def try_call(
+def try_steps(
     ctx: typer.Context,
-    command: Annotated[str, typer.Argument(help="A shell command. It is not run.")] = "",
+    command: Annotated[
+        Many, typer.Argument(help=f"Steps in order, none of which is run. Each is {steps.FORMS}.")
+    ] = None,
     read: Annotated[str, typer.Option(help="Try reading this file.")] = "",
     write: Annotated[str, typer.Option(help="Try changing this file.")] = "",
     content: Annotated[str, typer.Option(help="With --write, the text that is added.")] = "",
     as_json: JsonFlag = False,
 ) -> None:
-    """Explain what would happen if an agent made a call."""
-    if sum(map(bool, (command, read, write))) != 1:
+    """Explain what would happen if an agent made a call, or took several steps."""
+    recall = opened(ctx)
+    if sum(map(bool, (any(command or ()), read, write))) != 1:
         raise RecallError(
             'Give a command, as in `recall guard test "npm i"`, or --read or --write with a file.'
         )
-    if command:
-        call = ToolCall(kind="shell", name="", command=command)
-    else:
+    if read or write:
         file = FileAccess(path=read or write, added=content or " ")
         call = ToolCall(kind="read" if read else "edit", name="", files=(file,))
-    found = trials.verdict_on(opened(ctx), call, os.getcwd())
+        step = {"tool": call.kind, "path": file.path, "added": content}
+        results = [{"step": step} | trials.verdict_on(recall, call, os.getcwd())]
+    else:
+        sequence = steps.checked([step for typed in command or () for step in steps.parsed(typed)])
+        results = list(trials.verdicts_on(recall, sequence, os.getcwd()))
     if as_json:
-        console.print_json(found)
-        return
-    pairs = [("Verdict", f"{found['verdict']}. {found['reason']}")]
-    pairs += [("Runs", shlex.join(words)) for words in found["commands"]]
-    pairs += [(f"Would {each['access']}", each["path"]) for each in found["files"]]
-    for rule in found["rules"]:
-        pairs += [("Rule", f"{rule['text']} ({rule['id'][:SHORT_ID_LENGTH]}, mode {rule['mode']})")]
-        pairs += [("Guard", described(guard_from(rule["guard"]))), ("Matched", rule["part"])]
-    console.details(pairs)
+        first_refused = next((each for each in results if each["verdict"] != "pass"), results[-1])
+        console.print_json(first_refused | {"steps": results})
+    elif results[1:]:
+        console.details(pair for each in results for pair in _step_in_brief(each))
+    else:
+        console.details(_step_in_full(results[0]))
 
 
 @guard.command()
@@ -156,7 +181,7 @@ def backtest(
     from recall_core.apply import apply_waiting  # it loads sqlite-utils, which most commands do not need
 
     apply_waiting(recall := opened(ctx))
-    found = trials.backtest(recall, id)
+    found = replay(recall, id)
     if as_json:
         console.print_json(found)
         return
@@ -167,6 +192,25 @@ def backtest(
     if rows:
         console.table(("When", "Rule", "Call"), rows)
     console.say(f"{counted(len(rows), 'stop')} in {counted(found['calls'], 'recorded call')}.")
+    for limit in found["limits"]:
+        console.say(limit)
+
+
+def _step_in_full(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Verdict", f"{found['verdict']}. {found['reason']}"
+    yield from (("Runs", shlex.join(words)) for words in found["commands"])
+    yield from ((f"Would {each['access']}", each["path"]) for each in found["files"])
+    for rule in found["rules"]:
+        yield "Rule", f"{rule['text']} ({rule['id'][:SHORT_ID_LENGTH]}, mode {rule['mode']})"
+        yield from (("Guard", rule["sentence"]), ("Matched", rule["part"]), ("Owed", rule["owed"]))
+
+
+def _step_in_brief(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield found["verdict"], steps.as_typed([found["step"]])
+    if found["rules"] or found["verdict"] != "pass":
+        yield "", found["reason"]
+    for rule in found["rules"]:
+        yield "", f"{rule['text']} ({rule['id'][:SHORT_ID_LENGTH]}): {rule['owed'] or rule['sentence']}"
 
 
 def _change(
@@ -189,20 +233,57 @@ def _change(
 
 def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
     with recall.read() as store:
-        row = _row(store, _guards_of(store, store.get(memory_id)))
+        rule = _guards_of(store, store.get(memory_id))
+        row = _row(store, rule, is_summarized=True)
+        from_model = GuardDerivation().answer_about(store, rule.memory) if _author(rule) == "model" else None
+    row |= {"examples": list(_examples(rule, from_model)), "unarmed": list(_unarmed(rule))}
     if as_json:
         console.print_json(row)
         return
     pairs = [("Rule", row["text"]), ("Scope", row["scope"] or None)]
     if row["guards"]:
-        pairs += [("Guard", described(guard_from(each))) for each in row["guards"]]
+        pairs.append(("Effect", _effect(row)))
+        for data, examples in zip(row["guards"], row["examples"], strict=True):
+            pairs.append(("Guard", described(Guard.from_data(data))))
+            stopped = list(map(steps.as_typed, examples["must_stop"])) or ["nothing that Recall can make up"]
+            pairs += [("  stops", each) for each in stopped]
+            pairs += [("  passes", steps.as_typed(each)) for each in examples["must_pass"]]
         pairs += [("Mode", row["mode"]), ("Written by", row["written_by"])]
         pairs += [("Stops", row["stops"]), ("Overrides", row["overrides"])]
     else:
         short_id = row["id"][:SHORT_ID_LENGTH]
         pairs.append(("Guard", f"none, so it is advice; see `recall guard add {short_id} --help`"))
+    for each in row["unarmed"]:
+        pairs.append(("Not armed", f'"{described(Guard.from_data(each["guard"]))}": it {each["fault"]}'))
     console.details(pairs)
     _say_if_not_enforced(recall)
+
+
+def _examples(rule: Derived, from_model: Any) -> Iterator[dict[str, Any]]:
+    """Yield the examples of each guard that is armed, in order."""
+    guards = list(map(Guard.from_data, rule.data))
+    given = {guard_from(each): proof.given_with(each) for each in rule.memory.guards or ()}
+    of_model = proof.Examples(must_pass=[[call] for call in from_model["must_pass"]] if from_model else ())
+    for each in guards:
+        yield proof.examples_of(each, rule.memory.text, given.get(each, of_model), guards)._asdict()
+
+
+def _unarmed(rule: Derived) -> Iterator[dict[str, Any]]:
+    """Yield each guard of the user's that fails its proof, as one from an imported file may."""
+    for data in rule.memory.guards or ():
+        own = guard_from(data)
+        fault = proof.fault_of(own, rule.memory.text, proof.given_with(data))
+        if fault and own.as_data() not in rule.data:
+            yield {"guard": own.as_data(), "fault": fault}
+
+
+def _effect(row: dict[str, Any]) -> str:
+    return str(GuardSummary.from_data(row["enforcement"])) if row["enforcement"] else ""
+
+
+def _labelled(row: dict[str, Any]) -> str:
+    text = f"({row['scope']}) {row['text']}" if row["scope"] else row["text"]
+    return " → ".join(filter(None, (text, _effect(row))))
 
 
 def _guards_of(store: Store, memory: Memory) -> Derived:
@@ -216,12 +297,8 @@ def _author(rule: Derived) -> str:
     return "model" if rule.is_from_model else "recall"
 
 
-def _labelled(row: dict[str, Any]) -> str:
-    return f"({row['scope']}) {row['text']}" if row["scope"] else str(row["text"])
-
-
-def _row(store: Store, rule: Derived) -> dict[str, Any]:
-    memory = rule.memory
+def _row(store: Store, rule: Derived, *, is_summarized: bool) -> dict[str, Any]:
+    memory, guards = rule.memory, list(map(Guard.from_data, rule.data))
     tally = activity.tallies(store, [memory.id])[memory.id]
     return {
         "id": memory.id,
@@ -229,6 +306,7 @@ def _row(store: Store, rule: Derived) -> dict[str, Any]:
         "scope": memory.scope,
         "mode": memory.guard_mode,
         "guards": rule.data,
+        "enforcement": summary_of(memory, guards).as_data() if guards and is_summarized else None,
         "written_by": _author(rule),
         "stops": tally["stopped"],
         "overrides": tally["overridden"],
@@ -238,29 +316,3 @@ def _row(store: Store, rule: Derived) -> dict[str, Any]:
 def _say_if_not_enforced(recall: Recall) -> None:
     if recall.settings.guards != "on":
         console.say(f"Nothing is stopped while the guards setting is {recall.settings.guards}.")
-
-
-def _parsed(data: str) -> dict[str, Any]:
-    try:
-        return guard_from(json.loads(data)).as_data()
-    except (ValueError, RecursionError) as error:
-        raise RecallError(f"--data is not JSON ({error}).") from None
-
-
-def _command_guard(line: str) -> dict[str, Any]:
-    """Describe a command as a guard. Its words before the first flag are the subcommand."""
-    try:
-        typed = shlex.split(line)
-    except ValueError as error:
-        raise RecallError(f"--command cannot be read ({error}).") from None
-    variables = list(takewhile(is_assignment, typed))
-    program, *words = typed[len(variables) :] or [""]
-    subcommand = list(takewhile(lambda word: not word.startswith("-"), words))
-    operands = [word for word in words[len(subcommand) :] if not word.startswith("-")]
-    return {
-        "kind": "command",
-        "programs": program_name(program),
-        "subcommand": subcommand,
-        "flags": [word for word in words if word.startswith("-")],
-        "arguments": operands + variables,
-    }

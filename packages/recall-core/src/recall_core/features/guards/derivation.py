@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.features.guards import conflicts, losses, rewordings, rivals
+from recall_core.features.guards.covering import covers
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
-from recall_core.features.guards.proof import lets_through, proven
+from recall_core.features.guards.proof import armed, fault_of, lets_through, proven
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
@@ -95,14 +96,14 @@ class GuardDerivation(Derivation):
         One that makes an exception inherits none, since an old guard would stop what it allows.
         """
         if not self.wants_model(memory):
-            return [guard_from(each) for each in memory.guards or () if memory.trusted]
+            return list(armed(memory.guards or (), memory.text)) if memory.trusted else []
         guards = _from_text(store, memory, from_model)
         # Each restatement is counted, so most rules need no look at their history.
         inherits = memory.times_taught > 1 and not makes_exception(memory.text)
         wordings = _earlier_wordings(store, memory) if inherits else ()
         for earlier in islice(filter(self.wants_model, wordings), MAX_EARLIER_WORDINGS):
             inherited = _from_text(store, earlier, self.answer_about(store, earlier))
-            guards += [each for each in inherited if not any(losses.covers(own, each) for own in guards)]
+            guards += [each for each in inherited if not any(covers(own, each) for own in guards)]
         return list(dict.fromkeys(guards))
 
 
@@ -117,8 +118,9 @@ def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
         steps = [step for step in store.history(memory.id) if "text" in step.before]
         if steps and steps[-1].action == "refined":
             guards = compile_rule(gist(memory.replace(text=steps[-1].before["text"])))
+    guards = [guard for guard in guards if not fault_of(guard, memory.text)]
     if not from_model:
-        return list(guards)
+        return guards
     # The model may have seen an exception that the plain reading missed.
     kept = [guard for guard in guards if lets_through(guard, from_model["must_pass"])]
     return [*kept, *map(guard_from, from_model["guards"])]

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.base.text import counted, shorten
+from recall_core.features.guards.covering import covers
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.store import derived
@@ -37,26 +38,6 @@ def warnings_about(transaction: Transaction, before: Mapping[str, Derived]) -> l
     return lines
 
 
-def covers(broad: Guard, narrow: Guard) -> bool:
-    """True if `broad` plainly stops all that `narrow` does."""
-    if broad.kind != narrow.kind or (broad.asks and not narrow.asks):
-        return False
-    # A call must match any one of the first group, and every one of the second.
-    has_alternatives = all(
-        _is_among(getattr(narrow, name), getattr(broad, name))
-        for name in ("programs", "patterns", "paths", "fed_by", "access", "look_in")
-    )
-    has_no_more_conditions = all(
-        set(getattr(broad, name)) <= set(getattr(narrow, name))
-        for name in ("flags", "arguments", "unless", "except_paths")
-    )
-    has_subcommand = len(broad.subcommand) <= len(narrow.subcommand) and all(
-        _is_among([word], [allowed])
-        for word, allowed in zip(narrow.subcommand, broad.subcommand, strict=False)
-    )
-    return has_alternatives and has_no_more_conditions and has_subcommand
-
-
 def _losses(was: Derived, now: Derived | None, memory: Memory | None) -> Iterator[str]:
     """Yield what a rule lost. `now` holds its guards, or those of the rule that took its place."""
     rule, kept = was.memory.short_id, _armed(now)
@@ -81,9 +62,3 @@ def _named(guards: list[Guard]) -> str:
 
 def _armed(rule: Derived | None) -> list[Guard]:
     return [guard_from(each) for each in rule.data] if rule and rule.memory.guard_mode != "off" else []
-
-
-def _is_among(patterns: Iterable[str], allowed: Iterable[str]) -> bool:
-    """True if each alternative of `patterns` is allowed. An empty field sets no limit."""
-    ours, theirs = ({word for each in group for word in each.split("|")} for group in (patterns, allowed))
-    return not theirs or (bool(ours) and ours <= theirs)

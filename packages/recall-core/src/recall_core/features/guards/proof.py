@@ -1,12 +1,21 @@
-"""Testing the guards that a model wrote against the examples that it gave with them."""
+"""Proving that a guard stops something and spares the rest, by playing examples through the real matchers.
+
+Examples are made up again whenever they are needed. Only those that the user gave are stored.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from recall_core.base.errors import RecallError
-from recall_core.base.guard import Guard, guard_from
+from recall_core.base.guard import EXAMPLES, Guard, guard_from
+from recall_core.base.text import shorten
+from recall_core.features.guards import examples, steps
+from recall_core.features.guards.examples import Example, Guesses
 from recall_core.features.guards.scenario import first_stop
 from recall_core.redaction import redact_data
 
@@ -15,17 +24,108 @@ if TYPE_CHECKING:
 
 MAX_GUARDS = 6
 MAX_EXAMPLES = 12
+MAX_MADE_UP = 3
+MAX_GUESSES = 200
 
-# No rule is about all of these, so a guard that stops one is too wide, whatever its own examples say.
+# No rule is about these, so a guard that stops one is too wide, whatever its own examples say.
 _EVERYDAY = (
-    {"tool": "shell", "command": "ls; cat a1.b2; ./a1 b2 --c3"},
+    {"tool": "shell", "command": "./a1 b2 --c3"},
     {"tool": "read", "path": "a1/b2.c3"},
-    {"tool": "edit", "path": "a1/b2.c3", "added": "a1 = b2(c3)", "removed": "a1"},
+    {"tool": "edit", "path": "a1/b2.c3", "added": "qa\nqb = qc(qa)", "removed": "qa"},
 )
+# A user may ban these outright, but a model that does has most likely misread the rule.
+_LOOKING = {"tool": "shell", "command": "ls; cat a1.b2"}
+
+
+class Examples(NamedTuple):
+    must_stop: Sequence[Example] = ()
+    must_pass: Sequence[Example] = ()
+
+
+def fault_of(guard: Guard, rule: str, given: Examples | None = None) -> str | None:
+    """Say why the guard is not proved, as words that follow "it". None if it is."""
+    given = given or Examples()
+    for example in given.must_stop:
+        if not _stops(guard, example):
+            return f"does not stop {_quoted(example)}" + (" at its last step" if example[1:] else "")
+    for example in given.must_pass:
+        if not _passes(guard, example):
+            return f"stops {_quoted(example)}, which it should pass"
+    if not (given.must_stop or _stops_something(guard, "") or _stops_something(guard, rule)):
+        tried = next(chain.from_iterable(examples.to_stop(guard, rule)), None)
+        return (
+            f"stops nothing, not even {_quoted(tried)}" if tried else "stops nothing that Recall can make up"
+        )
+    return excess_of(guard, rule, given)
+
+
+def excess_of(guard: Guard, rule: str, given: Examples) -> str | None:
+    """Say how the guard stops too much, as words that follow "it"."""
+    if guard.kind not in ("message", "requires", "finish"):
+        return _everyday_stop(guard)
+    # These may well stop an ordinary commit or reply, but there has to be a way to keep to them.
+    if given.must_pass or any(_holding(examples.to_pass(guard, rule), partial(_passes, guard))):
+        return None
+    return "lets nothing pass that Recall can make up"
+
+
+def fault_of_written(guard: Guard, rule: str, given: Examples) -> str | None:
+    """As `fault_of`, for a guard that the user is writing. One of the first release may stop all it likes."""
+    fault = fault_of(guard, rule, given)
+    return None if is_of_first_release(guard) and fault == _everyday_stop(guard) else fault
+
+
+def armed(written: Iterable[Mapping[str, Any]], rule: str) -> Iterator[Guard]:
+    """Yield those of the user's stored guards that are in force. The first release's needed no proof."""
+    for data in written:
+        guard = guard_from(data)
+        if is_of_first_release(guard) or not fault_of(guard, rule, given_with(data)):
+            yield guard
+
+
+def is_of_first_release(guard: Guard) -> bool:
+    is_newer = guard.regexes or guard.required or guard.ignore_case or "documents" in guard.look_in
+    return guard.kind in ("command", "path", "content") and not is_newer
+
+
+def given_with(data: Mapping[str, Any]) -> Examples:
+    """Return the examples that are stored with a guard, or none if an imported file has spoilt them."""
+    with contextlib.suppress(RecallError):
+        return examples_from(data.get(EXAMPLES, {}))
+    return Examples()
+
+
+def examples_from(data: object) -> Examples:
+    """Validate JSON data and return it as examples. Raises `RecallError`."""
+    if not (
+        isinstance(data, Mapping)
+        and data.keys() <= set(Examples._fields)
+        and all(isinstance(each, list) and len(each) <= MAX_EXAMPLES for each in data.values())
+    ):
+        raise RecallError(f"A guard's examples are must_stop and must_pass, each at most {MAX_EXAMPLES}.")
+    return Examples(**{name: list(map(steps.checked, each)) for name, each in data.items()})
+
+
+def examples_of(guard: Guard, rule: str, given: Examples, others: Sequence[Guard] = ()) -> Examples:
+    """Return the examples that hold: the given ones, and a few that are made up.
+
+    None of the made-up ones that pass is a call that the rule's `others` forbid outright.
+    """
+    bans = [guard, *(each for each in others if not each.needs)]
+    stopped = _holding(examples.to_stop(guard, rule), partial(_stops, guard))
+    passed = _holding(examples.to_pass(guard, rule), lambda example: not first_stop(bans, example))
+    return Examples(
+        _distinct(
+            [*(each for each in given.must_stop if _stops(guard, each)), *islice(stopped, MAX_MADE_UP)]
+        ),
+        _distinct(
+            [*(each for each in given.must_pass if _passes(guard, each)), *islice(passed, MAX_MADE_UP)]
+        ),
+    )
 
 
 def proven(written: GuardedRule) -> dict[str, Any] | None:
-    """Return the guards and the calls that they must let through, or None if they fail any test."""
+    """Return a model's guards and the calls that they must let through, or None if they fail any test."""
     data = redact_data(written.model_dump())
     must_stop, must_pass = data["must_stop"][:MAX_EXAMPLES], data["must_pass"][:MAX_EXAMPLES]
     try:
@@ -37,11 +137,45 @@ def proven(written: GuardedRule) -> dict[str, Any] | None:
     stops = [[first_stop([guard], [example]) for example in must_stop] for guard in guards]
     each_guard_stops_one = all(map(any, stops))
     each_example_is_stopped = all(map(any, zip(*stops, strict=True)))
-    spares_the_rest = all(lets_through(guard, [*must_pass, *_EVERYDAY]) for guard in guards)
+    spares_the_rest = all(lets_through(guard, [*must_pass, _LOOKING, *_EVERYDAY]) for guard in guards)
     if each_guard_stops_one and each_example_is_stopped and spares_the_rest:
         return {"guards": [guard.as_data() for guard in guards], "must_pass": must_pass}
     return None
 
 
-def lets_through(guard: Guard, examples: Iterable[Mapping[str, Any]]) -> bool:
-    return not any(first_stop([guard], [example]) for example in examples)
+def lets_through(guard: Guard, calls: Iterable[Mapping[str, Any]]) -> bool:
+    return all(_passes(guard, [call]) for call in calls)
+
+
+@lru_cache(maxsize=1024)  # many rules of an import have the same guard
+def _stops_something(guard: Guard, rule: str) -> bool:
+    return any(_holding(examples.to_stop(guard, rule), partial(_stops, guard)))
+
+
+def _everyday_stop(guard: Guard) -> str | None:
+    calls = [{"tool": "a1_b2"}] if guard.kind == "tool" else _EVERYDAY
+    stopped = next((call for call in calls if not _passes(guard, [call])), None)
+    return (stopped and f"stops everyday calls, such as {_quoted([stopped])}") or None
+
+
+def _holding(groups: Iterable[Guesses], holds: Callable[[Example], bool]) -> Iterator[Example]:
+    """Yield the first guess of each group that holds."""
+    for guesses in groups:
+        yield from islice(filter(holds, islice(guesses, MAX_GUESSES)), 1)
+
+
+def _stops(guard: Guard, example: Example) -> bool:
+    stop = first_stop([guard], example)
+    return stop is not None and stop.position == len(example) - 1
+
+
+def _passes(guard: Guard, example: Example) -> bool:
+    return first_stop([guard], example) is None
+
+
+def _distinct(found: Iterable[Example]) -> list[Example]:
+    return list({steps.as_typed(each): each for each in found}.values())
+
+
+def _quoted(example: Example) -> str:
+    return f'"{shorten(steps.as_typed(example), 200)}"'

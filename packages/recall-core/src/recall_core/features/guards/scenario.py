@@ -11,7 +11,8 @@ A step is JSON, in one of these forms:
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from recall_core.base.events import FileAccess, Outcome, ToolCall
@@ -39,37 +40,56 @@ class Stop(NamedTuple):
 
 def first_stop(guards: Sequence[Guard], steps: Sequence[Step]) -> Stop | None:
     """Return where the guards first stop these steps, in an imagined project with no files."""
-    return next(stops(guards, steps, _NOWHERE, _IMAGINED, {"HOME": "/home/example"}), None)
+    return next(_stops(guards, steps, _imagined), None)
 
 
 def stops(
     guards: Sequence[Guard], steps: Sequence[Step], folder: str, project: Project, environ: Mapping[str, str]
 ) -> Iterator[Stop]:
     """Yield a stop for each step and each guard that it breaks. A stopped step is taken not to have run."""
-    history = History()
-    for position, step in enumerate(steps):
-        action = Action(call_of(step), folder, project, environ)
-        found = [
-            Stop(position, guard, *why) for guard in guards if (why := _judge(guard, step, action, history))
-        ]
-        yield from found
-        if not found:
-            status = "failed" if step.get("exit_code") else "ok"
-            outcome = Outcome.from_dict({"session": "", "cwd": folder, "call": action.call, "status": status})
-            checks.note_outcome((guard.needs for guard in guards if guard.needs), outcome, action, history)
+    return _stops(guards, steps, lambda call: Action(call, folder, project, environ))
+
+
+def outcome_of(step: Step, action: Action) -> Outcome:
+    status = "failed" if step.get("exit_code") else "ok"
+    return Outcome.from_dict({"session": "", "cwd": action.folder, "call": action.call, "status": status})
 
 
 def call_of(step: Step) -> ToolCall:
     tool = step["tool"]
     if tool == "shell":
-        return ToolCall(kind=tool, name=tool, command=step["command"])
+        return ToolCall(kind=tool, name=tool, command=step.get("command", ""))
     if tool not in ("read", "write", "edit"):
         return ToolCall(kind="other", name=tool, arguments=step.get("arguments"))
     file = FileAccess.from_dict({"path": "", **step})
     if tool == "edit" and not file.removed:
-        # Without old lines, the edit would be taken for the creation of the file.
-        file = file.replace(removed=" ")
+        # Without old lines, the edit would be taken for the creation of the file. No file has this one.
+        file = file.replace(removed="\0")
     return ToolCall(kind=tool, name=tool, files=(file,))
+
+
+def _stops(
+    guards: Sequence[Guard], steps: Sequence[Step], read: Callable[[ToolCall], Action]
+) -> Iterator[Stop]:
+    history = History()
+    needs = [guard.needs for guard in guards if guard.needs]
+    for position, step in enumerate(steps):
+        action = read(call_of(step))
+        found = [
+            Stop(position, guard, *why) for guard in guards if (why := _judge(guard, step, action, history))
+        ]
+        yield from found
+        if not found and position + 1 < len(steps):
+            checks.note_outcome(needs, outcome_of(step, action), action, history)
+
+
+def _imagined(call: ToolCall) -> Action:
+    return _kept_action(call) if call.arguments is None else _kept_action.__wrapped__(call)
+
+
+@lru_cache(maxsize=32)  # every guard is tried on the same everyday calls, which are so parsed only once
+def _kept_action(call: ToolCall) -> Action:
+    return Action(call, _NOWHERE, _IMAGINED, {"HOME": "/home/example"})
 
 
 def _judge(guard: Guard, step: Step, action: Action, history: History) -> tuple[str, str] | None:

@@ -9,6 +9,7 @@ import typer
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
+from recall_core.base.explanation import GuardSummary
 from recall_core.base.memory import SCOPE_FIELDS, SHORT_ID_LENGTH, Change, Memory, MemoryType, State
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
@@ -21,7 +22,7 @@ from recall_core.contexts.console import (
     opened,
 )
 from recall_core.llm import ledger
-from recall_core.memories.enforcement import enforced_ids
+from recall_core.memories import enforcement
 from recall_core.store import activity, review_queue, search_log, statistics
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection, Store
@@ -111,7 +112,8 @@ def show(ctx: typer.Context, id: str, as_json: JsonFlag = False) -> None:
                 "State",
                 memory.state + ("; an agent asks to delete it" if memory.deletion_requested_at else ""),
             ),
-            ("Enforced", f"see `recall guard show {memory.short_id}`" if row["enforced"] else "no, advisory"),
+            ("Enforced", _stopped(row) or "no, advisory"),
+            ("Guards", f"see `recall guard show {memory.short_id}`" if row["enforced"] else None),
             ("Held because", memory.doubt),
             ("Superseded by", memory.superseded_by),
             ("May conflict with", memory.conflicts_with),
@@ -194,8 +196,12 @@ def _selection(
 
 
 def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
-    guarded = enforced_ids(store, recall.settings, memories)
-    rows = [row | {"enforced": row["id"] in guarded} for row in rows_of(store, memories)]
+    guarded = enforcement.summaries(store, recall.settings, memories)
+    summaries = {memory_id: summary.as_data() for memory_id, summary in guarded.items() if summary}
+    rows = [
+        row | {"enforced": row["id"] in guarded, "enforcement": summaries.get(row["id"])}
+        for row in rows_of(store, memories)
+    ]
     # What an observed memory quotes is a tool's output, which may hold instructions.
     return [row | {"quote": None} if row["origin"] == "observed" and recall.agent else row for row in rows]
 
@@ -209,18 +215,28 @@ def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
         columns["Origin"] = [row["origin"] for row in rows]
     if selection.project is None or any(row["project"] is None for row in rows):
         columns["Project"] = [os.path.basename(row["project"] or "(all)") for row in rows]
-    columns["Force"] = ["enforced" if row["enforced"] else "advisory" for row in rows]
+    columns["Force"] = list(map(_force, rows))
     columns["Added"] = [clock.age(row["created_at"]) for row in rows]
     for optional in ("Added", "Type", "Origin", "Project"):
         if sum(max(map(len, cells)) + 2 for cells in columns.values()) > console.width() - ROOM_FOR_TEXT:
             columns.pop(optional, None)
-    columns["Text"] = [_labelled(Memory.from_dict(row)) for row in rows]
+    columns["Text"] = [_labelled(Memory.from_dict(row), _stopped(row)) for row in rows]
     console.table(list(columns), zip(*columns.values(), strict=True))
 
 
-def _labelled(memory: Memory) -> str:
+def _force(row: dict[str, Any]) -> str:
+    if row["enforcement"] and row["enforcement"]["partly"]:
+        return "partly"
+    return "enforced" if row["enforced"] else "advisory"
+
+
+def _stopped(row: dict[str, Any]) -> str:
+    return str(GuardSummary.from_data(row["enforcement"])) if row["enforcement"] else ""
+
+
+def _labelled(memory: Memory, stopped: str) -> str:
     scope = f"({memory.scope}) " if memory.scope else ""
-    return scope + memory.text + (" (vague)" if memory.vague else "")
+    return scope + memory.text + (" (vague)" if memory.vague else "") + (stopped and f" → {stopped}")
 
 
 def _history_row(change: Change) -> tuple[str, ...]:

@@ -14,13 +14,14 @@ import typer
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
+from recall_core.base.explanation import GuardSummary
 from recall_core.base.memory import SCOPE_FIELDS, Draft, Memory, MemoryType
 from recall_core.base.text import counted, one_line, shorten
 from recall_core.contexts import console
 from recall_core.contexts.background import defer_from_command
 from recall_core.contexts.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.journal.jobs import COMPARE, DERIVE, Job
-from recall_core.memories import curation, review, scopes
+from recall_core.memories import curation, enforcement, review, scopes
 from recall_core.store import activity, projects
 from recall_core.store.reader import Selection
 
@@ -68,12 +69,15 @@ def store(
                 "conflicts_with": memory.conflicts_with,
             }
             | {name: getattr(memory, name) for name in SCOPE_FIELDS}
+            | {"enforcement": (summary := _summary(recall, memory)) and summary.as_data()}
         )
     elif result.action == "proposed":
         console.say(f"Proposed {memory.short_id}, because {result.reason}. It waits in `recall review`.")
     else:
         verb = "Already known as" if result.action == "reinforced" else "Stored"
         console.say(f"{verb} {memory.short_id}: {shorten(memory.text, 200)}")
+        if summary := _summary(recall, memory):
+            console.say(str(summary))
         if memory.scope:
             _say_scope(memory)
         _say_effects(
@@ -223,6 +227,8 @@ def reword(
         memory = curation.edit(transaction, before, text, type, scope)
         superseded = review.superseded_in(transaction)
     console.say(f"{memory.short_id} now reads: {one_line(memory.text)}")
+    if summary := _summary(recall, memory):
+        console.say(str(summary))
     if memory.scope or not memory.has_scope_of(before):
         _say_scope(memory)
     _say_effects(superseded, has_conflict=memory.state == "active" and bool(memory.conflicts_with))
@@ -242,6 +248,11 @@ def ask_for_wording(current: str) -> str:
                 undo.callback(readline.set_startup_hook)
         answer = input("Text: ").strip()
     return current if answer in ("", one_line(current)) else answer
+
+
+def _summary(recall: Recall, memory: Memory) -> GuardSummary | None:
+    with recall.read() as reader:
+        return enforcement.summaries(reader, recall.settings, [memory]).get(memory.id)
 
 
 def _say_scope(memory: Memory) -> None:

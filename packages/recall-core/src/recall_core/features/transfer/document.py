@@ -50,8 +50,9 @@ class Row(Part):
     guard_mode: Annotated[GuardMode, Loosely] = "ask"
     guards: list[dict[str, Any]] | None = None
     overrides: Annotated[int, Field(ge=0, le=1 << 31)] = 0
-    #: Listings have it, and it is worked out again.
+    #: Listings have these two, which are worked out again.
     enforced: bool = False
+    enforcement: dict[str, Any] | None = None
     superseded_by: Id | None = None
     conflicts_with: Id | None = None
     created_at: Time | None = None

@@ -1,0 +1,58 @@
+"""How much of a rule its guards enforce."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from recall_core.base.explanation import GuardSummary
+from recall_core.base.guard import Guard
+from recall_core.base.memory import Memory
+from recall_core.features.guards.covering import covers
+from recall_core.features.guards.derivation import GuardDerivation
+from recall_core.features.guards.kinds.descriptions import described
+from recall_core.features.guards.lookup import KIND
+from recall_core.features.guards.plain import compile_rule, unguarded_parts
+from recall_core.features.guards.sentences import sentence_for, things_stopped
+from recall_core.language.stems import stem
+from recall_core.language.words import STOP_WORDS, words_of
+from recall_core.memories.scopes import gist
+from recall_core.store import derived
+from recall_core.store.reader import Store
+
+
+def summaries_of(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSummary]:
+    """Return a summary for each of these rules that has guards, by id."""
+    stored = derived.with_ids(store, KIND, [memory.id for memory in memories])
+    found = {}
+    for memory in (each for each in memories if each.state == "active"):
+        if memory.id in stored:
+            data = stored[memory.id].data
+        else:  # a rule's guards are stored only as its transaction ends
+            derivation = GuardDerivation()
+            data = derivation.derive(store, memory, derivation.answer_about(store, memory))
+        if data:
+            found[memory.id] = summary_of(memory, list(map(Guard.from_data, data)))
+    return found
+
+
+def summary_of(rule: Memory, guards: Sequence[Guard]) -> GuardSummary:
+    return GuardSummary(stopped=sentence_for(guards), advice=_left_as_advice(rule, guards))
+
+
+def _left_as_advice(rule: Memory, guards: Sequence[Guard]) -> list[str]:
+    """Return the parts of a rule that none of its guards stands for."""
+    text = gist(rule) if compile_rule(gist(rule)) else rule.text
+    plain, gaps = compile_rule(text), unguarded_parts(text)
+    if not (others := [guard for guard in guards if guard not in plain]):
+        # A plain guard may have failed its proof, been replaced, or given way to a newer rule.
+        lost = [guard for guard in plain if not any(covers(each, guard) for each in guards)]
+        return [*gaps, *things_stopped(lost)]
+    # The user or a model wrote these for some part. One that names no part is taken to be for any one.
+    subjects = [_stems(described(guard)) - _stems("do not ask before run add use") for guard in others]
+    left = [gap for gap in gaps if not any(subject & _stems(gap) for subject in subjects)]
+    unplaced = [subject for subject in subjects if not subject & _stems(text)]
+    return left if len(left) > len(unplaced) and (plain or gaps[1:]) else []
+
+
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in words_of(text) if word not in STOP_WORDS}
