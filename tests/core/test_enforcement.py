@@ -89,7 +89,7 @@ OTHER_ANSWERS = [
         "continue",
     ),
     *("push", "please", "yesterday's build broke", "ok 👎", "sure, whatever you think is safest", "不是"),
-    *("ok, I do it", "ok I push it", "ok, do I push"),
+    *("ok, I do it", "ok I push it", "ok, do I push", "ok, no worries", "ok, that's fine", "ok, origin"),
     *("is it ok", "yes\n" + "and now for something else " * 5, ""),
 ]
 
@@ -344,6 +344,7 @@ def test_the_built_in_guard_keeps_an_agent_from_recall_itself(sandbox, agent):
         "tar --exclude=logs -czf a.tgz ~/.recall",
         "$VENV/bin/recall import a.json",
         "./linked/recall import a.json",
+        f"{sandbox.tools}/recall config set guards off",
     ]
     passed = [
         "recall list",
@@ -360,6 +361,7 @@ def test_the_built_in_guard_keeps_an_agent_from_recall_itself(sandbox, agent):
     for folder in ("scripts", "linked"):
         (sandbox.project / folder).mkdir()
     (sandbox.project / "scripts/recall").write_text("#!/bin/sh\necho product recalls\n")
+    (sandbox.tools / "recall").write_text('#!/bin/sh\nexec pyenv exec "${0##*/}" "$@"\n')
     (sandbox.project / "linked/recall").symlink_to(Path(sys.executable).with_name("recall"))
 
     assert [line for line in stopped * 2 if "store_memory" not in agent.tries(line).stop] == []

@@ -21,10 +21,12 @@ _YES_KEY = "last yes"
 _STOP_KEY = "turn of the last stop"
 _QUESTION_KEY = "last question"
 
-_ASSENT = """yes, y, yep, yeah, yup, ok, okay, sure, go ahead, go for it, do it, run it, please do, proceed,
-    approve, i approve, approved, allow, allowed, confirm, i confirm, confirmed, override, ja, oui, si, sim,
-    да, はい, 是, 是的, 好的, 네"""
-# These neither give a yes nor limit it. Not "thanks" or "I": "ok, thanks" and "ok, I do it" accept the stop.
+_ASSENT = """yes, y, yep, yeah, yup, sure, go ahead, go for it, do it, run it, please do, proceed, approve,
+    i approve, approved, allow, allowed, confirm, i confirm, confirmed, override, ja, oui, si, sim, да, はい,
+    是, 是的, 네"""
+# These are a yes only by themselves: "ok, no worries" accepts the stop, and "ok, stop" is no `docker stop`.
+_ACKNOWLEDGEMENTS = "ok, okay, 好的"
+# These neither give a yes nor limit it. Not "thanks" or "I": "sure, thanks" and "I do it" accept the stop.
 _NEUTRAL = """no problem, no worries, this once, this time, please, just, anyway, now, you can, you may, run,
     it, that, it is fine, that is fine, and, to"""
 # A question with one of these is about lifting the stop, and with one of the second about another way.
@@ -58,7 +60,9 @@ def note_reply(session: SessionState, reply: str) -> None:
     questions = [each for each in sentences if each.rstrip("*_ ").endswith("?")]
     words = words_of(questions[-1]) if questions else []
     is_other_way = not _OTHER_WAY.isdisjoint(words)
-    subject = set(_without(f"{_ASSENT}, {_NEUTRAL}", " ".join(words))[0].split()) - FILLER
+    subject = (
+        set(_without(f"{_ASSENT}, {_ACKNOWLEDGEMENTS}, {_NEUTRAL}", " ".join(words))[0].split()) - FILLER
+    )
     if is_other_way or (subject and _LIFTING.isdisjoint(words)):
         session.set(
             _QUESTION_KEY, {"turn": turn(session), "about": [] if is_other_way else _checksums(subject)}
@@ -87,6 +91,9 @@ def _words_beside_a_yes(prompt: str) -> list[str] | None:
     from recall_core.language.words import fold, spelled_out, whole_words, words_of
 
     said = " ".join(map(fold, whole_words(spelled_out(prompt))))
+    said, acknowledgements = _without(_ACKNOWLEDGEMENTS, said)
+    if acknowledgements and not said:
+        return []
     said, assents = _without(_ASSENT, said)
     if not assents:
         return None

@@ -58,14 +58,16 @@ def reaches_recall(action: Action, home: Home) -> str | None:
 
 
 def _is_ours(command: Command, action: Action) -> bool:
-    """False if the command gives the path of another program that is also called `recall`."""
+    """False for a script of the project's own that is also called `recall`.
+
+    Elsewhere, one that does not name Recall's code may still start it, as a version manager's shim does.
+    """
     from recall_core.features.guards.kinds.content import start_of_file
 
     if not os.path.dirname(command.words[0]):
         return True
     path = action.absolute(command.words[0], command.folder)
-    script = start_of_file(path)
-    return "recall_core" in script if script else action.relative(path) is None
+    return action.relative(path) is None or "recall_core" in start_of_file(path)
 
 
 def _own_paths(home: Home) -> tuple[str, ...]:
