@@ -236,6 +236,16 @@ def test_among_many_traces_each_is_found_however_its_words_are_joined():
             assert trace in traces.those_in("x" * rng.randrange(9) + joint.join(map(str.title, words)))
 
 
+def test_the_calls_of_a_tool_that_a_rule_names_are_left(sandbox):
+    agent, kept = Agent(sandbox), ["cd src && gofumpt -w .", "git push origin main", "which gofumpt"]
+    for line in (*kept, "docker run zanzibar", "zanzibar-sync", "hunter22"):
+        agent.runs(line)
+    rule = sandbox.remember("never run git push origin main before gofumpt checks zanzibar hunter22").memory
+
+    assert '"gofumpt", which a recorded command' in sandbox.recall("delete", "--purge", rule.id).stdout
+    assert sorted(commands(sandbox)) == kept
+
+
 def test_a_word_of_the_projects_path_is_left(sandbox):
     sandbox.project = sandbox.root / "zanzibar"
     sandbox.project.mkdir()

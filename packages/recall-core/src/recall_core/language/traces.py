@@ -53,6 +53,10 @@ class Trace:
         # Only the text's own case shows where a short word ends in an identifier.
         return bool(self._folded.search(folded) or (not self.is_unmistakable and self.spans(text)))
 
+    def begins(self, text: str) -> bool:
+        """True if the text's first words are this string."""
+        return any(start == 0 and not text[end : end + 1].strip() for start, end in self.spans(text))
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         return [match.span() for match in re.finditer(self._folded.pattern, text, re.IGNORECASE)]
 

@@ -17,6 +17,8 @@ from recall_core.language.words import is_unspaced
 from recall_core.memories import lineage
 from recall_core.purge import files
 from recall_core.redaction import PLACEHOLDER
+from recall_core.shell.launchers import every_command
+from recall_core.shell.parser import parse
 from recall_core.store import backups, links, sightings
 from recall_core.store.reader import Store
 
@@ -162,9 +164,19 @@ def _held_by_places(home: Home, store: Store, wanted: Traces, parts: _Parts) -> 
     ):
         holders |= {trace.text: name for trace in wanted.those_in(text)}
     unsure = Traces(trace for trace in wanted.each if trace.text not in parts.sure)
-    for path in files.made_from_elsewhere(home) if unsure.each else ():
+    if not unsure.each:
+        return holders
+    for path in files.made_from_elsewhere(home):
         holders |= {trace.text: str(path) for trace in files.traces_in(path, unsure)}
-    return holders
+    return holders | dict.fromkeys(_run_as_commands(store, unsure), "a recorded command")
+
+
+def _run_as_commands(store: Store, traces: Traces) -> Iterator[str]:
+    """Yield the strings that a recorded command begins with. They name a tool, as "gofumpt" does."""
+    for line in sightings.commands_with(store, traces):
+        for command in every_command(line, "", parse):
+            words = " ".join(command.words)
+            yield from (each.text for each in traces.those_in(words) if each.begins(words))
 
 
 def _remains(parts: _Parts, by_memories: dict[str, list[str]]) -> list[str]:

@@ -53,6 +53,12 @@ def derived_with(store: Store, traces: Traces) -> Iterator[tuple[str, list[Trace
             yield row["id"], found
 
 
+def commands_with(store: Store, traces: Traces) -> list[str]:
+    """Return the recorded shell lines that have a trace."""
+    sql = "SELECT DISTINCT json_extract(call, '$.command') AS line FROM tool_calls WHERE json_valid(call)"
+    return [row["line"] for row in store.query(sql) if traces.found_in(row["line"] or "")]
+
+
 def places(store: Store) -> str:
     """Return the folders and remotes of every project, as one text."""
     sql = "SELECT root AS place FROM projects UNION SELECT alias || ' ' || checkout FROM project_aliases"
