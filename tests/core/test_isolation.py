@@ -130,3 +130,17 @@ def test_only_an_absolute_folder_can_hold_plugins(sandbox):
 
     assert "loaded" in sandbox.briefing()
     assert "loaded" not in sandbox.briefing(env={"RECALL_PLUGIN_PATH": f".{os.pathsep}"})
+
+
+def test_doctor_names_a_plugin_that_only_pythonpath_has(sandbox):
+    sandbox.install_plugin("mine", "")
+    sandbox.env["PYTHONPATH"] = folder = sandbox.env["RECALL_PLUGIN_PATH"]
+    advice = f"Add {folder} to RECALL_PLUGIN_PATH."
+
+    def findings():
+        checks = json.loads(sandbox.run([BIN / "recall", "doctor", "--json"]).stdout)
+        return [(it["status"], advice in it["detail"]) for it in checks if it["subject"] == "plugin mine"]
+
+    assert findings() == [("ok", False)]
+    del sandbox.env["RECALL_PLUGIN_PATH"]
+    assert findings() == [("warning", True)]

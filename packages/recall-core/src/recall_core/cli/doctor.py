@@ -15,6 +15,7 @@ from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.checks import Check
 from recall_core.base.errors import RecallError, StoreError
+from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.text import counted
 from recall_core.cli.plugins import plugin_rows
 from recall_core.contexts import console
@@ -25,6 +26,7 @@ from recall_core.hosts.diagnosis import host_checks
 from recall_core.journal import outage_reports
 from recall_core.llm.diagnosis import model_checks
 from recall_core.memories.transaction import Transaction
+from recall_core.plugin import discovery
 from recall_core.store import faults
 from recall_core.store.reader import Selection
 
@@ -133,6 +135,11 @@ def _settings(recall: Recall) -> list[Check]:
 def _environment(recall: Recall) -> Iterator[Check]:
     if leak := alerts.leak_in(recall.environ):
         yield Check(subject=alerts.ENVIRONMENT, status="fault", detail=leak)
+    installed = {plugin.name for plugin in recall.snapshot.plugins}
+    for folder in filter(os.path.isabs, recall.environ.get("PYTHONPATH", "").split(os.pathsep)):
+        for name in sorted(discovery.offered_in(folder) - installed):
+            detail = f"It is off, since Recall ignores PYTHONPATH. Add {folder} to {PLUGIN_PATH_VARIABLE}."
+            yield Check(subject=f"plugin {name}", status="warning", detail=detail)
 
 
 def _past_outages(recall: Recall, checks: list[Check]) -> Iterator[Check]:

@@ -30,6 +30,12 @@ def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
     return tuple(plugin.replace(runtime=runtimes.get(plugin.name)) for plugin in loaded)
 
 
+def offered_in(folder: str) -> set[str]:
+    """Return the names of the plugins that a folder's distributions declare. None is imported."""
+    distributions = importlib_metadata.distributions(path=[folder])
+    return {point.name for each in distributions for point in each.entry_points.select(group=NAMESPACE)}
+
+
 def problems_with(plugins: Iterable[PluginInfo]) -> tuple[str, ...]:
     """Return a message if one of core's features has no entry point, as in an outdated editable install."""
     features = {file.parent.name for file in Path(__file__).parent.parent.glob("features/*/__init__.py")}
