@@ -12,6 +12,7 @@ from recall_core import Draft, Recall
 from recall_core.base.project import repository_of
 from recall_core.contexts import tool_calls
 from recall_core.store import derived
+from support.agent import Agent
 from support.sandbox import Sandbox
 
 STARTER, SHOP, BLOG = "git@h:acme/starter", "git@h:me/shop", "git@h:me/blog"
@@ -88,6 +89,32 @@ def test_a_session_is_told_of_a_merge(sandbox):
 
     assert "one project now" in sandbox.tool().notice
     assert held(sandbox, clone) == [["here", "there"]]
+
+
+def test_a_pause_spreads_only_with_evidence_and_a_word_to_the_user(sandbox, shop, blog):
+    sandbox.remember(PNPM, cwd=shop)
+    sandbox.git("remote", "remove", "origin", cwd=blog)
+    said = []
+    for folder in (blog, sandbox.project):  # only the second has made a commit that the shop has
+        sandbox.recall("pause", cwd=folder)
+        sandbox.git("remote", "add", "origin", STARTER, cwd=folder)
+        assert stopped(sandbox, shop, "npm i")
+        said.append(sandbox.recall("project", "register", cwd=folder).stderr)
+
+    assert "memories stay apart" in said[0]
+    assert "both are until `recall resume`" in said[1]
+
+
+def test_the_advice_after_a_split_joins_the_checkouts_again(sandbox, shop, blog):
+    sandbox.remember(PNPM, cwd=blog)
+    sandbox.recall("project", "register", cwd=shop)
+    point(sandbox, shop, SHOP)
+    assert "give them the same remote" in sandbox.recall("list", cwd=shop).stderr
+
+    point(sandbox, blog, SHOP)
+    sandbox.recall("project", "merge", blog, cwd=shop)
+
+    assert held(sandbox, shop, blog) == [[PNPM]] * 2
 
 
 def test_a_split_that_a_tool_causes_is_told_to_the_next_session(sandbox, shop, blog):
@@ -261,6 +288,18 @@ def test_what_the_first_release_kept_under_the_home_repository_stays_reachable(s
 
     sandbox.recall("project", "split", "--here", unplaced.short_id, cwd=thesis)
     assert held(sandbox, thesis, sandbox.user) == [["cite in APA"], []]
+
+
+def test_a_host_that_shows_no_notice_has_the_agent_tell_of_the_home_repository(sandbox):
+    (client := sandbox.user / "clientA").mkdir()
+    sandbox.git("init", "-q", cwd=sandbox.user)
+    sandbox.open().remember(Draft(text=PNPM, origin="user"), repository_of(client))
+    as_in_the_first_release(sandbox)
+    agent = Agent(sandbox, "kiro")
+
+    agent.starts(cwd=str(client))
+
+    assert "recall project split ~" in agent.hears("hello", cwd=str(client)).context
 
 
 @pytest.mark.parametrize("command", [["split"], ["merge", "shop"]])

@@ -51,7 +51,8 @@ def separate_parted(transaction: Transaction, stored: StoredProject) -> None:
         copied = f", and {unplaced:,} whose checkout is not known" if unplaced else ""
         transaction.warnings.append(
             f"Recall: {roots} no longer share a remote, so they are separate projects now. Each has the "
-            f"memories taught in it{copied}. `recall project merge PATH` joins them again."
+            f"memories taught in it{copied}. If they are one project, give them the same remote and run "
+            "`recall project merge PATH`."
         )
 
 

@@ -167,9 +167,10 @@ def _merge_if_one(
 ) -> StoredProject:
     """Merge two projects that have come to share a remote, unless that could mix unrelated memories.
 
-    The remote alone shows little, since it may be a template's.
+    The remote alone shows little, since it may be a template's. A pause spreads to both, so it counts too.
     """
-    if not (_holds_memories(transaction, own) and _holds_memories(transaction, other)):
+    spreads_pause = bool(own.paused_at) != bool(other.paused_at)
+    if not (spreads_pause or (_holds_memories(transaction, own) and _holds_memories(transaction, other))):
         return merge(transaction, other, into=own)
     both = f"Recall: {own.root} and {other.root} have the same remote"
     if not any(share_work(project, each) for each in checkouts.on_disk(transaction, other.id, [other.root])):
@@ -178,8 +179,9 @@ def _merge_if_one(
             f"To join them, run `recall project merge {other.id}` in {own.name}."
         )
         return own
+    pause = " One was paused, so both are until `recall resume`." if spreads_pause else ""
     transaction.warnings.append(
-        f"{both} and share commits, so they are one project now. `recall project split` undoes that."
+        f"{both} and share commits, so they are one project now. `recall project split` undoes that.{pause}"
     )
     return merge(transaction, other, into=own)
 

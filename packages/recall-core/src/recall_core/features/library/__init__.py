@@ -14,19 +14,20 @@ if TYPE_CHECKING:
 
     from recall_core.app import Recall
     from recall_core.base.checks import Check
-    from recall_core.base.events import Reply, SessionStart
+    from recall_core.base.events import SessionStart
     from recall_core.base.tool import Tool
     from recall_core.contexts.hook import HookContext
 
 
 @hookimpl
-def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
-    return _home_repository_notice(context) if event.reason in ("start", "resume") else None
+def on_session_start(event: SessionStart, context: HookContext) -> None:
+    if event.reason in ("start", "resume"):
+        _tell_of_home_repository(context)
 
 
 @hookimpl
-def on_prompt(context: HookContext) -> Reply | None:
-    return _home_repository_notice(context)  # the session may be older than the upgrade
+def on_prompt(context: HookContext) -> None:
+    _tell_of_home_repository(context)  # the session may be older than the upgrade
 
 
 @hookimpl
@@ -55,9 +56,8 @@ def register_tools() -> Sequence[Tool]:
     return TOOLS
 
 
-def _home_repository_notice(context: HookContext) -> Reply | None:
-    if context.project.git_dir or not os.path.lexists(os.path.join(user_folder(context.environ), ".git")):
-        return None
-    from recall_core.features.library.home_repository import notice  # few homes are repositories
+def _tell_of_home_repository(context: HookContext) -> None:
+    if not context.project.git_dir and os.path.lexists(os.path.join(user_folder(context.environ), ".git")):
+        from recall_core.features.library.home_repository import tell_user  # few homes are repositories
 
-    return notice(context)
+        tell_user(context)
