@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from recall_core.base.guard import guard_from
 from recall_core.features.capture.classifier import find_rules
-from recall_core.features.guards.plain import compile_rule
+from recall_core.features.guards.plain import compile_rule, unguarded_parts
 from recall_core.features.guards.scenario import first_stop
 
 USUAL = {
@@ -125,3 +125,7 @@ PIECES = [
 def test_any_words_give_only_valid_guards(words):
     for rule in (f"run {words} before committing", f"Run the tests before {words}. Use {words}"):
         assert all(guard_from(guard.as_data()) == guard for guard in compile_rule(rule))
+
+
+def test_a_check_beside_a_ban_is_not_reported_as_unguarded():
+    assert unguarded_parts("Use pnpm, not npm, and run `pnpm test` before every commit.") == []

@@ -123,7 +123,7 @@ def _statements(sentence: str) -> Iterator[str]:
         heading = _HEADING.match(shorter)
         if (shorter := shorter[heading.end() :] if heading else shorter) != sentence:
             yield (sentence := shorter)
-    for joint in re.finditer(r" (?:[;:]|, and|, so|and(?= (?:always|never) )) ", sentence):
+    for joint in re.finditer(r" (?:, and|, so|[,;:]|and(?= (?:always|never) )) ", sentence):
         earlier = sentence[: joint.start()]
         later = without_lead_in(sentence[joint.end() :])
         is_unlimited = not (_may_limit(earlier) or re.search(r"(?i) (?:if|when|while|in|for|on) ", earlier))
