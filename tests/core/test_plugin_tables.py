@@ -248,6 +248,24 @@ def test_a_plugins_rows_travel_in_an_export_and_are_named_where_no_plugin_reads_
     assert "notes were passed over" in without.stderr
 
 
+def test_a_plugin_masks_a_purged_text_in_a_file_of_its_own(sandbox):
+    sandbox.recall("store", RULE)
+    (sandbox.home / "own.txt").write_text("ship to Zanzibar Quay today")
+    sandbox.install_plugin(
+        "own",
+        """
+        @hookimpl
+        def on_purge(traces, home_path):
+            file = home_path / "own.txt"
+            file.write_text(traces.masked(file.read_text()))
+        """,
+    )
+
+    sandbox.recall("delete", "--purge", "--text", "zanzibar quay", "--yes")
+
+    assert (sandbox.home / "own.txt").read_text() == "ship to [erased] today"
+
+
 def test_recovery_keeps_a_plugins_rows_and_makes_up_the_project_that_they_refer_to(sandbox):
     sandbox.install_plugin("notes", TABLES)
     sandbox.recall("store", RULE)

@@ -67,7 +67,8 @@ def test_a_type_checker_knows_the_public_names_and_no_others(tmp_path):
 
 def test_the_hook_reference_is_current_and_each_hook_is_tried_by_an_outside_plugin():
     generated = subprocess.check_output([BIN / "python", ROOT / "scripts/hook_reference.py"], text=True)
-    tests = "".join(path.read_text() for path in ROOT.glob("tests/core/test_plugin*.py"))
+    files = [*ROOT.glob("tests/core/test_plugin*.py"), ROOT / "tests/core/test_turns.py"]
+    tests = "".join(path.read_text() for path in files)
 
     assert (ROOT / "docs/hooks.md").read_text() == generated
     assert len(HOOKS) >= 16

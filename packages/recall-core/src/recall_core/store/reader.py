@@ -214,8 +214,10 @@ class Store:
         if self.number("PRAGMA user_version") == _VERSION_WITHOUT_SCOPES:
             return []
         where, parameters = self.condition_for(Selection(project=project))
-        sql = "SELECT * FROM memories INDEXED BY memories_with_scope WHERE coalesce(folder, branch, until)"
-        sql += f" IS NOT NULL AND {where} AND (until IS NULL OR until >= ?) ORDER BY seq DESC"
+        sql = (
+            "SELECT * FROM memories INDEXED BY memories_with_scope WHERE coalesce(folder, branch, until) "
+            f"IS NOT NULL AND {where} AND (until IS NULL OR until >= ?) ORDER BY seq DESC"
+        )
         rows = self.query(sql, [*parameters, clock.today().isoformat()])
         return [memory_from(row) for row in rows]
 

@@ -117,11 +117,12 @@ def _walk(root: str) -> Iterator[str]:
 def _ignored_by(path: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    spec = GitIgnoreSpec([])
+    # Left to choose, it takes RE2, which raises on a name that is not UTF-8.
+    spec = GitIgnoreSpec([], backend="simple")
     with contextlib.suppress(OSError):
         content = read_file(path)
         encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         for line in content.decode(encoding, errors="replace").splitlines():
             with contextlib.suppress(Exception):  # as git does, pass over a pattern that makes no sense
-                spec += GitIgnoreSpec.from_lines([line])
+                spec += GitIgnoreSpec.from_lines([line], backend="simple")
     return spec
