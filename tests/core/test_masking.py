@@ -37,10 +37,93 @@ def secret(kind, seed=1):
         ("year", "sed -i 's/OLD/<>/' values.yaml"),
         ("symbols", "unheard-of '<>' src/app.py"),
         ("human", "unheard-of -z<>"),
+        ("hex12", "curl https://hooks.example.test/trigger/<>"),
+        ("hex12", "curl hooks.example.test/trigger/<>"),
+        ("numbered", "curl localhost:8080/trigger/<>/run.json"),
+        ("numbered", "git clone https://git.example.test/<>/shop.git"),
+        ("hex12", "npm install --key <>"),
+        ("numbered", "npm install --key <> jinja2"),
+        ("hex10", "npm install --otp <>"),
+        ("hex12", "pip install <>"),
+        ("hex12", "git config deploy.hook <>"),
+        ("numbered", "git config deploy.hook <>"),
+        ("numbered", "git push -o <> origin 3f2a9bc"),
+        ("short", "./setup install <>"),
+        ("short", "python manage.py add bob <>"),
+        ("short", "unheard-of import <>"),
     ],
 )
 def test_only_the_opaque_argument_is_masked(kind, template):
     assert mask_command(template.replace("<>", secret(kind))) == template.replace("<>", PLACEHOLDER)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "docker exec api apk add --no-cache libxml2",
+        ".venv/bin/python -m pip install -U jinja2",
+        "python -c 'import jinja2'",
+        "git -C shop reset --hard 3f2a9bc1d4e5",
+        "git checkout -b hotfix2",
+        "open https://cache2.example.test/shop/commit/3f2a9bc",
+    ],
+)
+def test_the_name_of_a_package_or_a_revision_is_kept(command):
+    assert mask_command(command) == command
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Always run {} first", "Before a deploy, `{}`.", "Never forget this:\n$ {}\nIt is quick."]
+)
+@pytest.mark.parametrize(
+    "command",
+    [
+        "aws ssm put-parameter --name a --type SecureString --value <>",
+        "aws ssm put-parameter --value=<> --type SecureString --name Shop2024",
+        "dotnet user-secrets set Db <>",
+        "mc alias set s3 https://s3.example.test admin <>",
+        "mc alias set s3 https://s3.example.test minio '<>'",
+        "fly secrets set DB=<>",
+        "echo <> | gcloud secrets create db --data-file=-",
+        "cd api && ./bin/set-password bob <> --quiet",
+    ],
+)
+def test_a_command_in_a_sentence_loses_only_its_secret(sentence, command):
+    template = sentence.format(command)
+    for value in (*map(secret, ("numbered", "year", "leet", "human", "hex32", "mixed")), "Minio" + "9912x"):
+        assert redact(template.replace("<>", value)) == template.replace("<>", PLACEHOLDER)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "Always run aws sso login --profile sandbox2 first",
+        f"Always run az account set --subscription {secret('uuid')} first",
+        "Always run gh auth login before checking out 3f2a9bc",
+        f"Always run ./deploy.sh auth-service {secret('hex40')}",
+        "Always run git revert 3f2a9bc -- login",
+        "Always run pip install django-auth-ldap jinja2",
+        "Always run kubectl get secrets -o yaml postgres16",
+        "Always run npm run test:login chrome120",
+        "Always run docker login registry2.example.test:5000",
+        "Always run docker run --rm auth:3f2a9bc",
+        "Always run dotnet user-secrets set Db $DB_PASSWORD",
+        "Always run the login tests on Android14",
+        "Always run vault login -method=oidc role=dev2team",
+        "Always give the user Report2024 as the sample",
+    ],
+)
+def test_an_ordinary_rule_with_a_command_stays_whole(rule):
+    assert redact(rule) == rule
+
+
+def test_a_typed_command_becomes_a_memory_without_its_secret(sandbox):
+    agent = Agent(sandbox)
+    agent.hears(f"Always run dotnet user-secrets set Db {secret('numbered')} first")
+    agent.settle()
+
+    assert sandbox.texts() == [f"Always run dotnet user-secrets set Db {PLACEHOLDER} first"]
+    assert secret("numbered").encode() not in sandbox.bytes_on_disk()
 
 
 GENERATED = ("hex32", "uuid", "base62", "base36", "mixed", "symbols", "groups", "digits")

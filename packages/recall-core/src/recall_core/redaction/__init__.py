@@ -1,11 +1,12 @@
 """Remove credentials from text and data before anything is written.
 
-`text.redact` runs eight detectors: `vendors`, `structures`, `commands`, `assignments`, `prose`, `logins`,
-`pairs` and `opaque`. Each has a `find` that yields the start and end of every secret that it sees. They share
-`names`, which judges a name, and `values`, `randomness` and `stand_ins`, which judge a value.
+`text.redact` runs nine detectors: `vendors`, `structures`, `commands`, `assignments`, `prose`, `logins`,
+`pairs`, `mentioned` and `opaque`. Each has a `find` that yields the start and end of every secret that it
+sees. They share `names`, which judges a name, and `values`, `randomness` and `stand_ins`, which judge a
+value.
 
-`masking` goes further for a recorded tool call. It keeps only the words that `shapes` allows, and none that
-`operands` finds in a password's place.
+`masking` goes further for a recorded tool call. It keeps only the words that `shapes` and `naming` allow,
+and none that `operands` finds in a password's place.
 
 Hooks load this package, so it compiles no pattern until a cheap test says that one could match.
 """

@@ -8,15 +8,20 @@ from collections.abc import Iterator, Set
 from functools import lru_cache
 
 from recall_core.redaction import argument_lists, operands
-from recall_core.redaction.randomness import word_share
+from recall_core.redaction.naming import Naming
 from recall_core.redaction.scanner import PLACEHOLDER, Span, compiled, replace_spans
-from recall_core.redaction.shapes import Shape, shape_of
+from recall_core.redaction.shapes import Shape, is_jumble, shape_of
 from recall_core.redaction.text import redact
 
 # The syntax of shells and of code lies between words, so masking leaves it whole. Escapes are stepped over.
 _WORD = r"""\x1b\[[0-9;?]*[A-Za-z] | \\[nrt] | (?P<word> [^\s"'`()\[\]{}<>,;|&=\\:?\x1b]++ ) | [\n;|&]"""
 _QUOTED_WORD = r"""(?<!\w) (["']) (?P<word> [^\s"']{8,64}+ ) \1"""
-_SYMBOLS = "!#$%^&*?;|<>(){}[]+,"
+_URL = r"""
+    (?: (?<!file) :// [^\s/"']*+
+      | (?<![\w./-]) (?: localhost | [\w.-]++ (?<=\.com|\.net|\.org|\.dev) ) (?::[0-9]++)? )
+    (?P<rest> / [^\s"'`<>|;)]*+ )
+"""
+_IN_A_URL_AFTER = {"commit": Shape.REVISION, "commits": Shape.REVISION}
 _SHORTEST_ECHO = 4
 
 
@@ -29,9 +34,9 @@ def mask_command(command: str) -> str:
 
 
 def mask_text(text: str, *, keeps_names: bool = False) -> str:
-    """Mask a file's text or a sentence. With `keeps_names`, words such as `jinja2` are kept anywhere."""
+    """Mask a file's text or a sentence. With `keeps_names`, words such as `jinja2` and `3f2a9bc` are kept."""
     text = redact(text)
-    return replace_spans(text, _spans_in_text(text, Shape.NAME if keeps_names else Shape.PLAIN))
+    return replace_spans(text, _spans_in_text(text, Shape.REVISION if keeps_names else Shape.PLAIN))
 
 
 def mask_output(output: str, command: str) -> str:
@@ -62,26 +67,35 @@ def _spans_in_text(text: str, allowed: Shape) -> list[Span]:
 
 def _opaque_words(text: str, usually_allowed: Shape, programs: Set[int]) -> Iterator[Span]:
     """Yield each word, or segment of a path, whose shape is not allowed in its place."""
-    allowed = usually_allowed
+    naming = Naming(is_command=bool(programs))
+    in_urls = _places_in_urls(text)
     for match in compiled(_WORD).finditer(text):
         word, (start, end) = match["word"], match.span()
         if not word:
-            allowed = usually_allowed if match[0] in "\n;|&" else allowed
+            naming = Naming(is_command=bool(programs)) if match[0] in "\n;|&" else naming
             continue
-        if word.lower() in operands.NAMING_WORDS:
-            allowed = Shape.NAME
         is_named = start in programs or word.startswith(("--", "+", "$")) or text.startswith(("=", "("), end)
         is_value = text.endswith("=", 0, start)
-        by_place = Shape.NAME if is_named else usually_allowed if is_value else allowed
-        here = max(by_place, _allowed_by_form(word))
+        by_place = Shape.NAME if is_named else Shape.PLAIN if is_value else naming.allowed
+        here = max(usually_allowed, by_place, _allowed_by_form(word))
+        naming.read(word, opens_quote=text.endswith(("'", '"'), 0, start))
+        previous = ""
         for segment in word.split("/"):
-            if shape_of(segment) > here and not _is_short_options(segment):
+            allowed = here if start not in in_urls else _IN_A_URL_AFTER.get(previous, Shape.PLAIN)
+            if shape_of(segment) > allowed and not _is_short_options(segment):
                 yield _without_option(segment.rstrip("."), start)
             start += len(segment) + 1
+            previous = segment
+
+
+def _places_in_urls(text: str) -> set[int]:
+    """Return the offsets that lie after a URL's host. Many services put their key there."""
+    urls = compiled(_URL).finditer(text) if "/" in text else ()
+    return {place for url in urls for place in range(*url.span("rest"))}
 
 
 def _allowed_by_form(word: str) -> Shape:
-    """Return the shape that the segments of a path or a URL may have."""
+    """Return the shape that the segments of a path, or a URL's host, may have."""
     if word.startswith("//"):
         return Shape.NAME
     stem, _, ending = word.rpartition(".")
@@ -107,8 +121,5 @@ def _jumbles(text: str) -> Iterator[Span]:
     if "'" not in text and '"' not in text:
         return
     for match in compiled(_QUOTED_WORD).finditer(text):
-        word = match["word"].replace(PLACEHOLDER, "")
-        is_mixed = word not in (word.lower(), word.upper()) and not set(word).isdisjoint(_SYMBOLS)
-        is_pattern = any(mark in word for mark in ("://", "a-z", "0-9", "%Y", "%H", "${", "$(", "\\"))
-        if is_mixed and not is_pattern and word_share(word) < 0.55:
+        if is_jumble(match["word"].replace(PLACEHOLDER, "")):
             yield match.span("word")

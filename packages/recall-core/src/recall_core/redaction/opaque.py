@@ -33,7 +33,7 @@ _SECRET_CUES = vocabulary("""
     apikey auth authenticate authenticates authenticating authorize bearer credential credentials creds
     password secret token unlock
 """)
-_HARMLESS_CUES = vocabulary("""
+HARMLESS_CUES = vocabulary("""
     address artifact asset base branch bucket build bundle cache channel checksum chunk cid client commit
     container continuation correlation cursor customer dashboard deployment digest directory doc document
     encoded etag event file fingerprint fixture folder form hash id idempotency identifier ids image integrity
@@ -71,7 +71,7 @@ def _is_secret(match: re.Match[str]) -> bool:
 def _is_secret_in_context(body: str, context: list[str]) -> bool:
     """Decide from the words before a random-looking token whether it is a secret."""
     # A harmless cue must be close: "deploy the image with X" says nothing about X.
-    if not _HARMLESS_CUES.isdisjoint(_describing_words(context)):
+    if not HARMLESS_CUES.isdisjoint(_describing_words(context)):
         return False
     has_secret_cue = not _SECRET_CUES.isdisjoint(context)
     if is_hex(body) or body.islower() or body.isupper():

@@ -9,15 +9,11 @@ from itertools import pairwise
 
 from recall_core.base.text import vocabulary
 from recall_core.redaction.names import PASSWORD_WORDS, kind_of_name
+from recall_core.redaction.naming import Naming
 from recall_core.redaction.pairs import is_account
 from recall_core.redaction.scanner import PLACEHOLDER, Span, compiled
+from recall_core.redaction.shapes import Shape
 from recall_core.redaction.stand_ins import is_ordinary_word
-
-#: What follows one of these is the names of packages, modules or branches, as in `npm install next-auth`.
-NAMING_WORDS = vocabulary("""
-    install uninstall add remove require import from module package packages dependency distribution
-    requirement git branch checkout commit
-""")
 
 # A rough split that keeps each word's place. The shell's parser is too slow to load for every call.
 _TOKEN = r"""(?sm)
@@ -39,6 +35,7 @@ _COMMON_WORDS = vocabulary("""
     status stop switch sync test tests tls update upload verify version versions view web whoami yaml
 """)
 _PASSWORD_OPTIONS = ("-p", "-P", "-w")
+_CODE_OPTIONS = ("--otp", "--totp", "--pin")
 _USER_OPTIONS = ("-u", "-U", "--user", "--username")
 _PATH_OR_ADDRESS = r"[a-z0-9_@.-]++ / [\w./-]*+ | [\w@-]++ (?:\.[\w@-]+)* \.[a-z]{2,5}"
 _SHORTEST_PASSWORD = 4
@@ -91,19 +88,20 @@ def _commands(line: str) -> Iterator[list[Token]]:
 
 def _in_arguments(command: list[Token]) -> Iterator[Span]:
     before: list[str] = []
-    is_about_secrets = lists_names = False
+    is_about_secrets, naming = False, Naming()
     for token in command:
         start, end = _inside_quotes(token)
         word = token.string[start:end]
         if token["end"]:
             continue
+        lists_names = naming.allowed > Shape.PLAIN
         if " -" in word or (" " in word and before[:1] == ["ssh"]):  # a command for another shell
             yield from ((start + first, start + last) for first, last in _in_quoted_command(word))
         elif is_about_secrets or (not lists_names and _is_password_next(before, word)):
             yield from _if_bare(token)
         if not (lists_names or word.startswith("-") or "=" in word):
             is_about_secrets = is_about_secrets or _speaks_of_secrets(word)
-            lists_names = word in NAMING_WORDS and not is_about_secrets
+        naming.read(word)
         before = [*before[:1], *before[1:][-8:], word]
 
 
@@ -120,6 +118,8 @@ def _is_password_next(before: list[str], word: str) -> bool:
         return False
     if previous in _PASSWORD_OPTIONS:
         return any(each in _USER_OPTIONS for each in before)
+    if previous in _CODE_OPTIONS:
+        return True
     if previous.startswith("-"):
         return not previous.startswith("--no-") and kind_of_name(previous) in ("password", "token")
     if "://" in earlier and "=" not in earlier:  # a server, and then a user

@@ -14,9 +14,11 @@ class Shape(IntEnum):
     PLAIN = 0
     #: Harmless where a name is expected. Spelling cannot tell `jinja2` from `hunter2`.
     NAME = 1
-    #: Harmless only as the name of a file: `Report2024`, `3f2a9bc1d4e5_add_index`.
-    FILE = 2
-    OPAQUE = 3
+    #: Harmless where a commit is expected. Spelling cannot tell `3f2a9bc1d4e5` from a short key.
+    REVISION = 2
+    #: Harmless only as the name of a file: `Report2024`.
+    FILE = 3
+    OPAQUE = 4
 
 
 _SHORT_RUN = 4
@@ -25,6 +27,7 @@ _LONGEST_ABBREVIATION = 12
 _LONGEST_NUMBER = 6
 _SHORTEST_KEY = 16
 _LONGEST_WORD = 120
+_SYMBOLS = "!#$%^&*?;|<>(){}[]+,"
 
 _CODE = r"""
       [0-9]{1,6} [A-Za-z]{1,3} | [0-9]{1,4} (?:[abxT]|rc) [0-9]{1,4}  # 512Mi, 0rc1
@@ -58,6 +61,13 @@ def shape_of(word: str) -> Shape:
         return max(worst, Shape.FILE)  # Summer_2024
     # People seldom join a numbered password to other words, as `psycopg2-binary` is joined.
     return Shape.PLAIN if worst == Shape.NAME else worst
+
+
+def is_jumble(word: str) -> bool:
+    """True for a generated password, whose symbols split it into words too short to judge."""
+    is_mixed = word not in (word.lower(), word.upper()) and not set(word).isdisjoint(_SYMBOLS)
+    is_pattern = any(mark in word for mark in ("://", "a-z", "0-9", "%Y", "%H", "${", "$(", "\\"))
+    return is_mixed and not is_pattern and word_share(word) < 0.55
 
 
 def _has_symbol(word: str) -> bool:
@@ -102,7 +112,7 @@ def _shape_of_number(digits: str) -> Shape:
 def _shape_of_numbered(run: str) -> Shape | None:
     """Return the shape of a short commit id, or of words with one number in them. None for anything else."""
     if 7 <= len(run) <= 12 and not run.strip("0123456789abcdef"):
-        return Shape.NAME
+        return Shape.REVISION
     parts = compiled("([A-Za-z]*) ([0-9]{1,4}) ([A-Za-z]*[0-9]?)").fullmatch(run)
     if not parts:
         return None

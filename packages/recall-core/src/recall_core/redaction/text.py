@@ -1,9 +1,19 @@
 """Run the detectors over a text and replace what they find."""
 
-from recall_core.redaction import assignments, commands, logins, opaque, pairs, prose, structures, vendors
+from recall_core.redaction import (
+    assignments,
+    commands,
+    logins,
+    mentioned,
+    opaque,
+    pairs,
+    prose,
+    structures,
+    vendors,
+)
 from recall_core.redaction.scanner import PLACEHOLDER, replace_spans
 
-_DETECTORS = (vendors, structures, commands, assignments, prose, logins, pairs, opaque)
+_DETECTORS = (vendors, structures, commands, assignments, prose, logins, pairs, mentioned, opaque)
 _MAX_PASSES = 6
 
 
