@@ -78,16 +78,20 @@ def test_a_templates_remote_and_commits_do_not_merge_two_projects(sandbox, shop,
     assert len(sandbox.json("review", cwd=shop)) == 1
 
 
-def test_a_session_is_told_of_a_merge(sandbox):
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_a_session_is_told_of_a_merge(sandbox, is_paused):
     clone = sandbox.clone("clone", SHOP)
     sandbox.remember("there", cwd=clone)
+    if is_paused:
+        sandbox.recall("pause", cwd=clone)
     sandbox.remember("here")
     sandbox.git("remote", "add", "origin", SHOP)
 
     sandbox.hook("SessionStart", source="startup")
     sandbox.recall("flush")
 
-    assert "one project now" in sandbox.tool().notice
+    notice = sandbox.tool().notice
+    assert ("one project now" in notice, "recall resume" in notice) == (True, is_paused)
     assert held(sandbox, clone) == [["here", "there"]]
 
 

@@ -76,7 +76,8 @@ class Dispatch:
         self._events = [(event, context) for event, context in decoded if not _is_paused(context)]
         #: The warning about a leaked variable, if one has turned Recall off. Only that is then sent.
         self.leak = alerts.leak_in(self.recall.environ)
-        self._first = self._events[0] if self._events else None
+        self._first = next(iter(self._events or decoded), None)
+        self._is_paused = not self._events
         if self.leak:
             self._events = []
         session = session_key(runtime, events[0].session if events else "")
@@ -244,6 +245,14 @@ class Dispatch:
             return
         event, context = self._first
         is_shown = self._runtime.shows_notice(self._call)
+        if not self._is_paused:
+            yield from self._faults(event, context, is_shown=is_shown)
+        if is_shown and not self.leak:  # Even in a pause, since a line may say that a merge has caused it.
+            place = (self._runtime.name, event.session, context.project)
+            self._notices = notices.take(self.recall.home, *place, from_any_session=_starts_session(event))
+            yield from (Reply(notice=line) for line in self._notices)
+
+    def _faults(self, event: Event, context: HookContext, *, is_shown: bool) -> Iterator[Reply]:
         # A host that shows the user nothing leaves only the agent to say it.
         is_relayed = not is_shown and isinstance(event, Prompt) and event.author == "person"
         if not self.leak:
@@ -258,10 +267,6 @@ class Dispatch:
         yield Reply(notice=self._journal_warning)
         if is_shown:
             yield Reply(notice=self._alerts.take())
-        if is_shown and not self.leak:
-            place = (self._runtime.name, event.session, context.project)
-            self._notices = notices.take(self.recall.home, *place, from_any_session=_starts_session(event))
-            yield from (Reply(notice=line) for line in self._notices)
 
     def _check_for_faults(self, context: HookContext) -> None:
         if fault := self._alerts.check_store(context):
@@ -279,7 +284,8 @@ class Dispatch:
             context.deliveries.clear()
             context.when_delivered.clear()
         self._alerts.put_back()
-        for event, context in self._events[:1]:
+        if self._first:
+            event, context = self._first
             for line in self._notices:
                 notices.post(self.recall.home, self._runtime.name, event.session, context.project, line)
 
