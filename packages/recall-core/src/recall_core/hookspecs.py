@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from recall_core.base.checks import Check
     from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, SessionStart
     from recall_core.base.explanation import Explanation, GuardSummary
+    from recall_core.base.guard_kind import GuardKind
     from recall_core.base.memory import Change, Checkpoint, Memory, Rule
     from recall_core.base.project import Project
     from recall_core.base.runtime import Runtime
@@ -263,6 +264,14 @@ def explain_trial(
 @hookspec
 def register_runtime() -> Runtime | None:
     """At start-up, in every hook call too: describe a host. Of two with one name, the first is kept."""
+
+
+@hookspec
+def register_guard_kinds() -> Sequence[GuardKind] | None:
+    """When a guard of a plugin's kind is written, shown or may apply to a call: the kinds that you add.
+
+    Their names are cached until your module changes. Of two with one name, Recall's or the first is kept.
+    """
 
 
 @hookspec

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -31,6 +33,9 @@ _FIELDS = {
     "requires": ("before", "needs", "must", *_PLACE, "asks"),
     "finish": ("needs", "must", *_TEXT, "unless", "access", *_PLACE),
 }
+BUILT_IN_KINDS = tuple(_FIELDS)
+# A guard of a plugin's kind may have these too. All its other fields are the plugin's own.
+_SHARED = ("kind", *_PLACE, "asks")
 # A guard needs one field of each group.
 _REQUIRED: Mapping[str, list[tuple[str, ...]]] = {
     "command": [("programs",)],
@@ -91,6 +96,16 @@ class Guard(Record):
     must: tuple[str, ...] = ("pass",)
     #: The user wants to be asked first, and has not forbidden it.
     asks: bool = False
+    #: The own fields of a plugin's kind. They are kept as JSON text, so that a guard stays hashable.
+    plugin_json: str = "{}"
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.kind in _FIELDS
+
+    @property
+    def plugin_fields(self) -> dict[str, Any]:
+        return dict(json.loads(self.plugin_json))
 
     def as_data(self) -> dict[str, Any]:
         """Return the guard as JSON data, without the fields that have their default value."""
@@ -98,13 +113,13 @@ class Guard(Record):
         for name, value in data.items():
             if isinstance(value, tuple):
                 data[name] = [each.as_data() for each in value] if name in _NESTED else list(value)
-        return data
+        return data | self.plugin_fields if data.pop("plugin_json", None) else data
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Guard:
         """Reverse `as_data`. This checks nothing, so it is only for data that `guard_from` once accepted."""
-        values = dict(data)
-        for name, value in data.items():
+        values = dict(data) if data["kind"] in _FIELDS else _with_plugin_json(data)
+        for name, value in values.items():
             if isinstance(value, list):
                 values[name] = tuple(map(cls.from_data, value) if name in _NESTED else value)
         return cls.from_dict(values)
@@ -113,11 +128,15 @@ class Guard(Record):
 def guard_from(data: object) -> Guard:
     """Validate JSON data and return it as a guard. Raises `RecallError` if it is not one.
 
-    A single item is accepted in place of a list.
+    A single item is accepted in place of a list. Any kind that is not built in is taken for a plugin's, whose
+    own fields are kept unchecked: `plugin.guard_kinds` checks those, if the plugin is there.
     """
     kind = data.get("kind") if isinstance(data, Mapping) else None
-    if not (isinstance(data, Mapping) and isinstance(kind, str) and kind in _FIELDS):
-        raise RecallError(f"A guard is an object whose kind is one of: {', '.join(_FIELDS)}.")
+    if not (isinstance(data, Mapping) and isinstance(kind, str) and is_name_of_kind(kind)):
+        raise RecallError(f"A guard is an object whose kind is one of: {', '.join(_FIELDS)}, or a plugin's.")
+    if kind not in _FIELDS:
+        shared = {name: _checked(name, data[name]) for name in _SHARED[1:] if data.get(name)}
+        return Guard(kind=kind, plugin_json=_with_plugin_json(data)["plugin_json"], **shared)
     given = {name: value for name, value in data.items() if value not in (None, "", [], ())}
     given.pop(EXAMPLES, None)
     # A switch that is off says nothing, so any kind may have one.
@@ -128,6 +147,17 @@ def guard_from(data: object) -> Guard:
         if given.keys().isdisjoint(group):
             raise RecallError(f"A {kind} guard needs {' or '.join(group)}.")
     return Guard(kind=kind, **{name: _checked(name, given[name]) for name in given if name != "kind"})
+
+
+def is_name_of_kind(name: object) -> bool:
+    return isinstance(name, str) and bool(re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name))
+
+
+def _with_plugin_json(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the fields that every kind has, with the rest gathered as the plugin's."""
+    own = {name: value for name, value in data.items() if name not in (*_SHARED, "examples")}
+    shared = {name: data[name] for name in _SHARED if name in data}
+    return shared | {"plugin_json": json.dumps(own, sort_keys=True)}
 
 
 def _checked(name: str, value: object) -> Any:

@@ -7,11 +7,12 @@ import importlib_metadata
 
 from recall_core.base.runtime import Runtime
 from recall_core.hookspecs import NAMESPACE
+from recall_core.plugin import guard_kinds
 from recall_core.plugin.manager import PluginInfo, Plugins
 
 
 def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
-    """Return every installed plugin, with the hooks and the runtime of each one that is enabled."""
+    """Return every installed plugin, with the hooks, runtime and kinds of guard of each one that is enabled."""
     found = [
         PluginInfo(
             name=point.name,
@@ -27,7 +28,10 @@ def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
     loaded = plugins.load_all()
     answers = plugins.ask("register_runtime", Runtime)  # type: ignore[type-abstract]
     runtimes = {plugin: getattr(runtime, "name", None) for plugin, runtime in answers}
-    return tuple(plugin.replace(runtime=runtimes.get(plugin.name)) for plugin in loaded)
+    kinds = guard_kinds.declared(plugins)
+    return tuple(
+        each.replace(runtime=runtimes.get(each.name), guard_kinds=kinds.get(each.name)) for each in loaded
+    )
 
 
 def offered_in(folder: str) -> set[str]:

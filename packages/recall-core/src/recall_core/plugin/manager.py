@@ -6,7 +6,7 @@ import contextlib
 import importlib
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 import pluggy
@@ -36,6 +36,11 @@ class PluginInfo(Record):
     file: str | None = None
     #: The name of the runtime that it registers, so that a hook call loads no other adapter.
     runtime: str | None = None
+    #: The kinds of guard that it adds, each with its `needs_changes`, so that only their guards load it.
+    guard_kinds: Mapping[str, bool] | None = None
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.target, self.distribution))
 
 
 class PluginFailure(Record):
@@ -81,7 +86,12 @@ class Plugins:
         self._on_failure = on_failure
         self._disabled = frozenset(disabled)
         self._with_own_enabled: Plugins | None = None
-        self._not_loaded = [plugin for plugin in self.installed if plugin.name not in disabled]
+        self.enabled = tuple(plugin for plugin in self.installed if plugin.name not in disabled)
+        #: The enabled plugins' kinds of guard, each with its `needs_changes`. This is from the snapshot.
+        self.guard_kinds = {
+            name: needs for plugin in self.enabled[::-1] for name, needs in (plugin.guard_kinds or {}).items()
+        }
+        self._not_loaded = list(self.enabled)
         self._loaded: dict[PluginInfo, PluginInfo] = {}
         self._manager = pluggy.PluginManager(hookspecs.NAMESPACE)
         self._manager.add_hookspecs(hookspecs)
@@ -252,7 +262,7 @@ def _cause_of(error: BaseException) -> Cause:
 
 def _as_declared(plugin: PluginInfo) -> PluginInfo:
     """Return the plugin as its entry point declares it, without what loading has added."""
-    return plugin.replace(hooks=None, file=None, runtime=None)
+    return plugin.replace(hooks=None, file=None, runtime=None, guard_kinds=None)
 
 
 def _returning_a_list(caller: pluggy.HookCaller) -> Callable[[dict[str, Any]], list[Any]]:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from collections.abc import Iterator
 from recall_core.base.errors import RecallError
 from recall_core.base.home import Home
 from recall_core.log import Log
+from recall_core.plugin.alarm import interrupted_after
 from recall_core.plugin.manager import Plugins
 
 #: This is less than other processes wait for the write lock, which the call may be holding.
@@ -60,31 +60,13 @@ class _Supervisor:
                     stack.enter_context(_exiting_after(seconds + GRACE_SECONDS, plugin, stage))
                 if is_outside and threading.current_thread() is threading.main_thread():
                     stack.enter_context(_printing_to_stderr())
-                    stack.enter_context(_interrupted_after(seconds))
+                    stack.enter_context(interrupted_after(seconds, _Overdue()))
                 yield
         except _Overdue:
             self._hung.add((plugin, stage))
             raise RecallError(f"it was interrupted after {seconds:g} s") from None
         finally:
             self._is_in_a_job = was_in_a_job
-
-
-@contextlib.contextmanager
-def _interrupted_after(seconds: float) -> Iterator[None]:
-    if not hasattr(signal, "setitimer"):
-        yield
-        return
-
-    def interrupt(*_: object) -> None:
-        raise _Overdue
-
-    handler = signal.signal(signal.SIGALRM, interrupt)
-    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
 
 
 @contextlib.contextmanager

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from recall_core.app import Recall
     from recall_core.base.explanation import Explanation, GuardSummary
+    from recall_core.base.checks import Check
     from recall_core.base.memory import Change, Memory
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext
@@ -115,6 +116,16 @@ def on_upkeep(recall: Recall) -> None:
     from recall_core.features.guards.derivation import GuardDerivation
 
     GuardDerivation().catch_up(recall)
+
+
+@hookimpl
+def doctor_checks(recall: Recall) -> Sequence[Check]:
+    from recall_core.features.guards.checkup import checks
+
+    try:
+        return list(checks(recall))
+    except StoreError:  # core's own check reports it
+        return []
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""Checking path and content guards against what a turn's commands have really changed.
+"""Checking path, content and plugins' guards against what a turn's commands have really changed.
 
 Before a call, a guard sees only its words. A script, or `sed -i`, changes what no word of it shows.
 """
@@ -17,6 +17,7 @@ from recall_core.base.memory import Memory
 from recall_core.features.guards import worktree
 from recall_core.features.guards.kinds import content, path
 from recall_core.features.guards.recorded_history import RecordedHistory
+from recall_core.plugin.manager import Plugins
 from recall_core.shell.action import Action, Touch
 
 #: Content guards look at this many changed files.
@@ -37,14 +38,16 @@ def line_marks(files: Sequence[Touch]) -> dict[str, list[int]]:
 class HiddenChanges:
     """The changes to the checkout since the turn's first command."""
 
-    def __init__(self, history: RecordedHistory, action: Action) -> None:
+    def __init__(self, history: RecordedHistory, action: Action, plugins: Plugins) -> None:
+        self._plugins = plugins
         self._start, self._touches, self._action = history.turn_start, history.changes_in_tree, action
 
     def fault(self, guard: Guard, rule: Memory, counts: Callable[[Touch], bool]) -> str | None:
-        """Say which change that `counts` breaks a path or content guard, as in "edit dist/app.js"."""
-        if guard.kind == "content":
+        """Say which change that `counts` breaks the guard, as in "edit dist/app.js"."""
+        if guard.kind == "content" or not guard.is_built_in:
+            find_fault = self._fault_in_content if guard.is_built_in else self._fault_by_plugin
             with contextlib.suppress(RecallError):  # git was too slow to give the earlier texts
-                return self._fault_in_content(guard, {each.path for each in filter(counts, self._touches)})
+                return find_fault(guard, {each.path for each in filter(counts, self._touches)})
         elif guard.kind == "path" and not re.search(_EXPECTS_A_GENERATOR, rule.text):
             for touch in self._touches:
                 if path.stops(guard, touch, self._action) and counts(touch):
@@ -69,6 +72,28 @@ class HiddenChanges:
             content.fault_of_change(guard, name, earlier[name], text, True) for name, text in texts.items()
         )
         return next(filter(None, faults), None)
+
+    def _fault_by_plugin(self, guard: Guard, in_scope: set[str]) -> str | None:
+        from recall_core.base.guard_kind import FileChange  # most projects have no such guard
+        from recall_core.features.guards.kinds import added
+        from recall_core.plugin import guard_kinds
+
+        if not guard_kinds.is_known(self._plugins, guard):
+            return None
+        deleted = {touch.path for touch in self._touches if touch.access == "delete"}
+        changes = [
+            FileChange(
+                path=name,
+                before=self._earlier_texts[name],
+                after=None if at in deleted else text,
+                is_whole=name not in self._start.get("lines", {}),
+            )
+            for name, (at, text) in self._texts.items()
+            if at in in_scope and added.applies_to(guard, at, self._action)
+        ]
+        if not changes:
+            return None
+        return guard_kinds.judge(self._plugins, guard, None, list(map(added.examined, changes)))
 
     @cached_property
     def _texts(self) -> dict[str, tuple[str, str]]:

@@ -41,6 +41,8 @@ NEEDS_HISTORY = "needs history"
 WATCHING_KEYS = (ANY_CONTENT, AT_TURN_END, NEEDS_HISTORY)
 # Before a word, finds the guards whose check a call with that word may make.
 _CHECKED_BY = "checked by "
+# Before a name, finds the guards of that plugin's kind.
+_OF_KIND = "of kind "
 # A call that writes such a text has one of these words, in its command or its tool's name.
 _MESSAGE_WORDS = {
     "commit": "commit merge describe file files",
@@ -68,7 +70,9 @@ class Breach(Record):
 
 def keys_of(guard: Guard) -> Iterator[str]:
     """Yield the keys to index the guard under. Every call that breaks it has one of them."""
-    if guard.kind == "content":
+    if not guard.is_built_in:
+        yield from (_OF_KIND + guard.kind, ANY_CONTENT, AT_TURN_END)
+    elif guard.kind == "content":
         yield ANY_CONTENT
     elif guard.kind != "finish":
         for each in guard.before or (guard,):
@@ -118,7 +122,7 @@ def breaches(store: Store, action: Action, histories: Histories | None = None) -
     The session's rules hold for the whole call. Then come those of each other project that it acts in.
     Without `histories`, no `requires` guard is checked.
     """
-    words = _words_of(action)
+    words = _words_of(action) | _kinds_for(store, action)
     rules = _suspected(store, action, words)
     found = {each.memory.id: each for each in breaches_among(store, rules, action, words, histories)}
     for part in parts_elsewhere(action):
@@ -138,7 +142,7 @@ def breaches_among(
     histories: Histories | None = None,
 ) -> Iterator[Breach]:
     """Yield a breach for each of these rules that the call breaks. `words` saves splitting the call again."""
-    words = words or _words_of(action)
+    words = words or _words_of(action) | _kinds_for(store, action)
     history = None
     for rule in rules:
         # A guard that stops the call comes before one that only asks.
@@ -154,7 +158,7 @@ def breaches_among(
 
 def _breach(store: Store, rule: Memory, guard: Guard, action: Action) -> str | None:
     """Return the part of the call that breaks a guard within its rule's scope."""
-    if not (part := breach(guard, action)):
+    if not (part := breach(guard, action, store.plugins)):
         return None
     from recall_core.features.guards.scopes import GuardScope  # few calls get this far
 
@@ -180,6 +184,8 @@ def _too_early(
 
 def _may_break(guard: Guard, action: Action, words: set[str]) -> bool:
     """False if the call's words alone show that it keeps to the guard."""
+    if not guard.is_built_in:
+        return _OF_KIND + guard.kind in words
     if guard.kind == "content":
         return ANY_CONTENT in words and _may_add(guard, action)
     return guard.kind != "finish" and any(_has_words(each, words) for each in guard.before or (guard,))
@@ -202,6 +208,13 @@ def _words_of(action: Action) -> set[str]:
     if _added_texts(action):
         words.add(ANY_CONTENT)
     return words
+
+
+def _kinds_for(store: Store, action: Action) -> set[str]:
+    """Return the keys of the plugins' kinds that may have something to say about the call."""
+    changes_files = any(touch.access != "read" for touch in action.skimmed_touches)
+    kinds = store.plugins.guard_kinds
+    return {_OF_KIND + name for name, needs_changes in kinds.items() if changes_files or not needs_changes}
 
 
 def _added_texts(action: Action) -> list[str]:

@@ -26,6 +26,7 @@ class GuardScope:
 
     def __init__(self, store: Store, rule: Memory, guard: Guard, action: Action) -> None:
         self._rule, self._guard, self._action = rule, guard, action
+        self._plugins = store.plugins
         entries = rivals_of(store, action.project, [rule]).get(rule.id, ())
         self._rivals = [rival for rival, entry in entries if guard.as_data() in entry["guards"]]
         self._is_everywhere = not (self._rivals or rule.scope)
@@ -65,11 +66,11 @@ class GuardScope:
     def _breach_of(self, guard: Guard) -> str | None:
         whole = self._action
         if not (whole.commands or whole.touches):
-            return breach(guard, whole) if self._holds_in_own_folder() else None
+            return breach(guard, whole, self._plugins) if self._holds_in_own_folder() else None
         part = copy(self._action)
         part.commands = [each for at, each in enumerate(whole.commands) if self._runs_in_scope(each, at)]
         part.touches = list(filter(self.counts, whole.touches))
-        return breach(guard, part) if part.commands or part.touches else None
+        return breach(guard, part, self._plugins) if part.commands or part.touches else None
 
     def _holds(self, paths: Sequence[str], branch: str) -> bool:
         place = Place(self._action.project, paths, branch)

@@ -37,7 +37,7 @@ def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> 
     if history.changes_in_tree:
         from recall_core.features.guards.hidden_changes import HiddenChanges
 
-        hidden = HiddenChanges(history, action)
+        hidden = HiddenChanges(history, action, context.plugins)
     for rule in rules:
         for guard in map(Guard.from_data, rule.data):
             if guard.kind != "finish" and not hidden:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
+from recall_core.base.guard import guard_from
 from recall_core.base.memory import Change, Memory
 from recall_core.base.project import Project
 from recall_core.base.settings import Settings
@@ -17,6 +18,7 @@ from recall_core.features.transfer import backlog
 from recall_core.features.transfer.report import Report
 from recall_core.memories import imports, timeline
 from recall_core.memories.reconcile import is_rule
+from recall_core.plugin import guard_kinds
 from recall_core.store import links, projects
 from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction, wording_of
@@ -54,6 +56,8 @@ class Intake:
     def admitted(self, memory: Memory) -> Memory:
         """Raises `RecallError` if it may not be stored."""
         safe = imports.admitted(memory, self.settings)
+        for guard in safe.guards or ():
+            guard_kinds.validate(self.transaction.plugins, guard_from(guard))
         is_held = self.review and safe.state == "active"
         return safe.replace(state="proposed", doubt=ASKED_FOR_REVIEW) if is_held else safe
 
