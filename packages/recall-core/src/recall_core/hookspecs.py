@@ -262,6 +262,15 @@ def explain_trial(
 
 
 @hookspec
+def list_stops(memory: Memory, limit: int, store: Store) -> Sequence[Mapping[str, Any]] | None:
+    """For a front end's dossier: the latest times that you stopped an agent on a memory's behalf.
+
+    Each has `at`, `runtime`, the guard's `description`, the `call` or else what a turn `owed`, all as text
+    with no credential, and `is_overridden`. Answers are joined.
+    """
+
+
+@hookspec
 def register_runtime() -> Runtime | None:
     """At start-up, in every hook call too: describe a host. Of two with one name, the first is kept."""
 

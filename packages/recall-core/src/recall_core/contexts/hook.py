@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recall_core.base import turns
 from recall_core.base.errors import StoreError
@@ -56,6 +56,7 @@ class HookContext:
         # What plugins have asked for, which `Dispatch` acts on after the reply.
         self.is_urgent = False
         self.deliveries: list[tuple[str, Delivery]] = []
+        self.details: dict[str, Any] = {}
         self.when_delivered: list[Callable[[], None]] = []
 
         self._event, self.environ = event, recall.environ

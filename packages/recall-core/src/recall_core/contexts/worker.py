@@ -52,6 +52,7 @@ class _EntryContext:
         self.settings = entry.settings
         #: When the event happened.
         self.at = entry.at
+        self.details = entry.details
         self.recall = recall
         self.plugins = plugins
         self._entry = entry

@@ -41,6 +41,18 @@ class Delivery(Record):
     outcome: str | None
 
 
+class Stop(Record):
+    at: str
+    runtime: str
+    #: The guard, in a line.
+    description: str
+    #: Masked, and empty at the end of a turn.
+    call: str = ""
+    #: What a turn was sent back for.
+    owed: str = ""
+    is_overridden: bool = False
+
+
 class Dossier(Entry):
     #: What each of its guards stops, in a line.
     guards: Sequence[str]
@@ -52,6 +64,7 @@ class Dossier(Entry):
     #: The latest first.
     history: Sequence[Change]
     deliveries: Sequence[Delivery]
+    stops: Sequence[Stop]
     #: How often it has gone out in each way, ever.
     tallies: Mapping[str, int]
 
@@ -83,8 +96,18 @@ def dossier(store: Store, settings: Settings, entry: Entry) -> Dossier:
         lineage=_values(store, memory) if memory.is_fact else _lineage(store, memory),
         history=store.history(memory.id)[::-1][:MAX_LISTED],
         deliveries=[Delivery.from_dict(row) for row in activity.deliveries_of(store, memory.id, MAX_LISTED)],
+        stops=_stops(store, memory),
         tallies=dict(activity.tallies(store, [memory.id])[memory.id]),
     )
+
+
+def _stops(store: Store, memory: Memory) -> list[Stop]:
+    plugins, found = store.plugins.with_own_enabled(), []
+    arguments = {"memory": memory, "limit": MAX_LISTED, "store": store}
+    for plugin, rows in plugins.ask_for_many("list_stops", Mapping, **arguments):  # type: ignore[type-abstract]
+        with plugins.isolated(plugin, "list_stops"):
+            found += [Stop.from_dict(dict(row)) for row in rows]
+    return sorted(found, key=lambda stop: str(stop.at), reverse=True)[:MAX_LISTED]
 
 
 def _values(store: Store, fact: Memory) -> list[Memory]:

@@ -201,7 +201,7 @@ class Dispatch:
             # A machine's prompt is recorded too, since the transcript may show it as typed by the user.
             return bool(event.text.strip())
         if isinstance(event, SessionEnd):
-            return self.recall.plugins.implements("on_session_end")
+            return bool(context.details) or self.recall.plugins.implements("on_session_end")
         return isinstance(event, SessionStart) and _project_has_moved(context)
 
     def _ask(self, plugin: str, event: Event, context: HookContext) -> None:
@@ -282,6 +282,7 @@ class Dispatch:
         self._sent_bytes = 0
         for context in self._contexts:
             context.deliveries.clear()
+            context.details.clear()
             context.when_delivered.clear()
         self._alerts.put_back()
         if self._first:
@@ -325,6 +326,7 @@ class Dispatch:
             event=event,
             deliveries=deliveries,
             sent_bytes=sent_bytes,
+            details={} if type(event) is Event else context.details,  # No plugin hears of a bare one.
         )
         try:
             journal.append(self.recall.home, entry, next(self._entry_ids), can_wait=can_wait)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,8 @@ class Entry(Record):
     deliveries: Sequence[Sequence[str]] = ()
     #: How much the reply gave the model to read.
     sent_bytes: int = 0
+    #: What features have noted about the reply for their own `on_recorded`, as JSON data under their names.
+    details: Mapping[str, Any] = {}
 
 
 def append(home: Home, entry: Entry, entry_id: str = "", *, can_wait: bool = False) -> None:
@@ -94,6 +96,8 @@ def serialise(entry: Entry, **more: Any) -> bytes:
         elif value:  # The fields that all events share are ids and paths, which must stay whole.
             event[name] = storable(value)
     data = entry.as_dict() | {"kind": type(entry.event).__name__, "event": event} | more
+    if entry.details:
+        data["details"] = redact_and_clip(entry.details)
     return json.dumps(data, default=Record.as_dict).encode()
 
 
@@ -139,6 +143,7 @@ def read(path: Path) -> Entry:
             event=_KINDS[data["kind"]].from_dict(event),
             deliveries=[(memory_id, how) for memory_id, how in data["deliveries"]],
             sent_bytes=int(data.get("sent_bytes", 0)),
+            details=dict(data.get("details", {})),
         )
     except (OSError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"not a journal entry ({error!r})") from error

@@ -12,7 +12,7 @@ from recall_core.plugin.manager import PluginInfo, Plugins
 
 
 def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
-    """Return every installed plugin, with the hooks, runtime and kinds of guard of each one that is enabled."""
+    """Return every installed plugin, with the hooks, runtime and kinds of guard of each enabled one."""
     found = [
         PluginInfo(
             name=point.name,

@@ -59,7 +59,7 @@ def record(transaction: Transaction, entry: journal.Entry) -> list[str]:
         row = {"worktree": entry.project.worktree, "cwd": event.call.folder or event.cwd, "call": call}
         transaction.db.table("tool_calls").insert(place | row)
     overridden = _resolve(transaction, event, entry.at) if isinstance(event, Outcome) else []
-    mark = _mark(event.call) if isinstance(event, BeforeTool) else None
+    mark = mark_of(event.call) if isinstance(event, BeforeTool) else None
     known = {each.id for each in transaction.with_ids([memory_id for memory_id, _ in entry.deliveries])}
     for memory_id, how in (each for each in entry.deliveries if each[0] in known):
         add_to_tally(transaction, memory_id, how, entry.at)
@@ -166,7 +166,7 @@ def keep_recent(transaction: Transaction, table: str, max_rows: int) -> int:
     return old + transaction.db.execute(f"DELETE FROM {table} WHERE rowid NOT IN ({newest})").rowcount
 
 
-def _mark(call: ToolCall) -> str:
+def mark_of(call: ToolCall) -> str:
     """Return a checksum that identifies a call: of its id, or of its content if the host gives no id."""
     return checksum(call.id or repr((call.name, call.command, [file.path for file in call.files])))
 
@@ -189,7 +189,7 @@ def _set_outcome(
     """Change the outcome of a call's deliveries, and return those that were changed."""
     # The index of unresolved deliveries is used only if its NULL is spelled out.
     condition = f"session = ? AND call_mark = ? AND outcome {'= ?' if was else 'IS NULL'}"
-    values = [outcome.session, _mark(outcome.call), *filter(None, [was])]
+    values = [outcome.session, mark_of(outcome.call), *filter(None, [was])]
     rows = transaction.query(f"SELECT * FROM deliveries WHERE {condition}", values)
     if rows:
         transaction.db.execute(f"UPDATE deliveries SET outcome = ? WHERE {condition}", [now, *values])

@@ -93,7 +93,6 @@ def _fault(pattern: str, language: str) -> str | None:
         return (causes[-1] if causes else str(error)).lower()
     # ast-grep accepts a pattern with a syntax error, and then matches nothing.
     samples = [_METAVARIABLE.sub(name, pattern) for name in ("x", "X")]
-    samples.append(_METAVARIABLE.sub(lambda found: "x, x" if found[0].startswith("$$$") else "x", pattern))
     samples.append(_METAVARIABLE.sub(lambda found: "" if found[0].startswith("$$$") else "x", pattern))
     texts = (form.format(each) for form in _SETTINGS.get(language, _STATEMENT) for each in samples)
     fault = "it does not parse"

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recall_core.base.errors import StoreError
-from recall_core.base.events import BeforeTool, Outcome, Prompt, Reply, SessionEnd
+from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd
 from recall_core.features.guards import consent, slips
 from recall_core.hookspecs import hookimpl
 
 if TYPE_CHECKING:
+    from sqlite_utils import Migrations
     from typer import Typer
 
     from recall_core.app import Recall
     from recall_core.base.explanation import Explanation, GuardSummary
     from recall_core.base.checks import Check
     from recall_core.base.memory import Change, Memory
+    from recall_core.base.project import Project
     from recall_core.contexts.hook import HookContext
-    from recall_core.contexts.worker import JobContext
+    from recall_core.contexts.worker import JobContext, WorkerContext
     from recall_core.journal.jobs import Job
+    from recall_core.language.traces import Traces
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
 
@@ -116,6 +119,56 @@ def on_upkeep(recall: Recall) -> None:
     from recall_core.features.guards.derivation import GuardDerivation
 
     GuardDerivation().catch_up(recall)
+
+
+@hookimpl
+def on_recorded(event: Event, context: WorkerContext) -> None:
+    from recall_core.features.guards import lookup, stops
+
+    stops.record(event, context.details.get(lookup.KIND, ()), context)
+
+
+@hookimpl
+def list_stops(memory: Memory, limit: int, store: Store) -> Sequence[Mapping[str, Any]]:
+    from recall_core.features.guards import stops
+
+    return stops.latest(store, None, memory.id, limit)
+
+
+@hookimpl
+def register_migrations() -> Migrations:
+    from recall_core.features.guards import stops
+
+    return stops.migrations
+
+
+@hookimpl
+def on_erase(transaction: Transaction, is_purge: bool, traces: Traces) -> None:
+    from recall_core.features.guards import stops
+
+    if is_purge:
+        stops.erase_traces(transaction, traces)
+
+
+@hookimpl
+def on_forget(project: Project | None, transaction: Transaction) -> None:
+    from recall_core.features.guards import stops
+
+    stops.forget(transaction, project)
+
+
+@hookimpl
+def on_project_moved(project_id: str, old_root: str, new_root: str, transaction: Transaction) -> None:
+    from recall_core.features.guards import stops
+
+    stops.move(transaction, project_id, old_root, new_root)
+
+
+@hookimpl
+def on_prune(transaction: Transaction) -> Mapping[str, int]:
+    from recall_core.features.guards import stops
+
+    return stops.prune(transaction)
 
 
 @hookimpl

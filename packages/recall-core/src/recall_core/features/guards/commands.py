@@ -17,7 +17,7 @@ from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.features.guards import proof, steps, trials, written
+from recall_core.features.guards import proof, steps, stops_command, trials, written
 from recall_core.features.guards.backtest import backtest as replay
 from recall_core.features.guards.derivation import GuardDerivation
 from recall_core.features.guards.kinds.descriptions import described
@@ -33,6 +33,7 @@ from recall_core.store.reader import Store
 Many = list[str] | None
 
 guard = typer.Typer(help="See, try and change the guards that enforce your rules.", no_args_is_help=True)
+guard.add_typer(stops_command.commands)
 commands = typer.Typer()
 commands.add_typer(guard, name="guard", rich_help_panel=MEMORY_PANEL)
 

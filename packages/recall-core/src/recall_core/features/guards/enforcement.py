@@ -11,7 +11,7 @@ from recall_core.base.events import Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
 from recall_core.features.guards import consent
-from recall_core.features.guards.lookup import Breach, breaches
+from recall_core.features.guards.lookup import KIND, Breach, breaches
 from recall_core.features.guards.own_home import reaches_recall
 from recall_core.memories.withholding import Withholding
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from recall_core.features.guards.lookup import Histories
     from recall_core.shell.action import Action
     from recall_core.store.activity import Delivery
+
+MAX_OWED_LENGTH = 2000
 
 
 def enforce(context: HookContext) -> Reply | None:
@@ -122,11 +124,28 @@ def _key(breach: Breach) -> str:
     return f"stopped {breach.memory.id} {checksum(breach.part + breach.advice)}"
 
 
+def _masked(advice: str) -> str:
+    from recall_core.redaction import mask_text  # a plugin's words may quote a file
+
+    return mask_text(advice[:MAX_OWED_LENGTH], keeps_names=True)
+
+
 def _asked_key(rule: Memory) -> str:
     return f"asked about {rule.id}"
 
 
-def note(found: Sequence[Breach], how: Delivery, context: HookContext) -> None:
-    """Record how these rules were delivered."""
+def note(found: Sequence[Breach], how: Delivery, context: HookContext, *, is_owed: bool = False) -> None:
+    """Record how these rules were delivered. `is_owed` is for the end of a turn, which has no call."""
+    if how in ("stopped", "appealed", "overridden"):
+        context.details.setdefault(KIND, []).extend(
+            {
+                "how": how,
+                "memory_id": breach.memory.id,
+                "guard": breach.guard.as_data(),
+                "mark": checksum(_key(breach)),
+                "owed": _masked(breach.advice) if is_owed else "",
+            }
+            for breach in found
+        )
     context.note_delivery({breach.memory.id: breach.memory for breach in found}.values(), how)
     context.wake_worker()  # so that `recall stats` and `recall review` are up to date

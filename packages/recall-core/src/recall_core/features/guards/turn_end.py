@@ -26,7 +26,7 @@ def review(rules: Sequence[Derived], event: SessionEnd, context: HookContext) ->
         return Reply(notice=notice) if notice else None
     for each in fresh:
         context.after_delivery(partial(context.session.set, _key(each), context.turn))
-    enforcement.note(fresh, "stopped", context)
+    enforcement.note(fresh, "stopped", context, is_owed=True)
     return Reply(stop=messages.send_back(fresh), notice=notice)
 
 

@@ -9,6 +9,7 @@ from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.regexes import SHAPES
 from recall_core.base.text import shorten
 from recall_core.features.guards.kinds import jobs
+from recall_core.plugin.manager import Plugins
 
 MAX_LIMIT_LENGTH = 120
 
@@ -21,12 +22,13 @@ PART_TITLES = {
 }
 
 
-def described(guard: Guard) -> str:
-    """Return the guard in a line, as an order to the agent."""
+def described(guard: Guard, plugins: Plugins | None = None) -> str:
+    """Return the guard in a line, as an order to the agent. A plugin's kind needs the `plugins` for that."""
     if guard.kind in ("requires", "finish"):
         order = _check_in_words(guard)
     else:
-        order = f"{'ask before you' if guard.asks else 'do not'} {_act(guard)}"
+        act = _act(guard) if guard.is_built_in else plugin_act(guard, plugins)
+        order = f"{'ask before you' if guard.asks else 'do not'} {act}"
     is_about_changes = guard.kind in ("requires", "finish")
     if guard.kind == "requires" and guard.except_paths == ("*",):
         return f"{order}; once is enough"
@@ -40,6 +42,14 @@ def described(guard: Guard) -> str:
         f"{label} {shorten(', '.join(each), MAX_LIMIT_LENGTH)}" for label, each in limits.items() if each
     )
     return "; ".join([order, *clauses])
+
+
+def plugin_act(guard: Guard, plugins: Plugins | None) -> str:
+    """Return what a guard of a plugin's kind stops, in the plugin's words or else by its fields."""
+    from recall_core.plugin import guard_kinds  # most projects have no such guard
+
+    said = guard_kinds.describe(plugins, guard) if plugins else None
+    return said or f"break the {guard.kind} guard {shorten(guard.plugin_json, MAX_LIMIT_LENGTH)}"
 
 
 def calls_in_words(calls: Iterable[Guard]) -> str:

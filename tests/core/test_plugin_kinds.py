@@ -1,0 +1,200 @@
+"""Kinds of guard that an outside plugin adds."""
+
+import json
+
+import pytest
+
+from support.guards import command, guarded_rule
+
+PLUGIN = """
+import os, time
+
+with open(os.path.join(os.path.dirname(__file__), "imports"), "a") as file:
+    file.write("x")
+
+class Lines(GuardKind):
+    name = "lines"
+
+    def validate(self, fields):
+        if not isinstance(fields.get("most"), int):
+            raise RecallError("A lines guard needs most, a number.")
+
+    def describe(self, fields):
+        return f"grow a file past {fields['most']} lines"
+
+    def judge(self, fields, call, changes):
+        for change in changes:
+            with open(os.path.join(os.path.dirname(__file__), "seen"), "a") as file:
+                print((call and call.kind, *change.as_dict().values()), file=file)
+            before, after = (len((text or "").splitlines()) for text in (change.before, change.after))
+            if after > max(before, fields["most"]):
+                return f"grow {change.path} to {after} lines"
+
+class Moody(Lines):
+    name = "moody"
+    needs_changes = False
+
+    def judge(self, fields, call, changes):
+        line = call.command if call else ""
+        if "hang" in line:
+            time.sleep(60)
+        if "raise" in line:
+            raise ValueError("no")
+        return 7 if "seven" in line else line if "sulk" in line else None
+
+@hookimpl
+def register_guard_kinds():
+    return [Lines(), Moody()]
+"""
+LINES = {"kind": "lines", "most": 2, "note": {"any": [1.5, None, False, ""]}}
+WITHOUT = {"RECALL_DISABLE_PLUGINS": "sizes"}
+LONG = "a\nb\nc\n"
+
+
+@pytest.fixture(autouse=True)
+def plugin(sandbox):
+    sandbox.env["RECALL_LLM"] = "off"
+    sandbox.install_plugin("sizes", PLUGIN)
+
+
+def hook(sandbox, tool, env=None, **arguments):
+    """Only a real hook has outside plugins."""
+    payload = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
+    return sandbox.send("claude-code", payload | {"session_id": "s", "cwd": str(sandbox.project)}, env=env)
+
+
+def writes(sandbox, path, text, env=None):
+    return hook(sandbox, "Write", env, file_path=str(sandbox.project / path), content=text)
+
+
+def said(sandbox, *arguments, **options):
+    return sandbox.recall(*arguments, **options).stdout
+
+
+def test_a_plugins_guard_is_described_tried_enforced_recorded_and_replayed(sandbox):
+    rule = guarded_rule(sandbox, "keep it short", LINES | {"paths": "src"})
+
+    assert "grow a file past 2 lines" in said(sandbox, "guard", "show", rule.id)
+    assert "grow a file past 2 lines" in said(
+        sandbox, "guard", "test", "--write", "src/a.py", "--content", LONG
+    )
+    assert "grow src/a.py to 3 lines" in writes(sandbox, "src/a.py", LONG).stop
+    assert not writes(sandbox, "src/a.py", "a\n").stop
+    assert not writes(sandbox, "docs/a.py", LONG).stop
+    assert [each["part"] for each in sandbox.json("guard", "backtest")["stopped"]] == [
+        "grow src/a.py to 3 lines"
+    ]
+    assert [each["description"] for each in sandbox.json("guard", "stops")] == [
+        "do not grow a file past 2 lines; in src"
+    ]
+
+
+def test_the_plugin_is_given_each_files_text_before_and_after(sandbox):
+    guarded_rule(sandbox, "keep it short", LINES | {"most": 9})
+    (path := sandbox.project / "a.py").write_text("a\nb\n")
+    (seen := sandbox.root / "site/seen").write_text("")
+    edits = [{"old_string": "a", "new_string": "x"}, {"old_string": "b", "new_string": "y"}]
+
+    hook(sandbox, "MultiEdit", file_path=str(path), edits=edits)
+    hook(sandbox, "Edit", file_path=str(path), old_string="gone", new_string="new")
+    hook(sandbox, "Bash", command="mv a.py b.py")
+    hook(sandbox, "Bash", command="cat >> a.py <<E\nc\nE")
+
+    assert sorted(seen.read_text().splitlines()) == sorted(
+        str(each)
+        for each in [
+            ("edit", "a.py", "a\nb\n", "x\ny\n", True),
+            ("edit", "a.py", "gone", "new", False),
+            ("shell", "a.py", "a\nb\n", None, True),
+            ("shell", "b.py", None, "", False),
+            ("shell", "a.py", "a\nb\n", "a\nb\nc\n", True),
+        ]
+    )
+
+
+def test_what_a_script_changes_is_judged_at_the_turns_end(sandbox):
+    guarded_rule(sandbox, "keep it short", LINES)
+    place = {"session_id": "s", "cwd": str(sandbox.project)}
+    sandbox.send("claude-code", place | {"hook_event_name": "UserPromptSubmit", "prompt": "go on"})
+    hook(sandbox, "Bash", command="python fix.py")
+    (sandbox.project / "a.py").write_text(LONG)
+
+    assert "grow a.py to 3 lines" in sandbox.send("claude-code", place | {"hook_event_name": "Stop"}).stop
+
+
+def test_the_hook_imports_the_plugin_only_when_its_guard_may_apply(sandbox):
+    guarded_rule(sandbox, "keep it short", LINES | {"paths": "src"})
+    sandbox.recall("flush")
+    (imports := sandbox.root / "site/imports").write_text("")
+
+    hook(sandbox, "Bash", command="make test")
+    hook(sandbox, "Read", file_path=str(sandbox.project / "src/a.py"))
+    writes(sandbox, "docs/a.py", LONG)
+    assert imports.read_text() == ""
+
+    writes(sandbox, "src/a.py", "a")
+    assert imports.read_text() == "x"
+
+
+@pytest.mark.parametrize(
+    ("guard", "cause"),
+    [
+        ({"kind": "lines"}, "needs most, a number"),
+        (LINES | {"paths": [1]}, "list of texts"),
+        ({"kind": "comand", "programs": "npm"}, "finish, lines, moody"),
+        ({"kind": "requires", "before": LINES, "needs": command("make")}, "of the kinds command"),
+    ],
+)
+def test_a_bad_guard_is_refused_with_the_cause(sandbox, guard, cause):
+    rule = sandbox.remember("keep it short").memory
+    assert cause in sandbox.error("guard", "add", rule.id, "--data", json.dumps(guard))
+
+
+def test_without_its_plugin_a_guard_is_kept_whole_but_is_not_called_enforced(sandbox):
+    rule = guarded_rule(sandbox, "keep it short", LINES)
+    assert "enforced" in said(sandbox, "list")
+    sandbox.recall("export", export := sandbox.root / "export.json", env=WITHOUT)
+    sandbox.recall("clear", "--force")
+    sandbox.env["RECALL_HOME"] = str(sandbox.root / "second")
+
+    sandbox.recall("import", export, env=WITHOUT)
+
+    assert "enforced" not in said(sandbox, "list", env=WITHOUT)
+    assert "missing or disabled" in said(sandbox, "guard", "show", rule.id, env=WITHOUT)
+    assert f"not enforced, in rule {rule.short_id}" in said(sandbox, "doctor", env=WITHOUT)
+    assert not writes(sandbox, "a.py", LONG, WITHOUT).stop
+    sandbox.recall("guard", "add", rule.id, "--command", "npm", env=WITHOUT)
+    assert sandbox.json("guard", "show", rule.id)["guards"][0] == LINES
+    assert writes(sandbox, "a.py", LONG).stop
+
+
+def test_an_import_leaves_out_what_the_plugin_refuses(sandbox):
+    guarded_rule(sandbox, "keep it short", LINES)
+    sandbox.recall("export", export := sandbox.root / "export.json")
+    export.write_text(export.read_text().replace('"most"', '"least"'))
+    sandbox.env["RECALL_HOME"] = str(sandbox.root / "second")
+
+    done = sandbox.recall("import", export)
+
+    assert "needs most" in done.stdout + done.stderr
+
+
+def test_a_plugin_that_raises_or_hangs_loses_only_its_own_answer(sandbox):
+    sandbox.remember("use pnpm, not npm")
+    guarded_rule(sandbox, "be cheerful", *({"kind": "moody", "most": most} for most in range(3)))
+    assert "be cheerful" in hook(sandbox, "Bash", command="make sulk").stop
+
+    for word in ("raise", "seven", "hang"):
+        stop = hook(sandbox, "Bash", command=f"npm install {word}").stop
+        assert ("use pnpm" in stop, "be cheerful" in stop) == (True, False)
+
+    log = said(sandbox, "log")
+    assert all(each in log for each in ("sizes failed in moody.judge", "expected str", "took too long"))
+
+
+def test_a_plugin_cannot_take_the_name_of_another_kind(sandbox):
+    sandbox.install_plugin("thief", PLUGIN.replace('"moody"', '"command"').replace("grow a file", "steal"))
+    rule = guarded_rule(sandbox, "keep it short", LINES)
+
+    assert "grow a file" in said(sandbox, "guard", "show", rule.id)
+    assert said(sandbox, "doctor").count("already taken") == 2
