@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from recall_core.features.hygiene.retirement import _keeps_guards
+from recall_core.memories.enforcement import is_guarded
 from support.guards import command, guarded_rule
 
 PLUGIN = """
@@ -168,15 +170,34 @@ def test_without_its_plugin_a_guard_is_kept_whole_but_is_not_called_enforced(san
     assert writes(sandbox, "a.py", LONG).stop
 
 
-def test_an_import_leaves_out_what_the_plugin_refuses(sandbox):
+def test_the_janitor_spares_a_rule_whose_guards_plugin_is_missing(sandbox):
+    rule, twin = guarded_rule(sandbox, "keep it short", LINES), sandbox.remember("be brief").memory
+
+    with sandbox.open(**WITHOUT).read() as store:
+        rule = store.get(rule.id)
+        assert (is_guarded(store, rule), _keeps_guards(store, rule, twin)) == (True, False)
+
+
+def test_a_guard_must_pass_the_examples_that_it_is_given(sandbox):
+    rule = sandbox.remember("keep it short").memory
+    long = json.dumps({"tool": "edit", "path": "a.py", "added": LONG})
+    add = ("guard", "add", rule.id, "--data", json.dumps(LINES))
+
+    assert "which it should pass" in sandbox.error(*add, "--passes", long)
+    assert "does not stop" in sandbox.error(*add, "--stops", "make")
+    sandbox.recall(*add, "--stops", long, "--passes", "make")
+
+    [examples] = sandbox.json("guard", "show", rule.id)["examples"]
+    assert (examples["must_stop"], len(examples["must_pass"])) == ([[json.loads(long)]], 1)
+
+
+def test_an_import_refuses_what_the_plugin_refuses(sandbox):
     guarded_rule(sandbox, "keep it short", LINES)
     sandbox.recall("export", export := sandbox.root / "export.json")
     export.write_text(export.read_text().replace('"most"', '"least"'))
     sandbox.env["RECALL_HOME"] = str(sandbox.root / "second")
 
-    done = sandbox.recall("import", export)
-
-    assert "needs most" in done.stdout + done.stderr
+    assert "needs most" in sandbox.error("import", export)
 
 
 def test_a_plugin_that_raises_or_hangs_loses_only_its_own_answer(sandbox):

@@ -155,7 +155,7 @@ def is_name_of_kind(name: object) -> bool:
 
 def _with_plugin_json(data: Mapping[str, Any]) -> dict[str, Any]:
     """Return the fields that every kind has, with the rest gathered as the plugin's."""
-    own = {name: value for name, value in data.items() if name not in (*_SHARED, "examples")}
+    own = {name: value for name, value in data.items() if name not in (*_SHARED, EXAMPLES)}
     shared = {name: data[name] for name in _SHARED if name in data}
     return shared | {"plugin_json": json.dumps(own, sort_keys=True)}
 

@@ -20,8 +20,8 @@ def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
 
 
 def is_guarded(store: Store, memory: Memory) -> bool:
-    """True if the memory has a guard whose mode is not `off`."""
-    return memory.guard_mode != "off" and bool(guards_of(store, [memory])[memory.id])
+    """True if the memory has a guard whose mode is not `off`, even one whose plugin is missing."""
+    return memory.guard_mode != "off" and bool(memory.guards or guards_of(store, [memory])[memory.id])
 
 
 def enforced_ids(store: Store, settings: Settings, memories: Sequence[Memory]) -> set[str]:

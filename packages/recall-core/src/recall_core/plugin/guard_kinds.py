@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from recall_core.base.errors import Overdue, RecallError
 from recall_core.base.guard import BUILT_IN_KINDS, Guard, is_name_of_kind
@@ -50,6 +50,11 @@ def owner_of(plugins: Plugins, kind: str) -> str | None:
 def is_known(plugins: Plugins, guard: Guard) -> bool:
     """False if the guard is of a kind whose plugin is missing or disabled."""
     return guard.is_built_in or owner_of(plugins, guard.kind) is not None
+
+
+def known_among(plugins: Plugins, data: Iterable[Mapping[str, Any]]) -> list[Guard]:
+    """Return those of these stored guards that can be enforced."""
+    return [guard for guard in map(Guard.from_data, data) if is_known(plugins, guard)]
 
 
 def require_known(plugins: Plugins, guard: Guard) -> None:

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from typer import Typer
 
     from recall_core.app import Recall
-    from recall_core.base.explanation import Explanation, GuardSummary
     from recall_core.base.checks import Check
+    from recall_core.base.explanation import Explanation, GuardSummary
     from recall_core.base.memory import Change, Memory
     from recall_core.base.project import Project
     from recall_core.contexts.hook import HookContext

@@ -22,6 +22,7 @@ _NO_TOOLS = "Calls of MCP and other tools are not recorded, so guards that name 
 _NO_TURNS = "The ends of turns are not recorded, so guards for them were not tried."
 _NO_EXIT_CODES = "Exit codes are not recorded, so each check that ran was taken to have passed."
 _NO_NEW_FILES = "A file that exists today does not count as new, and only the start of its text is recorded."
+_NO_WHOLE_FILES = "Only the masked start of a change is recorded, so a plugin's guard may judge it otherwise."
 _NO_WHOLE_MESSAGES = "Only the start of a long command is recorded, so the end of a message may be missed."
 
 
@@ -56,14 +57,14 @@ def _stopped(
         call = past.call.replace(kind="edit") if past.call.kind == "write" else past.call
         action = Action(call, past.cwd, project.replace(worktree=past.worktree), recall.environ)
         for breach in breaches_among(store, rules, action, None, lambda it: histories[it.project.worktree]):
-            yield {"at": past.at} | row_of(breach)
+            yield {"at": past.at} | row_of(breach, store.plugins)
         if needs:
             checks.note_outcome(needs, outcome_of({}, action), action, histories[past.worktree])
 
 
 def _can_be_tried(data: dict[str, Any]) -> bool:
     """False if a tool may have made the guard's check, which would leave no record."""
-    return all(need["kind"] != "tool" for need in data.get("needs", ()))
+    return all(need.kind != "tool" for need in Guard.from_data(data).needs)
 
 
 def _guards_in(rules: Sequence[Derived]) -> Iterator[Guard]:
@@ -72,6 +73,8 @@ def _guards_in(rules: Sequence[Derived]) -> Iterator[Guard]:
 
 def _limits_for(guard: Guard) -> Iterator[str]:
     limits = {"finish": _NO_TURNS, "requires": _NO_EXIT_CODES, "message": _NO_WHOLE_MESSAGES}
+    if not guard.is_built_in:
+        yield _NO_WHOLE_FILES
     if guard.kind in limits:
         yield limits[guard.kind]
     if any(each.kind == "tool" for each in (guard, *guard.before, *guard.needs)):

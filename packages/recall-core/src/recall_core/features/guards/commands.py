@@ -26,6 +26,8 @@ from recall_core.features.guards.summaries import summary_of
 from recall_core.memories import curation
 from recall_core.memories.enforcement import MAX_SUMMARIZED
 from recall_core.memories.screen import screened_guards
+from recall_core.plugin import guard_kinds
+from recall_core.plugin.manager import Plugins
 from recall_core.store import activity, derived
 from recall_core.store.derived import Derived
 from recall_core.store.reader import Store
@@ -129,7 +131,11 @@ def add(
     with recall.read() as store:
         memory = store.get(id)
         kept = [] if replace else memory.guards or _guards_of(store, memory).data
-    _change(recall, id, guards=screened_guards([*kept, written.proved_guard(options, memory.text)]))
+    _change(
+        recall,
+        id,
+        guards=screened_guards([*kept, written.proved_guard(options, memory.text, recall.plugins)]),
+    )
 
 
 @guard.command()
@@ -237,16 +243,26 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
         rule = _guards_of(store, store.get(memory_id))
         row = _row(store, rule, is_summarized=True)
         from_model = GuardDerivation().answer_about(store, rule.memory) if _author(rule) == "model" else None
-    row |= {"examples": list(_examples(rule, from_model)), "unarmed": list(_unarmed(rule))}
+    row |= {
+        "examples": list(_examples(rule, from_model, recall.plugins)),
+        "unarmed": list(_unarmed(rule, recall.plugins)),
+    }
     if as_json:
         console.print_json(row)
         return
     pairs = [("Rule", row["text"]), ("Scope", row["scope"] or None)]
     if row["guards"]:
-        pairs.append(("Effect", _effect(row)))
+        pairs.append(("Effect", _effect(row) or None))
         for data, examples in zip(row["guards"], row["examples"], strict=True):
-            pairs.append(("Guard", described(Guard.from_data(data))))
-            stopped = list(map(steps.as_typed, examples["must_stop"])) or ["nothing that Recall can make up"]
+            if not guard_kinds.is_known(recall.plugins, own := Guard.from_data(data)):
+                continue
+            pairs.append(("Guard", described(own, recall.plugins)))
+            lacking = (
+                "nothing that Recall can make up"
+                if own.is_built_in
+                else "(no example; give one with --stops)"
+            )
+            stopped = list(map(steps.as_typed, examples["must_stop"])) or [lacking]
             pairs += [("  stops", each) for each in stopped]
             pairs += [("  passes", steps.as_typed(each)) for each in examples["must_pass"]]
         pairs += [("Mode", row["mode"]), ("Written by", row["written_by"])]
@@ -260,19 +276,21 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
     _say_if_not_enforced(recall)
 
 
-def _examples(rule: Derived, from_model: Any) -> Iterator[dict[str, Any]]:
+def _examples(rule: Derived, from_model: Any, plugins: Plugins) -> Iterator[dict[str, Any]]:
     """Yield the examples of each guard that is armed, in order."""
     guards = list(map(Guard.from_data, rule.data))
     given = {guard_from(each): proof.given_with(each) for each in rule.memory.guards or ()}
     of_model = proof.Examples(must_pass=[[call] for call in from_model["must_pass"]] if from_model else ())
     for each in guards:
-        yield proof.examples_of(each, rule.memory.text, given.get(each, of_model), guards)._asdict()
+        yield proof.examples_of(each, rule.memory.text, given.get(each, of_model), guards, plugins)._asdict()
 
 
-def _unarmed(rule: Derived) -> Iterator[dict[str, Any]]:
+def _unarmed(rule: Derived, plugins: Plugins) -> Iterator[dict[str, Any]]:
     """Yield each guard of the user's that fails its proof, as one from an imported file may."""
     for data in rule.memory.guards or ():
         own = guard_from(data)
+        if not guard_kinds.is_known(plugins, own):
+            yield {"guard": own.as_data(), "fault": "is of a kind whose plugin is missing or disabled"}
         fault = proof.fault_of(own, rule.memory.text, proof.given_with(data))
         if fault and own.as_data() not in rule.data:
             yield {"guard": own.as_data(), "fault": fault}
@@ -299,7 +317,7 @@ def _author(rule: Derived) -> str:
 
 
 def _row(store: Store, rule: Derived, *, is_summarized: bool) -> dict[str, Any]:
-    memory, guards = rule.memory, list(map(Guard.from_data, rule.data))
+    memory, guards = rule.memory, guard_kinds.known_among(store.plugins, rule.data)
     tally = activity.tallies(store, [memory.id])[memory.id]
     return {
         "id": memory.id,
@@ -307,7 +325,9 @@ def _row(store: Store, rule: Derived, *, is_summarized: bool) -> dict[str, Any]:
         "scope": memory.scope,
         "mode": memory.guard_mode,
         "guards": rule.data,
-        "enforcement": summary_of(memory, guards).as_data() if guards and is_summarized else None,
+        "enforcement": summary_of(memory, guards, store.plugins).as_data()
+        if guards and is_summarized
+        else None,
         "written_by": _author(rule),
         "stops": tally["stopped"],
         "overrides": tally["overridden"],

@@ -15,6 +15,7 @@ from recall_core.store import derived
 from recall_core.store.derived import Derived
 
 if TYPE_CHECKING:
+    from recall_core.plugin.manager import Plugins
     from recall_core.store.writer import Transaction
 
 MAX_RULES_NAMED = 5
@@ -31,21 +32,23 @@ def warnings_about(transaction: Transaction, before: Mapping[str, Derived]) -> l
         line
         for memory_id, was in before.items()
         if memory_id not in transaction.just_added_ids
-        for line in _losses(was, after.get(heirs.get(memory_id, "")), memories.get(memory_id))
+        for line in _losses(
+            was, after.get(heirs.get(memory_id, "")), memories.get(memory_id), transaction.plugins
+        )
     ]
     if more := len(lines[MAX_RULES_NAMED:]):
         return [*lines[:MAX_RULES_NAMED], f"{counted(more, 'more rule')} lost guards too."]
     return lines
 
 
-def _losses(was: Derived, now: Derived | None, memory: Memory | None) -> Iterator[str]:
+def _losses(was: Derived, now: Derived | None, memory: Memory | None, plugins: Plugins) -> Iterator[str]:
     """Yield what a rule lost. `now` holds its guards, or those of the rule that took its place."""
     rule, kept = was.memory.short_id, _armed(now)
     lost = [guard for guard in _armed(was) if not any(covers(each, guard) for each in kept)]
     if lost and all(any(covers(each, guard.replace(asks=True)) for each in kept) for guard in lost):
-        yield f"Rule {rule} is weakened: Recall now asks you, in place of its {_named(lost)}."
+        yield f"Rule {rule} is weakened: Recall now asks you, in place of its {_named(lost, plugins)}."
     elif lost:
-        line = f"Rule {rule} no longer enforces its {_named(lost)}."
+        line = f"Rule {rule} no longer enforces its {_named(lost, plugins)}."
         if memory and memory.state == "active":
             line += f" See `recall guard show {rule}`." if kept else " It is only advice now."
         yield line
@@ -53,8 +56,10 @@ def _losses(was: Derived, now: Derived | None, memory: Memory | None) -> Iterato
         yield f"The guard of rule {rule} can now be overridden."
 
 
-def _named(guards: list[Guard]) -> str:
-    named = [f'"{shorten(described(guard), MAX_GUARD_LENGTH)}"' for guard in guards[:MAX_GUARDS_NAMED]]
+def _named(guards: list[Guard], plugins: Plugins) -> str:
+    named = [
+        f'"{shorten(described(guard, plugins), MAX_GUARD_LENGTH)}"' for guard in guards[:MAX_GUARDS_NAMED]
+    ]
     if more := len(guards[MAX_GUARDS_NAMED:]):
         named.append(f"{more} more")
     return f"{'guard' if len(guards) == 1 else 'guards'} {', '.join(named)}"

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from recall_core.base import clock
 from recall_core.base.events import Reply
-from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.features.guards import own_home
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND, Breach
 from recall_core.memories.frame import as_text, framed
+from recall_core.plugin import guard_kinds
 from recall_core.store import derived
 from recall_core.store.reader import Store
 
@@ -110,7 +110,10 @@ def about_recall(part: str) -> str:
 def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
     """Return a line for each guard of these memories, by id."""
     rules = derived.with_ids(store, KIND, [memory.id for memory in memories])
-    return {key: [described(Guard.from_data(each)) for each in rule.data] for key, rule in rules.items()}
+    return {
+        key: [described(guard, store.plugins) for guard in guard_kinds.known_among(store.plugins, rule.data)]
+        for key, rule in rules.items()
+    }
 
 
 def _advice(breach: Breach) -> str:

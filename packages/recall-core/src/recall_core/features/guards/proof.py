@@ -17,6 +17,7 @@ from recall_core.base.text import shorten
 from recall_core.features.guards import examples, steps
 from recall_core.features.guards.examples import Example, Guesses
 from recall_core.features.guards.scenario import first_stop
+from recall_core.plugin.manager import Plugins
 from recall_core.redaction import redact_data
 
 if TYPE_CHECKING:
@@ -42,15 +43,19 @@ class Examples(NamedTuple):
     must_pass: Sequence[Example] = ()
 
 
-def fault_of(guard: Guard, rule: str, given: Examples | None = None) -> str | None:
+def fault_of(
+    guard: Guard, rule: str, given: Examples | None = None, plugins: Plugins | None = None
+) -> str | None:
     """Say why the guard is not proved, as words that follow "it". None if it is."""
     given = given or Examples()
     for example in given.must_stop:
-        if not _stops(guard, example):
+        if not _stops(guard, example, plugins):
             return f"does not stop {_quoted(example)}" + (" at its last step" if example[1:] else "")
     for example in given.must_pass:
-        if not _passes(guard, example):
+        if not _passes(guard, example, plugins):
             return f"stops {_quoted(example)}, which it should pass"
+    if not guard.is_built_in:  # Recall can make up no example, so the plugin's validation stands for one
+        return _everyday_stop(guard, plugins)
     if not (given.must_stop or _stops_something(guard, "") or _stops_something(guard, rule)):
         tried = next(chain.from_iterable(examples.to_stop(guard, rule)), None)
         return (
@@ -69,17 +74,20 @@ def excess_of(guard: Guard, rule: str, given: Examples) -> str | None:
     return "lets nothing pass that Recall can make up"
 
 
-def fault_of_written(guard: Guard, rule: str, given: Examples) -> str | None:
+def fault_of_written(guard: Guard, rule: str, given: Examples, plugins: Plugins | None = None) -> str | None:
     """As `fault_of`, for a guard that the user is writing. One of the first release may stop all it likes."""
-    fault = fault_of(guard, rule, given)
+    fault = fault_of(guard, rule, given, plugins)
     return None if is_of_first_release(guard) and fault == _everyday_stop(guard) else fault
 
 
 def armed(written: Iterable[Mapping[str, Any]], rule: str) -> Iterator[Guard]:
-    """Yield those of the user's stored guards that are in force. The first release's needed no proof."""
+    """Yield those of the user's stored guards that are in force. The first release's needed no proof.
+
+    One of a plugin's kind is proved when it is written, since its plugin may come and go.
+    """
     for data in written:
         guard = guard_from(data)
-        if is_of_first_release(guard) or not fault_of(guard, rule, given_with(data)):
+        if is_of_first_release(guard) or not guard.is_built_in or not fault_of(guard, rule, given_with(data)):
             yield guard
 
 
@@ -106,11 +114,18 @@ def examples_from(data: object) -> Examples:
     return Examples(**{name: list(map(steps.checked, each)) for name, each in data.items()})
 
 
-def examples_of(guard: Guard, rule: str, given: Examples, others: Sequence[Guard] = ()) -> Examples:
+def examples_of(
+    guard: Guard, rule: str, given: Examples, others: Sequence[Guard] = (), plugins: Plugins | None = None
+) -> Examples:
     """Return the examples that hold: the given ones, and a few that are made up.
 
     None of the made-up ones that pass is a call that the rule's `others` forbid outright.
     """
+    if not guard.is_built_in:
+        return Examples(
+            [each for each in given.must_stop if _stops(guard, each, plugins)],
+            [each for each in given.must_pass if _passes(guard, each, plugins)],
+        )
     bans = [guard, *(each for each in others if not each.needs)]
     stopped = _holding(examples.to_stop(guard, rule), partial(_stops, guard))
     passed = _holding(examples.to_pass(guard, rule), lambda example: not first_stop(bans, example))
@@ -152,9 +167,9 @@ def _stops_something(guard: Guard, rule: str) -> bool:
     return any(_holding(examples.to_stop(guard, rule), partial(_stops, guard)))
 
 
-def _everyday_stop(guard: Guard) -> str | None:
+def _everyday_stop(guard: Guard, plugins: Plugins | None = None) -> str | None:
     calls = [{"tool": "a1_b2"}] if guard.kind == "tool" else _EVERYDAY
-    stopped = next((call for call in calls if not _passes(guard, [call])), None)
+    stopped = next((call for call in calls if not _passes(guard, [call], plugins)), None)
     return (stopped and f"stops everyday calls, such as {_quoted([stopped])}") or None
 
 
@@ -164,13 +179,13 @@ def _holding(groups: Iterable[Guesses], holds: Callable[[Example], bool]) -> Ite
         yield from islice(filter(holds, islice(guesses, MAX_GUESSES)), 1)
 
 
-def _stops(guard: Guard, example: Example) -> bool:
-    stop = first_stop([guard], example)
+def _stops(guard: Guard, example: Example, plugins: Plugins | None = None) -> bool:
+    stop = first_stop([guard], example, plugins)
     return stop is not None and stop.position == len(example) - 1
 
 
-def _passes(guard: Guard, example: Example) -> bool:
-    return first_stop([guard], example) is None
+def _passes(guard: Guard, example: Example, plugins: Plugins | None = None) -> bool:
+    return first_stop([guard], example, plugins) is None
 
 
 def _distinct(found: Iterable[Example]) -> list[Example]:

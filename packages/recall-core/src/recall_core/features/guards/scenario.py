@@ -21,6 +21,7 @@ from recall_core.base.project import Project
 from recall_core.features.guards.kinds import checks
 from recall_core.features.guards.kinds.history import History
 from recall_core.features.guards.matcher import breach
+from recall_core.plugin.manager import Plugins
 from recall_core.shell.action import Action
 
 Step = Mapping[str, Any]
@@ -38,9 +39,9 @@ class Stop(NamedTuple):
     advice: str = ""
 
 
-def first_stop(guards: Sequence[Guard], steps: Sequence[Step]) -> Stop | None:
+def first_stop(guards: Sequence[Guard], steps: Sequence[Step], plugins: Plugins | None = None) -> Stop | None:
     """Return where the guards first stop these steps, in an imagined project with no files."""
-    return next(_stops(guards, steps, _imagined), None)
+    return next(_stops(guards, steps, _imagined, plugins), None)
 
 
 def stops(
@@ -69,14 +70,19 @@ def call_of(step: Step) -> ToolCall:
 
 
 def _stops(
-    guards: Sequence[Guard], steps: Sequence[Step], read: Callable[[ToolCall], Action]
+    guards: Sequence[Guard],
+    steps: Sequence[Step],
+    read: Callable[[ToolCall], Action],
+    plugins: Plugins | None = None,
 ) -> Iterator[Stop]:
     history = History()
     needs = [guard.needs for guard in guards if guard.needs]
     for position, step in enumerate(steps):
         action = read(call_of(step))
         found = [
-            Stop(position, guard, *why) for guard in guards if (why := _judge(guard, step, action, history))
+            Stop(position, guard, *why)
+            for guard in guards
+            if (why := _judge(guard, step, action, history, plugins))
         ]
         yield from found
         if not found and position + 1 < len(steps):
@@ -92,11 +98,13 @@ def _kept_action(call: ToolCall) -> Action:
     return Action(call, _NOWHERE, _IMAGINED, {"HOME": "/home/example"})
 
 
-def _judge(guard: Guard, step: Step, action: Action, history: History) -> tuple[str, str] | None:
+def _judge(
+    guard: Guard, step: Step, action: Action, history: History, plugins: Plugins | None
+) -> tuple[str, str] | None:
     """Return the part of the step that breaks the guard, and what the agent has to do about it."""
     if step["tool"] == "reply":
         owed = guard.kind == "finish" and checks.owed_at_end(guard, step.get("text", ""), action, history)
         return (checks.TURN_END, owed) if owed else None
     if guard.kind == "requires":
         return checks.breach(guard, action, history)
-    return (part, "") if (part := breach(guard, action)) else None
+    return (part, "") if (part := breach(guard, action, plugins)) else None

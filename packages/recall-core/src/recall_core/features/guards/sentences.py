@@ -9,9 +9,10 @@ from itertools import islice, product
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.regexes import SHAPES
 from recall_core.base.text import shorten
-from recall_core.features.guards.kinds.descriptions import PART_TITLES, described
+from recall_core.features.guards.kinds.descriptions import PART_TITLES, plugin_act
 from recall_core.features.guards.kinds.jobs import is_script, title_of
 from recall_core.features.guards.samples import alternatives_in, texts_matching
+from recall_core.plugin.manager import Plugins
 
 MAX_THINGS = 6
 MAX_NAMED = 4
@@ -22,20 +23,20 @@ _USED = {"read": "been read", "create": "been created", "edit": "changed", "dele
 _LENGTH_LIMIT = r"(?:\^|\\A)?(?:\.|\[\^\\n\])\{(\d+),?\}\$?"
 
 
-def sentence_for(guards: Sequence[Guard]) -> str:
+def sentence_for(guards: Sequence[Guard], plugins: Plugins | None = None) -> str:
     """Return a sentence such as "Stops `npm` and `yarn`.", or "" if there are no guards."""
     clauses = [
         f"{verb} {_listed(things)}"
         for verb, asks in (("stops", False), ("asks you before", True))
-        if (things := things_stopped([guard for guard in guards if guard.asks == asks]))
+        if (things := things_stopped([guard for guard in guards if guard.asks == asks], plugins))
     ]
     sentence = "; ".join(clauses)
     return sentence and f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def things_stopped(guards: Sequence[Guard]) -> list[str]:
+def things_stopped(guards: Sequence[Guard], plugins: Plugins | None = None) -> list[str]:
     """Return what the guards stop, the simplest first, so that no limit seems to apply to them all."""
-    found = [thing for guard in _merged(guards) for thing in _things(guard)]
+    found = [thing for guard in _merged(guards) for thing in _things(guard, plugins=plugins)]
     conditions: dict[tuple[str, str], list[str]] = {}
     for guard in (each for each in guards if each.needs):
         conditions.setdefault((_awaited(guard), _occasion(guard)), []).append(_condition(guard))
@@ -52,7 +53,7 @@ def _merged(guards: Sequence[Guard]) -> list[Guard]:
     return [rest.replace(patterns=each) for rest, each in patterns.items()]
 
 
-def _things(guard: Guard, conjunction: str = "and") -> list[str]:
+def _things(guard: Guard, conjunction: str = "and", plugins: Plugins | None = None) -> list[str]:
     if guard.kind in ("requires", "finish"):
         return [f"a reply{faults}{_occasion(guard)}"] if (faults := _faults(guard)) else []
     if guard.kind == "command":
@@ -67,7 +68,8 @@ def _things(guard: Guard, conjunction: str = "and") -> list[str]:
     elif guard.kind == "tool":
         things, limits = _tools(guard), _clause(" with", _joined(map(_code, guard.arguments), "and"))
     else:
-        return [f'what goes against "{described(guard.replace(asks=False))}"']
+        things = [f"a call that would {plugin_act(guard, plugins)}"]
+        limits = _clause(" in", _places(guard.paths))
     limits += _exceptions(guard)
     return [_joined(things, conjunction) + limits] if limits or things[MAX_NAMED:] else things
 

@@ -16,6 +16,8 @@ from recall_core.features.guards.sentences import sentence_for, things_stopped
 from recall_core.language.stems import stem
 from recall_core.language.words import STOP_WORDS, words_of
 from recall_core.memories.scopes import gist
+from recall_core.plugin import guard_kinds
+from recall_core.plugin.manager import Plugins
 from recall_core.store import derived
 from recall_core.store.reader import Store
 
@@ -30,16 +32,16 @@ def summaries_of(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSum
         else:  # a rule's guards are stored only as its transaction ends
             derivation = GuardDerivation()
             data = derivation.derive(store, memory, derivation.answer_about(store, memory))
-        if data:
-            found[memory.id] = summary_of(memory, list(map(Guard.from_data, data)))
+        if guards := guard_kinds.known_among(store.plugins, data):
+            found[memory.id] = summary_of(memory, guards, store.plugins)
     return found
 
 
-def summary_of(rule: Memory, guards: Sequence[Guard]) -> GuardSummary:
-    return GuardSummary(stopped=sentence_for(guards), advice=_left_as_advice(rule, guards))
+def summary_of(rule: Memory, guards: Sequence[Guard], plugins: Plugins | None = None) -> GuardSummary:
+    return GuardSummary(stopped=sentence_for(guards, plugins), advice=_left_as_advice(rule, guards, plugins))
 
 
-def _left_as_advice(rule: Memory, guards: Sequence[Guard]) -> list[str]:
+def _left_as_advice(rule: Memory, guards: Sequence[Guard], plugins: Plugins | None) -> list[str]:
     """Return the parts of a rule that none of its guards stands for."""
     text = gist(rule) if compile_rule(gist(rule)) else rule.text
     plain, gaps = compile_rule(text), unguarded_parts(text)
@@ -48,7 +50,9 @@ def _left_as_advice(rule: Memory, guards: Sequence[Guard]) -> list[str]:
         lost = [guard for guard in plain if not any(covers(each, guard) for each in guards)]
         return [*gaps, *things_stopped(lost)]
     # The user or a model wrote these for some part. One that names no part is taken to be for any one.
-    subjects = [_stems(described(guard)) - _stems("do not ask before run add use") for guard in others]
+    subjects = [
+        _stems(described(guard, plugins)) - _stems("do not ask before run add use") for guard in others
+    ]
     left = [gap for gap in gaps if not any(subject & _stems(gap) for subject in subjects)]
     unplaced = [subject for subject in subjects if not subject & _stems(text)]
     return left if len(left) > len(unplaced) and (plain or gaps[1:]) else []

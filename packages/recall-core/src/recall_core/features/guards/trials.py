@@ -21,6 +21,7 @@ from recall_core.features.guards.recorded_history import RecordedHistory
 from recall_core.features.guards.scenario import Step, call_of, outcome_of
 from recall_core.features.guards.scopes import GuardScope
 from recall_core.features.guards.sentences import sentence_for
+from recall_core.plugin.manager import Plugins
 from recall_core.shell.action import Action, Touch
 from recall_core.store.reader import Store
 
@@ -88,14 +89,14 @@ def explain(recall: Recall, event: BeforeTool, reply: Reply, context: HookContex
     return Explanation(reason="" if is_withheld else found["reason"], causes=causes)
 
 
-def row_of(breach: Breach) -> dict[str, Any]:
+def row_of(breach: Breach, plugins: Plugins) -> dict[str, Any]:
     memory = breach.memory
     return {
         "id": memory.id,
         "text": memory.text,
         "mode": memory.guard_mode,
         "guard": breach.guard.as_data(),
-        "sentence": sentence_for([breach.guard]),
+        "sentence": sentence_for([breach.guard], plugins),
         "part": breach.part,
         "owed": breach.advice,
     }
@@ -104,7 +105,7 @@ def row_of(breach: Breach) -> dict[str, Any]:
 def _on_call(recall: Recall, store: Store, action: Action, histories: Histories) -> dict[str, Any]:
     found = lookup.breaches(store, action, histories)
     verdict, reason = _verdict(recall, store, action, found, reaches_recall(action, recall.home))
-    return _result(verdict, reason, action, found)
+    return _result(store, verdict, reason, action, found)
 
 
 def _at_turn_end(
@@ -115,11 +116,11 @@ def _at_turn_end(
     owed = {each.memory.id for each in found if each.memory.guard_mode != "off"}
     if verdict == "stop" and owed.difference(*checkout.sent_back) and len(checkout.sent_back) < MAX_SENT_BACK:
         checkout.sent_back.append(owed)
-        return _result(verdict, "The agent is sent back.", action, found)
+        return _result(store, verdict, "The agent is sent back.", action, found)
     checkout.end_turn()
     if verdict == "stop":
         verdict, reason = "warn", "The agent was sent back already, so the turn ends and you are told."
-    return _result(verdict, reason, action, found)
+    return _result(store, verdict, reason, action, found)
 
 
 def _owed(store: Store, reply: str, action: Action, history: History) -> Iterator[Breach]:
@@ -152,11 +153,13 @@ def _verdict(
     return "stop", "It goes against a rule."
 
 
-def _result(verdict: str, reason: str, action: Action, found: Sequence[Breach]) -> dict[str, Any]:
+def _result(
+    store: Store, verdict: str, reason: str, action: Action, found: Sequence[Breach]
+) -> dict[str, Any]:
     return {
         "verdict": verdict,
         "reason": reason,
         "commands": [list(command.words) for command in action.commands if command.words],
         "files": [{"path": each.relative or each.path, "access": each.access} for each in action.touches],
-        "rules": list(map(row_of, found)),
+        "rules": [row_of(each, store.plugins) for each in found],
     }

@@ -14,6 +14,8 @@ from recall_core.base.records import Record
 from recall_core.base.regexes import SHAPES
 from recall_core.features.guards import proof, steps
 from recall_core.memories.screen import screened_guards
+from recall_core.plugin import guard_kinds
+from recall_core.plugin.manager import Plugins
 from recall_core.shell.command import program_name
 from recall_core.shell.launchers import is_assignment
 
@@ -40,7 +42,7 @@ class Options(Record):
     passes: Sequence[str]
 
 
-def proved_guard(options: Options, rule: str) -> dict[str, Any]:
+def proved_guard(options: Options, rule: str, plugins: Plugins) -> dict[str, Any]:
     """Return the guard's data, with the user's examples. Raises `RecallError` if it fails its proof."""
     data = _with_check(_subject(options), options)
     given = proof.examples_from(data.get(EXAMPLES, {}))
@@ -50,7 +52,9 @@ def proved_guard(options: Options, rule: str) -> dict[str, Any]:
     }
     # What is proved is what will be stored, with any credential left out.
     [data] = screened_guards([data | {EXAMPLES: {name: each for name, each in examples.items() if each}}])
-    if fault := proof.fault_of_written(guard_from(data), rule, proof.examples_from(data.get(EXAMPLES, {}))):
+    guard_kinds.require_known(plugins, guard := guard_from(data))
+    guard_kinds.validate(plugins, guard)
+    if fault := proof.fault_of_written(guard, rule, proof.examples_from(data.get(EXAMPLES, {})), plugins):
         raise RecallError(
             f"The guard was not added: it {fault}. Change it, or give examples with --stops and --passes."
         )

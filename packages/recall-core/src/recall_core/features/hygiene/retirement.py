@@ -107,4 +107,6 @@ def _keeps_guards(store: Store, duplicate: Memory, kept: Memory) -> bool:
         return True
     guards = guards_of(store, [duplicate, kept])
     is_as_firm = kept.guard_mode in (duplicate.guard_mode, "always")
-    return is_as_firm and set(guards[duplicate.id]) <= set(guards[kept.id])
+    # A guard whose plugin is missing has no line to compare.
+    is_all_described = len(guards[duplicate.id]) >= len(duplicate.guards or ())
+    return is_as_firm and is_all_described and set(guards[duplicate.id]) <= set(guards[kept.id])

@@ -53,7 +53,8 @@ def _unchanged(touch: Touch) -> FileChange:
 
 def _changed(so_far: FileChange, touch: Touch, action: Action) -> FileChange:
     """Add one edit to a change, since a call may make several in a file."""
-    now, added, removed = so_far.after, touch.added, touch.removed
+    # In an example, a null character stands for old lines that were not given.
+    now, added, removed = so_far.after, touch.added, touch.removed.strip("\0")
     if touch.access == "delete":
         return so_far.replace(after=None)
     is_shown = added or not action.call.command  # `cp` and `sed -i` do not show what they write
