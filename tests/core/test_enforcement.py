@@ -8,6 +8,7 @@ import pytest
 
 from recall_core import SessionEnd
 from recall_core.base import clock
+from recall_core.base.text import checksum
 from support.agent import Agent
 from support.models import ScriptedCommand, Session, found
 
@@ -129,6 +130,12 @@ def test_a_yes_to_another_question_lifts_nothing(sandbox, reply, answer, is_lift
     agent.hears(answer)
 
     assert bool(agent.tries("git push origin main").stop) != is_lifted
+
+
+def test_nothing_of_a_yes_is_kept_unless_it_follows_a_stop(sandbox, agent):
+    agent.hears("yes, sunflower")
+
+    assert checksum("sunflower").encode() not in sandbox.bytes_on_disk()
 
 
 def test_a_yes_lifts_a_stop_that_followed_a_no(sandbox, rule):

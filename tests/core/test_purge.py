@@ -185,8 +185,9 @@ def test_the_next_briefing_has_the_checkpoint_without_the_secret(sandbox):
     memory = sandbox.remember("the door of Blue Harbor is number 4471").memory
     sandbox.recall("checkpoint", "save", "--completed", "x", "--remaining", "visit blue harbor, door 4471")
 
-    sandbox.recall("delete", "--purge", memory.id)
+    done = sandbox.recall("delete", "--purge", memory.id)
 
+    assert "checkpoints (1)" in done.stdout
     assert "visit [erased], door [erased]" in sandbox.briefing()
 
 

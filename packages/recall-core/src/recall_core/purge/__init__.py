@@ -26,6 +26,8 @@ from recall_core.store import backups, erasure, sightings
 from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction
 
+_OF_MEMORIES = ("memories", "memory_terms", "history", "derived", "lookup")
+
 
 class Purged(Record):
     """What a purge erased, or would erase."""
@@ -34,7 +36,7 @@ class Purged(Record):
     memories: Sequence[Memory]
     #: A sentence for each place that still holds some of the text. The purge is complete only without any.
     remains: Sequence[str] = ()
-    #: A sentence for each word that was left on purpose, or that could not be looked for.
+    #: Sentences about the copies that went, and the words that were left or could not be looked for.
     notes: Sequence[str] = ()
 
 
@@ -64,6 +66,7 @@ def purge(
         plan = plan_for(home, transaction, memory_ids, texts)
         if check:
             check(transaction, plan)
+        copies = _copies_in_words(home.database, plan)
         erasure.remove_drafts(home)
         _erase_from_store(transaction, plan)
         unreadable = [path for path in backups.every(home) if not _erase_from_backup(recall, path, plan)]
@@ -80,7 +83,17 @@ def purge(
     )
     remains += dict.fromkeys(plan.traces.masked(f"{failure}.") for failure in failures)
     remains += _described(survey.of_home(home, plan), unreadable, home.backups, is_text=bool(texts))
-    return Purged(memories=plan.memories, remains=remains, notes=plan.notes)
+    return Purged(memories=plan.memories, remains=remains, notes=[*copies, *plan.notes])
+
+
+def _copies_in_words(database: Path, plan: Plan) -> list[str]:
+    """Return a sentence about the copies, since a word may also go from where it was harmless."""
+    try:
+        rows_by_table = sightings.rows_with(database, plan.traces)
+    except StoreError:  # the check afterwards names what cannot be read
+        return []
+    copies = [f"{table} ({rows:,})" for table, rows in rows_by_table.items() if table not in _OF_MEMORIES]
+    return [f"Its words also went from these records, of any project: {', '.join(copies)}."] if copies else []
 
 
 @contextlib.contextmanager

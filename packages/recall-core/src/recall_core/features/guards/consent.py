@@ -40,9 +40,9 @@ def turn(session: SessionState) -> int:
 
 
 def note_prompt(session: SessionState, prompt: str) -> None:
-    """Count a typed prompt, and keep what `agrees_to` needs if it may be a yes."""
-    session.increment(_TURNS_KEY)
-    if (others := _words_beside_a_yes(prompt)) is not None:
+    """Count a typed prompt, and keep what `agrees_to` needs if it may be a yes to a stop."""
+    follows_a_stop = session.get(_STOP_KEY) == session.increment(_TURNS_KEY) - 1
+    if follows_a_stop and (others := _words_beside_a_yes(prompt)) is not None:
         session.set(_YES_KEY, {"turn": turn(session), "others": _checksums(others)})
 
 
