@@ -263,8 +263,8 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
                 else "(no example; give one with --stops)"
             )
             stopped = list(map(steps.as_typed, examples["must_stop"])) or [lacking]
-            pairs += [("  stops", each) for each in stopped]
-            pairs += [("  passes", steps.as_typed(each)) for each in examples["must_pass"]]
+            pairs += [("Must stop", each) for each in stopped]
+            pairs += [("Must pass", steps.as_typed(each)) for each in examples["must_pass"]]
         pairs += [("Mode", row["mode"]), ("Written by", row["written_by"])]
         pairs += [("Stops", row["stops"]), ("Overrides", row["overrides"])]
     else:
