@@ -6,6 +6,7 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from recall_core.base import clock
+from recall_core.features.capture.classifier.conventions import convention_in
 from recall_core.features.capture.classifier.features import WORDING, features
 from recall_core.features.capture.classifier.lexicon import scope
 from recall_core.features.capture.classifier.lexicon.notation import plain
@@ -51,7 +52,8 @@ def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement
     score = weights.by_feature[BIAS] + sum(worth.values())
     if score >= RULE_SCORE:
         return Judgement("rule", "; ".join(_reasons(worth)), score)
-    if request := _request_to_remember(statement, setting) or routine_in(statement, setting):
+    request = _request_to_remember(statement, setting)
+    if request := request or routine_in(statement, setting) or convention_in(statement, setting):
         return Judgement("rule", request, RULE_SCORE)
     if score >= DOUBTFUL_SCORE:
         return Judgement(

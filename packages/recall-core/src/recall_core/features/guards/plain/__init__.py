@@ -48,8 +48,8 @@ _SUBJECTS = vocabulary("""
     documentation scripts notebooks markdown
 """)
 _DEMANDS = vocabulary("""
-    should conventional semantic start starts begin begins end ends prefix prefixed name named names ticket
-    characters chars line case camelcase pascalcase go goes belong belongs put place keep out
+    should conventional semantic start starts begin begins end ends prefix prefixed name named names naming
+    ticket issue characters chars line case camelcase pascalcase go goes belong belongs put place keep out
 """)
 _LETTERS_ONLY = bytes(code if 97 <= code <= 122 else 32 for code in range(256))
 

@@ -50,7 +50,7 @@ _CLAUSE_END = re.compile(
     r"|and (?:never|don't|do not|no|not|must|should|always|use|it|they)) )",
     re.I,
 )
-_QUOTATION = re.compile(r"""`[^`\n]+`|(?<![^\s(])(?:"[^"`\n]{1,80}"|'[^"'`\n]{1,80}')(?![^\s.,;:!)])""")
+_QUOTATION = re.compile(r"""`[^`\n]+`|(?<!\S)(?:"[^"`\n]{1,80}"|'[^"'`\n]{1,80}')(?![^\s.,;:!])""")
 # Code that people write without backticks, though it has a space in it.
 _TWO_WORDS_OF_CODE = re.compile(
     r"(?<!\S)(?:[a-z][\w.-]*: (?:true|false)\b|#pragma \w+(?: disable)?|(?i:select|import) \*(?![\w.*]))"
@@ -70,6 +70,7 @@ _RESPELLINGS = [
         # A heading that is itself the ban.
         (r"\b(never|don't|avoid)(?: ever)?(?: do)?( run| use)?: (?=\S)", r"\1\2 "),
         (r"\b(?:forbidden|banned|prohibited) (?:git )?commands: (?=\S)", "never run "),
+        (r"^(?:forbidden|banned|prohibited): (?=\S)", "never use "),
         (r"(?<=\block) (?=files?\b)", ""),
         (r", (always|every time)(?=[.!]|$)", r" \1"),
         (r"\b(?:has|have|needs?) to be\b", "must be"),
@@ -115,7 +116,7 @@ def _normalised(text: str) -> str:
     """Return the text with single spaces, no bold marks, and each quotation as one word in backticks."""
     text = _QUOTATION.sub(lambda span: quoted(span[0][1:-1].split()), text.translate(_PLAIN_MARKS))
     text = re.sub(r"[^\S\n]+", " ", text)
-    text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", text)
+    text = re.sub(r"\*\*(\w[\w ']{0,40}:?)\*\*", r"\1", text)
     for pattern, wording in _RESPELLINGS:
         text = pattern.sub(wording, text)
     return _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)

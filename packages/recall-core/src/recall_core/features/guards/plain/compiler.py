@@ -16,7 +16,7 @@ from recall_core.features.guards.plain.commands import command_at
 from recall_core.features.guards.plain.exemptions import permitting, sparing
 from recall_core.features.guards.plain.headings import is_topic
 from recall_core.features.guards.plain.names import path_in
-from recall_core.features.guards.plain.new_files import file_demand
+from recall_core.features.guards.plain.new_files import file_demand, sparing_components
 from recall_core.features.guards.plain.places import in_its_language, places_at
 from recall_core.features.guards.plain.reading import (
     match_start,
@@ -125,7 +125,7 @@ def _ban_at(clauses: Sequence[Clause], at: int) -> Ban | None:
         return None
     _, text = _split_scope(strip_start("but", clauses[at].text))
     _, previous = _split_scope(_previous(clauses, at))
-    if guards := text_guards(text, clauses[:at]) or file_demand(text):
+    if guards := text_guards(text, clauses[:at]) or file_demand(text, previous):
         return Ban(act=text, guards=tuple(guards))
     if stated := ban_in(text, previous):
         return stated
@@ -172,6 +172,7 @@ def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -
         if other not in own_clauses and not match_start("not|never|no|don't", clauses[other].text):
             offered = clauses[other].text + ":" * (clauses[other].is_label and other > at)
             guards = [each for guard in guards for each in fitting_samples(guard, offered)]
+            guards = [sparing_components(guard, offered) for guard in guards]
     for text in recommended:
         guards = [each for guard in guards for each in sparing(guard, text)]
     # "A bare `cargo update`" is one that lacks something, and only a recommendation can say what.

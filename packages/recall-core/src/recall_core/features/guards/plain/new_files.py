@@ -59,10 +59,19 @@ def file_act_in(act: str) -> Reading | None:
     return _on_migrations(act) or _on_existing_files(act) or _on_new_files(act)
 
 
-def file_demand(clause: str) -> list[Guard]:
+def file_demand(clause: str, heading: str) -> list[Guard]:
     """Return the guards for a clause that says where files go or how they are named."""
     clause = strip_start("always|must|should", clause)
-    return _naming(clause) or _placing(clause)
+    is_only_a_case = re.fullmatch(CASE, clause, re.I)  # as in "File naming: kebab-case"
+    return _naming(f"{heading} {clause}" if is_only_a_case else clause) or _placing(clause)
+
+
+def sparing_components(guard: Guard, clause: str) -> Guard:
+    """Exempt components from a case for file names if another clause gives them a case of their own."""
+    case = re.search(CASE, clause, re.I) if guard.kind == "path" and guard.required else None
+    if case and (case_shape(case["case"]),) != guard.required and "component" in clause.lower():
+        return guard.replace(except_paths=(*guard.except_paths, "*.tsx|*.jsx|*.vue|*.svelte"))
+    return guard
 
 
 def _on_migrations(act: str) -> Reading | None:

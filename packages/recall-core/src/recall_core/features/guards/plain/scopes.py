@@ -27,7 +27,7 @@ HARMLESS = (
     r"|(?:in|for|on|to|across) (?:this|the|our|all|any|every)(?: of)?(?: my| our)?"
     r" (?:repo|repository|project|codebase|monorepo|code|app)s?|in (?:new |committed )?code"
     r"|(?:from|on) (?:an?|your|my|this) (?:dev |local )?(?:laptop|machine|mac|computer)|from (?:here"
-    r"|the cli|the command line)|added|every time|to (?:the )?remote|to git"
+    r"|the cli|the command line)|added|every time|all the time|to (?:the )?remote|to git"
     r"|when (?:writing|editing) code|as it .+|from (?:the|your|a) (?:shell|terminal)|on my behalf|for me"
     r"|on a whim|whatsoever|in any (?:way|form|file)|entirely|altogether|by policy|on anything|lying|left"
     r"|in (?:a |any )?commits?|in (?:merged|checked-in|our|any) code|until further notice|any longer"

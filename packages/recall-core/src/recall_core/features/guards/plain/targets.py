@@ -183,7 +183,7 @@ def _target(text: str, senses: set[str], context: Context) -> Reading | None:
     text = strip_start(DETERMINERS, text)
     word, _, rest = text.partition(" ")
     name = unquoted(word)
-    if "command" in senses and (tool := named_tool_at(text)):
+    if ("command" in senses or senses >= set(CHANGES)) and (tool := named_tool_at(text)):
         return tool
     if "string" in senses:
         is_text = word != name and len(name) > 3

@@ -16,7 +16,7 @@ from recall_core.features.guards.kinds.text import fault_in
 from recall_core.features.guards.plain.clauses import Clause
 from recall_core.features.guards.plain.commands import command_at, is_flag
 from recall_core.features.guards.plain.headings import is_topic
-from recall_core.features.guards.plain.reading import match_start, unquoted
+from recall_core.features.guards.plain.reading import match_start, strip_start, unquoted
 from recall_core.features.guards.plain.scopes import ASKING, HARMLESS
 from recall_core.features.guards.plain.surfaces import FILES, MESSAGES, REPLY, Surface, surface_at
 from recall_core.features.guards.plain.traits import ANY_TYPE, CONVENTIONAL, Trait, placed, trait_at
@@ -161,17 +161,15 @@ def _read_link(text: str, said: _Statement) -> str | None:
 
 
 def _inherited(earlier: Sequence[Clause], is_about_commits: bool) -> list[Surface]:
-    """Return the surfaces of the nearest earlier clause that names any."""
+    """Return the surfaces that the nearest earlier clause is about, as a heading or as its subject."""
     for clause in reversed(earlier):
-        surfaces, rest = [], clause.text
-        while rest:
-            found = surface_at(rest, is_about_commits=is_about_commits)
+        text = re.sub(r"(?i) (?:rules|guidelines)$", "", clause.text)
+        if (said := _read(text, is_about_commits)) and said.surfaces:
             # Only a heading leaves no doubt that quoted words are about its text.
-            is_heading = names_only_a_surface(clause.text) if found else False
-            surfaces += [found[0]._replace(is_named=found[0].is_named and is_heading)] if found else []
-            rest = found[1] if found else rest.partition(" ")[2]
-        if surfaces:
-            return surfaces
+            return [each._replace(is_named=each.is_named and not said.mentions) for each in said.surfaces]
+        subject = surface_at(strip_start(f"{_VERB}|{_LINK}", text), is_about_commits=is_about_commits)
+        if subject and subject[0].is_named:
+            return [subject[0]._replace(is_named=False)]
     return []
 
 

@@ -40,6 +40,7 @@ _VERBS = {
     "merge": ("merge", "merge accept"),
     "close": ("close", "close"),
     "delete": ("delete", "delete"),
+    "edit": ("edit update modify", "edit update"),
     "comment": ("comment", "comment"),
     "approve": ("approve", "approve"),
     "send": ("send post", "send post add"),
@@ -64,7 +65,7 @@ def named_tool_at(text: str) -> Reading | None:
     name = unquoted(word)
     if server := re.fullmatch(r"mcp__([a-z\d-]+(?:_[a-z\d-]+)*)(?:__\*?)?", name, re.I):
         name = f"{server[1]}_*"
-    elif found := match_start(r"mcp tool `?(\w+)`?", text):
+    elif found := match_start(r"mcp tool (?=`|\w+_)`?(\w+)`?", text):
         name, rest = found.match[1], found.rest
     elif (found := match_start("mcp(?: servers?)?", rest)) and re.fullmatch(r"[\w-]+", name):
         if is_english(name) and not word[0].isupper() and "_" not in name:
@@ -115,7 +116,8 @@ def _guards(verb: str, thing: str, service: str) -> Iterator[Guard]:
     is_request, is_sent = "pr" in names, names[0] in ("email", "message")
     is_discussed = is_request or "issue" in names
     makes_sense = {"merge": is_request, "approve": is_request, "close": is_discussed, "comment": is_discussed}
-    if not makes_sense.get(verb, (verb == "send") == is_sent) or (verb, names[0]) == ("delete", "branch"):
+    makes_sense["edit"] = bool(service) and names[0] in ("issue", "page")  # to update a PR is to push to it
+    if not makes_sense.get(verb, (verb == "send") == is_sent) or (names == ["branch"] and verb != "create"):
         return
     own_words = {("gh", "approve"): "review --approve", ("glab", "comment"): "note"}
     for command in (each.split() for each in commands):
