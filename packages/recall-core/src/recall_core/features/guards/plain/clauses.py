@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from recall_core.base.records import Record
+from recall_core.features.guards.plain.headings import is_topic
 from recall_core.features.guards.plain.reading import GLUE, quoted
 
 # Stands for the brackets of an aside while a sentence is split.
@@ -68,9 +69,10 @@ _RESPELLINGS = [
         (r" \((?:[^\w()]{1,9}|`\W`|`?\*?\.\w+`?|like [^()]{1,80})\)(?= [a-z])", ""),
         (r"(?m)^[❌🚫⛔⚠🚨✅\ufe0f ]+", ""),
         # A heading that is itself the ban.
-        (r"\b(never|don't|avoid)(?: ever)?(?: do)?( run| use)?: (?=\S)", r"\1\2 "),
+        (r"\b(never|don't)(?: ever)?(?: do)?( run| use)?: (?=\S)", r"\1\2 "),
         (r"\b(?:forbidden|banned|prohibited) (?:git )?commands: (?=\S)", "never run "),
         (r"^(?:forbidden|banned|prohibited): (?=\S)", "never use "),
+        (r"`/`", "` or `"),
         (r"(?<=\block) (?=files?\b)", ""),
         (r", (always|every time)(?=[.!]|$)", r" \1"),
         (r"\b(?:has|have|needs?) to be\b", "must be"),
@@ -116,7 +118,8 @@ def _normalised(text: str) -> str:
     """Return the text with single spaces, no bold marks, and each quotation as one word in backticks."""
     text = _QUOTATION.sub(lambda span: quoted(span[0][1:-1].split()), text.translate(_PLAIN_MARKS))
     text = re.sub(r"[^\S\n]+", " ", text)
-    text = re.sub(r"\*\*(\w[\w ']{0,40}:?)\*\*", r"\1", text)
+    text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", text)
+    text = re.sub(r"\*\*([\w ]{1,40}:)\*\*", lambda bold: bold[1] if is_topic(bold[1]) else bold[0], text)
     for pattern, wording in _RESPELLINGS:
         text = pattern.sub(wording, text)
     return _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)

@@ -19,7 +19,7 @@ from recall_core.features.guards.plain.headings import is_topic
 from recall_core.features.guards.plain.reading import match_start, strip_start, unquoted
 from recall_core.features.guards.plain.scopes import ASKING, HARMLESS
 from recall_core.features.guards.plain.surfaces import FILES, MESSAGES, REPLY, Surface, surface_at
-from recall_core.features.guards.plain.traits import ANY_TYPE, CONVENTIONAL, Trait, placed, trait_at
+from recall_core.features.guards.plain.traits import ANY_TYPE, CONVENTIONAL, CUE, Trait, placed, trait_at
 
 _NEGATION = (
     r"(?:i )?(?:never|don't)(?: ever)?(?: want(?: you to| to see)?)?|not|no(?: more)?|avoid|stop|quit|zero"
@@ -71,6 +71,8 @@ class _Statement:
 
 def text_guards(clause: str, earlier: Sequence[Clause]) -> list[Guard]:
     """Return the guards for a clause about a text. It may take its surface from an `earlier` clause."""
+    if not CUE.search(clause.lower()):
+        return []
     is_about_commits = any("commit" in each.lower() for each in (clause, *(each.text for each in earlier)))
     if not ((said := _read(clause, is_about_commits)) and said.mentions):
         return []

@@ -54,6 +54,7 @@ _SERVICES = {
     "confluence": ("", "confluence atlassian"),
     **{name: ("", name) for name in ("linear", "slack", "discord", "notion", "gmail", "calendar")},
 }
+_BEFORE_COMMENT = tuple(map(stem, ("leave", "add", "write")))
 _SERVICE = "|".join(_SERVICES)
 _ARTICLE = r"an?|the|any|new|your(?: own)?|my|git"
 _NEW_BRANCH = ("git checkout -b", "git switch -c")
@@ -84,6 +85,8 @@ def service_act_in(act: str) -> Reading | None:
     """Read an act as verbs, an optional service and things, as in "open or close GitHub issues"."""
     if found := match_start(r"search(?:ing)? the (?:web|internet)|(?:use |do )?web search(?:es)?", act):
         return Reading([Guard(kind="tool", tools=("web_search",))], found.rest)
+    if stem(act.partition(" ")[0]) not in (*_VERB_BY_STEM, *_BEFORE_COMMENT):
+        return None
     act = re.sub(r"(?i)^(?:post|leave|add|write)(?:ing)? (?:an? |any )?comments? (?:on|to) ", "comment ", act)
     act = re.sub(rf"(?i)^(post|send)(?:ing)? (?:to|in|on) ({_SERVICE})\b", r"\1 \2 messages", act)
     if not (start := match_start(r"(\w+(?: or \w+)*)(?: on)?", act)):

@@ -17,6 +17,12 @@ ANY_TYPE = r"\A[\w-]+(?:\([^()\n]+\))?!?: \S"
 CASE = r"`?(?:lower(?:case)?[- ])?(?P<case>kebab|snake|camel|pascal)[-_ ]?cased?`?"
 TRAILER = r"(?:co[- ]?authored|signed[- ]off|reviewed|generated|assisted)[- ]by"
 
+#: A quick test: the words for every trait have one of these in them.
+CUE = re.compile(
+    r"[`/\[\d]|wip|moji|dash|author|attrib|sign|credit|brand|footer|watermark|mention|referenc|conventional"
+    r"|semantic|ticket|issue|jira|period|full stop|dot|line|case|capital"
+)
+
 _AGENT = r"(?:claude|anthropic|copilot|codex|openai|chatgpt|cursor|gemini|kiro)"
 _AI = rf"(?:ai|llm|agent|assistant|bot|yourself|{_AGENT}(?: code)?)"
 _AI_AUTHOR = rf"co-authored-by:.*\b(?:{_AGENT}|ai|bot)\b"
