@@ -32,6 +32,7 @@ _MIGRATIONS = ("migrations", "Migrations", "db/migrate", "db/migration", "alembi
 _ROOT = r"(?:the )?(?:(?:repo|repository|project)(?:'s)? )?(?:root|top[- ]level)(?: folder| directory| dir)?"
 _OF_THE_PROJECT = r"(?: of (?:the|this) (?:repo|repository|project))?"
 _MAKE = r"(?:creat|generat|mak|writ|sav|plac|introduc)(?:e|ing)|(?:add|put|drop)(?:t?ing)?"
+_MAY_DEMAND = re.compile(r"case| (?:in|into|under) \S*(?:[/`]|\S* (?:\S+ )?(?:folder|dir))| in the \S*/")
 # Tools and habit fix these names and their places, whatever a project's own style is.
 _FIXED_NAMES = (
     "README*|CHANGELOG*|LICENSE*|CONTRIBUTING*|SECURITY*|CODE_OF_CONDUCT*|AGENTS.md|CLAUDE.md|SKILL.md|.*"
@@ -61,6 +62,8 @@ def file_act_in(act: str) -> Reading | None:
 
 def file_demand(clause: str, heading: str) -> list[Guard]:
     """Return the guards for a clause that says where files go or how they are named."""
+    if not _MAY_DEMAND.search(clause.lower()):
+        return []
     clause = strip_start("always|must|should", clause)
     is_only_a_case = re.fullmatch(CASE, clause, re.I)  # as in "File naming: kebab-case"
     return _naming(f"{heading} {clause}" if is_only_a_case else clause) or _placing(clause)
