@@ -9,6 +9,7 @@ from recall_core.features.capture.classifier import find_rules
 from recall_core.features.guards.losses import covers
 from recall_core.features.guards.plain import compile_rule, unguarded_parts
 from recall_core.features.guards.scenario import first_stop
+from recall_core.features.guards.sentences import sentence_for
 
 # Model-written and model-labelled. A rule with nothing to stop only looks like one that can be checked.
 LINES = (Path(__file__).parents[1] / "data" / "plain_texts.jsonl").read_text(encoding="utf-8").splitlines()
@@ -80,3 +81,17 @@ def test_a_guard_does_not_stand_in_for_another_of_its_kind(one, other):
     (guard,), (another,) = compile_rule(one), compile_rule(other)
 
     assert (covers(guard, guard), covers(guard, another), covers(another, guard)) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("rule", "sentence"),
+    [
+        ("no new files in the root", "Stops creating any file in the project's root."),
+        (
+            "don't end commit messages with a period",
+            "Stops a commit subject that has text like `.` at its end.",
+        ),
+    ],
+)
+def test_a_listing_says_where_a_guard_looks(rule, sentence):
+    assert sentence_for(compile_rule(rule)) == sentence

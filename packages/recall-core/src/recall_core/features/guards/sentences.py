@@ -59,6 +59,8 @@ def _things(guard: Guard, conjunction: str = "and", plugins: Plugins | None = No
     if guard.kind == "command":
         things, limits = _commands(guard), _clause(" on the output of", _any_of(guard.fed_by))
         limits += _clause(" in", _places(guard.paths))
+    elif guard.kind == "path" and guard.except_paths == ("./*/*",):
+        return [f"{_uses(guard)} in the project's root"]
     elif guard.kind == "path":
         things, limits = [_uses(guard)], ""
     elif guard.kind == "content":
@@ -171,7 +173,9 @@ def _matching(regex: str) -> str:
     if limit := re.fullmatch(_LENGTH_LIMIT, regex):
         return f"a line of more than {int(limit[1]) - 1} characters"
     texts = [text for text in texts_matching(regex) if text.strip()]
-    return f"text like {_code(texts[0], is_pattern=False)}" if texts else f"text that matches `{regex}`"
+    if not texts:
+        return f"text that matches `{regex}`"
+    return f"text like {_code(texts[0], is_pattern=False)}" + " at its end" * regex.endswith(r"\z")
 
 
 def _excuses(guard: Guard) -> tuple[str, ...]:
@@ -198,7 +202,7 @@ def _places(globs: Sequence[str], *, one: bool = False) -> str:
 def _place(glob: str, one: bool) -> str:
     folder, _, name = re.sub(r"\*\*/|/\*+$", "", glob).removeprefix("./").rstrip("/").rpartition("/")
     inside = f" in {_code(folder)}" if folder else ""
-    if not name.strip("*"):
+    if name == "*.*" or not name.strip("*"):
         return f"any file{inside}"
     if ending := re.fullmatch(r"\*(\.[^*]+)", name):
         return f"a `{ending[1]}` file{inside}" if one else f"`{ending[1]}` files{inside}"

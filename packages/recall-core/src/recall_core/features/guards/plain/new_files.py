@@ -81,8 +81,9 @@ def _on_migrations(act: str) -> Reading | None:
     migrations = r"(?:an? |the |any )?(?:new )?(?:(?-i:[A-Z]\w+) |database |db )?migrations?(?: files?)?"
     by_hand = rf"(?:write|create) {migrations} (?:by hand|manually)|hand-?(?:write|written) {migrations}"
     if found := match_start(by_hand, act):
-        guard = Guard(kind="path", paths=_MIGRATIONS, access=_NEW, except_paths=("__init__.py",))
-        return Reading([guard.replace(regexes=(r"\.",))], found.rest)  # a folder has no dot
+        paths = _inside(_MIGRATIONS, ("*.sql", "*.py", "*.rb", "*.ts", "*.js", "*.php", "*.cs", "*.exs"))
+        guard = Guard(kind="path", paths=paths, access=_NEW, except_paths=("__init__.py",))
+        return Reading([guard], found.rest)
     return None
 
 
