@@ -89,6 +89,12 @@ def test_deleting_restoring_and_a_guards_mode(sandbox, client):
     assert "like that already" in change("edit", text=rule.text)
 
 
+def test_the_list_says_when_only_part_of_a_rule_is_enforced(sandbox, client):
+    sandbox.remember("never force push, and never write long functions")
+
+    assert "Partly enforced" in words(client.get("/memory"))
+
+
 def test_erasing_is_confirmed_takes_the_lineage_and_copies_and_names_what_is_left(sandbox, client):
     older = sandbox.remember("the host is zanzibar", key="host").memory
     rule = sandbox.remember("the host is timbuktu", key="host", override=True).memory

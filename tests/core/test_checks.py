@@ -115,6 +115,17 @@ class TestRequires:
 
         assert bool(agent.tries("git commit").stop) == is_stopped
 
+    def test_trying_to_read_a_file_that_is_missing_is_enough(self, sandbox, agent, checkout):
+        needs = {"kind": "path", "paths": "GUIDE.md", "access": "read"}
+        guarded_rule(sandbox, "be informed", TESTED_COMMIT | {"before": command("ship"), "needs": needs})
+        assert agent.tries("ship").stop
+        read = {"tool_name": "Read", "tool_input": {"file_path": str(checkout / "GUIDE.md")}}
+
+        agent.tries("", **read, hook_event_name="PostToolUseFailure", error="File does not exist.")
+
+        reply = agent.tries("ship")
+        assert (reply.stop, reply.ask) == ("", "")
+
     def test_every_check_of_a_rule_is_named_at_once(self, sandbox, agent):
         guarded_rule(sandbox, "be tidy", *(TESTED_COMMIT | {"needs": command(each)} for each in ("a1", "b2")))
 

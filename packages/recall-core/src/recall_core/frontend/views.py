@@ -21,6 +21,8 @@ class Entry(Record):
     #: Hand it back with a change, which is refused if the memory is no longer as it was shown.
     version: str
     is_enforced: bool
+    #: Some of the rule has no guard.
+    is_partly_enforced: bool = False
 
 
 class Waiting(Entry):
@@ -78,8 +80,17 @@ def version_of(store: Store, memory: Memory) -> str:
 
 
 def entries(store: Store, settings: Settings, memories: Sequence[Memory]) -> list[Entry]:
-    enforced = enforcement.enforced_ids(store, settings, memories)
-    return [Entry(memory=m, version=version_of(store, m), is_enforced=m.id in enforced) for m in memories]
+    enforced = enforcement.summaries(store, settings, memories)
+    partly = {memory_id for memory_id, summary in enforced.items() if summary and summary.advice}
+    return [
+        Entry(
+            memory=m,
+            version=version_of(store, m),
+            is_enforced=m.id in enforced,
+            is_partly_enforced=m.id in partly,
+        )
+        for m in memories
+    ]
 
 
 def waiting(store: Store, entry: Entry) -> Waiting:

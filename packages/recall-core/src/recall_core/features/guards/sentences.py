@@ -125,6 +125,8 @@ def _awaited(guard: Guard) -> str:
 
 
 def _occasion(guard: Guard) -> str:
+    if guard.except_paths == ("*",):  # no change calls for the check again
+        return ""
     exceptions = _exceptions(guard.replace(unless=()))
     if guard.paths == ("*",) and "*.md" in alternatives_in(guard.except_paths):
         return ", if more than documents changed"

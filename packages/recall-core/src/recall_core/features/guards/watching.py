@@ -44,7 +44,7 @@ def after_call(event: Outcome, context: HookContext) -> None:
                 from recall_core.features.guards.kinds.checks import note_outcome
 
                 note_outcome(checks, event, action, history)
-            elif event.call.kind == "shell" or event.status != "failed":
+            elif event.call.kind in ("shell", "read") or event.status != "failed":
                 history.add_touches(action.skimmed_touches)
 
 

@@ -56,7 +56,7 @@ def note_outcome(checks: Iterable[Check], outcome: Outcome, action: Action, hist
             for check in checks:
                 if _makes(check, step, action):
                     _note_run(check, _result_of(step, outcome), history)
-    elif call.kind == "shell" or outcome.status != "failed":
+    elif call.kind in ("shell", "read") or outcome.status != "failed":  # a missing file cannot be read
         history.add_touches(action.skimmed_touches)
     for check in checks:
         if outcome.status != "interrupted" and any(
