@@ -10,7 +10,7 @@ from recall_core import RecallError
 from recall_core.base.guard import Guard, guard_from
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.matcher import breach
-from recall_core.features.guards.scenario import first_stop
+from recall_core.features.guards.proving.scenario import first_stop
 from recall_core.shell.exit_codes import steps_in
 from support.actions import claude_action, edit, shell
 from support.guards import COMMIT, MAKE_TEST, TESTED_COMMIT, command

@@ -7,7 +7,7 @@ import pytest
 
 from recall_core import Project
 from recall_core.base.guard import guard_from
-from recall_core.features.guards.scenario import stops
+from recall_core.features.guards.proving.scenario import stops
 from support.actions import DATA, ROOT
 
 GUARDS = json.loads((DATA / "scenario_guards.json").read_text(encoding="utf-8"))

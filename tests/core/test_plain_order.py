@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from recall_core.base.guard import guard_from
 from recall_core.features.capture.classifier import find_rules
 from recall_core.features.guards.plain import compile_rule, unguarded_parts
-from recall_core.features.guards.scenario import first_stop
+from recall_core.features.guards.proving.scenario import first_stop
 
 USUAL = {
     "edit": "edit src/a.py",

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from recall_core.features.capture.classifier import find_rules
-from recall_core.features.guards.losses import covers
+from recall_core.features.guards.deriving.losses import covers
+from recall_core.features.guards.deriving.sentences import sentence_for
 from recall_core.features.guards.plain import compile_rule, unguarded_parts
-from recall_core.features.guards.scenario import first_stop
-from recall_core.features.guards.sentences import sentence_for
+from recall_core.features.guards.proving.scenario import first_stop
 
 # Model-written and model-labelled. A rule with nothing to stop only looks like one that can be checked.
 LINES = (Path(__file__).parents[1] / "data" / "plain_texts.jsonl").read_text(encoding="utf-8").splitlines()

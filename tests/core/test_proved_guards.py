@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from recall_core import Curator, RecallError
 from recall_core.base.guard import guard_from
 from recall_core.base.regexes import SHAPES, compiled
-from recall_core.features.guards import derivation, proof, steps
-from recall_core.features.guards.covering import covers
+from recall_core.features.guards.deriving import derivation
+from recall_core.features.guards.deriving.covering import covers
+from recall_core.features.guards.deriving.sentences import sentence_for
 from recall_core.features.guards.plain import compile_rule
-from recall_core.features.guards.samples import texts_matching
-from recall_core.features.guards.sentences import sentence_for
+from recall_core.features.guards.proving import proof, steps
+from recall_core.features.guards.proving.samples import texts_matching
 from recall_core.frontend import trials
 from support.guards import COMMIT, MAKE_TEST, TESTED_COMMIT, command, guarded_rule
 

@@ -6,7 +6,7 @@ import os
 import pytest
 
 from recall_core.features.capture.classifier import find_retractions
-from recall_core.features.guards.derivation import GuardDerivation
+from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.language.compare import compare
 from recall_core.memories import history
 from support.models import Session

@@ -10,9 +10,9 @@ from typing import get_args
 import pytest
 
 from recall_core import Curator, Draft, Recall, RecallError, SessionEnd, ToolCall
-from recall_core.features.guards import conflicts
-from recall_core.features.guards.derivation import GuardDerivation
-from recall_core.features.guards.trials import verdict_on
+from recall_core.features.guards.deriving import conflicts
+from recall_core.features.guards.deriving.derivation import GuardDerivation
+from recall_core.features.guards.reporting.trials import verdict_on
 from recall_core.features.transfer import run
 from recall_core.features.transfer.document import Document
 from recall_core.features.transfer.importer import import_document

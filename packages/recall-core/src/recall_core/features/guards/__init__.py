@@ -1,4 +1,9 @@
-"""Stopping a tool call that goes against a rule of the user's."""
+"""Stopping a tool call, or the end of a turn, that goes against a rule of the user's.
+
+`deriving` works out a rule's guards as it changes, from `plain` words or a model, and `proving` tests them.
+In the hook, `lookup` finds those that a call breaks, by the matcher of each of the `kinds`, and `enforcement`
+decides what follows. `turn_end` does the same for a turn, from what `checkout` has kept.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +44,8 @@ def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
 def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
     if context.settings.guards == "off":
         return None
-    from recall_core.features.guards import enforcement, watching
+    from recall_core.features.guards import enforcement
+    from recall_core.features.guards.checkout import watching
 
     reply = enforcement.enforce(context)
     slips.note_checked(event.call, reply, context)
@@ -53,7 +59,7 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
 def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
     if context.settings.guards == "off" or event.call.kind == "subagent":
         return None
-    from recall_core.features.guards import watching
+    from recall_core.features.guards.checkout import watching
 
     with contextlib.suppress(StoreError):
         watching.after_call(event, context)
@@ -77,7 +83,7 @@ def before_turn_end(event: SessionEnd, context: HookContext) -> Reply | None:
 
 @hookimpl
 def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
-    from recall_core.features.guards.derivation import GuardDerivation
+    from recall_core.features.guards.deriving.derivation import GuardDerivation
 
     GuardDerivation().rewrite(transaction, [change.memory_id for change in changes])
 
@@ -91,7 +97,7 @@ def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Se
 
 @hookimpl
 def summarize_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, GuardSummary]:
-    from recall_core.features.guards.summaries import summaries_of
+    from recall_core.features.guards.deriving.summaries import summaries_of
 
     return summaries_of(store, memories)
 
@@ -100,14 +106,14 @@ def summarize_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, G
 def explain_trial(
     event: BeforeTool | Prompt, reply: Reply, recall: Recall, context: HookContext
 ) -> Explanation | None:
-    from recall_core.features.guards.trials import explain
+    from recall_core.features.guards.reporting.trials import explain
 
     return explain(recall, event, reply, context) if isinstance(event, BeforeTool) else None
 
 
 @hookimpl
 def on_job(job: Job, context: JobContext) -> None:
-    from recall_core.features.guards.derivation import GuardDerivation
+    from recall_core.features.guards.deriving.derivation import GuardDerivation
     from recall_core.journal.jobs import DERIVE
 
     if job.task == DERIVE:
@@ -116,7 +122,7 @@ def on_job(job: Job, context: JobContext) -> None:
 
 @hookimpl
 def on_upkeep(recall: Recall) -> None:
-    from recall_core.features.guards.derivation import GuardDerivation
+    from recall_core.features.guards.deriving.derivation import GuardDerivation
 
     GuardDerivation().catch_up(recall)
 
@@ -173,7 +179,7 @@ def on_prune(transaction: Transaction) -> Mapping[str, int]:
 
 @hookimpl
 def doctor_checks(recall: Recall) -> Sequence[Check]:
-    from recall_core.features.guards.checkup import checks
+    from recall_core.features.guards.reporting.checkup import checks
 
     try:
         return list(checks(recall))
@@ -183,6 +189,6 @@ def doctor_checks(recall: Recall) -> Sequence[Check]:
 
 @hookimpl
 def register_commands() -> Typer:
-    from recall_core.features.guards.commands import commands
+    from recall_core.features.guards.reporting.commands import commands
 
     return commands

@@ -77,7 +77,7 @@ def _broken(context: HookContext, histories: Histories | None = None) -> list[Br
 
 
 def _history(context: HookContext, action: Action) -> History:
-    from recall_core.features.guards.recorded_history import RecordedHistory  # few calls need one
+    from recall_core.features.guards.checkout.recorded_history import RecordedHistory  # few calls need one
 
     return RecordedHistory(context, action)
 

@@ -9,9 +9,9 @@ from recall_core.base.events import Reply, SessionEnd, ToolCall
 from recall_core.base.guard import Guard
 from recall_core.contexts.hook import HookContext
 from recall_core.features.guards import enforcement, messages
+from recall_core.features.guards.checkout.recorded_history import NO_GIT_KEY, RecordedHistory
 from recall_core.features.guards.kinds import checks
 from recall_core.features.guards.lookup import Breach
-from recall_core.features.guards.recorded_history import NO_GIT_KEY, RecordedHistory
 from recall_core.features.guards.scopes import GuardScope
 from recall_core.shell.action import Action
 from recall_core.store.derived import Derived
@@ -35,7 +35,7 @@ def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> 
     history = RecordedHistory(context, action)
     hidden = None
     if history.changes_in_tree:
-        from recall_core.features.guards.hidden_changes import HiddenChanges
+        from recall_core.features.guards.checkout.hidden_changes import HiddenChanges
 
         hidden = HiddenChanges(history, action, context.plugins)
     for rule in rules:

@@ -14,9 +14,9 @@ from functools import cached_property
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
-from recall_core.features.guards import worktree
+from recall_core.features.guards.checkout import worktree
+from recall_core.features.guards.checkout.recorded_history import RecordedHistory
 from recall_core.features.guards.kinds import content, path
-from recall_core.features.guards.recorded_history import RecordedHistory
 from recall_core.plugin.manager import Plugins
 from recall_core.shell.action import Action, Touch
 

@@ -12,15 +12,15 @@ from recall_core.base.events import BeforeTool, Reply, ToolCall
 from recall_core.base.explanation import Explanation
 from recall_core.base.guard import Guard
 from recall_core.features.guards import lookup, messages
+from recall_core.features.guards.checkout.recorded_history import RecordedHistory
+from recall_core.features.guards.deriving.sentences import sentence_for
 from recall_core.features.guards.kinds import checks
 from recall_core.features.guards.kinds.history import History, changes_among
 from recall_core.features.guards.lookup import Breach
 from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.features.guards.own_home import reaches_recall
-from recall_core.features.guards.recorded_history import RecordedHistory
-from recall_core.features.guards.scenario import Step, call_of, outcome_of
+from recall_core.features.guards.proving.scenario import Step, call_of, outcome_of
 from recall_core.features.guards.scopes import GuardScope
-from recall_core.features.guards.sentences import sentence_for
 from recall_core.plugin.manager import Plugins
 from recall_core.shell.action import Action, Touch
 from recall_core.store.reader import Store

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
-from recall_core.features.guards import conflicts, losses, rewordings, rivals
-from recall_core.features.guards.covering import covers
+from recall_core.features.guards.deriving import conflicts, losses, rewordings, rivals
+from recall_core.features.guards.deriving.covering import covers
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
-from recall_core.features.guards.proof import armed, fault_of, lets_through, proven
+from recall_core.features.guards.proving.proof import armed, fault_of, lets_through, proven
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
@@ -82,7 +82,7 @@ class GuardDerivation(Derivation):
         return [key for guard in map(guard_from, data) for key in keys_of(guard)]
 
     def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
-        from recall_core.features.guards.question import WRITE_GUARDS  # loads pydantic
+        from recall_core.features.guards.deriving.question import WRITE_GUARDS  # loads pydantic
         from recall_core.llm.questions import numbered
 
         if (answer := job.model.ask(WRITE_GUARDS, numbered(memories))) is None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from recall_core.base.errors import RecallError
 from recall_core.base.text import storable
-from recall_core.features.guards.scenario import Step
+from recall_core.features.guards.proving.scenario import Step
 
 MAX_STEPS = 100
 SEPARATOR = " THEN "

@@ -17,12 +17,13 @@ from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.features.guards import proof, steps, stops_command, trials, written
-from recall_core.features.guards.backtest import backtest as replay
-from recall_core.features.guards.derivation import GuardDerivation
+from recall_core.features.guards.deriving.derivation import GuardDerivation
+from recall_core.features.guards.deriving.summaries import summary_of
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
-from recall_core.features.guards.summaries import summary_of
+from recall_core.features.guards.proving import proof, steps
+from recall_core.features.guards.reporting import stops_command, trials, written
+from recall_core.features.guards.reporting.backtest import backtest as replay
 from recall_core.memories import curation
 from recall_core.memories.enforcement import MAX_SUMMARIZED
 from recall_core.memories.screen import screened_guards

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards import samples
-from recall_core.features.guards.samples import FILLER, alternatives_in, path_for, word_for
-from recall_core.features.guards.scenario import Step, first_stop
+from recall_core.features.guards.proving import samples
+from recall_core.features.guards.proving.samples import FILLER, alternatives_in, path_for, word_for
+from recall_core.features.guards.proving.scenario import Step, first_stop
 from recall_core.shell.launchers import is_assignment
 
 #: Steps in order. One that a guard must stop is stopped at its last step.

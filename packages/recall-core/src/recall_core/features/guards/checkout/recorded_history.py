@@ -18,7 +18,7 @@ from recall_core.features.guards.kinds.history import Check, History, Result, Ru
 from recall_core.shell.action import Access, Action, Touch
 
 if TYPE_CHECKING:
-    from recall_core.features.guards.worktree import Tree
+    from recall_core.features.guards.checkout.worktree import Tree
 
 _LOG_KEY = "files used"
 TURN_START_KEY = "start of the turn"
@@ -67,7 +67,7 @@ class RecordedHistory(History):
         return self._changes_in_turn
 
     def uncommitted(self) -> Sequence[Touch]:
-        from recall_core.features.guards import worktree  # most calls never need git
+        from recall_core.features.guards.checkout import worktree  # most calls never need git
 
         return self._as_touches(worktree.uncommitted(self.tree)) if self.tree else []
 
@@ -76,7 +76,7 @@ class RecordedHistory(History):
         """The checkout's state now, or None. Once git has failed, the session asks it no more."""
         if not self._action.project.git_dir or self._session.get(NO_GIT_KEY):
             return None
-        from recall_core.features.guards import worktree
+        from recall_core.features.guards.checkout import worktree
 
         try:
             return worktree.look_at(self._worktree)
@@ -88,7 +88,7 @@ class RecordedHistory(History):
         """Return the changes since a state that was kept as JSON, or None if git cannot tell."""
         if not (earlier and self.tree):
             return None
-        from recall_core.features.guards import worktree
+        from recall_core.features.guards.checkout import worktree
 
         try:
             return self._as_touches(
@@ -99,7 +99,7 @@ class RecordedHistory(History):
 
     def start_turn(self, **kept: Any) -> None:
         """Keep the checkout's state, with any other values, as the turn's start."""
-        from recall_core.features.guards import worktree
+        from recall_core.features.guards.checkout import worktree
 
         size = worktree.reflog_size(self._action.project.own_git_dir)
         start = {"turn": self._context.turn, "tree": self.tree, "reflog": size}
@@ -111,7 +111,7 @@ class RecordedHistory(History):
         start: dict[str, Any] = self._session.get(TURN_START_KEY, {})
         if start.get("turn") != self._context.turn or not start["tree"]:
             return {}
-        from recall_core.features.guards import worktree
+        from recall_core.features.guards.checkout import worktree
 
         return start if worktree.has_only_committed(self._action.project.own_git_dir, start["reflog"]) else {}
 
@@ -129,7 +129,7 @@ class RecordedHistory(History):
         known = {touch.relative for touch in in_tree}
         others = [touch for touch in changes_among(seen) if touch.relative not in known]
         if others and self._action.project.git_dir and not self._session.get(NO_GIT_KEY):
-            from recall_core.features.guards import worktree
+            from recall_core.features.guards.checkout import worktree
 
             ignored = worktree.ignored_among(self._worktree, {touch.relative or "" for touch in others})
             others = [touch for touch in others if touch.relative not in ignored]

@@ -11,7 +11,7 @@ from recall_core.base.regexes import SHAPES
 from recall_core.base.text import shorten
 from recall_core.features.guards.kinds.descriptions import PART_TITLES, plugin_act
 from recall_core.features.guards.kinds.jobs import is_script, title_of
-from recall_core.features.guards.samples import alternatives_in, texts_matching
+from recall_core.features.guards.proving.samples import alternatives_in, texts_matching
 from recall_core.plugin.manager import Plugins
 
 MAX_THINGS = 6

@@ -21,13 +21,13 @@ def before_call(context: HookContext) -> None:
     wanted = lookup.keys_in_use(context.store, context.project, lookup.WATCHING_KEYS)
     if not wanted:
         return
-    from recall_core.features.guards.recorded_history import RecordedHistory
+    from recall_core.features.guards.checkout.recorded_history import RecordedHistory
 
     history = RecordedHistory(context, action)
     if lookup.NEEDS_HISTORY in wanted:
         history.expect(action.skimmed_touches)
     if is_first and lookup.AT_TURN_END in wanted and context.project.git_dir:
-        from recall_core.features.guards.hidden_changes import line_marks
+        from recall_core.features.guards.checkout.hidden_changes import line_marks
 
         context.session.set(_WATCHED_TURN_KEY, context.turn)
         history.start_turn(lines=line_marks(history.uncommitted()) if lookup.ANY_CONTENT in wanted else {})
@@ -37,7 +37,7 @@ def after_call(event: Outcome, context: HookContext) -> None:
     """Add a finished call to the history of each project that it acted in."""
     for action in (context.action, *parts_elsewhere(context.action)):
         if lookup.keys_in_use(context.store, action.project, [lookup.NEEDS_HISTORY]):
-            from recall_core.features.guards.recorded_history import RecordedHistory
+            from recall_core.features.guards.checkout.recorded_history import RecordedHistory
 
             history = RecordedHistory(context, action)
             if checks := lookup.checks_made_by(context.store, action):

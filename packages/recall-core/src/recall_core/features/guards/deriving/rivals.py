@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
-from recall_core.features.guards import conflicts
+from recall_core.features.guards.deriving import conflicts
 from recall_core.features.guards.lookup import KIND
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile

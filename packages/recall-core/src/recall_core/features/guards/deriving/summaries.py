@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from recall_core.base.explanation import GuardSummary
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
-from recall_core.features.guards.covering import covers
-from recall_core.features.guards.derivation import GuardDerivation
+from recall_core.features.guards.deriving.covering import covers
+from recall_core.features.guards.deriving.derivation import GuardDerivation
+from recall_core.features.guards.deriving.sentences import sentence_for, things_stopped
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.plain import compile_rule, unguarded_parts
-from recall_core.features.guards.sentences import sentence_for, things_stopped
 from recall_core.language.stems import stem
 from recall_core.language.words import STOP_WORDS, words_of
 from recall_core.memories.scopes import gist

@@ -12,7 +12,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.guard import CHANGES, EXAMPLES, guard_from
 from recall_core.base.records import Record
 from recall_core.base.regexes import SHAPES
-from recall_core.features.guards import proof, steps
+from recall_core.features.guards.proving import proof, steps
 from recall_core.memories.screen import screened_guards
 from recall_core.plugin import guard_kinds
 from recall_core.plugin.manager import Plugins

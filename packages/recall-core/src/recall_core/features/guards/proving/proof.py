@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import EXAMPLES, Guard, guard_from
 from recall_core.base.text import shorten
-from recall_core.features.guards import examples, steps
-from recall_core.features.guards.examples import Example, Guesses
-from recall_core.features.guards.scenario import first_stop
+from recall_core.features.guards.proving import examples, steps
+from recall_core.features.guards.proving.examples import Example, Guesses
+from recall_core.features.guards.proving.scenario import first_stop
 from recall_core.plugin.manager import Plugins
 from recall_core.redaction import redact_data
 
 if TYPE_CHECKING:
-    from recall_core.features.guards.question import GuardedRule
+    from recall_core.features.guards.deriving.question import GuardedRule
 
 MAX_GUARDS = 6
 MAX_EXAMPLES = 12

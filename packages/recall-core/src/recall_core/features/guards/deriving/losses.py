@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.base.text import counted, shorten
-from recall_core.features.guards.covering import covers
+from recall_core.features.guards.deriving.covering import covers
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.store import derived

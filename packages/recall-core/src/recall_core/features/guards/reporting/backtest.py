@@ -11,8 +11,8 @@ from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds import checks
 from recall_core.features.guards.kinds.history import History
 from recall_core.features.guards.lookup import KIND, breaches_among
-from recall_core.features.guards.scenario import outcome_of
-from recall_core.features.guards.trials import row_of
+from recall_core.features.guards.proving.scenario import outcome_of
+from recall_core.features.guards.reporting.trials import row_of
 from recall_core.shell.action import Action
 from recall_core.store import activity, derived
 from recall_core.store.derived import Derived

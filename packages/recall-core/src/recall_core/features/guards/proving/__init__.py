@@ -1,0 +1,1 @@
+"""Playing steps against guards, and proving each guard by its examples."""

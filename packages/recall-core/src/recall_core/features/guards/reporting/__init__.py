@@ -1,0 +1,1 @@
+"""The `recall guard` commands, trials, backtests and doctor's findings."""
