@@ -20,7 +20,7 @@ from recall_core.language.words import FILLER, spelled_out, tokens
 MAX_LENGTH = 600
 
 _CUES = vocabulary("folder directory dir branch branches until till til through thru this rest next today")
-_TRUNKS = ("main", "master", "develop", "trunk")
+TRUNKS = ("main", "master", "develop", "trunk")
 # Folders and branches are named under these, so `apps/web` is a path where `dev/staging` may be two words.
 _PARENT_FOLDERS = vocabulary("apps app packages src lib libs services crates cmd internal pkg modules tests")
 _PARENT_BRANCHES = vocabulary("release releases hotfix feature feat fix bugfix")
@@ -158,7 +158,7 @@ def _branches(found: re.Match[str], current: str | None) -> str | None:
     for typed in _names(found):
         name, noun = typed.strip("`"), (found["noun"] or found["before"] or "").strip().lower()
         is_any = noun == "branches" or re.search(r"\ban[y]? |\ba ", found[0], re.IGNORECASE)
-        if name.lower() in _TRUNKS:
+        if name.lower() in TRUNKS:
             branches.append(name.lower())
         elif noun and name.lower() in ("this", "current"):
             branches.append(current or "")

@@ -12,6 +12,7 @@ from recall_core.features.guards.plain.reading import (
     unquoted,
 )
 from recall_core.features.guards.plain.words import is_english
+from recall_core.language.scope import TRUNKS
 from recall_core.shell.catalogue import SUBCOMMANDS, aliases_of, ambiguous_programs, programs
 from recall_core.shell.command import program_name
 from recall_core.shell.options import WITHOUT_SUBCOMMANDS, synonyms
@@ -63,7 +64,8 @@ def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> NamedComm
         # After "run" and a known program, an unknown word may be its subcommand or its last argument.
         may_be_unknown = is_run and is_known and not is_quoted and (len(words) == 1 or len(later) == 1)
         is_prose = is_quoted and re.fullmatch(r"[a-z]+-[a-z]+s|package", later[0])
-        if is_prose or not _is_argument(later[0], may_be_unknown=may_be_unknown):
+        is_branch = words[-1] == "origin" and later[0] in TRUNKS
+        if is_prose or not (is_branch or _is_argument(later[0], may_be_unknown=may_be_unknown)):
             break
         words.append(unquoted(later.pop(0)))
     if name in ambiguous_programs():

@@ -122,6 +122,8 @@ def _allowing(guard: Guard, thing: str) -> list[Guard]:
         return [guard]
     if re.fullmatch(r"\w+(?:[.-]\w+)+", thing) and "*@" in guarded:  # both are hosts
         return [] if thing in guarded else [guard]
+    if guard.subcommand and re.fullmatch(r"[a-z]+(?::[\w-]+)+", unquoted(thing)):  # a task, as `db:migrate`
+        return sparing(guard, f"`{guard.programs[0].partition('|')[0]}` {unquoted(thing)}")
     command = command_at(thing, is_run=False, is_likely=True)
     return sparing(guard, thing) if is_flag(thing) or (command and not command.rest) else []
 

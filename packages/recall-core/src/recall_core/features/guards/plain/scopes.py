@@ -23,7 +23,7 @@ HARMLESS = (
     r"here|anything|ever|again|any ?more|at all|anywhere|everywhere|please|pls|directly|straight|behind"
     r"|(?:by )?yourself|manually|either|by hand|in place|instead|always|thanks|period|at any time|on your own"
     r"|automatically|locally|for (?:real|any reason|anything|everything)|under any circumstances"
-    r"|from now on|going forward|no matter what|around"
+    r"|from now on|going forward|no matter what|around|to me"
     r"|(?:in|for|on|to|across) (?:this|the|our|all|any|every)(?: of)?(?: my| our)?"
     r" (?:repo|repository|project|codebase|monorepo|code|app)s?|in (?:new |committed )?code"
     r"|(?:from|on) (?:an?|your|my|this) (?:dev |local )?(?:laptop|machine|mac|computer)|from (?:here"
