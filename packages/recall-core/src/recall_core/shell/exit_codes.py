@@ -7,7 +7,7 @@ In `make test && git commit` the commit follows a test that passed. In `make tes
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -37,13 +37,17 @@ class Step(NamedTuple):
     is_last_to_decide: bool = False
 
 
-def steps_in(line: str, folder: str, depth: int = MAX_SCRIPT_DEPTH) -> list[Step]:
-    """Return each command in the line, followed by the commands that it launches."""
+def steps_in(
+    line: str, folder: str, depth: int = MAX_SCRIPT_DEPTH, shell: Command | None = None
+) -> list[Step]:
+    """Return each command in the line, followed by those that it launches. `shell` is what runs it."""
     parsed = list(islice(parse_with_nodes(line, folder), MAX_COMMANDS))
     if not parsed:
         return []
     root = parsed[-1][0]
     flow = _Flow([(node, command) for own_root, node, command in parsed if own_root == root], depth)
+    if shell:
+        flow.follow_options(shell.arguments)
     succeeded = flow.of_sequence([root], frozenset())
     return [
         step._replace(
@@ -80,14 +84,20 @@ class _Flow:
         self, parts: Sequence[tuple[str, list[Node]]], known: Positions
     ) -> tuple[Positions, bool]:
         """Also return whether a failure of this chain of pipelines ends the shell."""
-        succeeded, is_fatal = known, self._stops_at_errors and len(parts) == 1
+        # Under `set -e`, only a chain's last part ends the shell. A `cd` before it is taken to succeed.
+        succeeded, is_fatal = known, self._stops_at_errors
+        first = len(self.steps)
         for operator, pipeline in parts:
             if operator == "||":
                 start = len(self.steps)
                 self._of_pipeline(pipeline, known)
-                is_fatal = any(_exits_with_error(step.command) for step in self.steps[start:])
+                is_own_shell = len(pipeline) == 1 and pipeline[0].type != "subshell"
+                is_fatal = is_own_shell and any(
+                    _exits_with_error(each.command) for each in self.steps[start:]
+                )
                 succeeded = succeeded if is_fatal else known
             else:
+                is_fatal = is_fatal and all(each.command.program == "cd" for each in self.steps[first:])
                 succeeded = self._of_pipeline(pipeline, succeeded)
         return succeeded, is_fatal
 
@@ -101,12 +111,15 @@ class _Flow:
             and self._open_groups < MAX_GROUP_DEPTH
         ):
             self._open_groups += 1
+            options = self._stops_at_errors, self._has_pipefail
             succeeded = (
                 self._of_if(node, known)
                 if node.type == "if_statement"
                 else self.of_sequence(node.children, known)
             )
             self._open_groups -= 1
+            if node.type == "subshell":
+                self._stops_at_errors, self._has_pipefail = options
             return succeeded
         # Commands inside a loop, a negation or a substitution decide nothing.
         succeeded = known
@@ -127,7 +140,8 @@ class _Flow:
 
     def _add(self, command: Command, known: Positions) -> Positions:
         """Add a command and those that it launches, and return the steps that have succeeded if it has."""
-        self._follow_options(command)
+        if command.program == "set":
+            self.follow_options(command.arguments)
         succeeded = set(known)
         for each in with_launched(command, lambda script, folder: ()):
             succeeded.add(len(self.steps))
@@ -135,17 +149,22 @@ class _Flow:
             script = shell_script(each) if self._depth and len(self.steps) < MAX_COMMANDS else ""
             start = len(self.steps)
             for at, step in enumerate(
-                steps_in(script, each.folder, self._depth - 1) if script else (), start
+                steps_in(script, each.folder, self._depth - 1, each) if script else (), start
             ):
                 self.steps.append(Step(step.command, known | {start + other for other in step.follows}))
                 if step.decides:
                     succeeded.add(at)
         return frozenset(succeeded)
 
-    def _follow_options(self, command: Command) -> None:
-        if command.program == "set" and command.arguments[:1] and command.arguments[0].startswith("-"):
-            self._has_pipefail |= "pipefail" in command.arguments
-            self._stops_at_errors |= "e" in command.arguments[0] or "errexit" in command.arguments
+    def follow_options(self, arguments: Sequence[str]) -> None:
+        """Note what the options of `set` or of a shell turn on, as `-euo pipefail` does, or off."""
+        for option, value in pairwise((*arguments, "")):
+            if option.startswith(("-", "+")) and option[1:].isalpha():
+                named = value if option.endswith("o") else ""
+                if "e" in option or named == "errexit":
+                    self._stops_at_errors = option[0] == "-"
+                if named == "pipefail":
+                    self._has_pipefail = option[0] == "-"
 
 
 def _statements(nodes: Sequence[Node]) -> Iterator[tuple[list[tuple[str, list[Node]]], bool]]:
