@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from recall_core import RecallError
 from recall_core.base.guard import Guard, guard_from
 from recall_core.features.guards.kinds.descriptions import described
+from recall_core.features.guards.kinds.jobs import calls_for
 from recall_core.features.guards.matcher import breach
 from recall_core.features.guards.proving.scenario import first_stop
 from recall_core.shell.exit_codes import steps_in
@@ -54,6 +55,10 @@ class TestMessages:
             "git commit --amend --no-edit --trailer 'Co-authored-by=A'",
             "gh pr create -t Fix --body-file bad",
             "gh pr edit 3 -b 'Co-Authored-By: A'",
+            "gh -R a/b pr create -b 'Co-Authored-By: A'",
+            "gh pr merge --squash --body 'Co-Authored-By: A'",
+            r"git commit -m $'Fix\n\nCo-Authored-By: A'",
+            "git commit -m \"$(printf 'Fix\\n\\nCo-Authored-By: A')\"",
         ]
         passed = [
             "git commit -F good",
@@ -76,12 +81,20 @@ class TestMessages:
             "git commit -m 'fixup! fix: a'",
             "git merge -m 'Join main' main",
             "gh pr create --fill",
+            "git commit --fixup HEAD -m Why",
+            'git commit -m "`cat message`"',
+            "git commit -F - <<EOF\n$TITLE\nEOF",
+            'git commit -m "$(cat <<EOF\n$TITLE\nEOF\n)"',
+            r"printf '%s\n' 'fix: a' '' Why | git commit -F -",
+            "echo -e 'fix: a' > message && git commit -F message",
         ]
         assert wrong_among(CONVENTIONAL, stopped, passed) == []
 
     def test_the_flag_for_a_sign_off_gives_the_trailer(self):
         signed = {"kind": "message", "parts": "commit", "required": "^Signed-off-by: "}
         assert wrong_among(signed, ["git commit -am s", "git commit -ms"], ["git commit -sm a"]) == []
+        unsigned = {"kind": "message", "parts": "commit", "patterns": "Signed-off-by"}
+        assert wrong_among(unsigned, ["git merge --signoff a"], ["git merge -s ours a"]) == []
 
     def test_only_a_new_branchs_name_is_checked(self):
         stopped = ["git checkout -b a", "git switch -c a main", "git branch a", "git branch -m fix/a a"]
@@ -201,6 +214,9 @@ class TestRequires:
             ["make test >log 2>&1 && git add . && git commit -F - <<EOF\na\nEOF"],
             ["make test || exit 1; git commit"],
             ["set -e\nmake test\ngit commit"],
+            ["set -e; cd web && make test; git commit"],
+            ["bash -ec 'make test; git commit'"],
+            ["bash -o pipefail -c 'make test | tail' && git commit"],
             ["if make test; then git commit; fi"],
             ["bash -c 'make test' && git commit"],
             ["set -o pipefail; timeout 9 make test | tail", "git commit"],
@@ -225,6 +241,11 @@ class TestRequires:
             ["make test; git commit"],
             ["make test || git commit"],
             ["make test & git commit"],
+            ["set -e; make test && echo ok; git commit"],
+            ["set -e; set +e; make test; git commit"],
+            ["(set -e; ls); make test; git commit"],
+            ["set -o pipefail; set +o pipefail; make test | tail && git commit"],
+            ["make test || (echo failed; exit 1); git commit"],
             ["! make test && git commit"],
             ["git commit && make test"],
             ["true && make test 2>&1 | tail && git commit"],
@@ -258,6 +279,18 @@ class TestRequires:
         assert not is_stopped(
             TESTED_COMMIT | {"must": "not_fail"}, run("make test && ruff .", 1), "git commit"
         )
+
+    @pytest.mark.parametrize(
+        ("job", "line", "counts"),
+        [
+            ("lint", "npm install -D eslint", False),
+            ("lint", "npm run lint", True),
+            ("test", "mvn install", True),
+        ],
+    )
+    def test_installing_a_tool_does_not_do_its_job(self, job, line, counts):
+        guard = TESTED_COMMIT | {"needs": [each.as_data() for each in calls_for(job)]}
+        assert is_stopped(guard, line, "git commit") != counts
 
     def test_with_paths_only_changes_there_call_for_it(self):
         guard = TESTED_COMMIT | {"paths": "*.rs"}

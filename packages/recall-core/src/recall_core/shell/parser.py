@@ -30,6 +30,7 @@ _MAX_UPSTREAM = 3
 
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_ESCAPES = {"n": "\n", "t": "\t"}
 _AMPERSAND = re.compile(rb"[ \t]*&(?![&>])")
 
 
@@ -207,7 +208,7 @@ class _CommandReader:
             for body in (each for each in redirect.children if each.type == "heredoc_body"):
                 return self._text(body)
         program, *words = self._words(sources[-1]) or [""]
-        return " ".join(words).replace("\\n", "\n") if program in ("echo", "printf") else ""
+        return _printed(program, words).replace("\\n", "\n") if program in ("echo", "printf") else ""
 
     def _words(self, command: Node) -> list[str]:
         parts = (*command.children_by_field_name("name"), *command.children_by_field_name("argument"))
@@ -218,14 +219,25 @@ class _CommandReader:
         text = self._text(node)
         if node.type in ("command_name", "concatenation", "variable_assignment"):
             return "".join(map(self._word, node.children))
-        if node.type in ("raw_string", "ansi_c_string"):
-            return text.removeprefix("$")[1:-1]
+        if node.type == "raw_string":
+            return text[1:-1]
+        if node.type == "ansi_c_string":
+            return re.sub(r"\\([nt\\'])", lambda found: _ESCAPES.get(found[1], found[1]), text[2:-1])
         if node.type == "string":
             return re.sub(r'\\([\\"$`])', r"\1", text[1:-1])
         return re.sub(r"\\(.)", r"\1", text) if node.type == "word" and "\\" in text else text
 
     def _text(self, node: Node) -> str:
         return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+
+
+def _printed(program: str, words: list[str]) -> str:
+    """Return what `echo` or `printf` prints, leaving out the usual options and formats."""
+    if program == "echo" and words[:1] in (["-e"], ["-n"], ["-ne"], ["-en"]):
+        return " ".join(words[1:])
+    if program == "printf" and words[1:] and words[0] in ("%s", "%s\\n", "%s\\n\\n"):
+        return "".join(each + words[0][2:] for each in words[1:])
+    return " ".join(words)
 
 
 def _last_command(node: Node) -> Node:

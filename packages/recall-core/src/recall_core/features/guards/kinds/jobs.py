@@ -45,7 +45,9 @@ def _programs(*names: str, unless: tuple[str, ...] = ()) -> Guard:
 
 
 def _tasks(programs: tuple[str, ...], *names: str) -> Guard:
-    return Guard(kind="command", programs=programs, arguments=("|".join(names),), unless=_INSTALLING)
+    # `npm install eslint` lints nothing, but `mvn install` is a task.
+    unless = _INSTALLING if "install" in names[0].split("|") else (*_INSTALLING, "install")
+    return Guard(kind="command", programs=programs, arguments=("|".join(names),), unless=unless)
 
 
 def script_for(job: Job) -> Guard:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from recall_core.features.guards.kinds.content import start_of_file
@@ -15,7 +16,7 @@ from recall_core.shell.command import Command
 # Agents pass a long message as "$(cat <<'EOF' ... EOF\n)".
 _CAT_OF_HEREDOC = r"""(?s)\$\(\s*cat\s*<<-?\s*['"\\]?(\w+)['"]?[ \t]*\n(.*?)\n?[ \t]*\1\s*\)\s*"""
 _CAT_OF_FILE = r"""\$\(\s*(?:cat\s+|<\s*)['"]?([^\s'"()]+)['"]?\s*\)"""
-_EXPANSION = r"\$[({A-Za-z_]"
+_EXPANSION = r"\$[({A-Za-z_]|\A`.*`\Z"
 # git writes these subjects itself, so no shape is asked of them.
 _WRITTEN_BY_GIT = ("fixup! ", "squash! ", "amend! ", "Merge ", 'Revert "')
 # With no other option than these, `git branch` makes or renames a branch.
@@ -40,7 +41,9 @@ def texts_in(action: Action) -> list[Text]:
 
 
 def _of_command(command: Command, action: Action) -> Iterator[Text]:
-    start = " ".join((command.program, *command.operands[:2])) + " "
+    repository = command.value_of("-R", "--repo")
+    operands = (each for each in command.operands if each != repository)
+    start = " ".join((command.program, *islice(operands, 2))) + " "
     if start.startswith(("git commit ", "git merge ", "jj describe ", "jj commit ", "hg commit ")):
         yield from _of_commit(command, action)
     elif start in ("gh pr create ", "gh pr edit ", "glab mr create ", "glab mr update "):
@@ -50,6 +53,10 @@ def _of_command(command: Command, action: Action) -> Iterator[Text]:
         yield from (
             _of_file("pr_body", each, command, action) for each in _values(command, "-F", "--body-file")
         )
+    elif start == "gh pr merge ":
+        yield from _given("subject", _values(command, "-t", "--subject"), command, action)
+        given = _given("commit", _values(command, "-t", "--subject", "-b", "--body"), command, action)
+        yield from (each._replace(is_whole=False) for each in given)
     elif command.program == "git":
         yield from _given("branch", _new_branches(command), command, action)
 
@@ -63,10 +70,13 @@ def _of_commit(command: Command, action: Action) -> Iterator[Text]:
         ),
     ]
     trailers = [re.sub(r"^([\w-]+)=", r"\1: ", each) for each in _values(command, "--trailer")]
-    if any(re.fullmatch(r"--signoff|-[aeinqv]*s[a-z]*", word) for word in command.arguments):
+    is_merge = command.operands[0] == "merge"  # whose `-s` is a strategy
+    signoff = "--signoff" if is_merge else r"--signoff|-[aeinqv]*s[a-z]*"
+    if any(re.fullmatch(signoff, word) for word in command.arguments):
         trailers.append("Signed-off-by: the author")
     message = "\n\n".join(filter(None, (*(each.text for each in pieces), "\n".join(trailers)))).strip()
-    has_shape = command.operands[0] != "merge" and not message.startswith(_WRITTEN_BY_GIT)
+    is_fixup = any(word.startswith(("--fixup", "--squash")) for word in command.arguments)
+    has_shape = not (is_merge or is_fixup or message.startswith(_WRITTEN_BY_GIT))
     if message:
         yield Text("commit", message, has_shape and bool(pieces) and all(each.is_whole for each in pieces))
     if pieces and pieces[0].text.strip():
@@ -129,18 +139,21 @@ def _given(part: str, values: Sequence[str], command: Command, action: Action) -
     """Yield each value as the shell would expand it, as far as that can be known."""
     for value in values:
         if found := re.fullmatch(_CAT_OF_HEREDOC, value):
-            yield Text(part, found[2])
+            yield Text(part, found[2], is_whole=not re.match(_EXPANSION, found[2]))
         elif found := re.fullmatch(_CAT_OF_FILE, value):
             yield _of_file(part, found[1], command, action)
         else:
-            yield Text(part, value, is_whole=not re.search(_EXPANSION, value))
+            text = value.replace("\\n", "\n") if value.startswith(("$(printf", "$(echo")) else value
+            yield Text(part, text, is_whole=not re.search(_EXPANSION, value))
 
 
 def _of_file(part: str, typed: str, command: Command, action: Action) -> Text:
     """Return the text of a file, which the same line may be about to write, or of the standard input."""
     if typed in ("-", "/dev/stdin", ""):  # the grammar drops a `-` that stands before `<<`
         if command.input or not command.reads:
-            return Text(part, command.input, is_whole=bool(command.input))
+            return Text(
+                part, command.input, is_whole=bool(command.input) and not re.match(_EXPANSION, command.input)
+            )
         typed = command.reads[0]
     path = action.absolute(typed, command.folder)
     writes = [touch for touch in action.touches if touch.path == path and touch.access in ("create", "edit")]
