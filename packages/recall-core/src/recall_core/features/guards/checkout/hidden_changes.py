@@ -8,7 +8,7 @@ from __future__ import annotations
 import contextlib
 import re
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from recall_core.base.errors import RecallError
@@ -22,6 +22,8 @@ from recall_core.shell.action import Action, Touch
 
 #: Content guards look at this many changed files.
 MAX_FILES = 200
+#: And at this many characters of them, since a hook is waiting.
+MAX_TOTAL_LENGTH = 2 * 1024 * 1024
 
 # Such a rule is against editing a file oneself, and expects a program to write it.
 _EXPECTS_A_GENERATOR = r"(?i)\bhand\b|\bmanual|\bdirect(?:ly)?\b|generat|\bre-?buil|\bbuild\b|\bcompiled\b"
@@ -29,10 +31,7 @@ _EXPECTS_A_GENERATOR = r"(?i)\bhand\b|\bmanual|\bdirect(?:ly)?\b|generat|\bre-?b
 
 def line_marks(files: Sequence[Touch]) -> dict[str, list[int]]:
     """Return a checksum of each line of these files, which shows later which lines were there already."""
-    return {
-        touch.relative or "": sorted({_mark(line) for line in content.start_of_file(touch.path).split("\n")})
-        for touch in files[:MAX_FILES]
-    }
+    return {touch.relative or "": sorted(set(map(_mark, text.split("\n")))) for touch, text in _read(files)}
 
 
 class HiddenChanges:
@@ -100,8 +99,8 @@ class HiddenChanges:
         """The full path and text of each changed file whose earlier text can be known."""
         were_dirty, marked = self._start["tree"][1] if self._touches else {}, self._start.get("lines", {})
         return {
-            name: (touch.path, content.start_of_file(touch.path))
-            for touch in self._touches[:MAX_FILES]
+            name: (touch.path, text)
+            for touch, text in _read(self._touches)
             if (name := touch.relative or "") in marked or name not in were_dirty
         }
 
@@ -112,12 +111,25 @@ class HiddenChanges:
         clean = [name for name in self._texts if name not in marked]
         committed = worktree.committed_texts(self._action.project.worktree, self._start["tree"][0], clean)
         earlier: dict[str, str | None] = {name: committed.get(name) for name in clean}
-        for name in self._texts.keys() & marked.keys():
-            marks = set(marked[name])
-            earlier[name] = "\n".join(
-                line for line in self._texts[name][1].split("\n") if _mark(line) in marks
-            )
+        # A new file may be an uncommitted one under another name.
+        deleted = (touch.relative for touch in self._touches if touch.access == "delete")
+        moved = {mark for name in deleted for mark in marked.get(name, ())}
+        for name, (_, text) in self._texts.items():
+            if name in marked or (moved and name not in committed):
+                marks = set(marked[name]) if name in marked else moved
+                kept = "\n".join(line for line in text.split("\n") if _mark(line) in marks)
+                earlier[name] = kept if name in marked or kept.strip() else None
         return earlier
+
+
+def _read(files: Sequence[Touch]) -> Iterator[tuple[Touch, str]]:
+    """Yield the text of each file that is not binary, as far as the limits allow."""
+    room = MAX_TOTAL_LENGTH
+    for touch in files[:MAX_FILES]:
+        text = content.start_of_file(touch.path)
+        if "\0" not in text and len(text) <= room:
+            room -= len(text)
+            yield touch, text
 
 
 def _mark(line: str) -> int:

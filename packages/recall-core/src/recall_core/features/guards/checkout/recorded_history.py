@@ -12,16 +12,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.errors import RecallError
+from recall_core.base.guard import Guard
 from recall_core.base.sessions import SessionState
 from recall_core.contexts.hook import HookContext
+from recall_core.features.guards import lookup
 from recall_core.features.guards.kinds.history import Check, History, Result, Run, changes_among
+from recall_core.features.guards.kinds.places import any_covers, is_in_checkout
 from recall_core.shell.action import Access, Action, Touch
 
 if TYPE_CHECKING:
     from recall_core.features.guards.checkout.worktree import Tree
 
 _LOG_KEY = "files used"
-TURN_START_KEY = "start of the turn"
+_TURN_START_KEY = "start of the turn"
 #: Holds why git cannot be asked in this session.
 NO_GIT_KEY = "git failed"
 # Noted before a call. After it, a new file cannot be told from an edited one.
@@ -39,7 +42,7 @@ class RecordedHistory(History):
         self._shared = SessionState(context.home, "checks", self._worktree)
 
     def add_touches(self, touches: Iterable[Touch]) -> None:
-        self._log((touch.access, touch.relative) for touch in touches)
+        self._log((touch.access, touch.relative) for touch in touches if self._names_a_file(touch))
 
     def expect(self, touches: Iterable[Touch]) -> None:
         """Note the files that a call is about to create."""
@@ -55,7 +58,7 @@ class RecordedHistory(History):
         session, start = run["position"]
         in_tree = self.changes_since(run["tree"])
         if session == self._session.key:
-            return Run(run["result"], self._with_seen(in_tree or [], self._logged(start)))
+            return Run(run["result"], self._with_seen(in_tree or [], self._logged(start), run["tree"]))
         # Only git can vouch for another session's run, and an old failure says nothing of today's code.
         is_known = in_tree is not None and not (in_tree and run["result"] == "failed")
         return Run(run["result"], in_tree or []) if is_known else None
@@ -70,6 +73,20 @@ class RecordedHistory(History):
         from recall_core.features.guards.checkout import worktree  # most calls never need git
 
         return self._as_touches(worktree.uncommitted(self.tree)) if self.tree else []
+
+    def without_ignored(self, changes: Sequence[Touch]) -> Sequence[Touch]:
+        folders = {os.path.dirname(touch.path) for touch in changes}
+        # git refuses a path through a link. The file is also there under its real path.
+        own = {
+            each for each in folders if os.path.realpath(each) == each and is_in_checkout(each, self._action)
+        }
+        names = {touch.relative or "" for touch in changes if os.path.dirname(touch.path) in own}
+        names = set(filter(_is_in_work, names))
+        if names and self._action.project.git_dir and not self._session.get(NO_GIT_KEY):
+            from recall_core.features.guards.checkout import worktree
+
+            names -= worktree.ignored_among(self._worktree, names)
+        return [touch for touch in changes if touch.relative in names]
 
     @cached_property
     def tree(self) -> Tree | None:
@@ -103,40 +120,67 @@ class RecordedHistory(History):
 
         size = worktree.reflog_size(self._action.project.own_git_dir)
         start = {"turn": self._context.turn, "tree": self.tree, "reflog": size}
-        self._session.set(TURN_START_KEY, start | kept)
+        self._session.set(_TURN_START_KEY, start | kept)
 
     @cached_property
     def turn_start(self) -> Mapping[str, Any]:
         """What `start_turn` kept in this turn. It is empty if git has since brought in others' work."""
-        start: dict[str, Any] = self._session.get(TURN_START_KEY, {})
+        start: dict[str, Any] = self._session.get(_TURN_START_KEY, {})
         if start.get("turn") != self._context.turn or not start["tree"]:
             return {}
         from recall_core.features.guards.checkout import worktree
 
-        return start if worktree.has_only_committed(self._action.project.own_git_dir, start["reflog"]) else {}
+        return (
+            {} if worktree.has_brought_in_work(self._action.project.own_git_dir, start["reflog"]) else start
+        )
 
     @cached_property
     def changes_in_tree(self) -> list[Touch]:
-        """What git shows to have changed since the turn's first command."""
-        return self.changes_since(self.turn_start.get("tree")) or []
+        """What git shows to have changed since the turn's first command, and is not just as committed."""
+        if not ((changes := self.changes_since(self.turn_start.get("tree"))) and self.tree):
+            return []
+        from recall_core.features.guards.checkout import worktree
+
+        restored = worktree.restored(worktree.Tree(*self.turn_start["tree"]), self.tree)
+        return [touch for touch in changes if touch.relative not in restored]
 
     @cached_property
     def _changes_in_turn(self) -> list[Touch]:
-        return self._with_seen(self.changes_in_tree, self._logged(turn=self._context.turn))
+        seen = self._logged(turn=self._context.turn)
+        temporary = {each.path for each in seen if each.access == "create" and not os.path.lexists(each.path)}
+        changes = self._with_seen(self.changes_in_tree, seen, self.turn_start.get("tree"))
+        return [touch for touch in changes if touch.path not in temporary]
 
-    def _with_seen(self, in_tree: list[Touch], seen: Iterable[Touch]) -> list[Touch]:
-        """Add the changes that only hooks have seen, leaving out the files that git ignores."""
+    def _with_seen(
+        self, in_tree: list[Touch], seen: Iterable[Touch], earlier: Sequence[Any] | None
+    ) -> list[Touch]:
+        """Add the changes that only hooks have seen, if they have left a trace."""
         known = {touch.relative for touch in in_tree}
-        others = [touch for touch in changes_among(seen) if touch.relative not in known]
-        if others and self._action.project.git_dir and not self._session.get(NO_GIT_KEY):
-            from recall_core.features.guards.checkout import worktree
+        others = [each for each in changes_among(seen) if each.relative not in known]
+        return [*in_tree, *self.without_ignored([each for each in others if self._lasts(each, earlier)])]
 
-            ignored = worktree.ignored_among(self._worktree, {touch.relative or "" for touch in others})
-            others = [touch for touch in others if touch.relative not in ignored]
-        return in_tree + others
+    def _lasts(self, change: Touch, earlier: Sequence[Any] | None) -> bool:
+        """False for a file that is gone, and that git has not listed now or in the earlier state."""
+        if os.path.lexists(change.path) or not self.tree:
+            return True
+        listed = (*self.tree.marks, *(earlier[1] if earlier else ()))
+        return any(f"{path}/".startswith(f"{change.relative}/") for path in listed)
+
+    def _names_a_file(self, touch: Touch) -> bool:
+        """False for a word that may be a query or other text, and so may hold a credential."""
+        if touch.access == "delete" or self._action.call.kind != "shell" or os.path.lexists(touch.path):
+            return True
+        # The agent can only try to read a needed file that is missing.
+        return touch.access == "read" and any_covers(self._needed_paths, touch.path, self._action)
+
+    @cached_property
+    def _needed_paths(self) -> list[str]:
+        rules = lookup.rules_with(self._context.store, self._action.project, [lookup.NEEDS_HISTORY])
+        needs = (need for rule in rules for each in rule.data for need in Guard.from_data(each).needs)
+        return [glob for need in needs if "read" in need.access for glob in need.paths]
 
     def _log(self, uses: Iterable[tuple[str, str | None]]) -> None:
-        inside = ((use, path) for use, path in uses if path and path.split("/")[0] != ".git")
+        inside = ((use, path) for use, path in uses if path and _is_in_work(path))
         if lines := [json.dumps([self._context.turn, use, path]) for use, path in inside]:
             self._session.append(self._log_key, lines)
 
@@ -159,6 +203,10 @@ class RecordedHistory(History):
         return Touch(
             path=os.path.normpath(os.path.join(self._worktree, relative)), relative=relative, access=access
         )
+
+
+def _is_in_work(relative: str) -> bool:
+    return relative.split("/")[0] not in ("", ".git")
 
 
 def _key_of(check: Check) -> str:

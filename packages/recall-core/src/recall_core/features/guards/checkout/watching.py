@@ -7,6 +7,7 @@ from recall_core.contexts.hook import HookContext
 from recall_core.features.guards import lookup
 from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.shell.action import Action
+from recall_core.shell.touches import files_used
 
 _WATCHED_TURN_KEY = "watched turn"
 
@@ -49,4 +50,8 @@ def after_call(event: Outcome, context: HookContext) -> None:
 
 
 def _may_change_anything(action: Action) -> bool:
-    return any(command.writes or not command.only_inspects for command in action.skimmed_commands)
+    """True for a line that does more than look. `sed` and `find` look, unless they edit or delete."""
+    return any(
+        not command.only_inspects or any(use != "read" for _, use in files_used(command))
+        for command in action.skimmed_commands
+    )

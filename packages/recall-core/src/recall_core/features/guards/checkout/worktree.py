@@ -18,6 +18,7 @@ MAX_READ_BYTES = 256 * 1024
 
 _NO_COMMIT = "(initial)"
 _MISSING = ""
+_OWN_COMMITS = (b"commit:", b"commit (amend):", b"commit (initial):")
 _LISTING = ("-z", "--no-renames", "--ignore-submodules=all")
 # How many fields come before the path in each kind of line of `git status`.
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
@@ -40,7 +41,7 @@ def look_at(worktree: str) -> Tree:
     for line in _ask(worktree, "status", *options):
         if line.startswith("# branch.oid "):
             head = line.split()[-1]
-        elif count := _FIELDS_BEFORE_PATH.get(line[0]):
+        elif (count := _FIELDS_BEFORE_PATH.get(line[0])) and not line.endswith("/"):  # another checkout
             paths.append(line.split(" ", count)[-1])
             if line.startswith(("?", "1 A", "1 .A")):
                 new.append(paths[-1])
@@ -52,7 +53,9 @@ def look_at(worktree: str) -> Tree:
 def changes_between(worktree: str, earlier: Tree, now: Tree) -> dict[str, Access]:
     """Return how each file has changed, by its path. Staging or committing a file does not change it."""
     committed: dict[str, str] = {}
-    if earlier.head not in (now.head, _NO_COMMIT):
+    if earlier.head == _NO_COMMIT != now.head:
+        committed = dict.fromkeys(_ask(worktree, "ls-tree", "-r", "--name-only", "-z", now.head), "A")
+    elif earlier.head != now.head:
         listing = _ask(worktree, "diff-tree", "-r", "--name-status", *_LISTING, earlier.head, now.head)
         committed = dict(zip(listing[1::2], listing[::2], strict=True))
     changes: dict[str, Access] = {}
@@ -70,6 +73,11 @@ def changes_between(worktree: str, earlier: Tree, now: Tree) -> dict[str, Access
     return changes
 
 
+def restored(earlier: Tree, now: Tree) -> set[str]:
+    """Return the files whose uncommitted changes were taken back, as by `git restore` or `git stash`."""
+    return earlier.marks.keys() - now.marks.keys() - set(earlier.new) if earlier.head == now.head else set()
+
+
 def uncommitted(tree: Tree) -> dict[str, Access]:
     """Return how each file differs from the last commit."""
     new = set(tree.new)
@@ -81,10 +89,13 @@ def uncommitted(tree: Tree) -> dict[str, Access]:
 
 def ignored_among(worktree: str, paths: Iterable[str]) -> set[str]:
     """Return the paths that git ignores."""
+    # What is not there may be a folder, and a pattern such as `build/` matches only those.
+    names = (path if os.path.lexists(os.path.join(worktree, path)) else f"{path}/" for path in paths)
     try:
-        return set(_ask(worktree, "check-ignore", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, paths))))
+        ignored = _ask(worktree, "check-ignore", "-z", "--stdin", stdin=b"\0".join(map(os.fsencode, names)))
     except RecallError:  # it exits 1 if there is none
         return set()
+    return {name.removesuffix("/") for name in ignored}
 
 
 def committed_texts(worktree: str, head: str, paths: Sequence[str]) -> dict[str, str]:
@@ -102,17 +113,19 @@ def committed_texts(worktree: str, head: str, paths: Sequence[str]) -> dict[str,
     return texts
 
 
-def has_only_committed(git_folder: str, reflog_size: int) -> bool:
-    """False if git has brought in other work since its reflog had this size, as a pull or a switch does."""
+def has_brought_in_work(git_folder: str, reflog_size: int) -> bool:
+    """True if git has brought in other work since its reflog had this size, as a pull or a switch does."""
     if any(os.path.exists(os.path.join(git_folder, name)) for name in ("MERGE_HEAD", "CHERRY_PICK_HEAD")):
-        return False
+        return True
     try:
         with open(_reflog(git_folder), "rb") as file:
             file.seek(reflog_size)
-            causes = [line.partition(b"\t")[2] for line in file]
+            entries = [line.partition(b"\t") for line in file]
     except OSError:
-        return True
-    return all(cause.startswith((b"commit:", b"commit (amend):", b"commit (initial):")) for cause in causes)
+        return False
+    # An entry starts with the commits before and after. A new branch or a stash leaves them the same.
+    causes = (cause for start, _, cause in entries if len(set(start.split()[:2])) > 1)
+    return not all(cause.startswith(_OWN_COMMITS) for cause in causes)
 
 
 def reflog_size(git_folder: str) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +11,7 @@ from recall_core.base.text import shorten
 from recall_core.features.guards.kinds import command, path, source, tool
 from recall_core.features.guards.kinds.descriptions import calls_in_words
 from recall_core.features.guards.kinds.history import Check, History, Result, Run, changes_among
-from recall_core.features.guards.kinds.places import any_covers
+from recall_core.features.guards.kinds.places import any_covers, is_in_checkout
 from recall_core.shell.action import Action, Touch
 
 if TYPE_CHECKING:
@@ -70,9 +69,8 @@ def _triggered(trigger: Guard, action: Action) -> Iterator[tuple[str, _Earlier]]
     if trigger.kind == "command":
         commands = [step.command for step in action.steps]
         for position, step in enumerate(action.steps):
-            if _is_in_project(step, action) and command.stops(
-                trigger, step.command, action, commands[:position]
-            ):
+            is_described = command.stops(trigger, step.command, action, commands[:position])
+            if is_described and _is_in_project(step, action):
                 yield " ".join(step.command.words), _Earlier(action.steps[:position], step.follows)
     elif part := (path if trigger.kind == "path" else tool).breach(trigger, action):
         yield part, _Earlier((), frozenset())
@@ -102,15 +100,17 @@ def _last_run(guard: Guard, earlier: _Earlier, action: Action, history: History)
     """Return the guard's last check as it will be when the line has come this far."""
     made = [at for at, step in enumerate(earlier.steps) if _makes(guard.needs, step, action)]
     later = earlier.steps[made[-1] + 1 :] if made else earlier.steps
-    changes = changes_among(_touches_by(later, action))
     if made and made[-1] in earlier.succeeded:
-        return Run("passed", changes)
+        return Run("passed", _changes_by(later, action, history))
     if made and guard.must == ("run",):
-        return Run("hidden", changes)
+        return Run("hidden", _changes_by(later, action, history))
     # A check whose failure would not stop the line adds nothing to what is known.
     run = history.last_run(guard.needs)
-    in_line = changes_among(_touches_by(earlier.steps, action))
-    return run and Run(run.result, [*run.changes, *in_line])
+    return run and Run(run.result, [*run.changes, *_changes_by(earlier.steps, action, history)])
+
+
+def _changes_by(steps: Sequence[Step], action: Action, history: History) -> Sequence[Touch]:
+    return history.without_ignored(changes_among(_touches_by(steps, action)))
 
 
 def _touches_by(steps: Sequence[Step], action: Action) -> list[Touch]:
@@ -167,13 +167,13 @@ def _has_used_its_files(guard: Guard, history: History, action: Action) -> bool:
 
 def _makes(check: Check, step: Step, action: Action) -> bool:
     needs = _of_kind("command", check)
-    return _is_in_project(step, action) and any(command.stops(need, step.command, action) for need in needs)
+    return any(command.stops(need, step.command, action) for need in needs) and _is_in_project(step, action)
 
 
 def _is_in_project(step: Step, action: Action) -> bool:
     """False for a command in another checkout, which has a history of its own."""
     folder = action.absolute(".", step.command.folder)
-    return folder.startswith("/$") or f"{folder}{os.sep}".startswith(action.project.worktree + os.sep)
+    return folder.startswith("/$") or is_in_checkout(folder, action)
 
 
 def _result_of(step: Step, outcome: Outcome) -> Result | None:

@@ -50,6 +50,10 @@ class History:
         """Return the changes that are not committed, whoever made them."""
         return ()
 
+    def without_ignored(self, changes: Sequence[Touch]) -> Sequence[Touch]:
+        """Leave out the changes to files that are no part of the work, such as those that git ignores."""
+        return changes
+
 
 def changes_among(touches: Iterable[Touch]) -> list[Touch]:
     return [touch for touch in touches if touch.access != "read" and touch.relative is not None]

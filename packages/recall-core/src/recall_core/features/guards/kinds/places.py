@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
+from recall_core.base.project import locate
 from recall_core.features.guards.kinds import wildcards
 from recall_core.shell.action import Action
 
@@ -17,6 +18,15 @@ def any_covers(globs: Sequence[str], path: str, action: Action) -> bool:
 def any_is_inside(globs: Sequence[str], folder: str, action: Action) -> bool:
     """True if one of the globs names something inside the folder."""
     return any(wildcards.is_above(*pair) for pair in _pairs_to_compare(globs, folder, action))
+
+
+def is_in_checkout(folder: str, action: Action) -> bool:
+    """False for a folder outside the checkout, or in another worktree that is kept inside it."""
+    own = action.project
+    if not f"{folder}{os.sep}".startswith(own.worktree + os.sep):
+        return False
+    there = locate(folder, environ=action.environ) if own.git_dir and folder != own.worktree else own
+    return there.worktree == own.worktree or there.root != own.root
 
 
 def _pairs_to_compare(globs: Sequence[str], path: str, action: Action) -> Iterator[tuple[str, str]]:
