@@ -64,6 +64,8 @@ class TestMessages:
             "git commit -F good",
             "echo Fix > bad && git commit -F bad",
             "git commit -F missing",
+            "sed -i /Co-Authored-By/d bad && git commit -F bad",
+            "git commit --amend -m \"$(git log -1 --format=%B | sed '/Co-Authored-By/d')\"",
             "git log --grep Co-Authored-By",
             "git commit -m Fix && echo Co-Authored-By",
             "git commit --dry-run -m Co-Authored-By",
@@ -239,6 +241,8 @@ class TestRequires:
             [run("make test", 2), "git commit"],
             ["make test", run("make test && echo ok", 2), "git commit"],
             ["make test; git commit"],
+            [run("make test", 1), "make test --list", "git commit"],
+            [run("make test", 1), "git stash && make test && git stash pop", "git commit"],
             ["make test || git commit"],
             ["make test & git commit"],
             ["set -e; make test && echo ok; git commit"],
@@ -274,6 +278,14 @@ class TestRequires:
         assert [
             is_stopped(TESTED_COMMIT | {"must": must}, each, "git commit") for each in earlier
         ] == expected
+
+    def test_a_plan_with_changes_has_not_failed(self):
+        guard = {"kind": "requires", "before": command("tofu apply"), "needs": command("tofu plan")}
+        plan = run("tofu plan -detailed-exitcode", 2)
+        assert not is_stopped(guard | {"must": ["run", "not_fail"]}, plan, "tofu apply")
+
+    def test_the_agent_is_told_how_to_join_a_check_to_the_call(self):
+        assert "`&&`" in first_stop([guard_from(TESTED_COMMIT)], [run("make test; git commit")]).advice
 
     def test_a_later_commands_failure_is_not_laid_to_the_check(self):
         assert not is_stopped(

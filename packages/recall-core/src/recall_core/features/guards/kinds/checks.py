@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 #: What a `finish` guard stops, in place of a part of a call.
 TURN_END = "the end of the turn"
+# With an option that starts so, a test runner runs no test.
+_ONLY_LISTING = ("--collect-only", "--list", "-list", "--no-run")
 
 
 def breach(guard: Guard, action: Action, history: History) -> tuple[str, str] | None:
@@ -50,10 +52,12 @@ def note_outcome(checks: Iterable[Check], outcome: Outcome, action: Action, hist
     """Add a finished call to the history: the files that it used, and each of these checks that it made."""
     call, checks = outcome.call, set(checks)
     if call.kind == "shell" and checks:
-        for step in action.steps:
+        # A check before `git stash pop` was of other code than is there now.
+        start = max((at for at, step in enumerate(action.steps) if _unstashes(step)), default=0)
+        for at, step in enumerate(action.steps):
             history.add_touches(_touches_by([step], action))
             for check in checks:
-                if _makes(check, step, action):
+                if at >= start and _makes(check, step, action):
                     _note_run(check, _result_of(step, outcome), history)
     elif call.kind in ("shell", "read") or outcome.status != "failed":  # a missing file cannot be read
         history.add_touches(action.skimmed_touches)
@@ -89,6 +93,8 @@ def _owed_before(guard: Guard, earlier: _Earlier, action: Action, history: Histo
     ):
         return None
     owed = _owed(guard, _last_run(guard, earlier, action, history), action)
+    if owed and any(_makes(guard.needs, step, action) for step in earlier.steps):
+        owed += " In this line it counts only if `&&` joins it to the call, with no pipe or change between."
     if owed and guard.paths:  # it is about changes to those files, and there may be none
         return (
             owed if _relevant(guard, [*in_line, *history.touches(), *history.uncommitted()], action) else None
@@ -167,7 +173,16 @@ def _has_used_its_files(guard: Guard, history: History, action: Action) -> bool:
 
 def _makes(check: Check, step: Step, action: Action) -> bool:
     needs = _of_kind("command", check)
+    if any(word.startswith(_ONLY_LISTING) for word in step.command.arguments):
+        needs = (each for each in needs if each.flags)  # unless that is what the rule asks for
     return any(command.stops(need, step.command, action) for need in needs) and _is_in_project(step, action)
+
+
+def _unstashes(step: Step) -> bool:
+    return step.command.program == "git" and step.command.operands[:2] in (
+        ("stash", "pop"),
+        ("stash", "apply"),
+    )
 
 
 def _is_in_project(step: Step, action: Action) -> bool:
@@ -180,7 +195,8 @@ def _result_of(step: Step, outcome: Outcome) -> Result | None:
     """Return how a command of a finished line ended, or None if it may not have run to its end."""
     if outcome.status == "interrupted":
         return None
-    if outcome.call.in_background or not step.decides:
+    reports_changes = "-detailed-exitcode" in step.command.arguments  # a plan that has any exits 2
+    if outcome.call.in_background or reports_changes or not step.decides:
         return "hidden"
     if outcome.status != "failed":  # where a host does not tell, it has the benefit of the doubt
         return "passed"

@@ -16,6 +16,7 @@ from recall_core.shell.command import Command
 # Agents pass a long message as "$(cat <<'EOF' ... EOF\n)".
 _CAT_OF_HEREDOC = r"""(?s)\$\(\s*cat\s*<<-?\s*['"\\]?(\w+)['"]?[ \t]*\n(.*?)\n?[ \t]*\1\s*\)\s*"""
 _CAT_OF_FILE = r"""\$\(\s*(?:cat\s+|<\s*)['"]?([^\s'"()]+)['"]?\s*\)"""
+_SUBSTITUTION = r"\$\((?!cat\s*<<)(?:[^()]|\([^()]*+\))*+\)"
 _EXPANSION = r"\$[({A-Za-z_]|\A`.*`\Z"
 # git writes these subjects itself, so no shape is asked of them.
 _WRITTEN_BY_GIT = ("fixup! ", "squash! ", "amend! ", "Merge ", 'Revert "')
@@ -143,7 +144,9 @@ def _given(part: str, values: Sequence[str], command: Command, action: Action) -
         elif found := re.fullmatch(_CAT_OF_FILE, value):
             yield _of_file(part, found[1], command, action)
         else:
-            text = value.replace("\\n", "\n") if value.startswith(("$(printf", "$(echo")) else value
+            # The words of any other command are not the message: `sed` may be removing them.
+            is_printed = value.startswith(("$(printf", "$(echo"))
+            text = value.replace("\\n", "\n") if is_printed else re.sub(_SUBSTITUTION, " ", value)
             yield Text(part, text, is_whole=not re.search(_EXPANSION, value))
 
 
@@ -157,6 +160,7 @@ def _of_file(part: str, typed: str, command: Command, action: Action) -> Text:
         typed = command.reads[0]
     path = action.absolute(typed, command.folder)
     writes = [touch for touch in action.touches if touch.path == path and touch.access in ("create", "edit")]
-    text = "" if writes and writes[0].is_whole else start_of_file(path)
+    is_replaced = any(touch.is_whole or not touch.added for touch in writes)  # as by `>` or `sed -i`
+    text = "" if is_replaced else start_of_file(path)
     text = "\n".join(filter(None, (text, *(touch.added for touch in writes))))
     return Text(part, text, is_whole=bool(text) and all(touch.added for touch in writes))
