@@ -145,6 +145,14 @@ class TestWorkingTree:
 
         assert agent.stops("Done.") == Reply()
 
+    def test_what_was_stashed_before_the_turn_is_not_the_agents(self, sandbox, agent, does):
+        (sandbox.project / "dist/app.js").write_text("the user's\n")
+        sandbox.git("stash")
+
+        does("git stash pop")
+
+        assert agent.stops("Done.") == Reply()
+
     def test_uncommitted_code_that_is_moved_is_not_added(self, sandbox, agent, does):
         (sandbox.project / "mine.ts").write_text("console.log(1)\n")
 

@@ -120,6 +120,7 @@ class RecordedHistory(History):
 
         size = worktree.reflog_size(self._action.project.own_git_dir)
         start = {"turn": self._context.turn, "tree": self.tree, "reflog": size}
+        start["stashes"] = worktree.stash_count(self._action.project.git_dir or "")
         self._session.set(_TURN_START_KEY, start | kept)
 
     @cached_property
@@ -130,8 +131,10 @@ class RecordedHistory(History):
             return {}
         from recall_core.features.guards.checkout import worktree
 
+        project = self._action.project
+        has_popped = worktree.stash_count(project.git_dir or "") < start.get("stashes", 0)
         return (
-            {} if worktree.has_brought_in_work(self._action.project.own_git_dir, start["reflog"]) else start
+            {} if has_popped or worktree.has_brought_in_work(project.own_git_dir, start["reflog"]) else start
         )
 
     @cached_property

@@ -132,6 +132,14 @@ def reflog_size(git_folder: str) -> int:
     return os.path.getsize(_reflog(git_folder)) if os.path.isfile(_reflog(git_folder)) else 0
 
 
+def stash_count(git_folder: str) -> int:
+    try:
+        with open(os.path.join(git_folder, "logs", "refs", "stash"), "rb") as file:
+            return len(file.readlines())
+    except OSError:
+        return 0
+
+
 def _reflog(git_folder: str) -> str:
     return os.path.join(git_folder, "logs", "HEAD")
 
