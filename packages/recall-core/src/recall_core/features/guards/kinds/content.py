@@ -7,6 +7,7 @@ import os
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds import source, text
+from recall_core.features.guards.kinds.definitions import is_definition
 from recall_core.features.guards.kinds.places import any_covers
 from recall_core.shell.action import Action, Touch
 
@@ -51,13 +52,20 @@ def occurrences(guard: Guard, content: str, path: str) -> int:
         content = source.before_rust_tests(content)
     is_prose = "documents" in guard.look_in and source.is_document(path)
     count, line_end = 0, -1
-    for position in sorted(position for position, _ in text.forbidden_in(guard, content)):
+    for position, pattern in sorted(text.forbidden_in(guard, content)):
+        if _spares_definitions(guard, pattern) and is_definition(content, position, kind):
+            continue
         if position > line_end and (is_prose or source.region_at(position, content, kind) in guard.look_in):
             line_start = content.rfind("\n", 0, position) + 1
             line_end = found if (found := content.find("\n", position)) >= 0 else len(content)
             line = content[line_start:line_end]
             count += not any(text.is_in(each, line, guard.ignore_case) for each in guard.unless)
     return count
+
+
+def _spares_definitions(guard: Guard, pattern: str) -> bool:
+    """True if `unless` has `def name(`, which stands for a definition of that name in any language."""
+    return bool(guard.unless) and f"def {pattern.rstrip('()')}(" in guard.unless
 
 
 def start_of_file(path: str) -> str:
