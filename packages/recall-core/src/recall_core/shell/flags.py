@@ -87,6 +87,11 @@ def respelled_flags(command: Command) -> Iterator[str]:
                 break
 
 
+def needs_value(program: str, subcommand: str, flag: str) -> bool:
+    """True if the option is known to take a value."""
+    return any(_options(program, each).get(flag, ((), False))[1] for each in ("", subcommand))
+
+
 def _own_words(command: Command) -> tuple[tuple[str, ...], Options]:
     """Return the arguments between a known subcommand and `--`, and the options that may be among them."""
     words = tuple(takewhile(lambda word: word != "--", command.arguments))
