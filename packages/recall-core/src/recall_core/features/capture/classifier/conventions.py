@@ -27,9 +27,13 @@ _OBLIGATION = either("must | should | can not | start | max")
 _TOOL = either(r"mcp\w* | websearch | webfetch | \w+ tool")
 _KINDS = either("files | prs | pull requests | issues | tickets | branches | emails | migrations | releases")
 _ASKING = either("without (?:asking|my) | unless i")
+_ONE_TEXT = either("commit (?:message|subject|title) | (?:pr|pull request) (?:title|description|body)")
+_CODE = either(r"quoted | git \w+ | \w*\.\w+(?:\(\))? | \w+(?:!|\(\))")
 
 _CONVENTION = phrases(rf"""
     ^(?=.*\b{_TEXTS})(?=.*\b{_TRAIT})(?:{_ORDER}|.*{_TEXTS}(?::| {_OBLIGATION}))
+    | ^(?=.*\b{_ONE_TEXT})(?=.*\b{_TRAIT})(?:always|never)
+    | ^never \w+ .*(?:on my behalf|in my name)
     | ^always .*(?:ticket|issue) .*(?:commit|pr|branch)
     | ^(?:{_BAN}|use .*, not) (?:use |using |call |touch )?(?:the )?(?:\w+ )?{_TOOL}
     | ^{_BAN} (?:use |using )?(?:emojis|em[- ]dashes|the (?:words?|phrases?) quoted)
@@ -37,7 +41,7 @@ _CONVENTION = phrases(rf"""
     | ^no (?:new|more) (?:\S+ )?files | ^{_BAN} (?:create|put) (?:\S+ ){{0,2}}files (?:in|outside|under)
     | ^{_BAN} \w+ (?:\w+ ){{0,2}}(?:{_KINDS}|messages) {_ASKING} | ^never (?:\w+ ){{1,2}}{_KINDS}(?=,|\W*$)
     | ^(?:always )?(?:ask me|get my approval) before \w+ing (?:an?|any|the quoted tool)
-    | ^(?:avoid|no) (?:quoted|git \w+|\w+\.\w+)(?:,| or| and) (?:quoted|git \w+)
+    | ^(?:avoid|no) {_CODE}(?:,| or| and) (?:quoted|git \w+|\.?\w+(?:!|\(\)))
     | ^(?:forbidden|banned)(?: commands)?: quoted | ^never:? (?:run|use|call|hardcode) quoted
 """)
 _PARTICULAR = phrases(r"it | this | that | these | those | them | here | yet | now | again | for the | until")

@@ -94,11 +94,18 @@ def main_clause(words: str) -> tuple[Mood, str]:
     return min(readings, key=lambda reading: _RANK[reading[0]], default=(Mood.OTHER, ""))
 
 
+# In an order, a question mark that stands where a noun would is code: "always propagate errors with ?".
+_OPERATOR = re.compile(
+    r"(?:^|[,;] )(?:(?:always|never) (?:[^?]{0,80} )?(?:with|via|using|use)|use|prefer) \?"
+)
+
+
 def is_question(words: str) -> bool:
     """True if the words ask something. "Could you always...?" is a polite order, not a question."""
     if grammar.POLITE_REQUEST.search(words):
         return bool(grammar.ENQUIRY.match(bare(words)))
-    return any(mark in words for mark in "?？¿") or bool(grammar.QUESTION_OPENING.match(bare(words)))
+    prose = _OPERATOR.sub("", words)
+    return any(mark in prose for mark in "?？¿") or bool(grammar.QUESTION_OPENING.match(bare(words)))
 
 
 def asks_for_a_job(words: str) -> bool:
