@@ -174,10 +174,23 @@ def _matching(regex: str) -> str:
         return SHAPES[regex].description
     if limit := re.fullmatch(_LENGTH_LIMIT, regex):
         return f"a line of more than {int(limit[1]) - 1} characters"
-    texts = [text for text in texts_matching(regex) if text.strip()]
+    samples = ([text for text in texts_matching(each) if text.strip()] for each in _branches(regex))
+    texts = [_code(each[0], is_pattern=False) for each in samples if each]
     if not texts:
         return f"text that matches `{regex}`"
-    return f"text like {_code(texts[0], is_pattern=False)}" + " at its end" * regex.endswith(r"\z")
+    return f"text like {_joined(texts, 'or', most=MAX_THINGS)}" + " at its end" * regex.endswith(r"\z")
+
+
+def _branches(regex: str) -> list[str]:
+    """Split an expression at each `|` that is outside all brackets."""
+    branches, depth = [""], 0
+    for token in re.findall(r"\\.|\[(?:\\.|[^\]\\])+\]|.", regex, re.S):
+        depth += (token == "(") - (token == ")")
+        if token == "|" and not depth:
+            branches.append("")
+        else:
+            branches[-1] += token
+    return branches
 
 
 def _excuses(guard: Guard) -> tuple[str, ...]:

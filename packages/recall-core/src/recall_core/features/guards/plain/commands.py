@@ -13,8 +13,10 @@ from recall_core.features.guards.plain.reading import (
 )
 from recall_core.features.guards.plain.words import is_english
 from recall_core.language.scope import TRUNKS
+from recall_core.language.words import FILLER
 from recall_core.shell.catalogue import SUBCOMMANDS, aliases_of, ambiguous_programs, programs
 from recall_core.shell.command import program_name
+from recall_core.shell.flags import needs_value
 from recall_core.shell.options import WITHOUT_SUBCOMMANDS, synonyms
 
 # The guard is for the program after one of these, however that is launched.
@@ -65,7 +67,8 @@ def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> NamedComm
         may_be_unknown = is_run and is_known and not is_quoted and (len(words) == 1 or len(later) == 1)
         is_prose = is_quoted and re.fullmatch(r"[a-z]+-[a-z]+s|package", later[0])
         is_branch = words[-1] == "origin" and later[0] in TRUNKS
-        if is_prose or not (is_branch or _is_argument(later[0], may_be_unknown=may_be_unknown)):
+        is_value = not is_quoted and _is_value(later[0], words)
+        if is_prose or not (is_branch or is_value or _is_argument(later[0], may_be_unknown=may_be_unknown)):
             break
         words.append(unquoted(later.pop(0)))
     if name in ambiguous_programs():
@@ -74,6 +77,12 @@ def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> NamedComm
     else:
         is_command = is_known or _looks_like_command(words, is_quoted, is_run, is_likely)
     return NamedCommand(words, " ".join(later)) if is_command else None
+
+
+def _is_value(word: str, command: list[str]) -> bool:
+    """True if the word is the value of the option that the command ends with, as in "-n prod"."""
+    is_name = re.fullmatch(r"[a-z]+", word) and word not in FILLER and not word.endswith("ly")
+    return bool(is_name and command[1:] and needs_value(command[0], command[1], command[-1]))
 
 
 def _is_argument(word: str, *, may_be_unknown: bool) -> bool:

@@ -206,10 +206,12 @@ class _Neighbour(Record):
     is_alone: bool
     #: Its sentence goes on after it.
     is_continued: bool
+    #: The ban may only say what not to run in place of this clause's command.
+    may_be_replaced: bool
 
 
 def _neighbour(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int, other: int) -> _Neighbour:
-    clause = clauses[other]
+    clause, ban = clauses[other], bans[at]
     return _Neighbour(
         clause=clause,
         text=strip_start("but|at least|though|however", clause.text),
@@ -218,6 +220,7 @@ def _neighbour(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int, o
         is_in_same_sentence=clause.sentence == clauses[at].sentence,
         is_alone=sum(each.sentence == clause.sentence for each in clauses) == 1,
         is_continued=bool(_previous(clauses, other + 1)),
+        may_be_replaced=bool(ban and match_start(r"(?:run|use|call)(?!.* directly\b)", ban.act)),
     )
 
 
@@ -240,7 +243,9 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         return []
     leads_to_ban = other.is_in_same_sentence and not other.is_later
     if guard.kind in _CALLS and leads_to_ban and (scope := scope_of_choice(text)):
-        return narrowed(guard, scope)
+        # "Before committing" says when a check is due, and not when the ban holds.
+        is_deadline = match_start("before", scope) and match_start("(?:always )?run", text)
+        return [guard] if is_deadline and not other.may_be_replaced else narrowed(guard, scope)
     if match_start(r"let (?:the )?\S+ (?:do|handle|manage|update) (?:it|them|that)$", text):
         return [guard]
     if _PERMISSION.search(text) or ((places := places_at(text)) and match_start("can|may", places.rest)):

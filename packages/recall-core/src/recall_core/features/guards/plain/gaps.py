@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.compiler import Compiled, by_clause, makes_exception
+from recall_core.features.guards.plain.lists import after_unread_item, item_at
 from recall_core.features.guards.plain.reading import GLUE, match_start
 
 Compile = Callable[[str], list[Guard]]
@@ -29,7 +30,9 @@ def gaps_in(text: str, compile_rule: Compile) -> list[str]:
     gaps: list[str] = []
     for at, each in enumerate(compiled):
         if each.guards:
-            gaps += _idle_items(each.clause.text, text, guards, compile_rule)
+            first = item_at(each.ban.act)[0] if each.ban and after_unread_item(each.ban.act) else ""
+            idle = _idle_items(each.clause.text, text, guards, compile_rule)
+            gaps += [first if first.endswith(f" {item}") else item for item in idle]
         elif _asks_for_something(compiled, at, text) and not _is_in_a_check(compiled, at, compile_rule):
             gaps.append(each.clause.text)
     return list(dict.fromkeys(gap.replace(GLUE, " ") for gap in gaps))
@@ -37,6 +40,11 @@ def gaps_in(text: str, compile_rule: Compile) -> list[str]:
 
 def _idle_items(clause: str, text: str, guards: list[Guard], compile_rule: Compile) -> Iterator[str]:
     """Yield each item of a list that makes no difference to the guards."""
+    start, _, end = clause.rpartition(" or ")
+    last, limit = item_at(end)
+    if start and " " in last and (own := compile_rule(clause)) and compile_rule(f"{start} {limit}") == own:
+        yield last
+        clause = start
     for item in re.findall(_ITEM, clause)[:MAX_ITEMS]:
         words = re.escape(item.strip("`").replace(GLUE, " "))
         without, count = re.subn(rf"[`\"']?(?<![\w-]){words}(?![\w-])[`\"']?", "whatnots", text, count=1)

@@ -71,6 +71,13 @@ def call_guard(name: str) -> Guard:
     return Guard(kind="content", patterns=(f"{name}(",), unless=others)
 
 
+def sparing_definitions(guard: Guard) -> Guard:
+    """Let a function be defined, if the guard is against calling it."""
+    if guard.unless or not re.fullmatch(r"\w+\(", call := guard.patterns[0]):
+        return guard
+    return guard.replace(unless=tuple(before + call for before in _DEFINING))
+
+
 def code_phrase_at(act: str) -> Reading | None:
     """Read an act whose verb is part of the code, as in "set `a` to b" and "catch Throwable"."""
     if found := match_start(r"set (`[\w.-]+`|\w+[_.-][\w.-]+) to `?([\w-]+)`?", act):

@@ -41,6 +41,7 @@ ASKING = (
     r"(?: you)?(?: to| so| for (?:it|one))?"
 )
 _LACKING = r"without|(?:unless|except)(?: it's| you pass)?(?: with)?"
+_ARGUMENT = r"""`?(?P<name>\w+)\W?[=:]\W?["']?(?P<value>\w[\w./-]*)["']?`?"""
 _EXCEPT = r"(?:except|apart from|other than|outside(?: of)?)(?: for)?"
 _PACKAGES = r"(?:(?:python|js|node|new) )?(?:packages?|dependenc(?:y|ies)|deps)"
 _INSTALLING = (
@@ -72,7 +73,11 @@ def narrowed(guard: Guard, words: str) -> list[Guard]:
     if not (words := without_harmless(words)):
         return [guard]
     for pattern, limit in _LIMITS:
-        if guard.kind in ("tool", "message", "finish") and limit not in (_unless_asked, _by_branch):
+        if guard.kind in ("tool", "message", "finish") and limit not in (
+            _unless_asked,
+            _by_branch,
+            _by_argument,
+        ):
             continue
         if (found := match_start(pattern, words)) and (reading := limit(guard, found.match, found.rest)):
             return [each for limited in reading.guards for each in narrowed(limited, reading.rest)]
@@ -102,6 +107,16 @@ def _by_flag(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
     # Many programs also take an option from a variable, as `--profile` from `AWS_PROFILE`.
     variable = f"*_{name[2:].upper().replace('-', '_')}=*" if re.fullmatch(r"--[\w-]+", name) else flag
     return Reading([guard.replace(unless=tuple(dict.fromkeys((*guard.unless, flag, variable))))], rest)
+
+
+def _by_argument(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Apply "without draft=true" to a tool."""
+    if guard.kind != "tool":
+        return None
+    argument = f"{found['name']}={found['value']}"
+    if found["how"].lower() == "with":
+        return Reading([guard.replace(arguments=(*guard.arguments, argument))], rest)
+    return Reading([guard.replace(unless=(*guard.unless, argument))], rest)
 
 
 def _by_branch(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
@@ -217,6 +232,7 @@ def _by_purpose(guard: Guard, found: re.Match[str], rest: str) -> Reading | None
 _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], Reading | None]], ...] = (
     (ASKING, _unless_asked),
     (rf"(?P<how>with|{_LACKING})(?: an?| the)?(?: explicit)? (?P<flag>\S+)(?: flag)?", _by_flag),
+    (rf"(?P<how>with|{_LACKING})(?: setting| passing)? {_ARGUMENT}", _by_argument),
     (rf"(?:to|on|into|onto) (?:the )?{_BRANCH}(?:(?: or | and |/){_BRANCH})*(?: branch(?:es)?)?", _by_branch),
     (
         r"(?:on|against|in|into|to) (?:the )?`?(?:prod|production|(?P<name>[\w-]*(?:-prod|prod-)[\w-]*))`?"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.records import Record
@@ -15,12 +16,14 @@ from recall_core.features.guards.plain.commands import (
     spellings,
 )
 from recall_core.features.guards.plain.idioms import ANY_PROGRAM, idioms_at
+from recall_core.features.guards.plain.lists import after_unread_item, before_unread_item, item_at
 from recall_core.features.guards.plain.names import (
     call_guard,
     code_guard,
     code_phrase_at,
     library_guards,
     path_in,
+    sparing_definitions,
 )
 from recall_core.features.guards.plain.new_files import file_act_in
 from recall_core.features.guards.plain.operations import operation_in
@@ -53,6 +56,7 @@ _PRONOUN = (
 _TASK_RUNNERS = "gradle|gradlew|make|rake|just|task|mix|sbt|fastlane"
 # Purposes that cover all that a command could be used for, and so limit nothing.
 _ANY_PURPOSE = r"deploy|publish|\w+ (?:anything|things|changes|services|manifests|processes|history|branches)"
+_ADDING = "add|put|insert|introduce"
 _LITERALS = ("code", "strings")
 _ENGLISH_LIBRARIES = ("requests", "express", "moment", "underscore", "bootstrap")
 
@@ -74,10 +78,19 @@ class Context(Record):
 
 def guards_against(act: str, context: Context) -> list[Guard]:
     """Return the guards from the first reading of the act whose remaining words are all understood."""
-    for reading in _readings(act, context):
+    for reading in chain(_readings(act, context), _partial_readings(act, context)):
         if guards := [each for guard in reading.guards for each in narrowed(guard, reading.rest)]:
             return guards
     return []
+
+
+def _partial_readings(act: str, context: Context) -> Iterator[Reading]:
+    """Yield the readings of a list that leave out its last or its first item."""
+    for reading in _readings(act, context):
+        if shorter := before_unread_item(act, reading):
+            yield shorter
+    if others := after_unread_item(act):
+        yield from _readings(others, context)
 
 
 def _readings(act: str, context: Context) -> Iterator[Reading]:
@@ -107,6 +120,9 @@ def _readings(act: str, context: Context) -> Iterator[Reading]:
             yield idiom
     if targets := _targets(objects, senses, context):
         yield targets
+        place = match_start("to|into", targets.rest) if match_start(_ADDING, act) else None
+        if place and all(guard.kind == "content" for guard in targets.guards):
+            yield Reading(targets.guards, f"in {place.rest}")
     if operation := operation_in(act):
         yield operation
     if means := _target_as_means(act, context):
@@ -173,6 +189,10 @@ def _with_program(guards: list[Guard], text: str) -> str:
     is_subcommand = unquoted(word) in SUBCOMMANDS or re.fullmatch(r"`?[a-z]+[:_][a-z:_]+`?", word)
     if not (guards and guards[0].subcommand and is_subcommand):
         return text
+    if guards[0].flags and re.fullmatch(
+        r"[a-z]+(?: [a-z]+)+", item_at(text)[0]
+    ):  # "or delete untracked files"
+        return text
     start = [each.partition("|")[0] for each in (guards[0].programs[0], *guards[0].subcommand[:-1])]
     return f"{quoted([*start, unquoted(word)])} {rest}".strip()
 
@@ -212,6 +232,8 @@ def _name_guards(word: str, rest: str, senses: set[str], chosen: str) -> list[Gu
     """
     name, is_name = unquoted(word), not is_english(word)
     code = [guard] if "code" in senses and not is_flag(word) and (guard := code_guard(word)) else []
+    if "command" in senses:  # the verb is one such as "call" or "use", and not "define"
+        code = list(map(sparing_definitions, code))
     may_be_prose = "no verb" in senses and name in _ENGLISH_LIBRARIES  # as in "no requests in tests"
     if "library" in senses and not may_be_prose and (library := library_guards(word)):
         is_known = name.lower() in LIBRARIES or (name.startswith("@") and "/" in name)

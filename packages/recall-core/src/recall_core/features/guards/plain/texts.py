@@ -179,6 +179,10 @@ def _guards_on(surface: Surface, trait: Trait, said: _Statement, *, is_required:
     """Yield a guard for each part of the surface that the trait makes sense for."""
     if is_required and not trait.may_be_required:
         return
+    if is_required and trait.patterns:  # a trailer
+        if not said.is_order or said.position:
+            return
+        trait = trait.replace(regexes=trait.patterns, patterns=(), fits=("commit",))
     if trait.quotation and not _is_text(trait, surface, said, is_required=is_required):
         return
     parts = surface.parts

@@ -83,7 +83,9 @@ _TRAITS: dict[str, Trait | Callable[[re.Match[str]], Trait]] = {
     ),
     rf"(?:mention(?:s of|ing)?|references? to|reference|credit) {_AI}(?:(?:/| or ){_AI})*": _mention,
     r"`?co[- ]?author(?:s|ship|ed[- ]by:?)?`?": Trait(patterns=("Co-Authored-By",), implies=_CREDITED),
-    r"`?signed[- ]off[- ]by:?`?": Trait(patterns=("Signed-off-by",), implies=("commit",)),
+    r"`?signed[- ]off[- ]by:?`?": Trait(
+        patterns=("Signed-off-by",), may_be_required=True, implies=("commit",)
+    ),
     r"`?(?:conventional|semantic)[- \ue000]commits?`?(?: messages?)?(?: prefix(?:es)?)?": Trait(
         regexes=(CONVENTIONAL,),
         is_shape=True,
