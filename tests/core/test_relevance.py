@@ -101,7 +101,8 @@ def test_a_memory_that_is_not_active_or_is_another_projects_is_not_shown(sandbox
 
 def test_each_delivery_is_resolved_against_its_outcome_and_the_record_feeds_the_ranking(sandbox):
     older, newer = (
-        sandbox.remember(f"Before `cargo build`, run {name}.sh").memory for name in ("alpha", "omega")
+        sandbox.remember(f"`cargo build` is slow without the {name} cache").memory
+        for name in ("alpha", "omega")
     )
 
     def first_shown(session):
@@ -177,7 +178,7 @@ def test_a_model_adds_triggers_that_the_words_do_not_show(sandbox, agent):
 
 
 def test_the_worker_derives_the_triggers_that_a_large_import_leaves(sandbox):
-    rule = "Always run terraform plan before terraform apply"
+    rule = "terraform apply takes about ten minutes here"
     sandbox.load([{"text": rule}, *({"text": f"note{number}"} for number in range(2000))])
     sandbox.recall("flush")
     sandbox.hook("SessionStart", source="startup")
