@@ -50,7 +50,7 @@ def hooks(sandbox):
 
     def turn_end(session):
         cart.write_text(f"{SOURCE}// {session}\n")  # as a script would
-        assert "cart.ts" in sandbox.hook("Stop", session, last_assistant_message="Done.").stdout
+        assert "cart.ts" in sandbox.hook("Stop", session, last_assistant_message="Done.").notice
 
     found = medians(
         sandbox,
@@ -71,7 +71,8 @@ def hooks(sandbox):
 
 def main(folder=None):
     with tempfile.TemporaryDirectory() as root:
-        sandbox = Sandbox(Path(root))
+        sandbox = Sandbox(Path(root), starts_warm=False)
+        sandbox.env["RECALL_LLM"] = "off"
         fill(sandbox, folder)
         sandbox.load([*filler(1000), *rules()])
         sandbox.recall("flush")
