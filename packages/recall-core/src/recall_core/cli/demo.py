@@ -69,6 +69,7 @@ def _play_checks(host: Rehearsal, session: str) -> None:
     def runs(*commands: str) -> Reply:
         return Reply(stop=[host.run_to_success(session, command) for command in commands][-1].stop)
 
+    (host.folder / "app.py").write_text("pass\n")  # no command is really run
     refused = runs("echo pass > app.py", "git commit -am Fix")
     _print_step("8. The agent changes app.py, and tries: git commit -am Fix", refused)
     allowed = runs("make test", "git commit -am Fix")

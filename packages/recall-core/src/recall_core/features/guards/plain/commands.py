@@ -164,7 +164,8 @@ def _equivalents(guard: Guard) -> list[Guard]:
     """Return guards against other commands that do the same."""
     name = (*guard.programs, *guard.subcommand)
     if name == ("git", "push") and guard.flags in (("--force|-f",), ("-f|--force",)):
-        return [guard.replace(flags=(), arguments=(*guard.arguments, "+*"))]
+        # Beside a branch's name, the `+` may be another branch's. The matcher tells which.
+        return [] if guard.arguments else [guard.replace(flags=(), arguments=("+*",))]
     if name == ("git", "commit") and guard.flags == ("--no-verify",):
         return [guard.replace(flags=("-n",))]
     if name[:2] == ("docker", "compose") and name[2:]:
