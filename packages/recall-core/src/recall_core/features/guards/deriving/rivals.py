@@ -14,6 +14,7 @@ from recall_core.features.guards.deriving import conflicts
 from recall_core.features.guards.lookup import KIND
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
+from recall_core.memories.derivation import BATCH
 from recall_core.memories.places import RIVALS
 from recall_core.memories.scopes import gist
 from recall_core.store import derived
@@ -34,6 +35,8 @@ def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     latest = list(dict.fromkeys(memory_ids))[-MAX_CONSIDERED:]
     changed = [row.memory for row in derived.rows_of(transaction, RIVALS, latest)]
     # Each takes a search. Those left out of a large change wait for the upkeep.
+    if len(memory_ids) > BATCH:  # one of any two rivals has a scope or is universal
+        changed = [rule for rule in changed if rule.scope or rule.project_id is None]
     changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
     candidates: dict[str, set[str]] = {}
     for rule in changed[: conflicts.MAX_CHECKED]:
