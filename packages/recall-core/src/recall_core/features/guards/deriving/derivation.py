@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
+from recall_core.features.guards.compiling.compiler import RULES_PER_CALL, compile_rules
 from recall_core.features.guards.deriving import conflicts, losses, rewordings, rivals
 from recall_core.features.guards.deriving.covering import covers
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
-from recall_core.features.guards.proving.proof import armed, fault_of, lets_through, proven
+from recall_core.features.guards.proving.proof import armed, fault_of, lets_through
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
@@ -33,7 +34,7 @@ MAX_EARLIER_WORDINGS = 20
 class GuardDerivation(Derivation):
     kind = KIND
     version = 3
-    memories_per_call = 6
+    memories_per_call = RULES_PER_CALL
 
     def __init__(self, opponents: Mapping[str, Sequence[Memory]] | None = None) -> None:
         """`opponents` holds, by a rule's id, the rules in force that go against it."""
@@ -82,13 +83,7 @@ class GuardDerivation(Derivation):
         return [key for guard in map(guard_from, data) for key in keys_of(guard)]
 
     def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
-        from recall_core.features.guards.deriving.question import WRITE_GUARDS  # loads pydantic
-        from recall_core.llm.questions import numbered
-
-        if (answer := job.model.ask(WRITE_GUARDS, numbered(memories))) is None:
-            return None
-        written = {each.number: each for each in answer.guarded}
-        return {memory.id: proven(written[n]) for n, memory in enumerate(memories, 1) if n in written}
+        return compile_rules(job.model, job.project, memories) or None
 
     def _guards_of(self, store: Store, memory: Memory, from_model: Any) -> list[Guard]:
         """Return a rule's guards, with those of the wordings that it restates: a restatement drops no ban.

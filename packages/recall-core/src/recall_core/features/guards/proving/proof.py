@@ -21,7 +21,7 @@ from recall_core.plugin.manager import Plugins
 from recall_core.redaction import redact_data
 
 if TYPE_CHECKING:
-    from recall_core.features.guards.deriving.question import GuardedRule
+    from recall_core.features.guards.compiling.question import GuardedRule
 
 MAX_GUARDS = 6
 MAX_EXAMPLES = 12
