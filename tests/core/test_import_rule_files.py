@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from recall_core.features.transfer.markdown_reader import items_in
+from recall_core.rule_files.markdown import items_in
 from support.sandbox import Sandbox
 
 SAMPLE = (Path(__file__).parents[1] / "data" / "rule-file.md").read_text()

@@ -43,7 +43,6 @@ from recall_core.contexts.hook import HookContext as HookContext
 from recall_core.contexts.worker import ClassifyContext as ClassifyContext
 from recall_core.contexts.worker import JobContext as JobContext
 from recall_core.contexts.worker import WorkerContext as WorkerContext
-from recall_core.features.transfer.markdown_reader import rules_in as rules_in
 from recall_core.frontend.curator import Curator as Curator
 from recall_core.frontend.inspector import Inspector as Inspector
 from recall_core.frontend.undo import Receipt as Receipt
@@ -77,6 +76,7 @@ from recall_core.memories.transaction import Transaction as Transaction
 from recall_core.memories.trust import looks_planted as looks_planted
 from recall_core.memories.withholding import Withholding as Withholding
 from recall_core.redaction import redact as redact
+from recall_core.rule_files.markdown import rules_in as rules_in
 from recall_core.scope import Scope as Scope
 from recall_core.scope import scoped as scoped
 from recall_core.store.reader import Selection as Selection

@@ -21,7 +21,8 @@ from recall_core.contexts.console import (
     opened,
 )
 from recall_core.features.transfer import exporter
-from recall_core.features.transfer.markdown_writer import TITLE, UNIVERSAL_TITLE, as_markdown
+from recall_core.features.transfer.markdown_writer import as_markdown
+from recall_core.rule_files.export_format import TITLE, UNIVERSAL_TITLE
 from recall_core.store.reader import Selection
 
 commands = typer.Typer()

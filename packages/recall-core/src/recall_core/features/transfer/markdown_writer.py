@@ -3,24 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from recall_core.base.memory import Memory, MemoryType
+from recall_core.base.memory import Memory
 from recall_core.base.text import one_line, visible
 from recall_core.memories import scopes
+from recall_core.rule_files.export_format import FIX_LABEL, HEADINGS, TITLE, UNIVERSAL_TITLE
 from recall_core.store import projects
 from recall_core.store.reader import Store
-
-#: Under this heading each item is read back whole, as it is written.
-TITLE = "Rules from Recall"
-UNIVERSAL_TITLE = f"{TITLE}: personal, for all projects"
-FIX_LABEL = "**Fix:** "
-HEADINGS: dict[MemoryType, str] = {
-    "correction": "Corrections",
-    "solution": "Solutions",
-    "preference": "Preferences",
-    "devops": "DevOps",
-    "project-knowledge": "Project knowledge",
-    "failure": "Known failures",
-}
 
 
 def as_markdown(store: Store, rules: Sequence[Memory], *, by_project: bool) -> str:

@@ -20,7 +20,7 @@ class RuleFile(Record):
 
 
 def import_rules(intake: Intake, file: RuleFile) -> None:
-    from recall_core.features.transfer.markdown_reader import items_in
+    from recall_core.rule_files.markdown import items_in
 
     transaction, report, now = intake.transaction, intake.report, clock.now()
     items = items_in(file.text)

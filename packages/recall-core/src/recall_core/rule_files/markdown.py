@@ -9,8 +9,8 @@ from markdown_it.tree import SyntaxTreeNode
 from recall_core.base.memory import MemoryType
 from recall_core.base.records import Record
 from recall_core.base.text import visible
-from recall_core.features.transfer.markdown_writer import FIX_LABEL, HEADINGS, TITLE
-from recall_core.features.transfer.rule_text import changes_meaning, in_context, is_aside, is_rule, sentences
+from recall_core.rule_files.export_format import FIX_LABEL, HEADINGS, TITLE
+from recall_core.rule_files.wording import changes_meaning, in_context, is_aside, is_rule, sentences
 
 #: A shorter line was ended on purpose, and not by wrapping.
 WRAPPED_LENGTH = 60
@@ -40,6 +40,7 @@ class Item(Record):
     text: str = ""
     type: MemoryType = "preference"
     fix: str | None = None
+    headings: tuple[str, ...] = ()
     #: If it is not a rule, what it is.
     left_out: str | None = None
 
@@ -169,7 +170,8 @@ class _Reader:
             for tag, each in self._headings.items()
             if tag != "h1" or not self._has_title or changes_meaning(each)
         ]
-        return Item(line=line, text=": ".join([*self._scope, in_context(words, headings, lead_ins)]))
+        text = ": ".join([*self._scope, in_context(words, headings, lead_ins)])
+        return Item(line=line, text=text, headings=tuple(self._headings.values()))
 
     def _as_exported(self, node: SyntaxTreeNode, kind: MemoryType) -> Item:
         start, end = node.map or (0, 0)

@@ -1,0 +1,31 @@
+"""Reading the rules in a file such as AGENTS.md, each with the context that it needs to stand alone."""
+
+from __future__ import annotations
+
+from recall_core.base.records import Record
+from recall_core.rule_files.location import folder_of
+
+__all__ = ["WrittenRule", "rules_in_file"]
+
+
+class WrittenRule(Record):
+    #: A statement that stands alone, with the lead-in or heading that it needs.
+    text: str
+    line: int
+    #: Those above it, outermost first.
+    headings: tuple[str, ...] = ()
+    #: Where it holds, as `Memory.folder` says it, or None for the whole project.
+    folder: str | None = None
+
+
+def rules_in_file(path_from_root: str, text: str) -> list[WrittenRule]:
+    """Return what could be an instruction in a rule file, in the file's order."""
+    from recall_core.rule_files.markdown import items_in  # the Markdown parser is slow to import
+    from recall_core.rule_files.wording import is_rule
+
+    folder = folder_of(path_from_root)
+    return [
+        WrittenRule(text=item.text, line=item.line, headings=item.headings, folder=folder)
+        for item in items_in(text)
+        if not item.left_out and is_rule(item.text)
+    ]
