@@ -154,6 +154,11 @@ class Memory(Note):
         """True if a person typed or approved it."""
         return self.origin == "user" or self.approved_at is not None
 
+    @property
+    def is_adopted(self) -> bool:
+        """True if it stands for a line of a rule file, which alone can change it."""
+        return self.origin == "repo" and (self.metadata or {}).get("adopted") is True
+
     def has_scope_of(self, other: Memory) -> bool:
         """True if both hold in the same projects, folders and branches, and until the same day."""
         return self.project_id == other.project_id and self.limits == other.limits

@@ -78,7 +78,8 @@ def brief(
 
 def news(store: Store, place: Place, plugins: Plugins, limit: int, revision: int, session: str) -> Briefing:
     """List the rules that came into force after `revision`, except those that this session just gave."""
-    changed = store.changed_since(revision, Selection(project=place.project, trusted_only=True), MAX_NEWS)
+    own = Selection(project=place.project, trusted_only=True, adopted=False)
+    changed = store.changed_since(revision, own, MAX_NEWS)
     unheard = [m for m in changed if m.session != session or m.updated_at != m.created_at]
     fresh = Withholding(store, place.project, plugins).at(place).removed_from(unheard)
     return listed(NEWS_HEADING, fresh, limit)

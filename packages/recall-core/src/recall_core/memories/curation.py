@@ -27,6 +27,11 @@ def edit(
 
     `scope` holds new values for some of `project_id`, `folder`, `branch` and `until`, with None for no limit.
     """
+    if memory.is_adopted:
+        raise RecallError(
+            f"{memory.short_id} is adopted from {memory.source}. Edit it there, and its guard follows. "
+            f"`recall guard set {memory.short_id} off` turns it off for you alone."
+        )
     wanted = screened(memory.replace(text=memory.text if text is None else text, type=type or memory.type))
     rescoped = _new_scope(transaction, memory, wanted.text, scope or {})
     if (wanted.text, wanted.type) == (memory.text, memory.type) and not rescoped:
@@ -104,6 +109,8 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
     """Bring a memory back into force, or back to review if it never left review."""
     if memory.state in ("active", "proposed"):
         raise RecallError(f"{memory.short_id} is {memory.state}, so there is nothing to restore.")
+    if memory.is_adopted and memory.state == "demoted":
+        raise RecallError(f"{memory.short_id} returns when {memory.source} is adopted and has it again.")
     if memory.is_fact:
         return _restore_fact(transaction, memory)
     state = "proposed" if memory.doubt or memory.state == "rejected" else "active"

@@ -15,6 +15,7 @@ Action = Literal[
     "created", "proposed", "imported", "split off",  # it began
     "reinforced", "taught again", "inherited",  # it was said again
     "edited", "refined", "sharpened", "wording restored",  # its words changed
+    "relocated",  # its line is in another file
     "approved", "rejected", "kept", "flagged", "settled", "delete requested", "reconsidered",  # review
     "superseded", "restated", "reversed", "merged", "relinked",  # another took its place
     "demoted", "retracted", "withdrawn", "deleted", "erased",  # it left force

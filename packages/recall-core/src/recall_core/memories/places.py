@@ -59,13 +59,17 @@ class Place:
         return not rule.branch or any(_fits(each, self.branch) for each in rule.branch.split("|"))
 
     def prefers(self, rival: Memory, rule: Memory) -> bool:
-        """True if `rival` holds here, and is narrower than `rule`, or as narrow and newer."""
+        """True if `rival` holds here, and is narrower than `rule`, or as narrow and newer.
+
+        Before all that, the user's own rule beats an adopted one.
+        """
         return self.holds(rival) and self._rank(rival) > self._rank(rule)
 
-    def _rank(self, rule: Memory) -> tuple[int, int, int, int, str]:
+    def _rank(self, rule: Memory) -> tuple[int, int, int, int, int, str]:
         depth = self._depth_in(rule.folder) if rule.folder else 0
         branch = 1 + (self.branch in rule.branch.split("|")) if rule.branch else 0
-        return rule.project_id is not None, depth, branch, rule.until is not None, rule.updated_at
+        is_own = not rule.is_adopted
+        return is_own, rule.project_id is not None, depth, branch, rule.until is not None, rule.updated_at
 
     def _depth_in(self, folders: str) -> int:
         """Return how far from the root the deepest of the folders is that has one of the paths, or 0."""
@@ -144,7 +148,7 @@ def in_force(store: Store, place: Place, rules: Sequence[Memory]) -> list[Memory
         rule
         for rule in holding
         if not any(
-            entry["reverses"] and rival.scope and place.prefers(rival, rule)
+            entry["reverses"] and (rival.scope or rule.is_adopted) and place.prefers(rival, rule)
             for rival, entry in rivals.get(rule.id, ())
             # With every folder's rules there is no later chance to send the wider one.
             if not (any_folder and rival.folder)

@@ -30,14 +30,15 @@ def is_rule(memory: Memory) -> bool:
 
 
 def is_rule_in_force(memory: Memory) -> bool:
-    return memory.state == "active" and is_rule(memory)
+    """True for an active rule that is reconciled. An adopted one is not, since only its file changes it."""
+    return memory.state == "active" and is_rule(memory) and not memory.is_adopted
 
 
 def nearest(
     store: Store, text: str, project: Project | None, states: Sequence[State] = _STANDING
 ) -> list[Memory]:
     """Return the rules most likely to be about the same thing, best first within each state."""
-    query, rules = related_words(text), Selection(project=project, facts=False)
+    query, rules = related_words(text), Selection(project=project, facts=False, adopted=False)
     found = (store.search(query, rules.replace(state=state), NEAREST) for state in states)
     return [memory for memories in found for memory in memories if is_rule(memory)]
 
@@ -73,7 +74,7 @@ def settle(
     transaction: Transaction, memory: Memory, verdicts: Iterable[Verdict], actor: Origin
 ) -> tuple[Memory, tuple[Memory, ...]]:
     """Act on the verdicts about an active memory. Returns it as it now is, and those that it superseded."""
-    if not is_rule(memory):
+    if memory.is_adopted or not is_rule(memory):
         return memory, ()
     superseded, rivals = [], []
     for older, relation in verdicts:
@@ -127,7 +128,7 @@ def close_conflict(transaction: Transaction, memory: Memory, actor: Origin) -> M
 
 def merge_twins(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     """Supersede each of these memories that has come to stand beside an exact copy of itself."""
-    compared = ("state", "text", "fix", "triple", "trusted", "guard_mode", "guards")
+    compared = ("state", "text", "fix", "triple", "trusted", "guard_mode", "guards", "is_adopted")
     for memory in transaction.with_ids(list(dict.fromkeys(memory_ids))):
         for twin in transaction.same_wording(memory.text, memory.project_id):
             is_copy = all(getattr(twin, name) == getattr(memory, name) for name in compared)

@@ -13,7 +13,7 @@ from recall_core.base.text import checksum
 from recall_core.language.terms import index_terms
 from recall_core.language.traces import Traces
 from recall_core.store import plugin_tables
-from recall_core.store.reader import priority_of
+from recall_core.store.reader import ADOPTED_PRIORITY, priority_of
 from recall_core.store.writer import Transaction, wording_of
 
 
@@ -90,6 +90,8 @@ def _row(memory: Memory) -> dict[str, Any]:
     return memory.as_dict() | {
         "metadata": None if memory.metadata is None else json.dumps(memory.metadata),
         "guards": None if memory.guards is None else json.dumps(memory.guards),
-        "priority": priority_of(memory.type, trusted=memory.trusted),
+        "priority": ADOPTED_PRIORITY
+        if memory.is_adopted
+        else priority_of(memory.type, trusted=memory.trusted),
         "wording": checksum(wording_of(memory.text)),
     }

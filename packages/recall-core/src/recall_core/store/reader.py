@@ -35,6 +35,8 @@ SCHEMA_VERSION = 2
 _VERSION_WITHOUT_SCOPES = 1
 MIN_ID_LENGTH = 4
 LEADING_OBSERVED_SOLUTIONS = 5
+#: An adopted rule has this rank, after all others. The index on it keeps such rules out of briefings.
+ADOPTED_PRIORITY = 2 * len(TYPES)
 IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
 _SQLITE_HEADER = b"SQLite format 3\0"
 _MINOR_ACTIONS = (
@@ -60,6 +62,8 @@ class Selection(Record):
     trusted_only: bool = False
     #: True covers only facts, which have a subject, predicate and object; False only the rest.
     facts: bool | None = None
+    #: True covers only the rules that `recall adopt` took from files; False only the rest.
+    adopted: bool | None = None
 
 
 @public(
@@ -210,10 +214,13 @@ class Store:
         return next((each for each in found if each.limits == memory.limits and not each.has_expired), None)
 
     def scoped(self, project: Project | None) -> list[Memory]:
-        """Return the active memories that have a folder, a branch or a last day to come, newest first."""
+        """Return the active memories that have a folder, a branch or a last day to come, newest first.
+
+        Adopted rules are left out.
+        """
         if self.number("PRAGMA user_version") == _VERSION_WITHOUT_SCOPES:
             return []
-        where, parameters = self.condition_for(Selection(project=project))
+        where, parameters = self.condition_for(Selection(project=project, adopted=False))
         sql = (
             "SELECT * FROM memories INDEXED BY memories_with_scope WHERE coalesce(folder, branch, until) "
             f"IS NOT NULL AND {where} AND (until IS NULL OR until >= ?) ORDER BY seq DESC"
@@ -228,13 +235,13 @@ class Store:
         """Return the ids and lengths of active memories, in the order of a briefing.
 
         Trusted ones come first, then by type, the project's own, and newest. The newest observed solutions,
-        though untrusted, come right after the trusted solutions.
+        though untrusted, come right after the trusted solutions. Adopted rules are left out.
         """
         # Two ordered scans of the index, merged: one scan of both scopes would have to sort them all.
         scope = (
             "SELECT * FROM (SELECT id, length(text) AS length, priority, {} AS universal, updated_at, seq "
             "FROM memories WHERE project_id IS {} AND state = 'active' "
-            "ORDER BY priority, updated_at DESC, seq DESC LIMIT ?2)"
+            f"AND priority < {ADOPTED_PRIORITY} ORDER BY priority, updated_at DESC, seq DESC LIMIT ?2)"
         )
         observed = (
             f"SELECT * FROM (SELECT id, length(text), {priority_of('solution', trusted=True)}.5, 0, "
@@ -267,9 +274,10 @@ class Store:
         return sum(self.number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
 
     def count_active(self, project: Project, limit: int | None) -> int:
-        """Count the project's active memories and the universal ones, stopping at `limit` of each."""
+        """Count what `by_priority` lists, stopping at `limit` of the project's and of universal ones."""
         sql = (
-            "SELECT count(*) FROM (SELECT 1 FROM memories WHERE project_id IS ? AND state = 'active' LIMIT ?)"
+            "SELECT count(*) FROM (SELECT 1 FROM memories WHERE project_id IS ? AND state = 'active' "
+            f"AND priority < {ADOPTED_PRIORITY} LIMIT ?)"
         )
         scopes = {None, self.project_id(project)}
         return sum(self.number(sql, [scope, -1 if limit is None else limit]) for scope in scopes)
@@ -361,6 +369,8 @@ class Store:
             conditions["(origin = ? OR approved_at IS NOT NULL)"] = "user"
         if selection.facts is not None:
             conditions[f"{IS_FACT} = ?"] = selection.facts
+        if selection.adopted is not None:
+            conditions[f"(priority = {ADOPTED_PRIORITY}) = ?"] = selection.adopted
         return " AND ".join(conditions) or "1", list(conditions.values())
 
 

@@ -52,7 +52,7 @@ def _depending_on_place(context: HookContext, earlier: Iterable[str]) -> list[Me
     store = context.store
     found = {rule.id: rule for rule in store.scoped(context.project)}
     rivals = places.rivals_of(store, context.project, list(found.values()))
-    found |= {rival.id: rival for each in rivals.values() for rival, _ in each}
+    found |= {rival.id: rival for each in rivals.values() for rival, _ in each if not rival.is_adopted}
     if missing := [memory_id for memory_id in earlier if memory_id not in found]:
         projects = (None, store.project_id(context.project))
         found |= {

@@ -85,6 +85,10 @@ def _history(context: HookContext, action: Action) -> History:
 def in_force(found: Sequence[Breach], context: HookContext) -> list[Breach]:
     """Return the breaches of rules whose guards are on, and which no plugin withholds."""
     found = [each for each in found if each.memory.guard_mode != "off"]
+    if any(each.memory.is_adopted for each in found):
+        from recall_core.features.guards.followed.lines import still_written  # few calls get this far
+
+        found = still_written(context.store, context.project, found)
     kept: set[str] = set()
     for place in {each.elsewhere for each in found}:
         withholding = Withholding(context.store, place or context.project, context.plugins)

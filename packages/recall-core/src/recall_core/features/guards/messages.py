@@ -131,12 +131,15 @@ def _dated(breach: Breach) -> str:
     words = (
         f'; first said as "{as_text(shorten(memory.quote or "", MAX_PART_LENGTH))}"' if has_own_words else ""
     )
-    given = clock.readable(memory.approved_at or memory.created_at).partition(" ")[0]
+    if memory.is_adopted:
+        given = as_text(f"{memory.source}:{(memory.metadata or {}).get('line')}")
+    else:
+        given = "given on " + clock.readable(memory.approved_at or memory.created_at).partition(" ")[0]
     if breach.elsewhere and memory.project_id:
         given += f" in {_part(breach.elsewhere.name)}"
     if memory.scope:
         words += f"; it holds only {as_text(memory.scope)}"
-    return f'"{as_text(shorten(memory.text, MAX_RULE_LENGTH))}" (given on {given}{words})'
+    return f'"{as_text(shorten(memory.text, MAX_RULE_LENGTH))}" ({given}{words})'
 
 
 def _part(text: str) -> str:

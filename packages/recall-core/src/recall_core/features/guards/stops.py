@@ -11,6 +11,7 @@ from sqlite_utils import Database, Migrations
 from recall_core.base.events import BeforeTool, Event, Outcome, ToolCall
 from recall_core.base.guard import Guard
 from recall_core.base.project import Project
+from recall_core.features.guards.followed import tables as adoption_tables
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.store import activity, erasure, projects
 from recall_core.store.reader import Store
@@ -46,6 +47,7 @@ def create_stops(db: Database) -> None:
         )
     """)
     db.execute("CREATE INDEX stops_by_session ON stops (session, appeal_mark)")
+    adoption_tables.create(db)
 
 
 def record(event: Event, verdicts: Sequence[Mapping[str, Any]], context: WorkerContext) -> None:

@@ -30,7 +30,7 @@ def eligible(store: Store, project: Project, settings: Settings) -> dict[str, st
     grace_seconds = settings.value_of(JANITOR_GRACE_HOURS) * 3600
     return {
         row["id"]: mark_of(row["id"], row["text"])
-        for row in listings.texts(store, Selection(project=project, facts=False))
+        for row in listings.texts(store, Selection(project=project, facts=False, adopted=False))
         if clock.seconds_since(row["changed_at"]) >= grace_seconds
     }
 

@@ -22,7 +22,7 @@ COMPARED = 3
 def duplicates(store: Store, project: Project, threshold: float) -> list[tuple[Memory, Memory]]:
     """Pair each duplicate with the memory to keep. The threshold only narrows which pairs are compared."""
     groups: dict[tuple[object, ...], list[Memory]] = defaultdict(list)
-    for memory in store.memories(Selection(project=project, facts=False)):
+    for memory in store.memories(Selection(project=project, facts=False, adopted=False)):
         numbers = frozenset(term for term in query_terms(memory.text) if term.isdecimal())
         groups[memory.project_id, memory.limits, memory.fix, numbers].append(memory)
     return [pair for group in groups.values() if len(group) > 1 for pair in _among(store, group, threshold)]

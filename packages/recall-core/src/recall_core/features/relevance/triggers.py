@@ -26,8 +26,13 @@ class TriggerDerivation(Derivation):
     memories_per_call = 20
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
+        if memory.is_adopted:  # its guard acts in time, and a file of rules would crowd out the user's own
+            return {}
         triggers = derive(f"{memory.text} {memory.fix or ''}".strip())
         return with_named(triggers, **from_model) if from_model else triggers
+
+    def wants_model(self, memory: Memory) -> bool:
+        return not memory.is_adopted
 
     def keys_of(self, data: Any) -> Iterable[str]:
         return index_keys(data)

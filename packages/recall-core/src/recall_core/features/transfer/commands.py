@@ -68,7 +68,7 @@ def _as_json(recall: Recall, project: Project | None) -> tuple[int, str]:
 
 def _as_markdown(recall: Recall, project: Project | None) -> tuple[int, str]:
     with recall.read() as store:
-        active = store.memories(Selection(project=project))
+        active = store.memories(Selection(project=project, adopted=False))
         # In a rule file, an agent's note would pass for the user's own words.
         rules = [memory for memory in reversed(active) if memory.trusted]
         content = as_markdown(store, rules, by_project=project is None)

@@ -9,12 +9,12 @@ from recall_core.base.memory import Memory
 from recall_core.features.guards.deriving.covering import covers
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.clauses import clauses_of
-from recall_core.language.compare import compare
+from recall_core.language.compare import compare, related_words
 from recall_core.language.words import words_of
-from recall_core.memories import reconcile
+from recall_core.memories import adopted, reconcile
 from recall_core.memories.scopes import gist
-from recall_core.store import links
-from recall_core.store.reader import Store
+from recall_core.store import links, projects
+from recall_core.store.reader import Selection, Store
 
 #: Each takes a search. In a larger change, the rules that reconciling has flagged go first.
 MAX_CHECKED = 100
@@ -39,14 +39,39 @@ def _opponents_of(store: Store, memory: Memory) -> list[Memory]:
     """Return the user's other rules in force, of the same scope, that go against this one in some part."""
     return [
         other
-        for other in reconcile.active_neighbours(store, memory)
+        for other in neighbours(store, memory)
         if other.trusted and other.has_scope_of(memory) and are_opposed(memory, other)
     ]
+
+
+def neighbours(store: Store, memory: Memory) -> list[Memory]:
+    """Return the rules in force that are most likely to be about the same thing, adopted ones too."""
+    selection = Selection(project=projects.of_memory(store, memory), adopted=True)
+    from_files = store.search(related_words(gist(memory)), selection, reconcile.NEAREST)
+    return reconcile.active_neighbours(store, memory) + [each for each in from_files if each.id != memory.id]
+
+
+def loses_to(rule: Memory, other: Memory) -> bool:
+    """True if `other` wins a conflict within one scope: it is the user's own, or newer, or a later line."""
+    if rule.is_adopted != other.is_adopted:
+        return rule.is_adopted
+    if rule.is_adopted and rule.updated_at == other.updated_at:
+        return _position_of(rule) < _position_of(other)
+    return reconcile.is_earlier(rule, other)
+
+
+def _position_of(rule: Memory) -> tuple[str, int]:
+    line = (rule.metadata or {}).get("line")
+    return rule.source or "", line if isinstance(line, int) else 0
 
 
 def are_opposed(one: Memory, other: Memory) -> bool:
     """True if two rules go against each other in some part, wherever both hold."""
     first, second = gist(one), gist(other)
+    if one.is_adopted and other.is_adopted:
+        # Two versions of one line never hold in the same checkout. Other lines are meant to stand together.
+        are_versions = adopted.first_version(one) == adopted.first_version(other)
+        return not are_versions and "reverses" in (compare(first, second), compare(second, first))
     return compare(first, second) in _OPPOSED or compare(second, first) in _OPPOSED
 
 
@@ -63,7 +88,8 @@ def giving_way(
     said = gist(newer)
     chosen = set(words_of(said)) - {word for guard in newer_guards for word in _subject_of(guard)}
     places = {_place_of(guard) for guard in newer_guards}
-    if not (newer_guards or newer.has_scope_of(older)):  # an exception need ban nothing itself
+    is_exception = older.is_adopted or not newer.has_scope_of(older)
+    if is_exception and not newer_guards:  # an exception need ban nothing itself
         places = {()}
     clauses = [clause.text for clause in clauses_of(gist(older))]
     standing = [

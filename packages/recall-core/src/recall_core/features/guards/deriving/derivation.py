@@ -70,7 +70,7 @@ class GuardDerivation(Derivation):
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
         guards = self._guards_of(store, memory, from_model)
         for other in self._opponents.get(memory.id, ()):
-            if reconcile.is_earlier(memory, other) and other.guard_mode != "off":
+            if conflicts.loses_to(memory, other) and other.guard_mode != "off":
                 theirs = self._guards_of(store, other, self.answer_about(store, other))
                 guards = conflicts.giving_way(guards, memory, other, theirs)
         return [guard.as_data() for guard in guards]

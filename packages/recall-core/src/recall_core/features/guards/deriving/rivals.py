@@ -40,7 +40,7 @@ def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
     candidates: dict[str, set[str]] = {}
     for rule in changed[: conflicts.MAX_CHECKED]:
-        near = reconcile.active_neighbours(transaction, rule) if _can_be_rival(rule) else ()
+        near = conflicts.neighbours(transaction, rule) if _can_be_rival(rule) else ()
         found = {other.id for other in near if _are_opposed(rule, other)} | _recorded(transaction, rule.id)
         for other_id in found:
             candidates.setdefault(rule.id, set()).add(other_id)
@@ -71,7 +71,7 @@ def _recorded(store: Store, memory_id: str) -> set[str]:
 
 
 def _can_be_rival(rule: Memory) -> bool:
-    return rule.trusted and reconcile.is_rule_in_force(rule)
+    return rule.trusted and rule.state == "active" and reconcile.is_rule(rule)
 
 
 def _are_opposed(rule: Memory, other: Memory) -> bool:

@@ -1,0 +1,10 @@
+"""Enforcing a repository's rule files where they stand.
+
+`adoption` compares the files with the store and brings it into step, for `command` and, through `following`,
+for the worker. A rule becomes a memory only once it has a guard; `unstored` offers the others to a model.
+`records` keeps the tables in step with erasing and exports. What hooks need is in `followed`, beside this.
+"""
+
+from recall_core.features.guards.adopting.unstored import count_waiting, settle, waiting
+
+__all__ = ["count_waiting", "settle", "waiting"]
