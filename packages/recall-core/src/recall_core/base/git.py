@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 
 from recall_core.base.errors import RecallError
 
@@ -13,6 +15,8 @@ _KEPT_VARIABLES = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTE
 _NO_FETCHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # To see whether a file has changed, these would pipe it through its filter, which is any command.
 _COMPARING = ("status", "diff", "diff-index", "diff-files")
+# If the caller comes for the output late, git may have finished in time all the same.
+_READING_SECONDS = 0.05
 
 
 def run_git(
@@ -26,25 +30,49 @@ def run_git(
 
     It runs no monitor, hook, filter or fetch, and does not write the index.
     """
+    with started_git(worktree, *arguments, settings=settings, stdin=stdin, seconds=seconds) as output:
+        return output()
+
+
+@contextlib.contextmanager
+def started_git(
+    worktree: str,
+    *arguments: str,
+    settings: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    seconds: float = 60,
+) -> Iterator[Callable[[], bytes]]:
+    """Like `run_git`, but git runs beside the block, which gets a function that waits for the output."""
     overrides = {"core.fsmonitor": "", "core.hooksPath": os.devnull, **(settings or {})}
     if arguments[0] in _COMPARING:
         overrides |= _without_filters(worktree, seconds)
+    deadline = time.monotonic() + seconds
     try:
-        done = subprocess.run(
+        process = subprocess.Popen(
             ["git", "--no-pager", "-C", worktree, f"--work-tree={worktree}", *arguments],
             env=_environment(overrides),
-            input=stdin,
-            capture_output=True,
-            timeout=seconds,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
         )
-    except subprocess.TimeoutExpired:
-        raise RecallError(f"git {arguments[0]} took more than {seconds:g} s in {worktree}.") from None
     except OSError as error:
         raise RecallError(f"Could not run git {arguments[0]}: {error}") from error
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise RecallError(f"git {arguments[0]} failed in {worktree}: {reason}")
-    return done.stdout
+
+    def output() -> bytes:
+        try:
+            stdout, stderr = process.communicate(stdin, max(deadline - time.monotonic(), _READING_SECONDS))
+        except subprocess.TimeoutExpired:
+            raise RecallError(f"git {arguments[0]} took more than {seconds:g} s in {worktree}.") from None
+        if process.returncode:
+            reason = stderr.decode(errors="replace").strip().partition("\n")[0]
+            raise RecallError(f"git {arguments[0]} failed in {worktree}: {reason}")
+        return stdout
+
+    with process:
+        try:
+            yield output
+        finally:
+            process.kill()
 
 
 def _environment(settings: Mapping[str, str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from recall_core.base.errors import RecallError
-from recall_core.base.git import run_git
+from recall_core.base.git import run_git, started_git
 from recall_core.shell.action import Access
 
 MAX_SECONDS = 0.7
@@ -21,7 +21,7 @@ _MISSING = ""
 _OWN_COMMITS = (b"commit:", b"commit (amend):", b"commit (initial):")
 _LISTING = ("-z", "--no-renames", "--ignore-submodules=all")
 # How many fields come before the path in each kind of line of `git status`.
-_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 
 
 class Tree(NamedTuple):
@@ -36,15 +36,21 @@ class Tree(NamedTuple):
 
 def look_at(worktree: str) -> Tree:
     """Return the checkout's state. Raises `RecallError` if git fails, is too slow, or lists too much."""
-    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=all", *_LISTING)
+    # One `git status` would look for untracked files only after it had compared the tracked ones.
+    others = ("ls-files", "--others", "--exclude-standard", "-z")
+    with started_git(worktree, *others, seconds=MAX_SECONDS) as output:
+        options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no", *_LISTING)
+        status = _ask(worktree, "status", *options)
+        untracked = [path for path in _entries(output()) if not path.endswith("/")]  # not another checkout
     head, paths, new = _NO_COMMIT, [], []
-    for line in _ask(worktree, "status", *options):
+    for line in status:
         if line.startswith("# branch.oid "):
             head = line.split()[-1]
-        elif (count := _FIELDS_BEFORE_PATH.get(line[0])) and not line.endswith("/"):  # another checkout
+        elif count := _FIELDS_BEFORE_PATH.get(line[0]):
             paths.append(line.split(" ", count)[-1])
-            if line.startswith(("?", "1 A", "1 .A")):
+            if line.startswith(("1 A", "1 .A")):
                 new.append(paths[-1])
+    paths, new = paths + untracked, new + untracked
     if len(paths) > MAX_FILES:
         raise RecallError(f"More than {MAX_FILES:,} files are uncommitted in {worktree}.")
     return Tree(head, {path: _mark(worktree, path) for path in paths}, new)
@@ -145,7 +151,11 @@ def _reflog(git_folder: str) -> str:
 
 
 def _ask(worktree: str, *arguments: str, stdin: bytes = b"") -> list[str]:
-    return os.fsdecode(run_git(worktree, *arguments, stdin=stdin, seconds=MAX_SECONDS)).split("\0")[:-1]
+    return _entries(run_git(worktree, *arguments, stdin=stdin, seconds=MAX_SECONDS))
+
+
+def _entries(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
 
 
 def _mark(worktree: str, path: str) -> str:
