@@ -35,7 +35,10 @@ _OTHER_WAY = vocabulary("instead or rather alternatively")
 
 
 def turn(session: SessionState) -> int:
-    """Return how many prompts the user has typed in the session."""
+    """Return how many prompts the user has typed in the session.
+
+    `base.turns` would not serve: a yes typed in mid-turn starts none of those, and a machine's prompt can.
+    """
     return session.count(_TURNS_KEY)
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
     #: Gives the history of the checkout that a call is in.
     Histories = Callable[[Action], History]
+    #: Guards of one rule, each with the part of a call that it stops. A `requires` guard has none yet.
+    Matches = list[tuple[Guard, str | None]]
 
 #: The kind of derived data that holds each rule's guards.
 KIND = "guards"
@@ -92,25 +94,12 @@ def keys_in_use(store: Store, project: Project, keys: Collection[str]) -> Collec
 
 def rules_with(store: Store, project: Project, keys: Collection[str]) -> list[Derived]:
     """Return the project's rules that have a guard under one of these keys, the newest first."""
-    found, _ = look_up(store, KIND, project, keys, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
-    return with_numbers(store, KIND, found)
+    return with_numbers(store, KIND, _guards_under(store, project, keys))
 
 
-def _suspected(store: Store, action: Action, words: set[str]) -> list[Derived]:
-    """Return the rules that the call may break. Any edit finds all content guards, so try those first."""
-    found, _ = look_up(store, KIND, action.project, words, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)
-    numbers = [
-        number
-        for number, data in found.items()
-        for guard in map(Guard.from_data, data)
-        if _may_break(guard, action, words) and (guard.kind != "content" or breach(guard, action))
-    ]
-    return with_numbers(store, KIND, set(numbers))
-
-
-def checks_made_by(store: Store, action: Action) -> list[Check]:
-    """Return the checks of the project's guards that the call may make, to judge by its words."""
-    words = _words_of(action)
+def checks_made_by(store: Store, action: Action, words: set[str] | None = None) -> list[Check]:
+    """Return the checks of the project's guards that the call may make, to judge by `words_of` it."""
+    words = words or words_of(action)
     rules = rules_with(store, action.project, [_CHECKED_BY + word for word in words])
     guards = (Guard.from_data(each) for rule in rules for each in rule.data)
     return [guard.needs for guard in guards if any(_has_words(need, words) for need in guard.needs)]
@@ -122,14 +111,13 @@ def breaches(store: Store, action: Action, histories: Histories | None = None) -
     The session's rules hold for the whole call. Then come those of each other project that it acts in.
     Without `histories`, no `requires` guard is checked.
     """
-    words = _words_of(action) | _kinds_for(store, action)
-    rules = _suspected(store, action, words)
-    found = {each.memory.id: each for each in breaches_among(store, rules, action, words, histories)}
+    words = words_of(action) | _kinds_for(store, action)
+    found = {each.memory.id: each for each in _breaches_in_project(store, action, words, histories)}
     for part in parts_elsewhere(action):
         # A plain folder that Recall does not know, such as /tmp, is nobody's project.
         stored = projects.find(store, part.project)
         if (stored or part.project.git_dir) and not (stored and stored.paused_at):
-            for each in breaches_among(store, _suspected(store, part, words), part, words, histories):
+            for each in _breaches_in_project(store, part, words, histories):
                 found.setdefault(each.memory.id, each.replace(elsewhere=part.project))
     return list(found.values())
 
@@ -142,27 +130,56 @@ def breaches_among(
     histories: Histories | None = None,
 ) -> Iterator[Breach]:
     """Yield a breach for each of these rules that the call breaks. `words` saves splitting the call again."""
-    words = words or _words_of(action) | _kinds_for(store, action)
+    words = words or words_of(action) | _kinds_for(store, action)
+    matched = ((rule.memory, _matches(store, rule.data, action, words)) for rule in rules)
+    return _confirmed(store, matched, action, histories)
+
+
+def _guards_under(store: Store, project: Project, keys: Collection[str]) -> dict[int, Any]:
+    """Return the data of each rule that has a guard under one of these keys, by the rule's number."""
+    return look_up(store, KIND, project, keys, per_key=MAX_PER_KEY, limit=4 * MAX_PER_KEY)[0]
+
+
+def _breaches_in_project(
+    store: Store, action: Action, words: set[str], histories: Histories | None
+) -> Iterator[Breach]:
+    """Any edit finds all content guards, so a rule is read only once a guard of its has matched."""
+    found = _guards_under(store, action.project, words)
+    matches = {number: _matches(store, data, action, words) for number, data in found.items()}
+    rules = with_numbers(store, KIND, [number for number in matches if matches[number]])
+    return _confirmed(store, ((rule.memory, matches[rule.number]) for rule in rules), action, histories)
+
+
+def _matches(store: Store, data: Iterable[Any], action: Action, words: set[str]) -> Matches:
+    # A guard that stops the call comes before one that only asks.
+    guards = sorted(map(Guard.from_data, data), key=lambda guard: guard.asks)
+    tried = (
+        (each, breach(each, action, store.plugins)) for each in guards if _may_break(each, action, words)
+    )
+    return [(guard, part) for guard, part in tried if part or guard.kind == "requires"]
+
+
+def _confirmed(
+    store: Store, rules: Iterable[tuple[Memory, Matches]], action: Action, histories: Histories | None
+) -> Iterator[Breach]:
+    """Yield a breach for each rule with a match inside its scope, or with a check that is still owed."""
     history = None
-    for rule in rules:
-        # A guard that stops the call comes before one that only asks.
-        guards = sorted(map(Guard.from_data, rule.data), key=lambda guard: guard.asks)
-        guards = [guard for guard in guards if _may_break(guard, action, words)]
-        found = ((guard, part) for guard in guards if (part := _breach(store, rule.memory, guard, action)))
-        if first := next(found, None):
-            yield Breach(memory=rule.memory, guard=first[0], part=first[1])
-        elif histories and (waiting := [guard for guard in guards if guard.kind == "requires"]):
+    for rule, matches in rules:
+        if first := _first_in_scope(store, rule, matches, action):
+            yield first
+        elif histories and (waiting := [guard for guard, _ in matches if guard.kind == "requires"]):
             history = history or histories(action)
-            yield from _too_early(store, rule.memory, waiting, action, history)
+            yield from _too_early(store, rule, waiting, action, history)
 
 
-def _breach(store: Store, rule: Memory, guard: Guard, action: Action) -> str | None:
-    """Return the part of the call that breaks a guard within its rule's scope."""
-    if not (part := breach(guard, action, store.plugins)):
-        return None
-    from recall_core.features.guards.scopes import GuardScope  # few calls get this far
+def _first_in_scope(store: Store, rule: Memory, matches: Matches, action: Action) -> Breach | None:
+    for guard, part in matches:
+        if part:
+            from recall_core.features.guards.scopes import GuardScope  # few calls get this far
 
-    return GuardScope(store, rule, guard, action).narrowed(part)
+            if narrowed := GuardScope(store, rule, guard, action).narrowed(part):
+                return Breach(memory=rule, guard=guard, part=narrowed)
+    return None
 
 
 def _too_early(
@@ -200,7 +217,8 @@ def _call_keys(guard: Guard) -> Iterable[str]:
     return required[-1] if required else [_ANY_CALL]
 
 
-def _words_of(action: Action) -> set[str]:
+def words_of(action: Action) -> set[str]:
+    """Return the keys that a call has. Its parts in other projects have the same."""
     line = action.call.command[:MAX_TEXT_LENGTH]
     paths = " ".join({touch.path for touch in action.skimmed_touches})
     words = set(_WORD.findall(f"{line} {line.translate(_UNQUOTED)} {action.folder} {paths}".lower()))

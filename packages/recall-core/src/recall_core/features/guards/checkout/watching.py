@@ -9,6 +9,7 @@ from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.shell.action import Action
 from recall_core.shell.touches import files_used
 
+# Every command reads this. The record of the turn's start has the number too, but can hold 50,000 checksums.
 _WATCHED_TURN_KEY = "watched turn"
 
 
@@ -36,17 +37,18 @@ def before_call(context: HookContext) -> None:
 
 def after_call(event: Outcome, context: HookContext) -> None:
     """Add a finished call to the history of each project that it acted in."""
+    words: set[str] = set()
     for action in (context.action, *parts_elsewhere(context.action)):
         if lookup.keys_in_use(context.store, action.project, [lookup.NEEDS_HISTORY]):
             from recall_core.features.guards.checkout.recorded_history import RecordedHistory
 
-            history = RecordedHistory(context, action)
-            if checks := lookup.checks_made_by(context.store, action):
+            history, words = RecordedHistory(context, action), words or lookup.words_of(action)
+            if checks := lookup.checks_made_by(context.store, action, words):
                 from recall_core.features.guards.kinds.checks import note_outcome
 
                 note_outcome(checks, event, action, history)
-            elif event.call.kind in ("shell", "read") or event.status != "failed":
-                history.add_touches(action.skimmed_touches)
+            else:
+                history.add_call(event, action)
 
 
 def _may_change_anything(action: Action) -> bool:

@@ -59,8 +59,8 @@ def note_outcome(checks: Iterable[Check], outcome: Outcome, action: Action, hist
             for check in checks:
                 if at >= start and _makes(check, step, action):
                     _note_run(check, _result_of(step, outcome), history)
-    elif call.kind in ("shell", "read") or outcome.status != "failed":  # a missing file cannot be read
-        history.add_touches(action.skimmed_touches)
+    else:
+        history.add_call(outcome, action)
     for check in checks:
         if outcome.status != "interrupted" and any(
             tool.breach(each, action) for each in _of_kind("tool", check)

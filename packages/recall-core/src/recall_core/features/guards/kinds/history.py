@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+from recall_core.base.events import Outcome
 from recall_core.base.guard import Guard
-from recall_core.shell.action import Touch
+from recall_core.shell.action import Action, Touch
 
 #: `hidden`: it ran, but the line's exit code was another command's, as in `make test | tail`.
 Result = Literal["passed", "failed", "hidden"]
@@ -29,6 +30,11 @@ class History:
 
     def add_touches(self, touches: Iterable[Touch]) -> None:
         self._touches += touches
+
+    def add_call(self, outcome: Outcome, action: Action) -> None:
+        """Add the files that a finished call used. A failed edit used none, but a failed read counts."""
+        if outcome.call.kind in ("shell", "read") or outcome.status != "failed":
+            self.add_touches(action.skimmed_touches)
 
     def add_run(self, check: Check, result: Result) -> None:
         self._runs[check] = result, len(self._touches)
