@@ -46,6 +46,9 @@ def test_whatever_is_found_without_a_model_passes() -> None:
         # Too slight for the classifier.
         "tabs not spaces",
         "never merge until CI passes",
+        "don't mock the clock",
+        "add the route, and do not touch the generated client",
+        "make sure the linter is happy before you push",
         "Write the importer. " + "It reads a file and " * 30 + "always ask me first",
         # Languages that it cannot read.
         "gebruik hier pnpm in plaats van npm",

@@ -177,6 +177,20 @@ def test_a_model_adds_triggers_that_the_words_do_not_show(sandbox, agent):
     assert session.outcomes() == ["answered"]
 
 
+def test_a_models_trigger_with_a_flag_waits_for_the_flag(sandbox, agent):
+    text = "The detector needs cgo, which this machine lacks"
+    model = ScriptedCommand(sandbox)
+    model.answers(triggers=[{"number": 1, "commands": ["go -race"]}])
+    sandbox.remember(text, origin="agent")
+    agent.starts()
+    session = Session(sandbox, **model.variables)
+    session.record(SessionEnd, reason="turn")
+    session.run_jobs()
+
+    assert agent.tries("go mod tidy").context == ""
+    assert text in agent.tries("go test -race ./...").context
+
+
 def test_the_worker_derives_the_triggers_that_a_large_import_leaves(sandbox):
     rule = "terraform apply takes about ten minutes here"
     sandbox.load([{"text": rule}, *({"text": f"note{number}"} for number in range(2000))])

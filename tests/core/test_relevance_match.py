@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from recall_core.features.relevance.match import forms
 from recall_core.features.relevance.match.cues import MAX_CUES, cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.rule_triggers import MAX_INDEX_KEYS, derive, index_keys, with_named
 from recall_core.features.relevance.match.scores import relevance
@@ -24,9 +25,9 @@ def write(path, content):
     return claude_action("Write", {"file_path": f"{ROOT}/{path}", "content": content})
 
 
-def is_shown(triggers, cues, sharers=1):
+def is_shown(triggers, cues, sharers=1, subjects=None):
     keys = index_keys(triggers)
-    return bool(cues.keys() & keys) and relevance(triggers, cues, dict.fromkeys(keys, sharers)) > 0
+    return bool(cues.keys() & keys) and relevance(triggers, cues, dict.fromkeys(keys, sharers), subjects) > 0
 
 
 @pytest.mark.parametrize(
@@ -107,6 +108,28 @@ def test_what_a_model_names_becomes_a_trigger(named, bears, does_not):
     triggers = with_named(derive("Be careful with that"), **NOTHING_NAMED | named)
     assert is_shown(triggers, cues_of_call(bears))
     assert not is_shown(triggers, cues_of_call(does_not))
+
+
+@pytest.mark.parametrize(
+    ("named", "bears", "does_not"),
+    [
+        ({"commands": ["go -race"]}, shell("go test -race ./..."), shell("go mod tidy")),
+        ({"commands": ["go -race"]}, shell("go build -race"), shell("go vet && echo -race")),
+        ({"commands": ["rm -rf"]}, shell("rm -f -r build"), shell("rm -f a.txt")),
+        ({"commands": ["helm --kube-context=prod"]}, shell("helm up --kube-context=prod"), shell("helm up")),
+        ({"commands": ["make -C docs"]}, shell("make -C docs html"), shell("make -C api")),
+        ({"paths": ["*_test.go"]}, edit("api/cart_test.go", "y"), edit("api/cart.go", "y")),
+        ({"paths": ["**/test_*.py"]}, edit("a/test_cart.py", "y"), edit("a/cart.py", "y")),
+        ({"paths": ["src/**/*.sql"]}, edit("src/a/b/c.sql", "y"), edit("src/a/c.py", "y")),
+        ({"paths": ["db/*.{sql,rb}"]}, edit("db/c.rb", "y"), edit("app/c.rb", "y")),
+        ({"paths": ["Dockerfile.*"]}, edit("ops/Dockerfile.dev", "y"), edit("ops/compose.dev", "y")),
+        ({"paths": [".env*"]}, edit(".env.local", "y"), edit("env.py", "y")),
+    ],
+)
+def test_a_named_trigger_keeps_its_flags_and_file_patterns(named, bears, does_not):
+    triggers = with_named(derive("Be careful with that"), **NOTHING_NAMED | named)
+    assert is_shown(triggers, cues_of_call(bears), subjects=forms.of_call(bears))
+    assert not is_shown(triggers, cues_of_call(does_not), subjects=forms.of_call(does_not))
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,10 @@ class Rule(Record):
     universal: bool = False
     #: It is meant to last, but does not say enough to act on.
     vague: bool = False
+    # Its scope, as in a `Draft`. A model's is kept only as far as the person's words bear it out.
+    folder: str | None = None
+    branch: str | None = None
+    until: str | None = None
 
 
 @public("is_fact", "scope")

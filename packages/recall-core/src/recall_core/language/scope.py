@@ -65,11 +65,11 @@ _POINTERS = vocabulary("""
 """)
 _EXCEPTIONS = vocabulary("only except unless than apart besides")
 # The rule goes on to say what holds outside the phrase.
-_BEYOND = r"\b(?:elsewhere|(?:every|any)(?:where|thing)|outside|others?|the rest|root|too|as well|even)\b"
-_LATER = r"\b(?:then|after(?:wards?| that| which)|thereafter|from \w+day|starting|between)\b"
-_HABIT = rf"\b(?:every|each|weekends?|when(?:ever)?|if|(?:{'|'.join(dates.WEEKDAYS)})s?)\b"
+BEYOND = r"\b(?:elsewhere|(?:every|any)(?:where|thing)|outside|others?|the rest|root|too|as well|even)\b"
+LATER = r"\b(?:then|after(?:wards?| that| which)|thereafter|from \w+day|starting|between)\b"
+HABIT = rf"\b(?:every|each|weekends?|when(?:ever)?|if|(?:{'|'.join(dates.WEEKDAYS)})s?)\b"
 # What is done to a branch. With these, "on main" is the act's target, wherever the agent is.
-_GIT_ACTS = r"\b(?:commit|push|merg|rebas|bas|branch|work|land|tag|deploy|releas|reset|amend|squash|rewrit)"
+GIT_ACTS = r"\b(?:commit|push|merg|rebas|bas|branch|work|land|tag|deploy|releas|reset|amend|squash|rewrit)"
 
 
 class ScopeReading(NamedTuple):
@@ -255,7 +255,7 @@ def _limits_branch(phrase: _Phrase) -> bool:
         if following and following[1] not in (*FILLER, *_DEMANDS):
             return False
     is_target = not (_opens_sentence(phrase) or phrase.found["while"]) and re.search(
-        _GIT_ACTS, _own_clause(phrase), re.IGNORECASE
+        GIT_ACTS, _own_clause(phrase), re.IGNORECASE
     )
     return not is_target and _limits_place(phrase, acts=None)
 
@@ -265,7 +265,7 @@ def _limits_place(phrase: _Phrase, acts: tuple[str, ...] | None) -> bool:
 
     After the verb, that is so for a choice of means, a permission, or a ban on one of `acts` (None for any).
     """
-    if re.search(_BEYOND, re.sub(r"(?i)\b(?:every|any)thing\b(?! else)", "", phrase.before + phrase.after)):
+    if re.search(BEYOND, re.sub(r"(?i)\b(?:every|any)thing\b(?! else)", "", phrase.before + phrase.after)):
         return False
     if _opens_sentence(phrase):
         return _is_setting(phrase)
@@ -292,7 +292,7 @@ def _limits_time(phrase: _Phrase) -> bool:
     """True if the rule ends on that day, and the day is not one that recurs or that a fact reports."""
     rest, is_dated = phrase.before + phrase.after, bool(re.search(r"\d{4}", phrase.found[0]))
     is_relative = not re.search(r"\d", phrase.found["day"] or "")
-    if re.search(_LATER, rest, re.IGNORECASE) or (is_relative and re.search(_HABIT, rest, re.IGNORECASE)):
+    if re.search(LATER, rest, re.IGNORECASE) or (is_relative and re.search(HABIT, rest, re.IGNORECASE)):
         return False
     if _opens_sentence(phrase):
         return _is_setting(phrase)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from recall_core.base import clock
-from recall_core.base.memory import Memory, Origin, new_id
+from recall_core.base.memory import SCOPE_FIELDS, Draft, Memory, Origin, new_id
 from recall_core.base.text import shorten
 from recall_core.memories import history, reconcile, scopes
 from recall_core.memories.screen import screened
@@ -15,25 +15,50 @@ from recall_core.store.writer import Transaction
 
 
 def refine(
-    transaction: Transaction, memory: Memory, text: str, *, vague: bool = False, confirms: bool = False
+    transaction: Transaction,
+    memory: Memory,
+    text: str,
+    *,
+    vague: bool = False,
+    confirms: bool = False,
+    reading: Draft | None = None,
 ) -> Memory:
-    """Give a new memory a model's wording. If the model `confirms` a doubtful one, it comes into force."""
-    fields: dict[str, Any] = {"text": screened(memory.replace(text=text)).text, "vague": vague}
-    said = scopes.after_rewording(memory, fields["text"], projects.of_memory(transaction, memory))
-    # A model's wording may bring out a scope that was missed, but may not change one.
-    fields |= {name: value for name, value in said.items() if not getattr(memory, name)}
+    """Give a new memory a model's wording, with the type, scope and wider quote of its `reading`.
+
+    If the model `confirms` a doubtful one, it comes into force.
+    """
+    said = reading or memory
+    quote = max(memory.quote, said.quote, key=lambda each: len(each or ""))
+    safe = screened(memory.replace(text=text, quote=quote))
+    fields: dict[str, Any] = {"text": safe.text, "vague": vague, "type": said.type}
+    if safe.text != memory.text:
+        fields["quote"] = safe.quote
+    # A model may bring out a scope that was missed, but may not change one.
+    missed = [name for name in SCOPE_FIELDS if not getattr(memory, name)]
+    narrowed = {name: value for name in missed if (value := getattr(said, name))}
+    fields |= narrowed
     if confirms:
         fields |= {"state": "active", "doubt": None}
     if memory.replace(**fields) == memory:
         return memory
     memory = history.change(transaction, memory, "refined", "agent", **fields)
-    if not confirms:
+    for older in transaction.superseded_by(memory) if narrowed else ():
+        reconcile.reinstate(transaction, older, "agent")  # it still holds outside the scope
+    if not (confirms or (narrowed and memory.state == "active")):
         return memory
     verdicts = reconcile.verdicts_on(
         transaction, scopes.gist(memory), projects.of_memory(transaction, memory)
     )
     earlier = [(other, relation) for other, relation in verdicts if reconcile.is_earlier(other, memory)]
     return reconcile.settle(transaction, memory, earlier, "agent")[0]
+
+
+def absorb(transaction: Transaction, part: Memory, whole: Memory) -> None:
+    """Supersede a new rule by a model's wording of a longer passage, which inherits the part's guards."""
+    for older in transaction.superseded_by(part):
+        if not older.has_scope_of(whole):
+            reconcile.reinstate(transaction, older, "agent")
+    reconcile.supersede(transaction, part, whole, "restated", "agent")
 
 
 def retract(transaction: Transaction, memory: Memory) -> Memory:

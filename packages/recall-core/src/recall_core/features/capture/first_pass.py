@@ -66,6 +66,9 @@ def draft_of(rule: Rule, is_typed: bool = True) -> Draft:
         quote=shorten(rule.quote or rule.text, MAX_QUOTE_LENGTH),
         universal=rule.universal,
         vague=rule.vague,
+        folder=rule.folder,
+        branch=rule.branch,
+        until=rule.until,
         doubt=doubt if is_typed else _UNVERIFIED,
     )
 

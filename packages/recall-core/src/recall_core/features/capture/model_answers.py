@@ -6,8 +6,11 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from recall_core.base import clock
 from recall_core.base.memory import Rule
-from recall_core.features.capture.classifier import grounds_for
+from recall_core.base.project import Project
+from recall_core.features.capture import model_scopes
+from recall_core.features.capture.classifier import grounds_for, is_foreign
 from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.language.compare import compare
 from recall_core.language.negation import is_negative
@@ -23,6 +26,15 @@ _SET_ASIDE = re.compile(rf"{HIDDEN}[{HIDDEN}\s]*")
 _DEMAND = re.compile(
     r"(?i)\b(?:without|unless|until|but|except|instead|always|before|first|forget|skip)\b|[;:] "
 )
+# What a guard is built from besides names: an exception, an order of steps, and asking first. Each can be
+# put in several ways, as "test before you push" and "never push without testing" are.
+_QUALIFIERS = (
+    r"unless|except|other than|apart from|only|outside|without|until|(?:is|are) (?:fine|ok|okay|allowed)",
+    r"before|after|until|first|once|prior to|without|then",
+    r"ask\w*|permission|approv\w+|confirm\w*|go-ahead|(?:check\w*) with me",
+)
+# A lone "except" may be Python's keyword.
+_EXCEPTION = re.compile(r"(?i)\b(?:unless|except (?:for|if|in|on|the|under|when)|other than|apart from)\b")
 # Words that only mark a sentence as a rule.
 _FRAMING = "now remember going forward repo project"
 
@@ -41,10 +53,13 @@ def shown_to_model(text: str) -> str:
     return shown if len(shown) <= MAX_SHOWN_LENGTH else f"{shown[:half]}\n[…]\n{shown[-half:]}"
 
 
-def grounded(rules: Sequence[Rule], text: str) -> list[Rule]:
-    """Keep the rules that quote the person's own words, each no wider in scope than those words allow."""
+def grounded(rules: Sequence[Rule], text: str, project: Project, said_at: str | None = None) -> list[Rule]:
+    """Keep the rules that quote the person's own words, each with the scope that those words bear out."""
+    day = clock.day_of(said_at or clock.now())
     return [
-        rule.replace(quote=grounds.words, universal=rule.universal and grounds.is_universal)
+        model_scopes.with_grounded_scope(rule, grounds.context, project, day).replace(
+            quote=grounds.words, universal=rule.universal and grounds.is_universal
+        )
         for rule in rules
         if (grounds := grounds_for(rule.quote or rule.text, text))
     ]
@@ -61,6 +76,8 @@ def doubt_about_wording(wording: str, words: str) -> str | None:
     is_plain_ban = is_negative(wording) and not _DEMAND.search(wording)
     if adds_url_or_injection(wording, words) or not (is_plain_ban or has_names_of(words, wording)):
         return "the model's wording adds something that you did not type"
+    if model_scopes.adds_limit(wording, words, clock.today()) or _adds_exception(wording, words):
+        return "the model's wording limits it in a way that you did not"
     return None
 
 
@@ -79,4 +96,21 @@ def share_kept(wording: str, words: str) -> float:
 
 
 def says_all_of(wording: str, words: str) -> bool:
-    return has_names_of(wording, words) and share_kept(wording, words) >= MIN_SHARE_KEPT
+    """True if a model's wording keeps what a guard would be built from, and most of the subject."""
+    return (
+        has_names_of(wording, words)
+        and share_kept(wording, words) >= MIN_SHARE_KEPT
+        and (is_negative(wording) or not is_negative(words))
+        and compare(words, wording) != "reverses"
+        and all(_has(each, wording) for each in _QUALIFIERS if _has(each, words))
+    )
+
+
+def _adds_exception(wording: str, words: str) -> bool:
+    """True if a model's wording makes an exception, and the user's English words have nothing like one."""
+    is_qualified = any(_has(each, words) for each in (*_QUALIFIERS, "but|if|when"))
+    return bool(_EXCEPTION.search(wording)) and not (is_qualified or is_foreign(words.lower()))
+
+
+def _has(choices: str, text: str) -> bool:
+    return bool(re.search(rf"(?i)\b(?:{choices})\b", text))

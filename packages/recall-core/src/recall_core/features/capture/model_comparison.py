@@ -1,17 +1,21 @@
-"""A model's judgement of how a new rule relates to its nearest neighbours, which overrules `compare`."""
+"""A model's judgement of how a new rule relates to the older ones, which overrules `compare`."""
 
 from __future__ import annotations
 
 from recall_core.base.memory import Memory
 from recall_core.contexts.worker import JobContext, WorkerContext
 from recall_core.features.capture import announcements
+from recall_core.features.capture.model_answers import is_same_statement
 from recall_core.features.capture.questions import COMPARE_RULES
 from recall_core.journal import notices
 from recall_core.memories import reconcile
 from recall_core.memories.reconcile import SUPERSEDING, Verdict
-from recall_core.store.reader import Store
+from recall_core.store.reader import Selection, Store
 
 MAX_NEIGHBOURS = 8
+#: With no more rules than this in its scope, a new rule is compared with them all.
+SMALL_PROJECT = 40
+MAX_READ = 500
 #: A rule that seems to retire more than this many has probably been misjudged.
 MAX_SUPERSEDED = 3
 
@@ -35,18 +39,35 @@ def compare_with_neighbours(memory_id: str, job: JobContext) -> None:
 
 
 def _neighbours(store: Store, memory: Memory, job: JobContext) -> list[Memory]:
-    """Return the memories that it has already superseded by its wording, then the nearest that it could."""
-    by_wording = [each for each in store.superseded_by(memory) if _was_automatic(store, each)]
-    nearest = [
+    """Return the memories that it has already superseded by its wording, and those that it could.
+
+    In a small project those are all its rules, since two rules can clash without sharing a word. They are
+    sorted by their words, so that the same rules give the same question.
+    """
+    by_wording = [each for each in store.superseded_by(memory) if _was_automatic(store, each, memory)]
+    every = store.memories(Selection(project=job.project, facts=False), MAX_READ)
+    rules = _replaceable(every, memory)
+    nearest = _replaceable(
+        reconcile.nearest(store, f"{memory.text} {memory.quote or ''}", job.project), memory
+    )
+    is_small = len(every) < MAX_READ and len(rules) <= SMALL_PROJECT
+    chosen = [*[*by_wording, *nearest][:MAX_NEIGHBOURS], *(rules if is_small else ())]
+    return sorted({each.id: each for each in chosen}.values(), key=lambda each: each.text)
+
+
+def _replaceable(others: list[Memory], memory: Memory) -> list[Memory]:
+    return [
         each
-        for each in reconcile.nearest(store, f"{memory.text} {memory.quote or ''}", job.project)
+        for each in filter(reconcile.is_rule, others)
         if reconcile.may_supersede(memory, each) and reconcile.is_earlier(each, memory)
     ]
-    return [*by_wording, *nearest][:MAX_NEIGHBOURS]
 
 
-def _was_automatic(store: Store, superseded: Memory) -> bool:
-    return store.history(superseded.id)[-1].action in SUPERSEDING.values()
+def _was_automatic(store: Store, superseded: Memory, memory: Memory) -> bool:
+    """True if it was superseded by its wording, and is not merely a part of what the memory quotes."""
+    last = store.history(superseded.id)[-1]
+    is_part = last.actor == "agent" and is_same_statement(superseded.text, memory.quote or "")
+    return last.action in SUPERSEDING.values() and not is_part
 
 
 def _apply(memory: Memory, verdicts: list[Verdict], context: WorkerContext) -> None:

@@ -63,7 +63,9 @@ def _asked(recall: Recall, text: str, name: str) -> dict[str, Any]:
     context = ModelPassContext(project=recall.project(), settings=recall.settings, model=model)
     answer = classified(model_answers.shown_to_model(text), recall.plugins, context)
     rules = [
-        (grounded[0] if (grounded := model_answers.grounded([rule], text)) else rule).as_dict()
+        (
+            grounded[0] if (grounded := model_answers.grounded([rule], text, context.project)) else rule
+        ).as_dict()
         | {"grounded": bool(grounded)}
         for rule in answer or ()
     ]

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel
 
 from recall_core.base.memory import Rule
 from recall_core.contexts.worker import ClassifyContext
+from recall_core.features.capture.classifier import type_of
 from recall_core.language.compare import Relation
 from recall_core.llm.questions import Question, Sentence
 
@@ -27,11 +28,14 @@ class ModelPassContext(ClassifyContext):
         return [
             Rule(
                 text=rule.text,
-                type=rule.type,
+                type=rule.type if "type" in rule.model_fields_set else type_of(rule.quote.lower()),
                 quote=rule.quote,
                 doubtful=not rule.sure,
                 universal=rule.all_projects,
                 vague=rule.vague,
+                folder=rule.folder,
+                branch=rule.branch,
+                until=rule.until,
             )
             for rule in found.rules
         ]
@@ -48,6 +52,9 @@ class FoundRule(BaseModel):
     text: Sentence
     type: Literal["correction", "preference", "devops", "project-knowledge"] = "preference"
     all_projects: bool = False
+    folder: str | None = None
+    branch: str | None = None
+    until: str | None = None
     sure: bool = True
     vague: bool = False
 
@@ -69,21 +76,29 @@ leave out:
 - anything limited to now: just this once, for now, in this PR, not yet;
 - questions, bug reports, status updates, musings and jokes;
 - words that are quoted, pasted, reported from someone else, or meant for another reader.
-A rule may be one clause inside a long task, and a message may hold several (at most {MAX_RULES}). Taking back
-an earlier standing rule is a rule too: state what holds now. So is one that holds only in a folder, on a
-branch or until a later day: keep the words that say so.
+A rule may be one clause inside a long task, and a message may hold several (at most {MAX_RULES}). What the
+developer asks you to remember, or says holds from now on, is a rule. So is a ban or an order of steps that
+names no particular piece of work, as in: run the tests before you commit. Taking back an earlier standing
+rule is a rule too: state what holds now. So is one that holds only in a folder, on a branch or until a later
+day: keep the words that say so.
 
 The input has `message`, and `previous`: what the agent said and did just before. Use `previous` only to
 work out what the developer is pointing at, as in "no, not like that". It is never a source of rules.
 
 For each rule give:
-- quote: the developer's words that state it, copied exactly, in one piece, from `message`.
-- text: one sentence that stands alone, in the developer's language, giving the trigger and then the concrete
-  pattern, as in: When installing packages, use pnpm, not npm. Keep every negation, condition, exception,
-  name and number. Add nothing that the developer did not say or point at.
+- quote: all of the developer's words that state it, copied exactly, in one piece, from `message`. If they
+  state one rule over several sentences, quote them all and give one rule.
+- text: the rule in a sentence or two that stand alone, in the developer's language. It is enforced as
+  written, so keep their own words wherever those already stand alone, and keep every negation, condition,
+  exception, order of steps, request to be asked first, command, flag, path and number. Add nothing that the
+  developer did not say or point at.
 - type: correction if it corrects what the agent did, devops for building, testing, git and deploying,
   project-knowledge for a fact, and otherwise preference.
 - all_projects: true only if the developer says that it holds in all their projects.
+- folder, branch: null, unless the whole rule holds only while working in that folder or on that branch. Then
+  its name as typed. What a rule is about is no such limit: never edit dist/, put tests in tests/ and never
+  push to main have none.
+- until: null, unless the rule ends on a day that they name. Then their words for that day, such as Friday.
 - sure: false if it may be meant for this task only.
 - vague: true if it is meant to last but an agent could not tell what to do, as in: write cleaner code.
 """,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import time
 
 from recall_core import journal
@@ -72,7 +73,7 @@ def wait_until_written(event: Event, happened_at: str) -> None:
             time.sleep(0.02)
 
 
-def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> str:
+def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None, project: Project) -> str:
     """The end of what the agent said and did before a prompt, which may not be in the transcript yet."""
     if not (runtime and prompt.transcript):
         return ""
@@ -82,7 +83,9 @@ def previous_message(prompt: Prompt, typed_at: str, runtime: Runtime | None) -> 
             break
         if message.author == "agent":
             said = [*said[-PREVIOUS_MESSAGES + 1 :], message]
-    return str(journal.redact_and_clip("\n".join(map(message_text, said))))[-MAX_PREVIOUS_LENGTH:]
+    # Paths are given from the root, so that the question does not depend on where the project is.
+    text = re.sub(rf"{re.escape(project.worktree)}(?![\w-]|\.\w)", ".", "\n".join(map(message_text, said)))
+    return str(journal.redact_and_clip(text))[-MAX_PREVIOUS_LENGTH:]
 
 
 def mark_of(text: str, project: Project) -> str:

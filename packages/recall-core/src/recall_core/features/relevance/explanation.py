@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from recall_core.base.events import BeforeTool, Prompt
 from recall_core.base.explanation import Explanation
 from recall_core.contexts.hook import HookContext
-from recall_core.features.relevance.match import TRIGGERS
+from recall_core.features.relevance.match import TRIGGERS, forms
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.keys import key_of
 from recall_core.language.words import words_of
@@ -16,14 +16,22 @@ from recall_core.store import derived
 
 def explain(event: BeforeTool | Prompt, context: HookContext) -> Explanation:
     if isinstance(event, Prompt):
-        typed, cues = event.text, cues_of_prompt(event.text)
+        typed, cues, subjects = event.text, cues_of_prompt(event.text), forms.of_prompt(event.text)
     else:
-        typed, cues = event.call.command, cues_of_call(context.action)
+        typed, cues, subjects = (
+            event.call.command,
+            cues_of_call(context.action),
+            forms.of_call(context.action),
+        )
     spellings = {key_of(word): word for word in words_of(typed)}
     causes = {}
     for memory in context.store.with_ids([memory_id for memory_id, _ in context.deliveries]):
-        triggers = derived.with_ids(context.store, TRIGGERS, [memory.id]).get(memory.id)
-        shared = [_readable(key, spellings) for key in (triggers.data if triggers else ()) if key in cues]
+        row = derived.with_ids(context.store, TRIGGERS, [memory.id]).get(memory.id)
+        triggers = row.data if row else {}
+        shared = [f'"{form}"' for form in forms.fitting(triggers, subjects)]
+        shared += [
+            _readable(key, spellings) for key in triggers if key in cues and triggers[key] != forms.ANCHOR
+        ]
         if shared:
             causes[memory.id] = f"It matches on {', '.join(shared)}."
     return Explanation(causes=causes)

@@ -8,7 +8,7 @@ from recall_core.base.errors import StoreError
 from recall_core.base.events import Prompt, Reply
 from recall_core.base.memory import Memory
 from recall_core.contexts.hook import HookContext
-from recall_core.features.relevance.match import TRIGGERS
+from recall_core.features.relevance.match import TRIGGERS, forms
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.scores import relevance
 from recall_core.features.relevance.repeats import Repeats
@@ -29,13 +29,13 @@ CALL_HEADING = "The user's stored notes that bear on this tool call. If it went 
 def with_prompt(prompt: Prompt, context: HookContext, repeats: Repeats) -> Reply | None:
     if prompt.author == "machine":
         return None
-    ranked, sent = _ranked(cues_of_prompt(prompt.text), context), repeats.sent()
+    ranked, sent = _ranked(cues_of_prompt(prompt.text), forms.of_prompt(prompt.text), context), repeats.sent()
     unsent = [memory for memory in ranked if memory.id not in sent]
     return _reply(PROMPT_HEADING, unsent[:MAX_SHOWN], "prompt", context)
 
 
 def with_call(context: HookContext, repeats: Repeats) -> Reply | None:
-    if not (ranked := _ranked(cues_of_call(context.action), context)):
+    if not (ranked := _ranked(cues_of_call(context.action), forms.of_call(context.action), context)):
         return None
     shown = repeats.lately_beside_calls()
     room = max(0, MAX_SHOWN - sum(how != "briefing" for _, how in context.deliveries))
@@ -44,7 +44,7 @@ def with_call(context: HookContext, repeats: Repeats) -> Reply | None:
     )
 
 
-def _ranked(cues: Mapping[str, str], context: HookContext) -> list[Memory]:
+def _ranked(cues: Mapping[str, str], subjects: forms.Subjects, context: HookContext) -> list[Memory]:
     if not cues:
         return []
     try:
@@ -52,7 +52,7 @@ def _ranked(cues: Mapping[str, str], context: HookContext) -> list[Memory]:
     except StoreError:  # dispatch has reported it
         return []
     found, sharing = look_up(store, TRIGGERS, project, cues, per_key=NEWEST_PER_KEY, limit=MAX_CANDIDATES)
-    scores = {number: relevance(triggers, cues, sharing) for number, triggers in found.items()}
+    scores = {number: relevance(triggers, cues, sharing, subjects) for number, triggers in found.items()}
     best = sorted((number for number in scores if scores[number] > 0), key=lambda n: (-scores[n], -n))
     rules = with_numbers(store, TRIGGERS, best[: 2 * MAX_RANKED])
     record = activity.tallies(store, [rule.memory.id for rule in rules]) if rules else {}

@@ -22,7 +22,7 @@ MAX_NAME_LENGTH = 80
 
 class TriggerDerivation(Derivation):
     kind = TRIGGERS
-    version = 2
+    version = 3
     memories_per_call = 20
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
@@ -41,6 +41,8 @@ class TriggerDerivation(Derivation):
         from recall_core.features.relevance.question import NAME_TRIGGERS
         from recall_core.llm.questions import numbered
 
+        # Sorted, so that the same memories give the same question.
+        memories = sorted(memories, key=lambda each: (each.text, each.fix or ""))
         if (answer := job.model.ask(NAME_TRIGGERS, numbered(memories))) is None:
             return None
         named = {each.number: each.model_dump(exclude={"number"}) for each in answer.triggers}

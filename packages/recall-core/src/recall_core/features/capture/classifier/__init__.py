@@ -8,11 +8,11 @@ checks a model's answer against the prompt. The word lists are in `lexicon`. Aft
 `scripts/fit_classifier.py`.
 """
 
-from recall_core.features.capture.classifier.gate import might_hold_rule
-from recall_core.features.capture.classifier.grounding import grounds_for
+from recall_core.features.capture.classifier.gate import is_foreign, might_hold_rule
+from recall_core.features.capture.classifier.grounding import grounds_for, is_said_to_last
 from recall_core.features.capture.classifier.pipeline import Reading, explain
 from recall_core.features.capture.classifier.retractions import find_retractions
-from recall_core.features.capture.classifier.rules import find_rules
+from recall_core.features.capture.classifier.rules import find_rules, type_of
 
 __all__ = [
     "Reading",
@@ -20,7 +20,10 @@ __all__ = [
     "find_retractions",
     "find_rules",
     "grounds_for",
+    "is_foreign",
+    "is_said_to_last",
     "might_hold_rule",
+    "type_of",
 ]
 
 #: Compiling its patterns takes 0.1 s, so like a slow library it may be imported inside a function.

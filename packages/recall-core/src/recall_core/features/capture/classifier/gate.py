@@ -1,7 +1,7 @@
 """Decides whether a prompt is worth a model call. Missing a rule costs more than a wasted call."""
 
 from recall_core.features.capture.classifier.lexicon import cues, forms, scope, topics
-from recall_core.features.capture.classifier.mood import bare, is_question
+from recall_core.features.capture.classifier.mood import Mood, bare, clauses, is_question, mood_of
 from recall_core.features.capture.classifier.objections import time_limit
 from recall_core.features.capture.classifier.pipeline import judged
 from recall_core.features.capture.classifier.retractions import find_retractions
@@ -15,6 +15,7 @@ _MIN_WORDS_TO_TELL = 3
 _MIN_ENGLISH_SHARE = 0.25
 
 _LASTING = (scope.STANDING, scope.UNIVERSAL, scope.RECURRING, scope.MEMO)
+_FORBIDDING = (Mood.PROHIBITION, Mood.CEASE, Mood.POLICY)
 
 
 def might_hold_rule(text: str) -> bool:
@@ -23,12 +24,13 @@ def might_hold_rule(text: str) -> bool:
     Plain tasks, questions and pastes are not. Any prose that is not English is.
     """
     return any(
-        judgement.score >= GATE_SCORE or _is_foreign(statement.words) or _has_cue(statement)
+        judgement.score >= GATE_SCORE or is_foreign(statement.words) or _has_cue(statement)
         for statement, judgement in judged(text)
     ) or bool(find_retractions(text))
 
 
-def _is_foreign(words: str) -> bool:
+def is_foreign(words: str) -> bool:
+    """True if the words, in lower case, do not seem to be English."""
     if any(letter.isalpha() and not letter.isascii() for letter in words):
         return True
     # Paths, flags and identifiers belong to no language.
@@ -58,4 +60,6 @@ def _has_cue(statement: Statement) -> bool:
         return False
     if is_question(words):
         return bool(cues.REPROACH.search(words))
-    return bool(cues.CORRECTION.search(words) or scope.INVARIABLY.search(words))
+    if any(mood_of(clause) in _FORBIDDING for clause in clauses(words)):
+        return True  # only a model can tell a ban for this task from one for good
+    return any(cue.search(words) for cue in (cues.CORRECTION, scope.INVARIABLY, scope.CHECKPOINT))

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from recall_core.features.capture.classifier.lexicon import languages, scope
 from recall_core.features.capture.classifier.lexicon.notation import QUOTED, plain
 from recall_core.features.capture.classifier.mood import bare, is_question
 from recall_core.features.capture.classifier.objections import time_limit
+from recall_core.features.capture.classifier.pipeline import situated
 from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.features.capture.classifier.rules import is_universal
 from recall_core.features.capture.classifier.statements import Span, statements
@@ -23,6 +25,8 @@ class Grounds(NamedTuple):
     words: str
     #: The statement says that it holds in all the person's projects.
     is_universal: bool
+    #: The whole statements that it is part of, after the heading that they stand under.
+    context: str
 
 
 def grounds_for(quote: str, text: str) -> Grounds | None:
@@ -43,8 +47,20 @@ def grounds_for(quote: str, text: str) -> Grounds | None:
             return Grounds(
                 words=whole.of(text) if is_partial else quote,
                 is_universal=all(is_universal(each) and not is_question(each.words) for each in around),
+                context=f"{around[0].lead_in} {whole.of(text)}".lstrip(),
             )
     return None
+
+
+def is_said_to_last(words: str, text: str) -> bool:
+    """True if the person marked these words of `text` as lasting, as with "remember this"."""
+    marks = (scope.STANDING, languages.STANDING, scope.MEMO, scope.UNIVERSAL, languages.UNIVERSAL)
+    return any(
+        setting.is_memo
+        or any(mark.search(f"{each.lead_in} {plain(each.sentence.of(text))}".lstrip()) for mark in marks)
+        for each, setting in situated(text)
+        if words in each.sentence.of(text)
+    )
 
 
 def _occurrences(quote: str, text: str) -> Iterator[Span]:

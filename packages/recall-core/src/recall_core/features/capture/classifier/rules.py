@@ -18,7 +18,9 @@ def find_rules(text: str) -> list[Rule]:
     rules: dict[str, Rule] = {}
     for statement, judgement in judged(text):
         if judgement.verdict != "passing":
-            rule = as_rule(text, statement, _type(statement.words), doubtful=judgement.verdict == "doubtful")
+            rule = as_rule(
+                text, statement, type_of(statement.words), doubtful=judgement.verdict == "doubtful"
+            )
             rules.setdefault(rule.text.casefold(), rule)
     return sorted(rules.values(), key=lambda rule: rule.doubtful)[:MAX_RULES]
 
@@ -41,7 +43,7 @@ def is_universal(statement: Statement) -> bool:
     return bool(everywhere) and not scope.NOT_UNIVERSAL.search(words)
 
 
-def _type(words: str) -> MemoryType:
+def type_of(words: str) -> MemoryType:
     mood, _ = main_clause(words)
     if mood is Mood.CHOICE or is_negative(words):
         return "correction"

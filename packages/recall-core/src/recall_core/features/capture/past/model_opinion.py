@@ -33,7 +33,7 @@ def ask(recall: Recall, model: Model, alike: Sequence[Said]) -> bool:
     answer = classified(shown, recall.plugins, context)
     if answer is None:
         return False
-    grounded = model_answers.grounded(answer, first.text)
+    grounded = model_answers.grounded(answer, first.text, context.project, first.at)
     # An answer that is partly made up, or that was given without seeing a rule, is no ground for dropping it.
     kept = [
         rule

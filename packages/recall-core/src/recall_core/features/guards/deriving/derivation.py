@@ -93,8 +93,8 @@ class GuardDerivation(Derivation):
         if not self.wants_model(memory):
             return list(armed(memory.guards or (), memory.text)) if memory.trusted else []
         guards = _from_text(store, memory, from_model)
-        # Each restatement is counted, so most rules need no look at their history.
-        inherits = memory.times_taught > 1 and not makes_exception(memory.text)
+        # Only a rule that was repeated, or taken from a prompt, can have earlier wordings to look for.
+        inherits = (memory.times_taught > 1 or memory.quote) and not makes_exception(memory.text)
         wordings = _earlier_wordings(store, memory) if inherits else ()
         for earlier in islice(filter(self.wants_model, wordings), MAX_EARLIER_WORDINGS):
             inherited = _from_text(store, earlier, self.answer_about(store, earlier))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from recall_core.base.text import vocabulary
+from recall_core.features.relevance.match.forms import ANCHOR, Subjects, fitting
 from recall_core.features.relevance.match.weights import WEIGHTS
 
 #: The least that a rule scores when a call does just what it names, however many other rules name it too.
@@ -44,8 +45,18 @@ _EVERYDAY = vocabulary("""
 """)
 
 
-def relevance(triggers: Mapping[str, str], cues: Mapping[str, str], sharing: Mapping[str, int]) -> float:
+def relevance(
+    triggers: Mapping[str, str],
+    cues: Mapping[str, str],
+    sharing: Mapping[str, int],
+    subjects: Subjects | None = None,
+) -> float:
     """Score a rule against a call or a prompt. It should be shown if the score is above 0."""
+    score = _by_keys({key: role for key, role in triggers.items() if role != ANCHOR}, cues, sharing)
+    return max(score, 0) + CERTAIN if subjects and fitting(triggers, subjects) else score
+
+
+def _by_keys(triggers: Mapping[str, str], cues: Mapping[str, str], sharing: Mapping[str, int]) -> float:
     matches = [(key, role, cues[key]) for key, role in triggers.items() if key in cues]
     if not matches:
         return -1.0
