@@ -71,6 +71,7 @@ def test_a_part_of_a_file_counts_only_if_it_parses():
 
 def test_nothing_is_searched_unless_added_text_has_the_words_and_the_file_is_small(monkeypatch):
     monkeypatch.setattr(searching, "_SCRIPT", "missing")
+    monkeypatch.setattr(searching, "_searcher", searching.Searcher())
 
     assert not judged(FETCH, "a.ts", "fetch(a)\nb()", before="fetch(a)\n")
     assert not judged(FETCH, "a.ts", "fetch(a)\n" * 30_000)

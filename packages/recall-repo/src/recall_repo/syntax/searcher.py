@@ -1,6 +1,6 @@
-"""The script that `searching` runs: a JSON request on stdin, and the answer on stdout.
+"""The script that `searching` runs: each line of stdin is a JSON request, and gets a line on stdout.
 
-It starts for each search, so it imports nothing of Recall's.
+A hook may be waiting for it to start, so it imports nothing of Recall's.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ import json
 import re
 import signal
 import sys
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -30,19 +31,28 @@ _SETTINGS = {
 
 
 def main() -> None:
-    request = json.load(sys.stdin.buffer)
-    sys.path[:] = request["path"]
     if sys.platform != "win32":
         import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # an abort must leave no file in the project
-        signal.alarm(request["seconds"] + 1)  # this ends it even if the hook has gone
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # an abort must leave no file behind
+    for request in map(json.loads, sys.stdin.buffer):
+        sys.path[:] = request["path"]
+        _end_after(request["seconds"] + 1)  # even if the hook has gone
+        print("answer", json.dumps(_answer(request)), flush=True)
+        _end_after(request["idle_seconds"])
+
+
+def _end_after(seconds: int) -> None:
+    if sys.platform != "win32":
+        signal.alarm(seconds)
+
+
+def _answer(request: dict[str, Any]) -> list[Any]:
     patterns = request["patterns"]
-    if "files" in request:
-        by_file = [_gains(patterns, file) for file in request["files"]]
-        print(json.dumps([[gains[index] for gains in by_file] for index in range(len(patterns))]))
-    else:
-        print(json.dumps([_fault_in_all(each, request["languages"]) for each in patterns]))
+    if "files" not in request:
+        return [_fault_in_all(each, request["languages"]) for each in patterns]
+    by_file = [_gains(patterns, file) for file in request["files"]]
+    return [[gains[index] for gains in by_file] for index in range(len(patterns))]
 
 
 def _gains(patterns: list[str], file: dict[str, Any]) -> list[int]:
@@ -115,6 +125,7 @@ def _has_error(root: SgNode) -> bool:
     return False
 
 
+@lru_cache(maxsize=4)  # the next guard most likely asks about the same edit
 def _parsed(text: str, language: str) -> SgNode:
     from ast_grep_py import SgRoot  # it is found once `main` has set the path
 
