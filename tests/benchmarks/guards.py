@@ -16,18 +16,24 @@ from support.sandbox import Sandbox
 
 GUARDS = 200
 FILES = 7000
+#: Calling one of these breaks a syntax guard.
+BANNED_CALLS = ("fetch", "eval", "alert", "confirm", "prompt", "escape", "require", "open", "atob", "btoa")
 SOURCE = "".join(
     f"export function total{n}(items: Item[]) {{\n  return items.length;\n}}\n" for n in range(100)
 )
 
 
 def rules():
-    """The guards that were written for real rules, over and over, but for one that stops every edit."""
+    """The guards that were written for real rules, over and over, but for one that stops every edit.
+
+    None of those is a syntax guard, so some are added.
+    """
     written = itertools.chain(
         *json.loads((DATA / "scenario_guards.json").read_text(encoding="utf-8")).values()
     )
     usable = [each for each in written if each["kind"] != "requires" or each["before"][0]["kind"] != "path"]
-    guards = itertools.islice(itertools.cycle(usable), GUARDS)
+    syntax = [{"kind": "syntax", "patterns": [f"{name}($$$)"]} for name in BANNED_CALLS]
+    guards = itertools.islice(itertools.chain(syntax, itertools.cycle(usable)), GUARDS)
     return [{"text": f"House rule {n}", "guards": [guard]} for n, guard in enumerate(guards)]
 
 
@@ -48,6 +54,14 @@ def hooks(sandbox):
     change = {"file_path": str(cart), "old_string": "total7(", "new_string": "sum7("}
     edit = {"tool_name": "Edit", "tool_input": change}
 
+    # Only a search shows that these are methods, which the guards spare.
+    methods = "".join(f"api.{name}();\n" for name in BANNED_CALLS[:3])
+    line = "export function total7("
+    searched = edit | {"tool_input": change | {"old_string": line, "new_string": methods + line}}
+
+    def before_a_searched_edit(session):
+        assert not sandbox.hook("PreToolUse", session, **searched).decision
+
     def turn_end(session):
         cart.write_text(f"{SOURCE}// {session}\n")  # as a script would
         assert "cart.ts" in sandbox.hook("Stop", session, last_assistant_message="Done.").notice
@@ -61,6 +75,7 @@ def hooks(sandbox):
             "Before a later command": lambda session: sandbox.hook("PreToolUse", session, **CALL),
             "Before an edit": lambda session: sandbox.hook("PreToolUse", session, **edit),
             "After an edit": lambda session: sandbox.hook("PostToolUse", session, **edit, tool_response={}),
+            "Before an edit that three syntax guards search": before_a_searched_edit,
             "The turn's end": turn_end,
             "Prompt": lambda session: sandbox.prompt("add a spinner to the cart page", session),
         },

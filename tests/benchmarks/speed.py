@@ -21,7 +21,10 @@ from support.sandbox import BIN, Sandbox, eventually
 
 SIZES = (100, 10_000, 100_000)
 ROUNDS = 21
-LONG_SESSION = 5000
+#: A command takes several times as long as a hook, and varies less.
+COMMAND_ROUNDS = 11
+#: The calls of Pi's long session. It shows growth with the session, so one size of store is enough.
+LONG_SESSION, LONG_SESSION_SIZE = 5000, 10_000
 COMMAND = "pnpm install vitest"
 CALL = {"tool_name": "Bash", "tool_input": {"command": COMMAND}}
 NODE = "node -e 0"
@@ -50,10 +53,10 @@ def milliseconds(job, *arguments):
     return (time.perf_counter() - start) * 1000
 
 
-def medians(sandbox, jobs):
+def medians(sandbox, jobs, rounds=ROUNDS):
     """Interleaved, so that a busy moment hits every job alike. Each round is a new session."""
     samples = defaultdict(list)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         session = os.urandom(4).hex()
         for name, job in jobs.items():
             samples[name].append(milliseconds(job, session))
@@ -108,8 +111,8 @@ def resident_hooks(sandbox):
         return hooks(sandbox, "resident") | costs
 
 
-def pi_round_trips(sandbox):
-    """Early and late in one long session."""
+def pi_round_trips(sandbox, lengths):
+    """In one session, when it has had each of these numbers of calls."""
     found, numbers = {}, itertools.count()
     with running(sandbox, BIN / "recall-hook", "pi", "--lines") as child:
 
@@ -125,7 +128,7 @@ def pi_round_trips(sandbox):
             return milliseconds(ask, "tool_call", command)
 
         ask("session_start")
-        for at in (50, LONG_SESSION):
+        for at in lengths:
             for _ in range(at - next(numbers)):
                 ask("tool_call", COMMAND)
             sandbox.recall("flush")
@@ -161,7 +164,7 @@ def commands(sandbox):
         "Search, in process": search,
         "From a prompt to its rule in force": teach,
     }
-    return {name: f"{each:.0f} ms" for name, each in medians(sandbox, jobs).items()}
+    return {name: f"{each:.0f} ms" for name, each in medians(sandbox, jobs, COMMAND_ROUNDS).items()}
 
 
 def peak_memory(sandbox):
@@ -183,7 +186,7 @@ def measure(size):
             **hooks(sandbox, "alone"),
             **resident_hooks(sandbox),
             **peak_memory(sandbox),
-            **pi_round_trips(sandbox),
+            **pi_round_trips(sandbox, (50, LONG_SESSION) if size == LONG_SESSION_SIZE else (50,)),
             **commands(sandbox),
             "Importing them": f"{imported / 1000:.1f} s",
             "The worker's part after that": f"{indexed / 1000:.1f} s",
@@ -195,8 +198,8 @@ def main():
         sys.exit("The baseline needs node on PATH.")
     columns = {size: measure(size) for size in map(int, sys.argv[1:] or SIZES)}
     print("| Memories |", " | ".join(f"{size:,}" for size in columns), f"|\n|---|{'---|' * len(columns)}")
-    for name in next(iter(columns.values())):
-        print(f"| {name} |", " | ".join(column[name] for column in columns.values()), "|")
+    for name in max(columns.values(), key=len):
+        print(f"| {name} |", " | ".join(column.get(name, "–") for column in columns.values()), "|")
 
 
 if __name__ == "__main__":
