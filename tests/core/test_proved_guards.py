@@ -11,8 +11,8 @@ from recall_core import Curator, RecallError
 from recall_core.base.guard import guard_from
 from recall_core.base.regexes import SHAPES, compiled
 from recall_core.features.guards.deriving import derivation
-from recall_core.features.guards.deriving.covering import covers
 from recall_core.features.guards.deriving.sentences import sentence_for
+from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.proving import proof, steps
 from recall_core.features.guards.proving.samples import texts_matching

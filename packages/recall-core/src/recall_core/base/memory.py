@@ -147,6 +147,8 @@ class Memory(Note):
     guards: Sequence[Mapping[str, Any]] | None = None
     #: How often the user has overridden its guards since last reviewing them.
     overrides: int = 0
+    #: Its guards that would have stopped ordinary work, and what the user decided. See `memories/holds.py`.
+    held_guards: Sequence[Mapping[str, Any]] | None = None
 
     @property
     def short_id(self) -> str:
@@ -171,6 +173,12 @@ class Memory(Note):
     def is_often_overridden(self) -> bool:
         """True if the user has overridden its guards so often that it should be reviewed."""
         return self.state == "active" and self.overrides >= OVERRIDES_BEFORE_REVIEW
+
+    @property
+    def waiting_guards(self) -> list[Mapping[str, Any]]:
+        """Those of its `held_guards` that only warn, until the user decides."""
+        is_guarding = self.state == "active" and self.guard_mode != "off"
+        return [each for each in self.held_guards or () if is_guarding and each["state"] == "waiting"]
 
 
 class Change(Record):

@@ -32,6 +32,8 @@ class Waiting(Entry):
     rejecting: str
     #: The older rule, or the fact's current value, that approving would retire.
     rival: Memory | None
+    #: The ordinary work that its held guards would have stopped.
+    examples: Sequence[str] = ()
 
 
 class Delivery(Record):

@@ -8,7 +8,7 @@ from typing import Any
 from recall_core.base import clock
 from recall_core.base.memory import SCOPE_FIELDS, Draft, Memory, Origin, new_id
 from recall_core.base.text import shorten
-from recall_core.memories import history, reconcile, scopes
+from recall_core.memories import history, holds, reconcile, scopes
 from recall_core.memories.screen import screened
 from recall_core.store import projects
 from recall_core.store.writer import Transaction
@@ -41,6 +41,8 @@ def refine(
         fields |= {"state": "active", "doubt": None}
     if memory.replace(**fields) == memory:
         return memory
+    if fields["text"] != memory.text:
+        fields["held_guards"] = holds.after_rewording(memory)
     memory = history.change(transaction, memory, "refined", "agent", **fields)
     for older in transaction.superseded_by(memory) if narrowed else ():
         reconcile.reinstate(transaction, older, "agent")  # it still holds outside the scope

@@ -9,7 +9,7 @@ from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import GuardMode, Memory, MemoryType, Origin
 from recall_core.language.compare import compare
-from recall_core.memories import history, reconcile, repeats, scopes, timeline
+from recall_core.memories import history, holds, reconcile, repeats, scopes, timeline
 from recall_core.memories.reconcile import Verdict
 from recall_core.memories.screen import screened
 from recall_core.store import derived, links, projects, slots
@@ -41,7 +41,7 @@ def edit(
     if rescoped and not memory.trusted:
         fields["approved_at"] = now  # only the user's own rule may be universal
     if is_reworded:
-        fields["vague"] = False
+        fields |= {"vague": False, "held_guards": holds.after_rewording(memory)}
         if not memory.trusted:
             fields["approved_at"] = now  # the words are the user's now
         if memory.guards is not None and not _say_the_same(
@@ -60,7 +60,7 @@ def edit(
 
 
 def approve(transaction: Transaction, memory: Memory) -> Memory:
-    """Grant what waits: a deletion, the newer of two rules, a guard's end, a proposal, or a note's trust."""
+    """Grant what waits: a deletion, the newer of two rules, a guard's end or start, a proposal or a note."""
     if memory.deletion_requested_at:
         return delete(transaction, memory, "user")
     if older := transaction.rival_of(memory):
@@ -68,6 +68,8 @@ def approve(transaction: Transaction, memory: Memory) -> Memory:
         return reconcile.close_conflict(transaction, memory, "user")
     if memory.is_often_overridden:
         return set_guard_mode(transaction, memory, "off")
+    if memory.waiting_guards:
+        return holds.decide(transaction, memory, is_approved=True)
     was_proposed = memory.state == "proposed" or (memory.state == "demoted" and memory.doubt)
     if not was_proposed and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
@@ -75,13 +77,15 @@ def approve(transaction: Transaction, memory: Memory) -> Memory:
 
 
 def reject(transaction: Transaction, memory: Memory) -> Memory:
-    """Turn down a proposal or a note. For any other question, keep the rule, or both sides of a conflict."""
+    """Turn down a proposal, a note or a held guard. Otherwise keep the rule, or both sides of a conflict."""
     if memory.deletion_requested_at:
         return history.change(transaction, memory, "kept", "user", deletion_requested_at=None)
     if transaction.rival_of(memory):
         return reconcile.close_conflict(transaction, memory, "user")
     if memory.is_often_overridden:
         return history.change(transaction, memory, "kept", "user", overrides=0)
+    if memory.waiting_guards:
+        return holds.decide(transaction, memory, is_approved=False)
     if memory.state != "proposed" and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
     return history.change(transaction, memory, "rejected", "user", state="rejected")
@@ -151,9 +155,13 @@ def set_guard_mode(transaction: Transaction, memory: Memory, mode: GuardMode) ->
 def set_guards(
     transaction: Transaction, memory: Memory, guards: Sequence[Mapping[str, Any]] | None
 ) -> Memory:
-    """Give a rule guards that the user wrote. With None, they are derived from its text again."""
+    """Give a rule guards that the user wrote. With None, they are derived from its text again.
+
+    A held guard that is among them stays held, unless it comes last, as the one that is being added does.
+    """
     _require_users_active_rule(memory)
-    return history.change(transaction, memory, "guard set", "user", guards=guards)
+    held = holds.reopened(memory) if guards is None else holds.beside(memory, guards)
+    return history.change(transaction, memory, "guard set", "user", guards=guards, held_guards=held)
 
 
 def erase(transaction: Transaction, memories: Sequence[Memory]) -> None:

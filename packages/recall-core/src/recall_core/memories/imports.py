@@ -8,7 +8,7 @@ from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.settings import Settings
 from recall_core.language.compare import compare
-from recall_core.memories import history, reconcile, trust
+from recall_core.memories import history, holds, reconcile, trust
 from recall_core.memories.enforcement import is_guarded
 from recall_core.memories.scopes import gist, with_scope
 from recall_core.memories.screen import screened, screened_guards
@@ -29,6 +29,8 @@ def admitted(memory: Memory, settings: Settings) -> Memory:
         safe = safe.replace(updated_at=now)
     if memory.guards:
         safe = safe.replace(guards=screened_guards(memory.guards))
+    if memory.held_guards is not None:
+        safe = safe.replace(held_guards=holds.screened(memory.held_guards) or None)
     doubt = trust.doubt_about(safe, settings, trusted=safe.trusted, universal=safe.project_id is None)
     return safe.replace(state="proposed", doubt=doubt) if doubt and safe.state == "active" else safe
 

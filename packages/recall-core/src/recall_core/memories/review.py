@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
-from recall_core.memories import curation, timeline
+from recall_core.memories import curation, holds, timeline
 from recall_core.store import links, slots
 from recall_core.store.reader import Store
 
@@ -23,6 +23,8 @@ class Question(NamedTuple):
     rejecting: str
     #: What approving would retire.
     rival: Memory | None = None
+    #: The ordinary work that held guards would have stopped. The user has to see it before arming them.
+    examples: Sequence[str] = ()
 
 
 class Decisions(NamedTuple):
@@ -33,6 +35,8 @@ class Decisions(NamedTuple):
         for memory in self.decided:
             guard = ", with its guard off" if memory.guard_mode == "off" else ""
             yield f"{memory.short_id} is {memory.state}{guard}: {shorten(memory.text, 100)}"
+            for each in (each for each in memory.held_guards or () if each["examples"]):
+                yield f'Its guard "{each["description"]}" is {each["state"]}.'
         for memory in self.replaced:
             yield f"It replaces {memory.short_id}: {shorten(memory.text, 100)}"
         if not self.decided:
@@ -49,6 +53,12 @@ def question_about(store: Store, memory: Memory) -> Question:
     if memory.is_often_overridden:
         reason = f"you have overridden its guard {memory.overrides} times; rejecting keeps the guard"
         return Question(reason, "turn its guard off", "keep the guard")
+    if waiting := memory.waiting_guards:
+        named = " and ".join(f'"{each["description"]}"' for each in waiting)
+        guards, verb = ("guards", "warn") if waiting[1:] else ("guard", "warns")
+        reason = f"its {guards} {named} would have stopped ordinary work, and so only {verb}"
+        examples = [line for each in waiting for line in holds.examples_in_words(store, each)]
+        return Question(reason, f"arm the {guards}", f"turn the {guards} off", examples=examples)
     reason = memory.doubt or "it was proposed"
     if rival := links.held_back_by(store, memory):
         return Question(
@@ -63,6 +73,7 @@ def question_about(store: Store, memory: Memory) -> Question:
 def describe(memory: Memory, question: Question) -> str:
     """Return an entry of the queue on one line."""
     notes = [memory.triple, memory.scope, memory.source and f"from {memory.source}", question.reason]
+    notes += question.examples
     return f"{memory.text} ({'; '.join(filter(None, notes))})"
 
 
@@ -105,7 +116,7 @@ def superseded_in(transaction: Transaction) -> list[Memory]:
 
 
 def is_waiting(store: Store, memory: Memory) -> bool:
-    is_asked_about = memory.deletion_requested_at or memory.is_often_overridden
+    is_asked_about = memory.deletion_requested_at or memory.is_often_overridden or memory.waiting_guards
     return bool(memory.state == "proposed" or is_asked_about or store.rival_of(memory))
 
 

@@ -127,6 +127,17 @@ def past_calls(store: Store, project: Project) -> Iterator[PastCall]:
         yield PastCall.from_dict(row | {"call": journal.parse_tool_call(json.loads(row["call"]))})
 
 
+def call_at(store: Store, at: str) -> ToolCall | None:
+    rows = store.query("SELECT call FROM tool_calls WHERE at = ? LIMIT 1", [at])
+    return journal.parse_tool_call(json.loads(rows[0]["call"])) if rows else None
+
+
+def times_of_objections(store: Store, project: Project) -> set[str]:
+    """Return the time of each of a project's calls that a rule stopped, asked about or warned of."""
+    sql = "SELECT at FROM deliveries WHERE project_id = ? AND how NOT IN ('prompt', 'advice')"
+    return {row["at"] for row in store.query(sql, [store.project_id(project)])}
+
+
 def forget(transaction: Transaction, project: Project | None) -> None:
     """Delete all that core and plugins have recorded in a project, or in every one."""
     plugin_tables.tell(transaction, "on_forget", project=project)

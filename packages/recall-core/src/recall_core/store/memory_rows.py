@@ -90,6 +90,7 @@ def _row(memory: Memory) -> dict[str, Any]:
     return memory.as_dict() | {
         "metadata": None if memory.metadata is None else json.dumps(memory.metadata),
         "guards": None if memory.guards is None else json.dumps(memory.guards),
+        "held_guards": json.dumps(memory.held_guards) if memory.held_guards else None,
         "priority": ADOPTED_PRIORITY
         if memory.is_adopted
         else priority_of(memory.type, trusted=memory.trusted),

@@ -228,6 +228,14 @@ class Store:
         rows = self.query(sql, [*parameters, clock.today().isoformat()])
         return [memory_from(row) for row in rows]
 
+    def with_held_guards(self, project: Project | None) -> list[Memory]:
+        """Return the active memories that have `held_guards`, oldest first."""
+        if self.number("PRAGMA user_version") == _VERSION_WITHOUT_SCOPES:
+            return []
+        where, parameters = self.condition_for(Selection(project=project))
+        sql = "SELECT * FROM memories INDEXED BY memories_with_held_guards WHERE held_guards IS NOT NULL"
+        return [memory_from(row) for row in self.query(f"{sql} AND {where} ORDER BY seq", parameters)]
+
     def superseded_by(self, memory: Memory) -> list[Memory]:
         return self.where("superseded_by = ? AND state = 'superseded' ORDER BY seq", [memory.id])
 
@@ -391,7 +399,7 @@ def priority_of(kind: MemoryType, *, trusted: bool) -> int:
 
 
 def memory_from(row: dict[str, Any]) -> Memory:
-    data = {name: row[name] and json.loads(row[name]) for name in ("metadata", "guards")}
+    data = {name: row.get(name) and json.loads(row[name]) for name in ("metadata", "guards", "held_guards")}
     flags = {name: bool(row[name]) for name in ("override", "vague", "multivalued")}
     return Memory.from_dict(upgraded(row) | flags | data)
 

@@ -10,7 +10,7 @@ from recall_core.store.reader import Selection, Store, memory_from
 
 
 def memories(store: Store, project: Project | None) -> list[Memory]:
-    """Return proposals, requests to delete and overridden guards, oldest first, and then conflicts."""
+    """Return proposals, requests to delete and overridden guards, oldest first, held guards and conflicts."""
     sql = "SELECT memories.* FROM json_each(?) CROSS JOIN memories ON memories.id = value"
     return [memory_from(row) for row in store.query(sql, [json.dumps(ids(store, project))])]
 
@@ -24,4 +24,5 @@ def ids(store: Store, project: Project | None) -> list[str]:
         f"AND {where} ORDER BY seq"
     )
     waiting = [row["id"] for row in store.query(sql, parameters)]
+    waiting += [memory.id for memory in store.with_held_guards(project) if memory.waiting_guards]
     return list(dict.fromkeys(waiting + [newer.id for newer, _ in store.conflicts(project)]))

@@ -265,7 +265,7 @@ def create_tables(db: Database) -> None:
 
 @migrations()
 def add_places(db: Database) -> None:
-    """Record where each memory was taught, and where it holds."""
+    """Record where each memory was taught, where it holds, and which of its guards are held."""
     db.execute("""
         CREATE TABLE taught_in (
             memory_id TEXT NOT NULL,
@@ -273,12 +273,13 @@ def add_places(db: Database) -> None:
             PRIMARY KEY (memory_id, place)
         ) WITHOUT ROWID
     """)
-    for column in ("folder", "branch", "until"):
+    for column in ("folder", "branch", "until", "held_guards"):
         db.execute(f"ALTER TABLE memories ADD COLUMN {column} TEXT")
     db.execute(
         "CREATE INDEX memories_with_scope ON memories (project_id, state) "
         "WHERE coalesce(folder, branch, until) IS NOT NULL"
     )
+    db.execute("CREATE INDEX memories_with_held_guards ON memories (seq) WHERE held_guards IS NOT NULL")
     # Every row is written, since recovery knows a stray row by its number of columns.
     rows = list(db.query("SELECT seq, text, type, origin, fix, subject, updated_at FROM memories"))
     db.conn.executemany(

@@ -32,6 +32,11 @@ def enforce(context: HookContext) -> Reply | None:
     )
     if not (own_part or found):
         return None
+    held, found = [each for each in found if each.is_held], [each for each in found if not each.is_held]
+    if not (own_part or found):
+        from recall_core.features.guards.held_warnings import warn
+
+        return warn(held, context)
     from recall_core.features.guards import messages
 
     if context.settings.guards == "warn" or not context.runtime.capabilities.stops_tool_calls:
@@ -60,7 +65,8 @@ def enforce(context: HookContext) -> Reply | None:
 def not_allowed(context: HookContext) -> tuple[str | None, list[Breach]]:
     """For a call that has run: the part that reaches Recall itself, and the breaches that had no yes."""
     turn = consent.turn(context.session)
-    found = [each for each in _broken(context) if _verdict(each, context, turn, can_ask=False) == "stopped"]
+    armed = [each for each in _broken(context) if not each.is_held]
+    found = [each for each in armed if _verdict(each, context, turn, can_ask=False) == "stopped"]
     return reaches_recall(context.action, context.home), found
 
 

@@ -13,6 +13,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.records import Record
+from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.tool_names import words_in
 from recall_core.features.guards.matcher import breach
 from recall_core.features.guards.other_projects import parts_elsewhere
@@ -68,6 +69,11 @@ class Breach(Record):
     advice: str = ""
     #: The project that the call acts in, if that is not the session's.
     elsewhere: Project | None = None
+
+    @property
+    def is_held(self) -> bool:
+        """True if the guard only warns."""
+        return state_of(self.memory, self.guard) != "armed"
 
 
 def keys_of(guard: Guard) -> Iterator[str]:
@@ -153,9 +159,7 @@ def _breaches_in_project(
 def _matches(store: Store, data: Iterable[Any], action: Action, words: set[str]) -> Matches:
     # A guard that stops the call comes before one that only asks.
     guards = sorted(map(Guard.from_data, data), key=lambda guard: guard.asks)
-    tried = (
-        (each, breach(each, action, store.plugins)) for each in guards if _may_break(each, action, words)
-    )
+    tried = ((each, breach(each, action, store.plugins)) for each in guards if may_break(each, action, words))
     return [(guard, part) for guard, part in tried if part or guard.kind == "requires"]
 
 
@@ -165,11 +169,20 @@ def _confirmed(
     """Yield a breach for each rule with a match inside its scope, or with a check that is still owed."""
     history = None
     for rule, matches in rules:
-        if first := _first_in_scope(store, rule, matches, action):
-            yield first
-        elif histories and (waiting := [guard for guard, _ in matches if guard.kind == "requires"]):
-            history = history or histories(action)
-            yield from _too_early(store, rule, waiting, action, history)
+        armed = [match for match in matches if state_of(rule, match[0]) == "armed"]
+        # A held guard must not hide the breach of an armed one.
+        for group in (armed, [match for match in matches if match not in armed]):
+            found = _first_in_scope(store, rule, group, action)
+            if (
+                not found
+                and histories
+                and (waiting := [each for each, _ in group if each.kind == "requires"])
+            ):
+                history = history or histories(action)
+                found = next(_too_early(store, rule, waiting, action, history), None)
+            if found:
+                yield found
+                break
 
 
 def _first_in_scope(store: Store, rule: Memory, matches: Matches, action: Action) -> Breach | None:
@@ -199,7 +212,7 @@ def _too_early(
         yield Breach(memory=rule, guard=found[0][0], part=found[0][1], advice=advice)
 
 
-def _may_break(guard: Guard, action: Action, words: set[str]) -> bool:
+def may_break(guard: Guard, action: Action, words: set[str]) -> bool:
     """False if the call's words alone show that it keeps to the guard."""
     if not guard.is_built_in:
         return _OF_KIND + guard.kind in words

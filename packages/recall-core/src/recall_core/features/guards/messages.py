@@ -9,6 +9,7 @@ from recall_core.base.events import Reply
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.features.guards import own_home
+from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND, Breach
 from recall_core.memories.frame import as_text, framed
@@ -108,10 +109,13 @@ def about_recall(part: str) -> str:
 
 
 def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
-    """Return a line for each guard of these memories, by id."""
+    """Return a line for each armed guard of these memories, by id."""
     rules = derived.with_ids(store, KIND, [memory.id for memory in memories])
     return {
-        key: [described(guard, store.plugins) for guard in guard_kinds.known_among(store.plugins, rule.data)]
+        key: [
+            described(guard, store.plugins)
+            for guard in armed_among(rule.memory, guard_kinds.known_among(store.plugins, rule.data))
+        ]
         for key, rule in rules.items()
     }
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 _UNCHECKED_KEY = "unchecked calls"
 #: The ids of broken rules, until the agent is told. Failing the outcome's reply, the next prompt's does that.
 _UNTOLD_KEY = "untold slips"
+#: What a held guard said at the end of a turn, until the agent is told.
+WARNING_KEY = "untold warning"
 
 
 def note_checked(call: ToolCall, reply: Reply | None, context: HookContext) -> None:
@@ -55,9 +57,11 @@ def check_afterwards(outcome: Outcome, context: HookContext) -> Reply | None:
 
 
 def untold(context: HookContext) -> Reply | None:
-    """Return the slips that the agent could not be told of when they happened."""
+    """Return the slips, or else the warning, that the agent could not be told of when they happened."""
     if not (ids := context.session.get(_UNTOLD_KEY)):
-        return None
+        if warning := context.session.get(WARNING_KEY):
+            context.after_delivery(lambda: context.session.forget(WARNING_KEY))
+        return Reply(context=warning) if warning else None
     from recall_core.features.guards import messages
 
     try:

@@ -8,7 +8,7 @@ from functools import partial
 from recall_core.base.events import Reply, SessionEnd, ToolCall
 from recall_core.base.guard import Guard
 from recall_core.contexts.hook import HookContext
-from recall_core.features.guards import enforcement, messages
+from recall_core.features.guards import enforcement, held_warnings, messages, slips
 from recall_core.features.guards.checkout.recorded_history import NO_GIT_KEY, RecordedHistory
 from recall_core.features.guards.kinds import checks
 from recall_core.features.guards.lookup import Breach
@@ -19,8 +19,10 @@ from recall_core.store.derived import Derived
 
 def review(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> Reply | None:
     """Return the reply to the end of a turn, given the rules that have guards for it."""
-    owed = enforcement.in_force(list(_owed(rules, event, context)), context)
-    notice = " ".join(filter(None, (messages.still_owed(owed), _git_warning(context))))
+    found = enforcement.in_force(list(_owed(rules, event, context)), context)
+    owed = [each for each in found if not each.is_held]
+    warning = _warning([each for each in found if each.is_held], context)
+    notice = " ".join(filter(None, (messages.still_owed(owed), warning, _git_warning(context))))
     fresh = [each for each in owed if context.session.get(_key(each)) != context.turn]
     if not fresh or context.settings.guards == "warn":
         return Reply(notice=notice) if notice else None
@@ -51,6 +53,16 @@ def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> 
                 part = hidden.fault(guard, rule.memory, scope.counts)
                 if part and not enforcement.was_put_to_user(rule.memory, context):
                     yield Breach(memory=rule.memory, guard=guard, part=part, advice=messages.undo(part))
+
+
+def _warning(held: Sequence[Breach], context: HookContext) -> str:
+    """Return the user's line about held guards. The agent is told with its next prompt."""
+    if not (reply := held_warnings.warn(held, context)):
+        return ""
+    from recall_core.redaction import redact  # it waits on disk, and may quote a file
+
+    context.after_delivery(partial(context.session.set, slips.WARNING_KEY, redact(reply.context)))
+    return reply.notice
 
 
 def _git_warning(context: HookContext) -> str:

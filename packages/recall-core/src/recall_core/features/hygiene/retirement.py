@@ -17,7 +17,7 @@ _ORIGINS_BY_TRUST: tuple[Origin, ...] = ("user", "observed", "repo", "agent")
 def waits_for_user(store: Store, memory: Memory) -> bool:
     """True if the memory is part of a question in review, which retiring it would answer for the user."""
     is_asked_about = memory.deletion_requested_at or memory.is_often_overridden or store.rival_of(memory)
-    return bool(is_asked_about or links.flagged_against(store, memory))
+    return bool(is_asked_about or memory.waiting_guards or links.flagged_against(store, memory))
 
 
 def may_demote(store: Store, memory: Memory) -> bool:

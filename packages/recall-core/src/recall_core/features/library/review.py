@@ -1,4 +1,4 @@
-"""`recall review`: proposals, conflicts, agents' requests to delete, and guards that are often overridden."""
+"""`recall review`: proposals, conflicts, agents' requests to delete, and held or often overridden guards."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -8,6 +8,7 @@ import typer
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
+from recall_core.base.text import counted
 from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.library.change import ask_for_wording, reword
@@ -71,7 +72,21 @@ def approve(
     ctx: typer.Context, ids: Ids = None, everything: AllFlag = False, every_project: EveryProjectFlag = False
 ) -> None:
     """Make proposals active, let the newer of two rules win, grant requests to delete, or confirm notes."""
-    _decide(opened(ctx), _chosen(opened(ctx), ids, everything, every_project), is_approved=True)
+    recall = opened(ctx)
+    chosen = _chosen(recall, ids, everything, every_project)
+    with recall.read() as store:
+        held = {
+            m.id
+            for m in chosen
+            if everything and m.waiting_guards and queue.question_about(store, m).examples
+        }
+    if len(held) < len(chosen) or not chosen:
+        _decide(recall, [memory for memory in chosen if memory.id not in held], is_approved=True)
+    if held:
+        console.say(
+            f"Left waiting: {counted(len(held), 'rule')} whose guards would have stopped ordinary work. "
+            "See the examples in `recall review`, or approve each by its id."
+        )
 
 
 @review.command()
@@ -116,6 +131,7 @@ def _ask_about(recall: Recall, memory: Memory) -> bool:
             ("Source", memory.source),
             ("From", quote),
             ("Held because", question.reason),
+            *(("Would have stopped", each) for each in question.examples),
         ]
     )
     choices = f"[a]pprove ({question.approving}), [r]eject ({question.rejecting}), [e]dit, [s]kip, [q]uit: "

@@ -50,6 +50,7 @@ class Row(Part):
     guard_mode: Annotated[GuardMode, Loosely] = "ask"
     guards: list[dict[str, Any]] | None = None
     overrides: Annotated[int, Field(ge=0, le=1 << 31)] = 0
+    held_guards: list[dict[str, Any]] | None = None
     #: Listings have these two, which are worked out again.
     enforced: bool = False
     enforcement: dict[str, Any] | None = None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
-from recall_core.features.guards.deriving.covering import covers
+from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.clauses import clauses_of
 from recall_core.language.compare import compare, related_words

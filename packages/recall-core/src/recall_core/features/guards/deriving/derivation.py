@@ -10,7 +10,9 @@ from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.features.guards.compiling.compiler import RULES_PER_CALL, compile_rules
 from recall_core.features.guards.deriving import conflicts, losses, rewordings, rivals
-from recall_core.features.guards.deriving.covering import covers
+from recall_core.features.guards.deriving.plain_reading import plain_guards
+from recall_core.features.guards.held import state_of
+from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
@@ -73,7 +75,7 @@ class GuardDerivation(Derivation):
             if conflicts.loses_to(memory, other) and other.guard_mode != "off":
                 theirs = self._guards_of(store, other, self.answer_about(store, other))
                 guards = conflicts.giving_way(guards, memory, other, theirs)
-        return [guard.as_data() for guard in guards]
+        return [guard.as_data() for guard in guards if state_of(memory, guard) != "off"]
 
     def wants_model(self, memory: Memory) -> bool:
         """True for a rule whose guards come from its text. A solution or a fix is only advice."""
@@ -104,10 +106,7 @@ class GuardDerivation(Derivation):
 
 def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
     """Return the guards of a rule's plain form, corrected and extended by the model's answer."""
-    # The scope is applied to the rule as a whole. But "in dist/, edit nothing" needs its words to compile.
-    guards = compile_rule(said := gist(memory))
-    if not guards and said != memory.text:
-        guards = compile_rule(memory.text)
+    guards = plain_guards(memory)
     if memory.quote and not guards:
         # A model's rewording must not cost a rule the guard that the user's own words had.
         steps = [step for step in store.history(memory.id) if "text" in step.before]

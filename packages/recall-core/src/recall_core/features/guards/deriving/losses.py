@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.base.text import counted, shorten
-from recall_core.features.guards.deriving.covering import covers
+from recall_core.features.guards.held import armed_among
+from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.store import derived
@@ -66,4 +67,5 @@ def _named(guards: list[Guard], plugins: Plugins) -> str:
 
 
 def _armed(rule: Derived | None) -> list[Guard]:
-    return [guard_from(each) for each in rule.data] if rule and rule.memory.guard_mode != "off" else []
+    is_on = rule and rule.memory.guard_mode != "off"
+    return armed_among(rule.memory, map(guard_from, rule.data)) if rule and is_on else []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
-from recall_core.features.guards.deriving.covering import covers
+from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.plain import compile_rule
 from recall_core.journal import notices
 from recall_core.language.compare import compare, contradicts

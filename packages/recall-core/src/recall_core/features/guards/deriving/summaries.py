@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from recall_core.base.explanation import GuardSummary
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
-from recall_core.features.guards.deriving.covering import covers
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.deriving.sentences import sentence_for, things_stopped
+from recall_core.features.guards.held import armed_among
+from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.plain import compile_rule, unguarded_parts
@@ -32,13 +33,16 @@ def summaries_of(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSum
         else:  # a rule's guards are stored only as its transaction ends
             derivation = GuardDerivation()
             data = derivation.derive(store, memory, derivation.answer_about(store, memory))
-        if guards := guard_kinds.known_among(store.plugins, data):
+        if guards := armed_among(memory, guard_kinds.known_among(store.plugins, data)):
             found[memory.id] = summary_of(memory, guards, store.plugins)
     return found
 
 
 def summary_of(rule: Memory, guards: Sequence[Guard], plugins: Plugins | None = None) -> GuardSummary:
-    return GuardSummary(stopped=sentence_for(guards, plugins), advice=_left_as_advice(rule, guards, plugins))
+    """Summarize a rule's armed guards. What only a held one would stop is advice."""
+    held = [Guard.from_data(each["guard"]) for each in rule.held_guards or () if each["state"] != "armed"]
+    advice = [*_left_as_advice(rule, [*guards, *held], plugins), *things_stopped(held)]
+    return GuardSummary(stopped=sentence_for(guards, plugins), advice=advice)
 
 
 def _left_as_advice(rule: Memory, guards: Sequence[Guard], plugins: Plugins | None) -> list[str]:

@@ -34,7 +34,7 @@ def breach(guard: Guard, action: Action, history: History) -> tuple[str, str] | 
 
 def owed_at_end(guard: Guard, reply: str, action: Action, history: History) -> str | None:
     """Say what a `finish` guard still wants of the turn. `action` gives only the project and its folder."""
-    changes = _relevant(guard, history.changes_in_turn(), action) if guard.needs or guard.paths else None
+    changes = relevant(guard, history.changes_in_turn(), action) if guard.needs or guard.paths else None
     if changes == []:
         return None
     is_open = guard.needs and not _has_used_its_files(guard, history, action)
@@ -97,7 +97,7 @@ def _owed_before(guard: Guard, earlier: _Earlier, action: Action, history: Histo
         owed += " In this line it counts only if `&&` joins it to the call, with no pipe or change between."
     if owed and guard.paths:  # it is about changes to those files, and there may be none
         return (
-            owed if _relevant(guard, [*in_line, *history.touches(), *history.uncommitted()], action) else None
+            owed if relevant(guard, [*in_line, *history.touches(), *history.uncommitted()], action) else None
         )
     return owed
 
@@ -127,7 +127,7 @@ def _owed(guard: Guard, run: Run | None, action: Action) -> str | None:
     """Say what is wanting, given the last run of the guard's check."""
     wanted = calls_in_words(guard.needs)
     wanted = wanted[0].upper() + wanted[1:]
-    changes = _relevant(guard, run.changes, action) if run else []
+    changes = relevant(guard, run.changes, action) if run else []
     if run and run.result == "failed" and guard.must != ("run",):
         return f"{wanted}, and get it to pass: it failed the last time."
     if guard.must == ("not_fail",):
@@ -141,7 +141,7 @@ def _owed(guard: Guard, run: Run | None, action: Action) -> str | None:
     return None
 
 
-def _relevant(guard: Guard, touches: Iterable[Touch], action: Action) -> list[Touch]:
+def relevant(guard: Guard, touches: Iterable[Touch], action: Action) -> list[Touch]:
     """Return the changes that call for the guard's check. Without `paths`, that is all but documents."""
     return [
         touch

@@ -19,7 +19,7 @@ _CAT_OF_FILE = r"""\$\(\s*(?:cat\s+|<\s*)['"]?([^\s'"()]+)['"]?\s*\)"""
 _SUBSTITUTION = r"\$\((?!cat\s*<<)(?:[^()]|\([^()]*+\))*+\)"
 _EXPANSION = r"\$[({A-Za-z_]|\A`.*`\Z"
 # git writes these subjects itself, so no shape is asked of them.
-_WRITTEN_BY_GIT = ("fixup! ", "squash! ", "amend! ", "Merge ", 'Revert "')
+WRITTEN_BY_GIT = ("fixup! ", "squash! ", "amend! ", "Merge ", 'Revert "')
 # With no other option than these, `git branch` makes or renames a branch.
 _NAMING_OPTIONS = {"-m", "-M", "--move", "-c", "-C", "--copy", "-f", "--force", "-t", "--track", "--no-track"}
 
@@ -77,7 +77,7 @@ def _of_commit(command: Command, action: Action) -> Iterator[Text]:
         trailers.append("Signed-off-by: the author")
     message = "\n\n".join(filter(None, (*(each.text for each in pieces), "\n".join(trailers)))).strip()
     is_fixup = any(word.startswith(("--fixup", "--squash")) for word in command.arguments)
-    has_shape = not (is_merge or is_fixup or message.startswith(_WRITTEN_BY_GIT))
+    has_shape = not (is_merge or is_fixup or message.startswith(WRITTEN_BY_GIT))
     if message:
         yield Text("commit", message, has_shape and bool(pieces) and all(each.is_whole for each in pieces))
     if pieces and pieces[0].text.strip():

@@ -1,1 +1,1 @@
-"""The `recall guard` commands, trials, backtests and doctor's findings."""
+"""The `recall guard` commands, trials and doctor's findings."""

@@ -8,23 +8,21 @@ from typing import Annotated, Any
 import typer
 
 from recall_core.app import Recall
-from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.events import FileAccess, ToolCall
 from recall_core.base.explanation import GuardSummary
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
-from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.deriving.summaries import summary_of
+from recall_core.features.guards.held import armed_among, state_of
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.proving import proof, steps
-from recall_core.features.guards.reporting import stops_command, trials, written
-from recall_core.features.guards.reporting.backtest import backtest as replay
-from recall_core.memories import curation
+from recall_core.features.guards.reporting import backtest_command, stops_command, trials, written
+from recall_core.memories import curation, holds
 from recall_core.memories.enforcement import MAX_SUMMARIZED
 from recall_core.memories.screen import screened_guards
 from recall_core.plugin import guard_kinds
@@ -36,6 +34,7 @@ from recall_core.store.reader import Store
 Many = list[str] | None
 
 guard = typer.Typer(help="See, try and change the guards that enforce your rules.", no_args_is_help=True)
+guard.add_typer(backtest_command.commands)
 guard.add_typer(stops_command.commands)
 commands = typer.Typer()
 commands.add_typer(guard, name="guard", rich_help_panel=MEMORY_PANEL)
@@ -132,10 +131,11 @@ def add(
     with recall.read() as store:
         memory = store.get(id)
         kept = [] if replace else memory.guards or _guards_of(store, memory).data
+    added = written.proved_guard(options, memory.text, recall.plugins)
     _change(
         recall,
         id,
-        guards=screened_guards([*kept, written.proved_guard(options, memory.text, recall.plugins)]),
+        guards=screened_guards([*(each for each in kept if guard_from(each) != guard_from(added)), added]),
     )
 
 
@@ -179,31 +179,6 @@ def try_steps(
         console.details(_step_in_full(results[0]))
 
 
-@guard.command()
-def backtest(
-    ctx: typer.Context,
-    id: Annotated[str | None, typer.Argument(help="Only this rule's guards, even if they are off.")] = None,
-    as_json: JsonFlag = False,
-) -> None:
-    """Replay this project's recorded calls, and show which today's guards would have stopped."""
-    from recall_core.apply import apply_waiting  # it loads sqlite-utils, which most commands do not need
-
-    apply_waiting(recall := opened(ctx))
-    found = replay(recall, id)
-    if as_json:
-        console.print_json(found)
-        return
-    rows = [
-        (clock.readable(row["at"]), row["id"][:SHORT_ID_LENGTH], shorten(row["part"], 200))
-        for row in found["stopped"]
-    ]
-    if rows:
-        console.table(("When", "Rule", "Call"), rows)
-    console.say(f"{counted(len(rows), 'stop')} in {counted(found['calls'], 'recorded call')}.")
-    for limit in found["limits"]:
-        console.say(limit)
-
-
 def _step_in_full(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Verdict", f"{found['verdict']}. {found['reason']}"
     yield from (("Runs", shlex.join(words)) for words in found["commands"])
@@ -244,6 +219,7 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
         rule = _guards_of(store, store.get(memory_id))
         row = _row(store, rule, is_summarized=True)
         from_model = GuardDerivation().answer_about(store, rule.memory) if _author(rule) == "model" else None
+        held = list(_held(store, rule.memory))
     row |= {
         "examples": list(_examples(rule, from_model, recall.plugins)),
         "unarmed": list(_unarmed(rule, recall.plugins)),
@@ -257,7 +233,8 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
         for data, examples in zip(row["guards"], row["examples"], strict=True):
             if not guard_kinds.is_known(recall.plugins, own := Guard.from_data(data)):
                 continue
-            pairs.append(("Guard", described(own, recall.plugins)))
+            is_armed = state_of(rule.memory, own) == "armed"
+            pairs.append(("Guard" if is_armed else "Held guard", described(own, recall.plugins)))
             lacking = (
                 "nothing that Recall can make up"
                 if own.is_built_in
@@ -273,8 +250,18 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
         pairs.append(("Guard", f"none, so it is advice; see `recall guard add {short_id} --help`"))
     for each in row["unarmed"]:
         pairs.append(("Not armed", f'"{described(Guard.from_data(each["guard"]))}": it {each["fault"]}'))
-    console.details(pairs)
+    console.details([*pairs, *held])
     _say_if_not_enforced(recall)
+
+
+def _held(store: Store, rule: Memory) -> Iterator[tuple[str, str]]:
+    """Yield each guard that would have stopped ordinary work, with the examples."""
+    labels = {"waiting": "Only warns", "armed": "Armed by you", "off": "Turned off"}
+    for hold in (each for each in rule.held_guards or () if each["examples"]):
+        yield labels[hold["state"]], f'"{hold["description"]}", which would have stopped:'
+        yield from (("", line) for line in holds.examples_in_words(store, hold))
+    if rule.waiting_guards:
+        yield "To decide", f"`recall review approve {rule.short_id}` arms it, and `reject` turns it off."
 
 
 def _examples(rule: Derived, from_model: Any, plugins: Plugins) -> Iterator[dict[str, Any]]:
@@ -303,7 +290,9 @@ def _effect(row: dict[str, Any]) -> str:
 
 def _labelled(row: dict[str, Any]) -> str:
     text = f"({row['scope']}) {row['text']}" if row["scope"] else row["text"]
-    return " → ".join(filter(None, (text, _effect(row))))
+    is_held = any(each["state"] == "waiting" for each in row["held_guards"] or ())
+    warning = "A guard only warns; see `recall review`." if is_held else ""
+    return " → ".join(filter(None, (text, f"{_effect(row)} {warning}".strip())))
 
 
 def _guards_of(store: Store, memory: Memory) -> Derived:
@@ -318,7 +307,7 @@ def _author(rule: Derived) -> str:
 
 
 def _row(store: Store, rule: Derived, *, is_summarized: bool) -> dict[str, Any]:
-    memory, guards = rule.memory, guard_kinds.known_among(store.plugins, rule.data)
+    memory, guards = rule.memory, armed_among(rule.memory, guard_kinds.known_among(store.plugins, rule.data))
     tally = activity.tallies(store, [memory.id])[memory.id]
     return {
         "id": memory.id,
@@ -326,6 +315,7 @@ def _row(store: Store, rule: Derived, *, is_summarized: bool) -> dict[str, Any]:
         "scope": memory.scope,
         "mode": memory.guard_mode,
         "guards": rule.data,
+        "held_guards": memory.held_guards,
         "enforcement": summary_of(memory, guards, store.plugins).as_data()
         if guards and is_summarized
         else None,

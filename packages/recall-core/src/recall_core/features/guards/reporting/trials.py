@@ -97,6 +97,7 @@ def row_of(breach: Breach, plugins: Plugins) -> dict[str, Any]:
         "text": memory.text,
         "mode": memory.guard_mode,
         "guard": breach.guard.as_data(),
+        "state": "held" if breach.is_held else "asks" if breach.guard.asks else "armed",
         "sentence": sentence_for([breach.guard], plugins),
         "part": breach.part,
         "owed": breach.advice,
@@ -114,7 +115,7 @@ def _at_turn_end(
 ) -> dict[str, Any]:
     found = still_written(store, action.project, list(_owed(store, reply, action, checkout)))
     verdict, reason = _verdict(recall, store, action, found, None)
-    owed = {each.memory.id for each in found if each.memory.guard_mode != "off"}
+    owed = {each.memory.id for each in found if each.memory.guard_mode != "off" and not each.is_held}
     if verdict == "stop" and owed.difference(*checkout.sent_back) and len(checkout.sent_back) < MAX_SENT_BACK:
         checkout.sent_back.append(owed)
         return _result(store, verdict, "The agent is sent back.", action, found)
@@ -147,6 +148,8 @@ def _verdict(
         )
     if own_part:
         return "stop", messages.about_recall(own_part)
+    if not (in_force := [each for each in in_force if not each.is_held]):
+        return "warn", "Its guard only warns until you decide in `recall review`."
     if all(each.guard.asks for each in in_force):
         return "ask", "A rule wants you asked first."
     if all(each.advice for each in in_force):
