@@ -271,3 +271,48 @@ def test_a_paused_project_can_be_ingested_but_is_sent_no_fact(sandbox, repo):
     for tool, arguments in (("memory.recall", {}), ("context.profile", {"objective": "tests"})):
         with pytest.raises(RecallError, match="paused"):
             ask(handle(sandbox), tool, **arguments)
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        "mix test test/my_test.exs",
+        "mix test test/cart_test.exs",
+        "bin/rails test test/cart_test.exs:42",
+        "pytest tests/module/",
+        "pytest -x tests/gone.py",
+        "pytest <name>",
+        "pytest [path]",
+        "pytest path/to/tests",
+        "cargo test parses_dates",
+        "cargo test -p my_crate",
+        "go test -run TestCart",
+        "npx jest -t 'adds a line'",
+        "dotnet test --filter Cart",
+        "./gradlew test --tests CartTest",
+        "mvn test -Dtest=CartTest",
+        "python manage.py test shop.tests.CartTest",
+    ],
+)
+def test_an_example_in_a_rule_file_is_not_the_test_command(tmp_path, example):
+    write(tmp_path, {"AGENTS.md": f"```\n{example}\nmake test\n```", "test/cart_test.exs": ""})
+
+    assert said(tmp_path)["test_command"] == "make test"
+
+
+@pytest.mark.parametrize(
+    ("predicate", "command"),
+    [
+        ("test_command", "pytest -x test/"),
+        ("test_command", "pytest -n auto -m 'fast or unit' --junitxml out/report.xml"),
+        ("test_command", "npx vitest run"),
+        ("test_command", "cargo test --workspace --features full"),
+        ("test_command", "dotnet test Shop.Tests.csproj"),
+        ("build_command", "go build -o bin/shop"),
+        ("install_command", "pip install -e .[dev]"),
+    ],
+)
+def test_a_whole_command_in_a_rule_file_is_kept(tmp_path, predicate, command):
+    write(tmp_path, {"AGENTS.md": f"```\n{command}\n```", "test/a.py": "", "Shop.Tests.csproj": "<a/>"})
+
+    assert said(tmp_path)[predicate] == command

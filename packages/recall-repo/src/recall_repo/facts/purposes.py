@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from recall_repo.facts.examples import is_example
 from recall_repo.facts.findings import Authority, Finding
 
 MAX_COMMAND_LENGTH = 120
@@ -80,14 +81,26 @@ def from_tasks(
             yield Finding(f"{purpose}_command", command_for(name), authority, language, body)
 
 
-def from_commands(lines: Iterable[str], authority: Authority) -> Iterator[Finding]:
+def from_commands(
+    lines: Iterable[str], authority: Authority, exists: Callable[[str], bool] | None = None
+) -> Iterator[Finding]:
+    """`exists` tells whether a path is there. It is given for a document, whose lines may be examples."""
     for line in lines:
         command = " ".join(line.partition(" #")[0].split()).removeprefix("$ ")
         is_general = len(command) <= MAX_COMMAND_LENGTH and not _NOT_GENERAL.search(command)
         if is_general and (purpose := _purpose_of(command)):
+            if exists and is_example(purpose, _arguments_of(command, purpose), exists):
+                continue
             program = next((word for word in command.split() if "=" not in word), "").rpartition("/")[2]
             language = next((name for name, tools in _LANGUAGES.items() if program in tools.split()), "")
             yield Finding(f"{purpose}_command", command, authority, language)
+
+
+def _arguments_of(command: str, purpose: str) -> list[str]:
+    """Return the words after those that name the tool or the task."""
+    bare = _LAUNCHERS.sub("", command, count=1)
+    tool = re.match(_TOOLS.get(purpose, "$"), bare)
+    return re.findall(r"\"[^\"]*\"|'[^']*'|\S+", bare[tool.end() :]) if tool else []
 
 
 def _only_runs_tests(body: str) -> bool:

@@ -85,6 +85,10 @@ class Source:
         self.sought |= paths
         return any(map(self._tree.has, paths))
 
+    def exists(self, name: str) -> bool:
+        """True if there is such a file or folder beside this file or at the root. It is not watched."""
+        return any(map(os.path.exists, filter(None, map(self._tree.inside, (self._path_of(name), name)))))
+
     def text(self, name: str | None = None) -> str:
         """Of this file, or of another in its folder. Empty if that is not there."""
         path = self._path_of(name) if name else self.path

@@ -20,7 +20,7 @@ _NOT_A_RECORD = re.compile(r"(?i)readme|index|template")
 
 def instructions(source: Source) -> Iterator[Finding]:
     text = source.text()
-    yield from from_commands(_commands(text), Authority.INSTRUCTIONS)
+    yield from from_commands(_commands(text), Authority.INSTRUCTIONS, source.exists)
     for rule in sorted(rules_in(text), key=lambda rule: not _FIRM.search(rule)):
         yield Finding("convention", rule)
 
@@ -29,7 +29,7 @@ def guide(source: Source) -> Iterator[Finding]:
     """Most of a README is for the product's users, whose commands are not a contributor's."""
     is_readme = source.name == "README.md"
     commands = _commands(source.text(), under=_FOR_CONTRIBUTORS if is_readme else None)
-    yield from from_commands(commands, Authority.CI if is_readme else Authority.GUIDE)
+    yield from from_commands(commands, Authority.CI if is_readme else Authority.GUIDE, source.exists)
 
 
 def decision(source: Source) -> Iterator[Finding]:
