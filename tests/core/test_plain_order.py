@@ -88,6 +88,14 @@ def test_the_agent_is_told_a_command_that_it_can_type(rule, advice):
         "code changes come with tests",
         "update CHANGELOG.md when you change src/",
         "Before making any changes, read `CONTRIBUTING.md`.",
+        "Run the tests before you commit",
+        "Before you push, run the type checker",
+        "Tests must pass before you open a PR.",
+        "Don't commit until the tests pass",
+        "If the tests fail, don't push",
+        "don't say it's done until the linter passes",
+        "Don't tell me it's done until `make check` passes.",
+        "Run the tests before saying you're done",
     ],
 )
 def test_a_typed_routine_is_captured_whole_and_guards(prompt):
@@ -107,6 +115,12 @@ def test_a_typed_routine_is_captured_whole_and_guards(prompt):
         "did you run the tests before pushing?",
         "I ran the tests before pushing",
         "the tests fail after changing the config",
+        "run the tests before you commit this",
+        "run the tests before you push the release branch",
+        "run the tests before I merge",
+        "don't push until the build is fixed",
+        "don't commit until I have run the tests",
+        "run the tests and tell me when you're done",
     ],
 )
 def test_a_check_for_the_work_in_hand_is_no_routine(prompt):
