@@ -535,9 +535,9 @@ class TestWithAModel:
         for _ in range(3):
             self.end_turn(sandbox, model, RECALL_LLM_DAILY_CAP="6")
 
-        assert [each["stored"][0]["rule"] for each in model.inputs] == [
-            f"rule number {n}" for n in (29, 23, 17)
-        ]
+        asked = [{each["rule"] for each in question["stored"]} for question in model.inputs]
+        assert (list(map(len, asked)), len(set().union(*asked))) == ([6, 6, 6], 18)
+        assert "rule number 29" in asked[0]
 
     def test_a_rewording_keeps_the_guard_of_the_users_words(self, sandbox, agent, model):
         model.finds(found(RULE, "If a lockfile is present, use pnpm, not npm"))

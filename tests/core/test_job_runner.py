@@ -58,7 +58,7 @@ def test_a_job_is_not_run_by_another_session_and_lapses(sandbox, model, monkeypa
     other = Session(sandbox, "two", **model.variables)
 
     other.run_jobs()
-    assert (model.inputs, len(list(sandbox.home.glob("jobs/*")))) == ([], 1)
+    assert (model.inputs, len(list(sandbox.home.glob("jobs/*")))) == ([], 2)  # capture, and guards
     monkeypatch.setattr(jobs, "STALE_AFTER_SECONDS", 0)
     other.run_jobs()
 
@@ -108,7 +108,7 @@ def test_the_daily_cap_holds_is_told_once_and_lapses(sandbox, model):
     ],
 )
 def test_a_failing_backend_is_left_alone_for_twice_as_long_each_time(sandbox, command, outcome, pause):
-    session = Session(sandbox, RECALL_LLM_COMMAND=command)
+    session = Session(sandbox, RECALL_LLM_COMMAND=command, RECALL_DISABLE_PLUGINS="guards")
 
     for seconds in (pause - 10, pause + 1, pause + 1, 2 * pause + 1, 0):
         session.say(RULE)
@@ -121,18 +121,18 @@ def test_a_failing_backend_is_left_alone_for_twice_as_long_each_time(sandbox, co
 
 
 @pytest.mark.parametrize(
-    "command",
+    ("command", "limit", "outcome"),
     [
-        f"bash -c '({NEVER_ENDS}) & {NEVER_ENDS}'",
-        "while :; do echo 0123456789012345678901234567890123456789; done",
+        (f"bash -c '({NEVER_ENDS}) & {NEVER_ENDS}'", "400", "timed out"),
+        ("while :; do echo 0123456789012345678901234567890123456789; done", "60000", "failed"),
     ],
 )
-def test_a_command_that_hangs_or_floods_is_killed_with_its_children(sandbox, command):
-    session = Session(sandbox, RECALL_LLM_COMMAND=command, RECALL_LLM_TIMEOUT_MS="400")
+def test_a_command_that_hangs_or_floods_is_killed_with_its_children(sandbox, command, limit, outcome):
+    session = Session(sandbox, RECALL_LLM_COMMAND=command, RECALL_LLM_TIMEOUT_MS=limit)
 
     session.say(RULE)
 
-    assert (session.states(), session.outcomes()) == ([(RULE, "active")], ["failed"])
+    assert (session.states(), session.outcomes("capture")) == ([(RULE, "active")], [outcome])
     eventually(lambda: not sandbox.processes())
 
 
@@ -150,9 +150,10 @@ def test_a_killed_worker_takes_its_model_along_and_the_call_is_on_record(sandbox
     os.kill(worker, signal.SIGKILL)
 
     eventually(lambda: not sandbox.processes())
+    model.release()
     session = Session(sandbox, **model.variables)
     session.run_jobs()
-    assert (session.states(), session.outcomes()) == ([(RULE, "active")], ["unfinished"])
+    assert (session.states(), session.outcomes("capture")) == ([(RULE, "active")], ["unfinished"])
 
 
 @pytest.mark.parametrize(
@@ -175,8 +176,8 @@ def test_an_api_key_is_used_only_when_the_user_prefers_it(sandbox, variables, tu
         session = Session(sandbox, ANTHROPIC_API_KEY="dummy-key", ANTHROPIC_BASE_URL=url, **variables)
         session.say(RULE)
 
-        assert (session.states(), session.outcomes()) == ([(text, "active")], outcomes)
-        assert len(requests()) == len(outcomes)
+        assert (session.states(), session.outcomes("capture")) == ([(text, "active")], outcomes)
+        assert len(requests()) == len([each for each in session.outcomes() if each != "backed off"])
 
 
 @pytest.mark.parametrize(

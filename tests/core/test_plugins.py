@@ -312,6 +312,9 @@ def test_an_outside_adapter_needs_only_the_public_api(sandbox):
         def before_tool(event): return Reply(stop="no") if event.call.command == "rm" else None
         @hookimpl
         def doctor_checks(): return [Check(subject="tiny", status="fault", detail="Too small.")]
+        @hookimpl
+        def list_backlogs():
+            return [{"subject": "tiny", "count": 2, "detail": "2 to grow", "command": "grow"}]
         """,
     )
     sandbox.load([{"text": f"rule number {n}"} for n in range(30)])
@@ -329,6 +332,7 @@ def test_an_outside_adapter_needs_only_the_public_api(sandbox):
     assert len(briefing) <= 300
     assert sandbox.recall("tiny").stdout == "app\n"
     assert faults(sandbox) == {"tiny": "Too small."}
+    assert "2 to grow (`grow`)" in sandbox.recall("status").stdout
     assert "Tiny's shell" in sandbox.error("pause", env={"TINY": "1"})
 
 

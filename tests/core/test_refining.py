@@ -141,7 +141,7 @@ def test_a_rule_needs_a_quote_from_the_users_own_lasting_words(sandbox, model, p
 
     session.say(prompt)
 
-    assert session.outcomes() == ["answered"]
+    assert session.outcomes("capture") == ["answered"]
     assert "Always squash commits" not in dict(session.states())
 
 
@@ -194,7 +194,7 @@ def test_a_malformed_answer_changes_nothing(session, model, reply):
 
     session.say(RULE)
 
-    assert (session.states(), session.outcomes()) == ([(RULE, "active")], ["malformed"])
+    assert (session.states(), session.outcomes("capture")) == ([(RULE, "active")], ["malformed"])
 
 
 @pytest.mark.parametrize(
@@ -219,7 +219,10 @@ def test_a_command_that_only_echoes_has_not_answered(sandbox):
 
     session.say(f'{RULE}. {{"rules": []}}')
 
-    assert ([state for _, state in session.states()], session.outcomes()) == (["active"], ["malformed"])
+    assert ([state for _, state in session.states()], session.outcomes("capture")) == (
+        ["active"],
+        ["malformed"],
+    )
 
 
 def test_a_late_answer_does_not_undo_what_the_user_did_meanwhile(session, model):

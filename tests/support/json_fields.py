@@ -17,7 +17,7 @@ COMMANDS = """
     memory remember --subject api --predicate uses --object redis | memory fact get --subject api
     memory fact history --subject api | memory explain --entity api | memory path --from api --to redis
     graph stats | graph search --query check | graph trace --symbol check | graph impact | handoff
-    guard stops | context receive | token-saver | connect cursor --dry-run
+    guard stops | guard compile --dry-run | context receive | token-saver | connect cursor --dry-run
 """
 # Their keys are data, such as the names of settings.
 MAPPINGS = {"metadata", "before"}

@@ -106,7 +106,8 @@ class Session:
     def states(self):
         return [(memory.text, memory.state) for memory in self.memories()]
 
-    def outcomes(self):
-        """Of each model call, oldest first."""
+    def outcomes(self, purpose=None):
+        """Of each model call, or each with this purpose, oldest first."""
+        sql = "SELECT outcome FROM model_calls WHERE purpose = coalesce(?, purpose) ORDER BY seq"
         with self.recall.read() as store:
-            return [row["outcome"] for row in store.query("SELECT outcome FROM model_calls ORDER BY seq")]
+            return [row["outcome"] for row in store.query(sql, [purpose])]

@@ -13,7 +13,7 @@ A script is a JSON list of turns. A request takes the first unused turn that fit
     {"status": 429, "error": "rate_limit_error"}    fail with an HTTP error
 
 Optional keys: "when" (fits only requests whose body contains this text),
-"repeat" (never used up), "delay" (seconds), "input_tokens" (reported usage).
+"repeat" (never used up), "delay" (seconds), "input_tokens" (reported usage), "stop_reason".
 Without "when", a tool turn fits only requests that offer tools, so side requests
 such as title generation do not eat it. (They can eat a text turn: interactive
 sessions need "when".) When nothing fits, the reply is "ok".
@@ -65,7 +65,7 @@ def anthropic_message(turn: Json, model: str) -> Json:
         "role": "assistant",
         "model": model,
         "content": blocks,
-        "stop_reason": "tool_use" if _calls(turn) else "end_turn",
+        "stop_reason": turn.get("stop_reason", "tool_use" if _calls(turn) else "end_turn"),
         "stop_sequence": None,
         "usage": {"input_tokens": turn.get("input_tokens", 10), "output_tokens": 5},
     }

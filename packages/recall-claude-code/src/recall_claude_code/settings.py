@@ -7,7 +7,7 @@ MODEL = Setting(
 )
 TIMEOUT_MS = Setting(
     name="cc_llm_timeout_ms",
-    default=30_000,
+    default=180_000,
     help="The limit on one headless call of Claude Code.",
     minimum=1,
     legacy=True,

@@ -69,6 +69,8 @@ class Recall:
         self.problems = loaded.problems
         #: The warnings of its transactions, for the user. A command prints them as it ends.
         self.warnings: list[str] = []
+        #: The memories that its transactions have changed, until `defer_from_command` takes them.
+        self.changed_ids: list[str] = []
         self._installed = loaded.plugins
         self._plugin_sets: dict[tuple[frozenset[str], bool], Plugins] = {}
 
@@ -178,6 +180,7 @@ class Recall:
         with database.transaction(self.home, self.plugins, Transaction) as transaction:
             yield transaction
         self.warnings += transaction.warnings
+        self.changed_ids += (change.memory_id for change in transaction.changes)
 
     def remember(self, draft: Draft, project: Project | None = None) -> Remembered:
         """Store a draft, after redacting it, screening it, applying trust and reconciling it.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -25,17 +26,24 @@ from recall_core.store.writer import Transaction
 
 UPKEEP_EVERY_SECONDS = 24 * 3600
 FLUSH_WAIT_SECONDS = 120
+#: Enough for a job runner to wait out three slow calls to a model.
+JOBS_WAIT_SECONDS = 600
 REPORT_WAIT_SECONDS = 2
 #: A process may be killed by chance, so one death says little about the entry that it was applying.
 DEATHS_BEFORE_OWN_PLUGINS_ONLY = 2
 DEATHS_BEFORE_SETTING_ASIDE = 5
 
 
-def flush(recall: Recall) -> None:
-    """Return when all background work is done, doing it here if no worker is."""
+def flush(recall: Recall, on_wait: Callable[[], None] = lambda: None) -> None:
+    """Return when all background work is done, doing it here if no worker is. `on_wait` hears of a delay."""
+    busy = lock(wake.busy_lock(recall.home), JOBS_WAIT_SECONDS)
     try:
-        with lock(wake.busy_lock(recall.home), FLUSH_WAIT_SECONDS):
-            pass
+        try:
+            busy.acquire(REPORT_WAIT_SECONDS)
+        except Timeout:
+            on_wait()
+            busy.acquire()
+        busy.release()
         work(recall, FLUSH_WAIT_SECONDS)
     except Timeout:
         raise RecallError("The worker is still busy, and nothing is lost. See `recall log`.") from None

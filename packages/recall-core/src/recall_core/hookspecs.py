@@ -315,6 +315,15 @@ def register_mcp_clients() -> Sequence[McpClient] | None:
 
 
 @hookspec
+def list_backlogs(project: Project, recall: Recall) -> Sequence[Mapping[str, Any]] | None:
+    """For `recall status` and `recall doctor`: your work that waits in a project, if any does.
+
+    Each has a `subject`, a `count`, a `detail` such as "3 rules waiting for a model", and the `command` that
+    clears it. Answers are joined.
+    """
+
+
+@hookspec
 def doctor_checks(recall: Recall) -> Sequence[Check] | None:
     """For `recall doctor`: what the plugin finds about itself.
 

@@ -60,6 +60,8 @@ def scoped(command: Callable[..., None]) -> Callable[..., None]:
         store = _separate_store(default, sqlite, folder) if sqlite else None
         recall = Recall(default.environ, folder=folder, store=store, read_only=read_only)
         recall.log.is_echoed, recall.warnings = default.log.is_echoed, default.warnings
+        if not (store or folder):
+            recall.changed_ids = default.changed_ids
         is_new = store and not store.exists()
         try:
             project = settle_project(recall, recall.project())

@@ -68,7 +68,7 @@ class Settings(Record):
     ] = ""
     llm_daily_cap: Annotated[int, About("The most model calls in any 24 hours.", minimum=0)] = 200
     llm_timeout_ms: Annotated[
-        int, About("The limit on one call; 0 is 5 s for api and 30 s for command.", minimum=0, legacy=True)
+        int, About("The limit on one call of api or command; 0 is 180 s.", minimum=0, legacy=True)
     ] = 0
     prefer_api_key: Annotated[
         bool, About("Call Anthropic's API with ANTHROPIC_API_KEY, which is billed.", legacy=True)

@@ -13,6 +13,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.text import one_line
 from recall_core.cli.arguments import skip_needless_conversion
 from recall_core.cli.root import build
+from recall_core.contexts.background import defer_from_command
 from recall_core.plugin.watchdog import supervised
 from recall_core.redaction import redact
 
@@ -35,6 +36,7 @@ def main() -> NoReturn:
             _with_text_after_dashes(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False
         )
         sys.stdout.flush()
+        defer_from_command(recall)
         for line in recall.warnings:
             print(one_line(line), file=sys.stderr)
     except BrokenPipeError:  # as when piped to `head`

@@ -1,5 +1,6 @@
 """`recall doctor`."""
 
+import contextlib
 import os
 import shutil
 import sys
@@ -18,6 +19,7 @@ from recall_core.base.errors import RecallError, StoreError
 from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.text import counted
 from recall_core.cli.plugins import plugin_rows
+from recall_core.cli.status import backlog_line, backlogs
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.hook import alerts
@@ -56,6 +58,7 @@ def every_check(recall: Recall) -> list[Check]:
         *_store(recall),
         *_journal(recall),
         *model_checks(recall),
+        *_backlogs(recall),
         *_latest_error(recall),
     ]
     for runtime in recall.runtimes.values():
@@ -93,6 +96,12 @@ def _fix(recall: Recall, as_json: bool) -> None:
     if was_damaged:
         sys.stdout.flush()
         report.unlink(missing_ok=True)
+
+
+def _backlogs(recall: Recall) -> Iterator[Check]:
+    with contextlib.suppress(RecallError):  # the current folder may be gone
+        for each in backlogs(recall, recall.project()):
+            yield Check(subject=each["subject"], status="warning", detail=f"{backlog_line(each)}.")
 
 
 def _plugin_checks(recall: Recall) -> Iterator[Check]:

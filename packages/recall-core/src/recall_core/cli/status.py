@@ -1,5 +1,6 @@
 """What Recall is doing: `status`, `log` and `flush`."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
@@ -9,12 +10,15 @@ from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Checkpoint
+from recall_core.base.project import Project
 from recall_core.base.runtime import Runtime
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.hosts.installer import target_for
 from recall_core.store import review_queue
 from recall_core.store.reader import Selection
+
+_BACKLOG_FIELDS = {"subject": str, "count": int, "detail": str, "command": str}
 
 commands = typer.Typer()
 
@@ -39,6 +43,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             "store": str(recall.home.database),
             "hosts": [host_status(recall, runtime) for runtime in recall.runtimes.values()],
         }
+    facts["backlogs"] = backlogs(recall, project)
     if as_json:
         console.print_json(facts)
         return
@@ -47,6 +52,7 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
             ("Project", project.root + (" (paused; `recall resume` turns it on)" if facts["paused"] else "")),
             ("Memories", f"{facts['active']:,} active"),
             ("Review", f"{facts['awaiting_review']:,} waiting" if facts["awaiting_review"] else None),
+            *((each["subject"].capitalize(), backlog_line(each)) for each in facts["backlogs"]),
             ("Checkpoint", checkpoint and _checkpoint_line(checkpoint)),
             ("Journal", f"{facts['journal']:,} to apply" if facts["journal"] else None),
             *((host["title"], _host_line(host)) for host in facts["hosts"]),
@@ -79,6 +85,19 @@ def flush(ctx: typer.Context) -> None:
     from recall_core import apply
 
     apply.flush(opened(ctx))
+
+
+def backlogs(recall: Recall, project: Project) -> list[dict[str, Any]]:
+    """Return the work that plugins have waiting in a project."""
+    found = []
+    for plugin, rows in recall.plugins.ask_for_many("list_backlogs", Mapping, project=project, recall=recall):  # type: ignore[type-abstract]
+        with recall.plugins.isolated(plugin, "list_backlogs"):
+            found += [{name: kind(row[name]) for name, kind in _BACKLOG_FIELDS.items()} for row in rows]
+    return found
+
+
+def backlog_line(backlog: Mapping[str, Any]) -> str:
+    return f"{backlog['detail']} (`{backlog['command']}`)"
 
 
 def host_status(recall: Recall, runtime: Runtime) -> dict[str, Any]:

@@ -12,17 +12,27 @@ from recall_core.base.errors import RecallError
 from recall_core.base.events import Event
 from recall_core.base.project import Project
 from recall_core.base.sessions import session_key
+from recall_core.contexts.model_work import job_after_change
 from recall_core.journal import jobs, wake
 from recall_core.journal.jobs import Job
 from recall_core.llm.selection import backend_for
 
 
-def defer_from_command(recall: Recall, project: Project, *deferred: Job) -> None:
-    """Run jobs in the background. A command has no host, so only a backend that the settings name will do."""
+def defer_from_command(recall: Recall, project: Project | None = None, *deferred: Job) -> None:
+    """Run these jobs in the background, and the one that the handle's changes so far call for.
+
+    A command has no host, so only a backend that the settings name will do.
+    """
+    changed = recall.changed_ids.copy()
+    recall.changed_ids.clear()
     with contextlib.suppress(RecallError):  # Doctor reports a backend that cannot be used.
-        if backend_for(recall, recall.settings, None):
-            cause = _empty_entry(recall, project)
-            for job in deferred:
+        if not (changed or deferred) or not backend_for(recall, recall.settings, None):
+            return
+        with recall.read() as store:
+            due = [*deferred, *filter(None, [job_after_change(store, changed)])]
+        if due:
+            cause = _empty_entry(recall, project or recall.project())
+            for job in due:
                 jobs.post(recall.home, cause, job)
             wake.wake_job_runner(recall.home, recall.environ, session_key("", cause.event.session))
 

@@ -13,6 +13,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.text import storable
 from recall_core.base.tool import Tool
+from recall_core.contexts.background import defer_from_command
 from recall_core.journal import notices
 from recall_core.log import describe
 from recall_core.store import daily
@@ -45,6 +46,7 @@ def call(recall: Recall, tool: Tool, arguments: Mapping[str, Any]) -> str:
     for line in recall.warnings:  # a tool has no way to the user, so the project's next session tells them
         notices.post(recall.home, "", "", recall.project(), line)
     recall.warnings.clear()
+    defer_from_command(recall)
     daily.note_tool_output(recall, text)
     return text
 

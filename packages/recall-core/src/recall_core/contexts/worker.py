@@ -8,12 +8,15 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from recall_core.app import Recall
+from recall_core.base.errors import StoreError
 from recall_core.base.events import Event
 from recall_core.base.memory import SHORT_ID_LENGTH, Draft, Memory, Remembered, Rule
 from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.base.records import Record
+from recall_core.base.sessions import session_key
 from recall_core.base.settings import Settings
+from recall_core.contexts.model_work import job_after_change
 from recall_core.journal import Entry, jobs, notices
 from recall_core.journal.jobs import Job
 from recall_core.memories.remember import remember
@@ -112,6 +115,10 @@ class JobContext(_EntryContext):
         """Open a transaction. Ask the model first, and then check that what was read has not changed."""
         return worker_context(self.recall, self._entry, self.plugins)
 
+    def has_work_waiting(self) -> bool:
+        """True if this session has a newer job, for which work that can wait should make way."""
+        return bool(jobs.pending(self.recall.home, session_key(self.runtime_name, self._entry.event.session)))
+
 
 @contextlib.contextmanager
 def worker_context(recall: Recall, entry: Entry, plugins: Plugins) -> Iterator[WorkerContext]:
@@ -119,4 +126,8 @@ def worker_context(recall: Recall, entry: Entry, plugins: Plugins) -> Iterator[W
     with database.transaction(recall.home, plugins, Transaction) as transaction:
         context = WorkerContext(recall, entry, plugins, transaction)
         yield context
+    if transaction.changes and entry.settings.llm != "off":
+        with contextlib.suppress(StoreError), recall.read() as store:  # the turn's end asks in any case
+            if job := job_after_change(store, (change.memory_id for change in transaction.changes)):
+                context.defer(job, Event.from_dict(entry.event.as_dict()))  # without the prompt's text
     context._after_commit()

@@ -12,6 +12,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import GuardMode, Memory, MemoryType
 from recall_core.base.project import Project
 from recall_core.base.public import public
+from recall_core.contexts.background import defer_from_command
 from recall_core.frontend import views
 from recall_core.frontend.undo import Receipt, take_back
 from recall_core.memories import curation, review
@@ -150,6 +151,7 @@ class Curator:
                 receipt = Receipt(transaction, committed, change(transaction, seen))
             if is_dry_run:
                 raise _TakeBackError
+        defer_from_command(self._recall)
         return receipt
 
 

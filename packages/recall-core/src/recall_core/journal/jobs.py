@@ -23,6 +23,8 @@ STALE_AFTER_SECONDS = 3600
 COMPARE = "compare"
 #: The task of improving on what was derived from memories without a model.
 DERIVE = "derive"
+#: The same for the few `data["memories"]` that have just changed. It goes before any `DERIVE`.
+DERIVE_CHANGED = "derive-changed"
 
 
 class Job(Record):

@@ -13,14 +13,30 @@ from recall_core.store.reader import Store
 if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
-Result = Literal["unfinished", "answered", "malformed", "failed", "signed out", "over the cap", "backed off"]
+Result = Literal[
+    "unfinished",
+    "answered",
+    "malformed",
+    "cut off",
+    "refused",
+    "timed out",
+    "failed",
+    "signed out",
+    "over the cap",
+    "backed off",
+]
+#: The backend works, and something is wrong with this one reply.
+BAD_REPLIES = ("malformed", "cut off", "refused")
+NOT_MADE = ("over the cap", "backed off")
+#: A quarter of the cap is kept for each of these purposes, so that nothing else can starve it.
+RESERVED = ("capture", "guards")
 
 DAY = 24 * 3600
 KEPT_DAYS = 30
 LONGEST_PAUSE_SECONDS = 6 * 3600
 # Each failure in a row doubles the pause. One or two odd answers say little about the next.
-_FIRST_PAUSE_SECONDS = {"failed": 60, "signed out": 1800, "malformed": 15}
-_MALFORMED_FORGIVEN = 2
+_FIRST_PAUSE_SECONDS = {"failed": 60, "timed out": 60, "signed out": 1800} | dict.fromkeys(BAD_REPLIES, 15)
+_BAD_REPLIES_FORGIVEN = 2
 _FAILURES_CONSIDERED = 16
 
 
@@ -30,12 +46,14 @@ class Pause(Record):
     detail: str
 
 
-def begin(transaction: Transaction, backend: str, purpose: str, cap: int) -> tuple[int, Result]:
+def begin(
+    transaction: Transaction, backend: str, purpose: str, cap: int, *, may_back_off: bool = True
+) -> tuple[int, Result]:
     """Enter a call before it is made, so that no crash can hide it. Only `unfinished` may go ahead."""
     outcome: Result = "unfinished"
-    if calls_today(transaction) >= cap:
+    if not calls_left(transaction, purpose, cap):
         outcome = "over the cap"
-    elif pause_of(transaction, backend):
+    elif may_back_off and pause_of(transaction, backend, purpose):
         outcome = "backed off"
     else:
         daily.add(transaction, clock.now(), daily.SHARED, "model calls")
@@ -52,23 +70,40 @@ def is_new_outcome(store: Store, call: int) -> bool:
     return len(set(outcomes)) == len(outcomes)
 
 
-def calls_today(store: Store) -> int:
+def calls_today(store: Store, purpose: str | None = None) -> int:
     """Count the calls of the last 24 hours. Those that a wrong clock dated far ahead are left out."""
-    return model_calls.count_made(store, clock.ago(DAY), clock.ago(-DAY))
+    return model_calls.count_made(store, clock.ago(DAY), clock.ago(-DAY), purpose)
+
+
+def calls_left(store: Store, purpose: str, cap: int) -> int:
+    """Count the calls that a purpose may still make: the rest of the cap, less what is kept for others."""
+    kept = sum(reserve_left(store, other, cap) for other in RESERVED if other != purpose)
+    return max(0, cap - calls_today(store) - kept)
+
+
+def reserve_left(store: Store, purpose: str, cap: int) -> int:
+    """Count the unused calls of the share that is kept for one of the `RESERVED` purposes."""
+    return max(0, cap // 4 - calls_today(store, purpose))
 
 
 def has_calls_to_spare(store: Store, cap: int) -> bool:
-    """True while less than half the cap is used. The rest is kept for checking what the user types."""
+    """True while less than half the cap is used. Work that can wait is done only then."""
     return 2 * calls_today(store) < cap
 
 
-def pause_of(store: Store, backend: str) -> Pause | None:
-    """Return how long a backend must still rest after failing, or None if it may be asked."""
+def pause_of(store: Store, backend: str, purpose: str | None = None) -> Pause | None:
+    """Return how long a backend must still rest after failing, or None if it may be asked.
+
+    A single failure may be that question's own, so it does not hold up one with another `purpose`.
+    """
     latest = model_calls.latest_finished(store, backend, _FAILURES_CONSIDERED)
-    failures = list(takewhile(lambda row: row["outcome"] != "answered", latest))
-    if not failures or (failures[0]["outcome"] == "malformed" and len(failures) <= _MALFORMED_FORGIVEN):
+    if not (failures := list(takewhile(lambda row: row["outcome"] != "answered", latest))):
         return None
     last = failures[0]
+    if last["outcome"] in BAD_REPLIES and len(failures) <= _BAD_REPLIES_FORGIVEN:
+        return None
+    if len(failures) == 1 and last["outcome"] != "signed out" and purpose not in (None, last["purpose"]):
+        return None
     length = min(_FIRST_PAUSE_SECONDS[last["outcome"]] * 2 ** (len(failures) - 1), LONGEST_PAUSE_SECONDS)
     left = length - abs(clock.seconds_since(last["at"]))
     return Pause(seconds_left=left, outcome=last["outcome"], detail=last["detail"]) if left > 0 else None

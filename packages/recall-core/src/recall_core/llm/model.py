@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,8 @@ from recall_core.base.text import shorten
 from recall_core.llm import answers, ledger
 from recall_core.llm.answers import Answer
 from recall_core.llm.backend import ModelBackend, ModelRequest
-from recall_core.llm.own_backends import API_KEY
+from recall_core.llm.own_backends import API_KEY, UnfinishedReplyError
+from recall_core.llm.process import TimedOutError
 from recall_core.llm.questions import Question
 from recall_core.llm.selection import backend_for, every_backend
 from recall_core.log import describe
@@ -37,40 +39,62 @@ class Model:
     """A model to ask. Every call is redacted, recorded, and held to the daily cap and the back-off."""
 
     def __init__(
-        self, recall: Recall, backend: ModelBackend, settings: Settings, event: Event | None
+        self,
+        recall: Recall,
+        backend: ModelBackend,
+        settings: Settings,
+        event: Event | None,
+        *,
+        may_back_off: bool = True,
+        while_waiting: Callable[[], AbstractContextManager[object]] = nullcontext,
     ) -> None:
+        """`while_waiting` is entered for as long as the backend has the question."""
         #: The name of the backend.
         self.name = backend.name
         #: Why the last question went unanswered.
         self.failure = ""
+        #: How each question has ended.
+        self.outcomes: list[ledger.Result] = []
         #: What the user should hear of, once.
         self.warnings: list[str] = []
+        self.while_waiting = while_waiting
         self._recall, self._backend, self._settings, self._event = recall, backend, settings, event
+        self._may_back_off = may_back_off
 
     def ask(self, question: Question[Answer], data: Mapping[str, Any]) -> Answer | None:
         """Return the answer, or None if the call was not allowed, failed, or gave another shape."""
+        cap = self._settings.llm_daily_cap
         with self._recall.write() as transaction:
             call, outcome = ledger.begin(
-                transaction, self.name, question.purpose, self._settings.llm_daily_cap
+                transaction, self.name, question.purpose, cap, may_back_off=self._may_back_off
             )
         answer, detail = None, ""
         if outcome == "unfinished":
             try:
-                answer = answers.parse(self._complete(question, data), question.answer)
-                outcome = "malformed" if answer is None else "answered"
+                answer, outcome = self._answer(question, data)
             except Exception as error:  # noqa: BLE001 - a backend's bug must also lead to a back-off
-                outcome = "signed out" if isinstance(error, ModelError) and error.signed_out else "failed"
-                detail = shorten(redact(describe(error)), 200)
-        self.failure = "" if answer else ": ".join(filter(None, (outcome, detail)))
+                outcome, detail = _outcome_of(error), shorten(redact(describe(error)), 200)
+        self.outcomes.append(outcome)
+        fault = ": ".join(filter(None, (outcome, detail)))
+        self.failure = "" if answer else fault
         with self._recall.write() as transaction:
             ledger.finish(transaction, call, outcome, detail)
             if outcome in ("signed out", "over the cap") and ledger.is_new_outcome(transaction, call):
                 self.warnings.append(
                     f"Recall is learning without a model ({self.name}: {outcome}). See recall doctor."
                 )
-        if outcome in ("malformed", "failed", "signed out"):
-            self._recall.log.error("model", f"{self.name}: {self.failure}")
+        if outcome not in ("answered", *ledger.NOT_MADE):
+            self._recall.log.error("model", f"{self.name}: {fault}")
         return answer
+
+    def _answer(
+        self, question: Question[Answer], data: Mapping[str, Any]
+    ) -> tuple[Answer | None, ledger.Result]:
+        try:
+            answer = answers.parse(self._complete(question, data), question.answer)
+        except UnfinishedReplyError as reply:
+            return answers.parse(reply.text, question.answer), reply.outcome
+        return answer, "malformed" if answer is None else "answered"
 
     def _complete(self, question: Question[Any], data: Mapping[str, Any]) -> str:
         schema = answers.schema_of(question.answer)
@@ -87,7 +111,8 @@ class Model:
                 folder=folder,
                 scratch=Path(scratch),
             )
-            return self._backend.complete(request)
+            with self.while_waiting():
+                return self._backend.complete(request)
 
     def _sealed_environment(self, folder: Path) -> dict[str, str]:
         # A stray key would silently be billed in place of the subscription that the user signed in with.
@@ -96,6 +121,12 @@ class Model:
             dropped |= {*runtime.agent_variables, runtime.session_variable or ""}
         kept = {name: value for name, value in self._recall.environ.items() if name not in dropped}
         return kept | dict.fromkeys(RECURSION_GUARDS, "1") | {"PWD": str(folder)}
+
+
+def _outcome_of(error: Exception) -> ledger.Result:
+    if isinstance(error, TimedOutError):
+        return "timed out"
+    return "signed out" if isinstance(error, ModelError) and error.signed_out else "failed"
 
 
 def model_for_command(recall: Recall, backend_name: str | None) -> Model:

@@ -10,11 +10,26 @@ from collections.abc import Mapping
 from recall_core.base.errors import ModelError
 from recall_core.base.settings import Settings
 from recall_core.llm.backend import ModelBackend, ModelRequest
+from recall_core.llm.ledger import Result
+from recall_core.llm.process import run_in_thread
 
 API_KEY = "ANTHROPIC_API_KEY"
-COMMAND_TIMEOUT_MS = 30_000
-API_TIMEOUT_MS = 5000
-MAX_ANSWER_TOKENS = 2048
+# A batch of guards is a long answer, and a model may think first. No hook waits for it.
+TIMEOUT_MS = 180_000
+MAX_ANSWER_TOKENS = 16_000
+_UNFINISHED: dict[str | None, Result] = {
+    "max_tokens": "cut off",
+    "model_context_window_exceeded": "cut off",
+    "refusal": "refused",
+}
+
+
+class UnfinishedReplyError(ModelError):
+    """The model stopped before the end of its reply. `text` is what it had written by then."""
+
+    def __init__(self, outcome: Result, text: str) -> None:
+        super().__init__(outcome)
+        self.outcome, self.text = outcome, text
 
 
 class CommandBackend(ModelBackend):
@@ -25,7 +40,7 @@ class CommandBackend(ModelBackend):
 
     def complete(self, request: ModelRequest) -> str:
         argv = _through_the_shell(request.settings.llm_command)
-        timeout_ms = request.settings.llm_timeout_ms or COMMAND_TIMEOUT_MS
+        timeout_ms = request.settings.llm_timeout_ms or TIMEOUT_MS
         return request.run(argv, timeout_ms, stdin=f"{request.instructions}\n\n{request.text}\n").answer()
 
 
@@ -52,18 +67,26 @@ class ApiBackend(ModelBackend):
     def complete(self, request: ModelRequest) -> str:
         import anthropic
 
-        seconds = (request.settings.llm_timeout_ms or API_TIMEOUT_MS) / 1000
-        try:
+        seconds = (request.settings.llm_timeout_ms or TIMEOUT_MS) / 1000
+
+        def call() -> anthropic.types.Message:
+            # The client's limit is on each read, so it serves only to end a call that has been abandoned.
             with anthropic.Anthropic(
-                api_key=self._key, base_url=self._address, timeout=seconds, max_retries=0
+                api_key=self._key, base_url=self._address, timeout=seconds + 1, max_retries=0
             ) as client:
-                reply = client.messages.create(
+                return client.messages.create(
                     model=request.settings.api_model,
                     max_tokens=MAX_ANSWER_TOKENS,
                     system=request.instructions,
                     messages=[{"role": "user", "content": request.text}],
                 )
+
+        try:
+            reply = run_in_thread(call, seconds)
         except anthropic.APIError as error:
             is_signed_out = isinstance(error, anthropic.AuthenticationError | anthropic.PermissionDeniedError)
             raise ModelError(error.message, signed_out=is_signed_out) from None
-        return "".join(block.text for block in reply.content if block.type == "text")
+        text = "".join(block.text for block in reply.content if block.type == "text")
+        if outcome := _UNFINISHED.get(reply.stop_reason):
+            raise UnfinishedReplyError(outcome, text)
+        return text

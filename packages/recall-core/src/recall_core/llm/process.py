@@ -9,10 +9,12 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent import futures
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from recall_core.base.errors import ModelError
 from recall_core.base.public import public
@@ -21,11 +23,19 @@ from recall_core.base.records import Record
 MAX_OUTPUT_BYTES = 1 << 20
 POLL_SECONDS = 0.05
 
+#: Ctrl-C reaches only the main thread, which sets this to end the calls that other threads are making.
+interrupted = threading.Event()
+Value = TypeVar("Value")
+
 _TERMINAL_CODES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
 _SIGNED_OUT = re.compile(
     r"\b40[13]\b|unauthori[sz]ed|authenticat|not (?:logged|signed) in|\b(?:log|sign) ?in\b|no api key",
     re.IGNORECASE,
 )
+
+
+class TimedOutError(ModelError):
+    """A call reached its time limit."""
 
 
 @public("answer")
@@ -70,6 +80,23 @@ def run_in_own_group(
         return Finished(exit_code=exit_code, stdout=_text_of(out), stderr=_text_of(err))
 
 
+def run_in_thread(call: Callable[[], Value], seconds: float) -> Value:
+    """Return what a blocking call returns, or abandon it at the time limit or at Ctrl-C."""
+    result: futures.Future[Value] = futures.Future()
+
+    def run() -> None:
+        try:
+            result.set_result(call())
+        except Exception as error:  # noqa: BLE001 - it is raised again in the caller's thread
+            result.set_exception(error)
+
+    started = time.monotonic()
+    threading.Thread(target=run, daemon=True).start()  # an executor's thread would hold up the exit
+    while not futures.wait([result], POLL_SECONDS).done:
+        _check_time(started, seconds)
+    return result.result()
+
+
 @contextlib.contextmanager
 def _process_group() -> Iterator[dict[str, Any]]:
     """Yield the `Popen` options that put a child in a new process group.
@@ -97,14 +124,20 @@ def _end(child: subprocess.Popen[bytes]) -> None:
 
 
 def _wait(child: subprocess.Popen[bytes], seconds: float, outputs: Sequence[IO[bytes]]) -> int:
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while True:
         with contextlib.suppress(subprocess.TimeoutExpired):
             return child.wait(POLL_SECONDS)
-        if time.monotonic() > deadline:
-            raise ModelError(f"it gave no answer in {seconds:g} s")
+        _check_time(started, seconds)
         if any(os.fstat(output.fileno()).st_size > MAX_OUTPUT_BYTES for output in outputs):
             raise ModelError(f"it printed more than {MAX_OUTPUT_BYTES >> 20} MiB")
+
+
+def _check_time(started: float, seconds: float) -> None:
+    if interrupted.is_set():
+        raise KeyboardInterrupt
+    if time.monotonic() - started > seconds:
+        raise TimedOutError(f"it gave no answer in {seconds:g} s")
 
 
 def _text_of(output: IO[bytes]) -> str:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from recall_core.base.errors import RecallError
 from recall_core.base.settings import Settings
+from recall_core.llm import ledger
 from recall_core.llm.backend import ModelBackend
 from recall_core.llm.own_backends import ApiBackend, CommandBackend
 
@@ -32,6 +33,28 @@ def backend_for(recall: Recall, settings: Settings, host: str | None) -> ModelBa
     if lack := backends[name].missing(settings, recall.environ):
         raise RecallError(f"llm is {name}, but {lack}.")
     return backends[name]
+
+
+def backends_to_try(recall: Recall, name: str | None = None) -> list[ModelBackend]:
+    """Return the backends for work that the user has asked for by a command, best first.
+
+    With `auto` that includes the installed hosts, unless `llm_command` is set: it may be what keeps text on
+    this machine. One that was lately signed out comes last.
+    """
+    settings = recall.settings.replace(llm=name or recall.settings.llm)
+    if recall.settings.llm.lower() == "off":
+        return []
+    chosen = backend_for(recall, settings, None)
+    if settings.llm.lower() != "auto" or isinstance(chosen, CommandBackend):
+        return [chosen] if chosen else []
+    usable = [each for each in every_backend(recall).values() if not each.missing(settings, recall.environ)]
+    usable.sort(
+        key=lambda each: (each.name == ApiBackend.name, recall.log.last_call(each.name) or ""), reverse=True
+    )
+    with recall.read() as store:
+        pauses = {each.name: ledger.pause_of(store, each.name) for each in usable}
+    signed_out = {name for name, pause in pauses.items() if pause and pause.outcome == "signed out"}
+    return sorted(usable, key=lambda each: each.name in signed_out)
 
 
 def every_backend(recall: Recall) -> dict[str, ModelBackend]:

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.memory import Memory
-from recall_core.llm import ledger
 from recall_core.store import derived
 from recall_core.store.derived import Row
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.app import Recall
-    from recall_core.contexts.worker import JobContext
     from recall_core.store.writer import Transaction
 
-CALLS_PER_JOB = 2
 #: Of a larger change, a derivation may leave the rest to the upkeep.
 BATCH = 2000
 #: A writer that waits for the lock looks ten times a second.
@@ -33,19 +30,14 @@ class Derivation(ABC):
     kind: str
     #: Raise it when `derive` or `keys_of` changes, and the next upkeep works everything out again.
     version: int
-    memories_per_call: int
 
     @abstractmethod
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
-        """Return an active memory's data as plain JSON. `from_model` is what `ask` gave for it, or None."""
+        """Return an active memory's data as plain JSON. `from_model` is what a model said of it, or None."""
 
     @abstractmethod
     def keys_of(self, data: Any) -> Iterable[str]:
         """Return the keys by which a hook should find this data."""
-
-    @abstractmethod
-    def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
-        """Ask the model, and return what it adds by memory id. None if it gave no answer."""
 
     def wants_model(self, memory: Memory) -> bool:
         return True
@@ -80,23 +72,6 @@ class Derivation(ABC):
                 was_slow = self.refresh(transaction, ids[start : start + BATCH])
             if was_slow and ids[start + BATCH :]:
                 time.sleep(OTHERS_TURN_SECONDS)
-
-    def improve(self, job: JobContext) -> None:
-        """Ask the model about a few of the newest memories. An import may have brought thousands."""
-        for _ in range(CALLS_PER_JOB):
-            with job.recall.read() as store:
-                asked = derived.awaiting_model(store, self.kind, job.project, self.memories_per_call)
-                if not asked or not ledger.has_calls_to_spare(store, job.settings.llm_daily_cap):
-                    return
-            answers = self.ask(job, asked)
-            if answers is None and job.model.failure != "malformed":
-                return
-            with job.write() as context:
-                for memory in asked:
-                    derived.keep_answer(
-                        context.transaction, self.kind, memory, (answers or {}).get(memory.id)
-                    )
-                self.refresh(context.transaction, [memory.id for memory in asked])
 
     def answer_about(self, store: Store, memory: Memory) -> Any:
         """Return what a model said of a memory's present text, even if the memory is now out of force."""

@@ -116,7 +116,7 @@ def can_be_looked_up(store: Store, memory: Memory) -> bool:
     return any(not row["from_model"] or any(json.loads(row["from_model"]).values()) for row in rows)
 
 
-def awaiting_model(store: Store, kind: str, project: Project, limit: int) -> list[Memory]:
+def awaiting_model(store: Store, kind: str, project: Project, limit: int = -1) -> list[Memory]:
     """Return the newest memories in a project that no model has been asked about."""
     sql = f"SELECT memories.* FROM {_JOINED} WHERE kind = ? AND awaits_model AND {_IN_SCOPE}"
     rows = store.query(f"{sql} ORDER BY memory_seq DESC LIMIT ?", [kind, store.project_id(project), limit])
@@ -126,6 +126,13 @@ def awaiting_model(store: Store, kind: str, project: Project, limit: int) -> lis
 def any_awaits_model(store: Store, project: Project) -> bool:
     sql = f"SELECT 1 FROM {_JOINED} WHERE awaits_model AND {_IN_SCOPE} LIMIT 1"
     return bool(store.query(sql, [store.project_id(project)]))
+
+
+def trusted_and_awaiting_model(store: Store, memory_ids: Sequence[str]) -> list[str]:
+    """Return the ids of those of these memories that the user stands behind and that wait for a model."""
+    sql = f"SELECT memories.* FROM {_JOINED} WHERE kind IN {_LISTED} AND {_OF_IDS} AND awaits_model"
+    rows = store.query(sql, [json.dumps(_kinds(store)), json.dumps(memory_ids)])
+    return list(dict.fromkeys(memory.id for memory in map(memory_from, rows) if memory.trusted))
 
 
 def every_memory_id(store: Store) -> list[str]:

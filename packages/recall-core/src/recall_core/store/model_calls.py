@@ -23,10 +23,10 @@ def set_outcome(transaction: Transaction, call: int, outcome: str, detail: str) 
     transaction.db.table("model_calls").update(call, {"outcome": outcome, "detail": detail})
 
 
-def count_made(store: Store, start: str, end: str) -> int:
-    return store.number(
-        f"SELECT count(*) FROM model_calls WHERE at BETWEEN ? AND ? AND {_WAS_MADE}", [start, end]
-    )
+def count_made(store: Store, start: str, end: str, purpose: str | None) -> int:
+    """Count the calls between two times that had this purpose, or any."""
+    sql = f"SELECT count(*) FROM model_calls WHERE at BETWEEN ? AND ? AND {_WAS_MADE}"
+    return store.number(f"{sql} AND purpose = coalesce(?, purpose)", [start, end, purpose])
 
 
 def last_two_outcomes(store: Store, call: int) -> list[str]:

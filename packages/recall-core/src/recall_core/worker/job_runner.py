@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from recall_core import journal
 from recall_core.app import Recall
 from recall_core.apply import lock, work
 from recall_core.base.errors import RecallError
 from recall_core.contexts.worker import JobContext
 from recall_core.journal import jobs, notices, wake
+from recall_core.journal.jobs import Job
 from recall_core.llm.selection import backend_for
 from recall_core.log import describe
 
 JOURNAL_WAIT_SECONDS = 60
 BRIEF_WAIT_SECONDS = 0.1
+_LAST_TASKS = (jobs.DERIVE_CHANGED, jobs.DERIVE)
 
 
 def serve(recall: Recall, session: str) -> None:
@@ -26,21 +26,43 @@ def serve(recall: Recall, session: str) -> None:
         with lock(wake.job_runner_lock(recall.home, session), BRIEF_WAIT_SECONDS):
             # Jobs are posted as entries are applied, so apply them or wait for the worker that is doing so.
             work(recall, JOURNAL_WAIT_SECONDS)
-            for path in jobs.pending(recall.home, session):
-                _run(recall, path)
+            _run_pending(recall, session)
         # Check the journal first, since a job is posted before its entry is removed.
         if not journal.pending(recall.home) and not jobs.pending(recall.home, session):
             return
 
 
-def _run(recall: Recall, path: Path) -> None:
+def _run_pending(recall: Recall, session: str) -> None:
+    """Run the session's jobs, oldest first, but those that derive from memories last.
+
+    The others may reword a memory or add one. So each memory is asked about once, and several share a call.
+    """
+    held: dict[tuple[str, str], tuple[journal.Entry, Job]] = {}
+    while (paths := jobs.pending(recall.home, session)) or held:
+        if not paths:
+            _run(recall, *held.pop(min(held, key=lambda key: _LAST_TASKS.index(key[0]))))
+            continue
+        try:
+            cause, job = jobs.take(paths[0])
+        except (ValueError, KeyError, RecallError, FileNotFoundError) as error:
+            recall.log.error("model", f"Dropped a job: {describe(error)}")
+            continue
+        if job.task not in _LAST_TASKS:
+            _run(recall, cause, job)
+            continue
+        key = (job.task, cause.project.root)
+        if job.task == jobs.DERIVE_CHANGED and key in held:
+            job = job.replace(data={"memories": [*held[key][1].data["memories"], *job.data["memories"]]})
+        held[key] = (cause, job)
+
+
+def _run(recall: Recall, cause: journal.Entry, job: Job) -> None:
     try:
-        cause, job = jobs.take(path)
         with recall.read() as store:
             is_paused = store.is_paused(cause.project)
         is_off = Recall(recall.environ).settings.llm.lower() == "off"  # It may have changed since the event.
         backend = None if is_paused or is_off else backend_for(recall, cause.settings, cause.runtime)
-    except (ValueError, KeyError, RecallError) as error:
+    except RecallError as error:
         recall.log.error("model", f"Dropped a job: {describe(error)}")
         return
     if backend:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.errors import StoreError
@@ -112,13 +113,32 @@ def explain_trial(
     return explain(recall, event, reply, context) if isinstance(event, BeforeTool) else None
 
 
-@hookimpl
+@hookimpl(tryfirst=True)  # a guard matters more than a trigger
 def on_job(job: Job, context: JobContext) -> None:
-    from recall_core.features.guards.deriving.derivation import GuardDerivation
-    from recall_core.journal.jobs import DERIVE
+    from recall_core.features.guards.compiling import background
+    from recall_core.journal.jobs import DERIVE, DERIVE_CHANGED
 
-    if job.task == DERIVE:
-        GuardDerivation().improve(context)
+    if job.task == DERIVE_CHANGED:
+        background.compile_changed(context, job.data["memories"])
+    elif job.task == DERIVE:
+        background.compile_backlog(context)
+
+
+@hookimpl
+def list_backlogs(project: Project, recall: Recall) -> Sequence[Mapping[str, Any]]:
+    from recall_core.features.guards.compiling.backlog import backlogs
+
+    try:
+        return backlogs(recall, project)
+    except StoreError:  # core reports it
+        return []
+
+
+@hookimpl
+def on_purge(home_path: Path) -> None:
+    from recall_core.features.guards.compiling import attempts
+
+    attempts.forget_all(home_path)
 
 
 @hookimpl

@@ -36,7 +36,7 @@ _CHANGING_COMMANDS = (
     ("review", "approve|reject"),
     ("checkpoint", "save|clear"),
     ("config", "set|unset"),
-    ("guard", "set|add|reset"),
+    ("guard", "compile|set|add|reset"),
     ("*", "setup|uninstall"),
 )
 # After one of these, "setup" is only an argument, as in `recall search setup`.

@@ -9,13 +9,17 @@ from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.features.relevance.match import TRIGGERS
 from recall_core.features.relevance.match.rule_triggers import derive, index_keys, with_named
+from recall_core.llm import ledger
 from recall_core.memories.derivation import Derivation
 from recall_core.redaction import redact
+from recall_core.store import derived
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.contexts.worker import JobContext
 
+CALLS_PER_JOB = 2
+MEMORIES_PER_CALL = 20
 MAX_NAMED = 8
 MAX_NAME_LENGTH = 80
 
@@ -23,7 +27,6 @@ MAX_NAME_LENGTH = 80
 class TriggerDerivation(Derivation):
     kind = TRIGGERS
     version = 3
-    memories_per_call = 20
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
         if memory.is_adopted:  # its guard acts in time, and a file of rules would crowd out the user's own
@@ -36,6 +39,23 @@ class TriggerDerivation(Derivation):
 
     def keys_of(self, data: Any) -> Iterable[str]:
         return index_keys(data)
+
+    def improve(self, job: JobContext) -> None:
+        """Ask the model about a few of the newest memories. An import may have brought thousands."""
+        for _ in range(CALLS_PER_JOB):
+            with job.recall.read() as store:
+                asked = derived.awaiting_model(store, self.kind, job.project, MEMORIES_PER_CALL)
+                if not asked or not ledger.has_calls_to_spare(store, job.settings.llm_daily_cap):
+                    return
+            answers = self.ask(job, asked)
+            if answers is None and job.model.failure not in ledger.BAD_REPLIES:
+                return
+            with job.write() as context:
+                for memory in asked:
+                    derived.keep_answer(
+                        context.transaction, self.kind, memory, (answers or {}).get(memory.id)
+                    )
+                self.refresh(context.transaction, [memory.id for memory in asked])
 
     def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
         from recall_core.features.relevance.question import NAME_TRIGGERS

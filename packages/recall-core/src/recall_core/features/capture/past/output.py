@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import SHORT_ID_LENGTH
 from recall_core.base.text import counted, one_line
 from recall_core.contexts import console
-
-Item = TypeVar("Item")
 
 #: By its name in the JSON: what is counted, and why it was left out.
 SKIPPED = {
@@ -27,37 +24,6 @@ SKIPPED = {
     "no_folder": ("transcript", "naming no folder"),
     "unreadable": ("transcript", "that could not be read"),
 }
-
-
-class Bar:
-    def __init__(self, show: Callable[[int], None]) -> None:
-        self._show, self._done = show, 0
-
-    def advance(self, amount: int) -> None:
-        self._done += amount
-        self._show(self._done)
-
-    def show_partly(self, amount: int) -> None:
-        """Show how far the current step has come."""
-        self._show(self._done + amount)
-
-    def over(self, items: Iterable[Item]) -> Iterator[Item]:
-        for item in items:
-            yield item
-            self.advance(1)
-
-
-@contextlib.contextmanager
-def progress(label: str, total: int) -> Iterator[Bar]:
-    if not (total and sys.stderr.isatty()):
-        yield Bar(lambda done: None)
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as display:
-        task = display.add_task(label, total=total)
-        yield Bar(lambda done: display.update(task, completed=done))
 
 
 def agree_to_calls(calls: Mapping[str, Any], *, is_agreed: bool) -> None:

@@ -14,6 +14,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.contexts import console
+from recall_core.contexts.progress import progress
 from recall_core.features.capture.past import model_opinion, output, proposals
 from recall_core.features.capture.past.bookmarks import Bookmarks
 from recall_core.features.capture.past.prompts import Reader, Said
@@ -83,7 +84,7 @@ def _only_run(recall: Recall) -> Iterator[None]:
 
 
 def _read(reader: Reader, sessions: Sequence[PastSession]) -> None:
-    with output.progress("Reading", sum(session.size for session in sessions)) as bar:
+    with progress("Reading", sum(session.size for session in sessions)) as bar:
         for session in sessions:
             reader.read(session, bar.show_partly)
             bar.advance(session.size)
@@ -92,16 +93,16 @@ def _read(reader: Reader, sessions: Sequence[PastSession]) -> None:
 def _consult(recall: Recall, model: Model, found: Sequence[Said], request: Request) -> dict[str, Any]:
     questions = model_opinion.questions_in(found)
     with recall.read() as store:
-        left = max(0, recall.settings.llm_daily_cap - ledger.calls_today(store))
+        left = ledger.calls_left(store, "capture", recall.settings.llm_daily_cap)
     calls: dict[str, Any] = {"backend": model.name, "needed": len(questions), "left_today": left, "made": 0}
     if request.dry_run or not questions:
         return calls
     output.agree_to_calls(calls, is_agreed=request.yes)
     try:
-        with output.progress("Asking", min(left, len(questions))) as bar:
+        with progress("Asking", min(left, len(questions))) as bar:
             for alike in questions[:left]:
                 calls["made"] += 1
-                if not model_opinion.ask(recall, model, alike) and model.failure != "malformed":
+                if not model_opinion.ask(recall, model, alike) and model.failure not in ledger.BAD_REPLIES:
                     if model.failure in ("backed off", "over the cap"):
                         calls["made"] -= 1
                     console.warn(f"{model.name} gave no answer ({model.failure}), so no more was asked.")
@@ -116,7 +117,7 @@ def _propose(
     recall: Recall, found: Sequence[Said], skipped: Counter[str], *, dry_run: bool
 ) -> list[dict[str, Any]]:
     new, known = [], []
-    with recall.read() as store, output.progress("Counting", len(found)) as bar:
+    with recall.read() as store, progress("Counting", len(found)) as bar:
         for tally in tallied(bar.over(found), store):
             if objection := proposals.objection_to(tally, store):
                 skipped[objection] += 1
@@ -126,7 +127,7 @@ def _propose(
                 new.append(tally)
     if dry_run:
         return [_described(tally, None) for tally in new]
-    with output.progress("Proposing", len(new)) as bar:
+    with progress("Proposing", len(new)) as bar:
         results = list(bar.over(proposals.propose(recall, new)))
     skipped["said_again"] = proposals.raise_counts(recall, known)
     skipped["known"] -= skipped["said_again"]

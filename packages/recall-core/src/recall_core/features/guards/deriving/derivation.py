@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
-from recall_core.features.guards.compiling.compiler import RULES_PER_CALL, compile_rules
 from recall_core.features.guards.deriving import conflicts, losses, rewordings, rivals
 from recall_core.features.guards.deriving.plain_reading import plain_guards
 from recall_core.features.guards.held import state_of
@@ -26,7 +25,6 @@ from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.app import Recall
-    from recall_core.contexts.worker import JobContext
     from recall_core.store.writer import Transaction
 
 MAX_CHECKED_AFTER_UPGRADE = 2000
@@ -36,7 +34,6 @@ MAX_EARLIER_WORDINGS = 20
 class GuardDerivation(Derivation):
     kind = KIND
     version = 3
-    memories_per_call = RULES_PER_CALL
 
     def __init__(self, opponents: Mapping[str, Sequence[Memory]] | None = None) -> None:
         """`opponents` holds, by a rule's id, the rules in force that go against it."""
@@ -83,9 +80,6 @@ class GuardDerivation(Derivation):
 
     def keys_of(self, data: Any) -> Iterable[str]:
         return [key for guard in map(guard_from, data) for key in keys_of(guard)]
-
-    def ask(self, job: JobContext, memories: Sequence[Memory]) -> Mapping[str, Any] | None:
-        return compile_rules(job.model, job.project, memories) or None
 
     def _guards_of(self, store: Store, memory: Memory, from_model: Any) -> list[Guard]:
         """Return a rule's guards, with those of the wordings that it restates: a restatement drops no ban.

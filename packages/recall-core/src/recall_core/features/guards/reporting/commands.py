@@ -145,6 +145,26 @@ def reset(ctx: typer.Context, id: str) -> None:
     _change(opened(ctx), id, guards=None)
 
 
+@guard.command("compile")
+def compile_rules(
+    ctx: typer.Context,
+    ids: Annotated[Many, typer.Argument(help="Ask again about these rules, and no others.")] = None,
+    model: Annotated[str | None, typer.Option(help="The backend: command, api or a host's name.")] = None,
+    retry: Annotated[bool, typer.Option("--retry", help="Also the rules that were set aside.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how many calls it takes.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Have a model write guards for this project's waiting rules, now."""
+    from recall_core.features.guards.compiling import command  # it loads pydantic
+
+    recall = opened(ctx)
+    project = console.chosen_project(recall, None)
+    report = command.compile_waiting(
+        recall, project, model=model, ids=ids or (), retry=retry, dry_run=dry_run
+    )
+    command.show(recall, report, as_json=as_json)
+
+
 @guard.command("test")
 def try_steps(
     ctx: typer.Context,
