@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recall_core import BeforeTool, RecallError
+from recall_core.base import wildcards
 from recall_core.base.guard import Guard, guard_from
-from recall_core.features.guards.kinds import wildcards
 from recall_core.features.guards.matcher import breach
 from recall_core.journal.abridge import abridged
 from recall_core.shell import parser

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project, checked_out_branch
 from recall_core.base.text import usable_path
+from recall_core.base.wildcards import fits, matches
 from recall_core.store import derived
 from recall_core.store.reader import Store
 
@@ -56,7 +57,7 @@ class Place:
         """As `holds`, whatever the rule's folder."""
         if rule.has_expired:
             return False
-        return not rule.branch or any(_fits(each, self.branch) for each in rule.branch.split("|"))
+        return not rule.branch or (bool(self.branch) and matches(rule.branch, self.branch))
 
     def prefers(self, rival: Memory, rule: Memory) -> bool:
         """True if `rival` holds here, and is narrower than `rule`, or as narrow and newer.
@@ -81,7 +82,7 @@ class Place:
                 depths += (
                     start + len(parts)
                     for start in (starts[:1] if folder.startswith("./") else starts)
-                    if all(map(_fits, parts, names[start:]))
+                    if all(map(fits, parts, names[start:]))
                 )
         return max(depths)
 
@@ -154,11 +155,3 @@ def in_force(store: Store, place: Place, rules: Sequence[Memory]) -> list[Memory
             if not (any_folder and rival.folder)
         )
     ]
-
-
-def _fits(pattern: str, name: str) -> bool:
-    if "*" not in pattern:
-        return pattern == name
-    from fnmatch import fnmatchcase  # few scopes have a wildcard
-
-    return bool(name) and fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))

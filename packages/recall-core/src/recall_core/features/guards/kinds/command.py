@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from recall_core.base.guard import Guard
+from recall_core.base.wildcards import fits, matches
 from recall_core.features.guards.kinds.branches import implied_branch
 from recall_core.features.guards.kinds.places import any_covers
-from recall_core.features.guards.kinds.wildcards import fits, matches
 from recall_core.shell.action import Action
 from recall_core.shell.command import Command
 from recall_core.shell.flags import git_subcommand, respelled_flags, typed_flags

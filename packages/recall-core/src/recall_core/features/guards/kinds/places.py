@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
+from recall_core.base import wildcards
 from recall_core.base.project import locate
-from recall_core.features.guards.kinds import wildcards
 from recall_core.shell.action import Action
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from recall_core.base.events import ToolCall
 from recall_core.base.guard import Guard
+from recall_core.base.wildcards import fits
 from recall_core.features.guards.kinds.tool_names import names_of, words_in
-from recall_core.features.guards.kinds.wildcards import fits
 from recall_core.shell.action import Action
 
 MAX_DEPTH = 4

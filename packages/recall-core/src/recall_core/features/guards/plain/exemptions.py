@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from recall_core.base import wildcards
 from recall_core.base.guard import Guard
-from recall_core.features.guards.kinds import content, wildcards
+from recall_core.features.guards.kinds import content
 from recall_core.features.guards.kinds.command import is_described
 from recall_core.features.guards.kinds.tool import is_named
 from recall_core.features.guards.plain.commands import command_at, exempting_spellings, is_flag, is_program
