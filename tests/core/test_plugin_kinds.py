@@ -33,9 +33,17 @@ class Lines(GuardKind):
             if after > max(before, fields["most"]):
                 return f"grow {change.path} to {after} lines"
 
+    def examples(self, fields):
+        if "call" in fields:
+            return [fields["call"]] if fields["call"] else []
+        return [{"tool": "write", "path": "a.txt", "added": "a\\n" * (fields["most"] + 1)}]
+
 class Moody(Lines):
     name = "moody"
     needs_changes = False
+
+    def examples(self, fields):
+        return [{"tool": "shell", "command": "sulk"}]
 
     def judge(self, fields, call, changes):
         line = call.command if call else ""
@@ -189,7 +197,36 @@ def test_a_guard_must_pass_the_examples_that_it_is_given(sandbox):
     sandbox.recall(*add, "--stops", long, "--passes", "make")
 
     [examples] = sandbox.json("guard", "show", rule.id)["examples"]
-    assert (examples["must_stop"], len(examples["must_pass"])) == ([[json.loads(long)]], 1)
+    offered = {"tool": "write", "path": "a.txt", "added": "a\na\na\n"}
+    assert examples["must_stop"] == [[json.loads(long)], [offered]]
+    assert [step["tool"] for [step] in examples["must_pass"]] == ["shell", "write"]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (None, "has no example"),
+        ({"tool": "write"}, "has no example"),
+        ({"tool": "write", "path": "a.txt", "added": "a"}, 'stops nothing, not even "write: a.txt a"'),
+    ],
+)
+def test_a_guard_that_its_plugin_cannot_prove_needs_an_example_of_the_users(sandbox, call, cause):
+    rule = sandbox.remember("keep it short").memory
+    add = ("guard", "add", rule.id, "--data", json.dumps(LINES | {"call": call}))
+
+    refusal = sandbox.error(*add)
+    sandbox.recall(*add, "--stops", f"write: a.txt {LONG}")
+
+    assert cause in refusal
+    assert "--stops" in refusal
+    assert sandbox.json("list")[0]["enforced"]
+
+
+def test_an_imported_guard_without_an_example_is_armed_but_not_called_enforced(sandbox):
+    sandbox.load([{"text": "keep it short", "origin": "user", "guards": [LINES | {"call": None}]}])
+
+    assert not sandbox.json("list")[0]["enforced"]
+    assert writes(sandbox, "a.txt", LONG).stop
 
 
 def test_an_import_refuses_what_the_plugin_refuses(sandbox):

@@ -130,6 +130,22 @@ class TestProof:
         assert {text: row["enforced"] for text, row in rows.items()} == {"aa": True, "bb": False}
         assert "stops everyday calls" in sandbox.recall("guard", "show", rows["bb"]["id"]).stdout
 
+    @pytest.mark.parametrize(
+        "idle",
+        [
+            {"kind": "command", "programs": ["mcp__supabase__apply_migration"]},
+            {"kind": "path", "paths": ["src"], "except_paths": ["src"]},
+        ],
+    )
+    def test_a_first_releases_guard_that_stops_nothing_stays_armed_and_is_not_claimed(self, sandbox, idle):
+        sandbox.load([{"text": "be careful", "origin": "user", "guards": [idle]}])
+
+        [row] = sandbox.json("list")
+        shown = sandbox.json("guard", "show", row["id"])
+
+        assert (row["enforced"], shown["enforcement"], shown["guards"]) == (False, None, [idle])
+        assert "not called enforced" in " ".join(sandbox.recall("guard", "show", row["id"]).stdout.split())
+
 
 class TestAdding:
     def test_own_examples_prove_a_guard_and_stay_with_it(self, sandbox):

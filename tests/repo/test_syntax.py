@@ -120,3 +120,28 @@ def test_a_call_and_a_script_are_stopped_and_a_parser_that_aborts_costs_no_other
     send(sandbox, "PreToolUse", tool_name="Bash", tool_input={"command": "python fix.py"})
     (sandbox.project / "b.ts").write_text("fetch(url)")
     assert "add fetch($$$) to b.ts" in send(sandbox, "Stop").stop
+
+
+@pytest.mark.parametrize(
+    ("fields", "example"),
+    [
+        (FETCH, ("example.ts", "fetch(x)")),
+        (FETCH | {"paths": "web", "except_paths": "web/api"}, ("web/example.ts", "fetch(x)")),
+        ({"patterns": "dbg!($A)", "paths": "src/**/*.rs"}, ("src/example.rs", "dbg!(x)")),
+        ({"patterns": "fmt.Println($$$)", "language": "go"}, ("example.go", "fmt.Println(x)")),
+    ],
+)
+def test_a_guard_makes_its_own_examples(sandbox, fields, example):
+    rule = guarded_rule(sandbox, "be careful", {"kind": "syntax"} | fields)
+
+    [examples] = sandbox.json("guard", "show", rule.id)["examples"]
+
+    assert [(step["path"], step["added"].strip()) for [step] in examples["must_stop"]] == [example]
+    assert examples["must_pass"]
+
+
+def test_a_guard_whose_paths_rule_out_its_language_is_refused(sandbox):
+    guard = {"kind": "syntax", "language": "typescript", "paths": "*.py"} | FETCH
+    rule = sandbox.remember("be careful").memory
+
+    assert "stops nothing" in sandbox.error("guard", "add", rule.id, "--data", json.dumps(guard))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.public import public
@@ -26,7 +26,7 @@ class FileChange(Record):
     is_whole: bool = True
 
 
-@public("name", "needs_changes", "validate", "describe", "judge")
+@public("name", "needs_changes", "validate", "describe", "judge", "examples")
 class GuardKind(ABC):
     """A kind of guard. Its methods are given a guard's own `fields`, as JSON data.
 
@@ -54,3 +54,10 @@ class GuardKind(ABC):
 
         At the end of a turn `call` is None, and `changes` are those that git shows.
         """
+
+    def examples(self, fields: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
+        """Return calls that the guard should stop, such as `{"tool": "write", "path": "a.py", "added": "x"}`.
+
+        Recall moves each file into the guard's `paths`. Without any, the user has to give one with `--stops`.
+        """
+        return ()

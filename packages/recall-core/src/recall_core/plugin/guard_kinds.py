@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from recall_core.base.errors import Overdue, RecallError
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Answer = TypeVar("Answer")
 
 HOOK = "register_guard_kinds"
+MAX_EXAMPLES = 40
 #: The hook never interrupts the guards as a whole, so a plugin's part of them needs a limit of its own.
 SECONDS_IN_HOOK = 0.7
 
@@ -88,6 +90,15 @@ def validate(plugins: Plugins, guard: Guard) -> None:
 def describe(plugins: Plugins, guard: Guard) -> str | None:
     """Return what the guard stops, as words that follow "do not". None if its plugin does not say."""
     return _ask(plugins, guard, "describe", lambda kind: _line(kind.describe(guard.plugin_fields)))
+
+
+def examples(plugins: Plugins, guard: Guard) -> list[dict[str, Any]]:
+    """Return the calls that the guard's plugin says it stops."""
+
+    def offered(kind: GuardKind) -> list[dict[str, Any]]:
+        return list(map(dict, islice(kind.examples(guard.plugin_fields), MAX_EXAMPLES)))
+
+    return _ask(plugins, guard, "examples", offered) or []
 
 
 def judge(plugins: Plugins, guard: Guard, call: ToolCall | None, changes: Sequence[FileChange]) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from recall_core import GuardKind, RecallError
@@ -44,6 +44,13 @@ class Syntax(GuardKind):
     def describe(self, fields: Mapping[str, Any]) -> str:
         code = f"{language} code" if (language := _language(fields)) else "code"
         return f"add {code} that matches {' or '.join(_patterns(fields))}"
+
+    def examples(self, fields: Mapping[str, Any]) -> Iterator[dict[str, str]]:
+        from recall_repo.syntax.searching import samples_of
+
+        given = _language(fields)
+        for language, text in samples_of(_patterns(fields)[0], (given,) if given else languages.CODE):
+            yield {"tool": "write", "path": f"example.{languages.ending_of(language)}", "added": text}
 
     def judge(
         self, fields: Mapping[str, Any], call: ToolCall | None, changes: Sequence[FileChange]

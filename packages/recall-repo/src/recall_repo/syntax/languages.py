@@ -31,8 +31,13 @@ _BY_ENDING = {ending: name for name, endings in (_CODE | _DATA).items() for endi
 # A guard for the first also holds in the files of the second.
 _DIALECTS = {("typescript", "tsx"), ("c", "cpp")}
 
-CODE = tuple(_CODE)
+#: An example is in the first of these that takes its pattern.
+CODE = tuple(dict.fromkeys(("typescript", "python", *_CODE)))
 NAMES = tuple(sorted(_CODE | _DATA))
+
+
+def ending_of(language: str) -> str:
+    return (_CODE | _DATA)[language].split()[0]
 
 
 def language_of(path: str, given: str | None) -> str | None:

@@ -49,6 +49,9 @@ def _end_after(seconds: int) -> None:
 
 def _answer(request: dict[str, Any]) -> list[Any]:
     patterns = request["patterns"]
+    if "samples_in" in request:
+        samples = ([name, _tried(each, name)[0]] for each in patterns for name in request["samples_in"])
+        return [each for each in samples if each[1]]
     if "files" not in request:
         return [_fault_in_all(each, request["languages"]) for each in patterns]
     by_file = [_gains(patterns, file) for file in request["files"]]
@@ -87,31 +90,32 @@ def _fault_in_all(pattern: str, languages: list[str]) -> str | None:
     """Return the commonest of the pattern's faults, or None if it has none in some language."""
     faults = []
     for language in languages:
-        if not (fault := _fault(pattern, language)):
+        if not (fault := _tried(pattern, language)[1]):
             return None
         faults.append(fault)
     return max(faults, key=faults.count)
 
 
-def _fault(pattern: str, language: str) -> str | None:
+def _tried(pattern: str, language: str) -> tuple[str, str]:
+    """Return a text that the pattern matches, or else why it is no pattern in the language."""
     if _METAVARIABLE.fullmatch(pattern):
-        return "it would match all code"
+        return "", "it would match all code"
     try:
         _parsed("", language).find(pattern=(rule := _rule(pattern, language)))
     except RuntimeError as error:  # its last cause is the one that says something
         causes = re.findall(r"(?m)^ +\d: ([^.\n]+)", str(error).partition("Stack backtrace")[0])
-        return (causes[-1] if causes else str(error)).lower()
+        return "", (causes[-1] if causes else str(error)).lower()
     # ast-grep accepts a pattern with a syntax error, and then matches nothing.
     samples = [_METAVARIABLE.sub(name, pattern) for name in ("x", "X")]
     samples.append(_METAVARIABLE.sub(lambda found: "" if found[0].startswith("$$$") else "x", pattern))
     texts = (form.format(each) for form in _SETTINGS.get(language, _STATEMENT) for each in samples)
     fault = "it does not parse"
-    for root in (_parsed(text, language) for text in texts):
-        if not _has_error(root):
+    for text in texts:
+        if not _has_error(root := _parsed(text, language)):
             if _count(root, rule):
-                return None
+                return text, ""
             fault = "it does not match even its own text"
-    return fault
+    return "", fault
 
 
 def _has_error(root: SgNode) -> bool:

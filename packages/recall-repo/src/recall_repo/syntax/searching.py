@@ -18,6 +18,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from recall_core import RecallError
@@ -37,6 +38,12 @@ _ANSWER = b"answer "
 def faults_of(patterns: Sequence[str], languages: Sequence[str]) -> list[str | None]:
     """Return why each pattern is valid in none of the languages, or None if it is valid in one."""
     return _searcher.ask({"patterns": patterns, "languages": languages})
+
+
+@lru_cache(maxsize=256)  # a listing asks more than once
+def samples_of(pattern: str, languages: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Return each of the languages in which the pattern is valid, with a text that it matches there."""
+    return _searcher.ask({"patterns": [pattern], "samples_in": languages})
 
 
 def gains_in(patterns: Sequence[str], files: Sequence[tuple[FileChange, str]]) -> list[list[int]]:

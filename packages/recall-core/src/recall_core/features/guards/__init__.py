@@ -92,9 +92,9 @@ def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> No
 
 @hookimpl
 def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Sequence[str]]:
-    from recall_core.features.guards.messages import guards_of
+    from recall_core.features.guards.deriving.summaries import lines_of
 
-    return guards_of(store, memories)
+    return lines_of(store, memories)
 
 
 @hookimpl

@@ -9,13 +9,8 @@ from recall_core.base.events import Reply
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.features.guards import own_home
-from recall_core.features.guards.held import armed_among
-from recall_core.features.guards.kinds.descriptions import described
-from recall_core.features.guards.lookup import KIND, Breach
+from recall_core.features.guards.lookup import Breach
 from recall_core.memories.frame import as_text, framed
-from recall_core.plugin import guard_kinds
-from recall_core.store import derived
-from recall_core.store.reader import Store
 
 # Three rules must fit in the smallest host's reply.
 MAX_QUOTED = 3
@@ -106,18 +101,6 @@ def earlier_slips(rules: Sequence[Memory]) -> str:
 
 def about_recall(part: str) -> str:
     return f"Recall stopped `{_part(part)}`. {own_home.REASON}"
-
-
-def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
-    """Return a line for each armed guard of these memories, by id."""
-    rules = derived.with_ids(store, KIND, [memory.id for memory in memories])
-    return {
-        key: [
-            described(guard, store.plugins)
-            for guard in armed_among(rule.memory, guard_kinds.known_among(store.plugins, rule.data))
-        ]
-        for key, rule in rules.items()
-    }
 
 
 def _advice(breach: Breach) -> str:

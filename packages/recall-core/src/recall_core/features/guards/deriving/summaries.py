@@ -9,18 +9,26 @@ from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.deriving.sentences import sentence_for, things_stopped
-from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.plain import compile_rule, unguarded_parts
+from recall_core.features.guards.proving.proof import claimed
 from recall_core.language.stems import stem
 from recall_core.language.words import STOP_WORDS, words_of
 from recall_core.memories.scopes import gist
-from recall_core.plugin import guard_kinds
 from recall_core.plugin.manager import Plugins
 from recall_core.store import derived
 from recall_core.store.reader import Store
+
+
+def lines_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
+    """Return a line for each guard of these memories that stops something, by id."""
+    rules, plugins = derived.with_ids(store, KIND, [memory.id for memory in memories]), store.plugins
+    return {
+        key: [described(guard, plugins) for guard in claimed(rule.memory, rule.data, plugins)]
+        for key, rule in rules.items()
+    }
 
 
 def summaries_of(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSummary]:
@@ -33,7 +41,7 @@ def summaries_of(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSum
         else:  # a rule's guards are stored only as its transaction ends
             derivation = GuardDerivation()
             data = derivation.derive(store, memory, derivation.answer_about(store, memory))
-        if guards := armed_among(memory, guard_kinds.known_among(store.plugins, data)):
+        if guards := claimed(memory, data, store.plugins):
             found[memory.id] = summary_of(memory, guards, store.plugins)
     return found
 

@@ -12,6 +12,9 @@ from recall_core.base.guard import Guard
 from recall_core.features.guards.proving import samples
 from recall_core.features.guards.proving.samples import FILLER, alternatives_in, path_for, word_for
 from recall_core.features.guards.proving.scenario import Step, first_stop
+from recall_core.features.guards.proving.steps import checked
+from recall_core.plugin import guard_kinds
+from recall_core.plugin.manager import Plugins
 from recall_core.shell.launchers import is_assignment
 
 #: Steps in order. One that a guard must stop is stopped at its last step.
@@ -21,6 +24,8 @@ Guesses = Iterator[Example]
 
 MAX_QUOTES = 12
 MAX_SPELLINGS = 4
+#: A plugin may start a process to judge each.
+MAX_OFFERED = 8
 
 _FOLDERS = ("src", "examples")
 # Comments, strings and documents differ between these.
@@ -39,8 +44,11 @@ _QUOTE = re.compile(r"`([^`\n]+)`|[\"“]([^\"“”\n]+)[\"”]")
 _END: Step = {"tool": "reply", "text": ""}
 
 
-def to_stop(guard: Guard, rule: str = "") -> Iterator[Guesses]:
+def to_stop(guard: Guard, rule: str = "", plugins: Plugins | None = None) -> Iterator[Guesses]:
     """Yield guesses for each thing that the guard names, and then for each that its rule quotes."""
+    if not guard.is_built_in:
+        yield islice(_offered(guard, plugins) if plugins else (), MAX_OFFERED)
+        return
     if guard.needs:
         yield _unchecked(guard)
         if "pass" in guard.must:
@@ -58,7 +66,10 @@ def to_stop(guard: Guard, rule: str = "") -> Iterator[Guesses]:
 
 def to_pass(guard: Guard, rule: str = "") -> Iterator[Guesses]:
     """Yield guesses at what looks like the guard's subject, and keeps to the rule."""
-    if guard.needs:
+    if not guard.is_built_in:
+        for glob in alternatives_in(guard.paths)[:1] or _FOLDERS[:1]:
+            yield iter([[{"tool": "write", "path": _files_in(glob)[0], "added": _PLAIN_TEXTS[0]}]])
+    elif guard.needs:
         yield _checked(guard, exit_code=0)
     elif guard.kind == "command":
         yield from (_with_text(guard, quote) for quote in _quotes_in(rule) if " " in quote)
@@ -74,6 +85,30 @@ def to_pass(guard: Guard, rule: str = "") -> Iterator[Guesses]:
         fitting = ["\n".join(texts) for texts in zip(*required, strict=False)]
         texts = (*fitting, *_PLAIN_TEXTS, *map(samples.text_for, guard.unless), *_quotes_in(rule))
         yield _with_any(guard, texts)
+
+
+def _offered(guard: Guard, plugins: Plugins) -> Guesses:
+    """Yield the calls that a plugin offers for its kind, each file moved to where the guard holds."""
+    calls = []
+    for call in guard_kinds.examples(plugins, guard):
+        with plugins.isolated(guard_kinds.owner_of(plugins, guard.kind) or "", f"{guard.kind}.examples"):
+            calls += checked(call)
+    yield from ([call] for call in calls if "path" not in call)
+    files = [call for call in calls if "path" in call]
+    globs = alternatives_in(guard.paths)
+    moves = [(path, call) for glob in globs for call in files for path in _moved(call["path"], glob)]
+    if not globs:
+        moves = [(os.path.join(folder, call["path"]), call) for call in files for folder in ("", *_FOLDERS)]
+    # What a file holds suits its type, so those that keep theirs come first.
+    moves.sort(key=lambda move: os.path.splitext(move[0])[1] != os.path.splitext(move[1]["path"])[1])
+    yield from ([{**call, "path": path}] for path, call in moves)
+
+
+def _moved(path: str, glob: str) -> list[str]:
+    """Return paths that the glob covers: the file in the folder that it names, and the file that it names."""
+    named = path_for(glob)
+    is_type = bool(re.search(r"\*[^/]*\.\w+$", glob))
+    return [named] if is_type else [f"{named}/{path}", named]
 
 
 def _quotes_in(rule: str) -> list[str]:

@@ -13,10 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import EXAMPLES, Guard, guard_from
+from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
+from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.proving import examples, steps
 from recall_core.features.guards.proving.examples import Example, Guesses
 from recall_core.features.guards.proving.scenario import first_stop
+from recall_core.plugin import guard_kinds
 from recall_core.plugin.manager import Plugins
 from recall_core.redaction import redact_data
 
@@ -54,14 +57,36 @@ def fault_of(
     for example in given.must_pass:
         if not _passes(guard, example, plugins):
             return f"stops {_quoted(example)}, which it should pass"
-    if not guard.is_built_in:  # Recall can make up no example, so the plugin's validation stands for one
-        return _everyday_stop(guard, plugins)
-    if not (given.must_stop or _stops_something(guard, "") or _stops_something(guard, rule)):
-        tried = next(chain.from_iterable(examples.to_stop(guard, rule)), None)
-        return (
-            f"stops nothing, not even {_quoted(tried)}" if tried else "stops nothing that Recall can make up"
-        )
-    return excess_of(guard, rule, given)
+    if not given.must_stop and (idleness := idleness_of(guard, rule, given, plugins)):
+        return idleness
+    return excess_of(guard, rule, given) if guard.is_built_in else _everyday_stop(guard, plugins)
+
+
+def idleness_of(guard: Guard, rule: str, given: Examples, plugins: Plugins | None = None) -> str | None:
+    """Say that the guard stops none of its examples, as words that follow "it". None if it stops one."""
+    if any(_stops(guard, example, plugins) for example in given.must_stop):
+        return None
+    if guard.is_built_in:
+        if _stops_something(guard, "") or _stops_something(guard, rule):
+            return None
+    elif any(_holding(examples.to_stop(guard, rule, plugins), partial(_stops, guard, plugins=plugins))):
+        return None
+    if tried := next(chain(given.must_stop, *examples.to_stop(guard, rule, plugins)), None):
+        return f"stops nothing, not even {_quoted(tried)}"
+    return "stops nothing that Recall can make up" if guard.is_built_in else "has no example that it stops"
+
+
+def claimed(rule: Memory, data: Iterable[Mapping[str, Any]], plugins: Plugins) -> list[Guard]:
+    """Return those of a rule's armed guards that may be called enforced: the ones that stop an example.
+
+    A guard of the first release, or of a plugin's kind, is armed without that proof.
+    """
+    given = {guard_from(each): given_with(each) for each in rule.guards or ()}
+    return [
+        guard
+        for guard in armed_among(rule, guard_kinds.known_among(plugins, data))
+        if guard not in given or not idleness_of(guard, rule.text, given[guard], plugins)
+    ]
 
 
 def excess_of(guard: Guard, rule: str, given: Examples) -> str | None:
@@ -83,7 +108,7 @@ def fault_of_written(guard: Guard, rule: str, given: Examples, plugins: Plugins 
 def armed(written: Iterable[Mapping[str, Any]], rule: str) -> Iterator[Guard]:
     """Yield those of the user's stored guards that are in force. The first release's needed no proof.
 
-    One of a plugin's kind is proved when it is written, since its plugin may come and go.
+    Nor does one of a plugin's kind, since its plugin may come and go. See `claimed` for both.
     """
     for data in written:
         guard = guard_from(data)
@@ -121,21 +146,13 @@ def examples_of(
 
     None of the made-up ones that pass is a call that the rule's `others` forbid outright.
     """
-    if not guard.is_built_in:
-        return Examples(
-            [each for each in given.must_stop if _stops(guard, each, plugins)],
-            [each for each in given.must_pass if _passes(guard, each, plugins)],
-        )
     bans = [guard, *(each for each in others if not each.needs)]
-    stopped = _holding(examples.to_stop(guard, rule), partial(_stops, guard))
-    passed = _holding(examples.to_pass(guard, rule), lambda example: not first_stop(bans, example))
+    stops, passes = partial(_stops, guard, plugins=plugins), partial(_passes, guard, plugins=plugins)
+    stopped = _holding(examples.to_stop(guard, rule, plugins), stops)
+    passed = _holding(examples.to_pass(guard, rule), lambda example: not first_stop(bans, example, plugins))
     return Examples(
-        _distinct(
-            [*(each for each in given.must_stop if _stops(guard, each)), *islice(stopped, MAX_MADE_UP)]
-        ),
-        _distinct(
-            [*(each for each in given.must_pass if _passes(guard, each)), *islice(passed, MAX_MADE_UP)]
-        ),
+        _distinct([*filter(stops, given.must_stop), *islice(stopped, MAX_MADE_UP)]),
+        _distinct([*filter(passes, given.must_pass), *islice(passed, MAX_MADE_UP)]),
     )
 
 

@@ -17,7 +17,7 @@ from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.deriving.summaries import summary_of
-from recall_core.features.guards.held import armed_among, state_of
+from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.proving import proof, steps
@@ -255,11 +255,7 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
                 continue
             is_armed = state_of(rule.memory, own) == "armed"
             pairs.append(("Guard" if is_armed else "Held guard", described(own, recall.plugins)))
-            lacking = (
-                "nothing that Recall can make up"
-                if own.is_built_in
-                else "(no example; give one with --stops)"
-            )
+            lacking = "no example, so it is not called enforced; add it again with --stops"
             stopped = list(map(steps.as_typed, examples["must_stop"])) or [lacking]
             pairs += [("Must stop", each) for each in stopped]
             pairs += [("Must pass", steps.as_typed(each)) for each in examples["must_pass"]]
@@ -299,8 +295,9 @@ def _unarmed(rule: Derived, plugins: Plugins) -> Iterator[dict[str, Any]]:
         own = guard_from(data)
         if not guard_kinds.is_known(plugins, own):
             yield {"guard": own.as_data(), "fault": "is of a kind whose plugin is missing or disabled"}
-        fault = proof.fault_of(own, rule.memory.text, proof.given_with(data))
-        if fault and own.as_data() not in rule.data:
+        elif own.as_data() not in rule.data and (
+            fault := proof.fault_of(own, rule.memory.text, proof.given_with(data), plugins)
+        ):
             yield {"guard": own.as_data(), "fault": fault}
 
 
@@ -327,7 +324,7 @@ def _author(rule: Derived) -> str:
 
 
 def _row(store: Store, rule: Derived, *, is_summarized: bool) -> dict[str, Any]:
-    memory, guards = rule.memory, armed_among(rule.memory, guard_kinds.known_among(store.plugins, rule.data))
+    memory, guards = rule.memory, proof.claimed(rule.memory, rule.data, store.plugins)
     tally = activity.tallies(store, [memory.id])[memory.id]
     return {
         "id": memory.id,
