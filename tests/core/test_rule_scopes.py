@@ -106,6 +106,39 @@ def test_an_exception_need_not_ban_anything(sandbox, exception):
     assert "npm" not in allowed(sandbox)
 
 
+def test_naming_a_folder_among_others_does_not_put_a_command_in_it(sandbox):
+    sandbox.remember(WIDE), sandbox.remember(NARROW)
+    sandbox.remember("never run `rm -rf`", folder="apps/legacy")
+    (sandbox.project / "src").mkdir()
+    wrong = [
+        "pnpm exec eslint apps/legacy",
+        "pnpm add @types/node --filter ./apps/legacy",
+        "cd apps/legacy && pnpm exec eslint ../web",
+        "npm exec eslint src apps/web",
+        "rm -rf src apps/legacy",
+    ]
+    right = [
+        "pnpm exec eslint src apps/legacy",
+        "pnpm exec eslint . apps/legacy",
+        "pnpm exec prettier 'src/**/*.ts' 'apps/legacy/**/*.js'",
+        "npm run src -w apps/legacy",
+        "rm -rf src",
+    ]
+
+    assert stopped(sandbox, *wrong, *right) == wrong
+
+
+def test_deleting_the_whole_checkout_meets_its_path_guards(sandbox):
+    sandbox.remember("never delete data/raw")
+    wrong = ["rm -rf .", f"cd /tmp && rm -r {sandbox.project}", "cd apps && rm -rf ../"]
+    right = ["cd apps && rm -rf .", "rm -rf ../other", 'cd "$SCRATCH" && rm -rf .', "find . -name a -delete"]
+
+    assert stopped(sandbox, *wrong, *right) == wrong
+    assert [each["part"] for each in sandbox.json("guard", "test", "rm -rf ..")["rules"]] == [
+        f"delete {sandbox.project.parent}"
+    ]
+
+
 def test_only_the_guard_that_stops_the_narrower_choice_gives_way(sandbox):
     sandbox.remember("use pnpm, not npm or yarn"), sandbox.remember(NARROW)
 

@@ -110,6 +110,10 @@ class Action:
                 return path[len(root) :].replace(os.sep, "/").lstrip("/")
         return None
 
+    def is_all_of_checkout(self, path: str) -> bool:
+        """True if an absolute path is the checkout's root, or a folder above it."""
+        return f"{self.project.worktree}{os.sep}".startswith(path.rstrip(os.sep) + os.sep)
+
     def _touches(self, commands: Iterable[Command]) -> Iterator[Touch]:
         for file in self.call.files:
             yield from self._touches_of(self.absolute(file.path, self.folder), self._use_of(file), file)

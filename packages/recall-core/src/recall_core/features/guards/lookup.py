@@ -37,6 +37,8 @@ MAX_TEXT_LENGTH = 256 * 1024
 
 # Keys that are no word of a call. These two find the guards for any call, and for any call that adds text.
 _ANY_CALL, ANY_CONTENT = "any call", "any content"
+# Finds the path guards, for a call that deletes the whole checkout and so need name none of their files.
+_EVERY_FILE = "every file"
 #: Finds the guards that are checked when a turn ends.
 AT_TURN_END = "turn end"
 #: Finds the guards that need a record of what calls have done.
@@ -238,6 +240,10 @@ def words_of(action: Action) -> set[str]:
     words.update((_ANY_CALL, *words_in(action.call.name)))
     if _added_texts(action):
         words.add(ANY_CONTENT)
+    if any(
+        each.access == "delete" and action.is_all_of_checkout(each.path) for each in action.skimmed_touches
+    ):
+        words.add(_EVERY_FILE)
     return words
 
 
@@ -288,6 +294,8 @@ def _required_words(guard: Guard) -> list[set[str]]:
         alternatives = [_whole_words(each) for pattern in patterns for each in pattern.split("|")]
         if alternatives and all(alternatives):  # an alternative such as `*` needs no word
             required.append(set().union(*alternatives))
+    if guard.kind == "path" and "delete" in guard.access:
+        return [words | {_EVERY_FILE} for words in required]
     return required
 
 

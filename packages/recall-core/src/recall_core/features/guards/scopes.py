@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
@@ -12,7 +13,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.features.guards.kinds import branches
 from recall_core.features.guards.matcher import breach
-from recall_core.memories.places import Place, paths_of, rivals_of
+from recall_core.memories.places import MAX_PATHS, Place, paths_of, rivals_of
 from recall_core.shell.action import Action, Touch
 from recall_core.shell.command import Command
 from recall_core.store.reader import Store
@@ -80,9 +81,26 @@ class GuardScope:
         return self._is_everywhere or self._holds([self._action.folder], self._first_branch)
 
     def _runs_in_scope(self, command: Command, position: int) -> bool:
-        paths = list(paths_of(command, self._action))
+        """True if the guard holds at every path that the command names, or at one that it changes.
+
+        So `eslint src apps/legacy` is not in apps/legacy, and `rm -r src apps/legacy` is.
+        """
+        folder, *others = paths_of(command, self._action)
+        named = self._parts_named(command)
+        common = [folder, *(path for path in others if path not in named)]
+        changed = [each.path for each in self._action.touches_by([command]) if each.access != "read"]
         acted_on = branches.pushed_to(command) or [self._branch_after(self._action.commands[:position])]
-        return any(self._holds(paths, branch) for branch in acted_on)
+        return any(
+            all(self._holds([*common, path], branch) for path in named or [folder])
+            or any(self._holds([path], branch) for path in named if path in changed)
+            for branch in acted_on
+        )
+
+    def _parts_named(self, command: Command) -> list[str]:
+        """Return the arguments that are paths in the project, which `origin/main` is not."""
+        paths = (self._action.absolute(word, command.folder) for word in command.places[:MAX_PATHS] if word)
+        inside = (path for path in paths if self._action.relative(path) is not None)
+        return [path for path in inside if os.path.lexists(re.sub(r"[^/]*\*.*", "", path))]  # up to any glob
 
     def _branch_after(self, commands: Sequence[Command]) -> str:
         switched = branches.switched_to(commands)

@@ -17,7 +17,10 @@ def any_covers(globs: Sequence[str], path: str, action: Action) -> bool:
 
 def any_is_inside(globs: Sequence[str], folder: str, action: Action) -> bool:
     """True if one of the globs names something inside the folder."""
-    return any(wildcards.is_above(*pair) for pair in _pairs_to_compare(globs, folder, action))
+    folders = {folder, action.project.worktree} if action.is_all_of_checkout(folder) else {folder}
+    return any(
+        wildcards.is_above(*pair) for each in folders for pair in _pairs_to_compare(globs, each, action)
+    )
 
 
 def is_in_checkout(folder: str, action: Action) -> bool:
