@@ -38,6 +38,28 @@ def wrong_among(data, stopped, passed, root="/home/dev/project"):
 
 
 class TestMessages:
+    def test_a_message_is_read_through_cat_and_from_a_variable_of_the_line(self, tmp_path):
+        (tmp_path / "bad").write_text("Tidy")
+        (tmp_path / "good").write_text("fix: a")
+        stopped = [
+            "cat bad | git commit -F -",
+            "echo Tidy > good; cat good | git commit -F -",
+            'msg="Tidy"; git commit -m "$msg"',
+            'export m=Tidy && git add . && git commit -m "${m} the page"',
+            "msg=$(cat <<'EOF'\nTidy\nEOF\n)\ngit commit -m \"$msg\"",
+        ]
+        passed = [
+            "cat good | git commit -F -",
+            "cat bad | sed 's/^/fix: /' | git commit -F -",
+            'msg="fix: a"; git commit -m "$msg"',
+            'msg=Tidy; msg="fix: $msg"; git commit -m "$msg"',
+            'msg=Tidy; read msg; git commit -m "$msg"',
+            'git commit -m "$msg"; msg=Tidy',
+            '[ "$1" ] || msg=Tidy; git commit -m "$msg"',
+            'msg=$(./subject.sh); git commit -m "$msg"',
+        ]
+        assert wrong_among(CONVENTIONAL, stopped, passed, tmp_path) == []
+
     def test_forbidden_text_is_found_however_the_message_is_given(self, tmp_path):
         (tmp_path / "bad").write_text("Fix\r\n\r\nCo-Authored-By: A\r\n")
         (tmp_path / "good").write_text("Fix\n")
@@ -220,6 +242,12 @@ class TestRequires:
             ["bash -ec 'make test; git commit'"],
             ["bash -o pipefail -c 'make test | tail' && git commit"],
             ["if make test; then git commit; fi"],
+            ["if ! make test; then exit 1; fi; git commit"],
+            ["if ! make test >log 2>&1; then\n tail log\n exit 2\nfi\ngit commit"],
+            ["if ! make test; then exit 1; fi", "git commit"],
+            ["if ! make test; then echo no; else git commit; fi"],
+            ["if make test; then echo ok; else exit 1; fi; git commit"],
+            ["make test", EDIT | {"path": "README.md"}, "make test | tail", "git commit"],
             ["bash -c 'make test' && git commit"],
             ["set -o pipefail; timeout 9 make test | tail", "git commit"],
             ["make test", "make test | grep x", "git commit"],
@@ -251,6 +279,18 @@ class TestRequires:
             ["set -o pipefail; set +o pipefail; make test | tail && git commit"],
             ["make test || (echo failed; exit 1); git commit"],
             ["! make test && git commit"],
+            ["if ! make test; then git commit; fi"],
+            ["if ! make test; then echo no; fi; git commit"],
+            ["if ! make test; then echo no; exit; fi", "git commit"],
+            ["if ! make test; then (exit 1); fi; git commit"],
+            ["if ! make test; then false && exit 1; fi; git commit"],
+            ["if ! make test | tail; then exit 1; fi; git commit"],
+            ["if ! make test && false; then exit 1; fi; git commit"],
+            ["if make test; then exit 1; fi; git commit"],
+            ["if make test; then :; elif false; then exit 1; fi; git commit"],
+            ["(if ! make test; then exit 1; fi); git commit"],
+            ["make test", EDIT, "make test | tail", "git commit"],
+            ["make test", run("make test", 1), EDIT | {"path": "a.md"}, "make test | tail", "git commit"],
             ["git commit && make test"],
             ["true && make test 2>&1 | tail && git commit"],
             ["make test | tail", "git commit"],
@@ -278,6 +318,40 @@ class TestRequires:
         assert [
             is_stopped(TESTED_COMMIT | {"must": must}, each, "git commit") for each in earlier
         ] == expected
+
+    @pytest.mark.parametrize(
+        ("steps", "expected"),
+        [
+            ([run("pytest", 1), EDIT, "pytest -q tests/test_a.py", "git commit"], True),
+            ([run("pytest", 1), run("pytest tests/a.py", 1), "pytest tests/a.py::b", "git commit"], True),
+            ([run("pytest", 1), "pytest tests/test_a.py && git commit"], True),
+            ([run("pytest", 1), "pytest && pytest tests/test_a.py && git commit"], False),
+            ([run("pytest", 1), "pytest tests/test_a.py", "pytest tests/", "git commit"], False),
+            ([run("pytest", 1), "pytest -c tests/pytest.ini", "git commit"], False),
+            ([run("pytest tests/test_typo.py", 4), "pytest tests/test_a.py", "git commit"], False),
+            (["pytest", run("pytest tests/test_a.py", 1), "git commit"], True),
+            (["pytest tests/test_a.py", "git commit"], False),
+        ],
+        ids=str,
+    )
+    def test_single_test_files_do_not_clear_the_suites_failure(self, steps, expected):
+        assert is_stopped(TESTED_COMMIT | {"needs": command("pytest")}, *steps) == expected
+
+    @pytest.mark.parametrize(
+        ("steps", "expected"),
+        [
+            (["cd dev && tofu plan", "cd prod && tofu apply"], True),
+            (["tofu -chdir=dev plan && tofu -chdir=prod apply"], True),
+            (["tofu plan", "cd prod && tofu apply"], True),
+            (["tofu -chdir=prod plan", "cd dev && tofu plan", "cd prod && tofu apply"], False),
+            (["cd prod && tofu plan && tofu apply"], False),
+            (["tofu -chdir=prod plan", "cd envs/$NAME && tofu apply"], False),
+        ],
+        ids=str,
+    )
+    def test_a_plan_holds_only_in_its_folder(self, steps, expected):
+        guard = {"kind": "requires", "before": command("tofu apply"), "needs": command("tofu plan")}
+        assert is_stopped(guard, *steps) == expected
 
     def test_a_plan_with_changes_has_not_failed(self):
         guard = {"kind": "requires", "before": command("tofu apply"), "needs": command("tofu plan")}

@@ -99,7 +99,9 @@ class _Flow:
             else:
                 is_fatal = is_fatal and all(each.command.program == "cd" for each in self.steps[first:])
                 succeeded = self._of_pipeline(pipeline, succeeded)
-        return succeeded, is_fatal
+        # What an `if` vouches for holds whenever the shell gets past it.
+        is_if = [node.type for _, pipeline in parts for node in pipeline] == ["if_statement"]
+        return succeeded, is_fatal or is_if
 
     def _of_pipeline(self, nodes: Sequence[Node], known: Positions) -> Positions:
         each = [self._of_node(node, known) for node in nodes]
@@ -134,9 +136,29 @@ class _Flow:
         kinds = [child.type for child in node.children]
         then = kinds.index("then") if "then" in kinds else len(kinds)
         end = next((at for at, kind in enumerate(kinds) if kind.endswith("_clause")), len(kinds))
-        self.of_sequence(node.children[then:end], self.of_sequence(node.children[:then], known))
-        self.of_sequence(node.children[end:], known)
-        return known
+        condition, body, rest = node.children[:then], node.children[then:end], node.children[end:]
+        if rest and rest[0].type == "else_clause":
+            rest = rest[0].children
+        if negated := _negated_pipeline(condition):
+            passed = self._of_pipeline(negated, known)
+            failure_exits = self._branch_exits(body, known)
+            self.of_sequence(rest, passed)
+        else:
+            passed = self.of_sequence(condition, known)
+            self.of_sequence(body, passed)
+            failure_exits = self._branch_exits(rest, known)
+        return passed if failure_exits else known
+
+    def _branch_exits(self, nodes: Sequence[Node], known: Positions) -> bool:
+        """Walk a branch of an `if`. True if its last statement ends the shell with an error."""
+        start = len(self.steps)
+        self.of_sequence(nodes, known)
+        if not self.steps[start:]:
+            return False
+        *_, (parts, is_background) = _statements(nodes)
+        is_alone = [node.type for _, pipeline in parts for node in pipeline] == ["command"]
+        last = self.steps[-1].command  # a bare `exit` would give the code of whatever came before it
+        return is_alone and not is_background and bool(last.arguments) and _exits_with_error(last)
 
     def _add(self, command: Command, known: Positions) -> Positions:
         """Add a command and those that it launches, and return the steps that have succeeded if it has."""
@@ -187,6 +209,15 @@ def _statements(nodes: Sequence[Node]) -> Iterator[tuple[list[tuple[str, list[No
         operator = operator if node.type in _OPERATORS[:-1] else ""
     if parts:
         yield parts, False
+
+
+def _negated_pipeline(nodes: Sequence[Node]) -> list[Node]:
+    """Return the pipeline after `!`, if that is all that these nodes hold."""
+    pipelines = [pipeline for parts, _ in _statements(nodes) for _, pipeline in parts]
+    if len(pipelines) != 1 or pipelines[0][0].type != "negated_command":
+        return []
+    negation, *rest = pipelines[0]
+    return [*negation.named_children, *rest]
 
 
 def _flattened(nodes: Sequence[Node]) -> Iterator[Node]:

@@ -16,6 +16,13 @@ INSPECTING_SUBCOMMANDS = _table("""
     go: doc env list version
 """)
 
+#: Subcommands that show what the program would do in the folder where it runs.
+PLANNING_SUBCOMMANDS = _table("""
+    terraform tofu terragrunt: plan
+    pulumi: preview
+    cdk: diff
+""")
+
 #: Options that are followed by a message.
 TEXT_OPTIONS = _table("""
     git: -m -am -sm --message --grep --author

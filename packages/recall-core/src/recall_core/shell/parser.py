@@ -66,6 +66,25 @@ def parse_with_nodes(line: str, folder: str) -> Iterator[tuple[Node, Node, Comma
             yield from _commands(root, source, folder)
 
 
+def constants_in(line: str) -> dict[str, str]:
+    """Return the value of each variable that the line sets for certain, once, and before any use of it."""
+    source = _within_limits(line)
+    root, found = _tree(source), {}
+    waiting = root.named_children if root else []
+    while waiting:
+        node = waiting.pop()
+        if node.type in ("list", "declaration_command", "redirected_statement"):
+            waiting += [] if any(each.type == "||" for each in node.children) else node.named_children
+        elif node.type == "variable_assignment":
+            name, _, value = _CommandReader(source).word(node).partition("=")
+            # Its name alone may be another assignment, a loop or `read`.
+            settings = re.findall(rf"(?<![\w${{/.-]){re.escape(name)}(?![\w/.-])", line)
+            is_used_before = re.search(rf"\$\{{?{re.escape(name)}\b".encode(), source[: node.end_byte])
+            if len(settings) == 1 and not is_used_before:
+                found[name] = value
+    return found
+
+
 def _within_limits(line: str) -> bytes:
     """Return as much of the line's start as `MAX_BYTES`, `MAX_PIPES` and `MAX_WORDS` allow."""
     source = line.encode(errors="replace")[:MAX_BYTES].replace(b"\0", b"")  # a shell drops NULs too
@@ -164,7 +183,7 @@ class _CommandReader:
 
     def follow_variables(self, visit: _Visit) -> None:
         """Note what `export` or `unset` does to the variables of later commands."""
-        keyword, *words = map(self._word, visit.node.children)
+        keyword, *words = map(self.word, visit.node.children)
         if keyword == "export":
             visit.working_folder.export([word for word in words if "=" in word])
         elif keyword == "unset":
@@ -177,7 +196,7 @@ class _CommandReader:
         writes: list[str] = []
         appends = False
         for redirect in (*visit.redirects, *_redirects(node)):
-            if targets := [self._word(each) for each in redirect.children_by_field_name("destination")]:
+            if targets := [self.word(each) for each in redirect.children_by_field_name("destination")]:
                 operator = next(each.type for each in redirect.children if not each.is_named)
                 copies_descriptor = operator.endswith("&") and targets[0].isdecimal()  # as in `2>&1`
                 if not copies_descriptor:
@@ -189,7 +208,7 @@ class _CommandReader:
         return Command(
             words=tuple(words),
             folder=visit.working_folder.folder,
-            variables=tuple(self._word(each) for each in node.children if each.type == "variable_assignment"),
+            variables=tuple(self.word(each) for each in node.children if each.type == "variable_assignment"),
             exported=visit.working_folder.exported,
             fed_by=tuple(program_name(word) for each in sources for word in self._words(each)[:1]),
             reads=tuple(reads),
@@ -204,7 +223,7 @@ class _CommandReader:
         sources = [visit.node, *visit.upstream[-1:]]
         for redirect in (*visit.redirects, *(each for source in sources for each in _redirects(source))):
             if redirect.type == "herestring_redirect":
-                return self._word(redirect.named_children[-1])
+                return self.word(redirect.named_children[-1])
             for body in (each for each in redirect.children if each.type == "heredoc_body"):
                 return self._text(body)
         program, *words = self._words(sources[-1]) or [""]
@@ -212,13 +231,13 @@ class _CommandReader:
 
     def _words(self, command: Node) -> list[str]:
         parts = (*command.children_by_field_name("name"), *command.children_by_field_name("argument"))
-        return [self._word(part) for part in parts] if command.type == "command" else []
+        return [self.word(part) for part in parts] if command.type == "command" else []
 
-    def _word(self, node: Node) -> str:
+    def word(self, node: Node) -> str:
         """Return a word without its quotes and escapes. Variables and substitutions stay as written."""
         text = self._text(node)
         if node.type in ("command_name", "concatenation", "variable_assignment"):
-            return "".join(map(self._word, node.children))
+            return "".join(map(self.word, node.children))
         if node.type == "raw_string":
             return text[1:-1]
         if node.type == "ansi_c_string":

@@ -16,7 +16,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.sessions import SessionState
 from recall_core.contexts.hook import HookContext
 from recall_core.features.guards import lookup
-from recall_core.features.guards.kinds.history import Check, History, Result, Run, changes_among
+from recall_core.features.guards.kinds.history import FAILURES, Check, History, Result, Run, changes_among
 from recall_core.features.guards.kinds.places import any_covers, is_in_checkout
 from recall_core.shell.action import Access, Action, Touch
 
@@ -48,19 +48,19 @@ class RecordedHistory(History):
         """Note the files that a call is about to create."""
         self._log((_ABOUT_TO_CREATE, touch.relative) for touch in touches if touch.access == "create")
 
-    def add_run(self, check: Check, result: Result) -> None:
+    def add_run(self, check: Check, result: Result, label: str = "") -> None:
         position = [self._session.key, self._session.count(self._log_key)]
-        self._shared.set(_key_of(check), {"result": result, "position": position, "tree": self.tree})
+        self._shared.set(_key_of(check) + label, {"result": result, "position": position, "tree": self.tree})
 
-    def last_run(self, check: Check) -> Run | None:
-        if not (run := self._shared.get(_key_of(check))):
+    def last_run(self, check: Check, label: str = "") -> Run | None:
+        if not (run := self._shared.get(_key_of(check) + label)):
             return None
         session, start = run["position"]
         in_tree = self.changes_since(run["tree"])
         if session == self._session.key:
             return Run(run["result"], self._with_seen(in_tree or [], self._logged(start), run["tree"]))
         # Only git can vouch for another session's run, and an old failure says nothing of today's code.
-        is_known = in_tree is not None and not (in_tree and run["result"] == "failed")
+        is_known = in_tree is not None and not (in_tree and run["result"] in FAILURES)
         return Run(run["result"], in_tree or []) if is_known else None
 
     def touches(self) -> Sequence[Touch]:

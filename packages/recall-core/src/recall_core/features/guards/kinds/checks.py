@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from recall_core.base.events import Outcome
 from recall_core.base.guard import Guard
 from recall_core.base.text import shorten
-from recall_core.features.guards.kinds import command, path, source, tool
+from recall_core.features.guards.kinds import command, path, runs, source, tool
 from recall_core.features.guards.kinds.descriptions import calls_in_words
-from recall_core.features.guards.kinds.history import Check, History, Result, Run, changes_among
+from recall_core.features.guards.kinds.history import FAILURES, Check, History, Result, Run, changes_among
 from recall_core.features.guards.kinds.places import any_covers, is_in_checkout
 from recall_core.shell.action import Action, Touch
 
@@ -26,7 +26,7 @@ _ONLY_LISTING = ("--collect-only", "--list", "-list", "--no-run")
 def breach(guard: Guard, action: Action, history: History) -> tuple[str, str] | None:
     """Return the part of a call that comes too early for a `requires` guard, and what has to come first."""
     for trigger in guard.before:
-        for part, earlier in _triggered(trigger, action):
+        for part, earlier in _triggered(guard, trigger, action):
             if owed := _owed_before(guard, earlier, action, history):
                 return part, owed
     return None
@@ -38,7 +38,7 @@ def owed_at_end(guard: Guard, reply: str, action: Action, history: History) -> s
     if changes == []:
         return None
     is_open = guard.needs and not _has_used_its_files(guard, history, action)
-    if changes and is_open and (owed := _owed(guard, history.last_run(guard.needs), action)):
+    if changes and is_open and (owed := _owed(guard, _recorded(guard, "", action, history), action)):
         return f"You changed {_listed(changes)}. {owed}"
     if not (guard.patterns or guard.regexes or guard.required) or not reply.strip():
         return None
@@ -57,8 +57,8 @@ def note_outcome(checks: Iterable[Check], outcome: Outcome, action: Action, hist
         for at, step in enumerate(action.steps):
             history.add_touches(_touches_by([step], action))
             for check in checks:
-                if at >= start and _makes(check, step, action):
-                    _note_run(check, _result_of(step, outcome), history)
+                if at >= start and _makes(check, step, action) and (result := _result_of(step, outcome)):
+                    runs.note(check, result, step.command, action, history)
     else:
         history.add_call(outcome, action)
     for check in checks:
@@ -68,14 +68,15 @@ def note_outcome(checks: Iterable[Check], outcome: Outcome, action: Action, hist
             history.add_run(check, "failed" if outcome.status == "failed" else "passed")
 
 
-def _triggered(trigger: Guard, action: Action) -> Iterator[tuple[str, _Earlier]]:
+def _triggered(guard: Guard, trigger: Guard, action: Action) -> Iterator[tuple[str, _Earlier]]:
     """Yield each part of the call that the trigger describes, with what the same line does before it."""
     if trigger.kind == "command":
         commands = [step.command for step in action.steps]
         for position, step in enumerate(action.steps):
             is_described = command.stops(trigger, step.command, action, commands[:position])
             if is_described and _is_in_project(step, action):
-                yield " ".join(step.command.words), _Earlier(action.steps[:position], step.follows)
+                folder = runs.folder_of(guard.needs, step.command, action)
+                yield " ".join(step.command.words), _Earlier(action.steps[:position], step.follows, folder)
     elif part := (path if trigger.kind == "path" else tool).breach(trigger, action):
         yield part, _Earlier((), frozenset())
 
@@ -84,6 +85,8 @@ class _Earlier(NamedTuple):
     steps: Sequence[Step]
     #: The positions of those that must succeed for the line to go on this far.
     succeeded: frozenset[int]
+    #: Where the check has to be made, if that matters.
+    folder: str = ""
 
 
 def _owed_before(guard: Guard, earlier: _Earlier, action: Action, history: History) -> str | None:
@@ -92,8 +95,16 @@ def _owed_before(guard: Guard, earlier: _Earlier, action: Action, history: Histo
         guard, [*in_line, *history.touches(), *history.uncommitted()], action
     ):
         return None
-    owed = _owed(guard, _last_run(guard, earlier, action, history), action)
-    if owed and any(_makes(guard.needs, step, action) for step in earlier.steps):
+    made = [
+        at
+        for at, step in enumerate(earlier.steps)
+        if _makes(guard.needs, step, action)
+        if not earlier.folder or runs.folder_of(guard.needs, step.command, action) in ("", earlier.folder)
+    ]
+    owed = _owed(guard, _last_run(guard, earlier, made, action, history), action)
+    if owed and earlier.folder:
+        owed += f" It counts only in the same folder, {earlier.folder}."
+    if owed and made:
         owed += " In this line it counts only if `&&` joins it to the call, with no pipe or change between."
     if owed and guard.paths:  # it is about changes to those files, and there may be none
         return (
@@ -102,17 +113,28 @@ def _owed_before(guard: Guard, earlier: _Earlier, action: Action, history: Histo
     return owed
 
 
-def _last_run(guard: Guard, earlier: _Earlier, action: Action, history: History) -> Run | None:
-    """Return the guard's last check as it will be when the line has come this far."""
-    made = [at for at, step in enumerate(earlier.steps) if _makes(guard.needs, step, action)]
+def _last_run(
+    guard: Guard, earlier: _Earlier, made: Sequence[int], action: Action, history: History
+) -> Run | None:
+    """Return how the check will stand when the line is this far. The steps at `made` run it."""
     later = earlier.steps[made[-1] + 1 :] if made else earlier.steps
     if made and made[-1] in earlier.succeeded:
-        return Run("passed", _changes_by(later, action, history))
+        result: Result = "passed"
+        if all(runs.is_partial(earlier.steps[at].command) for at in made if at in earlier.succeeded):
+            last = history.last_run(guard.needs, earlier.folder)
+            result = runs.result_after(last, result, earlier.steps[made[-1]].command)
+        return Run(result, _changes_by(later, action, history))
     if made and guard.must == ("run",):
         return Run("hidden", _changes_by(later, action, history))
     # A check whose failure would not stop the line adds nothing to what is known.
-    run = history.last_run(guard.needs)
+    run = _recorded(guard, earlier.folder, action, history)
     return run and Run(run.result, [*run.changes, *_changes_by(earlier.steps, action, history)])
+
+
+def _recorded(guard: Guard, folder: str, action: Action, history: History) -> Run | None:
+    return runs.standing(
+        guard.needs, folder, history, lambda run: bool(relevant(guard, run.changes, action))
+    )
 
 
 def _changes_by(steps: Sequence[Step], action: Action, history: History) -> Sequence[Touch]:
@@ -128,8 +150,9 @@ def _owed(guard: Guard, run: Run | None, action: Action) -> str | None:
     wanted = calls_in_words(guard.needs)
     wanted = wanted[0].upper() + wanted[1:]
     changes = relevant(guard, run.changes, action) if run else []
-    if run and run.result == "failed" and guard.must != ("run",):
-        return f"{wanted}, and get it to pass: it failed the last time."
+    if run and run.result in FAILURES and guard.must != ("run",):
+        extent = " that it ran in full" if run.result == "failed" else ""
+        return f"{wanted}, and get it to pass: it failed the last time{extent}."
     if guard.must == ("not_fail",):
         return None
     if not run:
@@ -201,14 +224,6 @@ def _result_of(step: Step, outcome: Outcome) -> Result | None:
     if outcome.status != "failed":  # where a host does not tell, it has the benefit of the doubt
         return "passed"
     return "failed" if step.is_last_to_decide else None
-
-
-def _note_run(check: Check, result: Result | None, history: History) -> None:
-    # Looking at the output again, through a pipe, does not undo what is known.
-    if result == "hidden" and (last := history.last_run(check)) and not last.changes:
-        return
-    if result:
-        history.add_run(check, result)
 
 
 def _of_kind(kind: str, check: Check) -> Iterator[Guard]:

@@ -10,7 +10,9 @@ from recall_core.base.guard import Guard
 from recall_core.shell.action import Action, Touch
 
 #: `hidden`: it ran, but the line's exit code was another command's, as in `make test | tail`.
-Result = Literal["passed", "failed", "hidden"]
+#: `partly failed`: it failed, in a run of single test files.
+Result = Literal["passed", "failed", "partly failed", "hidden"]
+FAILURES = ("failed", "partly failed")
 #: A guard's `needs`: the calls, any one of which counts as its check.
 Check = tuple[Guard, ...]
 
@@ -26,7 +28,7 @@ class History:
 
     def __init__(self) -> None:
         self._touches: list[Touch] = []
-        self._runs: dict[Check, tuple[Result, int]] = {}
+        self._runs: dict[tuple[Check, str], tuple[Result, int]] = {}
 
     def add_touches(self, touches: Iterable[Touch]) -> None:
         self._touches += touches
@@ -36,13 +38,14 @@ class History:
         if outcome.call.kind in ("shell", "read") or outcome.status != "failed":
             self.add_touches(action.skimmed_touches)
 
-    def add_run(self, check: Check, result: Result) -> None:
-        self._runs[check] = result, len(self._touches)
+    def add_run(self, check: Check, result: Result, label: str = "") -> None:
+        """Keep a run as the check's last. One is kept under each `label`."""
+        self._runs[check, label] = result, len(self._touches)
 
-    def last_run(self, check: Check) -> Run | None:
-        if check not in self._runs:
+    def last_run(self, check: Check, label: str = "") -> Run | None:
+        if (check, label) not in self._runs:
             return None
-        result, start = self._runs[check]
+        result, start = self._runs[check, label]
         return Run(result, changes_among(self._touches[start:]))
 
     def touches(self) -> Sequence[Touch]:

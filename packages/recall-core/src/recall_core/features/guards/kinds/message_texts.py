@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from recall_core.features.guards.kinds.content import start_of_file
@@ -17,6 +17,7 @@ from recall_core.shell.command import Command
 _CAT_OF_HEREDOC = r"""(?s)\$\(\s*cat\s*<<-?\s*['"\\]?(\w+)['"]?[ \t]*\n(.*?)\n?[ \t]*\1\s*\)\s*"""
 _CAT_OF_FILE = r"""\$\(\s*(?:cat\s+|<\s*)['"]?([^\s'"()]+)['"]?\s*\)"""
 _SUBSTITUTION = r"\$\((?!cat\s*<<)(?:[^()]|\([^()]*+\))*+\)"
+_VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
 _EXPANSION = r"\$[({A-Za-z_]|\A`.*`\Z"
 # git writes these subjects itself, so no shape is asked of them.
 WRITTEN_BY_GIT = ("fixup! ", "squash! ", "amend! ", "Merge ", 'Revert "')
@@ -138,7 +139,8 @@ def _values(command: Command, *names: str, switches: str = "") -> list[str]:
 
 def _given(part: str, values: Sequence[str], command: Command, action: Action) -> Iterator[Text]:
     """Yield each value as the shell would expand it, as far as that can be known."""
-    for value in values:
+    for typed in values:
+        value = _with_constants(typed, action)
         if found := re.fullmatch(_CAT_OF_HEREDOC, value):
             yield Text(part, found[2], is_whole=not re.match(_EXPANSION, found[2]))
         elif found := re.fullmatch(_CAT_OF_FILE, value):
@@ -150,14 +152,35 @@ def _given(part: str, values: Sequence[str], command: Command, action: Action) -
             yield Text(part, text, is_whole=not re.search(_EXPANSION, value))
 
 
+def _with_constants(value: str, action: Action) -> str:
+    """Replace each variable whose value the same line gives."""
+    if not re.search(_VARIABLE, value) or re.fullmatch(_CAT_OF_HEREDOC, value):
+        return value
+    from recall_core.shell.parser import constants_in  # a call of an MCP tool needs no parser
+
+    constants = constants_in(action.call.command)
+    return re.sub(_VARIABLE, lambda found: constants.get(found[1] or found[2], found[0]), value)
+
+
+def _file_piped_into(command: Command, action: Action) -> str | None:
+    """Return the file of a `cat FILE |` that comes just before the command."""
+    if command.fed_by[-1:] != ("cat",):
+        return None
+    for before, after in pairwise(action.commands):
+        if after is command and before.program == "cat" and len(before.operands + before.reads) == 1:
+            return action.absolute((before.operands + before.reads)[0], before.folder)
+    return None
+
+
 def _of_file(part: str, typed: str, command: Command, action: Action) -> Text:
     """Return the text of a file, which the same line may be about to write, or of the standard input."""
     if typed in ("-", "/dev/stdin", ""):  # the grammar drops a `-` that stands before `<<`
-        if command.input or not command.reads:
+        source = command.reads[0] if command.reads else _file_piped_into(command, action)
+        if command.input or not source:
             return Text(
                 part, command.input, is_whole=bool(command.input) and not re.match(_EXPANSION, command.input)
             )
-        typed = command.reads[0]
+        typed = source
     path = action.absolute(typed, command.folder)
     writes = [touch for touch in action.touches if touch.path == path and touch.access in ("create", "edit")]
     is_replaced = any(touch.is_whole or not touch.added for touch in writes)  # as by `>` or `sed -i`
