@@ -89,6 +89,19 @@ def test_a_line_may_clear_ignored_files_and_write_its_message_before_it_commits(
     assert [agent.tries(f"make test && {line}").stop for line in lines] == ["", ""]
 
 
+@pytest.mark.parametrize("mode", ["--soft", "--mixed", "--hard"])
+def test_a_reset_calls_for_a_check_only_if_it_changes_files(sandbox, agent, does, mode):
+    guarded_rule(sandbox, "be careful", TESTED_COMMIT)
+    does("echo b > a.ts; echo b > new.ts; rm dist/app.js", told="python fix.py")
+    sandbox.git("add", "--all")
+    sandbox.git("commit", "--message", "More")
+    agent.runs("make test")
+
+    does(f"git reset {mode} HEAD~")
+
+    assert bool(agent.tries("git commit").stop) == (mode == "--hard")
+
+
 def test_no_word_that_only_looks_like_a_file_is_kept(sandbox, agent):
     guarded_rule(sandbox, "be careful", TESTED_COMMIT)
 
@@ -131,6 +144,42 @@ class TestWorkingTree:
         does(f"echo c > dist/app.js; {line}", told="python fix.py")
 
         assert "edit dist/app.js" in agent.stops("Done.").stop
+
+    @pytest.mark.parametrize(
+        ("told", "is_sent_back"),
+        [
+            ("npm run build 2>&1 | tail", False),
+            ("pnpm install", False),
+            ("make", False),
+            ("uv run python scripts/codegen.py", False),
+            ("uv run python fix.py", True),
+            ("npm run lint:fix", True),
+        ],
+    )
+    def test_what_a_build_writes_is_not_laid_to_the_agent(self, agent, does, told, is_sent_back):
+        does("rm dist/app.js; echo 'console.log(1)' > dist/new.js", told=told)
+
+        assert bool(agent.stops("Done.").stop) == is_sent_back
+
+    def test_a_build_excuses_only_what_changed_while_it_ran(self, agent, does):
+        does("echo 'console.log(1)' > b.ts; sleep 0.05", told="python fix.py")
+        does("true", told="npm run build")
+        does("sleep 0.05; echo c > dist/app.js", told="python fix.py")
+
+        stop = agent.stops("Done.").stop
+
+        assert ("add console.log" in stop, "edit dist/app.js" in stop) == (True, True)
+
+    def test_a_build_does_not_excuse_an_edit_in_its_own_line(self, agent, does):
+        does(line := "sed -i.md 's/a/console.log(1)/' a.ts", told=f"{line} && npm run build")
+
+        assert "add console.log" in agent.stops("Done.").stop
+
+    def test_a_build_in_the_background_writes_after_its_call(self, sandbox, agent, does):
+        does("true", told="npm run build &")
+        (sandbox.project / "dist/app.js").write_text("c\n")
+
+        assert agent.stops("Done.") == Reply()
 
     def test_an_edit_in_place_is_found_when_it_is_the_turns_only_command(self, agent, does):
         does("sed -i.md 's/a/console.log(1)/' a.ts")

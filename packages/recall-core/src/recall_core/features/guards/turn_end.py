@@ -39,7 +39,7 @@ def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> 
     if history.changes_in_tree:
         from recall_core.features.guards.checkout.hidden_changes import HiddenChanges
 
-        hidden = HiddenChanges(history, action, context.plugins)
+        hidden = HiddenChanges(history, action, context)
     for rule in rules:
         for guard in map(Guard.from_data, rule.data):
             if guard.kind != "finish" and not hidden:

@@ -14,10 +14,10 @@ from functools import cached_property
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
-from recall_core.features.guards.checkout import worktree
+from recall_core.contexts.hook import HookContext
+from recall_core.features.guards.checkout import builds, worktree
 from recall_core.features.guards.checkout.recorded_history import RecordedHistory
 from recall_core.features.guards.kinds import content, path
-from recall_core.plugin.manager import Plugins
 from recall_core.shell.action import Action, Touch
 
 #: Content guards look at this many changed files.
@@ -35,11 +35,11 @@ def line_marks(files: Sequence[Touch]) -> dict[str, list[int]]:
 
 
 class HiddenChanges:
-    """The changes to the checkout since the turn's first command."""
+    """The changes to the checkout since the turn's first command, but for those of its builds."""
 
-    def __init__(self, history: RecordedHistory, action: Action, plugins: Plugins) -> None:
-        self._plugins = plugins
-        self._start, self._touches, self._action = history.turn_start, history.changes_in_tree, action
+    def __init__(self, history: RecordedHistory, action: Action, context: HookContext) -> None:
+        self._plugins, self._start, self._action = context.plugins, history.turn_start, action
+        self._touches = builds.without_built(history.changes_in_tree, context)
 
     def fault(self, guard: Guard, rule: Memory, counts: Callable[[Touch], bool]) -> str | None:
         """Say which change that `counts` breaks the guard, as in "edit dist/app.js"."""

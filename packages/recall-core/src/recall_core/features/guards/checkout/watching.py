@@ -5,6 +5,7 @@ from __future__ import annotations
 from recall_core.base.events import Outcome
 from recall_core.contexts.hook import HookContext
 from recall_core.features.guards import lookup
+from recall_core.features.guards.checkout import builds
 from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.shell.action import Action
 from recall_core.shell.touches import files_used
@@ -17,6 +18,8 @@ def before_call(context: HookContext) -> None:
     """Note the files that a call will create, and the checkout's state before the turn's first command."""
     action = context.action
     is_first = _may_change_anything(action) and context.session.get(_WATCHED_TURN_KEY) != context.turn
+    if _may_change_anything(action) and not is_first:
+        builds.note_start(context)
     creates = any(touch.access == "create" for touch in action.skimmed_touches)
     if not (is_first or creates):
         return
@@ -32,11 +35,13 @@ def before_call(context: HookContext) -> None:
         from recall_core.features.guards.checkout.hidden_changes import line_marks
 
         context.session.set(_WATCHED_TURN_KEY, context.turn)
+        builds.note_start(context)
         history.start_turn(lines=line_marks(history.uncommitted()) if lookup.ANY_CONTENT in wanted else {})
 
 
 def after_call(event: Outcome, context: HookContext) -> None:
     """Add a finished call to the history of each project that it acted in."""
+    builds.note_end(context)
     words: set[str] = set()
     for action in (context.action, *parts_elsewhere(context.action)):
         if lookup.keys_in_use(context.store, action.project, [lookup.NEEDS_HISTORY]):

@@ -64,6 +64,10 @@ def changes_between(worktree: str, earlier: Tree, now: Tree) -> dict[str, Access
     elif earlier.head != now.head:
         listing = _ask(worktree, "diff-tree", "-r", "--name-status", *_LISTING, earlier.head, now.head)
         committed = dict(zip(listing[1::2], listing[::2], strict=True))
+    # After `git reset --soft`, a file differs from the new commit and is still as the earlier one had it.
+    reset = [path for path in now.marks if committed.get(path, "A") != "A" and path not in earlier.marks]
+    texts = committed_texts(worktree, earlier.head, reset) if reset else {}
+    earlier = earlier._replace(marks=earlier.marks | {path: _mark_of(texts[path].encode()) for path in texts})
     changes: dict[str, Access] = {}
     for path in dict.fromkeys((*now.marks, *earlier.marks, *committed)):
         if path in earlier.marks:
@@ -165,6 +169,10 @@ def _mark(worktree: str, path: str) -> str:
         if status.st_size > MAX_READ_BYTES or os.path.islink(path) or not os.path.isfile(path):
             return "folder" if os.path.isdir(path) else f"{status.st_size} at {status.st_mtime_ns}"
         with open(path, "rb") as file:
-            return f"{status.st_size} {zlib.crc32(file.read()):08x}"
+            return _mark_of(file.read())
     except OSError:
         return _MISSING
+
+
+def _mark_of(content: bytes) -> str:
+    return f"{len(content)} {zlib.crc32(content):08x}"

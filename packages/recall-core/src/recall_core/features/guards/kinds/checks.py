@@ -132,9 +132,7 @@ def _last_run(
 
 
 def _recorded(guard: Guard, folder: str, action: Action, history: History) -> Run | None:
-    return runs.standing(
-        guard.needs, folder, history, lambda run: bool(relevant(guard, run.changes, action))
-    )
+    return runs.standing(guard.needs, folder, history, lambda run: bool(relevant(guard, run.changes, action)))
 
 
 def _changes_by(steps: Sequence[Step], action: Action, history: History) -> Sequence[Touch]:
