@@ -508,8 +508,8 @@ class TestWithAModel:
             ({}, True),
             ({"must_pass": []}, False),
             ({"must_pass": STOP}, False),
-            ({"must_stop": [*STOP, *PASS]}, False),
-            ({"guards": [GUARD, {"kind": "path", "paths": ["untested"]}]}, False),
+            ({"must_stop": [*STOP, *PASS]}, True),
+            ({"guards": [GUARD, {"kind": "path", "paths": ["untested"]}]}, True),
             ({"guards": [{"kind": "command"}]}, False),
             ({"guards": [{"kind": "command", "programs": ["*"], "unless": ["deploy"]}]}, False),
         ],
@@ -521,7 +521,7 @@ class TestWithAModel:
 
         self.end_turn(sandbox, model)
 
-        assert self.end_turn(sandbox, model).outcomes() == ["answered"]
+        assert self.end_turn(sandbox, model).outcomes() == ["answered"] * (2 if changes else 1)  # one repair
         assert bool(agent.tries("vercel --prod --yes").stop) is is_kept
 
     def test_a_failed_call_is_tried_again_and_half_the_cap_is_left_for_capture(self, sandbox, model):

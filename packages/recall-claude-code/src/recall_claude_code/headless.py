@@ -23,7 +23,8 @@ class HeadlessClaudeCode(ModelBackend):
         argv = [
             *(self.program, "-p", *_SEALED, "--output-format", "json", "--effort", "low"),
             f"--model={request.settings.value_of(MODEL)}",
-            *("--system-prompt", request.instructions, "--json-schema", json.dumps(request.schema)),
+            *("--system-prompt", request.instructions),
+            *(("--json-schema", json.dumps(request.schema)) if request.wants_schema else ()),
         ]
         variables = dict.fromkeys(_OF_THE_SESSION) | {"CLAUDE_CODE_MAX_RETRIES": "1"}
         done = request.run(

@@ -41,7 +41,7 @@ class HeadlessCodex(ModelBackend):
         overrides = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in settings.items()]
         argv = [
             *(self.program, "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"),
-            *("--output-schema", str(schema)),
+            *(("--output-schema", str(schema)) if request.wants_schema else ()),
             *(word for override in [*overrides, _servers_off(request)] for word in ("-c", override)),
             "-",
         ]

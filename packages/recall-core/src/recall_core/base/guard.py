@@ -16,7 +16,7 @@ MAX_PATTERN_LENGTH = 200
 #: Under this name, the data of a guard that the user wrote may hold examples. They are no part of the guard.
 EXAMPLES = "examples"
 CHANGES = ("create", "edit", "delete")
-_CHOICES = {
+CHOICES = {
     "access": ("read", *CHANGES),
     "look_in": ("code", "strings", "comments", "documents"),
     "parts": ("commit", "subject", "pr_title", "pr_body", "branch"),
@@ -189,8 +189,8 @@ def _checked_patterns(name: str, value: object) -> tuple[str, ...]:
         )
     if name.endswith("paths") and any("?" in each or ("{" in each and "," in each) for each in patterns):
         raise RecallError("A guard's globs know only *, ** and |, as in *.pem|*.key.")
-    if not set(patterns) <= set(_CHOICES.get(name, patterns)):
-        raise RecallError(f"A guard's {name} may hold: {', '.join(_CHOICES[name])}.")
+    if not set(patterns) <= set(CHOICES.get(name, patterns)):
+        raise RecallError(f"A guard's {name} may hold: {', '.join(CHOICES[name])}.")
     if name in ("regexes", "required"):
         from recall_core.base.regexes import compiled  # hooks read guards with `Guard.from_data`
 

@@ -26,7 +26,7 @@ class FileChange(Record):
     is_whole: bool = True
 
 
-@public("name", "needs_changes", "validate", "describe", "judge", "examples")
+@public("name", "needs_changes", "usage", "validate", "describe", "judge", "examples")
 class GuardKind(ABC):
     """A kind of guard. Its methods are given a guard's own `fields`, as JSON data.
 
@@ -37,6 +37,9 @@ class GuardKind(ABC):
     name: str
     #: Set it to False to judge calls that change no file too. Every tool call then imports the plugin.
     needs_changes: bool = True
+    #: Teaches a model to write such guards: what they stop, their fields, and an example in JSON.
+    #: A model is not told of a kind that has none.
+    usage: str = ""
 
     @abstractmethod
     def validate(self, fields: Mapping[str, Any]) -> None:

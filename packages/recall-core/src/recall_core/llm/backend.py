@@ -24,7 +24,7 @@ class ModelRequest(Record):
     instructions: str
     #: A JSON object with each `@` escaped, so that no host takes it for a command or attaches a file.
     text: str
-    #: The JSON Schema of the answer, in the strict form. `instructions` has it too.
+    #: The JSON Schema of the answer, in the strict form. `instructions` gives the shape too.
     schema: Mapping[str, Any]
     settings: Settings
     #: What caused the call, if that was in a session of this backend's own host.
@@ -35,6 +35,8 @@ class ModelRequest(Record):
     folder: Path
     #: For this call's files. It is removed afterwards.
     scratch: Path
+    #: False if the answer is shorter and safer without `schema` being enforced. A backend still may do so.
+    wants_schema: bool = True
 
     def run(
         self,

@@ -1,6 +1,6 @@
 """A question to a model, and the parts that several features build theirs from.
 
-No instruction holds an example in JSON: a program that echoes its prompt would seem to have answered.
+No instruction holds a valid answer: a program that echoes its prompt would seem to have given it.
 """
 
 from __future__ import annotations

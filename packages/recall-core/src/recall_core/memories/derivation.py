@@ -30,6 +30,8 @@ class Derivation(ABC):
     kind: str
     #: Raise it when `derive` or `keys_of` changes, and the next upkeep works everything out again.
     version: int
+    #: A memory for which a model had nothing, before this version, is asked about again.
+    question_version: int = 0
 
     @abstractmethod
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
@@ -96,13 +98,15 @@ class Derivation(ABC):
         if memory.state != "active":  # the answer is kept, so that coming back costs no call
             return (row._replace(version=_DORMANT, awaits_model=False, keys=()), []) if from_model else None
         data = self.derive(store, memory, from_model)
+        was_old_question = derived.OUTDATED < (row.version or 0) < self.question_version
+        is_same_question = is_same_text and (bool(from_model) or not was_old_question)
         updated = Row(
             memory=memory,
             number=row.number,
             version=self.version,
             source=source,
             from_model=from_model,
-            awaits_model=row.awaits_model if is_same_text else self.wants_model(memory),
+            awaits_model=row.awaits_model if is_same_question else self.wants_model(memory),
             keys=list(dict.fromkeys(self.keys_of(data))),
         )
         return updated, data

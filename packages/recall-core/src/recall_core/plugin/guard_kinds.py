@@ -23,6 +23,7 @@ HOOK = "register_guard_kinds"
 MAX_EXAMPLES = 40
 #: The hook never interrupts the guards as a whole, so a plugin's part of them needs a limit of its own.
 SECONDS_IN_HOOK = 0.7
+MAX_USAGE_LENGTH = 2000
 
 
 def declared(plugins: Plugins) -> dict[str, dict[str, bool]]:
@@ -32,6 +33,16 @@ def declared(plugins: Plugins) -> dict[str, dict[str, bool]]:
         with plugins.isolated(plugin, HOOK):
             found[plugin] = {kind.name: bool(kind.needs_changes) for kind in kinds}
     return found
+
+
+def usages(plugins: Plugins) -> dict[str, str]:
+    """Return, in order of name, what each enabled plugin's kind says of itself to a model."""
+    found: dict[str, str] = {}
+    for plugin, kinds in plugins.ask_for_many(HOOK, GuardKind):  # type: ignore[type-abstract]
+        with plugins.isolated(plugin, HOOK):
+            own = [kind for kind in kinds if kind.usage and owner_of(plugins, kind.name) == plugin]
+            found |= {kind.name: storable(kind.usage).strip()[:MAX_USAGE_LENGTH] for kind in own}
+    return dict(sorted(found.items()))
 
 
 def refused_names(plugins: Plugins) -> Iterator[tuple[str, str]]:

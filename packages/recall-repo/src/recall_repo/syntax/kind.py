@@ -27,6 +27,13 @@ _WORD = re.compile(r"\w+")
 
 class Syntax(GuardKind):
     name = "syntax"
+    usage = """
+stops adding code of a certain structure, over any number of lines. Use it only where content cannot tell.
+  patterns: ast-grep patterns, each a whole expression or statement. $A is any one node, and $$$ any number.
+  language: one text, such as python, go, rust, java or typescript. Without it, each file is read as its own.
+  Its examples must add code that parses by itself.
+  {"kind":"syntax","patterns":["open($A)"],"language":"python"} stops open(p), not open(p, "rb")
+"""
 
     def validate(self, fields: Mapping[str, Any]) -> None:
         from recall_repo.syntax.searching import faults_of

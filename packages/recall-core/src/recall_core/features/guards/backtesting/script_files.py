@@ -23,8 +23,8 @@ _ON_EVERY_CHANGE = {"push", "pull_request", "pull_request_target", "merge_group"
 _ONLY_SOMETIMES = re.compile(
     r"github\.ref\w*\s*==|startsWith\(\s*github\.ref|event_name\s*(?:!=\s*.pull|==\s*.(?!pull))|failure\("
 )
-_MAKE_RULE = re.compile(r"(?m)^(\w[\w ./-]{0,200})::?(?![:=])[^=\n]*(?:#.*)?$((?:\n++(?:\t|#).*)*+)")
-_JUST_RECIPE = re.compile(r"(?m)^@?([\w-]++)(?: [^:\n]*+)?:(?!=).*((?:\n++[ \t].*)*+)")
+MAKE_RULE = re.compile(r"(?m)^(\w[\w ./-]{0,200})::?(?![:=])[^=\n]*(?:#.*)?$((?:\n++(?:\t|#).*)*+)")
+JUST_RECIPE = re.compile(r"(?m)^@?([\w-]++)(?: [^:\n]*+)?:(?!=).*((?:\n++[ \t].*)*+)")
 _SHEBANG = re.compile(r"#!.*\b(?:ba|da|z)?sh\b")
 
 
@@ -118,13 +118,13 @@ def _package(path: str, text: str) -> Iterator[Script]:
 
 
 def _makefile(path: str, text: str) -> Iterator[Script]:
-    for script in _recipes(_MAKE_RULE, path, text):
+    for script in _recipes(MAKE_RULE, path, text):
         shell = re.sub(r"(?<!\$)\$\((\w+)\)", r"${\1}", script.text.replace("$(MAKE)", "make"))
         yield script._replace(text=shell.replace("$$", "$"))
 
 
 def _justfile(path: str, text: str) -> Iterator[Script]:
-    for script in _recipes(_JUST_RECIPE, path, text):
+    for script in _recipes(JUST_RECIPE, path, text):
         if "#!" not in script.text or _SHEBANG.search(script.text):
             yield script._replace(text=re.sub(r"\{\{[^{}\n]*\}\}", "$VALUE", script.text))
 

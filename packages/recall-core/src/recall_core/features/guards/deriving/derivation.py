@@ -34,6 +34,7 @@ MAX_EARLIER_WORDINGS = 20
 class GuardDerivation(Derivation):
     kind = KIND
     version = 3
+    question_version = 3
 
     def __init__(self, opponents: Mapping[str, Sequence[Memory]] | None = None) -> None:
         """`opponents` holds, by a rule's id, the rules in force that go against it."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from recall_core.base.explanation import GuardSummary
 from recall_core.base.guard import Guard
@@ -42,15 +43,32 @@ def summaries_of(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSum
             derivation = GuardDerivation()
             data = derivation.derive(store, memory, derivation.answer_about(store, memory))
         if guards := claimed(memory, data, store.plugins):
-            found[memory.id] = summary_of(memory, guards, store.plugins)
+            found[memory.id] = stored_summary_of(store, memory, guards)
     return found
 
 
-def summary_of(rule: Memory, guards: Sequence[Guard], plugins: Plugins | None = None) -> GuardSummary:
+def stored_summary_of(store: Store, rule: Memory, guards: Sequence[Guard]) -> GuardSummary:
+    return summary_of(rule, guards, store.plugins, GuardDerivation().answer_about(store, rule))
+
+
+def summary_of(
+    rule: Memory, guards: Sequence[Guard], plugins: Plugins | None = None, from_model: Any = None
+) -> GuardSummary:
     """Summarize a rule's armed guards. What only a held one would stop is advice."""
     held = [Guard.from_data(each["guard"]) for each in rule.held_guards or () if each["state"] != "armed"]
-    advice = [*_left_as_advice(rule, [*guards, *held], plugins), *things_stopped(held)]
-    return GuardSummary(stopped=sentence_for(guards, plugins), advice=advice)
+    every = [*guards, *held]
+    left = _left_by_model(from_model or {}, every) or _left_as_advice(rule, every, plugins)
+    return GuardSummary(stopped=sentence_for(guards, plugins), advice=[*left, *things_stopped(held)])
+
+
+def _left_by_model(answer: Mapping[str, Any], guards: Sequence[Guard]) -> list[str]:
+    """Return the parts that a model gave no guard, other than those that their plain form guards."""
+    plain = {part: compile_rule(part) for part in answer.get("unenforced", ())}
+    return [
+        part
+        for part, wanted in plain.items()
+        if not (wanted and all(any(covers(guard, each) for guard in guards) for each in wanted))
+    ]
 
 
 def _left_as_advice(rule: Memory, guards: Sequence[Guard], plugins: Plugins | None) -> list[str]:

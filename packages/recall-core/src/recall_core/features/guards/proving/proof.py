@@ -6,10 +6,11 @@ Examples are made up again whenever they are needed. Only those that the user ga
 from __future__ import annotations
 
 import contextlib
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import EXAMPLES, Guard, guard_from
@@ -18,15 +19,10 @@ from recall_core.base.text import shorten
 from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.proving import examples, steps
 from recall_core.features.guards.proving.examples import Example, Guesses
-from recall_core.features.guards.proving.scenario import first_stop
+from recall_core.features.guards.proving.scenario import Step, first_stop
 from recall_core.plugin import guard_kinds
 from recall_core.plugin.manager import Plugins
-from recall_core.redaction import redact_data
 
-if TYPE_CHECKING:
-    from recall_core.features.guards.compiling.question import GuardedRule
-
-MAX_GUARDS = 6
 MAX_EXAMPLES = 12
 MAX_MADE_UP = 3
 MAX_GUESSES = 200
@@ -39,11 +35,24 @@ _EVERYDAY = (
 )
 # A user may ban these outright, but a model that does has most likely misread the rule.
 _LOOKING = {"tool": "shell", "command": "ls; cat a1.b2"}
+_END = {"tool": "reply", "text": ""}
+_STOPS_NONE = "stops no example of must_stop"
 
 
 class Examples(NamedTuple):
     must_stop: Sequence[Example] = ()
     must_pass: Sequence[Example] = ()
+
+
+class Proof(NamedTuple):
+    """What came of trying a model's guards."""
+
+    #: Those that hold.
+    guards: Sequence[Guard] = ()
+    #: A sentence on each thing that the model should put right.
+    faults: Sequence[str] = ()
+    #: The examples that should be stopped, and that none of `guards` stops.
+    missed: Sequence[Example] = ()
 
 
 def fault_of(
@@ -156,27 +165,41 @@ def examples_of(
     )
 
 
-def proven(written: GuardedRule) -> dict[str, Any] | None:
-    """Return a model's guards and the calls that they must let through, or None if they fail any test."""
-    data = redact_data(written.model_dump())
-    must_stop, must_pass = data["must_stop"][:MAX_EXAMPLES], data["must_pass"][:MAX_EXAMPLES]
-    try:
-        guards = [guard_from(each) for each in data["guards"]]
-    except RecallError:
-        return None
-    if not (0 < len(guards) <= MAX_GUARDS and must_stop and must_pass):
-        return None
-    stops = [[first_stop([guard], [example]) for example in must_stop] for guard in guards]
-    each_guard_stops_one = all(map(any, stops))
-    each_example_is_stopped = all(map(any, zip(*stops, strict=True)))
-    spares_the_rest = all(lets_through(guard, [*must_pass, _LOOKING, *_EVERYDAY]) for guard in guards)
-    if each_guard_stops_one and each_example_is_stopped and spares_the_rest:
-        return {"guards": [guard.as_data() for guard in guards], "must_pass": must_pass}
-    return None
+def proven(guards: Sequence[Guard], given: Examples, plugins: Plugins | None = None) -> Proof:
+    """Try a model's guards for one rule on its examples.
+
+    Each guard stands or falls alone. That is safe, since leaving one out can only stop less.
+    """
+    if not guards:
+        return Proof()
+    if lacking := [name for name, each in given._asdict().items() if not each]:
+        return Proof(faults=[f"Guards need examples in {' and '.join(lacking)}."])
+    kept, faults, unstopped = [], [], list(given.must_stop)
+    for guard in guards:
+        # Models often leave out the end of the turn, or go on after the stop.
+        end = [_END] if guard.kind == "finish" else []
+        stopped = [each for each in given.must_stop if not _passes(guard, [*each, *end], plugins)]
+        if fault := _fault_of_models(guard, given.must_pass, plugins) or (not stopped and _STOPS_NONE):
+            faults.append(f"The guard {shorten(json.dumps(guard.as_data()), 200)} {fault}.")
+        else:
+            kept.append(guard)
+            unstopped = [each for each in unstopped if each not in stopped]
+    faults += [f"No sound guard stops {_quoted(each)}." for each in unstopped]
+    return Proof(kept, faults, unstopped)
 
 
-def lets_through(guard: Guard, calls: Iterable[Mapping[str, Any]]) -> bool:
-    return all(_passes(guard, [call]) for call in calls)
+def lets_through(guard: Guard, given: Iterable[Example | Step]) -> bool:
+    """True if the guard stops none of a model's examples. In the first release, each was one step."""
+    return all(_passes(guard, [each] if isinstance(each, Mapping) else each) for each in given)
+
+
+def _fault_of_models(guard: Guard, must_pass: Sequence[Example], plugins: Plugins | None) -> str | None:
+    for example in must_pass:
+        if stop := first_stop([guard], example, plugins):
+            return f"stops {_quoted(example)} of must_pass: {stop.advice.removesuffix('.') or stop.part}"
+    if not _passes(guard, [_LOOKING], plugins):
+        return f"stops everyday calls, such as {_quoted([_LOOKING])}"
+    return _everyday_stop(guard, plugins)
 
 
 @lru_cache(maxsize=1024)  # many rules of an import have the same guard

@@ -16,7 +16,7 @@ from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.guards.deriving.derivation import GuardDerivation
-from recall_core.features.guards.deriving.summaries import summary_of
+from recall_core.features.guards.deriving.summaries import stored_summary_of
 from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
@@ -333,7 +333,7 @@ def _row(store: Store, rule: Derived, *, is_summarized: bool) -> dict[str, Any]:
         "mode": memory.guard_mode,
         "guards": rule.data,
         "held_guards": memory.held_guards,
-        "enforcement": summary_of(memory, guards, store.plugins).as_data()
+        "enforcement": stored_summary_of(store, memory, guards).as_data()
         if guards and is_summarized
         else None,
         "written_by": _author(rule),

@@ -48,6 +48,8 @@ _DEPLOY = (
     _command("deploy|deploy.sh"),
     _command("vercel").replace(flags=("--prod",)),
 )
+#: For a command, the calls that have to wait when it does.
+CALLS_LIKE = {"git commit": _COMMIT, "git push": _PUSH, "gh pr create": _OPEN_PR, "gh pr merge": _MERGE}
 #: The calls by which work leaves the agent's hands.
 DELIVERIES = (*_COMMIT, *_PUSH, *_OPEN_PR, *_MERGE, *_DEPLOY, *_idiom("publish"))
 
