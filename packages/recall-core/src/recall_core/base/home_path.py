@@ -1,6 +1,6 @@
-"""Finding Recall's home. Paths are plain strings here, since a forwarded hook does not import pathlib."""
+"""Finding Recall's home. For the usual homes this imports nothing, since a forwarded hook runs it."""
 
-import os
+import sys
 
 TYPE_CHECKING = False  # typing is slow to import
 
@@ -16,15 +16,23 @@ BESIDE_THE_STORE = "recall.db.d"
 
 def user_folder(environ: "Mapping[str, str]") -> str:
     """Return the user's home folder in this environment."""
-    return environ.get("USERPROFILE" if os.name == "nt" else "HOME") or os.path.expanduser("~")
+    if folder := environ.get("USERPROFILE" if sys.platform == "win32" else "HOME"):
+        return folder
+    import os
+
+    return os.path.expanduser("~")
 
 
 def recall_home(environ: "Mapping[str, str]") -> str:
     """Return the folder that this environment names for Recall's files, or else `~/.recall`."""
     variable = next(filter(environ.get, ("RECALL_HOME", *STORE_FOLDER_VARIABLES)), None)
-    default = os.path.join(user_folder(environ), ".recall")
+    default = user_folder(environ).rstrip("/") + "/.recall"
     if variable is None:
         return default
+    if variable == "RECALL_HOME" and environ[variable].startswith("/") and sys.platform != "win32":
+        return f"{environ[variable]}/"
+    import os
+
     # A relative path starts at the user's folder. From a hook's folder, it would leave files in a repository.
     named = os.path.join(user_folder(environ), f"{environ[variable]}/".removeprefix("~/"))
     is_home = variable == "RECALL_HOME" or os.path.normpath(named) == os.path.normpath(default)

@@ -1,6 +1,5 @@
 """Starting Python, and finding modules, without regard to the project in whose environment Recall runs."""
 
-import os
 import sys
 
 #: Folders that hold more plugins, as `pip install --target` fills them.
@@ -17,7 +16,8 @@ def python_command(*arguments: str) -> list[str]:
 
 def complete_module_path() -> None:
     """Add the installed packages to `sys.path` if Python's start has skipped them, and the plugin folders."""
-    import site  # Not needed when a resident answers.
+    import os  # Neither is needed when a resident answers.
+    import site
 
     if sys.flags.no_site and site.ENABLE_USER_SITE is None:  # `site.main` sets it.
         site.main()
@@ -31,6 +31,8 @@ def complete_module_path() -> None:
 
 def _search_pythonpath_last() -> None:
     """Let Recall's own modules win where the installer's script has started Python, as on Windows."""
+    import os
+
     if pythonpath := os.environ.get("PYTHONPATH"):
         theirs = {os.path.abspath(folder) for folder in pythonpath.split(os.pathsep)}
         sys.path.sort(key=lambda folder: folder in theirs)

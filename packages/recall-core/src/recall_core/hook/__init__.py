@@ -6,10 +6,10 @@ All three pass each payload to `handler`, which runs the steps of `dispatch` wit
 """
 
 import gc
-import os
 import sys
 
 from recall_core.base.interpreter import complete_module_path
+from recall_core.base.system import exit_at_once
 from recall_core.hook.request import HookRequest
 
 
@@ -31,4 +31,4 @@ def main() -> None:
     except Exception:  # noqa: BLE001 - such as a dependency that is missing or half installed
         request.give_up()
     finally:  # Call no Python function first, since the deadline's alarm could interrupt it.
-        os._exit(exit_code)
+        exit_at_once(exit_code)

@@ -11,11 +11,10 @@ after that id, and the worker applies each name once.
 import _signal  # type: ignore[import-not-found]
 import _socket
 import marshal
-import os
 import sys
 import time
 
-from recall_core.base import home_path
+from recall_core.base import home_path, system
 from recall_core.base.interpreter import PLUGIN_PATH_VARIABLE
 from recall_core.base.limits import MAX_PAYLOAD_BYTES
 
@@ -58,14 +57,15 @@ class HookRequest:
         if sys.platform == "win32" or not (names := _resident_sockets()):
             return None
         started = time.monotonic()
-        _signal.signal(_signal.SIGALRM, lambda *_: os._exit(self.give_up()))  # Stdin may never be closed.
+        # Stdin may never be closed.
+        _signal.signal(_signal.SIGALRM, lambda *_: system.exit_at_once(self.give_up()))
         _signal.setitimer(_signal.ITIMER_REAL, EXIT_AFTER_SECONDS)
         payload = self.payload()
         _signal.setitimer(_signal.ITIMER_REAL, 0)
         try:
             if connection := _wait_for_turn(names, started + QUEUE_SECONDS):
                 connection.settimeout(SENDING_SECONDS)
-                call = (self.id, self.arguments, os.getcwd(), dict(os.environ), payload)
+                call = (self.id, self.arguments, system.getcwd(), system.variables(), payload)
                 send(connection, (*call, _seconds_lost_since(started)))
                 exit_code = _relay_reply(connection, started + EXIT_AFTER_SECONDS)
                 # If the reply is late, the resident will still finish the call, so do not repeat the work.
@@ -86,21 +86,21 @@ class HookRequest:
 
 def new_id() -> str:
     """Return a unique id. Ids sort by time."""
-    return f"{time.time_ns():020d}-{os.urandom(8).hex()}"
+    return f"{time.time_ns():020d}-{system.urandom(8).hex()}"
 
 
 def sockets_folder() -> str:
     """Return the folder in which residents listen."""
-    return os.path.join(home_path.recall_home(os.environ), "state", "hooks")
+    return f"{home_path.recall_home(system.variables())}/state/hooks"
 
 
 def fingerprint() -> str:
     """Return the prefix of the socket names of residents that run the same code as this process."""
     installation = (
         __file__,
-        os.path.dirname(sys.executable),  # Under -S, `sys.prefix` is not the virtual environment's.
+        sys.executable.rpartition("/")[0],  # Under -S, `sys.prefix` is not the virtual environment's.
         sys.version,
-        os.environ.get(PLUGIN_PATH_VARIABLE),
+        system.variables().get(PLUGIN_PATH_VARIABLE),
         sys.getfilesystemencoding(),
     )
     # A remainder serves as the hash, since zlib is slow to load.
@@ -123,13 +123,13 @@ def connect(name: str) -> _socket.socket:
     """Connect to the resident whose socket has this name. Raises `OSError` if that fails."""
     if sys.platform == "win32":
         raise OSError("There are no Unix sockets here.")
-    connection, here = _socket.socket(_socket.AF_UNIX), os.getcwd()
+    connection, here = _socket.socket(_socket.AF_UNIX), system.getcwd()
     connection.settimeout(GREETING_SECONDS)
-    os.chdir(sockets_folder())  # A socket's path may be only about 100 bytes long, so use a relative one.
+    system.chdir(sockets_folder())  # A socket's path may be only about 100 bytes long, so use a relative one.
     try:
         connection.connect(name)
     finally:
-        os.chdir(here)
+        system.chdir(here)
     return connection
 
 
@@ -137,10 +137,10 @@ def _resident_sockets() -> list[str]:
     """Return the socket names of the residents to try, in order."""
     try:
         prefix = fingerprint()
-        names = [name for name in os.listdir(sockets_folder()) if name.startswith(prefix)]
+        names = [name for name in system.listdir(sockets_folder()) if name.startswith(prefix)]
     except OSError:
         return []
-    first = os.getpid() % len(names) if names else 0  # This spreads parallel calls among them.
+    first = system.getpid() % len(names) if names else 0  # This spreads parallel calls among them.
     return (names[first:] + names[:first])[:RESIDENTS_TRIED]
 
 
@@ -194,7 +194,7 @@ def _is_greeted(connection: _socket.socket) -> bool:
 
 def _times_of_last_turns(names: list[str]) -> list[int]:
     """Return when each resident last took a call, which it shows by touching its socket."""
-    with os.scandir(sockets_folder()) as entries:
+    with system.scandir(sockets_folder()) as entries:
         return [entry.stat().st_mtime_ns for entry in entries if entry.name in names]
 
 
