@@ -377,7 +377,9 @@ def test_the_built_in_guard_keeps_an_agent_from_recall_itself(sandbox, agent):
     assert not Agent(sandbox, RECALL_GUARDS="off").tries(stopped[0]).stop
 
 
-@pytest.mark.parametrize(("line", "is_loaded"), [("pnpm i && git status", False), ("echo npm", True)])
+@pytest.mark.parametrize(
+    ("line", "is_loaded"), [("pnpm i && git status", False), ("echo npm", True), ("npm i", False)]
+)
 def test_the_parser_is_loaded_only_when_a_guard_might_apply(sandbox, rule, line, is_loaded):
     sandbox.remember("never force push")
     script = (

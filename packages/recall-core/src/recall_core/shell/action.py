@@ -15,7 +15,7 @@ from recall_core.base.records import Record
 from recall_core.base.text import usable_path
 from recall_core.shell.command import PROJECT_VARIABLE, Command, path_from
 from recall_core.shell.launchers import every_command
-from recall_core.shell.quick_split import skim
+from recall_core.shell.quick_split import is_plain, skim
 from recall_core.shell.touches import Use, files_used, text_written
 
 if TYPE_CHECKING:
@@ -66,12 +66,8 @@ class Action:
 
     @cached_property
     def commands(self) -> list[Command]:
-        """The commands by the exact parser, which takes as long to load as the rest of a hook takes."""
-        if not self.call.command:
-            return []
-        from recall_core.shell.parser import parse
-
-        return every_command(self.call.command, self.folder, parse)
+        """The commands by the exact split."""
+        return every_command(self.call.command, self.folder, _split_exactly) if self.call.command else []
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -152,6 +148,14 @@ class Action:
                 removed=content.removed,
                 is_whole=use in ("delete", "overwrite"),
             )
+
+
+def _split_exactly(line: str, folder: str) -> Iterator[Command]:
+    if is_plain(line):
+        return skim(line, folder)
+    from recall_core.shell.parser import parse  # loading it adds a tenth to a hook's time
+
+    return parse(line, folder)
 
 
 def _with_glob_matches(path: str) -> Iterator[str]:

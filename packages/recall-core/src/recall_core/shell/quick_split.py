@@ -1,4 +1,7 @@
-"""A quick split of a line into commands. It is good enough to choose advice by, but not to stop a call."""
+"""A quick split of a line into commands. It is good enough to choose advice by.
+
+A call is stopped by it only if the line `is_plain`.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,11 @@ _TOKEN = r"""(?s)\d?>&\d|[&\d]?>>?|[;&|()<`\n]|(?:[^\s;&|()<>`'"\\]|\\.|'[^']*'|
 _SYNTAX = frozenset(";&|()<>`\n'\"\\")
 _KEYWORDS = vocabulary("if then else elif while until do ! {")
 _SEPARATORS = frozenset(";&|()`\n")
+_PLAIN_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,= ")
+# The exact parser reads more than words from a line with one of these, such as what `echo` prints.
+_GRAMMAR_WORDS = _KEYWORDS | vocabulary("""
+    fi done for in select case esac function export declare typeset readonly local unset unsetenv echo printf
+""")
 
 
 def skim(line: str, folder: str) -> Iterator[Command]:
@@ -46,6 +54,18 @@ def skim(line: str, folder: str) -> Iterator[Command]:
         elif _is_word(token, is_first=not words):
             words.append(_unquoted(token))
         before = token
+
+
+def is_plain(line: str) -> bool:
+    """True for bare words, or such commands joined by `&&`, which `skim` splits just as the parser would."""
+    return len(line) <= MAX_LENGTH and all(map(_is_plain_command, line.split(" && ")))
+
+
+def _is_plain_command(text: str) -> bool:
+    words = text.split()
+    if not (words and _PLAIN_CHARACTERS.issuperset(text) and _GRAMMAR_WORDS.isdisjoint(words)):
+        return False
+    return words[0].lstrip("./")[:1].isalpha() and all(word.startswith("--") for word in words if "=" in word)
 
 
 def without_heredocs(line: str) -> str:
