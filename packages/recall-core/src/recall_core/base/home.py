@@ -91,8 +91,12 @@ def make_private_folder(folder: Path) -> None:
 
 def open_private(path: Path, flags: int) -> int:
     """Open a file for writing and return its descriptor. A new file or folder is for this user alone."""
-    make_private_folder(path.parent)
-    return os.open(path, flags | os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+    flags |= os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    try:
+        return os.open(path, flags, 0o600)
+    except (FileNotFoundError, NotADirectoryError):
+        make_private_folder(path.parent)
+        return os.open(path, flags, 0o600)
 
 
 def create_once(path: Path) -> bool:

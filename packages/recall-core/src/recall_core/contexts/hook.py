@@ -73,6 +73,7 @@ class HookContext:
         """The store, opened read-only on first use. Raises `StoreError` if it cannot be read."""
         if self._store is None:
             self._store = Store.open(self.home.database, self.plugins, wait_seconds=HOOK_WAIT_SECONDS)
+            self._store.find_each_project_once()
         return self._store
 
     @property

@@ -54,8 +54,9 @@ def note_worker_failure(home: Home) -> None:
 
 def wake_worker(home: Home, environ: Mapping[str, str], *, for_new_work: bool) -> None:
     """Start a worker if entries are due and none is running. After a failure, old work waits a while."""
-    is_due = journal.due(home) and (for_new_work or not _failed_recently(home))
-    if is_due and not _is_held(worker_lock(home)):
+    if _is_held(worker_lock(home)):  # Look at this first, since the journal may then be long.
+        return
+    if journal.due(home) and (for_new_work or not _failed_recently(home)):
         _spawn_detached(home, environ)
 
 

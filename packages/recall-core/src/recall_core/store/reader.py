@@ -92,6 +92,7 @@ class Store:
         self._connection = connection
         #: The latest fault that a query has met, even if its caller went on without the rows.
         self.fault: StoreError | None = None
+        self._found: dict[Project, projects.StoredProject | None] | None = None
 
     @property
     def exists(self) -> bool:
@@ -157,14 +158,24 @@ class Store:
             == 2
         )
 
+    def find_each_project_once(self) -> None:
+        """For a handle that lasts a moment, as a hook's does. Most of its queries need the project."""
+        self._found = {}
+
     def project_id(self, project: Project) -> str | None:
         """Return the project's id, or None until something has been stored for it."""
-        stored = projects.find(self, project)
+        stored = self._find(project)
         return stored.id if stored else None
 
     def is_paused(self, project: Project) -> bool:
-        stored = projects.find(self, project)
+        stored = self._find(project)
         return bool(stored and stored.paused_at)
+
+    def _find(self, project: Project) -> projects.StoredProject | None:
+        found = {} if self._found is None else self._found
+        if project not in found:
+            found[project] = projects.find(self, project)
+        return found[project]
 
     def get(self, memory_id: str, project: Project | None = None) -> Memory:
         """Return the memory with this id, the one id that starts this way, or this key from claude-recall."""
