@@ -24,7 +24,7 @@ ROUNDS = 21
 #: A command takes several times as long as a hook, and varies less.
 COMMAND_ROUNDS = 11
 #: The calls of Pi's long session. It shows growth with the session, so one size of store is enough.
-LONG_SESSION, LONG_SESSION_SIZE = 5000, 10_000
+LONG_SESSION, LONG_SESSION_SIZE = 2000, 10_000
 COMMAND = "pnpm install vitest"
 CALL = {"tool_name": "Bash", "tool_input": {"command": COMMAND}}
 NODE = "node -e 0"
