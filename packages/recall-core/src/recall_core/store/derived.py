@@ -83,6 +83,13 @@ def look_up(
     return {row["memory_seq"]: json.loads(row["data"]) for row in rows}, sharing
 
 
+def has_key(store: Store, kind: str, key: str) -> bool:
+    """True if the key finds a memory in any project."""
+    projects = "SELECT id FROM projects UNION ALL SELECT ''"  # named, so that the index serves
+    sql = f"SELECT 1 FROM lookup WHERE kind = ? AND project_id IN ({projects}) AND key = ? LIMIT 1"
+    return bool(store.query(sql, [kind, key]))
+
+
 def with_numbers(store: Store, kind: str, numbers: Collection[int]) -> list[Derived]:
     """Return the data of the memories that `look_up` found, newest first."""
     return _read(store, kind, f"memory_seq IN {_LISTED}", [json.dumps(list(numbers))]) if numbers else []

@@ -61,10 +61,13 @@ def before_tool(event: BeforeTool, context: HookContext) -> Reply | None:
 def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
     if context.settings.guards == "off" or event.call.kind == "subagent":
         return None
-    from recall_core.features.guards.checkout import watching
+    from recall_core.features.guards import lookup
 
     with contextlib.suppress(StoreError):
-        watching.after_call(event, context)
+        if lookup.any_needs_history(context.store):
+            from recall_core.features.guards.checkout import watching
+
+            watching.after_call(event, context)
     return slips.check_afterwards(event, context)
 
 

@@ -16,14 +16,13 @@ from recall_core.base.records import Record
 from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.tool_names import words_in
 from recall_core.features.guards.matcher import breach
-from recall_core.features.guards.other_projects import parts_elsewhere
-from recall_core.shell.action import Action
 from recall_core.store import projects
-from recall_core.store.derived import Derived, look_up, with_numbers
+from recall_core.store.derived import Derived, has_key, look_up, with_numbers
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.features.guards.kinds.history import Check, History
+    from recall_core.shell.action import Action
 
     #: Gives the history of the checkout that a call is in.
     Histories = Callable[[Action], History]
@@ -100,6 +99,11 @@ def keys_in_use(store: Store, project: Project, keys: Collection[str]) -> Collec
     return look_up(store, KIND, project, keys, per_key=1, limit=0)[1].keys()
 
 
+def any_needs_history(store: Store) -> bool:
+    """True if a guard of some project needs a record of calls. If none does, no outcome need be read."""
+    return has_key(store, KIND, NEEDS_HISTORY)
+
+
 def rules_with(store: Store, project: Project, keys: Collection[str]) -> list[Derived]:
     """Return the project's rules that have a guard under one of these keys, the newest first."""
     return with_numbers(store, KIND, _guards_under(store, project, keys))
@@ -119,6 +123,8 @@ def breaches(store: Store, action: Action, histories: Histories | None = None) -
     The session's rules hold for the whole call. Then come those of each other project that it acts in.
     Without `histories`, no `requires` guard is checked.
     """
+    from recall_core.features.guards.other_projects import parts_elsewhere  # it loads the shell's modules
+
     words = words_of(action) | _kinds_for(store, action)
     found = {each.memory.id: each for each in _breaches_in_project(store, action, words, histories)}
     for part in parts_elsewhere(action):

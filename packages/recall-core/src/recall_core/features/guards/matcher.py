@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from recall_core.base.guard import Guard
 from recall_core.plugin.manager import Plugins
-from recall_core.shell.action import Action
+
+if TYPE_CHECKING:
+    from recall_core.shell.action import Action
 
 #: The kinds that judge one call by itself. Each has a module in `kinds`, which a hook loads only if it must.
 CALL_KINDS = ("command", "path", "content", "message", "tool")
