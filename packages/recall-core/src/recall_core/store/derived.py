@@ -83,11 +83,11 @@ def look_up(
     return {row["memory_seq"]: json.loads(row["data"]) for row in rows}, sharing
 
 
-def has_key(store: Store, kind: str, key: str) -> bool:
-    """True if the key finds a memory in any project."""
+def has_any_key(store: Store, kind: str, keys: Sequence[str]) -> bool:
+    """True if one of the keys finds a memory in any project."""
     projects = "SELECT id FROM projects UNION ALL SELECT ''"  # named, so that the index serves
-    sql = f"SELECT 1 FROM lookup WHERE kind = ? AND project_id IN ({projects}) AND key = ? LIMIT 1"
-    return bool(store.query(sql, [kind, key]))
+    sql = f"SELECT 1 FROM lookup WHERE kind = ? AND project_id IN ({projects}) AND key IN {_LISTED} LIMIT 1"
+    return bool(store.query(sql, [kind, json.dumps(keys)]))
 
 
 def with_numbers(store: Store, kind: str, numbers: Collection[int]) -> list[Derived]:

@@ -64,7 +64,7 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
     from recall_core.features.guards import lookup
 
     with contextlib.suppress(StoreError):
-        if lookup.any_needs_history(context.store):
+        if lookup.any_is_watching(context.store):
             from recall_core.features.guards.checkout import watching
 
             watching.after_call(event, context)

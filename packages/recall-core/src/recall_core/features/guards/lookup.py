@@ -17,7 +17,7 @@ from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.tool_names import words_in
 from recall_core.features.guards.matcher import breach
 from recall_core.store import projects
-from recall_core.store.derived import Derived, has_key, look_up, with_numbers
+from recall_core.store.derived import Derived, has_any_key, look_up, with_numbers
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
@@ -99,9 +99,9 @@ def keys_in_use(store: Store, project: Project, keys: Collection[str]) -> Collec
     return look_up(store, KIND, project, keys, per_key=1, limit=0)[1].keys()
 
 
-def any_needs_history(store: Store) -> bool:
-    """True if a guard of some project needs a record of calls. If none does, no outcome need be read."""
-    return has_key(store, KIND, NEEDS_HISTORY)
+def any_is_watching(store: Store) -> bool:
+    """True if a guard of some project needs to know what calls have done."""
+    return has_any_key(store, KIND, WATCHING_KEYS)
 
 
 def rules_with(store: Store, project: Project, keys: Collection[str]) -> list[Derived]:
