@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.errors import StoreError
-from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd
+from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, ToolCall
 from recall_core.features.guards import consent, slips
 from recall_core.hookspecs import hookimpl
 
@@ -79,10 +79,16 @@ def before_turn_end(event: SessionEnd, context: HookContext) -> Reply | None:
 
     consent.note_reply(context.session, event.last_message)
     with contextlib.suppress(StoreError):
-        if rules := lookup.rules_with(context.store, context.project, [lookup.AT_TURN_END]):
-            from recall_core.features.guards.turn_end import review
+        if lookup.keys_in_use(context.store, context.project, [lookup.AT_TURN_END]):
+            from recall_core.features.guards.checkout.recorded_history import RecordedHistory
+            from recall_core.shell.action import Action
 
-            return review(rules, event, context)
+            action = Action(ToolCall(kind="other", name=""), event.cwd, context.project, context.environ)
+            history = RecordedHistory(context, action)
+            with history.asking_git_ahead():
+                from recall_core.features.guards.turn_end import review
+
+                return review(event, action, history, context)
     return None
 
 

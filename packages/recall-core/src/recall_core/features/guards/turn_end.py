@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from recall_core.base.events import Reply, SessionEnd, ToolCall
+from recall_core.base.events import Reply, SessionEnd
 from recall_core.base.guard import Guard
 from recall_core.contexts.hook import HookContext
 from recall_core.features.guards import enforcement, held_warnings, messages, slips
 from recall_core.features.guards.checkout.recorded_history import NO_GIT_KEY, RecordedHistory
 from recall_core.features.guards.kinds import checks
-from recall_core.features.guards.lookup import Breach
+from recall_core.features.guards.lookup import AT_TURN_END, Breach, rules_with
 from recall_core.features.guards.scopes import GuardScope
 from recall_core.shell.action import Action
-from recall_core.store.derived import Derived
 
 
-def review(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> Reply | None:
-    """Return the reply to the end of a turn, given the rules that have guards for it."""
-    found = enforcement.in_force(list(_owed(rules, event, context)), context)
+def review(event: SessionEnd, action: Action, history: RecordedHistory, context: HookContext) -> Reply | None:
+    """Return the reply to the end of a turn. `action` gives only the project and its folder."""
+    found = enforcement.in_force(list(_owed(event, action, history, context)), context)
     owed = [each for each in found if not each.is_held]
     warning = _warning([each for each in found if each.is_held], context)
     notice = " ".join(filter(None, (messages.still_owed(owed), warning, _git_warning(context))))
@@ -32,27 +31,30 @@ def review(rules: Sequence[Derived], event: SessionEnd, context: HookContext) ->
     return Reply(stop=messages.send_back(fresh), notice=notice)
 
 
-def _owed(rules: Sequence[Derived], event: SessionEnd, context: HookContext) -> Iterator[Breach]:
-    action = Action(ToolCall(kind="other", name=""), event.cwd, context.project, context.environ)
-    history = RecordedHistory(context, action)
+def _owed(
+    event: SessionEnd, action: Action, history: RecordedHistory, context: HookContext
+) -> Iterator[Breach]:
+    # These are read first, since git is still at work.
+    guards = [
+        (rule.memory, guard, GuardScope(context.store, rule.memory, guard, action))
+        for rule in rules_with(context.store, context.project, [AT_TURN_END])
+        for guard in map(Guard.from_data, rule.data)
+        if guard.kind == "finish" or history.turn_start
+    ]
     hidden = None
     if history.changes_in_tree:
         from recall_core.features.guards.checkout.hidden_changes import HiddenChanges
 
         hidden = HiddenChanges(history, action, context)
-    for rule in rules:
-        for guard in map(Guard.from_data, rule.data):
-            if guard.kind != "finish" and not hidden:
-                continue
-            scope = GuardScope(context.store, rule.memory, guard, action)
-            if guard.kind == "finish":
-                advice = checks.owed_at_end(guard, event.last_message, scope.action, history)
-                if advice and scope.has_part_in_turn(history):
-                    yield Breach(memory=rule.memory, guard=guard, part=checks.TURN_END, advice=advice)
-            elif hidden:
-                part = hidden.fault(guard, rule.memory, scope.counts)
-                if part and not enforcement.was_put_to_user(rule.memory, context):
-                    yield Breach(memory=rule.memory, guard=guard, part=part, advice=messages.undo(part))
+    for rule, guard, scope in guards:
+        if guard.kind == "finish":
+            advice = checks.owed_at_end(guard, event.last_message, scope.action, history)
+            if advice and scope.has_part_in_turn(history):
+                yield Breach(memory=rule, guard=guard, part=checks.TURN_END, advice=advice)
+        elif hidden:
+            part = hidden.fault(guard, rule, scope.counts)
+            if part and not enforcement.was_put_to_user(rule, context):
+                yield Breach(memory=rule, guard=guard, part=part, advice=messages.undo(part))
 
 
 def _warning(held: Sequence[Breach], context: HookContext) -> str:

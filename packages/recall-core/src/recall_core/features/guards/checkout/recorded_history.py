@@ -5,9 +5,10 @@ It lives in scratch records, since a hook cannot write the store and the very ne
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +41,7 @@ class RecordedHistory(History):
         self._log_key = f"{_LOG_KEY} in {self._worktree}"
         # Every session in the checkout shares its runs.
         self._shared = SessionState(context.home, "checks", self._worktree)
+        self._awaited_tree: Callable[[], Tree] | None = None
 
     def add_touches(self, touches: Iterable[Touch]) -> None:
         self._log((touch.access, touch.relative) for touch in touches if self._names_a_file(touch))
@@ -96,10 +98,23 @@ class RecordedHistory(History):
         from recall_core.features.guards.checkout import worktree
 
         try:
-            return worktree.look_at(self._worktree)
+            return self._awaited_tree() if self._awaited_tree else worktree.look_at(self._worktree)
         except RecallError as error:
             self._session.set(NO_GIT_KEY, {"reason": str(error)})
             return None
+
+    @contextlib.contextmanager
+    def asking_git_ahead(self) -> Iterator[None]:
+        """If `changes_in_tree` will need git, have it run while the block does its other work."""
+        with contextlib.ExitStack() as stack:
+            if self.turn_start and not self._session.get(NO_GIT_KEY):
+                from recall_core.features.guards.checkout import worktree
+
+                try:
+                    self._awaited_tree = stack.enter_context(worktree.looking_at(self._worktree))
+                except RecallError as error:
+                    self._session.set(NO_GIT_KEY, {"reason": str(error)})
+            yield
 
     def changes_since(self, earlier: Sequence[Any] | None) -> list[Touch] | None:
         """Return the changes since a state that was kept as JSON, or None if git cannot tell."""

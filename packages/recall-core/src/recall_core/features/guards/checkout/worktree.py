@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from recall_core.base.errors import RecallError
@@ -36,12 +37,25 @@ class Tree(NamedTuple):
 
 def look_at(worktree: str) -> Tree:
     """Return the checkout's state. Raises `RecallError` if git fails, is too slow, or lists too much."""
+    with looking_at(worktree) as tree:
+        return tree()
+
+
+@contextlib.contextmanager
+def looking_at(worktree: str) -> Iterator[Callable[[], Tree]]:
+    """Like `look_at`, but git runs beside the block, which gets a function that waits for the state."""
     # One `git status` would look for untracked files only after it had compared the tracked ones.
     others = ("ls-files", "--others", "--exclude-standard", "-z")
-    with started_git(worktree, *others, seconds=MAX_SECONDS) as output:
-        options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no", *_LISTING)
-        status = _ask(worktree, "status", *options)
-        untracked = [path for path in _entries(output()) if not path.endswith("/")]  # not another checkout
+    status = ("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no", *_LISTING)
+    with (
+        started_git(worktree, *others, seconds=MAX_SECONDS) as untracked,
+        started_git(worktree, *status, seconds=MAX_SECONDS) as tracked,
+    ):
+        yield lambda: _tree_from(worktree, _entries(tracked()), _entries(untracked()))
+
+
+def _tree_from(worktree: str, status: list[str], others: list[str]) -> Tree:
+    untracked = [path for path in others if not path.endswith("/")]  # not another checkout
     head, paths, new = _NO_COMMIT, [], []
     for line in status:
         if line.startswith("# branch.oid "):
