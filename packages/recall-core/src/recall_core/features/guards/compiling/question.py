@@ -50,14 +50,16 @@ a coding agent, and a call that matches is stopped. Answer for each numbered rul
 - "Ask first", "unless I ask" and "without approval" are no reason to give no guard: add "asks": true.
 - A rule's `headings` and `file` say what it is about: under "Tests" it holds for test files, and under
   "Forbidden" it is a ban. Its `scope` is applied for you: leave that folder, branch or date out of the
-  guards, and write every example as if inside it.
-- `repository` has the names of real folders, scripts and tools. Use them, and invent no path or script.
+  guards, even where the rule says it, and write every example as if inside it.
+- `repository` names some of the real folders, scripts and tools, so that you need not guess what the rule
+  means. A name that the rule itself gives is right, listed or not.
 
 # Guards
 A guard has a `kind` and only that kind's fields. Fields are lists of texts. Leave out each that you do not
 need. In commands, tools and globs, * is any text and | separates alternatives.
 Globs (`paths`, `except_paths`) match at any depth and cover what is inside: "dist", "*.sql", "src/**/*.ts". A
-leading ./ ties one to the root. "<tests>" stands for all usual test files and folders.
+leading ./ ties one to the root. Any one is enough, so a folder and an ending go in ONE glob. "<tests>" stands
+for all usual test files and folders.
 
 command: stops a shell command, also in a chain or under sudo, npx, uv run, python -m or bash -c. Text that is
 only quoted or searched for, --help and --dry-run always pass.
@@ -90,7 +92,7 @@ content: stops adding text to a file. Text that is already there passes.
   regexes: RE2, so no lookahead, lookbehind or backreference. ^ and $ match at each line, and \\s spans lines.
   required: RE2 that each file must match, such as a licence header. ignore_case: true.
   unless: patterns that excuse the line.
-  paths, except_paths: give the folder, or every ending of the language.
+  paths, except_paths: the folder that the rule names, or every ending of the language.
   look_in: where a match may START: code (the default), strings, comments, documents (Markdown and other
   prose). A lint directive or TODO is in comments, and a URL, colour, SQL or CSS class is usually in strings.
   {"kind":"content","patterns":["from 'left-pad'","require('left-pad')"],
@@ -113,7 +115,7 @@ tool: stops an MCP or other named tool. Shell commands and file edits need the k
   {"kind":"tool","tools":["push_files","create_or_update_file"],"arguments":["branch=stable"]}
 
 requires: stops the calls in `before` until a call in `needs` has been made since files last changed.
-  before, needs: each item is a command as text, or a command, path or tool guard. A command counts under
+  before, needs: each item is a command as text, or a command, path or tool guard. Text counts under
   any launcher and with other flags or files, and "gh pr create" and "gh pr merge" include their MCP tools.
   ANY ONE of `needs` is enough, so two checks take two guards. Unless the rule itself names the command, write
   <tests>, <lint>, <typecheck>, <format> or <build>, each of which is any usual way to do that.
