@@ -5,7 +5,6 @@ A memory's `held_guards` has one entry for each, with these fields:
     guard        its data
     description  what it stops, in a line
     state        waiting, armed or off
-    is_plain     true if it was read from the rule's words with no model
     examples     what it would have stopped: a `commit` with a `path`, a `path` with a `line`, each with the
                  `part` that matched, or the time `at` which a call was recorded
 """
@@ -37,11 +36,11 @@ _STATES = ("waiting", "armed", "off")
 _EXAMPLE_FIELDS = ("commit", "path", "line", "part", "at")
 
 
-def update(transaction: Transaction, memory: Memory, tried: Sequence[Hold], found: Sequence[Hold]) -> None:
-    """Put what was `found` in place of what was known of the `tried` guards. The user's decisions stand."""
-    kept = [each for each in memory.held_guards or () if _is_decided(each) or each["guard"] not in tried]
-    new = [each for each in found if all(each["guard"] != other["guard"] for other in kept)]
-    if (holds := [*kept, *new] or None) != memory.held_guards:
+def update(transaction: Transaction, memory: Memory, found: Sequence[Hold]) -> None:
+    """Put what a backtest has found in place of the guards that wait. The user's decisions stand."""
+    decided = [each for each in memory.held_guards or () if each["state"] != "waiting"]
+    new = [each for each in found if all(each["guard"] != other["guard"] for other in decided)]
+    if (holds := [*decided, *new] or None) != memory.held_guards:
         history.change(transaction, memory, "guard set", "observed", held_guards=holds)
 
 
@@ -56,8 +55,7 @@ def decide(transaction: Transaction, memory: Memory, *, is_approved: bool) -> Me
 
 def reopened(memory: Memory) -> list[Hold] | None:
     """Return a rule's entries without the user's decisions."""
-    holds = memory.held_guards or ()
-    return [{**each, "state": "waiting"} if _is_decided(each) else each for each in holds] or None
+    return [{**each, "state": "waiting"} for each in memory.held_guards or ()] or None
 
 
 def beside(memory: Memory, guards: Sequence[Mapping[str, Any]]) -> list[Hold] | None:
@@ -68,15 +66,7 @@ def beside(memory: Memory, guards: Sequence[Mapping[str, Any]]) -> list[Hold] | 
 
 def after_rewording(memory: Memory) -> list[Hold] | None:
     """Return the entries that outlast new words, whose guards are tried afresh."""
-    return _among(memory, _is_decided)
-
-
-def after_user_said_it(memory: Memory) -> list[Hold] | None:
-    """Return a rule's entries once the user has typed it, which arms its plain reading."""
-    holds = memory.held_guards or ()
-    return [
-        {**each, "state": "armed", "examples": []} if each["is_plain"] else each for each in holds
-    ] or None
+    return _among(memory, lambda each: each["state"] != "waiting")
 
 
 def examples_in_words(store: Store, hold: Hold) -> Iterator[str]:
@@ -101,7 +91,6 @@ def screened(holds: Sequence[Hold]) -> list[Hold]:
                 "guard": guard_from(screened_data(each["guard"], "guard")).as_data(),
                 "description": screened_data({"text": str(each["description"])}, "guard")["text"],
                 "state": _STATES[_STATES.index(each["state"])],
-                "is_plain": bool(each["is_plain"]),
                 "examples": list(map(_screened_example, each["examples"][:MAX_EXAMPLES])),
             }
             for each in holds
@@ -125,8 +114,3 @@ def _screened_example(example: Mapping[str, Any]) -> dict[str, Any]:
 
 def _among(memory: Memory, is_kept: Callable[[Hold], bool]) -> list[Hold] | None:
     return list(filter(is_kept, memory.held_guards or ())) or None
-
-
-def _is_decided(hold: Hold) -> bool:
-    """False also for an entry with no examples, which only says that a guard was tried and stopped none."""
-    return hold["state"] != "waiting" and bool(hold["examples"])

@@ -8,7 +8,7 @@ from recall_core.base import clock
 from recall_core.base.memory import TYPES, Memory, Origin, State
 from recall_core.base.project import Project
 from recall_core.language.compare import Relation, compare, related_words
-from recall_core.memories import history, holds
+from recall_core.memories import history
 from recall_core.memories.history import Action
 from recall_core.memories.scopes import gist
 from recall_core.store import activity, links, projects
@@ -188,6 +188,5 @@ def _inherit(transaction: Transaction, memory: Memory, older: Memory, actor: Ori
         guard_mode=guarded.guard_mode,
         guards=memory.guards or guarded.guards,
         overrides=older.overrides,
-        held_guards=memory.held_guards
-        or (holds.after_user_said_it(guarded) if memory.origin == "user" else guarded.held_guards),
+        held_guards=memory.held_guards or guarded.held_guards,
     )

@@ -9,7 +9,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import STATES, TYPES, Change, Draft, Memory, Remembered, new_id
 from recall_core.base.project import Project
 from recall_core.base.settings import Settings
-from recall_core.memories import history, holds, reconcile, repeats, scopes, timeline, trust
+from recall_core.memories import history, reconcile, repeats, scopes, timeline, trust
 from recall_core.memories.echoes import echoed_rule
 from recall_core.memories.reconcile import Verdict
 from recall_core.memories.screen import lost_a_credential, screened
@@ -118,7 +118,6 @@ def _reinforce(transaction: Transaction, known: Memory, draft: Draft, doubt: str
         fields |= {"key": draft.key, "override": draft.override}
     if is_users and not doubt:
         fields |= {"origin": "user", "deletion_requested_at": None}
-        fields["held_guards"] = holds.after_user_said_it(known)
         if wording_of(draft.text) == wording_of(known.text):  # otherwise it has a model's better wording
             fields["text"] = draft.text
         fields["type"] = min(known.type, draft.type, key=TYPES.index) if known.trusted else draft.type

@@ -35,7 +35,7 @@ class Decisions(NamedTuple):
         for memory in self.decided:
             guard = ", with its guard off" if memory.guard_mode == "off" else ""
             yield f"{memory.short_id} is {memory.state}{guard}: {shorten(memory.text, 100)}"
-            for each in (each for each in memory.held_guards or () if each["examples"]):
+            for each in memory.held_guards or ():
                 yield f'Its guard "{each["description"]}" is {each["state"]}.'
         for memory in self.replaced:
             yield f"It replaces {memory.short_id}: {shorten(memory.text, 100)}"

@@ -10,15 +10,8 @@ from recall_core.base.memory import Memory
 
 def state_of(rule: Memory, guard: Guard) -> str:
     """Return "armed", "off", or "waiting" for a guard that only warns."""
-    if not rule.held_guards:
-        return "armed"
-    states: dict[Guard, str] = {Guard.from_data(each["guard"]): each["state"] for each in rule.held_guards}
-    if guard in states or rule.guards is not None:
-        return states.get(guard, "armed")
-    from recall_core.features.guards.kinds.covering import covers  # few rules have a held guard
-
-    # A guard that has since given way to a newer rule is narrower than the one that was tried.
-    return next((state for tried, state in states.items() if covers(tried, guard)), "armed")
+    holds = (each for each in rule.held_guards or () if Guard.from_data(each["guard"]) == guard)
+    return next((each["state"] for each in holds), "armed")
 
 
 def armed_among(rule: Memory, guards: Iterable[Guard]) -> list[Guard]:

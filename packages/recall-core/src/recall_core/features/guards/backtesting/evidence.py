@@ -13,7 +13,7 @@ from recall_core.base.project import Project
 from recall_core.features.guards.backtesting.calls import Calls
 from recall_core.features.guards.backtesting.commits import Commits
 from recall_core.features.guards.backtesting.scripts import Scripts
-from recall_core.features.guards.deriving.plain_reading import plain_guards
+from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.memories import holds
@@ -28,15 +28,15 @@ ENOUGH_CALLS = 3
 
 
 class Findings(NamedTuple):
-    #: The data of each guard that was tried.
-    tried: Sequence[Mapping[str, Any]] = ()
+    #: The words of the rule that was tried.
+    text: str = ""
     #: Entries for the rule's `held_guards`.
     entries: Sequence[Hold] = ()
 
     @property
     def held(self) -> list[Guard]:
         """The guards that will only warn."""
-        return [Guard.from_data(each["guard"]) for each in self.entries if each["state"] == "waiting"]
+        return [Guard.from_data(each["guard"]) for each in self.entries]
 
 
 class Evidence:
@@ -46,39 +46,45 @@ class Evidence:
     """
 
     def __init__(self, recall: Recall, project: Project) -> None:
-        self._plugins = recall.plugins
+        self._recall = recall
         self._commits, self._scripts = Commits(recall, project), Scripts(recall, project)
         self._calls = Calls(recall, project)
 
     def against(self, rule: Memory, guards: Iterable[Guard | Mapping[str, Any]]) -> Findings:
-        """Try a rule's guards, or their data. The rule need not be stored.
+        """Try guards for a rule, or their data. The rule need not be stored.
 
-        The plain reading of a rule from a file is always tried, and that of one which the user typed never
-        is. Nor is a guard that the user wrote, or one that only asks.
+        It passes over those that the user wrote, that have been held before or that only ask, and the plain
+        reading of what the user typed.
         """
         if rule.guards is not None:
             return Findings()
-        plain = plain_guards(rule)
-        given = [each if isinstance(each, Guard) else guard_from(each) for each in guards]
-        if rule.is_adopted:
-            wanted = [*plain, *given]
-        else:
-            wanted = [each for each in given if not any(covers(own, each) for own in plain)]
-        found = {guard: self._ordinary_work(rule, guard) for guard in dict.fromkeys(wanted) if not guard.asks}
-        held = [guard for guard, examples in found.items() if examples]
-        entries = [
-            {
-                "guard": guard.as_data(),
-                "description": described(guard, self._plugins),
-                "state": "waiting" if guard in held else "armed",
-                "is_plain": guard in plain,
-                "examples": found.get(guard, []),
-            }
-            for guard in dict.fromkeys([*found, *plain, *given])
-            # Without an entry of its own, a narrower guard would be taken for the held one.
-            if any(covers(each, guard) for each in held)
-        ]
-        return Findings([guard.as_data() for guard in found], entries)
+        typed = [] if rule.is_adopted else self._guards_of(rule, None)
+        known = {Guard.from_data(each["guard"]): each for each in rule.held_guards or ()}
+        entries = [each for guard, each in known.items() if each["state"] == "waiting" and guard not in typed]
+        for guard in dict.fromkeys(each if isinstance(each, Guard) else guard_from(each) for each in guards):
+            is_passed_over = guard in known or guard.asks or any(covers(each, guard) for each in typed)
+            if not is_passed_over and (examples := self._ordinary_work(rule, guard)):
+                entries.append(
+                    {
+                        "guard": guard.as_data(),
+                        "description": described(guard, self._recall.plugins),
+                        "state": "waiting",
+                        "examples": examples,
+                    }
+                )
+        return Findings(rule.text, entries)
+
+    def against_answer(self, rule: Memory, answer: Any) -> Findings:
+        """Try the guards that a rule will have with a model's answer. Any that it loses waits no longer."""
+        guards = self._guards_of(rule, answer)
+        found = self.against(rule, guards)
+        return found._replace(
+            entries=[each for each in found.entries if Guard.from_data(each["guard"]) in guards]
+        )
+
+    def _guards_of(self, rule: Memory, answer: Any) -> list[Guard]:
+        with self._recall.read() as store:
+            return list(map(guard_from, GuardDerivation().derive(store, rule, answer)))
 
     def _ordinary_work(self, rule: Memory, guard: Guard) -> list[dict[str, Any]]:
         """Return examples of the ordinary work that a guard would have stopped, if there is enough of it."""
@@ -94,5 +100,6 @@ class Evidence:
 
 def record(transaction: Transaction, memory_id: str, findings: Findings) -> None:
     """Hold the guards that the findings are against. Call it in the transaction that would arm them."""
-    for memory in transaction.with_ids([memory_id]):  # or it has been erased meanwhile
-        holds.update(transaction, memory, findings.tried, findings.entries)
+    for memory in transaction.with_ids([memory_id]):
+        if memory.text == findings.text and memory.guards is None:  # or the user has changed it meanwhile
+            holds.update(transaction, memory, findings.entries)

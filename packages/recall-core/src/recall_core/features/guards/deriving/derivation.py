@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.features.guards.deriving import conflicts, losses, rewordings, rivals
-from recall_core.features.guards.deriving.plain_reading import plain_guards
 from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.lookup import KIND, keys_of
@@ -101,7 +100,10 @@ class GuardDerivation(Derivation):
 
 def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
     """Return the guards of a rule's plain form, corrected and extended by the model's answer."""
-    guards = plain_guards(memory)
+    # The scope is applied to the rule as a whole. But "in dist/, edit nothing" needs its words to compile.
+    guards = compile_rule(said := gist(memory))
+    if not guards and said != memory.text:
+        guards = compile_rule(memory.text)
     if memory.quote and not guards:
         # A model's rewording must not cost a rule the guard that the user's own words had.
         steps = [step for step in store.history(memory.id) if "text" in step.before]

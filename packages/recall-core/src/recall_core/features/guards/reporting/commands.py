@@ -273,7 +273,7 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
 def _held(store: Store, rule: Memory) -> Iterator[tuple[str, str]]:
     """Yield each guard that would have stopped ordinary work, with the examples."""
     labels = {"waiting": "Only warns", "armed": "Armed by you", "off": "Turned off"}
-    for hold in (each for each in rule.held_guards or () if each["examples"]):
+    for hold in rule.held_guards or ():
         yield labels[hold["state"]], f'"{hold["description"]}", which would have stopped:'
         yield from (("", line) for line in holds.examples_in_words(store, hold))
     if rule.waiting_guards:

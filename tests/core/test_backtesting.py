@@ -1,0 +1,260 @@
+"""What counts as the maintainers' ordinary work: in commits, in CI and scripts, and in recorded calls."""
+
+import json
+import os
+
+import pytest
+
+from recall_core.base import clock
+from recall_core.features.guards.backtesting import commits
+from support.agent import Agent
+from support.guards import COMMIT, command
+from support.past import commit, evidence, examples, from_file, write
+
+NPM = command("npm")
+LOGGING = {"kind": "content", "patterns": ["console.log("]}
+CONVENTIONAL = {"kind": "message", "parts": ["subject"], "required": ["<conventional-commit>"]}
+TESTS = {"kind": "path", "paths": ["tests"]}
+
+
+def path(*globs, **fields):
+    return {"kind": "path", "paths": globs, **fields}
+
+
+def twice(sandbox, name, text="", **how):
+    for number in (1, 2):
+        commit(sandbox, {name: f"{text}\n{number}\n"}, **how)
+
+
+class TestCommits:
+    def test_each_kind_of_guard_meets_what_commits_did(self, sandbox):
+        commit(sandbox, {"old/a.js": "a", "old/b.js": "b", "tests/t.js": "t"}, "feat: start (#1)")
+        commit(sandbox, {"src/a.js": "console.log(1); fetch(a)\n", "old/a.js": None}, "Add a\n\nWIP")
+        commit(sandbox, {"src/b.js": "console.log(2); fetch(b)\n", "old/b.js": None}, "Add b\n\nWIP")
+        guards = [
+            (path("src"), "create src/b.js"),
+            (path("old", access="delete"), "delete old/b.js"),
+            (path("src", access="create", required=["^test_"]), "create src/b.js"),
+            (LOGGING, "add console.log( to src/b.js"),
+            ({"kind": "content", "paths": "src", "required": ["Copyright"]}, 'without "Copyright"'),
+            ({"kind": "syntax", "patterns": ["fetch($$$)"]}, "add fetch($$$) to src/b.js"),
+            (CONVENTIONAL, "lacks"),
+            ({"kind": "message", "parts": ["commit"], "patterns": ["WIP"]}, 'has "WIP"'),
+            ({"kind": "finish", "paths": ["src"], "needs": [TESTS]}, "create src/b.js, and not"),
+            ({"kind": "requires", "before": COMMIT, "needs": [TESTS], "paths": ["src"]}, "src/b.js, and not"),
+        ]
+        harmless = [
+            path("src", access="edit"),
+            path("src", access="read"),
+            path("src", asks=True),
+            path("src", except_paths="*.js"),
+            LOGGING | {"paths": ["lib"]},
+            LOGGING | {"look_in": ["comments"]},
+            {"kind": "syntax", "patterns": ["fetch($A, $B)"]},
+            {"kind": "message", "parts": ["pr_body"], "patterns": ["WIP"]},
+            {"kind": "finish", "paths": ["src"], "needs": [path("old")]},
+            {"kind": "finish", "paths": ["src"], "needs": [command("make test")]},
+            {"kind": "finish", "paths": ["src"], "needs": [path("README.md", access="read")]},
+            {"kind": "requires", "before": command("git push"), "needs": [TESTS]},
+            command("git commit"),
+        ]
+
+        found = evidence(sandbox).against(from_file("A rule."), [*(each for each, _ in guards), *harmless])
+
+        head = sandbox.git("rev-parse", "HEAD").strip()
+        assert len(found.entries) == len(guards)
+        for entry, (_, part) in zip(found.entries, guards, strict=True):
+            assert (len(entry["examples"]), entry["examples"][0]["commit"]) == (2, head)
+            assert part in entry["examples"][0]["part"]
+
+    def test_one_commit_is_enough_only_if_the_file_had_the_rule_by_then(self, sandbox):
+        commit(sandbox, {"vendor/a.js": "a"})
+        commit(sandbox, {"AGENTS.md": "- Never touch vendor/ or lib/.\n"})
+        commit(sandbox, {"lib/a.js": "a"})
+
+        assert not examples(sandbox, path("vendor"))
+        assert [each["path"] for each in examples(sandbox, path("lib"))] == ["lib/a.js"]
+
+    @pytest.mark.parametrize(
+        "how",
+        [
+            {"author": "dependabot[bot] <1@users.noreply.example.test>"},
+            {"message": "chore(release): the spring one"},
+            {"message": "Bump version to 1.2.0"},
+            {"message": "v1.2.0"},
+        ],
+    )
+    def test_a_bot_or_a_release_is_no_ordinary_work(self, sandbox, how):
+        twice(sandbox, "CHANGELOG.md", **how)
+
+        assert not examples(sandbox, path("CHANGELOG.md"))
+
+    def test_a_merge_and_the_edge_of_a_shallow_clone_are_passed_over(self, sandbox):
+        twice(sandbox, "vendor/a.js")
+        sandbox.git("checkout", "-qb", "side")
+        commit(sandbox, {"vendor/b.js": "b"})
+        sandbox.git("checkout", "-q", "-")
+        sandbox.git("merge", "-q", "--no-ff", "side", "-m", "Bring in side")
+        assert len(examples(sandbox, path("vendor"))) == 3
+
+        sandbox.git("clone", "-q", "--depth=2", sandbox.project.as_uri(), sandbox.root / "shallow")
+        sandbox.project = sandbox.root / "shallow"
+
+        assert not examples(sandbox, path("vendor"))
+
+    @pytest.mark.parametrize(
+        ("rule", "glob", "name", "text", "is_held"),
+        [
+            ("Leave lockfiles alone.", "*.json", "package-lock.json", "", False),
+            ("Leave the client alone.", "api", "api/a.go", "// Code generated by x. DO NOT EDIT.", False),
+            ("`out/`: Generated pages. Don't edit directly", "out/**", "out/a.html", "", False),
+            ("Never edit generated files.", "src", "src/a.py", "", True),
+            ("Never edit src/gen/ by hand.", "src", "src/a.py", "", True),
+            ("Never edit src/core/ directly.", "src/core", "src/core/a.py", "", True),
+        ],
+    )
+    def test_what_a_program_wrote_is_no_ordinary_work(self, sandbox, rule, glob, name, text, is_held):
+        twice(sandbox, name, text)
+
+        assert bool(examples(sandbox, path(glob), rule)) == is_held
+
+    def test_moved_code_a_request_number_and_other_folders_do_not_count(self, sandbox):
+        commit(sandbox, {"web/a.js": "console.log(1)\n"}, "feat: a (#1)")
+        commit(sandbox, {"web/a.js": None, "web/b.js": "console.log(1)\n"}, "feat: b (#2)")
+        commit(sandbox, {"web/b.js": "  console.log(1)\nx\n"}, "feat: c (#3)")
+
+        assert not examples(sandbox, LOGGING)
+        assert not examples(sandbox, {"kind": "message", "parts": ["subject"], "regexes": [".{9}"]})
+        assert not examples(sandbox, path("*.js"), folder="./api")
+        assert examples(sandbox, path("*.js"), folder="./web")
+
+    def test_odd_files_and_the_limits(self, sandbox, monkeypatch):
+        for number in (1, 2):
+            files = {f"b{number}.js": b"\0console.log(1)", f"big{number}.js": "console.log(1)\n" * 20_000}
+            os.symlink("console.log(1)", sandbox.project / f"link{number}.js")
+            commit(sandbox, files | {f"z/: é\n{number}.txt": "x"})
+
+        assert not examples(sandbox, LOGGING)
+        assert examples(sandbox, path("z"))[0]["path"] == "z/: é\n2.txt"
+        monkeypatch.setattr(commits, "MAX_FILES", 3)
+        assert not examples(sandbox, path("z"))
+
+    def test_git_runs_nothing_that_the_repository_names(self, sandbox):
+        commit(sandbox, {".gitattributes": "* diff=x filter=x\n"})
+        commit(sandbox, {"a.js": "console.log(1)"})
+        commit(sandbox, {"b.js": "console.log(1)"})
+        for name in ["diff.x.textconv", "diff.external", "filter.x.smudge", "core.pager", "core.fsmonitor"]:
+            sandbox.git("config", name, f"echo >{sandbox.root}/ran; :")
+
+        assert len(examples(sandbox, LOGGING)) == 2
+        assert not examples(sandbox, NPM)
+        assert not (sandbox.root / "ran").exists()
+
+    def test_a_folder_with_no_commits_has_nothing_against_a_guard(self, sandbox):
+        sandbox.project = sandbox.root / "empty"
+        sandbox.project.mkdir()
+        for _ in ("no repository", "no commit"):
+            assert not evidence(sandbox).against(from_file("A rule."), [NPM, LOGGING, path("src")]).held
+            sandbox.git("init", "-q")
+
+
+def workflow(on="[push]", job="", step="", run="npm ci"):
+    lines = [f"on: {on}", "jobs:", "  main:", f"    {job}", "    steps:", "      - run: |", "          cd ."]
+    return {".github/workflows/main.yml": "\n".join([*lines, f"          {run}", f"        {step}"])}
+
+
+def package(**scripts):
+    return {"package.json": json.dumps({"name": "test", "scripts": scripts}, indent=2)}
+
+
+class TestScripts:
+    @pytest.mark.parametrize(
+        ("files", "line"),
+        [
+            (workflow(), 8),
+            (workflow(on="{pull_request: , push: {tags: [v*]}}", run="X=${{ matrix.x }} npm ci"), 8),
+            (workflow(step="if: matrix.os == 'linux'"), 8),
+            ({".gitlab-ci.yml": "unit:\n  script:\n    - cd .\n    - npm ci\n"}, 4),
+            (package(deploy="npm i", test="npm ci && jest"), 5),
+            ({"Makefile": "X = 1\ntest: a\n\t@echo $(X)\n\n\t@-npm ci\n"}, 5),
+            ({"web/justfile": "lint *args:\n    cd {{args}}\n    @npm ci\n"}, 3),
+            ({"scripts/test": "#!/bin/sh\n# npm ci\nif true; then\n  npm ci\nfi\n"}, 4),
+        ],
+    )
+    def test_an_everyday_command_holds_a_guard(self, sandbox, files, line):
+        write(sandbox, files)
+
+        assert examples(sandbox, NPM) == [{"path": next(iter(files)), "line": line, "part": "npm ci"}]
+
+    @pytest.mark.parametrize(
+        "files",
+        [
+            workflow(on="{push: {tags: [v*]}}"),
+            workflow(on="workflow_dispatch"),
+            workflow(job="environment: live"),
+            workflow(job="if: github.ref == 'refs/heads/main'"),
+            workflow(step="name: Release it"),
+            workflow(run="npm publish"),
+            workflow(run="echo npm ci"),
+            {".gitlab-ci.yml": "unit:\n  only: [tags]\n  script: npm ci\n"},
+            package(reset="npm ci", **{"build:prod": "npm ci"}),
+            {"Makefile": "clean:\n\tnpm ci\n"},
+            {"scripts/deploy.sh": "npm ci"},
+            {"scripts/test": "#!/usr/bin/env python\nnpm\n"},
+            {"vendor/x/test.sh": "npm ci"},
+            {"test.sh": "npm ci", ".gitignore": "*.sh"},
+            {".github/workflows/a.yml": "on: [push", ".gitlab-ci.yml": "[" * 600, "package.json": "[]"},
+            {".github/workflows/a.yml": "on: push\njobs: {a: {steps: [{run: {}}, 1]}, b: &b [*b]}"},
+            {"package.json": '{"scripts": {"test": 1}}', "a/package.json": b"\xff{"},
+        ],
+    )
+    def test_what_is_occasional_foreign_or_malformed_does_not(self, sandbox, files):
+        write(sandbox, files)
+
+        assert not examples(sandbox, NPM)
+
+    @pytest.mark.parametrize(
+        ("rule", "is_held"),
+        [
+            ("Use `make test`, not pytest.", False),
+            ("Never run pytest directly.", False),
+            ("Leave pytest to CI.", False),
+            ("Never use pytest to test.", True),
+        ],
+    )
+    def test_a_rule_can_reserve_a_command_for_scripts(self, sandbox, rule, is_held):
+        write(sandbox, {"Makefile": "test:\n\tpytest\n"})
+
+        assert bool(examples(sandbox, command("pytest"), rule)) == is_held
+
+    def test_a_scope_is_kept_and_an_example_is_masked(self, sandbox):
+        write(sandbox, workflow(step="working-directory: web", run="npm ci --password hunter2hunter2"))
+
+        assert not examples(sandbox, NPM, folder="./api")
+        assert "hunter2" not in examples(sandbox, NPM, folder="./web")[0]["part"]
+
+
+class TestCalls:
+    def record(self, sandbox, *commands):
+        agent = Agent(sandbox)
+        for each in commands:
+            agent.tries(each)
+        agent.settle()
+
+    def test_three_calls_are_ordinary_work_unless_the_user_was_correcting_them(self, sandbox):
+        self.record(sandbox, "npm ci", "npm test")
+        assert not examples(sandbox, NPM)
+
+        self.record(sandbox, "npm test")
+
+        typed = {"origin": "user", "session": "one"}
+        rule = from_file("Stick to our tools.").replace(**typed)
+        assert len(examples(sandbox, NPM)) == 3
+        assert not evidence(sandbox).against(rule, [NPM]).held
+        assert evidence(sandbox).against(rule.replace(created_at=clock.ago(-7200)), [NPM]).held
+
+    def test_a_call_that_was_stopped_is_not(self, sandbox):
+        sandbox.remember("never run `npm ci`")
+        self.record(sandbox, "npm ci", "npm ci", "npm ci")
+
+        assert not examples(sandbox, NPM)
