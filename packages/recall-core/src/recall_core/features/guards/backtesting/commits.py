@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from recall_core.app import Recall
@@ -50,6 +50,7 @@ class Commits:
         self._recall, self._project, self._revisions = recall, project, revisions
         #: What could not be read, in sentences.
         self.limits: list[str] = []
+        self._is_generated = cache(self._looks_generated)  # every guard asks about the same files
 
     @cached_property
     def every(self) -> list[Commit]:
@@ -72,12 +73,9 @@ class Commits:
 
     def stopped_by(self, rule: Memory, guard: Guard) -> Iterator[dict[str, Any]]:
         """Yield an example for each ordinary commit that the guard would have stopped, the newest first."""
-        if not reads_diffs(guard):
+        if not reads_diffs(guard) or (guard.kind == "path" and _leaves_its_files_to_a_program(rule, guard)):
             return
         check = DiffCheck(rule, guard, self._project, self._recall.environ, self._recall.plugins)
-        is_for_a_program = guard.kind == "path" and _leaves_its_files_to_a_program(rule, guard)
-        if is_for_a_program:
-            return
         for commit in self.ordinary:
             files = (self._with_texts if reads_texts(guard) else self._changes).get(commit.id, ())
             message = _REQUEST_NUMBER.sub(r"\1", commit.message)
@@ -109,7 +107,7 @@ class Commits:
             git.read_texts(self._project.worktree, list(self._changes.values()), MAX_BYTES)
         return self._changes
 
-    def _is_generated(self, file: ChangedFile) -> bool:
+    def _looks_generated(self, file: ChangedFile) -> bool:
         if _LOCKFILE.search(file.path) or _GENERATED_NAME.search(file.path):
             return True
         words = (file.after or file.before or "") if self._with_texts else ""

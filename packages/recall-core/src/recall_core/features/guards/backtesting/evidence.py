@@ -16,8 +16,10 @@ from recall_core.features.guards.backtesting.scripts import Scripts
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.kinds.descriptions import described
+from recall_core.features.guards.plain import compile_rule
 from recall_core.memories import holds
 from recall_core.memories.holds import MAX_EXAMPLES, Hold
+from recall_core.memories.scopes import gist
 
 if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
@@ -58,9 +60,11 @@ class Evidence:
         """
         if rule.guards is not None:
             return Findings()
-        typed = [] if rule.is_adopted else self._guards_of(rule, None)
         known = {Guard.from_data(each["guard"]): each for each in rule.held_guards or ()}
-        entries = [each for guard, each in known.items() if each["state"] == "waiting" and guard not in typed]
+        typed = [] if rule.is_adopted else [each for each in self._guards_of(rule, None) if each not in known]
+        # A guard that was held for an earlier wording is released if the user has since said it plainly.
+        said = compile_rule(gist(rule)) if known and not rule.is_adopted else []
+        entries = [each for guard, each in known.items() if each["state"] == "waiting" and guard not in said]
         for guard in dict.fromkeys(each if isinstance(each, Guard) else guard_from(each) for each in guards):
             is_passed_over = guard in known or guard.asks or any(covers(each, guard) for each in typed)
             if not is_passed_over and (examples := self._ordinary_work(rule, guard)):

@@ -8,12 +8,14 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from recall_core.app import Recall
+from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
-from recall_core.features.guards import adopting
+from recall_core.features.guards import adopting, backtesting
 from recall_core.features.guards.compiling.attempts import Attempts
 from recall_core.features.guards.compiling.compiler import RULES_PER_CALL, compile_rules
 from recall_core.features.guards.deriving.derivation import GuardDerivation
+from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.lookup import KIND
 from recall_core.llm import ledger
 from recall_core.store import derived
@@ -53,6 +55,7 @@ class Queue:
         self.recall, self.project = recall, project
         self._write = write or recall.write
         self._attempts = Attempts(recall.home.path, project)
+        self._evidence = backtesting.Evidence(recall, project)
         #: The ids of stored rules to ask about although they have an answer.
         self.again: set[str] = set()
         self._unstored_ids: set[str] = set()
@@ -136,6 +139,7 @@ class Queue:
         if not answers:
             return []
         ids = [rule.id for rule, _ in answers]
+        findings = {rule.id: self._evidence.against_answer(rule, answer) for rule, answer in answers}
         with self._write() as transaction:
             before = derived.with_ids(transaction, KIND, ids)
             for rule, answer in answers:
@@ -143,6 +147,7 @@ class Queue:
                     adopting.settle(transaction, rule, answer)
                 else:
                     derived.keep_answer(transaction, KIND, rule, answer)
+                backtesting.record(transaction, rule.id, findings[rule.id])
             GuardDerivation().refresh(transaction, ids)
             after = derived.with_ids(transaction, KIND, ids)
         compiled = []
@@ -150,7 +155,10 @@ class Queue:
             had = before[rule.id].data if rule.id in before else []
             has = after[rule.id].data if rule.id in after else []
             has_gained = any(guard not in had for guard in has)
-            compiled.append(Compiled(rule, "enforced" if has else "advice", has_gained))
+            is_armed = has and armed_among(after[rule.id].memory, map(Guard.from_data, has))
+            compiled.append(
+                Compiled(rule, "enforced" if is_armed else "warns" if has else "advice", has_gained)
+            )
         return compiled
 
 
