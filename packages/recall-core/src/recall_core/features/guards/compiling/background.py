@@ -55,9 +55,10 @@ def _has_calls_for_backlog(job: JobContext) -> bool:
 
 
 def _announce(job: JobContext, compiled: Sequence[Compiled]) -> None:
-    """Tell the user which rules the model has given guards, and what those stop."""
+    """Tell the user which rules the model has given guards, what those stop, and which are held."""
     rules = [each.rule for each in compiled if each.has_gained and each.effect == "enforced"]
-    if not rules or job.settings.guards != "on":
+    held = [each.rule for each in compiled if each.rule.waiting_guards]
+    if not (rules or held) or job.settings.guards != "on":
         return
     with job.write() as context:
         summaries = summaries_of(context.transaction, rules[:MAX_RULES_NAMED])
@@ -68,3 +69,9 @@ def _announce(job: JobContext, compiled: Sequence[Compiled]) -> None:
             )
         if more := len(rules[MAX_RULES_NAMED:]):
             context.notify(f"Recall now enforces {counted(more, 'more rule')} too. See recall guard list.")
+        if held:
+            named = counted(len(held), "rule") if held[1:] else f'"{shorten(held[0].text, 100)}"'
+            context.notify(
+                f"A guard for {named} would have stopped ordinary work here, so it only warns. "
+                "See recall review."
+            )

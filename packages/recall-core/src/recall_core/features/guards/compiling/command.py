@@ -160,7 +160,9 @@ def _summarize(recall: Recall, report: dict[str, Any]) -> None:
     if any(report[effect] for effect in _EFFECTS):
         counts = ", ".join(f"{len(report[effect]):,} {words}" for effect, words in _EFFECTS.items())
         console.say(f"After {counted(report['calls']['made'], 'call')}: {counts}.")
-    if report["warns"]:
+    with recall.read() as store:
+        is_any_held = any(rule.waiting_guards for rule in store.with_held_guards(recall.project()))
+    if is_any_held:
         console.say("A guard that would have stopped ordinary work here only warns. See `recall review`.")
     if listed and recall.settings.guards != "on":
         console.say(f"Nothing is stopped while the guards setting is {recall.settings.guards}.")

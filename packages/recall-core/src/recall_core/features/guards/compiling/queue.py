@@ -19,6 +19,7 @@ from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.lookup import KIND
 from recall_core.llm import ledger
 from recall_core.store import derived
+from recall_core.store.derived import Derived
 
 if TYPE_CHECKING:
     from recall_core.llm.model import Model
@@ -39,7 +40,7 @@ class Compiled(NamedTuple):
 
     rule: Memory
     effect: Effect
-    #: True if the answer gave it a guard that it did not have.
+    #: True if the answer gave it an armed guard that it did not have.
     has_gained: bool
 
 
@@ -150,16 +151,15 @@ class Queue:
                 backtesting.record(transaction, rule.id, findings[rule.id])
             GuardDerivation().refresh(transaction, ids)
             after = derived.with_ids(transaction, KIND, ids)
-        compiled = []
-        for rule, _ in answers:
-            had = before[rule.id].data if rule.id in before else []
-            has = after[rule.id].data if rule.id in after else []
-            has_gained = any(guard not in had for guard in has)
-            is_armed = has and armed_among(after[rule.id].memory, map(Guard.from_data, has))
-            compiled.append(
-                Compiled(rule, "enforced" if is_armed else "warns" if has else "advice", has_gained)
-            )
-        return compiled
+        return [_compiled(rule, before.get(rule.id), after.get(rule.id)) for rule, _ in answers]
+
+
+def _compiled(rule: Memory, before: Derived | None, after: Derived | None) -> Compiled:
+    if not after:
+        return Compiled(rule, "advice", has_gained=False)
+    armed = armed_among(after.memory, map(Guard.from_data, after.data))
+    has_gained = any(guard.as_data() not in (before.data if before else ()) for guard in armed)
+    return Compiled(after.memory, "enforced" if armed else "warns", has_gained)
 
 
 def is_worth_asking(rule: Memory) -> bool:
