@@ -4,13 +4,14 @@ import json
 
 import pytest
 
-from recall_core import Reply
+from recall_core import Prompt, Reply
 from support.agent import Agent
 from support.cockpit import Client, field, words
 from support.guards import command
+from support.models import ScriptedCommand, Session, found
 from support.past import adopt, answer, commit, write
 
-RULE = "Never run `npm ci`. Never force push."
+RULE = "Never run `npm ci`, and never force push."
 CI = {".github/workflows/ci.yml": "on: push\njobs:\n  test:\n    steps:\n      - run: npm ci\n"}
 EXAMPLE = ".github/workflows/ci.yml:5: npm ci"
 NPM = {"kind": "command", "programs": ["npm"]}
@@ -97,6 +98,39 @@ def test_the_cockpit_shows_the_examples_and_can_undo_a_decision(sandbox, rule):
     assert verdict(sandbox, "npm ci") == "warn"
 
 
+@pytest.mark.parametrize("is_typed_to_agent", [False, True])
+def test_compiling_holds_a_models_guard_and_says_so(sandbox, is_typed_to_agent):
+    write(sandbox, CI)
+    model, text = ScriptedCommand(sandbox), "From now on, always stick to the team's package manager."
+    model.answers(guarded=[{"number": 1, "guards": [NPM], "must_stop": ["npm i"], "must_pass": ["pnpm i"]}])
+    model.finds(found(text))
+
+    if is_typed_to_agent:
+        session = Session(sandbox, **model.variables)
+        session.record(Prompt, text=text)
+        session.run_jobs()
+        said = Agent(sandbox).hears("Go on.").notice
+    else:
+        sandbox.remember(text)
+        said = sandbox.recall("guard", "compile", env=model.variables).stdout
+
+    assert "only warns" in said
+    assert "now enforces" not in said
+    assert verdict(sandbox, "npm i") == "warn"
+
+
+def test_a_restated_rule_keeps_its_hold(sandbox):
+    write(sandbox, CI)
+    older = answer(sandbox, sandbox.remember("Always stick to our package manager").memory, NPM)
+
+    newer = sandbox.remember("You must stick to our package manager").memory
+    answer(sandbox, newer, command("yarn"))
+
+    assert newer.id != older.id
+    assert [each["id"] for each in sandbox.json("review")] == [newer.id]
+    assert verdict(sandbox, "npm i") == "warn"
+
+
 def test_of_a_typed_rule_only_the_models_wider_guard_is_held(sandbox):
     write(sandbox, CI)
 
@@ -159,7 +193,7 @@ def test_a_recorded_call_is_shown_but_not_copied_into_the_rule(sandbox):
 def test_the_command_replays_scripts_and_any_range_of_commits(sandbox, rule):
     for name in ("lib/a", "src/a", "src/b"):
         commit(sandbox, {name: "x"})
-    paths = adopt(sandbox, "Never edit lib/. Never edit src/.")
+    paths = adopt(sandbox, "Never edit lib/, and never edit src/.")
     oldest = sandbox.git("rev-parse", "HEAD~2").strip()
 
     recent = sandbox.json("guard", "backtest")

@@ -4,8 +4,10 @@ from recall_core.base import clock
 from recall_core.base.memory import Memory, new_id
 from recall_core.features.guards import backtesting
 from recall_core.features.guards.deriving.derivation import GuardDerivation
+from recall_core.features.guards.followed import lines
 from recall_core.features.guards.lookup import KIND
 from recall_core.memories import adopted
+from recall_core.rule_files import finding
 from recall_core.store import derived, projects
 
 
@@ -46,7 +48,9 @@ def examples(sandbox, guard, text="A rule.", **fields):
 
 def adopt(sandbox, text):
     recall = sandbox.open()
-    rule = from_file(text)
+    write(sandbox, {"AGENTS.md": f"- {text}\n"})
+    [fingerprint] = lines.lines_in(finding.with_imports(str(sandbox.project), ["AGENTS.md"]))
+    rule = from_file(text, source_hash=fingerprint)
     findings = evidence(sandbox).against_answer(rule, None)
     with recall.write() as transaction:
         project_id = projects.register(transaction, recall.project(sandbox.project)).id
