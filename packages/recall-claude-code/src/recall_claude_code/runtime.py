@@ -24,6 +24,13 @@ class ClaudeCode(JsonReplyRuntime):
         stops_tool_calls=True,
         reports_compaction=True,
         continues_turns=True,
+        rule_files=(
+            "**/CLAUDE.md|.claude/CLAUDE.md|CLAUDE.local.md|AGENTS.md",  # the last since 2.1.277
+            "**/.claude/CLAUDE.md",
+            "**/CLAUDE.local.md",
+            "**/.claude/rules/**/*.md",
+        ),
+        follows_imports=True,
     )
     agent_variables = ("CLAUDECODE",)
     session_variable = "CLAUDE_CODE_SESSION_ID"

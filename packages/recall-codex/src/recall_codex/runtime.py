@@ -25,6 +25,7 @@ class Codex(JsonReplyRuntime):
         stops_tool_calls=True,
         reports_compaction=True,
         continues_turns=True,
+        rule_files=("AGENTS.override.md|AGENTS.md",),
     )
     agent_variables = ("CODEX_THREAD_ID", "CODEX_SESSION_ID")
     session_variable = "CODEX_SESSION_ID"

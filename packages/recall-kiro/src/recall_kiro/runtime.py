@@ -29,7 +29,11 @@ class Kiro(Runtime):
     name = "kiro"
     title = "Kiro"
     capabilities = Capabilities(
-        context_limit=3000, stops_tool_calls=True, reports_compaction=True, continues_turns=True
+        context_limit=3000,
+        stops_tool_calls=True,
+        reports_compaction=True,
+        continues_turns=True,
+        rule_files=("AGENTS.md", ".kiro/steering/**/*.md"),
     )
     refuses_by_exit_code = True
     agent_variables = ("KIRO_SESSION_ID",)

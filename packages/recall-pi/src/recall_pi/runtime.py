@@ -37,6 +37,7 @@ class Pi(Runtime):
         stops_tool_calls=True,
         reports_compaction=True,
         continues_turns=True,
+        rule_files=("AGENTS.md|CLAUDE.md",),
     )
     agent_variables = ("PI_CODING_AGENT",)
     session_variable = "PI_SESSION_ID"

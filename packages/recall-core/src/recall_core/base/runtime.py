@@ -40,6 +40,11 @@ class Capabilities(Record):
     reports_compaction: bool = False
     #: At the end of a turn, `Reply.stop` sends the agent back to work.
     continues_turns: bool = False
+    #: The rule files that it loads itself, as globs in each folder from the root to the agent's. With `**/`
+    #: in front, one is loaded in any folder. Of alternatives with `|` between them, the first that exists is.
+    rule_files: tuple[str, ...] = ()
+    #: It also loads the files that those name with `@`.
+    follows_imports: bool = False
 
 
 class HookCall(Record):

@@ -1,17 +1,23 @@
 """`recall setup`: wire every agent that is installed."""
 
-from typing import Annotated
+import contextlib
+import sys
+from typing import Annotated, cast
 
 import typer
+from typer.core import TyperGroup
 
 from recall_core.app import Recall
-from recall_core.base.errors import RecallError
+from recall_core.base.errors import RecallError, StoreError
 from recall_core.base.runtime import Runtime
+from recall_core.base.text import counted
 from recall_core.compat.switching import offer_switch
 from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, opened
 from recall_core.hosts.commands import GlobalFlag, set_up_host
 from recall_core.hosts.installer import target_for
+from recall_core.rule_files import finding
+from recall_core.store.reader import Selection
 
 commands = typer.Typer()
 
@@ -30,6 +36,23 @@ def setup(
     found = _installed_hosts(recall)
     is_wired = _wire(recall, found, is_global=is_global, ask=not install)
     offer_switch(ctx, found, may_ask=is_wired and not install and not recall.agent)
+    _offer_adoption(ctx, may_ask=is_wired and not install and not recall.agent and sys.stdin.isatty())
+
+
+def _offer_adoption(ctx: typer.Context, *, may_ask: bool) -> None:
+    """If the repository has rule files and none is adopted, run `recall adopt`, which asks, or name it."""
+    recall, root = opened(ctx), ctx.find_root()
+    project, command = recall.project(), cast(TyperGroup, root.command).commands.get("adopt")
+    if not (command and project.git_dir and (files := finding.find(project.worktree))):
+        return
+    with contextlib.suppress(StoreError), recall.read() as store:
+        if store.count(Selection(project=project, state=None, adopted=True)):
+            return
+    more = f" and {counted(len(files) - 1, 'other rule file')}" if files[1:] else ""
+    console.say(f"Found {files[0]}{more}. `recall adopt` enforces the rules that can be checked.")
+    if may_ask:
+        with command.make_context("adopt", [], parent=root) as context:
+            command.invoke(context)
 
 
 def _wire(recall: Recall, found: list[Runtime], *, is_global: bool, ask: bool) -> bool:

@@ -100,7 +100,10 @@ class HookContext:
         return min(budget, self.runtime.capabilities.context_limit - self.bytes_used)
 
     def wake_worker(self) -> None:
-        """Have `on_recorded` called for this tool call now, and not when its turn ends."""
+        """Have `on_recorded` called for this tool call now, and not when its turn ends.
+
+        The start of a session is usually not recorded at all without it.
+        """
         self.is_urgent = True
 
     def note_delivery(self, memories: Iterable[Memory], how: Delivery) -> None:

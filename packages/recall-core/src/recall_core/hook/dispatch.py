@@ -303,6 +303,8 @@ class Dispatch:
             if isinstance(event, BeforeTool | Outcome):
                 can_wait = not context.is_urgent
                 self._append(abridged(event), context, context.deliveries, sent, can_wait=can_wait)
+            elif isinstance(event, SessionStart) and context.is_urgent:
+                self._append(event, context, context.deliveries, sent, can_wait=False)
             elif context.deliveries or sent:
                 # `record` has dealt with the event itself, so a bare `Event` carries the deliveries.
                 bare_event = Event.from_dict(event.as_dict())

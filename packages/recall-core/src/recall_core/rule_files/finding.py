@@ -42,10 +42,10 @@ class RuleFile(NamedTuple):
     fault: str = ""
 
 
-def find(root: str, below: str = "") -> list[str]:
-    """Return the rule files in a folder and under it, but not in ignored or vendored folders."""
+def find(root: str) -> list[str]:
+    """Return the rule files of a repository, but not those in ignored or vendored folders."""
     ignored, found = _ignored_folders(root), []
-    for folder, folders, files in os.walk(Path(root, below)):
+    for folder, folders, files in os.walk(root):
         names = {*folders, *files}
         for pattern in (each for each in PATTERNS if each.partition("/")[0] in names):
             found += matching(root, folder, pattern)

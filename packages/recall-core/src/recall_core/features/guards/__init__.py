@@ -4,6 +4,7 @@
 `backtesting` tries them on the project's past, and one that is `held` for that only warns.
 In the hook, `lookup` finds those that a call breaks, by the matcher of each of the `kinds`, and `enforcement`
 decides what follows. `turn_end` does the same for a turn, from what `checkout` has kept.
+`adopting` makes rules of the lines in a repository's files, and `followed` is what a hook knows of those.
 """
 
 from __future__ import annotations
@@ -14,7 +15,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.errors import StoreError
-from recall_core.base.events import BeforeTool, Event, Outcome, Prompt, Reply, SessionEnd, ToolCall
+from recall_core.base.events import (
+    BeforeTool,
+    Event,
+    Outcome,
+    Prompt,
+    Reply,
+    SessionEnd,
+    SessionStart,
+    ToolCall,
+)
 from recall_core.features.guards import consent, slips
 from recall_core.hookspecs import hookimpl
 
@@ -29,10 +39,18 @@ if TYPE_CHECKING:
     from recall_core.base.project import Project
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import JobContext, WorkerContext
+    from recall_core.features.guards.adopting.records import Rows
     from recall_core.journal.jobs import Job
     from recall_core.language.traces import Traces
     from recall_core.store.reader import Store
     from recall_core.store.writer import Transaction
+
+
+@hookimpl
+def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
+    from recall_core.features.guards.followed import noticing
+
+    return noticing.at_session_start(event, context)
 
 
 @hookimpl
@@ -68,6 +86,10 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
             from recall_core.features.guards.checkout import watching
 
             watching.after_call(event, context)
+        if "git" in event.call.command or "gh " in event.call.command:
+            from recall_core.features.guards.followed import noticing
+
+            noticing.after_command(event, context)
     return slips.check_afterwards(event, context)
 
 
@@ -160,8 +182,13 @@ def on_upkeep(recall: Recall) -> None:
 @hookimpl
 def on_recorded(event: Event, context: WorkerContext) -> None:
     from recall_core.features.guards import lookup, stops
+    from recall_core.features.guards.followed import noticing
 
     stops.record(event, context.details.get(lookup.KIND, ()), context)
+    if noticing.is_time_to_look(event) and noticing.has_adopted(context.transaction, context.project):
+        from recall_core.features.guards.adopting.following import keep_up
+
+        keep_up(event, context)
 
 
 @hookimpl
@@ -179,9 +206,11 @@ def register_migrations() -> Migrations:
 
 
 @hookimpl
-def on_erase(transaction: Transaction, is_purge: bool, traces: Traces) -> None:
+def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool, traces: Traces) -> None:
     from recall_core.features.guards import stops
+    from recall_core.features.guards.adopting import records
 
+    records.erase(transaction, memories, traces if is_purge else None)
     if is_purge:
         stops.erase_traces(transaction, traces)
 
@@ -189,15 +218,33 @@ def on_erase(transaction: Transaction, is_purge: bool, traces: Traces) -> None:
 @hookimpl
 def on_forget(project: Project | None, transaction: Transaction) -> None:
     from recall_core.features.guards import stops
+    from recall_core.features.guards.adopting import records
 
     stops.forget(transaction, project)
+    records.forget(transaction, project)
 
 
 @hookimpl
 def on_project_moved(project_id: str, old_root: str, new_root: str, transaction: Transaction) -> None:
     from recall_core.features.guards import stops
+    from recall_core.features.guards.adopting import records
 
     stops.move(transaction, project_id, old_root, new_root)
+    records.move(transaction, project_id, old_root, new_root)
+
+
+@hookimpl
+def export_rows(project_id: str, store: Store) -> Rows:
+    from recall_core.features.guards.adopting import records
+
+    return records.exported(store, project_id)
+
+
+@hookimpl
+def import_rows(rows: Rows, project_id: str, transaction: Transaction) -> Mapping[str, int]:
+    from recall_core.features.guards.adopting import records
+
+    return records.add_imported(transaction, project_id, rows)
 
 
 @hookimpl

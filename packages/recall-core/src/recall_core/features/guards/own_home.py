@@ -23,6 +23,7 @@ REASON = (
 
 # The subcommands of `recall` that change something, as a guard's patterns.
 _CHANGING_COMMANDS = (
+    ("adopt",),
     ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor|learn|repair|upgrade",),
     ("ui",),  # it prints a URL that carries the user's rights
     ("project", "register|unregister|clean|split|merge"),

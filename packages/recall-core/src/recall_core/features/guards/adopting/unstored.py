@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base import clock
@@ -32,12 +33,9 @@ def waiting(recall: Recall, project: Project) -> list[Memory]:
     with recall.read() as store:
         project_id, unasked = store.project_id(project), _unasked(store, project)
         paths = tables.files(store, project_id) if unasked else []
-    found, now = lines.lines_in(finding.with_imports(project.worktree, paths)), clock.now()
-    made = (
-        rules.memory_for(found[key][0], unasked[key], project, project_id, now)
-        for key in found
-        if key in unasked
-    )
+    files = tuple(finding.with_imports(project.worktree, paths))
+    found = _lines_in(files)
+    made = (_memory_for(found[key][0], unasked[key], project, project_id) for key in found if key in unasked)
     return [rule for rule in made if rule]
 
 
@@ -62,3 +60,14 @@ def _unasked(store: Store, project: Project) -> dict[str, tables.Entry]:
     accepted = {entry.fingerprint: entry for entry in entries if entry.status == "accepted"}
     stored = rules.stored(store, project) if accepted else {}
     return {key: entry for key, entry in accepted.items() if key not in stored}
+
+
+# The queue asks what waits again for each batch, and a file may have a thousand rules.
+_lines_in = lru_cache(maxsize=1)(lines.lines_in)
+
+
+@lru_cache(maxsize=10_000)
+def _memory_for(
+    line: lines.Line, entry: tables.Entry, project: Project, project_id: str | None
+) -> Memory | None:
+    return rules.memory_for(line, entry, project, project_id, clock.now())

@@ -18,6 +18,7 @@ from recall_core.store.reader import Selection, Store
 
 #: Each takes a search. In a larger change, the rules that reconciling has flagged go first.
 MAX_CHECKED = 100
+MAX_OWN_CHECKED = 500
 _OPPOSED = ("reverses", "unsure")
 
 
@@ -29,10 +30,20 @@ def around(store: Store, rules: Sequence[Memory]) -> dict[str, list[Memory]]:
     known = links.ever_in_conflict(store, [rule.id for rule in rules])
     distinct = {(rule.id, rule.text): rule for rule in rules}.values()
     involved: list[str] = []
-    for rule in sorted(distinct, key=lambda rule: rule.id not in known)[:MAX_CHECKED]:
+    for rule in to_check(store, sorted(distinct, key=lambda rule: rule.id not in known)):
         if opponents := _opponents_of(store, rule):
             involved += [rule.id, *(other.id for other in opponents)]
     return {rule.id: _opponents_of(store, rule) for rule in store.with_ids(list(dict.fromkeys(involved)))}
+
+
+def to_check(store: Store, rules: Sequence[Memory]) -> list[Memory]:
+    """Return a change's first rules. If adopted ones are left out, add the user's, which find those."""
+    if not (left_out := next((rule for rule in rules[MAX_CHECKED:] if rule.is_adopted), None)):
+        return list(rules[:MAX_CHECKED])
+    own = Selection(
+        project=projects.of_memory(store, left_out), trusted_only=True, facts=False, adopted=False
+    )
+    return [*rules[:MAX_CHECKED], *store.memories(own, MAX_OWN_CHECKED)]
 
 
 def _opponents_of(store: Store, memory: Memory) -> list[Memory]:

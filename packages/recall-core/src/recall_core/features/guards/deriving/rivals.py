@@ -39,7 +39,7 @@ def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
         changed = [rule for rule in changed if rule.scope or rule.project_id is None]
     changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
     candidates: dict[str, set[str]] = {}
-    for rule in changed[: conflicts.MAX_CHECKED]:
+    for rule in conflicts.to_check(transaction, changed):
         near = conflicts.neighbours(transaction, rule) if _can_be_rival(rule) else ()
         found = {other.id for other in near if _are_opposed(rule, other)} | _recorded(transaction, rule.id)
         for other_id in found:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +13,6 @@ from recall_core.features.guards.followed.tables import Reading
 from recall_core.rule_files import WrittenRule, finding, rules_in_file
 from recall_core.rule_files.finding import RuleFile
 from recall_core.store.reader import Store
-from recall_core.store.writer import wording_of
 
 if TYPE_CHECKING:
     from recall_core.base.memory import Memory
@@ -31,7 +31,8 @@ def lines_in(files: Iterable[RuleFile]) -> dict[str, list[Line]]:
     found: dict[str, list[Line]] = {}
     for file in files:
         for rule in rules_in_file(file.read_as, file.text) if file.text else ():
-            fingerprint = checksum(f"{rule.folder}\n{wording_of(rule.text)}")
+            words = " ".join(rule.text.split()).rstrip(".!;,")
+            fingerprint = checksum(f"{rule.folder}\n{words}")
             found.setdefault(fingerprint, []).append(Line(file.path, rule))
     return found
 
@@ -45,12 +46,12 @@ def reading_of(files: Sequence[RuleFile], lines: dict[str, list[Line]]) -> Readi
     return Reading(checksums_of(files), places)
 
 
-def changed_files(store: Store, project: Project) -> list[RuleFile] | None:
-    """Return the followed files if they differ from the checkout's last reading, and otherwise None."""
-    if not (paths := tables.files(store, store.project_id(project))):
-        return None
-    files, last = finding.with_imports(project.worktree, paths), tables.reading(store, project)
-    return None if last and last.checksums == checksums_of(files) else files
+def have_changed(store: Store, project: Project) -> bool:
+    """True if the followed files differ from the checkout's last reading."""
+    paths, last = tables.files(store, store.project_id(project)), tables.reading(store, project)
+    if not (paths and os.path.isdir(project.worktree)):  # a worker may come after the worktree has gone
+        return False
+    return not last or last.checksums != checksums_of(finding.with_imports(project.worktree, paths))
 
 
 def places_now(store: Store, project: Project, rules: Collection[Memory]) -> dict[str, list[tuple[str, int]]]:

@@ -21,7 +21,13 @@ from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.proving import proof, steps
-from recall_core.features.guards.reporting import backtest_command, stops_command, trials, written
+from recall_core.features.guards.reporting import (
+    adopt_command,
+    backtest_command,
+    stops_command,
+    trials,
+    written,
+)
 from recall_core.memories import curation, holds
 from recall_core.memories.enforcement import MAX_SUMMARIZED
 from recall_core.memories.screen import screened_guards
@@ -37,6 +43,7 @@ guard = typer.Typer(help="See, try and change the guards that enforce your rules
 guard.add_typer(backtest_command.commands)
 guard.add_typer(stops_command.commands)
 commands = typer.Typer()
+commands.add_typer(adopt_command.commands)
 commands.add_typer(guard, name="guard", rich_help_panel=MEMORY_PANEL)
 
 

@@ -1,0 +1,64 @@
+"""Telling an agent of the adopted rules in files that its host does not load, in the room that is left."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from recall_core.base.text import checksum
+from recall_core.features.guards.followed import lines, tables
+from recall_core.features.guards.lookup import KIND
+from recall_core.memories.briefing import BYTES_PER_TOKEN, SHORTEST_LABEL, listed
+from recall_core.memories.places import Place
+from recall_core.rule_files import finding
+from recall_core.rule_files.location import folder_of
+from recall_core.store import derived
+from recall_core.store.reader import Selection
+
+if TYPE_CHECKING:
+    from recall_core.base.runtime import Capabilities
+    from recall_core.contexts.hook import HookContext
+
+HEADING = "Rules from this repository's files, which Recall enforces. The user's own notes come first."
+MAX_CONSIDERED = 200
+
+
+def briefing(context: HookContext, cwd: str) -> str:
+    store, project = context.store, context.project
+    room = min(context.bytes_left, context.settings.load_budget_tokens * BYTES_PER_TOKEN - context.bytes_used)
+    paths = tables.files(store, store.project_id(project))
+    if not paths or room < len(HEADING) + SHORTEST_LABEL:
+        return ""
+    files = finding.with_imports(project.worktree, paths)
+    loaded = _loaded_by_host(context.runtime.capabilities, project.worktree, cwd, paths)
+    # By content, so that a link or a copy counts as the file itself.
+    known = {path for path, text in lines.checksums_of(files).items() if text in loaded}
+    if all(file.path in known or not file.text for file in files):
+        return ""
+    rules = store.memories(Selection(project=project, adopted=True))[::-1]
+    places = lines.places_now(store, project, rules)
+    unknown = [rule for rule in rules if places[rule.id] and known.isdisjoint(dict(places[rule.id]))]
+    unknown.sort(key=lambda rule: not context.own_folder.holds(rule))
+    guarded = derived.with_ids(store, KIND, [rule.id for rule in unknown[:MAX_CONSIDERED]])
+    anywhere = Place(project, [cwd])
+    anywhere.wants_every_folder = True
+    wanted = [rule for rule in unknown if rule.id in guarded and rule.guard_mode != "off"]
+    page = listed(HEADING, context.holding_at(anywhere, wanted), room)
+    context.note_delivery(page.shown, "briefing")
+    return page.text
+
+
+def _loaded_by_host(host: Capabilities, root: str, cwd: str, followed: Iterable[str]) -> Collection[str]:
+    """Return the checksums of the texts that the host loads by itself."""
+    here = Path(cwd).resolve()
+    above = {Path(root), *(folder for folder in (here, *here.parents) if folder.is_relative_to(root))}
+    nested = {Path(root, folder_of(path) or "") for path in followed}
+    paths: list[str] = []
+    for pattern in host.rule_files:
+        names = pattern.removeprefix("**/").split("|")
+        for folder in above | nested if pattern.startswith("**/") else above:
+            paths += next(filter(None, (finding.matching(root, folder, name) for name in names)), [])
+    if host.follows_imports:
+        return {checksum(file.text) for file in finding.with_imports(root, paths)}
+    return {checksum(finding.read(root, path).text) for path in paths}
