@@ -116,7 +116,7 @@ FAULTS = {
     "401": ({"status": 401, "error": "authentication_error"}, "signed out"),
     "429": ({"status": 429, "error": "rate_limit_error"}, "failed"),
     "garbage": ({"text": "As a language model, {no"}, "malformed"),
-    "hang": ({"text": "late", "delay": 600}, "failed"),
+    "hang": ({"text": "late", "delay": 600}, "timed out"),
 }
 
 
@@ -124,11 +124,14 @@ FAULTS = {
 @pytest.mark.parametrize("package", [CLAUDE_CODE, OLD_PI])
 def test_whatever_goes_wrong_the_first_result_stands(sandbox, package, fault):
     turn, outcome = FAULTS[fault]
+    if (package, fault) == (OLD_PI, "429"):  # it tries again by itself, for longer than the limit
+        outcome = "timed out"
     limit = "5000" if fault in ("hang", "429") else "60000"
     limits = {
         "RECALL_CC_LLM_TIMEOUT_MS": limit,
         "RECALL_PI_LLM_TIMEOUT_MS": limit,
         "RECALL_PI_MODEL": "standin/m",
+        "RECALL_DISABLE_PLUGINS": "guards",  # or each fault would be waited out twice
     }
 
     with scripted_model(sandbox, [turn | {"repeat": True}]) as (url, requests):

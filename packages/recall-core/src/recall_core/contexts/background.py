@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Iterator, Sequence
 
 from recall_core import journal
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.errors import RecallError
 from recall_core.base.events import Event
+from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.sessions import session_key
 from recall_core.contexts.model_work import job_after_change
 from recall_core.journal import jobs, wake
 from recall_core.journal.jobs import Job
 from recall_core.llm.selection import backend_for
+from recall_core.store import derived, projects
+from recall_core.store.reader import Store
 
 
 def defer_from_command(recall: Recall, project: Project | None = None, *deferred: Job) -> None:
@@ -25,16 +29,30 @@ def defer_from_command(recall: Recall, project: Project | None = None, *deferred
     """
     changed = recall.changed_ids.copy()
     recall.changed_ids.clear()
-    with contextlib.suppress(RecallError):  # Doctor reports a backend that cannot be used.
+    with contextlib.suppress(RecallError, OSError):  # Doctor reports a backend that cannot be used.
         if not (changed or deferred) or not backend_for(recall, recall.settings, None):
             return
+        here = project or recall.project()
+        due = [(here, job) for job in deferred]
         with recall.read() as store:
-            due = [*deferred, *filter(None, [job_after_change(store, changed)])]
+            for place, memories in _by_project(store, here, changed):
+                due += [(place, job)] if (job := job_after_change(memories)) else []
         if due:
-            cause = _empty_entry(recall, project or recall.project())
-            for job in due:
-                jobs.post(recall.home, cause, job)
+            cause = _empty_entry(recall, here)
+            for place, job in due:
+                jobs.post(recall.home, cause.replace(project=place), job)
             wake.wake_job_runner(recall.home, recall.environ, session_key("", cause.event.session))
+
+
+def _by_project(store: Store, here: Project, ids: Sequence[str]) -> Iterator[tuple[Project, list[Memory]]]:
+    """Group the memories that wait for a model. A command or the cockpit can change those of any project."""
+    own = store.project_id(here)
+    groups: dict[str | None, list[Memory]] = {}
+    for memory in derived.awaiting_among(store, ids):
+        groups.setdefault(memory.project_id or own, []).append(memory)
+    for project_id, memories in groups.items():
+        if place := here if project_id == own else projects.of_memory(store, memories[0]):
+            yield place, memories
 
 
 def bring_upkeep_forward(recall: Recall, project: Project) -> None:

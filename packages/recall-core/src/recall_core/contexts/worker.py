@@ -23,7 +23,7 @@ from recall_core.memories.remember import remember
 from recall_core.memories.transaction import Transaction
 from recall_core.plugin.manager import Plugins
 from recall_core.redaction import redact
-from recall_core.store import database
+from recall_core.store import database, derived
 
 if TYPE_CHECKING:
     from recall_core.llm.model import Model
@@ -128,6 +128,7 @@ def worker_context(recall: Recall, entry: Entry, plugins: Plugins) -> Iterator[W
         yield context
     if transaction.changes and entry.settings.llm != "off":
         with contextlib.suppress(StoreError), recall.read() as store:  # the turn's end asks in any case
-            if job := job_after_change(store, (change.memory_id for change in transaction.changes)):
+            awaiting = derived.awaiting_among(store, (change.memory_id for change in transaction.changes))
+            if job := job_after_change(awaiting):
                 context.defer(job, Event.from_dict(entry.event.as_dict()))  # without the prompt's text
     context._after_commit()

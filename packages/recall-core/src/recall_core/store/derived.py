@@ -135,11 +135,13 @@ def any_awaits_model(store: Store, project: Project) -> bool:
     return bool(store.query(sql, [store.project_id(project)]))
 
 
-def trusted_and_awaiting_model(store: Store, memory_ids: Sequence[str]) -> list[str]:
-    """Return the ids of those of these memories that the user stands behind and that wait for a model."""
+def awaiting_among(store: Store, memory_ids: Iterable[str]) -> list[Memory]:
+    """Return those of these memories that wait for a model, for any kind of data."""
     sql = f"SELECT memories.* FROM {_JOINED} WHERE kind IN {_LISTED} AND {_OF_IDS} AND awaits_model"
-    rows = store.query(sql, [json.dumps(_kinds(store)), json.dumps(memory_ids)])
-    return list(dict.fromkeys(memory.id for memory in map(memory_from, rows) if memory.trusted))
+    rows = store.query(
+        f"{sql} GROUP BY memory_seq", [json.dumps(_kinds(store)), json.dumps(list(memory_ids))]
+    )
+    return [memory_from(row) for row in rows]
 
 
 def every_memory_id(store: Store) -> list[str]:

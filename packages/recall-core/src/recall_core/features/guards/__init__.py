@@ -144,6 +144,17 @@ def explain_trial(
     return explain(recall, event, reply, context) if isinstance(event, BeforeTool) else None
 
 
+@hookimpl
+def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
+    from recall_core.features.guards import adopting
+    from recall_core.journal.jobs import DERIVE, Job
+
+    if adopting.count_waiting(
+        context.transaction, context.project
+    ):  # core sees only the rules that are stored
+        context.defer(Job(task=DERIVE), Event.from_dict(event.as_dict()))
+
+
 @hookimpl(tryfirst=True)  # a guard matters more than a trigger
 def on_job(job: Job, context: JobContext) -> None:
     from recall_core.features.guards.compiling import background

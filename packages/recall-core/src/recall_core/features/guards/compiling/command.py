@@ -65,6 +65,8 @@ def compile_waiting(
     if rules:
         _tell_cost(report)
     stop = _ask(run, backends, report) if rules and not dry_run else None
+    if not dry_run:
+        recall.changed_ids.clear()  # so that no job follows the command, with calls that it did not announce
     report["calls"]["made"] = run.calls_made
     for effect in _EFFECTS:
         report[effect] = _rows([each.rule for each in run.compiled if each.effect == effect])

@@ -17,7 +17,7 @@ from recall_core.features.guards.compiling.compiler import RULES_PER_CALL, compi
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.lookup import KIND
-from recall_core.llm import ledger
+from recall_core.llm import ledger, process
 from recall_core.store import derived
 from recall_core.store.derived import Derived
 
@@ -141,8 +141,13 @@ class Queue:
             return []
         ids = [rule.id for rule, _ in answers]
         findings = {rule.id: self._evidence.against_answer(rule, answer) for rule, answer in answers}
+        if process.interrupted.is_set():  # Ctrl-C also reaches git, which would seem to have found nothing
+            raise KeyboardInterrupt
         with self._write() as transaction:
             before = derived.with_ids(transaction, KIND, ids)
+            texts = {each.id: each.text for each in transaction.with_ids(ids)}
+            # An answer about words that have since been edited is of no use.
+            answers = [(rule, answer) for rule, answer in answers if texts.get(rule.id) in (None, rule.text)]
             for rule, answer in answers:
                 if rule.id in self._unstored_ids:
                     adopting.settle(transaction, rule, answer)
