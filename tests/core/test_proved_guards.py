@@ -241,6 +241,17 @@ class TestSentences:
 
 
 class TestTrials:
+    def test_then_inside_a_commands_quotes_starts_no_step(self):
+        query = "psql -c 'select CASE WHEN a THEN b END'"
+
+        found = steps.parsed(f"{query} THEN reply: it's done THEN ls")
+
+        assert [step.get("command") for step in found] == [query, None, "ls"]
+
+    def test_a_step_has_one_exit_code(self):
+        with pytest.raises(RecallError, match="one exit code"):
+            steps.parsed("fail: " * 2000 + "make")
+
     def test_a_commit_waits_for_a_check_that_passed_since_the_last_change(self, sandbox):
         guarded_rule(sandbox, "be careful", TESTED_COMMIT)
         typed = ["fail: make test", "git commit", "make test", "git commit", "edit: a.py x", "git commit"]

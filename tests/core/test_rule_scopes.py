@@ -258,6 +258,29 @@ def test_a_branch_rule_follows_switches_within_a_line(sandbox):
     assert stopped(sandbox, *on_release, "git commit -m x", "git push -f origin mine") == on_release
 
 
+def test_a_branch_rule_goes_by_the_worktree_that_a_call_acts_in(sandbox):
+    sandbox.remember("on main, never commit"), sandbox.remember("on main, never edit src/")
+    sandbox.git("worktree", "add", "../topic"), sandbox.git("worktree", "add", "trees/fix")
+    wrong = ["git commit", "git -C ../topic switch -c other && git commit", "touch src/a"]
+    right = [
+        "cd ../topic && git commit",
+        "git -C trees/fix commit",
+        "git worktree add ../new && cd ../new && git commit",
+        'cd "$CHECKOUT" && git commit',
+        "touch trees/fix/src/a",
+    ]
+
+    assert stopped(sandbox, *wrong, *right) == wrong
+    assert stopped(sandbox, f"git -C {sandbox.project} commit", "git commit", folder="../topic") == [
+        f"git -C {sandbox.project} commit"
+    ]
+
+
+@pytest.mark.parametrize("folder", ["apps//web", "apps/./web", "apps/web/."])
+def test_a_folder_is_stored_in_the_form_that_matches(sandbox, folder):
+    assert sandbox.remember("never run helm", folder=folder).memory.folder == "apps/web"
+
+
 def test_a_switch_of_branch_in_a_session_brings_and_ends_its_rules(sandbox):
     rule = sandbox.remember("make only small fixes", branch="release/*").memory.text
     agent = Agent(sandbox)

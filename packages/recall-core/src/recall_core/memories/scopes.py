@@ -89,6 +89,7 @@ def checked(name: str, value: str, today: date) -> str | None:
             raise RecallError(f"{shown} is not a branch. Give a name such as main, or release/*.")
     else:
         names = [re.sub(r"^\*\*/|(?:/+\*\*)?/*$", "", each.replace("\\", "/")) for each in names]
+        names = [re.sub(r"/(?:\.?/)+", "/", each).removesuffix("/.") for each in names]
         if any(re.search(r"^\.?$|^[/~]|^\w:|(?:^|/)\.\.(?:/|$)|\*\*", each) for each in names):
             raise RecallError(f"{shown} is not a folder inside a project. Give one such as apps/web.")
     return "|".join(dict.fromkeys(names))

@@ -31,8 +31,8 @@ _BY_ENDING = {ending: name for name, endings in (_CODE | _DATA).items() for endi
 # A guard for the first also holds in the files of the second.
 _DIALECTS = {("typescript", "tsx"), ("c", "cpp")}
 
-#: An example is in the first of these that takes its pattern.
-CODE = tuple(dict.fromkeys(("typescript", "python", *_CODE)))
+#: An example is in the first of these that takes its pattern. Almost any text is bash.
+CODE = tuple(sorted(_CODE, key=lambda name: (name == "bash", name != "typescript", name != "python")))
 NAMES = tuple(sorted(_CODE | _DATA))
 
 

@@ -6,11 +6,12 @@ import os
 import re
 from collections.abc import Sequence
 from copy import copy
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
+from recall_core.base.project import checked_out_branch, repository_of
 from recall_core.features.guards.kinds import branches
 from recall_core.features.guards.matcher import breach
 from recall_core.memories.places import MAX_PATHS, Place, paths_of, rivals_of
@@ -31,10 +32,15 @@ class GuardScope:
         entries = rivals_of(store, action.project, [rule]).get(rule.id, ())
         self._rivals = [rival for rival, entry in entries if guard.as_data() in entry["guards"]]
         self._is_everywhere = not (self._rivals or rule.scope)
+        # A turn may have changed a thousand files.
+        self._repository_of, self._checked_out = cache(repository_of), cache(checked_out_branch)
 
     def counts(self, touch: Touch) -> bool:
         """True if the guard holds at the file, on the branch that the call leaves checked out."""
-        return self._is_everywhere or self._holds([touch.path, *self._deleted_with(touch)], self._last_branch)
+        if self._is_everywhere:
+            return True
+        branch = self._branch_in(_folder_around(touch), self._action.commands)
+        return self._holds([touch.path, *self._deleted_with(touch)], branch)
 
     def narrowed(self, part: str) -> str | None:
         """Return what breaks the guard where it holds, given the `part` that does in the whole call.
@@ -78,7 +84,8 @@ class GuardScope:
         return place.holds(self._rule) and not any(place.prefers(each, self._rule) for each in self._rivals)
 
     def _holds_in_own_folder(self) -> bool:
-        return self._is_everywhere or self._holds([self._action.folder], self._first_branch)
+        folder = self._action.folder
+        return self._is_everywhere or self._holds([folder], self._branch_in(folder))
 
     def _runs_in_scope(self, command: Command, position: int) -> bool:
         """True if the guard holds at every path that the command names, or at one that it changes.
@@ -89,7 +96,7 @@ class GuardScope:
         named = self._parts_named(command)
         common = [folder, *(path for path in others if path not in named)]
         changed = [each.path for each in self._action.touches_by([command]) if each.access != "read"]
-        acted_on = branches.pushed_to(command) or [self._branch_after(self._action.commands[:position])]
+        acted_on = branches.pushed_to(command) or [self._branch_of(command, self._action.commands[:position])]
         return any(
             all(self._holds([*common, path], branch) for path in named or [folder])
             or any(self._holds([path], branch) for path in named if path in changed)
@@ -102,17 +109,28 @@ class GuardScope:
         inside = (path for path in paths if self._action.relative(path) is not None)
         return [path for path in inside if os.path.lexists(re.sub(r"[^/]*\*.*", "", path))]  # up to any glob
 
-    def _branch_after(self, commands: Sequence[Command]) -> str:
-        switched = branches.switched_to(commands)
-        return self._first_branch if switched is None else switched
+    def _branch_of(self, command: Command, earlier: Sequence[Command]) -> str:
+        folder = self._folder_of(command)
+        # One that is not there may be a variable, or a worktree that the line is about to add.
+        return self._branch_in(folder, earlier) if os.path.isdir(folder) else ""
 
-    @cached_property
-    def _first_branch(self) -> str:
-        return Place(self._action.project, ()).branch
+    def _branch_in(self, folder: str, earlier: Sequence[Command] = ()) -> str:
+        """Return the branch of a folder's checkout after these commands. Each worktree has its own."""
+        if not any(each.branch for each in (self._rule, *self._rivals)):
+            return ""
+        checkout = self._checkout_of(folder)
+        there = [each for each in earlier if each.program in ("git", "gh")]
+        there = [each for each in there if self._checkout_of(self._folder_of(each)) == checkout]
+        switched = branches.switched_to(there)
+        return (self._checked_out(checkout) or "") if switched is None else switched
 
-    @cached_property
-    def _last_branch(self) -> str:
-        return self._branch_after(self._action.commands)
+    def _checkout_of(self, folder: str) -> str:
+        """Outside any repository, that is the session's."""
+        found = self._repository_of(folder)
+        return found.worktree if found.git_dir else self._action.project.worktree
+
+    def _folder_of(self, command: Command) -> str:
+        return self._action.absolute(".", command.folder)
 
     def _deleted_with(self, touch: Touch) -> list[str]:
         """Return the rule's folders that go when a folder above them is deleted."""
@@ -121,3 +139,7 @@ class GuardScope:
         root = self._action.project.worktree
         folders = (os.path.normpath(os.path.join(root, each)) for each in self._rule.folder.split("|"))
         return [each for each in folders if each.startswith(touch.path + os.sep)]
+
+
+def _folder_around(touch: Touch) -> str:
+    return touch.path if os.path.isdir(touch.path) else os.path.dirname(touch.path)

@@ -164,7 +164,7 @@ def _lines(guard: Guard, program: str) -> Iterator[str]:
         start += "".join(f"{each} {FILLER} | " for each in feeders[:1])
         variables = [each for each in words if is_assignment(each) and " " not in each]
         operands = [each for each in words if each not in variables]
-        if (program, *subcommand) == ("git", "push") and operands:
+        if (program, *subcommand) == ("git", "push") and operands[:1] not in ([], ["origin"]):
             operands.insert(0, "origin")
         rest = shlex.join([*subcommand, *flags, *operands])
         yield start + " ".join(filter(None, (shlex.join(variables), program, rest)))

@@ -31,7 +31,7 @@ def parsed(typed: str) -> list[Step]:
     """Read one step, or several with THEN between them, or JSON. Raises `RecallError`."""
     typed = storable(typed).strip()
     if not re.match(r'(\[\s*)?\{\s*"\w+"\s*:', typed):
-        return checked([_step(each.strip()) for each in typed.split(SEPARATOR)])
+        return checked([_step(each.strip()) for each in _split(typed)])
     try:
         return checked(json.loads(typed))
     except (ValueError, RecursionError) as error:
@@ -59,12 +59,33 @@ def as_typed(steps: Sequence[Step]) -> str:
     return SEPARATOR.join(map(_typed, steps))
 
 
-def _step(typed: str) -> Step:
+def _split(typed: str) -> list[str]:
+    """Split at each THEN that is not inside a command's quotes, as SQL's may be."""
+    pieces: list[str] = []
+    for piece in typed.split(SEPARATOR, MAX_STEPS):
+        if pieces and _step(pieces[-1].strip())["tool"] == "shell" and _has_open_quote(pieces[-1]):
+            pieces[-1] += SEPARATOR + piece
+        else:
+            pieces.append(piece)
+    return pieces
+
+
+def _has_open_quote(line: str) -> bool:
+    try:
+        shlex.split(line)
+    except ValueError:
+        return True
+    return False
+
+
+def _step(typed: str, *, may_fail: bool = True) -> Step:
     if not (found := _LABELLED.fullmatch(typed)):
         return {"tool": "shell", "command": typed}
     label, exit_code, rest = found.groups()
     if label == "fail" or exit_code:
-        return {**_step(rest), "exit_code": int(exit_code or 1)}
+        if not may_fail:
+            raise RecallError("A step has only one exit code.")
+        return {**_step(rest, may_fail=False), "exit_code": int(exit_code or 1)}
     if label == "reply":
         return {"tool": label, "text": rest}
     if label == "tool":
