@@ -158,6 +158,14 @@ def test_a_tool_is_known_by_its_name_in_any_host(pattern, stopped, passed):
     assert verdicts({"kind": "tool", "tools": pattern}, actions) == [True, False]
 
 
+def test_export_is_a_command_that_a_guard_can_name():
+    setting = {"kind": "command", "programs": "export", "arguments": "AWS_PROFILE=prod"}
+    stopped = ["export AWS_PROFILE=prod", 'cd infra && export A=1 AWS_PROFILE="prod"; aws s3 ls']
+
+    assert wrong_among(setting, stopped, ["export AWS_PROFILE=dev", "echo export AWS_PROFILE=prod"]) == []
+    assert wrong_among(setting | {"programs": "*"}, ["AWS_PROFILE=prod aws s3 ls"], stopped[:1]) == []
+
+
 def test_a_tool_is_told_apart_by_its_arguments():
     guard = {"kind": "tool", "tools": "query", "arguments": "sql=*drop table*|delete*", "unless": "dry=true"}
     calls = [

@@ -15,6 +15,7 @@ from recall_core.shell import catalogue, options
 PROJECT_VARIABLE = "$RECALL_WORKTREE"
 MAX_EXPORTED = 20
 
+_DECLARING = ("export", "unset", "declare", "typeset", "local", "readonly")
 # These ask for help or the version only when they are the sole argument.
 _ASKING_ALONE = (("--version",), ("-v",), ("-h",), ("version",))
 
@@ -98,8 +99,10 @@ class Command(Record):
 
     @property
     def only_inspects(self) -> bool:
-        """True if the command only looks or prints, so it does not act on what its arguments name."""
+        """True if the command only looks, prints or sets variables, so it does not act on what it names."""
         subcommands = options.INSPECTING_SUBCOMMANDS.get(self.program, ())
+        if self.program in _DECLARING:
+            return True
         return self.program in catalogue.INSPECTORS or any(word in subcommands for word in self.operands[:1])
 
     @property

@@ -29,6 +29,7 @@ _CHUNK_BYTES = 1024
 _MAX_UPSTREAM = 3
 
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
+_DECLARATIONS = ("declaration_command", "unset_command")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _ESCAPES = {"n": "\n", "t": "\t"}
 _AMPERSAND = re.compile(rb"[ \t]*&(?![&>])")
@@ -118,10 +119,10 @@ def _commands(root: Node, source: bytes, folder: str) -> Iterator[tuple[Node, No
             return
         if _AMPERSAND.match(source, visit.node.end_byte):
             background_end = max(background_end, visit.node.end_byte)
-        if visit.node.type in ("declaration_command", "unset_command"):
+        if visit.node.type in _DECLARATIONS:
             reader.follow_variables(visit)
         is_bare_redirection = visit.node.type == "redirected_statement" and not _body(visit.node)
-        if visit.node.type == "command" or is_bare_redirection:
+        if visit.node.type in ("command", *_DECLARATIONS) or is_bare_redirection:
             command = reader.command(visit, in_background=visit.node.start_byte < background_end)
             visit.working_folder.follow(command)
             yield root, visit.node, command
@@ -230,6 +231,8 @@ class _CommandReader:
         return _printed(program, words).replace("\\n", "\n") if program in ("echo", "printf") else ""
 
     def _words(self, command: Node) -> list[str]:
+        if command.type in _DECLARATIONS:
+            return [self.word(each) for each in command.children if each.type not in _REDIRECTS]
         parts = (*command.children_by_field_name("name"), *command.children_by_field_name("argument"))
         return [self.word(part) for part in parts] if command.type == "command" else []
 
