@@ -11,6 +11,7 @@ from recall_core.features.guards.compiling.compiler import compile_rules
 from recall_core.features.guards.compiling.question import GuardedRule, question_for
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.proving.proof import fault_of, proven
+from recall_core.features.relevance.question import NAME_TRIGGERS
 from recall_core.llm.json_values import values_in
 from recall_core.llm.model import model_for_command
 from recall_core.store import derived
@@ -368,3 +369,21 @@ class TestInForce:
 
         keep(recall, rule, None)
         assert waiting() == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("backend", "program", "option"),
+    [("claude-code", "claude", "--json-schema"), ("codex", "codex", "--output-schema")],
+)
+def test_a_host_enforces_the_schema_of_other_questions_only(sandbox, rule, backend, program, option):
+    arguments = sandbox.root / "arguments"
+    (sandbox.tools / program).write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" >{shlex.quote(str(arguments))}\n')
+    (sandbox.tools / program).chmod(0o700)
+    recall = sandbox.open(RECALL_LLM=backend)
+    model = model_for_command(recall, None)
+
+    compile_rules(model, recall.project(sandbox.project), [rule])
+    for_guards = arguments.read_text().splitlines()
+    model.ask(NAME_TRIGGERS, {})
+
+    assert (option in for_guards, option in arguments.read_text().splitlines()) == (False, True)
