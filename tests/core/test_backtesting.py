@@ -150,6 +150,16 @@ class TestCommits:
         assert not examples(sandbox, NPM)
         assert not (sandbox.root / "ran").exists()
 
+    def test_a_partial_clone_is_tried_on_paths_and_fetches_nothing(self, sandbox):
+        for name in ("a", "b"):
+            commit(sandbox, {f"src/{name}.js": f"console.log({name})"})
+        commit(sandbox, {"src/a.js": None, "src/b.js": None})
+        sandbox.git("config", "uploadpack.allowFilter", "true")
+        sandbox.git("clone", "-q", "--filter=blob:none", sandbox.project.as_uri(), sandbox.root / "partial")
+        sandbox.project = sandbox.root / "partial"
+
+        assert (len(examples(sandbox, path("src"))), examples(sandbox, LOGGING)) == (3, [])
+
     def test_a_folder_with_no_commits_has_nothing_against_a_guard(self, sandbox):
         sandbox.project = sandbox.root / "empty"
         sandbox.project.mkdir()

@@ -119,6 +119,16 @@ def test_compiling_holds_a_models_guard_and_says_so(sandbox, is_typed_to_agent):
     assert verdict(sandbox, "npm i") == "warn"
 
 
+def test_adopting_with_a_model_holds_its_guard_too(sandbox):
+    write(sandbox, CI | {"AGENTS.md": "- Always stick to the team's package manager.\n"})
+    model = ScriptedCommand(sandbox)
+    model.answers(guarded=[{"number": 1, "guards": [NPM], "must_stop": ["npm i"], "must_pass": ["pnpm i"]}])
+
+    sandbox.recall("adopt", "--yes", env=model.variables)
+
+    assert verdict(sandbox, "npm i") == "warn"
+
+
 def test_a_restated_rule_keeps_its_hold(sandbox):
     write(sandbox, CI)
     older = answer(sandbox, sandbox.remember("Always stick to our package manager").memory, NPM)
@@ -193,7 +203,7 @@ def test_a_recorded_call_is_shown_but_not_copied_into_the_rule(sandbox):
 def test_the_command_replays_scripts_and_any_range_of_commits(sandbox, rule):
     for name in ("lib/a", "src/a", "src/b"):
         commit(sandbox, {name: "x"})
-    paths = adopt(sandbox, "Never edit lib/, and never edit src/.")
+    paths = adopt(sandbox, "Never edit lib/, and never edit src/.", "CLAUDE.md")
     oldest = sandbox.git("rev-parse", "HEAD~2").strip()
 
     recent = sandbox.json("guard", "backtest")

@@ -4,11 +4,8 @@ from recall_core.base import clock
 from recall_core.base.memory import Memory, new_id
 from recall_core.features.guards import backtesting
 from recall_core.features.guards.deriving.derivation import GuardDerivation
-from recall_core.features.guards.followed import lines
 from recall_core.features.guards.lookup import KIND
-from recall_core.memories import adopted
-from recall_core.rule_files import finding
-from recall_core.store import derived, projects
+from recall_core.store import derived
 
 
 def write(sandbox, files):
@@ -46,17 +43,12 @@ def examples(sandbox, guard, text="A rule.", **fields):
     return [example for entry in entries for example in entry["examples"]]
 
 
-def adopt(sandbox, text):
-    recall = sandbox.open()
-    write(sandbox, {"AGENTS.md": f"- {text}\n"})
-    [fingerprint] = lines.lines_in(finding.with_imports(str(sandbox.project), ["AGENTS.md"]))
-    rule = from_file(text, source_hash=fingerprint)
-    findings = evidence(sandbox).against_answer(rule, None)
-    with recall.write() as transaction:
-        project_id = projects.register(transaction, recall.project(sandbox.project)).id
-        adopted.add(transaction, [rule.replace(project_id=project_id)])
-        backtesting.record(transaction, rule.id, findings)
-        return transaction.get(rule.id)
+def adopt(sandbox, text, name="AGENTS.md"):
+    write(sandbox, {name: f"- {text}\n"})
+    sandbox.recall("adopt", name, "--yes")
+    with sandbox.open().read() as store:
+        [rule] = store.where("source = ?", [name])
+    return rule
 
 
 def answer(sandbox, rule, *guards, must_pass=()):

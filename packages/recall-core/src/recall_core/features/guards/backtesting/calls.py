@@ -46,7 +46,8 @@ class Calls:
         """Yield the time of each ordinary call that the guard would have stopped, the latest first."""
         given = datetime.fromisoformat(rule.created_at or clock.now())
         until = given - CORRECTED_PERIOD if rule.origin == "user" and rule.session else given
-        for past, action, words in self._not_stopped:
+        keys = set(lookup.keys_of(guard))
+        for past, action, words in (each for each in self._not_stopped if not keys.isdisjoint(each[2])):
             is_suspect = datetime.fromisoformat(past.at) < until and lookup.may_break(guard, action, words)
             if is_suspect and breach(guard, action) and places.of_call(action).holds(rule):
                 yield {"at": past.at}
