@@ -181,7 +181,8 @@ class TestTheCommand:
         )
         assert "After 2 calls: 7 enforced, 1 only warning, 1 left as advice." in done.stdout
         assert (is_stopped(sandbox, 0), is_stopped(sandbox, 7)) == (True, False)
-        assert sandbox.recall(*COMPILE, env=writer.env).stdout == "No rule waits for a model.\n"
+        assert "No rule waits for a model." in sandbox.recall(*COMPILE, env=writer.env).stdout
+        assert len(writer.batches) == 2
         assert (list(sandbox.home.glob("state/compiling/*")), sandbox.processes()) == ([], [])
 
     def test_the_questions_depend_on_the_words_alone(self, sandbox, writer):

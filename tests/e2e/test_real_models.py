@@ -12,7 +12,9 @@ from support.sandbox import eventually
 
 RULE = "use pnpm here, not npm"
 BETTER = "When installing packages, use pnpm, not npm"
-ANSWER = {"rules": [found(RULE, BETTER, type="correction", all_projects=False, sure=True, vague=False)]}
+# Claude Code holds the answer to the schema, which requires every field.
+FIELDS = {"type": "correction", "all_projects": False, "sure": True, "vague": False}
+ANSWER = {"rules": [found(RULE, BETTER, **FIELDS, folder=None, branch=None, until=None)]}
 OURS = "You maintain the long-term memory"
 PRIVATE = "PRIVATE WORDS"
 RUNTIMES = {CLAUDE_CODE: "claude-code", OLD_PI: "pi", NEW_PI: "pi", CODEX: "codex"}
