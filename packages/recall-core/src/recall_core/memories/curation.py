@@ -12,6 +12,7 @@ from recall_core.language.compare import compare
 from recall_core.memories import history, holds, reconcile, repeats, scopes, timeline
 from recall_core.memories.reconcile import Verdict
 from recall_core.memories.screen import screened
+from recall_core.memories.shortlist import Shortlist
 from recall_core.store import derived, links, projects, slots
 from recall_core.store.writer import Transaction
 
@@ -59,7 +60,7 @@ def edit(
     return reconcile.settle(transaction, edited, verdicts, "user")[0]
 
 
-def approve(transaction: Transaction, memory: Memory) -> Memory:
+def approve(transaction: Transaction, memory: Memory, shortlist: Shortlist | None = None) -> Memory:
     """Grant what waits: a deletion, the newer of two rules, a guard's end or start, a proposal or a note."""
     if memory.deletion_requested_at:
         return delete(transaction, memory, "user")
@@ -73,7 +74,7 @@ def approve(transaction: Transaction, memory: Memory) -> Memory:
     was_proposed = memory.state == "proposed" or (memory.state == "demoted" and memory.doubt)
     if not was_proposed and (memory.state != "active" or memory.trusted):
         raise _not_waiting(memory)
-    return _put_in_force(transaction, memory)
+    return _put_in_force(transaction, memory, shortlist)
 
 
 def reject(transaction: Transaction, memory: Memory) -> Memory:
@@ -206,7 +207,7 @@ def _close_conflicts(transaction: Transaction, memory: Memory) -> Memory:
     return reconcile.close_conflict(transaction, memory, "user") if memory.conflicts_with else memory
 
 
-def _put_in_force(transaction: Transaction, memory: Memory) -> Memory:
+def _put_in_force(transaction: Transaction, memory: Memory, shortlist: Shortlist | None) -> Memory:
     """Make a proposal or a note the user's own, in place of what it was to replace."""
     now = clock.now()
     granted = {"state": "active", "approved_at": now, "updated_at": now, "doubt": None}
@@ -218,7 +219,10 @@ def _put_in_force(transaction: Transaction, memory: Memory) -> Memory:
         reconcile.supersede_same_key(transaction, approved, "user")
     if rival := links.held_back_by(transaction, memory):
         reconcile.supersede(transaction, rival, approved, "superseded", "user")
-    verdicts = reconcile.verdicts_in_force(transaction, approved)
+    if not reconcile.is_rule(approved):
+        return approved
+    among = shortlist.neighbours(approved) if shortlist else None
+    verdicts = reconcile.verdicts_in_force(transaction, approved, among)
     return reconcile.settle(transaction, approved, verdicts, "user")[0]
 
 

@@ -54,9 +54,9 @@ def verdicts_on(store: Store, text: str, project: Project | None) -> list[Verdic
     return _related(text, nearest(store, text, project))
 
 
-def verdicts_in_force(store: Store, memory: Memory) -> list[Verdict]:
-    """As `verdicts_on`, for a stored memory and the other rules in force."""
-    return _related(gist(memory), active_neighbours(store, memory))
+def verdicts_in_force(store: Store, memory: Memory, among: Sequence[Memory] | None = None) -> list[Verdict]:
+    """As `verdicts_on`, for a stored memory and the nearest other rules in force, or those given."""
+    return _related(gist(memory), active_neighbours(store, memory) if among is None else among)
 
 
 def is_earlier(other: Memory, memory: Memory) -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.memories import curation, holds, timeline
+from recall_core.memories.shortlist import FEW, Shortlist
 from recall_core.store import links, slots
 from recall_core.store.reader import Store
 
@@ -96,7 +98,8 @@ def decide(recall: Recall, seen: Sequence[Memory], *, is_approved: bool) -> Deci
 
 def carry_out(transaction: Transaction, seen: Sequence[Memory], *, is_approved: bool) -> Decisions:
     """Approve or reject memories inside a transaction."""
-    settle = curation.approve if is_approved else curation.reject
+    shortlist = Shortlist(transaction) if len(seen) > FEW else None
+    settle = partial(curation.approve, shortlist=shortlist) if is_approved else curation.reject
     was_waiting = {memory.id for memory in seen if is_waiting(transaction, memory)}
     decided = []
     # A fact that went back to review goes last, so that its new value closes it first.

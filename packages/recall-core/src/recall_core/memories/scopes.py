@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from datetime import date
+from functools import lru_cache
 from typing import TypeVar
 
 from recall_core.base import clock
@@ -53,8 +54,7 @@ def gist(note: Note) -> str:
     """Return what a note says within its scope: its text without the words that give the scope."""
     if not takes_scope_from_words(vars(note)):
         return note.text
-    folders = (note.folder or "").split("|")
-    return read_scope(note.text, clock.today(), folders.__contains__, note.branch).rest
+    return _without_scope(note.text, note.folder or "", note.branch, clock.today())
 
 
 def spelled_out(memory: Memory) -> str:
@@ -93,6 +93,11 @@ def checked(name: str, value: str, today: date) -> str | None:
         if any(re.search(r"^\.?$|^[/~]|^\w:|(?:^|/)\.\.(?:/|$)|\*\*", each) for each in names):
             raise RecallError(f"{shown} is not a folder inside a project. Give one such as apps/web.")
     return "|".join(dict.fromkeys(names))
+
+
+@lru_cache(maxsize=4096)
+def _without_scope(text: str, folders: str, branch: str | None, today: date) -> str:
+    return read_scope(text, today, folders.split("|").__contains__, branch).rest
 
 
 def _said_by(note: Note, project: Project | None, day: date) -> ScopeReading:

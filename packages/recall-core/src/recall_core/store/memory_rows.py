@@ -26,14 +26,18 @@ def insert(transaction: Transaction, memories: Sequence[Memory], steps: Sequence
 
 
 def overwrite(transaction: Transaction, memory: Memory, steps: Sequence[Change]) -> None:
-    seq = transaction.number("SELECT seq FROM memories WHERE id = ?", [memory.id])
-    if transaction.query(
-        "SELECT 1 FROM memories WHERE seq = ? AND project_id IS NOT ?", [seq, memory.project_id]
-    ):
-        moved = [memory.project_id or "", seq]
+    [old] = transaction.query("SELECT * FROM memories WHERE id = ?", [memory.id])
+    changed = {name: value for name, value in _row(memory).items() if value != old[name]}
+    if "project_id" in changed:
+        moved = [memory.project_id or "", old["seq"]]
         transaction.db.execute("UPDATE lookup SET project_id = ? WHERE memory_seq = ?", moved)
-    transaction.db.table("memories").update(seq, _row(memory))
-    index(transaction, [(seq, memory)])
+    if changed:
+        columns = ", ".join(f"{name} = ?" for name in changed)
+        transaction.db.execute(
+            f"UPDATE memories SET {columns} WHERE seq = ?", [*changed.values(), old["seq"]]
+        )
+    if changed.keys() & {"text", "fix", "subject", "predicate", "object"}:
+        index(transaction, [(old["seq"], memory)])
     _record(transaction, steps)
 
 

@@ -76,7 +76,7 @@ def read_both(old: str, new: str) -> tuple[Reading, Reading]:
     return read(old, old_names), read(new, new_names)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def read(text: str, names: frozenset[int] = frozenset()) -> Reading:
     """`names` are the positions, among the text's senses, of the words that stand only for themselves."""
     senses = [

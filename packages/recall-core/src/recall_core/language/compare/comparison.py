@@ -1,5 +1,7 @@
 """How two whole rules relate. A rule is superseded only when every claim in it is answered."""
 
+from functools import lru_cache
+
 from recall_core.language.compare.bans import implies_the_ban, keeps_the_list, swapped_sides
 from recall_core.language.compare.claim_match import relate
 from recall_core.language.compare.claims import Claim, Reading, implied_by, read_both
@@ -13,6 +15,7 @@ SHARE_THAT_CONTRADICTS = 0.6
 _BY_WEIGHT: tuple[Relation, ...] = ("reverses", "restates", "unsure", "independent")
 
 
+@lru_cache(maxsize=4096)  # reconciling a rule and deriving its guards ask about the same pairs
 def compare(old: str, new: str) -> Relation:
     """How `new` relates to `old`. "restates" and "reverses" supersede it; "unsure" is left to the user."""
     if old.split() == new.split():

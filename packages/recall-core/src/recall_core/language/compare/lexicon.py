@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -62,8 +62,9 @@ class Lexicon:
         self._by_ends: dict[str, list[str]] = defaultdict(list)
         for word in (key[0] for key in self.phrases if len(key) == 1):
             self._by_ends[word[0] + word[-1]].append(word)
+        self.root = lru_cache(maxsize=16_384)(self._listed_root)
 
-    def root(self, word: str) -> str:
+    def _listed_root(self, word: str) -> str:
         """The form under which a word is listed, despite an inflection or a slip."""
         root = self._root(word)
         if (root,) in self.phrases or root in self.openers:

@@ -6,6 +6,7 @@ the name of a service, a tool or a command, such a word means only itself. Its p
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -52,7 +53,7 @@ def name_of(sense: Sense) -> str:
 
 def names_among(old: Sequence[Sense], new: Sequence[Sense]) -> tuple[frozenset[int], frozenset[int]]:
     """For each rule, the positions of the words that must be read as names."""
-    before, after = list(_slots(old)), list(_slots(new))
+    before, after = _slots_of(tuple(old)), _slots_of(tuple(new))
     names = _folded_together(before + after) | _read_two_ways(before + after)
     names |= _dropped(before, after) | _dropped(after, before)
     objects = _other_object(old, new)
@@ -151,6 +152,11 @@ def _dropped(slots: list[_Slot], others: list[_Slot]) -> set[str]:
         if is_dropped and (has_rival or not is_doubtful):
             names.add(slot.name)
     return names
+
+
+@lru_cache(maxsize=1024)
+def _slots_of(senses: tuple[Sense, ...]) -> list[_Slot]:
+    return list(_slots(senses))
 
 
 def _slots(senses: Sequence[Sense]) -> Iterator[_Slot]:

@@ -48,6 +48,8 @@ def _respelt(claim: Claim, other: Claim) -> Claim:
         and other.terms[match].role not in ("literal", "scope")
         and is_form_of(word, match if other.terms[match].role == "word" else stem(match))
     }
+    if not right:
+        return claim
     terms = {
         right.get(word, word): term._replace(
             role=other.terms[right[word]].role if word in right else term.role,

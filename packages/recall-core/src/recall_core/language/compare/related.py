@@ -26,3 +26,13 @@ def related_words(text: str) -> str:
     wordings = " ".join(filter(None, chain.from_iterable(ranks)))
     words = query_terms(text)[:MAX_OWN_WORDS] + query_terms(wordings)
     return " ".join([word.lstrip("#") for word in dict.fromkeys(words)][:MAX_WORDS])
+
+
+def subjects_of(text: str) -> set[str]:
+    """What a rule is about. Synonyms are one subject, and so are rival choices, such as npm and pnpm."""
+    families = lexicon().families
+    return {
+        min(families[concept][0].rivals) if concept in families else concept
+        for claim in read(text).claims
+        for concept in claim.key_words or claim.terms
+    }

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from recall_core.language.compare.lexicon import Sense, lexicon
 from recall_core.language.stems import stem
@@ -73,11 +73,11 @@ _PUNCTUATION |= dict.fromkeys([*";.!?\n—–。-", "--"], "stop")
 _NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "eight": "8", "ten": "10"}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def senses_of(text: str) -> tuple[Sense, ...]:
     text = spelled_out(unicodedata.normalize("NFKC", text.lower() if text.isupper() else text))
-    for pattern, replacement in _RESPELLINGS:
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    for pattern, replacement in _respellings():
+        text = pattern.sub(replacement, text)
     pieces: list[str] = []
     in_code: list[bool] = []
     spans = text.split("`")
@@ -97,6 +97,11 @@ def senses_of(text: str) -> tuple[Sense, ...]:
         ]
         at += length
     return tuple(senses)
+
+
+@cache
+def _respellings() -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern, re.IGNORECASE), replacement) for pattern, replacement in _RESPELLINGS]
 
 
 def _parts(piece: str) -> Iterator[str]:

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.features.guards.kinds.covering import covers
+from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.clauses import clauses_of
 from recall_core.language.compare import compare, related_words
 from recall_core.language.words import words_of
 from recall_core.memories import adopted, reconcile
 from recall_core.memories.scopes import gist
-from recall_core.store import links, projects
+from recall_core.store import derived, links, projects
 from recall_core.store.reader import Selection, Store
 
 #: Each takes a search. In a larger change, the rules that reconciling has flagged go first.
@@ -22,16 +23,19 @@ MAX_OWN_CHECKED = 500
 _OPPOSED = ("reverses", "unsure")
 
 
-def around(store: Store, rules: Sequence[Memory]) -> dict[str, list[Memory]]:
+def around(store: Store, before: Sequence[Memory], after: Sequence[Memory]) -> dict[str, list[Memory]]:
     """Return the opponents of each rule that is in a conflict with one of these, and of those themselves.
 
-    Pass a reworded rule in both wordings, since they have different opponents.
+    Pass the rules that had guards before a change, and those that have them after it: a reworded rule has
+    different opponents in each wording.
     """
+    rules = [*before, *after]
+    newly_guarded = {rule.id for rule in after if not rule.is_adopted} - {rule.id for rule in before}
     known = links.ever_in_conflict(store, [rule.id for rule in rules])
     distinct = {(rule.id, rule.text): rule for rule in rules}.values()
     involved: list[str] = []
     for rule in to_check(store, sorted(distinct, key=lambda rule: rule.id not in known)):
-        if opponents := _opponents_of(store, rule):
+        if opponents := _opponents_of(store, rule, only_guarded=rule.id in newly_guarded):
             involved += [rule.id, *(other.id for other in opponents)]
     return {rule.id: _opponents_of(store, rule) for rule in store.with_ids(list(dict.fromkeys(involved)))}
 
@@ -46,12 +50,14 @@ def to_check(store: Store, rules: Sequence[Memory]) -> list[Memory]:
     return [*rules[:MAX_CHECKED], *store.memories(own, MAX_OWN_CHECKED)]
 
 
-def _opponents_of(store: Store, memory: Memory) -> list[Memory]:
+def _opponents_of(store: Store, memory: Memory, *, only_guarded: bool = False) -> list[Memory]:
     """Return the user's other rules in force, of the same scope, that go against this one in some part."""
+    near = neighbours(store, memory)
+    if only_guarded:  # a rule with no guards has none to give up to a new one, and takes none from it
+        guarded = derived.with_ids(store, KIND, [other.id for other in near])
+        near = [other for other in near if other.id in guarded]
     return [
-        other
-        for other in neighbours(store, memory)
-        if other.trusted and other.has_scope_of(memory) and are_opposed(memory, other)
+        other for other in near if other.trusted and other.has_scope_of(memory) and are_opposed(memory, other)
     ]
 
 

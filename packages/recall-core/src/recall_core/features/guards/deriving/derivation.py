@@ -47,7 +47,7 @@ class GuardDerivation(Derivation):
             self.write(transaction, ids)
             after = derived.with_ids(transaction, KIND, ids)
             opponents = conflicts.around(
-                transaction, [each.memory for each in (*before.values(), *after.values())]
+                transaction, *([each.memory for each in rows.values()] for rows in (before, after))
             )
             GuardDerivation(opponents).write(transaction, list(opponents))
             before |= derived.with_ids(committed, KIND, opponents)

@@ -14,7 +14,6 @@ from recall_core.features.guards.deriving import conflicts
 from recall_core.features.guards.lookup import KIND
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
-from recall_core.memories.derivation import BATCH
 from recall_core.memories.places import RIVALS
 from recall_core.memories.scopes import gist
 from recall_core.store import derived
@@ -35,8 +34,9 @@ def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     latest = list(dict.fromkeys(memory_ids))[-MAX_CONSIDERED:]
     changed = [row.memory for row in derived.rows_of(transaction, RIVALS, latest)]
     # Each takes a search. Those left out of a large change wait for the upkeep.
-    if len(memory_ids) > BATCH:  # one of any two rivals has a scope or is universal
+    if len(memory_ids) > conflicts.MAX_CHECKED:  # one of any two rivals has a scope or is universal
         changed = [rule for rule in changed if rule.scope or rule.project_id is None]
+        changed = list({rule.id: rule for rule in (*changed, *_scoped_or_universal(transaction))}.values())
     changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
     candidates: dict[str, set[str]] = {}
     for rule in conflicts.to_check(transaction, changed):
@@ -57,13 +57,15 @@ def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
 def catch_up(recall: Recall) -> None:
     """Record the rivals that an upgrade or a large change left out."""
     with recall.read() as store:
-        universal = [
-            each.memory for each in derived.in_project(store, KIND, None) if not each.memory.project_id
-        ]
-        ids = [rule.id for rule in (*store.scoped(None), *universal)][:MAX_CONSIDERED]
+        ids = [rule.id for rule in _scoped_or_universal(store)]
     for start in range(0, len(ids), conflicts.MAX_CHECKED):
         with recall.write() as transaction:
             record(transaction, ids[start : start + conflicts.MAX_CHECKED])
+
+
+def _scoped_or_universal(store: Store) -> list[Memory]:
+    universal = [each.memory for each in derived.in_project(store, KIND, None) if not each.memory.project_id]
+    return [*store.scoped(None), *universal][:MAX_CONSIDERED]
 
 
 def _recorded(store: Store, memory_id: str) -> set[str]:
