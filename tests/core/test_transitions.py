@@ -406,7 +406,7 @@ WORDINGS = [
 
 def import_texts(recall, sandbox, texts):
     rows = [{"text": text, "project": str(sandbox.project)} for text in texts]
-    with run.importing(recall, None, all_here=False, review=False, dry_run=False) as intake:
+    with run.importing(recall, None, all_here=False, review=False) as intake:
         import_document(
             intake, Document.model_validate({"format": "recall", "version": 1, "memories": rows}), None
         )

@@ -29,8 +29,8 @@ Model = TypeVar("Model", bound=Part)
 MAX_FILE_BYTES = 512 << 20
 MAX_RULE_FILE_BYTES = 2 << 20
 _SQLITE_HEADER = b"SQLite format 3\0"
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_MARKDOWN_SUFFIXES = (".md", ".mdc", ".markdown")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+MARKDOWN_SUFFIXES = (".md", ".mdc", ".markdown")
 _OTHER_SUFFIXES = (".csv", ".tsv", ".yaml", ".yml", ".toml", ".xml", ".html", ".rtf", ".pdf", ".db", ".sql")
 # Markdown can start with a bracket too, as a link or a tick box does.
 _JSON_START = re.compile(r"""\s*+(?:\{(?![{%])|\[\s*+(?:[{"']|\[\s*+[\[{"]|\]?\s*+\Z))""")
@@ -59,7 +59,7 @@ def read(path: Path, plugins: Plugins, other: OtherFormat[Model]) -> Document | 
     text, suffix = _text(path, content), path.suffix.lower()
     if not text.strip():
         raise _refusal(path, "is empty", "Give another file")
-    if suffix not in _MARKDOWN_SUFFIXES and (fenced := _FENCED.fullmatch(text.strip())):
+    if suffix not in MARKDOWN_SUFFIXES and (fenced := _FENCED.fullmatch(text.strip())):
         text = fenced[1]  # as copied from a chat
     if (start := _start_of_json(text, suffix)) is not None:
         return _from_json(path, _json_values(path, text, start), other)
@@ -69,9 +69,9 @@ def read(path: Path, plugins: Plugins, other: OtherFormat[Model]) -> Document | 
 
 def _start_of_json(text: str, suffix: str) -> int | None:
     """Return where the JSON starts, after any title, or None if the text is not JSON."""
-    title = None if suffix in _MARKDOWN_SUFFIXES else _TITLE.match(text[:2000])
+    title = None if suffix in MARKDOWN_SUFFIXES else _TITLE.match(text[:2000])
     start = title.end() if title else 0
-    is_json = suffix in _JSON_SUFFIXES or _JSON_START.match(text, start) or _has_json_fields(text, suffix)
+    is_json = suffix in JSON_SUFFIXES or _JSON_START.match(text, start) or _has_json_fields(text, suffix)
     return start if is_json else None
 
 
@@ -118,7 +118,7 @@ def _text(path: Path, content: bytes) -> str:
 
 def _has_json_fields(text: str, suffix: str) -> bool:
     """True if it looks like JSON that has lost its start. An example in a code block does not count."""
-    return suffix not in _MARKDOWN_SUFFIXES and bool(_JSON_FIELD.search(text.partition("```")[0]))
+    return suffix not in MARKDOWN_SUFFIXES and bool(_JSON_FIELD.search(text.partition("```")[0]))
 
 
 def _from_database(path: Path, plugins: Plugins, other: OtherFormat[Model]) -> Document | Model:

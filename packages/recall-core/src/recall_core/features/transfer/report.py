@@ -39,6 +39,15 @@ class Report:
     def imported(self) -> int:
         return self.by_state.total()
 
+    def add(self, other: "Report", file: str) -> None:
+        """Count in the report of one file among several."""
+        counts = ("rows", "checkpoints", "updated", "duplicates", "conflicts", "redacted")
+        for name in (*counts, "by_state", "plugin_rows", "by_project", "waiting"):
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+        self.other_tables |= other.other_tables
+        self.left_out += [(f"{file}, {row}", reason) for row, reason in other.left_out]
+        self.warnings += [f"{file}: {warning}" for warning in other.warnings]
+
     def as_json(self) -> dict[str, Any]:
         return {
             "rows": self.rows,

@@ -8,6 +8,7 @@ from recall_core.base.memory import Memory, new_id
 from recall_core.base.records import Record
 from recall_core.features.transfer.intake import Intake
 from recall_core.memories.screen import lost_a_credential
+from recall_core.rule_files.location import folder_of
 from recall_core.store import projects
 from recall_core.store.writer import wording_of
 
@@ -19,22 +20,28 @@ class RuleFile(Record):
     hash: str
 
 
-def import_rules(intake: Intake, file: RuleFile) -> None:
+class NoRulesError(RecallError):
+    """A file that can be read, but states no rule."""
+
+
+def import_rules(intake: Intake, file: RuleFile, *, is_for_its_folder: bool = False) -> None:
     from recall_core.rule_files.markdown import items_in
 
     transaction, report, now = intake.transaction, intake.report, clock.now()
     items = items_in(file.text)
     if all(item.left_out for item in items):
-        raise RecallError(f"{file.path} holds no rules. Nothing was imported. Write them as a list.")
+        raise NoRulesError(f"{file.path} holds no rules. Nothing was imported. Write them as a list.")
     project_id = projects.register(transaction, intake.project).id
     path, worktree = file.path.parent.resolve() / file.path.name, intake.project.worktree
+    source = str(path.relative_to(worktree) if path.is_relative_to(worktree) else path)
     blank = Memory(
         id="",
         text="",
         state="active",
         origin="repo",
         project_id=project_id,
-        source=str(path.relative_to(worktree) if path.is_relative_to(worktree) else path),
+        folder=folder_of(source) if is_for_its_folder else None,
+        source=source,
         source_hash=file.hash,
         created_at=now,
         updated_at=now,
@@ -60,8 +67,9 @@ def import_rules(intake: Intake, file: RuleFile) -> None:
 
 def _is_known(intake: Intake, memory: Memory) -> bool:
     """True if the store has this wording in any state, so that a rejected rule is not proposed again."""
+    same = intake.transaction.same_wording(memory.text, memory.project_id)
     return bool(
-        intake.transaction.same_wording(memory.text, memory.project_id)
+        any(not (each.folder and memory.folder) or each.limits[0] == memory.limits[0] for each in same)
         or any(each.state == "active" for each in intake.transaction.same_wording(memory.text, None))
         or (memory.project_id, memory.text) in intake.former_texts
     )
