@@ -35,7 +35,7 @@ def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     changed = [row.memory for row in derived.rows_of(transaction, RIVALS, latest)]
     # Each takes a search. Those left out of a large change wait for the upkeep.
     if len(memory_ids) > conflicts.MAX_CHECKED:  # one of any two rivals has a scope or is universal
-        changed = [rule for rule in changed if rule.scope or rule.project_id is None]
+        changed = [rule for rule in changed if rule.scope or rule.project_id is None or rule.is_adopted]
         changed = list({rule.id: rule for rule in (*changed, *_scoped_or_universal(transaction))}.values())
     changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
     candidates: dict[str, set[str]] = {}
