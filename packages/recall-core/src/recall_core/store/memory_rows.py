@@ -36,7 +36,10 @@ def overwrite(transaction: Transaction, memory: Memory, steps: Sequence[Change])
         transaction.db.execute(
             f"UPDATE memories SET {columns} WHERE seq = ?", [*changed.values(), old["seq"]]
         )
-    if changed.keys() & {"text", "fix", "subject", "predicate", "object"}:
+    # Reading the index is much cheaper than writing it, and most changes leave the words alone.
+    if not transaction.query(
+        "SELECT 1 FROM memory_terms WHERE rowid = ? AND terms = ?", [old["seq"], _terms(memory)]
+    ):
         index(transaction, [(old["seq"], memory)])
     _record(transaction, steps)
 
@@ -66,7 +69,7 @@ def index(transaction: Transaction, numbered: Iterable[tuple[int, Memory]]) -> N
     """Put memories in the search index, each under its row's number."""
     transaction.db.conn.executemany(
         "INSERT OR REPLACE INTO memory_terms (rowid, terms) VALUES (?, ?)",
-        ((seq, " ".join(index_terms(_searchable(memory)))) for seq, memory in numbered),
+        ((seq, _terms(memory)) for seq, memory in numbered),
     )
 
 
@@ -84,10 +87,10 @@ def _insert_rows(transaction: Transaction, table: str, rows: Iterator[dict[str, 
         transaction.db.conn.executemany(sql, (tuple(row.values()) for row in alike))
 
 
-def _searchable(memory: Memory) -> str:
+def _terms(memory: Memory) -> str:
     parts = (memory.subject, memory.predicate, memory.object) if memory.is_fact else ()
     unsaid = [part for part in parts if part and part not in memory.text]
-    return " ".join([memory.text, memory.fix or "", *unsaid])
+    return " ".join(index_terms(" ".join([memory.text, memory.fix or "", *unsaid])))
 
 
 def _row(memory: Memory) -> dict[str, Any]:
