@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from recall_core.base.records import Record
-from recall_core.rule_files.location import folder_of
+from recall_core.rule_files.front_matter import ON_REQUEST
+from recall_core.rule_files.location import folder_of, within
 
 __all__ = ["WrittenRule", "rules_in_file"]
 
@@ -19,13 +20,15 @@ class WrittenRule(Record):
 
 
 def rules_in_file(path_from_root: str, text: str) -> list[WrittenRule]:
-    """Return what could be an instruction in a rule file, in the file's order."""
+    """Return what could be an instruction in a rule file, in the file's order.
+
+    A file that its host loads only on request has none, since its rules do not hold in ordinary work.
+    """
     from recall_core.rule_files.markdown import items_in  # the Markdown parser is slow to import
-    from recall_core.rule_files.wording import is_rule
 
     folder = folder_of(path_from_root)
     return [
-        WrittenRule(text=item.text, line=item.line, headings=item.headings, folder=folder)
+        WrittenRule(text=item.text, line=item.line, headings=item.headings, folder=within(folder, item.text))
         for item in items_in(text)
-        if not item.left_out and is_rule(item.text)
+        if item.may_instruct and not item.text.startswith(f"{ON_REQUEST}: ")
     ]

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from recall_core.language.headings import is_limiting, is_topic, names_files, without_files
 from recall_core.language.negation import is_negative
-from recall_core.language.words import spelled_out
+from recall_core.language.words import FILLER, STOP_WORDS, spelled_out
 
 _VERBS = (
     "always|never|do|don'?t|avoid|prefer|use|keep|run|write|add|make|ensure|follow|put|place|name|check|ask"
@@ -12,21 +13,52 @@ _VERBS = (
     "|create|define|stick|favou?r|only|no|please|remember|be|let|call|wrap|log|sign|squash|rebase|indent|pin"
     "|answer|reply|respond|explain|limit|set|prefix|install|deploy|push|edit|delete|mock|throw|raise|split"
 )
+# "Always builds" tells what something does.
+_HABIT = r"(?:never|always) [a-z]+[^\Wsu]s\b"
 _INSTRUCTION = re.compile(
-    rf"(?:^\W*|[,:;] )(?:{_VERBS})(?![\w:-])(?! (?:is|are|was|has)\b)"
-    r"|\b(?:must|should|shall|never|always|do not|don't|required|forbidden|not allowed|we (?:use|prefer))\b",
+    rf"(?:^\W*|[,:;] )(?!{_HABIT})(?:{_VERBS})(?![\w:-])(?! (?:is|are|was|has)\b)"
+    rf"|\b(?!{_HABIT})(?:must|should|shall|never|always|do not|don't|required|forbidden|not allowed"
+    r"|we (?:use|prefer)|(?:must|should)n't|may not|banned|prohibited|disallowed|off[- ]limits|not permitted"
+    r"|mandatory)\b|[❌🚫⛔]",
     re.IGNORECASE,
 )
+# Weaker signs of an instruction: a choice, a need, a proper place or an occasion.
+_HINT = re.compile(
+    r"\b(?:never|always|instead|rather than|prefer\w*|avoid\w*|discouraged|deprecated|read-only|frozen"
+    r"|immutable|cannot|can't|(?:needs?|ha(?:s|ve)|(?:is|are)(?: not| expected)?) to|requires?|prior to"
+    r"|(?:go|goes|belongs?) (?:in|into|under)|by hand|manually|not \w+ until|only (?:use|run|if|when)"
+    r"|(?:before|after) (?:\w+ing|you|each|every|any))\b|(?:, |\()not\b|` not `|^before\b",
+    re.I,
+)
+# An order whose verb is in no list: a word with no ending, and then an object, or a sentence with no "is".
+_ORDER = re.compile(
+    r"(?:^|[:,] )(?P<verb>[A-Za-z][a-z]+)(?<![^s]s)(?<!ed)(?<!ing)(?<!ly) "
+    r"(?:(?:the|an?|all|any|each|every|your) "
+    r"|(?!(?:\S+ ){0,3}(?:is|are|has|have|can) )(?:[^\s:]+ ){2,30}\S+\.$)"
+)
+# Under these, a bare statement such as "2-space indentation" is meant as a rule.
+_OF_RULES = re.compile(
+    r"(?i)\b(?:rules?|conventions?|style|naming|standards?|polic\w+|checklist|guidelines)\b"
+)
+# Words that start a remark on the rule before them.
+_REMARK = re.compile(
+    r"\W*(?:(?:the )?(?:only |one |sole )?exceptions?(?:\W*$|:| (?:is|are)\b)|(?:except|unless|however|but)\b"
+    r"|(?:use |do this )?instead\b(?! of)|e\.g\.|for (?:example|instance)"
+    r"|(?:examples?|why|reason|rationale|good|bad|wrong|correct)\W*(?::|$))",
+    re.I,
+)
+_BANNING_COLUMN = re.compile(
+    r"(?i)\W*(?:instead of|don't|do not|never|avoid|forbidden|banned|not)"
+    r"(?: (?:use|run|do|this|commands?))*\W*"
+)
+_CHOOSING_COLUMN = re.compile(r"(?i)\W*(?:(?:always|use|run|do|prefer|this|instead)\b\W*)+")
+_ALLOWING = re.compile(r"(?i)\b(?:instead|alternatives?|safe\w*|fine|ok|okay|allowed|permitted|exempt)\b")
 _ABOUT_THE_FILE = re.compile(r"\W*(?:(?:this|the following) (?:file|document|guide|page)|welcome)\b", re.I)
 # Headings that rule out what stands under them, though they hold no negation.
 _WARNING = re.compile(r"(?i)\b(?:don'?ts|anti-?patterns?|mistakes|pitfalls|bad|wrong|deprecated)\b|[❌🚫⛔]")
 _DOS_AND_DONTS = re.compile(r"\b(?:do'?s?|always|good)\s*(?:and|&|/|vs\.?)\s*(?:don'?ts?|never|bad)\b", re.I)
-_LIMITING = re.compile(
-    r"\b(?:always|when\w*|before|after|if|unless|only|while|during|ask|in|for (?!claude|agents?|ai\b)\w+"
-    r"|front.?end|back.?end|python|typescript|javascript|rust|go|java|ruby|sql|css|react|shell|bash|windows"
-    r"|macos|linux|ios|android|production|staging|legacy)\b|`|\w/(?:\s|$)",
-    re.I,
-)
+# A rule needs these headings too, though they do not limit where it holds.
+_DEMANDING = re.compile(r"(?i)\b(?:always|ask|releas\w+|publishing|deploy\w*)\b")
 _EMPTY_LABEL = re.compile(
     r"(?:\W|\b(?:please|follow|these|the|following|here|are|some|my|our|project|general|important|key|core"
     r"|coding|team|rules?|guidelines?|conventions?|instructions?|notes?|preferences?|principles|dos?"
@@ -40,6 +72,40 @@ def is_rule(words: str) -> bool:
     return bool(_INSTRUCTION.search(words.replace("\u2019", "'"))) and not is_aside(words)
 
 
+def may_instruct(words: str, headings: Sequence[str]) -> bool:
+    """False for plain description. Unlike `is_rule`, this takes a doubtful case for an instruction."""
+    words = words.replace("\u2019", "'")
+    parts = re.split(r"(?<=[.!])\s|\s[-–—]\s|[(—]", words)
+    is_listed = any(map(_OF_RULES.search, headings[-1:])) or any(map(is_against, headings))
+    orders = (found["verb"].lower() for found in map(_ORDER.search, parts) if found)
+    return is_listed or any(map(is_rule, parts)) or not FILLER.issuperset(orders) or bool(_HINT.search(words))
+
+
+def is_english(text: str) -> bool:
+    """True unless the text, apart from its code, is long enough to show that it is in another language."""
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", " ", text).lower()
+    words = re.findall(r"[^\W\d_]{2,}", prose)
+    is_other_script = sum(not word.isascii() for word in words) > len(words) / 4
+    has_english_words = sum(word in STOP_WORDS for word in words) > len(words) / 14
+    return not is_other_script and (len(words) < 40 or has_english_words)
+
+
+def is_remark(words: str) -> bool:
+    """True for an exception, an example or a reason, which is part of the rule before it."""
+    return bool(_REMARK.match(words))
+
+
+def allows(words: str) -> bool:
+    return bool(_ALLOWING.search(words))
+
+
+def setting_of(rule: str) -> list[str]:
+    """Return what a rule's sub-items need of it: its label, and the words that say when or where it holds."""
+    label, colon, rest = sentences(rule)[0].rpartition(": ")
+    found = re.search(r"(?i)(?:^| )((?:when\w*|if|while|before|after|in|inside|under|for) [^,;(—]+)", rest)
+    return [*([label] if colon else []), *([found[1][0].upper() + found[1][1:]] if found else [])]
+
+
 def is_aside(words: str) -> bool:
     """True for a question, or for words about the file itself."""
     return words.endswith("?") or bool(_ABOUT_THE_FILE.match(words))
@@ -47,7 +113,12 @@ def is_aside(words: str) -> bool:
 
 def changes_meaning(title: str) -> bool:
     """True if a title makes its items bans or gives them a condition, so that they need it."""
-    return _is_against(title) or bool(re.match(r"(?i)\W*(?:when|before|after|if)\b", title))
+    return is_against(title) or bool(re.match(r"(?i)\W*(?:when|before|after|if)\b", title))
+
+
+def is_needed_title(title: str) -> bool:
+    """False for a title that only names the file or the project."""
+    return changes_meaning(title) or (names_files(title) and is_topic(without_files(title)))
 
 
 def sentences(words: str) -> list[str]:
@@ -60,8 +131,10 @@ def in_context(item: str, headings: Sequence[str], lead_ins: Sequence[str]) -> s
     needed = [
         heading
         for position, heading in enumerate(headings, 1)
-        if _is_against(heading)
-        or _LIMITING.search(heading)
+        if is_against(heading)
+        or is_limiting(heading)
+        or names_files(heading)
+        or _DEMANDING.search(heading)
         or (position == len(headings) and not stands_alone and not lead_ins)
     ]
     for label in reversed([*needed, *lead_ins]):
@@ -69,7 +142,27 @@ def in_context(item: str, headings: Sequence[str], lead_ins: Sequence[str]) -> s
     return item
 
 
-def _is_against(heading: str) -> bool:
+def row_in_words(titles: Sequence[str], cells: Sequence[str]) -> str:
+    """Return a table's row as a statement about its first cell, with the titles that give an order."""
+    filled = [
+        (title, cell.rstrip(".")) for title, cell in zip(titles, cells, strict=False) if cell.strip("-– ")
+    ]
+    plain, parts = [cell for _, cell in filled], [_under_title(title, cell) for title, cell in filled]
+    if len(parts) < 2 or parts[0] != plain[0]:
+        return ". ".join(parts)
+    # Beside a column of orders, the first cell says when they hold.
+    subject = parts[0] if parts == plain else f"For {parts[0]}"
+    return f"{subject}: {'. '.join(parts[1:])}"
+
+
+def _under_title(title: str, cell: str) -> str:
+    if _BANNING_COLUMN.fullmatch(title.replace("\u2019", "'")) and not _starts_with_ban(cell):
+        return _joined("Never", cell)
+    return f"Use {cell}" if _CHOOSING_COLUMN.fullmatch(title) and cell.startswith("`") else cell
+
+
+def is_against(heading: str) -> bool:
+    """True if the heading may rule out what stands under it."""
     return is_negative(heading) or bool(_WARNING.search(heading.replace("\u2019", "'")))
 
 
@@ -79,10 +172,10 @@ def _starts_with_ban(item: str) -> bool:
 
 
 def _joined(label: str, item: str) -> str:
-    if _EMPTY_LABEL.fullmatch(label) and not _is_against(label):
+    if _EMPTY_LABEL.fullmatch(label) and not is_against(label):
         return item
     # Saying it twice would read as a double negative.
-    is_bare_ban = _is_against(label) and not _LIMITING.search(label)
+    is_bare_ban = is_against(label) and not (is_limiting(label) or names_files(label))
     if _DOS_AND_DONTS.search(label) or (is_bare_ban and _starts_with_ban(item)):
         return item
     if opening := _OPENING.fullmatch(re.sub(r"(?i)don'?ts", "Don't", label)):

@@ -2,7 +2,7 @@
 
 Take "Never edit dist/ by hand, except dist/README.md":
 
-1. `clauses` splits the rule into clauses.
+1. `clauses` splits the rule into clauses, and `labels` reads the headings that it starts with.
 2. `bans` rewords each clause that forbids something as the forbidden act: "edit dist/ by hand".
 3. `targets` reads the act's `verbs` and its target, and makes guards. A target is one of the `commands`, the
    `names` of a path, code or library, or the `idioms` and `operations`. `references` finds what "it" means.
@@ -41,6 +41,7 @@ _CUES = vocabulary("""
     before wait sure as via through use add pass include prefix bare alone readonly immutable frozen
     untouchable unmodified untouched unchanged reserved business longer pointless unacceptable deprecated
     obsolete gone phased dropped moved switched migrated migrating replaced removed retired
+    overwritten lost discarded job responsibility
 """)
 # A demand on a text or a file may have no such cue. It has one word from each of these.
 _SUBJECTS = vocabulary("""
@@ -61,7 +62,8 @@ def compile_rule(text: str) -> list[Guard]:
     words = text.encode("ascii", "replace").lower().translate(_LETTERS_ONLY).decode().split()
     checks = check_guards(text, words)
     is_demand = not (_SUBJECTS.isdisjoint(words) or _DEMANDS.isdisjoint(words))
-    if not is_demand and _CUES.isdisjoint(words) and _NEGATIONS.isdisjoint(map(stem, words)):
+    is_marked = any(mark in text for mark in "❌🚫⛔")
+    if not (is_demand or is_marked) and _CUES.isdisjoint(words) and _NEGATIONS.isdisjoint(map(stem, words)):
         return checks
     return [*guards_for(text), *checks]
 

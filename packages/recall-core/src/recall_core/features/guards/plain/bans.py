@@ -14,6 +14,7 @@ from recall_core.features.guards.plain.reading import (
     unquoted,
 )
 from recall_core.features.guards.plain.references import DETERMINERS
+from recall_core.features.guards.plain.scopes import APPROVAL
 from recall_core.features.guards.plain.words import LIBRARIES
 from recall_core.shell.catalogue import rivals_of
 
@@ -23,20 +24,23 @@ _NEVER = (
     r"|i (?:never|don't)(?: ever)? want(?: you to| to see)?|(?:are|you're) not (?:allowed )?to"
     r"|under no circumstances(?: should you)?|(?:nobody|no one)(?: should| may| must)?(?: be)?"
     r"|avoid|leave no|no more|no|(?:stop|quit)(?= \S+ing\b)|refrain from"
-    r"|i (?:never|don't) want you|shall not|banned|(?:is|are) not (?:allowed|permitted) to"
+    r"|i (?:never|don't) want you|shall not|banned|forbidden|(?:is|are) not (?:allowed|permitted) to"
     r"|it(?: is|'s) (?:forbidden|(?:not|never) (?:ok|okay|allowed|acceptable)) to|steer clear of|say no to"
     r"|there(?: is|'s) (?:no|never an?y?)(?: good)? (?:reason|excuse) (?:to|for)|have no business"
 )
-_CHECK_IN = r"(?:check|confirm)(?: in)? with me|talk to me"
-_APPROVAL = r"(?:my |an? )?(?:explicit )?(?:ok|okay|approval|permission|sign-off|go-ahead|yes|confirmation)"
-_MY_APPROVAL = rf"(?=my|.* from me){_APPROVAL}(?: from me)?"
-_ASK = rf"(?:always |must )?(?:ask(?: me)?(?: for {_APPROVAL})?|(?:get|wait for) {_APPROVAL}|{_CHECK_IN})"
+_ME = r"(?:me|the user)"
+_CHECK_IN = rf"(?:check|confirm)(?: in)? with {_ME}|talk to {_ME}"
+_MY_APPROVAL = rf"(?=my|.* from me|.*user){APPROVAL}(?: from me)?"
+_ASK = rf"(?:always |must )?(?:ask(?: {_ME})?(?: for {APPROVAL})?|(?:get|wait for) {APPROVAL}|{_CHECK_IN})"
+_ON_REQUEST = r"(?P<z>(?:i |the user )?(?:\w+ly )?(?:ask|say|tell|told|approve|request|instruct).*)"
 _IS = r"(?: is| are|'s|'re)(?: strictly| now| completely| totally| absolutely| entirely| both| all| also)?"
 _MUST = r"(?:must|should|has to|have to|needs? to)(?: always)?"
 _FLAG = r"(?:the |an? |an explicit )?(?P<flag>`?-\S+)(?: flag| option)?"
 _PASS = r"(?:pass|add|give|use|include|specify|supply|set)"
 _REST = r"(?P<z> .+)?"
 _DONE = r"(?P<verb>\w+ed(?: or \w+ed)*)"
+# "Don't use X for everything" allows some use of it.
+_PARTLY = r"(?<! for everything)(?<! everywhere)"
 _LACKING = "run {x} without {flag}{z}"
 _SIGNED = r"(?: with `?(?:-s|--signoff)`?)?"
 _RUN = r"(?:run|use|call|invoke)"
@@ -60,23 +64,36 @@ _WANTED = r"(?:allowed|permitted|ok|okay|acceptable|an option|the answer|welcome
 _REWORDINGS = (
     (rf"{_ASK}(?: first)? before (?:you )?(?P<x>.+)", "{x} without asking"),
     (rf"(?P<x>.+) (?:needs?|requires?) {_MY_APPROVAL}(?: first)?", "{x} without asking"),
-    (r"only (?P<x>.+) (?:when|if|after) (?P<z>i (?:ask|say|tell you|approve).*)", "{x} unless {z}"),
+    (rf"only (?P<x>.+) (?:when|if|after) {_ON_REQUEST}", "{x} unless {z}"),
+    (rf"(?P<x>.+) only (?:when|if|after) {_ON_REQUEST}", "{x} unless {z}"),
+    (r"(?:never|don't) proactively (?P<x>.+)", "{x} without asking"),
     (r"(?:instead of|rather than) (?P<x>(?:hand-)?editing .+)", "{x}"),
     (r"(?:not|never) (?:by hand|manually)", "edit it"),
     (rf"(?:never|don't) (?:omit|forget|leave off)(?: to {_PASS})? {_FLAG} {_TO_COMMAND}(?P<x>.+)", _LACKING),
     (rf"(?:no|(?:never|don't) make) {_EDITS}(?: (?:to|in|under) (?P<x>.+)| allowed| there)?", "edit {x}"),
     (r"no (?:direct )?(?P<verb>push|commit)e?s (?P<x>(?:to|on) .+)", "{verb} {x}"),
     (r"(?:never|don't) (?:bring|pull|add) (?P<x>\S+) (?:back(?: in)?|in|as a dependency)", "bring in {x}"),
-    (r"(?:never|don't) (?:(?:hand-)?edit|modify|touch)(?: by hand| manually| directly)?", "edit it"),
+    (
+        r"(?:never|don't) (?:(?:hand-)?edit|modify|touch)(?: or \w+)?(?: by hand| manually| directly)?",
+        "edit it",
+    ),
+    (r"(?:never|don't) (?:manually|directly) (?:edit|modify)", "edit it"),
+    (rf"{_EDITS} (?:\w+ ){{1,2}}(?:overwritten|lost|discarded|thrown away)(?: .+)?", "edit it"),
+    (r"(?:avoid|steer clear of) (?P<x>`?[\w./-]+/`?)", "create {x}"),
     (r"never again|stop(?: it| that| doing that)|(?:never|don't)(?: ever)?", "repeat it"),
-    (rf"(?:{_NEVER}) (?:be (?=\w+ing )|want (?!to |you )|(?!be ))(?P<x>.+)", "{x}"),
+    (rf"(?:{_NEVER}) (?:be (?=\w+ing )|want (?!to |you )|(?!be ))(?P<x>.+){_PARTLY}", "{x}"),
     (rf"leave (?P<x>\S+|(?:the )?\S+ \S+) (?:to|for) {_OTHERS}", "shun {x}"),
     (rf"(?P<x>.+?){_IS} (?:reserved for|only(?: ever)? (?:run by|for)) {_OTHERS}", "shun {x}"),
+    (rf"(?P<x>.+?){_IS} (?:{_OTHERS}'s|my|not your) (?:job|business|responsibility|call)", "shun {x}"),
     (r"(?P<x>.+?) (?:(?:runs|is run) (?:in|from) ci only|only runs (?:in|from) ci)", "run {x}"),
     (rf"only {_OTHERS} (?:may |can )?(?:writes? to|edits?|changes?|touch(?:es)?) (?P<x>.+)", "edit {x}"),
     (r"(?P<x>.+?) (?:is|are) not (?:yours|for you) to (?P<verb>\w+(?: or \w+)*)", "{verb} {x}"),
     (r"nothing (?:that |may |should )?(?:pulls? in|uses?|imports?|depends? on) (?P<x>.+)", "use {x}"),
-    (rf"only {_OTHERS} (?:may |can |should |(?:is|are) allowed to )?runs? (?P<x>.+)", "run {x}"),
+    (
+        rf"only {_OTHERS} (?:may |can |should |(?:is|are) allowed to )?"
+        r"(?P<verb>run|push|publish|deploy|merge)e?s?(?P<z> .+)?",
+        "{verb}{z}",
+    ),
     (r"(?:use )?(?:named exports only|only (?:use )?named exports)(?P<z> .+)?", "default exports{z}"),
     (
         r"(?:have |we're |are )?(?:dropped|ditched|retired|abandoned|got rid of|stopped using"
@@ -112,7 +129,11 @@ _REWORDINGS = (
         r" (?P<x>(?:use|call|import|contain) .+)",
         "{x} in {z}",
     ),
-    (r"(?P<x>.+) (?:may|can|must|should) only be (?:call|us)ed (?P<z>(?:in|from) .+)", "use {x} except {z}"),
+    (
+        r"(?P<x>.+) (?:(?:may|can|must|should) only be (?:call|us)ed|(?:is|are) only (?:allowed|ok|permitted)"
+        r"|(?:is|are) (?:allowed|permitted) only) (?P<z>(?:in|from|under) .+)",
+        "use {x} except {z}",
+    ),
     (rf"(?:always|only(?: ever)?|must(?: always)?) {_RUN} (?P<x>.+?) with {_FLAG}{_REST}", _LACKING),
     (rf"(?:always |must |(?=.* (?:to|on) every )){{1,2}}{_PASS} {_FLAG} {_TO_COMMAND}(?P<x>.+)", _LACKING),
     (rf"{_RUN} (?P<x>.+?) with {_FLAG} (?:always|every time)", _LACKING),
@@ -163,6 +184,8 @@ class Ban(Record):
     scope: str = ""
     #: True if the clause before this one is part of the ban.
     spans_previous: bool = False
+    #: It is a contrast with no verb, as in "pnpm, not npm".
+    is_terse: bool = False
     #: The guards, if the clause was read whole and there is no act left to read.
     guards: tuple[Guard, ...] = ()
 
@@ -251,6 +274,7 @@ def _ban_by_contrast(chosen: str, refused: str, *, spans_previous: bool = False)
         replacement=_QUALIFIER.split(thing, maxsplit=1)[0],
         scope=qualifier_of(thing),
         spans_previous=spans_previous,
+        is_terse=not choice,
     )
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from recall_core.base.records import Record
-from recall_core.features.guards.plain.headings import is_topic
 from recall_core.features.guards.plain.reading import GLUE, quoted
+from recall_core.language.headings import is_topic
 
 # Stands for the brackets of an aside while a sentence is split.
 _BRACKET = "\ue001"
@@ -24,6 +24,7 @@ _LEAD_IN = re.compile(
     |(?:the\ |an\ )?(?:agents?|assistant|claude)(?=\ (?:must|should|may|(?:is|are)\ n)\w*)
     |here|everywhere|(?:in|for|on|across)\ (?:this|the|our|all|any|every)(?:\ of)?(?:\ my|\ our)?
         \ (?:repo|repositor(?:y|ie)|project|codebase|monorepo)s?
+    |finally|i(?:'d|\ would)\ (?:really\ |much\ )?rather(?=\ (?:you|we)\ )
     |(?:you|we)(?=\ )|no$|[-*•])(?:\ |$))+""",
     re.I | re.X,
 )
@@ -31,14 +32,16 @@ _ITEM = r"(?!(?:use|run|not|no|never|don't|it|they|we|i|so|but|and|or|just|only|
 # A comma between the items of a list, as in "npm, yarn or bun". It does not end a clause.
 _LIST_COMMA = re.compile(
     rf", (?={_ITEM}(?: {_ITEM})?(?:, {_ITEM}(?: {_ITEM})?){{0,6}},? (?:or|nor) (?!something)"
+    rf"|(?:{_ITEM}(?: [^\s,;:]+){{0,4}}, ){{1,6}}or (?!something|else)"
     rf"|{_ITEM},? and \S+(?: a(?:re|ll) |$))"
     r"|,? nor |, or ",
     re.I,
 )
-_NAME = r"(?:`[^`]+`|git [a-z-]+|[^\s,`]*(?:\w[._/]\w|\w/|\(\)|\w!)[^\s,`]*|debugger)"
+_NAME = r"(?:`[^`]+`|git [a-z-]+(?: -[\w-]+)*|[^\s,`]*(?:\w[._/]\w|\w/|\(\)|\w!)[^\s,`]*|debugger)"
 # A list of names needs no "or": "avoid `dbg!`, `todo!`, `.expect()`".
 _LIST_OF_NAMES = re.compile(
-    rf"(?<!\S){_NAME}(?:, {_NAME}){{1,20}}(?:,? and {_NAME})?(?=$|[;)]| (?:in|under|anywhere|[-—–]) |, [a-z])"
+    rf"(?<![^\s(]){_NAME}(?:, {_NAME}){{1,20}}(?:,? and {_NAME})?"
+    r"(?=$|[;)]| (?:in|under|anywhere|[-—–]) |, [a-z])"
 )
 # A dot that stands alone or ends `./...` is an argument.
 _SENTENCE_END = re.compile(
@@ -57,6 +60,16 @@ _TWO_WORDS_OF_CODE = re.compile(
     r"(?<!\S)(?:[a-z][\w.-]*: (?:true|false)\b|#pragma \w+(?: disable)?|(?i:select|import) \*(?![\w.*]))"
 )
 _ASIDE = re.compile(r"(?<!\S)(\([^()]{1,200})\)(?=[ ,;:]|$)")
+_EXAMPLE = re.compile(
+    r"(?:like|such as|as in|for (?:example|instance)|eg\.?)(?: |$)|(?:examples?|good|bad|wrong|correct)$",
+    re.I,
+)
+_BLOCK = re.compile(r"(?:(?P<colon>:)\s{0,9})?```(?P<language>\w*)\n(?P<code>(?:[^`]|`(?!``))*+)```")
+# A comment with one of these shows that the block's commands are not all meant alike.
+_CHOICE_IN_BLOCK = re.compile(
+    r"\b(?:or|if|only|optional\w*|instead|use|good|bad|wrong|correct|ok|safe|not|never|specific|single)\b|[✅❌]",
+    re.I,
+)
 # One spelling for each of these, so that no later pattern needs the others.
 _RESPELLINGS = [
     (re.compile(pattern, re.I), wording)
@@ -67,12 +80,18 @@ _RESPELLINGS = [
         (r"e\.g\.,? ", "like "),
         # An aside that only shows the thing would cut its clause in two.
         (r" \((?:[^\w()]{1,9}|`\W`|`?\*?\.\w+`?|like [^()]{1,80})\)(?= [a-z])", ""),
-        (r"(?m)^[❌🚫⛔⚠🚨✅\ufe0f ]+", ""),
+        # A cross before an act forbids it. Before code, it may only mark a sample.
+        (r"(?m)(?:^|(?<=: ))[❌🚫⛔]\ufe0f? ?(?!never|don't|no |avoid|\w+:)(?=[a-z])", "never "),
+        (r"(?m)(?:^|(?<=: ))[❌🚫⛔⚠🚨✅\ufe0f ]+", ""),
+        (r"\[([^\[\]\n]{1,80})\]\([^()\s]{1,300}\)", r"\1"),
         # A heading that is itself the ban.
         (r"\b(never|don't)(?: ever)?(?: do)?( run| use)?: (?=\S)", r"\1\2 "),
-        (r"\b(?:forbidden|banned|prohibited) (?:git )?commands: (?=\S)", "never run "),
-        (r"^(?:forbidden|banned|prohibited): (?=\S)", "never use "),
-        (r"`/`", "` or `"),
+        (
+            r"\b((?:never|don't) [\w-]+(?: or \w+)?)"
+            r"(?: (?:any of )?(?:these|the following)(?: \w+){0,2})?: (?=`)",
+            r"\1 ",
+        ),
+        (r"` ?/ ?`", "` or `"),
         (r"(?<=\block) (?=files?\b)", ""),
         (r", (always|every time)(?=[.!]|$)", r" \1"),
         (r"\b(?:has|have|needs?) to be\b", "must be"),
@@ -89,15 +108,22 @@ class Clause(Record):
     is_question: bool = False
     #: It is in brackets.
     is_aside: bool = False
+    #: It only illustrates what comes before it.
+    is_example: bool = False
 
 
 def clauses_of(text: str) -> list[Clause]:
-    clauses = []
+    clauses: list[Clause] = []
     for number, sentence in enumerate(sentences_of(text)):
         is_question = bool(re.search(r"\S\?$", sentence))
+        is_example = False
         for part, is_label in _parts(sentence):
             if words := without_lead_in(part.strip()):
-                is_aside = f"({part})" in sentence
+                is_aside = _is_in_brackets(part, sentence)
+                was_aside = bool(clauses) and clauses[-1].is_aside
+                is_example = bool(_EXAMPLE.match(words)) or (is_example and (is_aside or not was_aside))
+                # A dash after a name at the very start does the work of a colon.
+                is_label = is_label or (not clauses and bool(re.match(r"`[^`]+`(?: - | ?[—–])", sentence)))
                 clauses.append(
                     Clause(
                         text=words,
@@ -105,9 +131,16 @@ def clauses_of(text: str) -> list[Clause]:
                         is_label=is_label,
                         is_question=is_question,
                         is_aside=is_aside,
+                        is_example=is_example,
                     )
                 )
     return clauses
+
+
+def _is_in_brackets(part: str, sentence: str) -> bool:
+    return any(
+        f" {part} " in re.sub(r"[(,;:]", " ", f"{aside} ") for aside in _ASIDE.findall(_listed(sentence))
+    )
 
 
 def sentences_of(text: str) -> list[str]:
@@ -116,6 +149,7 @@ def sentences_of(text: str) -> list[str]:
 
 def _normalised(text: str) -> str:
     """Return the text with single spaces, no bold marks, and each quotation as one word in backticks."""
+    text = _BLOCK.sub(_as_list, text)
     text = _QUOTATION.sub(lambda span: quoted(span[0][1:-1].split()), text.translate(_PLAIN_MARKS))
     text = re.sub(r"[^\S\n]+", " ", text)
     text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", text)
@@ -125,11 +159,24 @@ def _normalised(text: str) -> str:
     return _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)
 
 
+def _as_list(block: re.Match[str]) -> str:
+    """Join a fenced block of commands to the line that introduces it. Any other block is only a sample."""
+    lines = [line.strip().removeprefix("$ ").partition("#") for line in block["code"].splitlines()]
+    is_shell = block["language"] in ("", "sh", "bash", "shell", "zsh", "console")
+    if not (block["colon"] and is_shell) or any(_CHOICE_IN_BLOCK.search(comment) for _, _, comment in lines):
+        return ".\n"
+    return ": " + ", ".join(f"`{line.strip()}`" for line, _, _ in lines if line) + "\n"
+
+
+def _listed(sentence: str) -> str:
+    """Join the items of each list with "or", so that its commas end no clause."""
+    sentence = _LIST_OF_NAMES.sub(lambda names: re.sub(",? and |, ", " or ", names[0]), sentence)
+    return _LIST_COMMA.sub(" or ", sentence)
+
+
 def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
     """Yield the text of each clause in a sentence, and whether a colon follows it."""
-    sentence = _LIST_OF_NAMES.sub(lambda names: re.sub(",? and |, ", " or ", names[0]), sentence)
-    sentence = _LIST_COMMA.sub(" or ", sentence)
-    sentence = _ASIDE.sub(rf"{_BRACKET}\1{_BRACKET}", sentence).replace(f"{_BRACKET}(", _BRACKET)
+    sentence = _ASIDE.sub(rf"{_BRACKET}\1{_BRACKET}", _listed(sentence)).replace(f"{_BRACKET}(", _BRACKET)
     pieces = _CLAUSE_END.split(sentence)
     for text, colon in zip_longest(pieces[::2], pieces[1::2]):
         yield text, bool(colon)

@@ -26,7 +26,7 @@ _LAUNCHER = re.compile(
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:=\S+)?(?:/--?[\w-]+)?")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _ARGUMENT = re.compile(r"[\w@.*~/-]*[\d_:/.=*-][\w@.*~/:=-]*|[a-z]+[A-Z]\w+|HEAD\S*|origin")
-_SCRIPT = re.compile(r"(?:\./|bin/|scripts/)[\w./-]*\w|[\w./-]+\.sh")
+SCRIPT = re.compile(r"(?:\./|bin/|scripts?/|tools/)[\w./-]*\w|[\w./-]+\.sh")
 
 
 class NamedCommand(NamedTuple):
@@ -45,6 +45,11 @@ def is_program(word: str) -> bool:
     return program_name(unquoted(word).partition(" ")[0]).lower() in programs()
 
 
+def is_known(name: str) -> bool:
+    """True if the catalogue has a program of this name, even one that is also a word."""
+    return name in programs() or name in ambiguous_programs()
+
+
 def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> NamedCommand | None:
     """Read the command that the text starts with, if it starts with one.
 
@@ -55,16 +60,16 @@ def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> NamedComm
     words = unquoted(first).split() or [""]
     name = program_name(words[0]).lower()
     is_quoted = first.startswith("`")
-    is_known = name in programs() or name in ambiguous_programs()
+    is_listed = is_known(name)
     if name == "clippy":
         return command_at(f"cargo {name}{text[len(first) :]}", is_run=is_run)
-    if is_known and "/" not in words[0]:
+    if is_listed and "/" not in words[0]:
         words[0] = name
     if words == ["sudo"] and later and (inner := command_at(" ".join(later), is_run=False)):
         return NamedCommand([*words, *inner.words], inner.rest)
     while later:
         # After "run" and a known program, an unknown word may be its subcommand or its last argument.
-        may_be_unknown = is_run and is_known and not is_quoted and (len(words) == 1 or len(later) == 1)
+        may_be_unknown = is_run and is_listed and not is_quoted and (len(words) == 1 or len(later) == 1)
         is_prose = is_quoted and re.fullmatch(r"[a-z]+-[a-z]+s|package", later[0])
         is_branch = words[-1] == "origin" and later[0] in TRUNKS
         is_value = not is_quoted and _is_value(later[0], words)
@@ -75,7 +80,7 @@ def command_at(text: str, *, is_run: bool, is_likely: bool = False) -> NamedComm
         has_subcommand = len(words) > 1 and (is_quoted or words[1] in SUBCOMMANDS)
         is_command = is_run or is_likely or has_subcommand or any(map(is_flag, words[1:]))
     else:
-        is_command = is_known or _looks_like_command(words, is_quoted, is_run, is_likely)
+        is_command = is_listed or _looks_like_command(words, is_quoted, is_run, is_likely)
     return NamedCommand(words, " ".join(later)) if is_command else None
 
 
@@ -94,7 +99,7 @@ def _is_argument(word: str, *, may_be_unknown: bool) -> bool:
 
 def _looks_like_command(words: list[str], is_quoted: bool, is_run: bool, is_likely: bool) -> bool:
     """True if words that start with an unknown program are shaped like a command."""
-    if _SCRIPT.fullmatch(words[0]):
+    if SCRIPT.fullmatch(words[0]):
         return True
     name = program_name(words[0]).lower()
     if not re.fullmatch(r"[a-z][\w-]+", words[0]) or (not is_quoted and is_english(name)):

@@ -14,7 +14,7 @@ from recall_core.features.guards.plain.bans import Ban, ban_in, qualifier_of, sc
 from recall_core.features.guards.plain.clauses import Clause, clauses_of
 from recall_core.features.guards.plain.commands import command_at
 from recall_core.features.guards.plain.exemptions import permitting, sparing
-from recall_core.features.guards.plain.headings import is_topic
+from recall_core.features.guards.plain.labels import MAX_PLACE_WORDS, under_label, with_listed_ban
 from recall_core.features.guards.plain.names import path_in
 from recall_core.features.guards.plain.new_files import file_demand, sparing_components
 from recall_core.features.guards.plain.places import in_its_language, places_at
@@ -22,17 +22,20 @@ from recall_core.features.guards.plain.reading import (
     match_start,
     strip_start,
 )
-from recall_core.features.guards.plain.references import antecedent, implied_act
+from recall_core.features.guards.plain.references import antecedent, implied_act, opening_path
 from recall_core.features.guards.plain.scopes import narrowed, without_harmless
 from recall_core.features.guards.plain.targets import Context, guards_against
 from recall_core.features.guards.plain.texts import fitting_samples, names_only_a_surface, text_guards
 from recall_core.features.guards.plain.verbs import with_object
 from recall_core.features.guards.plain.words import LIBRARIES
+from recall_core.language.headings import is_topic, names_files
 
 # Each ban is compared with every other clause, so the size is limited. A longer text is a document.
 MAX_CLAUSES = 24
 MAX_CLAUSE_WORDS = 40
 MAX_WORD_LENGTH = 150
+# In a longer text, "`a`, not `b`" with no verb explains a design.
+MAX_TERSE_WORDS = 35
 
 _CALLS = ("command", "tool")
 
@@ -55,7 +58,8 @@ _PERMISSION = re.compile(
     r"|^(?:can|may)(?!'t| not| only| never)|anything goes|appl(?:y|ies) (?:to|only|in)"
     r"|will do|(?:is|are) different|^this is (?:about|for|just|only)|yet$|not (?:until|before|while)"
     r"|(?:one|only|sole|is the|are the|is an|are an|with the) exceptions?|^(?:the )?exceptions?"
-    r"|only applies|last resort|sparingly|(?:must|have to|need to|possible|may|can)$|still (?:uses?|needs?)"
+    r"|only applies|last resort|sparingly|unavoidable"
+    r"|(?:must|have to|need to|possible|may|can)$|still (?:uses?|needs?)"
     r"|(?<!i'll )(?<!\bi )(?:use|run|do|edit|change) (?:it|them|so)|unless|except|do(?:es)?n't count)\b",
     re.I,
 )
@@ -67,6 +71,7 @@ _WITHDRAWAL = re.compile(
     r"|lifted|(?:just|only) a (?:preference|suggestion|guideline)|not a (?:hard|strict) rule)\b",
     re.I,
 )
+_SAMPLE = re.compile(r"\b(?:like|such as) `|`\W?(?:my[-_A-Z]|My[A-Z]|[Ff]oo)")
 # One of its groups holds what a clause recommends.
 _RECOMMENDING = re.compile(
     r"(?:^|\s)(?:uses?|using|prefer|always|via|through|stick (?:to|with)|(?:fall|go) back to|switch to)\s(.+)"
@@ -93,6 +98,7 @@ def by_clause(text: str) -> list[Compiled]:
     clauses = clauses_of(text)
     if len(clauses) > MAX_CLAUSES or any(map(_is_too_long, clauses)):
         return []
+    clauses = with_listed_ban(clauses)
     bans = [_ban_at(clauses, at) for at in range(len(clauses))]
     compiled = [Compiled(clause, ban, []) for clause, ban in zip(clauses, bans, strict=True)]
     if any(bans) and not _WITHDRAWAL.search(text):
@@ -128,10 +134,27 @@ def _ban_at(clauses: Sequence[Clause], at: int) -> Ban | None:
     if guards := text_guards(text, clauses[:at]) or file_demand(text, previous):
         return Ban(act=text, guards=tuple(guards))
     if stated := ban_in(text, previous):
-        return stated
+        return None if _only_describes(stated, clauses, at) else stated
     others = [clause.text for other, clause in enumerate(clauses) if other != at]
     act = implied_act(clauses[at].text, others)
     return Ban(act=act) if act else None
+
+
+def _only_describes(ban: Ban, clauses: Sequence[Clause], at: int) -> bool:
+    """True if a contrast or a "no" is part of an example or of a description."""
+    clause, previous = clauses[at], _previous(clauses, at)
+    if match_start("no", clause.text):
+        is_about_thing = clause.is_aside and match_start("the|it|this|they|there", previous)
+        return bool(is_about_thing or re.search(r"\b(?:ha[sd]|have|with|is|are) no\b", previous))
+    if ban.replacement and (clause.is_example or _SAMPLE.search(f"{previous} {clause.text}")):
+        return True
+    # With no verb of its own, a contrast illustrates the label or the ban before it.
+    labels = (each.text for each in clauses[:at] if each.is_label and each.sentence == clause.sentence)
+    shows_label = any(" " in each and not (is_topic(each) or names_files(each)) for each in labels)
+    shows_ban = clause.sentence > 0 and match_start("never|don't|avoid", clauses[0].text)
+    is_in_aside = clause.is_aside and not ban.spans_previous
+    is_long = sum(len(each.text.split()) for each in clauses) > MAX_TERSE_WORDS
+    return ban.is_terse and bool(shows_label or shows_ban or is_in_aside or is_long)
 
 
 def _previous(clauses: Sequence[Clause], at: int) -> str:
@@ -154,14 +177,17 @@ def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -
     earlier = [clause.text for clause in clauses[:at]]
     context = Context(
         earlier=antecedent(earlier),
+        subject=opening_path(earlier),
         replacement=ban.replacement or next(iter(recommended), ""),
         commands=tuple(_commands_in([*earlier, ban.replacement])),
         is_about_libraries=bool(recommended) or any(map(_is_about_libraries, clauses)),
         may_be_english=not match_start("but never", clauses[at].text),
     )
     guards = list(ban.guards) or guards_against(ban.act, context)
-    if not guards and at + 1 < len(clauses) and clauses[at + 1].is_aside:  # "the client (src/gen/)"
-        guards = guards_against(with_object(ban.act, clauses[at + 1].text), context)
+    following = clauses[at + 1] if at + 1 < len(clauses) else None
+    if not guards and following and (following.is_aside or following.is_example):  # "the client (src/gen/)"
+        names = strip_start("like|such as", following.text)
+        guards = guards_against(with_object(ban.act, names), context)
     own_clauses = [at, at - 1] if ban.spans_previous else [at]
     for scope in (ban.scope, *(_split_scope(clauses[own].text)[0] for own in own_clauses)):
         guards = [each for guard in guards for each in narrowed(guard, scope)]
@@ -177,7 +203,7 @@ def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -
         guards = [each for guard in guards for each in sparing(guard, text)]
     # "A bare `cargo update`" is one that lacks something, and only a recommendation can say what.
     if re.search(r"\b(?:bare|plain)\b", ban.act, re.I):
-        return [guard for guard in guards if guard.kind != "command" or _has_alternative(guard, ban)]
+        return [guard for guard in guards if _tells_bare_apart(guard, ban)]
     return guards
 
 
@@ -187,8 +213,10 @@ def _is_about_libraries(clause: Clause) -> bool:
     return bool(re.search(r"^(?:already )?have |librar|dependenc|package|bundle|stdlib", clause.text))
 
 
-def _has_alternative(guard: Guard, ban: Ban) -> bool:
-    """True if the guard lets some form of the command through, or the rule names another program."""
+def _tells_bare_apart(guard: Guard, ban: Ban) -> bool:
+    """True if the guard lets some form of the thing through, or the rule names another program."""
+    if guard.kind != "command":
+        return not re.fullmatch("[a-z]+", "".join(guard.patterns))
     return bool(guard.unless or (ban.replacement and not guard.subcommand))
 
 
@@ -227,6 +255,9 @@ def _neighbour(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int, o
 def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
     """Return what is left of a guard once another clause of its rule is taken into account."""
     text = other.text
+    is_heading = other.clause.is_label and not other.is_later
+    if is_heading and not other.ban and (guards := under_label(guard, text)) is not None:
+        return guards
     if _limits_nothing(other, guard):
         return [guard]
     if match_start(_EXCEPTION, without_harmless(text)):
@@ -237,8 +268,8 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         return [guard.replace(asks=True)]
     if other.ban and not match_start("not (?:until|before|while)|(?:i )?don't (?:mind|care)", text):
         # In "no debugging in src/: never use print", the first ban says where the second holds.
-        is_heading = other.clause.is_label and other.is_in_same_sentence and not other.is_later
-        return narrowed(guard, qualifier_of(other.ban.act)) if is_heading else [guard]
+        says_where = is_heading and other.is_in_same_sentence
+        return narrowed(guard, qualifier_of(other.ban.act)) if says_where else [guard]
     if guard.kind in _CALLS and other.is_later and _allows_same_command(text, guard):
         return []
     leads_to_ban = other.is_in_same_sentence and not other.is_later
@@ -257,9 +288,7 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
 
 
 def _limits_nothing(other: _Neighbour, guard: Guard) -> bool:
-    """True if the clause only looks like a scope: it gives the rule's topic, or what to make instead."""
-    if other.clause.is_label and not other.is_later and is_topic(other.text):
-        return True
+    """True if the clause only looks like a scope: it gives the rule's surface, or what to make instead."""
     if guard.kind in ("message", "finish") or guard.regexes:
         return names_only_a_surface(other.text)
     return guard.access == ("create",) and bool(match_start(r"\w+script only$", other.text))
@@ -289,7 +318,8 @@ def _scope_in(other: _Neighbour) -> str | None:
         return f"in {only[1]}" if other.is_in_same_sentence or other.is_later else ""
     if _is_condition_of_ban(other):
         return text
-    if clause.is_label and not other.is_later and len(text.split()) < 4 and not match_start("keep", text):
+    is_short = len(text.split()) <= MAX_PLACE_WORDS
+    if clause.is_label and not other.is_later and is_short and not match_start("keep", text):
         return f"in {text}" if path_in(text) or not _RECOMMENDING.search(text) else ""
     return None
 

@@ -18,6 +18,7 @@ from recall_core.features.guards.plain.reading import (
     unquoted,
 )
 from recall_core.features.guards.plain.scopes import HARMLESS
+from recall_core.features.guards.plain.words import BUILT_INS
 from recall_core.shell.catalogue import SUBCOMMANDS
 from recall_core.shell.command import Command
 from recall_core.shell.launchers import every_command
@@ -59,7 +60,8 @@ def sparing(guard: Guard, recommended: str) -> list[Guard]:
         is_covered = any(wildcards.covers(glob, path) for path in paths for glob in guard.paths)
         return [] if is_covered else [guard]
     if guard.kind == "content":
-        return _sparing_code(guard, [unquoted(word) for word in words if code_guard(word)])
+        samples = [unquoted(word) for word in words if code_guard(word) or word in BUILT_INS]
+        return _sparing_code(guard, [f"{each}()" if each in BUILT_INS else each for each in samples])
     return _sparing_commands(guard, words)
 
 
@@ -95,7 +97,9 @@ def _allows_something_else(guard: Guard, permission: str) -> bool:
         verb = match_start(r"(?:can |may |feel free to )?(read|edit)(?:ing)?(?!.* (?:or|and) )", permission)
         return bool(verb and verb.match[1].lower() not in guard.access)
     if guard.kind == "content":
-        return False
+        return bool(guard.paths and re.search(r"(?i)\b(?:elsewhere|(?:any|every)where else)\b", permission))
+    if match_start(r"go ahead with (?:that|it)$", permission):  # it repeats the clause before
+        return True
     guards_main = re.search(_MAIN, " ".join((*guard.arguments, *guard.paths)))
     allows_other = re.search(r"staging|-dev\b|feature branch|your (?:own )?branch", permission, re.I)
     return bool(guards_main and allows_other and not re.search(_MAIN, permission.lower()))

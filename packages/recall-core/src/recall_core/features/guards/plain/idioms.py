@@ -68,9 +68,12 @@ _IDIOMS = {
     r"(?:start|run) (?:the |a )?dev server": _against_commands(
         "npm dev", "pnpm dev", "yarn dev", "bun dev", "next dev"
     ),
-    r"(?:add|install|introduce) (?:an? |any )?(?:new )?"
+    r"(?:add|install|introduce|bring in|pull in) (?:an? |any )?"
+    r"(?:(?:new|additional|extra|external|third.party) )*"
     r"(?:dependenc(?:y|ies)|deps?|packages?|librar(?:y|ies))": [
-        Guard(kind="command", programs=(INSTALLERS,), subcommand=("add|require",))
+        Guard(kind="command", programs=(INSTALLERS,), subcommand=("add|require",)),
+        Guard(kind="command", programs=("npm|pnpm|bun",), subcommand=("install|i", "*")),
+        Guard(kind="command", programs=("go",), subcommand=("get",), unless=("-u", "./...")),
     ],
     r"pipe (?:an? )?(?:curl|wget|download\w*|remote|install\w*)(?: scripts?| output)?(?: straight| directly)?"
     r" (?:in)?to (?:an? |the )?(?:shell|bash|sh)"

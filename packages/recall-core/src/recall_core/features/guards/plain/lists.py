@@ -63,7 +63,7 @@ def _stands_alone(read: str, guard: Guard, item: str) -> bool:
     senses, thing = split_verbs(read)
     if "no verb" in senses or not thing:
         is_push = guard.subcommand == ("push",)
-        return is_push and bool(re.fullmatch(_PUSHED, item.partition(" ")[2]))
+        return " " not in item or (is_push and bool(re.fullmatch(_PUSHED, item.partition(" ")[2])))
     # In "use docker or podman volumes", the last word goes with both.
     return "no verb" not in split_verbs(item)[0] or bool(match_start(DETERMINERS, item))
 

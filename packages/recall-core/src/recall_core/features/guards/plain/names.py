@@ -24,13 +24,22 @@ _DIRECTIVE = re.compile(
 )
 _SQL = re.compile(r"select \*|(?:drop|truncate|alter) (?:table|column)|insert into|delete from", re.I)
 _DEFINING = ("def ", "function ", "func ", "fn ", "fun ")
+# How a plain word is written as each kind of thing. As a selector or a key it has no one form.
+_FORMS = {
+    "attributes?|props?": "`{}=`",
+    "tags?|elements?": "`<{}`",
+    "decorators?": "`@{}`",
+    "macros?": "`{}!`",
+    "selectors?|keys?|filters?|options?|files?|folders?|tasks?|scripts?|commands?|hooks?": "",
+}
+_NOT_A_PATH = re.compile(r"(?i:and/or$)|(?:origin|upstream)/(?:main|master|develop|dev)$")
 _LIBRARY = re.compile(r"(?:@|node:)?[A-Za-z][\w-]+(?:[./][\w-]+)*", re.A)
 
 
 def path_in(word: str, following: str = "") -> str | None:
     """Return the path or glob that the word names, if any. `following` is the text after the word."""
     path = unquoted(word)
-    if not re.fullmatch(r"[\w.*~/@+\[\]-]+", path) or not re.search(r"\w", path) or path.lower() == "and/or":
+    if not re.fullmatch(r"[\w.*~/@+\[\]-]+", path) or not re.search(r"\w", path) or _NOT_A_PATH.match(path):
         return None
     stem, dot, extension = path.rpartition(".")
     if dot and not stem and (extension in EXTENSIONS or following.startswith("files")):
@@ -46,14 +55,16 @@ def code_guard(word: str) -> Guard | None:
     code, is_quoted = unquoted(word), word.startswith("`")
     if _DIRECTIVE.match(code):
         return Guard(kind="content", patterns=(code,), look_in=("comments",))
-    is_file = path_in(word) and not re.fullmatch(r"\.(?!env)\w+", code)
+    is_file = path_in(word) and (code[1:] in EXTENSIONS or not re.fullmatch(r"\.(?!env)\w+", code))
     is_marked = _CODE_MARKS.search(code) and not _NOT_CODE.search(code)
     # Even in backticks, one or two letters are too likely to be something else's name.
-    is_code = re.search(r"...|[^\w-]{2}", code) if is_quoted else is_marked
+    is_code = re.search(r"...|[^\w.-]{2}", code) if is_quoted else is_marked
     is_elsewhere = re.match(r"(?i)mcp__|(?:co-?authored|signed-off)-by", code)  # a tool or a trailer
     if is_file or is_elsewhere or code in ("main", "master", "develop") or not (is_code or code in KEYWORDS):
         return None
     pattern = KEYWORDS.get(code) or _pattern(code)
+    if re.search(r"[(!][a-z][ )]", pattern):  # a sample such as `check(a == b)` is in nobody's code
+        return None
     if (name := pattern.removesuffix("(")) in BUILT_INS:
         return call_guard(name)
     if _SQL.match(code):
@@ -63,6 +74,20 @@ def code_guard(word: str) -> Guard | None:
     # To define a function of that name is not to use the thing.
     defined = tuple(f"{each}{pattern}(" for each in _DEFINING if re.fullmatch("[a-z]+", pattern))
     return Guard(kind="content", patterns=(pattern,), unless=longer + defined)
+
+
+def as_written(word: str, following: str) -> str:
+    """Return the code that "`style` attributes" stands for, or an empty string if no code shows the thing."""
+    code = unquoted(word)
+    if re.fullmatch(r"`\w+\.\*`", word):  # any member, as in `console.*`
+        return "" if match_start("imports?", following) else f"`{code[:-1]}…(`"
+    if re.fullmatch(r"`[\w.]+[?!]?/\d`", word):  # Elixir names a function with its arity
+        return f"`{code[:-2]}(`"
+    if re.fullmatch(r"`[a-z]+`", word) and code not in KEYWORDS:
+        for kind, form in _FORMS.items():
+            if match_start(kind, following):
+                return form.format(code)
+    return word
 
 
 def call_guard(name: str) -> Guard:
@@ -86,6 +111,8 @@ def code_phrase_at(act: str) -> Reading | None:
         forms = ["rescue {}", "except {}", "catch ({}"]
     elif found := match_start(r"(?:raise|throw) (?:an? )?`?((?-i:[A-Z]\w*(?:Error|Exception)))`?", act):
         forms = ["raise {}", "throw {}", "throw new {}"]
+    elif found := match_start(r"import (`\w+`) from `?([\w@/.-]+)`?", act):
+        forms = [f"import {{{{*{{0}}{end} from '{{1}}'" for end in ("}}", ",*}}")] + ["from {1} import *{0}"]
     else:
         return None
     patterns = tuple(form.format(*map(unquoted, found.match.groups())) for form in forms)
@@ -96,6 +123,8 @@ def _pattern(code: str) -> str:
     """Turn code, as a rule quotes it, into a guard's pattern."""
     # Leave brackets open, so that `print()`, `f(...)` and `<Foo>` match whatever is put in them.
     pattern = re.sub(r"(?<=[\w!]\()(?:\.\.\.)?\)\]?$|(?<=[A-Z])\)$|(?<=\w)>$", "", code)
+    # A made-up argument stands for any.
+    pattern = re.sub(r"(?<=\w\()(?:[^()]*\bfoo\b.*|[a-z]\)$)", "", pattern)
     pattern = pattern.replace("*", r"\*")  # a star that the rule wrote is only a star
     pattern = re.sub(r"^from (?:\w|foo|module) ", "from ... ", pattern)
     pattern = re.sub(r"^(\{@\w+)\}$", r"\1", pattern)

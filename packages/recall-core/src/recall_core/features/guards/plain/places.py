@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from recall_core.base import wildcards
 from recall_core.base.guard import MAX_PATTERNS, Guard
 from recall_core.features.guards.plain.names import path_in
 from recall_core.features.guards.plain.reading import (
@@ -90,7 +91,7 @@ def _globs(word: str, rest: str, may_guess: bool) -> tuple[str, ...]:
     if re.fullmatch(r"[a-z]+(?:[-_][a-z]+)+", name) and match_start("chart|package|crate|module", rest):
         return (f"*{name}*",)
     if word != name or match_start("folder|directory|dir", rest):
-        return (name,)
+        return (name,) if re.fullmatch(r"[\w-]+", name) else ()
     singular = name.lower().removesuffix("s")
     if known := PLACES.get(name.lower()) or PLACES.get(singular):
         return known
@@ -104,6 +105,37 @@ def _globs(word: str, rest: str, may_guess: bool) -> tuple[str, ...]:
             f"{singular}s*.*|*_{singular}.*|*.{singular}.*|*{singular.title()}.*",
         )
     return ()
+
+
+def inside(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:
+    """Return the guard as it holds in these places alone, or no guard if its own paths are elsewhere."""
+    if set(guard.paths) <= set(globs) and guard.paths:
+        return [guard]
+    if guard.paths:
+        own = "|".join(guard.paths).split("|")
+        shared = (filter(None, (_overlap(glob, each) for each in own)) for glob in "|".join(globs).split("|"))
+        globs = tuple(dict.fromkeys(each for paths in shared for each in paths))
+        if len(globs) > MAX_PATTERNS:
+            globs = tuple("|".join(globs[at : at + 4]) for at in range(0, len(globs), 4))
+    return [guard.replace(paths=globs)] if globs else []
+
+
+def _overlap(one: str, other: str) -> str:
+    """Return a glob for the files that both globs cover, or an empty string if there is none."""
+    for outer, inner in ((one, other), (other, one)):
+        if wildcards.covers(outer, inner):
+            return inner
+    for outer, inner in ((one, other), (other, one)):
+        if not names_a_file(outer):
+            return f"{outer.removesuffix('/**').rstrip('/')}/**/{inner.removeprefix('**/')}"
+        if inner.startswith("*.") and "*" not in inner[1:] and outer.endswith(".*"):
+            return outer[:-2] + inner[1:]
+    return ""
+
+
+def names_a_file(glob: str) -> bool:
+    """True if the glob ends in a file's name or type, and not in a folder."""
+    return "." in glob.rpartition("/")[2][1:]
 
 
 def excepting(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:

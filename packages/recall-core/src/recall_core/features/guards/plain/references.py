@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 
 from recall_core.features.guards.plain.commands import command_at, is_flag, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
@@ -13,10 +14,13 @@ from recall_core.features.guards.plain.reading import (
     quoted,
     strip_start,
 )
+from recall_core.language.headings import is_topic
 
 #: Words that may come before a target's name.
 DETERMINERS = (
     r"the|an?|any|new|raw|plain|bare|stray|system|global|those|our|my"
+    r"|(?:deprecated|legacy|old|obsolete|direct|built-?in|native|inline)(?= `)"
+    r"|(?:[\w-]+ ){0,3}(?:commands|operations|flags) (?:like|such as)"
     r"|(?:anything|everything|(?:\w+ )?(?:files?|output)|code|json|contents|translations|fixtures)"
     r" (?:in|under|inside|of|below|matching)"
     r"|(?:(?:auto-?)?generated|vendored|third-party|upstream|compiled)(?: \w+){1,2} (?:in|under|at|like)"
@@ -42,8 +46,12 @@ _STEP = re.compile(r"\b(?:first|before\w*|after\w*|then|too|there)\b")
 _CIRCUMSTANCE = r"\b(?:i[fn]|on|when|while|for|with(?:out)?|behind|under|after|can|may|sometimes)\b"
 # A clause that starts so has no subject of its own.
 _REFERS_BACK = r"it|it's|they|they're|which|must|not even|(?:treat|don't \w+|\w+ing) (?:it|them)"
-# Stands for a pronoun that cannot be resolved. It names no target, so it gives no guard.
-_UNKNOWN = "something"
+# Signs that a description has come to a part of its subject.
+_PART = re.compile(
+    r"\b(?:some|most|includ\w+|contain\w+|plus|also|(?:with|and) (?:\S+ )?\S*generated)\b", re.I
+)
+#: Stands for a pronoun that cannot be resolved. It names no target, so it gives no guard.
+UNKNOWN = "something"
 
 
 def antecedent(earlier: Sequence[str]) -> str:
@@ -58,6 +66,15 @@ def antecedent(earlier: Sequence[str]) -> str:
     return ""
 
 
+def opening_path(earlier: Sequence[str]) -> str:
+    """Return the path that a rule opens with, if the clauses after it only describe that or give orders."""
+    first, *later = list(dropwhile(is_topic, earlier)) or [""]
+    has_moved_on = any(_PREDICATE.search(each) and not match_start(_REFERS_BACK, each) for each in later)
+    if has_moved_on or any(map(_PART.search, earlier)):
+        return ""
+    return _files_in_subject(strip_start(DETERMINERS, first))
+
+
 def referent_in(clause: str, *, is_file: bool, is_library: bool = False) -> str:
     """Return what "it" means in a clause: the subject, or else the one thing that the clause names."""
     clause = strip_start(DETERMINERS, clause)
@@ -69,14 +86,14 @@ def referent_in(clause: str, *, is_file: bool, is_library: bool = False) -> str:
     names_target = path_in if is_file else _is_name
     named = [word for word in clause.split() if names_target(word)]
     if len(named) != 1:
-        return _UNKNOWN
+        return UNKNOWN
     before, _, after = clause.partition(named[0])
     if not is_file:
         return cause_of_harm(clause) if after else named[0]
     # In "it is generated from schema.json", the file that is named is the one to edit.
     is_source = re.search(r"\b(?:from|by|of|to|for|at|(?<!live )(?<!lives )in)\b", before)
     is_output = re.search(r"(?:generates?|writes|owns|produces|edited|lives? in) $", before)
-    return named[0] if not is_source and (is_output or not after) else _UNKNOWN
+    return named[0] if not is_source and (is_output or not after) else UNKNOWN
 
 
 def cause_of_harm(clause: str) -> str:
@@ -85,7 +102,7 @@ def cause_of_harm(clause: str) -> str:
     was_run = re.search(r"\b(?:ran|running|used|using|called) ", clause, re.I)
     is_special_case = match_start(r"with\w*|before|after|on a|twice", rest)
     did_harm = match_start(_HARM, rest) or (was_run and not is_special_case)
-    return name if name and (did_harm or not rest) else _UNKNOWN
+    return name if name and (did_harm or not rest) else UNKNOWN
 
 
 def implied_act(clause: str, others: Sequence[str]) -> str:

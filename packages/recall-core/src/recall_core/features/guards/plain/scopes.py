@@ -7,7 +7,14 @@ from collections.abc import Callable
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.commands import exempting_spellings, is_flag, spellings
-from recall_core.features.guards.plain.places import IN, TEST_PATHS, excepting, places_at
+from recall_core.features.guards.plain.places import (
+    IN,
+    TEST_PATHS,
+    excepting,
+    inside,
+    names_a_file,
+    places_at,
+)
 from recall_core.features.guards.plain.reading import (
     Reading,
     match_start,
@@ -29,16 +36,27 @@ HARMLESS = (
     r"|(?:from|on) (?:an?|your|my|this) (?:dev |local )?(?:laptop|machine|mac|computer)|from (?:here"
     r"|the cli|the command line)|added|every time|all the time|to (?:the )?remote|to git"
     r"|when (?:writing|editing) code|as it .+|from (?:the|your|a) (?:shell|terminal)|on my behalf|for me"
-    r"|on a whim|whatsoever|in any (?:way|form|file)|entirely|altogether|by policy|on anything|lying|left"
+    r"|on a whim|whatsoever|in any (?:other )?(?:way|form|file)|entirely|altogether|by policy|on anything"
+    r"|lying|left"
     r"|in (?:a |any )?commits?|in (?:merged|checked-in|our|any) code|until further notice|any longer"
     r"|in this (?:workspace|checkout)|on this box|initiative|for you|a version$"
     r"|even (?:if|when|in|for|to|once|as|on) .+|even once|whatever .+|no matter .+|regardless(?: .+)?"
+    r"|(?:in|for) (?:all |any )?new code|in your (?:responses|replies)|at all costs|in this (?:package|crate)"
+)
+_CLEARLY = r"(?:(?:explicit|specifical|direct|express|clear)ly )?"
+_USER = r"(?:the |a )?(?:user|human|maintainer|owner)"
+APPROVAL = (
+    rf"(?:my |an? |{_USER}(?:'s)? |explicit |prior )*"
+    r"(?:ok|okay|approval|permission|confirmation|consent|go-ahead|sign-off|say-so|yes|request|instruction)"
 )
 ASKING = (
-    r"without (?:first )?(?:asking|checking with me|being (?:asked|told)|(?:my )?(?:explicit )?"
-    r"(?:ok|approval|permission|confirmation|go-ahead|say-so))(?: me)?(?: first)?"
-    r"|(?:unless|until) (?:i (?:explicitly )?(?:ask|say|tell you|approve)|(?:explicitly )?(?:asked|told))"
-    r"(?: you)?(?: to| so| for (?:it|one))?"
+    rf"without (?:first )?{_CLEARLY}(?:asking|checking with|being {_CLEARLY}(?:asked|told)|{APPROVAL})"
+    rf"(?: to)?(?: from| by)?(?: me| {_USER})?(?: first)?"
+    rf"|(?:unless|until) (?:(?:i|{_USER}) (?:ha(?:s|ve) )?{_CLEARLY}"
+    r"(?:ask|say|tell|approve|request|instruct)(?:e?d|s)?"
+    rf"|(?:(?:that|it|this|you)(?: is| was| are| were|'s|'re) )?{_CLEARLY}"
+    r"(?:asked|told|requested|instructed|approved|directed))"
+    rf"(?: you)?(?: to(?: do so)?| so| otherwise| it| for(?: it| one)?)?(?: by {_USER})?(?: explicitly)?"
 )
 _LACKING = r"without|(?:unless|except)(?: it's| you pass)?(?: with)?"
 _ARGUMENT = r"""`?(?P<name>\w+)\W?[=:]\W?["']?(?P<value>\w[\w./-]*)["']?`?"""
@@ -55,6 +73,7 @@ _PURPOSE = (
 )
 _EVADING = r"silence|suppress|skip|bypass|hide|quiet|dodge|shut up|(?:get|work) (?:past|around|round)"
 _PASSING = r"to (?:get|make) (?:the |a )?\w+ (?:to )?(?:pass|passing|green|happy|compile|go away)"
+_TROUBLE = r"(?:conflict|fail|reject|error|refus)\w*|stuck|broken|goes wrong"
 _LINK = r"(?:in|on|at|for|from|when|while|if|unless|until|during|before|after|except|without|with|under|that)"
 _BRANCH = r"`?(?:origin[/ ])?(?:main|master|develop|trunk|production|staging|release)`?"
 _PRODUCTION = (
@@ -156,14 +175,22 @@ def _in_shipped_code(guard: Guard, _: re.Match[str], rest: str) -> Reading | Non
 def _inside_places(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
     if not (places := places_at(rest, may_guess=True)) or guard.programs == (INSTALLERS,):
         return None
-    globs = places.globs
-    if guard.kind == "command" and not all("/" in glob for glob in globs):
+    # A command runs in a folder, so it cannot be limited to a kind of file.
+    if guard.kind == "command" and not all("/" in glob and not names_a_file(glob) for glob in places.globs):
         return None
-    if guard.paths:  # the guard then holds only where its own paths and these overlap
-        folders = [glob.rstrip("/") for glob in globs if "." not in glob[1:]]
-        nested = tuple(f"{folder}/**/{glob}" for folder in folders for glob in guard.paths)
-        globs = nested or tuple(glob for glob in globs if glob in guard.paths)
-    return Reading([guard.replace(paths=globs)], places.rest) if globs else None
+    return Reading(guards, places.rest) if (guards := inside(guard, places.globs)) else None
+
+
+def _in_trouble(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    """Accept "if the push is rejected" after a way of forcing things, as that is when one is tempted."""
+    forces = re.search(r"--force|--hard|--no-verify|\+\*|^-n$", " ".join((*guard.flags, *guard.arguments)))
+    return Reading([guard], rest) if guard.programs == ("git",) and forces else None
+
+
+def _unless_variable(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Apply "unless APP_ENV=test"."""
+    is_command = guard.kind == "command"
+    return Reading([guard.replace(unless=(*guard.unless, found[1]))], rest) if is_command else None
 
 
 def _when_committing(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
@@ -221,6 +248,8 @@ def _by_purpose(guard: Guard, found: re.Match[str], rest: str) -> Reading | None
     purpose = found["purpose"].lower()
     if guard.kind == "path":
         return None
+    if guard.kind == "content" and "".join(guard.patterns).isalpha() and purpose != "test":
+        return None  # a bare name, such as `String`, serves for much else
     if guard.kind == "content":
         return Reading([guard.replace(paths=TEST_PATHS) if purpose == "test" else guard], rest)
     versatile = f"{INSTALLERS}|docker|git|make|python|node|curl".split("|")
@@ -245,6 +274,8 @@ _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], Reading | None]]
         _in_shipped_code,
     ),
     (IN, _inside_places),
+    (rf"(?:{_LACKING}) `?((?-i:[A-Z_]{{3,}})=\w+)`?(?: is set)?", _unless_variable),
+    (rf"(?:if|when|after|on) (?:\S+ ){{0,4}}(?:{_TROUBLE})(?: \w+)?", _in_trouble),
     (r"(?:when|before) (?:you )?(?:commit|push)(?:t?ing)?|to shut the \w+ up", _when_committing),
     (r"(?:with|to|in) (\w+)(?: code| calls)?", _with_library),
     (r"on (?:an? |any )?(?:task|promise|future|optional)s?", _on_wrapper),

@@ -12,12 +12,14 @@ from recall_core.features.guards.plain.commands import (
     command_at,
     command_guards,
     is_flag,
+    is_known,
     is_program,
     spellings,
 )
 from recall_core.features.guards.plain.idioms import ANY_PROGRAM, idioms_at
 from recall_core.features.guards.plain.lists import after_unread_item, before_unread_item, item_at
 from recall_core.features.guards.plain.names import (
+    as_written,
     call_guard,
     code_guard,
     code_phrase_at,
@@ -34,7 +36,7 @@ from recall_core.features.guards.plain.reading import (
     strip_start,
     unquoted,
 )
-from recall_core.features.guards.plain.references import DETERMINERS, cause_of_harm, referent_in
+from recall_core.features.guards.plain.references import DETERMINERS, UNKNOWN, cause_of_harm, referent_in
 from recall_core.features.guards.plain.scopes import narrowed, without_harmless
 from recall_core.features.guards.plain.tools import named_tool_at, service_act_in
 from recall_core.features.guards.plain.verbs import in_base_form, split_verbs
@@ -45,7 +47,7 @@ from recall_core.shell.catalogue import SUBCOMMANDS, ambiguous_programs
 _KIND_OF_TARGET = (
     r"files?|folders?|director(?:y|ies)|dir|calls?|statements?|commands?|cli|flag|option|tags?|blocks?"
     r"|keyword|comments?|filters?|tasks?|methods?|attributes?|annotations?|decorators?|macros?|functions?"
-    r"|library|package|module|crate|gem|imports?|keys?|directives?|syntax|operators?|selectors?|hooks?|class"
+    r"|library|package|module|crate|gem|imports?|usings?|keys?|directives?|syntax|operators?|selectors?|hooks?|class"
     r"|scripts?|binary|tool|things|stuff|(?:live )?resources|subclass(?:es)?|types?|usage|hacks?|hints?"
 )
 _PRONOUN = (
@@ -66,6 +68,8 @@ class Context(Record):
 
     #: The clause that "it" may refer to.
     earlier: str = ""
+    #: The path that the rule opens with, which "it" means if nothing nearer fits.
+    subject: str = ""
     #: What the rule says to use instead.
     replacement: str = ""
     #: The commands named earlier in the rule, to which a lone flag belongs.
@@ -78,10 +82,29 @@ class Context(Record):
 
 def guards_against(act: str, context: Context) -> list[Guard]:
     """Return the guards from the first reading of the act whose remaining words are all understood."""
-    for reading in chain(_readings(act, context), _partial_readings(act, context)):
-        if guards := [each for guard in reading.guards for each in narrowed(guard, reading.rest)]:
+    for reading in chain(
+        _readings(act, context), _several_acts(act, context), _partial_readings(act, context)
+    ):
+        if guards := _limited(reading):
             return guards
     return []
+
+
+def _several_acts(act: str, context: Context) -> Iterator[Reading]:
+    """Read "push to main or skip the hooks", where each act has its own verb and object."""
+    for joint in re.finditer(" or ", act):
+        first, later = act[: joint.start()], in_base_form(act[joint.end() :])
+        if " " in first and (any(idioms_at(later)) or "no verb" not in split_verbs(later)[0]):
+            # What ends the last act limits the first too, unless it belongs to that act's verb.
+            limit = re.sub(r"^(?:to|into|from|with) \S+ ?", "", item_at(later.rpartition(" or ")[2])[1])
+            own = next(filter(None, (_limited(each, limit) for each in _readings(first, context))), [])
+            if own and (others := guards_against(later, context)):
+                yield Reading(own + others, "")
+            return
+
+
+def _limited(reading: Reading, more: str = "") -> list[Guard]:
+    return [each for guard in reading.guards for each in narrowed(guard, f"{reading.rest} {more}".strip())]
 
 
 def _partial_readings(act: str, context: Context) -> Iterator[Reading]:
@@ -132,9 +155,13 @@ def _readings(act: str, context: Context) -> Iterator[Reading]:
 def _pronoun_meaning(act: str, senses: set[str], context: Context) -> str:
     if "repeat" in senses:
         return cause_of_harm(context.earlier)
-    earlier = strip_start("running", context.earlier) if " without " in act else context.earlier
+    _, without, flag = act.partition(" without ")
+    if without and context.commands and f" without {flag}" in context.earlier:
+        return quoted(list(context.commands[-1]))
+    earlier = strip_start("running", context.earlier) if without else context.earlier
     is_file = senses.isdisjoint({"command", "library"})
-    return referent_in(earlier, is_file=is_file, is_library=bool(senses & {"any library", "new library"}))
+    meant = referent_in(earlier, is_file=is_file, is_library=bool(senses & {"any library", "new library"}))
+    return context.subject if meant == UNKNOWN and context.subject and "edit" in senses else meant
 
 
 def _target_as_means(act: str, context: Context) -> Reading | None:
@@ -231,19 +258,21 @@ def _name_guards(word: str, rest: str, senses: set[str], chosen: str) -> list[Gu
     An unknown word is what its verb implies, or the same kind of thing as the one `chosen` over it.
     """
     name, is_name = unquoted(word), not is_english(word)
-    code = [guard] if "code" in senses and not is_flag(word) and (guard := code_guard(word)) else []
+    is_code = "code" in senses and not is_flag(word)
+    code = [guard] if is_code and (guard := code_guard(as_written(word, rest))) else []
     if "command" in senses:  # the verb is one such as "call" or "use", and not "define"
         code = list(map(sparing_definitions, code))
     may_be_prose = "no verb" in senses and name in _ENGLISH_LIBRARIES  # as in "no requests in tests"
     if "library" in senses and not may_be_prose and (library := library_guards(word)):
-        is_known = name.lower() in LIBRARIES or (name.startswith("@") and "/" in name)
+        is_listed = name.lower() in LIBRARIES or (name.startswith("@") and "/" in name)
         is_stated = match_start("library|package|crate|gem", rest) or (is_name and "any library" in senses)
-        is_implied = is_name and ("new library" in senses or chosen.lower() in LIBRARIES)
-        if is_known or is_stated:
+        is_replaced = chosen.lower() in LIBRARIES and "no verb" not in senses
+        is_implied = is_name and ("new library" in senses or is_replaced)
+        if is_listed or is_stated:
             return library
         if is_implied and (not code or (word != name and name.islower())):  # in backticks, it may be either
             return library + code
-    if not (is_name and re.fullmatch(r"[a-z][a-z\d-]+", name)):
+    if not (is_name and re.fullmatch(r"[a-z][a-z\d-]+", name)) or match_start("scripts|commands", rest):
         return code
     loses_to_program = is_program(chosen) or (chosen in ambiguous_programs() and "-" in name)
     if "command" in senses and "no verb" not in senses and loses_to_program and name not in BUILT_INS:
@@ -290,7 +319,9 @@ def _command_target(text: str, senses: set[str], context: Context) -> Reading | 
     may_be_english = ("no verb" in senses and context.may_be_english) or name.lower() in ambiguous_programs()
     is_likely = not may_be_english or is_program(context.replacement)
     command = command_at(text, is_run="run" in senses, is_likely=is_likely)
-    return Reading(command_guards(command.words), command.rest) if command else None
+    # With no verb before it, an unknown word is itself the verb, as in "never skip --check".
+    is_english_act = may_be_english and word == name and re.fullmatch(r"[a-z-]+", name) and not is_known(name)
+    return Reading(command_guards(command.words), command.rest) if command and not is_english_act else None
 
 
 def _flag_target(flag: str, rest: str, context: Context) -> Reading | None:
@@ -298,7 +329,7 @@ def _flag_target(flag: str, rest: str, context: Context) -> Reading | None:
     link = match_start("(?:flag |option )?(?:with|to|on|for)(?: any)?", rest)
     if link and (command := command_at(link.rest, is_run=True)):
         return Reading(command_guards([*command.words, flag]), command.rest)
-    if context.commands:
+    if context.commands and flag != "--no-verify":
         words = [word for word in context.commands[-1] if not is_flag(word)]
         return Reading(command_guards([*words, flag]), rest)
     if context.replacement.strip("`") == "--force-with-lease":

@@ -15,11 +15,11 @@ from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds.text import fault_in
 from recall_core.features.guards.plain.clauses import Clause
 from recall_core.features.guards.plain.commands import command_at, is_flag
-from recall_core.features.guards.plain.headings import is_topic
 from recall_core.features.guards.plain.reading import match_start, strip_start, unquoted
 from recall_core.features.guards.plain.scopes import ASKING, HARMLESS
 from recall_core.features.guards.plain.surfaces import FILES, MESSAGES, REPLY, Surface, surface_at
 from recall_core.features.guards.plain.traits import ANY_TYPE, CONVENTIONAL, CUE, Trait, placed, trait_at
+from recall_core.language.headings import is_topic
 
 _NEGATION = (
     r"(?:i )?(?:never|don't)(?: ever)?(?: want(?: you to| to see)?)?|not|no(?: more)?|avoid|stop|quit|zero"
@@ -82,6 +82,9 @@ def text_guards(clause: str, earlier: Sequence[Clause]) -> list[Guard]:
     required: list[Guard] = []
     for trait, is_negated in said.mentions:
         is_required = (is_negated or said.ends_negated) == trait.is_limit
+        # After other words, a demand for some text is likely to be about one kind of change.
+        if is_required and trait.quotation and not all(map(_is_about_text, earlier)):
+            return []
         implied = (REPLY, "documents") if said.is_about_wording and trait.quotation else trait.implies
         # After "write the labels plainly", "no emoji" may be about those labels alone.
         is_implied = implied and (is_free_standing or set(implied) <= set(MESSAGES))
@@ -93,6 +96,10 @@ def text_guards(clause: str, earlier: Sequence[Clause]) -> list[Guard]:
     if " or " in clause or said.position == "start":
         required = list(_as_alternatives(required))
     return [guard.replace(asks=said.asks) for guard in _merged([*forbidden, *required])]
+
+
+def _is_about_text(clause: Clause) -> bool:
+    return is_topic(clause.text) or _read(clause.text, is_about_commits=True) is not None
 
 
 def names_only_a_surface(clause: str) -> bool:

@@ -66,6 +66,7 @@ _BASES = """
     resort launch insert include enable access reintroduce append
 """
 _BASE_BY_STEM = {stem(base): base for base in _BASES.split()}
+_OMITTING = r"skip|omit|forget|drop|lose|ignore|disable|bypass|break|leave"
 # These may come before the verb, and change nothing.
 _ADVERBS = (
     r"ever|even|plain|manually|directly|blindly|casually|(?:try|attempt) to|think (?:about|of)|go and"
@@ -114,9 +115,14 @@ def split_verbs(act: str) -> tuple[set[str], str]:
 def with_object(act: str, name: str) -> str:
     """Put a name in place of the act's object: "edit the client" and `src/gen/` give "edit src/gen/".
 
-    Returns an empty string if the act is more than a verb and a short object.
+    A name may also be one of a kind: "run destructive commands" and `rm -rf`. Returns an empty string if the
+    act is more than a verb and a short object, or if the name may be what to use instead.
     """
     act = in_base_form(act)
     senses, thing = split_verbs(act)
+    is_kind = "command" in senses and re.fullmatch(r"(?:[\w-]+ ){1,3}(?:command|operation|flag)s", thing)
+    is_by_flag = "no verb" in senses and act.count(" ") < 2 and re.fullmatch(r"`?--[\w-]+`?", name)
+    if is_kind or is_by_flag:
+        return "" if match_start(_OMITTING, act) else f"use {name}"
     is_simple = "no verb" not in senses and re.fullmatch(r"(?:the|our)(?: [\w-]+){1,3}", thing)
     return act.removesuffix(thing) + name if is_simple else ""

@@ -3,6 +3,7 @@
 import re
 
 from recall_core.base.text import vocabulary
+from recall_core.language.particulars import is_everyday
 from recall_core.language.words import FILLER
 from recall_core.shell import catalogue
 
@@ -49,13 +50,15 @@ FILE_NAMES = vocabulary("node_modules vendor dist makefile dockerfile gemfile po
 
 # Beside the filler words: the endings of English words, and words that rules often put next to a name.
 _ENGLISH = re.compile(
-    r"\w+(?:[^jis]s|ies|ing|ed|ly|tion|ity|ness|ment|self)|\w{3,}(?:ual|ive|ous|ful|night|wise)"
+    r"\w+(?:[^jis]s|ies|ing|ed|ly|tion|ity|ness|ment|self)|\w{3,}(?:ual|ive|ous|ful|night|wise)|\w+-\w+ing"
     r"|(?:any|every|some)\w*|stuff|code|twice|alone|today|command|inside|outside|except|against|now|later"
     r"|auto|force|hand|direct|state",
     re.I,
 )
+_NAMES = frozenset((*LIBRARIES, *BUILT_INS, *catalogue.tools_for(), *catalogue.SUBCOMMANDS))
 
 
 def is_english(word: str) -> bool:
     """True if the word is unlikely to be the name of a program or a library."""
-    return word.lower() in FILLER or bool(_ENGLISH.fullmatch(word))
+    is_common = word.isalpha() and word.islower() and len(word) > 4 and is_everyday(word)
+    return word.lower() in FILLER or bool(_ENGLISH.fullmatch(word)) or (is_common and word not in _NAMES)

@@ -27,7 +27,8 @@ _EVENT_WORDS = vocabulary("""
     merging merged deploy deploys deploying deployment publish publishing submit submitting finish finishing
     finished done complete completing fixed ready works success back handing wrap wrapping turn task code
     change changes changing changed edit edits editing edited modify modifying modified modification
-    modifications touch touching touched update updating before prior ahead first without unless until
+    modifications touch touching touched update updating before prior ahead first without unless until must
+    have has
 """)
 _CHECK_WORDS = vocabulary("""
     run running rerun ran execute pass passes passing passed green succeed succeeds clean fail fails failing

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds import jobs
-from recall_core.features.guards.plain.commands import command_at
+from recall_core.features.guards.plain.commands import SCRIPT, command_at
 from recall_core.features.guards.plain.names import path_in
 from recall_core.features.guards.plain.order.findings import Check, Findings
 from recall_core.features.guards.plain.order.needs import checks_in
@@ -30,8 +30,11 @@ _URGING = (
     r"|(?:don't|never) forget to|having|actually|at least"
 )
 _SUBJECT = rf"(?:{_URGING})(?: (?:{_URGING}))*"
-_RUN = r"(?:re-?)?(?:run|running|ran)|execut(?:e|ing)|(?:never|don't) skip(?: running)?|do(?:ing)?"
-_FOLLOWING = r"(?:the |these |all )?(?:following )?(?:commands?|checks?|these|this|following) [,:]"
+_RUN = (
+    r"(?:re-?)?(?:run|running|ran)|execut(?:e|ing)|(?:never|don't) skip(?: running)?|do(?:ing)?"
+    r"|follow (?:up )?with"
+)
+_FOLLOWING = r"(?:the |these |all )?(?:following )?(?:\w+ )??(?:commands?|checks?|these|this|following) [,:]"
 _GREEN = r"green|clean|passing|successful"
 PASSES = (
     r"(?:(?:all|both|still|must|should|needs? to|has to|have to|to|has|have|always) )*"
@@ -40,7 +43,7 @@ PASSES = (
     rf"(?:{_GREEN}|happy|0|zero)|{_GREEN}|(?:reports?|shows?|has|have) (?:no|zero) (?:errors|failures))"
     r"(?: cleanly| successfully| with(?:out| no| zero) (?:errors|warnings))?"
 )
-_IS_RUN = r"(?:must be|should be|ha(?:s|ve) been) (?:run|executed)|ha(?:s|ve) run"
+_IS_RUN = r"(?:(?:must|should|needs? to) be|ha(?:s|ve) been) (?:run|executed)|ha(?:s|ve) run|needs? running"
 _IS_REQUIRED = r"(?:is|are) (?:required|mandatory)"
 _FAILS = (
     r"(?:(?:is|are|still|has|have) )*(?:fail(?:s|ing|ed)?|red|broken|errors|(?:reports? )?(?:any )?errors)"
@@ -130,7 +133,7 @@ def _runnable_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
         yield from _command_at(means, is_run=True)
     for job, name in _JOBS.items():
         if named := found.after(rf"{_DETERMINERS}(?:{name}|`(?:{name})`)"):
-            named = named.past(_OWN_WORK)
+            named = named.past(_OWN_WORK).past(r"\( (?:mandatory|required) \)")
             # In "the tests (`make test`)", the command says which.
             if how := named.after(r"with|using|via|by running|[(:]"):
                 yield from (each.past(r"\)") for each in _command_at(how, is_run=True))
@@ -142,7 +145,7 @@ def _runnable_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
 def _command_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
     first, _, rest = found.rest.partition(" ")
     is_quoted, (program, *arguments) = first.startswith("`"), unquoted(first).split() or [""]
-    is_script = re.fullmatch(r"(?:\./|(?:\./)?(?:bin|scripts?|tools)/)[\w./-]*\w|[\w./-]+\.sh", program)
+    is_script = SCRIPT.fullmatch(program)
     if is_quoted and (arguments or is_script):
         is_command = is_script or "=" in program or program in ("cd", "export") or "/" in program
         if not (is_command or command_at(first, is_run=True)):

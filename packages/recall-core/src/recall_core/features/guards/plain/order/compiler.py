@@ -11,12 +11,15 @@ from recall_core.base.guard import Guard, guard_from
 from recall_core.features.guards.kinds import jobs
 from recall_core.features.guards.plain.clauses import sentences_of, without_lead_in
 from recall_core.features.guards.plain.compiler import is_withdrawn, makes_exception
+from recall_core.features.guards.plain.labels import MAX_PLACE_WORDS
 from recall_core.features.guards.plain.order import needs
 from recall_core.features.guards.plain.order.checks import TEST_CHANGE
 from recall_core.features.guards.plain.order.events import DELIVERIES, EVERY_FILE
 from recall_core.features.guards.plain.order.findings import Check, Findings
 from recall_core.features.guards.plain.order.grammar import DOCUMENTS, readings_of, says_it_has_to_pass
 from recall_core.features.guards.plain.reading import GLUE, match_start, quoted, unquoted
+from recall_core.language import headings
+from recall_core.language.negation import is_negative
 
 MAX_SENTENCES = 8
 MAX_WORDS = 60
@@ -40,28 +43,26 @@ _REASON = r"(?:[,;(] )?(?:so|because|since|as(?= (?:it|they|the|ci)\b)|otherwise
 # What follows one of these is another statement, and no part of the one before.
 _NEW_STATEMENT = (
     r";|, (?=(?:and|it|it's|they|i|we|you|that|this|ci|never|don't|no|last|even)\b)"
-    r"|\( (?=(?:it|takes|see|ci|this)\b)"
+    r"|and (?=(?:never|don't)\b)|\( (?=(?:it|takes|see|ci|this)\b)"
 )
 # How the statements on either side of a joint start, if the second is an order that stands by itself.
 _EARLIER_STATEMENT = r"use|always|never|don't|keep|stop|you (?:keep|broke)|i(?:'ve)? (?:told|asked) you"
 _ORDER = r"run|always|never|don't|before|after|read|update"
-# A heading of these words names the topic. Any other, such as "Backend:", may say where the rule holds.
-_HEADING = re.compile(
-    r"(?:(?:always|and|&|git|pre-?\w+|commits?|prs?|pull|requests?|test\w*|lint\w*|format\w*|type|check\w*"
-    r"|build\w*|code|quality|workflow|rules?|steps?|first|final|verif\w+|validat\w+|required|mandatory"
-    r"|critical|must|static|changes|how|to|work|general|development|process|style"
-    r"|changelog|definition|of|done|ci) ){1,4}[:;] ",
-    re.I,
-)
+_LABEL = re.compile(r"((?:[^\s,;:`]+ ){1,8})[:;] ")
 
 
 def guards_for(text: str) -> list[Guard]:
     sentences = [words for sentence in sentences_of(_on_one_line(text)) if (words := _spaced(sentence))]
     if len(sentences) > MAX_SENTENCES or any(each.count(" ") > MAX_WORDS for each in sentences):
         return []
-    readings = [_reading_of(sentence) for sentence in sentences]
-    if not any(readings) or is_withdrawn(text):
+    if not sentences:
         return []
+    sentences[0], files = _without_headings(sentences[0])
+    readings = [_reading_of(sentence) for sentence in sentences]
+    if not any(readings) or is_withdrawn(text) or (not readings[0] and _has_scope(sentences[0])):
+        return []
+    if files:  # under "Python", only changes to Python call for the check
+        readings = [each and each._replace(changed=each.changed or files) for each in readings]
     others = [sentence for sentence, reading in zip(sentences, readings, strict=True) if not reading]
     if any(map(_may_limit, others)):
         return []
@@ -75,14 +76,28 @@ def guards_for(text: str) -> list[Guard]:
     return list(dict.fromkeys(guards))
 
 
+def _without_headings(sentence: str) -> tuple[str, tuple[str, ...]]:
+    """Take off the labels that name a topic or a language. Returns the rest, and that language's files."""
+    files: tuple[str, ...] = ()
+    sentence = re.sub(r"^(?:[^\w`\s]+ )+", "", sentence)
+    while (label := _LABEL.match(sentence)) and _is_topic(headings.without_files(label[1])):
+        sentence, files = sentence[label.end() :], headings.language_files(label[1]) or files
+    return sentence, files
+
+
+def _is_topic(heading: str) -> bool:
+    # "Never:" and "Before committing:" start the statement itself.
+    return headings.is_topic(heading) and not (headings.is_limiting(heading) or is_negative(heading))
+
+
+def _has_scope(sentence: str) -> bool:
+    """True if the sentence has a label such as "Backend:", which may say where the whole rule holds."""
+    label, colon, _ = sentence.partition(" : ")
+    return bool(colon) and (label.count(" ") < MAX_PLACE_WORDS or bool(match_start(_CONDITION, label)))
+
+
 def _on_one_line(text: str) -> str:
-    """Join a list, or a fenced block of commands, to the line with a colon that introduces it."""
-
-    def as_list(block: re.Match[str]) -> str:
-        lines = (line.partition("#")[0].strip() for line in block[1].splitlines())
-        return ": " + ", ".join(f"`{line}`" for line in lines if line) + "\n"
-
-    text = re.sub(r":\s{0,9}```\w*\n([^`]*)```", as_list, text)
+    """Join a list to the line with a colon that introduces it."""
     if re.search(r":\**\n", text):
         text = re.sub(r"\n[ \t]{0,9}(?:[-*•]|\d\.) ", ", ", text)
     return text
@@ -116,12 +131,10 @@ def _reading_of(sentence: str) -> Findings | None:
 
 def _statements(sentence: str) -> Iterator[str]:
     """Yield the sentence from each point at which a statement may start."""
-    sentence = re.sub(r"^(?:[^\w`\s]+ )+", "", sentence)
     yield sentence
     for _ in range(3):
-        shorter = without_lead_in(sentence).lstrip(",:; ")
-        heading = _HEADING.match(shorter)
-        if (shorter := shorter[heading.end() :] if heading else shorter) != sentence:
+        shorter, files = _without_headings(without_lead_in(sentence).lstrip(",:; "))
+        if shorter != sentence and not files:
             yield (sentence := shorter)
     for joint in re.finditer(r" (?:, and|, so|[,;:]|and(?= (?:always|never) )) ", sentence):
         earlier = sentence[: joint.start()]

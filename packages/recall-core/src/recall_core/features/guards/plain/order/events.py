@@ -116,14 +116,14 @@ def change_at(found: Findings) -> Iterator[Findings]:
         if where := bare.after("to|in|under|inside|of"):
             yield from _files_at(where)
         yield bare._replace(changed=()).past("you make")
-    for files in _files_at(noun):
+    for files in _files_at(noun.past(r"\w+ in(?= `)")):
         if changed := files.after(rf"{_CHANGE}|{_CHANGED}|(?:that )?you {_CHANGING}"):
             yield changed
 
 
 def _files_at(found: Findings) -> Iterator[Findings]:
     if code := found.after(_CODE):
-        yield code._replace(changed=())
+        yield code.past("or tests")._replace(changed=())
     # `places_at` reads "a or b", and not a list with commas.
     text = re.sub(r"(?<=[`/\w]) , (?:or |and )?(?=`[^`\ue000]*[./][^`\ue000]*`)", " or ", found.rest)
     if places := places_at(text):

@@ -30,6 +30,12 @@ _NOT_DONE = (
     r" (?:considered )?(?:done|complete|finished)|nothing is (?:done|finished)"
 )
 
+# These stand for a list that follows the event.
+_LISTED = r"(?:all (?:of )?)?(?:these|this|the following)(?: (?:commands?|checks?|steps))?"
+_THESE = rf"(?:you )?(?:must |should )?(?:always )?(?:run|do|complete|get) {_LISTED}(?: done)?"
+_THESE_PASS = rf"(?:(?:make sure|ensure) )?{_LISTED} (?:must )?pass"
+_OWN_CODE = r"(?:all |any |your |the |new )*(?:code|changes|type (?:hints|annotations))"
+
 # Words that may stand between the parts of a form, and change nothing.
 _FILLER = (
     r"[,:]|always|ever|first|please|pls|thanks|thx|locally|yourself|again|too|also|as well"
@@ -82,6 +88,17 @@ def _nothing_waits(found: Findings) -> Iterator[Findings]:
         yield found._replace(is_at_end=True)
 
 
+def _has_to_pass(found: Findings) -> Iterator[Findings]:
+    """Read "all tests must pass", and not "the tests pass", which may only report it."""
+    is_order = re.search(r"(?i)\b(?:must|ha(?:s|ve) to) (?:always )?(?:pass|be green)", found.rest)
+    yield from (each for each in checks_at(found) if is_order and each.must_pass)
+
+
+def _after_any_change(found: Findings) -> Iterator[Findings]:
+    """A check that has to pass, with no occasion, is due once a turn has changed more than documents."""
+    yield found._replace(is_at_end=True, exempt=DOCUMENTS)
+
+
 def _said_first(found: Findings) -> Iterator[Findings]:
     """Read a check with "first" beside it. Without that, "when you push, run X" gives no order."""
     if re.search(r"\bfirst\b", found.rest, re.I):
@@ -92,6 +109,8 @@ def _said_first(found: Findings) -> Iterator[Findings]:
 _FORMS: Sequence[Sequence[str | Reader]] = (
     (checks_at, _BEFORE, events_at),
     (_BEFORE, events_at, checks_at),
+    (_THESE, _BEFORE, events_at, ":", checks_at),
+    (_THESE_PASS, _BEFORE, events_at, ":", _passing),
     (_said_first, "(?:and )?(?:only )?then", events_at),
     (_WHEN, events_at, _said_first),
     (_NEVER, events_at, _WITHOUT, checks_at),
@@ -114,6 +133,8 @@ _FORMS: Sequence[Sequence[str | Reader]] = (
     (events_at, _NEEDS, checks_at),
     (events_at, "(?:must|should|has to|have to) pass", _passing),
     (checks_at, _nothing_waits),
+    (_OWN_CODE, "(?:must|has to|have to|needs? to) (?:pass|get through)", _passing, _after_any_change),
+    (_has_to_pass, _after_any_change),
 )
 
 
