@@ -7,6 +7,7 @@ import random
 import pytest
 
 from recall_core.rule_files import finding
+from recall_core.store import derived
 from support.agent import Agent
 from support.models import ScriptedCommand
 from support.sandbox import BIN, eventually
@@ -184,6 +185,18 @@ def test_an_import_takes_its_importers_scope_and_a_link_or_copy_adds_nothing(san
     assert not stop(sandbox, "make clean")
 
 
+def test_an_import_keeps_to_the_files_that_its_importer_names(sandbox):
+    write(sandbox, "Never use `console.log`.", name="docs/web.md")
+    importer = write(sandbox, name=".claude/rules/web.md")
+    importer.write_text("---\npaths: web/**\n---\n@../../docs/web.md\n")
+    sandbox.recall("adopt", "--yes")
+
+    assert "(docs/web.md:3" in stop(sandbox, "echo 'console.log(1)' > web/a.js")
+    assert not stop(sandbox, "echo 'console.log(1)' > api/a.js")
+    importer.write_text("---\npaths: ui/**\n---\n@../../docs/web.md\n")
+    assert not stop(sandbox, "echo 'console.log(1)' > web/a.js")
+
+
 def test_the_next_session_follows_the_file_and_tells_the_user_once(sandbox):
     adopt(sandbox, "Never force push.", PNPM, DEPLOY, VAGUE, CLEAN)
     sandbox.recall("guard", "set", id_of(sandbox, CLEAN), "always")
@@ -287,6 +300,8 @@ def test_a_model_is_asked_once_however_often_the_branch_changes(sandbox):
     assert "(AGENTS.md:4)" in stop(sandbox, "make ship")
     sandbox.recall("guard", "compile")
     assert len(model.inputs) == calls
+    with sandbox.open().read() as store:  # nor does a question about triggers wait
+        assert not derived.any_awaits_model(store, sandbox.open().project(sandbox.project))
 
 
 def test_a_changed_line_gets_its_guard_from_a_model_in_the_next_session(sandbox):

@@ -27,6 +27,7 @@ _VENDORED = vocabulary("""
 """)
 # An import may name any file, but only prose holds rules. This also keeps `@.env` from a model.
 _PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".cursorrules")
+_FRONT_MATTER = re.compile(r"(?s)\s*---[ \t\r]*\n.*?\n---[ \t\r]*\n")
 _CODE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`")
 _IMPORT = re.compile(r"(?<![^\s(*_])@((?:\\ |[^\s()*,;#])+)")
 
@@ -40,6 +41,8 @@ class RuleFile(NamedTuple):
     text: str
     #: Why it cannot be read, if it is there.
     fault: str = ""
+    #: Its importer's front matter, which may limit the rules to some files. Empty if it has its own.
+    inherited: str = ""
 
 
 def find(root: str) -> list[str]:
@@ -66,16 +69,20 @@ def matching(root: str, folder: str | Path, pattern: str) -> list[str]:
 
 def with_imports(root: str, paths: Iterable[str]) -> list[RuleFile]:
     """Read the files, and then those that they import. A missing one is listed too, since it may appear."""
-    found: dict[tuple[str, str | None], RuleFile] = {}
-    level = [(path, path) for path in paths]
+    found: dict[tuple[str, str | None, str], RuleFile] = {}
+    level = [(path, path, "") for path in paths]
     for _ in range(MAX_IMPORT_DEPTH + 1):
         deeper = []
-        for path, read_as in level:
+        for path, read_as, inherited in dict.fromkeys(level):
+            if len(found) == MAX_FILES:
+                break
             file = read(root, path, read_as)
-            key = (file.path, folder_of(read_as))
-            if key not in found and (file.path, None) not in found and len(found) < MAX_FILES:
-                found[key] = file
-                deeper += [(each, _speaks_for(each, read_as)) for each in _imports_of(file)]
+            own = _FRONT_MATTER.match(file.text)
+            file = file._replace(inherited="" if own else inherited)
+            key = (file.path, folder_of(read_as), file.inherited)
+            if key not in found and (file.path, None, "") not in found:
+                found[key], passed_on = file, own[0] if own else inherited
+                deeper += [(each, _speaks_for(each, read_as), passed_on) for each in _imports_of(file)]
         level = deeper
     return list(found.values())
 

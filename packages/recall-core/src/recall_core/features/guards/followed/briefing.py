@@ -33,7 +33,7 @@ def briefing(context: HookContext, cwd: str) -> str:
     files = finding.with_imports(project.worktree, paths)
     loaded = _loaded_by_host(context.runtime.capabilities, project.worktree, cwd, paths)
     # By content, so that a link or a copy counts as the file itself.
-    known = {path for path, text in lines.checksums_of(files).items() if text in loaded}
+    known = {file.path for file in files if checksum(file.text) in loaded}
     if all(file.path in known or not file.text for file in files):
         return ""
     rules = store.memories(Selection(project=project, adopted=True))[::-1]

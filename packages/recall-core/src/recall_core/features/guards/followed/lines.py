@@ -12,6 +12,7 @@ from recall_core.features.guards.followed import tables
 from recall_core.features.guards.followed.tables import Reading
 from recall_core.rule_files import WrittenRule, finding, rules_in_file
 from recall_core.rule_files.finding import RuleFile
+from recall_core.rule_files.location import folder_of
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
@@ -30,15 +31,21 @@ def lines_in(files: Iterable[RuleFile]) -> dict[str, list[Line]]:
     """Return the places of each rule by its fingerprint, which is the same wherever in its scope it moves."""
     found: dict[str, list[Line]] = {}
     for file in files:
-        for rule in rules_in_file(file.read_as, file.text) if file.text else ():
+        for rule in rules_in_file(file.read_as, file.inherited + file.text) if file.text else ():
             words = " ".join(rule.text.split()).rstrip(".!;,")
             fingerprint = checksum(f"{rule.folder}\n{words}")
-            found.setdefault(fingerprint, []).append(Line(file.path, rule))
+            number = rule.line - file.inherited.count("\n")
+            found.setdefault(fingerprint, []).append(Line(file.path, rule.replace(line=number)))
     return found
 
 
 def checksums_of(files: Iterable[RuleFile]) -> dict[str, str]:
-    return {file.path: checksum(file.text) for file in files}
+    """Return a checksum of each file's text and of the scopes that it is read in, which importers decide."""
+    found: dict[str, str] = {}
+    for file in files:
+        scope = (folder_of(file.read_as), file.inherited)
+        found[file.path] = checksum(f"{found.get(file.path)} {scope} {file.text}")
+    return found
 
 
 def reading_of(files: Sequence[RuleFile], lines: dict[str, list[Line]]) -> Reading:

@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 class Reading(NamedTuple):
     """The followed files of one checkout, as they were last read."""
 
-    #: The checksum of each file's text, by its path. Imported files are among them.
+    #: A checksum of each file, by its path. Imported files are among them.
     checksums: Mapping[str, str]
     #: For each rule, in the files' order: the path and line of each place that has it.
     places: Mapping[str, Sequence[tuple[str, int]]]
