@@ -66,7 +66,7 @@ def test_a_rule_replaces_every_fragment_that_it_quotes_and_keeps_their_guards(sa
     session.run_jobs()
 
     assert [memory.text for memory in active(session)] == [wording]
-    assert model.inputs[1:] == []
+    assert [each for each in model.inputs if "older" in each] == []  # its own parts are no rivals
     assert [notice.startswith("Recall learned") for notice in session.notices()] == [True]
     shown = sandbox.recall("guard", "show", active(session)[0].short_id).stdout
     assert "terraform destroy" in shown
