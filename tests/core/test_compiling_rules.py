@@ -10,6 +10,7 @@ from recall_core.features.guards.compiling import answers, context
 from recall_core.features.guards.compiling.compiler import compile_rules
 from recall_core.features.guards.compiling.question import GuardedRule, question_for
 from recall_core.features.guards.deriving.derivation import GuardDerivation
+from recall_core.features.guards.proving import steps
 from recall_core.features.guards.proving.proof import fault_of, proven
 from recall_core.features.relevance.question import NAME_TRIGGERS
 from recall_core.llm.json_values import values_in
@@ -65,8 +66,8 @@ def keep(recall, rule, answer):
         GuardDerivation().refresh(transaction, [rule.id])
 
 
-def is_stopped(sandbox, steps):
-    return sandbox.json("guard", "test", steps)["verdict"] != "pass"
+def is_stopped(sandbox, typed):
+    return sandbox.json("guard", "test", typed)["verdict"] != "pass"
 
 
 def advice_of(sandbox):
@@ -387,3 +388,16 @@ def test_a_host_enforces_the_schema_of_other_questions_only(sandbox, rule, backe
     model.ask(NAME_TRIGGERS, {})
 
     assert (option in for_guards, option in arguments.read_text().splitlines()) == (False, True)
+
+
+def test_a_models_examples_are_shown_and_stay_with_its_guard(sandbox, rule):
+    casts = {"kind": "content", "regexes": [r"\bas\s?\b\w?\bany\B\w"]}
+    stopped, passed = "edit: a.ts x as anything", "edit: a.ts x as any"
+    Compiling(sandbox, reply({"guards": [casts], "must_stop": [stopped], "must_pass": [passed]})).arm(rule)
+    [before] = sandbox.json("guard", "show", rule.id)["examples"]
+
+    sandbox.recall("guard", "add", rule.id, "--command", "ship")
+
+    assert (before["must_stop"][0], before["must_pass"][0]) == (steps.parsed(stopped), steps.parsed(passed))
+    assert sandbox.json("guard", "show", rule.id)["examples"][0] == before
+    assert is_stopped(sandbox, stopped)

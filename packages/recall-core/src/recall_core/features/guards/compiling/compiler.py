@@ -91,6 +91,7 @@ def _attempt(entry: GuardedRule, plugins: Plugins) -> _Attempt:
     missed = [answers.as_advice(steps.as_typed(each)) for each in proof.missed]
     answer = {
         "guards": [guard.as_data() for guard in proof.guards],
+        "must_stop": redact_data(written.examples.must_stop),
         "must_pass": redact_data(written.examples.must_pass),
         "unenforced": [*written.unenforced, *missed],
     }

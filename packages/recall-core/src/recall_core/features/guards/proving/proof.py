@@ -1,6 +1,6 @@
 """Proving that a guard stops something and spares the rest, by playing examples through the real matchers.
 
-Examples are made up again whenever they are needed. Only those that the user gave are stored.
+Examples are made up again whenever they are needed. Only those that the user or a model gave are stored.
 """
 
 from __future__ import annotations
@@ -191,6 +191,15 @@ def proven(guards: Sequence[Guard], given: Examples, plugins: Plugins | None = N
 def lets_through(guard: Guard, given: Iterable[Example | Step]) -> bool:
     """True if the guard stops none of a model's examples. In the first release, each was one step."""
     return all(_passes(guard, [each] if isinstance(each, Mapping) else each) for each in given)
+
+
+def given_by_model(guard: Guard, answer: Mapping[str, Any], plugins: Plugins) -> Examples:
+    """Return the examples of a model's answer that hold for one of its guards, each cut at the stop."""
+    end = [_END] if guard.kind == "finish" else []
+    whole = ([*each, *end] for each in answer.get("must_stop", ()))  # the first release kept none
+    stopped = [each[: stop.position + 1] for each in whole if (stop := first_stop([guard], each, plugins))]
+    passing = ([each] if isinstance(each, Mapping) else each for each in answer["must_pass"])
+    return Examples(stopped, [each for each in passing if _passes(guard, each, plugins)])
 
 
 def _fault_of_models(guard: Guard, must_pass: Sequence[Example], plugins: Plugins | None) -> str | None:

@@ -11,7 +11,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.events import FileAccess, ToolCall
 from recall_core.base.explanation import GuardSummary
-from recall_core.base.guard import Guard, guard_from
+from recall_core.base.guard import EXAMPLES, Guard, guard_from
 from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
@@ -137,7 +137,7 @@ def add(
     )
     with recall.read() as store:
         memory = store.get(id)
-        kept = [] if replace else memory.guards or _guards_of(store, memory).data
+        kept = [] if replace else memory.guards or list(_with_examples(store, _guards_of(store, memory)))
     added = written.proved_guard(options, memory.text, recall.plugins)
     _change(
         recall,
@@ -262,7 +262,7 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
                 continue
             is_armed = state_of(rule.memory, own) == "armed"
             pairs.append(("Guard" if is_armed else "Held guard", described(own, recall.plugins)))
-            lacking = "no example, so it is not called enforced; add it again with --stops"
+            lacking = "no example" + (", so it is not called enforced" if row["written_by"] == "user" else "")
             stopped = list(map(steps.as_typed, examples["must_stop"])) or [lacking]
             pairs += [("Must stop", each) for each in stopped]
             pairs += [("Must pass", steps.as_typed(each)) for each in examples["must_pass"]]
@@ -291,9 +291,20 @@ def _examples(rule: Derived, from_model: Any, plugins: Plugins) -> Iterator[dict
     """Yield the examples of each guard that is armed, in order."""
     guards = list(map(Guard.from_data, rule.data))
     given = {guard_from(each): proof.given_with(each) for each in rule.memory.guards or ()}
-    of_model = proof.Examples(must_pass=[[call] for call in from_model["must_pass"]] if from_model else ())
     for each in guards:
-        yield proof.examples_of(each, rule.memory.text, given.get(each, of_model), guards, plugins)._asdict()
+        own = proof.given_by_model(each, from_model, plugins) if from_model else given.get(each)
+        yield proof.examples_of(each, rule.memory.text, own or proof.Examples(), guards, plugins)._asdict()
+
+
+def _with_examples(store: Store, rule: Derived) -> Iterator[dict[str, Any]]:
+    """Yield a rule's derived guards. A model's come with its examples, which may be their only proof."""
+    answer = GuardDerivation().answer_about(store, rule.memory)
+    for data in rule.data:
+        if answer and data in answer["guards"] and "must_stop" in answer:
+            given = proof.given_by_model(Guard.from_data(data), answer, store.plugins)
+            yield data | {EXAMPLES: given._asdict()}
+        else:
+            yield data
 
 
 def _unarmed(rule: Derived, plugins: Plugins) -> Iterator[dict[str, Any]]:
