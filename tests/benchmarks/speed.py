@@ -20,9 +20,9 @@ from recall_core import Selection
 from support.sandbox import BIN, Sandbox, eventually
 
 SIZES = (100, 10_000, 100_000)
-ROUNDS = 21
+ROUNDS = 15
 #: A command takes several times as long as a hook, and varies less.
-COMMAND_ROUNDS = 11
+COMMAND_ROUNDS = 7
 #: The calls of Pi's long session. It shows growth with the session, so one size of store is enough.
 LONG_SESSION, LONG_SESSION_SIZE = 2000, 10_000
 COMMAND = "pnpm install vitest"
