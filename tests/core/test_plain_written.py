@@ -135,6 +135,7 @@ def test_checks(rule, last):
         "Forbidden commands: Use these instead: `git revert`",
         # English that is shaped like a command.
         "Never skip --strict",
+        "Don't run `build`",
         "Never use default config",
         "Use pydantic. Don't manually validate.",
         "Never use global mutable state",
@@ -144,6 +145,10 @@ def test_checks(rule, last):
         # A limit that a guard cannot express.
         "Don't use `Mutex` for everything",
         "Never use `String` for paths",
+        "Never amend to fix a typo",
+        "Never use `name` or `id`-based selectors",
+        "Webhook payloads (all versions): use `.loose()` instead of `.strict()`",
+        "Markdown style: avoid em dashes",
         "Once review has begun: never force push",
         "If the rebase has conflicts: never push",
         "Code in interrupt handlers and timers: never call `malloc()`",

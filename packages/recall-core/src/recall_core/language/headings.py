@@ -47,6 +47,7 @@ _LANGUAGES = {
     "c#": "*.cs",
     r"c\+\+": "*.c *.h *.cc *.cpp *.hpp",
     "s?css": "*.css *.scss",
+    "markdown": "*.md *.mdx",
     "sql": "*.sql",
     "(?:bash|shell) script(?:s|ing)?": "*.sh",
 }

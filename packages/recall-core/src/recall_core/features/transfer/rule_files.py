@@ -8,7 +8,7 @@ from recall_core.base.memory import Memory, new_id
 from recall_core.base.records import Record
 from recall_core.features.transfer.intake import Intake
 from recall_core.memories.screen import lost_a_credential
-from recall_core.rule_files.location import folder_of
+from recall_core.rule_files.location import folder_of, within
 from recall_core.store import projects
 from recall_core.store.writer import wording_of
 
@@ -53,7 +53,9 @@ def import_rules(intake: Intake, file: RuleFile, *, is_for_its_folder: bool = Fa
             report.left_out.append((f"line {item.line}", item.left_out))
             continue
         try:
-            memory = intake.admitted(blank.replace(id=new_id(), text=item.text, type=item.type, fix=item.fix))
+            folder = blank.folder and within(blank.folder, item.text)
+            rule = blank.replace(id=new_id(), text=item.text, type=item.type, fix=item.fix, folder=folder)
+            memory = intake.admitted(rule)
         except RecallError as error:
             raise RecallError(f"Nothing was imported, because of line {item.line}. {error}") from None
         if wording_of(memory.text) in seen or _is_known(intake, memory):

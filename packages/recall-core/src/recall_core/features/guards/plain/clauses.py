@@ -134,6 +134,8 @@ def clauses_of(text: str) -> list[Clause]:
                         is_example=is_example,
                     )
                 )
+            elif is_label and clauses[1:] and clauses[-1].is_aside:  # as in "Replies (all of them):"
+                clauses[-2] = clauses[-2].replace(is_label=True)
     return clauses
 
 

@@ -8,6 +8,7 @@ from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.reading import (
     Reading,
     match_start,
+    strip_start,
     unquoted,
 )
 from recall_core.features.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
@@ -60,7 +61,13 @@ def code_guard(word: str) -> Guard | None:
     # Even in backticks, one or two letters are too likely to be something else's name.
     is_code = re.search(r"...|[^\w.-]{2}", code) if is_quoted else is_marked
     is_elsewhere = re.match(r"(?i)mcp__|(?:co-?authored|signed-off)-by", code)  # a tool or a trailer
-    if is_file or is_elsewhere or code in ("main", "master", "develop") or not (is_code or code in KEYWORDS):
+    if (
+        "`" in code
+        or is_file
+        or is_elsewhere
+        or code in ("main", "master", "develop")
+        or not (is_code or code in KEYWORDS)
+    ):
         return None
     pattern = KEYWORDS.get(code) or _pattern(code)
     if re.search(r"[(!][a-z][ )]", pattern):  # a sample such as `check(a == b)` is in nobody's code
@@ -84,8 +91,9 @@ def as_written(word: str, following: str) -> str:
     if re.fullmatch(r"`[\w.]+[?!]?/\d`", word):  # Elixir names a function with its arity
         return f"`{code[:-2]}(`"
     if re.fullmatch(r"`[a-z]+`", word) and code not in KEYWORDS:
+        noun = strip_start(r"(?:or|and) `\w+`(?:-based)?", following)
         for kind, form in _FORMS.items():
-            if match_start(kind, following):
+            if match_start(kind, noun):
                 return form.format(code)
     return word
 

@@ -220,7 +220,8 @@ def _by_motive(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
         return Reading([with_subcommand], rest) if thing in SUBCOMMANDS else None
     else:
         is_own_subcommand = thing in guard.subcommand[-1:] and guard.programs != ("git",)
-        has_one_use = is_own_subcommand or (is_remedy and bool(guard.flags or guard.programs == ("sudo",)))
+        is_override = guard.programs == ("sudo",) or guard.flags not in ((), ("--amend",))
+        has_one_use = is_own_subcommand or (is_remedy and is_override)
     return Reading([guard], rest) if has_one_use else None
 
 

@@ -316,6 +316,8 @@ def _command_target(text: str, senses: set[str], context: Context) -> Reading | 
         return Reading(command_guards([context.commands[-1][0], name]), rest)
     if name in SUBCOMMANDS and (flag := match_start(r"--[\w-]+", rest)):
         return Reading([ANY_PROGRAM.replace(arguments=(name,), flags=(flag.match[0].strip(),))], flag.rest)
+    if name in SUBCOMMANDS and word != name and not is_known(name):  # a script's name, such as `build`
+        return None
     may_be_english = ("no verb" in senses and context.may_be_english) or name.lower() in ambiguous_programs()
     is_likely = not may_be_english or is_program(context.replacement)
     command = command_at(text, is_run="run" in senses, is_likely=is_likely)
