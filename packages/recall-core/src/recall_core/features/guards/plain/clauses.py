@@ -116,10 +116,11 @@ def clauses_of(text: str) -> list[Clause]:
     clauses: list[Clause] = []
     for number, sentence in enumerate(sentences_of(text)):
         is_question = bool(re.search(r"\S\?$", sentence))
-        is_example = False
+        is_example, sentence = False, _listed(sentence)
+        asides = re.sub(r"[(,;:]", " ", f"{' | '.join(_ASIDE.findall(sentence))} ")
         for part, is_label in _parts(sentence):
             if words := without_lead_in(part.strip()):
-                is_aside = _is_in_brackets(part, sentence)
+                is_aside = f" {part} " in asides
                 was_aside = bool(clauses) and clauses[-1].is_aside
                 is_example = bool(_EXAMPLE.match(words)) or (is_example and (is_aside or not was_aside))
                 # A dash after a name at the very start does the work of a colon.
@@ -137,12 +138,6 @@ def clauses_of(text: str) -> list[Clause]:
             elif is_label and clauses[1:] and clauses[-1].is_aside:  # as in "Replies (all of them):"
                 clauses[-2] = clauses[-2].replace(is_label=True)
     return clauses
-
-
-def _is_in_brackets(part: str, sentence: str) -> bool:
-    return any(
-        f" {part} " in re.sub(r"[(,;:]", " ", f"{aside} ") for aside in _ASIDE.findall(_listed(sentence))
-    )
 
 
 def sentences_of(text: str) -> list[str]:
@@ -178,7 +173,7 @@ def _listed(sentence: str) -> str:
 
 def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
     """Yield the text of each clause in a sentence, and whether a colon follows it."""
-    sentence = _ASIDE.sub(rf"{_BRACKET}\1{_BRACKET}", _listed(sentence)).replace(f"{_BRACKET}(", _BRACKET)
+    sentence = _ASIDE.sub(rf"{_BRACKET}\1{_BRACKET}", sentence).replace(f"{_BRACKET}(", _BRACKET)
     pieces = _CLAUSE_END.split(sentence)
     for text, colon in zip_longest(pieces[::2], pieces[1::2]):
         yield text, bool(colon)
