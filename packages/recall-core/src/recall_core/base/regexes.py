@@ -17,6 +17,8 @@ class Shape(NamedTuple):
 
 # A name's shape allows folders before it, as a branch has, and endings after it, as a file has.
 _NAME = r"\A(?:.*/)?[._]*{}_*(?:\.[A-Za-z0-9]+)*\z"
+#: A Conventional Commits prefix, for a project that has types of its own.
+ANY_TYPE = r"\A[\w-]+(?:\([^()\n]+\))?!?: \S"
 SHAPES = {
     "<emoji>": Shape(
         r"[\x{1F000}-\x{1FAFF}\x{2600}-\x{2712}\x{2714}\x{2716}\x{2719}-\x{2767}\x{2795}-\x{2797}"

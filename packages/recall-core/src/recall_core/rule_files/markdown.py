@@ -18,6 +18,7 @@ from recall_core.rule_files.wording import (
     in_context,
     is_against,
     is_aside,
+    is_detail,
     is_english,
     is_needed_title,
     is_remark,
@@ -26,6 +27,8 @@ from recall_core.rule_files.wording import (
     row_in_words,
     sentences,
     setting_of,
+    takes_details,
+    with_details,
 )
 
 #: A shorter line was ended on purpose, and not by wrapping.
@@ -118,8 +121,7 @@ class _Reader:
                 above = {tag: words for tag, words in self._headings.items() if tag < node.tag}
                 self._headings, self._last_rule = above | {node.tag: _clean(node.children[0].content)}, None
             elif node.type in _LISTS:
-                for child in node.children:
-                    self._list_item(child, outer + lead_in)
+                self._list(node.children, _line(before or node), outer, lead_in)
             elif node.type == "table":
                 self._table(node, outer + lead_in)
             elif node.type == "fence" and before and (before.type == "heading" or lead_in):
@@ -171,6 +173,18 @@ class _Reader:
             if is_last and not (self._is_plain and len(lines) == 1):
                 lead_in.clear()
 
+    def _list(self, items: Sequence[SyntaxTreeNode], line: int, outer: list[str], lead_in: list[str]) -> None:
+        """Add a rule for each item, but only one for an order and the items that spell it out."""
+        context = [*self._headings.values(), *outer]
+        if lead_in and self._is_english and takes_details(lead_in[-1]) and not any(map(is_against, context)):
+            details = {at: _own_words(each) for at, each in enumerate(items) if _is_detail(each)}
+            whole = with_details(lead_in[-1], list(details.values()))
+            if len(details) > 1 and len(whole) <= MAX_JOINED_LENGTH:
+                self._add(line, whole, outer + lead_in[:-1])
+                items = [each for at, each in enumerate(items) if at not in details]
+        for item in items:
+            self._list_item(item, outer + lead_in)
+
     def _list_item(self, node: SyntaxTreeNode, lead_ins: list[str]) -> None:
         headings = list(self._headings.values())
         if any(heading.startswith(TITLE) for heading in headings):
@@ -193,8 +207,7 @@ class _Reader:
             if rules := _from_first_rule(" ".join(said)):
                 self._add(_line(node), rules, lead_ins)
             labels = [*setting_of(rules), last] if rules else [words]
-            for child in nested:
-                self._list_item(child, lead_ins if _ONLY_A_LINK.fullmatch(words) else lead_ins + labels)
+            self._list(nested, _line(node), lead_ins, [] if _ONLY_A_LINK.fullmatch(words) else labels)
 
     def _rule_with_sub_items(self, node: SyntaxTreeNode, words: str, lead_ins: list[str]) -> None:
         """Add a rule with the sub-items that explain it, and then those that are rules of their own."""
@@ -299,6 +312,11 @@ def _own_words(item: SyntaxTreeNode) -> str:
 
 def _sub_items(item: SyntaxTreeNode) -> list[SyntaxTreeNode]:
     return [each for child in item.children if child.type in _LISTS for each in child.children]
+
+
+def _is_detail(item: SyntaxTreeNode) -> bool:
+    words = _own_words(item)
+    return not (_sub_items(item) or _ONLY_A_LINK.fullmatch(words)) and is_detail(words)
 
 
 def _cells(row: SyntaxTreeNode) -> list[str]:

@@ -65,6 +65,12 @@ _EMPTY_LABEL = re.compile(
     r"|claude|agents|md)\b)*",
     re.I,
 )
+# Each thing listed after one of these is a step or a choice of its own.
+_OF_STEPS = re.compile(
+    r"(?i)\b(?:run|execute|read|update|pass|ask|before|after|approval|permission|only|rather|instead)\b"
+    r"|\b(?:always|must|should|use|prefer|do)\W*$"
+)
+_TERM = re.compile(r"(`[^`\s]+`)(?:(?::| [-–—]) (.+))?")
 _OPENING = re.compile(r"\W*((?:you )?(?:(?:must|should) )?(?:never|always|do not|don't|not|avoid))\W*", re.I)
 
 
@@ -93,6 +99,27 @@ def is_english(text: str) -> bool:
 def is_remark(words: str) -> bool:
     """True for an exception, an example or a reason, which is part of the rule before it."""
     return bool(_REMARK.match(words))
+
+
+def takes_details(lead_in: str) -> bool:
+    """True for an order whose list may only spell it out, as that of "Use these labels:" does."""
+    is_label = _EMPTY_LABEL.fullmatch(lead_in)
+    return is_rule(lead_in) and not (is_label or is_against(lead_in) or _OF_STEPS.search(lead_in))
+
+
+def is_detail(item: str) -> bool:
+    """True for an item that names or explains something, and gives no order of its own."""
+    if term := _TERM.fullmatch(item):
+        item = term[2] or ""
+    elif item.startswith("`"):  # a command, or a statement about some code
+        return False
+    is_ban = _starts_with_ban(item) or re.search(r"(?i)\bno\b", item)
+    return not (is_ban or item.endswith(":") or may_instruct(item, ()))
+
+
+def with_details(lead_in: str, details: Sequence[str]) -> str:
+    joint = "; " if any(" " in each for each in details) else ", "
+    return f"{lead_in.rstrip(':. ')}: {joint.join(each.rstrip('.,;') for each in details)}"
 
 
 def allows(words: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, product
 
 from recall_core.base.guard import CHANGES, Guard
-from recall_core.base.regexes import SHAPES
+from recall_core.base.regexes import ANY_TYPE, SHAPES
 from recall_core.base.text import shorten
 from recall_core.features.guards.kinds.descriptions import PART_TITLES, plugin_act
 from recall_core.features.guards.kinds.jobs import is_script, title_of
@@ -79,7 +79,7 @@ def _things(guard: Guard, conjunction: str = "and", plugins: Plugins | None = No
 def _commands(guard: Guard) -> list[str]:
     """Return the command in its forms, of which the first few differ in their program."""
     fields = (*guard.subcommand, *guard.flags, *guard.arguments)
-    forms = product(*(_choices([each]) for each in fields), _choices(guard.programs))
+    forms = product(*(_choices([each]) for each in fields), _choices(guard.programs, are_programs=True))
     return [
         "any command" + _clause(" with", _code(" ".join(words)))
         if program == "*"
@@ -172,6 +172,8 @@ def _forbidden(guard: Guard) -> str:
 def _matching(regex: str) -> str:
     if regex in SHAPES:
         return SHAPES[regex].description
+    if regex == ANY_TYPE:
+        return "a prefix such as `fix:` or `fix(scope):`"
     if limit := re.fullmatch(_LENGTH_LIMIT, regex):
         return f"a line of more than {int(limit[1]) - 1} characters"
     samples = ([text for text in texts_matching(each) if text.strip()] for each in _branches(regex))
@@ -228,10 +230,12 @@ def _any_of(patterns: Sequence[str]) -> str:
     return _joined(map(_code, _choices(patterns)), "or")
 
 
-def _choices(patterns: Sequence[str]) -> list[str]:
+def _choices(patterns: Sequence[str], *, are_programs: bool = False) -> list[str]:
     """Return the alternatives, without wildcards if there are words, or short flags if there are long."""
     found = alternatives_in(patterns) or list(patterns)
     found = [each for each in found if "*" not in each] or found
+    scripts = {each.rpartition("/")[2] for each in found if "/" in each} if are_programs else set()
+    found = [each for each in found if each not in scripts]
     if any(each.startswith("--") for each in found):
         found = [each for each in found if not re.match(r"-\w(?:=|$)", each)]
     return [each for each in found if not (each[0] == "+" and each[1:] in found)]

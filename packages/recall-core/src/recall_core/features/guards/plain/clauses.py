@@ -9,6 +9,7 @@ from itertools import zip_longest
 from recall_core.base.records import Record
 from recall_core.features.guards.plain.reading import GLUE, quoted
 from recall_core.language.headings import is_topic
+from recall_core.rule_files.wording import is_detail, takes_details
 
 # Stands for the brackets of an aside while a sentence is split.
 _BRACKET = "\ue001"
@@ -70,6 +71,9 @@ _CHOICE_IN_BLOCK = re.compile(
     r"\b(?:or|if|only|optional\w*|instead|use|good|bad|wrong|correct|ok|safe|not|never|specific|single)\b|[✅❌]",
     re.I,
 )
+# An order, and then terms that are each explained: "Use these types: `a`: this; `b`: that".
+_ENTRY = r"`[^`\s]+`(?::| [-–—]) [^;\n]{1,200}"
+_GLOSSARY = re.compile(rf"(?P<order>[^\n]{{1,300}}?: )(?P<entries>{_ENTRY}(?:; {_ENTRY})++)")
 # One spelling for each of these, so that no later pattern needs the others.
 _RESPELLINGS = [
     (re.compile(pattern, re.I), wording)
@@ -146,7 +150,7 @@ def sentences_of(text: str) -> list[str]:
 
 def _normalised(text: str) -> str:
     """Return the text with single spaces, no bold marks, and each quotation as one word in backticks."""
-    text = _BLOCK.sub(_as_list, text)
+    text = _BLOCK.sub(_as_list, _without_explanations(text))
     text = _QUOTATION.sub(lambda span: quoted(span[0][1:-1].split()), text.translate(_PLAIN_MARKS))
     text = re.sub(r"[^\S\n]+", " ", text)
     text = re.sub(r"\*\*(\w[\w ']{0,40})\*\*", r"\1", text)
@@ -154,6 +158,16 @@ def _normalised(text: str) -> str:
     for pattern, wording in _RESPELLINGS:
         text = pattern.sub(wording, text)
     return _TWO_WORDS_OF_CODE.sub(lambda code: quoted(code[0].split()), text)
+
+
+def _without_explanations(text: str) -> str:
+    """Reduce a list of explained terms to the terms, since what explains one limits no rule."""
+    if not (found := "; `" in text and _GLOSSARY.fullmatch(text)):
+        return text
+    entries = found["entries"].split("; ")
+    if not (takes_details(found["order"]) and all(map(is_detail, entries))):
+        return text
+    return found["order"] + ", ".join(f"`{entry.split('`')[1]}`" for entry in entries)
 
 
 def _as_list(block: re.Match[str]) -> str:

@@ -45,6 +45,7 @@ _CONDITION = (
     r"|with|without|where|wherever|against|as long as|so long as|provided|assuming|today|tonight|there|then"
     r"|else|otherwise|elsewhere|now|sometimes|usually|generally|mostly|ideally|preferably|maybe|locally"
 )
+_REASON = "as|because|since|so|which"
 _EXCEPTION = (
     r"except|unless|apart from|other than|outside|aside from|besides|save for|excluding"
     r"|only (?:in|on|for|if|when)"
@@ -232,14 +233,16 @@ class _Neighbour(Record):
     is_in_same_sentence: bool
     #: It is a whole sentence.
     is_alone: bool
-    #: Its sentence goes on after it.
-    is_continued: bool
+    #: If it is a condition, it may be that of the clause after it.
+    may_lead_next: bool
     #: The ban may only say what not to run in place of this clause's command.
     may_be_replaced: bool
 
 
 def _neighbour(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int, other: int) -> _Neighbour:
     clause, ban = clauses[other], bans[at]
+    following = clauses[other + 1] if _previous(clauses, other + 1) else None
+    resumes = other == at + 1 and clauses[at].is_aside  # as in "use X (not Y) when ..."
     return _Neighbour(
         clause=clause,
         text=strip_start("but|at least|though|however", clause.text),
@@ -247,7 +250,7 @@ def _neighbour(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int, o
         is_later=other > at,
         is_in_same_sentence=clause.sentence == clauses[at].sentence,
         is_alone=sum(each.sentence == clause.sentence for each in clauses) == 1,
-        is_continued=bool(_previous(clauses, other + 1)),
+        may_lead_next=bool(following and not (resumes or match_start(_REASON, following.text))),
         may_be_replaced=bool(ban and match_start(r"(?:run|use|call)(?!.* directly\b)", ban.act)),
     )
 
@@ -329,7 +332,7 @@ def _is_condition_of_ban(other: _Neighbour) -> bool:
     if not (match_start(_CONDITION, without_harmless(text)) or clause.is_question):
         return False
     if other.is_later:
-        belongs_to_next_clause = match_start("if|when", text) and other.is_continued
+        belongs_to_next_clause = match_start("if|when", text) and other.may_lead_next
         is_reason = match_start(r"otherwise|there|elsewhere", text) and len(text.split()) > 2
         if belongs_to_next_clause or is_reason:
             return False

@@ -278,7 +278,9 @@ def _name_guards(word: str, rest: str, senses: set[str], chosen: str) -> list[Gu
     if "command" in senses and "no verb" not in senses and loses_to_program and name not in BUILT_INS:
         return command_guards([name]) + code
     is_function = match_start(r"(?:calls? )?(?:in|under) \S+/\S*", rest) or code_guard(chosen)
-    if not code and "code" in senses and name.isalpha() and is_function:
+    # After a mere "no", a bare word may as well be a library, a feature or a practice.
+    is_called = "no verb" not in senses or name in BUILT_INS or match_start("calls?", rest)
+    if not code and "code" in senses and name.isalpha() and is_function and is_called:
         return [call_guard(name)]
     return code
 

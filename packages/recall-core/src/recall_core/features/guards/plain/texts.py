@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from recall_core.base.guard import Guard
+from recall_core.base.regexes import ANY_TYPE
 from recall_core.features.guards.kinds.text import fault_in
 from recall_core.features.guards.plain.clauses import Clause
 from recall_core.features.guards.plain.commands import command_at, is_flag
 from recall_core.features.guards.plain.reading import match_start, strip_start, unquoted
 from recall_core.features.guards.plain.scopes import ASKING, HARMLESS
 from recall_core.features.guards.plain.surfaces import FILES, MESSAGES, REPLY, Surface, surface_at
-from recall_core.features.guards.plain.traits import ANY_TYPE, CONVENTIONAL, CUE, Trait, placed, trait_at
+from recall_core.features.guards.plain.traits import CONVENTIONAL, CUE, Trait, placed, trait_at
 from recall_core.language.headings import is_topic
 
 _NEGATION = (
@@ -117,6 +118,8 @@ def fitting_samples(guard: Guard, clause: str) -> list[Guard]:
     )
     fits = not any(fault_in(guard, f"{unquoted(sample)} a") for sample in samples)
     if guard.required == (CONVENTIONAL,):
+        listed = re.findall(r"`([a-z]+):?`", clause)
+        fits = fits and not (listed[1:] and any(fault_in(guard, f"{each}: a") for each in listed))
         has_own_types = not fits or re.search(r"\btypes?\b(?!>|\()", clause, re.I)
         return [guard.replace(required=(ANY_TYPE,)) if has_own_types else guard]
     is_prefix = any(r"\A" in each for each in guard.required) and guard.required != (ANY_TYPE,)

@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 
 from recall_core.base.records import Record
-from recall_core.base.regexes import SHAPES
+from recall_core.base.regexes import ANY_TYPE, SHAPES
 from recall_core.features.guards.plain.reading import match_start, unquoted
 from recall_core.features.guards.plain.surfaces import EVERYWHERE, MESSAGES
 
 CONVENTIONAL = "<conventional-commit>"
 #: The same shape, for a project that has types of its own.
-ANY_TYPE = r"\A[\w-]+(?:\([^()\n]+\))?!?: \S"
 #: The names of the cases, each of which is a shape.
 CASE = r"`?(?:lower(?:case)?[- ])?(?P<case>kebab|snake|camel|pascal)[-_ ]?cased?`?"
 TRAILER = r"(?:co[- ]?authored|signed[- ]off|reviewed|generated|assisted)[- ]by"

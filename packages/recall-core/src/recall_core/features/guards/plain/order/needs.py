@@ -10,6 +10,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.text import vocabulary
 from recall_core.features.guards.kinds import jobs
 from recall_core.features.guards.kinds.command import is_described
+from recall_core.features.guards.plain.commands import SCRIPT, is_known
 from recall_core.features.guards.plain.order.findings import Check
 from recall_core.shell import catalogue
 from recall_core.shell.command import Command
@@ -71,9 +72,12 @@ def _spellings(command: Command) -> Iterator[Guard]:
         return
     if program == "source" or any(map(_ENDLESS.fullmatch, command.arguments)):
         return
-    call = Guard(kind="command", programs=("|".join([program, *catalogue.aliases_of(program)]),))
+    # A script is matched by its name. Its path comes first, since that is what the agent is told to run.
+    path = [command.words[0]] if SCRIPT.fullmatch(command.words[0]) and not is_known(program) else []
+    spellings = dict.fromkeys([*path, program, *catalogue.aliases_of(program)])
+    call = Guard(kind="command", programs=("|".join(spellings),))
     if program == "test":  # `script/test`, and not the shell's own
-        call = call.replace(unless=("test",))
+        call = call.replace(unless=("test|/bin/test|/usr/bin/test",))
     names = tuple(takewhile(_NAME.fullmatch, command.words[1:]))
     later_names = tuple(filter(_NAME.fullmatch, command.words[1:]))
     job = jobs.job_of(program)
