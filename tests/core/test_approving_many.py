@@ -3,7 +3,9 @@
 import json
 from pathlib import Path
 
-from recall_core.language.compare import compare, subjects_of
+import pytest
+
+from recall_core.language.compare import compare, mentions_of, subjects_of
 from recall_core.memories.shortlist import FEW, MIN_SHARE
 
 DATA = Path(__file__).parents[1] / "data"
@@ -29,6 +31,34 @@ def test_a_large_approval_still_supersedes_flags_and_guards(sandbox):
     assert memories["use pnpm, not npm"]["enforced"]
 
 
+@pytest.mark.parametrize(
+    ("own", "proposals"),
+    [
+        # They have little in common.
+        ("mysql runs on port 3306", ["we finished the postgres migration, mysql is gone"]),
+        ("NEVER call `script/tag-release` or push any tags", ["always ask before pushing"]),
+        # Other proposals are more like the last one.
+        (
+            "Never push to main or release",
+            [
+                *(f"Pushing to main is {each}" for each in ("logged", "audited", "slow")),
+                "Pushing to main is fine",
+            ],
+        ),
+    ],
+)
+def test_a_large_approval_misses_no_clash_with_a_rule_of_the_users(sandbox, own, proposals):
+    sandbox.remember(own)
+    texts = [*(f"Topic{number} matters" for number in range(FEW)), *proposals]
+    sandbox.load([{"text": text, "origin": "repo", "state": "proposed"} for text in texts])
+
+    sandbox.recall("review", "approve", "--all")
+
+    memories = {memory["text"]: memory for memory in sandbox.everything()}
+    older, newer = memories[own], memories[proposals[-1]]
+    assert older["superseded_by"] == newer["id"] or newer["conflicts_with"] == older["id"]
+
+
 def test_the_shortlist_has_every_pair_in_the_samples_that_supersedes():
     lines = "".join(
         (DATA / f"{name}.jsonl").read_text() for name in ("revisions", "revisions_more")
@@ -38,3 +68,5 @@ def test_the_shortlist_has_every_pair_in_the_samples_that_supersedes():
 
     assert len(superseding) > 200
     assert min(len(one & other) / len(one | other) for one, other in superseding) >= MIN_SHARE
+    related = [pair for pair in pairs if compare(*pair) != "independent"]
+    assert [pair for pair in related if mentions_of(pair[0]).isdisjoint(mentions_of(pair[1]))] == []

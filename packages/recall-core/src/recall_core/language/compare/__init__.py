@@ -2,6 +2,6 @@
 
 from recall_core.language.compare.comparison import compare, contradicts
 from recall_core.language.compare.difference import Relation
-from recall_core.language.compare.related import related_words, subjects_of
+from recall_core.language.compare.related import mentions_of, related_words, subjects_of
 
-__all__ = ["Relation", "compare", "contradicts", "related_words", "subjects_of"]
+__all__ = ["Relation", "compare", "contradicts", "mentions_of", "related_words", "subjects_of"]

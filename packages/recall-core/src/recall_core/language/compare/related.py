@@ -36,3 +36,10 @@ def subjects_of(text: str) -> set[str]:
         for claim in read(text).claims
         for concept in claim.key_words or claim.terms
     }
+
+
+def mentions_of(text: str) -> set[str]:
+    """Every concept in a rule, and each rival of one. It is wider than its subjects."""
+    families, concepts = lexicon().families, read(text).concepts
+    rivals = (family.rivals for concept in concepts for family in families.get(concept, ()))
+    return set(concepts).union(*rivals)
