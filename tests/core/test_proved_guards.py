@@ -71,7 +71,7 @@ class TestProof:
 
     def test_a_derived_guard_that_fails_is_not_armed(self, sandbox, monkeypatch):
         useless = [guard_from(command("npm i") | {"unless": "i"}), guard_from(command("*"))]
-        monkeypatch.setattr(derivation, "plain_guards", lambda rule: useless)
+        monkeypatch.setattr(derivation, "compile_rule", lambda rule: useless)
 
         sandbox.remember("use pnpm, not npm")
 
