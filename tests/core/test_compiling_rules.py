@@ -1,6 +1,7 @@
 """The question that has a model write guards, and what becomes of its answers."""
 
 import json
+import re
 import shlex
 import shutil
 
@@ -8,11 +9,12 @@ import pytest
 
 from recall_core.features.guards.compiling import answers, context
 from recall_core.features.guards.compiling.compiler import compile_rules
-from recall_core.features.guards.compiling.question import GuardedRule, question_for
+from recall_core.features.guards.compiling.question import GuardedRule, GuardedRules, question_for
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.proving import steps
 from recall_core.features.guards.proving.proof import fault_of, proven
 from recall_core.features.relevance.question import NAME_TRIGGERS
+from recall_core.llm.answers import parse
 from recall_core.llm.json_values import values_in
 from recall_core.llm.model import model_for_command
 from recall_core.store import derived
@@ -278,6 +280,32 @@ class TestAnswers:
             kept, faults = tried(entry)
 
             assert (list(kept), fault in " ".join(faults)) == ([], True), (entry, faults)
+
+    def test_no_slip_of_punctuation_changes_a_guard_or_costs_another_rule(self, tried):
+        narrow = {"kind": "content", "patterns": ['f("a")'], "paths": ["*.py"], "except_paths": ["old"]}
+        # These examples would prove a wider guard too.
+        entry = {"guards": [narrow], "must_stop": ['edit: a.py f("a")'], "must_pass": ["ls"]}
+        text = reply(GOOD, entry)
+        start, meant = text.index('"patterns"'), [tried(GOOD)[0], tried(entry)[0]]
+
+        for mark in re.compile(r'[][{}",:\\]').finditer(text, start, text.rindex('"must_stop"')):
+            for slip in ("", f"}}{mark[0]}", f"]{mark[0]}") if mark[0] == "," else ("",):
+                garbled = text[: mark.start()] + slip + text[mark.end() :]
+                entries = parse(garbled, GuardedRules).guarded
+                kept = [list(tried(each.model_dump(exclude={"number"}))[0]) for each in entries]
+
+                assert [each for each in kept if each] in (meant, meant[:1]), garbled
+
+    def test_a_limit_beside_the_guards_applies_to_them(self, tried):
+        [guard], faults = tried(GOOD | {"Asks": True})
+
+        assert (guard.asks, faults) == (True, [])
+
+    @pytest.mark.parametrize("numbers", [(0, 1, 2), (1, 2, 3, 4)])
+    def test_a_reply_that_miscounts_gives_no_rule_anothers_guard(self, sandbox, rules, numbers):
+        miscounted = json.dumps({"guarded": [GOOD | {"number": each} for each in numbers]})
+
+        assert Compiling(sandbox, miscounted).of(*rules) == ["waits"] * 3
 
     def test_a_cut_reply_settles_only_the_rules_that_it_finished(self, sandbox, rules):
         whole = reply(GOOD, {}, {"must_stop": ["ship it"], "must_pass": ["ls"], "guards": [SHIP]})

@@ -60,10 +60,12 @@ def test_harmless_variants_are_read(kind, reply):
         f'{DRAFT} No, wait: {{"pets": [{{"number": 1, "so',
         '{"pets": [{"number": 1, "sort": "fish"}]}',
         '{"pets": "none"}',
+        '{"pets": [{"number": 1, "nick_names": }]}',
+        '{"pets": [{"number": 1, "nick_names": ["a"], "nick_names": ["b"]}]}',
         '{"a":' * 5000,
         '[{"a":' * 3000 + "1," + "}]" * 3000,
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_draft_or_another_shape_is_no_answer(kind, reply):
     assert parse(reply, kind) is None

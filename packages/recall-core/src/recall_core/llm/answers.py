@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, PrivateAttr, ValidationError
 
-from recall_core.llm.json_values import Unclosed, values_in
+from recall_core.llm.json_values import Broken, values_in
 
 Answer = TypeVar("Answer", bound=BaseModel)
 Schema = Mapping[str, Any]
@@ -48,7 +48,7 @@ def parse(reply: str, kind: type[Answer]) -> Answer | None:
     answer: Answer | None = None
     loose: list[Any] = []  # items outside a valid answer, since the last one
     for value in values_in(reply):
-        if isinstance(value, Unclosed):
+        if isinstance(value, Broken):
             if meant_by(value.first_key, fields) in fields:  # what came before was a draft
                 answer, loose = None, []
             continue

@@ -1,41 +1,45 @@
-"""Finding the JSON in what a model printed. Slips are repaired, but what was cut off is never completed."""
+"""Finding the JSON in what a model printed. Slips are repaired, but no part is made up or dropped."""
 
 from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from json_repair import repair_json
 
 #: Each takes a search to the reply's end.
-MAX_UNCLOSED = 200
+MAX_BROKEN = 200
 
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
 _OPENING = re.compile(r"""\{(?:\s|//.*\n)*+(?:\}|["']?(?P<key>[\w$ -]{1,60})["']?\s*:)|\[\s*[{"]""")
 # Strings and comments are matched so that the brackets in them are passed over.
 _TOKEN = re.compile(r"""(?s)"(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'|//[^\n]*|[][{}]""")
+_COLON = re.compile(r"\s*:")
 _OPENER_OF = {"]": "[", "}": "{"}
+_GARBLED = object()
 
 
-class Unclosed(NamedTuple):
-    """An object or a list that the reply never finishes."""
+class Broken(NamedTuple):
+    """An object or a list that the reply never finishes, or that cannot be repaired."""
 
     first_key: str
 
 
 def values_in(reply: str) -> Iterator[Any]:
-    """Yield each outermost object and list. For an unfinished one, yield `Unclosed` and its whole parts."""
+    """Yield each outermost object and list. For a broken one, yield `Broken` and its whole parts."""
     reply = _THINKING.sub("", reply)
-    position = unclosed = 0
-    while unclosed < MAX_UNCLOSED and (opening := _OPENING.search(reply, position)):
-        if end := _end_of(reply, opening.start()):
-            yield _decoded(reply[opening.start() : end])
+    position = broken = 0
+    while broken < MAX_BROKEN and (opening := _OPENING.search(reply, position)):
+        end = _end_of(reply, opening.start())
+        if end and (value := _decoded(reply[opening.start() : end])) is not _GARBLED:
+            yield value
             position = end
         else:
-            yield Unclosed(opening["key"] or "")
-            position, unclosed = opening.start() + 1, unclosed + 1
+            yield Broken(opening["key"] or "")
+            position, broken = opening.start() + 1, broken + 1
 
 
 def _end_of(reply: str, start: int) -> int | None:
@@ -54,8 +58,24 @@ def _end_of(reply: str, start: int) -> int | None:
 def _decoded(text: str) -> Any:
     try:
         try:
-            return json.loads(text, strict=False)  # a terminal may have wrapped a line inside a string
+            value = json.loads(text, strict=False)  # a terminal may have wrapped a line inside a string
         except ValueError:
-            return repair_json(text, return_objects=True, skip_json_loads=True)
+            value = repair_json(text, return_objects=True, skip_json_loads=True)
+        # A repair that loses a field, or makes up an empty one, would turn a narrow guard into a wide one.
+        written, kept = _strings_in(text), _strings_in(json.dumps(value, ensure_ascii=False))
+        return value if written <= kept and written["", False] == kept["", False] else _GARBLED
     except (ValueError, RecursionError):
         return None
+
+
+def _strings_in(text: str) -> Counter[tuple[str, bool]]:
+    """Count the quoted strings, each with whether it is a key."""
+    tokens = (token for token in _TOKEN.finditer(text) if token[0][0] in "\"'")
+    return Counter((_string_of(token[0]), bool(_COLON.match(text, token.end()))) for token in tokens)
+
+
+def _string_of(token: str) -> str:
+    try:
+        return str(json.loads(token, strict=False))
+    except ValueError:  # in single quotes, or with a backslash that was not doubled
+        return "".join(map(str, json.loads(repair_json(f"[{token}]") or "[]")))

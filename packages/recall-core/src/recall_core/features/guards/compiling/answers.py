@@ -35,6 +35,7 @@ MAX_PART_LENGTH = 160
 
 _KINDS = {"bash": "command", "shell": "command", "file": "path", "mcp": "tool"}
 _TOOLS = {"bash": "shell", "command": "shell", "run": "shell", "create": "write"}
+_LIMITS = ("asks", "unless", "paths", "except_paths", "access", "flags", "arguments", "subcommand")
 _REMARKS = ("description", "reason", "comment", "note", "why")
 # Redaction would take the texts under a name that ends in "pass" for passwords.
 _QUOTED_MUST_PASS = "must_pass_examples"
@@ -74,11 +75,16 @@ def read(entry: GuardedRule, plugins: Plugins) -> Written:
     given = entry.guards or ([extra] if "kind" in extra else [])  # a lone guard, written into the entry
     if len(given) > MAX_GUARDS:
         faults.append(f"A rule has at most {MAX_GUARDS} guards. Join some with |.")
+    # A field that stands beside the guards, such as "asks", was meant to limit them.
+    beside = {key: each for key, each in extra.items() if meant_by(key, _LIMITS) in _LIMITS}
+    given = [beside | each if isinstance(each, dict) else each for each in given]
     guards = list(readable("guards", given[:MAX_GUARDS], lambda each: _guard(each, plugins)))
     must_stop = list(readable("must_stop", entry.must_stop[:MAX_EXAMPLES], _example))
     passing = (entry.must_pass or listed(extra.get(_QUOTED_MUST_PASS)))[:MAX_EXAMPLES]
     must_pass = list(readable("must_pass", passing, _example))
-    if len(must_pass) < len(passing):  # the lost one may be the rule's exception
+    # A lost example may be the rule's exception, and fields with no kind may have broken off a guard.
+    has_fragment = any(isinstance(each, dict) and "kind" not in map(str.lower, each) for each in given)
+    if len(must_pass) < len(passing) or has_fragment:
         guards = []
     if not given and (must_stop or any(isinstance(each, list | dict) and each for each in extra.values())):
         faults.append("The entry has no guards. Give them as guards, or give only the number.")

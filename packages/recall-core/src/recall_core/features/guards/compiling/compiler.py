@@ -76,6 +76,8 @@ def _ask(
     if (reply := model.ask(question_for(model.plugins), data)) is None:
         return {}
     entries = {entry.number: entry for entry in reply.guarded}
+    if not entries.keys() <= set(range(1, len(rules) + 1)):  # it miscounted, so any entry may be another's
+        return {}
     return {
         rule.id: _attempt(entries[number], model.plugins) if number in entries else _Attempt()
         for number, rule in enumerate(rules, 1)

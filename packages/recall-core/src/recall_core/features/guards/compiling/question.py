@@ -22,7 +22,7 @@ _Text = Annotated[Any, WithJsonSchema({"type": "string"})]
 class GuardedRule(BaseModel):
     model_config = ConfigDict(extra="allow")
 
-    number: Annotated[int, Field(ge=1, le=HIGHEST_NUMBER), WithJsonSchema({"type": "integer"})]
+    number: Annotated[int, Field(ge=0, le=HIGHEST_NUMBER), WithJsonSchema({"type": "integer"})]
     guards: list[_Guard] = []
     must_stop: list[_Text] = []
     must_pass: list[_Text] = []
