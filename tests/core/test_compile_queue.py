@@ -1,15 +1,21 @@
 """When a model is asked for guards: at once for a new rule, by turns for a backlog, and by the command."""
 
+import contextlib
 import json
 import shlex
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
-from recall_core import Curator, Prompt, SessionEnd
+from recall_core import Curator, Draft, Prompt, SessionEnd
+from recall_core.contexts import tool_calls
+from recall_core.features.guards import backtesting
+from recall_core.features.guards.compiling.queue import Queue
 from recall_core.llm import ledger
+from recall_core.llm.model import model_for_command
 from support import guard_writer
 from support.agent import Agent
 from support.models import Session, found
@@ -27,7 +33,8 @@ class Writer:
         self.folder = sandbox.root / "writer"
         self.folder.mkdir()
         self.command = shlex.join([sys.executable, "-S", "-E", "-P", guard_writer.__file__, str(self.folder)])
-        self.env = {"RECALL_LLM_COMMAND": self.command}
+        # The question about triggers would start a process for each rule.
+        self.env = {"RECALL_LLM_COMMAND": self.command, "RECALL_DISABLE_PLUGINS": "relevance"}
         self.set(questions="", capture=json.dumps({"rules": [found(TYPED, REWORDED)]}))
 
     def set(self, **files):
@@ -57,10 +64,15 @@ def load(sandbox, numbers, **options):
     sandbox.load([{"text": rule(number)} for number in numbers], **options)
 
 
-def spend(sandbox, purpose, calls):
+def spend(sandbox, purpose, calls, backend="other"):
     with sandbox.open().write() as transaction:
         for _ in range(calls):
-            ledger.finish(transaction, ledger.begin(transaction, "other", purpose, 1000)[0], "answered", "")
+            ledger.finish(
+                transaction,
+                ledger.begin(transaction, backend, purpose, ledger.Budget(1000))[0],
+                "answered",
+                "",
+            )
 
 
 def end_turn(session):
@@ -74,9 +86,9 @@ def is_stopped(sandbox, number):
 
 class TestANewRule:
     def test_its_guard_holds_within_the_turn_and_goes_before_a_backlog(self, sandbox, writer):
-        load(sandbox, range(10, 30))
+        load(sandbox, range(10, 17))
 
-        sandbox.prompt(TYPED, env=writer.env)
+        sandbox.prompt(TYPED, env={"RECALL_LLM_COMMAND": writer.command})
         sandbox.recall("flush")
         answer = sandbox.tool(command="tool1 --prod")
 
@@ -100,7 +112,7 @@ class TestANewRule:
         assert writer.batches == [[REWORDED, added]]
 
     def test_a_backlog_makes_way_for_it(self, sandbox, writer):
-        load(sandbox, range(10, 30))
+        load(sandbox, range(10, 17))
         writer.set(hold="happen")
         sandbox.hook("Stop", env=writer.env)
         eventually(lambda: writer.batches)
@@ -126,10 +138,49 @@ class TestANewRule:
         assert writer.batches == [[rule(number)] for number in (1, 2, 3, 4)]
         assert [is_stopped(sandbox, number) for number in (1, 2, 3, 4)] == [False, True, True, True]
 
+    def test_a_tool_has_a_users_rule_asked_about_and_never_the_agents_note(self, sandbox, writer):
+        def teach(recall, content: str):  # as a plugin's tool might
+            return recall.remember(
+                Draft(text=content, origin="user"), recall.project(sandbox.project)
+            ).memory.id
+
+        recall = sandbox.open(**writer.env)
+        own = recall.tools["store_memory"]
+
+        tool_calls.call(recall, own, {"content": rule(2)})
+        tool_calls.call(recall, own.replace(function=teach), {"content": rule(1)})
+        sandbox.recall("flush")
+
+        assert (writer.batches, is_stopped(sandbox, 1)) == ([[rule(1)]], True)
+
 
 class TestTheBudget:
+    def test_a_plugin_has_a_share_kept_and_a_disabled_one_has_none(self, sandbox):
+        sandbox.install_plugin("moods", "@hookimpl\ndef reserve_model_calls(): return 'mood'")
+
+        def left(disabled):
+            env = {"RECALL_LLM_DAILY_CAP": "12", "RECALL_DISABLE_PLUGINS": disabled}
+            return sandbox.json(*COMPILE, "--dry-run", env=env)["calls"]["left_today"]
+
+        assert (left(""), left("capture")) == (12 - 2 - 2, 12 - 3)
+
+    @pytest.mark.parametrize("fault", ["the call", "the backtest"])
+    def test_a_rule_that_always_fails_is_not_paid_for_without_end(self, sandbox, writer, monkeypatch, fault):
+        sandbox.remember(rule(1))
+        recall = sandbox.open(RECALL_LLM_COMMAND="exit 1" if fault == "the call" else writer.command)
+        queue = Queue(recall, recall.project(sandbox.project))
+        monkeypatch.setattr(backtesting.Evidence, "against_answer", lambda *_: 1 / 0)
+
+        for _ in range(3):
+            spend(sandbox, "capture", 1, backend="command")  # it works for other questions
+            [batch] = queue.batches(queue.waiting())
+            with contextlib.suppress(ZeroDivisionError):
+                queue.compile(model_for_command(recall, None), batch)
+
+        assert list(map(len, queue.unanswered())) == [0, 1]
+
     def test_a_busy_day_leaves_a_share_for_the_backlog(self, sandbox, writer):
-        load(sandbox, range(10, 40))
+        load(sandbox, range(10, 29))
         session = Session(sandbox, **writer.env, RECALL_LLM_DAILY_CAP="12")
         spend(sandbox, "capture", 9)
 
@@ -187,31 +238,35 @@ class TestTheCommand:
 
     def test_the_questions_depend_on_the_words_alone(self, sandbox, writer):
         asked = []
-        for place, numbers in enumerate((range(14), reversed(range(14)))):
+        for place, numbers in enumerate((range(7), reversed(range(7)))):
             env = {"RECALL_HOME": str(sandbox.root / f"home{place}")}
             load(sandbox, numbers, env=env)
             writer.set(questions="")
             sandbox.recall(*COMPILE, env=env | writer.env)
             asked.append(sorted(writer.questions))
 
-        assert (len(asked[0]), asked[0]) == (3, asked[1])
+        assert (len(asked[0]), asked[0]) == (2, asked[1])
 
     def test_after_ctrl_c_nothing_runs_and_it_resumes(self, sandbox, writer):
-        load(sandbox, range(10, 46))
-        writer.set(hold=" ".join(f"tool{number}" for number in range(16, 46)))
+        load(sandbox, range(10, 35))
+        writer.set(hold=" ".join(f"tool{number}" for number in range(16, 35)))
         argv, env = [BIN / "recall", *COMPILE], sandbox.env | writer.env
+        heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
         with subprocess.Popen(
-            argv, cwd=sandbox.project, env=env, stdout=subprocess.PIPE, text=True
+            argv, cwd=sandbox.project, env=env, stdout=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
         ) as command:
-            eventually(lambda: len(writer.batches) == 5)  # the first, and then four at once
-            command.send_signal(signal.SIGINT)
-            assert "6 enforced" in command.communicate(timeout=60)[0]
+            try:
+                eventually(lambda: len(writer.batches) == 5)  # the first, and then four at once
+                command.send_signal(signal.SIGINT)
+                assert "After 5 calls: 6 enforced" in command.communicate(timeout=60)[0]
+            finally:
+                command.kill()
         assert (command.returncode, sandbox.processes()) == (130, [])
         writer.set(hold="", questions="")
 
         report = sandbox.json(*COMPILE, env=writer.env)
 
-        assert (report["calls"]["made"], len(report["enforced"]), report["waiting"]) == (5, 30, [])
+        assert (report["calls"]["made"], len(report["enforced"]), report["waiting"]) == (4, 19, [])
 
     def test_a_terminal_shows_progress_and_no_other_process_asks_about_the_same_rules(self, sandbox, writer):
         load(sandbox, range(3))
@@ -226,14 +281,14 @@ class TestTheCommand:
         assert len(writer.batches) == 1
 
     def test_it_ignores_the_back_off_and_gives_up_on_a_backend_that_keeps_failing(self, sandbox, writer):
-        load(sandbox, range(100))
+        load(sandbox, range(48))
         broken = {"RECALL_LLM_COMMAND": "echo overloaded >&2; exit 1"}
 
         done = sandbox.recall(*COMPILE, "--json", env=broken, exits=1)
 
         assert "command keeps failing (failed: it exited with code 1: overloaded)" in done.stderr
         assert 3 <= json.loads(done.stdout)["calls"]["made"] <= 6  # some were under way
-        assert sandbox.json(*COMPILE, "--dry-run", env=broken)["calls"]["needed"] == 17
+        assert sandbox.json(*COMPILE, "--dry-run", env=broken)["calls"]["needed"] == 8
         first = sandbox.json("search", "tool5")[0]
         assert sandbox.json(*COMPILE, first["id"], env=writer.env)["enforced"][0]["text"] == first["text"]
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from recall_core import Prompt, Reply
+from recall_core.features.guards.deriving import derivation
 from support.agent import Agent
 from support.cockpit import Client, field, words
 from support.guards import command
@@ -154,6 +155,23 @@ def test_a_guard_that_a_model_discards_waits_no_longer(sandbox, rule):
     answer(sandbox, rule, must_pass=[{"tool": "shell", "command": "npm ci"}])
 
     assert (verdict(sandbox, "npm ci"), sandbox.json("review")) == ("pass", [])
+
+
+@pytest.mark.parametrize("is_derived_first", [False, True])
+def test_a_guard_that_an_upgrade_reshapes_is_tried_again(sandbox, rule, monkeypatch, is_derived_first):
+    [held], read, recall = rule.waiting_guards, derivation.compile_rule, sandbox.open()
+    monkeypatch.setattr(derivation.GuardDerivation, "version", derivation.GuardDerivation.version + 1)
+    monkeypatch.setattr(
+        derivation, "compile_rule", lambda text: [each.replace(unless=("-n",)) for each in read(text)]
+    )
+    if is_derived_first:
+        derivation.GuardDerivation().catch_up(recall)
+
+    recall.plugins.tell("on_upkeep", recall=recall)
+
+    [waiting] = sandbox.json("review")
+    assert [each["guard"] for each in waiting["held_guards"]] == [held["guard"] | {"unless": ["-n"]}]
+    assert [verdict(sandbox, each) for each in ("npm ci", "npm ci -n")] == ["warn", "pass"]
 
 
 def test_typing_the_rule_arms_it(sandbox, rule):

@@ -140,6 +140,14 @@ def on_job(job: Job, event: Event, context: JobContext) -> None:
 
 
 @hookspec
+def reserve_model_calls() -> str | None:
+    """Return the `purpose` of a `Question` that others must not starve, to keep a share of the cap for it.
+
+    A share is a quarter of `llm_daily_cap`. More than two divide half of it.
+    """
+
+
+@hookspec
 def on_memory_changed(changes: Sequence[Change], transaction: Transaction, home_path: Path) -> None:
     """Just before a transaction that changed memories commits, in whichever process made it.
 

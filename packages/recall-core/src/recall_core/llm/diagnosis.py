@@ -33,12 +33,11 @@ def model_checks(recall: Recall) -> Iterator[Check]:
     )
     yield Check(subject="model", status="ok", detail=detail)
     with contextlib.suppress(StoreError), recall.read() as store:  # the store has a check of its own
-        cap = settings.llm_daily_cap
-        if chosen and (
-            spent := [each for each in ledger.RESERVED if not ledger.calls_left(store, each, cap)]
-        ):
-            which = "" if len(spent) == len(ledger.RESERVED) else f" for {spent[0]}, as the rest is reserved"
-            detail = f"The daily cap of {cap:,} calls is reached{which}; see llm_daily_cap."
+        budget = ledger.Budget.of(recall.plugins, settings.llm_daily_cap)
+        purposes = budget.reserved or [""]
+        if chosen and (spent := [each for each in purposes if not budget.calls_left(store, each)]):
+            which = "" if len(spent) == len(purposes) else f" for {spent[0]}, as the rest is reserved"
+            detail = f"The daily cap of {budget.cap:,} calls is reached{which}; see llm_daily_cap."
             yield Check(subject="model", status="warning", detail=detail)
         for name in backends:
             if pause := ledger.pause_of(store, name):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from recall_core.base import clock
 from recall_core.base.records import Record
@@ -11,6 +12,7 @@ from recall_core.store import daily, model_calls
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
+    from recall_core.plugin.manager import Plugins
     from recall_core.store.writer import Transaction
 
 Result = Literal[
@@ -28,8 +30,6 @@ Result = Literal[
 #: The backend works, and something is wrong with this one reply.
 BAD_REPLIES = ("malformed", "cut off", "refused")
 NOT_MADE = ("over the cap", "backed off")
-#: A quarter of the cap is kept for each of these purposes, so that nothing else can starve it.
-RESERVED = ("capture", "guards")
 
 DAY = 24 * 3600
 KEPT_DAYS = 30
@@ -46,12 +46,32 @@ class Pause(Record):
     detail: str
 
 
+class Budget(NamedTuple):
+    """The daily cap, and the purposes for which a share of it is kept, so that nothing can starve them."""
+
+    cap: int
+    reserved: Collection[str] = ()
+
+    @classmethod
+    def of(cls, plugins: Plugins, cap: int) -> Budget:
+        return cls(cap, sorted({purpose for _, purpose in plugins.ask("reserve_model_calls", str)}))
+
+    def calls_left(self, store: Store, purpose: str) -> int:
+        """Count the calls that a purpose may still make: the rest of the cap, less others' shares."""
+        kept = sum(self.share_left(store, other) for other in self.reserved if other != purpose)
+        return max(0, self.cap - calls_today(store) - kept)
+
+    def share_left(self, store: Store, purpose: str) -> int:
+        """Count the unused calls of a share. Each is a quarter of the cap, and all are at most half."""
+        return max(0, self.cap // max(4, 2 * len(self.reserved)) - calls_today(store, purpose))
+
+
 def begin(
-    transaction: Transaction, backend: str, purpose: str, cap: int, *, may_back_off: bool = True
+    transaction: Transaction, backend: str, purpose: str, budget: Budget, *, may_back_off: bool = True
 ) -> tuple[int, Result]:
     """Enter a call before it is made, so that no crash can hide it. Only `unfinished` may go ahead."""
     outcome: Result = "unfinished"
-    if not calls_left(transaction, purpose, cap):
+    if not budget.calls_left(transaction, purpose):
         outcome = "over the cap"
     elif may_back_off and pause_of(transaction, backend, purpose):
         outcome = "backed off"
@@ -75,20 +95,17 @@ def calls_today(store: Store, purpose: str | None = None) -> int:
     return model_calls.count_made(store, clock.ago(DAY), clock.ago(-DAY), purpose)
 
 
-def calls_left(store: Store, purpose: str, cap: int) -> int:
-    """Count the calls that a purpose may still make: the rest of the cap, less what is kept for others."""
-    kept = sum(reserve_left(store, other, cap) for other in RESERVED if other != purpose)
-    return max(0, cap - calls_today(store) - kept)
-
-
-def reserve_left(store: Store, purpose: str, cap: int) -> int:
-    """Count the unused calls of the share that is kept for one of the `RESERVED` purposes."""
-    return max(0, cap // 4 - calls_today(store, purpose))
-
-
 def has_calls_to_spare(store: Store, cap: int) -> bool:
     """True while less than half the cap is used. Work that can wait is done only then."""
     return 2 * calls_today(store) < cap
+
+
+def has_failed_just_once(store: Store, backend: str) -> bool:
+    """True if a backend's last call failed and the one before was answered, so the question may be why."""
+    return [row["outcome"] for row in model_calls.latest_finished(store, backend, 2)] == [
+        "failed",
+        "answered",
+    ]
 
 
 def pause_of(store: Store, backend: str, purpose: str | None = None) -> Pause | None:

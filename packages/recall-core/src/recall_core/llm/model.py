@@ -52,6 +52,7 @@ class Model:
         #: The name of the backend.
         self.name = backend.name
         self.plugins = recall.plugins
+        self.budget = ledger.Budget.of(recall.plugins, settings.llm_daily_cap)
         #: Why the last question went unanswered.
         self.failure = ""
         #: How each question has ended.
@@ -64,10 +65,9 @@ class Model:
 
     def ask(self, question: Question[Answer], data: Mapping[str, Any]) -> Answer | None:
         """Return the answer, or None if the call was not allowed, failed, or gave another shape."""
-        cap = self._settings.llm_daily_cap
         with self._recall.write() as transaction:
             call, outcome = ledger.begin(
-                transaction, self.name, question.purpose, cap, may_back_off=self._may_back_off
+                transaction, self.name, question.purpose, self.budget, may_back_off=self._may_back_off
             )
         answer, detail = None, ""
         if outcome == "unfinished":

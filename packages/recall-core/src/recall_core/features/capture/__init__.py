@@ -60,6 +60,11 @@ def explain_trial(event: Event, recall: Recall) -> Explanation | None:
 
 
 @hookimpl
+def reserve_model_calls() -> str:
+    return "capture"
+
+
+@hookimpl
 def on_job(job: Job, event: Event, context: JobContext) -> None:
     from recall_core.features.capture import first_pass, model_comparison, second_pass
 

@@ -145,14 +145,8 @@ def explain_trial(
 
 
 @hookimpl
-def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
-    from recall_core.features.guards import adopting
-    from recall_core.journal.jobs import DERIVE, Job
-
-    if adopting.count_waiting(
-        context.transaction, context.project
-    ):  # core sees only the rules that are stored
-        context.defer(Job(task=DERIVE), Event.from_dict(event.as_dict()))
+def reserve_model_calls() -> str:
+    return "guards"
 
 
 @hookimpl(tryfirst=True)  # a guard matters more than a trigger
@@ -185,8 +179,10 @@ def on_purge(home_path: Path) -> None:
 
 @hookimpl
 def on_upkeep(recall: Recall) -> None:
+    from recall_core.features.guards.backtesting.upgrades import try_reshaped_guards
     from recall_core.features.guards.deriving.derivation import GuardDerivation
 
+    try_reshaped_guards(recall)
     GuardDerivation().catch_up(recall)
 
 

@@ -93,7 +93,7 @@ def _read(reader: Reader, sessions: Sequence[PastSession]) -> None:
 def _consult(recall: Recall, model: Model, found: Sequence[Said], request: Request) -> dict[str, Any]:
     questions = model_opinion.questions_in(found)
     with recall.read() as store:
-        left = ledger.calls_left(store, "capture", recall.settings.llm_daily_cap)
+        left = model.budget.calls_left(store, "capture")
     calls: dict[str, Any] = {"backend": model.name, "needed": len(questions), "left_today": left, "made": 0}
     if request.dry_run or not questions:
         return calls

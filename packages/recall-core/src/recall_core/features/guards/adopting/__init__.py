@@ -6,6 +6,6 @@ A rule becomes a memory only once it has a guard; `unstored` offers the others t
 `records` keeps the tables in step with erasing and exports. What hooks need is in `followed`, beside this.
 """
 
-from recall_core.features.guards.adopting.unstored import count_waiting, settle, waiting
+from recall_core.features.guards.adopting.unstored import settle, waiting
 
-__all__ = ["count_waiting", "settle", "waiting"]
+__all__ = ["settle", "waiting"]

@@ -49,9 +49,9 @@ def _queue_of(job: JobContext) -> Queue:
 
 
 def _has_calls_for_backlog(job: JobContext) -> bool:
-    cap = job.settings.llm_daily_cap
+    budget = job.model.budget
     with job.recall.read() as store:
-        return ledger.has_calls_to_spare(store, cap) or ledger.reserve_left(store, PURPOSE, cap) > 0
+        return ledger.has_calls_to_spare(store, budget.cap) or budget.share_left(store, PURPOSE) > 0
 
 
 def _announce(job: JobContext, compiled: Sequence[Compiled]) -> None:

@@ -19,6 +19,7 @@ from recall_core.contexts.progress import progress
 from recall_core.features.guards.compiling.queue import Queue, is_worth_asking
 from recall_core.features.guards.compiling.run import Run
 from recall_core.llm.backend import ModelBackend
+from recall_core.llm.own_backends import API_KEY, ApiBackend
 from recall_core.llm.selection import backends_to_try
 
 MAX_RULES_LISTED = 30
@@ -141,7 +142,9 @@ def _ask(run: Run, backends: Sequence[ModelBackend], report: dict[str, Any]) -> 
     if run.stopped_by == "over the cap":
         return "The daily cap is reached. Run this again tomorrow, or raise llm_daily_cap"
     if run.stopped_by == "signed out":
-        return f"Sign in to {report['backend']}, or choose another with --model{_because(run)}"
+        name = report["backend"]
+        remedy = f"Check {API_KEY}" if name == ApiBackend.name else f"Sign in to {name}"
+        return f"{remedy}, or choose another backend with --model{_because(run)}"
     return f"{report['backend']} keeps failing{_because(run)}" if run.stopped_by else None
 
 

@@ -107,20 +107,28 @@ class Queue:
         with self._claimed(batch, wait) as rules:
             if not rules:
                 return []
-            earlier_calls = len(model.outcomes)
-            answers = compile_rules(model, self.project, rules)
-            compiled = self._store([(rule, answers[rule.id]) for rule in rules if rule.id in answers])
-            # A backend that is down or signed out says nothing about the rules.
-            has_replied = {"answered", "timed out", *ledger.BAD_REPLIES} >= set(
-                model.outcomes[earlier_calls:]
-            )
+            try:
+                answers = compile_rules(model, self.project, rules)
+                compiled = self._store([(rule, answers[rule.id]) for rule in rules if rule.id in answers])
+            except Exception:
+                for rule in rules:  # or an error that recurs would cost a call at every turn's end
+                    self._attempts.note_miss(rule)
+                raise
+            has_had_a_try = self._was_working(model)
             for rule in rules:
                 if rule.id in answers:
                     self._attempts.clear(rule)
                     self.again.discard(rule.id)
-                elif has_replied:
+                elif has_had_a_try:
                     self._attempts.note_miss(rule)
             return compiled
+
+    def _was_working(self, model: Model) -> bool:
+        """False if the backend is down or signed out, which says nothing about the rules."""
+        if (last := model.outcomes[-1]) != "failed":
+            return last in ("answered", "timed out", *ledger.BAD_REPLIES)
+        with self.recall.read() as store:
+            return ledger.has_failed_just_once(store, model.name)
 
     def _gathered(self) -> list[Memory]:
         with self.recall.read() as store:

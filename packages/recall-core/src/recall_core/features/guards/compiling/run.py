@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 
 from recall_core.base.memory import Memory
 from recall_core.features.guards.compiling.queue import CALLS_PER_BATCH, PURPOSE, Batch, Compiled, Queue
@@ -30,8 +31,9 @@ class Run:
         self._failures = 0
 
     def calls_left_today(self) -> int:
-        with self._queue.recall.read() as store:
-            return ledger.calls_left(store, PURPOSE, self._queue.recall.settings.llm_daily_cap)
+        recall = self._queue.recall
+        with recall.read() as store:
+            return ledger.Budget.of(recall.plugins, recall.settings.llm_daily_cap).calls_left(store, PURPOSE)
 
     def ask(self, backend: ModelBackend, advance: Callable[[int], None]) -> None:
         """Ask about the rules that still wait. `advance` is told how many each batch has settled."""
@@ -58,11 +60,10 @@ class Run:
         return self._queue.batches(self._queue.still_waiting(self._rules))
 
     def _compile(self, backend: ModelBackend, batch: Batch) -> int:
-        recall, aside = self._queue.recall, self._turns.stepping_aside
-        model = Model(recall, backend, recall.settings, None, may_back_off=False, while_waiting=aside)
+        recall = self._queue.recall
+        model = Model(recall, backend, recall.settings, None, may_back_off=False, while_waiting=self._calling)
         compiled = self._queue.compile(model, batch, self._wait_a_moment)
         self.compiled += compiled
-        self.calls_made += sum(outcome not in ledger.NOT_MADE for outcome in model.outcomes)
         if model.outcomes:
             self._failures = 0 if compiled else self._failures + 1
             last = model.outcomes[-1]
@@ -71,6 +72,10 @@ class Run:
             if last in ("signed out", "over the cap") or self._failures >= MAX_FAILURES:
                 self.stopped_by, self.cause = last, model.failure or self.cause
         return len(compiled)
+
+    def _calling(self) -> AbstractContextManager[None]:
+        self.calls_made += 1  # as it begins, since one that Ctrl-C ends has been spent too
+        return self._turns.stepping_aside()
 
     def _wait_a_moment(self) -> bool:
         """Wait for another process that is asking about a rule."""
