@@ -71,6 +71,13 @@ def test_a_draft_or_another_shape_is_no_answer(kind, reply):
     assert parse(reply, kind) is None
 
 
+def test_a_repair_leaves_every_string_as_it_was_written():
+    names = ["^OPS-[0-9]+ ", 'x = "a" ', "a\n  b\n", "", "#0", "it's // é"]
+    reply = f'{{"pets": [{{"number": 1, "nick_names": {json.dumps(names)[:-1]}, "\\d+\\.",]}}]}}'
+
+    assert parse(reply, Pets).pets[0].nick_names == [*names, r"\d+\."]
+
+
 @pytest.mark.parametrize("reply", [f'{{"pets": [{ITEM}, {{"number": "two"}}]}}', f"{ITEM}\n"])
 def test_only_an_itemised_answer_is_kept_in_part(reply):
     answer = parse(reply, SomePets)

@@ -17,6 +17,8 @@ _THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
 _OPENING = re.compile(r"""\{(?:\s|//.*\n)*+(?:\}|["']?(?P<key>[\w$ -]{1,60})["']?\s*:)|\[\s*[{"]""")
 # Strings and comments are matched so that the brackets in them are passed over.
 _TOKEN = re.compile(r"""(?s)"(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'|//[^\n]*|[][{}]""")
+_ESCAPE = re.compile(r"""(?P<sound>\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\'?|["]""")
+_QUOTES = ('"', "'")
 _COLON = re.compile(r"\s*:")
 _OPENER_OF = {"]": "[", "}": "{"}
 _GARBLED = object()
@@ -60,7 +62,7 @@ def _decoded(text: str) -> Any:
         try:
             value = json.loads(text, strict=False)  # a terminal may have wrapped a line inside a string
         except ValueError:
-            value = repair_json(text, return_objects=True, skip_json_loads=True)
+            value = _repaired(text)
         # A repair that loses a field, or makes up an empty one, would turn a narrow guard into a wide one.
         written, kept = _strings_in(text), _strings_in(json.dumps(value, ensure_ascii=False))
         return value if written <= kept and written["", False] == kept["", False] else _GARBLED
@@ -68,14 +70,33 @@ def _decoded(text: str) -> Any:
         return None
 
 
+def _repaired(text: str) -> Any:
+    """Repair what lies between the strings. They are set aside, since the library would trim or join them."""
+    strings: dict[str, str] = {}
+
+    def set_aside(token: re.Match[str]) -> str:
+        if token[0][0] not in _QUOTES:
+            return token[0]
+        strings[name := f'"#{len(strings)}"'] = _as_json(token[0])
+        return name
+
+    outline = repair_json(_TOKEN.sub(set_aside, text), skip_json_loads=True)
+    return json.loads(_TOKEN.sub(lambda token: strings.get(token[0], token[0]), outline), strict=False)
+
+
 def _strings_in(text: str) -> Counter[tuple[str, bool]]:
     """Count the quoted strings, each with whether it is a key."""
-    tokens = (token for token in _TOKEN.finditer(text) if token[0][0] in "\"'")
-    return Counter((_string_of(token[0]), bool(_COLON.match(text, token.end()))) for token in tokens)
+    return Counter(
+        (json.loads(_as_json(token[0]), strict=False), bool(_COLON.match(text, token.end())))
+        for token in _TOKEN.finditer(text)
+        if token[0][0] in _QUOTES
+    )
 
 
-def _string_of(token: str) -> str:
-    try:
-        return str(json.loads(token, strict=False))
-    except ValueError:  # in single quotes, or with a backslash that was not doubled
-        return "".join(map(str, json.loads(repair_json(f"[{token}]") or "[]")))
+def _as_json(string: str) -> str:
+    """Put right a string that is in single quotes, or has a backslash that was not doubled."""
+
+    def escaped(found: re.Match[str]) -> str:
+        return found["sound"] or ("'" if found[0] == r"\'" else f"\\{found[0]}")
+
+    return f'"{_ESCAPE.sub(escaped, string[1:-1])}"'
