@@ -15,6 +15,7 @@ from recall_core.base.memory import SCOPE_FIELDS, Rule
 from recall_core.base.project import Project, checked_out_branch
 from recall_core.features.capture.classifier import is_foreign
 from recall_core.language.dates import last_day
+from recall_core.language.negation import is_negative
 from recall_core.language.scope import BEYOND, GIT_ACTS, HABIT, LATER, TRUNKS, read_scope
 from recall_core.memories import scopes
 
@@ -24,6 +25,11 @@ MAX_DEPTH = 3
 _CLAUSE_END = re.compile(r"[,;:.!?]\s|[()—–\n]")
 _PLACED = re.compile(r"\b(?:in|inside|under|within|for|on)\b(?: \S+){0,3} \W*$")
 _EXCEPTED = re.compile(r"\b(?:except|unless|than|apart from|besides|only|but|not (?:in|on|for|under))\b")
+# The place is only where it matters most, or where it went wrong.
+_INSTANCE = re.compile(
+    r"\b(?:especially|particularly|notably|including|above all|for (?:example|instance)|e\.g|such as"
+    r"|(?:like|as) (?:in|on|you)|you(?: just| have|'ve)? (?:did|\w{2,}(?<!e)ed)|again)\b"
+)
 _PUT_THERE = re.compile(r"\b(?:put|place|keep|store|save|move|create|add|go(?:es)?|lives?|belongs?)\b")
 _WHILE = re.compile(r"\b(?:when(?:ever)?|while|if)\b")
 _ENDING = r"\b(?:until|till?|through|thru|up to|before|ends?|expires?|is over)(?: on)?(?: the)? "
@@ -70,10 +76,11 @@ def _bears_out(words: str, name: str, value: str, day: date) -> bool:
         return _ends_on(words, date.fromisoformat(value), day)
     if re.search(BEYOND, re.sub(r"\b(?:every|any)thing\b(?! else)", "", words)):
         return False
-    return all(_is_setting(words, name, each.casefold()) for each in value.split("|"))
+    places = value.casefold().split("|")
+    return all(_is_setting(words, name, each, is_alone=len(places) == 1) for each in places)
 
 
-def _is_setting(words: str, name: str, place: str) -> bool:
+def _is_setting(words: str, name: str, place: str, *, is_alone: bool) -> bool:
     """True if the words name the place as where the rule holds: not as its object, target or exception."""
     typed = re.escape(place.removeprefix("./").rstrip("/-*"))
     found = re.search(rf"(?a)(?<![\w/-])(?:\./)?{typed}(?![\w-]|[/.]\w)", words)
@@ -85,6 +92,10 @@ def _is_setting(words: str, name: str, place: str) -> bool:
     is_label = not before.strip("` ") and re.match(r"[/`*]*(?: \w+)?:", words[found.end() :])
     if not (is_label or _PLACED.search(before)) or _EXCEPTED.search(before):
         return False
+    sentence = re.split(r"[.!?](?<!e\.g\.)\s|\n", words[: found.start()])[-1]
+    is_listed = re.match(r"[/`*]* (?:or|and) ", words[found.end() :])
+    if _INSTANCE.search(sentence) or (is_alone and is_listed):
+        return False
     is_target = _PUT_THERE.search(before) if name == "folder" else re.search(GIT_ACTS, before)
     # "On staging" may be a server.
     is_named = name == "folder" or "branch" in words or place in TRUNKS or "/" in found[0]
@@ -93,13 +104,16 @@ def _is_setting(words: str, name: str, place: str) -> bool:
 
 def _ends_on(words: str, end: date, day: date) -> bool:
     """True if the words give that day as the end of something that does not recur."""
-    if re.search(f"{LATER}|{HABIT}", words):
+    if re.search(LATER, words):
         return False
     for ending in re.finditer(_ENDING, words):
         following = re.findall(r"[\w/-]+", words[ending.end() :])[:5]
         said = (" ".join(following[:count]) for count in range(1, len(following) + 1))
         if any(end in (last_day(each, day), last_day(f"the {each}", day)) for each in said):
-            return True
+            # The day itself may be a weekday, which anywhere else is the sign of a habit.
+            rest = words[: ending.start()] + words[ending.end() :].replace(following[0], "", 1)
+            is_deadline = ending[0].startswith("before") and not is_negative(words)
+            return not (is_deadline or re.search(HABIT, rest))
     return False
 
 
