@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 
-_PLACEHOLDER = re.compile(r"(?i)\[.*\]|.*…|(?:\S*[/=])?(?:my|your|some)[_-]\w.*|[a-z][\w/=-]*[_-]name")
+_PLACEHOLDER = re.compile(
+    r"(?i)\[.*\]|.*…|(?:\S*[/=])?(?:my|your|some)[_-]\w.*|[a-z][\w/=-]*[_-]name|(?:\S*[/=_-])?foo(?:[\W_].*)?"
+    r"|(?-i:(?:[A-Z]+_)*(?:FILE|PATH|DIR|NAME|MODULE|PACKAGE|CRATE|PATTERN))"
+)
 _PATH = re.compile(r"[\w.@/-]*(?:/[\w.@-]*|\w\.[a-z]\w{0,6})")
 _PICKS_BY_NAME = re.compile(
     r"-[tgkeR]|--?(?:run|filter|f?grep|tests?|example|name|only|spec|Dtest|testNamePattern|testPathPatterns?)"
