@@ -72,6 +72,39 @@ def test_a_repository_gives_its_rule_files_each_for_its_folder_and_arms_nothing(
     assert sandbox.json("import", ".")["duplicates"] == 4
 
 
+@pytest.mark.parametrize("paths", [["."], ["api/AGENTS.md", "api/.cursor/rules/a/b.mdc", "AGENTS.md"]])
+def test_a_nested_file_guards_only_its_folder_and_hides_no_wider_rule(sandbox, paths):
+    files = {
+        "api/AGENTS.md": "- Never run `make seed`\n- Never run `make wipe`",
+        "api/.cursor/rules/a/b.mdc": "- In db/: never run `make drop`",
+        "AGENTS.md": "- Never run `make wipe`",
+        "api/db/schema.sql": "",
+    }
+    write(sandbox.project, files)
+
+    sandbox.recall("import", *paths)
+    sandbox.recall("review", "approve", "--all")
+
+    def stopped_in(folder):
+        calls = {task: f"cd {folder} && make {task}" for task in ("seed", "wipe", "drop")}
+        return [task for task, line in calls.items() if sandbox.tool(command=line).decision]
+
+    assert [stopped_in(each) for each in (".", "api", "api/db")] == [
+        ["wipe"],
+        ["seed", "wipe"],
+        ["seed", "wipe", "drop"],
+    ]
+    assert sandbox.json("import", *paths)["imported"] == 0
+
+
+def test_a_nested_list_that_no_agent_loads_is_for_the_whole_project(sandbox):
+    write(sandbox.project, {"docs/rules.md": "- Never use tabs"})
+
+    sandbox.recall("import", "docs/rules.md")
+
+    assert [each["folder"] for each in sandbox.everything()] == [None]
+
+
 def test_a_plain_folder_gives_its_exports_and_markdown(sandbox):
     write(
         sandbox.root / "saved", {"a.json": EXPORT, "style.md": "- Never use tabs", "README.md": "- Read me"}

@@ -119,7 +119,7 @@ def _import_file(
         if isinstance(source, Document):
             import_document(intake, source, place)
         elif isinstance(source, RuleFile):
-            import_rules(intake, source, is_for_its_folder=file.is_for_agents)
+            import_rules(intake, source)
         else:
             folders = claude_recall.registered_folders(file.path, recall.environ, intake.report.warnings)
             import_export(intake, source, folders)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +60,12 @@ def find(root: str) -> list[str]:
             and not os.path.lexists(os.path.join(folder, name, ".git"))  # another repository
         )
     return found
+
+
+def is_for_agents(path: Path) -> bool:
+    """True if hosts load a file of this name and place."""
+    tail = (each.replace("**/*", "**") for each in PATTERNS)
+    return any(fnmatchcase(f"/{path.as_posix()}", f"*/{each}") for each in tail)
 
 
 def matching(root: str, folder: str | Path, pattern: str) -> list[str]:

@@ -26,8 +26,6 @@ class Found(NamedTuple):
     path: Path
     #: The user named its folder, and not the file itself.
     is_from_folder: bool = False
-    #: It is one that agents load, so it speaks for the folder that it is in.
-    is_for_agents: bool = False
     #: It is an export in a repository, which anyone may have put there.
     needs_review: bool = False
 
@@ -41,7 +39,7 @@ def files_in(folder: Path) -> list[Found]:
         is_notes = not (for_agents or (folder / ".git").exists())
         is_in_repository = bool(locate(str(root)).git_dir)
         found = [Found(path, True, needs_review=is_in_repository) for path in own if _is_export(path)]
-        found += [Found(path, True, is_for_agents=True) for path in for_agents]
+        found += [Found(path, True) for path in for_agents]
         found += [Found(path, True) for path in own if is_notes and _is_markdown(path)]
     except OSError as error:
         raise RecallError(f"{folder} cannot be read ({error.strerror}). Check its permissions.") from None

@@ -8,6 +8,7 @@ from recall_core.base.memory import Memory, new_id
 from recall_core.base.records import Record
 from recall_core.features.transfer.intake import Intake
 from recall_core.memories.screen import lost_a_credential
+from recall_core.rule_files.finding import is_for_agents
 from recall_core.rule_files.location import folder_of, within
 from recall_core.store import projects
 from recall_core.store.writer import wording_of
@@ -24,7 +25,7 @@ class NoRulesError(RecallError):
     """A file that can be read, but states no rule."""
 
 
-def import_rules(intake: Intake, file: RuleFile, *, is_for_its_folder: bool = False) -> None:
+def import_rules(intake: Intake, file: RuleFile) -> None:
     from recall_core.rule_files.markdown import items_in
 
     transaction, report, now = intake.transaction, intake.report, clock.now()
@@ -40,7 +41,7 @@ def import_rules(intake: Intake, file: RuleFile, *, is_for_its_folder: bool = Fa
         state="active",
         origin="repo",
         project_id=project_id,
-        folder=folder_of(source) if is_for_its_folder else None,
+        folder=folder_of(source) if is_for_agents(Path(source)) else None,
         source=source,
         source_hash=file.hash,
         created_at=now,
@@ -71,7 +72,14 @@ def _is_known(intake: Intake, memory: Memory) -> bool:
     """True if the store has this wording in any state, so that a rejected rule is not proposed again."""
     same = intake.transaction.same_wording(memory.text, memory.project_id)
     return bool(
-        any(not (each.folder and memory.folder) or each.limits[0] == memory.limits[0] for each in same)
+        any(_stands_for(each, memory) for each in same)
         or any(each.state == "active" for each in intake.transaction.same_wording(memory.text, None))
         or (memory.project_id, memory.text) in intake.former_texts
     )
+
+
+def _stands_for(stored: Memory, read: Memory) -> bool:
+    """False if the stored wording is for another folder, or is only a nested file's copy of a wider rule."""
+    if not stored.folder or stored.limits[0] == read.limits[0]:
+        return True
+    return not read.folder and (stored.origin != "repo" or stored.source == read.source)
