@@ -155,15 +155,6 @@ class TestANewRule:
 
 
 class TestTheBudget:
-    def test_a_plugin_has_a_share_kept_and_a_disabled_one_has_none(self, sandbox):
-        sandbox.install_plugin("moods", "@hookimpl\ndef reserve_model_calls(): return 'mood'")
-
-        def left(disabled):
-            env = {"RECALL_LLM_DAILY_CAP": "12", "RECALL_DISABLE_PLUGINS": disabled}
-            return sandbox.json(*COMPILE, "--dry-run", env=env)["calls"]["left_today"]
-
-        assert (left(""), left("capture")) == (12 - 2 - 2, 12 - 3)
-
     @pytest.mark.parametrize("fault", ["the call", "the backtest"])
     def test_a_rule_that_always_fails_is_not_paid_for_without_end(self, sandbox, writer, monkeypatch, fault):
         sandbox.remember(rule(1))

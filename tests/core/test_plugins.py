@@ -204,6 +204,16 @@ def test_a_plugin_asks_the_sessions_model_a_question_of_its_own(sandbox):
     assert model.inputs == [{"words": "fix the cart"}]
 
 
+def test_a_plugin_has_a_share_of_the_cap_and_a_disabled_one_has_none(sandbox):
+    sandbox.install_plugin("moods", "@hookimpl\ndef reserve_model_calls(): return 'mood'")
+
+    def left(disabled):
+        env = {"RECALL_LLM_DAILY_CAP": "12", "RECALL_DISABLE_PLUGINS": disabled}
+        return sandbox.json("guard", "compile", "--dry-run", env=env)["calls"]["left_today"]
+
+    assert (left(""), left("capture")) == (12 - 2 - 2, 12 - 3)
+
+
 def test_a_plugin_withholds_memories(sandbox):
     sandbox.load([{"text": "stale fact"}, {"text": RULE}])
     sandbox.install_plugin(
