@@ -181,6 +181,18 @@ def test_a_small_projects_new_rule_is_compared_with_all_its_rules(sandbox, sessi
     assert dict(session.states())["Write to me in German"] == "superseded"
 
 
+@pytest.mark.parametrize("relation", ["restates", "unsure"])
+def test_a_models_comparison_leaves_an_adopted_rule_to_its_file(sandbox, session, model, relation):
+    (sandbox.project / "AGENTS.md").write_text("- Never run `make wipe`")
+    sandbox.recall("adopt", "--yes", env={"RECALL_LLM": "off"})
+    model.finds(found("Always keep the data"))
+    model.judges(relation)
+
+    session.say("Always keep the data")
+
+    assert [(each.state, each.conflicts_with) for each in session.memories()] == [("active", None)] * 2
+
+
 def test_a_large_projects_new_rule_is_compared_with_the_nearest(sandbox, session, model):
     others = [{"text": f"Topic{number} matters"} for number in range(SMALL_PROJECT)]
     sandbox.load([*others, {"text": "The changelog is in German"}])

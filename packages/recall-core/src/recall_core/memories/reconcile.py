@@ -78,6 +78,8 @@ def settle(
         return memory, ()
     superseded, rivals = [], []
     for older, relation in verdicts:
+        if older.is_adopted:  # only its file ends it, and its guards give way by themselves
+            continue
         if relation in SUPERSEDING and may_supersede(memory, older):
             superseded.append(supersede(transaction, older, memory, SUPERSEDING[relation], actor))
             if relation == "restates":
