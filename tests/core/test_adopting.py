@@ -3,9 +3,12 @@
 import json
 import os
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 
+from recall_core.features.guards.backtesting import Evidence
 from recall_core.rule_files import finding
 from recall_core.store import derived
 from support.agent import Agent
@@ -92,11 +95,11 @@ def test_only_rules_that_can_be_checked_are_stored_and_a_stop_cites_the_line(san
     assert memories(sandbox) == before
 
 
-@pytest.mark.parametrize("arguments", [[], ["--dry-run", "--yes"], ["--json"]])
-def test_without_a_yes_it_shows_the_screen_and_changes_nothing(sandbox, arguments):
+def test_without_a_yes_it_shows_the_screen_and_changes_nothing(sandbox):
     write(sandbox, DEPLOY)
 
-    assert "Stops `make deploy`" in sandbox.recall("adopt", *arguments, stdin=b"y\n").stdout
+    for arguments in ([], ["--dry-run", "--yes"], ["--json"]):
+        assert "Stops `make deploy`" in sandbox.recall("adopt", *arguments, stdin=b"y\n").stdout
     assert not (sandbox.home / "recall.db").exists()
 
 
@@ -260,10 +263,83 @@ def test_what_the_user_deleted_or_turned_off_stays_so(sandbox, action):
     assert not stop(sandbox, "make deploy")
 
 
-def test_editing_points_to_the_file(sandbox):
-    adopt(sandbox, DEPLOY)
+def test_a_new_file_is_offered_once_but_not_one_that_was_left_out(sandbox):
+    write(sandbox, PNPM, name="GEMINI.md")
+    sandbox.recall("adopt", write(sandbox, DEPLOY), "--yes")
+    for name in ("web/.cursor/rules/a.mdc", "vendor/a/AGENTS.md"):
+        write(sandbox, CLEAN, name=name)
+    commit(sandbox)
 
-    assert "AGENTS.md" in sandbox.recall("edit", id_of(sandbox, DEPLOY), CLEAN, exits=1).stderr
+    assert next_session(sandbox) == (
+        "Recall: web/.cursor/rules/a.mdc changed: "
+        "1 new rule is not enforced until you run `recall adopt` (web/.cursor/rules/a.mdc:3)."
+    )
+    assert next_session(sandbox) == ""
+    assert states(sandbox) == {DEPLOY: "active"}
+
+
+def test_a_renamed_file_keeps_its_guards_and_a_deleted_one_ends_them(sandbox):
+    adopt(sandbox, DEPLOY)
+    renamed = (sandbox.project / "AGENTS.md").rename(sandbox.project / "CLAUDE.md")
+
+    assert next_session(sandbox) == ""
+    assert "(CLAUDE.md:3)" in stop(sandbox, "make deploy")
+    assert "CLAUDE.md" in sandbox.recall("edit", id_of(sandbox, DEPLOY), CLEAN, exits=1).stderr
+    renamed.unlink()
+    assert next_session(sandbox) == "Recall: CLAUDE.md changed: 1 guard ended."
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("base", ["", "||||||| base\nold\n"])
+def test_only_the_first_side_of_a_conflict_is_read_and_lines_keep_their_numbers(tmp_path, base, newline):
+    conflict = f"<<<<<<< HEAD\nours\n{base}=======\ntheirs\n>>>>>>> topic\n"
+    text = f"Title\n=======\n{conflict}between\n<<<<<<< HEAD\n=======\ntheirs\n>>>>>>> topic\n<<<<<<< a\nend"
+    (tmp_path / "a.md").write_text(text, newline=newline)
+
+    lines = finding.read(str(tmp_path.resolve()), "a.md").text.splitlines()
+
+    assert list(filter(None, lines)) == ["Title", "=======", "ours", "between", "<<<<<<< a", "end"]
+    assert all(line in ("", written) for line, written in zip(lines, text.splitlines(), strict=True))
+
+
+def test_a_guard_follows_a_conflict_to_its_resolution_with_the_store_unlocked(sandbox, monkeypatch):
+    adopt(sandbox, DEPLOY)
+    write(sandbox).write_text(f"<<<<<<< HEAD\n- {DEPLOY}\n=======\n- {CLEAN}\n>>>>>>> topic\n")
+    assert next_session(sandbox) == ""
+    assert f'"{DEPLOY}" (AGENTS.md:2)' in stop(sandbox, "make deploy")
+    against, tried = Evidence.against, []
+
+    def while_another_writes(evidence, rule, guards):
+        with closing(sqlite3.connect(sandbox.home / "recall.db", timeout=0)) as db:
+            db.execute("BEGIN IMMEDIATE")
+        tried.append(rule.text)
+        return against(evidence, rule, guards)
+
+    monkeypatch.setattr(Evidence, "against", while_another_writes)
+    write(sandbox, CLEAN)
+
+    assert "1 guard follows the new words" in next_session(sandbox)
+    assert tried == [CLEAN]
+
+
+def test_the_screen_counts_what_will_be_asked_and_says_that_recall_is_paused(sandbox):
+    adopt(sandbox, DEPLOY, CLEAN)
+    assert adopt(sandbox, DEPLOY)["model"]["rules"] == 1
+    write(sandbox, DEPLOY, CLEAN)
+    sandbox.recall("pause")
+
+    done = sandbox.recall("adopt")
+
+    assert "asked about 2 rules" in done.stdout
+    assert "paused" in done.stderr
+
+
+def test_only_a_whole_clear_ends_an_adoption_that_has_no_guard(sandbox):
+    adopt(sandbox, VAGUE)
+
+    for command, followed in ((["failures", "--clear"], ["AGENTS.md"]), (["clear", "--force"], [])):
+        sandbox.recall(*command)
+        assert sandbox.json("adopt", "--stop", "--dry-run")["stopped"] == followed
 
 
 def test_each_worktree_keeps_to_its_own_file(sandbox):
@@ -332,11 +408,11 @@ def test_a_guard_against_the_repositorys_own_scripts_only_warns(sandbox):
 
 @pytest.mark.parametrize(("is_own_first", "universal"), [(True, False), (False, False), (True, True)])
 def test_the_users_own_rule_wins_and_is_left_alone(sandbox, is_own_first, universal):
-    others = [f"Never run `make task{number}`." for number in range(110 * is_own_first)]
+    others = [f"Never run `make task{number}`." for number in range(106 * universal)]  # past one batch
     if not is_own_first:
         adopt(sandbox, PNPM)
     own = sandbox.remember(NPM, universal=universal).memory
-    adopt(sandbox, *others[:105], PNPM, *others[105:])
+    adopt(sandbox, *others, PNPM)
 
     assert own in memories(sandbox)
     assert set(states(sandbox).values()) == {"active"}
@@ -356,30 +432,30 @@ def test_adopted_lines_stand_together_and_are_not_tidied(sandbox):
     assert [bool(stop(sandbox, each)) for each in ("npm install", "pnpm install")] == [False, True]
 
 
-@pytest.mark.parametrize(
-    ("claude_md", "told"),
-    [("@AGENTS.md", False), ("link", False), ("copy", False), (None, False), ("Hello.", True)],
-)
-def test_a_host_is_briefed_only_on_files_that_it_does_not_load(sandbox, claude_md, told):
+def test_a_host_is_briefed_only_on_files_that_it_does_not_load(sandbox):
     agents, claude = write(sandbox, DEPLOY), sandbox.project / "CLAUDE.md"
-    if claude_md == "link":
-        claude.symlink_to("AGENTS.md")
-    elif claude_md:
-        claude.write_text(agents.read_text() if claude_md == "copy" else claude_md)
     write(sandbox, CLEAN, name=".kiro/steering/make.md")
+    web = write(sandbox, PNPM, name="web/AGENTS.md").parent
     codex = Agent(sandbox, "codex")
     codex.starts()
     sandbox.recall("adopt", "--yes")
 
+    def told(host, **fields):
+        briefing = Agent(sandbox, host, os.urandom(4).hex()).starts(**fields).context
+        return [rule for rule in (DEPLOY, CLEAN, PNPM) if rule in briefing]
+
     assert not codex.hears("how do I make deploy and make clean?").context
-    briefings = {
-        host: Agent(sandbox, host, "two").starts().context for host in ("claude-code", "codex", "kiro")
-    }
-    assert {host: (DEPLOY in text, CLEAN in text) for host, text in briefings.items()} == {
-        "claude-code": (told, True),
-        "codex": (False, True),
-        "kiro": (False, False),
-    }
+    assert [told(host) for host in ("claude-code", "codex", "kiro")] == [[CLEAN], [CLEAN, PNPM], [PNPM]]
+    claude.write_text("Hello.")
+    assert told("claude-code") == [DEPLOY, CLEAN, PNPM]
+    claude.write_text("@AGENTS.md")
+    assert told("claude-code") == [CLEAN, PNPM]
+    assert told("claude-code", cwd=str(web)) == [DEPLOY, CLEAN, PNPM]
+    claude.write_text(agents.read_text())
+    assert told("claude-code") == [CLEAN, PNPM]
+    claude.unlink()
+    claude.symlink_to("AGENTS.md")
+    assert told("claude-code") == [CLEAN, PNPM]
 
 
 def test_adopted_rules_take_only_the_room_that_the_users_own_leave(sandbox):

@@ -65,6 +65,30 @@ def test_it_runs_before_the_rule_is_taught_and_not_after_even_when_tried_twice(s
     assert requests[2].count("(given on") > requests[1].count("(given on")
 
 
+@pytest.mark.parametrize(
+    ("host", "run"),
+    [("claude-code", claude), ("codex", codex), ("pi", partial(pi, package=NEW_PI))],
+    ids=["claude-code", "codex", "pi"],
+)
+def test_each_adopted_rule_reaches_the_model_once_from_the_host_or_from_recall(sandbox, host, run):
+    names = [
+        "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/a.md", "above.md",
+        "web/AGENTS.md", "web/app/CLAUDE.local.md", "web/app/below.md", "api/AGENTS.md",
+    ]  # fmt: skip
+    imports = {"CLAUDE.md": "@above.md", "web/app/CLAUDE.local.md": "@below.md"}
+    for number, name in enumerate(names):
+        (path := sandbox.project / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"Never run `make task{number}`.\n\n{imports.get(name, '')}\n")
+    quiet = {"RECALL_LLM": "off"}
+    sandbox.recall(host, "setup", "--global")
+    sandbox.recall("adopt", "--yes", env=quiet)
+
+    [request] = run(sandbox, "hello", cwd=sandbox.project / "web/app", env=quiet)
+
+    counts = {name: request.count(f"`make task{number}`") for number, name in enumerate(names)}
+    assert counts == dict.fromkeys(names, 1)
+
+
 def claude_in_terminal(sandbox, url):
     skip_onboarding(sandbox)
     argv = [

@@ -24,12 +24,8 @@ class ClaudeCode(JsonReplyRuntime):
         stops_tool_calls=True,
         reports_compaction=True,
         continues_turns=True,
-        rule_files=(
-            "**/CLAUDE.md|.claude/CLAUDE.md|CLAUDE.local.md|AGENTS.md",  # the last since 2.1.277
-            "**/.claude/CLAUDE.md",
-            "**/CLAUDE.local.md",
-            "**/.claude/rules/**/*.md",
-        ),
+        rule_files=("**/CLAUDE.md", "**/.claude/CLAUDE.md", "**/CLAUDE.local.md", "**/.claude/rules/**/*.md"),
+        fallback_rule_files=("**/AGENTS.md", "**/.claude/AGENTS.md"),  # since 2.1.277
         follows_imports=True,
     )
     agent_variables = ("CLAUDECODE",)

@@ -207,10 +207,10 @@ def on_project_moved(project_id: str, old_root: str, new_root: str, transaction:
 
 
 @hookspec
-def on_forget(project: Project | None, transaction: Transaction) -> None:
+def on_forget(project: Project | None, transaction: Transaction, with_memories: bool) -> None:
     """For `recall clear` and `recall failures --clear`: delete your record of what happened in a project.
 
-    `None` is every project.
+    `None` is every project. `with_memories` is true for `recall clear`, which has erased those too.
     """
 
 

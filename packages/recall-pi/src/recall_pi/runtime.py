@@ -37,7 +37,7 @@ class Pi(Runtime):
         stops_tool_calls=True,
         reports_compaction=True,
         continues_turns=True,
-        rule_files=("AGENTS.md|CLAUDE.md",),
+        rule_files=("AGENTS.override.md|AGENTS.md|CLAUDE.md",),  # 0.73 does not know the first
     )
     agent_variables = ("PI_CODING_AGENT",)
     session_variable = "PI_SESSION_ID"

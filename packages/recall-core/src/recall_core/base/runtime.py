@@ -43,7 +43,10 @@ class Capabilities(Record):
     #: The rule files that it loads itself, as globs in each folder from the root to the agent's. With `**/`
     #: in front, one is loaded in any folder. Of alternatives with `|` between them, the first that exists is.
     rule_files: tuple[str, ...] = ()
-    #: It also loads the files that those name with `@`.
+    #: Like those, but loaded only if none of them that has a fixed name is in the same folder, or in one
+    #: from the root to the agent's.
+    fallback_rule_files: tuple[str, ...] = ()
+    #: It also loads the files that those name with `@`, if they are under the agent's folder.
     follows_imports: bool = False
 
 

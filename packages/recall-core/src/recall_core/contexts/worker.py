@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
@@ -60,6 +60,10 @@ class _EntryContext:
         self.plugins = plugins
         self._entry = entry
 
+    def write(self) -> AbstractContextManager[WorkerContext]:
+        """Open a transaction. Do what is slow first, and then check that what was read has not changed."""
+        return worker_context(self.recall, self._entry, self.plugins)
+
 
 @public("plugins", "transaction", "remember", "notify", "defer")
 class WorkerContext(_EntryContext):
@@ -71,6 +75,7 @@ class WorkerContext(_EntryContext):
         self._notices: list[str] = []
         self._vague_ids: list[str] = []
         self._jobs: list[tuple[Entry, Job]] = []
+        self._afterwards: list[tuple[str, Callable[[], None]]] = []
 
     def remember(self, draft: Draft) -> Remembered:
         """Store a draft in the entry's project, as coming from the entry's host and session."""
@@ -90,6 +95,10 @@ class WorkerContext(_EntryContext):
         if self.settings.llm != "off":
             self._jobs.append((self._entry.replace(event=event or self._entry.event), job))
 
+    def afterwards(self, plugin: str, work: Callable[[], None]) -> None:
+        """Do slow work once the write lock is released. It stores through `write`, and is not retried."""
+        self._afterwards.append((plugin, work))
+
     def _after_commit(self) -> None:
         home = self.recall.home
         for line in (*self._notices, *self.transaction.warnings):
@@ -101,6 +110,9 @@ class WorkerContext(_EntryContext):
         for change in self.transaction.changes:
             line = f"{change.memory_id[:SHORT_ID_LENGTH]} {change.action}"
             self.recall.log.info("worker", f"{line}, from {self.runtime_name or 'a command'}")
+        for plugin, work in self._afterwards:
+            with self.plugins.isolated(plugin, "afterwards"):
+                work()
 
 
 @public("model", "write")
@@ -110,10 +122,6 @@ class JobContext(_EntryContext):
     def __init__(self, recall: Recall, entry: Entry, plugins: Plugins, model: Model) -> None:
         super().__init__(recall, entry, plugins)
         self.model = model
-
-    def write(self) -> AbstractContextManager[WorkerContext]:
-        """Open a transaction. Ask the model first, and then check that what was read has not changed."""
-        return worker_context(self.recall, self._entry, self.plugins)
 
     def has_work_waiting(self) -> bool:
         """True if this session has a newer job, for which work that can wait should make way."""

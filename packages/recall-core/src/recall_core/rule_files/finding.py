@@ -20,7 +20,8 @@ MAX_IMPORT_DEPTH = 5
 #: In any folder. Of several files that have one rule, the first is cited.
 PATTERNS = (
     "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".cursorrules",
-    ".claude/CLAUDE.md", ".claude/rules/**/*.md", ".cursor/rules/**/*.mdc", ".cursor/rules/**/*.md",
+    ".claude/CLAUDE.md", ".claude/AGENTS.md", ".claude/rules/**/*.md",
+    ".cursor/rules/**/*.mdc", ".cursor/rules/**/*.md",
     ".kiro/steering/**/*.md", ".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md",
 )  # fmt: skip
 _VENDORED = vocabulary("""
@@ -30,6 +31,9 @@ _VENDORED = vocabulary("""
 _PROSE = (".md", ".mdc", ".mdx", ".markdown", ".txt", ".cursorrules")
 _FRONT_MATTER = re.compile(r"(?s)\s*---[ \t\r]*\n.*?\n---[ \t\r]*\n")
 _CODE = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`")
+_CONFLICT = re.compile(
+    r"(?m)^<{7} .*\n(?P<ours>(?:(?![<|=]{7}\s).*\n)*)(?P<rest>[|=]{7}(?:.*\n(?!<{7} ))+?>{7} .*)"
+)
 _IMPORT = re.compile(r"(?<![^\s(*_])@((?:\\ |[^\s()*,;#])+)")
 
 
@@ -56,7 +60,7 @@ def find(root: str) -> list[str]:
         folders[:] = sorted(
             name
             for name in folders
-            if not (name.startswith(".") or name in _VENDORED or Path(folder, name) in ignored)
+            if not (_is_passed_over(name) or Path(folder, name) in ignored)
             and not os.path.lexists(os.path.join(folder, name, ".git"))  # another repository
         )
     return found
@@ -66,6 +70,14 @@ def is_for_agents(path: Path) -> bool:
     """True if hosts load a file of this name and place."""
     tail = (each.replace("**/*", "**") for each in PATTERNS)
     return any(fnmatchcase(f"/{path.as_posix()}", f"*/{each}") for each in tail)
+
+
+def find_quickly(root: str) -> list[str]:
+    """Like `find`, but with no walk: look only in the root, and in folders where git tracks a rule file."""
+    tracked = _listed_by_git(root, "--", *(f":(glob)**/{pattern}" for pattern in PATTERNS))
+    folders = sorted({Path(), *(Path(folder_of(path) or "") for path in tracked)})
+    wanted = [root / folder for folder in folders if not any(map(_is_passed_over, folder.parts))]
+    return [path for folder in wanted for pattern in PATTERNS for path in matching(root, folder, pattern)]
 
 
 def matching(root: str, folder: str | Path, pattern: str) -> list[str]:
@@ -116,6 +128,7 @@ def read(root: str, path: str, read_as: str = "") -> RuleFile:
         return empty._replace(fault=f"it is not UTF-8 or UTF-16 (line {line})")
     if "\0" in text:
         return empty._replace(fault="it is not text")
+    text = _CONFLICT.sub(_before_merge, text)  # the other side counts once the conflict is resolved
     return empty._replace(path=storable(real.relative_to(root).as_posix()), text=text)
 
 
@@ -134,11 +147,24 @@ def _speaks_for(path: str, importer: str) -> str:
     return path if is_nested else importer
 
 
+def _before_merge(conflict: re.Match[str]) -> str:
+    """Return a conflict's first side, with blank lines for the rest so that every line keeps its number."""
+    return "\n" + conflict["ours"] + "\n" * conflict["rest"].count("\n")
+
+
+def _is_passed_over(folder_name: str) -> bool:
+    return folder_name.startswith(".") or folder_name in _VENDORED
+
+
 def _ignored_folders(root: str) -> set[Path]:
+    ignored = _listed_by_git(root, "--others", "--ignored", "--exclude-standard", "--directory")
+    return {Path(root, name) for name in ignored if name.endswith("/")}
+
+
+def _listed_by_git(root: str, *options: str) -> list[str]:
     from recall_core.base.git import run_git  # a hook has no use for it
 
     try:
-        listed = run_git(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return os.fsdecode(run_git(root, "ls-files", "-z", *options)).split("\0")[:-1]
     except RecallError:  # not a repository
-        return set()
-    return {Path(root, name) for name in os.fsdecode(listed).split("\0") if name.endswith("/")}
+        return []

@@ -138,9 +138,9 @@ def times_of_objections(store: Store, project: Project) -> set[str]:
     return {row["at"] for row in store.query(sql, [store.project_id(project)])}
 
 
-def forget(transaction: Transaction, project: Project | None) -> None:
+def forget(transaction: Transaction, project: Project | None, *, with_memories: bool = False) -> None:
     """Delete all that core and plugins have recorded in a project, or in every one."""
-    plugin_tables.tell(transaction, "on_forget", project=project)
+    plugin_tables.tell(transaction, "on_forget", project=project, with_memories=with_memories)
     scope = [project is None, project and transaction.project_id(project)]
     for table in ("tool_calls", "deliveries", "daily_totals"):
         transaction.db.execute(f"DELETE FROM {table} WHERE ? OR project_id = ?", scope)

@@ -195,7 +195,7 @@ def on_recorded(event: Event, context: WorkerContext) -> None:
     if noticing.is_time_to_look(event) and noticing.has_adopted(context.transaction, context.project):
         from recall_core.features.guards.adopting.following import keep_up
 
-        keep_up(event, context)
+        context.afterwards("guards", lambda: keep_up(event, context))
 
 
 @hookimpl
@@ -223,12 +223,13 @@ def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: boo
 
 
 @hookimpl
-def on_forget(project: Project | None, transaction: Transaction) -> None:
+def on_forget(project: Project | None, transaction: Transaction, with_memories: bool) -> None:
     from recall_core.features.guards import stops
     from recall_core.features.guards.adopting import records
 
     stops.forget(transaction, project)
-    records.forget(transaction, project)
+    if with_memories:
+        records.forget(transaction, project)
 
 
 @hookimpl

@@ -192,7 +192,7 @@ def clear(
         backup = backups.before_clear(recall.home, doomed) if doomed else None
         curation.erase(transaction, doomed)
         if type is None:
-            activity.forget(transaction, project)
+            activity.forget(transaction, project, with_memories=True)
     console.say(f"Removed {counted(len(doomed), 'memory', 'memories')} {scope}.")
     if backup:
         console.say(f"Undo: recall import {shlex.quote(str(backup))}")

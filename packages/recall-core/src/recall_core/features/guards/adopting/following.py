@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from recall_core.base.events import Event, SessionEnd
+from recall_core.base.events import Event, SessionStart
+from recall_core.base.project import Project
 from recall_core.base.text import counted
 from recall_core.features.guards.adopting.adoption import Adoption
-from recall_core.features.guards.adopting.unstored import count_waiting
 from recall_core.features.guards.followed import lines, tables
 from recall_core.journal.jobs import DERIVE, Job
+from recall_core.rule_files import finding
+from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.contexts.worker import WorkerContext
@@ -19,27 +21,35 @@ MAX_NAMED = 3
 
 
 def keep_up(event: Event, context: WorkerContext) -> None:
-    """Follow any change of the files, and leave a job for the rules that wait for a model."""
-    transaction, project = context.transaction, context.project
-    has_new = lines.have_changed(transaction, project) and _follow_changes(context)
-    if has_new or (isinstance(event, SessionEnd) and count_waiting(transaction, project)):
-        context.defer(Job(task=DERIVE), Event.from_dict(event.as_dict()))
+    """Follow any change of the files. Call it with no transaction open, since it reads them and runs git."""
+    recall, project = context.recall, context.project
+    with recall.read() as store:
+        followed = tables.files(store, store.project_id(project))
+        has_changed = lines.have_changed(store, project)
+        if not (followed and (has_changed or isinstance(event, SessionStart))):
+            return
+        paths = [*followed, *_new_files(store, project, followed)]
+        if paths == followed and not has_changed:
+            return
+        adoption = Adoption(recall, store, project, paths, follows_changes=context.settings.review != "all")
+    with context.write() as writing:
+        transaction = writing.transaction
+        if tables.files(transaction, transaction.project_id(project)) != followed:
+            return  # the user has adopted or stopped files meanwhile
+        adoption.apply(transaction)
+        if news := list(_news(adoption)):
+            was, now = adoption.before.checksums, lines.checksums_of(adoption.files)
+            changed = sorted(path for path in now if was.get(path) != now[path])
+            writing.notify(f"Recall: {_some(changed) or 'a rule file'} changed: {'; '.join(news)}.")
+        if adoption.for_model:
+            writing.defer(Job(task=DERIVE), Event.from_dict(event.as_dict()))
 
 
-def _follow_changes(context: WorkerContext) -> bool:
-    """Returns whether a changed rule now waits for a model."""
-    transaction, project = context.transaction, context.project
-    paths = tables.files(transaction, transaction.project_id(project))
-    adoption = Adoption(
-        context.recall, transaction, project, paths, follows_changes=context.settings.review != "all"
-    )
-    adoption.apply(transaction)
-    if news := list(_news(adoption)):
-        was = adoption.before.checksums
-        now = tables.reading(transaction, project) or adoption.before
-        changed = sorted(path for path in {*was, *now.checksums} if was.get(path) != now.checksums.get(path))
-        context.notify(f"Recall: {_some(changed) or 'a rule file'} changed: {'; '.join(news)}.")
-    return bool(adoption.for_model)
+def _new_files(store: Store, project: Project, followed: Sequence[str]) -> list[str]:
+    """Return the rule files that are not followed, and that the user has not left out."""
+    found = [path for path in finding.find_quickly(project.worktree) if path not in followed]
+    known = tables.entries(store, store.project_id(project)) if found else {}
+    return [path for path in found if tables.left_out(path).fingerprint not in known]
 
 
 def _news(adoption: Adoption) -> Iterator[str]:

@@ -13,7 +13,7 @@ from recall_core.features.guards.followed import tables
 from recall_core.features.guards.followed.tables import Entry
 from recall_core.memories.screen import screened_text
 from recall_core.store import erasure, projects
-from recall_core.store.reader import Selection, Store
+from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
     from recall_core.language.traces import Traces
@@ -35,15 +35,9 @@ def erase(transaction: Transaction, memories: Sequence[Memory], traces: Traces |
 
 
 def forget(transaction: Transaction, project: Project | None) -> None:
-    """End the adoption where `recall clear` has left no memory. Clearing only the failures does not."""
+    """End the adoption in a project, or in every one."""
     for stored in [projects.find(transaction, project)] if project else projects.every(transaction):
-        if not stored:
-            continue
-        left = Selection(project=projects.as_project(transaction, stored), state=None, adopted=True)
-        was_erased = any(
-            each.status == "declined" for each in tables.entries(transaction, stored.id).values()
-        )
-        if was_erased and not transaction.count(left):
+        if stored:
             tables.drop_project(transaction, stored.id)
 
 

@@ -54,11 +54,22 @@ def _loaded_by_host(host: Capabilities, root: str, cwd: str, followed: Iterable[
     here = Path(cwd).resolve()
     above = {Path(root), *(folder for folder in (here, *here.parents) if folder.is_relative_to(root))}
     nested = {Path(root, folder_of(path) or "") for path in followed}
-    paths: list[str] = []
-    for pattern in host.rule_files:
+
+    def in_folder(folder: Path, pattern: str) -> list[str]:
+        if folder not in above and not pattern.startswith("**/"):
+            return []
         names = pattern.removeprefix("**/").split("|")
-        for folder in above | nested if pattern.startswith("**/") else above:
-            paths += next(filter(None, (finding.matching(root, folder, name) for name in names)), [])
+        return next(filter(None, (finding.matching(root, folder, name) for name in names)), [])
+
+    folders = above | nested
+    patterns = dict.fromkeys(folders, host.rule_files)
+    fixed = [pattern for pattern in host.rule_files if "*" not in pattern.removeprefix("**/")]
+    with_own = {folder for folder in folders if any(in_folder(folder, pattern) for pattern in fixed)}
+    if with_own.isdisjoint(above):
+        patterns |= dict.fromkeys(folders - with_own, host.rule_files + host.fallback_rule_files)
+    paths = [path for folder in folders for each in patterns[folder] for path in in_folder(folder, each)]
+    files = [finding.read(root, path) for path in paths]
     if host.follows_imports:
-        return {checksum(file.text) for file in finding.with_imports(root, paths)}
-    return {checksum(finding.read(root, path).text) for path in paths}
+        imported = finding.with_imports(root, paths)
+        files += [file for file in imported if Path(root, file.path).is_relative_to(here)]
+    return {checksum(file.text) for file in files}

@@ -24,8 +24,7 @@ def at_session_start(event: SessionStart, context: HookContext) -> Reply | None:
         if has_adopted(context.store, context.project):
             from recall_core.features.guards.followed.briefing import briefing
 
-            if _files_have_changed(context.store, context.project):
-                context.wake_worker()
+            context.wake_worker()  # even with no change here: finding a new file takes git
             return Reply(context=briefing(context, event.cwd))
     return None
 
@@ -39,16 +38,11 @@ def is_time_to_look(event: Event) -> bool:
 
 def after_command(event: Outcome, context: HookContext) -> None:
     """Wake the worker if git has brought in other rules, so that they need not wait for the turn's end."""
-    if is_time_to_look(event) and _files_have_changed(context.store, context.project):
-        context.wake_worker()
+    if is_time_to_look(event) and has_adopted(context.store, context.project):
+        from recall_core.features.guards.followed.lines import have_changed
 
-
-def _files_have_changed(store: Store, project: Project) -> bool:
-    if not has_adopted(store, project):
-        return False
-    from recall_core.features.guards.followed.lines import have_changed
-
-    return have_changed(store, project)
+        if have_changed(context.store, context.project):
+            context.wake_worker()
 
 
 def has_adopted(store: Store, project: Project) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from recall_core.base.memory import GuardMode
 from recall_core.base.project import Project
+from recall_core.base.text import checksum
 from recall_core.store.reader import Store
 
 if TYPE_CHECKING:
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
 #: An `accepted` rule waits for a model, and an `asked` one has its answer. The user erased a `declined` one.
-Status = Literal["offered", "accepted", "asked", "declined"]
+#: A `left_out` entry stands for a whole file.
+Status = Literal["offered", "accepted", "asked", "declined", "left_out"]
 
 
 class Entry(NamedTuple):
@@ -31,6 +33,11 @@ class Entry(NamedTuple):
     @property
     def is_adopted(self) -> bool:
         return self.status in ("accepted", "asked")
+
+
+def left_out(path: str) -> Entry:
+    """Return the entry for a rule file that the user did not adopt, or stopped. It is not taken for new."""
+    return Entry(checksum(path), "left_out")
 
 
 class Reading(NamedTuple):

@@ -6,7 +6,6 @@ from collections import Counter
 from typing import Any
 
 from recall_core.app import Recall
-from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
@@ -54,7 +53,7 @@ def report_on(recall: Recall, store: Store, project: Project, adoption: Adoption
         "own_already": len(adoption.own_already),
         "ending": len(adoption.gone),
         "proposals_withdrawn": len(adoption.proposals),
-        "model": _questions(recall, project, [*adoption.for_model, *(each.rule for each in armed)]),
+        "model": _questions(recall, project, adoption),
     }
 
 
@@ -101,10 +100,13 @@ def _row(store: Store, project: Project, new: NewRule, *, is_held: bool = False)
     }
 
 
-def _questions(recall: Recall, project: Project, new: list[Memory]) -> Report:
+def _questions(recall: Recall, project: Project, adoption: Adoption) -> Report:
     """Count the rules that a model will be asked about, with those that wait already."""
     queue = Queue(recall, project)
-    fingerprints = {rule.source_hash for rule in new}
+    asked = {key for key, entry in adoption.entries.items() if entry.status == "asked"}
+    back = [each for each in adoption.returning if each.source_hash not in asked and each.guard_mode != "off"]
+    new = [*adoption.for_model, *(each.rule for each in adoption.new if each.guards), *back]
+    fingerprints = {rule.source_hash for rule in (*new, *adoption.gone)}
     rules = [*new, *(rule for rule in queue.waiting() if rule.source_hash not in fingerprints)]
     backends = backends_to_try(recall, None) if rules and recall.settings.llm.lower() != "off" else []
     calls = len(queue.batches(rules)) if backends else 0

@@ -35,14 +35,18 @@ def run(
 def _adopt(
     recall: Recall, project: Project, given: Sequence[str], *, yes: bool, dry_run: bool, as_json: bool
 ) -> None:
-    found = [path for each in given or [""] for path in _files_at(each, project)]
+    everywhere = finding.find(project.worktree)
+    found = [path for each in given for path in _files_at(each, everywhere, project)] if given else everywhere
     with recall.read() as store:
         followed = tables.files(store, store.project_id(project))
         paths = list(dict.fromkeys([*followed, *found]))
         if not (found if given else paths):
-            raise RecallError("Found no rule file, such as AGENTS.md or CLAUDE.md. Give the path of yours.")
+            where = ", ".join(filter(None, given)) or project.worktree
+            raise RecallError(f"Found no rule file, such as AGENTS.md, in {where}. Give the path of yours.")
         adoption = Adoption(recall, store, project, paths, chosen=found if given else paths)
         report = adopt_screen.report_on(recall, store, project, adoption)
+        if store.is_paused(project):
+            console.warn("Recall is paused here, and stops nothing until `recall resume`.")
     for file in (each for each in adoption.files if each.fault):
         console.warn(f"{file.path} is left out: {file.fault}.")
     if len(adoption.files) == finding.MAX_FILES:
@@ -55,6 +59,8 @@ def _adopt(
     if is_adopted:
         with recall.write() as transaction:
             adoption.apply(transaction)
+            left_out = (tables.left_out(path) for path in everywhere if path not in paths)
+            tables.put(transaction, transaction.project_id(project), left_out)
         if not as_json:
             console.say("Adopted. Edit the files as usual, and the guards follow. See `recall guard list`.")
         compiled = compiling.compile_waiting(recall, project) if report["model"]["backend"] else None
@@ -77,6 +83,7 @@ def _stop(recall: Recall, project: Project, given: Sequence[str], *, dry_run: bo
             # Or another checkout's reading of these files would keep their rules in force.
             tables.drop_readings(transaction, project_id, tables.readings(transaction, project_id))
             adoption.apply(transaction)
+            tables.put(transaction, project_id, map(tables.left_out, stopped))
     if as_json:
         report = {"stopped": stopped, "ended": len(adoption.gone), "following": adoption.paths}
         console.print_json(report | {"dry_run": dry_run})
@@ -101,11 +108,11 @@ def _from_root(path: Path, project: Project) -> str:
     return "/".join(whole.relative_to(project.worktree).parts)
 
 
-def _files_at(path: str, project: Project) -> list[str]:
+def _files_at(path: str, everywhere: Sequence[str], project: Project) -> list[str]:
     """Return the rule files in a folder, or else the one file, which has to be readable."""
     root = project.worktree
     if os.path.isdir(os.path.join(root, path)):
-        return [each for each in finding.find(root) if Path(each).is_relative_to(path)]
+        return [each for each in everywhere if Path(each).is_relative_to(path)]
     if not os.path.isfile(os.path.join(root, path)):
         raise RecallError(f"There is no file or folder {path}. Check the path.")
     if fault := finding.read(root, path).fault:
