@@ -103,6 +103,20 @@ def test_without_a_yes_it_shows_the_screen_and_changes_nothing(sandbox):
     assert not (sandbox.home / "recall.db").exists()
 
 
+def test_a_credential_is_neither_stored_nor_made_a_guard(sandbox):
+    token = "ghp_" + "".join(random.Random(1).choices("bcdfghjkBCDFGHJK2345", k=36))
+    write(sandbox).write_text(
+        f"# {'notes ' * 30}{token}\n\n- {DEPLOY}\n- Never run `ship --token {token}`.\n"
+    )
+
+    report = sandbox.json("adopt", "--yes")
+
+    assert [each["sentence"] for each in report["enforced"]] == ["Stops `make deploy`."]
+    assert [(each.text, each.metadata["headings"][0][-10:]) for each in memories(sandbox)] == [
+        (DEPLOY, "[redacted]")
+    ]
+
+
 def test_an_agent_may_not_adopt(sandbox):
     write(sandbox, DEPLOY)
 

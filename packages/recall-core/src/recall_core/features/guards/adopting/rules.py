@@ -10,6 +10,7 @@ from recall_core.features.guards.followed.lines import Line
 from recall_core.features.guards.followed.tables import Entry
 from recall_core.memories.scopes import with_scope
 from recall_core.memories.screen import screened
+from recall_core.redaction import redact
 from recall_core.store.reader import Selection, Store
 
 MAX_HEADING_LENGTH = 200
@@ -17,7 +18,8 @@ MAX_HEADING_LENGTH = 200
 
 def memory_for(line: Line, entry: Entry, project: Project, project_id: str | None, now: str) -> Memory | None:
     """Return a line as a screened memory that is not stored yet, or None if it could not be one."""
-    headings = [shorten(heading, MAX_HEADING_LENGTH) for heading in line.rule.headings]
+    # A credential that is cut in two would no longer be recognised.
+    headings = [shorten(redact(heading), MAX_HEADING_LENGTH) for heading in line.rule.headings]
     metadata = {"adopted": True, "line": line.rule.line, "headings": headings}
     rule = Memory(
         id=new_id(),

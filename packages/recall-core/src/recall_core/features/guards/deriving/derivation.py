@@ -19,6 +19,7 @@ from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
 from recall_core.memories.scopes import gist
+from recall_core.redaction import PLACEHOLDER
 from recall_core.store import derived, links
 from recall_core.store.reader import Store
 
@@ -110,6 +111,8 @@ def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
         if steps and steps[-1].action == "refined":
             guards = compile_rule(gist(memory.replace(text=steps[-1].before["text"])))
     guards = [guard for guard in guards if not fault_of(guard, memory.text)]
+    # No call has the words that stand for a credential, so such a guard would only seem to enforce the rule.
+    guards = [guard for guard in guards if PLACEHOLDER not in str(guard.as_data())]
     if not from_model:
         return guards
     # The model may have seen an exception that the plain reading missed.
