@@ -113,6 +113,8 @@ def _with_next(words: tuple[str, ...]) -> Iterator[tuple[str, str]]:
 def _letters(word: str, command: Command) -> Iterator[str]:
     """Yield `-a`, `-b` and `-c` for `-abc`, as far as a letter that takes the rest for its value."""
     name = word.partition("=")[0]
+    if name[1:2].isalpha() and name[2:].isdigit():  # as in `-j8`
+        yield from (name[:2], f"{name[:2]}={name[2:]}")
     if name[1:].isalpha() and len(name) <= MAX_CLUSTER + 1 and command.program not in SINGLE_DASH_PROGRAMS:
         for letter in name[1:]:
             yield f"-{letter}"
