@@ -275,7 +275,6 @@ def test_a_rule_may_only_want_the_user_asked(rule, line):
         "Never push to main. Hotfixes can go straight in.",
         "No console.log. Scripts are exempt.",
         "No console.log (frontend only)",
-        "No .unwrap() outside of tests",
         "Never edit applied migrations",
         "Never call .delete() on a queryset",
         "Don't use sed to edit a file",

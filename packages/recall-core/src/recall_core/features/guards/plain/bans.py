@@ -23,7 +23,7 @@ _NEVER = (
     r"(?:never|don't|(?:must|should|may|can) ?(?:not|never)|(?:must|should)n't|can't|no longer)(?: ever)?"
     r"|i (?:never|don't)(?: ever)? want(?: you to| to see)?|(?:are|you're) not (?:allowed )?to"
     r"|under no circumstances(?: should you)?|(?:nobody|no one)(?: should| may| must)?(?: be)?"
-    r"|avoid|leave no|no more|no|(?:stop|quit)(?= \S+ing\b)|refrain from"
+    r"|avoid|(?:leave|there (?:must|should) be) no|no more|no|(?:stop|quit)(?= \S+ing\b)|refrain from"
     r"|i (?:never|don't) want you|shall not|banned|forbidden|(?:is|are) not (?:allowed|permitted) to"
     r"|it(?: is|'s) (?:forbidden|(?:not|never) (?:ok|okay|allowed|acceptable)) to|steer clear of|say no to"
     r"|there(?: is|'s) (?:no|never an?y?)(?: good)? (?:reason|excuse) (?:to|for)|have no business"
@@ -57,12 +57,19 @@ _UNWANTED = (
     r"banned|forbidden|prohibited|disallowed|off the table|deprecated|unacceptable|obsolete|no longer used"
     r"|being phased out|a (?:hard )?no(?:-go|-no)?|out$|pointless$"
 )
+# What code does to the code that it names.
+_USES = r"(?P<verb>use|call|import|contain)s?"
+_NEVER_BE = (
+    r"(?:(?:must|should|may)(?: not| never|n't)|(?:is|are)(?: not| never|n't) to)(?: ever)? be"
+    r"|(?:is|are) never|never gets?"
+)
+_IF_NEEDED = r"(?:if|when(?:ever)?) you (?:ever )?(?:need|want|have) to"
 _WANTED = r"(?:allowed|permitted|ok|okay|acceptable|an option|the answer|welcome|wanted|tolerated)"
 
 # Each form of ban, and the act that it forbids. The first form that fits a whole clause is taken.
 # The group x is the target, which is "it" if the clause has none, and z is any words that limit the ban.
 _REWORDINGS = (
-    (rf"{_ASK}(?: first)? before (?:you )?(?P<x>.+)", "{x} without asking"),
+    (rf"{_ASK}(?: first)? (?:before(?: you)?|{_IF_NEEDED}) (?P<x>.+)", "{x} without asking"),
     (rf"(?P<x>.+) (?:needs?|requires?) {_MY_APPROVAL}(?: first)?", "{x} without asking"),
     (rf"only (?P<x>.+) (?:when|if|after) {_ON_REQUEST}", "{x} unless {z}"),
     (rf"(?P<x>.+) only (?:when|if|after) {_ON_REQUEST}", "{x} unless {z}"),
@@ -100,7 +107,7 @@ _REWORDINGS = (
         rf"|(?:mov|migrat|switch)(?:ed|ing) (?:away from|off)) (?P<x>.+?){_WHEN}",
         "use {x}",
     ),
-    (rf"(?:leave|keep) (?P<x>.+?) {_AS_IT_IS}(?P<z> .+)?", "touch {x}{z}"),
+    (rf"(?:leave|keep) (?P<x>.+?) {_AS_IT_IS}(?: and \w+ (?:in|on) \S+$)?{_REST}", "touch {x}{z}"),
     (r"(?:treat|consider) (?P<x>.+?) (?:as )?(?:read-?only|frozen|immutable)(?P<z> .+)?", "touch {x}{z}"),
     (r"(?:keep your )?hands off(?: (?P<x>.+))?", "touch {x}"),
     (r"(?:stay|keep) (?:out of|away from) (?P<x>.+)", "read or shun {x}"),
@@ -111,6 +118,7 @@ _REWORDINGS = (
     (rf"nothing (?:in|under) (?P<x>\S+) (?:gets|is|\w+ be)(?: ever| to be)? {_DONE}{_REST}", "{verb} {x}{z}"),
     (rf"(?!run )(?P<x>.+?) (?:(?:is )?only(?: ever| allowed)?|always) with {_FLAG}{_REST}", _LACKING),
     (rf"(?P<x>.+?){_IS} (?:read[- ]?only|immutable|frozen|untouchable)(?P<z> .+)?", "touch {x}{z}"),
+    (rf"(?P<x>`?\w+\.[a-z]\w*_\w+`?|\S+\(\)`?){_IS} off[- ]limits{_REST}", "use {x}{z}"),
     (rf"(?P<x>.+?){_IS} off[- ]limits(?P<z> .+)?", "shun {x}{z}"),
     (
         rf"(?P<x>.+?)(?:{_IS} (?:{_UNWANTED}|(?:not|never) {_WANTED})| (?:isn't|aren't) {_WANTED}"
@@ -119,14 +127,24 @@ _REWORDINGS = (
         "{x}{z}",
     ),
     (
-        r"(?:(?P<x>.+?) )?(?:(?:must|should|may)(?: not| never|n't) be|(?:is|are) (?:never|not to be))"
+        rf"(?:(?P<x>.+?) )?(?:{_NEVER_BE})(?: manually| directly)?"
         r" (?P<verb>\S+(?: or \S+){0,3})(?P<z> .+)?",
         "{verb} {x}{z}",
     ),
     # Only a place can be such a subject, and an act with any other is dropped later.
     (
         r"(?P<z>(?!(?:the )?(?:scripts?|main|dockerfiles?) ).+?) (?:must|should|may)(?: not| never|n't)"
-        r" (?P<x>(?:use|call|import|contain) .+)",
+        rf" {_USES} (?P<x>.+)",
+        "{verb} {x} in {z}",
+    ),
+    # "The test never calls X" may report a fault. Only what is said of a whole kind is a rule.
+    (rf"(?P<z>\w+s|code (?:in|under) \S+) never {_USES} (?P<x>.+)", "{verb} {x} in {z}"),
+    (
+        rf"(?:nothing|no (?:code|files?)) (?P<z>(?:in|under|outside) .+?) (?:may |should )?{_USES} (?P<x>.+)",
+        "{verb} {x} {z}",
+    ),
+    (
+        r"(?P<z>\w+(?<!the) code|.+(?= must| should))(?: must| should)? contains? no (?P<x>.+)",
         "{x} in {z}",
     ),
     (
@@ -195,8 +213,10 @@ def ban_in(clause: str, previous: str) -> Ban | None:
     never = match_start(r"never(?= \S+(?: or \S+)*$)(?! (?:push|commit|force|amend|rebase|again))", clause)
     if never and match_start(_CHOICE, previous):  # "use X, never Y"
         return _ban_by_contrast(previous, never.rest)
-    if ban := _ban_on_copy(clause, previous):
+    if ban := _ban_on_copy(clause, previous) or _ban_on_bypass(clause, previous):
         return ban
+    if (needed := match_start(_IF_NEEDED, previous)) and re.fullmatch(rf"{_ASK}(?: first)?", clause, re.I):
+        return Ban(act=f"{needed.rest} without asking", spans_previous=True)
     instead = match_start("instead of|rather than", previous)
     if instead and match_start("(?:always )?(?:use|run)", clause):  # "instead of Y, use X"
         return _ban_by_contrast(clause, instead.rest, spans_previous=True)
@@ -238,6 +258,16 @@ def _ban_on_copy(clause: str, previous: str) -> Ban | None:
     if names_source and path_in(strip_start(DETERMINERS, refused)):
         return Ban(act=f"edit {refused}", scope=qualifier_of(strip_start("make changes in", previous)))
     return None
+
+
+def _ban_on_bypass(clause: str, previous: str) -> Ban | None:
+    """Read "X goes through the wrapper, not straight to Y". Y is what the wrapper wraps, whatever X is."""
+    refused = match_start(r"(?:not|never) (?:straight|directly) (?:to|from|through|via|with)", clause)
+    wrapped = re.fullmatch(r"(.+) (?:through|via) (.+)", previous)
+    if not (refused and wrapped) or _SOFT.search(previous.lower()) or len(wrapped[1].split()) > 4:
+        return None
+    scope = f"{qualifier_of(wrapped[1])} {qualifier_of(wrapped[2])}".strip()
+    return Ban(act=f"use {refused.rest}", replacement=wrapped[2], scope=scope, spans_previous=True)
 
 
 def _ban_on_former_tool(clause: str) -> Ban | None:

@@ -15,6 +15,13 @@ from recall_core.rule_files.wording import is_detail, takes_details
 _BRACKET = "\ue001"
 _PLAIN_MARKS = str.maketrans({"’": "'", "“": '"', "”": '"', GLUE: " ", _BRACKET: " "})
 
+#: A phrase that says what a rule is good for. It holds just as much when that is not at stake.
+AIM = (
+    r"to keep (?:the |our )?\w+ (?:\w+(?:ble|ent)|clean|small|fast)|(?:in order )?to (?:avoid|prevent|ensure)"
+    r"(?: (?!(?:if|when\w*|while|unless|except|only|in|on|for|during)\b)[^\s,;:`]+){0,8}"
+    r"|for (?:(?:\w+ and )?\w+(?:bility|[^r]ency|rity|city|ety|vity|ness)(?: and \w+)?"
+    r"|(?:\S+ ){1,3}(?:reasons|sake)|the (?:sake|love) of \w+)"
+)
 # Words at the start of a clause that change nothing in its meaning.
 _LEAD_IN = re.compile(
     r"""(?:(?:from\ now\ on|going\ forward|in\ (?:the\ )?future|(?:please\ )?remember(?:\ this|\ that|\ to)?
@@ -99,6 +106,14 @@ _RESPELLINGS = [
         (r"(?<=\block) (?=files?\b)", ""),
         (r", (always|every time)(?=[.!]|$)", r" \1"),
         (r"\b(?:has|have|needs?) to be\b", "must be"),
+        (r"\bcode base\b", "codebase"),
+        (r"\b(?:as a dry[- ]run|in dry[- ]run mode)\b", "with --dry-run"),
+        # What a rule allows comes before the word that allows it.
+        (
+            r"(?:^|(?<=[.;,] ))(?:the )?(?:\w+ )?(?<!no )exceptions?(?: is| are|:)"
+            r" (?:the [\w -]{1,40} \((`[^`]+`)\)|(`[^`]+`|\S*/))(?=\.?$|\. )",
+            r"\1\2 is exempt",
+        ),
     )
 ]
 
@@ -123,7 +138,7 @@ def clauses_of(text: str) -> list[Clause]:
         is_example, sentence = False, _listed(sentence)
         asides = re.sub(r"[(,;:]", " ", f"{' | '.join(_ASIDE.findall(sentence))} ")
         for part, is_label in _parts(sentence):
-            if words := without_lead_in(part.strip()):
+            if (words := without_lead_in(part.strip())) and not re.fullmatch(AIM, words, re.I):
                 is_aside = f" {part} " in asides
                 was_aside = bool(clauses) and clauses[-1].is_aside
                 is_example = bool(_EXAMPLE.match(words)) or (is_example and (is_aside or not was_aside))

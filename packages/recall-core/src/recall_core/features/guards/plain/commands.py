@@ -23,7 +23,7 @@ from recall_core.shell.options import WITHOUT_SUBCOMMANDS, synonyms
 _LAUNCHER = re.compile(
     r"^(?:npx|bunx|php|python3?(?: -m)?|(?:uv|poetry) run|(?:bundle|pnpm) exec) (?=[a-z]\S+ \S)"
 )
-_FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:=\S+)?(?:/--?[\w-]+)?")
+_FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[=:]\S+)?(?:/--?[\w-]+)?")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _ARGUMENT = re.compile(r"[\w@.*~/-]*[\d_:/.=*-][\w@.*~/:=-]*|[a-z]+[A-Z]\w+|HEAD\S*|origin")
 SCRIPT = re.compile(r"(?:\./|bin/|scripts?/|tools/)[\w./-]*\w|[\w./-]+\.sh")
@@ -125,6 +125,8 @@ def exempting_spellings(guard: Guard, flag: str) -> str:
     If the flag's long or short form is unknown, it is guessed. That is safe, as it only lets more through.
     """
     known = spellings(guard.programs[0], flag)
+    if (guard.programs[0], flag) == ("git", "--dry-run"):  # its `-d` is no dry run
+        return known
     if "|" in known or flag.startswith("--no-") or any(flag[1:3] in each for each in guard.flags):
         return known
     if flag.startswith("--"):

@@ -59,9 +59,11 @@ _PERMISSION = re.compile(
     r"|^(?:can|may)(?!'t| not| only| never)|anything goes|appl(?:y|ies) (?:to|only|in)"
     r"|will do|(?:is|are) different|^this is (?:about|for|just|only)|yet$|not (?:until|before|while)"
     r"|(?:one|only|sole|is the|are the|is an|are an|with the) exceptions?|^(?:the )?exceptions?"
+    r"|^the \w+ exceptions?(?= is| are|$)"
     r"|only applies|last resort|sparingly|unavoidable"
-    r"|(?:must|have to|need to|possible|may|can)$|still (?:uses?|needs?)"
-    r"|(?<!i'll )(?<!\bi )(?:use|run|do|edit|change) (?:it|them|so)|unless|except|do(?:es)?n't count)\b",
+    r"|(?:must|have to|need to|possible|(?-i:may)|can)$|still (?:uses?|needs?)"
+    r"|(?<!i'll )(?<!\bi )(?<!^to )(?:use|run|do|edit|change) (?:it|them|so)"
+    r"|unless|except|do(?:es)?n't count)\b",
     re.I,
 )
 # Signs that the rule is quoted, taken back or only for now. Such a rule gets no guards.
@@ -263,6 +265,8 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         return guards
     if _limits_nothing(other, guard):
         return [guard]
+    goes_on = guard.except_paths and other.is_in_same_sentence and other.is_later  # with its exceptions
+    text = f"except {text}" if goes_on and re.fullmatch(r"\w+s", text) else text
     if match_start(_EXCEPTION, without_harmless(text)):
         return narrowed(guard, strip_start("only", text))
     if guard.kind == "path" and other.is_later and re.match(r"(?:add|put|edit) .* there\b", text, re.I):
@@ -286,8 +290,8 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         return permitting(guard, text)
     if (scope_words := _scope_in(other)) is not None:
         return narrowed(guard, scope_words)
-    takes_something_back = other.is_later and text != other.clause.text  # it started with "but"
-    return [] if takes_something_back else [guard]
+    follows_but = other.is_later and text != other.clause.text
+    return [] if follows_but and not re.fullmatch(r"(?:use|run|call) `\S+` instead", text, re.I) else [guard]
 
 
 def _limits_nothing(other: _Neighbour, guard: Guard) -> bool:
@@ -329,10 +333,11 @@ def _scope_in(other: _Neighbour) -> str | None:
 
 def _is_condition_of_ban(other: _Neighbour) -> bool:
     text, clause = other.text, other.clause
-    if not (match_start(_CONDITION, without_harmless(text)) or clause.is_question):
+    is_supposed = clause.is_question and not match_start("why|how (?:many|often)|who", text)  # no reproach
+    if not (match_start(_CONDITION, without_harmless(text)) or is_supposed):
         return False
     if other.is_later:
-        belongs_to_next_clause = match_start("if|when", text) and other.may_lead_next
+        belongs_to_next_clause = match_start(r"if|when|to \w+ (?:it|them)", text) and other.may_lead_next
         is_reason = match_start(r"otherwise|there|elsewhere", text) and len(text.split()) > 2
         if belongs_to_next_clause or is_reason:
             return False

@@ -72,6 +72,9 @@ def permitting(guard: Guard, permission: str) -> list[Guard]:
     permission = strip_start("but|though", permission)
     # "In tests it is fine" becomes "in tests is fine".
     permission = re.sub(r"^((?:in|with) .+) it(?= is |'s )", r"\1", permission, flags=re.I)
+    permission = re.sub(
+        r"^(?:it's |it is )?(fine|ok|okay|allowed) (in .+)", r"\2 is \1", permission, flags=re.I
+    )
     offer = match_start(r"(?:can|may|feel free to)(?: still)? (?:use|run)", permission)
     if offer and guard.subcommand:
         command = command_at(offer.rest, is_run=False)
@@ -109,6 +112,8 @@ def _allowing(guard: Guard, thing: str) -> list[Guard]:
     """Narrow the guard so that it lets one allowed thing through. Drop it if the two cannot be told apart."""
     is_subcommand = unquoted(thing).lower() in SUBCOMMANDS - {"dev", "test", "ci"}
     thing = strip_start(r"(?:\w+ing )?with|using|running|an?|the|plain", thing)
+    if guard.kind == "tool" and re.fullmatch(rf"{_LOOKING}(?: them| it)?", thing, re.I):
+        return [guard] if all(map(_writes, guard.tools)) else []
     if guard.kind != "command":
         return sparing(guard, thing) if guard.kind == "content" and code_guard(thing) else []
     if re.fullmatch(r"dry[- ]runs?", thing, re.I):
@@ -131,6 +136,11 @@ def _allowing(guard: Guard, thing: str) -> list[Guard]:
         return sparing(guard, f"`{guard.programs[0].partition('|')[0]}` {unquoted(thing)}")
     command = command_at(thing, is_run=False, is_likely=True)
     return sparing(guard, thing) if is_flag(thing) or (command and not command.rest) else []
+
+
+def _writes(tool: str) -> bool:
+    """True if the pattern is that of one tool that changes something, and not of a whole server."""
+    return bool(re.search(r"(?:^|[*_])(?:create|update|edit|delete|send|post|add|merge|close)_", tool))
 
 
 def _sparing_code(guard: Guard, samples: list[str]) -> list[Guard]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from recall_core.base.guard import Guard
+from recall_core.features.guards.kinds.tool_names import words_in
 from recall_core.features.guards.plain.bans import ban_in
 from recall_core.features.guards.plain.clauses import Clause
 from recall_core.features.guards.plain.commands import command_at
@@ -12,6 +13,7 @@ from recall_core.features.guards.plain.names import path_in
 from recall_core.features.guards.plain.places import TEST_PATHS, inside
 from recall_core.features.guards.plain.reading import unquoted
 from recall_core.language import headings
+from recall_core.language.stems import stem
 from recall_core.rule_files.wording import allows, is_rule
 
 #: A longer label is a sentence or a title, and seldom the name of a place.
@@ -53,6 +55,14 @@ def _verb_for(item: str, heading: str) -> str:
     return "use " if word[0] == "`" else ""
 
 
+def _only_names_target(label: str, guard: Guard) -> bool:
+    """True if the label says what the target is, as "Logging" does of `console.log`, and so not where."""
+    files = guard.paths if guard.kind == "path" and guard.access != ("create",) else ()
+    target = " ".join((*guard.patterns, *guard.programs, *guard.subcommand, *files))
+    own = set(map(stem, words_in(re.sub(r"\W", "_", target))))
+    return all(stem(word.lower()) in own or headings.is_topic(word) for word in label.split())
+
+
 def under_label(guard: Guard, label: str) -> list[Guard] | None:
     """Return the guard as a label before it leaves it, or None if the label has to be read as a scope."""
     if headings.is_topic(label) or re.fullmatch(r"(?i)(?:releas|deploy|publish)\w*(?: \w+)?", label):
@@ -66,7 +76,7 @@ def under_label(guard: Guard, label: str) -> list[Guard] | None:
         # Code that is wrong in one setting is often right in another.
         return [] if is_about_text and is_long and not (is_rule(label) and "`" in label) else None
     if not headings.names_files(label):
-        return None
+        return [guard] if _only_names_target(label, guard) else None
     guards = [guard]
     if is_about_text or (guard.kind == "path" and guard.required):
         for globs in filter(

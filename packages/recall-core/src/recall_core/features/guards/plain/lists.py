@@ -30,6 +30,12 @@ def item_at(text: str) -> tuple[str, str]:
     return " ".join(item), " ".join(words[len(item) :])
 
 
+def without_noun(text: str) -> str:
+    """Remove the word that the text starts with, unless it says when, where or how."""
+    word, _, rest = text.partition(" ")
+    return rest if word.isalpha() and _continues_item(word) else text
+
+
 def _continues_item(word: str) -> bool:
     word = word.lower()
     return bool(match_start("an?|the|any|other", word)) or not (word in FILLER or _LIMITING.fullmatch(word))

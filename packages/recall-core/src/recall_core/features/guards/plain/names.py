@@ -24,6 +24,7 @@ _DIRECTIVE = re.compile(
     r"(?:# |// ?)\w|@?ts-|eslint-|#?(?:noqa|nosec|nolint|type: ?ignore)|rubocop:|swiftlint:|#?TODO|FIXME"
 )
 _SQL = re.compile(r"select \*|(?:drop|truncate|alter) (?:table|column)|insert into|delete from", re.I)
+_STYLES = ("*.css", "*.scss", "*.sass", "*.less", "*.vue", "*.svelte", "*.html")
 _DEFINING = ("def ", "function ", "func ", "fn ", "fun ")
 # How a plain word is written as each kind of thing. As a selector or a key it has no one form.
 _FORMS = {
@@ -76,6 +77,8 @@ def code_guard(word: str) -> Guard | None:
         return call_guard(name)
     if _SQL.match(code):
         return Guard(kind="content", patterns=(pattern,), look_in=("code", "strings"), ignore_case=True)
+    if pattern == "!important":  # in a program, that negates a variable
+        return Guard(kind="content", patterns=(pattern,), paths=_STYLES)
     # `==` is also the start of `===` and the end of `!==`.
     longer = () if re.search(r"\w|\*|!", pattern) else (pattern + pattern[-1], f"!{pattern}")
     # To define a function of that name is not to use the thing.
@@ -142,7 +145,7 @@ def _pattern(code: str) -> str:
 
 def library_guards(word: str) -> list[Guard]:
     """Return guards against importing and installing a library, or none if the word cannot name one."""
-    name = unquoted(word).lower()
+    name = re.sub(r"^(@[\w-]+)/\*$", r"\1", unquoted(word).lower())  # every package of a scope
     if not _LIBRARY.fullmatch(name) or name.rpartition(".")[2] in EXTENSIONS:
         return []
     module = name.replace("-", "_")

@@ -42,6 +42,9 @@ PLACES = {
 }
 # Kinds of code whose folders and files are named after them.
 _ROLE = re.compile(r"(?:model|controller|component|view|migration|handler|script|widget)s?")
+_BEFORE_PLACE = (
+    rf"(?:any|all)(?: of)?|the|an?|our|new|unit|(?:\w+ )?(?:files?|code|scripts|anything) {IN}|{IN}"
+)
 # These may follow a place's name, as in "test files".
 _KIND = r"folder|directory|dir|files?|code|class(?:es)?|tasks|tests|sources|modules?"
 
@@ -74,7 +77,7 @@ def places_at(text: str, *, may_guess: bool = False) -> Places | None:
     `may_guess` lets a word such as "serializers" name a folder. It is not for an exception to a rule, where a
     wrong guess would stop what the rule allows.
     """
-    text = strip_start(rf"the|an?|any|our|new|unit|(?:\w+ )?(?:files?|code|scripts|anything) {IN}|{IN}", text)
+    text = strip_start(_BEFORE_PLACE, text)
     word, _, rest = re.sub(r"^[A-Z]\w+ (?=templates?\b)", "", text).partition(" ")
     if not (globs := _globs(word, rest, may_guess)):
         return None
@@ -140,12 +143,9 @@ def names_a_file(glob: str) -> bool:
 
 def excepting(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:
     """Return the guard with these places exempt, or no guard if their paths would not exempt them."""
-    # Rust keeps its tests inside the files that they test, and a library is installed for a whole project.
-    is_rust = not guard.paths and any(
-        re.search(r"unwrap|expect\(|\w!|unsafe", pattern) for pattern in guard.patterns
-    )
+    # A library is installed for a whole project.
     is_about_tests = "tests" in globs and "spec" in globs
-    if guard.programs == (INSTALLERS,) or (is_about_tests and (is_rust or guard.kind == "command")):
+    if guard.programs == (INSTALLERS,) or (is_about_tests and guard.kind == "command"):
         return []
     return [guard.replace(except_paths=(*guard.except_paths, *globs))]
 

@@ -19,10 +19,12 @@ from recall_core.language.headings import is_topic
 #: Words that may come before a target's name.
 DETERMINERS = (
     r"the|an?|any|new|raw|plain|bare|stray|system|global|those|our|my"
-    r"|(?:deprecated|legacy|old|obsolete|direct|built-?in|native|inline)(?= `)"
+    r"|(?:deprecated|legacy|old|obsolete|direct|built-?in|native|inline|(?:auto-?)?generated)(?= `)"
     r"|(?:[\w-]+ ){0,3}(?:commands|operations|flags) (?:like|such as)"
-    r"|(?:anything|everything|(?:\w+ )?(?:files?|output)|code|json|contents|translations|fixtures)"
-    r" (?:in|under|inside|of|below|matching)"
+    r"|(?:anything|everything|whatever|(?:\w+ )?(?:files?|output)|code|json|contents|translations|fixtures)"
+    r"(?:(?: that)? (?:is|are|lives?))? (?:in|under|inside|of|below|matching)"
+    # A folder that is named after some things holds nothing else: "the snapshots in tests/snapshots".
+    r"|(?:(?!\w+ed )\w+ )?(?P<things>[a-z]{3,}s) (?:in|under)(?= \S*(?P=things)_*/?`?(?: |$))"
     r"|(?:(?:auto-?)?generated|vendored|third-party|upstream|compiled)(?: \w+){1,2} (?:in|under|at|like)"
 )
 _PREDICATE = re.compile(r" (?:is|are|has|have|holds?|contains?|comes?|gets?|belongs?) ")
@@ -89,11 +91,18 @@ def referent_in(clause: str, *, is_file: bool, is_library: bool = False) -> str:
         return UNKNOWN
     before, _, after = clause.partition(named[0])
     if not is_file:
-        return cause_of_harm(clause) if after else named[0]
+        is_object = re.fullmatch(r"(?:stop|quit|keep) \w+ing ", before, re.I)
+        return named[0] if is_object or not after else cause_of_harm(clause)
     # In "it is generated from schema.json", the file that is named is the one to edit.
     is_source = re.search(r"\b(?:from|by|of|to|for|at|(?<!live )(?<!lives )in)\b", before)
     is_output = re.search(r"(?:generates?|writes|owns|produces|edited|lives? in) $", before)
     return named[0] if not is_source and (is_output or not after) else UNKNOWN
+
+
+def habit_in(clause: str, act: str) -> str:
+    """Return the act that "stop it" means after "you keep adding X", and any other act as it is."""
+    habit = match_start("(?:repeat|do) (?:it|that)$", act) and match_start(r"keep(?= \w+ing )", clause)
+    return habit.rest if habit else act
 
 
 def cause_of_harm(clause: str) -> str:

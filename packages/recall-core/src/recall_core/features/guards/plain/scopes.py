@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from recall_core.base.guard import Guard
+from recall_core.features.guards.plain.clauses import AIM
 from recall_core.features.guards.plain.commands import exempting_spellings, is_flag, spellings
 from recall_core.features.guards.plain.places import (
     IN,
@@ -37,7 +38,7 @@ HARMLESS = (
     r"|the cli|the command line)|added|every time|all the time|to (?:the )?remote|to git"
     r"|when (?:writing|editing) code|as it .+|from (?:the|your|a) (?:shell|terminal)|on my behalf|for me"
     r"|on a whim|whatsoever|in any (?:other )?(?:way|form|file)|entirely|altogether|by policy|on anything"
-    r"|lying|left"
+    r"|lying|left|(?:in|on) (?:my|our|any) files?|for (?:\S+ ){1,3}(?:reasons|sake)"
     r"|in (?:a |any )?commits?|in (?:merged|checked-in|our|any) code|until further notice|any longer"
     r"|in this (?:workspace|checkout)|on this box|initiative|for you|a version$"
     r"|even (?:if|when|in|for|to|once|as|on) .+|even once|whatever .+|no matter .+|regardless(?: .+)?"
@@ -72,7 +73,7 @@ _PURPOSE = (
     r"(?: (?:code|files|requests|calls|handling|output))?"
 )
 _EVADING = r"silence|suppress|skip|bypass|hide|quiet|dodge|shut up|(?:get|work) (?:past|around|round)"
-_PASSING = r"to (?:get|make) (?:the |a )?\w+ (?:to )?(?:pass|passing|green|happy|compile|go away)"
+_PASSING = r"to (?:get|make|keep) (?:\w+ ){1,3}(?:pass|passing|green|happy|compile|go away|stop \w+ing)"
 _TROUBLE = r"(?:conflict|fail|reject|error|refus)\w*|stuck|broken|goes wrong"
 _LINK = r"(?:in|on|at|for|from|when|while|if|unless|until|during|before|after|except|without|with|under|that)"
 _BRANCH = r"`?(?:origin[/ ])?(?:main|master|develop|trunk|production|staging|release)`?"
@@ -122,6 +123,7 @@ def _by_flag(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
         forms = spellings(guard.programs[0], name).split("|")
         flag = "|".join(f"{form}={value}" if value else form for form in forms)
         return Reading([guard.replace(flags=(*guard.flags, flag))], rest)
+    guard = guard.replace(flags=tuple(each for each in guard.flags if name not in each.split("|")))
     flag = exempting_spellings(guard, name)
     # Many programs also take an option from a variable, as `--profile` from `AWS_PROFILE`.
     variable = f"*_{name[2:].upper().replace('-', '_')}=*" if re.fullmatch(r"--[\w-]+", name) else flag
@@ -193,10 +195,21 @@ def _unless_variable(guard: Guard, found: re.Match[str], rest: str) -> Reading |
     return Reading([guard.replace(unless=(*guard.unless, found[1]))], rest) if is_command else None
 
 
+def _unless_operand(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
+    """Apply "except the tmp-* pods" to a command."""
+    unless = (*guard.unless, f"*{found['glob']}")
+    return Reading([guard.replace(unless=unless)], rest) if guard.subcommand else None
+
+
 def _when_committing(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
     """Accept "when you commit" after code or a flag of git's, where it limits nothing."""
     limits_nothing = guard.kind == "content" or (guard.programs == ("git",) and guard.flags)
     return Reading([guard], rest) if limits_nothing else None
+
+
+def _by_aim(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    """Accept "to avoid losing work" after a subcommand. After code, it may say what the code is used for."""
+    return Reading([guard], rest) if guard.subcommand and guard.programs != (INSTALLERS,) else None
 
 
 def _by_motive(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
@@ -210,7 +223,7 @@ def _by_motive(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
     is_general = "the" not in middle or thing in ("build", "tests", "install", "error", *guard.subcommand)
     is_remedy = is_evasion or (is_general and verb in ("fix", "resolve", "solve"))
     if guard.kind == "content":
-        is_directive = "comments" in guard.look_in or "".join(guard.patterns).startswith(("#", "@"))
+        is_directive = "comments" in guard.look_in or any(each[0] in "#@" for each in guard.patterns)
         has_one_use = is_remedy and (is_directive or thing in ("compiler", "checker", "linter"))
     elif guard.kind == "path":
         has_one_use = is_remedy and guard.access == ("delete",)
@@ -269,9 +282,11 @@ _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], Reading | None]]
         r"(?: (?:cluster|database|db|environment|server|namespace|account|host|stack|workspace)s?)?",
         _in_production,
     ),
+    (rf"{_EXCEPT}(?: the)? `?(?P<glob>[\w-]+-\*)`?(?: [a-z]+s)?", _unless_operand),
     (_EXCEPT, _outside_places),
     (
-        r"in (?:the )?(?:app|application|production|prod|library|non-test|runtime|shipped) code",
+        r"[io]n (?:the )?(?:app|application|production|prod|library|non-test|runtime|shipped)"
+        r" (?:code(?: paths?)?|paths)",
         _in_shipped_code,
     ),
     (IN, _inside_places),
@@ -286,6 +301,7 @@ _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], Reading | None]]
         rf"(?:just )?to (?:{_EVADING}|fix|resolve|\w+(?= (?:an?|the) ))(?: (?!{_LINK} )[\w-]+){{1,4}}",
         _by_motive,
     ),
+    (rf"(?=to (?:avoid|prevent) )(?:{AIM})", _by_aim),
     (_INSTALLING, _for_installing),
     (_PURPOSE, _by_purpose),
 )

@@ -17,7 +17,12 @@ from recall_core.features.guards.plain.commands import (
     spellings,
 )
 from recall_core.features.guards.plain.idioms import ANY_PROGRAM, idioms_at
-from recall_core.features.guards.plain.lists import after_unread_item, before_unread_item, item_at
+from recall_core.features.guards.plain.lists import (
+    after_unread_item,
+    before_unread_item,
+    item_at,
+    without_noun,
+)
 from recall_core.features.guards.plain.names import (
     as_written,
     call_guard,
@@ -36,7 +41,13 @@ from recall_core.features.guards.plain.reading import (
     strip_start,
     unquoted,
 )
-from recall_core.features.guards.plain.references import DETERMINERS, UNKNOWN, cause_of_harm, referent_in
+from recall_core.features.guards.plain.references import (
+    DETERMINERS,
+    UNKNOWN,
+    cause_of_harm,
+    habit_in,
+    referent_in,
+)
 from recall_core.features.guards.plain.scopes import narrowed, without_harmless
 from recall_core.features.guards.plain.tools import named_tool_at, service_act_in
 from recall_core.features.guards.plain.verbs import in_base_form, split_verbs
@@ -119,7 +130,7 @@ def _partial_readings(act: str, context: Context) -> Iterator[Reading]:
 def _readings(act: str, context: Context) -> Iterator[Reading]:
     """Yield each way of reading the act, the most specific first."""
     is_by_hand = match_start("manually", act)
-    act = in_base_form(act)
+    act = in_base_form(habit_in(context.earlier, act))
     if reading := file_act_in(f"{act} by hand" if is_by_hand else act) or service_act_in(act):
         yield reading
     there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:in )?there", act)
@@ -201,6 +212,10 @@ def _targets(text: str, senses: set[str], context: Context) -> Reading | None:
         unknown = match_start(r"(?:the )?\w+ or", text) if "no verb" not in senses else None
         return _targets(unknown.rest, senses, context) if unknown else None
     rest = strip_start(_KIND_OF_TARGET, first.rest)
+    # In "the `render_icon` helper", any noun only says what the code is.
+    is_named = re.match(r"the `\w+(?:[._]\w|[a-z][A-Z]|\()", text) and first.guards[0].kind == "content"
+    if is_named and "command" in senses and rest == first.rest:
+        rest = without_noun(rest)
     if more := match_start("or|and", rest):
         if others := _targets(_with_program(first.guards, more.rest), senses, context):
             return Reading(first.guards + others.guards, others.rest)
@@ -214,14 +229,18 @@ def _with_program(guards: list[Guard], text: str) -> str:
     """Give a lone subcommand the program before it: in "terraform apply or destroy", `terraform destroy`."""
     word, _, rest = text.partition(" ")
     is_subcommand = unquoted(word) in SUBCOMMANDS or re.fullmatch(r"`?[a-z]+[:_][a-z:_]+`?", word)
-    if not (guards and guards[0].subcommand and is_subcommand):
+    if not (guards and guards[0].subcommand):
+        return text
+    start = [each.partition("|")[0] for each in (guards[0].programs[0], *guards[0].subcommand)]
+    if re.fullmatch(r"-\w+", unquoted(word)) and not match_start("with|to|on|for", rest):  # "git add . or -A"
+        return f"{quoted([*start, unquoted(word)])} {rest}".strip()
+    if not is_subcommand:
         return text
     if guards[0].flags and re.fullmatch(
         r"[a-z]+(?: [a-z]+)+", item_at(text)[0]
     ):  # "or delete untracked files"
         return text
-    start = [each.partition("|")[0] for each in (guards[0].programs[0], *guards[0].subcommand[:-1])]
-    return f"{quoted([*start, unquoted(word)])} {rest}".strip()
+    return f"{quoted([*start[:-1], unquoted(word)])} {rest}".strip()
 
 
 def _target(text: str, senses: set[str], context: Context) -> Reading | None:
@@ -325,12 +344,15 @@ def _command_target(text: str, senses: set[str], context: Context) -> Reading | 
     command = command_at(text, is_run="run" in senses, is_likely=is_likely)
     # With no verb before it, an unknown word is itself the verb, as in "never skip --check".
     is_english_act = may_be_english and word == name and re.fullmatch(r"[a-z-]+", name) and not is_known(name)
-    return Reading(command_guards(command.words), command.rest) if command and not is_english_act else None
+    is_call = re.search(r"\w\(", name) and not is_known(task)  # as in `throw new Error()`
+    if not command or is_english_act or is_call:
+        return None
+    return Reading(command_guards(command.words), command.rest)
 
 
 def _flag_target(flag: str, rest: str, context: Context) -> Reading | None:
     """Read a flag as belonging to the command after it, or else to the last one that the rule named."""
-    link = match_start("(?:flag |option )?(?:with|to|on|for)(?: any)?", rest)
+    link = match_start("(?:with|to|on|for)(?: any)?", without_noun(rest))
     if link and (command := command_at(link.rest, is_run=True)):
         return Reading(command_guards([*command.words, flag]), command.rest)
     if context.commands and flag != "--no-verify":

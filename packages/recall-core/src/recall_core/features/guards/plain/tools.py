@@ -56,7 +56,7 @@ _SERVICES = {
 }
 _BEFORE_COMMENT = tuple(map(stem, ("leave", "add", "write")))
 _SERVICE = "|".join(_SERVICES)
-_ARTICLE = r"an?|the|any|new|your(?: own)?|my|git"
+_ARTICLE = r"an?|the|any|new|your(?: own)?|my|our|git"
 _NEW_BRANCH = ("git checkout -b", "git switch -c")
 
 

@@ -45,7 +45,7 @@ _VERBS = {
     "hard-?code": ("string",),
     r"(?:read|access)(?: from)?(?= `?(?:\$|(?:process|os|sys|window|document)\.|\w+Storage))": ("code",),
     "commit|stage|check in": ("code", "stage"),
-    "(?:any |manual |hand )?(?:changes?|edits?|modifications?) to": ("create", "edit"),
+    "(?:any |manual |hand |direct )?(?:changes?|edits?|modifications?) to": ("create", "edit"),
     "(?:hand-)?edits?|modify|change|alter|patch|update|bump|overwrite|tweak": ("create", "edit"),
     "write": ("code", "create", "edit"),
     "create": ("create",),
@@ -63,14 +63,14 @@ _BASES = """
     modify change alter patch update bump overwrite write create touch delete remove wipe move
     rename read open print copy push skip bypass disable amend rebase stash merge pipe start reach
     rely go type publish deploy purge drop destroy prune reset erase drain cordon set tweak tamper fiddle mess
-    resort launch insert include enable access reintroduce append
+    resort launch insert include enable access reintroduce append do
 """
 _BASE_BY_STEM = {stem(base): base for base in _BASES.split()}
 _OMITTING = r"skip|omit|forget|drop|lose|ignore|disable|bypass|break|leave"
 # These may come before the verb, and change nothing.
 _ADVERBS = (
     r"ever|even|plain|manually|directly|blindly|casually|(?:try|attempt) to|think (?:about|of)|go and"
-    r"|(?:keep|try|bother)(?= \w+ing )"
+    r"|(?:keep|try|bother|start|go(?: around)?|resort to|fall back (?:to|on))(?= \w+ing )|the(?= use of )"
 )
 
 

@@ -33,7 +33,7 @@ _EVENT_WORDS = vocabulary("""
 _CHECK_WORDS = vocabulary("""
     run running rerun ran execute pass passes passing passed green succeed succeeds clean fail fails failing
     red broken test tests lint linter linting typecheck check checks build builds format read reading update
-    updating updated add plan changelog sync date before prior ahead without
+    updating updated add plan changelog sync date before prior ahead without reflected documented recorded
 """)
 
 

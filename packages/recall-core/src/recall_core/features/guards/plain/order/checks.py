@@ -98,6 +98,11 @@ def companions_at(found: Findings) -> Iterator[Findings]:
             yield file
 
 
+def updated_at(found: Findings) -> Iterator[Findings]:
+    """Read a file that has to be updated."""
+    yield from _file_at(found, _WRITING)
+
+
 def _list_at(found: Findings, *, is_run: bool) -> Iterator[Findings]:
     if len(found.checks) >= MAX_CHECKS:
         return
@@ -179,7 +184,7 @@ def _files_at(found: Findings) -> Iterator[Findings]:
     elif tests := found.after(rf"{_ADD_TESTS} {_TESTS}"):
         yield _adding(tests, TEST_CHANGE)
     elif updating := found.after(_UPDATE):
-        yield from _file_at(updating, _WRITING)
+        yield from updated_at(updating)
     elif keeping := found.after("keep"):
         yield from filter(
             None, (each.after("in sync|up[- ]to[- ]date") for each in _file_at(keeping, _WRITING))

@@ -33,21 +33,28 @@ _NOT_TESTED = (*DOCUMENTS, "*.rs|*.config.*|*.d.ts")
 
 # Signs that other words of the rule say when it does not hold.
 _LIMITING = re.compile(
-    r"\b(?:only|optional\w*|(?<!never )(?<!don't )skip\w*|no need|not (?:needed|necessary|required)|needn't"
+    r"\b(?:only(?! (?:takes|costs) )|optional\w*|(?<!never )(?<!don't )skip\w*"
+    r"|no need|not (?:needed|necessary|required)|needn't"
     r"|unnecessary|don't (?:need|have to|bother)|ideally|but|however|though|alternatively|instead|enough"
     r"|suffic\w+|applies|unless|except)\b",
     re.I,
 )
 _CONDITION = r"if|when|whenever|while|during|until|on|in|inside|within|under|for|from|at|with|where|or|not"
-_REASON = r"(?:[,;(] )?(?:so|because|since|as(?= (?:it|they|the|ci)\b)|otherwise|or (?:else|it|ci|the|you))"
+_REASON = (
+    r"(?:[,;(] )?(?:so|because|since|as(?= (?:it|they|the|ci)\b)|otherwise|or (?:else|it|ci|the|you)"
+    r"|(?<=, )which(?= \w+s\b))"
+)
 # What follows one of these is another statement, and no part of the one before.
 _NEW_STATEMENT = (
     r";|, (?=(?:and|it|it's|they|i|we|you|that|this|ci|never|don't|no|last|even)\b)"
     r"|and (?=(?:never|don't)\b)|\( (?=(?:it|takes|see|ci|this)\b)"
 )
 # How the statements on either side of a joint start, if the second is an order that stands by itself.
-_EARLIER_STATEMENT = r"use|always|never|don't|keep|stop|you (?:keep|broke)|i(?:'ve)? (?:told|asked) you"
-_ORDER = r"run|always|never|don't|before|after|read|update"
+_EARLIER_STATEMENT = (
+    r"use|always|never|don't|keep|stop|since|because|you keep"
+    r"|(?:i(?:'ve)?|you|it|that) (?:\w+[^e]ed|broke|told)"
+)
+_ORDER = r"run|always|never|don't|before|after|read|update|\S+ first"
 _LABEL = re.compile(r"((?:[^\s,;:`]+ ){1,8})[:;] ")
 
 
@@ -59,6 +66,8 @@ def guards_for(text: str) -> list[Guard]:
         return []
     sentences[0], files = _without_headings(sentences[0])
     readings = [_reading_of(sentence) for sentence in sentences]
+    if not readings[0] and (found := _reading_under_label(sentences[0])):
+        readings[0] = found
     if not any(readings) or is_withdrawn(text) or (not readings[0] and _has_scope(sentences[0])):
         return []
     if files:  # under "Python", only changes to Python call for the check
@@ -88,6 +97,16 @@ def _without_headings(sentence: str) -> tuple[str, tuple[str, ...]]:
 def _is_topic(heading: str) -> bool:
     # "Never:" and "Before committing:" start the statement itself.
     return headings.is_topic(heading) and not (headings.is_limiting(heading) or is_negative(heading))
+
+
+def _reading_under_label(sentence: str) -> Findings | None:
+    """Read a rule that names the files which call for its check. Its label then says nothing new."""
+    label = _LABEL.match(sentence)
+    if not label or headings.is_limiting(label[1]) or is_negative(label[1]) or _may_limit(label[1].strip()):
+        return None
+    found = _reading_of(sentence[label.end() :])
+    names_files = found and found.changed and all("/" in each or "*" not in each for each in found.changed)
+    return found if names_files else None
 
 
 def _has_scope(sentence: str) -> bool:
@@ -140,7 +159,11 @@ def _statements(sentence: str) -> Iterator[str]:
         earlier = sentence[: joint.start()]
         later = without_lead_in(sentence[joint.end() :])
         is_unlimited = not (_may_limit(earlier) or re.search(r"(?i) (?:if|when|while|in|for|on) ", earlier))
-        if match_start(_EARLIER_STATEMENT, earlier) and match_start(_ORDER, later) and is_unlimited:
+        # Whatever comes before "so" is a reason.
+        is_statement = match_start(_EARLIER_STATEMENT, earlier) or (
+            joint[0] == " , so " and not match_start(_CONDITION, earlier)
+        )
+        if is_statement and match_start(_ORDER, later) and is_unlimited:
             yield later
 
 

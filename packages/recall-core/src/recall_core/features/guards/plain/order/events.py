@@ -126,6 +126,9 @@ def _files_at(found: Findings) -> Iterator[Findings]:
         yield code.past("or tests")._replace(changed=())
     # `places_at` reads "a or b", and not a list with commas.
     text = re.sub(r"(?<=[`/\w]) , (?:or |and )?(?=`[^`\ue000]*[./][^`\ue000]*`)", " or ", found.rest)
+    # A path says which files are meant by "the schema (`db/schema.sql`)" or "the models in `app/models/`".
+    text = re.sub(r"^(?:the )?(?:\w+ ){1,3}\( (`[^`]*[./][^`]*`) \)", r"\1", text)
+    text = re.sub(r"^(?:the |an? |any )?(\w+?)s? (?:in|under) (?=`?\S*\b\1s?/)", "", text)
     if places := places_at(text):
         yield found._replace(rest=places.rest, changed=places.globs)
 

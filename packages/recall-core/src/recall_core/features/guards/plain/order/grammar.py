@@ -5,7 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from recall_core.features.guards.plain.order.checks import PASSES, checks_at, companions_at, failure_at
+from recall_core.features.guards.plain.clauses import AIM
+from recall_core.features.guards.plain.order.checks import (
+    PASSES,
+    checks_at,
+    companions_at,
+    failure_at,
+    updated_at,
+)
 from recall_core.features.guards.plain.order.events import change_at, end_at, events_at
 from recall_core.features.guards.plain.order.findings import Findings, Reader
 
@@ -25,6 +32,7 @@ _COMES_WITH = (
     rf"{_NEEDS}|(?:(?:must|should|needs? to|has to|have to|always) )*"
     r"(?:(?:comes?|ships?) with|includes?|be (?:accompanied|covered) by)"
 )
+_SHOWS_IN = r"(?:must|should) (?:also )?be (?:reflected|documented|recorded) in"
 _NOT_DONE = (
     r"(?:(?:an?|the|your) )?(?:task|work|change|job|you)s?(?:'re not| (?:is|are)(?: not|n't))"
     r" (?:considered )?(?:done|complete|finished)|nothing is (?:done|finished)"
@@ -39,7 +47,7 @@ _OWN_CODE = r"(?:all |any |your |the |new )*(?:code|changes|type (?:hints|annota
 # Words that may stand between the parts of a form, and change nothing.
 _FILLER = (
     r"[,:]|always|ever|first|please|pls|thanks|thx|locally|yourself|again|too|also|as well"
-    r"|every (?:single )?time|each time"
+    rf"|every (?:single )?time|each time|afterwards?|(?:{AIM})(?= ,)"
     r"|no exceptions|without exception|at least once|from now on|going forward|accordingly|to match"
     r"|in (?:this|the) (?:repo|repository|project)|(?:from|in|at) the (?:repo |repository |project )?root"
     r"|in the same (?:commit|pr|change)|here|and(?= before)|before (?:they are|it is|being) (?:opened|made)"
@@ -63,10 +71,11 @@ _BUT_FOR_DOCS = (
     rf"(?:\( )?(?:unless|except(?: for| when| if)?) (?:(?:it's|it is|the change is|you|an?) )*"
     rf"(?:only (?:(?:changed|touched) )?{_DOCS}(?: changed)?|{_DOCS}[- ]only(?: changes?| commits?)?)(?: \))?"
 )
+# A determiner shows that the word before it is a verb, which it is not in "push to release branches".
 _PURPOSE = (
     r"to (?:verify|execute|run|check|catch|ensure|make sure|confirm|keep|avoid|prevent|validate|regenerate"
-    r"|update|sync|format|fix|refresh)"
-    rf"(?: (?!(?:{_BEFORE}|{_WHEN}|after|unless|except|only|for|in|on)\b)[^\s,:;(]+)*"
+    r"|update|sync|format|fix|refresh|\w+(?= (?:an?|the|its|their|your|any) ))"
+    rf"(?: (?!(?:{_BEFORE}|{_WHEN}|after|unless|except|only|for|on|in(?! `))\b)[^\s,:;(]+)*"
 )
 
 
@@ -128,6 +137,7 @@ _FORMS: Sequence[Sequence[str | Reader]] = (
     (checks_at, "at the end of (?:each|every|a|the|your) (?:task|turn)", _at_end),
     (change_at, _COMES_WITH, companions_at, _nothing_waits),
     (change_at, _NEEDS, checks_at, _nothing_waits),
+    (change_at, _SHOWS_IN, updated_at, _nothing_waits),
     (change_at, "(?:must|should|has to|have to) pass", _passing, _nothing_waits),
     (events_at, _COMES_WITH, companions_at),
     (events_at, _NEEDS, checks_at),
