@@ -116,6 +116,7 @@ def test_what_is_stopped_and_what_passes(rule, stopped, passed):
         "Never use `time.sleep` to avoid races",
         "Billing: never use `Math.round`",
         "Hotfixes: never edit package.json",
+        "Never run `make wipe`. To run it, set SURE=1.",
         "On a fork? Never run `git push`",
         "The test never calls `close()`",
         "Don't remove the comments in src/",

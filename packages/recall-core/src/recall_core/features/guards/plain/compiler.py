@@ -62,7 +62,7 @@ _PERMISSION = re.compile(
     r"|^the \w+ exceptions?(?= is| are|$)"
     r"|only applies|last resort|sparingly|unavoidable"
     r"|(?:must|have to|need to|possible|(?-i:may)|can)$|still (?:uses?|needs?)"
-    r"|(?<!i'll )(?<!\bi )(?<!^to )(?:use|run|do|edit|change) (?:it|them|so)"
+    r"|(?<!i'll )(?<!\bi )(?:use|run|do|(?<!^to )(?:edit|change)) (?:it|them|so)"
     r"|unless|except|do(?:es)?n't count)\b",
     re.I,
 )
