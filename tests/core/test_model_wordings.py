@@ -31,6 +31,7 @@ def active(session):
     "prompt",
     [
         "Remember this: the staging box is called kestrel",
+        "Remember this: the staging box is called kestrel. Use pnpm here, not npm.",
         "Remember this:\n- the staging box is called kestrel\n- never deploy on Fridays",
         "Fix the header. From now on, keep replies short.",
         "New rule. Squash before merging.",
@@ -50,8 +51,8 @@ def test_an_empty_answer_retracts_nothing_that_was_said_to_last(session, prompt)
     assert {state for _, state in before} == {"active"}
 
 
-def test_a_mark_protects_only_its_own_sentence(session):
-    session.say("Remember this: the staging box is called kestrel. Use pnpm here, not npm.")
+def test_a_mark_protects_only_its_own_line(session):
+    session.say("Remember this: the staging box is called kestrel.\nUse pnpm here, not npm.")
 
     assert [state for _, state in session.states()] == ["active", "demoted"]
 
@@ -181,16 +182,16 @@ def test_a_small_projects_new_rule_is_compared_with_all_its_rules(sandbox, sessi
     assert dict(session.states())["Write to me in German"] == "superseded"
 
 
-@pytest.mark.parametrize("relation", ["restates", "unsure"])
-def test_a_models_comparison_leaves_an_adopted_rule_to_its_file(sandbox, session, model, relation):
+def test_a_model_is_not_asked_to_compare_a_rule_with_an_adopted_one(sandbox, session, model):
     (sandbox.project / "AGENTS.md").write_text("- Never run `make wipe`")
     sandbox.recall("adopt", "--yes", env={"RECALL_LLM": "off"})
+    sandbox.load([{"text": "Topics matter"}])
     model.finds(found("Always keep the data"))
-    model.judges(relation)
+    model.judges("independent")
 
     session.say("Always keep the data")
 
-    assert [(each.state, each.conflicts_with) for each in session.memories()] == [("active", None)] * 2
+    assert [each["rule"] for each in model.inputs[1]["older"]] == ["Topics matter"]
 
 
 def test_a_large_projects_new_rule_is_compared_with_the_nearest(sandbox, session, model):

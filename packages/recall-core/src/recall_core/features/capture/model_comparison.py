@@ -45,7 +45,7 @@ def _neighbours(store: Store, memory: Memory, job: JobContext) -> list[Memory]:
     sorted by their words, so that the same rules give the same question.
     """
     by_wording = [each for each in store.superseded_by(memory) if _was_automatic(store, each, memory)]
-    every = store.memories(Selection(project=job.project, facts=False), MAX_READ)
+    every = store.memories(Selection(project=job.project, facts=False, adopted=False), MAX_READ)
     rules = _replaceable(every, memory)
     nearest = _replaceable(
         reconcile.nearest(store, f"{memory.text} {memory.quote or ''}", job.project), memory

@@ -57,6 +57,7 @@ def is_said_to_last(words: str, text: str) -> bool:
     marks = (scope.STANDING, languages.STANDING, scope.MEMO, scope.UNIVERSAL, languages.UNIVERSAL)
     return any(
         setting.is_memo
+        or scope.MEMORISE.search(plain(text[: each.span.start].rpartition("\n")[2]))  # earlier in its line
         or any(mark.search(f"{each.lead_in} {plain(each.sentence.of(text))}".lstrip()) for mark in marks)
         for each, setting in situated(text)
         if words in each.sentence.of(text)
