@@ -213,6 +213,12 @@ class TestSentences:
     def test_a_plain_rule(self, rule, sentence):
         assert sentence_for(compile_rule(rule)) == sentence
 
+    def test_a_shortened_list_says_so_once(self):
+        before = [{"kind": "command", "programs": each} for each in ("a|b|c|d|e|f", "g", "h")]
+        guard = guard_from({"kind": "requires", "before": before, "needs": before[-1]})
+
+        assert sentence_for([guard]).count("the like") == 1
+
     def test_no_sentence_shows_a_pattern(self):
         sentences = [sentence_for(list(map(guard_from, group))) for group in WRITTEN.values()]
 

@@ -261,5 +261,5 @@ def _listed(things: Sequence[str]) -> str:
 def _joined(items: Iterable[str], conjunction: str, *, most: int = MAX_NAMED, last: str = " ") -> str:
     named = list(dict.fromkeys(items))
     if named[most:]:
-        named[most - 1 :] = ["the like"]
+        named[most - 1 :] = [] if named[most - 2].endswith("the like") else ["the like"]
     return f"{', '.join(named[:-1])}{last}{conjunction} {named[-1]}" if named[1:] else "".join(named)
