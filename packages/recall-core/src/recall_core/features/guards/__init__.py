@@ -1,7 +1,7 @@
 """Stopping a tool call, or the end of a turn, that goes against a rule of the user's.
 
-`deriving` works out a rule's guards as it changes, from `plain` words or a model, and `proving` tests them.
-`backtesting` tries them on the project's past, and one that is `held` for that only warns.
+`deriving` works out a rule's guards as it changes, from `plain` words or by `compiling` with a model.
+`proving` tests them, `backtesting` tries them on the project's past, and one that is `held` only warns.
 In the hook, `lookup` finds those that a call breaks, by the matcher of each of the `kinds`, and `enforcement`
 decides what follows. `turn_end` does the same for a turn, from what `checkout` has kept.
 `adopting` makes rules of the lines in a repository's files, and `followed` is what a hook knows of those.
