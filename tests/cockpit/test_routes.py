@@ -203,7 +203,7 @@ def test_the_charts_show_overrides_and_the_model_calls_that_the_cap_allowed(sand
     session = Session(sandbox, **variables)
     session.say("never use eval")  # the model finds no rule in it
     session.say("never log secrets")
-    assert session.outcomes() == ["answered", "over the cap"]
+    assert session.outcomes("capture") == ["answered", "over the cap"]
     elsewhere = sandbox.remember("deploy on Tuesdays", cwd=sandbox.repository("other")).memory.project_id
     client = Client(sandbox, **variables)
 

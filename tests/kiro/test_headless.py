@@ -47,5 +47,6 @@ def test_the_call_uses_a_bare_agent_and_the_older_engine(sandbox, options, pin):
 def test_signed_out_it_starts_no_chat(sandbox):
     session, calls = calls_made(sandbox, WHOAMI="1")
 
-    assert (calls, session.outcomes()) == (["whoami |  | 1"], ["signed out"])
+    # The rule's guard is the second question.
+    assert (calls, session.outcomes()) == (["whoami |  | 1"], ["signed out", "backed off"])
     assert "kiro: signed out" in session.notices()[-1]
