@@ -108,7 +108,7 @@ def _questions(recall: Recall, project: Project, adoption: Adoption) -> Report:
     new = [*adoption.for_model, *(each.rule for each in adoption.new if each.guards), *back]
     fingerprints = {rule.source_hash for rule in (*new, *adoption.gone)}
     rules = [*new, *(rule for rule in queue.waiting() if rule.source_hash not in fingerprints)]
-    backends = backends_to_try(recall, None) if rules and recall.settings.llm.lower() != "off" else []
+    backends = backends_to_try(recall) if rules else []
     calls = len(queue.batches(rules)) if backends else 0
     backend = backends[0].name if backends else None
     return {"rules": len(rules), "backend": backend, "calls": calls, "most_calls": calls * CALLS_PER_BATCH}
