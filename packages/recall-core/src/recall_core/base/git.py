@@ -34,6 +34,14 @@ def run_git(
         return output()
 
 
+def listed_files(worktree: str, *options: str, seconds: float = 60) -> list[str]:
+    """Return the paths that `git ls-files` lists, or none if it fails, as it does outside a repository."""
+    try:
+        return os.fsdecode(run_git(worktree, "ls-files", "-z", *options, seconds=seconds)).split("\0")[:-1]
+    except RecallError:
+        return []
+
+
 @contextlib.contextmanager
 def started_git(
     worktree: str,

@@ -9,7 +9,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from recall_core.base.errors import RecallError
 from recall_core.base.text import decode, storable, vocabulary
 from recall_core.rule_files.location import folder_of
 
@@ -162,9 +161,6 @@ def _ignored_folders(root: str) -> set[Path]:
 
 
 def _listed_by_git(root: str, *options: str) -> list[str]:
-    from recall_core.base.git import run_git  # a hook has no use for it
+    from recall_core.base.git import listed_files  # a hook has no use for it
 
-    try:
-        return os.fsdecode(run_git(root, "ls-files", "-z", *options)).split("\0")[:-1]
-    except RecallError:  # not a repository
-        return []
+    return listed_files(root, *options)

@@ -11,9 +11,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from recall_core.app import Recall
-from recall_core.base.errors import RecallError
 from recall_core.base.events import ToolCall
-from recall_core.base.git import run_git
+from recall_core.base.git import listed_files
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
@@ -83,15 +82,10 @@ class Scripts:
 
     def _paths(self) -> list[str]:
         """Return the project's own files that git does not ignore, those nearest the root first."""
-        options = ("-z", "--cached", "--others", "--exclude-standard")
-        try:
-            listing = run_git(self._project.worktree, "ls-files", *options, seconds=MAX_SECONDS)
-        except RecallError:  # as outside a repository
-            return []
-        paths = (
-            path for path in os.fsdecode(listing).split("\0") if _OTHER_PEOPLES.isdisjoint(path.split("/"))
-        )
-        return sorted(set(paths), key=lambda path: (not path.startswith(".github/"), path.count("/"), path))
+        options = ("--cached", "--others", "--exclude-standard")
+        listed = listed_files(self._project.worktree, *options, seconds=MAX_SECONDS)
+        paths = {path for path in listed if _OTHER_PEOPLES.isdisjoint(path.split("/"))}
+        return sorted(paths, key=lambda path: (not path.startswith(".github/"), path.count("/"), path))
 
 
 def _is_recommended(rule: Memory, script: Script) -> bool:

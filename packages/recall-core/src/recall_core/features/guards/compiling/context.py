@@ -17,8 +17,7 @@ from typing import Any
 
 import yaml
 
-from recall_core.base.errors import RecallError
-from recall_core.base.git import run_git
+from recall_core.base.git import listed_files
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.base.text import shorten
@@ -118,11 +117,7 @@ def about_repository(project: Project, rules: Sequence[Memory]) -> dict[str, Any
 
 
 def _tracked_files(project: Project) -> list[str]:
-    with contextlib.suppress(RecallError):  # a rule can be compiled without them
-        if project.git_dir:
-            listing = run_git(project.worktree, "ls-files", "-z", seconds=GIT_SECONDS)
-            return sorted(set(listing.decode(errors="replace").split("\0")) - {""})
-    return []
+    return sorted(set(listed_files(project.worktree, seconds=GIT_SECONDS))) if project.git_dir else []
 
 
 def _text_of(project: Project, path: str) -> str:
