@@ -33,7 +33,17 @@ MODULES = """
     typer._adapters pydantic.main pydantic_settings rich.console rich.table tomlkit importlib_metadata
     typer._click.decorators mcp.server mcp.server.stdio anyio._backends._asyncio tree_sitter_bash markdown_it
 """
-PACKAGES = ("recall_core", "recall_claude_code", "recall_codex", "recall_kiro", "recall_pi", "recall_repo")
+PACKAGES = (
+    "recall_core",
+    "recall_claude_code",
+    "recall_codex",
+    "recall_history",
+    "recall_kiro",
+    "recall_pi",
+    "recall_repo",
+    "recall_sync",
+    "recall_team",
+)
 # Run as programs, or with heavy imports that few tests need.
 LEFT_OUT = re.compile(r"recall_core\.(worker\.__main__|hook\.resident|testing)|recall_repo\.graph\.")
 WORKER = "recall_core.worker"

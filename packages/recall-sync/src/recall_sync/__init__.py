@@ -1,0 +1,1 @@
+"""One person's memories on all their machines, through a git remote."""

@@ -1,0 +1,1 @@
+"""A team's rules, which travel with the repository in its `recall.toml`."""
