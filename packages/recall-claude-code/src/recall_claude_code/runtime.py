@@ -59,6 +59,9 @@ class ClaudeCode(JsonReplyRuntime):
 
         return held(environ)
 
+    def resume_command(self, session: str) -> Sequence[str]:
+        return ("claude", "--resume", session)
+
     def model_backend(self) -> ModelBackend:
         from recall_claude_code.headless import HeadlessClaudeCode
 

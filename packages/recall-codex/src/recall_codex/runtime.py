@@ -47,6 +47,9 @@ class Codex(JsonReplyRuntime):
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         return transcripts.held(environ)
 
+    def resume_command(self, session: str) -> Sequence[str]:
+        return ("codex", "resume", session)
+
     def model_backend(self) -> ModelBackend:
         from recall_codex.headless import HeadlessCodex
 

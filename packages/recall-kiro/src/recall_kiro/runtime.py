@@ -89,6 +89,9 @@ class Kiro(Runtime):
 
         return held(environ)
 
+    def resume_command(self, session: str) -> Sequence[str]:
+        return ("kiro-cli", "chat", "--resume-id", session)
+
     def model_backend(self) -> ModelBackend:
         from recall_kiro.headless import HeadlessKiro
 

@@ -105,6 +105,9 @@ class Pi(Runtime):
 
         return held(environ)
 
+    def resume_command(self, session: str) -> Sequence[str]:
+        return ("pi", "--session", session)
+
     def model_backend(self) -> ModelBackend:
         from recall_pi.headless import HeadlessPi
 

@@ -88,6 +88,7 @@ class Response(Record):
     "is_enabled",
     "read_transcript",
     "list_transcripts",
+    "resume_command",
     "model_backend",
     "installer",
 )
@@ -161,6 +162,10 @@ class Runtime(ABC):
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         """Return each transcript that a person may have typed in, with its folder, for `recall learn`."""
+        return ()
+
+    def resume_command(self, session: str) -> Sequence[str]:
+        """Return the words of the command that resumes a session, when run in its folder, if there is one."""
         return ()
 
     def model_backend(self) -> ModelBackend | None:

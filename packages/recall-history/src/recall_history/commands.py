@@ -1,0 +1,7 @@
+"""The `recall history` group."""
+
+import typer
+
+history = typer.Typer(help="Search what was said and done in past sessions.")
+commands = typer.Typer()
+commands.add_typer(history, name="history", rich_help_panel="What has happened")
