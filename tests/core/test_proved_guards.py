@@ -15,6 +15,7 @@ from recall_core.features.guards.deriving.sentences import sentence_for
 from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.proving import proof, steps
+from recall_core.features.guards.proving.given import Examples
 from recall_core.features.guards.proving.samples import texts_matching
 from recall_core.frontend import trials
 from support.guards import COMMIT, MAKE_TEST, TESTED_COMMIT, command, guarded_rule
@@ -46,7 +47,7 @@ class TestProof:
         guards = [guard_from(each) for group in WRITTEN.values() for each in group]
 
         assert [guard for guard in guards if proof.fault_of(guard, "")] == []
-        assert [guard for guard in guards if not all(proof.examples_of(guard, "", proof.Examples()))] == []
+        assert [guard for guard in guards if not all(proof.examples_of(guard, "", Examples()))] == []
 
     @pytest.mark.parametrize(
         ("data", "fault"),

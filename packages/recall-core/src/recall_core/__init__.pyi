@@ -38,11 +38,15 @@ from recall_core.base.sessions import SessionState as SessionState
 from recall_core.base.settings import Setting as Setting
 from recall_core.base.settings import Settings as Settings
 from recall_core.base.text import checksum as checksum
+from recall_core.base.text import decode as decode
 from recall_core.base.tool import Tool as Tool
 from recall_core.contexts.hook import HookContext as HookContext
 from recall_core.contexts.worker import ClassifyContext as ClassifyContext
 from recall_core.contexts.worker import JobContext as JobContext
 from recall_core.contexts.worker import WorkerContext as WorkerContext
+from recall_core.features.guards.deriving.in_force import guards_in_force as guards_in_force
+from recall_core.features.guards.proving.given import checked_guard as checked_guard
+from recall_core.features.guards.proving.proof import prove_guard as prove_guard
 from recall_core.frontend.curator import Curator as Curator
 from recall_core.frontend.inspector import Inspector as Inspector
 from recall_core.frontend.undo import Receipt as Receipt
@@ -71,6 +75,7 @@ from recall_core.llm.model import Model as Model
 from recall_core.llm.process import Finished as Finished
 from recall_core.llm.questions import Question as Question
 from recall_core.memories.frame import as_text as as_text
+from recall_core.memories.scopes import with_scope as with_scope
 from recall_core.memories.sourced_facts import SourcedFacts as SourcedFacts
 from recall_core.memories.transaction import Transaction as Transaction
 from recall_core.memories.trust import looks_planted as looks_planted

@@ -19,7 +19,7 @@ from recall_core.features.guards.plain.order.needs import checks_in
 from recall_core.features.guards.plain.places import TEST_PATHS
 from recall_core.features.guards.proving import steps
 from recall_core.features.guards.proving.examples import Example
-from recall_core.features.guards.proving.proof import MAX_EXAMPLES, Examples
+from recall_core.features.guards.proving.given import MAX_EXAMPLES, Examples
 from recall_core.llm.answers import listed, meant_by
 from recall_core.llm.json_values import values_in
 from recall_core.plugin import guard_kinds

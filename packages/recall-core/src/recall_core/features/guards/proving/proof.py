@@ -5,7 +5,6 @@ Examples are made up again whenever they are needed. Only those that the user or
 
 from __future__ import annotations
 
-import contextlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -19,11 +18,11 @@ from recall_core.base.text import shorten
 from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.proving import examples, steps
 from recall_core.features.guards.proving.examples import Example, Guesses
+from recall_core.features.guards.proving.given import Examples, examples_from, given_with
 from recall_core.features.guards.proving.scenario import Step, first_stop
 from recall_core.plugin import guard_kinds
 from recall_core.plugin.manager import Plugins
 
-MAX_EXAMPLES = 12
 MAX_MADE_UP = 3
 MAX_GUESSES = 200
 
@@ -37,11 +36,6 @@ _EVERYDAY = (
 _LOOKING = {"tool": "shell", "command": "ls; cat a1.b2"}
 _END = {"tool": "reply", "text": ""}
 _STOPS_NONE = "stops no example of must_stop"
-
-
-class Examples(NamedTuple):
-    must_stop: Sequence[Example] = ()
-    must_pass: Sequence[Example] = ()
 
 
 class Proof(NamedTuple):
@@ -114,6 +108,14 @@ def fault_of_written(guard: Guard, rule: str, given: Examples, plugins: Plugins 
     return None if is_of_first_release(guard) and fault == _everyday_stop(guard) else fault
 
 
+def prove_guard(data: Mapping[str, Any], rule: str, plugins: Plugins) -> None:
+    """Raise `RecallError` if `recall guard add` would refuse this guard for a rule with these words."""
+    guard_kinds.require_known(plugins, guard := guard_from(data))
+    guard_kinds.validate(plugins, guard)
+    if fault := fault_of_written(guard, rule, examples_from(data.get(EXAMPLES, {})), plugins):
+        raise RecallError(f"The guard {fault}.")
+
+
 def armed(written: Iterable[Mapping[str, Any]], rule: str) -> Iterator[Guard]:
     """Yield those of the user's stored guards that are in force. The first release's needed no proof.
 
@@ -128,24 +130,6 @@ def armed(written: Iterable[Mapping[str, Any]], rule: str) -> Iterator[Guard]:
 def is_of_first_release(guard: Guard) -> bool:
     is_newer = guard.regexes or guard.required or guard.ignore_case or "documents" in guard.look_in
     return guard.kind in ("command", "path", "content") and not is_newer
-
-
-def given_with(data: Mapping[str, Any]) -> Examples:
-    """Return the examples that are stored with a guard, or none if an imported file has spoilt them."""
-    with contextlib.suppress(RecallError):
-        return examples_from(data.get(EXAMPLES, {}))
-    return Examples()
-
-
-def examples_from(data: object) -> Examples:
-    """Validate JSON data and return it as examples. Raises `RecallError`."""
-    if not (
-        isinstance(data, Mapping)
-        and data.keys() <= set(Examples._fields)
-        and all(isinstance(each, list) and len(each) <= MAX_EXAMPLES for each in data.values())
-    ):
-        raise RecallError(f"A guard's examples are must_stop and must_pass, each at most {MAX_EXAMPLES}.")
-    return Examples(**{name: list(map(steps.checked, each)) for name, each in data.items()})
 
 
 def examples_of(

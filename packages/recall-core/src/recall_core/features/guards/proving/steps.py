@@ -6,11 +6,13 @@ import json
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from recall_core.base.errors import RecallError
 from recall_core.base.text import storable
-from recall_core.features.guards.proving.scenario import Step
+
+if TYPE_CHECKING:
+    from recall_core.features.guards.proving.scenario import Step
 
 MAX_STEPS = 100
 SEPARATOR = " THEN "

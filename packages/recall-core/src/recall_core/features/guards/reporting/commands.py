@@ -16,11 +16,13 @@ from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.guards.deriving.derivation import GuardDerivation
+from recall_core.features.guards.deriving.in_force import examples_for
 from recall_core.features.guards.deriving.summaries import stored_summary_of
 from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.proving import proof, steps
+from recall_core.features.guards.proving.given import given_with
 from recall_core.features.guards.reporting import (
     adopt_command,
     backtest_command,
@@ -245,10 +247,10 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
     with recall.read() as store:
         rule = _guards_of(store, store.get(memory_id))
         row = _row(store, rule, is_summarized=True)
-        from_model = GuardDerivation().answer_about(store, rule.memory) if _author(rule) == "model" else None
+        proofs = [each._asdict() for each in examples_for(store, rule)]
         held = list(_held(store, rule.memory))
     row |= {
-        "examples": list(_examples(rule, from_model, recall.plugins)),
+        "examples": proofs,
         "unarmed": list(_unarmed(rule, recall.plugins)),
     }
     if as_json:
@@ -287,15 +289,6 @@ def _held(store: Store, rule: Memory) -> Iterator[tuple[str, str]]:
         yield "To decide", f"`recall review approve {rule.short_id}` arms it, and `reject` turns it off."
 
 
-def _examples(rule: Derived, from_model: Any, plugins: Plugins) -> Iterator[dict[str, Any]]:
-    """Yield the examples of each guard that is armed, in order."""
-    guards = list(map(Guard.from_data, rule.data))
-    given = {guard_from(each): proof.given_with(each) for each in rule.memory.guards or ()}
-    for each in guards:
-        own = proof.given_by_model(each, from_model, plugins) if from_model else given.get(each)
-        yield proof.examples_of(each, rule.memory.text, own or proof.Examples(), guards, plugins)._asdict()
-
-
 def _with_examples(store: Store, rule: Derived) -> Iterator[dict[str, Any]]:
     """Yield a rule's derived guards. A model's come with its examples, which may be their only proof."""
     answer = GuardDerivation().answer_about(store, rule.memory)
@@ -314,7 +307,7 @@ def _unarmed(rule: Derived, plugins: Plugins) -> Iterator[dict[str, Any]]:
         if not guard_kinds.is_known(plugins, own):
             yield {"guard": own.as_data(), "fault": "is of a kind whose plugin is missing or disabled"}
         elif own.as_data() not in rule.data and (
-            fault := proof.fault_of(own, rule.memory.text, proof.given_with(data), plugins)
+            fault := proof.fault_of(own, rule.memory.text, given_with(data), plugins)
         ):
             yield {"guard": own.as_data(), "fault": fault}
 

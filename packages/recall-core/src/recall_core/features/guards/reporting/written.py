@@ -13,6 +13,7 @@ from recall_core.base.guard import CHANGES, EXAMPLES, guard_from
 from recall_core.base.records import Record
 from recall_core.base.regexes import SHAPES
 from recall_core.features.guards.proving import proof, steps
+from recall_core.features.guards.proving.given import examples_from
 from recall_core.memories.screen import screened_guards
 from recall_core.plugin import guard_kinds
 from recall_core.plugin.manager import Plugins
@@ -45,7 +46,7 @@ class Options(Record):
 def proved_guard(options: Options, rule: str, plugins: Plugins) -> dict[str, Any]:
     """Return the guard's data, with the user's examples. Raises `RecallError` if it fails its proof."""
     data = _with_check(_subject(options), options)
-    given = proof.examples_from(data.get(EXAMPLES, {}))
+    given = examples_from(data.get(EXAMPLES, {}))
     examples = {
         "must_stop": [*given.must_stop, *map(steps.parsed, options.stops)],
         "must_pass": [*given.must_pass, *map(steps.parsed, options.passes)],
@@ -54,7 +55,7 @@ def proved_guard(options: Options, rule: str, plugins: Plugins) -> dict[str, Any
     [data] = screened_guards([data | {EXAMPLES: {name: each for name, each in examples.items() if each}}])
     guard_kinds.require_known(plugins, guard := guard_from(data))
     guard_kinds.validate(plugins, guard)
-    if fault := proof.fault_of_written(guard, rule, proof.examples_from(data.get(EXAMPLES, {})), plugins):
+    if fault := proof.fault_of_written(guard, rule, examples_from(data.get(EXAMPLES, {})), plugins):
         raise RecallError(
             f"The guard was not added: it {fault}. Change it, or give examples with --stops and --passes."
         )
