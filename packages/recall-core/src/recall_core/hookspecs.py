@@ -140,6 +140,15 @@ def on_job(job: Job, event: Event, context: JobContext) -> None:
 
 
 @hookspec
+def on_background_job(job: Job, event: Event, recall: Recall) -> Sequence[str] | None:
+    """In place of `on_job`, for a job with `needs_model=False`: do slow work, and return lines for the user.
+
+    It runs in the session's environment, after that session's other jobs, and only `recall flush` waits for
+    it. With `llm` off, it waits until the session starts or a turn ends.
+    """
+
+
+@hookspec
 def reserve_model_calls() -> str | None:
     """Return the `purpose` of a `Question` that others must not starve, to keep a share of the cap for it.
 

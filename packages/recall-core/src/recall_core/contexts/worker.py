@@ -91,8 +91,8 @@ class WorkerContext(_EntryContext):
         self._vague_ids.append(memory.id)
 
     def defer(self, job: Job, event: Event | None = None) -> None:
-        """Have `on_job` called later, if the session has a model, with `event` or else the entry's own."""
-        if self.settings.llm != "off":
+        """Have the job run later, with `event` or else the entry's own, unless it lacks a model."""
+        if self.settings.llm != "off" or not job.needs_model:
             self._jobs.append((self._entry.replace(event=event or self._entry.event), job))
 
     def afterwards(self, plugin: str, work: Callable[[], None]) -> None:

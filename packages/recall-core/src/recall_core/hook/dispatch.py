@@ -88,6 +88,11 @@ class Dispatch:
         """The key of the session that the events belong to."""
         return session_key(self._runtime.name, self._events[0][0].session)
 
+    @property
+    def starts_or_ends(self) -> bool:
+        """True if a session starts, or a turn or a session ends."""
+        return any(isinstance(event, SessionStart | SessionEnd) for event, _ in self._events)
+
     def record(self) -> None:
         """Journal the events that the worker needs at once. No plugin has run yet, so none can lose them.
 

@@ -1,6 +1,6 @@
-"""Work that needs a model. It waits for a job runner that has the environment of its session.
+"""Work that needs a model or the network. It waits for a job runner that has its session's environment.
 
-That environment holds the host's login, so it is never written down. A job is a file and not a row, so that
+That environment holds the user's logins, so it is never written down. A job is a file and not a row, so that
 no prompt lingers in the store's free pages or its backups.
 """
 
@@ -28,12 +28,14 @@ DERIVE_CHANGED = "derive-changed"
 
 
 class Job(Record):
-    """Work that a plugin has put off until a model can be asked."""
+    """Work that a plugin has put off, so that the store does not wait for a model or the network."""
 
     #: What is to be done. Start it with the plugin's name, since every plugin sees every job.
     task: str
     #: Plain JSON. It is not redacted, so take it only from the event and the store, which are.
     data: Mapping[str, Any] = {}
+    #: If false, it goes to `on_background_job` in place of `on_job`, even when `llm` is off.
+    needs_model: bool = True
 
 
 def post(home: Home, cause: journal.Entry, job: Job) -> None:

@@ -22,8 +22,8 @@ USUAL_SECONDS = 10.0
 LONG_SECONDS = 600.0
 #: If a call cannot be interrupted, the process exits this long after the limit.
 GRACE_SECONDS = 5.0
-# These may wait for a model, or go through every row.
-_LONG_STAGES = ("on_job", "on_upkeep", "register_migrations")
+# These may wait for a model or the network, or go through every row.
+_LONG_STAGES = ("on_job", "on_background_job", "on_upkeep", "register_migrations")
 _MAY_ASK_A_MODEL = "classify"
 
 
