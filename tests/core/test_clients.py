@@ -13,6 +13,7 @@ from recall_core.hosts.clients.health import entry_checks
 from recall_core.hosts.clients.known import client_named
 from recall_core.hosts.clients.plan import plan_for
 from recall_core.hosts.commands import set_up_host
+from recall_core.plugin.manager import Plugins
 from support.actions import shell
 from support.sandbox import BIN
 
@@ -191,4 +192,6 @@ def test_an_agent_may_look_at_a_plan_or_the_facts_but_not_change_them(tmp_path):
         "recall handoff --objective setup",
     ]
 
-    assert [line for line in stopped + passed if reaches_recall(shell(line), Home(tmp_path))] == stopped
+    assert [
+        line for line in stopped + passed if reaches_recall(shell(line), Home(tmp_path), Plugins(()))
+    ] == stopped

@@ -314,6 +314,15 @@ def register_commands() -> Typer | None:
 
 
 @hookspec
+def register_user_commands() -> Sequence[str] | None:
+    """When an agent's call runs `recall`: those of your commands that only the user may run, as "sync off".
+
+    The built-in guard stops them, even where the agent has unset the variables that `require_user` reads.
+    `|` separates alternatives for one word. A command with `--status` passes. Answers are joined.
+    """
+
+
+@hookspec
 def register_tools() -> Sequence[Tool] | None:
     """For the MCP server and hosts' native tools: tools for the agent. A name already taken is refused."""
 

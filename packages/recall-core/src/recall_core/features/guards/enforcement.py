@@ -27,7 +27,7 @@ MAX_OWED_LENGTH = 2000
 
 def enforce(context: HookContext) -> Reply | None:
     own_part, found = (
-        reaches_recall(context.action, context.home),
+        reaches_recall(context.action, context.home, context.plugins),
         _broken(context, partial(_history, context)),
     )
     if not (own_part or found):
@@ -67,7 +67,7 @@ def not_allowed(context: HookContext) -> tuple[str | None, list[Breach]]:
     turn = consent.turn(context.session)
     armed = [each for each in _broken(context) if not each.is_held]
     found = [each for each in armed if _verdict(each, context, turn, can_ask=False) == "stopped"]
-    return reaches_recall(context.action, context.home), found
+    return reaches_recall(context.action, context.home, context.plugins), found
 
 
 def was_put_to_user(rule: Memory, context: HookContext) -> bool:

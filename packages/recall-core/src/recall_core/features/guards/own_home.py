@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.home import Home
 from recall_core.features.guards.matcher import breach
+from recall_core.plugin.manager import Plugins
 from recall_core.shell.action import Action
 from recall_core.shell.command import Command
 
@@ -21,6 +23,7 @@ REASON = (
     "ask the user to run the command."
 )
 
+_PROGRAMS = ("recall", "recall.py")
 # The subcommands of `recall` that change something, as a guard's patterns.
 _CHANGING_COMMANDS = (
     ("adopt",),
@@ -44,14 +47,14 @@ _CHANGING_COMMANDS = (
 _READING = ("search", "classify", "handoff", "token-saver")
 
 
-def reaches_recall(action: Action, home: Home) -> str | None:
+def reaches_recall(action: Action, home: Home, plugins: Plugins) -> str | None:
     """Return the part of the call that uses Recall's files or runs a command that changes them, if any."""
     paths = _own_paths(home)
     if not _may_reach(action, paths):
         return None
     from recall_core.features.guards.kinds.command import stopped_commands  # few calls get this far
 
-    for guard in _command_guards():
+    for guard in _command_guards(action, plugins):
         for command in stopped_commands(guard, action):
             if _is_ours(command, action):
                 return " ".join(command.words)
@@ -95,11 +98,15 @@ def _holds_any(folder: str, paths: tuple[str, ...]) -> bool:
     return any(path.startswith(folder) for path in paths)
 
 
-def _command_guards() -> Iterator[Guard]:
+def _command_guards(action: Action, plugins: Plugins) -> Iterator[Guard]:
     yield Guard(kind="command", programs=("recall-hook", "recall-hook.py"))
-    for subcommand in _CHANGING_COMMANDS:
+    if not any(command.program in _PROGRAMS for command in action.commands):
+        return
+    added = plugins.ask_for_many("register_user_commands", str)
+    of_plugins = (tuple(line.split()) for _, lines in added for line in lines if line.strip())
+    for subcommand in chain(_CHANGING_COMMANDS, of_plugins):
         unless = _READING if subcommand[0] == "*" else ("--status",)
-        yield Guard(kind="command", programs=("recall", "recall.py"), subcommand=subcommand, unless=unless)
+        yield Guard(kind="command", programs=_PROGRAMS, subcommand=subcommand, unless=unless)
 
 
 def _file_guards(action: Action, paths: tuple[str, ...]) -> Iterator[Guard]:

@@ -106,7 +106,9 @@ def row_of(breach: Breach, plugins: Plugins) -> dict[str, Any]:
 
 def _on_call(recall: Recall, store: Store, action: Action, histories: Histories) -> dict[str, Any]:
     found = still_written(store, action.project, lookup.breaches(store, action, histories))
-    verdict, reason = _verdict(recall, store, action, found, reaches_recall(action, recall.home))
+    verdict, reason = _verdict(
+        recall, store, action, found, reaches_recall(action, recall.home, recall.plugins)
+    )
     return _result(store, verdict, reason, action, found)
 
 
