@@ -68,6 +68,8 @@ from recall_core.hosts.wiring.edits import OwnFile as OwnFile
 from recall_core.hosts.wiring.edits import TomlEdit as TomlEdit
 from recall_core.hosts.wiring.generated_files import update_files as update_files
 from recall_core.journal.jobs import Job as Job
+from recall_core.language.terms import index_terms as index_terms
+from recall_core.language.terms import query_terms as query_terms
 from recall_core.language.traces import Traces as Traces
 from recall_core.llm.backend import ModelBackend as ModelBackend
 from recall_core.llm.backend import ModelRequest as ModelRequest

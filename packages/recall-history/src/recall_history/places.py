@@ -1,0 +1,60 @@
+"""The search index: which terms stand at which places.
+
+A session is read as one long text. A *place* is one number that holds the session's key and an offset into
+that text. Each entry is stored under the place where it starts, and is indexed in *pieces* of a few lines,
+each under its own place. So the places of a term alone say which sessions have it, how often, and how near
+to other terms; and adding to a session touches nothing that is already there.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from recall_core import index_terms
+
+OFFSET_BITS = 32
+#: The most characters in a piece, unless one word is longer. A change needs a migration that indexes again.
+PIECE_LENGTH = 200
+
+# A piece ends at a space if there is one, or else at any mark, as in Chinese or in minified code.
+_PIECE = re.compile(rf"(?s).{{1,{PIECE_LENGTH}}}(?:\s|\Z)|.{{1,{PIECE_LENGTH}}}\w{{0,{PIECE_LENGTH}}}")
+
+
+def place_of(session_key: int, offset: int = 0) -> int:
+    return (session_key << OFFSET_BITS) + offset
+
+
+def span_of(session_key: int) -> tuple[int, int]:
+    """Return the first and the last place that a session can have."""
+    return place_of(session_key), place_of(session_key + 1) - 1
+
+
+def pieces_of(text: str, place: int) -> Iterator[tuple[int, str]]:
+    """Yield the place and the terms of each piece of a text that starts at `place`."""
+    for piece in _PIECE.finditer(text):
+        if terms := index_terms(piece[0]):
+            yield place + piece.start(), " ".join(terms)
+
+
+def places_of(db: sqlite3.Connection, term: str, most: int) -> list[int]:
+    """Return the places of a term in order. If there are over `most`, those of the last sessions added."""
+    [[found]] = db.execute(
+        "SELECT group_concat(rowid) FROM "
+        "(SELECT rowid FROM pieces WHERE pieces MATCH ? ORDER BY rowid DESC LIMIT ?)",
+        [f'"{term}"', most],
+    )
+    return sorted(json.loads(f"[{found or ''}]"))
+
+
+def stems_of(terms: Iterable[str]) -> dict[str, str]:
+    """Return the stem that the index keeps for each term. SQLite stems only what it indexes."""
+    distinct = list(dict.fromkeys(terms))
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        scratch.executescript("""
+            CREATE VIRTUAL TABLE words USING fts5 (word, tokenize = "porter ascii tokenchars '+#'");
+            CREATE VIRTUAL TABLE stems USING fts5vocab (words, 'instance');
+        """)
+        scratch.executemany("INSERT INTO words (rowid, word) VALUES (?, ?)", enumerate(distinct))
+        return {distinct[row]: stem for row, stem in scratch.execute("SELECT doc, term FROM stems")}

@@ -1,0 +1,159 @@
+"""Asking the history: the sessions that match a query, the recent ones, and the entries of one."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from recall_core import index_terms, query_terms
+from recall_history.database import ENTRY_COLUMNS, SESSION_COLUMNS, entry_from, key_of, session_from
+from recall_history.places import OFFSET_BITS, places_of, span_of
+from recall_history.records import Entry, Session
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """Which sessions to look in. The default is all."""
+
+    #: The keys of projects, or None for every project.
+    projects: Collection[str] | None = None
+    #: These apply to the time of what matched, since a session can span days. `until` is not included.
+    since: datetime | None = None
+    until: datetime | None = None
+    host: str | None = None
+    #: A path that the session changed, the end of one, or a folder that holds one.
+    file: str | None = None
+    #: The ids of sessions to leave out, such as the caller's own.
+    without: Collection[str] = ()
+
+    @property
+    def period(self) -> tuple[float, float]:
+        """`since` and `until`, in seconds since the epoch."""
+        return (
+            self.since.timestamp() if self.since else float("-inf"),
+            self.until.timestamp() if self.until else float("inf"),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """A session that matches, and its entry that matches best."""
+
+    session: Session
+    entry: Entry
+    #: A few lines' worth of the entry, on one line, with "…" where it was cut.
+    excerpt: str
+    #: The start and end, in the excerpt, of each word that matched.
+    highlights: tuple[tuple[int, int], ...]
+    #: Higher is better. It compares the hits of one search only.
+    score: float
+
+
+def search(db: sqlite3.Connection, query: str, filters: Filters, limit: int) -> list[Hit]:
+    """Return the sessions that match, best first. No query is a syntax error."""
+    where, values = _condition(filters)
+    keys = {key for [key] in db.execute(f"SELECT key FROM sessions WHERE {where}", values)}
+    terms = query_terms(query)
+    places = Counter(place for term in terms for place in places_of(db, term, 10_000))
+    since, until = filters.period
+    hits: dict[int, Hit] = {}
+    for place, score in places.most_common():
+        key = place >> OFFSET_BITS
+        if key in keys and key not in hits and len(hits) < limit:
+            start, entry = _entry_at(db, place)
+            if since <= entry.at.timestamp() < until:
+                excerpt = " ".join(entry.searched[place - start :][:240].split())
+                marks, at = [], 0
+                for word in excerpt.split(" "):
+                    if set(index_terms(word)) & set(terms):
+                        marks.append((at, at + len(word)))
+                    at += len(word) + 1
+                hits[key] = Hit(
+                    session=_session(db, key),
+                    entry=entry,
+                    excerpt=excerpt,
+                    highlights=tuple(marks),
+                    score=score,
+                )
+    return list(hits.values())
+
+
+def recent(db: sqlite3.Connection, filters: Filters, limit: int | None = None) -> list[Session]:
+    """Return the sessions that have an entry within the filters, the last active first."""
+    where, values = _condition(filters)
+    sql = f"SELECT {SESSION_COLUMNS} FROM sessions WHERE {where} ORDER BY ended DESC, key DESC LIMIT :limit"
+    return list(map(session_from, db.execute(sql, values | {"limit": -1 if limit is None else limit})))
+
+
+def named(db: sqlite3.Connection, start_of_id: str, filters: Filters) -> list[Session]:
+    """Return the sessions with this id or, if there is none, those whose id starts so."""
+    found = [session for session in recent(db, filters) if start_of_id and session.id.startswith(start_of_id)]
+    return [session for session in found if session.id == start_of_id] or found
+
+
+def entries_around(
+    db: sqlite3.Connection, session: Session, number: int, before: int, after: int
+) -> list[Entry]:
+    """Return a session's entry of that number with those before and after it, in order."""
+    if (key := key_of(db, session)) is None:
+        return []
+    rows = db.execute(
+        f"SELECT {ENTRY_COLUMNS} FROM entries "
+        "WHERE place BETWEEN ? AND ? AND number BETWEEN ? AND ? ORDER BY place",
+        [*span_of(key), float(number - before), float(number + after)],  # an int can overflow
+    )
+    return list(map(entry_from, rows))
+
+
+def changed_paths(db: sqlite3.Connection, session: Session) -> list[str]:
+    """Return the paths that a session changed, sorted."""
+    sql = "SELECT path FROM changed_paths WHERE session = ? ORDER BY path"
+    return [path for [path] in db.execute(sql, [key_of(db, session)])]
+
+
+def _condition(filters: Filters) -> tuple[str, dict[str, object]]:
+    """Return SQL that chooses rows of `sessions`, and its parameters."""
+    since, until = filters.period
+    conditions = ["1"]
+    if filters.projects is not None:
+        conditions.append("project IN (SELECT value FROM json_each(:projects))")
+    if filters.without:
+        conditions.append("id NOT IN (SELECT value FROM json_each(:without))")
+    if filters.host:
+        conditions.append("host = :host")
+    if filters.since or filters.until:
+        # Only a session that began before the period and ended after it can have no entry in it.
+        conditions.append(
+            "ended >= :since AND started < :until AND (started >= :since OR ended < :until OR EXISTS ("
+            f"SELECT 1 FROM entries WHERE place >= key << {OFFSET_BITS} "
+            f"AND place < (key + 1) << {OFFSET_BITS} AND at >= :since AND at < :until))"
+        )
+    if filters.file:
+        # An absolute path is also looked for from the session's folder, since a stored one may be relative.
+        path = "folder || '/' || path" if filters.file.startswith("/") else "path"
+        conditions.append(
+            "EXISTS (SELECT 1 FROM changed_paths WHERE session = key "
+            f"AND instr('/' || replace({path}, '\\', '/') || '/', :file))"
+        )
+    names = [name for name in (filters.file or "").replace("\\", "/").split("/") if name not in ("", ".")]
+    return " AND ".join(conditions), {
+        "projects": json.dumps(list(filters.projects or ())),
+        "without": json.dumps(list(filters.without)),
+        "host": (filters.host or "").encode(errors="replace").decode(),
+        "since": since,
+        "until": until,
+        "file": "/".join(["", *names, ""]).encode(errors="replace").decode(),
+    }
+
+
+def _session(db: sqlite3.Connection, key: int) -> Session:
+    return session_from(db.execute(f"SELECT {SESSION_COLUMNS} FROM sessions WHERE key = ?", [key]).fetchone())
+
+
+def _entry_at(db: sqlite3.Connection, place: int) -> tuple[int, Entry]:
+    """Return the entry that a place is in, and the place where it starts."""
+    sql = f"SELECT place, {ENTRY_COLUMNS} FROM entries WHERE place <= ? ORDER BY place DESC LIMIT 1"
+    [[start, *row]] = db.execute(sql, [place])
+    return start, entry_from(row)
