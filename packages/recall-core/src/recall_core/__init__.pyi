@@ -22,6 +22,7 @@ from recall_core.base.explanation import GuardSummary as GuardSummary
 from recall_core.base.git import run_git as run_git
 from recall_core.base.guard_kind import FileChange as FileChange
 from recall_core.base.guard_kind import GuardKind as GuardKind
+from recall_core.base.home import write_atomically as write_atomically
 from recall_core.base.memory import Change as Change
 from recall_core.base.memory import Checkpoint as Checkpoint
 from recall_core.base.memory import Draft as Draft

@@ -25,6 +25,7 @@ MAX_BYTES = 1024 * 1024
 MAX_TEXT_LENGTH = 4000
 MAX_NAME_LENGTH = 80
 MAX_GUARDS = 40
+MAX_KEYS_TRIED = 20
 TYPES = ("preference", "correction", "devops", "project-knowledge")
 MODES = ("ask", "always", "off")
 #: A rule's keys, in the order in which they are written.
@@ -279,11 +280,16 @@ def _guards(value: object, name: str) -> list[dict[str, Any]]:
 
 def _blamed(guard: Mapping[str, Any], message: str) -> str:
     """Return the key without which the guard would not have this fault, or "" if there is none."""
-    for key in (key for key in guard if key != "kind"):
-        try:
-            checked_guard({name: value for name, value in guard.items() if name != key})
-        except RecallError as error:
-            if str(error) == message:
-                continue
-        return key
-    return ""
+    keys = list(guard)[:MAX_KEYS_TRIED]
+    left = {key: _fault({name: it for name, it in guard.items() if name != key}) for key in keys}
+    suspects = [key for key in keys if key != "kind" and left[key] != message]
+    # Without a key that it needs, a guard has another fault, so one that leaves none is the likelier.
+    return min(suspects, key=lambda key: bool(left[key]), default="")
+
+
+def _fault(guard: Mapping[str, Any]) -> str | None:
+    try:
+        checked_guard(guard)
+    except RecallError as error:
+        return str(error)
+    return None
