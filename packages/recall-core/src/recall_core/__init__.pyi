@@ -2,6 +2,7 @@
 # Keep each import on one line.
 
 from recall_core.app import Recall as Recall
+from recall_core.apply import apply_waiting as apply_waiting
 from recall_core.base.checks import Check as Check
 from recall_core.base.errors import ModelError as ModelError
 from recall_core.base.errors import RecallError as RecallError

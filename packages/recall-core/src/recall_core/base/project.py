@@ -13,7 +13,7 @@ from recall_core.base.records import Record
 from recall_core.base.text import storable, usable_path
 
 
-@public("name")
+@public("name", "is_at")
 class Project(Record):
     """A project as seen from one folder. The store finds its id through the aliases."""
 
@@ -48,6 +48,11 @@ class Project(Record):
     def remotes(self) -> frozenset[str]:
         """The aliases of its main remote and of that remote's forks."""
         return frozenset(each for each in (*self.aliases, *self.hints) if each.startswith("remote:"))
+
+    def is_at(self, url: str) -> bool:
+        """True if a git URL or an absolute path names this repository, its main remote or a fork of that."""
+        address = _address(url, Path(self.root))
+        return f"remote:{address}" in self.remotes or address in (self.root, self.worktree)
 
 
 def locate(

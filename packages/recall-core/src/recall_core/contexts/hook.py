@@ -31,6 +31,7 @@ HOOK_WAIT_SECONDS = 0.1
     "runtime",
     "can_ask",
     "settings",
+    "home",
     "session",
     "turn",
     "project",

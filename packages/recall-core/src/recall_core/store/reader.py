@@ -78,6 +78,7 @@ class Selection(Record):
     "count",
     "search",
     "history",
+    "revision",
     "checkpoint",
 )
 class Store:
