@@ -101,7 +101,7 @@ def _hooks(file: Path, target: Target, events: Sequence[str] = EVENTS) -> HookGr
 
 
 def _skill(target: Target) -> Skill:
-    return Skill(_folder(target) / "skills")
+    return Skill(_folder(target) / "skills", target=target)
 
 
 def _state_keys(target: Target) -> list[str]:

@@ -147,6 +147,5 @@ def _server(target: Target) -> McpEntry:
 
 
 def _skill(target: Target) -> Skill:
-    return Skill(
-        (target.user_folder if target.is_global else Path(target.project.worktree)) / ".agents" / "skills"
-    )
+    top = target.user_folder if target.is_global else Path(target.project.worktree)
+    return Skill(top / ".agents" / "skills", target=target)

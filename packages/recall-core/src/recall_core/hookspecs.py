@@ -287,6 +287,26 @@ def list_stops(memory: Memory, limit: int, store: Store) -> Sequence[Mapping[str
     """
 
 
+@hookspec(firstresult=True)
+def find_sessions(
+    query: str, filters: Mapping[str, str], project: Project | None, limit: int, recall: Recall
+) -> dict[str, Any] | None:
+    """For a front end, and when `recall search` finds nothing: past sessions, best first, or else the latest.
+
+    `filters` may have `since`, `until`, `agent` and `file`, as typed, and a `project` of `None` is every one.
+    Answer with `sessions` as `recall history search --json` gives them, a `note` on how the query was read or
+    why there are none, and the `command` that lists them. The first answer wins.
+    """
+
+
+@hookspec(firstresult=True)
+def read_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
+    """For a front end: the part of a past session that is around one entry, or else its start.
+
+    Answer as `recall history show --json` does, or with `None` if there is no such session. The first wins.
+    """
+
+
 @hookspec
 def register_runtime() -> Runtime | None:
     """At start-up, in every hook call too: describe a host. Of two with one name, the first is kept."""
@@ -325,6 +345,14 @@ def register_user_commands() -> Sequence[str] | None:
 @hookspec
 def register_tools() -> Sequence[Tool] | None:
     """For the MCP server and hosts' native tools: tools for the agent. A name already taken is refused."""
+
+
+@hookspec
+def register_skill_section() -> str | None:
+    """For a host's setup: Markdown, under a `##` heading, that tells the agent when to use your tools.
+
+    Answers are added to Recall's skill. Write a tool as `{prefix}name`, since some hosts' names have one.
+    """
 
 
 @hookspec

@@ -13,7 +13,7 @@ OWN_NAME = "recall"
 
 _ACCESS = "@recall"
 # Only these run without asking. Storing and deleting still need the user's word.
-_READ_ONLY = ("load_rules", "search_memory", "load_checkpoint")
+_READ_ONLY = ("load_rules", "search_memory", "load_checkpoint", "search_history", "read_history")
 _OWN_AGENT: Document = {
     "name": OWN_NAME,
     "description": f"Kiro's tools, with memory. {OwnFile.MARK}.",

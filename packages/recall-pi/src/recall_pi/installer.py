@@ -74,7 +74,7 @@ def _listing(target: Target) -> JsonEdit:
 
 def _skill(target: Target) -> Skill:
     # Not in Pi's own skills folder: the extension offers it only where Recall is on.
-    return Skill(enabled.extension_folder(target.environ) / "skills", OWN_PREFIX)
+    return Skill(enabled.extension_folder(target.environ) / "skills", OWN_PREFIX, target=target)
 
 
 def _extension(target: Target) -> OwnFile:

@@ -10,7 +10,10 @@ from recall_core import FileAccess, Payload, ToolCall
 
 OWN_PREFIX = "recall_"
 #: Recall's own tools that only read. They are not the agent's work, and no rule needs to stop them.
-OWN_LOOKUPS = tuple(OWN_PREFIX + name for name in ("load_rules", "search_memory", "load_checkpoint"))
+OWN_LOOKUPS = tuple(
+    OWN_PREFIX + name
+    for name in ("load_rules", "search_memory", "load_checkpoint", "search_history", "read_history")
+)
 
 _KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
     "bash": "shell",

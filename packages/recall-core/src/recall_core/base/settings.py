@@ -36,6 +36,8 @@ class Setting(Record):
     pattern: str | None = None
     #: Also read it from claude-recall's `CLAUDE_RECALL_` variable.
     legacy: bool = False
+    #: Read it from `config.toml` alone. For one that limits an agent, which can set a variable in its shell.
+    file_only: bool = False
 
 
 @public("value_of", internal_fields=["of_plugins"])

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.checks import Check
+from recall_core.base.errors import RecallError
 from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.base.records import Record
@@ -37,7 +41,9 @@ class Host(Record):
     last_call: str | None
 
 
-@public("__init__", "days", "hosts", "checks", "try_command", "try_prompt")
+@public(
+    "__init__", "days", "hosts", "checks", "try_command", "try_prompt", "has_sessions", "sessions", "session"
+)
 class Inspector:
     """Reports and trials for a front end. Nothing here changes a memory or is recorded."""
 
@@ -79,3 +85,24 @@ class Inspector:
     def try_prompt(self, text: str) -> trials.Trial:
         """Say what would be sent with a prompt, and learned from it without a model."""
         return trials.of_prompt(self._recall, text)
+
+    def has_sessions(self) -> bool:
+        """True if a plugin that keeps past sessions is enabled."""
+        return bool(self._recall.plugins.in_order("find_sessions"))
+
+    def sessions(
+        self, project: Project | None, query: str, filters: Mapping[str, str], *, limit: int
+    ) -> Mapping[str, Any]:
+        """Return the first answer to `find_sessions`. Raises `RecallError` if there is none."""
+        asked = {"query": query, "filters": filters, "project": project, "limit": limit}
+        return self._first_answer("find_sessions", "No plugin can list sessions. See `recall doctor`.", asked)
+
+    def session(self, session: str, *, around: int | None = None) -> Mapping[str, Any]:
+        """Return the first answer to `read_session`. Raises `RecallError` if there is none."""
+        asked = {"session": session, "around": around}
+        return self._first_answer("read_session", "There is no such session.", asked)
+
+    def _first_answer(self, hook: str, otherwise: str, asked: Mapping[str, Any]) -> Mapping[str, Any]:
+        for _, answer in self._recall.plugins.ask(hook, dict, recall=self._recall, **asked):
+            return answer
+        raise RecallError(otherwise)

@@ -40,6 +40,7 @@ class HookCommand(NamedTuple):
     "hook_command",
     "is_hook_command",
     "parse_hook_command",
+    internal_fields=["skill_sections"],
 )
 class Target(Record):
     """Where a host is to be wired."""
@@ -53,6 +54,8 @@ class Target(Record):
     environ: Mapping[str, str]
     #: The variables that Recall reads, for a host that passes on only those it is told to.
     variables: Sequence[str]
+    #: What plugins add to the skill.
+    skill_sections: Sequence[str] = ()
 
     @property
     def scope(self) -> str:
@@ -188,6 +191,7 @@ def target_named(recall: Recall, name: str) -> Target:
         user_folder=user_folder(recall.environ),
         environ=recall.environ,
         variables=recall.settings.variables,
+        skill_sections=[section for _, section in recall.plugins.ask("register_skill_section", str)],
     )
 
 

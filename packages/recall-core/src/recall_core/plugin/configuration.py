@@ -78,6 +78,7 @@ class Configuration:
     def __init__(self, home: Home, plugins: Plugins) -> None:
         self._home = home
         self.declared = dict(_CORE)
+        self._file_only: set[str] = set()
         for plugin, settings in plugins.ask_for_many("register_settings", Setting):
             for each in settings:
                 about = About(each.help, minimum=each.minimum, pattern=each.pattern, legacy=each.legacy)
@@ -87,6 +88,8 @@ class Configuration:
                     )
                 else:
                     self.declared[each.name] = Declaration(type(each.default), about, each.default)
+                    if each.file_only:
+                        self._file_only.add(each.name)
         # A key in the file may be that of a plugin which is turned off or broken.
         self._knows_every_name = all(plugin.hooks is not None for plugin in plugins.installed)
         fields: dict[str, Any] = {
@@ -149,7 +152,7 @@ class Configuration:
     def _variables(self, environ: Mapping[str, str]) -> Iterator[tuple[str, str, Any]]:
         for prefix in (LEGACY_PREFIX, PREFIX):
             for name, value in _Variables(self._model, environ, prefix)().items():
-                if prefix == PREFIX or self.declared[name].about.legacy:
+                if name not in self._file_only and (prefix == PREFIX or self.declared[name].about.legacy):
                     yield prefix + name.upper(), name, value
 
     def _validate(self, name: str, value: Any) -> Any:

@@ -89,6 +89,7 @@ def search(
         _print_rows(rows, selection)
     else:
         console.say("Nothing matches. Try other words, or --global and --state any to look everywhere.")
+        _point_to_sessions(recall, " ".join(query), selection)
 
 
 @commands.command(rich_help_panel=MEMORY_PANEL)
@@ -193,6 +194,17 @@ def _selection(
         raise RecallError("Give only one of --project and --global.")
     project = None if every_project else console.chosen_project(recall, name)
     return Selection(project=project, state=None if state == "any" else state, type=type)
+
+
+def _point_to_sessions(recall: Recall, query: str, selection: Selection) -> None:
+    """If a plugin has a past session that matches, say how to see it."""
+    answers = recall.plugins.ask(
+        "find_sessions", dict, query=query, filters={}, project=selection.project, limit=1, recall=recall
+    )
+    plugin, found = next(answers, ("", {}))
+    if query.strip() and found.get("sessions"):
+        with recall.plugins.isolated(plugin, "find_sessions"):
+            console.say(f"Past sessions have something on it: see `{found['command']}`.")
 
 
 def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
