@@ -155,6 +155,13 @@ def key_of(db: sqlite3.Connection, session: Session) -> int | None:
     return next((int(key) for [key] in row), None)
 
 
+def entry_at(db: sqlite3.Connection, place: int) -> tuple[int, Entry]:
+    """Return the place where the entry that holds a place starts, and that entry."""
+    sql = f"SELECT place, {ENTRY_COLUMNS} FROM entries WHERE place <= ? ORDER BY place DESC LIMIT 1"
+    [[start, *row]] = db.execute(sql, [place])
+    return start, entry_from(row)
+
+
 def session_from(row: Sequence[Any]) -> Session:
     """Build a session from its `SESSION_COLUMNS`."""
     host, session_id, project, folder, branch, title, started, ended, entries = row

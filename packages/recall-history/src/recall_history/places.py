@@ -9,10 +9,14 @@ to other terms; and adding to a session touches nothing that is already there.
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 
 from recall_core import index_terms
+
+#: A first and a last place.
+Span = tuple[int, int]
 
 OFFSET_BITS = 32
 #: The most characters in a piece, unless one word is longer. A change needs a migration that indexes again.
@@ -26,7 +30,7 @@ def place_of(session_key: int, offset: int = 0) -> int:
     return (session_key << OFFSET_BITS) + offset
 
 
-def span_of(session_key: int) -> tuple[int, int]:
+def span_of(session_key: int) -> Span:
     """Return the first and the last place that a session can have."""
     return place_of(session_key), place_of(session_key + 1) - 1
 
@@ -38,14 +42,27 @@ def pieces_of(text: str, place: int) -> Iterator[tuple[int, str]]:
             yield place + piece.start(), " ".join(terms)
 
 
-def places_of(db: sqlite3.Connection, term: str, most: int) -> list[int]:
-    """Return the places of a term in order. If there are over `most`, those of the last sessions added."""
+def count_of(db: sqlite3.Connection, stem: str) -> int:
+    """Return how many places a stem has, which is far quicker than reading them."""
+    return sum(count for [count] in db.execute("SELECT doc FROM piece_counts WHERE term = ?", [stem]))
+
+
+def places_of(db: sqlite3.Connection, term: str, spans: Sequence[Span]) -> list[int]:
+    """Return the places of a term within some spans, in order."""
+    # One text is fetched in a fraction of the time of as many rows. A term holds no quote.
     [[found]] = db.execute(
-        "SELECT group_concat(rowid) FROM "
-        "(SELECT rowid FROM pieces WHERE pieces MATCH ? ORDER BY rowid DESC LIMIT ?)",
-        [f'"{term}"', most],
+        "SELECT group_concat(rowid) FROM pieces WHERE pieces MATCH ? AND rowid BETWEEN ? AND ?",
+        [f'"{term}"', spans[0][0], spans[-1][1]],
     )
-    return sorted(json.loads(f"[{found or ''}]"))
+    return within(sorted(json.loads(f"[{found or ''}]")), spans)
+
+
+def within(places: list[int], spans: Iterable[Span]) -> list[int]:
+    """Return those of some sorted places that are in one of the spans."""
+    kept: list[int] = []
+    for first, last in spans:
+        kept += places[bisect_left(places, first) : bisect_right(places, last)]
+    return kept
 
 
 def stems_of(terms: Iterable[str]) -> dict[str, str]:

@@ -2,14 +2,16 @@
 
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 
-from recall_core import index_terms, query_terms
-from recall_history.database import ENTRY_COLUMNS, SESSION_COLUMNS, entry_from, key_of, session_from
-from recall_history.places import OFFSET_BITS, places_of, span_of
+from recall_history.database import ENTRY_COLUMNS, SESSION_COLUMNS, entry_at, entry_from, key_of, session_from
+from recall_history.excerpts import excerpt_of, highlights_in
+from recall_history.places import OFFSET_BITS, Span, span_of
+from recall_history.query import parse
+from recall_history.ranking import Scope, ranked
 from recall_history.records import Entry, Session
 
 
@@ -53,31 +55,21 @@ class Hit:
 
 def search(db: sqlite3.Connection, query: str, filters: Filters, limit: int) -> list[Hit]:
     """Return the sessions that match, best first. No query is a syntax error."""
-    where, values = _condition(filters)
-    keys = {key for [key] in db.execute(f"SELECT key FROM sessions WHERE {where}", values)}
-    terms = query_terms(query)
-    places = Counter(place for term in terms for place in places_of(db, term, 10_000))
-    since, until = filters.period
-    hits: dict[int, Hit] = {}
-    for place, score in places.most_common():
-        key = place >> OFFSET_BITS
-        if key in keys and key not in hits and len(hits) < limit:
-            start, entry = _entry_at(db, place)
-            if since <= entry.at.timestamp() < until:
-                excerpt = " ".join(entry.searched[place - start :][:240].split())
-                marks, at = [], 0
-                for word in excerpt.split(" "):
-                    if set(index_terms(word)) & set(terms):
-                        marks.append((at, at + len(word)))
-                    at += len(word) + 1
-                hits[key] = Hit(
-                    session=_session(db, key),
-                    entry=entry,
-                    excerpt=excerpt,
-                    highlights=tuple(marks),
-                    score=score,
-                )
-    return list(hits.values())
+    parsed, scope = parse(query), _scope(db, filters)
+    if not parsed.terms or not scope.spans or limit < 1:
+        return []
+    matches = ranked(db, parsed, scope, min(limit, len(scope.lengths)))
+    entries, excerpts = [], []
+    for match in matches:
+        start, entry = entry_at(db, match.place)
+        entries.append(entry)
+        excerpts.append(excerpt_of(entry.searched, match.place - start))
+    return [
+        Hit(session=_session(db, match.place), entry=entry, excerpt=text, highlights=spans, score=match.score)
+        for match, entry, text, spans in zip(
+            matches, entries, excerpts, highlights_in(excerpts, parsed.terms), strict=True
+        )
+    ]
 
 
 def recent(db: sqlite3.Connection, filters: Filters, limit: int | None = None) -> list[Session]:
@@ -148,12 +140,32 @@ def _condition(filters: Filters) -> tuple[str, dict[str, object]]:
     }
 
 
-def _session(db: sqlite3.Connection, key: int) -> Session:
-    return session_from(db.execute(f"SELECT {SESSION_COLUMNS} FROM sessions WHERE key = ?", [key]).fetchone())
+def _scope(db: sqlite3.Connection, filters: Filters) -> Scope:
+    where, values = _condition(filters)
+    rows = db.execute(
+        "SELECT key, length, started >= :since AND ended < :until "
+        f"FROM sessions WHERE {where} ORDER BY ended DESC, key DESC",
+        values,
+    ).fetchall()
+    spans: list[Span] = []
+    for key, _, is_whole in sorted(rows):
+        for first, last in [span_of(key)] if is_whole else _spans_in_period(db, key, filters):
+            if spans and spans[-1][1] + 1 == first:
+                first = spans.pop()[0]
+            spans.append((first, last))
+    lengths = {key: length for key, length, _ in rows}
+    [[total]] = db.execute("SELECT total(length) FROM sessions")
+    return Scope(lengths, spans, sum(lengths.values()) / max(total, 1))
 
 
-def _entry_at(db: sqlite3.Connection, place: int) -> tuple[int, Entry]:
-    """Return the entry that a place is in, and the place where it starts."""
-    sql = f"SELECT place, {ENTRY_COLUMNS} FROM entries WHERE place <= ? ORDER BY place DESC LIMIT 1"
-    [[start, *row]] = db.execute(sql, [place])
-    return start, entry_from(row)
+def _spans_in_period(db: sqlite3.Connection, key: int, filters: Filters) -> list[Span]:
+    """Return the span of each of a session's entries in the period. Their times need not be in order."""
+    first, last = span_of(key)
+    sql = "SELECT place, at >= ? AND at < ? FROM entries WHERE place BETWEEN ? AND ? ORDER BY place"
+    rows = [*db.execute(sql, [*filters.period, first, last]), (last + 1, False)]
+    return [(start, following - 1) for (start, is_in), (following, _) in pairwise(rows) if is_in]
+
+
+def _session(db: sqlite3.Connection, place: int) -> Session:
+    [row] = db.execute(f"SELECT {SESSION_COLUMNS} FROM sessions WHERE key = ?", [place >> OFFSET_BITS])
+    return session_from(row)

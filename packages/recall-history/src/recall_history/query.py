@@ -1,0 +1,84 @@
+"""Reading a query: its words, what stands in quotes, and what is better found as it was typed."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from recall_core import index_terms, query_terms
+from recall_history.places import stems_of
+
+MAX_LENGTH = 2_000
+MAX_TERMS = 48
+MAX_PHRASES = 8
+
+#: Words with which people ask about the past, and words of grammar that core does not count as stop words.
+#: They help to rank, but finding only these is no match.
+_ASKING = """
+    decide decision choose choice pick agree conclude settle reason discuss discussion talk say tell ask
+    mention remember happen fix solve resolve handle work use try change make get go
+    session conversation yesterday today ago last earlier previous previously ever again already time
+    after against around before between during instead out over since through under until up versus vs without
+    all anything no not other something thing
+"""
+_QUOTED = re.compile(r'["“„]([^"“”„]*)["”“]|「([^「」]*)」')
+#: A flag, or words joined by marks, as in a path or a version.
+_JOINED = re.compile(r"(?<![\w-])--?\w[\w-]*|\w+(?:[-./:@]+\w+)+")
+_LETTERS = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Words that follow each other, in any case and with any marks between them."""
+
+    pattern: re.Pattern[str]
+    #: The stems that a text with the phrase has.
+    stems: tuple[str, ...]
+    length: int
+
+
+@dataclass(frozen=True)
+class Query:
+    #: For each stem, a term that has it.
+    terms: dict[str, str]
+    #: The stems that say what the query is about.
+    subject: frozenset[str]
+    #: A session must have each of these.
+    required: tuple[Phrase, ...]
+    #: A session ranks higher for each of these.
+    preferred: tuple[Phrase, ...]
+
+
+def parse(text: str) -> Query:
+    """Read any text as a query. Only a pair of quotes means anything."""
+    text = text[:MAX_LENGTH]
+    quoted = _with_words([each[1] or each[2] or "" for each in _QUOTED.finditer(text)])
+    as_typed = _with_words([text, *_JOINED.findall(text)])
+    terms = [term for part in (*quoted, text) for term in query_terms(part)]
+    stems = stems_of([*terms, *(term for part in as_typed for term in query_terms(part))])
+    by_stem = {stems[term]: term for term in dict.fromkeys(terms[:MAX_TERMS])}
+
+    def phrases(parts: list[str]) -> tuple[Phrase, ...]:
+        return tuple(
+            Phrase(_pattern(part), tuple(by_stem.keys() & map(stems.get, query_terms(part))), len(part))
+            for part in parts
+        )
+
+    subject = frozenset(by_stem.keys() - _asking_stems() or by_stem)
+    return Query(by_stem, subject, phrases(quoted), phrases(as_typed))
+
+
+def _with_words(parts: list[str]) -> list[str]:
+    return [part for part in dict.fromkeys(map(str.strip, parts)) if _LETTERS.search(part)][:MAX_PHRASES]
+
+
+def _pattern(phrase: str) -> re.Pattern[str]:
+    """Build a phrase's pattern. A flag keeps its dashes, and a Latin word is not found inside another."""
+    words = r"[\W_]*".join(map(re.escape, _LETTERS.findall(phrase)))
+    dashes = phrase[: len(phrase) - len(phrase.lstrip("-"))]
+    start = rf"(?<![a-z0-9-]){dashes}\s*" if dashes else "(?<![a-z0-9])" if words[0].isascii() else ""
+    return re.compile(start + words + ("(?![a-z0-9])" if words[-1].isascii() else ""), re.IGNORECASE)
+
+
+@cache
+def _asking_stems() -> frozenset[str]:
+    return frozenset(stems_of(index_terms(_ASKING)).values())
