@@ -49,6 +49,7 @@ from recall_core.contexts.worker import WorkerContext as WorkerContext
 from recall_core.features.guards.deriving.in_force import guards_in_force as guards_in_force
 from recall_core.features.guards.proving.given import checked_guard as checked_guard
 from recall_core.features.guards.proving.proof import prove_guard as prove_guard
+from recall_core.features.transfer.replicas import Replicas as Replicas
 from recall_core.frontend.curator import Curator as Curator
 from recall_core.frontend.inspector import Inspector as Inspector
 from recall_core.frontend.undo import Receipt as Receipt

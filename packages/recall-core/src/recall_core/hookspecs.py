@@ -264,7 +264,8 @@ def save_checkpoint(
 ) -> bool | None:
     """For imports: keep a checkpoint for the project's worktree, and return whether it was written.
 
-    One of the same session gives way only if `replaces` is true. Answers combine as for `load_checkpoints`.
+    One of the same session gives way only if `replaces` is true, and then an empty checkpoint removes it.
+    Answers combine as for `load_checkpoints`.
     """
 
 

@@ -118,7 +118,7 @@ class Draft(Note):
     valid_from: str | None = None
 
 
-@public("short_id", "trusted")
+@public("belongs_to_checkout", "short_id", "trusted")
 class Memory(Note):
     """A stored memory. Times are ISO 8601 in UTC."""
 
@@ -164,6 +164,12 @@ class Memory(Note):
     def is_adopted(self) -> bool:
         """True if it stands for a line of a rule file, which alone can change it."""
         return self.origin == "repo" and (self.metadata or {}).get("adopted") is True
+
+    @property
+    def belongs_to_checkout(self) -> bool:
+        """True if Recall keeps it in step with a checkout's file, so that it means nothing elsewhere."""
+        is_a_line = self.is_adopted or "team" in (self.metadata or {})
+        return self.origin == "repo" and (is_a_line or self.is_fact)
 
     def has_scope_of(self, other: Memory) -> bool:
         """True if both hold in the same projects, folders and branches, and until the same day."""

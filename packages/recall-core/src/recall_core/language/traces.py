@@ -71,12 +71,14 @@ class Trace:
         return re.compile(f"(?:{start})(?:{pattern})(?:{end})")
 
 
-@public("found_in", "masked")
+@public("found_in", "masked", "seals")
 class Traces:
     """The strings that a purge erases. Never store or log them."""
 
-    def __init__(self, each: Iterable[Trace]) -> None:
+    def __init__(self, each: Iterable[Trace], seals: Iterable[str] = ()) -> None:
         self.each = tuple(each)
+        #: Those that the user named with `--text`, in a form that may be stored. See `Replicas.purge`.
+        self.seals = tuple(seals)
         self._by_block: dict[str, list[Trace]] = {}
         for trace in self.each:
             for block in trace.blocks or [""]:

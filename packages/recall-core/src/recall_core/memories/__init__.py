@@ -6,6 +6,7 @@ Each transition is one named function, and only `history` writes a memory's row:
 - `curation` holds what the user does: edit, approve, reject, delete, restore, set guards, undo and erase.
 - `automatic` holds what features and models do: refine, retract, sharpen, demote, merge and reconsider.
 - `imports` admits whole memories from a file.
+- `replicas` takes them in from another of the user's stores.
 - `adopted` keeps the rules of an adopted file in step with it. They are never reconciled.
 - `reconcile` supersedes or flags the rules that a rule affects. Whatever brings a rule into force calls it.
 - `timeline`, `repeats` and `sourced_facts` do the same for facts, which are known by their value.

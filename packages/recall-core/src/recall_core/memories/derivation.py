@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from recall_core.base.memory import Memory
@@ -44,6 +44,10 @@ class Derivation(ABC):
     def wants_model(self, memory: Memory) -> bool:
         return True
 
+    def is_sound(self, store: Store, answer: Mapping[str, Any]) -> bool:
+        """True if a model's answer that came from another store is one that this store would have kept."""
+        return False
+
     def refresh(self, transaction: Transaction, memory_ids: Iterable[str]) -> bool:
         """Work out again the data of those memories whose data is out of date. Returns whether any was."""
         stale = [
@@ -78,7 +82,14 @@ class Derivation(ABC):
     def answer_about(self, store: Store, memory: Memory) -> Any:
         """Return what a model said of a memory's present text, even if the memory is now out of force."""
         rows = derived.rows_of(store, self.kind, [memory.id])
-        return next((row.from_model for row in rows if row.source == derived.source_of(memory)), None)
+        same = (self._checked(store, row) for row in rows if row.source == derived.source_of(memory))
+        return next((row.from_model for row in same), None)
+
+    def _checked(self, store: Store, row: Row) -> Row:
+        """Return the row, or if it has arrived with an unsound answer, one that waits for a model."""
+        if row.version != derived.ARRIVED or not row.from_model or self.is_sound(store, row.from_model):
+            return row
+        return row._replace(from_model=None, awaits_model=self.wants_model(row.memory))
 
     def _batches(self, store: Store, memory_ids: Iterable[str]) -> Iterator[list[Row]]:
         ids = list(dict.fromkeys(memory_ids))
@@ -92,6 +103,7 @@ class Derivation(ABC):
 
     def _worked_out(self, store: Store, row: Row) -> tuple[Row, Any] | None:
         """Return the row and the data to store for a memory, or None if there is nothing to keep."""
+        row = self._checked(store, row)
         memory, source = row.memory, derived.source_of(row.memory)
         is_same_text = row.source == source
         from_model = row.from_model if is_same_text else None

@@ -24,6 +24,11 @@ def is_guarded(store: Store, memory: Memory) -> bool:
     return memory.guard_mode != "off" and bool(memory.guards or guards_of(store, [memory])[memory.id])
 
 
+def has_any_guard(store: Store, memories: Sequence[Memory]) -> bool:
+    """True if one of them has a guard that is not off, even if it is new in this transaction."""
+    return bool(_summarized(store, [memory for memory in memories if memory.guard_mode != "off"]))
+
+
 def enforced_ids(store: Store, settings: Settings, memories: Sequence[Memory]) -> set[str]:
     """Return the ids of the memories that would stop a call under these settings."""
     return set(_enforced(store, settings, memories))

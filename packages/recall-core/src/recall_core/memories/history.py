@@ -49,6 +49,12 @@ def overwrite(transaction: Transaction, memory: Memory, steps: Sequence[Change])
     memory_rows.overwrite(transaction, memory, steps)
 
 
+def replace(transaction: Transaction, memory: Memory, steps: Sequence[Change]) -> None:
+    """Replace a stored memory and its whole history, with one that also has another store's steps."""
+    memory_rows.forget_history(transaction, memory.id)
+    memory_rows.overwrite(transaction, memory, steps)
+
+
 def erase(transaction: Transaction, memories: Sequence[Memory]) -> None:
     """Remove memories together with their history."""
     memory_rows.erase(transaction, memories)

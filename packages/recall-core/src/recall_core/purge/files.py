@@ -61,18 +61,21 @@ def under(*places: Path) -> Iterator[Path]:
 
 def traces_in(path: Path, traces: Traces) -> set[Trace]:
     """Return the traces that are in a file's bytes. One that cannot be read may have them all."""
-    found: set[Trace] = set()
     try:
-        with path.open("rb") as file:
-            overlap = b""
-            while chunk := file.read(CHUNK_BYTES):
-                found.update(traces.those_in((overlap + chunk).decode(errors="replace")))
-                overlap = chunk[-OVERLAP_BYTES:]
+        return {trace for stretch in stretches_of(path) for trace in traces.those_in(stretch)}
     except FileNotFoundError:
         return set()
     except OSError:
         return set(traces.each)
-    return found
+
+
+def stretches_of(path: Path) -> Iterator[str]:
+    """Yield a file's bytes as text, in pieces that overlap. Raises `OSError`."""
+    with path.open("rb") as file:
+        overlap = b""
+        while chunk := file.read(CHUNK_BYTES):
+            yield (overlap + chunk).decode(errors="replace")
+            overlap = chunk[-OVERLAP_BYTES:]
 
 
 def _holding(traces: Traces, *places: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from recall_core.base.home import Home
 from recall_core.base.memory import SHORT_ID_LENGTH, STATES, TYPES, GuardMode, Memory, Origin
 from recall_core.base.records import Record
 from recall_core.base.text import shorten, storable
-from recall_core.language import particulars
+from recall_core.language import particulars, seals
 from recall_core.language.traces import MASK, Trace, Traces
 from recall_core.language.words import is_unspaced
 from recall_core.memories import lineage
@@ -59,7 +59,7 @@ class _Parts(Record):
 
 def plan_for(home: Home, store: Store, memory_ids: Sequence[str], texts: Sequence[str]) -> Plan:
     """Work out a purge. Raises `RecallError` for an unknown id, or a text that cannot safely be erased."""
-    given = Traces(_checked(store, text) for text in texts)
+    given = Traces(checked(store, text) for text in texts)
     with contextlib.ExitStack() as stack:
         stores = [store, *_readable_backups(home, stack)]
         named = [_here_or_in_a_backup(stores, memory_id) for memory_id in memory_ids]
@@ -76,14 +76,22 @@ def plan_for(home: Home, store: Store, memory_ids: Sequence[str], texts: Sequenc
     erased = [trace for trace in wanted.each if trace.text not in by_memories | by_places]
     return Plan(
         memories=list(doomed.values()),
-        traces=Traces([*given.each, *erased]),
+        traces=Traces([*given.each, *erased], (seals.sealed(trace.text) for trace in given.each)),
         texts=given,
         remains=_remains(parts, by_memories),
         notes=_notes(parts, by_memories, by_places),
     )
 
 
-def _checked(store: Store, text: str) -> Trace:
+def known_among(home: Home, store: Store, memory_ids: Sequence[str]) -> list[str]:
+    """Return those of the ids that the store or one of its backups has."""
+    with contextlib.ExitStack() as stack:
+        stores = [store, *_readable_backups(home, stack)]
+        return sorted({memory.id for each in stores for memory in each.with_ids(memory_ids)})
+
+
+def checked(store: Store, text: str) -> Trace:
+    """Return a text's trace. Raises `RecallError` if it cannot safely be erased."""
     text = storable(text).strip()
     shortest = SHORTEST_UNSPACED_TEXT if text and all(map(is_unspaced, text)) else SHORTEST_TEXT
     if len("".join(text.split())) < shortest:

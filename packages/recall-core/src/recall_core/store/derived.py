@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 #: No derivation has this version, so a row that has it is worked out again.
 OUTDATED = 0
+#: Likewise, and its model's answer is from another store and has yet to be checked.
+ARRIVED = -2
 
 _JOINED = "derived CROSS JOIN memories ON seq = memory_seq"
 _LISTED = "(SELECT value FROM json_each(?))"
@@ -192,6 +194,16 @@ def keep_answer(transaction: Transaction, kind: str, memory: Memory, answer: Any
         f"UPDATE derived SET version = {OUTDATED}, awaits_model = 0, from_model = ? "
         f"WHERE kind = ? AND source = ? AND {_OF_IDS}",
         [json.dumps(answer) if answer else None, kind, source_of(memory), json.dumps([memory.id])],
+    )
+
+
+def keep_arrived_answer(transaction: Transaction, kind: str, memory: Memory, answer: Any) -> None:
+    """Store what a model said in another store. The rest of the row is worked out as the transaction ends."""
+    transaction.db.execute(
+        f"INSERT INTO derived SELECT ?1, seq, {ARRIVED}, ?2, '[]', ?3, 0, '[]' FROM memories WHERE id = ?4 "
+        f"ON CONFLICT (kind, memory_seq) DO UPDATE SET version = {ARRIVED}, source = ?2, data = '[]', "
+        "from_model = ?3, awaits_model = 0",
+        [kind, source_of(memory), json.dumps(answer) if answer else None, memory.id],
     )
 
 

@@ -44,6 +44,10 @@ def overwrite(transaction: Transaction, memory: Memory, steps: Sequence[Change])
     _record(transaction, steps)
 
 
+def forget_history(transaction: Transaction, memory_id: str) -> None:
+    transaction.db.execute("DELETE FROM history WHERE memory_id = ?", [memory_id])
+
+
 def erase(transaction: Transaction, memories: Sequence[Memory]) -> None:
     """Tell the plugins, and then delete memories with their history."""
     plugin_tables.tell(transaction, "on_erase", memories=tuple(memories), is_purge=False, traces=Traces(()))

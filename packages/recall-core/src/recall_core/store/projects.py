@@ -43,7 +43,7 @@ def waiting(name: str) -> Project:
 
 
 def is_waiting(store: Store, stored: StoredProject) -> bool:
-    return any(each.id == stored.id for each in _with_alias(store, _WAITING + stored.root))
+    return any(each.id == stored.id for each in with_alias(store, _WAITING + stored.root))
 
 
 def stored_worktree(store: Store, stored: StoredProject, project: Project) -> str:
@@ -59,6 +59,18 @@ def attach(transaction: Transaction, unclaimed: StoredProject, project: Project)
     stored = merge(transaction, unclaimed, into=register(transaction, project))
     _tell_of_move(transaction, stored.id, unclaimed.root, project.worktree)
     return stored
+
+
+def was_never_here(stored: StoredProject) -> bool:
+    """True for a project that another machine has named by its remote, until it is cloned here."""
+    return stored.root.startswith(("remote:", "pin:"))
+
+
+def join_waiting(transaction: Transaction, other: StoredProject, into: StoredProject) -> StoredProject:
+    """Give all that a project which `was_never_here` holds to another."""
+    merged = merge(transaction, other, into)
+    _tell_of_move(transaction, into.id, other.root, into.root)
+    return merged
 
 
 def every(store: Store) -> list[StoredProject]:
@@ -158,7 +170,7 @@ def _newly_tied(store: Store, stored: StoredProject, project: Project) -> list[S
     if not (project.checkout and project.aliases[1:]):
         return []
     remote = project.aliases[1]
-    is_new = all(each.id != stored.id for each in _with_alias(store, remote))
+    is_new = all(each.id != stored.id for each in with_alias(store, remote))
     return list(_with_remote(store, remote)) if is_new else []
 
 
@@ -169,6 +181,8 @@ def _merge_if_one(
 
     The remote alone shows little, since it may be a template's. A pause spreads to both, so it counts too.
     """
+    if was_never_here(other):
+        return join_waiting(transaction, other, own)
     spreads_pause = bool(own.paused_at) != bool(other.paused_at)
     if not (spreads_pause or (_holds_memories(transaction, own) and _holds_memories(transaction, other))):
         return merge(transaction, other, into=own)
@@ -216,28 +230,28 @@ def _aliases_to_keep(store: Store, stored: StoredProject, project: Project) -> l
     """Choose the aliases to store: no hint that is another project's, and no path if there is a remote."""
     has_remote = any(alias.startswith("remote:") for alias in project.aliases)
     hints = [hint for hint in project.hints if not (has_remote and hint.startswith("path:"))]
-    free = [hint for hint in hints if all(owner.id == stored.id for owner in _with_alias(store, hint))]
+    free = [hint for hint in hints if all(owner.id == stored.id for owner in with_alias(store, hint))]
     return [*project.aliases, *free, *([checkouts.FOLDER + project.root] if project.checkout else [])]
 
 
 def _matches(store: Store, project: Project) -> Iterator[StoredProject]:
     """Yield the stored projects that share an alias with this one, and then a hint. Best first."""
     for alias in project.aliases[:1]:
-        yield from _with_alias(store, alias)
+        yield from with_alias(store, alias)
     if project.checkout:
         # What was taught before `git init` stays with the folder, whichever remote it is then given.
-        for stored in _with_alias(store, f"path:{project.root}"):
+        for stored in with_alias(store, f"path:{project.root}"):
             if _holds_memories(store, stored) and not checkouts.names(store, stored.id):
                 yield stored
     for alias in (*project.aliases[1:], *project.hints):
         is_remote = project.checkout and alias.startswith("remote:")
-        yield from _with_remote(store, alias) if is_remote else _with_alias(store, alias)
+        yield from _with_remote(store, alias) if is_remote else with_alias(store, alias)
 
 
 def _with_remote(store: Store, remote: str) -> Iterator[StoredProject]:
     """Yield the projects that have a remote, but not one that has left it since Recall last ran there."""
     return (
-        each for each in _with_alias(store, remote) if checkouts.still_has(store, each.id, each.root, remote)
+        each for each in with_alias(store, remote) if checkouts.still_has(store, each.id, each.root, remote)
     )
 
 
@@ -257,10 +271,10 @@ def _claim_of(project: Project) -> str | None:
 
 def _waiting_for(store: Store, project: Project) -> list[StoredProject]:
     claim = _claim_of(project)
-    return _with_alias(store, claim) if claim else []
+    return with_alias(store, claim) if claim else []
 
 
-def _with_alias(store: Store, alias: str) -> list[StoredProject]:
+def with_alias(store: Store, alias: str) -> list[StoredProject]:
     """Return the projects that have an alias, oldest first."""
     sql = "SELECT * FROM projects WHERE id IN (SELECT project_id FROM project_aliases WHERE alias = ?)"
     return [StoredProject(**row) for row in store.query(f"{sql} ORDER BY rowid", [alias])]

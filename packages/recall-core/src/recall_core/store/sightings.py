@@ -19,6 +19,7 @@ from recall_core.store.reader import Store
 CONTENT = ("text", "fix", "key", "subject", "predicate", "object", "guards")
 #: The columns that say where it came from, and so may quote other things.
 ABOUT = ("quote", "doubt", "source", "metadata")
+ROWS_AT_A_TIME = 2000
 
 
 def as_text(value: bytes) -> str:
@@ -84,6 +85,14 @@ def rows_with(path: Path, traces: Traces) -> dict[str, int]:
             rows = connection.execute(f"SELECT {_joined((), *texts)} FROM {quoted(table)}")
             counts[table] = sum(traces.found_in(as_text(words)) for (words,) in rows)
     return {table: count for table, count in counts.items() if count}
+
+
+def texts_in(store: Store) -> Iterator[str]:
+    """Yield all that the store's tables hold, some rows at a time."""
+    for table, columns in (plugin_tables.columns_by_table(store) | _virtual_tables(store)).items():
+        rows = store.query(f"SELECT {_joined(columns)} AS words FROM {quoted(table)}")
+        for start in range(0, len(rows), ROWS_AT_A_TIME):
+            yield "\n".join(as_text(row["words"]) for row in rows[start : start + ROWS_AT_A_TIME])
 
 
 def _virtual_tables(store: Store) -> dict[str, list[str]]:

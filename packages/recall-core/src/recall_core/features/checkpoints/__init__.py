@@ -98,6 +98,9 @@ def load_checkpoints(project_id: str, store: Store) -> Mapping[str, Sequence[Che
 def save_checkpoint(
     checkpoint: Checkpoint, project: Project, replaces: bool, transaction: Transaction
 ) -> bool:
+    if replaces and not any(checkpoint.parts.values()):
+        rows.remove(transaction, project, checkpoint.session)
+        return False
     return rows.put(transaction, project, checkpoint, replaces=replaces)
 
 

@@ -43,6 +43,12 @@ def put(transaction: Transaction, project: Project, checkpoint: Checkpoint, *, r
     return True
 
 
+def remove(transaction: Transaction, project: Project, session: str) -> None:
+    """Delete one session's checkpoint, or with "" the manual one."""
+    sql = "DELETE FROM checkpoints WHERE project_id = ? AND worktree = ? AND session = ?"
+    transaction.db.execute(sql, [transaction.project_id(project), project.worktree, session])
+
+
 def drop(transaction: Transaction, project: Project) -> int:
     """Delete the worktree's checkpoints and the to-do lists behind them. Returns how many were on show."""
     if count := len(transaction.checkpoints(project)):

@@ -37,6 +37,12 @@ class TriggerDerivation(Derivation):
     def wants_model(self, memory: Memory) -> bool:
         return not memory.is_adopted
 
+    def is_sound(self, store: Store, answer: Mapping[str, Any]) -> bool:
+        return answer.keys() == {"commands", "paths", "file_types", "terms"} and all(
+            isinstance(names, list) and len(names) <= MAX_NAMED and all(isinstance(n, str) for n in names)
+            for names in answer.values()
+        )
+
     def keys_of(self, data: Any) -> Iterable[str]:
         return index_keys(data)
 

@@ -27,7 +27,7 @@ def export(store: Store, project: Project | None) -> dict[str, Any]:
                 for stored in projects.every(store)
                 if project is None or stored.id == own_id
             ],
-            "memories": [row | {"history": _history(store, row["id"])} for row in memories],
+            "memories": [row | {"history": history_of(store, row["id"])} for row in memories],
         }
 
 
@@ -44,7 +44,7 @@ def _project(store: Store, stored: projects.StoredProject) -> dict[str, Any]:
     return stored.as_dict() | {"aliases": list(project.aliases), "checkpoints": checkpoints, "rows": rows}
 
 
-def _history(store: Store, memory_id: str) -> list[dict[str, Any]]:
+def history_of(store: Store, memory_id: str) -> list[dict[str, Any]]:
     return [_without("memory_id", change.as_dict()) for change in store.history(memory_id)]
 
 

@@ -30,14 +30,14 @@ def import_document(intake: Intake, document: Document, place: PlaceByName) -> N
     taken_ids: set[str] = set()
     for number, row in enumerate(intake.each(document.memories), 1):
         try:
-            memory = intake.admitted(_memory(row, places.id_for(row), now))
+            memory = intake.admitted(memory_of(row, places.id_for(row), now))
         except RecallError as error:
             raise RecallError(f"Nothing was imported, because of memory #{number}. {error}") from None
         likeness = (row.id, memory.project_id, memory.state, *_content(memory))
         same_id = transaction.with_ids([memory.id]) if row.id else []
         # The same memory, as this store has it. Under another project, the id is only taken.
         ours = next((each for each in same_id if each.project_id == memory.project_id), None)
-        if ours and imports.fast_forward(transaction, memory, _history(memory, row)):
+        if ours and imports.fast_forward(transaction, memory, history_of(memory, row)):
             intake.updated.append(memory)
             report.updated += 1
         elif likeness in seen or _is_stored(intake, memory, row, ours):
@@ -47,7 +47,7 @@ def import_document(intake: Intake, document: Document, place: PlaceByName) -> N
                 memory = memory.replace(id=new_id())
             seen.add(likeness)
             taken_ids.add(memory.id)
-            intake.add(memory, _history(memory, row), diverged_from=ours)
+            intake.add(memory, history_of(memory, row), diverged_from=ours)
             report.redacted += lost_a_credential(row.text, memory.text)
     if unknown := sorted({name for row in document.memories for name in row.model_extra or ()}):
         report.warnings.append(f"Unknown fields were passed over: {shorten(', '.join(unknown), 200)}.")
@@ -134,7 +134,7 @@ class _Places:
         return project
 
 
-def _memory(row: Row, project_id: str | None, now: str) -> Memory:
+def memory_of(row: Row, project_id: str | None, now: str) -> Memory:
     values = row.as_dict()
     created_at = values["created_at"] or now
     return Memory.from_dict(
@@ -180,7 +180,7 @@ def _content(memory: Memory) -> tuple[object, ...]:
     return memory.text, memory.type, memory.fix, memory.limits, memory.triple, end
 
 
-def _history(memory: Memory, row: Row) -> list[Change]:
+def history_of(memory: Memory, row: Row) -> list[Change]:
     return [
         Change.from_dict(step.as_dict() | {"memory_id": memory.id, "before": _safe(step.before)})
         for step in row.history

@@ -14,7 +14,7 @@ from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
-from recall_core.features.guards.proving.proof import armed, fault_of, lets_through
+from recall_core.features.guards.proving.proof import armed, fault_of, is_proved, lets_through
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
@@ -78,6 +78,9 @@ class GuardDerivation(Derivation):
     def wants_model(self, memory: Memory) -> bool:
         """True for a rule whose guards come from its text. A solution or a fix is only advice."""
         return memory.trusted and memory.guards is None and memory.type != "solution" and not memory.fix
+
+    def is_sound(self, store: Store, answer: Mapping[str, Any]) -> bool:
+        return is_proved(answer, store.plugins)
 
     def keys_of(self, data: Any) -> Iterable[str]:
         return [key for guard in map(guard_from, data) for key in keys_of(guard)]

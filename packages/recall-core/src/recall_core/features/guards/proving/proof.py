@@ -172,6 +172,26 @@ def proven(guards: Sequence[Guard], given: Examples, plugins: Plugins | None = N
     return Proof(kept, faults, unstopped)
 
 
+def is_proved(answer: Mapping[str, Any], plugins: Plugins) -> bool:
+    """True if each guard of a model's stored answer holds on its examples, or is of a kind unknown here."""
+    try:
+        guards = guard_kinds.known_among(plugins, answer["guards"])
+        for guard in guards:
+            guard_kinds.validate(plugins, guard)
+        must_stop, must_pass = (
+            [steps.checked([each] if isinstance(each, Mapping) else each) for each in listed]
+            for listed in (answer.get("must_stop", ()), answer["must_pass"])
+        )
+    except (RecallError, KeyError, TypeError, AttributeError):
+        return False
+    parts = answer.get("unenforced", [])
+    if not (isinstance(parts, list) and all(isinstance(each, str) for each in parts)):
+        return False
+    if "must_stop" not in answer:  # the first release kept none
+        return not any(_fault_of_models(guard, must_pass, plugins) for guard in guards)
+    return list(proven(guards, Examples(must_stop, must_pass), plugins).guards) == guards
+
+
 def lets_through(guard: Guard, given: Iterable[Example | Step]) -> bool:
     """True if the guard stops none of a model's examples. In the first release, each was one step."""
     return all(_passes(guard, [each] if isinstance(each, Mapping) else each) for each in given)

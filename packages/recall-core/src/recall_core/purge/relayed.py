@@ -1,0 +1,42 @@
+"""A purge that was made in another of the user's homes, and has come here as ids and sealed texts."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from recall_core import apply, purge
+from recall_core.app import Recall
+from recall_core.base.errors import RecallError
+from recall_core.base.home import Home
+from recall_core.language import seals
+from recall_core.purge import files, plan
+from recall_core.store import gate, sightings
+from recall_core.store.reader import Store
+
+
+def carry_out(recall: Recall, memory_ids: Sequence[str], sealed: Sequence[str]) -> Sequence[str]:
+    """Purge what the home has of them, and return a sentence for each place where something remains."""
+    apply.flush(recall)
+    with recall.read() as store:
+        known = plan.known_among(recall.home, store, memory_ids)
+        texts = texts_of(store, sealed, _everything(recall.home, store))
+    return purge.purge(recall, known, texts).remains if known or texts else ()
+
+
+def texts_of(store: Store, sealed: Sequence[str], places: Iterable[str]) -> list[str]:
+    """Return the sealed texts that one of the places has, and that this store can do without."""
+    texts = []
+    for text in seals.opened(sealed, places):
+        with contextlib.suppress(RecallError):
+            texts.append(plan.checked(store, text).text)
+    return texts
+
+
+def _everything(home: Home, store: Store) -> Iterator[str]:
+    yield from sightings.texts_in(store)
+    # Closing the store's file would drop this process's locks on it.
+    own = {gate.beside(home.database, ending).resolve() for ending in ("", "-wal", "-shm")}
+    for path in files.under(*sorted(home.path.glob("*")), *files.outage_folders(home)):
+        with contextlib.suppress(OSError):
+            yield from files.stretches_of(path) if path.resolve() not in own else ()
