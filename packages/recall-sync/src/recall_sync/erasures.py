@@ -1,0 +1,38 @@
+"""Noting what the user erases, since a memory that is merely missing from a store would arrive again."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+
+from recall_core import Memory, Traces, Transaction
+from recall_sync import tables
+
+_is_unrecorded = ContextVar("is_unrecorded", default=False)
+
+
+def record(memories: Sequence[Memory], transaction: Transaction, traces: Traces, *, is_purge: bool) -> None:
+    """Note an erasure or a purge for the next sync, even while sync is off."""
+    if _is_unrecorded.get() or not tables.has_synced(transaction):
+        return
+    ids = [memory.id for memory in memories if not memory.belongs_to_checkout]
+    if is_purge:
+        tables.note_purges(transaction, [*ids, *traces.seals])
+    else:
+        lives = tables.lives(transaction)
+        tables.note_lives(transaction, {each: lives.get(each, 0) | 1 for each in ids})
+
+
+@contextlib.contextmanager
+def unrecorded() -> Iterator[None]:
+    """For repeating another machine's purge.
+
+    This store may be behind, and erase a memory that has since been reworded or restored. The machine that
+    purged has decided for the remote, so such a memory arrives again.
+    """
+    token = _is_unrecorded.set(True)
+    try:
+        yield
+    finally:
+        _is_unrecorded.reset(token)
