@@ -39,6 +39,7 @@ from recall_core.base.runtime import Runtime as Runtime
 from recall_core.base.sessions import SessionState as SessionState
 from recall_core.base.settings import Setting as Setting
 from recall_core.base.settings import Settings as Settings
+from recall_core.base.team_file import TeamFile as TeamFile
 from recall_core.base.text import checksum as checksum
 from recall_core.base.text import decode as decode
 from recall_core.base.tool import Tool as Tool
@@ -49,6 +50,7 @@ from recall_core.contexts.worker import WorkerContext as WorkerContext
 from recall_core.features.guards.deriving.in_force import guards_in_force as guards_in_force
 from recall_core.features.guards.proving.given import checked_guard as checked_guard
 from recall_core.features.guards.proving.proof import prove_guard as prove_guard
+from recall_core.features.guards.team_rules import TeamRules as TeamRules
 from recall_core.features.transfer.replicas import Replicas as Replicas
 from recall_core.frontend.curator import Curator as Curator
 from recall_core.frontend.inspector import Inspector as Inspector

@@ -163,11 +163,13 @@ class Recall:
     def read(self) -> Store:
         """Open the store for reading, migrating it first if it is outdated. Use it in a `with` block."""
         try:
-            return Store.open(self.home.database, self.plugins)
+            store = Store.open(self.home.database, self.plugins)
         except OutdatedStoreError:
             with self.write():  # Opening it for writing runs the migrations.
                 pass
-            return Store.open(self.home.database, self.plugins)
+            store = Store.open(self.home.database, self.plugins)
+        store.reader = (self.settings, self.home.cache)
+        return store
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Transaction]:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from recall_core.base.project import Project
     from recall_core.base.runtime import Runtime
     from recall_core.base.settings import Setting
+    from recall_core.base.team_file import TeamFile
     from recall_core.base.tool import Tool
     from recall_core.contexts.hook import HookContext
     from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
@@ -318,6 +319,14 @@ def register_guard_kinds() -> Sequence[GuardKind] | None:
     """When a guard of a plugin's kind is written, shown or may apply to a call: the kinds that you add.
 
     Their names are cached until your module changes. Of two with one name, Recall's or the first is kept.
+    """
+
+
+@hookspec
+def register_team_file() -> type[TeamFile] | None:
+    """When a checkout has your file at its root: the class that says which of a team's rules hold there.
+
+    Its `name` is cached until your module changes. An agent needs the user's yes to change such a file.
     """
 
 

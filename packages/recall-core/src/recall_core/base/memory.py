@@ -166,10 +166,19 @@ class Memory(Note):
         return self.origin == "repo" and (self.metadata or {}).get("adopted") is True
 
     @property
+    def is_team_rule(self) -> bool:
+        """True if it stands for an entry of a `TeamFile`, and holds only where that file lists it."""
+        return self.origin == "repo" and "team_rule" in (self.metadata or ())
+
+    @property
+    def follows_file(self) -> bool:
+        """True for an adopted rule or a team's. Only its file changes it, so it is never reconciled."""
+        return self.is_adopted or self.is_team_rule
+
+    @property
     def belongs_to_checkout(self) -> bool:
         """True if Recall keeps it in step with a checkout's file, so that it means nothing elsewhere."""
-        is_a_line = self.is_adopted or "team" in (self.metadata or {})
-        return self.origin == "repo" and (is_a_line or self.is_fact)
+        return self.follows_file or (self.origin == "repo" and self.is_fact)
 
     def has_scope_of(self, other: Memory) -> bool:
         """True if both hold in the same projects, folders and branches, and until the same day."""

@@ -47,6 +47,8 @@ class HookContext:
         self.runtime = runtime
         #: Whether the host would put `Reply.ask` to the user.
         self.can_ask = can_ask
+        #: Whether the user would see `Reply.notice`.
+        self.shows_notice = False
         self.settings = recall.settings
         self.plugins = recall.plugins
         self.session = SessionState(recall.home, runtime.name, event.session)
@@ -75,6 +77,7 @@ class HookContext:
         if self._store is None:
             self._store = Store.open(self.home.database, self.plugins, wait_seconds=HOOK_WAIT_SECONDS)
             self._store.find_each_project_once()
+            self._store.reader = (self.settings, self.home.cache)
         return self._store
 
     @property

@@ -72,6 +72,8 @@ class Dispatch:
         self.recall = recall if self.is_deciding else _up_to_date(recall)
         can_ask = bool(events) and self._runtime.can_ask(self._call)
         self._contexts = [HookContext(self.recall, self._runtime, event, can_ask) for event in events]
+        for context in self._contexts:
+            context.shows_notice = self._runtime.shows_notice(self._call)
         decoded = list(zip(events, self._contexts, strict=True))
         self._events = [(event, context) for event, context in decoded if not _is_paused(context)]
         #: The warning about a leaked variable, if one has turned Recall off. Only that is then sent.

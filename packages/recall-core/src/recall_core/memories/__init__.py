@@ -8,6 +8,7 @@ Each transition is one named function, and only `history` writes a memory's row:
 - `imports` admits whole memories from a file.
 - `replicas` takes them in from another of the user's stores.
 - `adopted` keeps the rules of an adopted file in step with it. They are never reconciled.
+- `team_changes` stores a team's rules, which are not reconciled either. `team` says which of them hold.
 - `reconcile` supersedes or flags the rules that a rule affects. Whatever brings a rule into force calls it.
 - `timeline`, `repeats` and `sourced_facts` do the same for facts, which are known by their value.
 """

@@ -33,6 +33,7 @@ BRIEFING_HEADING = (
     'On a conflict, this project\'s note beats an "all projects" one, and otherwise the first listed wins.'
 )
 SHORT_HEADING = "The user's stored notes; follow them:"
+TEAM_HEADING = 'A "team rule" beats all others.'
 NEWS_HEADING = (
     "The user's stored notes that are new since this session began. They replace any that conflict."
 )
@@ -62,14 +63,22 @@ def brief(
     total = store.count_active(project, None if counts_all else most_considered + MAX_COUNTED + 1)
     heading = BRIEFING_HEADING if limit >= 4 * len(BRIEFING_HEADING) else SHORT_HEADING
     checkpoint = _about_checkpoints(store.checkpoints(project), limit // 3)
-    page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
     withholding = Withholding(store, project, plugins).at(place or Place(project, ["."]))
+    of_team = _team_rules(store, project)
+    total += len(of_team)
+    if of_team := withholding.removed_from(of_team):
+        heading += f" {TEAM_HEADING}"
+    page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
+    # A long file must not crowd out the user's own rules. It gets whatever room those leave.
+    page.fill(of_team, keeping=page.room // 2)
     considered = store.by_priority(project, min(most_considered, MAX_PASSED_OVER + total))
     considered = _newer_first(considered, store.conflicts(project))
     # Lazy, so that each batch is chosen against the room that is left by then.
     may_fit = (memory_id for memory_id, length in considered if length + SHORTEST_LABEL <= page.room)
     while batch := list(islice(may_fit, BATCH)):
         page.fill(withholding.removed_from(store.with_ids(batch)))
+    shown = {memory.id for memory in page.shown}
+    page.fill(rule for rule in of_team if rule.id not in shown)
     left_out = total - withholding.count - len(page.shown)
     text = framed(heading, *page.lines, _omission(left_out), checkpoint)
     is_sent = bool(page.shown or left_out or checkpoint) and _size(text) <= limit
@@ -92,6 +101,14 @@ def listed(heading: str, memories: Sequence[Memory], limit: int) -> Briefing:
     left_out = len(memories) - len(page.shown)
     text = framed(heading, *page.lines, _omission(left_out)) if page.shown else ""
     return Briefing(text=text, shown=page.shown, left_out=left_out)
+
+
+def _team_rules(store: Store, project: Project) -> list[Memory]:
+    if not store.team_files(project):
+        return []
+    from recall_core.memories import team  # most projects have none
+
+    return team.with_ids(store, project, team.lines(store, project))
 
 
 def _about_checkpoints(checkpoints: Sequence[Checkpoint], room: int) -> str:
@@ -133,11 +150,11 @@ class _Page:
         self.shown: list[Memory] = []
         self.lines: list[str] = []
 
-    def fill(self, memories: Iterable[Memory]) -> None:
-        """Take each that still fits; a long one does not shut out those after it."""
+    def fill(self, memories: Iterable[Memory], keeping: int = 0) -> None:
+        """Take each that fits and leaves `keeping` bytes; a long one does not shut out those after it."""
         for memory in memories:
             line = line_for(memory)
-            if _size(line) < self.room:
+            if _size(line) < self.room - keeping:
                 self.room -= _size(line) + 1
                 self.shown.append(memory)
                 self.lines.append(line)

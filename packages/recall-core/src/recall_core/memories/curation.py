@@ -28,6 +28,7 @@ def edit(
 
     `scope` holds new values for some of `project_id`, `folder`, `branch` and `until`, with None for no limit.
     """
+    _require_not_of_team(memory)
     if memory.is_adopted:
         raise RecallError(
             f"{memory.short_id} is adopted from {memory.source}. Edit it there, and its guard follows. "
@@ -96,6 +97,10 @@ def delete(transaction: Transaction, memory: Memory, actor: Origin) -> Memory:
     """Take a memory out of use. `restore` brings it back."""
     if memory.state == "deleted":
         return memory
+    if memory.is_team_rule:
+        transaction.warnings.append(
+            f"{memory.short_id} is your team's rule. It is off for you alone, and stays in {memory.source}."
+        )
     never_held = memory.is_fact and memory.state != "active"
     until = memory.valid_until or (memory.valid_from if never_held else clock.now())
     return history.change(
@@ -161,6 +166,7 @@ def set_guards(
     A held guard that is among them stays held, unless it comes last, as the one that is being added does.
     """
     _require_users_active_rule(memory)
+    _require_not_of_team(memory)
     held = holds.reopened(memory) if guards is None else holds.beside(memory, guards)
     return history.change(transaction, memory, "guard set", "user", guards=guards, held_guards=held)
 
@@ -245,6 +251,14 @@ def _require_users_active_rule(memory: Memory) -> None:
     if memory.state != "active" or not memory.trusted:
         state = "not confirmed" if memory.state == "active" else memory.state
         raise RecallError(f"{memory.short_id} is {state}. Only an active rule of yours can have a guard.")
+
+
+def _require_not_of_team(memory: Memory) -> None:
+    if memory.is_team_rule:
+        raise RecallError(
+            f"{memory.short_id} is your team's rule. Change it in {memory.source}, or turn it off for you "
+            f"alone with `recall delete {memory.short_id}`."
+        )
 
 
 def _not_waiting(memory: Memory) -> RecallError:

@@ -16,7 +16,7 @@ _LABEL = re.compile(r"^(?:- )?\[[a-z-]+\](?:\(\S+\) —)? (?:\(all projects\) )?
 def echoed_rule(store: Store, text: str, project: Project) -> Memory | None:
     """Return the user's rule that this text repeats, even if it was labelled, escaped or cut short."""
     said = wording_of(html.unescape(_LABEL.sub("", text.strip())))
-    for rule in store.search(said, Selection(project=project, trusted_only=True), NEAREST_RULES):
+    for rule in store.search(said, Selection(project=project, trusted_only=True, team=False), NEAREST_RULES):
         shown = wording_of(f"{rule.text} Fix: {rule.fix}" if rule.fix else rule.text)
         if said in (shown, wording_of(rule.text)) or (said.endswith("…") and shown.startswith(said[:-1])):
             return rule

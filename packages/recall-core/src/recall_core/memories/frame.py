@@ -25,7 +25,9 @@ def line_for(memory: Memory, *, with_id: bool = False) -> str:
     if memory.scope:
         wins = memory.trusted and not memory.has_expired
         labels.append(f"only {as_text(memory.scope)}{'; beats wider notes' if wins else ''}")
-    if not memory.trusted:
+    if memory.is_team_rule:
+        labels.append("team rule")
+    elif not memory.trusted:
         labels.append(f"{_SOURCES[memory.origin]}, not confirmed by the user")
     identity = f"(id: {memory.id}) " if with_id else ""
     fix = f" Fix: {as_text(memory.fix)}" if memory.fix else ""

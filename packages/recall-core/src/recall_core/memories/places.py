@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 #: The kind of derived data that lists the rules of other scopes that go against a rule. Each entry has the
 #: `id` of one, whether it `reverses` the whole rule, and the rule's `guards` that would stop what it chooses.
+#: A team's rule is a rival in the same scope too, and also if it only `repeats` the rule.
 RIVALS = "rivals"
 MAX_PATHS = 200
 
@@ -62,15 +63,18 @@ class Place:
     def prefers(self, rival: Memory, rule: Memory) -> bool:
         """True if `rival` holds here, and is narrower than `rule`, or as narrow and newer.
 
-        Before all that, the user's own rule beats an adopted one.
+        Before all that, a team's rule beats the user's own, and the user's own beats an adopted one.
         """
-        return self.holds(rival) and self._rank(rival) > self._rank(rule)
+        return self.holds(rival) and self.rank(rival) > self.rank(rule)
 
-    def _rank(self, rule: Memory) -> tuple[int, int, int, int, int, str]:
+    def rank(self, rule: Memory) -> tuple[int, int, int, int, int, str]:
+        """Return a value that is greater for the one of two opposed rules that wins here."""
         depth = self._depth_in(rule.folder) if rule.folder else 0
         branch = 1 + (self.branch in rule.branch.split("|")) if rule.branch else 0
-        is_own = not rule.is_adopted
-        return is_own, rule.project_id is not None, depth, branch, rule.until is not None, rule.updated_at
+        standing = 2 if rule.is_team_rule else 0 if rule.is_adopted else 1
+        # When a team's rule was trusted differs from one machine to the next, and its name does not.
+        age = f"{(rule.metadata or {})['team_rule']} {rule.source_hash}" if standing == 2 else rule.updated_at
+        return standing, rule.project_id is not None, depth, branch, rule.until is not None, age
 
     def _depth_in(self, folders: str) -> int:
         """Return how far from the root the deepest of the folders is that has one of the paths, or 0."""
@@ -125,6 +129,15 @@ def paths_of(command: Command, action: Action) -> Iterable[str]:
             yield path
 
 
+def in_checkout(store: Store, project: Project, rules: list[Memory]) -> list[Memory]:
+    """Leave out the team's rules that this checkout's file lacks, or that are not trusted."""
+    if not any(rule.is_team_rule for rule in rules):
+        return rules
+    from recall_core.memories import team  # most projects have none
+
+    return team.standing(store, project, rules)
+
+
 def rivals_of(store: Store, project: Project, rules: Sequence[Memory]) -> dict[str, list[tuple[Memory, Any]]]:
     """Return, by a rule's id, each of its rivals that is in force in the project, with its entry."""
     rows = derived.with_ids(store, RIVALS, [rule.id for rule in rules]) if rules else {}
@@ -133,7 +146,8 @@ def rivals_of(store: Store, project: Project, rules: Sequence[Memory]) -> dict[s
     entries: Mapping[str, Any] = {rule_id: row.data for rule_id, row in rows.items()}
     wanted = list({entry["id"] for data in entries.values() for entry in data})
     projects = (None, store.project_id(project))
-    active = {m.id: m for m in store.with_ids(wanted) if m.state == "active" and m.project_id in projects}
+    stored = [m for m in store.with_ids(wanted) if m.state == "active" and m.project_id in projects]
+    active = {rule.id: rule for rule in in_checkout(store, project, stored)}
     return {
         rule_id: [(active[entry["id"]], entry) for entry in data if entry["id"] in active]
         for rule_id, data in entries.items()
@@ -141,7 +155,7 @@ def rivals_of(store: Store, project: Project, rules: Sequence[Memory]) -> dict[s
 
 
 def in_force(store: Store, place: Place, rules: Sequence[Memory]) -> list[Memory]:
-    """Return the rules that hold at a place, but for those that a narrower one reverses there."""
+    """Return the rules that hold at a place, but for those that a narrower one or a team's replaces there."""
     any_folder = place.wants_every_folder
     holding = list(filter(place.holds_somewhere if any_folder else place.holds, rules))
     rivals = rivals_of(store, place.project, holding)
@@ -149,7 +163,9 @@ def in_force(store: Store, place: Place, rules: Sequence[Memory]) -> list[Memory
         rule
         for rule in holding
         if not any(
-            entry["reverses"] and (rival.scope or rule.is_adopted) and place.prefers(rival, rule)
+            (entry["reverses"] or entry.get("repeats"))
+            and (rival.scope or rule.is_adopted or rival.is_team_rule)
+            and place.prefers(rival, rule)
             for rival, entry in rivals.get(rule.id, ())
             # With every folder's rules there is no later chance to send the wider one.
             if not (any_folder and rival.folder)

@@ -30,8 +30,8 @@ def is_rule(memory: Memory) -> bool:
 
 
 def is_rule_in_force(memory: Memory) -> bool:
-    """True for an active rule that is reconciled. An adopted one is not, since only its file changes it."""
-    return memory.state == "active" and is_rule(memory) and not memory.is_adopted
+    """True for an active rule that is reconciled. One that follows a file is not."""
+    return memory.state == "active" and is_rule(memory) and not memory.follows_file
 
 
 def nearest(
@@ -74,11 +74,11 @@ def settle(
     transaction: Transaction, memory: Memory, verdicts: Iterable[Verdict], actor: Origin
 ) -> tuple[Memory, tuple[Memory, ...]]:
     """Act on the verdicts about an active memory. Returns it as it now is, and those that it superseded."""
-    if memory.is_adopted or not is_rule(memory):
+    if memory.follows_file or not is_rule(memory):
         return memory, ()
     superseded, rivals = [], []
     for older, relation in verdicts:
-        if older.is_adopted:  # only its file ends it, and its guards give way by themselves
+        if older.follows_file:  # only its file ends it, and its guards give way by themselves
             continue
         if relation in SUPERSEDING and may_supersede(memory, older):
             superseded.append(supersede(transaction, older, memory, SUPERSEDING[relation], actor))
@@ -134,7 +134,8 @@ def merge_twins(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     for memory in transaction.with_ids(list(dict.fromkeys(memory_ids))):
         for twin in transaction.same_wording(memory.text, memory.project_id):
             is_copy = all(getattr(twin, name) == getattr(memory, name) for name in compared)
-            if is_copy and twin.id != memory.id and twin.state == "active":
+            is_of_team = memory.is_team_rule or twin.is_team_rule  # their files know them by id
+            if is_copy and twin.id != memory.id and twin.state == "active" and not is_of_team:
                 supersede(transaction, memory, twin, "merged", "user")
                 break
 

@@ -151,7 +151,7 @@ def _with_same_words(transaction: Transaction, draft: Draft, project_id: str | N
     found = transaction.same_wording(text, project_id) or transaction.refined_from(text, project_id)
     # Matching text must not reactivate a closed fact.
     found = [each for each in found if not each.is_fact or each.state == "active"]
-    found = [each for each in found if each.limits == draft.limits and not each.is_adopted]
+    found = [each for each in found if each.limits == draft.limits and not each.follows_file]
     return min(found, key=lambda memory: STATES.index(memory.state), default=None)
 
 

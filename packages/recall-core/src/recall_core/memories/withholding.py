@@ -31,5 +31,6 @@ class Withholding:
         kept = [memory for memory in memories if memory.id not in withheld and not memory.has_expired]
         if self._place:
             kept = places.in_force(self._store, self._place, kept)
+        kept = places.in_checkout(self._store, self._project, kept)
         self.count += len(memories) - len(kept)
         return kept

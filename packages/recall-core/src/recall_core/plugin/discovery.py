@@ -29,8 +29,12 @@ def discover(disabled: Collection[str]) -> tuple[PluginInfo, ...]:
     answers = plugins.ask("register_runtime", Runtime)  # type: ignore[type-abstract]
     runtimes = {plugin: getattr(runtime, "name", None) for plugin, runtime in answers}
     kinds = guard_kinds.declared(plugins)
+    files = {plugin: getattr(file, "name", None) for plugin, file in plugins.ask("register_team_file", type)}
     return tuple(
-        each.replace(runtime=runtimes.get(each.name), guard_kinds=kinds.get(each.name)) for each in loaded
+        each.replace(
+            runtime=runtimes.get(each.name), guard_kinds=kinds.get(each.name), team_file=files.get(each.name)
+        )
+        for each in loaded
     )
 
 

@@ -38,6 +38,8 @@ class PluginInfo(Record):
     runtime: str | None = None
     #: The kinds of guard that it adds, each with its `needs_changes`, so that only their guards load it.
     guard_kinds: Mapping[str, bool] | None = None
+    #: The name of its `TeamFile`, so that only a checkout that has one loads it.
+    team_file: str | None = None
 
     def __hash__(self) -> int:
         return hash((self.name, self.target, self.distribution))
@@ -91,6 +93,8 @@ class Plugins:
         self.guard_kinds = {
             name: needs for plugin in self.enabled[::-1] for name, needs in (plugin.guard_kinds or {}).items()
         }
+        #: By the name of each file of a team's rules, the enabled plugin that reads it.
+        self.team_files = {each.team_file: each.name for each in self.enabled[::-1] if each.team_file}
         self._not_loaded = list(self.enabled)
         self._loaded: dict[PluginInfo, PluginInfo] = {}
         self._manager = pluggy.PluginManager(hookspecs.NAMESPACE)
@@ -262,7 +266,7 @@ def _cause_of(error: BaseException) -> Cause:
 
 def _as_declared(plugin: PluginInfo) -> PluginInfo:
     """Return the plugin as its entry point declares it, without what loading has added."""
-    return plugin.replace(hooks=None, file=None, runtime=None, guard_kinds=None)
+    return plugin.replace(hooks=None, file=None, runtime=None, guard_kinds=None, team_file=None)
 
 
 def _returning_a_list(caller: pluggy.HookCaller) -> Callable[[dict[str, Any]], list[Any]]:

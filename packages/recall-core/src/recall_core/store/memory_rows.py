@@ -13,7 +13,7 @@ from recall_core.base.text import checksum
 from recall_core.language.terms import index_terms
 from recall_core.language.traces import Traces
 from recall_core.store import plugin_tables
-from recall_core.store.reader import ADOPTED_PRIORITY, priority_of
+from recall_core.store.reader import ADOPTED_PRIORITY, TEAM_PRIORITY, priority_of
 from recall_core.store.writer import Transaction, wording_of
 
 
@@ -97,13 +97,17 @@ def _terms(memory: Memory) -> str:
     return " ".join(index_terms(" ".join([memory.text, memory.fix or "", *unsaid])))
 
 
+def _priority(memory: Memory) -> int:
+    if memory.follows_file:
+        return ADOPTED_PRIORITY if memory.is_adopted else TEAM_PRIORITY
+    return priority_of(memory.type, trusted=memory.trusted)
+
+
 def _row(memory: Memory) -> dict[str, Any]:
     return memory.as_dict() | {
         "metadata": None if memory.metadata is None else json.dumps(memory.metadata),
         "guards": None if memory.guards is None else json.dumps(memory.guards),
         "held_guards": json.dumps(memory.held_guards) if memory.held_guards else None,
-        "priority": ADOPTED_PRIORITY
-        if memory.is_adopted
-        else priority_of(memory.type, trusted=memory.trusted),
+        "priority": _priority(memory),
         "wording": checksum(wording_of(memory.text)),
     }

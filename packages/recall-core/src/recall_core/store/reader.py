@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from recall_core.base import clock
 from recall_core.base.errors import StoreError, UnknownMemoryError
@@ -23,11 +24,14 @@ from recall_core.base.memory import (
 from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.base.records import Record
+from recall_core.base.settings import Settings
 from recall_core.base.text import shorten, storable
 from recall_core.plugin.manager import Plugins
 from recall_core.store import faults, plugin_tables, projects
 from recall_core.store.connection import connect_read_only
 from recall_core.store.older_rows import upgraded
+
+Answer = TypeVar("Answer")
 
 #: The number of core's migrations, kept in `PRAGMA user_version`.
 SCHEMA_VERSION = 2
@@ -37,6 +41,8 @@ MIN_ID_LENGTH = 4
 LEADING_OBSERVED_SOLUTIONS = 5
 #: An adopted rule has this rank, after all others. The index on it keeps such rules out of briefings.
 ADOPTED_PRIORITY = 2 * len(TYPES)
+#: A team's rule comes after those, since a briefing finds it through its file.
+TEAM_PRIORITY = ADOPTED_PRIORITY + 1
 IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
 _SQLITE_HEADER = b"SQLite format 3\0"
 _MINOR_ACTIONS = (
@@ -62,8 +68,10 @@ class Selection(Record):
     trusted_only: bool = False
     #: True covers only facts, which have a subject, predicate and object; False only the rest.
     facts: bool | None = None
-    #: True covers only the rules that `recall adopt` took from files; False only the rest.
+    #: True covers only the rules that `recall adopt` took from files. False leaves out a team's rules too.
     adopted: bool | None = None
+    #: True covers only a team's rules, whether or not a checkout has them now; False only the rest.
+    team: bool | None = None
 
 
 @public(
@@ -94,6 +102,9 @@ class Store:
         #: The latest fault that a query has met, even if its caller went on without the rows.
         self.fault: StoreError | None = None
         self._found: dict[Project, projects.StoredProject | None] | None = None
+        self._known: dict[tuple[str, Project], Any] = {}
+        #: The settings and the cache folder of whoever reads, which a `TeamFile` is given.
+        self.reader: tuple[Settings, Path] | None = None
 
     @property
     def exists(self) -> bool:
@@ -162,6 +173,23 @@ class Store:
     def find_each_project_once(self) -> None:
         """For a handle that lasts a moment, as a hook's does. Most of its queries need the project."""
         self._found = {}
+
+    def once(self, topic: str, project: Project, work_out: Callable[[], Answer]) -> Answer:
+        """Return what `work_out` does. A handle that finds each project once also does this only once."""
+        if self._found is None or (topic, project) not in self._known:
+            self._known[topic, project] = work_out()
+        answer: Answer = self._known[topic, project]
+        return answer
+
+    def team_files(self, project: Project) -> list[str]:
+        """Return the names of the files of a team's rules that the project's checkout has."""
+        names = self.plugins.team_files if self.reader else ()
+        return [name for name in names if os.path.lexists(os.path.join(project.worktree, name))]
+
+    def active_team_ids(self, project: Project) -> set[str]:
+        """Return the ids of the project's team rules that are not turned off, in any checkout."""
+        sql = "SELECT id FROM memories WHERE project_id = ? AND state = 'active' AND priority = ?"
+        return {row["id"] for row in self.query(sql, [self.project_id(project), TEAM_PRIORITY])}
 
     def project_id(self, project: Project) -> str | None:
         """Return the project's id, or None until something has been stored for it."""
@@ -232,10 +260,11 @@ class Store:
         """
         if self.number("PRAGMA user_version") == _VERSION_WITHOUT_SCOPES:
             return []
-        where, parameters = self.condition_for(Selection(project=project, adopted=False))
+        where, parameters = self.condition_for(Selection(project=project))
         sql = (
             "SELECT * FROM memories INDEXED BY memories_with_scope WHERE coalesce(folder, branch, until) "
-            f"IS NOT NULL AND {where} AND (until IS NULL OR until >= ?) ORDER BY seq DESC"
+            f"IS NOT NULL AND {where} AND priority != {ADOPTED_PRIORITY} "
+            "AND (until IS NULL OR until >= ?) ORDER BY seq DESC"
         )
         rows = self.query(sql, [*parameters, clock.today().isoformat()])
         return [memory_from(row) for row in rows]
@@ -255,7 +284,7 @@ class Store:
         """Return the ids and lengths of active memories, in the order of a briefing.
 
         Trusted ones come first, then by type, the project's own, and newest. The newest observed solutions,
-        though untrusted, come right after the trusted solutions. Adopted rules are left out.
+        though untrusted, come right after the trusted solutions. Rules that follow a file are left out.
         """
         # Two ordered scans of the index, merged: one scan of both scopes would have to sort them all.
         scope = (
@@ -390,7 +419,9 @@ class Store:
         if selection.facts is not None:
             conditions[f"{IS_FACT} = ?"] = selection.facts
         if selection.adopted is not None:
-            conditions[f"(priority = {ADOPTED_PRIORITY}) = ?"] = selection.adopted
+            conditions["+priority = ?" if selection.adopted else "+priority < ?"] = ADOPTED_PRIORITY
+        if selection.team is not None:
+            conditions[f"(priority = {TEAM_PRIORITY}) = ?"] = selection.team
         return " AND ".join(conditions) or "1", list(conditions.values())
 
 

@@ -22,12 +22,13 @@ if TYPE_CHECKING:
 @hookimpl(tryfirst=True)
 def on_session_start(event: SessionStart, context: HookContext) -> Reply | None:
     context.session.forget(_briefed_key(event))  # if this reply is lost, the next event makes up for it
-    return _briefing(event, context)
+    return _with_team(event, context, _briefing(event, context))
 
 
 @hookimpl(tryfirst=True)
 def on_prompt(event: Prompt, context: HookContext) -> Reply | None:
-    reply = _with_scoped(event, context, _catch_up(event, context) or _new_rules(event, context)) or Reply()
+    scoped_too = _with_scoped(event, context, _catch_up(event, context) or _new_rules(event, context))
+    reply = _with_team(event, context, scoped_too) or Reply()
     # Ask only after a typed prompt, when a person is there to answer.
     if event.author == "person" and (question := question_about_vague_rule(context, reply.context)):
         return reply.replace(context="\n\n".join(filter(None, (reply.context, question))))
@@ -46,8 +47,10 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
     if not context.runtime.capabilities.advises_tool_calls or event.call.kind == "subagent":
         return None
     reply = _catch_up(event, context)
-    may_have_moved = any(word in event.call.command for word in ("checkout", "switch", "branch", "cd "))
-    return _with_scoped(event, context, reply) if may_have_moved else reply
+    if any(word in event.call.command for word in ("checkout", "switch", "branch", "cd ")):
+        reply = _with_scoped(event, context, reply)
+    is_git = "git" in event.call.command or "gh " in event.call.command
+    return _with_team(event, context, reply) if is_git else reply
 
 
 @hookimpl
@@ -67,6 +70,10 @@ def _briefing(event: Event, context: HookContext) -> Reply | None:
         revision = context.store.revision()
         briefing = context.briefing()
         scoped.note_briefing(event, context)
+        if _has_team(event, context):
+            from recall_core.features.delivery import team  # most projects have none
+
+            team.note_briefing(context, _team_key(event))
     except StoreError:  # dispatch has reported it
         context.session.forget(_briefed_key(event))
         return None
@@ -81,6 +88,32 @@ def _with_scoped(event: Event, context: HookContext, reply: Reply | None) -> Rep
     except StoreError:  # dispatch has reported it
         return reply
     return Reply(context="\n\n".join(filter(None, (sent, more)))) if more else reply
+
+
+def _team_key(event: Event) -> str:
+    return f"team {event.subagent or ''}"
+
+
+def _has_team(event: Event, context: HookContext) -> bool:
+    """True if the checkout has a file of a team's rules, or had one when this agent last heard."""
+    return bool(context.store.team_files(context.project) or context.session.count(_team_key(event)))
+
+
+def _with_team(event: Event, context: HookContext, reply: Reply | None) -> Reply | None:
+    """Add to a reply what has changed in the team's rules, and what the user has to be told of them."""
+    sent = reply.context if reply else ""
+    try:
+        if not _has_team(event, context):
+            return reply
+        from recall_core.features.delivery import team
+
+        is_briefed = context.session.get(_briefed_key(event)) is not None
+        told = team.announcement(event, context) if is_briefed or context.shows_notice else Reply()
+        room = context.bytes_left - len(f"{sent}\n\n{told.context}\n\n".encode())
+        more = team.changes(context, _team_key(event), room) if is_briefed else ""
+    except StoreError:  # dispatch has reported it
+        return reply
+    return told.replace(context="\n\n".join(filter(None, (sent, more, told.context))))
 
 
 def _reply_and_mark_briefed(event: Event, context: HookContext, text: str, revision: int) -> Reply:

@@ -82,7 +82,7 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
     from recall_core.features.guards import lookup
 
     with contextlib.suppress(StoreError):
-        if lookup.any_is_watching(context.store):
+        if lookup.any_is_watching(context.store, context.project):
             from recall_core.features.guards.checkout import watching
 
             watching.after_call(event, context)

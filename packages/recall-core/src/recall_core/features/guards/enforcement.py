@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,10 +18,12 @@ from recall_core.memories.withholding import Withholding
 
 if TYPE_CHECKING:
     from recall_core.base.memory import Memory
+    from recall_core.base.project import Project
     from recall_core.features.guards.kinds.history import History
     from recall_core.features.guards.lookup import Histories
     from recall_core.shell.action import Action
     from recall_core.store.activity import Delivery
+    from recall_core.store.reader import Store
 
 MAX_OWED_LENGTH = 2000
 
@@ -76,10 +79,20 @@ def was_put_to_user(rule: Memory, context: HookContext) -> bool:
 
 
 def _broken(context: HookContext, histories: Histories | None = None) -> list[Breach]:
-    try:
-        return in_force(breaches(context.store, context.action, histories), context)
-    except StoreError:  # dispatch has reported it
+    found = team_file_breaches(context.action, context.plugins.team_files)
+    with contextlib.suppress(StoreError):  # dispatch has reported it
+        found += in_force(breaches(context.store, context.action, histories), context)
+    return found
+
+
+def team_file_breaches(action: Action, names: Collection[str]) -> list[Breach]:
+    """Return the breach of the built-in guard on the files of a team's rules, if the call has one."""
+    said = " ".join((action.call.command, *(touch.path for touch in action.skimmed_touches))).lower()
+    if not any(name in said for name in names):
         return []
+    from recall_core.features.guards import team_file_guard  # few calls get this far
+
+    return team_file_guard.breaches(action, names)
 
 
 def _history(context: HookContext, action: Action) -> History:
@@ -91,16 +104,26 @@ def _history(context: HookContext, action: Action) -> History:
 def in_force(found: Sequence[Breach], context: HookContext) -> list[Breach]:
     """Return the breaches of rules whose guards are on, and which no plugin withholds."""
     found = [each for each in found if each.memory.guard_mode != "off"]
-    if any(each.memory.is_adopted for each in found):
-        from recall_core.features.guards.followed.lines import still_written  # few calls get this far
-
-        found = still_written(context.store, context.project, found)
+    found = still_in_files(context.store, context.project, found)
     kept: set[str] = set()
     for place in {each.elsewhere for each in found}:
         withholding = Withholding(context.store, place or context.project, context.plugins)
         rules = [each.memory for each in found if each.elsewhere == place]
         kept.update(memory.id for memory in withholding.removed_from(rules))
     return [_without_old_quote(breach, context) for breach in found if breach.memory.id in kept]
+
+
+def still_in_files(store: Store, project: Project, found: list[Breach]) -> list[Breach]:
+    """Leave out the breaches of adopted and team rules that the checkout's files no longer have."""
+    if any(each.memory.is_adopted for each in found):
+        from recall_core.features.guards.followed.lines import still_written  # few calls get this far
+
+        found = still_written(store, project, found)
+    if any(each.memory.is_team_rule for each in found):
+        from recall_core.features.guards import team_breaches
+
+        found = team_breaches.standing(store, project, found)
+    return found
 
 
 def _without_old_quote(breach: Breach, context: HookContext) -> Breach:

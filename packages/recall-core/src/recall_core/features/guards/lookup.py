@@ -96,17 +96,23 @@ def keys_of(guard: Guard) -> Iterator[str]:
 
 def keys_in_use(store: Store, project: Project, keys: Collection[str]) -> Collection[str]:
     """Return those of the keys that some guard of the project has."""
-    return look_up(store, KIND, project, keys, per_key=1, limit=0)[1].keys()
+    stored = look_up(store, KIND, project, keys, per_key=1, limit=0)[1].keys()
+    guards = (guard for each in _unstored_guards(store, project).values() for guard in each)
+    return stored | {key for guard in guards for key in keys_of(guard) if key in keys}
 
 
-def any_is_watching(store: Store) -> bool:
-    """True if a guard of some project needs to know what calls have done."""
-    return has_any_key(store, KIND, WATCHING_KEYS)
+def any_is_watching(store: Store, project: Project) -> bool:
+    """True if a guard of this project or of another may need to know what calls have done."""
+    return has_any_key(store, KIND, WATCHING_KEYS) or bool(_unstored_guards(store, project))
 
 
 def rules_with(store: Store, project: Project, keys: Collection[str]) -> list[Derived]:
     """Return the project's rules that have a guard under one of these keys, the newest first."""
-    return with_numbers(store, KIND, _guards_under(store, project, keys))
+    stored = with_numbers(store, KIND, _guards_under(store, project, keys))
+    return [
+        *_unstored_with(store, project, lambda guard: any(key in keys for key in keys_of(guard))),
+        *stored,
+    ]
 
 
 def checks_made_by(store: Store, action: Action, words: set[str] | None = None) -> list[Check]:
@@ -161,7 +167,32 @@ def _breaches_in_project(
     found = _guards_under(store, action.project, words)
     matches = {number: _matches(store, data, action, words) for number, data in found.items()}
     rules = with_numbers(store, KIND, [number for number in matches if matches[number]])
-    return _confirmed(store, ((rule.memory, matches[rule.number]) for rule in rules), action, histories)
+    yield from _confirmed(store, ((rule.memory, matches[rule.number]) for rule in rules), action, histories)
+    unstored = _unstored_with(store, action.project, lambda guard: may_break(guard, action, words))
+    yield from breaches_among(store, unstored, action, words, histories)
+
+
+def _unstored_guards(store: Store, project: Project) -> dict[str, list[Guard]]:
+    if not store.team_files(project):
+        return {}
+    from recall_core.features.guards.unstored import guards_by_id  # most projects have no such file
+
+    return guards_by_id(store, project)
+
+
+def _unstored_with(store: Store, project: Project, is_wanted: Callable[[Guard], bool]) -> list[Derived]:
+    """Return the team's rules that are not stored yet and have such a guard."""
+    guards = {
+        key: each for key, each in _unstored_guards(store, project).items() if any(map(is_wanted, each))
+    }
+    if not guards:
+        return []
+    from recall_core.memories import team
+
+    return [
+        Derived(memory=rule, data=[guard.as_data() for guard in guards[rule.id]], is_from_model=False)
+        for rule in team.with_ids(store, project, guards)
+    ]
 
 
 def _matches(store: Store, data: Iterable[Any], action: Action, words: set[str]) -> Matches:

@@ -37,7 +37,7 @@ def stop(breaches: Sequence[Breach], can_ask: bool) -> str:
             else f"ask them and wait for their answer. {_HOW_TO_ALLOW}"
         )
         advice = f"{_KEEP} Only the user can override it: if this call is needed, {how}"
-    heading = f"Recall stopped `{_part(breaches[0].part)}`, because of the user's rule:"
+    heading = f"Recall stopped `{_part(breaches[0].part)}`, because of {_whose(breaches)} rule:"
     first = [f"First: {_advice(each)} Then make this call again." for each in breaches if each.advice]
     return "\n".join([heading, _quoted(breaches), *first, advice])
 
@@ -47,7 +47,7 @@ def send_back(breaches: Sequence[Breach]) -> str:
     rules = list({each.memory.id: each for each in breaches}.values())[:MAX_QUOTED]
     quoted = {each.memory.id for each in rules}
     owed = [f"- {_advice(each)}" for each in breaches if each.memory.id in quoted][:MAX_OWED]
-    heading = "Recall: you are not finished, because of the user's rule:"
+    heading = f"Recall: you are not finished, because of {_whose(rules)} rule:"
     return "\n".join([heading, _quoted(rules), *owed, "If you cannot do this, tell the user why."])
 
 
@@ -75,7 +75,8 @@ def question(breaches: Sequence[Breach]) -> str:
 def warning(breaches: Sequence[Breach], own_part: str | None) -> Reply:
     if not breaches:
         return Reply(context=own_home.REASON, notice=f"Recall let `{_part(own_part or '')}` through.")
-    heading = f"`{_part(breaches[0].part)}` goes against the user's rule. Put that right, and keep to it:"
+    part = _part(breaches[0].part)
+    heading = f"`{part}` goes against {_whose(breaches)} rule. Put that right, and keep to it:"
     return Reply(context=f"{heading}\n{_quoted(breaches)}", notice=question(breaches))
 
 
@@ -90,7 +91,7 @@ def slip_for_agent(breaches: Sequence[Breach], own_part: str | None) -> str:
     opening = f"Recall could not check `{_part(breaches[0].part if breaches else own_part or '')}` in time."
     if not breaches:
         return f"{opening} {own_home.REASON}"
-    return f"{opening} It broke the user's rule:\n{_quoted(breaches)}\n{_AFTER_A_SLIP}"
+    return f"{opening} It broke {_whose(breaches)} rule:\n{_quoted(breaches)}\n{_AFTER_A_SLIP}"
 
 
 def earlier_slips(rules: Sequence[Memory]) -> str:
@@ -101,6 +102,10 @@ def earlier_slips(rules: Sequence[Memory]) -> str:
 
 def about_recall(part: str) -> str:
     return f"Recall stopped `{_part(part)}`. {own_home.REASON}"
+
+
+def _whose(breaches: Sequence[Breach]) -> str:
+    return "the team's" if breaches[0].memory.is_team_rule else "the user's"
 
 
 def _advice(breach: Breach) -> str:
@@ -118,8 +123,11 @@ def _dated(breach: Breach) -> str:
     words = (
         f'; first said as "{as_text(shorten(memory.quote or "", MAX_PART_LENGTH))}"' if has_own_words else ""
     )
-    if memory.is_adopted:
-        given = as_text(f"{memory.source}:{(memory.metadata or {}).get('line')}")
+    if memory.follows_file:
+        owner = "the team's, " if memory.is_team_rule else ""
+        given = owner + as_text(f"{memory.source}:{(memory.metadata or {}).get('line')}")
+    elif not memory.created_at:
+        given = "built into Recall"
     else:
         given = "given on " + clock.readable(memory.approved_at or memory.created_at).partition(" ")[0]
     if breach.elsewhere and memory.project_id:

@@ -35,7 +35,7 @@ class TriggerDerivation(Derivation):
         return with_named(triggers, **from_model) if from_model else triggers
 
     def wants_model(self, memory: Memory) -> bool:
-        return not memory.is_adopted
+        return not memory.follows_file
 
     def is_sound(self, store: Store, answer: Mapping[str, Any]) -> bool:
         return answer.keys() == {"commands", "paths", "file_types", "terms"} and all(

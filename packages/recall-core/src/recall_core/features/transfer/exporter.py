@@ -14,11 +14,13 @@ VERSION = 1
 def export(store: Store, project: Project | None) -> dict[str, Any]:
     """Export one project's and the universal memories, or all, with history, checkpoints and lessons.
 
-    Memories in every state are included, the oldest first.
+    Memories in every state are included, the oldest first. A team's rules travel in their own file.
     """
     with store.unchanging():
         own_id = project and store.project_id(project)
-        memories = as_json(store, reversed(store.memories(Selection(project=project, state=None))))
+        memories = as_json(
+            store, reversed(store.memories(Selection(project=project, state=None, team=False)))
+        )
         return {
             "format": FORMAT,
             "version": VERSION,

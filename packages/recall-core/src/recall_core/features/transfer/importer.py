@@ -33,6 +33,8 @@ def import_document(intake: Intake, document: Document, place: PlaceByName) -> N
             memory = intake.admitted(memory_of(row, places.id_for(row), now))
         except RecallError as error:
             raise RecallError(f"Nothing was imported, because of memory #{number}. {error}") from None
+        if memory.is_team_rule:  # only a backup has one, and the trust that it needs does not come with it
+            continue
         likeness = (row.id, memory.project_id, memory.state, *_content(memory))
         same_id = transaction.with_ids([memory.id]) if row.id else []
         # The same memory, as this store has it. Under another project, the id is only taken.

@@ -30,7 +30,7 @@ def around(store: Store, before: Sequence[Memory], after: Sequence[Memory]) -> d
     different opponents in each wording.
     """
     rules = [*before, *after]
-    newly_guarded = {rule.id for rule in after if not rule.is_adopted} - {rule.id for rule in before}
+    newly_guarded = {rule.id for rule in after if not rule.follows_file} - {rule.id for rule in before}
     known = links.ever_in_conflict(store, [rule.id for rule in rules])
     distinct = {(rule.id, rule.text): rule for rule in rules}.values()
     involved: list[str] = []
@@ -41,8 +41,8 @@ def around(store: Store, before: Sequence[Memory], after: Sequence[Memory]) -> d
 
 
 def to_check(store: Store, rules: Sequence[Memory]) -> list[Memory]:
-    """Return a change's first rules. If adopted ones are left out, add the user's, which find those."""
-    if not (left_out := next((rule for rule in rules[MAX_CHECKED:] if rule.is_adopted), None)):
+    """Return a change's first rules. If some of a file are left out, add the user's, which find those."""
+    if not (left_out := next((rule for rule in rules[MAX_CHECKED:] if rule.follows_file), None)):
         return list(rules[:MAX_CHECKED])
     own = Selection(
         project=projects.of_memory(store, left_out), trusted_only=True, facts=False, adopted=False
@@ -52,7 +52,9 @@ def to_check(store: Store, rules: Sequence[Memory]) -> list[Memory]:
 
 def _opponents_of(store: Store, memory: Memory, *, only_guarded: bool = False) -> list[Memory]:
     """Return the user's other rules in force, of the same scope, that go against this one in some part."""
-    near = neighbours(store, memory)
+    if memory.is_team_rule:  # it holds in some checkouts and not in others, so it has rivals instead
+        return []
+    near = [other for other in neighbours(store, memory) if not other.is_team_rule]
     if only_guarded:  # a rule with no guards has none to give up to a new one, and takes none from it
         guarded = derived.with_ids(store, KIND, [other.id for other in near])
         near = [other for other in near if other.id in guarded]
@@ -62,9 +64,12 @@ def _opponents_of(store: Store, memory: Memory, *, only_guarded: bool = False) -
 
 
 def neighbours(store: Store, memory: Memory) -> list[Memory]:
-    """Return the rules in force that are most likely to be about the same thing, adopted ones too."""
-    selection = Selection(project=projects.of_memory(store, memory), adopted=True)
-    from_files = store.search(related_words(gist(memory)), selection, reconcile.NEAREST)
+    """Return the rules in force that are most likely to be about the same thing, those of files too."""
+    project, words = projects.of_memory(store, memory), related_words(gist(memory))
+    from_files = [
+        *store.search(words, Selection(project=project, adopted=True), reconcile.NEAREST),
+        *store.search(words, Selection(project=project, team=True), reconcile.NEAREST),
+    ]
     return reconcile.active_neighbours(store, memory) + [each for each in from_files if each.id != memory.id]
 
 
@@ -85,6 +90,8 @@ def _position_of(rule: Memory) -> tuple[str, int]:
 def are_opposed(one: Memory, other: Memory) -> bool:
     """True if two rules go against each other in some part, wherever both hold."""
     first, second = gist(one), gist(other)
+    if one.is_team_rule and other.is_team_rule:  # a file's rules are meant to stand together
+        return "reverses" in (compare(first, second), compare(second, first))
     if one.is_adopted and other.is_adopted:
         # Two versions of one line never hold in the same checkout. Other lines are meant to stand together.
         are_versions = adopted.first_version(one) == adopted.first_version(other)
@@ -105,7 +112,7 @@ def giving_way(
     said = gist(newer)
     chosen = set(words_of(said)) - {word for guard in newer_guards for word in _subject_of(guard)}
     places = {_place_of(guard) for guard in newer_guards}
-    is_exception = older.is_adopted or not newer.has_scope_of(older)
+    is_exception = older.is_adopted or newer.is_team_rule or not newer.has_scope_of(older)
     if is_exception and not newer_guards:  # an exception need ban nothing itself
         places = {()}
     clauses = [clause.text for clause in clauses_of(gist(older))]

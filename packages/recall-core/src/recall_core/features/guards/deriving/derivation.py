@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
+from recall_core.features.guards import worded
 from recall_core.features.guards.deriving import conflicts, losses, rewordings, rivals
 from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.lookup import KIND, keys_of
 from recall_core.features.guards.plain import compile_rule
 from recall_core.features.guards.plain.compiler import makes_exception
-from recall_core.features.guards.proving.proof import armed, fault_of, is_proved, lets_through
+from recall_core.features.guards.proving.proof import armed, is_proved, lets_through
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.derivation import Derivation
 from recall_core.memories.scopes import gist
-from recall_core.redaction import PLACEHOLDER
 from recall_core.store import derived, links
 from recall_core.store.reader import Store
 
@@ -104,18 +104,13 @@ class GuardDerivation(Derivation):
 
 def _from_text(store: Store, memory: Memory, from_model: Any) -> list[Guard]:
     """Return the guards of a rule's plain form, corrected and extended by the model's answer."""
-    # The scope is applied to the rule as a whole. But "in dist/, edit nothing" needs its words to compile.
-    guards = compile_rule(said := gist(memory))
-    if not guards and said != memory.text:
-        guards = compile_rule(memory.text)
+    guards = worded.compiled(memory)
     if memory.quote and not guards:
         # A model's rewording must not cost a rule the guard that the user's own words had.
         steps = [step for step in store.history(memory.id) if "text" in step.before]
         if steps and steps[-1].action == "refined":
             guards = compile_rule(gist(memory.replace(text=steps[-1].before["text"])))
-    guards = [guard for guard in guards if not fault_of(guard, memory.text)]
-    # No call has the words that stand for a credential, so such a guard would only seem to enforce the rule.
-    guards = [guard for guard in guards if PLACEHOLDER not in str(guard.as_data())]
+    guards = worded.sound(guards, memory)
     if not from_model:
         return guards
     # The model may have seen an exception that the plain reading missed.

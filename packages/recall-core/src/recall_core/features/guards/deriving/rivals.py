@@ -1,6 +1,7 @@
 """Recording which rules of other scopes go against a rule, and which of its guards would stop their choice.
 
-Which of two wins depends on the place and the day, so that is left to the hook.
+Which of two wins depends on the place and the day, so that is left to the hook. For a team's rule it also
+depends on the checkout, so that is a rival even of a rule with the same scope.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
 from recall_core.features.guards.deriving import conflicts
 from recall_core.features.guards.lookup import KIND
+from recall_core.features.guards.plain.clauses import clauses_of
 from recall_core.language.compare import compare
 from recall_core.memories import reconcile
 from recall_core.memories.places import RIVALS
@@ -35,13 +37,15 @@ def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     changed = [row.memory for row in derived.rows_of(transaction, RIVALS, latest)]
     # Each takes a search. Those left out of a large change wait for the upkeep.
     if len(memory_ids) > conflicts.MAX_CHECKED:  # one of any two rivals has a scope or is universal
-        changed = [rule for rule in changed if rule.scope or rule.project_id is None or rule.is_adopted]
+        changed = [rule for rule in changed if rule.scope or rule.project_id is None or rule.follows_file]
         changed = list({rule.id: rule for rule in (*changed, *_scoped_or_universal(transaction))}.values())
     changed.sort(key=lambda rule: (not _can_be_rival(rule), not rule.scope, rule.project_id is not None))
     candidates: dict[str, set[str]] = {}
-    for rule in conflicts.to_check(transaction, changed):
+    # Two of a team's rules may go against each other, and no rule of the user's would find that pair.
+    checked = [*conflicts.to_check(transaction, changed), *(rule for rule in changed if rule.is_team_rule)]
+    for rule in {rule.id: rule for rule in checked}.values():
         near = conflicts.neighbours(transaction, rule) if _can_be_rival(rule) else ()
-        found = {other.id for other in near if _are_opposed(rule, other)} | _recorded(transaction, rule.id)
+        found = {other.id for other in near if _are_rivals(rule, other)} | _recorded(transaction, rule.id)
         for other_id in found:
             candidates.setdefault(rule.id, set()).add(other_id)
             candidates.setdefault(other_id, _recorded(transaction, other_id)).add(rule.id)
@@ -76,27 +80,43 @@ def _can_be_rival(rule: Memory) -> bool:
     return rule.trusted and rule.state == "active" and reconcile.is_rule(rule)
 
 
-def _are_opposed(rule: Memory, other: Memory) -> bool:
+def _are_rivals(rule: Memory, other: Memory) -> bool:
     can_meet = rule.project_id == other.project_id or None in (rule.project_id, other.project_id)
-    are_rules = _can_be_rival(rule) and _can_be_rival(other)
-    return are_rules and can_meet and not rule.has_scope_of(other) and conflicts.are_opposed(rule, other)
+    if not (can_meet and _can_be_rival(rule) and _can_be_rival(other)):
+        return False
+    if rule.is_team_rule or other.is_team_rule:
+        return _is_repeat(rule, other) or conflicts.are_opposed(rule, other)
+    return not rule.has_scope_of(other) and conflicts.are_opposed(rule, other)
+
+
+def _is_repeat(rule: Memory, other: Memory) -> bool:
+    """True if just one of the two is a team's, and both say the same."""
+    if rule.is_team_rule == other.is_team_rule or rule.fix != other.fix:
+        return False
+    first, second = gist(rule), gist(other)
+    return first == second or compare(first, second) == compare(second, first) == "restates"
 
 
 def _entries(store: Store, rule: Memory, other_ids: Sequence[str]) -> list[dict[str, Any]]:
-    others = [other for other in store.with_ids(other_ids) if _are_opposed(rule, other)]
+    others = [other for other in store.with_ids(other_ids) if _are_rivals(rule, other)]
     rows = derived.with_ids(store, KIND, [rule.id, *other_ids])
     guards = {memory_id: list(map(Guard.from_data, row.data)) for memory_id, row in rows.items()}
     own = guards.get(rule.id, [])
-    entries = []
+    entries: list[dict[str, Any]] = []
     for other in others:
+        if _is_repeat(rule, other):
+            entries.append({"id": other.id, "reverses": False, "repeats": True, "guards": []})
+            continue
         kept = conflicts.giving_way(own, rule, other, guards.get(other.id, []))
         is_reversed = compare(gist(rule), gist(other)) == "reverses"
         if is_reversed:
             kept = [guard for guard in kept if guard.kind in _KINDS_OF_OPTIONS]
+        # "Use pnpm" still bans npm beside a team's "use yarn", but to deliver it would only mislead.
+        has_nothing_left = not kept or (other.is_team_rule and len(list(clauses_of(gist(rule)))) == 1)
         entries.append(
             {
                 "id": other.id,
-                "reverses": is_reversed and not kept,
+                "reverses": is_reversed and has_nothing_left,
                 "guards": [guard.as_data() for guard in own if guard not in kept],
             }
         )

@@ -14,7 +14,7 @@ from recall_core.base.guard import Guard
 from recall_core.features.guards import lookup, messages
 from recall_core.features.guards.checkout.recorded_history import RecordedHistory
 from recall_core.features.guards.deriving.sentences import sentence_for
-from recall_core.features.guards.followed.lines import still_written
+from recall_core.features.guards.enforcement import still_in_files, team_file_breaches
 from recall_core.features.guards.kinds import checks
 from recall_core.features.guards.kinds.history import History, changes_among
 from recall_core.features.guards.lookup import Breach
@@ -105,7 +105,8 @@ def row_of(breach: Breach, plugins: Plugins) -> dict[str, Any]:
 
 
 def _on_call(recall: Recall, store: Store, action: Action, histories: Histories) -> dict[str, Any]:
-    found = still_written(store, action.project, lookup.breaches(store, action, histories))
+    found = team_file_breaches(action, store.plugins.team_files)
+    found += still_in_files(store, action.project, lookup.breaches(store, action, histories))
     verdict, reason = _verdict(
         recall, store, action, found, reaches_recall(action, recall.home, recall.plugins)
     )
@@ -115,7 +116,7 @@ def _on_call(recall: Recall, store: Store, action: Action, histories: Histories)
 def _at_turn_end(
     recall: Recall, store: Store, reply: str, action: Action, checkout: _Checkout
 ) -> dict[str, Any]:
-    found = still_written(store, action.project, list(_owed(store, reply, action, checkout)))
+    found = still_in_files(store, action.project, list(_owed(store, reply, action, checkout)))
     verdict, reason = _verdict(recall, store, action, found, None)
     owed = {each.memory.id for each in found if each.memory.guard_mode != "off" and not each.is_held}
     if verdict == "stop" and owed.difference(*checkout.sent_back) and len(checkout.sent_back) < MAX_SENT_BACK:

@@ -1,0 +1,24 @@
+"""Finding the rules that give way to a team's rule in a checkout."""
+
+from __future__ import annotations
+
+from recall_core.base.memory import Memory
+from recall_core.base.project import Project
+from recall_core.memories import places, team
+from recall_core.store import derived
+from recall_core.store.reader import Store
+
+
+def overruled(store: Store, project: Project) -> list[tuple[Memory, Memory]]:
+    """Pair each rule that goes against a team's rule, and loses, with that rule."""
+    contested = derived.with_ids(store, places.RIVALS, team.lines(store, project))
+    rivals = places.rivals_of(store, project, [row.memory for row in contested.values()])
+    place = places.Place(project, ["."])
+    return [
+        (rule, winner)
+        for winner in team.standing(store, project, [row.memory for row in contested.values()])
+        for rule, entry in rivals.get(winner.id, ())
+        if not (entry.get("repeats") or rule.has_expired or winner.has_expired)
+        # Between two of the team's, a narrower one is an exception that they meant.
+        if not rule.is_team_rule or (rule.has_scope_of(winner) and place.rank(winner) > place.rank(rule))
+    ]
