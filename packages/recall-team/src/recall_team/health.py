@@ -1,0 +1,59 @@
+"""What `recall status` and `recall doctor` say of a team's rules. None of it quotes an entry that waits."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from recall_core import Check, TeamRules
+from recall_team import stored, variable
+from recall_team.in_force import RecallToml
+from recall_team.readings import FILE_NAME
+
+if TYPE_CHECKING:
+    from recall_core import Memory, Project, Recall
+
+SUBJECT = "team rules"
+
+
+def backlogs(recall: Recall, project: Project) -> Iterator[dict[str, Any]]:
+    if not _has_file(project):
+        return
+    with recall.read() as store:
+        file = RecallToml(project, store, recall.settings, recall.home.cache)
+        count, detail = len(file.waiting), f"waiting for your trust in {FILE_NAME}"
+    if file.reading.error:
+        count, detail = 1, f"mistake, at {file.reading.place_of_error}; the last trusted rules stay in force"
+    if count:
+        yield {"subject": SUBJECT, "count": count, "detail": f"{count:,} {detail}", "command": "recall trust"}
+
+
+def checks(recall: Recall) -> Iterator[Check]:
+    if not _has_file(project := recall.project()):
+        return
+    with recall.read() as store:
+        file = RecallToml(project, store, recall.settings, recall.home.cache)
+        lines = file.lines()
+        states = [rule.state for rule in stored.rules(store, project) if rule.id in lines]
+        holding = states.count("active") + len(file.unstored())
+        detail = f"{holding:,} in force from {FILE_NAME}"
+        if off := len(states) - states.count("active"):
+            detail += f", {off:,} turned off"
+        yield Check(subject=SUBJECT, status="ok", detail=detail + f", by {variable.NAME}" * file.trusts_all)
+        for pair in TeamRules(store, project).overruled():
+            yield Check(subject=SUBJECT, status="warning", detail=about_conflict(*pair))
+    if path := variable.file_that_sets_it(project, recall.settings):
+        detail = f"{variable.NAME} is ignored, because the repository's {path} names it"
+        yield Check(subject=SUBJECT, status="warning", detail=detail)
+
+
+def about_conflict(rule: Memory, winner: Memory) -> str:
+    place = f"{FILE_NAME}:{(winner.metadata or {})['line']}"
+    return (
+        f'The team\'s "{winner.text}" ({place}) holds where it conflicts with {rule.short_id}, "{rule.text}".'
+    )
+
+
+def _has_file(project: Project) -> bool:
+    return os.path.lexists(os.path.join(project.worktree, FILE_NAME))

@@ -1,0 +1,98 @@
+"""Which entries a checkout's file has. A hook parses it only when it has changed.
+
+The last good reading of each checkout is cached. It holds fingerprints and lines, and no text.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from recall_core import RecallError, checksum
+
+if TYPE_CHECKING:
+    from recall_team.entries import Entry
+
+#: As in `entries`, which a hook does not load for a file that it has read before.
+FILE_NAME = "recall.toml"
+#: A file that was changed this lately may change again without its times showing it.
+SETTLING_SECONDS = 2
+
+
+class Reading(NamedTuple):
+    #: The line of each entry, by fingerprint. None if the file is broken and was never read whole here.
+    lines: dict[str, int] | None
+    #: What is wrong with the file. It may quote it, so it is not for the model.
+    error: str = ""
+
+    @property
+    def place_of_error(self) -> str:
+        """The file and line of the error, with none of the file's text."""
+        found = re.match(rf"{re.escape(FILE_NAME)}:\d+", self.error)
+        return found[0] if found else FILE_NAME
+
+
+def entries_in(worktree: str) -> list[Entry]:
+    """Parse a checkout's file, which may be missing. Raises `RecallError`."""
+    from recall_team import entries
+
+    return entries.parse(entries.read(worktree) or b"")
+
+
+def read(worktree: str, cache: Path) -> Reading:
+    """Return the file's entries, or while it is broken those that it last had."""
+    path = cache / "team" / f"{checksum(worktree)}.json"
+    stamp, (old_stamp, old_lines) = _stamp(worktree), _load(path)
+    if stamp and stamp == old_stamp:
+        return Reading(old_lines)
+    try:
+        lines = _lines_of(entries_in(worktree))
+    except RecallError as error:
+        return Reading(old_lines, str(error))
+    if (stamp, lines) != (old_stamp, old_lines):
+        _save(path, stamp, lines)
+    return Reading(lines)
+
+
+def _lines_of(entries: Sequence[Entry]) -> dict[str, int]:
+    """Those that repeat a line of a rule file come last, since the host may have loaded that file."""
+    lines: dict[str, int] = {}
+    for entry in sorted(entries, key=lambda each: each.source is not None):
+        lines.setdefault(entry.fingerprint, entry.line)
+    return lines
+
+
+def _stamp(worktree: str) -> str | None:
+    try:
+        found = os.stat(os.path.join(worktree, FILE_NAME))
+    except OSError:
+        return None
+    if abs(time.time() - found.st_ctime) < SETTLING_SECONDS:
+        return None
+    return f"{found.st_ino} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+
+
+def _load(path: Path) -> tuple[str | None, dict[str, int] | None]:
+    try:
+        stamp, lines = json.loads(path.read_bytes())
+        return stamp, dict(lines)
+    except (OSError, ValueError, TypeError):
+        return None, None
+
+
+def _save(path: Path, stamp: str | None, lines: dict[str, int]) -> None:
+    temporary = path.with_suffix(f".{os.urandom(4).hex()}.tmp")
+    with contextlib.suppress(OSError):  # in a read-only home, each reading is merely slower
+        for folder in reversed(path.parents[:3]):  # the home may be new, and is for this user alone
+            folder.mkdir(mode=0o700, exist_ok=True)
+        try:
+            temporary.write_text(json.dumps([stamp, lines]), encoding="utf-8")
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
