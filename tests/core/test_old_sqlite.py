@@ -94,6 +94,7 @@ def test_every_selection_can_use_the_index_that_its_query_forces(sandbox):
         (False, True),
         (None, False, True),
         (None, False, True),
+        (None, False, True),
     )
 
     with recall.read() as store:
