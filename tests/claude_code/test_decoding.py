@@ -1,6 +1,7 @@
 """Payloads recorded from Claude Code 2.1.358."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -87,6 +88,9 @@ def decode(folder, payload, **environ):
 
 class TestConformance(AdapterConformance):
     runtime = "claude-code"
+    transcript = Path(__file__).with_name("transcript.jsonl").read_text()
+    transcript_session = "26d982a0-514c-46c7-b18b-9c603f3c0f0e"
+    transcript_place = f"~/.claude/projects/-home-dev-project/{transcript_session}.jsonl"
     payloads = {
         SessionStart: PAYLOADS["SessionStart.startup"],
         Prompt: PAYLOADS["UserPromptSubmit.typed"],

@@ -40,8 +40,14 @@ EXPECTED = {
 }
 
 
+REPLY = {"payload": {"type": "item_completed", "item": {"type": "AgentMessage", "content": "It failed."}}}
+
+
 class TestConformance(AdapterConformance):
     runtime = "codex"
+    transcript = TRANSCRIPT.read_text() + json.dumps(REPLY)
+    transcript_session = "01a2ac3f-a78c-7031-b9de-4cb3f484d49d"
+    transcript_place = f"~/.codex/sessions/2026/12/25/rollout-2026-12-25T08-09-42-{transcript_session}.jsonl"
     payloads = {
         SessionStart: PAYLOADS["SessionStart.startup"],
         Prompt: PAYLOADS["UserPromptSubmit"] | {"prompt": "hello"},

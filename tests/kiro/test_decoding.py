@@ -1,6 +1,7 @@
 """Payloads written from Kiro's documented behaviour; none is a recording."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -40,6 +41,9 @@ EXPECTED = {
 
 class TestConformance(AdapterConformance):
     runtime = "kiro"
+    transcript = Path(__file__).with_name("v3.jsonl").read_text()
+    transcript_session = "sess_7f3e"
+    transcript_place = f"~/.kiro/sessions/0a1b/{transcript_session}/messages.jsonl"
     payloads = {
         SessionStart: PAYLOADS["v3-SessionStart"],
         Prompt: PAYLOADS["classic-userPromptSubmit"] | {"prompt": "hello"},

@@ -1,5 +1,7 @@
 """Events recorded from Pi 0.73.1 and 1.10.0."""
 
+from pathlib import Path
+
 import pytest
 
 from recall_core import BeforeTool, FileAccess, Outcome, Prompt, SessionEnd, SessionStart
@@ -42,6 +44,9 @@ EXPECTED = {
 
 class TestConformance(AdapterConformance):
     runtime = "pi"
+    transcript = Path(__file__).with_name("session.jsonl").read_text()
+    transcript_session = "01a2ac40-546a-70c7-84ed-613733cb2e4e"
+    transcript_place = f"~/.pi/agent/sessions/--home-dev-project--/2026-12-25_{transcript_session}.jsonl"
     payloads = {
         SessionStart: PAYLOADS["1.10.0-session_start"],
         Prompt: PAYLOADS["0.73.1-input-while-busy"],

@@ -10,7 +10,7 @@ from recall_claude_code.decoding import decode
 from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend, Payload
+    from recall_core import Installer, Message, ModelBackend, Payload, ToolRecord
 
 _MAIN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
 
@@ -58,6 +58,16 @@ class ClaudeCode(JsonReplyRuntime):
         from recall_claude_code.transcripts import held
 
         return held(environ)
+
+    def read_session(self, path: str, row: Payload) -> Iterable[Message | ToolRecord]:
+        from recall_claude_code.sessions import parts_of
+
+        return parts_of(row)
+
+    def subagent_transcripts(self, path: str) -> Iterable[str]:
+        from recall_claude_code.sessions import of_subagents
+
+        return of_subagents(path)
 
     def resume_command(self, session: str) -> Sequence[str]:
         return ("claude", "--resume", session)

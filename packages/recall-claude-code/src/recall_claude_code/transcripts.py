@@ -20,7 +20,7 @@ _UNMARKED = re.compile(
     r"\s*(?:<(?!pasted_content)[a-z]+[-_][\w-]+[ >]|Caveat: |\w+ hook feedback:"
     r"|This session is being continued)"
 )
-_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _MAX_ROW_BYTES = 16 << 20
 
 
@@ -77,7 +77,7 @@ def _is_from_before_origins(row: Payload) -> bool:
 def _without_the_hosts_blocks(message: Payload) -> str:
     """An editor's selection, for one, comes as a block of its own beside the prompt."""
     blocks = [message.text("content"), *(block.text("text") for block in message.tables("content"))]
-    texts = (_REMINDER.sub("", block) for block in blocks)
+    texts = (REMINDER.sub("", block) for block in blocks)
     return "\n".join(text for text in texts if text and not _UNMARKED.match(text))
 
 

@@ -10,7 +10,7 @@ from recall_codex.decoding import decode
 from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend, Payload
+    from recall_core import Installer, Message, ModelBackend, Payload, ToolRecord
 
 _MAIN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 
@@ -46,6 +46,17 @@ class Codex(JsonReplyRuntime):
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         return transcripts.held(environ)
+
+    def read_session(self, path: str, row: Payload) -> Iterable[Message | ToolRecord]:
+        from recall_codex.sessions import parts_of
+
+        return parts_of(path, row)
+
+    def list_sessions(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+        return transcripts.held(environ, with_headless=True)
+
+    def session_id(self, path: str) -> str:
+        return transcripts.header_of(path).text("id") or super().session_id(path)
 
     def resume_command(self, session: str) -> Sequence[str]:
         return ("codex", "resume", session)

@@ -13,6 +13,7 @@ from recall_core import Message, Payload
 
 # The first row holds the system prompt, and a command's row all its output.
 WINDOW_BYTES = 2 << 20
+_INTERACTIVE = (None, "cli", "vscode")
 
 # How a call's result names a process that outlives it, when called directly and from a script.
 _LEFT_RUNNING = (
@@ -31,7 +32,7 @@ def header_of(transcript: str | None) -> Payload:
 
 def is_interactive(transcript: str | None) -> bool:
     """Its source is "exec" for a headless session, and an object for a sub-agent."""
-    return header_of(transcript).get("source") in (None, "cli", "vscode")
+    return header_of(transcript).get("source") in _INTERACTIVE
 
 
 def is_attended(payload: Payload) -> bool:
@@ -40,13 +41,14 @@ def is_attended(payload: Payload) -> bool:
     return not is_ephemeral and is_interactive(payload.text("transcript_path"))
 
 
-def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def held(environ: Mapping[str, str], *, with_headless: bool = False) -> Iterator[tuple[str, str]]:
     from recall_codex.locations import codex_home  # hooks import this module
 
     for name in ("sessions", "archived_sessions"):
         for path in map(str, (codex_home(environ) / name).rglob("*.jsonl")):
-            if is_interactive(path):
-                yield path, header_of(path).text("cwd")
+            header = header_of(path)
+            if header.get("source") in _INTERACTIVE or (with_headless and header.text("source")):
+                yield path, header.text("cwd")
 
 
 def messages_in(path: str, rows: Iterable[Payload]) -> Iterator[Message]:
@@ -56,7 +58,7 @@ def messages_in(path: str, rows: Iterable[Payload]) -> Iterator[Message]:
         payload, at = row.table("payload"), row.text("timestamp") or None
         item = payload.table("item") if payload.text("type") == "item_completed" else Payload()
         if item.text("type") == "UserMessage":
-            yield Message(text=item.prose("content"), author=user, at=_started_at(payload) or at)
+            yield Message(text=item.prose("content"), author=user, at=started_at(payload) or at)
         elif item.text("type") == "AgentMessage":
             yield Message(text=item.prose("content"), author="agent", at=at)
         elif (
@@ -94,7 +96,7 @@ def _tail(transcript: str | None) -> bytes:
         return b""
 
 
-def _started_at(payload: Payload) -> str | None:
+def started_at(payload: Payload) -> str | None:
     """A row's own time is when it was written, which for a fork's copy need not be when it was said."""
     try:
         return datetime.fromtimestamp(payload["started_at_ms"] / 1000, UTC).isoformat()

@@ -18,6 +18,7 @@ from recall_core.base.events import SessionEnd as SessionEnd
 from recall_core.base.events import SessionStart as SessionStart
 from recall_core.base.events import Task as Task
 from recall_core.base.events import ToolCall as ToolCall
+from recall_core.base.events import ToolRecord as ToolRecord
 from recall_core.base.explanation import Explanation as Explanation
 from recall_core.base.explanation import GuardSummary as GuardSummary
 from recall_core.base.git import run_git as run_git
@@ -44,6 +45,8 @@ from recall_core.base.text import checksum as checksum
 from recall_core.base.text import decode as decode
 from recall_core.base.tool import Tool as Tool
 from recall_core.contexts.hook import HookContext as HookContext
+from recall_core.contexts.past_projects import past_project as past_project
+from recall_core.contexts.progress import progress as progress
 from recall_core.contexts.worker import ClassifyContext as ClassifyContext
 from recall_core.contexts.worker import JobContext as JobContext
 from recall_core.contexts.worker import WorkerContext as WorkerContext
@@ -51,6 +54,7 @@ from recall_core.features.guards.deriving.in_force import guards_in_force as gua
 from recall_core.features.guards.proving.given import checked_guard as checked_guard
 from recall_core.features.guards.proving.proof import prove_guard as prove_guard
 from recall_core.features.guards.team_rules import TeamRules as TeamRules
+from recall_core.features.outcomes.summary import summarize_call as summarize_call
 from recall_core.features.transfer.replicas import Replicas as Replicas
 from recall_core.frontend.curator import Curator as Curator
 from recall_core.frontend.inspector import Inspector as Inspector
@@ -66,6 +70,7 @@ from recall_core.hosts.installer import Target as Target
 from recall_core.hosts.json_replies import JsonReplyRuntime as JsonReplyRuntime
 from recall_core.hosts.mcp_entry import McpEntry as McpEntry
 from recall_core.hosts.skill import Skill as Skill
+from recall_core.hosts.transcripts import read_session_row as read_session_row
 from recall_core.hosts.wiring.documents import Document as Document
 from recall_core.hosts.wiring.edits import Edit as Edit
 from recall_core.hosts.wiring.edits import JsonEdit as JsonEdit
@@ -91,5 +96,6 @@ from recall_core.redaction import redact as redact
 from recall_core.rule_files.markdown import rules_in as rules_in
 from recall_core.scope import Scope as Scope
 from recall_core.scope import scoped as scoped
+from recall_core.store.purged_texts import PurgedTexts as PurgedTexts
 from recall_core.store.reader import Selection as Selection
 from recall_core.store.reader import Store as Store

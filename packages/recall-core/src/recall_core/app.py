@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     "read_only",
     "settings",
     "plugins",
+    "runtimes",
     "reopened",
     "require_user",
     "project",

@@ -353,6 +353,14 @@ def register_user_commands() -> Sequence[str] | None:
 
 
 @hookspec
+def offer_in_setup(recall: Recall) -> Mapping[str, str] | None:
+    """At the end of `recall setup`: by a command of yours, as "notes on", a question that offers to run it.
+
+    It is run only on a yes typed at a terminal, so never for `--yes` or an agent. Answers are joined.
+    """
+
+
+@hookspec
 def register_tools() -> Sequence[Tool] | None:
     """For the MCP server and hosts' native tools: tools for the agent. A name already taken is refused."""
 

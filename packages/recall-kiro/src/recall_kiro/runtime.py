@@ -22,7 +22,7 @@ from recall_core import (
 from recall_kiro.decoding import decode, is_v3_stop
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend, Payload
+    from recall_core import Installer, Message, ModelBackend, Payload, ToolRecord
 
 
 class Kiro(Runtime):
@@ -88,6 +88,16 @@ class Kiro(Runtime):
         from recall_kiro.transcripts import held
 
         return held(environ)
+
+    def read_session(self, path: str, row: Payload) -> Iterable[Message | ToolRecord]:
+        from recall_kiro.sessions import parts_of
+
+        return parts_of(row)
+
+    def session_id(self, path: str) -> str:
+        from recall_kiro.sessions import id_of
+
+        return id_of(path)
 
     def resume_command(self, session: str) -> Sequence[str]:
         return ("kiro-cli", "chat", "--resume-id", session)

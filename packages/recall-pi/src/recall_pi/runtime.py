@@ -24,7 +24,7 @@ from recall_core import (
 from recall_pi.decoding import decode
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend
+    from recall_core import Installer, Message, ModelBackend, ToolRecord
 
 
 class Pi(Runtime):
@@ -104,6 +104,16 @@ class Pi(Runtime):
         from recall_pi.transcripts import held
 
         return held(environ)
+
+    def read_session(self, path: str, row: Payload) -> Iterable[Message | ToolRecord]:
+        from recall_pi.sessions import parts_of
+
+        return parts_of(row)
+
+    def session_id(self, path: str) -> str:
+        from recall_pi.transcripts import header_of
+
+        return header_of(path).text("id") or super().session_id(path)
 
     def resume_command(self, session: str) -> Sequence[str]:
         return ("pi", "--session", session)

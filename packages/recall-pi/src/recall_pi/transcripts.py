@@ -15,13 +15,13 @@ _MAX_HEADER_BYTES = 1 << 20
 
 def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for path in (agent_folder(environ) / "sessions").glob("*/*.jsonl"):
-        yield str(path), _header_of(path).text("cwd")
+        yield str(path), header_of(str(path)).text("cwd")
 
 
-def _header_of(path: Path) -> Payload:
+def header_of(path: str) -> Payload:
     with contextlib.suppress(OSError, ValueError, TypeError, RecursionError):
-        if path.is_file():  # opening a pipe would hang
-            with path.open("rb") as file:
+        if Path(path).is_file():  # opening a pipe would hang
+            with open(path, "rb") as file:
                 return Payload(json.loads(file.readline(_MAX_HEADER_BYTES)))
     return Payload()
 

@@ -123,6 +123,19 @@ class Message(Record):
     at: str | None = None
 
 
+class ToolRecord(Record):
+    """A tool call in a transcript, its result, or both. A result finds its call by `id`."""
+
+    id: str
+    #: ISO 8601, if the transcript says.
+    at: str | None = None
+    call: ToolCall | None = None
+    #: As for an `Outcome`. None if this is only the call.
+    status: Literal["ok", "failed", "interrupted", "unknown"] | None = None
+    output: str = ""
+    exit_code: int | None = None
+
+
 class Reply(Record):
     """A plugin's answer to an event. It cannot grant a permission."""
 

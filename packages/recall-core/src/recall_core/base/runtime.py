@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -15,6 +17,7 @@ from recall_core.base.events import (
     Reply,
     SessionEnd,
     SessionStart,
+    ToolRecord,
 )
 from recall_core.base.payload import Payload
 from recall_core.base.project import Project
@@ -88,6 +91,10 @@ class Response(Record):
     "is_enabled",
     "read_transcript",
     "list_transcripts",
+    "list_sessions",
+    "read_session",
+    "session_id",
+    "subagent_transcripts",
     "resume_command",
     "model_backend",
     "installer",
@@ -162,6 +169,29 @@ class Runtime(ABC):
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         """Return each transcript that a person may have typed in, with its folder, for `recall learn`."""
+        return ()
+
+    def list_sessions(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+        """Like `list_transcripts`, with headless sessions too, for the history."""
+        return self.list_transcripts(environ)
+
+    def read_session(self, path: str, row: Payload) -> Iterable[Message | ToolRecord] | None:
+        """Return what a row says and does, without thinking or injected context, for the history.
+
+        With None, the messages of `read_transcript` are used.
+        """
+        return None
+
+    def session_id(self, path: str) -> str:
+        """Return the host's id for a transcript's session: the UUID that names it, or else its stem."""
+        folder, name = os.path.split(path)
+        found = re.findall(
+            r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", f"{os.path.basename(folder)}/{name}"
+        )
+        return str(found[-1]) if found else os.path.splitext(name)[0]
+
+    def subagent_transcripts(self, path: str) -> Iterable[str]:
+        """Return the transcripts of a session's sub-agents. Their tool calls count as the session's."""
         return ()
 
     def resume_command(self, session: str) -> Sequence[str]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from collections.abc import Mapping
 from typing import Annotated, cast
 
 import typer
@@ -36,7 +37,21 @@ def setup(
     found = _installed_hosts(recall)
     is_wired = _wire(recall, found, is_global=is_global, ask=not install)
     offer_switch(ctx, found, may_ask=is_wired and not install and not recall.agent)
-    _offer_adoption(ctx, may_ask=is_wired and not install and not recall.agent and sys.stdin.isatty())
+    may_ask = is_wired and not install and not recall.agent and sys.stdin.isatty()
+    _offer_adoption(ctx, may_ask=may_ask)
+    if may_ask:
+        _make_plugins_offers(ctx)
+
+
+def _make_plugins_offers(ctx: typer.Context) -> None:
+    recall, root = opened(ctx), ctx.find_root()
+    for _, offers in recall.plugins.ask("offer_in_setup", Mapping, recall=recall):  # type: ignore[type-abstract]
+        for line, question in offers.items():
+            name, _, arguments = str(line).partition(" ")
+            command = cast(TyperGroup, root.command).commands.get(name)
+            if command and console.confirm(str(question)):
+                with command.make_context(name, arguments.split(), parent=root) as context:
+                    command.invoke(context)
 
 
 def _offer_adoption(ctx: typer.Context, *, may_ask: bool) -> None:

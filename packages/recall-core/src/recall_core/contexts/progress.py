@@ -7,14 +7,18 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from recall_core.base.public import public
+
 Item = TypeVar("Item")
 
 
+@public("advance")
 class Bar:
     def __init__(self, show: Callable[[int], None]) -> None:
         self._show, self._done = show, 0
 
     def advance(self, amount: int) -> None:
+        """Add to what is done."""
         self._done += amount
         self._show(self._done)
 
@@ -30,6 +34,7 @@ class Bar:
 
 @contextlib.contextmanager
 def progress(label: str, total: int) -> Iterator[Bar]:
+    """Show a bar on stderr, if that is a terminal. Call its `advance(amount)` as the work goes on."""
     if not (total and sys.stderr.isatty()):
         yield Bar(lambda done: None)
         return

@@ -8,10 +8,13 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
 from recall_core.base import clock, turns
-from recall_core.base.events import Message
+from recall_core.base.events import Message, ToolRecord
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Runtime
 from recall_core.base.text import decode
+from recall_core.journal import redact_and_clip
+from recall_core.journal.abridge import message_text
+from recall_core.memories.frame import without_notes
 
 MAX_ROW_BYTES = 16 << 20
 
@@ -47,8 +50,30 @@ class Transcript:
 def messages_in(runtime: Runtime, path: str, rows: Iterable[Payload]) -> Iterator[Message]:
     for message in runtime.read_transcript(path, rows):
         if message.text.strip():
-            is_ours = message.author != "agent" and turns.is_send_back(message.text)
-            yield message.replace(at=_time(message.at), author="machine" if is_ours else message.author)
+            author = "machine" if _is_machines(message) else message.author
+            yield message.replace(at=_time(message.at), author=author)
+
+
+def read_session_row(runtime: Runtime, path: str, line: bytes) -> Iterator[Message | ToolRecord]:
+    """Yield what one line of a transcript says and does. Times are in UTC, and None if they are unreadable.
+
+    A message is redacted, and has nothing that a machine or Recall put in it. A `ToolRecord` is as the host
+    wrote it, so pass it through `summarize_call` before keeping it.
+    """
+    if not (row := parsed(line)):
+        return
+    parts = runtime.read_session(path, row)
+    if parts is None:
+        parts = (each.replace(text=message_text(each)) for each in runtime.read_transcript(path, [row]))
+    for part in parts:
+        if isinstance(part, ToolRecord):
+            yield part.replace(at=_time(part.at))
+        elif not _is_machines(part) and (text := without_notes(part.text).strip()):
+            yield part.replace(text=redact_and_clip(text), at=_time(part.at))
+
+
+def _is_machines(message: Message) -> bool:
+    return message.author == "machine" or (message.author != "agent" and turns.is_send_back(message.text))
 
 
 def parsed(line: bytes) -> Payload | None:

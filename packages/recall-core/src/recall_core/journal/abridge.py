@@ -55,7 +55,7 @@ def message_text(message: Message) -> str:
 
 def failure_output(outcome: Outcome) -> str:
     """Return the masked start and end of the output if the call may have failed, and otherwise ""."""
-    if outcome.status != "failed" and not _looks_failed(outcome):
+    if not may_have_failed(outcome):
         return ""
     from recall_core.redaction import mask_output, redact  # Most calls succeed.
 
@@ -69,8 +69,10 @@ def failure_output(outcome: Outcome) -> str:
     return mask_output(f"{first_lines}\n{last_lines}", command)
 
 
-def _looks_failed(outcome: Outcome) -> bool:
-    """True if a shell command's output ends with a sign of failure, and is safe to keep."""
+def may_have_failed(outcome: Outcome) -> bool:
+    """True if the call failed, or a shell command's output ends with a sign of that and is safe to keep."""
+    if outcome.status == "failed":
+        return True
     if outcome.call.kind != "shell" or _may_hold_secrets(outcome.call.command):
         return False
     end = outcome.output[-OUTPUT_END:].lower()

@@ -23,9 +23,9 @@ MANY = 24
 BLOCK = 6
 
 _PIECE = r"[^\W_]+"
-_ESCAPE = r"\\[nrt]|\\u[0-9a-f]{4}|%[0-9a-f]{2}"
+ESCAPE = r"\\[nrt]|\\u[0-9a-f]{4}|%[0-9a-f]{2}"
 # Not the lowest control characters: in a database's file they lie between unrelated values.
-_SEPARATOR = rf"(?:{_ESCAPE}|_|[^\w\x00-\x08])"
+_SEPARATOR = rf"(?:{ESCAPE}|_|[^\w\x00-\x08])"
 _AFTER_AN_ESCAPE = r"(?<=\\[nrt])|(?<=\\u[0-9a-f]{4})|(?<=%[0-9a-f]{2})"
 # Where a word starts inside an identifier: "blueHarbor", "HTTPHarbor".
 _HUMP = r"(?-i:(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]))"
@@ -120,13 +120,13 @@ class Traces:
 
 def _blocks_in(folded: str) -> Iterator[str]:
     """Yield the letters and digits in blocks, both as the text is and with its escapes left out."""
-    for reading in {folded, re.sub(_ESCAPE, " ", folded)}:
+    for reading in {folded, re.sub(ESCAPE, " ", folded)}:
         yield from re.findall("." * BLOCK, _squeezed(reading))
 
 
 def _telling_blocks(text: str) -> list[str]:
     """Return a block of the text for each offset at which a longer text may be cut."""
-    stretch = max(map(_squeezed, re.split(rf"{_ESCAPE}|[^\x00-\x7f]", text.lower())), key=len)
+    stretch = max(map(_squeezed, re.split(rf"{ESCAPE}|[^\x00-\x7f]", text.lower())), key=len)
     blocks = [stretch[start : start + BLOCK] for start in range(BLOCK)]
     return blocks if len(blocks[-1]) == BLOCK else []
 

@@ -36,5 +36,10 @@ def line_for(memory: Memory, *, with_id: bool = False) -> str:
     )
 
 
+def without_notes(text: str) -> str:
+    """Remove Recall's notes, which a host may have saved within a prompt or a result, and cut short."""
+    return re.sub(rf"(?s){OPEN}.*?(?:{CLOSE}|\Z)", "", text) if OPEN in text else text
+
+
 def framed(*lines: str) -> str:
     return "\n".join([OPEN, *filter(None, lines), CLOSE])

@@ -19,11 +19,15 @@ FOLDER = "folder:"
 def on_disk(store: Store, project_id: str, folders: Iterable[str] = ()) -> list[Project]:
     """Return the project's checkouts as they are now, if they are where they were or in one of `folders`."""
     rows = _rows(store, project_id)
-    known = {row["checkout"] for row in rows}
-    recorded = [row["alias"].removeprefix(FOLDER) for row in rows if row["alias"].startswith(FOLDER)]
+    known, recorded = {row["checkout"] for row in rows}, _folders_in(rows)
     found = (repository_of(each) for each in dict.fromkeys([*recorded, *folders]) if os.path.isdir(each))
     own = {each.checkout: each.replace(worktree=each.root) for each in found if each.checkout in known}
     return list(own.values())
+
+
+def last_folders(store: Store, project_id: str) -> list[str]:
+    """Return where each of the project's checkouts was last seen."""
+    return _folders_in(_rows(store, project_id))
 
 
 def names(store: Store, project_id: str) -> set[str]:
@@ -69,3 +73,7 @@ def aliases_apart_from(store: Store, project_id: str, checkouts: Iterable[Projec
 def _rows(store: Store, project_id: str) -> list[dict[str, str]]:
     sql = "SELECT alias, checkout FROM project_aliases WHERE project_id = ? AND checkout != '' ORDER BY alias"
     return store.query(sql, [project_id])
+
+
+def _folders_in(rows: Iterable[dict[str, str]]) -> list[str]:
+    return [row["alias"].removeprefix(FOLDER) for row in rows if row["alias"].startswith(FOLDER)]

@@ -38,6 +38,7 @@ def transaction(home: Home, plugins: Plugins, kind: type[Kind]) -> Iterator[Kind
         if home.database.exists() and backups.is_emptied(home):
             raise faults.damaged(home.database)
         with _transaction(home, home.database, plugins, kind) as (current, states):
+            current.home_path = home.path
             yield current
         roster.note(home, states)
 

@@ -79,6 +79,7 @@ class Selection(Record):
     "query",
     "project_id",
     "is_paused",
+    "pauses",
     "get",
     "memories",
     "by_priority",
@@ -199,6 +200,21 @@ class Store:
     def is_paused(self, project: Project) -> bool:
         stored = self._find(project)
         return bool(stored and stored.paused_at)
+
+    def pauses(self, project: Project) -> list[tuple[str, str | None]]:
+        """Return the start of each pause, which is "" if it is unknown, and its end, if it has ended."""
+        if not (stored := self._find(project)):
+            return []
+        sql = "SELECT since, until FROM pauses WHERE project_id = ? ORDER BY until"
+        rows = self.query(sql, [stored.id]) if self.has_table("pauses") else []
+        found: list[tuple[str, str | None]] = [(row["since"], row["until"]) for row in rows]
+        if stored.resumed_at and all(until != stored.resumed_at for _, until in found):
+            found.append(("", stored.resumed_at))  # The first release kept only the end, as an export does.
+        return [*found, (stored.paused_at, None)] if stored.paused_at else found
+
+    def has_table(self, name: str) -> bool:
+        """False for a table that a store of the first version, which is read as it is, does not have."""
+        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
     def _find(self, project: Project) -> projects.StoredProject | None:
         found = {} if self._found is None else self._found

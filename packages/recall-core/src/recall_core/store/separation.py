@@ -35,6 +35,9 @@ def detach(transaction: Transaction, stored: StoredProject, leaving: Sequence[Pr
     transaction.db.execute(
         "INSERT INTO purged SELECT ?, mark FROM purged WHERE project_id = ?", [new.id, stored.id]
     )
+    transaction.db.execute(
+        "INSERT INTO pauses SELECT ?, since, until FROM pauses WHERE project_id = ?", [new.id, stored.id]
+    )
     return new
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -71,15 +72,19 @@ def layout(store: Store) -> str:
     return "\n".join(row["sql"] for row in store.query("SELECT sql FROM sqlite_master WHERE sql != ''"))
 
 
-def rows_with(path: Path, traces: Traces) -> dict[str, int]:
-    """Count the rows that have a trace, in each table that has any. The search indexes of plugins count."""
+def rows_with(path: Path, traces: Traces, *, unpacks: bool = False) -> dict[str, int]:
+    """Count the rows that have a trace, in each table that has any. The search indexes of plugins count.
+
+    With `unpacks`, a blob that zlib has compressed is read as what it holds.
+    """
     connection, _ = connect_read_only(path, wait_seconds=5)
+    connection.create_function("content_of", 1, _unpacked if unpacks else lambda blob: blob)
     with Store(path, connection) as store, faults.as_store_errors(path):
         counts = {}
         for table, columns in (plugin_tables.columns_by_table(store) | _virtual_tables(store)).items():
             # Numbers are left out: a row's number may be the same as a PIN.
             texts = [
-                f"CASE WHEN typeof({each}) IN ('text', 'blob') THEN {each} END"
+                f"CASE typeof({each}) WHEN 'text' THEN {each} WHEN 'blob' THEN content_of({each}) END"
                 for each in map(quoted, columns)
             ]
             rows = connection.execute(f"SELECT {_joined((), *texts)} FROM {quoted(table)}")
@@ -95,12 +100,25 @@ def texts_in(store: Store) -> Iterator[str]:
             yield "\n".join(as_text(row["words"]) for row in rows[start : start + ROWS_AT_A_TIME])
 
 
+def _unpacked(blob: bytes) -> bytes:
+    try:
+        return zlib.decompress(blob)
+    except zlib.error:
+        return blob
+
+
 def _virtual_tables(store: Store) -> dict[str, list[str]]:
-    """List the columns of plugins' virtual tables. Core's own index only repeats its memories."""
+    """List the columns of plugins' virtual tables. Core's index and any vocabulary only repeat others."""
     found = {}
-    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0 AND name != 'memory_terms'"
+    sql = (
+        "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage = 0 "
+        "AND name != 'memory_terms' AND sql NOT LIKE '%fts5vocab%'"
+    )
     for name in (row["name"] for row in store.query(sql)):
-        with contextlib.suppress(StoreError, sqlite3.Error):  # its extension is not loaded
+        with contextlib.suppress(
+            StoreError, sqlite3.Error
+        ):  # its extension is not loaded, or it has no content
+            store.query(f"SELECT 1 FROM {quoted(name)} LIMIT 1")
             found[name] = [
                 row["name"] for row in store.query("SELECT name FROM pragma_table_info(?)", [name])
             ]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sqlite_utils import Database
 
 
-@public("db")
+@public("db", "home_path", "warnings", "register_project")
 class Transaction(Store):
     """The store with its write lock held. A plugin writes its own tables through `db`."""
 
@@ -28,6 +28,8 @@ class Transaction(Store):
         super().__init__(path, db.conn, plugins)
         self.db = db
         self._file = path  # recovery changes `path`, which is for messages
+        #: The `home.path` of a `Recall`. None for a backup or a dry run's copy, where no file is to change.
+        self.home_path: Path | None = None
         self.changes: list[Change] = []
         #: Lines for the user, who is shown them once the transaction has committed.
         self.warnings: list[str] = []
@@ -76,7 +78,16 @@ class Transaction(Store):
         stored = projects.register(self, project)
         if paused != bool(stored.paused_at):
             times = {"paused_at": clock.now()} if paused else {"paused_at": None, "resumed_at": clock.now()}
+            # The project's row keeps only the latest times.
+            rows = [
+                (stored.id, since, until or times.get("resumed_at")) for since, until in self.pauses(project)
+            ]
+            self.db.conn.executemany("INSERT OR IGNORE INTO pauses VALUES (?, ?, ?)", rows)
             self.db.table("projects").update(stored.id, times)
+
+    def register_project(self, project: Project) -> str:
+        """Return the project's id, and add the project if the store does not have it."""
+        return self.project_id(project) or projects.register(self, project).id
 
     def put_checkpoint(self, project: Project, checkpoint: Checkpoint, *, replaces: bool = True) -> None:
         """Hand a checkpoint to the feature that keeps them."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,17 +14,20 @@ from recall_core.base.errors import RecallError
 from recall_core.base.events import (
     BeforeTool,
     Event,
+    Message,
     Outcome,
     Prompt,
     Reply,
     SessionEnd,
     SessionStart,
     ToolCall,
+    ToolRecord,
 )
 from recall_core.base.payload import Payload
 from recall_core.base.public import public
 from recall_core.base.runtime import HookCall, Runtime
 from recall_core.base.sessions import SessionState
+from recall_core.hosts.transcripts import read_session_row
 from recall_core.testing.sandbox import BIN, Sandbox
 
 RULE = "use pnpm here, not npm"
@@ -52,7 +55,17 @@ _WRONG_VALUES: tuple[object, ...] = (None, 7, "", [None], {"a": []})
 _TOO_HEAVY = {"typer", "pydantic", "mcp", "rich", "sqlite_utils"}
 
 
-@public("runtime", "payloads", "recorded_folder", "others_config", "other_tool", "failed_command")
+@public(
+    "runtime",
+    "payloads",
+    "recorded_folder",
+    "others_config",
+    "other_tool",
+    "failed_command",
+    "transcript",
+    "transcript_place",
+    "transcript_session",
+)
 class AdapterConformance:
     """The tests for an installed adapter. Subclass it as `Test...`, and set the class attributes."""
 
@@ -70,6 +83,11 @@ class AdapterConformance:
     other_tool: ClassVar[Sequence[Mapping[str, Any]]] = ()
     #: The payload after a shell command that exited with an error, if the host tells.
     failed_command: ClassVar[Mapping[str, Any] | None] = None
+    #: A transcript with a prompt, a reply and, if `read_session` is implemented, a failed command.
+    transcript: ClassVar[str] = ""
+    #: Where the host keeps that transcript, as `~/...`, and the id of its session.
+    transcript_place: ClassVar[str] = ""
+    transcript_session: ClassVar[str] = ""
 
     def test_each_declared_event_makes_the_round_trip(self, recall_sandbox: Sandbox) -> None:
         capabilities = self._runtime(recall_sandbox).capabilities
@@ -158,6 +176,33 @@ class AdapterConformance:
 
             assert isinstance(event, Outcome)
             assert (event.call.kind, event.status, event.call.in_background) == ("shell", "failed", False)
+
+    def test_a_past_session_is_found_and_read(self, recall_sandbox: Sandbox) -> None:
+        if not self.transcript:
+            return
+        runtime, path = self._runtime(recall_sandbox), recall_sandbox.user / self.transcript_place[2:]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(self.transcript, encoding="utf-8")
+
+        lines = self.transcript.encode().splitlines()
+        parts = [part for line in lines for part in read_session_row(runtime, str(path), line)]
+
+        assert [each for each, _ in runtime.list_sessions(recall_sandbox.env)] == [str(path)]
+        assert runtime.session_id(str(path)) == self.transcript_session
+        resume = " ".join(runtime.resume_command(self.transcript_session))
+        assert self.transcript_session in resume or not resume
+        assert {part.author == "agent" for part in parts if isinstance(part, Message)} == {True, False}
+        if runtime.read_session(str(path), Payload()) is not None:
+            records = [part for part in parts if isinstance(part, ToolRecord)]
+            commands = {each.id for each in records if each.call and each.call.command}
+            assert any(each.id in commands and each.status == "failed" and each.output for each in records)
+
+    def test_a_damaged_row_of_a_transcript_is_survived(self, recall_sandbox: Sandbox) -> None:
+        runtime, path = self._runtime(recall_sandbox), str(recall_sandbox.user / "gone.jsonl")
+        for line in self.transcript.splitlines():
+            for damaged in _damaged(json.loads(line)):
+                for part in read_session_row(runtime, path, json.dumps(damaged).encode()):
+                    assert isinstance(part.text if isinstance(part, Message) else part.id + part.output, str)
 
     def test_the_briefing_keeps_to_the_hosts_cap(self, recall_sandbox: Sandbox) -> None:
         limit = self._runtime(recall_sandbox).capabilities.context_limit
@@ -281,6 +326,16 @@ class AdapterConformance:
             path.write_text(text, encoding="utf-8")
             written[path] = text
         return written
+
+
+def _damaged(data: Any) -> Iterator[Any]:
+    """Yield copies of JSON data, each with one value, at any depth, replaced by a wrong one."""
+    keys = list(data) if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ()
+    for key in keys:
+        for value in (*_WRONG_VALUES, *_damaged(data[key])):
+            copy = data.copy()
+            copy[key] = value
+            yield copy
 
 
 def _keeps(path: Path, before: str, after: str) -> bool:

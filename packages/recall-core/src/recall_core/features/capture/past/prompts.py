@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -29,9 +28,6 @@ from recall_core.store.reader import Store
 BUFFER_BYTES = 1 << 18
 OPENING_BYTES = 1024
 REPORT_EVERY_BYTES = 4 << 20
-
-# Some hosts save what a hook added as a part of the prompt, and may have cut it short.
-_OWN_NOTES = re.compile(rf"{frame.OPEN}.*?(?:{frame.CLOSE}|\Z)", re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -132,7 +128,7 @@ class Reader:
 
     def _examined(self, message: Message, session: PastSession, written_at: str) -> Said | None:
         settings, project = self._recall.settings, session.place.project
-        text = journal.redact_and_clip(_OWN_NOTES.sub("", message.text))
+        text = journal.redact_and_clip(frame.without_notes(message.text))
         context = ClassifyContext(project=project, settings=settings)
         rules, retractions = classified(text, self._recall.plugins, context) or (), find_retractions(text)
         mark = transcript_sweep.mark_of(text, project)

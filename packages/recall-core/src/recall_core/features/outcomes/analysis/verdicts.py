@@ -64,11 +64,28 @@ def judge(command: str, output: str, status: Status, exit_code: int | None) -> R
             return neutral
     elif not _shows_failure(command, working, lines):
         return neutral.replace(verdict="ok") if status == "ok" or exit_code == 0 else neutral
-    cause = causes.cause_in("\n".join(line for line in lines if not _is_warning(line)))
-    cause = cause or causes.cause_of_exit(exit_code) or _cause_from_command(working, lines)
+    cause = _cause_in(lines) or causes.cause_of_exit(exit_code) or _cause_from_command(working, lines)
     error = shorten(max(lines, key=lambda line: _usefulness(line, cause), default=""), MAX_ERROR_LENGTH)
     signature = checksum(_stable_part(error) or " ".join(command.split()))
     return neutral.replace(verdict="failed", error=error, cause=cause, signature=signature)
+
+
+def lines_up_to_error(run: Run, output: str) -> list[str]:
+    """Return the output's lines, as far as the one that best explains a failure.
+
+    A run that `judge` passed over, such as a `cat` that failed, has such a line only if it shows a cause.
+    """
+    lines = _lines(output)
+    if run.verdict == "failed":
+        found = (n for n, line in enumerate(lines) if shorten(line, MAX_ERROR_LENGTH) == run.error)
+    else:
+        cause = "" if _was_interrupted(lines) else _cause_in(lines)
+        found = (n for n, line in enumerate(lines) if causes.shows(cause, line.lower()))
+    return lines[: next(found, -1) + 1]
+
+
+def _cause_in(lines: list[str]) -> str:
+    return causes.cause_in("\n".join(line for line in lines if not _is_warning(line)))
 
 
 def _lines(output: str) -> list[str]:

@@ -1,0 +1,81 @@
+"""Finding a purged string again without keeping it, by a short hash of its letters and digits."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import unicodedata
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from recall_core.language.traces import ESCAPE, MASK, Trace
+
+#: A string is looked for only at the words whose first characters, this many, have its `opening`.
+OPENING_LENGTH = 2
+
+# A capital starts a piece, as in "blueHarbor". Outside ASCII each letter is one, since not every script
+# has spaces.
+_PIECE = re.compile(rf"(?i:{ESCAPE})|([A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W_])")
+
+
+class Digest(NamedTuple):
+    """Its 40 bits can confirm a guess at the string, and are too few to give away a long one."""
+
+    #: The number of its letters and digits. It is negative if they must end where a word does.
+    length: int
+    opening: int
+    hash: int
+
+
+def digest_of(trace: Trace) -> Digest | None:
+    """Return None for a string that has too few letters and digits to be told by them."""
+    letters = "".join(_PIECE.findall(unicodedata.normalize("NFC", trace.text))).casefold()
+    if len(letters) < OPENING_LENGTH:
+        return None
+    length = len(letters) if trace.is_unmistakable else -len(letters)
+    return Digest(length, _opening(letters[:OPENING_LENGTH]), _hash(letters))
+
+
+class Digests:
+    """Masks strings that start where a word does, in any case and with any marks between their words."""
+
+    def __init__(self, digests: Iterable[Digest]) -> None:
+        self._hashes: dict[int, dict[int, set[int]]] = {}
+        for each in digests:
+            self._hashes.setdefault(each.opening, {}).setdefault(each.length, set()).add(each.hash)
+
+    def masked(self, text: str) -> str:
+        composed = unicodedata.normalize("NFC", text)
+        pieces = [each.casefold() for each in _PIECE.findall(composed)]  # an escape is an empty one
+        letters, starts = "".join(pieces), list(accumulate(map(len, pieces), initial=0))
+        found: list[tuple[int, int]] = []
+        for first, start in enumerate(starts[:-1]):
+            by_length = self._hashes.get(_opening(letters[start : start + OPENING_LENGTH]))
+            for length, hashes in by_length.items() if by_length and pieces[first] else ():
+                end = start + abs(length)
+                if end <= len(letters) and _hash(letters[start:end]) in hashes:
+                    after = bisect_left(starts, end)
+                    found += [(first, after - 1)] if length > 0 or starts[after] == end else []
+        return _without(composed, found) if found else text
+
+
+def _without(text: str, runs: list[tuple[int, int]]) -> str:
+    """Mask each run of pieces, given by its first and its last."""
+    spans = [match.span() for match in _PIECE.finditer(text)]
+    kept, done = [], 0
+    for first, last in runs:
+        if spans[first][0] >= done:
+            kept += [text[done : spans[first][0]], MASK]
+        done = max(done, spans[last][1])
+    return "".join([*kept, text[done:]])
+
+
+def _opening(letters: str) -> int:
+    return zlib.crc32(letters.encode()) & 0xFF
+
+
+def _hash(letters: str) -> int:
+    return int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=4).digest())
