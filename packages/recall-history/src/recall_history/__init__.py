@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from recall_core import hookimpl
+from recall_history import switch
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from typer import Typer
+
+    from recall_core import (
+        Check,
+        Event,
+        Job,
+        Project,
+        Recall,
+        SessionEnd,
+        Setting,
+        Traces,
+        Transaction,
+        WorkerContext,
+    )
 
 
 @hookimpl
@@ -15,3 +32,81 @@ def register_commands() -> Typer:
     from recall_history.commands import commands
 
     return commands
+
+
+@hookimpl
+def register_user_commands() -> Sequence[str]:
+    return ["history index|off|forget"]
+
+
+@hookimpl
+def register_settings() -> Sequence[Setting]:
+    return [switch.DAYS]
+
+
+@hookimpl
+def offer_in_setup(recall: Recall) -> Mapping[str, str] | None:
+    question = (
+        "Make past and future sessions searchable? That keeps a redacted copy of what you and your agents "
+        "say, in every project, on this machine."
+    )
+    return None if switch.exists(recall.home.path) else {"history index": question}
+
+
+@hookimpl
+def on_session_end(event: SessionEnd, context: WorkerContext) -> None:
+    if not event.subagent and switch.is_on(context.recall.home.path):
+        from recall_core import Job
+
+        data = {"runtime": context.runtime_name, "project": context.project.as_dict()}
+        context.defer(
+            Job(task=switch.FOLLOW_TASK, data=data, needs_model=False), event.replace(last_message="")
+        )
+
+
+@hookimpl
+def on_background_job(job: Job, event: Event, recall: Recall) -> None:
+    if job.task == switch.FOLLOW_TASK and switch.is_on(recall.home.path):
+        from recall_history.indexing.runs import follow
+
+        follow(recall, event, job.data)
+
+
+@hookimpl
+def on_purge(traces: Traces, home_path: Path) -> None:
+    if switch.exists(home_path):
+        from recall_history.indexing import forgetting
+
+        with forgetting.changing(home_path) as db:
+            forgetting.purge(db, traces)
+
+
+@hookimpl
+def on_forget(project: Project | None, transaction: Transaction, with_memories: bool) -> None:
+    if with_memories and (home := transaction.home_path) and switch.exists(home):
+        from recall_history.indexing import projects
+
+        projects.clear(home, project, transaction)
+
+
+@hookimpl
+def on_project_merged(old_id: str, new_id: str, transaction: Transaction) -> None:
+    if (home := transaction.home_path) and switch.exists(home):
+        from recall_history.indexing import projects
+
+        projects.merge(home, old_id, new_id)
+
+
+@hookimpl
+def on_project_moved(project_id: str, old_root: str, new_root: str, transaction: Transaction) -> None:
+    if (home := transaction.home_path) and switch.exists(home):
+        from recall_history.indexing import projects
+
+        projects.move(home, project_id, old_root, new_root)
+
+
+@hookimpl
+def doctor_checks(recall: Recall) -> Sequence[Check]:
+    from recall_history.indexing.health import check
+
+    return [check(recall)]

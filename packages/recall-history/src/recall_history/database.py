@@ -19,8 +19,8 @@ from recall_history.places import pieces_of, place_of, span_of
 from recall_history.records import Entry as Entry
 from recall_history.records import Session as Session
 from recall_history.schema import MIGRATIONS
+from recall_history.switch import FILE_NAME as FILE_NAME
 
-FILE_NAME = "history.db"
 LOCK_WAIT_SECONDS = 30
 #: What the write-ahead log shrinks to after a large write.
 LOG_BYTES_KEPT = 4 << 20
@@ -125,6 +125,27 @@ def replace(db: sqlite3.Connection, session: Session, entries: Iterable[Entry]) 
     add(db, session, entries)
 
 
+def amend(db: sqlite3.Connection, session: Session, ended: Iterable[Entry]) -> None:
+    """Say how commands and changes ended that were added before that was known. Any others are ignored."""
+    if (key := key_of(db, session)) is None:
+        return
+    errors: dict[int, str] = {}
+    for entry in map(_storable, ended):
+        same = [*span_of(key), entry.kind, int(entry.at.timestamp()), _packed(entry.text)]
+        sql = "place BETWEEN ? AND ? AND kind = ? AND at = ? AND text = ? AND outcome = ''"
+        for place, number in db.execute(
+            f"SELECT place, number FROM entries WHERE {sql} LIMIT 1", same
+        ).fetchall():
+            db.execute("UPDATE entries SET outcome = ? WHERE place = ?", [entry.outcome, place])
+            errors |= {number: entry.error} if entry.error else {}
+    if errors:  # An error is searched, so it moves the places of all that follows.
+        [row] = db.execute(f"SELECT {SESSION_COLUMNS} FROM sessions WHERE key = ?", [key])
+        entries = [
+            with_changes(each, error=errors.get(each.number, each.error)) for _, each in _entries_of(db, key)
+        ]
+        replace(db, session_from(row), entries)
+
+
 def remove(db: sqlite3.Connection, sessions: Iterable[Session]) -> int:
     """Erase sessions, and return how many there were. No byte of them outlasts the transaction."""
     if removed := _delete(db, sessions):
@@ -147,6 +168,14 @@ def mask(db: sqlite3.Connection, traces: Traces) -> int:
     # Even if no session has one now, an entry that was replaced may have left it in a free page.
     _ask_for_rewrite(db)
     return touched
+
+
+def check(db: sqlite3.Connection) -> None:
+    """Read the whole file, and raise what `opened` reports as damage if there is any."""
+    if db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        error = sqlite3.DatabaseError("database disk image is malformed")
+        error.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+        raise error
 
 
 def key_of(db: sqlite3.Connection, session: Session) -> int | None:

@@ -41,5 +41,23 @@ MIGRATIONS = (
         "CREATE VIRTUAL TABLE piece_counts USING fts5vocab (pieces, 'row')",
         # It has a row from an erasure's commit until the file has been rewritten.
         "CREATE TABLE rewrite_due (due INTEGER PRIMARY KEY)",
+        # `indexing/positions.py` explains these. They outlast their sessions, and hold nothing that was said.
+        """CREATE TABLE transcripts (
+            key INTEGER PRIMARY KEY,
+            host TEXT NOT NULL,
+            session TEXT NOT NULL,
+            checkout TEXT NOT NULL,
+            aliases TEXT NOT NULL,
+            position TEXT NOT NULL
+        )""",
+        "CREATE INDEX transcripts_by_session ON transcripts (session, host)",
+        "CREATE INDEX transcripts_by_checkout ON transcripts (checkout)",
+        # A hash of each entry that has been read, whether it was kept or not.
+        "CREATE TABLE marks (mark INTEGER PRIMARY KEY)",
+        "CREATE TABLE forgotten_sessions (host TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (host, id))",
+        # Nothing from before `until` is indexed. An empty `project` is every one.
+        "CREATE TABLE forgotten_times (project TEXT NOT NULL, until REAL NOT NULL)",
+        # When the last purge and the last look for transcripts were.
+        "CREATE TABLE times (name TEXT PRIMARY KEY, at REAL NOT NULL)",
     ),
 )

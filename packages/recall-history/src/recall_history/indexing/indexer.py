@@ -1,0 +1,174 @@
+"""Writing what transcripts say into the history, unless it is there already or must not be kept."""
+
+import math
+import os
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import PurePath
+
+from recall_core import PurgedTexts, Recall, Store, checksum
+from recall_history import database, switch
+from recall_history.indexing import forgetting, positions
+from recall_history.indexing.positions import Position, Transcript, known_as
+from recall_history.indexing.reading import Reader, Step
+from recall_history.indexing.sources import Source, status_of
+from recall_history.records import Entry, Session
+
+BUFFER_BYTES = 1 << 18
+#: A shorter id may be only a file's name, which another project's session can have too.
+SHORTEST_UNIQUE_ID = 20
+
+
+class Indexer:
+    """Reads transcripts into an open history. Several may run at once, since each entry has a mark."""
+
+    def __init__(self, recall: Recall, db: sqlite3.Connection) -> None:
+        self._recall, self._db = recall, db
+        db.execute("PRAGMA synchronous = NORMAL")  # What a power cut loses is read again.
+        self.sessions: set[tuple[str, str]] = set()
+        self.entries = 0
+        #: How many transcripts were passed over, in whole or in part, by the reason.
+        self.skipped: Counter[str] = Counter()
+        self._purge_awaited = 0.0
+
+    def read(self, source: Source, advance: Callable[[int], None] = lambda size: None) -> None:
+        """Index what is new in a transcript. `advance` hears of its bytes, whether they are read or not."""
+        if not (status := status_of(source.path)):
+            return
+        transcript, done = self._transcript_of(source), 0
+        if not transcript.position.is_at_end_of(status) and self._is_wanted(transcript, status):
+            try:
+                with open(source.path, "rb", buffering=BUFFER_BYTES) as file:
+                    reader = Reader(source, transcript, file)
+                    for steps in reader.batches():
+                        self._write(source, transcript, steps)
+                        advance(transcript.position.offset - done)
+                        done = transcript.position.offset
+                if reader.unreadable_rows:
+                    self.skipped[f"had rows on which {source.runtime.name} failed"] += 1
+            except OSError:
+                self.skipped["could not be read"] += 1
+        advance(max(0, status.st_size - done))
+
+    def _transcript_of(self, source: Source) -> Transcript:
+        db, host = self._db, source.runtime.name
+        key, checkout = positions.key_of(host, source.path), positions.checkout_of(source.project)
+        if known := positions.find(db, key=key):
+            return known
+        if source.parent:
+            return replace(self._transcript_of(source.parent), key=key, position=Position())
+        session = (source.session or source.runtime.session_id(source.path)).encode(errors="replace").decode()
+        if same := positions.find(db, host=host, session=session):
+            if same.checkout == checkout or len(session) >= SHORTEST_UNIQUE_ID:  # The file has been moved.
+                return replace(same, key=key, position=Position())
+            session += f"-{checksum(checkout + session)[:8]}"
+        # After a move, only the history may still know whose the old folder was.
+        neighbour = None if os.path.isdir(source.folder) else positions.find(db, checkout=checkout)
+        return Transcript(
+            key, host, session, checkout, neighbour.aliases if neighbour else self._aliases(source)
+        )
+
+    def _aliases(self, source: Source) -> tuple[str, ...]:
+        """Return names by which the store finds the source's project, which is added if it is new."""
+        with self._recall.read() as store:
+            is_known = store.project_id(source.project) is not None
+        if not is_known:
+            with self._recall.write() as transaction:
+                transaction.register_project(source.project)
+        return (*source.project.aliases, *source.project.hints)
+
+    def _is_wanted(self, transcript: Transcript, status: os.stat_result) -> bool:
+        if forgetting.has_forgotten(self._db, transcript.host, transcript.session):
+            return False
+        if status.st_mtime < forgetting.oldest_kept(self._recall):
+            self.skipped[f"were older than {switch.DAYS.name}"] += 1
+            return False
+        with self._recall.read() as store:
+            is_paused = store.is_paused(known_as(transcript.aliases))
+        self.skipped.update(["were of a paused project"] if is_paused else [])
+        return not is_paused
+
+    def _write(self, source: Source, transcript: Transcript, steps: Sequence[Step]) -> None:
+        db = self._db
+        session = Session(
+            host=transcript.host, id=transcript.session, project=self._project_id(source, transcript)
+        )
+        new, ended = list[Entry](), list[Entry]()
+        with self._between_purges(), self._recall.read() as store:
+            positions.save(db, transcript)
+            if not steps or forgetting.has_forgotten(db, session.host, session.id):
+                return
+            sql = "SELECT folder FROM sessions WHERE host = ? AND id = ?"
+            [folder] = db.execute(sql, [session.host, session.id]).fetchone() or [source.folder]
+            pauses, purged = _pauses(store, transcript), PurgedTexts(store)
+            forgotten_until = forgetting.forgotten_until(db, session.project)
+            for step in steps:
+                entry, at = step.entry, step.entry.at.timestamp()
+                is_new = db.execute("INSERT OR IGNORE INTO marks VALUES (?)", [step.mark]).rowcount
+                if at <= forgotten_until or any(
+                    since <= at and step.earliest <= until for since, until in pauses
+                ):
+                    continue
+                if is_new and not (
+                    entry.kind == "change" and entry.outcome
+                ):  # A failed edit changed nothing.
+                    new.append(_as_stored(step, folder, purged))
+                elif not is_new and entry.outcome:
+                    ended.append(_as_stored(step, folder, purged))
+            database.add(db, replace(session, folder=folder), new)
+            database.amend(db, session, ended)
+        self.entries += len(new)
+        self.sessions |= {(session.host, session.id)} if new else set()
+
+    def _project_id(self, source: Source, transcript: Transcript) -> str:
+        with self._recall.read() as store:
+            if found := store.project_id(known_as(transcript.aliases)):
+                return found
+        with self._recall.write() as transaction:  # It has lost those names, or the store is a new one.
+            return transaction.register_project(source.project)
+
+    @contextmanager
+    def _between_purges(self) -> Iterator[None]:
+        """Open a transaction at a moment when the store knows of every purge that has been through here.
+
+        A purge masks the history before it commits what `PurgedTexts` reads.
+        """
+        while True:
+            with database.transaction(self._db):
+                last_purge = forgetting.time_of(self._db, "purge")
+                if (
+                    last_purge == self._purge_awaited
+                    or time.time() - last_purge > forgetting.LONGEST_PURGE_SECONDS
+                ):
+                    yield
+                    return
+            with self._recall.write():  # The purge holds this lock until it has committed.
+                self._purge_awaited = last_purge
+
+
+def _pauses(store: Store, transcript: Transcript) -> list[tuple[float, float]]:
+    return [
+        (_seconds(since) if since else -math.inf, _seconds(until) if until else math.inf)
+        for since, until in store.pauses(known_as(transcript.aliases))
+    ]
+
+
+def _as_stored(step: Step, folder: str, purged: PurgedTexts) -> Entry:
+    entry, said_at = step.entry, datetime.fromtimestamp(step.earliest, UTC)
+    text = _from(folder, entry.text) if entry.kind == "change" else entry.text
+    return replace(entry, text=purged.masked(text, said_at), error=purged.masked(entry.error, said_at))
+
+
+def _from(folder: str, path: str) -> str:
+    """Return a path as it is from the folder, if it is inside."""
+    whole = PurePath(os.path.normpath(os.path.join(folder, path)))
+    return whole.relative_to(folder).as_posix() if whole.is_relative_to(folder) else str(whole)
+
+
+def _seconds(written: str) -> float:
+    return datetime.fromisoformat(written).timestamp()

@@ -1,0 +1,62 @@
+"""The two ways in which the history is filled: from every transcript, and from a session's own."""
+
+import sqlite3
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from recall_core import Event, Project, Recall, past_project, progress
+from recall_history import database, switch
+from recall_history.indexing import forgetting, projects, sources
+from recall_history.indexing.indexer import Indexer
+from recall_history.indexing.sources import Source
+
+#: A host may report a turn's end before it has written the turn's last rows. So a transcript is read again
+#: if it grows within this long of its last change, up to a few times.
+QUIET_SECONDS = 0.5
+MAX_READINGS = 4
+
+
+def index_all(recall: Recall, db: sqlite3.Connection) -> tuple[Indexer, int]:
+    """Read what is new in every host's transcripts. Also returns how many sessions then expired."""
+    indexer = Indexer(recall, db)
+    found = sources.every(recall, indexer.skipped)
+    with progress("Indexing", sum(source.size for source in found)) as bar:
+        for source in found:
+            indexer.read(source, bar.advance)
+    with database.transaction(db), recall.read() as store:
+        projects.settle(db, store)
+        forgetting.note_time(db, "look")
+        return indexer, forgetting.expire(recall, db)
+
+
+def follow(recall: Recall, event: Event, data: Mapping[str, Any]) -> None:
+    """Read a session's new rows. Once a day, also read those that no hook has told of."""
+    with database.opened(recall.home.path / switch.FILE_NAME, write=True) as db:
+        with database.transaction(db), recall.read() as store:
+            projects.settle(db, store)
+            is_due = abs(time.time() - forgetting.time_of(db, "look")) > forgetting.DAY_SECONDS
+            if is_due:  # so that another session does not begin the same work
+                forgetting.note_time(db, "look")
+        folder, runtime = event.launch_folder or event.cwd, recall.runtimes.get(data["runtime"])
+        if runtime and event.transcript and past_project(recall, folder):
+            names = {name: tuple(data["project"][name]) for name in ("aliases", "hints")}
+            project = Project.from_dict(
+                data["project"] | names
+            )  # The hook's, which a variable may have pinned.
+            source = Source(runtime, event.transcript, folder, project, event.session)
+            _read_session(Indexer(recall, db), source)
+        if is_due:
+            index_all(recall, db)
+
+
+def _read_session(indexer: Indexer, source: Source) -> None:
+    for _ in range(MAX_READINGS):
+        before = sources.status_of(source.path)
+        for each in sources.with_subagents(source):
+            indexer.read(each)
+        if not before:
+            return
+        time.sleep(min(QUIET_SECONDS, max(0, QUIET_SECONDS - (time.time() - before.st_mtime))))
+        if source.size == before.st_size:
+            return
