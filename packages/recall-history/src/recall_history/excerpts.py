@@ -27,14 +27,15 @@ def excerpt_of(text: str, offset: int) -> str:
 
 def highlights_in(excerpts: list[str], wanted: Collection[str]) -> list[tuple[tuple[int, int], ...]]:
     """Return, for each excerpt, the start and end of each word that has one of the wanted stems."""
-    terms = {word: index_terms(word) for excerpt in excerpts for word in _WORD.findall(excerpt)}
+    terms = {word: index_terms(word) for word in set(_WORD.findall(" ".join(excerpts)))}
     # Stemming keeps the first letter, so most terms need none.
     initials = {stem[0] for stem in wanted}
     stems = stems_of(term for each in terms.values() for term in each if term[0] in initials)
+    matching = {word: {term for term in each if stems.get(term) in wanted} for word, each in terms.items()}
 
     def spans(excerpt: str) -> Iterator[tuple[int, int]]:
         for word in _WORD.finditer(excerpt):
-            for term in {term for term in terms[word[0]] if stems.get(term) in wanted}:
+            for term in matching.get(word[0], ()):
                 # In a script without spaces, a "word" is a whole clause.
                 inside = [] if word[0].isascii() else list(re.finditer(re.escape(term), word[0], re.I))
                 for each in inside:

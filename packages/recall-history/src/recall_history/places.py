@@ -10,7 +10,7 @@ import json
 import re
 import sqlite3
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 from recall_core import index_terms
@@ -22,8 +22,11 @@ OFFSET_BITS = 32
 #: The most characters in a piece, unless one word is longer. A change needs a migration that indexes again.
 PIECE_LENGTH = 200
 
-# A piece ends at a space if there is one, or else at any mark, as in Chinese or in minified code.
-_PIECE = re.compile(rf"(?s).{{1,{PIECE_LENGTH}}}(?:\s|\Z)|.{{1,{PIECE_LENGTH}}}\w{{0,{PIECE_LENGTH}}}")
+# A piece ends with a line or a sentence if it can, else at a space, else at any mark, as in minified code.
+_PIECE = re.compile(
+    rf"(?s).{{1,{PIECE_LENGTH}}}\Z|.{{{PIECE_LENGTH // 2},{PIECE_LENGTH}}}(?:[\n。]|[.!?] )"
+    rf"|.{{1,{PIECE_LENGTH}}}\s|.{{1,{PIECE_LENGTH}}}\w{{0,{PIECE_LENGTH}}}"
+)
 
 
 def place_of(session_key: int, offset: int = 0) -> int:
@@ -42,19 +45,34 @@ def pieces_of(text: str, place: int) -> Iterator[tuple[int, str]]:
             yield place + piece.start(), " ".join(terms)
 
 
+def as_indexed(terms: Iterable[str]) -> list[str]:
+    """Split terms as FTS5 does, which changes only a few, such as `my_c++`. It looks up nothing else."""
+    return re.findall(r"(?:[a-z0-9+#]|[^\x00-\x7f])+", " ".join(terms).lower())
+
+
 def count_of(db: sqlite3.Connection, stem: str) -> int:
     """Return how many places a stem has, which is far quicker than reading them."""
     return sum(count for [count] in db.execute("SELECT doc FROM piece_counts WHERE term = ?", [stem]))
 
 
-def places_of(db: sqlite3.Connection, term: str, spans: Sequence[Span]) -> list[int]:
-    """Return the places of a term within some spans, in order."""
-    # One text is fetched in a fraction of the time of as many rows. A term holds no quote.
+def places_of(
+    db: sqlite3.Connection, terms: Iterable[str], span: Span, sessions: Iterable[int] | None, most: int
+) -> list[int]:
+    """Return, in order, the last `most` places with all the terms, within a span and any given sessions."""
+    among = "" if sessions is None else f"AND rowid >> {OFFSET_BITS} IN (SELECT value FROM json_each(:keys))"
+    # One text is fetched in a fraction of the time of as many rows.
     [[found]] = db.execute(
-        "SELECT group_concat(rowid) FROM pieces WHERE pieces MATCH ? AND rowid BETWEEN ? AND ?",
-        [f'"{term}"', spans[0][0], spans[-1][1]],
+        "SELECT group_concat(rowid) FROM (SELECT rowid FROM pieces WHERE pieces MATCH :terms "
+        f"AND rowid BETWEEN :first AND :last {among} ORDER BY rowid DESC LIMIT :most)",
+        {
+            "terms": " AND ".join(f'"{term}"' for term in terms),  # a term holds no quote
+            "first": span[0],
+            "last": span[1],
+            "keys": json.dumps(list(sessions or ())),
+            "most": most,
+        },
     )
-    return within(sorted(json.loads(f"[{found or ''}]")), spans)
+    return sorted(json.loads(f"[{found or ''}]"))
 
 
 def within(places: list[int], spans: Iterable[Span]) -> list[int]:
@@ -67,11 +85,11 @@ def within(places: list[int], spans: Iterable[Span]) -> list[int]:
 
 def stems_of(terms: Iterable[str]) -> dict[str, str]:
     """Return the stem that the index keeps for each term. SQLite stems only what it indexes."""
-    distinct = list(dict.fromkeys(terms))
+    distinct = list(dict.fromkeys(as_indexed(terms)))
     with closing(sqlite3.connect(":memory:")) as scratch:
         scratch.executescript("""
             CREATE VIRTUAL TABLE words USING fts5 (word, tokenize = "porter ascii tokenchars '+#'");
             CREATE VIRTUAL TABLE stems USING fts5vocab (words, 'instance');
         """)
-        scratch.executemany("INSERT INTO words (rowid, word) VALUES (?, ?)", enumerate(distinct))
-        return {distinct[row]: stem for row, stem in scratch.execute("SELECT doc, term FROM stems")}
+        scratch.execute("INSERT INTO words VALUES (?)", [" ".join(distinct)])
+        return {distinct[nth]: stem for nth, stem in scratch.execute("SELECT offset, term FROM stems")}

@@ -11,8 +11,9 @@ from recall_history.database import ENTRY_COLUMNS, SESSION_COLUMNS, entry_at, en
 from recall_history.excerpts import excerpt_of, highlights_in
 from recall_history.places import OFFSET_BITS, Span, span_of
 from recall_history.query import parse
-from recall_history.ranking import Scope, ranked
+from recall_history.ranking import ranked
 from recall_history.records import Entry, Session
+from recall_history.terms import Scope
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,21 +55,22 @@ class Hit:
 
 
 def search(db: sqlite3.Connection, query: str, filters: Filters, limit: int) -> list[Hit]:
-    """Return the sessions that match, best first. No query is a syntax error."""
+    """Return the sessions that match, best first, and of equals the last active. Any text is a query."""
     parsed, scope = parse(query), _scope(db, filters)
-    if not parsed.terms or not scope.spans or limit < 1:
+    if not parsed.terms or not scope.lengths or limit < 1:
         return []
-    matches = ranked(db, parsed, scope, min(limit, len(scope.lengths)))
+    found = ranked(db, parsed, scope, min(limit, len(scope.lengths)))
+    sessions = {match: _session(db, match.place) for match in found}
+    matches = sorted(found, key=lambda match: (match.score, sessions[match].ended), reverse=True)[:limit]
     entries, excerpts = [], []
     for match in matches:
         start, entry = entry_at(db, match.place)
         entries.append(entry)
         excerpts.append(excerpt_of(entry.searched, match.place - start))
+    highlights = highlights_in(excerpts, parsed.terms)
     return [
-        Hit(session=_session(db, match.place), entry=entry, excerpt=text, highlights=spans, score=match.score)
-        for match, entry, text, spans in zip(
-            matches, entries, excerpts, highlights_in(excerpts, parsed.terms), strict=True
-        )
+        Hit(session=sessions[match], entry=entry, excerpt=excerpt, highlights=spans, score=match.score)
+        for match, entry, excerpt, spans in zip(matches, entries, excerpts, highlights, strict=True)
     ]
 
 
@@ -142,20 +144,13 @@ def _condition(filters: Filters) -> tuple[str, dict[str, object]]:
 
 def _scope(db: sqlite3.Connection, filters: Filters) -> Scope:
     where, values = _condition(filters)
-    rows = db.execute(
-        "SELECT key, length, started >= :since AND ended < :until "
-        f"FROM sessions WHERE {where} ORDER BY ended DESC, key DESC",
-        values,
-    ).fetchall()
-    spans: list[Span] = []
-    for key, _, is_whole in sorted(rows):
-        for first, last in [span_of(key)] if is_whole else _spans_in_period(db, key, filters):
-            if spans and spans[-1][1] + 1 == first:
-                first = spans.pop()[0]
-            spans.append((first, last))
-    lengths = {key: length for key, length, _ in rows}
+    lengths = dict(db.execute(f"SELECT key, length FROM sessions WHERE {where}", values))
     [[total]] = db.execute("SELECT total(length) FROM sessions")
-    return Scope(lengths, spans, sum(lengths.values()) / max(total, 1))
+    parts = {}
+    if filters.since or filters.until:
+        sql = f"SELECT key FROM sessions WHERE {where} AND (started < :since OR ended >= :until)"
+        parts = {key: _spans_in_period(db, key, filters) for [key] in db.execute(sql, values).fetchall()}
+    return Scope(lengths, parts, sum(lengths.values()) / max(total, 1))
 
 
 def _spans_in_period(db: sqlite3.Connection, key: int, filters: Filters) -> list[Span]:
