@@ -50,6 +50,9 @@ from recall_core.contexts.progress import progress as progress
 from recall_core.contexts.worker import ClassifyContext as ClassifyContext
 from recall_core.contexts.worker import JobContext as JobContext
 from recall_core.contexts.worker import WorkerContext as WorkerContext
+from recall_core.features.guards.checking.diff import Diff as Diff
+from recall_core.features.guards.checking.diff import Findings as Findings
+from recall_core.features.guards.checking.diff import Violation as Violation
 from recall_core.features.guards.deriving.in_force import guards_in_force as guards_in_force
 from recall_core.features.guards.proving.given import checked_guard as checked_guard
 from recall_core.features.guards.proving.proof import prove_guard as prove_guard

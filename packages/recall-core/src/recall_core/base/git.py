@@ -49,8 +49,12 @@ def started_git(
     settings: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     seconds: float = 60,
+    index: str | None = None,
 ) -> Iterator[Callable[[], bytes]]:
-    """Like `run_git`, but git runs beside the block, which gets a function that waits for the output."""
+    """Like `run_git`, but git runs beside the block, which gets a function that waits for the output.
+
+    `index` names a file to read in place of the checkout's index.
+    """
     overrides = {"core.fsmonitor": "", "core.hooksPath": os.devnull, **(settings or {})}
     if arguments[0] in _COMPARING:
         overrides |= _without_filters(worktree, seconds)
@@ -58,7 +62,7 @@ def started_git(
     try:
         process = subprocess.Popen(
             ["git", "--no-pager", "-C", worktree, f"--work-tree={worktree}", *arguments],
-            env=_environment(overrides),
+            env=_environment(overrides) | ({"GIT_INDEX_FILE": index} if index else {}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -12,6 +12,9 @@ from recall_core.base.records import Record
 if TYPE_CHECKING:
     from recall_core.base.events import ToolCall
 
+#: The line on which each match starts, counted from 1, and its text.
+Matches = Sequence[tuple[int, str]]
+
 
 class FileChange(Record):
     """A file's text before and after a change."""
@@ -26,7 +29,7 @@ class FileChange(Record):
     is_whole: bool = True
 
 
-@public("name", "needs_changes", "usage", "validate", "describe", "judge", "examples")
+@public("name", "needs_changes", "usage", "validate", "describe", "judge", "locate", "examples")
 class GuardKind(ABC):
     """A kind of guard. Its methods are given a guard's own `fields`, as JSON data.
 
@@ -57,6 +60,14 @@ class GuardKind(ABC):
 
         At the end of a turn `call` is None, and `changes` are those that git shows.
         """
+
+    def locate(self, fields: Mapping[str, Any], change: FileChange) -> tuple[Matches, Matches] | None:
+        """Return what the guard matches in a file before a change, and after it, for a `Diff` to give lines.
+
+        Recall works out which matches are new. Both may be left empty if the change cannot affect any.
+        A kind that returns None is asked to `judge` instead.
+        """
+        return None
 
     def examples(self, fields: Mapping[str, Any]) -> Iterable[Mapping[str, Any]]:
         """Return calls that the guard should stop, such as `{"tool": "write", "path": "a.py", "added": "x"}`.

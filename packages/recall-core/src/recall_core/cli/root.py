@@ -24,7 +24,7 @@ _OWN_MODULES = [
 ]  # fmt: skip
 _HELP_OPTIONS = ["-h", "--help"]
 # These commands find or repair a bad setting, or must run in spite of one.
-_TOLERATE_BAD_SETTINGS = ("config", "doctor", "flush", "hook", "log", "mcp", "plugins", "upgrade")
+_TOLERATE_BAD_SETTINGS = ("check", "config", "doctor", "flush", "hook", "log", "mcp", "plugins", "upgrade")
 # These commands report on other commands, or run them.
 _NEED_THE_WHOLE_TREE = ("doctor", "plugins", "setup")
 

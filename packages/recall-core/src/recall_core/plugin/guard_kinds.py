@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from recall_core.base.errors import Overdue, RecallError
 from recall_core.base.guard import BUILT_IN_KINDS, Guard, is_name_of_kind
-from recall_core.base.guard_kind import FileChange, GuardKind
+from recall_core.base.guard_kind import FileChange, GuardKind, Matches
 from recall_core.base.text import one_line, storable
 from recall_core.plugin.alarm import interrupted_after
 from recall_core.plugin.manager import Plugins
@@ -120,6 +120,23 @@ def judge(plugins: Plugins, guard: Guard, call: ToolCall | None, changes: Sequen
         return None if answer is None else _line(answer)
 
     return _ask(plugins, guard, "judge", fault) or None
+
+
+def locate(
+    plugins: Plugins, guard: Guard, changes: Sequence[FileChange]
+) -> list[tuple[Matches, Matches]] | None:
+    """Return the guard's matches before and after each change, or None if its plugin does not say."""
+
+    def matches(kind: GuardKind) -> list[tuple[Matches, Matches]] | None:
+        fields, found = guard.plugin_fields, list[tuple[Matches, Matches]]()
+        for change in changes:
+            if (answer := kind.locate(fields, change)) is None:
+                return None
+            before, after = ([(int(line), str(text)) for line, text in side] for side in answer)
+            found.append((before, after))
+        return found
+
+    return _ask(plugins, guard, "locate", matches)
 
 
 def _ask(

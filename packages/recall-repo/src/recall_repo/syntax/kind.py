@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core import GuardKind, RecallError
 from recall_repo.syntax import languages
+from recall_repo.syntax.stretches import METAVARIABLE, may_differ
 
 if TYPE_CHECKING:
     from recall_core import FileChange, ToolCall
@@ -21,7 +22,6 @@ MAX_FILE_LENGTH = 250_000
 MAX_TOTAL_LENGTH = 1_000_000
 
 _FIELDS = ("patterns", "language")
-_METAVARIABLE = re.compile(r"\$+[A-Z_][A-Z0-9_]*\b")
 _WORD = re.compile(r"\w+")
 
 
@@ -75,6 +75,21 @@ stops adding code of a certain structure, over any number of lines. Use it only 
                 return f"add {pattern} to {files[gains.index(max(gains))][0].path}"
         return None
 
+    def locate(
+        self, fields: Mapping[str, Any], change: FileChange
+    ) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+        if not (language := languages.language_of(change.path, _language(fields))):
+            return [], []
+        before, after = change.before or "", change.after or ""
+        ways = {each: may_differ(each, before, after) for each in _patterns(fields)}
+        if not (patterns := [each for each in ways if any(ways[each])]):
+            return [], []
+        from recall_repo.syntax.searching import matches_in
+
+        found = matches_in(patterns, after, language)
+        may_lose = any(loses for loses, _ in ways.values())
+        return matches_in(patterns, before, language) if found or may_lose else [], found
+
 
 def _patterns(fields: Mapping[str, Any]) -> list[str]:
     given = fields.get("patterns")
@@ -103,7 +118,7 @@ def _language_to_read(change: FileChange, given: str | None) -> str | None:
 
 
 def _words_of(pattern: str) -> list[str]:
-    return _WORD.findall(_METAVARIABLE.sub(" ", pattern))
+    return _WORD.findall(METAVARIABLE.sub(" ", pattern))
 
 
 def _has_words(pattern: str, change: FileChange) -> bool:

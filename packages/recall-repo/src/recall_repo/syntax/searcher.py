@@ -52,6 +52,8 @@ def _answer(request: dict[str, Any]) -> list[Any]:
     if "samples_in" in request:
         samples = ([name, _tried(each, name)[0]] for each in patterns for name in request["samples_in"])
         return [each for each in samples if each[1]]
+    if "text" in request:
+        return _matches(patterns, request["text"], request["language"])
     if "files" not in request:
         return [_fault_in_all(each, request["languages"]) for each in patterns]
     by_file = [_gains(patterns, file) for file in request["files"]]
@@ -66,14 +68,21 @@ def _gains(patterns: list[str], file: dict[str, Any]) -> list[int]:
     if not file["is_whole"] and (_has_error(before) or _has_error(after)):
         return [0] * len(patterns)
     rules = [_rule(each, language) for each in patterns]
-    return [_count(after, rule) - _count(before, rule) for rule in rules]
+    return [len(_found(after, rule)) - len(_found(before, rule)) for rule in rules]
 
 
-def _count(root: SgNode, rule: Any) -> int:
+def _matches(patterns: list[str], text: str, language: str) -> list[tuple[int, str]]:
+    """Return the first line and the text of each match."""
+    root = _parsed(text, language)
+    nodes = (node for each in patterns for node in _found(root, _rule(each, language)))
+    return sorted((node.range().start.line + 1, node.text()) for node in nodes)
+
+
+def _found(root: SgNode, rule: Any) -> list[SgNode]:
     try:
-        return len(root.find_all(pattern=rule))
+        return root.find_all(pattern=rule)
     except RuntimeError:  # the pattern is another language's
-        return 0
+        return []
 
 
 def _rule(pattern: str, language: str) -> Any:
@@ -112,7 +121,7 @@ def _tried(pattern: str, language: str) -> tuple[str, str]:
     fault = "it does not parse"
     for text in texts:
         if not _has_error(root := _parsed(text, language)):
-            if _count(root, rule):
+            if _found(root, rule):
                 return text, ""
             fault = "it does not match even its own text"
     return "", fault

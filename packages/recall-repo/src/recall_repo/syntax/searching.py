@@ -52,6 +52,11 @@ def gains_in(patterns: Sequence[str], files: Sequence[tuple[FileChange, str]]) -
     return _searcher.ask({"patterns": patterns, "files": rows})
 
 
+def matches_in(patterns: Sequence[str], text: str, language: str) -> list[tuple[int, str]]:
+    """Return the first line and the text of each match."""
+    return _searcher.ask({"patterns": patterns, "text": text, "language": language}) if text else []
+
+
 class Searcher:
     """The process that runs `searcher.py`. It starts when it is first needed, and again if it has ended."""
 

@@ -5,6 +5,7 @@
 In the hook, `lookup` finds those that a call breaks, by the matcher of each of the `kinds`, and `enforcement`
 decides what follows. `turn_end` does the same for a turn, from what `checkout` has kept.
 `adopting` makes rules of the lines in a repository's files, and `followed` is what a hook knows of those.
+`checking` applies guards to a git diff, whatever made it.
 """
 
 from __future__ import annotations

@@ -75,11 +75,11 @@ class Commits:
         """Yield an example for each ordinary commit that the guard would have stopped, the newest first."""
         if not reads_diffs(guard) or (guard.kind == "path" and _leaves_its_files_to_a_program(rule, guard)):
             return
-        check = DiffCheck(rule, guard, self._project, self._recall.environ, self._recall.plugins)
+        check = DiffCheck(rule, guard, self._project, self._recall, on_balance=True)
         for commit in self.ordinary:
             files = (self._with_texts if reads_texts(guard) else self._changes).get(commit.id, ())
             message = _REQUEST_NUMBER.sub(r"\1", commit.message)
-            if fault := check.fault(files, message, self._is_generated):
+            if fault := next(check.faults(files, message, self._is_generated), None):
                 part = mask_text(fault.part, keeps_names=True)
                 yield {"commit": commit.id, "path": redact(fault.path), "part": part}
 

@@ -42,6 +42,8 @@ class ChangedFile:
         #: `read_texts` sets these, unless the file is binary or too large. None stands for no file.
         self.before: str | None = None
         self.after: str | None = None
+        #: For a new file, the deleted one that it was renamed from, if renames were looked for.
+        self.origin: ChangedFile | None = None
 
     @cached_property
     def added(self) -> str:
@@ -88,8 +90,7 @@ def diffs_in(output: bytes) -> dict[str, list[ChangedFile]]:
 def read_texts(worktree: str, diffs: Sequence[Sequence[ChangedFile]], max_bytes: int) -> None:
     """Give files their texts, as far as the limits allow. Raises `RecallError`."""
     names = list({blob for files in diffs for file in files[:MAX_TEXTS] for blob in file.blobs if blob})
-    listing = _cat_file(worktree, "--batch-check=%(objectsize)", names).splitlines()
-    sizes = {name: int(size) for name, size in zip(names, listing, strict=True) if size.isdigit()}
+    sizes = sizes_of(worktree, names)
     chosen, wanted = [], set[str]()
     for files in diffs:
         room = MAX_BYTES
@@ -106,15 +107,27 @@ def read_texts(worktree: str, diffs: Sequence[Sequence[ChangedFile]], max_bytes:
             file.before, file.after = map(texts.get, file.blobs)
 
 
+def sizes_of(worktree: str, names: Sequence[str]) -> dict[str, int]:
+    """Return the size of each of these blobs that the repository has."""
+    listing = _cat_file(worktree, "--batch-check=%(objectsize)", names).splitlines()
+    return {name: int(size) for name, size in zip(names, listing, strict=True) if size.isdigit()}
+
+
 def texts_of(worktree: str, names: Sequence[str]) -> Iterator[str | None]:
     """Yield the text of each blob or `COMMIT:PATH`, or None if it is missing or binary."""
+    for content in contents_of(worktree, names):
+        yield None if content is None or b"\0" in content else content.decode("utf-8-sig", "replace")
+
+
+def contents_of(worktree: str, names: Sequence[str]) -> Iterator[bytes | None]:
+    """Yield the bytes of each blob or `COMMIT:PATH`, or None if it is missing."""
     output, position = _cat_file(worktree, "--batch=%(objectsize)", names), 0
     for _ in names:
         end = output.index(b"\n", position)
-        size, position, content = output[position:end], end + 1, b"\0"
+        size, position, content = output[position:end], end + 1, None
         if size.isdigit():
             content, position = output[position : position + int(size)], position + int(size) + 1
-        yield None if b"\0" in content else content.decode("utf-8-sig", "replace")
+        yield content
 
 
 def _cat_file(worktree: str, option: str, names: Sequence[str]) -> bytes:

@@ -110,7 +110,7 @@ def giving_way(
     scope counts as the newer, and need have no guards.
     """
     said = gist(newer)
-    chosen = set(words_of(said)) - {word for guard in newer_guards for word in _subject_of(guard)}
+    chosen = set(words_of(said)) - {word for guard in newer_guards for word in subject_of(guard)}
     places = {_place_of(guard) for guard in newer_guards}
     is_exception = older.is_adopted or newer.is_team_rule or not newer.has_scope_of(older)
     if is_exception and not newer_guards:  # an exception need ban nothing itself
@@ -124,12 +124,12 @@ def giving_way(
         guard
         for guard in guards
         if not any(covers(each, guard) and covers(guard, each) for each in asked)
-        if not (_subject_of(guard) & chosen and _place_of(guard) in places)
+        if not (subject_of(guard) & chosen and _place_of(guard) in places)
         or any(covers(each, guard) for each in standing)
     ]
 
 
-def _subject_of(guard: Guard) -> set[str]:
+def subject_of(guard: Guard) -> set[str]:
     """Return the words that say what a guard stops."""
     paths = guard.paths if guard.kind == "path" else ()
     return set(

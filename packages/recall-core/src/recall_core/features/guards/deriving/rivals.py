@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 VERSION = 1
 MAX_CONSIDERED = 1000
 # A guard of these kinds may ban an option that a rival leaves banned. Any other goes with its whole rule.
-_KINDS_OF_OPTIONS = ("command", "path", "content")
+KINDS_OF_OPTIONS = ("command", "path", "content")
 
 
 def record(transaction: Transaction, memory_ids: Sequence[str]) -> None:
@@ -107,17 +107,24 @@ def _entries(store: Store, rule: Memory, other_ids: Sequence[str]) -> list[dict[
         if _is_repeat(rule, other):
             entries.append({"id": other.id, "reverses": False, "repeats": True, "guards": []})
             continue
-        kept = conflicts.giving_way(own, rule, other, guards.get(other.id, []))
-        is_reversed = compare(gist(rule), gist(other)) == "reverses"
-        if is_reversed:
-            kept = [guard for guard in kept if guard.kind in _KINDS_OF_OPTIONS]
+        kept = kept_against(rule, own, other, guards.get(other.id, []))
         # "Use pnpm" still bans npm beside a team's "use yarn", but to deliver it would only mislead.
         has_nothing_left = not kept or (other.is_team_rule and len(list(clauses_of(gist(rule)))) == 1)
         entries.append(
             {
                 "id": other.id,
-                "reverses": is_reversed and has_nothing_left,
+                "reverses": has_nothing_left and _is_reversed(rule, other),
                 "guards": [guard.as_data() for guard in own if guard not in kept],
             }
         )
     return entries
+
+
+def kept_against(rule: Memory, own: Sequence[Guard], rival: Memory, theirs: Sequence[Guard]) -> list[Guard]:
+    """Return those of a rule's guards that still hold where its rival wins."""
+    kept = conflicts.giving_way(own, rule, rival, theirs)
+    return [guard for guard in kept if guard.kind in KINDS_OF_OPTIONS] if _is_reversed(rule, rival) else kept
+
+
+def _is_reversed(rule: Memory, rival: Memory) -> bool:
+    return compare(gist(rule), gist(rival)) == "reverses"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Iterator
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds import source, text
@@ -38,8 +39,17 @@ def applies_to(guard: Guard, path: str, action: Action) -> bool:
 def fault_of_change(guard: Guard, path: str, before: str | None, after: str, is_whole: bool) -> str | None:
     """Say how a change makes a file worse. `before` is None for a new file."""
     if occurrences(guard, after, path) > occurrences(guard, before or "", path):
-        return f"add {' or '.join((*guard.patterns, *guard.regexes)[:3])} to {path}"
-    lacked = is_whole and after.strip() and text.lacking_in(guard, text.examined(after))
+        return addition_in_words(guard, path)
+    return lack_after_change(guard, path, before, after) if is_whole else None
+
+
+def addition_in_words(guard: Guard, path: str) -> str:
+    return f"add {' or '.join((*guard.patterns, *guard.regexes)[:3])} to {path}"
+
+
+def lack_after_change(guard: Guard, path: str, before: str | None, after: str) -> str | None:
+    """Say which required text a change leaves a file without, unless the file lacked one already."""
+    lacked = after.strip() and text.lacking_in(guard, text.examined(after))
     if lacked and (before is None or not text.lacking_in(guard, text.examined(before))):
         return f"leave {path} without {text.named(lacked)}"
     return None
@@ -47,20 +57,26 @@ def fault_of_change(guard: Guard, path: str, before: str | None, after: str, is_
 
 def occurrences(guard: Guard, content: str, path: str) -> int:
     """Count the lines of a file's text on which one of the guard's patterns or regexes starts."""
-    content, kind = text.examined(content), source.file_type(path)
+    return sum(1 for _ in offending_lines(guard, text.examined(content), path))
+
+
+def offending_lines(guard: Guard, content: str, path: str, most: int = text.MAX_MATCHES) -> Iterator[int]:
+    """Yield where each of those lines starts, in a text that `text.examined` gave."""
+    kind = source.file_type(path)
     if kind == "rs" and "tests" in guard.except_paths:
         content = source.before_rust_tests(content)
     is_prose = "documents" in guard.look_in and source.is_document(path)
-    count, line_end = 0, -1
-    for position, pattern in sorted(text.forbidden_in(guard, content)):
+    anywhere = is_prose or {"code", "strings", "comments"} <= set(guard.look_in)
+    line_end = -1
+    for position, pattern in sorted(text.forbidden_in(guard, content, most)):
         if _spares_definitions(guard, pattern) and is_definition(content, position, kind):
             continue
-        if position > line_end and (is_prose or source.region_at(position, content, kind) in guard.look_in):
+        if position > line_end and (anywhere or source.region_at(position, content, kind) in guard.look_in):
             line_start = content.rfind("\n", 0, position) + 1
             line_end = found if (found := content.find("\n", position)) >= 0 else len(content)
             line = content[line_start:line_end]
-            count += not any(text.is_in(each, line, guard.ignore_case) for each in guard.unless)
-    return count
+            if not any(text.is_in(each, line, guard.ignore_case) for each in guard.unless):
+                yield line_start
 
 
 def _spares_definitions(guard: Guard, pattern: str) -> bool:

@@ -23,6 +23,8 @@ _STRING = (
 )
 _SLASHES = r"(?<!:)//[^\n]*|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)|^[ \t]*\*[ /][^\n]*"
 _HASH = r"(?<![$\w])#(?![\[{])[^\n]*"
+# Where a string or a comment can start. Testing this first spares trying every kind at every character.
+_OPENING = r"""(?=["'`#/<-]|^[ \t]*\*)"""
 _RUST_TEST = re.compile(r"#\[(?:cfg\(test\)|(?:\w+::)?(?:rs)?test\b)")
 
 
@@ -63,7 +65,8 @@ def _regions(text: str, kind: str) -> tuple[list[int], list[str]]:
     An opening quote counts as code, so that a pattern for code may start with one.
     """
     starts, regions = [0], ["code"]
-    for found in re.finditer(rf"({_comment_pattern(kind)})|{_STRING}", text, re.DOTALL | re.MULTILINE):
+    pattern = rf"{_OPENING}(?:({_comment_pattern(kind)})|{_STRING})"
+    for found in re.finditer(pattern, text, re.DOTALL | re.MULTILINE):
         starts += [found.start() + (0 if found[1] else 1), found.end()]
         regions += ["comments" if found[1] else "strings", "code"]
     return starts, regions

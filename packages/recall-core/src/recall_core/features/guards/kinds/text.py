@@ -36,17 +36,17 @@ def named(pattern: str) -> str:
     return SHAPES[pattern].description if pattern in SHAPES else f'"{shorten(pattern, MAX_QUOTED_LENGTH)}"'
 
 
-def examined(text: str) -> str:
+def examined(text: str, length: int | None = MAX_LENGTH) -> str:
     """Return as much of a text as guards examine, in the form that the functions below take."""
-    return storable(text[:MAX_LENGTH]).replace(_SEPARATOR, " ").replace("\r\n", "\n")
+    return storable(text[:length]).replace(_SEPARATOR, " ").replace("\r\n", "\n")
 
 
-def forbidden_in(guard: Guard, text: str) -> Iterator[tuple[int, str]]:
+def forbidden_in(guard: Guard, text: str, most: int = MAX_MATCHES) -> Iterator[tuple[int, str]]:
     """Yield each position at which one of the guard's patterns or regexes matches, and which."""
     for pattern in guard.patterns:
         yield from ((position, pattern) for position in _positions_of(pattern, text, guard.ignore_case))
     for regex in guard.regexes:
-        for found in islice(compiled(regex, guard.ignore_case).finditer(text), MAX_MATCHES):
+        for found in islice(compiled(regex, guard.ignore_case).finditer(text), most):
             yield found.start(), regex if regex in SHAPES else found[0].strip() or regex
 
 
@@ -64,7 +64,7 @@ def _positions_of(pattern: str, text: str, ignore_case: bool) -> Iterator[int]:
     if ignore_case:  # "İ" alone grows when it is lowered, which would shift the positions
         pattern, text = (each.replace("İ", "i").lower() for each in (pattern, text))
     # A line can match only if it has the pattern's longest token, which is a quick test.
-    word = max((token for piece in _pieces(pattern) for token in piece), key=len, default="")
+    word = max((token for piece in pieces_of(pattern) for token in piece), key=len, default="")
     if word in ("'", '"'):  # either matches both
         word = ""
     offset = 0
@@ -74,7 +74,7 @@ def _positions_of(pattern: str, text: str, ignore_case: bool) -> Iterator[int]:
         offset += len(line) + 1
 
 
-def _pieces(pattern: str) -> list[list[str]]:
+def pieces_of(pattern: str) -> list[list[str]]:
     """Return the tokens of each stretch between the pattern's wildcards. A backslash makes a star literal."""
     pieces = _WILDCARD.split(pattern.removeprefix("^"))
     return [_TOKEN.findall(piece.replace("\\*", "*")) for piece in pieces if piece] or [[]]
@@ -84,7 +84,7 @@ def _columns_of(pattern: str, line: str) -> Iterator[int]:
     """Yield each column at which the pattern matches. A leading `^` ties it to the line's first token."""
     tokens = list(_TOKEN.finditer(line))
     joined = _joined([token[0] for token in tokens])
-    first, *later = map(_joined, _pieces(pattern))
+    first, *later = map(_joined, pieces_of(pattern))
     # Match the later pieces as far right as they go. The first must then end before them.
     limit = len(joined)
     for part in reversed(later):
