@@ -3,6 +3,8 @@
 import typer
 
 from recall_team import trust_command
+from recall_team.check import command as check_command
 
 commands = typer.Typer()
 commands.add_typer(trust_command.commands)
+commands.add_typer(check_command.commands)
