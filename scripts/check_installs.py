@@ -20,6 +20,14 @@ from recall_core.testing.sandbox import BIN, Sandbox, eventually
 ROOT = Path(__file__).resolve().parents[1]
 PACKAGES = ("recall-core", "recall-kiro")
 RULE = "use pnpm here, not npm"
+TEAM_RULES = """
+[rules.shape]
+text = "Use conventional commits."
+
+[rules.encoding]
+text = "Give open() a mode."
+guards = [{ kind = "syntax", patterns = ["open($A)"], language = "python" }]
+"""
 # How this machine reaches its index. Nothing else of the caller's environment is passed on.
 INDEX_VARIABLES = ("PIP_", "UV_", "SSL_", "REQUESTS_", "HTTP_", "HTTPS_", "NO_PROXY")
 # For git's and uv's own scripts. The rest of PATH stays out of reach, since it may hold a real host.
@@ -116,6 +124,28 @@ def check_names(machine: Machine, python: str, dist: Path) -> None:
                 assert "from versions: none" not in done.stderr, "The index was not reached."
 
 
+def check_pre_commit(machine: Machine, clone: Path) -> None:
+    """A teammate who has only pre-commit gets working hooks, with syntax guards, from the clone alone."""
+    machine.sandbox.env["PATH"] = str(machine.sandbox.tools)
+    revision = machine.run("git", "-C", clone, "rev-parse", "HEAD").strip()
+    hooks = [{"id": "recall-check"}, {"id": "recall-check-message"}]
+    source = {"repo": str(clone), "rev": revision, "hooks": hooks}
+    files = {
+        ".pre-commit-config.yaml": json.dumps({"repos": [source]}),
+        "recall.toml": TEAM_RULES,
+        "app.py": "open(path)\n",
+    }
+    for name, text in files.items():
+        (machine.sandbox.project / name).write_text(text)
+    machine.run(BIN / "pre-commit", "install", "--install-hooks", "-t", "pre-commit", "-t", "commit-msg")
+    machine.run("git", "add", ".")
+    commit = ("git", "-c", "user.name=A", "-c", "user.email=a@example.test", "commit", "-am")
+    assert "app.py:1: [encoding]" in (done := machine.attempt(*commit, "feat: a")).stderr, done.stderr
+    (machine.sandbox.project / "app.py").write_text("open(path, 'rb')\n")
+    assert "COMMIT_EDITMSG:1: [shape]" in (done := machine.attempt(*commit, "Add a")).stderr, done.stderr
+    machine.run(*commit, "feat: a")
+
+
 def main(pythons: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory(prefix="recall-installs-") as folder:
         top = Path(folder).resolve()
@@ -128,6 +158,8 @@ def main(pythons: Sequence[str]) -> None:
             "a git URL": lambda name: f"git+{clone.as_uri()}#subdirectory=packages/{name}",
             "a clone": lambda name: clone / "packages" / name,
         }
+        check_pre_commit(Machine(top), clone)
+        print("pre-commit installs the hooks from a clone", flush=True)
         for python in pythons:
             version = builder.run(python, "--version").strip()
             check_names(Machine(top), python, dist)
