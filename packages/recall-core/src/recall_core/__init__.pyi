@@ -97,6 +97,7 @@ from recall_core.memories.trust import looks_planted as looks_planted
 from recall_core.memories.withholding import Withholding as Withholding
 from recall_core.redaction import redact as redact
 from recall_core.rule_files.markdown import rules_in as rules_in
+from recall_core.rule_files.presence import rules_still_in as rules_still_in
 from recall_core.scope import Scope as Scope
 from recall_core.scope import scoped as scoped
 from recall_core.store.purged_texts import PurgedTexts as PurgedTexts

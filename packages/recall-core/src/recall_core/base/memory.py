@@ -171,6 +171,13 @@ class Memory(Note):
         return self.origin == "repo" and "team_rule" in (self.metadata or ())
 
     @property
+    def rule_file(self) -> str | None:
+        """The file, such as AGENTS.md, that has its words and that a host may load by itself."""
+        if self.is_team_rule:
+            return (self.metadata or {}).get("rule_file")
+        return self.source if self.is_adopted else None
+
+    @property
     def follows_file(self) -> bool:
         """True for an adopted rule or a team's. Only its file changes it, so it is never reconciled."""
         return self.is_adopted or self.is_team_rule

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 class TeamFile:
     """One checkout's file, as one call of a hook, a tool or a command sees it.
 
-    A team's rule is a memory of origin `repo` whose metadata has its name under `team_rule`.
+    A team's rule is a memory of origin `repo` whose metadata has its name under `team_rule`. It may also
+    have the `rule_file` whose line it stands for, and under `repeats` the checksum of a rule of the user's
+    that says the same in other words.
     """
 
     #: The file's name. In a checkout that has no such file, the plugin is not asked or imported.

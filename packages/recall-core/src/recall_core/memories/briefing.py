@@ -108,7 +108,8 @@ def _team_rules(store: Store, project: Project) -> list[Memory]:
         return []
     from recall_core.memories import team  # most projects have none
 
-    return team.with_ids(store, project, team.lines(store, project))
+    # One that stands for a line of a rule file is sent as an adopted rule is, if the host needs it.
+    return [rule for rule in team.with_ids(store, project, team.lines(store, project)) if not rule.rule_file]
 
 
 def _about_checkpoints(checkpoints: Sequence[Checkpoint], room: int) -> str:

@@ -65,6 +65,11 @@ def with_ids(store: Store, project: Project, memory_ids: Iterable[str]) -> list[
     return [found[memory_id] for memory_id in ids if memory_id in found]
 
 
+def from_rule_files(store: Store, project: Project) -> list[Memory]:
+    """Return the rules that hold and stand for a line of a rule file."""
+    return [rule for rule in with_ids(store, project, lines(store, project)) if rule.rule_file]
+
+
 def standing(store: Store, project: Project, memories: Sequence[Memory]) -> list[Memory]:
     """Return the memories without the team's rules that do not hold, and the rest with their present line."""
     holding = lines(store, project)

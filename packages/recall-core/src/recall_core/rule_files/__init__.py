@@ -6,7 +6,7 @@ from recall_core.base.records import Record
 from recall_core.rule_files.front_matter import ON_REQUEST
 from recall_core.rule_files.location import folder_of, within
 
-__all__ = ["WrittenRule", "rules_in_file"]
+__all__ = ["WrittenRule", "rules_in_file", "words_of_rule"]
 
 
 class WrittenRule(Record):
@@ -17,6 +17,11 @@ class WrittenRule(Record):
     headings: tuple[str, ...] = ()
     #: Where it holds, as `Memory.folder` says it, or None for the whole project.
     folder: str | None = None
+
+
+def words_of_rule(text: str) -> str:
+    """Return a rule's text without the spacing and last punctuation, which do not make it another rule."""
+    return " ".join(text.split()).rstrip(".!;,")
 
 
 def rules_in_file(path_from_root: str, text: str) -> list[WrittenRule]:

@@ -58,7 +58,7 @@ def _depending_on_place(context: HookContext, earlier: Iterable[str]) -> list[Me
         found |= {
             m.id: m for m in store.with_ids(missing) if m.state == "active" and m.project_id in projects
         }
-    return list(found.values())
+    return [rule for rule in found.values() if not rule.rule_file]
 
 
 def _key(event: Event) -> str:

@@ -40,11 +40,11 @@ def changes(context: HookContext, key: str, room: int) -> str:
     if before == now.keys():
         return ""
     gone = team.with_ids(store, project, sorted(before - now.keys()))
-    ended = listed(ENDED_HEADING, gone, room // 2)
+    ended = listed(ENDED_HEADING, [rule for rule in gone if not rule.rule_file], room // 2)
     new = team.with_ids(store, project, [each for each in now if each not in before])
     freed = [rule for rivals in places.rivals_of(store, project, gone).values() for rule, _ in rivals]
     sent = {memory_id for memory_id, _ in context.deliveries}
-    due = {rule.id: rule for rule in (*new, *freed) if rule.id not in sent}
+    due = {rule.id: rule for rule in (*new, *freed) if not (rule.rule_file or rule.id in sent)}
     holding = context.holding_at(context.own_folder, list(due.values()))
     arrived = listed(ARRIVED_HEADING, holding, room - len(f"{ended.text}\n\n".encode()))
     context.note_delivery(arrived.shown, "briefing")

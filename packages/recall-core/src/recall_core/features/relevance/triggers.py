@@ -29,7 +29,8 @@ class TriggerDerivation(Derivation):
     version = 3
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
-        if memory.is_adopted:  # its guard acts in time, and a file of rules would crowd out the user's own
+        if memory.is_adopted or memory.rule_file:
+            # Its guard acts in time, and a file of rules would crowd out the user's own.
             return {}
         triggers = derive(f"{memory.text} {memory.fix or ''}".strip())
         return with_named(triggers, **from_model) if from_model else triggers

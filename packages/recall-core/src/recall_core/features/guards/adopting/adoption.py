@@ -17,7 +17,7 @@ from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.followed import lines, tables
 from recall_core.features.guards.followed.tables import Entry, Reading
 from recall_core.features.guards.lookup import KIND
-from recall_core.memories import adopted, holds
+from recall_core.memories import adopted, holds, team
 from recall_core.memories.trust import looks_planted
 from recall_core.rule_files import finding
 from recall_core.store import derived, projects
@@ -155,13 +155,14 @@ class Adoption:
         return list(map(guard_from, GuardDerivation().derive(self._store, rule, None)))
 
     def _own_rules(self) -> dict[tuple[object, ...], Memory]:
-        """Return the user's rules, and the imported ones that they turned down, by wording and scope."""
+        """Return the rules that the user has, or has turned down in an import, by wording and scope."""
         found = self._store.memories(Selection(project=self._project, state=None, facts=False, adopted=False))
         names = self._chosen | set(self.paths)
         imported = [each for each in found if each.origin == "repo" and each.source in names]
         self.proposals = [each for each in imported if each.state == "proposed"]
         turned_down = [each for each in imported if each.state in ("deleted", "rejected")]
         in_force = [each for each in found if each.state == "active" and each.trusted]
+        in_force += team.from_rule_files(self._store, self._project)  # their guards are written already
         return {(wording_of(each.text), each.limits): each for each in (*turned_down, *in_force)}
 
     def _record_reading(self, transaction: Transaction, project_id: str) -> Collection[str]:

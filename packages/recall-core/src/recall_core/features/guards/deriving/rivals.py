@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from recall_core.base.guard import Guard
 from recall_core.base.memory import Memory
+from recall_core.base.text import checksum
 from recall_core.features.guards.deriving import conflicts
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.plain.clauses import clauses_of
@@ -93,6 +94,9 @@ def _is_repeat(rule: Memory, other: Memory) -> bool:
     """True if just one of the two is a team's, and both say the same."""
     if rule.is_team_rule == other.is_team_rule or rule.fix != other.fix:
         return False
+    shared, own = (rule, other) if rule.is_team_rule else (other, rule)
+    if (shared.metadata or {}).get("repeats") == checksum(own.text):  # the user reworded it for the team
+        return not conflicts.are_opposed(rule, other)
     first, second = gist(rule), gist(other)
     return first == second or compare(first, second) == compare(second, first) == "restates"
 

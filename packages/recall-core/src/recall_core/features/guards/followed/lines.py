@@ -10,7 +10,7 @@ from recall_core.base.project import Project
 from recall_core.base.text import checksum
 from recall_core.features.guards.followed import tables
 from recall_core.features.guards.followed.tables import Reading
-from recall_core.rule_files import WrittenRule, finding, rules_in_file
+from recall_core.rule_files import WrittenRule, finding, rules_in_file, words_of_rule
 from recall_core.rule_files.finding import RuleFile
 from recall_core.rule_files.location import folder_of
 from recall_core.store.reader import Store
@@ -32,8 +32,7 @@ def lines_in(files: Iterable[RuleFile]) -> dict[str, list[Line]]:
     found: dict[str, list[Line]] = {}
     for file in files:
         for rule in rules_in_file(file.read_as, file.inherited + file.text) if file.text else ():
-            words = " ".join(rule.text.split()).rstrip(".!;,")
-            fingerprint = checksum(f"{rule.folder}\n{words}")
+            fingerprint = checksum(f"{rule.folder}\n{words_of_rule(rule.text)}")
             number = rule.line - file.inherited.count("\n")
             found.setdefault(fingerprint, []).append(Line(file.path, rule.replace(line=number)))
     return found

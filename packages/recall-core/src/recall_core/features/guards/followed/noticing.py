@@ -21,10 +21,11 @@ _CHANGES_BRANCH = r"\b(?:git|gh)\b.*\b(?:switch|checkout|pull|merge|rebase|reset
 def at_session_start(event: SessionStart, context: HookContext) -> Reply | None:
     """Have the worker follow any change, and brief the agent."""
     with contextlib.suppress(StoreError):  # dispatch reports it
-        if has_adopted(context.store, context.project):
+        if is_following := has_adopted(context.store, context.project):
+            context.wake_worker()  # even with no change here: finding a new file takes git
+        if is_following or context.store.team_files(context.project):
             from recall_core.features.guards.followed.briefing import briefing
 
-            context.wake_worker()  # even with no change here: finding a new file takes git
             return Reply(context=briefing(context, event.cwd))
     return None
 

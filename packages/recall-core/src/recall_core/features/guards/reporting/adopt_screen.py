@@ -76,7 +76,7 @@ def show(recall: Recall, report: Report, *, is_whole: bool) -> None:
         ("adopted_before", "Adopted before: {}."),
         ("ending", "No longer in the files, and ending: {}."),
         ("turned_off", "Deleted or turned off by you, and staying so: {}."),
-        ("own_already", "Among your own already, and left as they are: {}."),
+        ("own_already", "Among your own or your team's already, and left as they are: {}."),
         ("proposals_withdrawn", "Proposed by `recall import` from these files, and leaving review: {}."),
     ):
         if report[key]:
