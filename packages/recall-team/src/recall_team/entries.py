@@ -53,6 +53,8 @@ class Entry(NamedTuple):
     #: Where it begins in the file, and where each guard does.
     line: int = 0
     guard_lines: Sequence[int] = ()
+    #: Not in the file: on the sharer's machine, a checksum of the words of their own copy.
+    repeats: str | None = None
 
     @property
     def content(self) -> dict[str, Any]:

@@ -65,6 +65,12 @@ class RecallToml(TeamFile):
             )
             return {f"error {self.reading.error}": line}
         found = dict.fromkeys(self.waiting, self._about_waiting())
+        if ended := [each for each in self.reading.lapsed if self.trusts_all or self._is_trusted(each)]:
+            line = (
+                f"Recall: a rule file no longer has {len(ended):,} of the lines that {FILE_NAME} guards, so "
+                "those guards have ended. `recall adopt` and `recall share --adopted` bring it up to date."
+            )
+            found |= {f"lapsed {each}": line for each in ended}
         if path := variable.file_that_sets_it(self.project, self.settings):
             found[path] = f"Recall ignores {variable.NAME} here, because the repository's {path} names it."
         return found

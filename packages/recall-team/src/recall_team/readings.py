@@ -1,6 +1,6 @@
 """Which entries a checkout's file has. A hook parses it only when it has changed.
 
-The last good reading of each checkout is cached. It holds fingerprints and lines, and no text.
+The last good reading of each checkout is cached. It holds fingerprints, lines and paths, and no rule's text.
 """
 
 from __future__ import annotations
@@ -30,12 +30,21 @@ class Reading(NamedTuple):
     lines: dict[str, int] | None
     #: What is wrong with the file. It may quote it, so it is not for the model.
     error: str = ""
+    #: The fingerprints of the entries that are left out of `lines`, as their rule file no longer has them.
+    lapsed: Sequence[str] = ()
 
     @property
     def place_of_error(self) -> str:
         """The file and line of the error, with none of the file's text."""
         found = re.match(rf"{re.escape(FILE_NAME)}:\d+", self.error)
         return found[0] if found else FILE_NAME
+
+
+class _Cached(NamedTuple):
+    #: Of the file and each of its entries' sources, by path.
+    stamps: dict[str, str | None]
+    lines: dict[str, int] | None
+    lapsed: list[str]
 
 
 def entries_in(worktree: str) -> list[Entry]:
@@ -48,16 +57,21 @@ def entries_in(worktree: str) -> list[Entry]:
 def read(worktree: str, cache: Path) -> Reading:
     """Return the file's entries, or while it is broken those that it last had."""
     path = cache / "team" / f"{checksum(worktree)}.json"
-    stamp, (old_stamp, old_lines) = _stamp(worktree), _load(path)
-    if stamp and stamp == old_stamp:
-        return Reading(old_lines)
+    old, stamp = _load(path), _stamp(worktree, FILE_NAME)
+    if old.stamps and all(then and then == _stamp(worktree, name) for name, then in old.stamps.items()):
+        return Reading(old.lines, lapsed=old.lapsed)
     try:
-        lines = _lines_of(entries_in(worktree))
+        found = entries_in(worktree)
     except RecallError as error:
-        return Reading(old_lines, str(error))
-    if (stamp, lines) != (old_stamp, old_lines):
-        _save(path, stamp, lines)
-    return Reading(lines)
+        return Reading(old.lines, str(error))
+    from recall_team import sources
+
+    stamps = {name: _stamp(worktree, name) for name in {each.source for each in found} if name}
+    lapsed = {each.name: each.fingerprint for each in sources.lapsed(found, worktree)}
+    lines = _lines_of([each for each in found if each.name not in lapsed])
+    if (new := _Cached(stamps | {FILE_NAME: stamp}, lines, list(lapsed.values()))) != old:
+        _save(path, new)
+    return Reading(lines, lapsed=new.lapsed)
 
 
 def _lines_of(entries: Sequence[Entry]) -> dict[str, int]:
@@ -68,9 +82,11 @@ def _lines_of(entries: Sequence[Entry]) -> dict[str, int]:
     return lines
 
 
-def _stamp(worktree: str) -> str | None:
+def _stamp(worktree: str, name: str) -> str | None:
     try:
-        found = os.stat(os.path.join(worktree, FILE_NAME))
+        found = os.stat(os.path.join(worktree, name))
+    except FileNotFoundError:
+        return "missing"
     except OSError:
         return None
     if abs(time.time() - found.st_ctime) < SETTLING_SECONDS:
@@ -78,21 +94,21 @@ def _stamp(worktree: str) -> str | None:
     return f"{found.st_ino} {found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
 
 
-def _load(path: Path) -> tuple[str | None, dict[str, int] | None]:
+def _load(path: Path) -> _Cached:
     try:
-        stamp, lines = json.loads(path.read_bytes())
-        return stamp, dict(lines)
+        stamps, lines, lapsed = json.loads(path.read_bytes())
+        return _Cached(dict(stamps), dict(lines), list(lapsed))
     except (OSError, ValueError, TypeError):
-        return None, None
+        return _Cached({}, None, [])
 
 
-def _save(path: Path, stamp: str | None, lines: dict[str, int]) -> None:
+def _save(path: Path, cached: _Cached) -> None:
     temporary = path.with_suffix(f".{os.urandom(4).hex()}.tmp")
     with contextlib.suppress(OSError):  # in a read-only home, each reading is merely slower
         for folder in reversed(path.parents[:3]):  # the home may be new, and is for this user alone
             folder.mkdir(mode=0o700, exist_ok=True)
         try:
-            temporary.write_text(json.dumps([stamp, lines]), encoding="utf-8")
+            temporary.write_text(json.dumps(cached), encoding="utf-8")
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)

@@ -48,5 +48,6 @@ def rule_for(entry: Entry, project: Project) -> Memory:
     import hashlib
 
     identity = f"{project.root} {entry.fingerprint}".encode(errors="replace")
-    metadata = {"team_rule": entry.name, "line": entry.line}
+    known = {"team_rule": entry.name, "line": entry.line, "rule_file": entry.source, "repeats": entry.repeats}
+    metadata = {key: value for key, value in known.items() if value is not None}
     return entry.as_memory().replace(id=hashlib.sha256(identity).hexdigest()[:32], metadata=metadata)

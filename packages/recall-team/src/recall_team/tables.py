@@ -17,3 +17,12 @@ def create_team_entries(db: Database) -> None:
         )
     """)
     db.execute("CREATE INDEX team_entries_by_project ON team_entries (project_id)")
+    # Which entry each of the user's rules was shared as. See `sharing`.
+    db.execute("""
+        CREATE TABLE team_shares (
+            memory_id TEXT PRIMARY KEY,
+            project_id TEXT NOT NULL,
+            name TEXT NOT NULL,
+            marks TEXT NOT NULL
+        )
+    """)

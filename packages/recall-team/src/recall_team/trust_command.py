@@ -137,7 +137,9 @@ def _list(scope: Scope, names: Sequence[str]) -> None:
         for entry in _named(_entries(scope), names):
             row = file.rows.get(entry.fingerprint)
             state = "trusted" if row and row.is_trusted else "by variable"
-            if entry.fingerprint not in waiting:
+            if entry.fingerprint in file.reading.lapsed:
+                rows.append(_row(None if is_agent else entry.name, entry.line, None, "lapsed"))
+            elif entry.fingerprint not in waiting:
                 rows.append(_row(entry.name, entry.line, rules[row.memory_id] if row else None, state))
             else:  # an agent must not read what the user has not trusted
                 rows.append(_row(None if is_agent else entry.name, entry.line, None, "waiting"))
