@@ -1,5 +1,6 @@
 """The git transport, against real repositories."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -13,7 +14,7 @@ import pytest
 from recall_core.testing import eventually
 from recall_sync import remote as remote_module
 from recall_sync.mirror import BRANCH
-from recall_sync.remote import RefusedError, Remote, UnreachableError
+from recall_sync.remote import MirrorLostError, RefusedError, Remote, UnreachableError
 
 
 class Place:
@@ -55,6 +56,9 @@ def put(remote: Remote, changed: dict[str, bytes | None], *, forgets_history: bo
 
 
 def files(remote: Remote) -> dict[str, bytes]:
+    with contextlib.suppress(MirrorLostError):
+        snapshot = remote.fetch()
+        return snapshot.read(snapshot.blobs)
     snapshot = remote.fetch()
     return snapshot.read(snapshot.blobs)
 

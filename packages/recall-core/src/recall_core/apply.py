@@ -34,19 +34,27 @@ DEATHS_BEFORE_OWN_PLUGINS_ONLY = 2
 DEATHS_BEFORE_SETTING_ASIDE = 5
 
 
-def flush(recall: Recall, on_wait: Callable[[], None] = lambda: None) -> None:
-    """Return when all background work is done, doing it here if no worker is. `on_wait` hears of a delay."""
-    busy = lock(wake.busy_lock(recall.home), JOBS_WAIT_SECONDS)
+def flush(recall: Recall, on_wait: Callable[[], None] = lambda: None, *, waits_for_jobs: bool = True) -> None:
+    """Return when all background work is done, doing it here if no worker is. `on_wait` hears of a delay.
+
+    A job must not wait for jobs, since it would wait for itself.
+    """
     try:
-        try:
-            busy.acquire(REPORT_WAIT_SECONDS)
-        except Timeout:
-            on_wait()
-            busy.acquire()
-        busy.release()
+        if waits_for_jobs:
+            _wait_for_jobs(recall, on_wait)
         work(recall, FLUSH_WAIT_SECONDS)
     except Timeout:
         raise RecallError("The worker is still busy, and nothing is lost. See `recall log`.") from None
+
+
+def _wait_for_jobs(recall: Recall, on_wait: Callable[[], None]) -> None:
+    busy = lock(wake.busy_lock(recall.home), JOBS_WAIT_SECONDS)
+    try:
+        busy.acquire(REPORT_WAIT_SECONDS)
+    except Timeout:
+        on_wait()
+        busy.acquire()
+    busy.release()
 
 
 def apply_waiting(recall: Recall) -> None:

@@ -8,9 +8,76 @@ from typing import TYPE_CHECKING
 from recall_core import hookimpl
 
 if TYPE_CHECKING:
-    from sqlite_utils import Migrations
+    from pathlib import Path
 
-    from recall_core import Memory, Traces, Transaction
+    from sqlite_utils import Migrations
+    from typer import Typer
+
+    from recall_core import (
+        Check,
+        Event,
+        HookContext,
+        Job,
+        Memory,
+        Recall,
+        SessionStart,
+        Traces,
+        Transaction,
+        WorkerContext,
+    )
+
+#: In a home. It stands here so that a hook can look for it without another import.
+SETTINGS_FILE = "sync/settings.json"
+TASK = "sync"
+
+
+@hookimpl
+def on_session_start(event: SessionStart, context: HookContext) -> None:
+    if event.reason in ("start", "resume") and (context.home.path / SETTINGS_FILE).exists():
+        context.wake_worker()
+
+
+@hookimpl
+def on_recorded(event: Event, context: WorkerContext) -> None:
+    if (context.recall.home.path / SETTINGS_FILE).exists():
+        from recall_sync import background
+
+        background.defer_if_due(event, context)
+
+
+@hookimpl
+def on_background_job(job: Job, event: Event, recall: Recall) -> list[str] | None:
+    if job.task != TASK:
+        return None
+    from recall_sync import background
+
+    return background.run(event, recall)
+
+
+@hookimpl
+def on_purge(home_path: Path) -> None:
+    from recall_sync import background
+
+    background.after_purge(home_path)
+
+
+@hookimpl
+def doctor_checks(recall: Recall) -> list[Check]:
+    from recall_sync import health
+
+    return health.checks(recall)
+
+
+@hookimpl
+def register_commands() -> Typer:
+    from recall_sync.commands import commands
+
+    return commands
+
+
+@hookimpl
+def register_user_commands() -> list[str]:
+    return ["sync setup|off|leave-out|include"]
 
 
 @hookimpl

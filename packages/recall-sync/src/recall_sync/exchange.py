@@ -16,7 +16,7 @@ from recall_sync.layout import CHECKPOINTS, FORMAT, PURGES, SHARDS, as_text, sha
 from recall_sync.memories import Merge, marks_by_shard
 from recall_sync.projects import Projects
 from recall_sync.records import read_shard
-from recall_sync.remote import Remote, Snapshot
+from recall_sync.remote import MirrorLostError, Remote, Snapshot
 
 MOST_ROUNDS = 20
 #: After a lost race it waits for up to this long, times the number that it has lost.
@@ -52,8 +52,9 @@ def exchange(recall: Recall, remote: Remote, left_out: Collection[Project] = ())
     run = _Exchange(recall, remote, left_out)
     try:
         for _ in range(MOST_ROUNDS):
-            if run.round():
-                return run.summary
+            with contextlib.suppress(MirrorLostError):
+                if run.round():
+                    return run.summary
     finally:
         Replicas.catch_up(recall)
     raise RecallError("Other machines kept pushing first. Nothing is lost; sync again later.")

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from recall_core import RecallError, redact
 
 TIMEOUT_SECONDS = 120
+BRIEF_TIMEOUT_SECONDS = 30
 
 # These say how to reach a remote. Git's other variables may describe the repository of a calling git hook.
 _KEPT_VARIABLES = re.compile(
@@ -40,8 +41,9 @@ _WITHOUT_PROMPTS = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
-# Ends a process group once its own stdin closes. TERM comes first, so that git removes its lock files.
-_END_GROUP = 'read _; kill -s TERM -- "-$0" && sleep 1 && kill -s KILL -- "-$0"'
+# Ends a process group once its own stdin closes. Unless it is told that git has finished, it first gives
+# git a second to remove its lock files.
+_END_GROUP = 'read _ || { kill -s TERM -- "-$0" && command -p sleep 1; }; kill -s KILL -- "-$0"'
 _BOILERPLATE = re.compile(r"hint:|Please make sure you have|and the repository exists|error: failed to push")
 _MOST_REASON_CHARACTERS = 400
 
@@ -79,16 +81,17 @@ class Git:
 
     def local(self, repository: Path, *arguments: str, stdin: bytes = b"") -> bytes:
         """Return the output of a command that needs no remote, and so none of the user's config."""
-        result = self._run(repository, arguments, self._environ | _WITHOUT_USER_CONFIG, stdin)
+        result = self._run(repository, arguments, self._environ | _WITHOUT_USER_CONFIG, self._seconds, stdin)
         if not result.is_ok:
             raise GitError(f"git {arguments[0]} failed in {repository}: {result.reason}.")
         return result.stdout
 
-    def remote(self, repository: Path | None, *arguments: str) -> Result:
+    def remote(self, repository: Path | None, *arguments: str, is_brief: bool = False) -> Result:
         """Run a command that reaches a remote. It raises only if git cannot start or takes too long."""
         if self._may_prompt:
-            return self._run(repository, arguments, self._environ, is_at_terminal=True)
-        return self._run(repository, arguments, self._unattended_environ)
+            return self._run(repository, arguments, self._environ, None)
+        seconds = min(self._seconds, BRIEF_TIMEOUT_SECONDS) if is_brief else self._seconds
+        return self._run(repository, arguments, self._unattended_environ, seconds)
 
     @cached_property
     def _unattended_environ(self) -> dict[str, str]:
@@ -96,7 +99,7 @@ class Git:
         environ = self._environ | _WITHOUT_PROMPTS
         if environ.get("GIT_SSH_COMMAND") or environ.get("GIT_SSH"):
             return environ
-        if self._run(None, ("config", "--get", "core.sshCommand"), environ).is_ok:
+        if self._run(None, ("config", "--get", "core.sshCommand"), environ, self._seconds).is_ok:
             return environ
         return environ | {"GIT_SSH_COMMAND": "ssh -o BatchMode=yes -o ConnectTimeout=20"}
 
@@ -105,10 +108,11 @@ class Git:
         repository: Path | None,
         arguments: Sequence[str],
         environ: dict[str, str],
+        seconds: float | None,
         stdin: bytes = b"",
-        *,
-        is_at_terminal: bool = False,
     ) -> Result:
+        """Without a limit in `seconds`, git keeps the terminal, where the user can answer it or end it."""
+        is_at_terminal = seconds is None
         # With GIT_DIR set, git reads nothing from a repository around the current folder.
         environ = environ | {"GIT_DIR": str(repository or os.devnull)}
         settings = _SETTINGS if is_at_terminal else (*_SETTINGS, "credential.interactive=false")
@@ -129,9 +133,9 @@ class Git:
                 raise RecallError(f"Sync needs git, which could not be started: {error.strerror}.") from None
             with _ended_afterwards(child, has_own_group=not is_at_terminal):
                 try:
-                    child.communicate(stdin, None if is_at_terminal else self._seconds)
+                    child.communicate(stdin, seconds)
                 except subprocess.TimeoutExpired:
-                    raise RecallError(f"git {arguments[0]} took more than {self._seconds:g} s.") from None
+                    raise RecallError(f"git {arguments[0]} took more than {seconds:g} s.") from None
             out.seek(0)
             err.seek(0)
             return Result(child.returncode == 0, out.read(), err.read())
@@ -140,19 +144,18 @@ class Git:
 @contextlib.contextmanager
 def _ended_afterwards(child: subprocess.Popen[bytes], *, has_own_group: bool) -> Iterator[None]:
     """End the child after the block. Its group ends too, even if this process is killed outright."""
-    with contextlib.ExitStack() as stack:
+    watcher = None
+    try:
         if has_own_group and sys.platform != "win32":
-            watch = ["/bin/sh", "-c", _END_GROUP, str(child.pid)]
-            stack.enter_context(
-                subprocess.Popen(
-                    watch, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
-                )
+            watcher = subprocess.Popen(
+                ["/bin/sh", "-c", _END_GROUP, str(child.pid)],
+                stdin=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
             )
-        try:
-            yield
-        finally:
-            child.terminate()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                child.wait(1)
-            child.kill()
-            child.wait()
+        yield
+    finally:
+        if watcher:
+            watcher.communicate(b"" if child.returncode is None else b"finished\n")
+        child.terminate()
+        child.wait()

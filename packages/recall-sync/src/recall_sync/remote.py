@@ -28,6 +28,10 @@ class RefusedError(RecallError):
     """The remote answered, and would not take a push that nobody else had got ahead of."""
 
 
+class MirrorLostError(RecallError):
+    """The mirror was damaged, or a purge deleted it, after the snapshot was taken. Fetch again."""
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """The remote's files at one commit."""
@@ -41,7 +45,7 @@ class Snapshot:
     _read_blobs: Callable[[list[str]], list[bytes]] = field(repr=False, compare=False)
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """Return the content of each of these files, by its path. One call starts one git process."""
+        """Return the content of each of these files, by its path. It never uses the network."""
         wanted = list(paths)
         contents = self._read_blobs([self.blobs[path] for path in wanted]) if wanted else []
         return dict(zip(wanted, contents, strict=True))
@@ -65,10 +69,14 @@ class Remote:
         self._mirror = Mirror(mirror, self._git)
         self._is_sha256 = False
 
+    def rewritten_url(self) -> str:
+        """Return the address after the user's `insteadOf` rules. It may hold a credential."""
+        return os.fsdecode(self._git.remote(None, "ls-remote", "--get-url", "--", self.url).stdout).strip()
+
     def head(self) -> str | None:
         """Ask the remote for the branch's commit. Raises `UnreachableError` if it does not answer."""
         try:
-            result = self._git.remote(None, "ls-remote", "--", self.url, BRANCH)
+            result = self._git.remote(None, "ls-remote", "--", self.url, BRANCH, is_brief=True)
         except RecallError as error:
             raise UnreachableError(f"Could not reach {self.url}: {error}") from None
         if not result.is_ok:
@@ -121,9 +129,9 @@ class Remote:
     def _read(self, blobs: list[str]) -> list[bytes]:
         try:
             return self._mirror.read(blobs)
-        except GitError:
-            self._rebuild()
-            return self._mirror.read(blobs)
+        except GitError as error:  # No download here: the caller may hold the store's write lock.
+            discard(self._mirror.folder)
+            raise MirrorLostError(str(error)) from None
 
     def _download(self) -> list[str]:
         options = ("--quiet", "--no-tags", "--no-recurse-submodules")

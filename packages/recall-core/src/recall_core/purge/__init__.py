@@ -53,12 +53,13 @@ def purge(
     texts: Sequence[str] = (),
     *,
     check: Callable[[Store, Plan], None] | None = None,
+    waits_for_jobs: bool = True,
 ) -> Purged:
     """Erase memories with their lineage, and texts, from the whole home. It goes on past what fails.
 
     `check` is called before anything is erased, and may raise if the plan is not what the user was shown.
     """
-    apply.flush(recall)  # or a prompt still in the journal would teach it again
+    apply.flush(recall, waits_for_jobs=waits_for_jobs)  # or a prompt in the journal would teach it again
     home, plugins = recall.home, recall.plugins.with_own_enabled()
     earlier_failures, earlier_warnings = len(plugins.failures), len(recall.warnings)
     # The store commits last, so that an interrupted purge leaves the memory there to be purged again.

@@ -17,11 +17,11 @@ from recall_core.store.reader import Store
 
 def carry_out(recall: Recall, memory_ids: Sequence[str], sealed: Sequence[str]) -> Sequence[str]:
     """Purge what the home has of them, and return a sentence for each place where something remains."""
-    apply.flush(recall)
+    apply.flush(recall, waits_for_jobs=False)  # The caller may be a job, or keep one waiting.
     with recall.read() as store:
         known = plan.known_among(recall.home, store, memory_ids)
         texts = texts_of(store, sealed, _everything(recall.home, store))
-    return purge.purge(recall, known, texts).remains if known or texts else ()
+    return purge.purge(recall, known, texts, waits_for_jobs=False).remains if known or texts else ()
 
 
 def texts_of(store: Store, sealed: Sequence[str], places: Iterable[str]) -> list[str]:
