@@ -31,10 +31,10 @@ def parts_of(row: Payload) -> Iterator[Message | ToolRecord]:
                 )
                 yield ToolRecord(id=block.text("id"), at=at, call=call)
     elif kind in ("user", "attachment"):
-        for block in message.tables("content"):
-            if block.get("type") == "tool_result":
-                yield ToolRecord(id=block.text("tool_use_id"), at=at, **_result(block, row))
-        for prompt in messages_in([row]):
+        results = [block for block in message.tables("content") if block.get("type") == "tool_result"]
+        for block in results:
+            yield ToolRecord(id=block.text("tool_use_id"), at=at, **_result(block, row))
+        for prompt in messages_in([row]) if "userFeedback" in row or not results else ():
             yield prompt.replace(text=_FROM_THE_EDITOR.sub("", REMINDER.sub("", prompt.text)))
 
 

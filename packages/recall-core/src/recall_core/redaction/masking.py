@@ -74,6 +74,9 @@ def _opaque_words(text: str, usually_allowed: Shape, programs: Set[int]) -> Iter
         if not word:
             naming = Naming(is_command=bool(programs)) if match[0] in "\n;|&" else naming
             continue
+        if "/" not in word and shape_of(word) == Shape.PLAIN:  # Most words are, and any place allows that.
+            naming.read(word, opens_quote=text.endswith(("'", '"'), 0, start))
+            continue
         is_named = start in programs or word.startswith(("--", "+", "$")) or text.startswith(("=", "("), end)
         is_value = text.endswith("=", 0, start)
         by_place = Shape.NAME if is_named else Shape.PLAIN if is_value else naming.allowed

@@ -42,8 +42,9 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     if has_pair or "@" in text or " / " in text:
         for pair in compiled(_PAIR).finditer(text):
             may_be_login = pair["joint"].strip() in _MARKS or is_account(pair["user"])
-            span = trimmed(text, *pair.span("secret"))
-            if may_be_login and not pair["secret"].startswith(("/", "~")) and _is_login(pair, span):
+            if not may_be_login or pair["secret"].startswith(("/", "~")):
+                continue
+            if _is_login(pair, span := trimmed(text, *pair.span("secret"))):
                 yield span
     if mentions(lowered, (" pass", " pw")) and mentions(lowered, ("user", "login", "mail", " as ")):
         spans = (trimmed(text, *pair.span("secret")) for pair in compiled(_LABELLED_PAIR).finditer(text))

@@ -1,6 +1,7 @@
 """The shapes of word that a recorded call may keep. A word that has none of them is opaque."""
 
 from enum import IntEnum
+from functools import lru_cache
 
 from recall_core.redaction.randomness import is_pronounceable, looks_random, word_share
 from recall_core.redaction.scanner import compiled
@@ -44,6 +45,7 @@ _PASSWORD_SYMBOLS = r"""
 """
 
 
+@lru_cache(maxsize=4096)  # Commands repeat their words.
 def shape_of(word: str) -> Shape:
     """Return the shape of a word that holds no space, slash, colon, quote or bracket."""
     if word.isalnum():

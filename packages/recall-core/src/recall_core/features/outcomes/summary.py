@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from recall_core.base.events import FileAccess, Outcome, ToolCall, ToolRecord
 from recall_core.base.text import shorten, storable
@@ -29,7 +30,7 @@ def summarize_call(record: ToolRecord) -> ToolRecord:
     if not (call := record.call):
         return record.replace(output="")
     files = tuple(FileAccess(path=redact(storable(file.path))) for file in call.files)
-    command = recorded_command(storable(call.command)) if call.command else ""
+    command = _masked_command(call.command) if call.command else ""
     kept = record.replace(
         call=ToolCall(kind=call.kind, name=call.name, command=command, files=files), output=""
     )
@@ -48,6 +49,15 @@ def summarize_call(record: ToolRecord) -> ToolRecord:
     lines = lines_up_to_error(run, output)[-1 - LINES_BEFORE :]
     masked = mask_output(storable("\n".join(lines)), call.command[:MAX_LENGTH])
     return kept.replace(status="failed", output=shorten(masked.rpartition("\n")[2], MAX_ERROR_LENGTH))
+
+
+def _masked_command(command: str) -> str:
+    return _remembered(command) if len(command) <= MAX_LENGTH else recorded_command(storable(command))
+
+
+@lru_cache(maxsize=1024)  # Sessions run the same commands again and again.
+def _remembered(command: str) -> str:
+    return recorded_command(storable(command))
 
 
 def _ends_of(output: str) -> str:
