@@ -11,7 +11,7 @@ import pytest
 
 from recall_core.base.turns import SEND_BACK_OPENING
 from recall_history import database
-from recall_history.indexing import reading
+from recall_history.indexing import readers, reading
 from support.past_sessions import CFG_ERROR, PastSession, entries, found, index, sessions, steps, texts
 
 TESTS = Path(__file__).parents[1]
@@ -319,3 +319,21 @@ def test_an_index_that_was_cut_short_goes_on_and_two_may_run_at_once(sandbox, mo
 
     assert len(texts(sandbox)) == 120
     assert texts(sandbox)[::2] == [f"prompt {number}" for number in range(60)]
+
+
+@pytest.mark.parametrize("has_python", [True, False])
+def test_a_large_index_is_read_in_other_processes_or_else_here(sandbox, monkeypatch, has_python):
+    for number in range(5):
+        PastSession(sandbox).user(f"prompt {number}").ran("node app.js", NODE_OUTPUT, 1)
+    read_here = []
+    monkeypatch.setattr(readers, "READ_HERE_BYTES", 0)
+    monkeypatch.setattr(
+        readers, "read_batch", lambda *given: read_here.append(1) or reading.read_batch(*given)
+    )
+    if not has_python:
+        monkeypatch.setattr("sys.executable", "/bin/false")
+
+    index(sandbox)
+
+    assert steps(sandbox)[1::2] == [("command", "node app.js", "exit 1", CFG_ERROR)] * 5
+    assert len(read_here) == (0 if has_python else 5)

@@ -1,6 +1,7 @@
 """Secrets named in a sentence: "my password is X", "the API key for staging is X", "use X as the token"."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from recall_core.base.text import vocabulary
 from recall_core.redaction.names import HINTS, PASSWORD_WORDS, Kind, kind_of_name, kind_of_words
@@ -82,6 +83,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         yield from _Passage(text).secrets()
 
 
+@lru_cache(maxsize=8192)  # It is asked of every word of a text that has a hint.
 def _may_name_secret(word: str) -> bool:
     """True if the word could name a credential. "Spinner" and "author" only happen to contain a hint."""
     word = word.strip(_PUNCTUATION)

@@ -4,22 +4,26 @@ import math
 import os
 import sqlite3
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import PurePath
 
-from recall_core import PurgedTexts, Recall, Store, checksum
+from recall_core import Project, PurgedTexts, Recall, Store, checksum
 from recall_history import database, switch
 from recall_history.indexing import forgetting, positions
 from recall_history.indexing.positions import Position, Transcript, known_as
-from recall_history.indexing.reading import Reader, Step
+from recall_history.indexing.readers import Readers
+from recall_history.indexing.reading import Batch, Step
 from recall_history.indexing.sources import Source, status_of
 from recall_history.records import Entry, Session
 
-BUFFER_BYTES = 1 << 18
+#: How many batches are read while the first of them waits to be written.
+READ_AHEAD = 12
 #: A shorter id may be only a file's name, which another project's session can have too.
 SHORTEST_UNIQUE_ID = 20
 
@@ -34,26 +38,52 @@ class Indexer:
         self.entries = 0
         #: How many transcripts were passed over, in whole or in part, by the reason.
         self.skipped: Counter[str] = Counter()
+        self._with_bad_rows: set[str] = set()
+        self._registered: set[Project] = set()
         self._purge_awaited = 0.0
 
-    def read(self, source: Source, advance: Callable[[int], None] = lambda size: None) -> None:
-        """Index what is new in a transcript. `advance` hears of its bytes, whether they are read or not."""
-        if not (status := status_of(source.path)):
-            return
-        transcript, done = self._transcript_of(source), 0
-        if not transcript.position.is_at_end_of(status) and self._is_wanted(transcript, status):
-            try:
-                with open(source.path, "rb", buffering=BUFFER_BYTES) as file:
-                    reader = Reader(source, transcript, file)
-                    for steps in reader.batches():
-                        self._write(source, transcript, steps)
-                        advance(transcript.position.offset - done)
-                        done = transcript.position.offset
-                if reader.unreadable_rows:
+    def read(self, sources: Iterable[Source], advance: Callable[[int], None] = lambda size: None) -> None:
+        """Index what is new in transcripts. `advance` hears of their bytes, whether they are read or not.
+
+        Batches are written in the order in which they were asked for, so a fork stays behind its original.
+        """
+        unread = self._unread(sources, advance)
+        waiting: deque[tuple[Source, Transcript, Future[Batch | None]]] = deque()
+        with closing(Readers()) as readers:
+            while True:
+                waiting += (
+                    (*each, readers.submit(*each)) for each in islice(unread, READ_AHEAD - len(waiting))
+                )
+                if not waiting:
+                    return
+                source, transcript, future = waiting.popleft()
+                if not (batch := future.result()):
+                    self.skipped["could not be read"] += 1
+                    continue
+                advance(batch.position.offset - transcript.position.offset)
+                transcript.position = batch.position
+                self._write(source, transcript, batch.steps)
+                if batch.has_bad_row and source.path not in self._with_bad_rows:
+                    self._with_bad_rows.add(source.path)
                     self.skipped[f"had rows on which {source.runtime.name} failed"] += 1
-            except OSError:
-                self.skipped["could not be read"] += 1
-        advance(max(0, status.st_size - done))
+                if not batch.is_last:
+                    waiting.append((source, transcript, readers.submit(source, transcript)))
+
+    def _unread(
+        self, sources: Iterable[Source], advance: Callable[[int], None]
+    ) -> Iterator[tuple[Source, Transcript]]:
+        for source in sources:
+            if not (status := status_of(source.path)):
+                continue
+            transcript = self._transcript_of(source)
+            if transcript.position.is_at_end_of(status) or not self._is_wanted(transcript, status):
+                advance(status.st_size)
+                continue
+            advance(transcript.position.offset)
+            if transcript.position == Position():  # The transcripts that are read beside it must know of it.
+                with database.transaction(self._db):
+                    positions.save(self._db, transcript)
+            yield source, transcript
 
     def _transcript_of(self, source: Source) -> Transcript:
         db, host = self._db, source.runtime.name
@@ -75,11 +105,13 @@ class Indexer:
 
     def _aliases(self, source: Source) -> tuple[str, ...]:
         """Return names by which the store finds the source's project, which is added if it is new."""
-        with self._recall.read() as store:
-            is_known = store.project_id(source.project) is not None
-        if not is_known:
-            with self._recall.write() as transaction:
-                transaction.register_project(source.project)
+        if source.project not in self._registered:
+            with self._recall.read() as store:
+                is_known = store.project_id(source.project) is not None
+            if not is_known:
+                with self._recall.write() as transaction:
+                    transaction.register_project(source.project)
+            self._registered.add(source.project)
         return (*source.project.aliases, *source.project.hints)
 
     def _is_wanted(self, transcript: Transcript, status: os.stat_result) -> bool:

@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import BinaryIO
@@ -13,7 +14,8 @@ from recall_history.indexing.sources import Source
 from recall_history.records import Entry
 
 #: A batch is one transaction, and what a kill can cost.
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 4 << 20
+BUFFER_BYTES = 1 << 18
 #: A longer row is passed over.
 MAX_ROW_BYTES = 16 << 20
 MAX_WAITING = 50
@@ -43,38 +45,63 @@ class _Read:
     identity: str
 
 
-class Reader:
-    """Reads on from a transcript's position, which it advances."""
+@dataclass
+class Batch:
+    steps: list[Step]
+    #: Just after the rows that were read.
+    position: Position
+    is_last: bool
+    #: The adapter raised on one of the rows.
+    has_bad_row: bool
 
+
+def read_batch(source: Source, transcript: Transcript) -> Batch | None:
+    """Read on from a transcript's position. Returns None if the file cannot be read."""
+    try:
+        with open(source.path, "rb", buffering=BUFFER_BYTES) as file:
+            return _Reader(source, transcript, file).batch()
+    except OSError:
+        return None
+
+
+class _Reader:
     def __init__(self, source: Source, transcript: Transcript, file: BinaryIO) -> None:
         self._source, self._transcript, self._file = source, transcript, file
-        self._status = os.fstat(file.fileno())
-        #: The rows on which the adapter has raised.
-        self.unreadable_rows = 0
-        # Rows that were added to an undated transcript are from after it was last read.
-        self._undated_since = transcript.position.modified / 1e9
-        if not transcript.position.holds_in(file, self._status):
-            transcript.position = Position(modified=transcript.position.modified)
-        self._position = transcript.position
-        self._batch: list[_Read] = []
+        self._status, earlier = os.fstat(file.fileno()), transcript.position
+        is_grown = earlier.holds_in(file, self._status)
+        self._position = deepcopy(earlier) if is_grown else Position(modified=earlier.modified)
+        self._read_so_far: list[_Read] = []
+        #: The calls among those whose results have not come, by id.
         self._open: dict[str, _Read] = {}
+        self._has_bad_row = False
 
-    def batches(self) -> Iterator[list[Step]]:
-        """Yield the steps of each batch. The position is then just after them."""
-        position, file = self._position, self._file
-        position.inode, position.size = self._status.st_ino, -1
-        start = file.seek(position.offset)
-        while line := file.readline(MAX_ROW_BYTES):
+    def batch(self) -> Batch:
+        position, is_last = self._position, self._read_rows()
+        steps = [step for read in self._read_so_far for step in self._steps_of(read)]
+        waiting = position.waiting | {call_id: (read.offset, read.at) for call_id, read in self._open.items()}
+        position.waiting = dict(list(waiting.items())[-MAX_WAITING:])
+        position.sample, position.inode, position.size = (
+            sample_of(self._file, position.offset),
+            self._status.st_ino,
+            -1,
+        )
+        if is_last:
+            position.size, position.modified = self._status.st_size, self._status.st_mtime_ns
+        return Batch(steps, position, is_last, self._has_bad_row)
+
+    def _read_rows(self) -> bool:
+        """Return True if they reach the end of the file."""
+        position = self._position
+        start = self._file.seek(position.offset)
+        while line := self._file.readline(MAX_ROW_BYTES):
             self._take(line, position.offset)
             if not line.endswith(b"\n") and len(line) < MAX_ROW_BYTES:
                 break  # It is read again, since the host may be in the middle of it.
             position.offset += len(line)
             # A batch goes on a little for the results of its calls, which are costly to add later.
             if position.offset - start >= BATCH_BYTES * (2 if self._open else 1):
-                yield self._finish_batch()
-                start = file.seek(position.offset)
-        position.size, position.modified = self._status.st_size, self._status.st_mtime_ns
-        yield self._finish_batch()
+                return False
+        return True
 
     def _take(self, line: bytes, offset: int) -> None:
         for part in self._parts_of(line):
@@ -83,7 +110,7 @@ class Reader:
             at = self._status.st_mtime if self._position.last_time is None else self._position.last_time
             if isinstance(part, Message):
                 if not self._source.parent:  # A sub-agent's words are a tool's input and output.
-                    self._batch.append(self._read(part, line, offset, at))
+                    self._read_so_far.append(self._read(part, line, offset, at))
             elif part.call:
                 self._take_call(self._read(part, line, offset, at), part)
             elif asked := self._open.pop(part.id, None) or self._call_from_before(part.id):
@@ -95,7 +122,7 @@ class Reader:
         if record.id and (earlier := self._open.pop(record.id, None)):  # Its row was written again.
             earlier.part, read = record, earlier
         elif record.call and record.call.kind in ("shell", "write", "edit"):
-            self._batch.append(read)
+            self._read_so_far.append(read)
         else:
             self._open.pop(record.id, None)
             return
@@ -112,33 +139,26 @@ class Reader:
         self._file.seek(here)
         for part in self._parts_of(line):
             if isinstance(part, ToolRecord) and part.call and part.id == call_id:
-                self._batch.append(self._read(part, line, offset, at))
-                return self._batch[-1]
+                self._read_so_far.append(self._read(part, line, offset, at))
+                return self._read_so_far[-1]
         return None
 
     def _parts_of(self, line: bytes) -> list[Message | ToolRecord]:
         try:
             return list(read_session_row(self._source.runtime, self._source.path, line))
         except Exception:  # noqa: BLE001 - one row must not cost the rest
-            self.unreadable_rows += 1
+            self._has_bad_row = True
             return []
 
     def _read(self, part: Message | ToolRecord, line: bytes, offset: int, at: float) -> _Read:
         identity = part.at or f"{self._transcript.session} {zlib.crc32(line.strip())}"
         return _Read(part, offset, at, identity)
 
-    def _finish_batch(self) -> list[Step]:
-        position = self._position
-        waiting = position.waiting | {call_id: (read.offset, read.at) for call_id, read in self._open.items()}
-        position.waiting = dict(list(waiting.items())[-MAX_WAITING:])
-        position.sample = sample_of(self._file, position.offset)
-        steps = [step for read in self._batch for step in self._steps_of(read)]
-        self._batch, self._open = [], {}
-        return steps
-
     def _steps_of(self, read: _Read) -> Iterator[Step]:
         transcript, call_id = self._transcript, read.part.id if isinstance(read.part, ToolRecord) else ""
-        earliest = min(self._undated_since, read.at) if read.at == self._status.st_mtime else read.at
+        # An undated row is from some time after the transcript was last read to its end.
+        is_undated = read.at == self._status.st_mtime
+        earliest = min(transcript.position.modified / 1e9, read.at) if is_undated else read.at
         for entry in _entries_of(read.part, datetime.fromtimestamp(read.at, UTC)):
             mark = hash_of(
                 transcript.host, transcript.checkout, read.identity, call_id, entry.kind, entry.text

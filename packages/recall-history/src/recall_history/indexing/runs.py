@@ -22,8 +22,7 @@ def index_all(recall: Recall, db: sqlite3.Connection) -> tuple[Indexer, int]:
     indexer = Indexer(recall, db)
     found = sources.every(recall, indexer.skipped)
     with progress("Indexing", sum(source.size for source in found)) as bar:
-        for source in found:
-            indexer.read(source, bar.advance)
+        indexer.read(found, bar.advance)
     with database.transaction(db), recall.read() as store:
         projects.settle(db, store)
         forgetting.note_time(db, "look")
@@ -53,8 +52,7 @@ def follow(recall: Recall, event: Event, data: Mapping[str, Any]) -> None:
 def _read_session(indexer: Indexer, source: Source) -> None:
     for _ in range(MAX_READINGS):
         before = sources.status_of(source.path)
-        for each in sources.with_subagents(source):
-            indexer.read(each)
+        indexer.read(sources.with_subagents(source))
         if not before:
             return
         time.sleep(min(QUIET_SECONDS, max(0, QUIET_SECONDS - (time.time() - before.st_mtime))))
