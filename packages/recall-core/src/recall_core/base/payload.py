@@ -17,7 +17,10 @@ class Payload(dict[str, Any]):
 
     def text(self, *names: str) -> str:
         """Return the first of the named fields that holds text."""
-        return next((value for name in names if isinstance(value := self.get(name), str) and value), "")
+        for name in names:
+            if isinstance(value := self.get(name), str) and value:
+                return value
+        return ""
 
     def prose(self, name: str) -> str:
         """Return a field's text. If it is a list of content blocks, join the blocks of type `text`."""

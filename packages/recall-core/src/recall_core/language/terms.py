@@ -4,6 +4,7 @@ FTS5 only stems them: none of its tokenizers knows `getUserName`, `C++` or text 
 """
 
 from functools import lru_cache
+from itertools import chain
 
 from recall_core.language.stems import BASE_FORMS
 from recall_core.language.words import STOP_WORDS, character_pairs, is_unspaced, parts_of, whole_words
@@ -17,6 +18,8 @@ _STOP_MARK = "#"
 
 def index_terms(text: str) -> list[str]:
     """Every term that should find `text`. Unspaced scripts are indexed by single characters and pairs."""
+    if text.isascii():  # twice as quick, which a large history needs
+        return list(chain.from_iterable(map(_forms, whole_words(text))))
     found: list[str] = []
     for word in whole_words(text):
         found += [*word, *character_pairs(word)] if is_unspaced(word) else _forms(word)

@@ -44,7 +44,7 @@ HARMLESS_CUES = vocabulary("""
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    if any(len(word) >= _SHORTEST for word in text.split()):
+    if max(map(len, text.split()), default=0) >= _SHORTEST:
         for match in compiled(_CANDIDATE).finditer(text):
             if match["token"] and _is_secret(match):
                 yield match.span()

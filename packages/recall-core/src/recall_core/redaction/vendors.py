@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recall_core.redaction.randomness import looks_random, word_share
-from recall_core.redaction.scanner import Rule, Span, apply_rules, compiled
+from recall_core.redaction.scanner import Rule, Span, apply_rules, compiled, mentions
 from recall_core.redaction.stand_ins import is_placeholder
 
 _PREFIX_TABLE = """
@@ -95,11 +95,11 @@ _LONGEST_LABEL = 40
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     # Only long words can hold a token, which spares most texts every pattern here.
-    long_words = " ".join(word for word in text.split() if len(word) >= _SHORTEST_TOKEN)
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
     if not long_words:
         return
     yield from apply_rules(_LAYOUTS, text, long_words.lower())
-    if any(prefix in long_words for prefix in _PREFIXES):
+    if mentions(long_words, _PREFIXES):
         for match in compiled("(?a)" + _CANDIDATE).finditer(text):
             for start in _possible_starts(match[0]):
                 if match[0].startswith(_PREFIXES, start) and _has_generated_body(match[0][start:]):

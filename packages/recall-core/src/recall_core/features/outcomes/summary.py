@@ -29,8 +29,9 @@ def summarize_call(record: ToolRecord) -> ToolRecord:
     """
     if not (call := record.call):
         return record.replace(output="")
-    files = tuple(FileAccess(path=redact(storable(file.path))) for file in call.files)
-    command = _masked_command(call.command) if call.command else ""
+    files = tuple(FileAccess(path=_redacted_path(file.path)) for file in call.files)
+    mask = _masked_command if len(call.command) <= MAX_LENGTH else recorded_command
+    command = mask(storable(call.command)) if call.command else ""
     kept = record.replace(
         call=ToolCall(kind=call.kind, name=call.name, command=command, files=files), output=""
     )
@@ -51,13 +52,15 @@ def summarize_call(record: ToolRecord) -> ToolRecord:
     return kept.replace(status="failed", output=shorten(masked.rpartition("\n")[2], MAX_ERROR_LENGTH))
 
 
+# Sessions run the same commands on the same files again and again.
+@lru_cache(maxsize=256)
 def _masked_command(command: str) -> str:
-    return _remembered(command) if len(command) <= MAX_LENGTH else recorded_command(storable(command))
+    return recorded_command(command)
 
 
-@lru_cache(maxsize=1024)  # Sessions run the same commands again and again.
-def _remembered(command: str) -> str:
-    return recorded_command(storable(command))
+@lru_cache(maxsize=256)
+def _redacted_path(path: str) -> str:
+    return redact(storable(path))
 
 
 def _ends_of(output: str) -> str:
