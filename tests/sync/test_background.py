@@ -136,6 +136,17 @@ def test_a_refusal_at_the_exit_is_told_to_the_next_session(sandbox, remote):
     assert "Protected" in check["detail"]
 
 
+def test_a_remote_that_is_made_anew_is_filled_again(sandbox, remote):
+    sandbox.remember(RULE)
+    happens(sandbox, SessionStart)
+    shutil.rmtree(remote)
+    empty_remote(sandbox)
+
+    assert happens(sandbox, SessionStart) == []
+
+    assert RULE in sandbox.git("log", "--all", "--patch", cwd=remote)
+
+
 def test_a_conflict_is_told_once(sandbox, remote):
     other = second_machine(sandbox, remote)
     other.remember("use npm here, not pnpm")

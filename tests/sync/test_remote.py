@@ -1,12 +1,15 @@
 """The git transport, against real repositories."""
 
+import base64
 import contextlib
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -241,6 +244,30 @@ def test_ssh_cannot_prompt_and_the_users_own_command_is_kept(place: Place) -> No
     call = ssh_call()
     assert call.startswith(f"{place.folder}/own -i key ")
     assert call.endswith(" never [] y")
+
+
+def test_a_credential_helper_is_used_and_an_askpass_program_is_not(place: Place) -> None:
+    logins = []
+
+    class Locked(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            logins.append(self.headers["Authorization"])
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", "Basic")
+            self.end_headers()
+
+    askpass = place.script("askpass", f"touch {place.folder}/asked")
+    config = f"[core]\naskPass = {askpass}\n"
+    helper = place.script("helper", "echo username=ada; echo password=sesame")
+    with HTTPServer(("127.0.0.1", 0), Locked) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        for text in (config, f"{config}[credential]\nhelper = {helper}\n"):
+            (place.folder / ".gitconfig").write_text(text)
+            with pytest.raises(UnreachableError):
+                place.machine("m", f"http://127.0.0.1:{server.server_port}/m", 60, SSH_ASKPASS=askpass).fetch()
+        server.shutdown()
+    assert logins[-1] == f"Basic {base64.b64encode(b'ada:sesame').decode()}"
+    assert not (place.folder / "asked").exists()
 
 
 def test_a_credential_in_gits_complaint_is_not_repeated(place: Place) -> None:

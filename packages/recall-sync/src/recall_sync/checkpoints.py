@@ -15,6 +15,8 @@ from recall_sync.records import TIME
 
 #: Of a worktree's automatic checkpoints, gone or not, the remote keeps this many of the latest.
 AUTOMATIC_KEPT = 50
+#: The same for its manual ones that are gone. A machine that has missed more may bring an old one back.
+GONE_KEPT = 200
 
 _CONTENT = ("completed", "remaining", "blockers", "notes", "confirmed", "may_be_running")
 
@@ -133,11 +135,13 @@ class CheckpointMerge:
                 self._lines[key] = replace(theirs, content=ours.content)
 
     def _keep_latest(self) -> None:
-        automatic: dict[tuple[str, str], list[str]] = defaultdict(list)
+        groups: dict[tuple[str, str, int], list[str]] = defaultdict(list)
         for entry in self._lines.values():
-            automatic[entry.project[0], entry.worktree] += [entry.id] if entry.session else []
-        for ids in automatic.values():
-            for key in sorted(ids)[:-AUTOMATIC_KEPT]:
+            if entry.session or entry.content is None:
+                kept = AUTOMATIC_KEPT if entry.session else GONE_KEPT
+                groups[entry.project[0], entry.worktree, kept].append(entry.id)
+        for (_, _, kept), ids in groups.items():
+            for key in sorted(ids)[:-kept]:
                 del self._lines[key]
 
     def _take(self, entry: Entry) -> None:
