@@ -264,7 +264,9 @@ def test_a_credential_helper_is_used_and_an_askpass_program_is_not(place: Place)
         for text in (config, f"{config}[credential]\nhelper = {helper}\n"):
             (place.folder / ".gitconfig").write_text(text)
             with pytest.raises(UnreachableError):
-                place.machine("m", f"http://127.0.0.1:{server.server_port}/m", 60, SSH_ASKPASS=askpass).fetch()
+                place.machine(
+                    "m", f"http://127.0.0.1:{server.server_port}/m", 60, SSH_ASKPASS=askpass
+                ).fetch()
         server.shutdown()
     assert logins[-1] == f"Basic {base64.b64encode(b'ada:sesame').decode()}"
     assert not (place.folder / "asked").exists()

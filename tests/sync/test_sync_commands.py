@@ -110,7 +110,7 @@ def test_a_purge_leaves_the_text_in_no_object_of_the_mirror_even_offline(sandbox
     sandbox.recall("sync", "setup", remote)
     assert in_mirror()
 
-    sandbox.recall("delete", "--purge", "--yes", memory.id)
+    assert "until the next `recall sync`" in sandbox.recall("delete", "--purge", "--yes", memory.id).stderr
     assert not in_mirror()
     sandbox.recall("sync")
     assert not in_mirror()

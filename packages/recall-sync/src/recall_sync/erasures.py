@@ -9,6 +9,8 @@ from contextvars import ContextVar
 from recall_core import Memory, Traces, Transaction
 from recall_sync import tables
 
+_STILL_THERE = "What was synced stays on the remote and your other machines until the next `recall sync`."
+
 _is_unrecorded = ContextVar("is_unrecorded", default=False)
 
 
@@ -19,6 +21,8 @@ def record(memories: Sequence[Memory], transaction: Transaction, traces: Traces,
     ids = [memory.id for memory in memories if not memory.belongs_to_checkout]
     if is_purge:
         tables.note_purges(transaction, [*ids, *traces.seals])
+        if _STILL_THERE not in transaction.warnings:
+            transaction.warnings.append(_STILL_THERE)
     else:
         lives = tables.lives(transaction)
         tables.note_lives(transaction, {each: lives.get(each, 0) | 1 for each in ids})

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,6 +18,9 @@ BRANCH = "refs/heads/recall-sync"
 def discard(folder: Path) -> None:
     """Delete a mirror, in whatever state it is."""
     if folder.is_dir() and not folder.is_symlink():
+        if sys.platform == "win32":  # Git's objects are read-only, which there prevents deleting them.
+            for path in folder.rglob("*"):
+                path.chmod(0o700)
         shutil.rmtree(folder)
     else:
         folder.unlink(missing_ok=True)
