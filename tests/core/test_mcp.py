@@ -56,6 +56,13 @@ async def test_tools_have_the_known_arguments_and_honest_annotations(sandbox, op
             True,
         ),
         "load_checkpoint": (["projectId"], [], True, False),
+        "search_history": (
+            ["query", "limit", "since", "until", "agent", "file", "all_projects"],
+            ["query"],
+            True,
+            False,
+        ),
+        "read_history": (["session", "around", "cursor"], ["session"], True, False),
     }
 
 

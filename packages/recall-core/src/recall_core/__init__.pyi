@@ -43,6 +43,7 @@ from recall_core.base.settings import Settings as Settings
 from recall_core.base.team_file import TeamFile as TeamFile
 from recall_core.base.text import checksum as checksum
 from recall_core.base.text import decode as decode
+from recall_core.base.text import visible as visible
 from recall_core.base.tool import Tool as Tool
 from recall_core.contexts.hook import HookContext as HookContext
 from recall_core.contexts.past_projects import past_project as past_project

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recall_core import hookimpl
 from recall_history import switch
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         Recall,
         SessionEnd,
         Setting,
+        Tool,
         Traces,
         Transaction,
         WorkerContext,
@@ -35,13 +36,43 @@ def register_commands() -> Typer:
 
 
 @hookimpl
+def register_tools() -> Sequence[Tool]:
+    from recall_history.asking.tools import TOOLS
+
+    return TOOLS
+
+
+@hookimpl
+def register_skill_section() -> str:
+    from importlib import resources
+
+    return resources.files("recall_history.asking").joinpath("skill.md").read_text(encoding="utf-8")
+
+
+@hookimpl
+def find_sessions(
+    query: str, filters: Mapping[str, str], project: Project | None, limit: int, recall: Recall
+) -> dict[str, Any]:
+    from recall_history.asking import front_ends
+
+    return front_ends.find_sessions(query, filters, project, limit, recall)
+
+
+@hookimpl
+def read_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
+    from recall_history.asking import front_ends
+
+    return front_ends.read_session(session, around, recall)
+
+
+@hookimpl
 def register_user_commands() -> Sequence[str]:
     return ["history index|off|forget"]
 
 
 @hookimpl
 def register_settings() -> Sequence[Setting]:
-    return [switch.DAYS]
+    return [switch.DAYS, switch.SHARED]
 
 
 @hookimpl

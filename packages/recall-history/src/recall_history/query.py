@@ -23,6 +23,11 @@ _ASKING_TERMS = index_terms("""
     after against around before between during instead out over since through under until up versus vs without
     all anything no not other something thing
 """)
+#: Words with which people ask for an account of their work.
+_REVIEWING_TERMS = index_terms("""
+    done accomplish finish ship touch show list summary summarize summarise recap remind give please
+    everything recent recently lately
+""")
 _QUOTED = re.compile(r'["“„]([^"“”„]*)["”“]|「([^「」]*)」')
 #: A flag, or words joined by marks, as in a path or a version.
 _JOINED = re.compile(r"(?<![\w-])--?\w[\w-]*|\w+(?:[-./:@]+\w+)+")
@@ -72,6 +77,13 @@ def parse(text: str) -> Query:
     subject = frozenset(by_stem.keys() - map(stems.get, _ASKING_TERMS) or by_stem)
     required = tuple(phrase(part) for part in quoted if _terms(part))
     return Query(by_stem, subject, required, tuple(map(phrase, as_typed)))
+
+
+def has_subject(text: str) -> bool:
+    """False for a question such as "what did we get done?", which is about no one thing."""
+    terms = [term for term in query_terms(text[:MAX_LENGTH]) if not term.startswith("#")]  # marks a stop word
+    vague = stems_of([*_ASKING_TERMS, *_REVIEWING_TERMS]).values()
+    return not set(vague).issuperset(stems_of(terms).values())
 
 
 def _terms(text: str) -> list[str]:

@@ -13,6 +13,12 @@ DAYS = Setting(
     minimum=0,
     help="Erase a session from the history this many days after it ended; 0 keeps it.",
 )
+SHARED = Setting(
+    name="history_across_projects",
+    default=False,
+    file_only=True,
+    help="Let agents search the history of your other projects too. No variable sets it.",
+)
 
 
 def exists(home: Path) -> bool:
