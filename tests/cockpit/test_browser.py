@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.cockpit import CHROMIUM, Server, chromium
+from support.past_sessions import PastSession, index
 from support.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
@@ -23,7 +24,7 @@ def test_the_cockpit_in_a_browser(tmp_path, subtests):
         expect(page.locator("h1")).to_have_text("Memories")
         assert page.url == f"{server.origin}/memory"
         devtools = page.context.new_cdp_session(page)
-        for story in (review_by_keyboard, bulk_review, edit_and_search, markup, another_origin):
+        for story in (review_by_keyboard, bulk_review, edit_and_search, markup, history, another_origin):
             with subtests.test(story.__name__):
                 devtools.send("Emulation.setScriptExecutionDisabled", {"value": story is edit_and_search})
                 story(Scene(sandbox, server, page, story.__name__), page)
@@ -97,6 +98,19 @@ def markup(scene, page):
         expect(page.locator("main")).to_contain_text(text)
         assert (page.locator("#made").count(), page.title() == "ran") == (0, False)
         page.click(link)
+
+
+def history(scene, page):
+    text = 'We chose SQLite <b id="made">over</b> Postgres <script>document.title = "ran"</script>'
+    session = PastSession(scene.sandbox).user("Pick a database").agent(text)
+    index(scene.sandbox)
+    page.goto(f"{scene.origin}/memory")
+    page.click("nav a[href='/history']")
+    scene.press("/", *"postgres", "Enter", until=text)
+    expect(page.locator("mark")).to_have_text("Postgres")
+    scene.press("j", "Enter", until=f"claude --resume {session.id}")
+    expect(page.locator(":target")).to_contain_text(text)
+    assert (page.locator("#made").count(), page.title() == "ran") == (0, False)
 
 
 def another_origin(scene, page):

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from recall_cockpit.checkup import Checkup
 from recall_cockpit.gate import LANDING, Access, Gate
 from recall_cockpit.notices import Notices
-from recall_cockpit.pages import health, memories, memory, review, trial, undoing
+from recall_cockpit.pages import health, history, memories, memory, review, trial, undoing
 from recall_cockpit.visit import Visit
 from recall_core import Recall, RecallError, StoreError
 
@@ -32,6 +32,8 @@ ROUTES: tuple[tuple[str, str, Page], ...] = (
     ("POST", "/review/approve", partial(review.decide, is_approved=True)),
     ("POST", "/review/reject", partial(review.decide, is_approved=False)),
     ("POST", "/undo", undoing.undo),
+    ("GET", "/history", history.show),
+    ("GET", "/history/{session}", history.read),
     ("GET", "/health", health.show),
     ("POST", "/health/check", health.check_again),
     ("GET", "/try", trial.show),

@@ -1,7 +1,9 @@
 """The templates, which escape every value, and the filters that word things for them."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -27,6 +29,12 @@ def excerpt(text: str, length: int = 300) -> str:
     """On one line. Jinja's `truncate` would drop the whole of a long word, such as an address."""
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def highlighted(text: str, spans: Sequence[Sequence[int]]) -> list[tuple[str, bool]]:
+    """Split a text at the start and end of each span, and say which parts are within one."""
+    cuts = [0, *(cut for span in spans for cut in span), len(text)]
+    return [(text[start:end], place % 2 == 1) for place, (start, end) in enumerate(pairwise(cuts))]
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
@@ -69,6 +77,8 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters |= {each.__name__: each for each in (visible, excerpt, counted, age, day, moment)}
+templates.filters |= {
+    each.__name__: each for each in (visible, excerpt, highlighted, counted, age, day, moment)
+}
 templates.filters["number"] = "{:,}".format
 templates.globals["words"] = vocabulary

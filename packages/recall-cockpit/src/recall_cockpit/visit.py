@@ -15,7 +15,7 @@ from recall_cockpit.checkup import Checkup
 from recall_cockpit.gate import LANDING
 from recall_cockpit.notices import Notice, Notices
 from recall_cockpit.rendering import templates
-from recall_core import Curator, Project, Recall, RecallError, Receipt
+from recall_core import Curator, Inspector, Project, Recall, RecallError, Receipt
 
 Choice = TypeVar("Choice", bound=str)
 
@@ -35,6 +35,7 @@ class Visit:
         self.query = request.query_params
         self.form: QueryParams = request.state.form
         self.memory_id: str = request.path_params.get("id", "")
+        self.session_id: str = request.path_params.get("session", "")
 
     @cached_property
     def projects(self) -> dict[str, Project]:
@@ -64,6 +65,10 @@ class Visit:
     @cached_property
     def waiting_count(self) -> int:
         return self.curator.count_waiting(self.project)
+
+    @cached_property
+    def has_history(self) -> bool:
+        return Inspector(self.recall).has_sessions()
 
     @property
     def page_number(self) -> int:

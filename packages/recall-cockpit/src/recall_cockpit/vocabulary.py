@@ -57,3 +57,4 @@ LESSONS = {
     "refused": "Refused.",
 }
 READINGS = {"rule": "Rule", "doubtful": "Doubtful", "passing": "No rule", "set aside": "Set aside"}
+SPEAKERS = {"user": "You", "agent": "Agent", "command": "Ran", "change": "Changed"}
