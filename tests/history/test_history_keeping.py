@@ -8,7 +8,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from recall_core import PurgedTexts
+from recall_core.language import seals
 from recall_core.language.traces import Trace, Traces
+from recall_core.purge import relayed
 from recall_core.store import projects, purged_texts
 from recall_history import database
 from recall_history.indexing.health import check
@@ -78,16 +80,19 @@ def test_nothing_is_made_until_the_user_asks_and_then_it_follows_until_turned_of
 
 
 @pytest.mark.parametrize("answer", "yn")
-def test_setup_asks_at_a_terminal(sandbox, answer):
+def test_setup_asks_at_a_terminal_for_each_plugin_that_offers(sandbox, answer):
+    source = '@hookimpl\ndef offer_in_setup(): return {"store outsiders-rule": "Store it?", "nothing": "?"}'
+    sandbox.install_plugin("outsider", source)
     PastSession(sandbox).user("one")
     sandbox.recall("setup", "--yes")
 
     with in_terminal(sandbox, ["sh", "-c", f"{BIN / 'recall'} setup; echo over; cat"], {}) as terminal:
-        terminal.wait_for(QUESTION)
-        terminal.press(f"{answer}\r")
+        for question in (QUESTION, "Store it?"):
+            terminal.wait_for(question)
+            terminal.press(f"{answer}\r")
         terminal.wait_for("over")
 
-    assert texts(sandbox) == (["one"] if answer == "y" else [])
+    assert (texts(sandbox), sandbox.texts()) == ((["one"], ["outsiders-rule"]) if answer == "y" else ([], []))
     assert (sandbox.home / database.FILE_NAME).exists() == (answer == "y")
 
 
@@ -245,6 +250,23 @@ def test_a_purge_reaches_the_history_and_a_later_index_keeps_to_it(sandbox):
     assert found(sandbox, "harbor") == []
     assert sorted(texts(sandbox))[:2] == ["Not read yet: [erased], [erased].", "open [erased]"]
     assert len(texts(sandbox)) == 3
+
+
+def test_a_purge_is_not_failed_by_the_historys_own_words(sandbox):
+    memory = sandbox.remember("watch the inode checksum of interrupted Codex transcripts").memory
+    PastSession(sandbox).user("two checksums").call("Bash", command="ls").result("Recall stopped `ls`", True)
+    index(sandbox)
+
+    assert "for good" in sandbox.recall("delete", "--purge", memory.id).stdout
+
+
+def test_a_text_purged_on_another_machine_is_found_in_a_long_entry(sandbox):
+    PastSession(sandbox).user("hello").agent("so, " * 90 + "Blue Harbor it is")
+    index(sandbox)
+
+    assert not relayed.carry_out(sandbox.open(), [], [seals.sealed("blue harbor")])
+
+    assert texts(sandbox)[1].endswith("so, [erased] it is")
 
 
 def test_a_purge_holds_for_a_history_that_is_turned_on_later(sandbox):

@@ -25,7 +25,7 @@ MIGRATIONS = (
             number INTEGER NOT NULL,
             at INTEGER NOT NULL,
             kind TEXT NOT NULL,
-            outcome TEXT NOT NULL,
+            outcome TEXT NOT NULL,  -- ok, failed, exit N, interrupted or empty
             error TEXT NOT NULL,
             text NOT NULL
         )""",

@@ -9,12 +9,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from recall_core.base import outages
+from recall_core.base.errors import StoreError
 from recall_core.base.events import Event
 from recall_core.base.home import Home, files_in, write_atomically
 from recall_core.base.memory import Memory
 from recall_core.journal import jobs, notices
 from recall_core.language.traces import Trace, Traces
-from recall_core.store import search_log
+from recall_core.store import search_log, sightings
+from recall_core.store.connection import connect_read_only
+from recall_core.store.reader import Store
 
 CHUNK_BYTES = 4 << 20
 #: Chunks overlap by more than the longest memory takes when it is escaped.
@@ -45,6 +48,19 @@ def erase(home: Home, memories: Sequence[Memory], traces: Traces) -> None:
 def made_from_elsewhere(home: Home) -> list[Path]:
     """Return the files whose words come from the user's code, settings and hosts, and not from memories."""
     return list(under(home.config, home.snapshots, home.cache, home.backups / "config"))
+
+
+def plugins_databases(home: Home) -> dict[Path, str]:
+    """Return the SQLite files that plugins keep at the top of the home, each with the SQL of its layout."""
+    found = {}
+    for path in under(*sorted(home.path.glob("*.db"))):
+        if path.resolve() != home.database.resolve():
+            with (
+                contextlib.suppress(StoreError),
+                Store(path, connect_read_only(path, wait_seconds=5)[0]) as database,
+            ):
+                found[path] = sightings.layout(database)
+    return found
 
 
 def outage_folders(home: Home) -> list[Path]:

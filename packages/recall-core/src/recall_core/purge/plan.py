@@ -168,6 +168,7 @@ def _held_by_places(home: Home, store: Store, wanted: Traces, parts: _Parts) -> 
     holders: dict[str, str] = {}
     for name, text in (
         ("the store's own layout", f"{_OWN_WORDS}\n{sightings.layout(store)}"),
+        *((f"the layout of {path.name}", layout) for path, layout in files.plugins_databases(home).items()),
         ("a project's path or remote", f"{home.path}\n{sightings.places(store)}"),
     ):
         holders |= {trace.text: name for trace in wanted.those_in(text)}

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from recall_core import apply, purge
 from recall_core.app import Recall
-from recall_core.base.errors import RecallError
+from recall_core.base.errors import RecallError, StoreError
 from recall_core.base.home import Home
 from recall_core.language import seals
 from recall_core.purge import files, plan
@@ -35,8 +36,18 @@ def texts_of(store: Store, sealed: Sequence[str], places: Iterable[str]) -> list
 
 def _everything(home: Home, store: Store) -> Iterator[str]:
     yield from sightings.texts_in(store)
-    # Closing the store's file would drop this process's locks on it.
-    own = {gate.beside(home.database, ending).resolve() for ending in ("", "-wal", "-shm")}
+    databases = list(files.plugins_databases(home))
+    for path in databases:
+        rows = (words for _, words in sightings.rows_of(path))
+        with contextlib.suppress(StoreError):
+            while some := list(islice(rows, sightings.ROWS_AT_A_TIME)):
+                yield "\n".join(some)
+    # Closing a database's file would drop this process's locks on it.
+    own = {
+        gate.beside(path, ending).resolve()
+        for path in (home.database, *databases)
+        for ending in ("", "-wal", "-shm")
+    }
     for path in files.under(*sorted(home.path.glob("*")), *files.outage_folders(home)):
         with contextlib.suppress(OSError):
             yield from files.stretches_of(path) if path.resolve() not in own else ()

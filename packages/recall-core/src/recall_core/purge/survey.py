@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import sqlite3
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from recall_core.language.traces import Trace, Traces
 from recall_core.purge import files
 from recall_core.purge.plan import Plan
 from recall_core.store import backups, erasure, gate, sightings
-from recall_core.store.connection import connect_read_only
 
 
 class Sighting(Record):
@@ -33,10 +31,9 @@ def of_home(home: Home, plan: Plan) -> list[Sighting]:
     for path in copies:
         found += _of_database(path, plan.traces)
     done = {path.resolve() for path in (home.database, log, index, *copies)}
-    for path in filter(_is_database, sorted(home.path.glob("*.db"))):
-        if path.resolve() not in done:  # a plugin's own
-            found += _of_database(path, plan.traces, gate.beside(path, "-wal"), unpacks=True)
-            done |= {gate.beside(path, ending).resolve() for ending in ("", "-wal", "-shm")}
+    for path in files.plugins_databases(home):
+        found += _of_database(path, plan.traces, gate.beside(path, "-wal"))
+        done |= {gate.beside(path, ending).resolve() for ending in ("", "-wal", "-shm")}
     # In a damaged store a text may be cut in two by the end of a page, but its id tells of it.
     with_ids = Traces([*plan.traces.each, *(Trace(memory.id) for memory in plan.memories)])
     # The folders are listed one by one, since any of them may be a link.
@@ -48,20 +45,12 @@ def of_home(home: Home, plan: Plan) -> list[Sighting]:
     return found
 
 
-def _is_database(path: Path) -> bool:
-    with contextlib.suppress(StoreError):
-        if path.is_file():
-            connect_read_only(path, wait_seconds=5)[0].close()
-            return True
-    return False
-
-
-def _of_database(path: Path, traces: Traces, *beside: Path, unpacks: bool = False) -> list[Sighting]:
+def _of_database(path: Path, traces: Traces, *beside: Path) -> list[Sighting]:
     """Name the tables that have a trace, or else the file, if one lies in bytes that no row uses."""
     if not path.exists():
         return []
     try:
-        if tables := sightings.rows_with(path, traces, unpacks=unpacks):
+        if tables := sightings.rows_with(path, traces):
             return [Sighting(path=path, table=table, rows=rows) for table, rows in tables.items()]
     except (StoreError, sqlite3.Error):
         return [Sighting(path=path)]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import sqlite3
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -72,24 +73,24 @@ def layout(store: Store) -> str:
     return "\n".join(row["sql"] for row in store.query("SELECT sql FROM sqlite_master WHERE sql != ''"))
 
 
-def rows_with(path: Path, traces: Traces, *, unpacks: bool = False) -> dict[str, int]:
-    """Count the rows that have a trace, in each table that has any. The search indexes of plugins count.
+def rows_with(path: Path, traces: Traces) -> dict[str, int]:
+    """Count the rows that have a trace, in each table that has any. The search indexes of plugins count."""
+    return dict(Counter(table for table, words in rows_of(path) if traces.found_in(words)))
 
-    With `unpacks`, a blob that zlib has compressed is read as what it holds.
-    """
+
+def rows_of(path: Path) -> Iterator[tuple[str, str]]:
+    """Yield the table and the text of each row of a database. A blob that zlib compressed is unpacked."""
     connection, _ = connect_read_only(path, wait_seconds=5)
-    connection.create_function("content_of", 1, _unpacked if unpacks else lambda blob: blob)
+    connection.create_function("unpacked", 1, _unpacked)
     with Store(path, connection) as store, faults.as_store_errors(path):
-        counts = {}
         for table, columns in (plugin_tables.columns_by_table(store) | _virtual_tables(store)).items():
             # Numbers are left out: a row's number may be the same as a PIN.
             texts = [
-                f"CASE typeof({each}) WHEN 'text' THEN {each} WHEN 'blob' THEN content_of({each}) END"
+                f"CASE typeof({each}) WHEN 'text' THEN {each} WHEN 'blob' THEN unpacked({each}) END"
                 for each in map(quoted, columns)
             ]
             rows = connection.execute(f"SELECT {_joined((), *texts)} FROM {quoted(table)}")
-            counts[table] = sum(traces.found_in(as_text(words)) for (words,) in rows)
-    return {table: count for table, count in counts.items() if count}
+            yield from ((table, as_text(words)) for (words,) in rows)
 
 
 def texts_in(store: Store) -> Iterator[str]:

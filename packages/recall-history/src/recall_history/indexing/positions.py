@@ -5,7 +5,7 @@ import json
 import os
 import sqlite3
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import BinaryIO
 
 from recall_core import Project, checksum
@@ -16,6 +16,8 @@ SAMPLE_BYTES = 64 << 10
 
 @dataclass
 class Position:
+    """It is stored as a JSON array, so a new field goes last."""
+
     #: The byte at which the next reading starts.
     offset: int = 0
     sample: int = 0
@@ -87,14 +89,12 @@ def find(db: sqlite3.Connection, **columns: object) -> Transcript | None:
     sql = f"SELECT key, host, session, checkout, aliases, position FROM transcripts WHERE {condition} LIMIT 1"
     for key, host, session, checkout, aliases, position in db.execute(sql, columns).fetchall():
         return Transcript(
-            key, host, session, checkout, tuple(json.loads(aliases)), Position(**json.loads(position))
+            key, host, session, checkout, tuple(json.loads(aliases)), Position(*json.loads(position))
         )
     return None
 
 
 def save(db: sqlite3.Connection, transcript: Transcript) -> None:
-    row = asdict(transcript)
-    db.execute(
-        "INSERT OR REPLACE INTO transcripts VALUES (:key, :host, :session, :checkout, :aliases, :position)",
-        row | {name: json.dumps(row[name]) for name in ("aliases", "position")},
-    )
+    *names, aliases, position = astuple(transcript)
+    row = [*names, json.dumps(aliases), json.dumps(position)]
+    db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", row)
