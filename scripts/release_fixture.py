@@ -26,6 +26,7 @@ from support.agent import Agent  # noqa: E402
 from support.killing import no_worker  # noqa: E402
 from support.models import ScriptedCommand, Session, found  # noqa: E402
 from support.parsers import HOSTS  # noqa: E402
+from support.past_sessions import CFG_ERROR, PastSession, steps  # noqa: E402
 from support.sandbox import BIN, Sandbox, eventually  # noqa: E402
 
 #: Stands for this machine's folders. It must not exist, so that the project counts as moved.
@@ -97,6 +98,30 @@ def work(box):
         agent.settle()
     box.recall("checkpoint", "save", "--completed", "the cart", "--remaining", "the checkout page")
     return box.json("handoff", "--objective", "Finish the checkout page")["fingerprint"]
+
+
+def keep_history(box):
+    """Index three sessions, one of them in a pause, and forget one. Return what the history then holds."""
+    kept = PastSession(box).user("choose a database").ran("node app.js", CFG_ERROR, 1)
+    kept.call("Write", file_path="cfg.js").result("Created").agent("SQLite, since it needs no server. " * 9)
+    forgotten = PastSession(box).user("forget this")
+    box.recall("pause")
+    PastSession(box).user("said in a pause")
+    box.recall("resume")
+    box.recall("history", "index")
+    box.recall("history", "forget", forgotten.id)
+    return {"session": kept.id, "forgotten": forgotten.id, "steps": steps(box), "query": "cfg.js"}
+
+
+def copy_history(box, target, placeless):
+    with closing(sqlite3.connect(box.home / "history.db")) as db:
+        db.create_function("placeless", 1, placeless)
+        db.execute("UPDATE sessions SET folder = placeless(folder)")
+        db.execute("UPDATE transcripts SET aliases = placeless(aliases)")
+        db.commit()
+        db.execute("VACUUM INTO ?", [str(target)])
+    with closing(sqlite3.connect(target)) as copy:
+        copy.execute("PRAGMA journal_mode = WAL")
 
 
 def leave_entries(box):
@@ -172,6 +197,7 @@ def write(box, folder):
         "stopped": ["npm install", "make deploy"],
         "waiting": WAITING_RULE,
         "hooks": hooks,
+        "history": keep_history(box),
         "memories": recorded_memories(box),
     }
     texts = {
@@ -186,11 +212,13 @@ def write(box, folder):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(placeless(text), encoding="utf-8")
         copy_store(box, store := folder / "home/recall.db", placeless)
+        copy_history(box, history := folder / "history.db", placeless)
 
     for path in (box.root.name, BIN, TESTS.parent):
         assert str(path).encode() not in content_of(folder), f"{path} is in the fixture"
-    (folder / "recall.db.gz").write_bytes(gzip.compress(store.read_bytes(), mtime=0))  # mostly empty pages
-    store.unlink()
+    for file in (store, history):  # mostly empty pages
+        (folder / f"{file.name}.gz").write_bytes(gzip.compress(file.read_bytes(), mtime=0))
+        file.unlink()
     size = len(content_of(folder))
     assert size < MAX_BYTES, size
     return size

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from recall_core import Selection, journal
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.rehearsal import reply_from
 from recall_core.store.recovery import soundness
-from support.sandbox import BIN
+from support import past_sessions
+from support.sandbox import BIN, Sandbox
 
 RELEASES = Path(__file__).parents[1] / "data/releases"
 
@@ -96,3 +98,34 @@ def test_a_hook_reads_its_store_as_it_is_and_a_purge_reaches_its_backup(sandbox,
 
     assert memory["text"].encode() in content
     assert memory["id"].encode() not in backup.read_bytes()
+
+
+def assert_history_opens(sandbox, content, recorded):
+    sandbox.home.mkdir(exist_ok=True)
+    (sandbox.home / "history.db").write_bytes(content)
+    forgotten = past_sessions.PastSession(sandbox)
+    forgotten.path = forgotten.path.with_stem(recorded["forgotten"])
+    forgotten.user("it must not come back")
+
+    past_sessions.index(sandbox)
+
+    assert past_sessions.steps(sandbox) == list(map(tuple, recorded["steps"]))
+    assert past_sessions.found(sandbox, recorded["query"]) == [recorded["session"]]
+    sandbox.recall("history", "forget", recorded["session"])
+    assert past_sessions.found(sandbox, recorded["query"]) == []
+
+
+def test_each_history_opens_whole_and_so_will_this_versions(sandbox, tmp_path):
+    script = runpy.run_path(str(RELEASES.parents[2] / "scripts/release_fixture.py"))
+    recorded, copy = script["keep_history"](sandbox), tmp_path / "history.db"
+    script["copy_history"](sandbox, copy, lambda text: text.replace(str(sandbox.root), script["PLACE"]))
+    histories = [(copy.read_bytes(), recorded)] + [
+        (
+            gzip.decompress(path.read_bytes()),
+            json.loads(path.with_name("expected.json").read_bytes())["history"],
+        )
+        for path in RELEASES.glob("*/history.db.gz")
+    ]
+
+    for number, (content, expected) in enumerate(histories):
+        assert_history_opens(Sandbox(tmp_path / str(number)), content, expected)

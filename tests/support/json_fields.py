@@ -18,7 +18,7 @@ COMMANDS = """
     memory fact history --subject api | memory explain --entity api | memory path --from api --to redis
     graph stats | graph search --query check | graph trace --symbol check | graph impact | handoff
     guard stops | guard compile --dry-run | context receive | token-saver | connect cursor --dry-run
-    sync status
+    sync status | history index | history forget --all
 """
 # Their keys are data, such as the names of settings.
 MAPPINGS = {"metadata", "before"}
