@@ -208,9 +208,14 @@ def _say_the_same(old: str, new: str) -> bool:
 
 def _close_conflicts(transaction: Transaction, memory: Memory) -> Memory:
     """Close the conflicts that a memory's old words had, on whichever side they were recorded."""
-    for other in links.pointing_at(transaction, memory):
+    for other in filter(_is_in_conflict, links.pointing_at(transaction, memory)):
         reconcile.close_conflict(transaction, other, "user")
-    return reconcile.close_conflict(transaction, memory, "user") if memory.conflicts_with else memory
+    return reconcile.close_conflict(transaction, memory, "user") if _is_in_conflict(memory) else memory
+
+
+def _is_in_conflict(memory: Memory) -> bool:
+    """False for a proposed wording of the other memory, which is to replace that whatever either says."""
+    return memory.conflicts_with not in (None, (memory.metadata or {}).get("rewords"))
 
 
 def _put_in_force(transaction: Transaction, memory: Memory, shortlist: Shortlist | None) -> Memory:

@@ -38,9 +38,8 @@ def words_of(stores: Sequence[Store], memories: Sequence[Memory]) -> tuple[list[
     wordings = [each.get(name) for each in versions for name in ("text", "quote")]
     details = [each.get(name) for each in versions for name in ("fix", "subject", "object")]
     # Other origins keep Recall's own bookkeeping there, such as the checksums of files.
-    details += [
-        memory.metadata for memory in memories if memory.origin in ("user", "agent") and not memory.source
-    ]
+    given = (each.metadata or {} for each in memories if each.origin in ("user", "agent") and not each.source)
+    details += [{**metadata, "rewords": None} for metadata in given]  # that one is another memory's id
     return list(dict.fromkeys(_strings_in(wordings))), list(dict.fromkeys(_strings_in(details)))
 
 

@@ -58,23 +58,23 @@ def take_answers(transaction: Transaction, answers: Mapping[str, Mapping[str, An
                     transaction.changes.append(history.first_step(memory, "imported", "agent"))
 
 
-def reconcile_sides(transaction: Transaction, ours: Collection[str], theirs: Collection[str]) -> int:
-    """Reconcile the memories that changed here with those that changed elsewhere. Returns how many now wait.
+def reconcile_sides(transaction: Transaction, ours: Collection[str], theirs: Collection[str]) -> list[Change]:
+    """Reconcile the memories that changed here with those that changed elsewhere. Returns the new steps.
 
     Each store was consistent, so only a pair with a change from each side is new. One memory may have both.
     """
     if not (ours and theirs):
-        return 0
+        return []
+    written = len(transaction.changes)
     revived = [each.id for each in _reinstated_from_circles(transaction, min(ours, theirs, key=len))]
     fewer, more = sorted(({*ours, *revived}, {*theirs, *revived}), key=len)
-    written = len(transaction.changes)
     for memory in sorted(transaction.with_ids(list(fewer)), key=_claim, reverse=True):
         others = [each for each in _near(transaction, memory) if memory.id in more or each.id in more]
         for other in sorted(others, key=_claim, reverse=True):
             pair = transaction.with_ids([memory.id, other.id])  # settling one pair may change the next
             if all(each.state == "active" for each in pair):
                 _settle(transaction, *sorted(pair, key=_claim))
-    return imports.count_conflicts(transaction.changes[written:])
+    return transaction.changes[written:]
 
 
 def _claim(memory: Memory) -> tuple[Any, ...]:

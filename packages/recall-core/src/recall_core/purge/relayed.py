@@ -22,7 +22,9 @@ def carry_out(recall: Recall, memory_ids: Sequence[str], sealed: Sequence[str]) 
     with recall.read() as store:
         known = plan.known_among(recall.home, store, memory_ids)
         texts = texts_of(store, sealed, _everything(recall.home, store))
-    return purge.purge(recall, known, texts, waits_for_jobs=False).remains if known or texts else ()
+        is_new = not store.revision()
+    # Even if no row has them: free pages and the search index may, as after a purge that was killed.
+    return purge.purge(recall, known, texts).remains if known or texts or not is_new else ()
 
 
 def texts_of(store: Store, sealed: Sequence[str], places: Iterable[str]) -> list[str]:

@@ -50,8 +50,7 @@ def replaced_by(store: Store, memory: Memory) -> list[Memory]:
 
 def proposed_wordings_of(store: Store, memory: Memory) -> list[Memory]:
     """Return the other wordings that were proposed for a memory, and are not in force."""
-    rewords = "state != 'active' AND json_extract(metadata, '$.rewords') = ?2"
-    return store.where(f"(key = ?1 OR conflicts_with = ?2) AND {rewords}", [memory.key, memory.id])
+    return store.where("state != 'active' AND json_extract(metadata, '$.rewords') = ?", [memory.id])
 
 
 def with_text(store: Store, memory: Memory) -> list[Memory]:

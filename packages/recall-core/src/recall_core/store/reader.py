@@ -321,7 +321,8 @@ class Store:
 
     def with_ids(self, memory_ids: Sequence[str]) -> list[Memory]:
         """Return the memories that have these ids, in the order given. Unknown ids are left out."""
-        found = {m.id: m for m in self.where(f"id IN ({','.join('?' * len(memory_ids))})", memory_ids)}
+        listed = self.where("id IN (SELECT value FROM json_each(?))", [json.dumps(list(memory_ids))])
+        found = {memory.id: memory for memory in listed}
         return [found[memory_id] for memory_id in memory_ids if memory_id in found]
 
     def count(self, selection: Selection) -> int:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from recall_core.base.text import checksum
-from recall_core.store.reader import Store, memory_from
+from recall_core.store.reader import Store
 
 #: The kinds of derived data that a model is asked for.
 ASKED_KINDS = ("guards", "triggers")
@@ -16,29 +16,30 @@ ASKED_KINDS = ("guards", "triggers")
 _ANSWERED = f"kind IN {ASKED_KINDS} AND NOT awaits_model"
 
 
-class Stamp(NamedTuple):
-    project_id: str | None
-    #: It changes with each step of the memory's history.
-    steps: str
-    #: It changes with what a model has said of the memory.
-    answers: str
+def of_memories(store: Store, start: str = "") -> dict[str, tuple[str | None, str, str]]:
+    """Return each memory's project, a mark of its history and a mark of models' answers about it, by id.
 
-
-def of_memories(store: Store) -> dict[str, Stamp]:
-    """Return a stamp for each memory, but for those that belong to a checkout."""
-    sql = "SELECT memory_id, max(seq) || '/' || count(*) AS steps FROM history GROUP BY memory_id"
-    steps = {row["memory_id"]: row["steps"] for row in store.query(sql)}
-    answers: dict[int, str] = defaultdict(str)
-    sql = "SELECT memory_seq, kind || source || coalesce(from_model, '') AS said FROM derived"
-    for row in store.query(f"{sql} WHERE {_ANSWERED} ORDER BY kind"):
-        answers[row["memory_seq"]] += checksum(row["said"])
-    from_files = map(memory_from, store.query("SELECT * FROM memories WHERE origin = 'repo'"))
-    local = {memory.id for memory in from_files if memory.belongs_to_checkout}
-    return {
-        row["id"]: Stamp(row["project_id"], steps.get(row["id"], ""), answers[row["seq"]])
-        for row in store.query("SELECT seq, id, project_id FROM memories")
-        if row["id"] not in local
+    Only ids that begin with `start` are covered, and no memory that belongs to a checkout.
+    """
+    chosen, limits = "id >= ? AND id < ?", [start, start + "~"]
+    steps = "SELECT ifnull(max(history.seq), 0) || '/' || count(*) FROM history WHERE memory_id = id"
+    said = (
+        "SELECT group_concat(kind || derived.source || coalesce(from_model, '')) FROM derived "
+        f"WHERE {_ANSWERED} AND memory_seq = memories.seq"
+    )
+    # As one value, since making a row for each memory would take most of the time of a sync.
+    sql = f"SELECT json_group_array(json_array(id, project_id, ({steps}), ({said}))) AS listed FROM memories"
+    rows = store.query(f"{sql} WHERE {chosen}", limits) if start else store.query(sql)
+    found = {
+        memory_id: (project_id, history, checksum(answers) if answers else "")
+        for row in rows
+        for memory_id, project_id, history, answers in json.loads(row["listed"])
     }
+    from_files = "seq IN (SELECT seq FROM memories INDEXED BY memories_from_repo WHERE origin = 'repo')"
+    for memory in store.where(f"{from_files} AND {chosen}", limits):
+        if memory.belongs_to_checkout:
+            found.pop(memory.id, None)
+    return found
 
 
 def answers_about(store: Store, memory_ids: Sequence[str]) -> dict[str, dict[str, Any]]:

@@ -57,12 +57,12 @@ class Replicas:
     def __init__(self, recall: Recall, store: Store) -> None:
         self._recall, self._store = recall, store
 
-    def stamps(self) -> Mapping[str, tuple[str | None, str, str]]:
+    def stamps(self, start: str = "") -> Mapping[str, tuple[str | None, str, str]]:
         """By a memory's id: its project's id, and two marks that change with its history and its answers.
 
-        Memories that belong to a checkout are left out.
+        It covers the ids that begin with `start`, but for memories that belong to a checkout.
         """
-        return stamps.of_memories(self._store)
+        return stamps.of_memories(self._store, start)
 
     def rows(self, memory_ids: Sequence[str]) -> dict[str, Row]:
         """Return those of these memories that the store has, by id."""
@@ -92,10 +92,10 @@ class Replicas:
         """Store the `answers` of rows, by a memory's id. A guard among them is proved again before use."""
         replicas.take_answers(self._transaction, answers)
 
-    def reconcile(self, ours: Collection[str], theirs: Collection[str]) -> int:
+    def reconcile(self, ours: Collection[str], theirs: Collection[str]) -> Sequence[Change]:
         """Join twins and hold back opposites, between memories changed here and those that have been `put`.
 
-        Every store decides a pair alike, whatever the clocks. Returns how many conflicts went to review.
+        Every store decides a pair alike, whatever the clocks. Returns the steps that it took.
         """
         return replicas.reconcile_sides(self._transaction, ours, theirs)
 
