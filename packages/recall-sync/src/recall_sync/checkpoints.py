@@ -87,20 +87,22 @@ class CheckpointMerge:
 
     def __init__(self, replicas: Replicas, projects: Projects, file: File[Entry]) -> None:
         self._replicas, self._projects, self._lines = replicas, projects, file.lines
+        self._file = file
         self._stored = in_store(replicas, projects)
         self.received = 0
         self._changed: set[str] = set()
         #: A sentence for each that the store would not take.
         self.refused: list[str] = []
-        #: One is for a worktree that this machine may yet have.
-        self.has_waiting = False
+        # One is for a worktree that this machine may yet have.
+        self._has_waiting = False
         #: The remote's history holds words that have now been masked.
         self.has_masked = False
 
-    def run(self, note: Mapping[str, Any]) -> dict[str, Any]:
-        """`note` is what the last merge returned: the store's `marks`, and the entries that were `gone`."""
-        earlier = note.get("marks", {})
-        gone = (Entry(**each) for each in note.get("gone", ()))
+    def run(self, note: Mapping[str, Any], blob: str) -> dict[str, Any]:
+        """Merge, and return the file's new note: its `blob`, the store's `marks`, and the entries `gone`."""
+        # A purge of a text may have masked part of a time in the note.
+        earlier = {key: each for key, each in note.get("marks", {}).items() if TIME.fullmatch(key)}
+        gone = (Entry(**each) for each in note.get("gone", ()) if TIME.fullmatch(each["id"]))
         self._lines |= {each.id: replace(self._lines.get(each.id, each), content=None) for each in gone}
         # Those of a project that no longer travels have not been cleared.
         dormant = {key: each for key, each in earlier.items() if not self._travels(each[1]["project"])}
@@ -118,7 +120,9 @@ class CheckpointMerge:
         marks = dormant | marks_of(in_store(self._replicas, self._projects))
         # A change must be found again if it is not published.
         marks |= {key: earlier[key] for key in self._changed & marks.keys()}
-        return {"marks": marks, "gone": [each.as_json() for each in self._lines.values() if not each.content]}
+        is_open = self._file.has_changed or self._file.damaged or self.refused or self._has_waiting
+        gone_now = [each.as_json() for each in self._lines.values() if not each.content]
+        return {"blob": "" if is_open else blob, "marks": marks, "gone": gone_now}
 
     def _travels(self, aliases: Sequence[str]) -> bool:
         return bool(self._projects.find(aliases)) and self._projects.admits(aliases)
@@ -146,25 +150,25 @@ class CheckpointMerge:
 
     def _take(self, entry: Entry) -> None:
         """Store an entry. Of two for one place the later has it, and the other becomes an automatic one."""
-        if (ours := self._stored.get(entry.id)) and ours.entry.content == entry.content:
-            return
-        if ours:
+        if ours := self._stored.get(entry.id):
+            entry = replace(entry, worktree=ours.entry.worktree, session=entry.session or ours.entry.session)
+            if (ours.entry.content, ours.entry.session) == (entry.content, entry.session):
+                return
             self._replicas.drop_checkpoint(ours.project_id, self._stored.pop(entry.id).checkpoint)
-            entry = replace(entry, worktree=ours.entry.worktree, session=ours.entry.session)
         project_id = ours.project_id if ours else self._projects.find_or_add(entry.project) or ""
         place = (project_id, entry.worktree, entry.session)
         for other in list(self._stored.values()):
             if (other.project_id, other.entry.worktree, other.entry.session) != place:
                 continue
             if other.entry.id > entry.id:
-                entry = _set_aside(entry)
+                entry = self._set_aside(entry)
             else:
                 self._replicas.drop_checkpoint(project_id, other.checkpoint)
-                self._put(project_id, _set_aside(other.entry))
+                self._put(project_id, self._set_aside(other.entry))
         if self._put(project_id, entry):
             self.received += not ours
         else:
-            self.has_waiting = True
+            self._has_waiting = True
 
     def _put(self, project_id: str, entry: Entry) -> bool:
         fields = {**(entry.content or {}), "updated_at": entry.id, "session": entry.session}
@@ -174,6 +178,8 @@ class CheckpointMerge:
                 self._stored[entry.id] = Stored(project_id, saved, entry)
         return is_stored
 
-
-def _set_aside(entry: Entry) -> Entry:
-    return replace(entry, session=checksum(entry.id))
+    def _set_aside(self, entry: Entry) -> Entry:
+        session = checksum(entry.id)
+        if entry.id in self._lines:
+            self._lines[entry.id] = replace(self._lines[entry.id], session=session)
+        return replace(entry, session=session)

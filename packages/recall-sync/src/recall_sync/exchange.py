@@ -5,18 +5,17 @@ from __future__ import annotations
 import contextlib
 import random
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 
-from recall_core import Project, Recall, RecallError, Replicas, Store, Transaction, checksum
+from recall_core import Project, Recall, RecallError, Replicas
 from recall_sync import checkpoints, layout, purges, tables
 from recall_sync.checkpoints import CheckpointMerge
-from recall_sync.layout import CHECKPOINTS, FORMAT, PURGES, SHARDS, as_text, shard_of
-from recall_sync.memories import Merge, marks_by_shard
+from recall_sync.layout import CHECKPOINTS, FORMAT, PURGES, Contents, shard_of
+from recall_sync.memories import Merge
 from recall_sync.projects import Projects
-from recall_sync.records import read_shard
 from recall_sync.remote import MirrorLostError, Remote, Snapshot
+from recall_sync.survey import Survey
 
 MOST_ROUNDS = 20
 #: After a lost race it waits for up to this long, times the number that it has lost.
@@ -66,39 +65,13 @@ class _Outcome:
 
     changes: dict[str, bytes | None]
     sent: set[str]
-    forgets_history: bool
+    forgets_history: bool = False
     #: Those that count only once the remote has them.
     conflicts: int = 0
 
 
 class _RollBackError(Exception):
     pass
-
-
-class _Survey:
-    """The store as it is now, and the files of a snapshot that it may not agree with."""
-
-    def __init__(
-        self, recall: Recall, store: Store, snapshot: Snapshot, left_out: Collection[Project]
-    ) -> None:
-        self.replicas = Replicas(recall, store)
-        self.projects = Projects(self.replicas, store, left_out)
-        self.agreed, self.purges = tables.agreed(store), tables.purges(store)
-        self.marks: dict[str, dict[str, Any]] = marks_by_shard(self.replicas, store, self.projects)
-        self.marks[CHECKPOINTS] = checkpoints.marks_of(checkpoints.in_store(self.replicas, self.projects))
-        # What was passed over may arrive once other projects are left out.
-        passed_over = checksum(as_text(sorted(self.projects.left_out)))
-        self.blobs = {path: f"{snapshot.blobs.get(path)} {passed_over}" for path in (*SHARDS, CHECKPOINTS)}
-        self.stale = [
-            path
-            for path in self.blobs
-            if (path in snapshot.blobs or self.marks.get(path) or path in self.agreed)
-            and not self.note_on(path).items() <= self.agreed.get(path, {}).items()
-        ]
-
-    def note_on(self, path: str) -> dict[str, Any]:
-        """Return what to note of a file that the store agrees with."""
-        return {"blob": self.blobs[path], "marks": self.marks.get(path, {})}
 
 
 class _Exchange:
@@ -112,101 +85,75 @@ class _Exchange:
     def round(self) -> bool:
         """Fetch, merge and publish once. Returns whether there was nothing to publish."""
         snapshot = self._remote.fetch()
-        data = snapshot.read(snapshot.blobs.keys() & {FORMAT, PURGES})
-        layout.check_format(data.get(FORMAT))
-        listed = purges.read_file(data.get(PURGES, b""))
+        contents = Contents(snapshot)
+        data = contents.of([FORMAT, PURGES])
+        layout.check_format(data[FORMAT])
+        listed = purges.read_file(data[PURGES])
         self._complain(*listed.complaints())
-        survey = self._after_purges(snapshot, listed.lines.keys())
+        with self._recall.read() as store:
+            survey = Survey(self._recall, store, snapshot, self._left_out)
+        if not survey.agreed:  # from now on, what is erased here is noted
+            with self._recall.write() as transaction:
+                tables.note_agreed(transaction, {FORMAT: {}})
+        # Purges come before all else, so that no purged word leaves this machine or arrives on it.
+        if self._repeat_purges(survey, listed.lines.keys()):
+            return False
         if unsent := survey.purges - listed.lines.keys():
-            changes = purges.clean_remote(self._recall, snapshot, unsent, self._left_out)
+            changes = purges.clean_remote(self._recall, contents, unsent, self._left_out)
             if self._publish(snapshot, _Outcome(changes, set(), forgets_history=True)):
                 self.summary.purges_sent += len(unsent)
             return False
-        outcome = self._merge(snapshot, survey.purges) if survey.stale else _Outcome({}, set(), False)
+        outcome = self._merge(snapshot, contents, survey) if survey.stale else _Outcome({}, set())
         if outcome and not outcome.changes:
-            self._list_projects()
+            self._list_projects(survey.used)
             return True
         if outcome:
             self._publish(snapshot, outcome)
         return False
 
-    def _after_purges(self, snapshot: Snapshot, listed: Collection[str]) -> _Survey:
-        """Repeat other machines' purges before anything else, so that no purged word leaves this one."""
-        survey = self._survey(snapshot)
-        if not survey.agreed:  # from now on, what is erased here is noted
-            with self._recall.write() as transaction:
-                tables.note_agreed(transaction, {FORMAT: {}})
+    def _repeat_purges(self, survey: Survey, listed: Collection[str]) -> bool:
+        """Repeat those that are new, or whose memory has been imported again. Returns whether any were."""
         new = {*listed} - survey.purges
-        back = {key for key in (*listed, *survey.purges) if key in survey.marks.get(shard_of(key), ())}
-        if not (new or back):
-            return survey
-        self._complain(*purges.repeat_here(self._recall, new | back))
-        self.summary.purges_received += len(new)
-        return self._survey(snapshot)
+        back = {key for key in survey.purges if key in survey.marks.get(shard_of(key), ())}
+        if new or back:
+            self._complain(*purges.repeat_here(self._recall, new | back))
+            self.summary.purges_received += len(new)
+        return bool(new or back)
 
-    def _survey(self, snapshot: Snapshot) -> _Survey:
-        with self._recall.read() as store:
-            return _Survey(self._recall, store, snapshot, self._left_out)
-
-    def _merge(self, snapshot: Snapshot, purged: set[str]) -> _Outcome | None:
-        """Merge under the write lock, reading only the mirror. None if a purge has come in between."""
+    def _merge(self, snapshot: Snapshot, contents: Contents, survey: Survey) -> _Outcome | None:
+        """Merge in one transaction. None if a purge has come since the survey."""
+        contents.of(survey.stale)  # before the lock, since a damaged mirror is fetched again
         outcome = None
         with contextlib.suppress(_RollBackError), self._recall.write() as transaction:
-            survey = _Survey(self._recall, transaction, snapshot, self._left_out)
-            if survey.purges != purged:
+            if tables.purges(transaction) != survey.purges:
                 return None
-            merge = Merge(survey.replicas, transaction, survey.projects)
-            files = self._read_shards(snapshot, [path for path in survey.stale if path != CHECKPOINTS])
-            merge.run(files.values(), survey.marks, survey.agreed)
-            reconciled = merge.reconcile()
-            files |= (more := self._read_shards(snapshot, {*map(shard_of, reconciled)} - files.keys()))
-            merge.add_reconciling(reconciled, more)
-            outcome = _Outcome(layout.changes_of(files.values()), merge.sent, merge.has_masked)
+            replicas = Replicas(self._recall, transaction)
+            projects = Projects(replicas, transaction, self._left_out)
+            if (transaction.revision(), projects.every) != (survey.revision, survey.projects.every):
+                survey = Survey(self._recall, transaction, snapshot, self._left_out)
+            merge = Merge(replicas, transaction, projects, contents)
+            merge.run(sorted({*survey.stale} - {CHECKPOINTS}), survey.marks, survey.agreed)
+            outcome = _Outcome(layout.changes_of(merge.files.values()), merge.sent, merge.has_masked)
             if merge.has_diverged:
                 # A stored history is a line, and would no longer show which steps were concurrent.
                 outcome.conflicts = merge.conflicts
                 raise _RollBackError
-            notes = self._notes_on(files, merge, survey, transaction)
+            notes = survey.notes_on(merge.settled_paths(), replicas, transaction, projects)
             if CHECKPOINTS in survey.stale:
-                notes[CHECKPOINTS] = self._merge_checkpoints(snapshot, survey, outcome)
+                file = checkpoints.read_file(contents.of([CHECKPOINTS])[CHECKPOINTS])
+                saved = CheckpointMerge(replicas, projects, file)
+                notes[CHECKPOINTS] = saved.run(survey.agreed.get(CHECKPOINTS, {}), survey.blobs[CHECKPOINTS])
+                outcome.changes |= layout.changes_of([file])
+                outcome.forgets_history |= saved.has_masked
+                self._complain(*file.complaints(), *saved.refused)
+                self.summary.checkpoints_received += saved.received
             tables.note_agreed(transaction, notes)
             merge.join_projects()
+            self._complain(*merge.complaints())
             self._received |= merge.received
             self.summary.received = len(self._received)
             self.summary.conflicts += merge.conflicts
         return outcome
-
-    def _read_shards(self, snapshot: Snapshot, paths: Collection[str]) -> dict[str, Any]:
-        data = snapshot.read(snapshot.blobs.keys() & paths)
-        return {path: read_shard(path, data.get(path, b"")) for path in paths}
-
-    def _notes_on(
-        self, files: Mapping[str, Any], merge: Merge, survey: _Survey, transaction: Transaction
-    ) -> dict[str, Any]:
-        """Return a note for each file that the store now agrees with. One with damage is read each time."""
-        self._complain(*(each for file in files.values() for each in file.complaints()))
-        self._complain(*(f"Memory {key[:8]} was passed over. {why}" for key, why in merge.refused.items()))
-        if files:  # the marks have changed with what arrived
-            survey.marks = marks_by_shard(survey.replicas, transaction, survey.projects)
-        refused = set(map(shard_of, merge.refused))
-        return {
-            path: survey.note_on(path) | ({"blob": ""} if file.damaged or path in refused else {})
-            for path, file in files.items()
-            if not file.has_changed
-        }
-
-    def _merge_checkpoints(self, snapshot: Snapshot, survey: _Survey, outcome: _Outcome) -> dict[str, Any]:
-        """Merge them, and return the file's note."""
-        data = snapshot.read(snapshot.blobs.keys() & {CHECKPOINTS})
-        file = checkpoints.read_file(data.get(CHECKPOINTS, b""))
-        merge = CheckpointMerge(survey.replicas, survey.projects, file)
-        note = merge.run(survey.agreed.get(CHECKPOINTS, {}))
-        self._complain(*file.complaints(), *merge.refused)
-        self.summary.checkpoints_received += merge.received
-        outcome.changes |= layout.changes_of([file])
-        outcome.forgets_history |= merge.has_masked
-        is_open = file.has_changed or file.damaged or merge.refused or merge.has_waiting
-        return note | {"blob": "" if is_open else survey.blobs[CHECKPOINTS]}
 
     def _publish(self, snapshot: Snapshot, outcome: _Outcome) -> bool:
         changes = outcome.changes | ({} if FORMAT in snapshot.blobs else {FORMAT: layout.FORMAT_CONTENT})
@@ -219,11 +166,9 @@ class _Exchange:
         self.summary.conflicts += outcome.conflicts
         return True
 
-    def _list_projects(self) -> None:
+    def _list_projects(self, used: Collection[str | None]) -> None:
         with self._recall.read() as store:
-            replicas = Replicas(self._recall, store)
-            projects = Projects(replicas, store, self._left_out)
-            used = {project_id for project_id, _, _ in replicas.stamps().values()}
+            projects = Projects(Replicas(self._recall, store), store, self._left_out)
         names = {key: name for key, (name, _, _) in projects.every.items() if key in used}
         self.summary.without_remote = sorted(names[key] for key in names if projects.has_no_alias(key))
         self.summary.waiting = sorted(

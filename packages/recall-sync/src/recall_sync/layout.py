@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Generic, Protocol, TypeVar
 
 from recall_core import RecallError
+from recall_sync.remote import Snapshot
 
 VERSION = 1
 FORMAT = "format.json"
@@ -87,7 +88,7 @@ def require(condition: object) -> None:
         raise ValueError("it is not as Recall writes it")
 
 
-def check_format(data: bytes | None) -> None:
+def check_format(data: bytes) -> None:
     """Raise `RecallError` unless this Recall can read a remote that has this format file, or none."""
     try:
         given = json.loads(data or FORMAT_CONTENT)
@@ -101,3 +102,16 @@ def check_format(data: bytes | None) -> None:
             f"The remote has format {given['version']}, from a newer Recall, so nothing was synced. "
             "Upgrade Recall on this machine."
         )
+
+
+class Contents:
+    """The content of a snapshot's files, each read once. One that it does not have is empty."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._read: dict[str, bytes] = {}
+
+    def of(self, paths: Collection[str]) -> dict[str, bytes]:
+        """Return the content of these files, by path."""
+        self._read |= self._snapshot.read((self._snapshot.blobs.keys() & paths) - self._read.keys())
+        return {path: self._read.get(path, b"") for path in paths}

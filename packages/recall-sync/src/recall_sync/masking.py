@@ -12,10 +12,9 @@ from typing import Any
 from recall_core import Traces
 from recall_sync import steps
 from recall_sync.layout import as_text
-from recall_sync.records import Record
+from recall_sync.records import MASK, Record
 from recall_sync.steps import Step, Values
 
-MASK = "[erased]"
 #: The fields that hold words. Ids, times and states must stay valid.
 _WORDS = (
     "text", "fix", "key", "subject", "predicate", "object", "guards", "held_guards", "quote", "doubt",

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from recall_core import RecallError, Replicas, Store, Transaction, checksum
 from recall_sync import masking, steps, tables
-from recall_sync.layout import File, as_text, shard_of
+from recall_sync.layout import Contents, File, as_text, shard_of
 from recall_sync.projects import Projects
-from recall_sync.records import Record
+from recall_sync.records import Record, read_shard
 
 Row = Mapping[str, Any]
 
@@ -23,37 +23,37 @@ _MEANING = (
 )  # fmt: skip
 
 
-class Marks(NamedTuple):
-    """What tells, without reading a memory, that it has changed here."""
+def marks_by_shard(
+    stamps: Mapping[str, tuple[str | None, str, str]], store: Store, projects: Projects
+) -> dict[str, dict[str, str]]:
+    """Return a mark for each memory that travels or was erased, by its file and then its id.
 
-    steps: str
-    answers: str
-    aliases: str
-    life: int
-
-
-def marks_by_shard(replicas: Replicas, store: Store, projects: Projects) -> dict[str, dict[str, list[Any]]]:
-    """Return the `Marks` of each memory that travels or was erased, by its file and then its id."""
-    lives, purged = tables.lives(store), tables.purges(store)
-    found: dict[str, dict[str, list[Any]]] = defaultdict(dict)
-    for memory_id in lives.keys() - purged:
-        found[shard_of(memory_id)][memory_id] = list(Marks("", "", "", lives[memory_id]))
-    travelling = {key: checksum(as_text(projects.aliases_of(key))) for key in (None, *projects.every)}
-    travelling = {key: mark for key, mark in travelling.items() if projects.travels(key)}
-    for memory_id, (project_id, history, answers) in replicas.stamps().items():
-        if project_id in travelling:
-            marks = [history, answers, travelling[project_id], lives.get(memory_id, 0)]
-            found[shard_of(memory_id)][memory_id] = marks
+    It changes with all that is published of the memory. Its first word changes only with models' answers.
+    """
+    lives = tables.lives(store)
+    marks = {memory_id: f" {lives[memory_id]}" for memory_id in lives.keys() - tables.purges(store)}
+    travelling = filter(projects.travels, (None, *projects.every))
+    names = {key: checksum(as_text(projects.aliases_of(key)))[:8] for key in travelling}
+    for memory_id, (project_id, history, answers) in stamps.items():
+        if project_id in names:
+            marks[memory_id] = f"{answers} {history} {names[project_id]} {lives.get(memory_id, 0)}"
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for memory_id, mark in marks.items():
+        found[shard_of(memory_id)][memory_id] = mark
     return found
 
 
 class Merge:
     """One pass over some of the remote's files. It changes both them and the store."""
 
-    def __init__(self, replicas: Replicas, transaction: Transaction, projects: Projects) -> None:
+    def __init__(
+        self, replicas: Replicas, transaction: Transaction, projects: Projects, contents: Contents
+    ) -> None:
         self._replicas, self._transaction, self._projects = replicas, transaction, projects
+        self._contents = contents
         self._lives, self._purged = tables.lives(transaction), tables.purges(transaction)
-        self._files: dict[str, File[Record]] = {}
+        #: Those that it has read, by path.
+        self.files: dict[str, File[Record]] = {}
         self._to_erase: list[str] = []
         self._to_put: list[Row] = []
         self._answers: dict[str, Mapping[str, Any]] = {}
@@ -72,29 +72,43 @@ class Merge:
         #: The remote's history holds words that have now been masked.
         self.has_masked = False
 
-    def run(self, files: Iterable[File[Record]], marks: Mapping[str, Row], agreed: Mapping[str, Any]) -> None:
+    def run(self, paths: Collection[str], marks: Mapping[str, Row], agreed: Mapping[str, Any]) -> None:
         """`marks` are the present ones, and `agreed` has those from when each file was last merged."""
-        for file in files:
-            self._files[file.path] = file
-            ours, earlier = marks.get(file.path, {}), agreed.get(file.path, {}).get("marks", {})
-            ids = sorted({*ours, *file.lines} - self._purged)
+        self._read(paths)
+        for path in paths:
+            ours, earlier = marks.get(path, {}), agreed.get(path, {}).get("marks", {})
+            ids = sorted({*ours, *self.files[path].lines} - self._purged)
             rows = self._replicas.rows(ids)
             for memory_id in ids:
                 if memory_id in ours or memory_id not in rows:  # or else it stays on this machine
-                    said = {Marks(*each[memory_id]).answers for each in (ours, earlier) if memory_id in each}
+                    said = {each[memory_id].split(" ")[0] for each in (ours, earlier) if memory_id in each}
                     self._merge(memory_id, rows.get(memory_id), has_new_answers=len(said) > 1)
         self._write()
+        self._reconcile()
 
-    def add_reconciling(self, reconciled: Iterable[str], read: Mapping[str, File[Record]]) -> None:
-        """Add to the files the steps that reconciling took. `read` has any files that `run` was not given."""
-        self._files = {**read, **self._files}
-        for memory_id, row in self._replicas.rows(sorted(reconciled)).items():
-            file = self._files[shard_of(memory_id)]
-            if self._projects.travels(row["project_id"]) and (record := file.lines.get(memory_id)):
-                self._keep(with_row(record, row, self._projects))
+    def settled_paths(self) -> list[str]:
+        """Return the files that the store now agrees with. One with damage is read and named each time."""
+        sound = self.files.keys() - map(shard_of, self.refused)
+        return [path for path in sound if not (self.files[path].has_changed or self.files[path].damaged)]
+
+    def complaints(self) -> list[str]:
+        """Return a sentence for each record that was passed over."""
+        damaged = [each for file in self.files.values() for each in file.complaints()]
+        return damaged + [f"Memory {key[:8]} was passed over. {why}" for key, why in self.refused.items()]
+
+    def join_projects(self) -> None:
+        """Join the waiting projects that have turned out to be one. Ids may change, so it comes last."""
+        for aliases in sorted(self._tied):
+            holders = {self._projects.find([alias]) for alias in aliases}
+            if len(holders) > 1 and self._projects.admits(aliases):
+                with contextlib.suppress(RecallError):  # a damaged alias
+                    self._replicas.wait_for(aliases)
+
+    def _read(self, paths: Collection[str]) -> None:
+        self.files |= {path: read_shard(path, data) for path, data in self._contents.of(paths).items()}
 
     def _merge(self, memory_id: str, row: Row | None, *, has_new_answers: bool) -> None:
-        theirs = self._files[shard_of(memory_id)].lines.get(memory_id) or Record(memory_id)
+        theirs = self.files[shard_of(memory_id)].lines.get(memory_id) or Record(memory_id)
         if (row and not self._projects.travels(row["project_id"])) or (
             theirs.steps and not row and not self._projects.admits(theirs.project)
         ):
@@ -148,7 +162,7 @@ class Merge:
         return record
 
     def _propose_edits_of(self, record: Record) -> None:
-        lines = self._files[shard_of(record.id)].lines
+        lines = self.files[shard_of(record.id)].lines
         for proposal in record.proposals():
             is_known = proposal.id in lines or proposal.id in self._purged or proposal.id in self._lives
             if not (is_known or self._replicas.rows([proposal.id])):
@@ -165,7 +179,7 @@ class Merge:
         return record if known == others else replace(record, aliases={**record.aliases, alias: known})
 
     def _keep(self, record: Record) -> None:
-        lines = self._files[shard_of(record.id)].lines
+        lines = self.files[shard_of(record.id)].lines
         if lines.get(record.id) != record:
             lines[record.id] = record
             self.sent.add(record.id)
@@ -178,21 +192,16 @@ class Merge:
         self.received = {*self._to_erase, *(row["id"] for row in self._to_put)} - self.refused.keys()
         replicas.put_answers(self._answers)
 
-    def reconcile(self) -> Collection[str]:
-        """Settle what the two sides have taught against each other. Returns the ids that this changed."""
-        if not (self._ours and self._theirs):
-            return ()
-        before = self._replicas.stamps()
-        self.conflicts += self._replicas.reconcile(self._ours, self._theirs - self.refused.keys())
-        return [key for key, stamp in self._replicas.stamps().items() if stamp != before[key]]
-
-    def join_projects(self) -> None:
-        """Join the waiting projects that have turned out to be one. Ids may change, so it comes last."""
-        for aliases in sorted(self._tied):
-            holders = {self._projects.find([alias]) for alias in aliases}
-            if len(holders) > 1 and self._projects.admits(aliases):
-                with contextlib.suppress(RecallError):  # a damaged alias
-                    self._replicas.wait_for(aliases)
+    def _reconcile(self) -> None:
+        """Settle what the two sides have taught against each other, and add those steps to the files."""
+        taken = self._replicas.reconcile(self._ours, self._theirs - self.refused.keys())
+        self.conflicts += sum(step.action in ("proposed", "flagged") for step in taken)
+        rows = self._replicas.rows(sorted({step.memory_id for step in taken}))
+        self._read({*map(shard_of, rows)} - self.files.keys())
+        for memory_id, row in rows.items():
+            record = self.files[shard_of(memory_id)].lines.get(memory_id)
+            if record and record.steps and self._projects.travels(row["project_id"]):
+                self._keep(with_row(record, row, self._projects))
 
 
 def with_row(record: Record, row: Row, projects: Projects) -> Record:

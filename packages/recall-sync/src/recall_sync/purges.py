@@ -8,11 +8,10 @@ from typing import Any
 
 from recall_core import Project, Recall, Replicas, Traces
 from recall_sync import checkpoints, erasures, layout, masking, steps, tables
-from recall_sync.layout import File
+from recall_sync.layout import Contents, File
 from recall_sync.memories import with_row
 from recall_sync.projects import Projects
 from recall_sync.records import ID, Record, read_shard
-from recall_sync.remote import Snapshot
 
 
 @dataclass(frozen=True)
@@ -47,17 +46,16 @@ def repeat_here(recall: Recall, given: Collection[str]) -> Sequence[str]:
 
 
 def clean_remote(
-    recall: Recall, snapshot: Snapshot, given: Collection[str], left_out: Collection[Project]
+    recall: Recall, contents: Contents, given: Collection[str], left_out: Collection[Project]
 ) -> dict[str, bytes | None]:
     """Return the changes that make this machine's purges on the remote, in every project.
 
     A purge keeps no text, so its traces are worked out again from the remote's own copy. That also finds
     what other machines have published since this one last looked.
     """
-    data = snapshot.read(snapshot.blobs.keys() & {*layout.SHARDS, layout.CHECKPOINTS, layout.PURGES})
-    shards = [read_shard(path, data[path]) for path in layout.SHARDS if path in data]
-    saved = checkpoints.read_file(data.get(layout.CHECKPOINTS, b""))
-    listed = read_file(data.get(layout.PURGES, b""))
+    data = contents.of([*layout.SHARDS, layout.CHECKPOINTS, layout.PURGES])
+    shards = [read_shard(path, data[path]) for path in layout.SHARDS]
+    saved, listed = checkpoints.read_file(data[layout.CHECKPOINTS]), read_file(data[layout.PURGES])
     records = {key: record for file in shards for key, record in file.lines.items()}
     ids, seals = _ids_and_seals(given)
     texts = (content.decode(errors="replace") for content in data.values())

@@ -13,6 +13,8 @@ from recall_sync import steps
 from recall_sync.layout import File, require, shard_of
 from recall_sync.steps import Replayed, Step
 
+#: What a purge leaves in place of a word.
+MASK = "[erased]"
 ID = re.compile(r"[0-9a-f]{32}")
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z")
 _NOT_PROPOSED = ("superseded_by", "valid_until", "deletion_requested_at", "held_guards", "overrides")
@@ -52,6 +54,8 @@ class Record:
     def proposals(self) -> Iterator[Record]:
         """Yield a proposal for each edit that was set aside. Every machine would make the same one."""
         for edit in self.replayed.set_aside:
+            if MASK in steps.what_it_says(edit):  # its proposal was purged
+                continue
             digest = hashlib.sha256(f"{self.id} {steps.what_it_says(edit)}".encode()).hexdigest()
             values = self.replayed.values | steps.part_of(edit, steps.WORDING)
             values |= {name: steps.DEFAULTS[name] for name in _NOT_PROPOSED}
