@@ -21,9 +21,11 @@ from recall_core import BeforeTool, Event, Selection, SessionStart, ToolCall, jo
 from recall_core.base import clock  # noqa: E402
 from recall_core.base.memory import STATES, Origin  # noqa: E402
 from recall_core.hosts.installer import target_for  # noqa: E402
-from recall_core.memories import automatic  # noqa: E402
+from recall_core.memories import automatic, curation  # noqa: E402
+from recall_sync.remote import Remote  # noqa: E402
 from support.agent import Agent  # noqa: E402
 from support.killing import no_worker  # noqa: E402
+from support.machines import bare_repository  # noqa: E402
 from support.models import ScriptedCommand, Session, found  # noqa: E402
 from support.parsers import HOSTS  # noqa: E402
 from support.past_sessions import CFG_ERROR, PastSession, steps  # noqa: E402
@@ -124,6 +126,21 @@ def copy_history(box, target, placeless):
         copy.execute("PRAGMA journal_mode = WAL")
 
 
+def sync(box):
+    """Return the files of a remote that has had an erasure and both kinds of purge."""
+    url = bare_repository(box.root / "remote.git")
+    erased, purged = (box.remember(f"the old gateway is {name}").memory for name in ("ibex41", "okapi52"))
+    box.recall("sync", "setup", url)
+    with box.open().write() as transaction:
+        curation.erase(transaction, [erased])
+    box.recall("delete", "--purge", purged.id)
+    box.recall("delete", "--purge", "--text", "Blue Harbor", "--yes")
+    box.recall("sync")
+    box.recall("sync", "off")
+    snapshot = Remote(str(url), box.root / "mirror.git", box.env).fetch()
+    return snapshot.read(snapshot.blobs)
+
+
 def leave_entries(box):
     recall, agent = box.open(), Agent(box, session="wednesday")
     agent.hears(WAITING_RULE)
@@ -189,6 +206,7 @@ def write(box, folder):
     import_one_from_claude_recall(box)
     handoff, hooks = work(box), list(wired_hooks(box))
     eventually(lambda: not box.processes())
+    synced = sync(box)
     expected = {
         "remote": REMOTE,
         "settings": SETTINGS,
@@ -203,6 +221,7 @@ def write(box, folder):
     texts = {
         "expected.json": json.dumps(expected, indent=1, ensure_ascii=False) + "\n",
         "export.json": box.recall("export", "--global").stdout,
+        **{f"sync/{path}": data.decode() for path, data in synced.items()},
     }
     with no_worker(box):
         leave_entries(box)

@@ -1,8 +1,8 @@
 """Faults at length, with real processes in a throwaway home. Run from tests/:
 
-    python -m benchmarks.soak [kills|sessions|damage|disk] [--count N] [--seed 1]
+    python -m benchmarks.soak [kills|sessions|damage|disk|sync|sync-faults] [--count N] [--seed 1]
 
-Without a name it runs all four. `disk` mounts a small tmpfs of its own, and so needs Linux's `unshare`.
+Without a name it runs them all. `disk` mounts a small tmpfs of its own, and so needs Linux's `unshare`.
 """
 
 import argparse
@@ -16,9 +16,11 @@ from collections import Counter
 from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
+from unittest import mock
 
 from recall_core.store import backups
 from recall_core.store.recovery import soundness
+from support.five_machines import FAULTS, FiveMachines
 from support.killing import STEPS, Killing
 from support.many_sessions import run_sessions, sizes
 from support.sandbox import BIN, Sandbox, eventually
@@ -27,6 +29,7 @@ MAX_HOME_BYTES = 16 << 20
 REPORT_EVERY = 250
 BATCH = 125
 UNSHARE = ("unshare", "--map-root-user", "--mount")
+ROUNDS_PER_FLEET, ACTIONS_PER_ROUND = 5, 25
 MEASURE_EVERY = 10 * len(STEPS)
 
 
@@ -119,7 +122,46 @@ def disk(sandbox, count, seed):
         subprocess.run(["umount", "--lazy", sandbox.home], check=True)
 
 
-SOAKS = {"kills": (kills, 280), "sessions": (sessions, 1000), "damage": (damage, 300), "disk": (disk, 40)}
+def five_machines(root, count, seed):
+    """Yield what has been done so far, after each round. New machines take over every few rounds."""
+    earlier = Counter()
+    for start in range(0, count, ROUNDS_PER_FLEET):
+        with tempfile.TemporaryDirectory(dir=root) as folder:
+            machines = FiveMachines(Path(folder), f"{seed} {start}")
+            for _ in range(min(ROUNDS_PER_FLEET, count - start)):
+                machines.round(ACTIONS_PER_ROUND)
+                yield earlier + machines.done
+            earlier += machines.done
+
+
+def sync(sandbox, count, seed):
+    for number, done in enumerate(five_machines(sandbox.root, count, seed), 1):
+        if number % 20 == 0 or number == count:
+            print(f"{number} rounds ended equal, with nothing lost: {dict(done.most_common())}", flush=True)
+
+
+def sync_faults(sandbox, count, seed):
+    """Break the merge in one way at a time, and see that the rounds notice."""
+    for name, (target, replacement) in FAULTS.items():
+        passed = 0
+        try:
+            with mock.patch(target, replacement):
+                for _ in five_machines(sandbox.root, count, seed):
+                    passed += 1
+        except AssertionError as error:
+            print(f"{name}: found in round {passed + 1}, as {str(error)[:60]}", flush=True)
+        else:
+            sys.exit(f"{name}: not found in {count} rounds.")
+
+
+SOAKS = {
+    "kills": (kills, 280),
+    "sessions": (sessions, 1000),
+    "damage": (damage, 300),
+    "disk": (disk, 40),
+    "sync": (sync, 200),
+    "sync-faults": (sync_faults, 60),
+}
 
 
 def run(name, count, seed):

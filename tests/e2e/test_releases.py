@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from recall_core import Selection, journal
+from recall_core import Memory, Selection, journal
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.rehearsal import reply_from
 from recall_core.store.recovery import soundness
 from support import past_sessions
+from support.machines import FilesInMemory, Machine
 from support.sandbox import BIN, Sandbox
 
 RELEASES = Path(__file__).parents[1] / "data/releases"
@@ -129,3 +130,28 @@ def test_each_history_opens_whole_and_so_will_this_versions(sandbox, tmp_path):
 
     for number, (content, expected) in enumerate(histories):
         assert_history_opens(Sandbox(tmp_path / str(number)), content, expected)
+
+
+def test_each_sync_remote_opens_whole_and_so_will_this_versions(sandbox, tmp_path):
+    script = runpy.run_path(str(RELEASES.parents[2] / "scripts/release_fixture.py"))
+    sandbox.git("remote", "add", "origin", script["REMOTE"])
+    sandbox.remember(script["RULE"])
+    sandbox.recall("checkpoint", "save", "--completed", "the cart", "--remaining", "the checkout page")
+    remotes = [(script["sync"](sandbox), json.loads(sandbox.recall("export", "--global").stdout)["memories"])]
+    for folder in RELEASES.glob("*/sync"):
+        files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.json*")}
+        remotes.append((files, json.loads(folder.with_name("export.json").read_bytes())["memories"]))
+
+    for number, (files, exported) in enumerate(remotes):
+        (remote := FilesInMemory()).files = files
+        machine = Machine(tmp_path / str(number), remote, origin=script["REMOTE"])
+        summary = machine.sync()
+
+        assert (summary.problems, summary.purges_received) == ([], 2)
+        memories = [
+            {name: each[name] for name in each.keys() & {*Memory.field_names, "history"} - {"project_id"}}
+            for each in exported
+            if not Memory.from_dict(each).belongs_to_checkout
+        ]
+        assert_holds(machine, memories)
+        assert (script["RULE"] in machine.guarding(), machine.saved_work()[0]) == (True, "the checkout page")

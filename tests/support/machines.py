@@ -1,19 +1,21 @@
-"""Several homes that share one real git remote, each with its own clock and its own clone of one project."""
+"""Several homes that share one remote, each with its own clock and its own clone of one project."""
 
 import contextlib
 import datetime
+import hashlib
 import json
 import os
 import subprocess
 from unittest import mock
 
-from recall_core import Selection
+from recall_core import Selection, purge
 from recall_core.base import clock
+from recall_core.features.checkpoints import rows, storage
 from recall_core.features.guards.lookup import KIND
 from recall_core.memories import curation, review
 from recall_core.store import derived, projects
 from recall_sync.exchange import exchange
-from recall_sync.remote import Remote
+from recall_sync.remote import Remote, Snapshot
 from support.sandbox import Sandbox
 
 ORIGINS = ("git@git.example.test:acme/app.git", "https://me:hunter22@git.example.test/Acme/app")
@@ -38,13 +40,46 @@ def reachable_text(repository):
     return git(repository, "cat-file", "--batch", input=names).decode(errors="replace")
 
 
+class FilesInMemory:
+    """A remote without git, for tests of merging alone. Git's processes would be most of their time."""
+
+    def __init__(self):
+        self.files, self._commits = {}, 0
+
+    def head(self):
+        return str(self._commits) if self._commits else None
+
+    def fetch(self):
+        blobs = {path: hashlib.sha256(data).hexdigest() for path, data in self.files.items()}
+        by_id = {blobs[path]: data for path, data in self.files.items()}
+        return Snapshot(self.head(), blobs, self._commits, lambda ids: [by_id[each] for each in ids])
+
+    def publish(self, snapshot, changed, *, forgets_history=False):
+        if is_next := snapshot.commit == self.head():
+            self.files = {path: data for path, data in (self.files | changed).items() if data is not None}
+            self._commits += 1
+        return is_next
+
+    def __contains__(self, text):
+        return any(text.encode() in data for data in self.files.values())
+
+
 class Machine(Sandbox):
     def __init__(self, root, url, *, origin=ORIGINS[0], clock_off_by=0):
         super().__init__(root)
-        self.url, self.clock_off_by = str(url), clock_off_by
+        self.url, self.clock_off_by = url, clock_off_by
         self.env["RECALL_LLM"] = "off"
+        self._handle = None
         if origin:
             self.git("remote", "add", "origin", origin)
+
+    def open(self, **variables):
+        """Return a new handle that has the last one's plugins, since loading them takes a while."""
+        recall = super().open(**variables)
+        if self._handle:
+            recall.reuse_plugins_of(self._handle)
+        self._handle = recall
+        return recall
 
     @contextlib.contextmanager
     def at_its_time(self):
@@ -59,7 +94,9 @@ class Machine(Sandbox):
             yield
 
     def remote(self):
-        return Remote(self.url, self.home / "sync/mirror.git", self.env)
+        if isinstance(self.url, FilesInMemory):
+            return self.url
+        return Remote(str(self.url), self.home / "sync/mirror.git", self.env)
 
     def sync(self, left_out=(), remote=None):
         with self.at_its_time():
@@ -123,6 +160,30 @@ class Machine(Sandbox):
                 for memory in store.memories(Selection(state=None))
             }
 
+    def save_work(self, remaining, folder=None):
+        recall = self.open()
+        with self.at_its_time():
+            project = recall.project(folder or self.project)
+            storage.save(recall, project, completed="", remaining=remaining, blockers="", notes="")
+
+    def clear_work(self):
+        recall = self.open()
+        with self.at_its_time(), recall.write() as transaction:
+            rows.drop(transaction, recall.project(self.project))
+
+    def erase(self, memory):
+        self.change(lambda transaction, stored: curation.erase(transaction, [stored]), memory)
+
+    def purge(self, *memories, text=None):
+        with self.at_its_time():
+            return purge.purge(self.open(), [each.id for each in memories], [text] if text else [])
+
+    def everything_held(self):
+        """Return every file of the home, and every object of its mirror."""
+        mirror = self.home / "sync/mirror.git"
+        objects = git(mirror, "cat-file", "--batch", "--batch-all-objects") if mirror.exists() else b""
+        return (self.bytes_on_disk() + objects).decode("latin-1")
+
     def saved_work(self, folder=None):
         recall = self.open()
         with self.at_its_time(), recall.read() as store:
@@ -132,9 +193,9 @@ class Machine(Sandbox):
 class Fleet:
     """Makes machines for one remote."""
 
-    def __init__(self, root):
+    def __init__(self, root, *, has_git=True):
         self._root, self.machines = root, []
-        self.url = bare_repository(root / "remote.git")
+        self.url = bare_repository(root / "remote.git") if has_git else FilesInMemory()
 
     def add(self, **options):
         options.setdefault("origin", ORIGINS[len(self.machines) % 2])
@@ -152,4 +213,4 @@ class Fleet:
     def assert_equal(self):
         first, *others = (machine.content() for machine in self.machines)
         for other in others:
-            assert other == first
+            assert other == first, "the machines differ"

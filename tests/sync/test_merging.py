@@ -1,4 +1,4 @@
-"""Two or three homes and a real git remote: what becomes of memories that change on several machines."""
+"""What becomes of memories that change on several machines."""
 
 import itertools
 import json
@@ -13,7 +13,7 @@ from recall_core.memories import automatic, curation
 from recall_core.store import derived
 from recall_sync import layout, steps
 from recall_sync.steps import Step
-from support.machines import Fleet, bare_repository, reachable_text
+from support.machines import Fleet
 
 PNPM, NPM = "use pnpm here, not npm", "use npm here, not pnpm"
 YEAR = 365 * 24 * 3600
@@ -21,7 +21,7 @@ YEAR = 365 * 24 * 3600
 
 @pytest.fixture
 def fleet(tmp_path):
-    return Fleet(tmp_path)
+    return Fleet(tmp_path, has_git=False)
 
 
 def sharing(fleet, text, **fields):
@@ -46,8 +46,7 @@ def test_a_rule_guards_on_another_machine_and_then_nothing_more_is_exchanged(fle
     head = fleet.head()
     assert [(each.sent, each.received) for each in (one.sync(), other.sync())] == [(0, 0), (0, 0)]
     assert fleet.head() == head
-    published = reachable_text(fleet.url)
-    assert not any(each in published for each in ("hunter22", str(one.root), memory.project_id))
+    assert not any(each in fleet.url for each in ("hunter22", str(one.root), memory.project_id))
 
 
 def test_of_two_edits_one_is_in_force_and_approving_the_other_replaces_it(fleet):
@@ -60,6 +59,7 @@ def test_of_two_edits_one_is_in_force_and_approving_the_other_replaces_it(fleet)
     fleet.assert_equal()
     [waiting] = one.in_review()
     assert (one.said(), waiting.text) == (["deploy with the green script"], "deploy with the blue script")
+    one.edit(memory, "deploy with the red script")
     one.change(curation.approve, waiting)
     one.sync(), other.sync()
     assert (other.said(), other.in_review()) == (["deploy with the blue script"], [])
@@ -109,7 +109,7 @@ def test_opposite_rules_never_both_guard_whoever_syncs_first(fleet, texts):
     one, other, third = fleet.add(), fleet.add(clock_off_by=YEAR), fleet.add()
     one.teach(texts[0]), other.teach(texts[1])
     one.sync()
-    remote, publish = other.remote(), other.remote().publish
+    publish = fleet.url.publish
 
     def publish_and_look(*arguments, **options):
         is_published = publish(*arguments, **options)
@@ -117,8 +117,8 @@ def test_opposite_rules_never_both_guard_whoever_syncs_first(fleet, texts):
         assert len(third.guarding()) == 1
         return is_published
 
-    remote.publish = publish_and_look
-    assert other.sync(remote=remote).conflicts == 1
+    fleet.url.publish = publish_and_look
+    assert other.sync().conflicts == 1
     one.sync()
     for machine in fleet.machines:
         assert (machine.guarding(), machine.said("proposed")) == ([PNPM], [NPM])
@@ -149,7 +149,7 @@ def test_two_memories_that_were_each_merged_into_the_other_leave_one_in_force(fl
 
 def test_clearing_reaches_other_machines_with_a_backup_and_importing_it_undoes_that(fleet):
     one, other, memory = sharing(fleet, PNPM)
-    one.change(lambda transaction, rule: curation.erase(transaction, [rule]), memory)
+    one.erase(memory)
     other.teach(PNPM)
     fleet.settle()
     assert one.memories() == other.memories() == []
@@ -163,10 +163,9 @@ def test_an_emptied_remote_a_lost_store_and_lost_notes_change_nothing(fleet):
     gone = one.teach("keep commits small")
     one.sync(), other.sync()
     one.delete(memory)
-    one.change(lambda transaction, rule: curation.erase(transaction, [rule]), gone)
+    one.erase(gone)
     one.sync()
-    shutil.rmtree(fleet.url)
-    bare_repository(fleet.url)
+    fleet.url.files.clear()
     with one.open().write() as transaction:
         transaction.db.execute("DELETE FROM sync_files")
     other.sync(), one.sync(), other.sync()

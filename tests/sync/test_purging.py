@@ -1,0 +1,104 @@
+"""A purge on one machine, and what is left of the text on the remote and on the others."""
+
+import json
+import shutil
+
+import pytest
+
+from recall_core.language import seals
+from recall_sync import layout
+from support.machines import Fleet, reachable_text
+
+SECRET = "the staging door opens with zanzibar4471"
+
+
+@pytest.fixture
+def fleet(tmp_path):
+    return Fleet(tmp_path)
+
+
+def assert_nowhere(fleet, *texts):
+    for text in texts:
+        assert text not in reachable_text(fleet.url)
+        assert [machine.root.name for machine in fleet.machines if text in machine.everything_held()] == []
+
+
+def test_a_purge_reaches_copies_that_its_machine_has_not_seen_and_a_machine_that_edited_it_away(fleet):
+    one, busy, away = fleet.add(), fleet.add(), fleet.add()
+    secret = one.teach(SECRET)
+    one.teach("keep commits small", quote="keep commits small, and zanzibar4471 opens it")
+    one.sync(), busy.sync(), away.sync()
+    one.edit(secret, "the staging door opens with quokka9911")
+    one.sync()
+    busy.edit(secret, "the staging door opens with wombat7733")
+    busy.save_work("log in with zanzibar4471")
+    assert busy.sync().conflicts == 1
+    away.edit(secret, "the staging door opens with numbat5522")
+    away.recall("flush")
+    (away.home / "backups").mkdir(exist_ok=True)
+    shutil.copy(away.home / "recall.db", away.home / "backups/daily-20200101.db")
+    away.open().log.info("test", "saw zanzibar4471")
+
+    assert not one.purge(secret).remains
+    assert one.sync().purges_sent == 1
+    assert not any(each in reachable_text(fleet.url) for each in ("zanzibar", "quokka", "wombat"))
+    assert [each.sync().problems for each in (away, busy, one)] == [[], [], []]
+    assert_nowhere(fleet, "zanzibar", "quokka", "wombat", "numbat")
+    fleet.assert_equal()
+    assert (away.said(None), away.saved_work()) == (["keep commits small"], ["log in with [erased]"])
+
+
+def test_a_purged_text_goes_from_what_only_other_machines_have_and_can_be_taught_again(fleet):
+    one, other = fleet.add(), fleet.add()
+    reworded = one.teach("ask Blue Harbor first")
+    one.sync(), other.sync()
+    one.edit(reworded, "ask the client first")
+    other.teach("bill blue_harbor monthly")
+    other.sync()
+    other.teach("BlueHarbor wants reports")
+    other.save_work("call Blue Harbor")
+    one.purge(text="Blue Harbor")
+    one.sync(), other.sync(), one.sync()
+    assert_nowhere(fleet, "Harbor", "harbor")
+    assert one.said(None) == other.said(None) == ["ask the client first"]
+    assert one.saved_work() == ["call [erased]"]
+    other.teach("Blue Harbor is public now")
+    other.sync(), one.sync()
+    assert "Blue Harbor is public now" in one.said()
+
+
+def test_a_purge_of_what_was_never_published_still_cleans_the_remote(fleet):
+    one = fleet.add()
+    one.teach("keep commits small", quote="keep commits small, and zanzibar4471 opens it")
+    one.save_work("log in with zanzibar4471")
+    one.sync()
+    one.purge(one.teach(SECRET))
+    one.sync()
+    assert_nowhere(fleet, "zanzibar")
+
+
+def test_a_home_from_before_a_purge_does_not_bring_it_back_nor_does_a_damaged_line(fleet):
+    one = fleet.add()
+    secret = one.teach(SECRET)
+    one.sync()
+    assert "zanzibar" in reachable_text(fleet.url)
+    old = shutil.copytree(one.home, one.root / "old")
+    remote, path = one.remote(), layout.shard_of(secret.id)
+    snapshot = remote.fetch()
+    remote.publish(snapshot, {path: (data := snapshot.read([path])[path]) + data[:-9]})
+    assert "until the next `recall sync`" in one.recall("delete", "--purge", secret.id).stderr
+    one.sync()
+    shutil.rmtree(one.home)
+    old.rename(one.home)
+    assert one.sync().purges_received == 1
+    assert_nowhere(fleet, "zanzibar")
+
+
+@pytest.mark.parametrize("text", ["Blue Harbor", "Zoë's café 🙂 bar", "10.0.0.17", "青い港", "C:\\new\\keys"])
+def test_a_seal_opens_only_where_its_text_is_however_that_is_written(text):
+    seal = seals.sealed(text)
+    assert seal != seals.sealed(text)
+    assert text.encode().hex() not in seal
+    for written in (text.upper(), json.dumps(json.dumps(text)), text.replace(" ", "%20")):
+        assert seals.opened([seal, "damaged"], ["nothing here", f"pre{written}post"]) == [text]
+    assert seals.opened([seal], [text[:-1], text[::-1]]) == []
