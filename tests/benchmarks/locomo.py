@@ -31,9 +31,15 @@ def recalls(sandbox, sample):
                 yield len(evidence & found) / len(evidence)
 
 
+def conversations_in(path):
+    """Read `locomo10.json`, given the file or its folder."""
+    path = Path(path)
+    return json.loads((path / "locomo10.json" if path.is_dir() else path).read_bytes())
+
+
 def main(path):
     scores = []
-    for sample in json.loads(Path(path).read_bytes()):
+    for sample in conversations_in(path):
         with tempfile.TemporaryDirectory() as folder:
             scores += recalls(Sandbox(Path(folder)), sample)
     print(f"Evidence in the top {TOP}: {statistics.mean(scores):.3f} over {len(scores)} questions")
