@@ -12,8 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+import psutil
 
 from recall_core.language.words import STOP_WORDS
 from recall_history import database
@@ -49,17 +52,24 @@ def start_index(sandbox):
     return subprocess.Popen(argv, cwd=sandbox.project, env=sandbox.env, stdout=subprocess.PIPE)
 
 
+def memory_of(pid):
+    """The megabytes of a process and all its children."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)
+        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / MB
+    return 0
+
+
 def index(sandbox, label):
     """Run the command to its end. Return its seconds, its peak memory in MB and its answer."""
-    start = time.monotonic()
+    start, before, memory = time.monotonic(), os.times(), 0
     with start_index(sandbox) as process:
+        while process.poll() is None:
+            memory = max(memory, memory_of(process.pid))
+            time.sleep(0.1)
         answer = json.loads(process.stdout.read())
-        _, _, used = os.wait4(process.pid, 0)
-    seconds, memory = (
-        time.monotonic() - start,
-        used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / MB,
-    )
-    cpu = used.ru_utime + used.ru_stime
+    seconds, after = time.monotonic() - start, os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
     print(f"{label}: {seconds:.1f} s, {cpu:.1f} s of CPU, {memory:.0f} MB of memory", flush=True)
     return seconds, memory, answer
 
@@ -95,7 +105,14 @@ def resuming(sandbox, path):
     return is_same
 
 
-def queries(work):
+def quoted_error(db, sessions, rng):
+    while True:
+        session = rng.choice(sessions)
+        if errors := [each.error for each in entries_around(db, session, 1, 0, 200) if each.error]:
+            return '"{}"'.format(rng.choice(errors).replace('"', " "))
+
+
+def queries(work, errors):
     """Return, by its kind, a function that makes a query."""
     rng = work.rng
     common = [word for word in work.words[:100] if word.lower() not in STOP_WORDS][:30]
@@ -104,14 +121,17 @@ def queries(work):
         "One to four of the 30 commonest words": lambda: " ".join(rng.sample(common, rng.randint(1, 4))),
         "A question of 12 words": lambda: " ".join(work.drawn(12)),
         "A question of 60 words": lambda: " ".join(work.drawn(60)),
-        "A quoted phrase of three words": lambda: '"{}"'.format(" ".join(work.drawn(3))),
+        "An error's line in quotes": errors.pop,
+        "Three random words in quotes": lambda: '"{}"'.format(" ".join(work.drawn(3))),
     }
 
 
 def searching(path, work):
     """Time searches, each with the opening of the file. Return whether all were within the target."""
     with database.opened(path) as db:
-        largest = statistics.mode(session.project for session in recent(db, Filters()))
+        sessions = recent(db, Filters())
+        errors = [quoted_error(db, sessions, work.rng) for _ in range(QUERIES)]
+    largest = statistics.mode(session.project for session in sessions)
     scopes = {
         "The largest project": Filters(projects=[largest]),
         "Every project": Filters(),
@@ -119,7 +139,7 @@ def searching(path, work):
     }
     print(f"\n| Median / p95 / worst, in ms | {' | '.join(scopes)} |\n|---{'|---' * len(scopes)}|")
     worst = 0
-    for kind, make in queries(work).items():
+    for kind, make in queries(work, errors).items():
         texts, cells = [make() for _ in range(QUERIES)], []
         for filters in scopes.values():
             times = sorted(search_ms(path, text, filters) for text in texts)

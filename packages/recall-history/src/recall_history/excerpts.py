@@ -12,6 +12,7 @@ BEFORE, AFTER = 60, PIECE_LENGTH + 60
 LONGEST_WORD = 30
 
 _WORD = re.compile(r"[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff]+(?:['’]\w+)*(?:\+\+|#)?")
+_PLAIN = re.compile("[a-z]+")
 
 
 def excerpt_of(text: str, offset: int) -> str:
@@ -27,10 +28,13 @@ def excerpt_of(text: str, offset: int) -> str:
 
 def highlights_in(excerpts: list[str], wanted: Collection[str]) -> list[tuple[tuple[int, int], ...]]:
     """Return, for each excerpt, the start and end of each word that has one of the wanted stems."""
-    terms = {word: index_terms(word) for word in set(_WORD.findall(" ".join(excerpts)))}
-    # Stemming keeps the first letter, so most terms need none.
-    initials = {stem[0] for stem in wanted}
-    stems = stems_of(term for each in terms.values() for term in each if term[0] in initials)
+    # A plain word starts as its stem does, unless it is irregular, and most can be passed over by that.
+    starts = tuple(stem.lstrip("#")[:2] for stem in wanted)
+    words = set(_WORD.findall(" ".join(excerpts)))
+    terms = {
+        word: index_terms(word) for word in words if word.startswith(starts) or not _PLAIN.fullmatch(word)
+    }
+    stems = stems_of(term for each in terms.values() for term in each)
     matching = {word: {term for term in each if stems.get(term) in wanted} for word, each in terms.items()}
 
     def spans(excerpt: str) -> Iterator[tuple[int, int]]:

@@ -27,7 +27,7 @@ LEAST_SHARE = 0.4
 #: The sessions to score in full, unless more are asked for.
 SHORTLIST = 20
 #: In one session, the passages to score, and the places to read for a phrase that is only preferred.
-MAX_PASSAGES, MAX_READS = 16, 3
+MAX_PASSAGES, MAX_READS = 8, 3
 
 # A first estimate cuts each session into stretches of about `REACH`, numbered by the high bits of a place.
 _STRETCH_BITS = REACH.bit_length()
@@ -57,7 +57,8 @@ def ranked(db: sqlite3.Connection, query: Query, scope: Scope, limit: int) -> li
             if best := _Session(db, key, terms).best_match(required, query.preferred, likely.get(key)):
                 yield Match(whole[key] + best.score, best.place)
 
-    return list(islice(matches(), max(limit, SHORTLIST)))
+    # Finding a quoted phrase takes reading, and leaves less to choose between.
+    return list(islice(matches(), limit if required else max(limit, SHORTLIST)))
 
 
 def _sessions_about(subject: Sequence[Term]) -> set[int]:
@@ -150,12 +151,13 @@ class _Session:
         if not all(others):
             return None
         # A place is where a piece starts, and a piece with long words can be twice the usual length.
-        reach = 2 * (PIECE_LENGTH + phrase.length)
+        before = 2 * phrase.length
+        reach = 2 * PIECE_LENGTH + before
         together = (place for place in places if all(_distance(each, place) <= reach for each in others))
         for place in islice(together, most_reads):
             start, entry = entry_at(self._db, place)
             offset = place - start
-            if found := phrase.pattern.search(entry.searched, max(0, offset - reach), offset + 2 * reach):
+            if found := phrase.pattern.search(entry.searched, max(0, offset - before), offset + reach):
                 return Match(sum(term.weight for term in terms), start + found.start())
         return None
 

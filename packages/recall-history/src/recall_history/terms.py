@@ -16,9 +16,9 @@ from recall_history.query import Phrase, Query
 #: The places that one search reads.
 MAX_PLACES = 12_000
 #: Until this many terms are read, a commoner one is still read where it shares a piece with the rarest.
-FEWEST_TERMS = 4
+FEWEST_TERMS = 6
 #: If even the rarest word of a phrase has more places, the phrase is looked for within single pieces only.
-MAX_PHRASE_PLACES = 3_000
+MAX_PHRASE_PLACES = 500
 #: The characters of a typical passage.
 PASSAGE_LENGTH = 500
 
@@ -52,8 +52,8 @@ class Terms:
         self._counts = {stem: count_of(db, stem) for stem in query.terms}
         self._span = (span_of(min(scope.lengths))[0], span_of(max(scope.lengths))[1])
         self._passages = sum(scope.lengths.values()) / PASSAGE_LENGTH
-        # A place outside the scope is read but not scored, which takes about a third as long.
-        self._most = int(MAX_PLACES * 3 / (1 + 2 * scope.share))
+        # A place outside the scope is read but not scored, which takes about half as long.
+        self._most = int(MAX_PLACES * 2 / (1 + scope.share))
 
     def weighed(self) -> Iterator[Term]:
         """Yield the terms, those of the subject and the rarest first, for as long as the limits allow."""
@@ -63,11 +63,12 @@ class Terms:
         left, read, rarest = self._most, 0, ""
         for stem in present:
             if counts[stem] <= left or not rarest:
-                places = self._places([terms[stem]], self._most)
-                term = self._term(stem, places, is_whole=counts[stem] <= self._most)
+                most = counts[stem] + 1 if counts[stem] <= left else MAX_PLACES // 2
+                places = self._places([terms[stem]], most)
+                term = self._term(stem, places, is_whole=counts[stem] < most)
                 left -= counts[stem] if places else 0
             elif read < FEWEST_TERMS:
-                term = self._term(stem, self._places([rarest, terms[stem]], self._most // 8), is_whole=False)
+                term = self._term(stem, self._places([rarest, terms[stem]], MAX_PLACES // 16), is_whole=False)
             else:
                 continue
             if term.places:
