@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recall_core import RecallError, checked_guard
-from recall_team import entries, layout, rule_file
+from recall_team import entries, layout, rule_file, trusting
 from recall_team.entries import Entry, parse
 from recall_team.rule_file import changed
 
@@ -143,12 +143,12 @@ def test_a_file_that_cannot_be_read_says_why(data, message):
 
 def test_a_guard_that_fails_its_proof_names_its_line(sandbox):
     bad = {**YARN, "examples": {"must_stop": ["npm i"]}}
-    found = parse(changed(b"version = 1\n", [rule("a", guards=[NPM, bad, {"kind": "comand"}])]))
+    found = parse(changed(b"version = 1\n", [rule("a", guards=[NPM, bad])]))
+    recall = sandbox.open()
 
-    [(_, unproved), (_, unknown)] = entries.unproved(found, sandbox.open())
+    faults = trusting.trust(recall, recall.project(sandbox.project), found)
 
-    assert unproved == 'recall.toml:11: The guard does not stop "npm i".'
-    assert unknown.startswith("recall.toml:16: A guard's kind is one of")
+    assert faults == ['recall.toml:11: The guard does not stop "npm i".']
 
 
 def test_a_new_file_leaves_defaults_out_and_is_the_same_in_any_order():

@@ -148,7 +148,7 @@ def test_trust_reveals_hidden_characters_screens_and_proves(sandbox):
 
     assert "Be kind.<U+202E><U+E0041><U+001B>[2K<U+FE01>" in done.stdout
     assert "Careful" in done.stdout
-    assert "recall.toml:19" in done.stderr
+    assert "recall.toml:22" in done.stderr  # the line of the guard
     assert "does not stop" in done.stderr
     assert key not in done.stdout
     assert key.encode() not in sandbox.bytes_on_disk()

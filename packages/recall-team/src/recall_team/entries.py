@@ -8,16 +8,13 @@ import os
 import re
 import stat
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from recall_core import Memory, RecallError, checked_guard, decode
 from recall_team.statements import Keys, statements
-
-if TYPE_CHECKING:
-    from recall_core import Recall
 
 FILE_NAME = "recall.toml"
 VERSION = 1
@@ -155,21 +152,6 @@ def parse(data: bytes) -> list[Entry]:
     except _Mistake as mistake:
         raise _error(line_of(*mistake.keys), str(mistake)) from None
     return found
-
-
-def unproved(entries: Sequence[Entry], recall: Recall) -> Iterator[tuple[Entry, str]]:
-    """Yield an entry, and a message with the line, for each guard that fails its proof or has no plugin.
-
-    `parse` leaves this out, since it loads the matchers.
-    """
-    from recall_core import prove_guard
-
-    for entry in entries:
-        for guard, line in zip(entry.guards or (), entry.guard_lines, strict=True):
-            try:
-                prove_guard(guard, entry.text, recall.plugins)
-            except RecallError as error:
-                yield entry, str(_error(line, str(error)))
 
 
 def _error(line: int, message: str) -> RecallError:

@@ -96,10 +96,24 @@ def _distinct(entries: Iterable[Entry]) -> Iterable[Entry]:
 
 
 def _offer(team: TeamRules, entry: Entry, project: Project) -> Offer:
+    rule = stored.rule_for(entry, project)
     try:
-        return Offer(entry, team.admitted(stored.rule_for(entry, project)))
+        return Offer(entry, team.admitted(rule))
     except RecallError as error:
-        return Offer(entry, None, f"{FILE_NAME}:{entry.line}: {error}")
+        parts = [
+            ([], entry.line),
+            *zip(([each] for each in entry.guards or ()), entry.guard_lines, strict=False),
+        ]
+        faulty = (line for guards, line in parts if not _is_admitted(team, rule.replace(guards=guards)))
+        return Offer(entry, None, f"{FILE_NAME}:{next(faulty, entry.line)}: {error}")
+
+
+def _is_admitted(team: TeamRules, rule: Memory) -> bool:
+    try:
+        team.admitted(rule)
+    except RecallError:
+        return False
+    return True
 
 
 def _store(transaction: Transaction, project: Project, rules: Sequence[Memory]) -> None:
