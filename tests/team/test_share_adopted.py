@@ -92,6 +92,7 @@ def test_an_entry_lapses_with_its_line_and_the_next_share_drops_it(teammate):
     assert team.agent(teammate).starts().notice == ""
     assert team.stopped(teammate, *CALLS) == ["tool1 --prod"]
     assert sorted(each["state"] for each in teammate.json("trust", "--status")) == ["lapsed", "trusted"]
+    assert "AGENTS.md no longer has this rule" in teammate.recall("check", "--format", "json").stdout
     file.write_text(AGENTS.replace("- ", "* "))
     assert team.stopped(teammate, *CALLS) == CALLS
 

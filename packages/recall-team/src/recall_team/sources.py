@@ -1,4 +1,4 @@
-"""The entries that stand for lines of rule files. One whose line has gone is lapsed, and does nothing."""
+"""The entries that stand for lines of rule files. One whose line has gone is lapsed, and stops no agent."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recall_core import Diff, Findings, Memory, Project, Recall, RecallError, Violation, with_scope
-from recall_team import entries
+from recall_team import entries, sources
 from recall_team.check.message_file import message_lines
 from recall_team.entries import FILE_NAME, Entry
 
@@ -63,6 +63,7 @@ def check(
     warnings = [
         *([Remark(f"This repository has no {FILE_NAME}, so no rule was checked.")] if data is None else ()),
         *(Remark(f"--skip names no rule of {FILE_NAME}: {name}") for name in skipped if name not in names),
+        *map(_about_lapse, sources.lapsed(current, project.worktree)),
         *(_remark(each, "needs approval") for each in findings.violations if each.asks),
         *([] if message else _of_dropped_rules(diff, current, skipped, findings, project)),
         *(Remark("It is too large, so its text was not checked.", path=path) for path in findings.too_large),
@@ -118,6 +119,11 @@ def _of_dropped_rules(
 def _remark(violation: Violation, note: str = "") -> Remark:
     rule, message = violation.rule, "; ".join(filter(None, (violation.act, note)))
     return Remark(message, rule.id, rule.text, violation.path, violation.line, violation.commit)
+
+
+def _about_lapse(entry: Entry) -> Remark:
+    message = f"{entry.source} no longer has this rule. `recall share --adopted` takes it out."
+    return Remark(message, entry.name, entry.text, FILE_NAME, entry.line)
 
 
 def _failure(entry: Entry, cause: str) -> Remark:
