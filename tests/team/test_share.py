@@ -89,6 +89,13 @@ def test_the_sharer_hears_one_copy_and_keeps_their_own_after_unsharing(sandbox, 
     assert "the user's rule" in team.agent(sandbox).tries("npm i").stop
 
 
+def test_two_shared_rules_are_not_said_to_overrule_each_others_originals(sandbox):
+    for text in ("code changes come with tests", "in tests, never use time.sleep"):
+        share(sandbox, stored(sandbox, text))
+
+    assert team.agent(sandbox).starts().notice == ""
+
+
 def test_sharing_again_updates_the_entry_and_keeps_edits_by_hand(sandbox):
     rule = stored(sandbox, RULE)
     name = share(sandbox, rule, "Install with pnpm only.").new.name

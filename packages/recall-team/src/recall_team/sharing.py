@@ -15,7 +15,7 @@ from recall_core import Memory, Project, Recall, RecallError, Selection, Store, 
 from recall_team import entries, layout, rule_file, stored, trusting
 from recall_team.entries import FILE_NAME, KEYS, Entry
 from recall_team.offers import Offer, is_adopted
-from recall_team.wording import bare
+from recall_team.wording import bare, tidied
 
 
 class Update(NamedTuple):
@@ -94,7 +94,9 @@ class Sharing:
         before = {mark for row in shares for mark in row["marks"].split()}
         entry, marks = entry._replace(repeats=checksum(memory.text)), before | _marks(own)
         if not (old := self.entry_for(memory, entry.text)):
-            return Update(offer, None, entry._replace(name=layout.name_for(entry.text, self._taken)), marks)
+            return Update(
+                offer, None, entry._replace(name=layout.name_for(tidied(entry.text), self._taken)), marks
+            )
         # A value that the rule never offered was written by hand. It stays until the rule has a new one.
         offered = before or _marks(Entry("", ""))
         kept = {key for key in KEYS if _mark(old, key) not in offered and _mark(own, key) in offered}

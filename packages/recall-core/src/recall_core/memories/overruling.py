@@ -14,11 +14,13 @@ def overruled(store: Store, project: Project) -> list[tuple[Memory, Memory]]:
     contested = derived.with_ids(store, places.RIVALS, team.lines(store, project))
     rivals = places.rivals_of(store, project, [row.memory for row in contested.values()])
     place = places.Place(project, ["."])
+    # The team has these too, so its copy answers for them.
+    repeated = {rule.id for pairs in rivals.values() for rule, entry in pairs if entry.get("repeats")}
     return [
         (rule, winner)
         for winner in team.standing(store, project, [row.memory for row in contested.values()])
-        for rule, entry in rivals.get(winner.id, ())
-        if not (entry.get("repeats") or rule.has_expired or winner.has_expired)
+        for rule, _ in rivals.get(winner.id, ())
+        if not (rule.id in repeated or rule.has_expired or winner.has_expired)
         # Between two of the team's, a narrower one is an exception that they meant.
         if not rule.is_team_rule or (rule.has_scope_of(winner) and place.rank(winner) > place.rank(rule))
     ]

@@ -69,11 +69,11 @@ def _example_from(data: object) -> Example:
 
 def _typed_if_same(example: Example) -> str | Example:
     with contextlib.suppress(RecallError):
-        if steps.parsed(typed := steps.as_typed(example)) == _without_blanks(example):
+        if _without_blanks(steps.parsed(typed := steps.as_typed(example))) == _without_blanks(example):
             return typed
     return example
 
 
 def _without_blanks(example: Example) -> Example:
-    blanks = (("added", ""), ("removed", ""), ("exit_code", 0))
+    blanks: tuple[object, ...] = (("added", ""), ("removed", ""), ("exit_code", 0), ("arguments", {}))
     return [dict(field for field in step.items() if field not in blanks) for step in example]
