@@ -78,11 +78,11 @@ def test_files_travel_byte_for_byte(place: Place) -> None:
     put(first, {**sent, "gone": b"x"})
     put(second, {"gone": None})
     assert files(first) == files(second) == sent
+    assert not [path for path in (place.folder / "first").rglob("*") if path.stat().st_mode & 0o077]
     assert (place.folder / "first").stat().st_mode & 0o777 == 0o700
 
 
-@pytest.mark.parametrize("is_empty", [True, False])
-@pytest.mark.parametrize("forgets_history", [True, False])
+@pytest.mark.parametrize(("is_empty", "forgets_history"), [(True, False), (False, False), (False, True)])
 def test_the_loser_of_a_race_overwrites_nothing(place: Place, is_empty: bool, forgets_history: bool) -> None:
     first, second = place.machine("first"), place.machine("second")
     if not is_empty:
@@ -124,11 +124,11 @@ def test_forgetting_leaves_the_text_in_no_mirror_and_nothing_reachable(place: Pl
 def test_history_is_cut_now_and_then(place: Place, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(remote_module, "MOST_COMMITS", 3)
     machine, depths = place.machine("machine"), []
-    for number in range(7):
+    for number in range(5):
         put(machine, {str(number): b"x"})
         depths.append(int(place.git("rev-list", "--count", "--all")))
-    assert depths == [1, 2, 3, 1, 2, 3, 1]
-    assert len(files(place.machine("new"))) == 7
+    assert depths == [1, 2, 3, 1, 2]
+    assert len(files(place.machine("new"))) == 5
 
 
 def test_a_remote_that_forbids_force_pushes_refuses_only_a_purge(

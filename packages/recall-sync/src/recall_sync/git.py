@@ -44,7 +44,9 @@ _WITHOUT_PROMPTS = {
 # Ends a process group once its own stdin closes. Unless it is told that git has finished, it first gives
 # git a second to remove its lock files.
 _END_GROUP = 'read _ || { kill -s TERM -- "-$0" && command -p sleep 1; }; kill -s KILL -- "-$0"'
-_BOILERPLATE = re.compile(r"hint:|Please make sure you have|and the repository exists|error: failed to push")
+_BOILERPLATE = re.compile(
+    r"hint:|Could not read from remote|Please make sure you|and the repository exists|error: failed to push"
+)
 _MOST_REASON_CHARACTERS = 400
 
 
@@ -62,7 +64,8 @@ class Result(NamedTuple):
     @property
     def reason(self) -> str:
         """Git's complaint, on one line. An `insteadOf` may have put a credential there, which is removed."""
-        lines = (line.strip() for line in self.stderr.decode(errors="replace").splitlines())
+        printed = self.stderr.decode(errors="replace")
+        lines = (line.strip().removeprefix("fatal: ") for line in printed.splitlines())
         text = " ".join(line for line in lines if line and not _BOILERPLATE.match(line))
         text = re.sub(r"://[^/\s]*@", "://", "".join(filter(str.isprintable, text)))
         return redact(text)[:_MOST_REASON_CHARACTERS].rstrip(".") or "git gave no reason"

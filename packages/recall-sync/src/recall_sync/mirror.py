@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from recall_core import write_atomically
 from recall_sync.git import Git, GitError
 
 BRANCH = "refs/heads/recall-sync"
@@ -101,7 +102,7 @@ class Mirror:
         if not is_new:
             self._git.local(self.folder, "repack", "-a", "-d", "-q", "-n", "--no-write-bitmap-index")
             self._git.local(self.folder, "prune", "--expire=now")
-        self._root_file.write_bytes(root.encode())
+        write_atomically(self._root_file, root.encode())
 
     def is_sound(self) -> bool:
         """True if git can read every object."""
