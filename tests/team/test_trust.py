@@ -77,6 +77,8 @@ def test_rules_follow_the_branch_and_each_worktree_with_no_worker(sandbox):
 
     assert stopped(sandbox, "grunt", "gulp") == ["gulp"]
     assert [bool(agent(sandbox).tries(each, cwd=str(other)).stop) for each in ("grunt", "gulp")] == [1, 0]
+    assert sandbox.texts() == ["We gave up on gulp last spring."]
+    assert (sandbox.json("search", "grunt"), sandbox.json("status")["active"]) == ([], 1)
     sandbox.git("switch", "-q", "bare")
     assert stopped(sandbox, "grunt", "gulp") == []
     assert agent(sandbox).starts().context == ""

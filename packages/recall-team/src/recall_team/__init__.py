@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from recall_core import BeforeTool, Outcome, StoreError, hookimpl
+from recall_core import StoreError, hookimpl
 
 if TYPE_CHECKING:
     from sqlite_utils import Migrations
@@ -52,7 +52,7 @@ def register_user_commands() -> Sequence[str]:
 def on_recorded(event: Event, context: WorkerContext) -> None:
     from recall_team import variable
 
-    if not isinstance(event, BeforeTool | Outcome) and variable.is_on(context.project, context.settings):
+    if variable.is_on(context.project, context.settings):
         from recall_team.trusting import store_for_variable
 
         store_for_variable(event, context)

@@ -82,7 +82,7 @@ class Entry(NamedTuple):
             project_id="",
             source=FILE_NAME,
             source_hash=self.fingerprint,
-            metadata={"team": self.name},
+            metadata={"team_rule": self.name},
             folder=self.folder,
             branch=self.branch,
             until=self.until,

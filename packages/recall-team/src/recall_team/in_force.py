@@ -32,11 +32,9 @@ class RecallToml(TeamFile):
     @property
     def waiting(self) -> list[str]:
         """The fingerprints of the entries that do nothing until the user trusts them."""
-        return (
-            []
-            if self.trusts_all
-            else [each for each in self.reading.lines or () if not self._is_trusted(each)]
-        )
+        if self.trusts_all:
+            return []
+        return [each for each in self.reading.lines or () if not self._is_trusted(each)]
 
     def lines(self) -> Mapping[str, int]:
         written = self._last_trusted() if self.reading.lines is None else self.reading.lines

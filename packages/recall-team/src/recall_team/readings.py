@@ -11,6 +11,7 @@ import os
 import re
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -51,7 +52,7 @@ def entries_in(worktree: str) -> list[Entry]:
     """Parse a checkout's file, which may be missing. Raises `RecallError`."""
     from recall_team import entries
 
-    return entries.parse(entries.read(worktree) or b"")
+    return list(_parsed(entries.read(worktree) or b""))
 
 
 def read(worktree: str, cache: Path) -> Reading:
@@ -72,6 +73,13 @@ def read(worktree: str, cache: Path) -> Reading:
     if (new := _Cached(stamps | {FILE_NAME: stamp}, lines, list(lapsed.values()))) != old:
         _save(path, new)
     return Reading(lines, lapsed=new.lapsed)
+
+
+@lru_cache(maxsize=1)  # a hook may need both the reading and the entries, and a worker has many events
+def _parsed(data: bytes) -> list[Entry]:
+    from recall_team import entries
+
+    return entries.parse(data)
 
 
 def _lines_of(entries: Sequence[Entry]) -> dict[str, int]:

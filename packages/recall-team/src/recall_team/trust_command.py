@@ -137,12 +137,12 @@ def _list(scope: Scope, names: Sequence[str]) -> None:
         for entry in _named(_entries(scope), names):
             row = file.rows.get(entry.fingerprint)
             state = "trusted" if row and row.is_trusted else "by variable"
-            if entry.fingerprint in file.reading.lapsed:
-                rows.append(_row(None if is_agent else entry.name, entry.line, None, "lapsed"))
-            elif entry.fingerprint not in waiting:
-                rows.append(_row(entry.name, entry.line, rules[row.memory_id] if row else None, state))
-            else:  # an agent must not read what the user has not trusted
-                rows.append(_row(None if is_agent else entry.name, entry.line, None, "waiting"))
+            if entry.fingerprint in waiting or entry.fingerprint in file.reading.lapsed:
+                row, state = None, "waiting" if entry.fingerprint in waiting else "lapsed"
+            rule = rules[row.memory_id] if row else None
+            # An agent must not read what the user has not trusted, and a name can change without that.
+            name = (stored.name_of(rule) if rule else None) if is_agent else entry.name
+            rows.append(_row(name, entry.line, rule, state))
     table = (
         f"{row['state']:<12}{row['id'] or '':<10.8}{FILE_NAME}:{row['line']:<6}"
         + revealed(": ".join(filter(None, (row["name"], row["text"]))))

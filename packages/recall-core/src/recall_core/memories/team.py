@@ -82,6 +82,11 @@ def standing(store: Store, project: Project, memories: Sequence[Memory]) -> list
     ]
 
 
+def absent_ids(store: Store, project: Project) -> set[str]:
+    """Return the ids of the stored team rules that are not turned off, and yet do not hold here."""
+    return store.active_team_ids(project) - lines(store, project).keys()
+
+
 def line_of(rule: Memory) -> int:
     line = (rule.metadata or {}).get("line")
     return line if isinstance(line, int) else 0

@@ -39,6 +39,8 @@ def changes(context: HookContext, key: str, room: int) -> str:
     before, now = set(context.session.get(key, ())), team.lines(store, project)
     if before == now.keys():
         return ""
+    if team.unstored(store, project):
+        context.wake_worker()
     gone = team.with_ids(store, project, sorted(before - now.keys()))
     ended = listed(ENDED_HEADING, [rule for rule in gone if not rule.rule_file], room // 2)
     new = team.with_ids(store, project, [each for each in now if each not in before])

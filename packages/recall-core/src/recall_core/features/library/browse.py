@@ -22,7 +22,7 @@ from recall_core.contexts.console import (
     opened,
 )
 from recall_core.llm import ledger
-from recall_core.memories import enforcement
+from recall_core.memories import enforcement, team
 from recall_core.store import activity, review_queue, search_log, statistics
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection, Store
@@ -51,8 +51,12 @@ def list_memories(
     recall = opened(ctx)
     selection = _selection(recall, every_project, project, state, type)
     with recall.read() as store:
-        rows = _rows(recall, store, store.memories(selection, None if unlimited else LISTED_BY_DEFAULT))
-        total, waiting = store.count(selection), len(review_queue.memories(store, selection.project))
+        absent = _absent(store, selection)
+        found = store.memories(selection, None if unlimited else LISTED_BY_DEFAULT + len(absent))
+        found = [each for each in found if each.id not in absent]
+        rows = _rows(recall, store, found if unlimited else found[:LISTED_BY_DEFAULT])
+        total = store.count(selection) - len(absent)
+        waiting = len(review_queue.memories(store, selection.project))
     if as_json:
         console.print_json(rows)
         return
@@ -81,7 +85,9 @@ def search(
     recall = opened(ctx)
     selection = _selection(recall, every_project, project, state, type)
     with recall.read() as store:
-        rows = _rows(recall, store, store.search(" ".join(query), selection, limit))
+        absent = _absent(store, selection)
+        found = store.search(" ".join(query), selection, limit + len(absent))
+        rows = _rows(recall, store, [each for each in found if each.id not in absent][:limit])
     search_log.note(recall.home, recall.project(), "recall search", " ".join(query), len(rows))
     if as_json:
         console.print_json(rows)
@@ -207,6 +213,16 @@ def _point_to_sessions(recall: Recall, query: str, selection: Selection) -> None
             console.say(f"Past sessions have something on it: see `{found['command']}`.")
 
 
+def _absent(store: Store, selection: Selection) -> set[str]:
+    """Return the ids of the team's rules that a listing of what is active in one project leaves out."""
+    if not selection.project or selection.state != "active":
+        return set()
+    ids = team.absent_ids(store, selection.project)
+    return (
+        {each.id for each in store.memories(selection.replace(team=True)) if each.id in ids} if ids else ids
+    )
+
+
 def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
     guarded = enforcement.summaries(store, recall.settings, memories)
     summaries = {memory_id: summary.as_data() for memory_id, summary in guarded.items() if summary}
@@ -247,7 +263,7 @@ def _stopped(row: dict[str, Any]) -> str:
 
 
 def _labelled(memory: Memory, stopped: str) -> str:
-    scope = f"({memory.scope}) " if memory.scope else ""
+    scope = "(team) " * memory.is_team_rule + (f"({memory.scope}) " if memory.scope else "")
     return scope + memory.text + (" (vague)" if memory.vague else "") + (stopped and f" → {stopped}")
 
 
