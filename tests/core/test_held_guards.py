@@ -159,10 +159,10 @@ def test_a_guard_that_a_model_discards_waits_no_longer(sandbox, rule):
 
 @pytest.mark.parametrize("is_derived_first", [False, True])
 def test_a_guard_that_an_upgrade_reshapes_is_tried_again(sandbox, rule, monkeypatch, is_derived_first):
-    [held], read, recall = rule.waiting_guards, derivation.compile_rule, sandbox.open()
+    [held], read, recall = rule.waiting_guards, derivation.worded.compile_rule, sandbox.open()
     monkeypatch.setattr(derivation.GuardDerivation, "version", derivation.GuardDerivation.version + 1)
     monkeypatch.setattr(
-        derivation, "compile_rule", lambda text: [each.replace(unless=("-n",)) for each in read(text)]
+        derivation.worded, "compile_rule", lambda text: [each.replace(unless=("-n",)) for each in read(text)]
     )
     if is_derived_first:
         derivation.GuardDerivation().catch_up(recall)
