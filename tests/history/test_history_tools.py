@@ -186,6 +186,7 @@ def test_a_time_in_the_query_is_a_filter(past):
     ]
     assert f"{NOON - timedelta(1):%Y-%m-%d}" in did["note"]
     assert past.names("cache yesterday") == past.names("cache", since="3 days ago") == ["the-logi"]
+    assert past.names(f"cache on {NOON - timedelta(1):%Y-%m-%d}") == ["the-logi", "long-ago"]
     assert "from other times" in past.search("prices yesterday")["note"]
     assert past.search("what did I do today?")["results"].startswith("No session is from")
     assert len(past.names("what have we been working on?")) == 3

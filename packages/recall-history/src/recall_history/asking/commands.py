@@ -148,7 +148,7 @@ class _Printer:
         details = {
             "Session": f"{page['id']} ({page['agent']})",
             "About": page["title"],
-            "When": f"{wording.moment(page['started'])} to {wording.moment(page['ended'])}",
+            "When": wording.span(page),
             "Folder": page["folder"] + (page["branch"] and f", on {page['branch']}"),
             "Changed": wording.files(page["changed"], FILES_SHOWN),
         }

@@ -10,7 +10,7 @@ from recall_core import Project, RecallError
 from recall_history import search
 from recall_history.asking import periods
 from recall_history.asking.answers import Excerpt, Summary, excerpt_of, summary_of
-from recall_history.asking.periods import Period
+from recall_history.asking.periods import Mention, Period
 from recall_history.asking.reach import Asker
 from recall_history.query import has_subject
 from recall_history.records import Session
@@ -49,24 +49,33 @@ def find(asker: Asker, project: Project | None, query: str, typed: Mapping[str, 
     if reason := asker.why_empty():
         return Found([], reason)
     if mention := periods.mentioned_in(query, now):
-        start, end = period.within(mention.period)
-        narrowed = replace(filters, since=start, until=end)
-        when = _described(mention.period)
-        if not has_subject(mention.rest):
-            latest = _latest(asker, narrowed, limit)
-            return Found(latest, f"{'Sessions' if latest else 'No session is'} from {when}.")
-        if best := _best(asker, mention.rest, narrowed, limit):
-            return Found(best, f"Only matches from {when}.")
-        best = _best(asker, query, filters, limit)
-        return Found(best, f"Nothing from {when} matches; these are from other times." if best else "")
-    is_open_question = query.lstrip().lower().startswith("what") and not has_subject(query)
-    if is_open_question or not query.strip():
+        return _with_period(asker, query, mention, filters, limit)
+    asks_for_an_account = query.lstrip().lower().startswith("what") and not has_subject(query)
+    if asks_for_an_account or not query.strip():
         return Found(_latest(asker, filters, limit))
     return Found(_best(asker, query, filters, limit))
 
 
+def _with_period(asker: Asker, query: str, mention: Mention, filters: Filters, limit: int) -> Found:
+    """Look in the period that a query names, and beyond it if that finds nothing or may not be meant."""
+    start, end = mention.period.within(Period(filters.since, filters.until))
+    narrowed, when = replace(filters, since=start, until=end), _described(mention.period)
+    if not has_subject(mention.rest):
+        latest = _latest(asker, narrowed, limit)
+        return Found(latest, f"{'Sessions' if latest else 'No session is'} from {when}.")
+    inside = _best(asker, mention.rest, narrowed, limit)
+    if len(inside) == limit or (inside and not mention.is_doubtful):
+        return Found(inside, f"Only matches from {when}.")
+    others = replace(filters, without=[match["id"] for match in inside])
+    room = limit - len(inside)
+    outside = _best(asker, query, others, room) or _best(asker, mention.rest, others, room)
+    if inside:
+        return Found(inside + outside, f"Matches from {when} come first.")
+    return Found(outside, f"Nothing from {when} matches; these are from other times." if outside else "")
+
+
 def _best(asker: Asker, query: str, filters: Filters, limit: int) -> list[Match]:
-    """The session that is asking has the query's very words, so it goes last, and never stands alone."""
+    """The session that is asking has the query's very words, so it goes last of those shown."""
     hits = search.search(asker.db, query, filters, limit + 1)
     if asker.is_agent:
         at_hand = asker.sessions_at_hand()

@@ -67,6 +67,8 @@ class Mention(NamedTuple):
 
     period: Period
     rest: str
+    #: True of "on 4 March" or "on Friday", which may be when a thing was due, not when it was discussed.
+    is_doubtful: bool = False
 
 
 def between(since: str, until: str, now: datetime) -> Period:
@@ -114,7 +116,7 @@ def mentioned_in(query: str, now: datetime) -> Mention | None:
                 "until": (None, end),
             }
             rest = f"{query[: found.start()]} {query[found.end() :]}"
-            return Mention(Period(*opened.get(lead, period)), " ".join(rest.split()))
+            return Mention(Period(*opened.get(lead, period)), " ".join(rest.split()), bool(found["named"]))
     return None
 
 

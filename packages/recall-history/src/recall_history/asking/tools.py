@@ -135,8 +135,7 @@ def _quoted_hit(hit: Excerpt, room: int) -> str:
 
 
 def _session_lines(summary: Summary, *, is_brief: bool) -> list[str]:
-    span = f"{wording.moment(summary['started'])} to {wording.moment(summary['ended'])}"
-    lines = [f"{summary['short_id']} {summary['agent']} {span}, {summary['length']} entries"]
+    lines = [f"{summary['short_id']} {summary['agent']} {wording.span(summary)}, {summary['length']} entries"]
     if not is_brief:
         lines.append(f"about: {summary['title']}")
         lines += [f"changed: {wording.files(summary['changed'], _FILES_NAMED)}"] if summary["changed"] else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from recall_history.asking.answers import ChangedFile, Excerpt
+from recall_history.asking.answers import ChangedFile, Excerpt, Summary
 from recall_history.asking.reading import Line
 
 _SPEAKERS = {"user": "user", "agent": "agent", "command": "ran", "change": "changed"}
@@ -23,6 +23,11 @@ def framed(lines: Iterable[str]) -> list[str]:
 
 def moment(time: str) -> str:
     return f"{datetime.fromisoformat(time):%a %Y-%m-%d %H:%M}"
+
+
+def span(session: Summary) -> str:
+    start, end = moment(session["started"]), moment(session["ended"])
+    return f"{start} to {end.removeprefix(start.rpartition(' ')[0]).strip()}"
 
 
 def label(entry: Excerpt | Line) -> str:
