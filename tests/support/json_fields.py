@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from support.agent import Agent
+from support.past_sessions import PastSession, index
 from support.sandbox import Sandbox
 
 COMMANDS = """
@@ -18,7 +19,8 @@ COMMANDS = """
     memory fact history --subject api | memory explain --entity api | memory path --from api --to redis
     graph stats | graph search --query check | graph trace --symbol check | graph impact | handoff
     guard stops | guard compile --dry-run | context receive | token-saver | connect cursor --dry-run
-    sync status | history index | history forget --all
+    sync status | history index | history | history search sqlite | history show SESSION
+    history forget --all
 """
 # Their keys are data, such as the names of settings.
 MAPPINGS = {"metadata", "before"}
@@ -41,7 +43,10 @@ def a_day_of_use(sandbox):
     agent.runs("pytest", 1, "ModuleNotFoundError: No module named 'app'"), agent.runs("python -m pytest")
     agent.settle()
     sandbox.recall("export", export := sandbox.root / "export.json")
-    return {"RULE": rule.id, "EXPORT": str(export)}
+    past = PastSession(sandbox).agent("We chose SQLite.")
+    past.call("Write", file_path=str(code), content="").result("ok")
+    index(sandbox)
+    return {"RULE": rule.id, "SESSION": past.id, "EXPORT": str(export)}
 
 
 def paths_in(value, path):
