@@ -23,8 +23,10 @@ def carry_out(recall: Recall, memory_ids: Sequence[str], sealed: Sequence[str]) 
         known = plan.known_among(recall.home, store, memory_ids)
         texts = texts_of(store, sealed, _everything(recall.home, store))
         is_new = not store.revision()
+    if is_new and not (known or texts):
+        return ()
     # Even if no row has them: free pages and the search index may, as after a purge that was killed.
-    return purge.purge(recall, known, texts).remains if known or texts or not is_new else ()
+    return purge.purge(recall, known, texts, waits_for_jobs=False).remains
 
 
 def texts_of(store: Store, sealed: Sequence[str], places: Iterable[str]) -> list[str]:
