@@ -1,7 +1,11 @@
 """`recall sync`, as a person or a container runs it."""
 
+import json
+
 import pytest
 
+from recall_core import RecallError
+from recall_sync.settings import SyncSettings
 from support.agent import Agent
 from support.sandbox import BIN
 from support.sync_homes import PROJECT_REMOTE, another_machine, empty_remote, with_remote
@@ -115,3 +119,15 @@ def test_a_purge_leaves_the_text_in_no_object_of_the_mirror_even_offline(sandbox
     sandbox.recall("sync")
     assert not in_mirror()
     assert "zanzibar" not in on_remote(sandbox, remote)
+
+
+def test_settings_of_version_1_are_read_and_newer_ones_are_refused(tmp_path):
+    stored = {"version": 1, "url": "host:m.git", "left_out": [{"root": "/work/a", "aliases": ["remote:h/a"]}]}
+    (path := tmp_path / "sync/settings.json").parent.mkdir()
+    path.write_text(json.dumps(stored))
+    settings = SyncSettings.load(tmp_path)
+    assert (settings.url, [each.aliases for each in settings.left_out]) == ("host:m.git", [("remote:h/a",)])
+
+    path.write_text(json.dumps(stored | {"version": 2}))
+    with pytest.raises(RecallError, match="newer Recall"):
+        SyncSettings.load(tmp_path)
