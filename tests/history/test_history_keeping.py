@@ -12,7 +12,7 @@ from recall_core.language import seals
 from recall_core.language.traces import Trace, Traces
 from recall_core.purge import relayed
 from recall_core.store import projects, purged_texts
-from recall_history import database
+from recall_history import database, switch
 from recall_history.indexing.health import check
 from support.past_sessions import PastSession, bytes_in_home, found, index, sessions, texts
 from support.sandbox import BIN
@@ -307,6 +307,17 @@ def test_sessions_are_kept_until_a_retention_is_set(sandbox):
 
     assert "Erased 1 session older than history_days" in done.stdout
     assert (texts(sandbox), b"zanzibar" in bytes_in_home(sandbox)) == (["recent"], False)
+
+
+def test_the_retention_also_holds_while_it_is_off(sandbox):
+    PastSession(sandbox, at=days_ago(40)).user("old")
+    index(sandbox)
+    switch.off_mark(sandbox.home).touch()
+    recall = sandbox.open(RECALL_HISTORY_DAYS="30")
+
+    recall.plugins.tell("on_upkeep", recall=recall)
+
+    assert texts(sandbox) == []
 
 
 @pytest.mark.parametrize("fault", ["newer", "damaged"])

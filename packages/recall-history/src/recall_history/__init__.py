@@ -104,6 +104,17 @@ def on_background_job(job: Job, event: Event, recall: Recall) -> None:
 
 
 @hookimpl
+def on_upkeep(recall: Recall) -> None:
+    # While it is on, sessions expire as it is filled.
+    home = recall.home.path
+    if recall.settings.value_of(switch.DAYS) and switch.exists(home) and not switch.is_on(home):
+        from recall_history.indexing import forgetting
+
+        with forgetting.changing(home) as db:
+            forgetting.expire(recall, db)
+
+
+@hookimpl
 def on_purge(traces: Traces, home_path: Path) -> None:
     if switch.exists(home_path):
         from recall_history.indexing import forgetting
