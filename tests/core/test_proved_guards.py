@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from recall_core import Curator, RecallError
 from recall_core.base.guard import guard_from
 from recall_core.base.regexes import SHAPES, compiled
-from recall_core.features.guards.deriving import derivation
 from recall_core.features.guards.deriving.sentences import sentence_for
 from recall_core.features.guards.kinds.covering import covers
 from recall_core.features.guards.plain import compile_rule
@@ -72,7 +71,7 @@ class TestProof:
 
     def test_a_derived_guard_that_fails_is_not_armed(self, sandbox, monkeypatch):
         useless = [guard_from(command("npm i") | {"unless": "i"}), guard_from(command("*"))]
-        monkeypatch.setattr(derivation, "compile_rule", lambda rule: useless)
+        monkeypatch.setattr("recall_core.features.guards.worded.compile_rule", lambda rule: useless)
 
         sandbox.remember("use pnpm, not npm")
 
