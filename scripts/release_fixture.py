@@ -23,6 +23,7 @@ from recall_core.base.memory import STATES, Origin  # noqa: E402
 from recall_core.hosts.installer import target_for  # noqa: E402
 from recall_core.memories import automatic, curation  # noqa: E402
 from recall_sync.remote import Remote  # noqa: E402
+from recall_team import entries  # noqa: E402
 from support.agent import Agent  # noqa: E402
 from support.killing import no_worker  # noqa: E402
 from support.machines import bare_repository  # noqa: E402
@@ -37,6 +38,8 @@ REMOTE = "https://example.test/shop.git"
 RULE, WAITING_RULE = "use pnpm here, not npm", "never commit to main"
 #: One of core's, and one of a plugin's.
 SETTINGS = {"load_budget_tokens": 1500, "stop_debounce_ms": 60000}
+#: Kept under other names, so that no agent here takes them for this repository's.
+TEAM_FILES = ("recall.toml", "AGENTS.md")
 MAX_BYTES = 300_000
 
 
@@ -59,6 +62,19 @@ def teach_rules(box):
     unused = box.remember("prefer small images").memory
     with box.open().write() as transaction:  # it takes weeks of disuse otherwise
         automatic.demote(transaction, unused, "observed")
+
+
+def share_rules(box):
+    """Share one rule and one line of a rule file. Return each entry's fingerprint, which trust depends on."""
+    (box.project / "AGENTS.md").write_text("- Never run `make wipe`.\n")
+    box.recall("adopt", "--yes")
+    box.recall("share", "--adopted")
+    rule = box.json("store", "never run `terraform apply`", "--until", "2999-01-01")["id"]
+    box.recall("guard", "set", rule, "always")
+    box.recall("share", rule)
+    box.recall("delete", rule)  # so that only the team's copy stops the call
+    fingerprints = {each.name: each.fingerprint for each in entries.parse(entries.read(box.project))}
+    return {"fingerprints": fingerprints, "stopped": ["make wipe", "terraform apply"]}
 
 
 def state_facts(box):
@@ -204,11 +220,13 @@ def write(box, folder):
     teach_rules(box)
     state_facts(box)
     import_one_from_claude_recall(box)
+    team = share_rules(box)
     handoff, hooks = work(box), list(wired_hooks(box))
     eventually(lambda: not box.processes())
     synced = sync(box)
     expected = {
         "remote": REMOTE,
+        "team": team,
         "settings": SETTINGS,
         "remaining": "the checkout page",
         "handoff": handoff,
@@ -222,6 +240,7 @@ def write(box, folder):
         "expected.json": json.dumps(expected, indent=1, ensure_ascii=False) + "\n",
         "export.json": box.recall("export", "--global").stdout,
         **{f"sync/{path}": data.decode() for path, data in synced.items()},
+        **{f"team/{name}.txt": (box.project / name).read_text() for name in TEAM_FILES},
     }
     with no_worker(box):
         leave_entries(box)

@@ -12,6 +12,7 @@ from recall_core import Memory, Selection, journal
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.rehearsal import reply_from
 from recall_core.store.recovery import soundness
+from recall_team import entries as team_file
 from support import past_sessions
 from support.machines import FilesInMemory, Machine
 from support.sandbox import BIN, Sandbox
@@ -46,6 +47,16 @@ def assert_holds(sandbox, memories):
             assert {name: found[name] for name in memory} == memory
 
 
+def assert_team_rules_hold(sandbox, release, team):
+    """Its recall.toml reads the same, so that what the user trusted then is trusted still."""
+    for file in release.glob("team/*.txt"):
+        shutil.copy(file, sandbox.project / file.stem)
+    found = team_file.parse(team_file.read(sandbox.project))
+
+    assert {each.name: each.fingerprint for each in found} == team["fingerprints"]
+    assert [each for each in team["stopped"] if "the team's" not in sandbox.tool(each, each).reason] == []
+
+
 def test_its_home_opens_whole_and_its_hook_commands_answer(sandbox, release, expected):
     shutil.copytree(release / "home", sandbox.home)
     (sandbox.home / "recall.db").write_bytes(gzip.decompress((release / "recall.db.gz").read_bytes()))
@@ -70,6 +81,9 @@ def test_its_home_opens_whole_and_its_hook_commands_answer(sandbox, release, exp
     received = json.loads(sandbox.run([BIN / "recall", "context", "receive", "--json"]).stdout)
     assert (received["fingerprint"], bool(received["prompt"])) == (expected["handoff"], True)
 
+    if team := expected.get("team"):
+        assert_team_rules_hold(sandbox, release, team)
+
     for hook in expected["hooks"]:
         runtime, command = recall.runtime(hook["host"]), hook["command"].replace("/nowhere/bin", str(BIN))
         payload = json.dumps(hook["payload"]).replace("/nowhere/work/shop", str(sandbox.project))
@@ -82,7 +96,8 @@ def test_its_home_opens_whole_and_its_hook_commands_answer(sandbox, release, exp
 def test_its_export_imports_whole(sandbox, release, expected):
     sandbox.recall("import", release / "export.json")
 
-    assert_holds(sandbox, expected["memories"])
+    # A team's rules travel in their file.
+    assert_holds(sandbox, [each for each in expected["memories"] if each["source"] != "recall.toml"])
     assert sandbox.tool(command=expected["stopped"][-1]).decision == "deny"
 
 
@@ -155,3 +170,14 @@ def test_each_sync_remote_opens_whole_and_so_will_this_versions(sandbox, tmp_pat
         ]
         assert_holds(machine, memories)
         assert (script["RULE"] in machine.guarding(), machine.saved_work()[0]) == (True, "the checkout page")
+
+
+def test_this_versions_team_file_will_open(sandbox, tmp_path):
+    script = runpy.run_path(str(RELEASES.parents[2] / "scripts/release_fixture.py"))
+    sandbox.env["RECALL_LLM"] = "off"
+    recorded = script["share_rules"](sandbox)
+    (tmp_path / "team").mkdir()
+    for name in script["TEAM_FILES"]:
+        (sandbox.project / name).rename(tmp_path / f"team/{name}.txt")
+
+    assert_team_rules_hold(sandbox, tmp_path, recorded)
