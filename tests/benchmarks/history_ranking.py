@@ -15,7 +15,8 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.locomo import conversations_in
-from recall_history import database
+from recall_history.asking.finding import find
+from recall_history.asking.reach import asking
 from recall_history.search import Filters, search
 from support.claude_transcript import ClaudeTranscript
 from support.sandbox import Sandbox
@@ -38,30 +39,42 @@ def write_sessions(sandbox, folder, conversation, rng):
     return ids
 
 
-def answers(samples, *, everywhere=False):
-    """Index conversations in one home. For each, list whether each question's top five are evidence."""
+def in_project(asker, project, question):
+    hits = search(asker.db, question, Filters(projects=asker.projects(project)), 5)
+    return [hit.session.id for hit in hits]
+
+
+def in_every_project(asker, _, question):
+    return in_project(asker, None, question)
+
+
+def as_the_command(asker, project, question):
+    """The command and the tool also read a date in the question as a period to look in."""
+    return [session["id"] for session in find(asker, project, question, {}, 5).sessions]
+
+
+def answers(samples, *ways):
+    """Index conversations in one home. Return the results of each way of searching, by conversation."""
     with tempfile.TemporaryDirectory() as root:
         sandbox, rng = Sandbox(Path(root)), random.Random(1)
-        folders = [sandbox.repository(f"conversation{number}") for number in range(len(samples))]
-        ids = [
-            write_sessions(sandbox, folder, sample["conversation"], rng)
-            for folder, sample in zip(folders, samples, strict=True)
-        ]
-        assert sandbox.json("history", "index")["total_sessions"] == sum(map(len, ids))
-        recall = sandbox.open()
-        with recall.read() as store, database.opened(sandbox.home / database.FILE_NAME) as db:
-            return [
-                list(ask(db, sample["qa"], own, None if everywhere else [store.project_id(project)]))
-                for sample, own, project in zip(samples, ids, map(recall.project, folders), strict=True)
-            ]
+        recall, conversations = sandbox.open(), []
+        for number, sample in enumerate(samples):
+            folder = sandbox.repository(f"conversation{number}")
+            ids = write_sessions(sandbox, folder, sample["conversation"], rng)
+            conversations.append((recall.project(folder), sample["qa"], ids))
+        assert sandbox.json("history", "index")["total_sessions"] == sum(
+            len(ids) for *_, ids in conversations
+        )
+        with asking(recall) as asker:
+            return [[list(ask(asker, way, *each)) for each in conversations] for way in ways]
 
 
-def ask(db, questions, ids, projects):
+def ask(asker, way, project, questions, ids):
+    """Yield for each question whether each of its top five is evidence."""
     for question in questions:
         numbers = map(int, re.findall(r"D(\d+):\d+", " ".join(question.get("evidence", []))))
         if evidence := {ids[number] for number in numbers if number in ids}:
-            hits = search(db, question["question"], Filters(projects=projects), 5)
-            yield [hit.session.id in evidence for hit in hits]
+            yield [found in evidence for found in way(asker, project, question["question"])]
 
 
 def report(label, conversations):
@@ -77,12 +90,14 @@ def main(path):
     samples = conversations_in(path)
     half = len(samples) // 2
     print("| | Questions | First | Top five | Nothing found |\n|---|---|---|---|---|")
-    apart = [each for sample in samples for each in answers([sample])]
+    apart = [each for sample in samples for each in answers([sample], in_project)[0]]
     is_met = report("A home for each conversation", apart)
     report("The first half, on which the constants were chosen", apart[:half])
     report("The second half", apart[half:])
-    is_met &= report("All in one home, searching the project", answers(samples))
-    report("All in one home, searching every project", answers(samples, everywhere=True))
+    own, every, by_command = answers(samples, in_project, in_every_project, as_the_command)
+    is_met &= report("All in one home, searching the project", own)
+    is_met &= report("The same, with dates in a question read as the command reads them", by_command)
+    report("All in one home, searching every project", every)
     sys.exit(0 if is_met else 1)
 
 
