@@ -135,7 +135,7 @@ def copy_history(box, target, placeless):
     with closing(sqlite3.connect(box.home / "history.db")) as db:
         db.create_function("placeless", 1, placeless)
         db.execute("UPDATE sessions SET folder = placeless(folder)")
-        db.execute("UPDATE transcripts SET aliases = placeless(aliases)")
+        db.execute("UPDATE positions SET aliases = placeless(aliases)")
         db.commit()
         db.execute("VACUUM INTO ?", [str(target)])
     with closing(sqlite3.connect(target)) as copy:

@@ -42,7 +42,7 @@ MIGRATIONS = (
         # It has a row from an erasure's commit until the file has been rewritten.
         "CREATE TABLE rewrite_due (due INTEGER PRIMARY KEY)",
         # `indexing/positions.py` explains these. They outlast their sessions, and hold nothing that was said.
-        """CREATE TABLE transcripts (
+        """CREATE TABLE positions (
             key INTEGER PRIMARY KEY,
             host TEXT NOT NULL,
             session TEXT NOT NULL,
@@ -50,8 +50,8 @@ MIGRATIONS = (
             aliases TEXT NOT NULL,
             position TEXT NOT NULL
         )""",
-        "CREATE INDEX transcripts_by_session ON transcripts (session, host)",
-        "CREATE INDEX transcripts_by_checkout ON transcripts (checkout)",
+        "CREATE INDEX positions_by_session ON positions (session, host)",
+        "CREATE INDEX positions_by_checkout ON positions (checkout)",
         # A hash of each entry that has been read, whether it was kept or not.
         "CREATE TABLE marks (mark INTEGER PRIMARY KEY)",
         "CREATE TABLE forgotten_sessions (host TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (host, id))",

@@ -39,10 +39,10 @@ def forget_project(db: sqlite3.Connection, project_id: str | None) -> int:
 
 def purge(db: sqlite3.Connection, traces: Traces) -> None:
     database.mask(db, traces)
-    for [aliases] in db.execute("SELECT DISTINCT aliases FROM transcripts").fetchall():
+    for [aliases] in db.execute("SELECT DISTINCT aliases FROM positions").fetchall():
         if traces.found_in(aliases):  # It is a path or a remote that the project has left.
             db.execute(
-                "UPDATE transcripts SET aliases = ? WHERE aliases = ?", [traces.masked(aliases), aliases]
+                "UPDATE positions SET aliases = ? WHERE aliases = ?", [traces.masked(aliases), aliases]
             )
     note_time(db, "purge")
 

@@ -86,7 +86,7 @@ def known_as(aliases: tuple[str, ...]) -> Project:
 def find(db: sqlite3.Connection, **columns: object) -> Transcript | None:
     """Return a transcript that has these values."""
     condition = " AND ".join(f"{name} = :{name}" for name in columns)
-    sql = f"SELECT key, host, session, checkout, aliases, position FROM transcripts WHERE {condition} LIMIT 1"
+    sql = f"SELECT key, host, session, checkout, aliases, position FROM positions WHERE {condition} LIMIT 1"
     for key, host, session, checkout, aliases, position in db.execute(sql, columns).fetchall():
         return Transcript(
             key, host, session, checkout, tuple(json.loads(aliases)), Position(*json.loads(position))
@@ -97,4 +97,4 @@ def find(db: sqlite3.Connection, **columns: object) -> Transcript | None:
 def save(db: sqlite3.Connection, transcript: Transcript) -> None:
     *names, aliases, position = astuple(transcript)
     row = [*names, json.dumps(aliases), json.dumps(position)]
-    db.execute("INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)", row)
+    db.execute("INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)", row)

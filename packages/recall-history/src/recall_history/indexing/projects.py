@@ -44,7 +44,7 @@ def settle(db: sqlite3.Connection, store: Store) -> None:
 
     No hook tells of a split, nor of a merge while this plugin was disabled.
     """
-    joined = "transcripts JOIN sessions ON id = session AND sessions.host = transcripts.host"
+    joined = "positions JOIN sessions ON id = session AND sessions.host = positions.host"
     for aliases, old_id in db.execute(f"SELECT DISTINCT aliases, project FROM {joined}").fetchall():
         if (new_id := store.project_id(known_as(tuple(json.loads(aliases))))) not in (None, old_id):
             keys = f"SELECT sessions.key FROM {joined} WHERE aliases = ?"
