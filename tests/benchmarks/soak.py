@@ -18,6 +18,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from unittest import mock
 
+from recall_core import RecallError
 from recall_core.store import backups
 from recall_core.store.recovery import soundness
 from support.five_machines import FAULTS, FiveMachines
@@ -148,7 +149,7 @@ def sync_faults(sandbox, count, seed):
             with mock.patch(target, replacement):
                 for _ in five_machines(sandbox.root, count, seed):
                     passed += 1
-        except AssertionError as error:
+        except (AssertionError, RecallError) as error:
             print(f"{name}: found in round {passed + 1}, as {str(error)[:60]}", flush=True)
         else:
             sys.exit(f"{name}: not found in {count} rounds.")
