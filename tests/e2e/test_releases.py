@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from recall_core import Memory, Selection, journal
+from recall_core import Memory, Selection, Store, journal
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.rehearsal import reply_from
 from recall_core.store.recovery import soundness
@@ -113,7 +113,11 @@ def test_a_hook_reads_its_store_as_it_is_and_a_purge_reaches_its_backup(sandbox,
     sandbox.recall("delete", "--purge", memory["id"])
 
     assert memory["text"].encode() in content
-    assert memory["id"].encode() not in backup.read_bytes()
+    if (release / "sync").exists():  # a store that has synced keeps the id, so that the purge can travel
+        with Store.open_backup(backup) as store:
+            assert (store.with_ids([memory["id"]]), store.history(memory["id"])) == ([], [])
+    else:
+        assert memory["id"].encode() not in backup.read_bytes()
 
 
 def assert_history_opens(sandbox, content, recorded):

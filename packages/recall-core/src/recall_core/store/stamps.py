@@ -35,7 +35,7 @@ def of_memories(store: Store, start: str = "") -> dict[str, tuple[str | None, st
         for row in rows
         for memory_id, project_id, history, answers in json.loads(row["listed"])
     }
-    from_files = "seq IN (SELECT seq FROM memories INDEXED BY memories_from_repo WHERE origin = 'repo')"
+    from_files = "seq IN (SELECT seq FROM memories WHERE origin = 'repo')"
     for memory in store.where(f"{from_files} AND {chosen}", limits):
         if memory.belongs_to_checkout:
             found.pop(memory.id, None)
