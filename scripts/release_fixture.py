@@ -20,6 +20,7 @@ sys.path.insert(0, str(TESTS))
 from recall_core import BeforeTool, Event, Selection, SessionStart, ToolCall, journal  # noqa: E402
 from recall_core.base import clock  # noqa: E402
 from recall_core.base.memory import STATES, Origin  # noqa: E402
+from recall_core.features.transfer import backlog  # noqa: E402
 from recall_core.hosts.installer import target_for  # noqa: E402
 from recall_core.memories import automatic, curation  # noqa: E402
 from recall_sync.remote import Remote  # noqa: E402
@@ -73,6 +74,8 @@ def share_rules(box):
     box.recall("guard", "set", rule, "always")
     box.recall("share", rule)
     box.recall("delete", rule)  # so that only the team's copy stops the call
+    box.git("add", *TEAM_FILES)
+    box.git("commit", "-qm", "Share the rules")
     fingerprints = {each.name: each.fingerprint for each in entries.parse(entries.read(box.project))}
     return {"fingerprints": fingerprints, "stopped": ["make wipe", "terraform apply"]}
 
@@ -159,6 +162,8 @@ def sync(box):
 
 def leave_entries(box):
     recall, agent = box.open(), Agent(box, session="wednesday")
+    with recall.write() as transaction:  # it takes an import of thousands otherwise
+        backlog.add(transaction, [transaction.memories(Selection())[0].id], transaction.revision())
     agent.hears(WAITING_RULE)
     agent.runs("ls")
     agent.hears("", hook_event_name="Stop", last_assistant_message="Done.")
@@ -268,9 +273,10 @@ def content_of(folder):
 
 def main():
     target = TESTS / "data/releases" / version("recall-core").partition("+")[0]
+    if target.exists():
+        sys.exit(f"{target} exists. Raise the version, or delete that folder if it was never released.")
     with tempfile.TemporaryDirectory(prefix="recallrelease") as root:
         size = write(Sandbox(Path(root)), draft := Path(root, "fixture"))
-        shutil.rmtree(target, ignore_errors=True)
         shutil.copytree(draft, target)
     print(f"Wrote {target}: {size:,} bytes.")
 
