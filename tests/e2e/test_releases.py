@@ -78,11 +78,10 @@ def test_its_home_opens_whole_and_its_hook_commands_answer(sandbox, release, exp
     assert [line.message for line in recall.log.lines() if line.level == "error"] == []
     assert {sandbox.tool(each, each).decision for each in expected["stopped"]} == {"deny"}
     assert expected["remaining"] in sandbox.recall("checkpoint", "load").stdout
+    if team := expected.get("team"):  # first, since the handoff needs the AGENTS.md that this copies
+        assert_team_rules_hold(sandbox, release, team)
     received = json.loads(sandbox.run([BIN / "recall", "context", "receive", "--json"]).stdout)
     assert (received["fingerprint"], bool(received["prompt"])) == (expected["handoff"], True)
-
-    if team := expected.get("team"):
-        assert_team_rules_hold(sandbox, release, team)
 
     for hook in expected["hooks"]:
         runtime, command = recall.runtime(hook["host"]), hook["command"].replace("/nowhere/bin", str(BIN))
