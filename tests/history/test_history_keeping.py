@@ -11,7 +11,7 @@ from recall_core import PurgedTexts
 from recall_core.language import seals
 from recall_core.language.traces import Trace, Traces
 from recall_core.purge import relayed
-from recall_core.store import projects, purged_texts
+from recall_core.store import projects
 from recall_history import database, switch
 from recall_history.indexing.health import check
 from support.past_sessions import PastSession, bytes_in_home, found, index, sessions, texts
@@ -288,11 +288,23 @@ def test_a_purge_holds_for_a_history_that_is_turned_on_later(sandbox):
         ("青空計画", "これは青空計画です", "これは[erased]です"),
     ],
 )
-def test_a_purged_text_is_known_by_its_hash(sandbox, purged, text, masked):
-    with sandbox.open().write() as transaction:
-        purged_texts.add(transaction, Traces([Trace(purged)]))
+def test_a_purged_text_is_known_by_its_hash(tmp_path, purged, text, masked):
+    for each in (purged, "a later purge"):
+        PurgedTexts(tmp_path / "hashes").add(Traces([Trace(each)]))
 
-        assert PurgedTexts(transaction).masked(text, datetime.fromisoformat(days_ago(1))) == masked
+    assert PurgedTexts(tmp_path / "hashes").masked(text, datetime.fromisoformat(days_ago(1))) == masked
+
+
+def test_the_user_is_told_of_the_one_file_that_has_a_purged_texts_hash(sandbox):
+    PastSession(sandbox).user("the door opens with 4471")
+    hashes = sandbox.home / switch.PURGED_NAME
+
+    done = sandbox.recall("delete", "--purge", "--text", "4471", "--yes")
+
+    assert (done.stderr.count(str(hashes)), hashes.stat().st_mode & 0o777) == (1, 0o600)
+    hashes.unlink()
+    index(sandbox)
+    assert texts(sandbox) == ["the door opens with 4471"]
 
 
 def test_sessions_are_kept_until_a_retention_is_set(sandbox):

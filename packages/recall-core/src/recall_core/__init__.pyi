@@ -82,6 +82,7 @@ from recall_core.hosts.wiring.edits import OwnFile as OwnFile
 from recall_core.hosts.wiring.edits import TomlEdit as TomlEdit
 from recall_core.hosts.wiring.generated_files import update_files as update_files
 from recall_core.journal.jobs import Job as Job
+from recall_core.language.digests import PurgedTexts as PurgedTexts
 from recall_core.language.terms import index_terms as index_terms
 from recall_core.language.terms import query_terms as query_terms
 from recall_core.language.traces import Traces as Traces
@@ -101,6 +102,5 @@ from recall_core.rule_files.markdown import rules_in as rules_in
 from recall_core.rule_files.presence import rules_still_in as rules_still_in
 from recall_core.scope import Scope as Scope
 from recall_core.scope import scoped as scoped
-from recall_core.store.purged_texts import PurgedTexts as PurgedTexts
 from recall_core.store.reader import Selection as Selection
 from recall_core.store.reader import Store as Store

@@ -115,7 +115,23 @@ def on_upkeep(recall: Recall) -> None:
 
 
 @hookimpl
+def on_erase(transaction: Transaction, traces: Traces) -> None:
+    # There are seals if the user has named a text, which may be a password.
+    if traces.seals and (home := transaction.home_path):
+        warning = (
+            f"{home / switch.PURGED_NAME} keeps a hash of the text, so that the history does not bring it "
+            "back from a transcript. A short text can be guessed from that. You may delete the file."
+        )
+        if warning not in transaction.warnings:
+            transaction.warnings.append(warning)
+
+
+@hookimpl
 def on_purge(traces: Traces, home_path: Path) -> None:
+    from recall_core import PurgedTexts
+
+    # First, so that an indexer either reads this or commits before the masking begins.
+    PurgedTexts(home_path / switch.PURGED_NAME).add(traces)
     if switch.exists(home_path):
         from recall_history.indexing import forgetting
 

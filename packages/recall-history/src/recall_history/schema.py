@@ -57,7 +57,7 @@ MIGRATIONS = (
         "CREATE TABLE forgotten_sessions (host TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (host, id))",
         # Nothing from before `until` is indexed. An empty `project` is every one.
         "CREATE TABLE forgotten_times (project TEXT NOT NULL, until REAL NOT NULL)",
-        # When the last purge and the last look for transcripts were.
+        # When the last look for transcripts was.
         "CREATE TABLE times (name TEXT PRIMARY KEY, at REAL NOT NULL)",
     ),
 )

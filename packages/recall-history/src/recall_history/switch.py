@@ -5,6 +5,8 @@ from pathlib import Path
 from recall_core import Setting
 
 FILE_NAME = "history.db"
+#: The file of `PurgedTexts`. It is there from the first purge, since the history may be turned on later.
+PURGED_NAME = "history.purged"
 FOLLOW_TASK = "history-follow"
 
 DAYS = Setting(

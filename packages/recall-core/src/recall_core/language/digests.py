@@ -4,14 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import re
+import struct
 import unicodedata
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterable
+from datetime import datetime
+from functools import cache
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
-from recall_core.language.traces import ESCAPE, MASK, Trace
+from recall_core.base import clock
+from recall_core.base.home import write_atomically
+from recall_core.base.public import public
+from recall_core.language.traces import ESCAPE, MASK, Trace, Traces
 
 #: A string is looked for only at the words whose first characters, this many, have its `opening`.
 OPENING_LENGTH = 2
@@ -19,6 +26,38 @@ OPENING_LENGTH = 2
 # A capital starts a piece, as in "blueHarbor". Outside ASCII each letter is one, since not every script
 # has spaces.
 _PIECE = re.compile(rf"(?i:{ESCAPE})|([A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W_])")
+# A purge's time, and a `Digest`. Written in digits, one could be taken for a PIN that a purge has left.
+_RECORD = struct.Struct("<diBI")
+
+
+@public("__init__", "add", "masked")
+class PurgedTexts:
+    """A file of the strings that purges have erased, known only by short hashes.
+
+    A hash can confirm a guess, so keep one only if you read old sources again. Core keeps none.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        data = path.read_bytes() if path.exists() else b""
+        self._hold(data[: len(data) - len(data) % _RECORD.size])
+
+    def add(self, traces: Traces) -> None:
+        """Note the strings as purged now. Call it in `on_purge`, of which only one runs at a time."""
+        now = datetime.fromisoformat(clock.now()).timestamp()
+        if digests := sorted(set(filter(None, map(digest_of, traces.each)))):
+            self._hold(self._data + b"".join(_RECORD.pack(now, *digest) for digest in digests))
+            write_atomically(self._path, self._data, durable=True)
+
+    def masked(self, text: str, said_at: datetime) -> str:
+        """Return the text with `[erased]` in place of each string that was purged after it was said."""
+        first = bisect_left(self._times, said_at.timestamp())
+        return self._since(self._times[first]).masked(text) if text and first < len(self._times) else text
+
+    def _hold(self, data: bytes) -> None:
+        records = [(at, Digest(*fields)) for at, *fields in _RECORD.iter_unpack(data)]
+        self._data, self._times = data, sorted({at for at, _ in records})
+        self._since = cache(lambda time: Digests(digest for at, digest in records if at >= time))
 
 
 class Digest(NamedTuple):

@@ -22,7 +22,7 @@ from recall_core.journal import wake
 from recall_core.memories import curation
 from recall_core.purge import files, survey
 from recall_core.purge.plan import Plan, plan_for
-from recall_core.store import backups, erasure, purged_texts, sightings
+from recall_core.store import backups, erasure, sightings
 from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction
 
@@ -109,7 +109,6 @@ def _without_a_worker(recall: Recall) -> Iterator[None]:
 
 def _erase_from_store(transaction: Transaction, plan: Plan) -> None:
     curation.purge(transaction, plan.memories)
-    purged_texts.add(transaction, plan.traces)
     _erase_copies(transaction, plan)
     curation.derive_again(transaction, [each for each, _ in sightings.derived_with(transaction, plan.texts)])
 

@@ -10,7 +10,7 @@ migrations = Migrations("core")
 TABLES = (
     "projects", "project_aliases", "memories", "memory_terms", "history", "derived", "lookup", "tool_calls",
     "deliveries", "tallies", "daily_totals", "applied_entries", "purged", "model_calls", "taught_in",
-    "pauses", "purged_texts",
+    "pauses",
 )  # fmt: skip
 
 
@@ -282,11 +282,6 @@ def add_places(db: Database) -> None:
             PRIMARY KEY (project_id, until)
         )
     """)
-    # `language.digests` explains the last three.
-    db.execute(
-        "CREATE TABLE purged_texts "
-        "(at TEXT NOT NULL, length INTEGER NOT NULL, opening INTEGER NOT NULL, hash INTEGER NOT NULL)"
-    )
     for column in ("folder", "branch", "until", "held_guards"):
         db.execute(f"ALTER TABLE memories ADD COLUMN {column} TEXT")
     db.execute(

@@ -12,7 +12,6 @@ from recall_history import database, search, switch
 from recall_history.records import Session
 
 DAY_SECONDS = 24 * 3600
-LONGEST_PURGE_SECONDS = 3600
 
 
 @contextmanager
@@ -44,7 +43,6 @@ def purge(db: sqlite3.Connection, traces: Traces) -> None:
             db.execute(
                 "UPDATE positions SET aliases = ? WHERE aliases = ?", [traces.masked(aliases), aliases]
             )
-    note_time(db, "purge")
 
 
 def expire(recall: Recall, db: sqlite3.Connection) -> int:

@@ -3,11 +3,10 @@
 import math
 import os
 import sqlite3
-import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -40,7 +39,6 @@ class Indexer:
         self.skipped: Counter[str] = Counter()
         self._with_bad_rows: set[str] = set()
         self._registered: set[Project] = set()
-        self._purge_awaited = 0.0
 
     def read(self, sources: Iterable[Source], advance: Callable[[int], None] = lambda size: None) -> None:
         """Index what is new in transcripts. `advance` hears of their bytes, whether they are read or not.
@@ -131,13 +129,14 @@ class Indexer:
             host=transcript.host, id=transcript.session, project=self._project_id(source, transcript)
         )
         new, ended = list[Entry](), list[Entry]()
-        with self._between_purges(), self._recall.read() as store:
+        with database.transaction(db), self._recall.read() as store:
             positions.save(db, transcript)
             if not steps or forgetting.has_forgotten(db, session.host, session.id):
                 return
             sql = "SELECT folder FROM sessions WHERE host = ? AND id = ?"
             [folder] = db.execute(sql, [session.host, session.id]).fetchone() or [source.folder]
-            pauses, purged = _pauses(store, transcript), PurgedTexts(store)
+            pauses = _pauses(store, transcript)
+            purged = PurgedTexts(self._recall.home.path / switch.PURGED_NAME)
             forgotten_until = forgetting.forgotten_until(db, session.project)
             for step in steps:
                 entry, at = step.entry, step.entry.at.timestamp()
@@ -163,24 +162,6 @@ class Indexer:
                 return found
         with self._recall.write() as transaction:  # It has lost those names, or the store is a new one.
             return transaction.register_project(source.project)
-
-    @contextmanager
-    def _between_purges(self) -> Iterator[None]:
-        """Open a transaction at a moment when the store knows of every purge that has been through here.
-
-        A purge masks the history before it commits what `PurgedTexts` reads.
-        """
-        while True:
-            with database.transaction(self._db):
-                last_purge = forgetting.time_of(self._db, "purge")
-                if (
-                    last_purge == self._purge_awaited
-                    or time.time() - last_purge > forgetting.LONGEST_PURGE_SECONDS
-                ):
-                    yield
-                    return
-            with self._recall.write():  # The purge holds this lock until it has committed.
-                self._purge_awaited = last_purge
 
 
 def _pauses(store: Store, transcript: Transcript) -> list[tuple[float, float]]:
