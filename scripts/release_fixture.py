@@ -137,7 +137,7 @@ def keep_history(box):
 def copy_history(box, target, placeless):
     with closing(sqlite3.connect(box.home / "history.db")) as db:
         db.create_function("placeless", 1, placeless)
-        db.execute("UPDATE sessions SET folder = placeless(folder)")
+        db.execute("UPDATE sessions SET folder = placeless(folder), root = placeless(root)")
         db.execute("UPDATE positions SET aliases = placeless(aliases)")
         db.commit()
         db.execute("VACUUM INTO ?", [str(target)])

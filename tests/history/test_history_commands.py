@@ -80,6 +80,19 @@ def test_filters_narrow_a_search_and_the_list(sandbox, past):
     assert ids(sandbox, "--global", "--since", "the past week") == [fix, other]
 
 
+def test_a_session_begun_in_a_subfolder_names_its_files_from_the_root(sandbox, past):
+    (web := sandbox.project / "web").mkdir()
+    (sandbox.project / "README.md").touch()
+    inner = PastSession(sandbox, web).call("Write", file_path="ui/page.js").result("ok")
+    inner.call("Write", file_path=str(sandbox.project / "README.md")).result("ok")
+    index(sandbox)
+
+    assert "changed: web/ui/page.js (now gone), README.md\n" in sandbox.recall("history").stdout
+    for file in ("web/ui/page.js", "web", "ui/page.js", "../README.md", "."):
+        assert ids(sandbox, "--file", file, cwd=web) == [inner.id]
+    assert ids(sandbox, "--file", sandbox.root.name) == []
+
+
 def test_bad_input_is_named(sandbox, past):
     assert "since cannot be 'soon'" in sandbox.error("history", "--since", "soon")
     assert "claude-code, codex" in sandbox.error("history", "search", "x", "--agent", "c")

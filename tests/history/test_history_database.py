@@ -62,7 +62,7 @@ def with_secret(db, path):
         if turn % 10 == 0:
             add(
                 db,
-                session("secret", folder=f"/srv/{SECRET}", branch=SECRET),
+                session("secret", folder=f"/srv/{SECRET}", root=f"/{SECRET}"),
                 said(f"deploy to {SECRET} now"),
                 said(f"{'long text ' * 50} {SECRET}", "agent"),
                 said("ssh prod", "command", error=f"cannot reach {SECRET}"),
@@ -75,14 +75,12 @@ def test_entries_are_read_back_whole_and_numbered_across_turns(db):
     texts = ["  Why\nSQLite? ", "長い説明。" * 200, "nul \0 inside", "src/db.py"]
     add(db, session("one", folder="/shop"), said(texts[0]), said(" \n"), said(texts[1], "agent"))
     failed = said(texts[2], "command", outcome="exit 1", error="no such file")
-    add(
-        db, session("one", branch="main"), failed, Entry(kind="change", text=texts[3], at=NOON + timedelta(1))
-    )
+    add(db, session("one", root="/"), failed, Entry(kind="change", text=texts[3], at=NOON + timedelta(1)))
 
     [stored] = recent(db, Filters())
     entries = entries_around(db, stored, 2, 10**30, 10**30)
 
-    described = {"folder": "/shop", "branch": "main", "title": "Why SQLite?"}
+    described = {"folder": "/shop", "root": "/", "title": "Why SQLite?"}
     assert stored == session("one", **described, started=NOON, ended=NOON + timedelta(1), entries=4)
     assert [(entry.number, entry.text) for entry in entries] == list(enumerate(texts, 1))
     assert (entries[2].outcome, entries[2].error, entries[2].at) == ("exit 1", "no such file", NOON)

@@ -28,7 +28,7 @@ LOG_BYTES_KEPT = 4 << 20
 COMPRESSED_FROM = 256
 TITLE_LENGTH = 200
 
-SESSION_COLUMNS = "host, id, project, folder, branch, title, started, ended, entries"
+SESSION_COLUMNS = "host, id, project, folder, root, title, started, ended, entries"
 ENTRY_COLUMNS = "kind, text, at, outcome, error, number"
 
 _DAMAGED = "is damaged. Move it away, and `recall history index` reads the transcripts that are left."
@@ -81,7 +81,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 def add(db: sqlite3.Connection, session: Session, entries: Iterable[Entry]) -> None:
     """Append entries to a session, which is created with its first. The cost is that of the new entries.
 
-    The session's project is brought up to date, and so are its folder, branch and title unless empty.
+    The session's project is brought up to date, and so are its folder, root and title unless empty.
     """
     entries = [_storable(entry) for entry in entries if entry.searched.strip()]
     times = [int(entry.at.timestamp()) for entry in entries]
@@ -94,8 +94,8 @@ def add(db: sqlite3.Connection, session: Session, entries: Iterable[Entry]) -> N
         )
     if (key := key_of(db, session)) is None:
         return
-    [[count, length, checksum, folder, branch, title]] = db.execute(
-        "SELECT entries, length, checksum, folder, branch, title FROM sessions WHERE key = ?", [key]
+    [[count, length, checksum, folder, root, title]] = db.execute(
+        "SELECT entries, length, checksum, folder, root, title FROM sessions WHERE key = ?", [key]
     )
     rows, pieces = [], list[tuple[int, str]]()
     for number, (entry, at) in enumerate(zip(entries, times, strict=True), count + 1):
@@ -109,11 +109,11 @@ def add(db: sqlite3.Connection, session: Session, entries: Iterable[Entry]) -> N
     db.executemany("INSERT OR IGNORE INTO changed_paths VALUES (?, ?)", changed)
     described = (
         session.folder or folder,
-        session.branch or branch,
+        session.root or root or session.folder,
         session.title or title or _title(entries),
     )
     db.execute(
-        "UPDATE sessions SET project = ?, folder = ?, branch = ?, title = ?, "
+        "UPDATE sessions SET project = ?, folder = ?, root = ?, title = ?, "
         "entries = ?, length = ?, checksum = ? WHERE key = ?",
         [session.project, *map(_valid, described), count + len(rows), length, _summed(pieces, checksum), key],
     )
@@ -158,13 +158,13 @@ def mask(db: sqlite3.Connection, traces: Traces) -> int:
     touched = 0
     for key, *row in db.execute(f"SELECT key, {SESSION_COLUMNS} FROM sessions").fetchall():
         session, entries = session_from(row), [entry for _, entry in _entries_of(db, key)]
-        texts = (session.folder, session.branch, session.title, *(entry.searched for entry in entries))
+        texts = (session.folder, session.root, session.title, *(entry.searched for entry in entries))
         if any(map(traces.found_in, texts)):
             touched += 1
             masked = [_masked(entry, traces, "text", "error") for entry in entries]
             # A title that was cut from the prompt may end in half of a trace.
             session = with_changes(session, title="") if session.title == _title(entries) else session
-            replace(db, _masked(session, traces, "folder", "branch", "title"), masked)
+            replace(db, _masked(session, traces, "folder", "root", "title"), masked)
     # Even if no session has one now, an entry that was replaced may have left it in a free page.
     _ask_for_rewrite(db)
     return touched
@@ -193,13 +193,13 @@ def entry_at(db: sqlite3.Connection, place: int) -> tuple[int, Entry]:
 
 def session_from(row: Sequence[Any]) -> Session:
     """Build a session from its `SESSION_COLUMNS`."""
-    host, session_id, project, folder, branch, title, started, ended, entries = row
+    host, session_id, project, folder, root, title, started, ended, entries = row
     return Session(
         host=host,
         id=session_id,
         project=project,
         folder=folder,
-        branch=branch,
+        root=root,
         title=title,
         started=datetime.fromtimestamp(started, UTC),
         ended=datetime.fromtimestamp(ended, UTC),

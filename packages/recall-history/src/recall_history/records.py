@@ -42,8 +42,9 @@ class Session:
     project: str
     #: The folder that it ran in.
     folder: str = ""
-    branch: str = ""
-    #: What it was about. If the host gives no title, it is read back as the start of the first prompt.
+    #: Where the paths of its changes start from: the top of its worktree, or by default its folder.
+    root: str = ""
+    #: What it was about. If none is given, it is read back as the start of the first prompt.
     title: str = ""
     #: The database sets the rest from the entries: their earliest and latest times, and their number.
     started: datetime = _UNSET

@@ -15,7 +15,7 @@ MIGRATIONS = (
             length INTEGER NOT NULL DEFAULT 0,
             checksum INTEGER NOT NULL DEFAULT 0,
             folder TEXT NOT NULL DEFAULT '',
-            branch TEXT NOT NULL DEFAULT '',
+            root TEXT NOT NULL DEFAULT '',
             title TEXT NOT NULL DEFAULT '',
             UNIQUE (id, host)
         )""",

@@ -125,8 +125,8 @@ def _condition(filters: Filters) -> tuple[str, dict[str, object]]:
             f"AND place < (key + 1) << {OFFSET_BITS} AND at >= :since AND at < :until))"
         )
     if filters.file:
-        # An absolute path is also looked for from the session's folder, since a stored one may be relative.
-        path = "folder || '/' || path" if filters.file.startswith("/") else "path"
+        # An absolute path is also looked for from the session's root, since a stored one may be relative.
+        path = "root || '/' || path" if filters.file.startswith("/") else "path"
         conditions.append(
             "EXISTS (SELECT 1 FROM changed_paths WHERE session = key "
             f"AND instr('/' || replace({path}, '\\', '/') || '/', :file))"

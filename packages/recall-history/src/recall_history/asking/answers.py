@@ -41,7 +41,7 @@ class Summary(TypedDict):
     short_id: str
     agent: str
     folder: str
-    branch: str
+    root: str
     title: str
     started: str
     ended: str
@@ -50,13 +50,13 @@ class Summary(TypedDict):
 
 
 def summary_of(db: sqlite3.Connection, session: Session, paths: Sequence[str]) -> Summary:
-    """Describe a session that changed these `paths`, which start from its folder unless they are absolute."""
+    """Describe a session that changed these `paths`, which start from its root unless they are absolute."""
     return {
         "id": session.id,
         "short_id": short_id(db, session),
         "agent": session.host,
         "folder": session.folder,
-        "branch": session.branch,
+        "root": session.root,
         "title": session.title,
         "started": local(session.started),
         "ended": local(session.ended),
@@ -103,7 +103,7 @@ def local(moment: datetime) -> str:
 
 def _state(path: str, session: Session) -> FileState:
     try:
-        written = os.lstat(os.path.join(session.folder, path)).st_mtime
+        written = os.lstat(os.path.join(session.root, path)).st_mtime
     except (OSError, ValueError):
         return "gone"
     return "modified" if written > session.ended.timestamp() + _WRITE_SECONDS else "unchanged"

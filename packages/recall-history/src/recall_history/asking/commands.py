@@ -149,7 +149,7 @@ class _Printer:
             "Session": f"{page['id']} ({page['agent']})",
             "About": page["title"],
             "When": wording.span(page),
-            "Folder": page["folder"] + (page["branch"] and f", on {page['branch']}"),
+            "Folder": page["folder"],
             "Changed": wording.files(page["changed"], FILES_SHOWN),
         }
         yield from (f"{name:<9}{self._line(value)}" for name, value in details.items() if value)

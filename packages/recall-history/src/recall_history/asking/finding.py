@@ -138,7 +138,8 @@ def _host(asker: Asker, typed: str) -> str | None:
 
 def _path(typed: str) -> str | None:
     path = os.path.expanduser(typed.strip().replace("\0", ""))
-    return os.path.abspath(path) if path.startswith("..") or os.path.isabs(path) else path or None
+    names_one_place = path.rstrip("/") == "." or path.startswith("..") or os.path.isabs(path)
+    return os.path.abspath(path) if names_one_place else path or None
 
 
 def _described(period: Period) -> str:

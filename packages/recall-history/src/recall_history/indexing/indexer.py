@@ -133,8 +133,10 @@ class Indexer:
             positions.save(db, transcript)
             if not steps or forgetting.has_forgotten(db, session.host, session.id):
                 return
-            sql = "SELECT folder FROM sessions WHERE host = ? AND id = ?"
-            [folder] = db.execute(sql, [session.host, session.id]).fetchone() or [source.folder]
+            sql = "SELECT folder, root FROM sessions WHERE host = ? AND id = ?"
+            stored = db.execute(sql, [session.host, session.id]).fetchone()
+            folder, root = stored or (source.folder, source.root)
+            session = replace(session, folder=folder, root=root)
             pauses = _pauses(store, transcript)
             purged = PurgedTexts(self._recall.home.path / switch.PURGED_NAME)
             forgotten_until = forgetting.forgotten_until(db, session.project)
@@ -148,10 +150,10 @@ class Indexer:
                 if is_new and not (
                     entry.kind == "change" and entry.outcome
                 ):  # A failed edit changed nothing.
-                    new.append(_as_stored(step, folder, purged))
+                    new.append(_as_stored(step, session, purged))
                 elif not is_new and entry.outcome:
-                    ended.append(_as_stored(step, folder, purged))
-            database.add(db, replace(session, folder=folder), new)
+                    ended.append(_as_stored(step, session, purged))
+            database.add(db, session, new)
             database.amend(db, session, ended)
         self.entries += len(new)
         self.sessions |= {(session.host, session.id)} if new else set()
@@ -171,16 +173,16 @@ def _pauses(store: Store, transcript: Transcript) -> list[tuple[float, float]]:
     ]
 
 
-def _as_stored(step: Step, folder: str, purged: PurgedTexts) -> Entry:
+def _as_stored(step: Step, session: Session, purged: PurgedTexts) -> Entry:
     entry, said_at = step.entry, datetime.fromtimestamp(step.earliest, UTC)
-    text = _from(folder, entry.text) if entry.kind == "change" else entry.text
+    text = _from_root(session, entry.text) if entry.kind == "change" else entry.text
     return replace(entry, text=purged.masked(text, said_at), error=purged.masked(entry.error, said_at))
 
 
-def _from(folder: str, path: str) -> str:
-    """Return a path as it is from the folder, if it is inside."""
-    whole = PurePath(os.path.normpath(os.path.join(folder, path)))
-    return whole.relative_to(folder).as_posix() if whole.is_relative_to(folder) else str(whole)
+def _from_root(session: Session, path: str) -> str:
+    """Return a path that the session named as it is from the session's root, if it is inside."""
+    whole = PurePath(os.path.normpath(os.path.join(session.folder, path)))
+    return whole.relative_to(session.root).as_posix() if whole.is_relative_to(session.root) else str(whole)
 
 
 def _seconds(written: str) -> float:

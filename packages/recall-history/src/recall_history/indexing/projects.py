@@ -21,11 +21,12 @@ def merge(home: Path, old_id: str, new_id: str) -> None:
 
 def move(home: Path, project_id: str, old_root: str, new_root: str) -> None:
     with suppress(StoreError), forgetting.changing(home) as db:
-        sessions = db.execute("SELECT key, folder FROM sessions WHERE project = ?", [project_id]).fetchall()
-        for key, folder in sessions:
-            if PurePath(folder).is_relative_to(old_root):
-                moved = PurePath(new_root, PurePath(folder).relative_to(old_root))
-                db.execute("UPDATE sessions SET folder = ? WHERE key = ?", [str(moved), key])
+        for column in ("folder", "root"):
+            sql = f"SELECT key, {column} FROM sessions WHERE project = ?"
+            for key, path in db.execute(sql, [project_id]).fetchall():
+                if PurePath(path).is_relative_to(old_root):
+                    moved = PurePath(new_root, PurePath(path).relative_to(old_root))
+                    db.execute(f"UPDATE sessions SET {column} = ? WHERE key = ?", [str(moved), key])
 
 
 def clear(home: Path, project: Project | None, transaction: Transaction) -> None:

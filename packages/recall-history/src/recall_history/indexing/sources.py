@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import PurePath
 
 from recall_core import Project, Recall, Runtime, past_project
 
@@ -20,6 +21,12 @@ class Source:
     session: str = ""
     #: For a sub-agent's transcript, its session's own.
     parent: "Source | None" = None
+
+    @property
+    def root(self) -> str:
+        """The top of its worktree, or its folder if that is not spelled as a path inside it."""
+        worktree = self.project.worktree
+        return worktree if worktree and PurePath(self.folder).is_relative_to(worktree) else self.folder
 
     @property
     def size(self) -> int:
