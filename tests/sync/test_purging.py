@@ -2,10 +2,13 @@
 
 import json
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
+from recall_core import PurgedTexts
 from recall_core.language import seals
+from recall_core.memories import curation
 from recall_sync import layout
 from support.machines import Fleet, reachable_text
 
@@ -65,6 +68,96 @@ def test_a_purged_text_goes_from_what_only_other_machines_have_and_can_be_taught
     other.teach("Blue Harbor is public now")
     other.sync(), one.sync()
     assert "Blue Harbor is public now" in one.said()
+
+
+def test_each_machine_is_told_of_an_approved_wording_that_keeps_a_purged_memorys_words(tmp_path):
+    fleet = Fleet(tmp_path, has_git=False)
+    one, other = fleet.add(), fleet.add()
+    first = one.teach("the staging door is shut")
+    fleet.settle()
+    one.edit(first, "the staging door opens with quokka9911")
+    other.edit(first, SECRET)
+    fleet.settle()
+    [proposal] = one.in_review()
+    approved = one.change(curation.approve, proposal)
+    fleet.settle()
+
+    [told] = one.purge(first).remains
+    assert f"also in memory {approved.short_id}" in told
+    assert [each.sync().problems for each in (one, other, other)] == [[], [told], []]
+    assert other.said(None) == [approved.text]
+    assert "zanzibar" not in fleet.url
+    other.purge(approved)
+    other.sync(), one.sync()
+    assert "quokka" not in fleet.url
+    assert not any("quokka" in each.everything_held() for each in fleet.machines)
+
+
+@pytest.mark.parametrize("has_changed_it", [False, True])
+def test_a_wording_that_was_replaced_elsewhere_keeps_no_purged_word_on_a_machine_that_is_behind(
+    tmp_path, has_changed_it
+):
+    fleet = Fleet(tmp_path, has_git=False)
+    one, behind = fleet.add(), fleet.add()
+    secret, rule = one.teach(SECRET), one.teach("never run `deploy zanzibar4471`")
+    fleet.settle()
+    assert behind.guarding() == [rule.text]
+    behind.save_work("log in with zanzibar4471")
+    behind.open().log.info("test", "saw zanzibar4471")
+    (behind.home / "backups").mkdir(exist_ok=True)
+    shutil.copy(behind.home / "recall.db", behind.home / "backups/daily-20200101.db")
+    if has_changed_it:
+        behind.teach(rule.text)
+    one.edit(rule, "never run `deploy --all`")
+    assert not one.purge(secret).remains
+
+    assert [each.sync().problems for each in (one, behind, one)] == [[], [], []]
+    assert "zanzibar" not in fleet.url
+    assert not any("zanzibar" in each.everything_held() for each in fleet.machines)
+    fleet.assert_equal()
+    assert behind.said(None) == behind.guarding() == ["never run `deploy --all`"]
+    assert (one.get(rule).times_taught, one.saved_work()) == (1 + has_changed_it, ["log in with [erased]"])
+
+
+def test_a_machine_that_is_behind_purges_the_remote_of_a_word_that_only_its_old_guard_has(tmp_path):
+    fleet = Fleet(tmp_path, has_git=False)
+    behind, other = fleet.add(), fleet.add()
+    secret, rule = behind.teach(SECRET), behind.teach("never run `deploy zanzibar4471`")
+    fleet.settle()
+    other.edit(rule, "never run `deploy --all`")
+    other.sync()
+    assert rule.short_id in behind.purge(secret).remains[0]
+    behind.sync()
+    assert "zanzibar" not in fleet.url
+
+
+def test_a_purged_text_does_not_undo_a_deletion_on_a_machine_that_has_the_old_wording(tmp_path):
+    fleet = Fleet(tmp_path, has_git=False)
+    one, behind = fleet.add(), fleet.add()
+    rule = one.teach("ask Blue Harbor first")
+    fleet.settle()
+    behind.delete(rule)
+    one.edit(rule, "ask the client first")
+    one.purge(text="Blue Harbor")
+    assert [each.sync().problems for each in (one, behind, one)] == [[], [], []]
+    assert one.said("deleted") == behind.said("deleted") == ["ask the client first"]
+    assert "Harbor" not in fleet.url
+    assert "Harbor" not in behind.everything_held()
+    with behind.open().read() as store:
+        assert PurgedTexts(store).masked("Blue Harbor", datetime(2020, 1, 1, tzinfo=UTC)) == "[erased]"
+
+
+def test_a_wording_in_a_project_that_is_left_out_is_not_masked_for_an_edit_that_will_not_arrive(tmp_path):
+    fleet = Fleet(tmp_path, has_git=False)
+    one, behind = fleet.add(), fleet.add()
+    secret, rule = one.teach(SECRET, universal=True), one.teach("never run `deploy zanzibar4471`")
+    fleet.settle()
+    one.edit(rule, "never run `deploy --all`")
+    one.purge(secret)
+    one.sync()
+    [told] = behind.sync(left_out=[behind.open().project(behind.project)]).problems
+    assert rule.short_id in told
+    assert behind.said(None) == [rule.text]
 
 
 def test_a_purge_of_what_was_never_published_still_cleans_the_remote(fleet):

@@ -96,7 +96,7 @@ class _Exchange:
             with self._recall.write() as transaction:
                 tables.note_agreed(transaction, {FORMAT: {}})
         # Purges come before all else, so that no purged word leaves this machine or arrives on it.
-        if self._repeat_purges(survey, listed.lines.keys()):
+        if self._repeat_purges(survey, contents, listed.lines.keys()):
             return False
         if unsent := survey.purges - listed.lines.keys():
             changes = purges.clean_remote(self._recall, contents, unsent, self._left_out)
@@ -111,12 +111,12 @@ class _Exchange:
             self._publish(snapshot, outcome)
         return False
 
-    def _repeat_purges(self, survey: Survey, listed: Collection[str]) -> bool:
+    def _repeat_purges(self, survey: Survey, contents: Contents, listed: Collection[str]) -> bool:
         """Repeat those that are new, or whose memory has been imported again. Returns whether any were."""
         new = {*listed} - survey.purges
         back = {key for key in survey.purges if key in survey.marks.get(shard_of(key), ())}
         if new or back:
-            self._complain(*purges.repeat_here(self._recall, new | back))
+            self._complain(*purges.repeat_here(self._recall, contents, new | back, self._left_out))
             self.summary.purges_received += len(new)
         return bool(new or back)
 

@@ -36,10 +36,13 @@ def read_file(data: bytes) -> File[Purge]:
     return File(layout.PURGES, data, read)
 
 
-def repeat_here(recall: Recall, given: Collection[str]) -> Sequence[str]:
+def repeat_here(
+    recall: Recall, contents: Contents, given: Collection[str], left_out: Collection[Project]
+) -> Sequence[str]:
     """Repeat other machines' purges. Returns a sentence for each place where something remains."""
+    outdated = _mask_outdated(recall, contents, given, left_out)
     with erasures.unrecorded():
-        remains = Replicas.purge(recall, *_ids_and_seals(given))
+        remains = Replicas.purge(recall, *_ids_and_seals(given), outdated)
     with recall.write() as transaction:
         tables.note_purges(transaction, given)
     return remains
@@ -76,6 +79,37 @@ def clean_remote(
         each.damaged = {n: line for n, line in each.damaged.items() if not _has_any(line, doomed, traces)}
     listed.lines |= {each: Purge(each) for each in (*given, *doomed)}
     return layout.changes_of([*files, listed])
+
+
+def _mask_outdated(
+    recall: Recall, contents: Contents, given: Collection[str], left_out: Collection[Project]
+) -> list[str]:
+    """Mask the purged words in wordings that the coming merge will replace. Returns those rows as they were.
+
+    Otherwise a purge of a memory would spare each word that such a wording has, and this machine would
+    publish its copies. A purge of a text would erase the memory, with what was done to it only here. The
+    merge cannot come first, since the store keeps none that the remote lacks.
+    """
+    with recall.read() as store:
+        replicas = Replicas(recall, store)
+        projects = Projects(replicas, store, left_out)
+        here = {key for key, (project_id, _, _) in replicas.stamps().items() if projects.travels(project_id)}
+    data = contents.of(sorted(set(map(layout.shard_of, here))))
+    lines = (record for path, each in data.items() for record in read_shard(path, each).lines.values())
+    if not (news := _news(recall, {each.id: each for each in lines if each.id in here}, left_out)):
+        return []
+    behind = {each["id"] for each in news}
+    with recall.read() as store:
+        places = [layout.as_text(row) for row in Replicas(recall, store).rows(sorted(behind)).values()]
+    doomed, traces = Replicas.plan_purge(recall, news, *_ids_and_seals(given), places)
+    with recall.write() as transaction:
+        replicas = Replicas(recall, transaction)
+        projects = Projects(replicas, transaction, left_out)
+        for key, row in replicas.rows(sorted(behind.difference(doomed))).items():
+            ours = with_row(Record(key), row, projects)
+            if (cleaned := masking.without_traces(ours, traces)) != ours:
+                replicas.put([projects.inward(cleaned, row["project_id"])])  # if refused, the purge names it
+    return places
 
 
 def _news(recall: Recall, records: dict[str, Record], left_out: Collection[Project]) -> list[Any]:

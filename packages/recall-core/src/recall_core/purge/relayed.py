@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from recall_core import apply, purge
 from recall_core.app import Recall
@@ -16,12 +16,14 @@ from recall_core.store import gate, sightings
 from recall_core.store.reader import Store
 
 
-def carry_out(recall: Recall, memory_ids: Sequence[str], sealed: Sequence[str]) -> Sequence[str]:
+def carry_out(
+    recall: Recall, memory_ids: Sequence[str], sealed: Sequence[str], places: Iterable[str]
+) -> Sequence[str]:
     """Purge what the home has of them, and return a sentence for each place where something remains."""
     apply.flush(recall, waits_for_jobs=False)  # The caller may be a job, or keep one waiting.
     with recall.read() as store:
         known = plan.known_among(recall.home, store, memory_ids)
-        texts = texts_of(store, sealed, _everything(recall.home, store))
+        texts = texts_of(store, sealed, chain(places, _everything(recall.home, store)))
         is_new = not store.revision()
     if is_new and not (known or texts):
         return ()

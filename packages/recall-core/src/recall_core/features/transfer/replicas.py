@@ -23,7 +23,7 @@ from recall_core.memories.derivation import BATCH
 from recall_core.memories.screen import screened_checkpoint
 from recall_core.plugin import guard_kinds
 from recall_core.purge import plan, relayed
-from recall_core.store import backups, database, projects, shared_projects, stamps
+from recall_core.store import backups, database, derived, projects, shared_projects, stamps
 from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction
 
@@ -149,15 +149,26 @@ class Replicas:
         `seals` are from `Traces.seals`, and open if one of the `places` has their text. Nothing is changed.
         """
         with database.transaction_on_copy(recall.home, recall.plugins) as copy:
+            earlier = {
+                each.id: derived.source_of(each) for each in copy.with_ids([row["id"] for row in rows])
+            }
             Replicas(recall, copy).put(rows)
+            # Only a commit derives again, and the guards of a replaced wording would seem to need its words.
+            stored = copy.with_ids(list(earlier))
+            derived.delete(copy, [each.id for each in stored if derived.source_of(each) != earlier[each.id]])
             known = plan.known_among(recall.home, copy, memory_ids)
             found = plan.plan_for(recall.home, copy, known, relayed.texts_of(copy, seals, places))
         return [memory.id for memory in found.memories], found.traces
 
     @staticmethod
-    def purge(recall: Recall, memory_ids: Sequence[str], seals: Sequence[str]) -> Sequence[str]:
-        """Repeat another home's purge in this one. Returns a sentence for each trace that remains."""
-        return relayed.carry_out(recall, memory_ids, seals)
+    def purge(
+        recall: Recall, memory_ids: Sequence[str], seals: Sequence[str], places: Iterable[str] = ()
+    ) -> Sequence[str]:
+        """Repeat another home's purge in this one. Returns a sentence for each trace that remains.
+
+        A seal opens if the home has its text, or one of the `places` does.
+        """
+        return relayed.carry_out(recall, memory_ids, seals, places)
 
     @staticmethod
     def catch_up(recall: Recall) -> None:
