@@ -6,6 +6,7 @@ the remote is sure to have it. Restoring a backup can take away the only copy, a
 
 import contextlib
 import random
+import re
 import shutil
 import signal
 from collections import Counter
@@ -35,6 +36,7 @@ WEIGHTS = {
 }  # fmt: skip
 #: Changes go to the latest few memories, so that machines often change the same one.
 RECENT = 3
+LEFT_IN = re.compile(r"The text, or a code from it, is also in memor(?:y|ies) ([0-9a-f, ]+), so that .*")
 #: Ways to break the merge, each of which the rounds must notice: what to replace, and with what.
 FAULTS = {
     "No reconciling": ("recall_core.Replicas.reconcile", lambda *_: []),
@@ -72,6 +74,8 @@ class FiveMachines:
         self._ledger, self._on_remote, self._offline, self._backups = set(), set(), set(), {}
         self._has = {machine: set() for machine in self._machines}
         self._notes, self._words_made, self._steps = [], 0, 400
+        #: The words of the proposals that were approved, each of which is then a memory of its own.
+        self._approved = set()
         #: How often each thing took place.
         self.done = Counter()
         self._teach(self._machines[0])
@@ -151,7 +155,10 @@ class FiveMachines:
 
     def _review(self, machine):
         waiting = require(sorted(machine.in_review(), key=lambda each: each.text))
-        machine.change(self._random.choice([curation.approve, curation.reject]), self._random.choice(waiting))
+        decision = self._random.choice([curation.approve, curation.reject])
+        machine.change(decision, memory := self._random.choice(waiting))
+        if decision is curation.approve:
+            self._approved.add(memory.text)
 
     def _erase(self, machine):
         machine.erase(memory := self._choose(machine))
@@ -188,7 +195,8 @@ class FiveMachines:
             self.done["offline"] += 1
             raise NothingToDoError
         summary = machine.sync(remote=remote)
-        assert not summary.problems, summary.problems
+        for problem in summary.problems:
+            self._check_told(machine, problem)
         self.done["conflict"] += summary.conflicts
         self._on_remote |= self._has[machine]
         self._has[machine] |= self._on_remote
@@ -267,6 +275,15 @@ class FiveMachines:
         bare_repository(self._fleet.url)
         self._on_remote.clear()
 
+    def _check_told(self, machine, problem):
+        """A sync may only tell of a purged memory's wording that was approved and is still here."""
+        assert (named := LEFT_IN.fullmatch(problem)), problem
+        purged = {entry.memory_id for entry in self._ledger if entry.kind == "purged"}
+        wordings = {e.what for e in self._ledger if e.kind == "said" and e.memory_id in purged}
+        kept = {each.short_id for each in machine.memories() if each.text in wordings & self._approved}
+        assert kept.issuperset(named[1].split(", ")), problem
+        self.done["told of a kept wording"] += 1
+
     def _check_guards(self, machine):
         guarding = set(machine.guarding())
         assert not any(guarding.issuperset(pair) for pair in OPPOSITES), "opposite rules both guard"
@@ -279,7 +296,6 @@ class FiveMachines:
         assert all(each.saved_work() == work for each in self._machines), "checkpoints differ"
         replaced = {each for entry in self._ledger for each in entry.after}
         removed = {e.memory_id for e in self._ledger if e.kind in ("erased", "purged", "purged text")}
-        edited = {entry.memory_id for entry in self._ledger if entry.kind == "said" and entry.after}
         secrets = []
         for entry in sure:
             stands = entry.memory_id not in removed and entry.what not in replaced
@@ -296,8 +312,7 @@ class FiveMachines:
                 assert set(work).isdisjoint(entry.what.split()), f"came back: {entry}"
             if entry.kind in ("erased", "purged"):
                 assert entry.memory_id not in stored, f"came back: {entry}"
-            # Another wording of an edited memory may have been approved, and is then a memory of its own.
-            if entry.kind == "purged text" or (entry.kind == "purged" and entry.memory_id not in edited):
+            if entry.kind == "purged text" or (entry.kind == "purged" and entry.what not in self._approved):
                 secrets.append(entry.what)
         for memory_id, repeats in Counter(e.memory_id for e in sure if e.kind == "repeated").items():
             assert memory_id in removed or stored[memory_id].times_taught > repeats, "a count was lost"

@@ -208,7 +208,9 @@ class Fleet:
             machine.sync()
 
     def head(self):
-        return self.machines[0].remote().head()
+        if isinstance(self.url, FilesInMemory):
+            return self.url.head()
+        return git(self.url, "for-each-ref", "--format=%(objectname)").decode().strip() or None
 
     def assert_equal(self):
         first, *others = (machine.content() for machine in self.machines)
