@@ -82,6 +82,19 @@ def test_nothing_that_recall_or_the_host_injected_is_kept(sandbox):
     ]
 
 
+def test_a_pasted_error_and_a_slash_command_are_the_users_words(sandbox):
+    past = PastSession(sandbox).user(
+        "<command-message>fix</command-message>\n<command-name>/fix</command-name>\n"
+        "<command-args>the login</command-args>"
+    )
+    past.user(f'<pasted_content id="b8">\n{CFG_ERROR}\n{TOKEN}\n</pasted_content id="b8">\nWhy?')
+    past.user("<local-command-stdout>output</local-command-stdout>")
+
+    index(sandbox)
+
+    assert texts(sandbox) == ["/fix the login", f"{CFG_ERROR}\n[redacted]\n\nWhy?"]
+
+
 def test_credentials_are_redacted_even_where_a_text_is_cut(sandbox):
     past = PastSession(sandbox).user(f"my token is {TOKEN}").agent("word " * 6550 + TOKEN + " word" * 9000)
     past.ran("mc alias set s3 https://s3.example.com admin Summer24x", "error: Summer24x was refused", 1)

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from recall_claude_code import tool_calls
-from recall_claude_code.transcripts import REMINDER, messages_in
+from recall_claude_code.transcripts import REMINDER, messages_in, typed_part
 from recall_core import Message, Payload, ToolRecord
 
 _FROM_THE_EDITOR = re.compile(r"<(ide_\w+)>.*?(?:</\1>|\Z)", re.DOTALL)
+_PASTE_TAG = re.compile(r"</?pasted_content\b[^<>\n]{0,200}>")
+_SLASH_COMMAND = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
 _NOT_THE_AGENTS = ("isSidechain", "isMeta", "isCompactSummary", "isApiErrorMessage")
 
 
@@ -34,8 +36,15 @@ def parts_of(row: Payload) -> Iterator[Message | ToolRecord]:
         results = [block for block in message.tables("content") if block.get("type") == "tool_result"]
         for block in results:
             yield ToolRecord(id=block.text("tool_use_id"), at=at, **_result(block, row))
-        for prompt in messages_in([row]) if "userFeedback" in row or not results else ():
-            yield prompt.replace(text=_FROM_THE_EDITOR.sub("", REMINDER.sub("", prompt.text)))
+        if "userFeedback" in row or not results:
+            yield from messages_in([row], _as_given)
+
+
+def _as_given(prompt: str) -> str:
+    """Keep pastes and slash commands, which teach no rule: an error is most often pasted."""
+    if prompt.lstrip().startswith("<command-"):
+        return " ".join(_SLASH_COMMAND.findall(prompt))
+    return typed_part(_PASTE_TAG.sub("", _FROM_THE_EDITOR.sub("", REMINDER.sub("", prompt))))
 
 
 def _result(block: Payload, row: Payload) -> dict[str, Any]:

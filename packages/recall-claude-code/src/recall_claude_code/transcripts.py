@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -43,11 +43,17 @@ def _first_folder(path: Path) -> str:
     return ""
 
 
-def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:
+def typed_part(prompt: str) -> str:
+    return "" if prompt.lstrip().startswith(_HOSTS_OWN) else without_pastes(prompt)
+
+
+def messages_in(rows: Iterable[Payload], part_of: Callable[[str], str] = typed_part) -> Iterator[Message]:
+    """`part_of` gives what counts of a prompt."""
     for row in rows:
         if not any(map(row.get, _NOT_CONVERSATION)):
             at = row.text("timestamp") or None
-            yield from (Message(text=text, author=author, at=at) for author, text in _said_in(row))
+            for author, text in _said_in(row):
+                yield Message(text=text if author == "agent" else part_of(text), author=author, at=at)
 
 
 def _said_in(row: Payload) -> Iterator[tuple[Literal["person", "unverified", "agent"], str]]:
@@ -57,15 +63,15 @@ def _said_in(row: Payload) -> Iterator[tuple[Literal["person", "unverified", "ag
         for call in (block for block in message.tables("content") if block.get("type") == "tool_use"):
             yield "agent", f"[{call.text('name')}] {call.table('input').text('command', 'file_path')}"
     elif kind == "attachment" and attachment.text("type") == "queued_command" and _is_humans(attachment):
-        yield "person", _typed(attachment.prose("prompt"))
+        yield "person", attachment.prose("prompt")
     elif kind == "user" and row.text("userFeedback"):  # a tool's output can fake the rest of such a row
-        yield "person", _typed(row.text("userFeedback"))
+        yield "person", row.text("userFeedback")
     elif kind == "user" and row.text("promptSource") == "sdk":
-        yield "unverified", _typed(message.prose("content"))
+        yield "unverified", message.prose("content")
     elif kind == "user" and _is_humans(row) and row.text("promptSource") != "system":
-        yield "person", _typed(message.prose("content"))
+        yield "person", message.prose("content")
     elif kind == "user" and _is_from_before_origins(row):
-        yield "unverified", _typed(_without_the_hosts_blocks(message))
+        yield "unverified", _without_the_hosts_blocks(message)
 
 
 def _is_from_before_origins(row: Payload) -> bool:
@@ -83,7 +89,3 @@ def _without_the_hosts_blocks(message: Payload) -> str:
 
 def _is_humans(part: Payload) -> bool:
     return part.table("origin").text("kind") == "human"
-
-
-def _typed(text: str) -> str:
-    return "" if text.lstrip().startswith(_HOSTS_OWN) else without_pastes(text)
