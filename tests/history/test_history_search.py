@@ -96,6 +96,14 @@ def test_a_changed_file_is_named_by_its_path_its_end_or_a_folder(db, file, expec
     assert set(found(db, "cache", file=file)) == set(expected)
 
 
+def test_an_id_that_two_hosts_have_is_told_apart_by_the_host(db):
+    add(db, "abc", "one")
+    add(db, "abc", "two", host="codex")
+
+    assert [session.host for session in named(db, "codex:ab", Filters())] == ["codex"]
+    assert named(db, "codex:", Filters()) == []
+
+
 def test_a_session_is_named_by_its_id_or_the_start_of_it(db):
     for name in ("abc", "abcd", "abx"):
         add(db, name, "hello")

@@ -82,9 +82,17 @@ def recent(db: sqlite3.Connection, filters: Filters, limit: int | None = None) -
 
 
 def named(db: sqlite3.Connection, start_of_id: str, filters: Filters) -> list[Session]:
-    """Return the sessions with this id or, if there is none, those whose id starts so."""
-    found = [session for session in recent(db, filters) if start_of_id and session.id.startswith(start_of_id)]
-    return [session for session in found if session.id == start_of_id] or found
+    """Return the sessions with this id or, if there is none, those whose id starts so.
+
+    `HOST:` may stand before it, as it does in a list where two hosts have one id.
+    """
+    sessions, (host, _, rest) = recent(db, filters), start_of_id.partition(":")
+    return _starting(sessions, start_of_id) or _starting([s for s in sessions if s.host == host], rest)
+
+
+def _starting(sessions: list[Session], start: str) -> list[Session]:
+    found = [session for session in sessions if start and session.id.startswith(start)]
+    return [session for session in found if session.id == start] or found
 
 
 def entries_around(

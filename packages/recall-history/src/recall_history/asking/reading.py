@@ -41,10 +41,7 @@ def session_named(asker: Asker, name: str) -> Session:
     filters = search.Filters(projects=asker.projects(None if asker.may_see_all else asker.recall.project()))
     if reason := asker.why_empty():
         raise RecallError(reason)
-    host, _, start = name.strip().partition(":")
-    found = search.named(asker.db, name.strip(), filters) or [
-        session for session in search.named(asker.db, start, filters) if session.host == host
-    ]
+    found = search.named(asker.db, name.strip(), filters)
     if not found:
         where = "The history" if asker.may_see_all else "This project's history"
         raise RecallError(f"{where} has no session whose id starts with {name[:60]!r}.")
