@@ -133,7 +133,7 @@ def _by_distance(words: str, now: datetime, is_rough: bool) -> tuple[datetime, d
     """Read "3 days ago", "the last 2 weeks", "the past month", or "3d" for short."""
     if short := re.fullmatch(r"(\d{1,4}) ?([hdwy])", words):
         words = f"{short[1]} {next(unit for unit in _UNITS if unit[0] == short[2])} ago"
-    ago = re.fullmatch(rf"({_COUNT}) ({_UNIT})s? ago", words)
+    ago = re.fullmatch(rf"({_COUNT}) ({_UNIT})s?(?: ago)?", words)
     past = re.fullmatch(rf"(?:the )?(?:last|past) (?:({_COUNT}) )?({_UNIT})s?", words)
     if not (found := ago or past) or words in ("last week", "last month", "last year"):
         return None
@@ -150,6 +150,8 @@ def _by_distance(words: str, now: datetime, is_rough: bool) -> tuple[datetime, d
 def _by_name(words: str, now: datetime) -> tuple[datetime, datetime] | None:
     """Read "yesterday", "last week" or "Monday". A week starts on Monday."""
     today, _ = _whole("day", now)
+    if words == "now":
+        return now, now
     if words == "last night":
         return today - timedelta(hours=7), today + timedelta(hours=6)
     if re.fullmatch("today|this (?:morning|afternoon|evening)|(?:the day before )?yesterday", words):
@@ -165,7 +167,9 @@ def _by_name(words: str, now: datetime) -> tuple[datetime, datetime] | None:
 
 
 def _by_date(words: str, now: datetime) -> tuple[datetime, datetime] | None:
-    """Read a date, with or without a time, or a month."""
+    """Read a date, with or without a time, a month or a year."""
+    if re.fullmatch(r"20\d\d", words):
+        return _whole("year", now.replace(int(words), 1, 1))
     is_month = bool(re.fullmatch(_WHOLE_MONTH, words, re.VERBOSE))
     if not (is_month or re.fullmatch(_DATE, words, re.VERBOSE)):
         return None
