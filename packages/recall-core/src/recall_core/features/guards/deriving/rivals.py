@@ -14,8 +14,8 @@ from recall_core.base.memory import Memory
 from recall_core.base.text import checksum
 from recall_core.features.guards.deriving import conflicts
 from recall_core.features.guards.lookup import KIND
-from recall_core.features.guards.plain.clauses import clauses_of
 from recall_core.language.compare import compare
+from recall_core.language.words import words_of
 from recall_core.memories import reconcile
 from recall_core.memories.places import RIVALS
 from recall_core.memories.scopes import gist
@@ -111,9 +111,12 @@ def _entries(store: Store, rule: Memory, other_ids: Sequence[str]) -> list[dict[
         if _is_repeat(rule, other):
             entries.append({"id": other.id, "reverses": False, "repeats": True, "guards": []})
             continue
-        kept = kept_against(rule, own, other, guards.get(other.id, []))
+        theirs = guards.get(other.id, [])
+        if not is_evident(rule, own, other, theirs):
+            continue
+        kept = kept_against(rule, own, other, theirs)
         # "Use pnpm" still bans npm beside a team's "use yarn", but to deliver it would only mislead.
-        has_nothing_left = not kept or (other.is_team_rule and len(list(clauses_of(gist(rule)))) == 1)
+        has_nothing_left = not kept or other.is_team_rule
         entries.append(
             {
                 "id": other.id,
@@ -122,6 +125,28 @@ def _entries(store: Store, rule: Memory, other_ids: Sequence[str]) -> list[dict[
             }
         )
     return entries
+
+
+def is_evident(rule: Memory, own: Sequence[Guard], rival: Memory, theirs: Sequence[Guard]) -> bool:
+    """False if a team's rule and the user's, opposed by their words, may only share a subject.
+
+    Nobody reviews such a pair. So one must reverse the other, or a guard of the user's must stop what the
+    team's rule quotes, requires or asks about, or leaves as the only choice.
+    """
+    if rule.is_team_rule == rival.is_team_rule:
+        return True
+    if rule.is_team_rule:
+        return is_evident(rival, theirs, rule, own)
+    if _is_reversed(rule, rival) or _is_reversed(rival, rule):
+        return True
+    kept = kept_against(rule, own, rival, theirs)
+    lost = {word for guard in own if guard not in kept for word in conflicts.subject_of(guard)}
+    if not lost:
+        return False
+    wanted = set(words_of(" ".join(rival.text.split("`")[1::2])))
+    for guard in theirs:
+        wanted.update(*map(conflicts.subject_of, (guard,) if guard.asks else guard.needs))
+    return bool(lost & wanted) or kept_against(rival, theirs, rule, own) != list(theirs)
 
 
 def kept_against(rule: Memory, own: Sequence[Guard], rival: Memory, theirs: Sequence[Guard]) -> list[Guard]:
