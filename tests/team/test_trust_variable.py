@@ -59,6 +59,8 @@ def test_a_check_is_owed_before_the_worker_has_run(sandbox):
 def test_the_teams_rule_beats_the_users_only_in_sessions_that_have_it(sandbox):
     sandbox.remember("Use npm, not pnpm.")
     write(sandbox, PNPM)
+    assert stopped(sandbox, "npm i", "pnpm i", **VARIABLE) == ["npm i"]
+    assert sandbox.json("list", "--global")[0]["origin"] == "user"  # the team's is not stored yet
     session = agent(sandbox, **VARIABLE)
     session.starts()
     session.settle()

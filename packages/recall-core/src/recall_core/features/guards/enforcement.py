@@ -105,6 +105,10 @@ def in_force(found: Sequence[Breach], context: HookContext) -> list[Breach]:
     """Return the breaches of rules whose guards are on, and which no plugin withholds."""
     found = [each for each in found if each.memory.guard_mode != "off"]
     found = still_in_files(context.store, context.project, found)
+    if found and context.store.team_files(context.project):
+        from recall_core.features.guards.team_breaches import gives_way_to_unstored
+
+        found = [each for each in found if not gives_way_to_unstored(context.store, context.place, each)]
     kept: set[str] = set()
     for place in {each.elsewhere for each in found}:
         withholding = Withholding(context.store, place or context.project, context.plugins)

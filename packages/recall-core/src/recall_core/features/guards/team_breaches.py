@@ -26,6 +26,21 @@ def standing(store: Store, project: Project, found: Sequence[Breach]) -> list[Br
     return [each for each in kept if not _is_repeat(store, each.elsewhere or project, each, kept)]
 
 
+def gives_way_to_unstored(store: Store, place: places.Place, breach: Breach) -> bool:
+    """True if a user's guard stops the choice of a team's rule whose rivals the worker has yet to record."""
+    rule, project = breach.memory, place.project
+    if rule.is_team_rule or breach.elsewhere or not (others := team.unstored(store, project)):
+        return False
+    from recall_core.features.guards.deriving import conflicts, rivals  # they load the whole compiler
+
+    opposed = team.with_ids(store, project, [each.id for each in others if conflicts.are_opposed(rule, each)])
+    guards = unstored.guards_by_id(store, project)
+    pairs = (
+        (rule, [breach.guard], each, guards.get(each.id, [])) for each in opposed if place.prefers(each, rule)
+    )
+    return any(rivals.is_evident(*pair) and not rivals.kept_against(*pair) for pair in pairs)
+
+
 def _is_repeat(store: Store, project: Project, breach: Breach, found: Sequence[Breach]) -> bool:
     rule = breach.memory
     rivals = [] if rule.is_team_rule else places.rivals_of(store, project, [rule]).get(rule.id, [])
