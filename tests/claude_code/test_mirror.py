@@ -15,6 +15,7 @@ from recall_core.contexts import tool_calls
 from recall_core.memories.remember import remember
 from support.agent import Agent
 from support.real_host import CLAUDE_CODE, claude
+from support.team import PNPM, trusted
 
 RULE = "Always use pnpm here, never npm"
 ON = {"RECALL_MIRROR_TO_NATIVE_MEMORY": "1"}
@@ -65,6 +66,15 @@ def test_it_is_off_by_default_and_only_for_claude_codes_sessions(sandbox, host):
 
     assert host.ends_turn({}) == host.ends_turn(runtime="codex") == []
     assert host.files() == {}
+
+
+def test_a_rule_that_gives_way_to_a_teams_is_not_mirrored(sandbox, host):
+    sandbox.remember("Use npm, not pnpm.")
+    sandbox.remember("Never force push.")
+    trusted(sandbox, PNPM)
+
+    assert host.ends_turn() == []
+    assert host.hints() == ["Never force push."]
 
 
 def test_the_top_trusted_rules_are_typed_files_and_written_once(sandbox, host):

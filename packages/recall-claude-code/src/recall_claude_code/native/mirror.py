@@ -57,9 +57,8 @@ def _top_rules(context: WorkerContext) -> list[Memory]:
     if not context.settings.value_of(MIRROR):
         return []
     store, project = context.transaction, context.project
-    return list(
-        islice(trusted_rules(store, project, Withholding(store, project, context.plugins)), MAX_RULES)
-    )
+    rules = trusted_rules(context.recall, store, project, Withholding(store, project, context.plugins))
+    return list(islice(rules, MAX_RULES))
 
 
 def _own_files(folder: Path) -> list[SealedFile]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from recall_core import Memory, Project, Selection, Store, Withholding, as_text
+from recall_core import Memory, Project, Recall, Selection, Store, TeamRules, Withholding, as_text
 
 _BATCH = 64
 _ACTED_ON = re.compile(
@@ -19,13 +19,18 @@ _ACTED_ON = re.compile(
 )
 
 
-def trusted_rules(store: Store, project: Project, withholding: Withholding) -> Iterator[Memory]:
+def trusted_rules(
+    recall: Recall, store: Store, project: Project, withholding: Withholding
+) -> Iterator[Memory]:
     """The active ones that the user typed or approved, the most important first.
 
     One with a scope is left to the hooks, since a file would be read in every folder, branch and week.
+    So is one that gives way to a team's rule.
     """
+    with recall.read() as reader:  # `store` may be a transaction, which does not see the checkout's file
+        overruled = {rule.id for rule, _ in TeamRules(reader, project).overruled()}
     count = store.count(Selection(project=project, trusted_only=True))
-    ids = [memory_id for memory_id, _ in store.by_priority(project, count)]
+    ids = [memory_id for memory_id, _ in store.by_priority(project, count) if memory_id not in overruled]
     for start in range(0, len(ids), _BATCH):
         batch = store.with_ids(ids[start : start + _BATCH])
         yield from withholding.removed_from(

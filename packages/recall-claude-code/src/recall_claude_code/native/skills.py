@@ -63,7 +63,7 @@ class TopicSkill:
 def from_memories(recall: Recall) -> list[TopicSkill]:
     project, by_topic = recall.project(), defaultdict(list)
     with recall.read() as store:
-        for rule in trusted_rules(store, project, Withholding(store, project, recall.plugins)):
+        for rule in trusted_rules(recall, store, project, Withholding(store, project, recall.plugins)):
             by_topic[topic_of(rule)].append(rule)
     folder = _skills_folder(recall)
     return [TopicSkill(recall, folder, topic, by_topic[topic]) for topic in TOPICS]
