@@ -2,6 +2,7 @@
 
 import pytest
 
+from recall_team import health
 from support.team import NPM, PNPM, agent, stopped, trusted, write
 
 BOTH = ("npm install", "pnpm install")
@@ -79,3 +80,45 @@ def test_a_rule_that_says_the_same_is_delivered_and_quoted_once(sandbox):
     assert (start.context.count("pnpm, not"), stop.count("pnpm, not"), start.notice) == (1, 1, "")
     write(sandbox)
     assert "the user's rule" in agent(sandbox).tries("npm install").stop
+
+
+def entry(text):
+    return f'[rules.theirs]\ntext = "{text}"\n'
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "is_conflict"),
+    [
+        ("In tests, never use time.sleep.", "Code changes must come with tests.", False),
+        ("Use pnpm, not npm", "Integration tests rely on a local npm registry and other setup.", False),
+        ("Always use npm, not pnpm.", "Always run `pnpm lint:fix` after making changes", True),
+        ("Always use npm, not pnpm.", "Always run pnpm lint before committing.", True),
+        ("Use npm, not pnpm. Never force push.", "Use pnpm, not npm. Never edit files in dist/.", True),
+    ],
+)
+def test_sharing_a_subject_is_no_conflict(sandbox, own, theirs, is_conflict):
+    sandbox.remember(own)
+    recall = sandbox.open()
+    trusted(sandbox, entry(theirs))
+
+    assert bool(health.conflicts(recall, recall.project(sandbox.project))) == is_conflict
+
+
+def test_a_reversed_rule_is_not_delivered_though_some_of_its_guards_stay(sandbox):
+    sandbox.remember("Always use npm, not pnpm.")
+    trusted(sandbox, entry("Always use pnpm, not npm."))
+    session = agent(sandbox)
+
+    assert "use npm" not in session.starts().context + repr(session.tries("npm install"))
+    assert "(gives way to a team rule) Always use npm" in sandbox.recall("list").stdout
+
+
+def test_the_sharer_sees_one_row_and_hears_of_a_conflict_within_the_file(sandbox):
+    trusted(sandbox, PNPM)
+    sandbox.remember("Use npm, not pnpm.")
+    [own] = (row["id"] for row in sandbox.json("list") if row["origin"] == "user")
+
+    assert "holds where it conflicts" in sandbox.recall("share", own).stderr
+    listed = sandbox.recall("list").stdout
+    assert listed.count("Use npm") == 1
+    assert "(shared) Use npm" in listed

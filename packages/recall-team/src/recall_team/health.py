@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from recall_core import Memory, Project, Recall
 
 SUBJECT = "team rules"
+MAX_RULE_LENGTH = 100
 
 
 def backlogs(recall: Recall, project: Project) -> Iterator[dict[str, Any]]:
@@ -41,18 +43,24 @@ def checks(recall: Recall) -> Iterator[Check]:
         if off := len(states) - states.count("active"):
             detail += f", {off:,} turned off"
         yield Check(subject=SUBJECT, status="ok", detail=detail + f", by {variable.NAME}" * file.trusts_all)
-        for pair in TeamRules(store, project).overruled():
-            yield Check(subject=SUBJECT, status="warning", detail=about_conflict(*pair))
+    for detail in conflicts(recall, project).values():
+        yield Check(subject=SUBJECT, status="warning", detail=detail)
     if path := variable.file_that_sets_it(project, recall.settings):
         detail = f"{variable.NAME} is ignored, because the repository's {path} names it"
         yield Check(subject=SUBJECT, status="warning", detail=detail)
 
 
-def about_conflict(rule: Memory, winner: Memory) -> str:
+def conflicts(recall: Recall, project: Project) -> dict[tuple[str, str], str]:
+    """Return a sentence on each rule that gives way to a team's, by the ids of the two."""
+    with recall.read() as store:
+        pairs = TeamRules(store, project).overruled()
+    return {(rule.id, winner.id): _about_conflict(rule, winner) for rule, winner in pairs}
+
+
+def _about_conflict(rule: Memory, winner: Memory) -> str:
     place = f"{FILE_NAME}:{(winner.metadata or {})['line']}"
-    return (
-        f'The team\'s "{winner.text}" ({place}) holds where it conflicts with {rule.short_id}, "{rule.text}".'
-    )
+    own, theirs = (textwrap.shorten(each.text, MAX_RULE_LENGTH, placeholder="…") for each in (rule, winner))
+    return f'The team\'s "{theirs}" ({place}) holds where it conflicts with {rule.short_id}, "{own}".'
 
 
 def _has_file(project: Project) -> bool:

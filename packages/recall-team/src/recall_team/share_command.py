@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from recall_core import Memory, RecallError, Scope, Selection, Store, TeamRules, run_git, scoped
-from recall_team import sharing, sources
+from recall_team import health, sharing, sources
 from recall_team.entries import FILE_NAME, Entry
 from recall_team.offers import Offers, is_adopted
 from recall_team.sharing import Sharing, Update
@@ -183,8 +183,12 @@ class _Run:
 
 def _finish(scope: Scope, updates: Sequence[Update], removed: Sequence[Entry], *, dry_run: bool) -> None:
     if not dry_run and (updates or removed):
+        before = health.conflicts(scope.recall, scope.project)
         for warning in sharing.save(scope.recall, scope.project, updates, removed):
             scope.warn(warning)
+        for pair, line in health.conflicts(scope.recall, scope.project).items():
+            if pair not in before:
+                scope.warn(revealed(line))
     names = {
         action: [each.new.name for each in updates if each.action == action]
         for action in ("added", "updated", "unchanged")

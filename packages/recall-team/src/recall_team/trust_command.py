@@ -73,16 +73,14 @@ def _trust(scope: Scope, names: Sequence[str], *, asks: bool) -> None:
         earlier = stored.latest_by_name(stored.rules(store, project))
         team = TeamRules(store, project)
         shown = [line for each in offered for line in _described(each, team, earlier)]
-        before = {(rule.id, winner.id) for rule, winner in team.overruled()}
+    before = health.conflicts(recall, project)
     sound = [each for each in offered if each.rule]
     if not scope.as_json:
         scope.report(None, shown)
     if sound and asks and not _confirm(f"Trust {_rules(len(sound))}?"):
         raise RecallError("Nothing was trusted. Answer yes, or pass --yes.")
     trusting.accept(recall, project, sound)
-    with recall.read() as store:
-        pairs = TeamRules(store, project).overruled()
-    conflicts = [health.about_conflict(*pair) for pair in pairs if (pair[0].id, pair[1].id) not in before]
+    conflicts = [line for pair, line in health.conflicts(recall, project).items() if pair not in before]
     faults = [each.fault for each in offered if each.fault]
     done = f"Trusted {_rules(len(sound))}." if offered else f"Nothing waits in {FILE_NAME}."
     data = {"trusted": [each.entry.name for each in sound], "refused": faults, "conflicts": conflicts}

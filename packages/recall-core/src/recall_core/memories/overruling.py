@@ -1,4 +1,4 @@
-"""Finding the rules that give way to a team's rule in a checkout."""
+"""Finding the rules that give way to a team's rule in a checkout, and those that one repeats."""
 
 from __future__ import annotations
 
@@ -23,4 +23,13 @@ def overruled(store: Store, project: Project) -> list[tuple[Memory, Memory]]:
         if not (rule.id in repeated or rule.has_expired or winner.has_expired)
         # Between two of the team's, a narrower one is an exception that they meant.
         if not rule.is_team_rule or (rule.has_scope_of(winner) and place.rank(winner) > place.rank(rule))
+    ]
+
+
+def repeated(store: Store, project: Project) -> list[tuple[Memory, Memory]]:
+    """Pair each rule of the user's with the team's rule that says the same."""
+    holding = team.with_ids(store, project, team.lines(store, project))
+    rivals = places.rivals_of(store, project, holding)
+    return [
+        (rule, copy) for copy in holding for rule, entry in rivals.get(copy.id, ()) if entry.get("repeats")
     ]

@@ -22,7 +22,7 @@ from recall_core.contexts.console import (
     opened,
 )
 from recall_core.llm import ledger
-from recall_core.memories import enforcement, team
+from recall_core.memories import enforcement, overruling, team
 from recall_core.store import activity, review_queue, search_log, statistics
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection, Store
@@ -57,11 +57,12 @@ def list_memories(
         rows = _rows(recall, store, found if unlimited else found[:LISTED_BY_DEFAULT])
         total = store.count(selection) - len(absent)
         waiting = len(review_queue.memories(store, selection.project))
+        shown = rows if as_json else _beside_team(store, selection, rows)
     if as_json:
         console.print_json(rows)
         return
     if rows:
-        _print_rows(rows, selection)
+        _print_rows(shown, selection)
     else:
         console.say('No memories to list. Correct your agent, or run `recall store "use pnpm, not npm"`.')
     if total > len(rows):
@@ -221,6 +222,24 @@ def _absent(store: Store, selection: Selection) -> set[str]:
     return (
         {each.id for each in store.memories(selection.replace(team=True)) if each.id in ids} if ids else ids
     )
+
+
+def _beside_team(store: Store, selection: Selection, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Mark the rules that give way to a team's, and show once a rule that the team has just as it is."""
+    if not (project := selection.project):
+        return list(rows)
+    by_id, copies = {row["id"]: row for row in rows}, set()
+    labels = {rule.id: "gives way to a team rule" for rule, _ in overruling.overruled(store, project)}
+    for rule, copy in overruling.repeated(store, project):
+        own, theirs = by_id.get(rule.id), by_id.get(copy.id)
+        if own and theirs and rule.has_scope_of(copy) and _stopped(own) == _stopped(theirs):
+            labels[rule.id] = "shared"
+            copies.add(copy.id)
+    return [
+        row | {"text": f"({labels[key]}) {row['text']}"} if key in labels else row
+        for key, row in by_id.items()
+        if key not in copies
+    ]
 
 
 def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict[str, Any]]:
