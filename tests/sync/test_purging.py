@@ -9,6 +9,7 @@ import pytest
 from recall_core import PurgedTexts
 from recall_core.language import seals
 from recall_core.memories import curation
+from recall_history.switch import PURGED_NAME
 from recall_sync import layout
 from support.machines import Fleet, reachable_text
 
@@ -143,8 +144,8 @@ def test_a_purged_text_does_not_undo_a_deletion_on_a_machine_that_has_the_old_wo
     assert one.said("deleted") == behind.said("deleted") == ["ask the client first"]
     assert "Harbor" not in fleet.url
     assert "Harbor" not in behind.everything_held()
-    with behind.open().read() as store:
-        assert PurgedTexts(store).masked("Blue Harbor", datetime(2020, 1, 1, tzinfo=UTC)) == "[erased]"
+    hashes = PurgedTexts(behind.home / PURGED_NAME)
+    assert hashes.masked("Blue Harbor", datetime(2020, 1, 1, tzinfo=UTC)) == "[erased]"
 
 
 def test_a_wording_in_a_project_that_is_left_out_is_not_masked_for_an_edit_that_will_not_arrive(tmp_path):
