@@ -70,7 +70,8 @@ def require(found):
 class FiveMachines:
     def __init__(self, root, seed):
         self._root, self._random, self._fleet = root, random.Random(seed), Fleet(root)
-        self._machines = [self._fleet.add() for _ in range(5)]
+        # As at a terminal, which takes half the processes. The syncs that may be killed run unattended.
+        self._machines = [self._fleet.add(may_prompt=True) for _ in range(5)]
         self._ledger, self._on_remote, self._offline, self._backups = set(), set(), set(), {}
         self._has = {machine: set() for machine in self._machines}
         self._notes, self._words_made, self._steps = [], 0, 400

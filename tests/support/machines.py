@@ -65,9 +65,9 @@ class FilesInMemory:
 
 
 class Machine(Sandbox):
-    def __init__(self, root, url, *, origin=ORIGINS[0], clock_off_by=0):
+    def __init__(self, root, url, *, origin=ORIGINS[0], clock_off_by=0, may_prompt=False):
         super().__init__(root)
-        self.url, self.clock_off_by = url, clock_off_by
+        self.url, self.clock_off_by, self._may_prompt = url, clock_off_by, may_prompt
         self.env["RECALL_LLM"] = "off"
         self._handle = None
         if origin:
@@ -96,7 +96,7 @@ class Machine(Sandbox):
     def remote(self):
         if isinstance(self.url, FilesInMemory):
             return self.url
-        return Remote(str(self.url), self.home / "sync/mirror.git", self.env)
+        return Remote(str(self.url), self.home / "sync/mirror.git", self.env, may_prompt=self._may_prompt)
 
     def sync(self, left_out=(), remote=None):
         with self.at_its_time():
