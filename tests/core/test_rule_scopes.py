@@ -425,6 +425,7 @@ def test_rules_of_a_store_of_version_1_get_their_scopes(sandbox, is_damaged):
             UPDATE derived SET version = 2;
             DELETE FROM _sqlite_migrations WHERE name = 'add_places';
             DROP TABLE taught_in;
+            DROP TABLE pauses;
             PRAGMA user_version = 1;
         """)
         schema.create_tables(old := Database(memory=True))

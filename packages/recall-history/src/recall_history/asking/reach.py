@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from recall_core import Curator, Project, Recall, RecallError
+from recall_core import Project, Recall, RecallError
 from recall_history import database, switch
 
 TURN_ON = "recall history index"
@@ -42,6 +42,8 @@ class Asker:
                 return [key] if key else []
             if not self.is_agent:
                 return None
+            from recall_core import Curator  # it loads most of core, which `recall --help` must not
+
             return [key for key, each in Curator(self.recall).projects().items() if not store.is_paused(each)]
 
     def sessions_at_hand(self) -> set[str]:
