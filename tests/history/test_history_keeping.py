@@ -66,6 +66,7 @@ def test_nothing_is_made_until_the_user_asks_and_then_it_follows_until_turned_of
     assert QUESTION not in sandbox.recall("setup", stdin=b"y\ny\n").stdout
     assert "Only the user" in sandbox.error("history", "index", env=AGENT)
     assert sandbox.json("history", "forget", "--all") == {"forgotten": 0}
+    assert "would still read" in sandbox.recall("history", "forget", "--project").stderr
     assert doctor(sandbox).detail.startswith("Off")
     assert list(sandbox.home.glob("history*")) == []
 
@@ -264,7 +265,7 @@ def test_a_text_purged_on_another_machine_is_found_in_a_long_entry(sandbox):
     PastSession(sandbox).user("hello").agent("so, " * 90 + "Blue Harbor it is")
     index(sandbox)
 
-    assert not relayed.carry_out(sandbox.open(), [], [seals.sealed("blue harbor")])
+    assert not relayed.carry_out(sandbox.open(), [], [seals.sealed("blue harbor")], places=[])
 
     assert texts(sandbox)[1].endswith("so, [erased] it is")
 

@@ -72,6 +72,11 @@ def forget(
     if not switch.exists(recall.home.path):
         if session is not None:
             raise RecallError("The history has never been on, so it has no session to forget.")
+        print(
+            "The history has never been on, and `recall history index` would still read these sessions. "
+            "`recall pause` keeps a project out.",
+            file=sys.stderr,
+        )
         count = 0
     elif session is not None:
         with forgetting.changing(recall.home.path) as db:
