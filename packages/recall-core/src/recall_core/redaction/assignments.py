@@ -25,7 +25,7 @@ _LONGEST_NAME = 100
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    if not (mentions(lowered, HINTS) and mentions(text, ("=", ":", '",', "',", '("', "('"))):
+    if not (mentions(text, ("=", ":", '",', "',", '("', "('")) and mentions(lowered, HINTS)):
         return
     position = 0
     while assignment := compiled(_ASSIGNMENT).search(text, position):

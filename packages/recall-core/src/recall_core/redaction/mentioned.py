@@ -39,19 +39,20 @@ _NAME_LABELS = HARMLESS_CUES | vocabulary("""
 """)
 _VALUE_LABELS = vocabulary("body data p plaintext string text value w")
 _TOKEN = r"""
-    (?: [^\s"'`;|&] | &(?=\w) | (?<!\w) (?:"[^"\s]{0,200}+" | '[^'\s]{0,200}+') | ["'] )++ | [`;|&]
+    (?: [^\s"'`;|&]++ | &(?=\w) | (?<!\w) (?:"[^"\s]{0,200}+" | '[^'\s]{0,200}+') | ["'] )++ | [`;|&]
 """
 _PATH_OR_ADDRESS = r"[~.]{0,2} / .* | [a-z0-9_@.:-]++ / [\w@.:/-]*+ | [\w@/.-]+ \.[a-z]{2,5} (?::[0-9]+)?"
+_DIGITS_AND_SYMBOLS = "0123456789!@#$%^*"
 _LONGEST_COMMAND = 40
 _SHORTEST_SECRET = 6
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    if not mentions(lowered, _HINTS):
+    if not (mentions(text, _DIGITS_AND_SYMBOLS) and mentions(lowered, _HINTS)):
         return
     start = 0
     for line in text.replace("\\\n", "  ").split("\n"):
-        if mentions(line.lower(), _HINTS) and mentions(line, "0123456789!@#$%^*"):
+        if mentions(line, _DIGITS_AND_SYMBOLS) and mentions(line.lower(), _HINTS):
             for spans, is_introduced in _stretches(line):
                 yield from ((start + a, start + b) for a, b in _in_command(line, spans, is_introduced))
         start += len(line) + 1
@@ -80,7 +81,8 @@ def _stretches(line: str) -> Iterator[tuple[list[Span], bool]]:
 def _in_command(line: str, spans: list[Span], is_introduced: bool) -> Iterator[Span]:
     """Yield the opaque arguments, if the words are a command and have a cue."""
     words = [line[start:end] for start, end in spans]
-    if len(words) < 2 or not (is_introduced or _has_syntax(words)):
+    # A plain word is never opaque, and most stretches of a sentence have nothing else.
+    if all(map(str.isalpha, words[1:])) or not (is_introduced or _has_syntax(words)):
         return
     parts = {part for word in words for part in _parts_of(word)}
     is_sure = any(part in _SURE_CUES or part.endswith(PASSWORD_WORDS) for part in parts)

@@ -18,6 +18,8 @@ _GIT_VERBS = vocabulary("""
 _IMPORTS = vocabulary("import from require")
 # As in "No module named" or "Unable to locate package".
 _NOUNS = vocabulary("module package packages dependency distribution requirement branch")
+# No other word, unless it is a program's path, changes what may follow.
+_TELLING_WORDS = _PACKAGE_TOOLS | _PACKAGE_VERBS | _GIT_VERBS | _IMPORTS | _NOUNS | {"git", "commit"}
 # These take a name or nothing. Any other option may take a key.
 _SWITCHES = vocabulary("""
     -b -B -c -d -D -e -f -g -m -q -r -S -u -U -v -y --branch --cached --cask --delete --dev --fixup --force
@@ -45,6 +47,11 @@ class Naming:
     def read(self, word: str, *, opens_quote: bool = False) -> None:
         """Take in a word. A verb counts only after its tool: a script's `install` may take anything."""
         lowered = word.lower()
+        if "/" in lowered or lowered in _TELLING_WORDS:
+            self._read_telling(lowered, opens_quote=opens_quote)
+        self._previous = "" if word.startswith("-") and "=" in word else word
+
+    def _read_telling(self, lowered: str, *, opens_quote: bool) -> None:
         program = lowered.rpartition("/")[2]
         if program == "git":
             self._verbs[_GIT_VERBS] = Shape.REVISION
@@ -56,4 +63,3 @@ class Naming:
         elif not self._is_command and (lowered in _NOUNS or lowered == "commit"):
             shapes.append(Shape.REVISION if lowered == "commit" else Shape.NAME)
         self._listed = max([self._listed, *shapes])
-        self._previous = "" if word.startswith("-") and "=" in word else word

@@ -53,10 +53,10 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 def _is_secret(match: re.Match[str]) -> bool:
     """True if the candidate looks random, and neither its prefix nor its context shows it to be public."""
     token, text = match["token"], match.string
-    if token.startswith(_PUBLIC_PREFIXES) or _is_path(token) or is_placeholder(token):
+    if token.startswith(_PUBLIC_PREFIXES) or _is_path(token):
         return False
     labels, body = _split_labels(token)
-    if not looks_random(body, 16):
+    if not looks_random(body, 16) or is_placeholder(token):
         return False
     if len(body) >= _SHORTEST and not _SECRET_LABELS.isdisjoint(labels) and "cache" not in labels:
         return True

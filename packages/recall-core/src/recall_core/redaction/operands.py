@@ -5,6 +5,7 @@ Once a command has spoken of logins or secrets, it keeps only options, paths, ad
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from recall_core.base.text import vocabulary
@@ -19,7 +20,7 @@ from recall_core.redaction.stand_ins import is_ordinary_word
 _TOKEN = r"""(?sm)
       <<< | <<-?\ ?["']? (?P<end>\w++) ["']? [^\n]*+ \n (?P<input>.*?) (?:^[\ \t]*+(?P=end)$|\Z)
     | [0-9]?>&[0-9] | \\\n | [\n;|&()`]
-    | (?: [^\s;|&()`<>"'\\] | \\. | "(?:[^"\\]|\\.)*+" | '[^']*+' )++
+    | (?: [^\s;|&()`<>"'\\]++ | \\. | "(?:[^"\\]|\\.)*+" | '[^']*+' )++
 """
 _SEPARATORS = frozenset("\n;|&()`")
 _LAUNCHERS = vocabulary("sudo env time exec run npx uvx xargs which then do")
@@ -139,6 +140,7 @@ def _in_input(command: list[Token], printed: list[Token]) -> Iterator[Span]:
             yield from _if_bare(token)
 
 
+@lru_cache(maxsize=4096)  # Commands repeat their words.
 def _speaks_of_secrets(word: str) -> bool:
     if not word.replace("-", "").replace("_", "").replace(":", "").isalnum():
         return False

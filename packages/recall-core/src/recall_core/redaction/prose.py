@@ -1,7 +1,6 @@
 """Secrets named in a sentence: "my password is X", "the API key for staging is X", "use X as the token"."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 from recall_core.base.text import vocabulary
 from recall_core.redaction.names import HINTS, PASSWORD_WORDS, Kind, kind_of_name, kind_of_words
@@ -79,29 +78,32 @@ _RULES: tuple[Rule, ...] = (
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     yield from apply_rules(_RULES, text, lowered)
-    if mentions(lowered, _HINTS) and any(map(_may_name_secret, set(lowered.split()))):
-        yield from _Passage(text).secrets()
+    hints = [hint for hint in _HINTS if hint in lowered]
+    if hints and _nouns_among(lowered.split(), hints):
+        yield from _Passage(text, hints).secrets()
 
 
-@lru_cache(maxsize=8192)  # It is asked of every word of a text that has a hint.
+def _nouns_among(words: list[str], hints: list[str]) -> set[str]:
+    """Return the words that have one of the hints and could name a credential."""
+    return set(filter(_may_name_secret, {word for hint in hints for word in words if hint in word}))
+
+
 def _may_name_secret(word: str) -> bool:
-    """True if the word could name a credential. "Spinner" and "author" only happen to contain a hint."""
+    """False for "spinner" and "author", which only happen to contain a hint."""
     word = word.strip(_PUNCTUATION)
-    return mentions(word, _HINTS) and (
-        not word.isalpha() or word in _LOOSE_NOUNS or bool(kind_of_words([word]))
-    )
+    return not word.isalpha() or word in _LOOSE_NOUNS or bool(kind_of_words([word]))
 
 
 class _Passage:
     """A text as a row of words. A `noun` argument is the index of a word that names a credential."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, hints: list[str]) -> None:
         self.text = text
         # The closing line break lets every real word look at its successor.
         self.matches = list(compiled(_WORD).finditer(text + "\n"))
         self.written = [match[0] for match in self.matches]
         self.words = [word.strip(_PUNCTUATION).lower() or word for word in self.written]
-        nouns = set(filter(_may_name_secret, set(self.words)))
+        nouns = _nouns_among(self.words, hints)
         self.kinds = {index: self._kind(index) for index, word in enumerate(self.words) if word in nouns}
 
     def secrets(self) -> Iterator[Span]:

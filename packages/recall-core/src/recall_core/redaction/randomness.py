@@ -3,6 +3,8 @@
 This goes by spelling. Shannon entropy would not do: a long identifier scores as high as a key of its length.
 """
 
+from functools import lru_cache
+
 from recall_core.redaction.scanner import compiled
 
 GIT_SHA_LENGTH = 40
@@ -62,6 +64,7 @@ def _is_mixed(run: str) -> bool:
     return len(run) >= 4
 
 
+@lru_cache(maxsize=8192)  # Paths and identifiers are made of the same words.
 def _is_word(piece: str) -> bool:
     """True if the letters could be pronounced: they have enough vowels, and usual pairs of consonants."""
     if len(piece) < 3:
