@@ -12,6 +12,7 @@ import sqlite3
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from functools import lru_cache
 
 from recall_core import index_terms
 
@@ -41,8 +42,13 @@ def span_of(session_key: int) -> Span:
 def pieces_of(text: str, place: int) -> Iterator[tuple[int, str]]:
     """Yield the place and the terms of each piece of a text that starts at `place`."""
     for piece in _PIECE.finditer(text):
-        if terms := index_terms(piece[0]):
-            yield place + piece.start(), " ".join(terms)
+        if terms := " ".join(filter(None, map(_terms_in, piece[0].split()))):
+            yield place + piece.start(), terms
+
+
+@lru_cache(maxsize=32_768)  # No term spans a space, and looking a word up is quicker than reading it.
+def _terms_in(word: str) -> str:
+    return " ".join(index_terms(word))
 
 
 def as_indexed(terms: Iterable[str]) -> list[str]:

@@ -44,7 +44,8 @@ class Record:
 
     def replace(self, **changes: Any) -> Self:
         """Return a copy with these fields changed."""
-        return type(self)(**(self.as_dict() | changes))
+        own = vars(self)  # It holds more than the fields only if a property has been cached.
+        return type(self)(**((own if len(own) == len(self._names) else self.as_dict()) | changes))
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is frozen; use replace()")

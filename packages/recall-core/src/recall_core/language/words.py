@@ -41,10 +41,11 @@ _UNDECOMPOSED = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 )
 
-_ASCII_WORD = r"\w+(?:'\w+)*(?:(?:\+\+|#)(?![^\W\d]))?"
+_ANY_WORD = r"\w+(?:'\w+)*(?:(?:\+\+|#)(?![^\W\d]))?"
+_ASCII_WORD = "(?a)" + _ANY_WORD  # The flag only makes it quicker.
 # Indic vowel signs are part of a word, though `\w` does not match them.
 _LETTER = r"[\w\u0900-\u0963\u0966-\u0dff]"
-_WORD = _ASCII_WORD.replace(r"\w", _LETTER)
+_WORD = _ANY_WORD.replace(r"\w", _LETTER)
 _TOKEN = (
     rf"\[\w+\]|(?<!\w)(?:--?|[~.*/@$]{{1,3}}){_LETTER}+(?:[-./:@*]{{1,3}}{_LETTER}+)*/?"
     rf"|{_LETTER}+(?:(?:[-./:@*]{{1,3}}|'){_LETTER}+)*(?:/|\+\+|#)?"
