@@ -39,6 +39,10 @@ class Indexer:
         self.skipped: Counter[str] = Counter()
         self._with_bad_rows: set[str] = set()
         self._registered: set[Project] = set()
+        # By a project's aliases, since opening the store costs as much as reading a short transcript.
+        # Each write asks it again, so these may be out of date.
+        self._is_paused: dict[tuple[str, ...], bool] = {}
+        self._project_ids: dict[tuple[str, ...], str] = {}
 
     def read(self, sources: Iterable[Source], advance: Callable[[int], None] = lambda size: None) -> None:
         """Index what is new in transcripts. `advance` hears of their bytes, whether they are read or not.
@@ -118,18 +122,21 @@ class Indexer:
         if status.st_mtime < forgetting.oldest_kept(self._recall):
             self.skipped[f"were older than {switch.DAYS.name}"] += 1
             return False
-        with self._recall.read() as store:
-            is_paused = store.is_paused(known_as(transcript.aliases))
+        if transcript.aliases not in self._is_paused:
+            with self._recall.read() as store:
+                self._is_paused[transcript.aliases] = store.is_paused(known_as(transcript.aliases))
+        is_paused = self._is_paused[transcript.aliases]
         self.skipped.update(["were of a paused project"] if is_paused else [])
         return not is_paused
 
     def _write(self, source: Source, transcript: Transcript, steps: Sequence[Step]) -> None:
-        db = self._db
-        session = Session(
-            host=transcript.host, id=transcript.session, project=self._project_id(source, transcript)
-        )
+        db, aliases = self._db, transcript.aliases
+        if aliases not in self._project_ids:
+            self._project_ids[aliases] = self._project_id(source, transcript)
         new, ended = list[Entry](), list[Entry]()
         with database.transaction(db), self._recall.read() as store:
+            project_id = store.project_id(known_as(aliases)) or self._project_ids[aliases]
+            session = Session(host=transcript.host, id=transcript.session, project=project_id)
             positions.save(db, transcript)
             if not steps or forgetting.has_forgotten(db, session.host, session.id):
                 return
