@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from recall_history import database, terms
+from recall_history import database, ranking, terms
 from recall_history.records import Entry, Session
 from recall_history.search import Filters, named, recent, search
 
@@ -208,3 +208,14 @@ class TestBeyondTheLimitOnPlaces:
 
     def test_a_phrase_of_common_words_is_found_in_an_old_session(self, db):
         assert found(db, '"test the build"') == ["wanted"]
+
+
+def test_a_phrase_is_read_for_in_vain_only_so_often_and_in_the_likeliest_sessions_first(db, monkeypatch):
+    monkeypatch.setattr(ranking, "MAX_MISSES", 5)
+    add(db, "wanted", "kafka", "test the build")
+    for number in range(8):
+        add(db, f"decoy{number}", *["build the test"] * 3)
+
+    assert found(db, '"test the build"') == []
+    assert found(db, 'kafka "test the build"') == ["wanted"]
+    assert len(found(db, '"build the test"')) == 8

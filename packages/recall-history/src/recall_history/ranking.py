@@ -13,7 +13,7 @@ from typing import NamedTuple
 from recall_history.database import entry_at
 from recall_history.places import OFFSET_BITS, PIECE_LENGTH, span_of, within
 from recall_history.query import Phrase, Query
-from recall_history.terms import Scope, Term, Terms
+from recall_history.terms import MAX_PHRASE_PLACES, Scope, Term, Terms
 
 #: BM25's usual constants.
 K1, B = 1.2, 0.75
@@ -28,6 +28,8 @@ LEAST_SHARE = 0.4
 SHORTLIST = 20
 #: In one session, the passages to score, and the places to read for a phrase that is only preferred.
 MAX_PASSAGES, MAX_READS = 8, 3
+#: In one search, the places that may be read in vain for quoted phrases. The likeliest sessions come first.
+MAX_MISSES = MAX_PHRASE_PLACES
 
 # A first estimate cuts each session into stretches of about `REACH`, numbered by the high bits of a place.
 _STRETCH_BITS = REACH.bit_length()
@@ -53,9 +55,13 @@ def ranked(db: sqlite3.Connection, query: Query, scope: Scope, limit: int) -> li
     whole, rough, likely = _estimates(terms, scope.lengths)
 
     def matches() -> Iterator[Match]:
+        misses_left = MAX_MISSES
         for key in sorted(keys, key=rough.__getitem__, reverse=True):
-            if best := _Session(db, key, terms).best_match(required, query.preferred, likely.get(key)):
+            session = _Session(db, key, terms, misses_left)
+            if best := session.best_match(required, query.preferred, likely.get(key)):
                 yield Match(whole[key] + best.score, best.place)
+            if not (misses_left := session.misses_left):
+                return
 
     # Finding a quoted phrase takes reading, and leaves less to choose between.
     return list(islice(matches(), limit if required else max(limit, SHORTLIST)))
@@ -109,8 +115,9 @@ def _shared_stretches(terms: Iterable[Term]) -> dict[int, float]:
 class _Session:
     """The places of a query's terms in one session."""
 
-    def __init__(self, db: sqlite3.Connection, key: int, terms: Sequence[Term]) -> None:
+    def __init__(self, db: sqlite3.Connection, key: int, terms: Sequence[Term], misses_left: int) -> None:
         self._db = db
+        self.misses_left = misses_left
         self._spans = [span_of(key)]
         self._terms = {term.stem: term for term in terms}
         #: The weightiest term comes first.
@@ -122,7 +129,7 @@ class _Session:
         """Score the best passage and the phrases. Returns None if a required phrase is missing."""
         quoted = []
         for phrase, places in required.items():
-            if not (found := self._find(phrase, within(places, self._spans), None)):
+            if not (found := self._find_quoted(phrase, within(places, self._spans))):
                 return None
             quoted.append(found)
         centres = set(islice(chain(*self._places.values()), MAX_PASSAGES))
@@ -140,26 +147,33 @@ class _Session:
                 score += self._terms[stem].weight * (1 - distance / REACH)
         return Match(score, centre)
 
+    def _find_quoted(self, phrase: Phrase, places: list[int]) -> Match | None:
+        for found in islice(self._readings(phrase, places), self.misses_left):
+            if found:
+                return found
+            self.misses_left -= 1
+        return None
+
     def _find_quickly(self, phrase: Phrase) -> Match | None:
         places = (self._places.get(stem, []) for stem in phrase.stems if stem in self._terms)
-        return self._find(phrase, min(places, key=len, default=[]), MAX_READS)
+        readings = self._readings(phrase, min(places, key=len, default=[]))
+        return next(filter(None, islice(readings, MAX_READS)), None)
 
-    def _find(self, phrase: Phrase, places: list[int], most_reads: int | None) -> Match | None:
-        """Find a phrase by reading the text at those of these places that have its other terms near."""
+    def _readings(self, phrase: Phrase, places: list[int]) -> Iterator[Match | None]:
+        """Read each of these places that has a phrase's other terms near, and yield its match or None."""
         terms = [self._terms[stem] for stem in phrase.stems if stem in self._terms]
         others = [self._places.get(term.stem, []) for term in terms if term.is_whole]
         if not all(others):
-            return None
+            return
         # A place is where a piece starts, and a piece with long words can be twice the usual length.
         before = 2 * phrase.length
         reach = 2 * PIECE_LENGTH + before
         together = (place for place in places if all(_distance(each, place) <= reach for each in others))
-        for place in islice(together, most_reads):
+        for place in together:
             start, entry = entry_at(self._db, place)
             offset = place - start
-            if found := phrase.pattern.search(entry.searched, max(0, offset - before), offset + reach):
-                return Match(sum(term.weight for term in terms), start + found.start())
-        return None
+            found = phrase.pattern.search(entry.searched, max(0, offset - before), offset + reach)
+            yield Match(sum(term.weight for term in terms), start + found.start()) if found else None
 
 
 def _score(match: Match) -> float:
