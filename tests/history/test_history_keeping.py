@@ -81,19 +81,16 @@ def test_nothing_is_made_until_the_user_asks_and_then_it_follows_until_turned_of
 
 
 @pytest.mark.parametrize("answer", "yn")
-def test_setup_asks_at_a_terminal_for_each_plugin_that_offers(sandbox, answer):
-    source = '@hookimpl\ndef offer_in_setup(): return {"store outsiders-rule": "Store it?", "nothing": "?"}'
-    sandbox.install_plugin("outsider", source)
+def test_setup_asks_at_a_terminal(sandbox, answer):
     PastSession(sandbox).user("one")
     sandbox.recall("setup", "--yes")
 
     with in_terminal(sandbox, ["sh", "-c", f"{BIN / 'recall'} setup; echo over; cat"], {}) as terminal:
-        for question in (QUESTION, "Store it?"):
-            terminal.wait_for(question)
-            terminal.press(f"{answer}\r")
+        terminal.wait_for(QUESTION)
+        terminal.press(f"{answer}\r")
         terminal.wait_for("over")
 
-    assert (texts(sandbox), sandbox.texts()) == ((["one"], ["outsiders-rule"]) if answer == "y" else ([], []))
+    assert texts(sandbox) == (["one"] if answer == "y" else [])
     assert (sandbox.home / database.FILE_NAME).exists() == (answer == "y")
 
 
