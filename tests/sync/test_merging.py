@@ -9,13 +9,15 @@ import pytest
 from recall_core import Curator, RecallError
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.lookup import KIND
-from recall_core.memories import automatic, curation
+from recall_core.memories import automatic, curation, replicas
 from recall_core.store import derived
-from recall_sync import layout, steps
+from recall_sync import exchange, layout, steps
 from recall_sync.steps import Step
 from support.machines import Fleet
 
 PNPM, NPM = "use pnpm here, not npm", "use npm here, not pnpm"
+#: The middle one goes against both of the others, which agree.
+CHAIN = ("always use yarn", "never use yarn, use make", "you must never use make")
 YEAR = 365 * 24 * 3600
 
 
@@ -122,6 +124,40 @@ def test_opposite_rules_never_both_guard_whoever_syncs_first(fleet, texts):
     one.sync()
     for machine in fleet.machines:
         assert (machine.guarding(), machine.said("proposed")) == ([PNPM], [NPM])
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_a_chain_of_rivals_ends_the_same_whichever_two_meet_first(fleet, order):
+    for machine, number in zip([fleet.add() for _ in order], order, strict=True):
+        machine.teach(CHAIN[number])
+    fleet.settle()
+    for machine in fleet.machines:
+        assert (machine.said(), machine.said("proposed")) == ([max(CHAIN)], sorted(CHAIN)[:2])
+
+
+def test_a_large_merge_searches_without_the_lock_and_heeds_what_is_taught_meanwhile(fleet, monkeypatch):
+    one, other = fleet.add(), fleet.add()
+    for text in (PNPM, "never commit to main", "indent with tabs, not spaces"):
+        one.teach(text)
+    other.teach(NPM), other.teach("never commit to main")
+    one.sync()
+    search, searched = replicas.related_pairs, []
+
+    def search_and_teach(transaction, ours, theirs):
+        if ours and theirs:
+            if not searched:
+                other.teach("indent with spaces, not tabs")  # It would time out if the lock were held.
+            searched.append(len(ours))
+        return search(transaction, ours, theirs)
+
+    monkeypatch.setattr(exchange, "MOST_SEARCHES", 1)
+    monkeypatch.setattr(replicas, "related_pairs", search_and_teach)
+    other.sync(), one.sync()
+
+    assert searched == [2, 1]
+    assert one.said() == ["indent with tabs, not spaces", "never commit to main", PNPM]
+    assert one.said("proposed") == ["indent with spaces, not tabs", NPM]
+    fleet.assert_equal()
 
 
 def test_the_same_rule_and_the_same_fact_end_as_one_and_another_value_waits(fleet):

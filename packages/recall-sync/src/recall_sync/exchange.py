@@ -12,12 +12,14 @@ from recall_core import Project, Recall, RecallError, Replicas
 from recall_sync import checkpoints, layout, purges, tables
 from recall_sync.checkpoints import CheckpointMerge
 from recall_sync.layout import CHECKPOINTS, FORMAT, PURGES, Contents, shard_of
-from recall_sync.memories import Merge
+from recall_sync.memories import Merge, Rehearsal
 from recall_sync.projects import Projects
 from recall_sync.remote import MirrorLostError, Remote, Snapshot
 from recall_sync.survey import Survey
 
 MOST_ROUNDS = 20
+#: How many memories it may find twins and opposites for while it holds the store's write lock.
+MOST_SEARCHES = 100
 #: After a lost race it waits for up to this long, times the number that it has lost.
 PAUSE_SECONDS = 0.05
 
@@ -123,7 +125,7 @@ class _Exchange:
     def _merge(self, snapshot: Snapshot, contents: Contents, survey: Survey) -> _Outcome | None:
         """Merge in one transaction. None if a purge has come since the survey."""
         contents.of(survey.stale)  # before the lock, since a damaged mirror is fetched again
-        outcome = None
+        outcome, rehearsal = None, self._rehearse(snapshot, contents, survey)
         with contextlib.suppress(_RollBackError), self._recall.write() as transaction:
             if tables.purges(transaction) != survey.purges:
                 return None
@@ -132,7 +134,7 @@ class _Exchange:
             if (transaction.revision(), projects.every) != (survey.revision, survey.projects.every):
                 survey = Survey(self._recall, transaction, snapshot, self._left_out)
             merge = Merge(replicas, transaction, projects, contents)
-            merge.run(sorted({*survey.stale} - {CHECKPOINTS}), survey.marks, survey.agreed)
+            merge.run(survey, rehearsal)
             outcome = _Outcome(layout.changes_of(merge.files.values()), merge.sent, merge.has_masked)
             if merge.has_diverged:
                 # A stored history is a line, and would no longer show which steps were concurrent.
@@ -154,6 +156,14 @@ class _Exchange:
             self.summary.received = len(self._received)
             self.summary.conflicts += merge.conflicts
         return outcome
+
+    def _rehearse(self, snapshot: Snapshot, contents: Contents, survey: Survey) -> Rehearsal | None:
+        """Make a large merge's searches beforehand. Under the lock they would make other writers give up."""
+        if snapshot.blobs.keys().isdisjoint(layout.SHARDS) or survey.count_changed_here() <= MOST_SEARCHES:
+            return None
+        with Replicas.on_copy(self._recall) as copy:
+            replicas = Replicas(self._recall, copy)
+            return Merge(replicas, copy, Projects(replicas, copy, self._left_out), contents).rehearse(survey)
 
     def _publish(self, snapshot: Snapshot, outcome: _Outcome) -> bool:
         changes = outcome.changes | ({} if FORMAT in snapshot.blobs else {FORMAT: layout.FORMAT_CONTENT})

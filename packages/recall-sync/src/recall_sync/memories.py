@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from recall_core import RecallError, Replicas, Store, Transaction, checksum
+from recall_core import RecallError, Replicas, Transaction
 from recall_sync import masking, steps, tables
-from recall_sync.layout import Contents, File, as_text, shard_of
+from recall_sync.layout import CHECKPOINTS, Contents, File, shard_of
 from recall_sync.projects import Projects
 from recall_sync.records import Record, read_shard
+from recall_sync.survey import Survey
 
 Row = Mapping[str, Any]
 
@@ -23,24 +23,11 @@ _MEANING = (
 )  # fmt: skip
 
 
-def marks_by_shard(
-    stamps: Mapping[str, tuple[str | None, str, str]], store: Store, projects: Projects
-) -> dict[str, dict[str, str]]:
-    """Return a mark for each memory that travels or was erased, by its file and then its id.
+class Rehearsal(NamedTuple):
+    """The twins and opposites that a merge would have met at the time of a survey."""
 
-    It changes with all that is published of the memory. Its first word changes only with models' answers.
-    """
-    lives = tables.lives(store)
-    marks = {memory_id: f" {lives[memory_id]}" for memory_id in lives.keys() - tables.purges(store)}
-    travelling = filter(projects.travels, (None, *projects.every))
-    names = {key: checksum(as_text(projects.aliases_of(key)))[:8] for key in travelling}
-    for memory_id, (project_id, history, answers) in stamps.items():
-        if project_id in names:
-            marks[memory_id] = f"{answers} {history} {names[project_id]} {lives.get(memory_id, 0)}"
-    found: dict[str, dict[str, str]] = defaultdict(dict)
-    for memory_id, mark in marks.items():
-        found[shard_of(memory_id)][memory_id] = mark
-    return found
+    survey: Survey
+    pairs: Sequence[tuple[str, str]]
 
 
 class Merge:
@@ -72,19 +59,20 @@ class Merge:
         #: The remote's history holds words that have now been masked.
         self.has_masked = False
 
-    def run(self, paths: Collection[str], marks: Mapping[str, Row], agreed: Mapping[str, Any]) -> None:
-        """`marks` are the present ones, and `agreed` has those from when each file was last merged."""
-        self._read(paths)
-        for path in paths:
-            ours, earlier = marks.get(path, {}), agreed.get(path, {}).get("marks", {})
-            ids = sorted({*ours, *self.files[path].lines} - self._purged)
-            rows = self._replicas.rows(ids)
-            for memory_id in ids:
-                if memory_id in ours or memory_id not in rows:  # or else it stays on this machine
-                    said = {each[memory_id].split(" ")[0] for each in (ours, earlier) if memory_id in each}
-                    self._merge(memory_id, rows.get(memory_id), has_new_answers=len(said) > 1)
+    def run(self, survey: Survey, rehearsal: Rehearsal | None = None) -> None:
+        """Merge the files that are stale."""
+        self._compare(survey)
         self._write()
-        self._reconcile()
+        unsearched = self._ours
+        if rehearsal:
+            unsearched = {key for key in self._ours if survey.mark_of(key) != rehearsal.survey.mark_of(key)}
+        self._reconcile([*(rehearsal.pairs if rehearsal else ()), *self._pairs_with(unsearched)])
+
+    def rehearse(self, survey: Survey) -> Rehearsal:
+        """In place of `run`, on a copy of the store: make only its searches, which are slow."""
+        self._compare(survey)
+        self.refused |= self._replicas.put(self._to_put)
+        return Rehearsal(survey, self._pairs_with(self._ours))
 
     def settled_paths(self) -> list[str]:
         """Return the files that the store now agrees with. One with damage is read and named each time."""
@@ -103,6 +91,18 @@ class Merge:
             if len(holders) > 1 and self._projects.admits(aliases):
                 with contextlib.suppress(RecallError):  # a damaged alias
                     self._replicas.wait_for(aliases)
+
+    def _compare(self, survey: Survey) -> None:
+        """Bring the files up to date, and queue what the store lacks."""
+        self._read(paths := sorted({*survey.stale} - {CHECKPOINTS}))
+        for path in paths:
+            ours, earlier = survey.marks.get(path, {}), survey.agreed.get(path, {}).get("marks", {})
+            ids = sorted({*ours, *self.files[path].lines} - self._purged)
+            rows = self._replicas.rows(ids)
+            for memory_id in ids:
+                if memory_id in ours or memory_id not in rows:  # or else it stays on this machine
+                    said = {each[memory_id].split(" ")[0] for each in (ours, earlier) if memory_id in each}
+                    self._merge(memory_id, rows.get(memory_id), has_new_answers=len(said) > 1)
 
     def _read(self, paths: Collection[str]) -> None:
         self.files |= {path: read_shard(path, data) for path, data in self._contents.of(paths).items()}
@@ -192,9 +192,12 @@ class Merge:
         self.received = {*self._to_erase, *(row["id"] for row in self._to_put)} - self.refused.keys()
         replicas.put_answers(self._answers)
 
-    def _reconcile(self) -> None:
+    def _pairs_with(self, ours: Collection[str]) -> Sequence[tuple[str, str]]:
+        return self._replicas.pairs(ours, self._theirs - self.refused.keys())
+
+    def _reconcile(self, pairs: Collection[tuple[str, str]]) -> None:
         """Settle what the two sides have taught against each other, and add those steps to the files."""
-        taken = self._replicas.reconcile(self._ours, self._theirs - self.refused.keys())
+        taken = self._replicas.reconcile(self._ours, self._theirs - self.refused.keys(), pairs)
         self.conflicts += sum(step.action in ("proposed", "flagged") for step in taken)
         rows = self._replicas.rows(sorted({step.memory_id for step in taken}))
         self._read({*map(shard_of, rows)} - self.files.keys())

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
 from recall_core import Project, Recall, Replicas, Store, checksum
 from recall_sync import checkpoints, tables
-from recall_sync.layout import CHECKPOINTS, SHARDS, as_text
-from recall_sync.memories import marks_by_shard
+from recall_sync.layout import CHECKPOINTS, SHARDS, as_text, shard_of
 from recall_sync.projects import Projects
 from recall_sync.remote import Snapshot
 
@@ -44,6 +44,15 @@ class Survey:
             and not self._note_on(path).items() <= self.agreed.get(path, {}).items()
         ]
 
+    def mark_of(self, memory_id: str) -> str | None:
+        """Return a memory's mark, or None if it does not travel."""
+        return self.marks.get(shard_of(memory_id), {}).get(memory_id)
+
+    def count_changed_here(self) -> int:
+        """Count the memories that have changed since the store agreed with their files."""
+        earlier = {path: self.agreed.get(path, {}).get("marks", {}) for path in {*self.stale} - {CHECKPOINTS}}
+        return sum(len(self.marks.get(path, {}).items() - marks.items()) for path, marks in earlier.items())
+
     def notes_on(
         self, paths: Collection[str], replicas: Replicas, store: Store, projects: Projects
     ) -> dict[str, dict[str, Any]]:
@@ -56,3 +65,23 @@ class Survey:
 
     def _note_on(self, path: str) -> dict[str, Any]:
         return {"blob": self.blobs[path], "marks": self.marks.get(path, {})}
+
+
+def marks_by_shard(
+    stamps: Mapping[str, tuple[str | None, str, str]], store: Store, projects: Projects
+) -> dict[str, dict[str, str]]:
+    """Return a mark for each memory that travels or was erased, by its file and then its id.
+
+    It changes with all that is published of the memory. Its first word changes only with models' answers.
+    """
+    lives = tables.lives(store)
+    marks = {memory_id: f" {lives[memory_id]}" for memory_id in lives.keys() - tables.purges(store)}
+    travelling = filter(projects.travels, (None, *projects.every))
+    names = {key: checksum(as_text(projects.aliases_of(key)))[:8] for key in travelling}
+    for memory_id, (project_id, history, answers) in stamps.items():
+        if project_id in names:
+            marks[memory_id] = f"{answers} {history} {names[project_id]} {lives.get(memory_id, 0)}"
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for memory_id, mark in marks.items():
+        found[shard_of(memory_id)][memory_id] = mark
+    return found

@@ -49,6 +49,7 @@ def import_files(
     from recall_core.compat.importing.source import existing_database
     from recall_core.features.transfer import folders, run
     from recall_core.store.database import transaction_on_copy
+    from recall_core.store.writer import Transaction
 
     recall = opened(ctx)
     console.require_plugin(recall, "transfer")
@@ -57,7 +58,8 @@ def import_files(
     if all_here and project:
         raise RecallError("Give either --here or --project.")
     paths = paths or [existing_database(recall.environ)]
-    with transaction_on_copy(recall.home, recall.plugins) if dry_run else contextlib.nullcontext() as copy:
+    on_copy = transaction_on_copy(recall.home, recall.plugins, Transaction)
+    with on_copy if dry_run else contextlib.nullcontext() as copy:
         take = partial(_import_file, recall, project=project, all_here=all_here, review=review, copy=copy)
         if len(paths) == 1 and not os.path.isdir(paths[0]):
             run.show(take(folders.Found(paths[0])), dry_run=dry_run, as_json=as_json)

@@ -6,19 +6,25 @@ Nothing here looks at a time or at which store it runs in, so every store would 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from recall_core.base import clock
-from recall_core.base.memory import Change, Memory
+from recall_core.base.memory import Change, Memory, State
 from recall_core.base.settings import Settings
 from recall_core.language.compare import compare
 from recall_core.memories import enforcement, history, imports, reconcile
 from recall_core.memories.scopes import gist
 from recall_core.redaction import redact_data
-from recall_core.store import derived, links, slots, stamps
+from recall_core.store import derived, links, projects, slots, stamps
 from recall_core.store.writer import Transaction
 
 _STRICTNESS = ("ask", "off", "always")
+_CONTENDING: tuple[State, ...] = ("active", "proposed")
+_ELSEWHERE = "which was taught on another machine"
+
+#: The ids of two memories.
+Pair = tuple[str, str]
 
 
 def admitted(memory: Memory, stored: Memory | None, settings: Settings) -> Memory:
@@ -58,23 +64,43 @@ def take_answers(transaction: Transaction, answers: Mapping[str, Mapping[str, An
                     transaction.changes.append(history.first_step(memory, "imported", "agent"))
 
 
-def reconcile_sides(transaction: Transaction, ours: Collection[str], theirs: Collection[str]) -> list[Change]:
-    """Reconcile the memories that changed here with those that changed elsewhere. Returns the new steps.
+def related_pairs(transaction: Transaction, ours: Collection[str], theirs: Collection[str]) -> list[Pair]:
+    """Return the pairs that may need settling between the memories that changed here and elsewhere.
 
     Each store was consistent, so only a pair with a change from each side is new. One memory may have both.
     """
-    if not (ours and theirs):
-        return []
+    fewer, more = sorted(({*ours}, {*theirs}), key=len)
+    return [
+        (memory.id, other.id)
+        for memory in filter(_contends, transaction.with_ids(sorted(fewer)))
+        for other in _near(transaction, memory)
+        if (memory.id in more or other.id in more)
+        and (_have_one_key(memory, other) or _relations(transaction, memory, other) - {"independent"})
+    ]
+
+
+def reconcile_sides(
+    transaction: Transaction, ours: Collection[str], theirs: Collection[str], pairs: Collection[Pair]
+) -> list[Change]:
+    """Settle the `related_pairs` of two sides, which may be out of date. Returns the new steps."""
     written = len(transaction.changes)
     revived = [each.id for each in _reinstated_from_circles(transaction, min(ours, theirs, key=len))]
-    fewer, more = sorted(({*ours, *revived}, {*theirs, *revived}), key=len)
-    for memory in sorted(transaction.with_ids(list(fewer)), key=_claim, reverse=True):
-        others = [each for each in _near(transaction, memory) if memory.id in more or each.id in more]
-        for other in sorted(others, key=_claim, reverse=True):
-            pair = transaction.with_ids([memory.id, other.id])  # settling one pair may change the next
-            if all(each.state == "active" for each in pair):
-                _settle(transaction, *sorted(pair, key=_claim))
+    pairs = [*pairs, *related_pairs(transaction, revived, {*ours, *theirs, *revived})]
+    claims = {each.id: _claim(each) for each in transaction.with_ids(list({*chain(*pairs)}))}
+    ranked = {tuple(sorted(pair, key=claims.__getitem__)) for pair in pairs if claims.keys() >= {*pair}}
+    for pair in sorted(ranked, key=lambda pair: (claims[pair[1]], claims[pair[0]]), reverse=True):
+        lesser, greater = map(transaction.get, pair)  # settling one pair may change the next
+        if lesser.state == "active" and _contends(greater) and lesser.has_scope_of(greater):
+            _settle(transaction, lesser, greater)
     return transaction.changes[written:]
+
+
+def _contends(memory: Memory) -> bool:
+    """True if it is in force, or has lost to another machine's.
+
+    A loser still beats those that rank below it. Otherwise their fate would depend on which pair met first.
+    """
+    return memory.state == "active" or (memory.state == "proposed" and _ELSEWHERE in (memory.doubt or ""))
 
 
 def _claim(memory: Memory) -> tuple[Any, ...]:
@@ -98,30 +124,34 @@ def _reinstated_from_circles(transaction: Transaction, memory_ids: Collection[st
 
 
 def _near(transaction: Transaction, memory: Memory) -> list[Memory]:
-    """Return the other memories of its scope that an active one may repeat or go against."""
-    if memory.state != "active":
-        return []
+    """Return the other memories of its scope that one may repeat or go against."""
     found = links.holders_of_key(transaction, memory.key, memory.project_id)
     if memory.is_fact:
         found += slots.current(transaction, memory)
     else:
         found += transaction.same_wording(memory.text, memory.project_id)
     if reconcile.is_rule(memory):
-        found += reconcile.active_neighbours(transaction, memory)
+        found += reconcile.nearest(
+            transaction, gist(memory), projects.of_memory(transaction, memory), _CONTENDING
+        )
     alike = (each for each in found if each.has_scope_of(memory) and not each.belongs_to_checkout)
-    return list({each.id: each for each in alike if each.id != memory.id}.values())
+    return list({each.id: each for each in alike if each.id != memory.id and _contends(each)}.values())
 
 
 def _settle(transaction: Transaction, lesser: Memory, greater: Memory) -> None:
-    relations = _relations(transaction, lesser, greater)
-    has_one_key = lesser.key and lesser.key == greater.key and (lesser.override or greater.override)
+    relations, is_in_force = _relations(transaction, lesser, greater), greater.state == "active"
     may_stop_both = "unsure" in relations and enforcement.has_any_guard(transaction, [lesser, greater])
     if relations == {"restates"} and lesser.fix == greater.fix:
-        _join(transaction, lesser, greater)
-    elif has_one_key or may_stop_both or "reverses" in relations:
+        if is_in_force:
+            _join(transaction, lesser, greater)
+    elif _have_one_key(lesser, greater) or may_stop_both or "reverses" in relations:
         _hold_back(transaction, lesser, greater)
-    elif "unsure" in relations:
+    elif "unsure" in relations and is_in_force:
         reconcile.settle(transaction, lesser, [(greater, "unsure")], "observed")
+
+
+def _have_one_key(one: Memory, other: Memory) -> bool:
+    return bool(one.key and one.key == other.key and (one.override or other.override))
 
 
 def _relations(transaction: Transaction, one: Memory, other: Memory) -> set[str]:
@@ -146,6 +176,6 @@ def _join(transaction: Transaction, twin: Memory, kept: Memory) -> None:
 
 
 def _hold_back(transaction: Transaction, memory: Memory, rival: Memory) -> None:
-    doubt = f"it conflicts with {rival.short_id}, which was taught on another machine"
+    doubt = f"it conflicts with {rival.short_id}, {_ELSEWHERE}"
     fields = {"state": "proposed", "doubt": doubt, "conflicts_with": rival.id}
     history.change(transaction, memory, "proposed", "observed", **fields)

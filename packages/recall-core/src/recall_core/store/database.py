@@ -51,7 +51,7 @@ def transaction_on_draft(home: Home, draft: Path, plugins: Plugins, kind: type[K
 
 
 @contextlib.contextmanager
-def transaction_on_copy(home: Home, plugins: Plugins) -> Iterator[Transaction]:
+def transaction_on_copy(home: Home, plugins: Plugins, kind: type[Kind]) -> Iterator[Kind]:
     """Open a transaction on a copy of the store in memory, so that a dry run takes the real steps."""
     path = home.database
     faults.check_usable(path)
@@ -62,7 +62,7 @@ def transaction_on_copy(home: Home, plugins: Plugins) -> Iterator[Transaction]:
                 if version > SCHEMA_VERSION:
                     raise faults.from_newer_version(path)
                 source.backup(copy)
-        current = Transaction(path, Database(copy, execute_plugins=False), plugins)
+        current = kind(path, Database(copy, execute_plugins=False), plugins)
         _migrate(current, backups_in=None)
         yield current
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,11 @@ from recall_core.language.traces import Traces
 from recall_core.memories import curation, replicas
 from recall_core.memories.derivation import BATCH
 from recall_core.memories.screen import screened_checkpoint
+from recall_core.memories.transaction import Transaction
 from recall_core.plugin import guard_kinds
 from recall_core.purge import plan, relayed
 from recall_core.store import backups, database, derived, projects, shared_projects, stamps
 from recall_core.store.reader import Store
-from recall_core.store.writer import Transaction
 
 #: A memory as `recall export` writes it, with its `history`, and with models' `answers` about it.
 Row = Mapping[str, Any]
@@ -37,7 +38,9 @@ Row = Mapping[str, Any]
     "rows",
     "put",
     "put_answers",
+    "pairs",
     "reconcile",
+    "on_copy",
     "erase",
     "projects",
     "wait_for",
@@ -92,12 +95,21 @@ class Replicas:
         """Store the `answers` of rows, by a memory's id. A guard among them is proved again before use."""
         replicas.take_answers(self._transaction, answers)
 
-    def reconcile(self, ours: Collection[str], theirs: Collection[str]) -> Sequence[Change]:
-        """Join twins and hold back opposites, between memories changed here and those that have been `put`.
+    def pairs(self, ours: Collection[str], theirs: Collection[str]) -> Sequence[tuple[str, str]]:
+        """Return the twins and opposites between memories changed here and those that have been `put`.
+
+        It searches once for each memory of the smaller side, so do it `on_copy` if both are large.
+        """
+        return replicas.related_pairs(self._transaction, ours, theirs)
+
+    def reconcile(
+        self, ours: Collection[str], theirs: Collection[str], pairs: Collection[tuple[str, str]]
+    ) -> Sequence[Change]:
+        """Join the twins and hold back the opposites among the `pairs` of two sides.
 
         Every store decides a pair alike, whatever the clocks. Returns the steps that it took.
         """
-        return replicas.reconcile_sides(self._transaction, ours, theirs)
+        return replicas.reconcile_sides(self._transaction, ours, theirs, pairs)
 
     def erase(self, memory_ids: Sequence[str]) -> None:
         """Remove memories as `recall clear` does, after a backup."""
@@ -137,6 +149,11 @@ class Replicas:
             self._save(project_id, path, checkpoint.replace(**dict.fromkeys(checkpoint.parts, "")))
 
     @staticmethod
+    def on_copy(recall: Recall) -> AbstractContextManager[Transaction]:
+        """Open a transaction on a copy of the store in memory. It keeps no other writer waiting."""
+        return database.transaction_on_copy(recall.home, recall.plugins, Transaction)
+
+    @staticmethod
     def plan_purge(
         recall: Recall,
         rows: Sequence[Row],
@@ -148,7 +165,7 @@ class Replicas:
 
         `seals` are from `Traces.seals`, and open if one of the `places` has their text. Nothing is changed.
         """
-        with database.transaction_on_copy(recall.home, recall.plugins) as copy:
+        with Replicas.on_copy(recall) as copy:
             earlier = {
                 each.id: derived.source_of(each) for each in copy.with_ids([row["id"] for row in rows])
             }
