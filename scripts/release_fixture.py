@@ -35,6 +35,7 @@ from support.sandbox import BIN, Sandbox, eventually  # noqa: E402
 
 #: Stands for this machine's folders. It must not exist, so that the project counts as moved.
 PLACE = "/nowhere"
+LEFT_OUT = "https://git.example.test/client/site.git"
 REMOTE = "https://example.test/shop.git"
 RULE, WAITING_RULE = "use pnpm here, not npm", "never commit to main"
 #: One of core's, and one of a plugin's.
@@ -146,18 +147,20 @@ def copy_history(box, target, placeless):
 
 
 def sync(box):
-    """Return the files of a remote that has had an erasure and both kinds of purge."""
+    """Return the files of a remote that has had an erasure and both kinds of purge, and sync's settings."""
     url = bare_repository(box.root / "remote.git")
     erased, purged = (box.remember(f"the old gateway is {name}").memory for name in ("ibex41", "okapi52"))
-    box.recall("sync", "setup", url)
+    box.recall("sync", "setup", url, "--leave-out", box.repository("client", LEFT_OUT))
+    settings = (box.home / "sync/settings.json").read_text()
     with box.open().write() as transaction:
         curation.erase(transaction, [erased])
     box.recall("delete", "--purge", purged.id)
     box.recall("delete", "--purge", "--text", "Blue Harbor", "--yes")
     box.recall("sync")
+    box.recall("sync", "include", "client")
     box.recall("sync", "off")
     snapshot = Remote(str(url), box.root / "mirror.git", box.env).fetch()
-    return snapshot.read(snapshot.blobs)
+    return snapshot.read(snapshot.blobs), settings
 
 
 def leave_entries(box):
@@ -228,7 +231,7 @@ def write(box, folder):
     team = share_rules(box)
     handoff, hooks = work(box), list(wired_hooks(box))
     eventually(lambda: not box.processes())
-    synced = sync(box)
+    synced, sync_settings = sync(box)
     expected = {
         "remote": REMOTE,
         "team": team,
@@ -244,6 +247,7 @@ def write(box, folder):
     texts = {
         "expected.json": json.dumps(expected, indent=1, ensure_ascii=False) + "\n",
         "export.json": box.recall("export", "--global").stdout,
+        "sync-settings.json": sync_settings,  # not in home/, or each test of that would start a sync
         **{f"sync/{path}": data.decode() for path, data in synced.items()},
         **{f"team/{name}.txt": (box.project / name).read_text() for name in TEAM_FILES},
     }

@@ -155,10 +155,18 @@ def test_each_sync_remote_opens_whole_and_so_will_this_versions(sandbox, tmp_pat
     sandbox.git("remote", "add", "origin", script["REMOTE"])
     sandbox.remember(script["RULE"])
     sandbox.recall("checkpoint", "save", "--completed", "the cart", "--remaining", "the checkout page")
-    remotes = [(script["sync"](sandbox), json.loads(sandbox.recall("export", "--global").stdout)["memories"])]
+    written, settings = script["sync"](sandbox)
+    remotes = [(written, json.loads(sandbox.recall("export", "--global").stdout)["memories"])]
     for folder in RELEASES.glob("*/sync"):
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.json*")}
         remotes.append((files, json.loads(folder.with_name("export.json").read_bytes())["memories"]))
+
+    for text in (settings, *(path.read_text() for path in RELEASES.glob("*/sync-settings.json"))):
+        (sandbox.home / "sync/settings.json").write_text(text)
+        status = sandbox.json("sync", "status")
+        assert status["remote"].endswith("remote.git")
+        left_out = [each["known_as"] for each in status["projects"] if each["state"] == "left out"]
+        assert left_out == ["git.example.test/client/site"]
 
     for number, (files, exported) in enumerate(remotes):
         (remote := FilesInMemory()).files = files
