@@ -176,6 +176,16 @@ def test_clear_reaches_a_plugin_and_its_backup_holds_none_of_the_plugins_rows(sa
     assert b"zanzibar" not in backup.read_bytes()
 
 
+def test_a_plugin_warns_before_clear_asks(sandbox):
+    sandbox.install_plugin(
+        "mirror", '@hookimpl\ndef warn_of_clear(memories): return [f"Also {len(memories)}."]'
+    )
+    sandbox.recall("store", RULE)
+
+    assert sandbox.recall("clear", exits=1).stderr.startswith("Warning: Also 1.\n")
+    assert sandbox.texts() == [RULE]
+
+
 def test_compact_prunes_a_plugins_rows_and_a_dry_run_only_counts_them(sandbox):
     sandbox.install_plugin("notes", TABLES + HOOKS)
     sandbox.recall("store", RULE)

@@ -40,6 +40,29 @@ def test_setup_says_what_leaves_and_a_rule_guards_on_another_machine(sandbox, re
     assert (other.home / "sync").stat().st_mode & 0o777 == 0o700
 
 
+def test_setup_in_a_fresh_clone_does_not_wait_for_one(sandbox, remote):
+    sandbox.remember(RULE)
+    sandbox.remember("keep it short", cwd=sandbox.repository("site", "git@git.example.test:acme/site.git"))
+    sandbox.recall("sync", "setup", remote)
+    other = another_machine(sandbox, "other")
+
+    assert "Waiting for a clone: site." in other.recall("sync", "setup", remote).stdout
+    states = {each["name"]: each["state"] for each in other.json("sync", "status")["projects"]}
+    assert (states["app"], states["site"]) == ("synced", "not cloned")
+
+
+def test_clear_says_first_that_it_reaches_the_other_machines(sandbox, remote):
+    warning, notes = "(1) from your other machines too", sandbox.repository("notes")
+    sandbox.remember("keep the notes short", cwd=notes)
+    sandbox.remember(RULE)
+    sandbox.recall("sync", "setup", remote)
+
+    assert warning in sandbox.recall("clear", "--global", exits=1).stderr
+    assert sandbox.json("sync")["sent"] == 0
+    assert sandbox.recall("clear", "--force", cwd=notes).stderr == ""  # It has no remote.
+    assert warning in sandbox.recall("clear", "--force").stderr
+
+
 def test_a_project_stays_out_through_off_and_setup_until_it_is_included(sandbox, remote):
     client = sandbox.repository("client", "git@git.example.test:client/site.git")
     sandbox.recall("sync", "setup", remote, "--leave-out", client)  # before it has any memory

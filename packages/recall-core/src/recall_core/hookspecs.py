@@ -182,6 +182,11 @@ def register_migrations() -> Migrations | None:
 
 
 @hookspec
+def warn_of_clear(memories: Sequence[Memory], store: Store) -> Sequence[str] | None:
+    """Before `recall clear` asks: lines that say what else removing these would do. Answers are joined."""
+
+
+@hookspec
 def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: bool, traces: Traces) -> None:
     """Before memories are erased: delete the rows that you made from them and that have no `memory_id`.
 

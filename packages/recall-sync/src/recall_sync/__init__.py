@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         Memory,
         Recall,
         SessionStart,
+        Store,
         Traces,
         Transaction,
         WorkerContext,
@@ -86,6 +87,13 @@ def register_migrations() -> Migrations:
     from recall_sync.tables import migrations
 
     return migrations
+
+
+@hookimpl
+def warn_of_clear(memories: Sequence[Memory], store: Store) -> list[str]:
+    from recall_sync import erasures
+
+    return erasures.warnings_about(memories, store)
 
 
 @hookimpl

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 import typer
 
-from recall_core import Curator, Recall, RecallError, Scope, apply_waiting
+from recall_core import Curator, Recall, RecallError, Replicas, Scope, apply_waiting
 from recall_sync import background, health, leaving_out, mirror, places, running
 from recall_sync.address import checked_address, is_unencrypted
 from recall_sync.remote import Remote, UnreachableError
@@ -154,6 +154,8 @@ def _exchange(console: Scope) -> None:
     """Sync and report, with what background syncs have left to tell."""
     home = console.recall.home.path
     summary = running.sync(console.recall, may_prompt=_is_at_terminal())
+    if summary.waiting and (name := _claim_this_clone(console.recall)) in summary.waiting:
+        summary.waiting.remove(name)
     status = Status.load(home)
     summary.conflicts += status.untold_conflicts
     summary.problems = list(dict.fromkeys([*status.problems, *summary.problems]))
@@ -172,6 +174,18 @@ def _exchange(console: Scope) -> None:
     console.report(asdict(summary), lines)
     for problem in summary.problems:
         console.warn(problem)
+
+
+def _claim_this_clone(recall: Recall) -> str:
+    """If the command runs in the clone that a project waits for, note that and return the project's name."""
+    project = recall.project()
+    with recall.write() as transaction:
+        key = transaction.project_id(project) or ""
+        name, _, is_here = Replicas(recall, transaction).projects().get(key, ("", (), True))
+        if is_here:
+            return ""
+        transaction.register_project(project)
+    return name
 
 
 def _table(rows: Sequence[leaving_out.Listed]) -> Iterator[str]:

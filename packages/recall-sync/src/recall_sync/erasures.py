@@ -6,12 +6,20 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 
-from recall_core import Memory, Traces, Transaction
+from recall_core import Memory, Store, Traces, Transaction
 from recall_sync import tables
 
 _STILL_THERE = "What was synced stays on the remote and your other machines until the next `recall sync`."
 
 _is_unrecorded = ContextVar("is_unrecorded", default=False)
+
+
+def warnings_about(memories: Sequence[Memory], store: Store) -> list[str]:
+    """Return a line for the user if erasing these would reach other machines."""
+    synced = {key for note in tables.agreed(store).values() for key in note.get("marks", ())}
+    if not (count := sum(memory.id in synced for memory in memories)):
+        return []
+    return [f"The next sync removes the synced memories ({count:,}) from your other machines too."]
 
 
 def record(memories: Sequence[Memory], transaction: Transaction, traces: Traces, *, is_purge: bool) -> None:

@@ -87,7 +87,10 @@ class Transaction(Store):
 
     def register_project(self, project: Project) -> str:
         """Return the project's id, and add the project if the store does not have it."""
-        return self.project_id(project) or projects.register(self, project).id
+        stored = projects.find(self, project)
+        if not stored or projects.was_never_here(stored):
+            stored = projects.register(self, project)
+        return stored.id
 
     def put_checkpoint(self, project: Project, checkpoint: Checkpoint, *, replaces: bool = True) -> None:
         """Hand a checkpoint to the feature that keeps them."""

@@ -23,7 +23,7 @@ from recall_core.contexts.console import EVERYDAY_PANEL, MEMORY_PANEL, EveryProj
 from recall_core.journal.jobs import COMPARE, DERIVE, Job
 from recall_core.memories import curation, enforcement, review, scopes
 from recall_core.store import activity, projects
-from recall_core.store.reader import Selection
+from recall_core.store.reader import Selection, Store
 
 commands = typer.Typer()
 
@@ -184,11 +184,21 @@ def clear(
     recall.require_user("clear memories")
     project = None if every_project else recall.project()
     scope = f"of {project.root}" if project else "of every project"
+
+    def chosen(store: Store) -> list[Memory]:
+        found = store.memories(Selection(project=project, state=None, type=type))
+        return [memory for memory in found if every_project or memory.project_id]
+
+    with recall.read() as store:
+        for _, lines in recall.plugins.ask_for_many(
+            "warn_of_clear", str, memories=chosen(store), store=store
+        ):
+            for line in lines:
+                console.warn(line)
     if not force and not console.confirm(f"Remove all {type + ' ' if type else ''}memories {scope}?"):
         raise RecallError("Nothing was removed. Answer yes, or pass --force.")
     with recall.write() as transaction:
-        found = transaction.memories(Selection(project=project, state=None, type=type))
-        doomed = [memory for memory in found if every_project or memory.project_id]
+        doomed = chosen(transaction)
         backup = backups.before_clear(recall.home, doomed) if doomed else None
         curation.erase(transaction, doomed)
         if type is None:
