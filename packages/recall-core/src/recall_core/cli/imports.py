@@ -16,11 +16,11 @@ from recall_core.base.text import counted
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, DryRunFlag, JsonFlag, ProjectOption, opened
 from recall_core.redaction import redact
+from recall_core.store.writer import Transaction
 
 if TYPE_CHECKING:
     from recall_core.features.transfer.folders import Found
     from recall_core.features.transfer.intake import Intake
-    from recall_core.store.writer import Transaction
 
 commands = typer.Typer()
 
@@ -49,7 +49,6 @@ def import_files(
     from recall_core.compat.importing.source import existing_database
     from recall_core.features.transfer import folders, run
     from recall_core.store.database import transaction_on_copy
-    from recall_core.store.writer import Transaction
 
     recall = opened(ctx)
     console.require_plugin(recall, "transfer")
@@ -104,7 +103,7 @@ def _import_file(
     project: str | None,
     all_here: bool,
     review: bool,
-    copy: "Transaction | None",
+    copy: Transaction | None,
 ) -> "Intake":
     from recall_core.compat.importing import source as claude_recall
     from recall_core.compat.importing.importer import import_export
