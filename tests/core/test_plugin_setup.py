@@ -15,7 +15,7 @@ PLUGIN = """
 @pytest.mark.parametrize(("answer", "stored"), [("y", ["outsiders-rule"]), ("n", [])])
 def test_its_command_runs_only_on_a_yes_at_a_terminal(sandbox, answer, stored):
     sandbox.install_plugin("outsider", PLUGIN)
-    sandbox.env["RECALL_DISABLED_PLUGINS"] = "history"
+    sandbox.env["RECALL_DISABLE_PLUGINS"] = "history"
     (sandbox.user / ".claude").mkdir(exist_ok=True)
     sandbox.recall("setup", "--yes")
 
