@@ -106,6 +106,7 @@ def history(scene, page):
     index(scene.sandbox)
     page.goto(f"{scene.origin}/memory")
     page.click("nav a[href='/history']")
+    page.wait_for_url("**/history*")  # until it has loaded, the keys do nothing
     scene.press("/", *"postgres", "Enter", until=text)
     expect(page.locator("mark")).to_have_text("Postgres")
     scene.press("j", "Enter", until=f"claude --resume {session.id}")

@@ -22,8 +22,8 @@ MISSED = "Recall missed 1 call from claude-code"
 GATED = "import os, time\nwhile not os.path.exists({gate!r}): time.sleep(0.05)"
 # It breaks a module of Recall's own, in each process that writes to the store.
 BREAKS_DERIVING = """
-import recall_core.features.guards.deriving.derivation as derivation
-derivation.compile_rule = None
+import recall_core.features.guards.worded as worded
+worded.compile_rule = None
 
 @hookimpl(tryfirst=True)
 def register_migrations(): pass

@@ -13,8 +13,7 @@ from recall_history import database
 from recall_history.asking.tools import BUDGET_TOKENS, MAX_RESULTS
 from recall_history.records import Entry, Session
 
-NOW = datetime.now(UTC).astimezone()
-NOON = NOW.replace(hour=12)
+NOON = datetime.now(UTC).astimezone().replace(hour=12)
 
 
 class Past:
@@ -164,7 +163,7 @@ def test_an_agent_sees_other_projects_only_if_the_user_allows_it(sandbox, past):
 def test_the_session_that_asks_does_not_come_first_for_holding_the_question(past, env, minutes, expected):
     question = "why sqlite for the job queue?"
     past.add("decision", "Plan the storage", "Take SQLite, as the queue is small and has one writer.")
-    past.add("the-asker", question, at=NOW - timedelta(minutes=minutes))
+    past.add("the-asker", question, at=datetime.now(UTC) - timedelta(minutes=minutes))
 
     assert past.names(question, env=env) == expected
     assert past.names(question, env=env, limit=1) == expected[:1]

@@ -32,7 +32,9 @@ def run_sessions(sandbox, numbers):
             done = sandbox.run([BIN / "recall-hook", host], stdin=json.dumps(payload).encode())
             assert (done.returncode, done.stderr) == (0, b"")
     with no_worker(sandbox), ExitStack() as stack:
-        options = {"env": sandbox.env | {"RECALL_LLM": "off"}, "stdin": PIPE, "stdout": PIPE}
+        # With any kind of job, each session would start a runner, to wait for the lock that is held here.
+        no_jobs = {"RECALL_LLM": "off", "RECALL_DISABLE_PLUGINS": "history,sync"}
+        options = {"env": sandbox.env | no_jobs, "stdin": PIPE, "stdout": PIPE}
         servers = {
             host: stack.enter_context(Popen([BIN / "recall-hook", host, "--lines"], **options))
             for host in RECORDED

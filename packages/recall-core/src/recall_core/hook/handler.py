@@ -90,7 +90,8 @@ class Handler:
     def _wake_worker(self, recall: Recall, dispatch: Dispatch) -> None:
         if dispatch.leak:
             return
-        if dispatch.urgent_entries and (recall.settings.llm != "off" or dispatch.starts_or_ends):
+        may_need_no_model = dispatch.starts_or_ends and recall.plugins.implements("on_background_job")
+        if dispatch.urgent_entries and (recall.settings.llm != "off" or may_need_no_model):
             wake.wake_job_runner(self.home, recall.environ, dispatch.session_key)
         else:
             wake.wake_worker(self.home, recall.environ, for_new_work=bool(dispatch.urgent_entries))
