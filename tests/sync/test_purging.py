@@ -148,6 +148,26 @@ def test_a_purged_text_does_not_undo_a_deletion_on_a_machine_that_has_the_old_wo
     assert hashes.masked("Blue Harbor", datetime(2020, 1, 1, tzinfo=UTC)) == "[erased]"
 
 
+@pytest.mark.parametrize("has_seen_it", [False, True])
+def test_a_purged_text_takes_no_more_from_other_machines_than_from_its_own(tmp_path, has_seen_it):
+    fleet = Fleet(tmp_path, has_git=False)
+    one, other = fleet.add(), fleet.add()
+    older, rule = other.teach("use npm here, not pnpm"), other.teach("use pnpm here, not npm")
+    assert other.get(older).superseded_by == rule.id
+    fleet.settle()
+    other.edit(rule, "use pnpm for Blue Harbor on quokka9911")
+    other.save_work("restart quokka9911")
+    other.sync()
+    if has_seen_it:
+        one.sync()
+    one.purge(one.teach(SECRET), text="Blue Harbor")
+    assert [each.sync().problems for each in (one, other, one)] == [[], [], []]
+    assert one.said(None) == other.said(None) == [older.text]
+    assert one.saved_work() == other.saved_work() == ["restart quokka9911"]
+    assert "Harbor" not in fleet.url
+    assert not any("Harbor" in each.everything_held() for each in fleet.machines)
+
+
 def test_a_wording_in_a_project_that_is_left_out_is_not_masked_for_an_edit_that_will_not_arrive(tmp_path):
     fleet = Fleet(tmp_path, has_git=False)
     one, behind = fleet.add(), fleet.add()

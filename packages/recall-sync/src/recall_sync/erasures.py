@@ -26,12 +26,14 @@ def record(memories: Sequence[Memory], transaction: Transaction, traces: Traces,
     """Note an erasure or a purge for the next sync, even while sync is off."""
     if _is_unrecorded.get() or not tables.has_synced(transaction):
         return
-    ids = [memory.id for memory in memories if not memory.belongs_to_checkout]
+    ids = {memory.id for memory in memories if not memory.belongs_to_checkout}
     if is_purge:
-        tables.note_purges(transaction, [*ids, *traces.seals])
+        # One that only says a purged text is erased. Listing it would purge its lineage and all its words.
+        tables.note_purges(transaction, [*ids & traces.memory_ids, *traces.seals])
+        ids -= traces.memory_ids
         if _STILL_THERE not in transaction.warnings:
             transaction.warnings.append(_STILL_THERE)
-    else:
+    if ids:
         lives = tables.lives(transaction)
         tables.note_lives(transaction, {each: lives.get(each, 0) | 1 for each in ids})
 

@@ -63,9 +63,10 @@ def clean_remote(
     ids, seals = _ids_and_seals(given)
     texts = (content.decode(errors="replace") for content in data.values())
     found, traces = Replicas.plan_purge(recall, _news(recall, records, left_out), ids, seals, texts)
-    doomed = {*ids, *records.keys() & found}
+    doomed = {*ids, *records.keys() & traces.memory_ids}
+    erased = {key: Record(key, life=records[key].life | 1) for key in records.keys() & found}
     for file in shards:
-        kept = (record for record in file.lines.values() if record.id not in doomed)
+        kept = (erased.get(record.id, record) for record in file.lines.values() if record.id not in doomed)
         file.lines = {record.id: masking.without_traces(record, traces) for record in kept}
     for key, entry in saved.lines.items():
         if entry.content:
@@ -76,7 +77,9 @@ def clean_remote(
             saved.lines[key] = replace(entry, content=content)
     files: list[File[Any]] = [*shards, saved]
     for each in files:
-        each.damaged = {n: line for n, line in each.damaged.items() if not _has_any(line, doomed, traces)}
+        each.damaged = {
+            n: line for n, line in each.damaged.items() if not _has_any(line, {*doomed, *found}, traces)
+        }
     listed.lines |= {each: Purge(each) for each in (*given, *doomed)}
     return layout.changes_of([*files, listed])
 

@@ -71,14 +71,18 @@ class Trace:
         return re.compile(f"(?:{start})(?:{pattern})(?:{end})")
 
 
-@public("found_in", "masked", "seals")
+@public("found_in", "masked", "seals", "memory_ids")
 class Traces:
     """The strings that a purge erases. Never store or log them."""
 
-    def __init__(self, each: Iterable[Trace], seals: Iterable[str] = ()) -> None:
+    def __init__(
+        self, each: Iterable[Trace], seals: Iterable[str] = (), memory_ids: Iterable[str] = ()
+    ) -> None:
         self.each = tuple(each)
         #: Those that the user named with `--text`, in a form that may be stored. See `Replicas.purge`.
         self.seals = tuple(seals)
+        #: The memories whose own words are among them. One that goes for saying a text is not listed.
+        self.memory_ids = frozenset(memory_ids)
         self._by_block: dict[str, list[Trace]] = {}
         for trace in self.each:
             for block in trace.blocks or [""]:

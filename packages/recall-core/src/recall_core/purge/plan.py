@@ -76,7 +76,11 @@ def plan_for(home: Home, store: Store, memory_ids: Sequence[str], texts: Sequenc
     erased = [trace for trace in wanted.each if trace.text not in by_memories | by_places]
     return Plan(
         memories=list(doomed.values()),
-        traces=Traces([*given.each, *erased], (seals.sealed(trace.text) for trace in given.each)),
+        traces=Traces(
+            [*given.each, *erased],
+            (seals.sealed(trace.text) for trace in given.each),
+            (each.id for each in family),
+        ),
         texts=given,
         remains=_remains(parts, by_memories),
         notes=_notes(parts, by_memories, by_places),
