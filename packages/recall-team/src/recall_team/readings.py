@@ -15,7 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from recall_core import RecallError, checksum
+from recall_core import RecallError, checksum, write_atomically
 
 if TYPE_CHECKING:
     from recall_team.entries import Entry
@@ -71,7 +71,8 @@ def read(worktree: str, cache: Path) -> Reading:
     lapsed = {each.name: each.fingerprint for each in sources.lapsed(found, worktree)}
     lines = _lines_of([each for each in found if each.name not in lapsed])
     if (new := _Cached(stamps | {FILE_NAME: stamp}, lines, list(lapsed.values()))) != old:
-        _save(path, new)
+        with contextlib.suppress(OSError):  # in a read-only home, each reading is merely slower
+            write_atomically(path, json.dumps(new).encode())
     return Reading(lines, lapsed=new.lapsed)
 
 
@@ -108,15 +109,3 @@ def _load(path: Path) -> _Cached:
         return _Cached(dict(stamps), dict(lines), list(lapsed))
     except (OSError, ValueError, TypeError):
         return _Cached({}, None, [])
-
-
-def _save(path: Path, cached: _Cached) -> None:
-    temporary = path.with_suffix(f".{os.urandom(4).hex()}.tmp")
-    with contextlib.suppress(OSError):  # in a read-only home, each reading is merely slower
-        for folder in reversed(path.parents[:3]):  # the home may be new, and is for this user alone
-            folder.mkdir(mode=0o700, exist_ok=True)
-        try:
-            temporary.write_text(json.dumps(cached), encoding="utf-8")
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
