@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 
 HOOK = "register_team_file"
-#: Fewer than SQLite's limit on the parameters of a query.
-_BATCH = 500
 
 
 def lines(store: Store, project: Project) -> dict[str, int]:
@@ -55,8 +53,7 @@ def notices(store: Store, project: Project) -> dict[str, str]:
 def with_ids(store: Store, project: Project, memory_ids: Iterable[str]) -> list[Memory]:
     """Return these rules in order. One that is not stored is screened, and left out if it fails."""
     ids = list(memory_ids)
-    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
-    found = {rule.id: rule for batch in batches for rule in store.with_ids(batch)}
+    found = {rule.id: rule for rule in store.with_ids(ids)} if ids else {}
     for rule in (each for each in unstored(store, project) if each.id in ids):
         from recall_core.memories.team_changes import screened_rule  # it loads all of redaction
 
