@@ -29,11 +29,6 @@ def has_any_guard(store: Store, memories: Sequence[Memory]) -> bool:
     return bool(_summarized(store, [memory for memory in memories if memory.guard_mode != "off"]))
 
 
-def enforced_ids(store: Store, settings: Settings, memories: Sequence[Memory]) -> set[str]:
-    """Return the ids of the memories that would stop a call under these settings."""
-    return set(_enforced(store, settings, memories))
-
-
 def summaries(store: Store, settings: Settings, memories: Sequence[Memory]) -> dict[str, GuardSummary | None]:
     """Return what each memory that would stop a call stops, by id. After the first few hundred it is None."""
     lines = _enforced(store, settings, memories)
