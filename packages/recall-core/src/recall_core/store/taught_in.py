@@ -68,7 +68,7 @@ def places(store: Store, project_id: str) -> dict[str, set[str]]:
 def count_unrecorded(store: Store, project_id: str) -> int:
     """Count the project's active memories that are older than this record, or came from a file."""
     sql = "SELECT count(*) FROM memories WHERE project_id = ? AND state = 'active'"
-    if store.query("SELECT 1 FROM sqlite_master WHERE name = 'taught_in'"):  # only a writer adds the table
+    if store.has_table("taught_in"):  # only a writer adds the table
         sql += " AND id NOT IN (SELECT memory_id FROM taught_in)"
     return store.number(sql, [project_id])
 

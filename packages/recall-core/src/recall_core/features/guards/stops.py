@@ -146,4 +146,4 @@ def _as_text(call: ToolCall) -> str:
 
 def _has_table(store: Store) -> bool:
     """Only a writer adds the table, and a backup may be older than it."""
-    return bool(store.query("SELECT 1 FROM sqlite_master WHERE name = 'stops'"))
+    return store.has_table("stops")

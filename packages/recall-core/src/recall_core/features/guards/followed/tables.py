@@ -76,7 +76,7 @@ def create(db: Database) -> None:
 
 def exist(store: Store) -> bool:
     """Only a writer adds the tables, and a backup may be older than they are."""
-    return bool(store.query("SELECT 1 FROM sqlite_master WHERE name = 'followed_files'"))
+    return store.has_table("followed_files")
 
 
 def files(store: Store, project_id: str | None) -> list[str]:
