@@ -16,6 +16,13 @@ settings.load_profile("quick")
 
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="Start every process from nothing, as for a user.")
+    parser.addoption("--all", action="store_true", help="Also run the slower cases in real hosts.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 @pytest.hookimpl(wrapper=True)

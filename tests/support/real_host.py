@@ -17,11 +17,15 @@ from support.stand_in_model import StandInModel
 
 CLAUDE_CODE = "@anthropic-ai/claude-code@2.1.358"
 CODEX = "@openai/codex@0.177.3"
+COPILOT = "@github/copilot@1.0.102"
+GEMINI = "@google/gemini-cli@0.72.0"
+OPENCODE = "opencode-ai@1.19.5"
 OLD_PI = "@mariozechner/pi-coding-agent@0.73.1"
 NEW_PI = "@earendil-works/pi-coding-agent@1.10.0"
 # The newer Pi needs it, and it spares the other hosts whatever Node the machine has.
 NODE = "node@22.23.3"
 CACHE = Path(__file__).parents[2] / ".cache" / "hosts"
+_ASKING = ("/messages", "/responses", ":generateContent", ":streamGenerateContent")
 
 
 def install(package):
@@ -49,7 +53,7 @@ def scripted_model(sandbox, turns):
 
     def requests():
         entries = [json.loads(line) for line in log.read_text().split("\n")[:-1]]
-        asked = [each["body"] for each in entries if each["path"].endswith(("/messages", "/responses"))]
+        asked = [each["body"] for each in entries if each["path"].endswith(_ASKING)]
         return [json.dumps(body, ensure_ascii=False) for body in asked]
 
     with StandInModel(list(turns), log) as server:
@@ -124,11 +128,11 @@ def claude(sandbox, prompt, *, turns=(), allowed="Bash", **options):
         "--allowedTools",
         allowed,
     ]
-    return _session(sandbox, turns, lambda url: (argv, claude_variables(sandbox, url)), **options)
+    return session(sandbox, turns, lambda url: (argv, claude_variables(sandbox, url)), **options)
 
 
 def pi(sandbox, prompt, *arguments, package=OLD_PI, turns=(), **options):
-    return _session(
+    return session(
         sandbox, turns, lambda url: pi_command(sandbox, url, package), "-p", *arguments, prompt, **options
     )
 
@@ -140,12 +144,10 @@ def codex(sandbox, prompt, *, turns=(), skips_review=True, **options):
         "danger-full-access",
         *(["--dangerously-bypass-hook-trust"] if skips_review else []),
     ]
-    return _session(
-        sandbox, turns, lambda url: codex_command(sandbox, url), "exec", *flags, prompt, **options
-    )
+    return session(sandbox, turns, lambda url: codex_command(sandbox, url), "exec", *flags, prompt, **options)
 
 
-def _session(sandbox, turns, command, *arguments, cwd=None, env=None):
+def session(sandbox, turns, command, *arguments, cwd=None, env=None):
     with scripted_model(sandbox, turns) as (url, requests):
         argv, variables = command(url)
         done = sandbox.run([*argv, *arguments], cwd=cwd, env=variables | (env or {}))
@@ -155,4 +157,4 @@ def _session(sandbox, turns, command, *arguments, cwd=None, env=None):
 
 if __name__ == "__main__":
     with ThreadPoolExecutor() as pool:
-        list(pool.map(install, (CLAUDE_CODE, CODEX, OLD_PI, NEW_PI, NODE)))
+        list(pool.map(install, (CLAUDE_CODE, CODEX, COPILOT, GEMINI, OPENCODE, OLD_PI, NEW_PI, NODE)))

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """A scripted stand-in for a model API, to drive real agent hosts offline.
 
-Speaks the Anthropic Messages API (Claude Code) and the OpenAI Responses API
-(Codex), on loopback only. Every request is appended to a JSONL log, so a test
+Speaks the Anthropic Messages API (Claude Code, Copilot CLI, OpenCode), the OpenAI Responses
+API (Codex) and Gemini's generateContent, on loopback only. Every request is appended to a JSONL log, so a test
 can assert on what the model would have seen.
 
 A script is a JSON list of turns. A request takes the first unused turn that fits:
@@ -112,6 +112,21 @@ def responses_events(turn: Json) -> Iterator[Json]:
     yield {"type": "response.completed", "response": {"id": response_id, "usage": usage}}
 
 
+def gemini_reply(turn: Json) -> Json:
+    """Build the complete generateContent reply for one turn."""
+    parts: list[Json] = [{"text": turn["text"]}] if "text" in turn else []
+    parts += [{"functionCall": {"name": c["tool"], "args": c["input"]}} for c in _calls(turn)]
+    tokens = turn.get("input_tokens", 10)
+    return {
+        "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": tokens,
+            "candidatesTokenCount": 5,
+            "totalTokenCount": tokens + 5,
+        },
+    }
+
+
 class StandInModel(ThreadingHTTPServer):
     """The server. Port 0 picks a free port; read it back from `server_port`."""
 
@@ -142,11 +157,13 @@ class _Handler(BaseHTTPRequestHandler):
         body: Json = json.loads(raw or b"{}")
         path = self.path.partition("?")[0]
         # Header names only: a credential must never reach the log.
-        auth = [name for name in ("x-api-key", "authorization") if self.headers.get(name)]
+        auth = [name for name in ("x-api-key", "x-goog-api-key", "authorization") if self.headers.get(name)]
         self.server.record({"time": time.time(), "path": path, "bytes": len(raw), "auth": auth, "body": body})
         if path.endswith("/count_tokens"):
             return self._send_json(200, {"input_tokens": len(raw) // 4})
-        if not path.endswith(("/messages", "/responses")):
+        if path.endswith(":countTokens"):
+            return self._send_json(200, {"totalTokens": len(raw) // 4})
+        if not path.endswith(("/messages", "/responses", ":generateContent", ":streamGenerateContent")):
             return self._send_json(404, {})
 
         turn = self.server.next_turn(raw.decode(), _offers_tools(body))
@@ -154,6 +171,10 @@ class _Handler(BaseHTTPRequestHandler):
         if "status" in turn:
             error = {"type": turn.get("error", "api_error"), "message": "scripted failure"}
             return self._send_json(turn["status"], {"type": "error", "error": error})
+        if path.endswith(":generateContent"):
+            return self._send_json(200, gemini_reply(turn))
+        if path.endswith(":streamGenerateContent"):
+            return self._send(200, "text/event-stream", f"data: {json.dumps(gemini_reply(turn))}\n\n")
         if path.endswith("/responses"):
             return self._send_events(responses_events(turn))
         message = anthropic_message(turn, body.get("model", "stand-in"))

@@ -1,0 +1,3 @@
+"""Recall's adapter for GitHub Copilot CLI."""
+
+__all__: list[str] = []

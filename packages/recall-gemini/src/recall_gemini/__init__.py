@@ -1,0 +1,3 @@
+"""Recall's adapter for Gemini CLI."""
+
+__all__: list[str] = []

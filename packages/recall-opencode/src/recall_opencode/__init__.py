@@ -1,0 +1,3 @@
+"""Recall's adapter for OpenCode."""
+
+__all__: list[str] = []
