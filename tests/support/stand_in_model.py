@@ -2,8 +2,8 @@
 """A scripted stand-in for a model API, to drive real agent hosts offline.
 
 Speaks the Anthropic Messages API (Claude Code, Copilot CLI, OpenCode), the OpenAI Responses
-API (Codex) and Gemini's generateContent, on loopback only. Every request is appended to a JSONL log, so a test
-can assert on what the model would have seen.
+API (Codex) and Gemini's generateContent, on loopback only. Every request is appended to a JSONL log,
+so a test can assert on what the model would have seen.
 
 A script is a JSON list of turns. A request takes the first unused turn that fits:
 
@@ -117,13 +117,10 @@ def gemini_reply(turn: Json) -> Json:
     parts: list[Json] = [{"text": turn["text"]}] if "text" in turn else []
     parts += [{"functionCall": {"name": c["tool"], "args": c["input"]}} for c in _calls(turn)]
     tokens = turn.get("input_tokens", 10)
+    usage = {"promptTokenCount": tokens, "candidatesTokenCount": 5, "totalTokenCount": tokens + 5}
     return {
         "candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
-        "usageMetadata": {
-            "promptTokenCount": tokens,
-            "candidatesTokenCount": 5,
-            "totalTokenCount": tokens + 5,
-        },
+        "usageMetadata": usage,
     }
 
 
