@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import json
-import re
-import shlex
 import shutil
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
 
-from recall_core import Check, Document, Edit, Installer, JsonEdit, OwnFile, Skill, Target
+from recall_core import Check, Document, Edit, Extension, Installer, JsonEdit, Skill, Target
 from recall_pi import enabled
 from recall_pi.tool_calls import OWN_PREFIX
-
-_PATHS_LINE = re.compile(r"^const PATHS = (.*);$", re.MULTILINE)
 
 
 class PiInstaller(Installer):
@@ -36,21 +31,16 @@ class PiInstaller(Installer):
         return [(folder / "settings.json", ()), (enabled.list_file(target.environ), ())]
 
     def hook_commands(self, target: Target) -> Sequence[str]:
-        line = _PATHS_LINE.search(_installed_text(target))
-        if not line or not enabled.is_enabled(target.project, target.environ):
-            return []
-        try:
-            return [shlex.join([json.loads(line[1])["hook"], target.runtime_name])]
-        except (ValueError, KeyError, TypeError):
-            return []
+        is_on = enabled.is_enabled(target.project, target.environ)
+        return _extension(target).hook_commands() if is_on else []
 
     def checks(self, target: Target) -> Sequence[Check]:
-        if _installed_text(target) == _extension(target).installed(None):
-            return [Check(subject="extension", status="ok", detail=str(_extension(target).path))]
-        detail = f"It is not this installation's, or has been edited. {target.setup_advice}"
-        if _installed_text(target) and "canContinue" not in _installed_text(target):
-            detail += " Until then it cannot send the agent back at the end of a turn."
-        return [Check(subject="extension", status="warning", detail=detail)]
+        extension = _extension(target)
+        check = extension.check()
+        if check.status == "warning" and "canContinue" not in extension.installed_text():
+            loss = "Until then it cannot send the agent back at the end of a turn."
+            return [check.replace(detail=f"{check.detail} {loss}")]
+        return [check]
 
     def next_step(self, target: Target) -> str:
         return "Start Pi here, or type /reload in it."
@@ -77,17 +67,7 @@ def _skill(target: Target) -> Skill:
     return Skill(enabled.extension_folder(target.environ) / "skills", OWN_PREFIX, target=target)
 
 
-def _extension(target: Target) -> OwnFile:
+def _extension(target: Target) -> Extension:
     folder = enabled.extension_folder(target.environ)
-    paths = json.dumps({"hook": str(target.hook_program), "skills": str(folder / "skills")})
     source = resources.files("recall_pi").joinpath("extension.js").read_text(encoding="utf-8")
-    return OwnFile(
-        folder / "index.js", "the extension", _PATHS_LINE.sub(lambda _: f"const PATHS = {paths};", source)
-    )
-
-
-def _installed_text(target: Target) -> str:
-    try:
-        return _extension(target).path.read_text(encoding="utf-8", errors="replace")
-    except FileNotFoundError:
-        return ""
+    return Extension(folder / "index.js", target, source, {"skills": folder / "skills"})

@@ -1,8 +1,7 @@
-"""What Pi can do, and the form in which the extension takes a reply."""
+"""What Pi can do, and where its parts are."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +9,12 @@ from recall_core import (
     BeforeTool,
     Capabilities,
     Event,
+    ExtensionRuntime,
     HookCall,
     Outcome,
     Payload,
     Project,
     Prompt,
-    Reply,
-    Response,
-    Runtime,
     SessionEnd,
     SessionStart,
 )
@@ -27,7 +24,7 @@ if TYPE_CHECKING:
     from recall_core import Installer, Message, ModelBackend, ToolRecord
 
 
-class Pi(Runtime):
+class Pi(ExtensionRuntime):
     name = "pi"
     title = "Pi"
     # Pi has no cap of its own; this one only keeps a runaway plugin in bounds.
@@ -44,9 +41,6 @@ class Pi(Runtime):
 
     def decode(self, call: HookCall) -> Sequence[Event]:
         return decode(call)
-
-    def encode(self, call: HookCall, reply: Reply) -> Response:
-        return Response(stdout=json.dumps(reply.as_dict()))
 
     def shows_notice(self, call: HookCall) -> bool:
         return bool(call.payload.get("hasUI")) and call.payload.text("type") != "session_shutdown"
@@ -80,12 +74,6 @@ class Pi(Runtime):
             return common | {"type": "agent_end", "messages": [answer], "canContinue": True}
         call = {"toolName": "bash", "input": {"command": event.call.command}}
         return common | {"type": "tool_result", "content": event.output} | call
-
-    def read_response(self, response: Response) -> Reply:
-        try:
-            return Reply.from_dict(Payload(json.loads(response.stdout)))
-        except (ValueError, TypeError):
-            return Reply()
 
     def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
         from recall_pi.enabled import is_enabled

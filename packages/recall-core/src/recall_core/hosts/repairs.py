@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from recall_core.hosts.bridge.extension import Extension
 from recall_core.hosts.installer import Installer, Target, executable
 from recall_core.hosts.mcp_entry import McpEntry
 from recall_core.hosts.wiring import documents, json_text
@@ -33,7 +34,7 @@ def repairs(installer: Installer, target: Target, former_roots: Sequence[str]) -
     return [
         *(edit for edits in moves for edit in edits),
         *filter(would_change, repointed),
-        *(edit for edit in wanted if _runs_another_hook(edit, target)),
+        *(edit for edit in wanted if _runs_another_hook(edit, target) or _is_stale_extension(edit)),
     ]
 
 
@@ -68,6 +69,12 @@ def _runs_another_hook(edit: Edit, target: Target) -> bool:
     spellings = (json.dumps(str(target.hook_program)), target.hook_command())
     is_stale = any(ours in edit.installed(None) and ours not in text for ours in spellings if text)
     return is_stale and OwnFile.MARK in text
+
+
+def _is_stale_extension(edit: Edit) -> bool:
+    """True if the installed file is Recall's, but its code is not this release's."""
+    text = text_of(edit.path) if isinstance(edit, Extension) else ""
+    return OwnFile.MARK in text and text != edit.installed(None)
 
 
 def _moves(installer: Installer, target: Target, wanted: Sequence[Edit], root: str) -> Iterator[Edit]:
