@@ -25,6 +25,7 @@ from recall_core.base.git import run_git as run_git
 from recall_core.base.guard_kind import FileChange as FileChange
 from recall_core.base.guard_kind import GuardKind as GuardKind
 from recall_core.base.home import write_atomically as write_atomically
+from recall_core.base.host_process import HostProcess as HostProcess
 from recall_core.base.memory import Change as Change
 from recall_core.base.memory import Checkpoint as Checkpoint
 from recall_core.base.memory import Draft as Draft
@@ -69,6 +70,8 @@ from recall_core.hosts.bridge.runtime import ExtensionRuntime as ExtensionRuntim
 from recall_core.hosts.commands import host_commands as host_commands
 from recall_core.hosts.commands import set_up_host as set_up_host
 from recall_core.hosts.hook_groups import HookGroups as HookGroups
+from recall_core.hosts.hook_groups import HookLists as HookLists
+from recall_core.hosts.hook_installer import HookInstaller as HookInstaller
 from recall_core.hosts.installer import Installer as Installer
 from recall_core.hosts.installer import McpClient as McpClient
 from recall_core.hosts.installer import McpConfig as McpConfig
@@ -76,6 +79,7 @@ from recall_core.hosts.installer import Target as Target
 from recall_core.hosts.json_replies import JsonReplyRuntime as JsonReplyRuntime
 from recall_core.hosts.mcp_entry import McpEntry as McpEntry
 from recall_core.hosts.skill import Skill as Skill
+from recall_core.hosts.tool_shapes import ToolShape as ToolShape
 from recall_core.hosts.transcripts import read_session_row as read_session_row
 from recall_core.hosts.wiring.documents import Document as Document
 from recall_core.hosts.wiring.edits import Edit as Edit

@@ -25,6 +25,7 @@ from recall_core.base.public import public
 from recall_core.base.records import Record
 
 if TYPE_CHECKING:
+    from recall_core.base.host_process import HostProcess
     from recall_core.base.sessions import SessionState
     from recall_core.hosts.installer import Installer
     from recall_core.llm.backend import ModelBackend
@@ -53,6 +54,7 @@ class Capabilities(Record):
     follows_imports: bool = False
 
 
+@public("host_process", internal_fields=["process_id"])
 class HookCall(Record):
     """One run of `recall-hook`, as an adapter sees it."""
 
@@ -60,6 +62,18 @@ class HookCall(Record):
     environ: Mapping[str, str]
     #: Returns the scratch values of the session with this id.
     session_state: Callable[[str], SessionState]
+    #: The process that the host started. It is not this one if a resident answers.
+    process_id: int | None = None
+
+    def host_process(self, *names: str) -> HostProcess | None:
+        """Return the process that ran the hook, shells aside, or None if it is gone or has another name.
+
+        A name is that of a program or a script, without its suffix, or of the npm package that holds it:
+        `call.host_process("acme", "@acme/cli")`. It is looked up at each call, so ask only about a prompt.
+        """
+        from recall_core.base.host_process import find_host  # Few calls need it.
+
+        return find_host(self.process_id, names) if self.process_id else None
 
 
 class Response(Record):

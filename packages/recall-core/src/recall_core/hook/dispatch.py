@@ -45,6 +45,7 @@ class Dispatch:
         call_id: str,
         payload: Payload,
         report: Callable[[str], None],
+        process_id: int | None = None,
     ) -> None:
         """`wiring` names the config file that ran the hook, if there are several. `report` logs an error."""
         if not any(plugin.runtime == runtime for plugin in recall.snapshot.plugins):
@@ -55,6 +56,7 @@ class Dispatch:
             payload=payload,
             environ=recall.environ,
             session_state=lambda session: SessionState(recall.home, runtime, session),
+            process_id=process_id,
         )
         #: How many of the journal entries written so far need a worker at once.
         self.urgent_entries = 0

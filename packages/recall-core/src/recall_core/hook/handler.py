@@ -24,8 +24,10 @@ class Handler:
     #: The handle of this process's previous call.
     _previous: ClassVar[Recall | None] = None
 
-    def __init__(self, runtime: str, wiring: str = "", *, is_resident: bool = False) -> None:
-        self.runtime, self._wiring, self._is_resident = runtime, wiring, is_resident
+    def __init__(self, runtime: str, wiring: str = "", *, caller: int | None = None) -> None:
+        """A resident gives the id of the process that it answers for, as `caller`."""
+        self.runtime, self._wiring = runtime, wiring
+        self._is_resident, self._process_id = caller is not None, caller or os.getpid()
         self.home = Home.locate(os.environ)
         self._log = Log(self.home)
 
@@ -50,7 +52,9 @@ class Handler:
         try:
             payload = read()
             with deadline.finishing_even_if_late():
-                dispatch = Dispatch(self._open(), self.runtime, self._wiring, call_id, payload, self.report)
+                dispatch = Dispatch(
+                    self._open(), self.runtime, self._wiring, call_id, payload, self.report, self._process_id
+                )
                 dispatch.record()
             recall, early_entries = dispatch.recall, dispatch.urgent_entries
             if self._is_resident and not recall.plugins.outside:

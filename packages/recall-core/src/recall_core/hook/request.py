@@ -66,7 +66,7 @@ class HookRequest:
             if connection := _wait_for_turn(names, started + QUEUE_SECONDS):
                 connection.settimeout(SENDING_SECONDS)
                 call = (self.id, self.arguments, system.getcwd(), system.variables(), payload)
-                send(connection, (*call, _seconds_lost_since(started)))
+                send(connection, (*call, _seconds_lost_since(started), system.getpid()))
                 exit_code = _relay_reply(connection, started + EXIT_AFTER_SECONDS)
                 # If the reply is late, the resident will still finish the call, so do not repeat the work.
                 return self.give_up() if exit_code is None else exit_code

@@ -30,8 +30,8 @@ from recall_core.plugin.watchdog import supervised
 REQUEST_SECONDS = 1
 _ROOT = os.path.abspath(os.sep)
 
-#: A call's id, arguments, folder, environment and payload, and the seconds that it has waited.
-Request = tuple[str, list[str], str, dict[str, str], bytes, float]
+#: A call's id, arguments, folder, environment and payload, the seconds that it has waited, and its process.
+Request = tuple[str, list[str], str, dict[str, str], bytes, float, int]
 
 
 def serve() -> None:
@@ -85,7 +85,7 @@ def _remove_dead_sockets(folder: Path) -> None:
 def _answer_call(connection: socket.socket) -> None:
     connection.settimeout(REQUEST_SECONDS)
     connection.sendall(request.GREETING)
-    call_id, arguments, folder, environ, payload, waited = cast(Request, request.receive(connection))
+    call_id, arguments, folder, environ, payload, waited, caller = cast(Request, request.receive(connection))
     runtime = arguments[0]
     wiring = arguments[1] if len(arguments) > 1 else ""
     deadline, sent = Deadline(waited), []
@@ -109,7 +109,7 @@ def _answer_call(connection: socket.socket) -> None:
         stack.callback(deadline.stop_interrupting)
         stack.enter_context(_as_the_caller(folder, environ))
         if not is_nested():
-            handler = Handler(runtime, wiring, is_resident=True)
+            handler = Handler(runtime, wiring, caller=caller)
             handler.handle(call_id, lambda: parse(payload), send, deadline, release_host)
     if not sent:
         send(Response())

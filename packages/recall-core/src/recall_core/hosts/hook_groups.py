@@ -1,4 +1,4 @@
-"""The hooks file that several hosts share: `{"hooks": {EVENT: [{"hooks": [{"command": ...}]}]}}`."""
+"""The two forms of hooks file that hosts share: for each event, a list of groups of hooks, or of hooks."""
 
 from __future__ import annotations
 
@@ -15,13 +15,17 @@ from recall_core.hosts.wiring.edits import JsonEdit
 
 #: An empty group, left where Recall's was so that later groups keep their positions.
 _PLACEHOLDER: Document = {"hooks": []}
-_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _MATCH_ALL = (None, "", "*", ".*")
 
 
 @public("wired", "check")
 class HookGroups(JsonEdit):
-    """Adds a group for each event after everyone else's, and points Recall's hooks at `command`."""
+    """Edits `{"hooks": {EVENT: [{"hooks": [{"command": ..., "timeout": ...}]}]}}`.
+
+    It adds a group for each event after everyone else's, and points Recall's hooks at `command`.
+    """
+
+    _command_field = "command"
 
     def __init__(
         self,
@@ -32,19 +36,22 @@ class HookGroups(JsonEdit):
         *,
         keeps_places: bool = False,
         in_background: Collection[str] = (),
+        extra: Mapping[str, object] | None = None,
     ) -> None:
-        """`timeouts` gives each event's limit in seconds. The host does not wait for those `in_background`.
+        """`timeouts` gives each event's limit, in the host's unit. `extra` has more fields for each new hook.
 
+        The host does not wait for the events `in_background`.
         Set `keeps_places` if the host records its trust in a hook by the hook's position in the file.
         """
-        self._in_background = in_background
+        self._in_background, self._extra = in_background, extra or {}
         super().__init__(path, "hooks", self._add, self._remove_own)
         self._target, self._command = target, command
         self._timeouts, self._keeps_places = timeouts, keeps_places
 
     def wired(self) -> list[tuple[str, str]]:
         """Return the event and command of each of Recall's hooks that the file has now."""
-        return [(event, hook["command"]) for event, _, hook in self._own_hooks(self.read(self.path))]
+        hooks = self._own_hooks(self.read(self.path))
+        return [(event, hook[self._command_field]) for event, _, hook in hooks]
 
     @staticmethod
     def check(files: Sequence[HookGroups]) -> Check:
@@ -68,7 +75,7 @@ class HookGroups(JsonEdit):
             place = f"Recall's {event} hook in {self.path}"
             if hook.get("async") and event in ("PreToolUse", "Stop"):
                 yield event, f"{place} is async, so it cannot hold the agent to a rule. Remove `async`."
-            elif event in _TOOL_EVENTS and (group.get("matcher") not in _MATCH_ALL or hook.get("if")):
+            elif _is_of_one_call(event) and (group.get("matcher") not in _MATCH_ALL or hook.get("if")):
                 yield event, f"{place} sees only some tool calls. Remove its `matcher` or `if`."
             else:
                 yield event, ""
@@ -89,6 +96,7 @@ class HookGroups(JsonEdit):
         for event in (event for event in self._timeouts if event not in wired):
             groups = documents.array(settings, "hooks", event)
             hook = {"type": "command", "command": self._command, "timeout": self._timeouts[event]}
+            hook |= self._extra
             if event in self._in_background:
                 hook["async"] = True
             if self._keeps_places and _PLACEHOLDER in groups:
@@ -107,3 +115,55 @@ class HookGroups(JsonEdit):
                 groups[:] = [each for each in groups if each is not group]
             if not groups:
                 documents.discard(settings, ["hooks", event])
+
+
+class HookLists(HookGroups):
+    """Edits a file whose hooks are in no groups: `{"hooks": {EVENT: [{"command": ..., "timeout": ...}]}}`."""
+
+    def __init__(
+        self,
+        path: Path,
+        target: Target,
+        command: str,
+        timeouts: Mapping[str, int],
+        *,
+        command_field: str = "command",
+        timeout_field: str = "timeout",
+        header: Mapping[str, object] | None = None,
+    ) -> None:
+        """`header` has the fields that the file needs beside `hooks`, such as its version."""
+        super().__init__(path, target, command, timeouts)
+        self._command_field, self._timeout_field = command_field, timeout_field
+        self._header = header or {}
+
+    def _own_hooks(self, settings: Document) -> Iterator[tuple[str, Document, Document]]:
+        """Each hook stands for its group too, since it holds its own `matcher`."""
+        hooks = settings.get("hooks")
+        for event, listed in hooks.items() if isinstance(hooks, dict) else ():
+            for hook in objects_in(listed):
+                if self._target.is_hook_command(hook.get(self._command_field)):
+                    yield event, hook, hook
+
+    def _add(self, settings: Document) -> None:
+        for name, value in self._header.items():
+            settings.setdefault(name, value)
+        wired = set()
+        for event, _, hook in self._own_hooks(settings):
+            hook[self._command_field] = self._command
+            wired.add(event)
+        for event, timeout in self._timeouts.items():
+            if event not in wired:
+                hook = {"type": "command", self._command_field: self._command, self._timeout_field: timeout}
+                documents.array(settings, "hooks", event).append(hook)
+
+    def _remove_own(self, settings: Document) -> None:
+        own = list(self._own_hooks(settings))
+        for event, _, hook in own:
+            documents.discard(settings, ["hooks", event], [hook])
+        if own and settings == self._header:
+            settings.clear()
+
+
+def _is_of_one_call(event: str) -> bool:
+    """True for `PreToolUse`, `postToolUseFailure`, `BeforeTool` and the like, which a `matcher` narrows."""
+    return "ToolUse" in event or event.endswith("Tool")

@@ -146,7 +146,7 @@ class Installer(ABC):
 
     @abstractmethod
     def edits(self, target: Target) -> Sequence[Edit]:
-        """Return what setup puts in: one edit for each file."""
+        """Return what setup puts in. Several edits may be of one file."""
 
     def removals(self, target: Target) -> Sequence[Edit]:
         """Return what uninstall takes out."""

@@ -48,9 +48,10 @@ def is_wired_at(installer: Installer, target: Target) -> bool:
 def _repoint(document: Document, keys: Sequence[str], target: Target) -> None:
     part = documents.find(document, *keys)
     for _, holder in _nested_objects(documents.find(part, "hooks")):
-        parsed = target.parse_hook_command(holder.get("command"))
-        if parsed and not is_same_program(parsed.program, target.hook_program, target):
-            holder["command"] = target.hook_command(parsed.wiring)
+        for field, value in holder.items():  # Hosts differ in what they call the command.
+            parsed = target.parse_hook_command(value) if isinstance(value, str) else None
+            if parsed and not is_same_program(parsed.program, target.hook_program, target):
+                holder[field] = target.hook_command(parsed.wiring)
     # Look only one level down: the servers below that belong to other projects.
     for servers in part.values() if isinstance(part, dict) else ():
         program = _SERVERS.command_in(servers)
