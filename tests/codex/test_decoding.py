@@ -142,8 +142,8 @@ def test_a_patch_is_its_files_edits():
 *** End Patch"""
 
     assert files_in_patch(patch, "/app") == (
-        FileAccess(path="/app/a: b.py", added="x = 1\n+*** Delete File: not-a-header"),
+        FileAccess(path="/app/a: b.py", added="x = 1\n+*** Delete File: not-a-header", may_be_new=True),
         FileAccess(path="/app/old.py", is_deleted=True),
-        FileAccess(path="/app/new.py", added="after", removed="before"),
+        FileAccess(path="/app/new.py", added="after", removed="before", may_be_new=True),
         FileAccess(path="/app/gone.py", is_deleted=True),
     )

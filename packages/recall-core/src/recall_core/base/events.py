@@ -48,6 +48,8 @@ class FileAccess(Record):
     removed: str = ""
     #: The call deletes the file, or moves it away.
     is_deleted: bool = False
+    #: An edit makes the file if it is not there, as at the new name of one that it moves.
+    may_be_new: bool = False
 
 
 class Task(Record):
@@ -76,7 +78,7 @@ class ToolCall(Record):
     lists_all_tasks: bool = False
     #: The tool's arguments, as the host sent them.
     arguments: Mapping[str, Any] | None = None
-    #: The absolute folder that the call runs in, if the host gives one. Otherwise that is the event's `cwd`.
+    #: The folder that the call asks to run in: absolute, or from the event's `cwd`, which is the default.
     folder: str = ""
     #: The call returns before its command ends, so its outcome says nothing of how that went.
     in_background: bool = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from pathlib import PurePath
 
@@ -29,7 +30,7 @@ def abridged(event: BeforeTool | Outcome) -> BeforeTool | Outcome:
     if isinstance(event, BeforeTool):
         files = [_abridge_changes(file) for file in call.files[:MAX_FILES]]
     else:
-        files = [FileAccess(path=file.path) for file in call.files[:MAX_FILES]]
+        files = [file.replace(added="", removed="") for file in call.files[:MAX_FILES]]
     tasks = tuple(task.replace(text=mask_text(_start_of(task.text), keeps_names=True)) for task in call.tasks)
     kept = call.replace(
         command=recorded_command(call.command), files=tuple(files), tasks=tasks, arguments=None
@@ -44,6 +45,22 @@ def recorded_command(command: str) -> str:
     from recall_core.redaction import mask_command
 
     return "…" if _writes_secrets(command) else mask_command(_start_of(command))
+
+
+def shell_line(event: BeforeTool | Outcome) -> str:
+    """Return a call's command as one would type it in the event's folder, with a `cd` to the call's own."""
+    call, start = event.call, os.path.normpath(event.cwd)
+    folder = os.path.normpath(
+        call.folder if call.folder.startswith("~") else os.path.join(start, call.folder)
+    )
+    if not call.command or folder == start:
+        return call.command
+    import shlex  # Most calls have no folder of their own.
+
+    names = folder.removeprefix(start + os.sep).split("/")
+    # The shell would not expand a `~` inside quotes.
+    typed = "/".join(name if name in ("", "~") else shlex.quote(name) for name in names)
+    return f"cd {typed} && {call.command}"
 
 
 def message_text(message: Message) -> str:

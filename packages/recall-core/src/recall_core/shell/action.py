@@ -48,8 +48,7 @@ class Action:
     """A tool call, read as commands and uses of files. Each reading is worked out when first asked for."""
 
     def __init__(self, call: ToolCall, folder: str, project: Project, environ: Mapping[str, str]) -> None:
-        self.call, self.project, self.environ = call, project, environ
-        self.folder = os.path.realpath(usable_path(call.folder or folder))
+        self.project, self.environ = project, environ
         #: Whether a change to a file matters. A rule's scope can narrow this.
         self.concerns: Callable[[Touch], bool] = lambda touch: True
         home = str(user_folder(environ))
@@ -58,6 +57,10 @@ class Action:
             PROJECT_VARIABLE[1:]: project.worktree,
             "RECALL_HOME": environ.get("RECALL_HOME", ""),
         }
+        folder = self.absolute(call.folder, folder) if call.folder else usable_path(folder)
+        self.folder = os.path.realpath(folder)
+        # Made absolute, so that a second reading of the call from `self.folder` does not go there twice.
+        self.call = call.replace(folder=self.folder) if call.folder else call
 
     @cached_property
     def skimmed_commands(self) -> list[Command]:
@@ -123,12 +126,12 @@ class Action:
     def _use_of(self, file: FileAccess) -> Use:
         if self.call.kind == "read":
             return "read"
-        if self.call.kind == "write":
-            return "overwrite"
         if file.is_deleted:
             return "delete"
+        if self.call.kind == "write":
+            return "overwrite"
         # A patch with no old lines may be creating the file.
-        return "write" if file.added and not file.removed else "edit"
+        return "write" if file.may_be_new or (file.added and not file.removed) else "edit"
 
     def _touches_of(self, path: str, use: Use, content: FileAccess) -> Iterator[Touch]:
         """Yield the use under the given path, and again under the real path if a link makes that differ."""

@@ -56,7 +56,7 @@ def record(transaction: Transaction, entry: journal.Entry) -> list[str]:
         _add_to_day(transaction, entry.at, place["project_id"], "hook bytes", entry.sent_bytes)
     if isinstance(event, BeforeTool) and (event.call.command or event.call.files):
         call = json.dumps(event.call, default=Record.as_dict)
-        row = {"worktree": entry.project.worktree, "cwd": event.call.folder or event.cwd, "call": call}
+        row = {"worktree": entry.project.worktree, "cwd": event.cwd, "call": call}
         transaction.db.table("tool_calls").insert(place | row)
     overridden = _resolve(transaction, event, entry.at) if isinstance(event, Outcome) else []
     mark = mark_of(event.call) if isinstance(event, BeforeTool) else None

@@ -13,6 +13,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.project import Project
 from recall_core.features.guards.followed import tables as adoption_tables
 from recall_core.features.guards.kinds.descriptions import described
+from recall_core.journal.abridge import shell_line
 from recall_core.store import activity, erasure, projects
 from recall_core.store.reader import Store
 
@@ -58,7 +59,7 @@ def record(event: Event, verdicts: Sequence[Mapping[str, Any]], context: WorkerC
             "UPDATE stops SET is_overridden = ?, appeal_mark = NULL WHERE session = ? AND appeal_mark = ?",
             [event.status != "interrupted", event.session, activity.mark_of(event.call)],
         )
-    call = event.call if isinstance(event, BeforeTool) else None
+    call = event.call.replace(command=shell_line(event)) if isinstance(event, BeforeTool) else None
     for verdict in verdicts:
         if verdict["how"] == "stopped":
             _add(event, call, verdict, context)

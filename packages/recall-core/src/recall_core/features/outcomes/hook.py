@@ -6,7 +6,7 @@ from recall_core.base.events import Outcome, Reply
 from recall_core.base.text import checksum
 from recall_core.contexts.hook import HookContext
 from recall_core.features.outcomes.session_keys import PENDING_ERROR_KEY
-from recall_core.journal.abridge import failure_output, recorded_command
+from recall_core.journal.abridge import failure_output, recorded_command, shell_line
 
 _FAILING_KEY = "failing goals"
 MAX_FAILING = 5
@@ -21,7 +21,7 @@ def watch(outcome: Outcome, context: HookContext) -> Reply | None:
     from recall_core.features.outcomes.analysis.verdicts import goal_words, judge
 
     # The worker sees only this, and a checksum of a password could be reversed by guessing.
-    command = recorded_command(outcome.call.command)
+    command = recorded_command(shell_line(outcome))
     run = judge(command, output, outcome.status, outcome.exit_code)
     goal = {checksum(word) for word in goal_words(command)}
     if run.verdict == "ok" and (reached := {mark for mark in failing if goal.intersection(failing[mark])}):

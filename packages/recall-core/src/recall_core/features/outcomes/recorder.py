@@ -12,6 +12,7 @@ from recall_core.features.outcomes import lessons
 from recall_core.features.outcomes.analysis.pairs import pair
 from recall_core.features.outcomes.analysis.runs import Edit, Run
 from recall_core.features.outcomes.analysis.verdicts import is_test_run, judge
+from recall_core.journal.abridge import shell_line
 from recall_core.store import activity, projects
 
 STEPS_CONSIDERED = 40
@@ -30,7 +31,7 @@ _RE_ASK = (
 def record_outcome(outcome: Outcome, context: WorkerContext) -> None:
     call = outcome.call
     if call.kind == "shell":
-        run = judge(call.command, outcome.output, outcome.status, outcome.exit_code)
+        run = judge(shell_line(outcome), outcome.output, outcome.status, outcome.exit_code)
         earlier = _earlier_steps(outcome, context) if run.verdict == "ok" else []
         _insert("test" if is_test_run(call.command) else "shell", run, outcome, context)
         if run.verdict == "failed" and outcome.status != "failed":

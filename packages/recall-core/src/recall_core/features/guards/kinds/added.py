@@ -57,7 +57,8 @@ def _changed(so_far: FileChange, touch: Touch, action: Action) -> FileChange:
     now, added, removed = so_far.after, touch.added, touch.removed.strip("\0")
     if touch.access == "delete":
         return so_far.replace(after=None)
-    is_shown = added or not action.call.command  # `cp` and `sed -i` do not show what they write
+    # A move does not show what it writes, nor do `cp` and `sed -i`.
+    is_shown = added or not (action.call.command or any(file.is_deleted for file in action.call.files))
     if is_shown and (touch.is_whole or (now is None and not removed)):
         return so_far.replace(after=added)
     if not so_far.is_whole:
