@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 from recall_core import HookCall, checksum
 
 _NOTIFICATION = "<task-notification"
@@ -14,15 +12,9 @@ INTERACTIVE = ("cli", "claude-vscode", "claude-desktop")
 _SCHEDULED_KEY = "scheduled prompts"
 
 
-def author_of(prompt: str, call: HookCall, session: str) -> Literal["person", "unverified", "machine"]:
-    if prompt.lstrip().startswith(_NOTIFICATION) or _mark(prompt) in _scheduled(call, session):
-        return "machine"
-    is_attended = call.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-    return (
-        "person"
-        if is_interactive(call) and is_attended and not call.payload.get("agent_id")
-        else "unverified"
-    )
+def is_automatic(prompt: str, call: HookCall, session: str) -> bool:
+    """True for a task's notification or a scheduled prompt."""
+    return prompt.lstrip().startswith(_NOTIFICATION) or _mark(prompt) in _scheduled(call, session)
 
 
 def is_interactive(call: HookCall) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +10,9 @@ from recall_core import (
     Check,
     Edit,
     HookGroups,
-    Installer,
+    HookInstaller,
     JsonEdit,
     McpConfig,
-    McpEntry,
     RecallError,
     Skill,
     Target,
@@ -30,16 +28,30 @@ IN_BACKGROUND = ("PostToolBatch",)
 TIMEOUT_SECONDS = 5
 
 
-class ClaudeCodeInstaller(Installer):
+class ClaudeCodeInstaller(HookInstaller):
+    program = "claude"
+
+    def user_folder(self, target: Target) -> Path:
+        return _user_folder(target)
+
+    def hooks(self, target: Target) -> HookGroups:
+        return _hooks(_settings_file(target), target)
+
+    def mcp_config(self, target: Target) -> McpConfig:
+        keys = [*_state_keys(target), "mcpServers"]
+        return McpConfig(path=_state_file(target), keys=keys, extra={"type": "stdio"})
+
+    def skill(self, target: Target) -> Skill:
+        return Skill(_folder(target) / "skills", target=target)
+
     def is_present(self, target: Target) -> bool:
-        on_path = shutil.which("claude", path=target.environ.get("PATH", ""))
-        return bool(on_path) or _user_folder(target).is_dir() or _state_file(target).is_file()
+        return super().is_present(target) or _state_file(target).is_file()
 
     def edits(self, target: Target) -> Sequence[Edit]:
-        return [*_wiring(target), *_aligning_other_scope(target)]
+        return [*super().edits(target), *_aligning_other_scope(target)]
 
     def removals(self, target: Target) -> Sequence[Edit]:
-        return [*_wiring(target), *_mirrors(target)]
+        return [*super().edits(target), *_mirrors(target)]
 
     def config_files(self, target: Target) -> Sequence[tuple[Path, Sequence[str]]]:
         files = [_settings_file(target)]
@@ -47,28 +59,26 @@ class ClaudeCodeInstaller(Installer):
             files += [Path(target.project.worktree, name) for name in (".claude/settings.json", ".mcp.json")]
         return [*((file, ()) for file in files), (_state_file(target), _state_keys(target))]
 
-    def mcp_config(self, target: Target) -> McpConfig:
-        return _mcp_config(target)
+    def hooks_in_force(self, target: Target) -> Sequence[HookGroups]:
+        return [_hooks(file, target) for file in _settings_in_force(target)]
 
-    def hook_commands(self, target: Target) -> Sequence[str]:
-        return [command for file in _settings_in_force(target) for _, command in _hooks(file, target).wired()]
+    def why_hooks_are_off(self, target: Target) -> str:
+        switches = [(file, JsonEdit.read(file).get("disableAllHooks")) for file in _settings_in_force(target)]
+        for file, is_off in reversed(switches):
+            if is_off is not None:
+                return f"{file} sets disableAllHooks. Remove that." if is_off else ""
+        return ""
 
-    def checks(self, target: Target) -> Sequence[Check]:
-        state = JsonEdit.read(_state_file(target))
-        servers = [_server(scope).command_in(state) for scope in target.both_scopes]
-        return [_events_check(target), McpEntry.check(target, servers), _skill_check(*target.both_scopes)]
+    def skill_check(self, target: Target) -> Check:
+        worktree = target.project.worktree
+        is_hidden = worktree != target.project.root and Path(worktree, ".claude", "skills").is_dir()
+        if is_hidden and not self.skill(target.replace(is_global=True)).path.is_file():
+            advice = "This worktree's own skills hide it. Run setup with --global."
+            return Check(subject="skill", status="warning", detail=advice)
+        return super().skill_check(target)
 
     def next_step(self, target: Target) -> str:
         return "Start a new Claude Code session here, and trust the folder if it asks."
-
-
-def _wiring(target: Target) -> list[Edit]:
-    server = _server(target)
-    return [
-        _hooks(_settings_file(target), target),
-        JsonEdit(_state_file(target), "the MCP server", server.install, server.remove),
-        _skill(target),
-    ]
 
 
 def _user_folder(target: Target) -> Path:
@@ -100,22 +110,8 @@ def _hooks(file: Path, target: Target, events: Sequence[str] = EVENTS) -> HookGr
     return HookGroups(file, target, target.hook_command(), timeouts, in_background=IN_BACKGROUND)
 
 
-def _skill(target: Target) -> Skill:
-    return Skill(_folder(target) / "skills", target=target)
-
-
 def _state_keys(target: Target) -> list[str]:
     return [] if target.is_global else ["projects", project_key(target.project)]
-
-
-def _mcp_config(target: Target) -> McpConfig:
-    keys = [*_state_keys(target), "mcpServers"]
-    return McpConfig(path=_state_file(target), keys=keys, extra={"type": "stdio"})
-
-
-def _server(target: Target) -> McpEntry:
-    config = _mcp_config(target)
-    return McpEntry(config.keys, config.extra)
 
 
 def _mirrors(target: Target) -> list[Edit]:
@@ -136,26 +132,3 @@ def _aligning_other_scope(target: Target) -> list[Edit]:
         return [other] if other.wired() else []
     except RecallError:  # Claude Code ignores that file too, and doctor says so
         return []
-
-
-def _events_check(target: Target) -> Check:
-    files = _settings_in_force(target)
-    switches = [
-        (file, off) for file in files if (off := JsonEdit.read(file).get("disableAllHooks")) is not None
-    ]
-    if switches and switches[-1][1]:
-        return Check(
-            subject="events", status="fault", detail=f"{switches[-1][0]} sets disableAllHooks. Remove that."
-        )
-    return HookGroups.check([_hooks(file, target) for file in files])
-
-
-def _skill_check(local: Target, everywhere: Target) -> Check:
-    worktree = local.project.worktree
-    is_hidden = worktree != local.project.root and Path(worktree, ".claude", "skills").is_dir()
-    if _skill(everywhere).path.is_file() or (_skill(local).path.is_file() and not is_hidden):
-        return Check(subject="skill", status="ok", detail="Installed.")
-    advice = (
-        "This worktree's own skills hide it. Run setup with --global." if is_hidden else local.setup_advice
-    )
-    return Check(subject="skill", status="warning", detail=advice)

@@ -1,18 +1,36 @@
-"""What Claude Code can do."""
+"""What Claude Code can do, and where its hooks differ from what the kit expects."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from recall_claude_code import authorship
-from recall_claude_code.decoding import decode
-from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
+from recall_claude_code import authorship, tool_calls
+from recall_core import BeforeTool, Capabilities, HookCall, JsonReplyRuntime, Outcome, Prompt, SessionEnd
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend, Payload, ToolRecord
+    from recall_core import Installer, Message, ModelBackend, Payload, ToolCall, ToolRecord
 
+Common = Mapping[str, Any]
+
+_DECODERS = {
+    "SessionStart": "session_start",
+    "SubagentStart": "subagent_start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "PostToolUseFailure": "after_failure",
+    "PostToolBatch": "after_batch",
+    "SubagentStop": "after_subagent",
+    "Stop": "turn_end",
+    "StopFailure": "turn_cut_short",
+    "Interrupt": "turn_cut_short",
+    "PreCompact": "before_compaction",
+    "SessionEnd": "session_end",
+}
 _MAIN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure")
+_ENDED_BY_USER = ("prompt_input_exit", "clear", "logout")
+_FINISHED = ("completed", "failed", "killed", "stopped")
 
 
 class ClaudeCode(JsonReplyRuntime):
@@ -32,9 +50,55 @@ class ClaudeCode(JsonReplyRuntime):
     session_variable = "CLAUDE_CODE_SESSION_ID"
     takes_context = (*_MAIN_EVENTS, "SubagentStart", "PostToolBatch")
     takes_notices = (*_MAIN_EVENTS, "Stop")
+    tools = tool_calls.TOOLS
+    decoders = _DECODERS
 
-    def decode(self, call: HookCall) -> Sequence[Event]:
-        return decode(call)
+    def common_fields(self, call: HookCall) -> dict[str, Any]:
+        return super().common_fields(call) | {"launch_folder": call.environ.get("CLAUDE_PROJECT_DIR") or None}
+
+    def is_typed(self, call: HookCall) -> bool:
+        return authorship.is_interactive(call) and call.environ.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+
+    def tool_call(self, payload: Payload) -> ToolCall:
+        return tool_calls.tool_call(payload)
+
+    def prompt(self, call: HookCall, common: Common) -> Prompt:
+        event = super().prompt(call, common)
+        author = "machine" if authorship.is_automatic(event.text, call, event.session) else event.author
+        return event.replace(text=authorship.without_pastes(event.text), author=author)
+
+    def before_tool(self, call: HookCall, common: Common) -> BeforeTool:
+        authorship.note_scheduling(call, common["session"])
+        return super().before_tool(call, common)
+
+    def after_tool(self, call: HookCall, common: Common) -> Outcome:
+        payload = call.payload
+        return Outcome(**common, call=tool_calls.succeeded_call(payload), **tool_calls.success(payload))
+
+    def after_failure(self, call: HookCall, common: Common) -> Outcome:
+        return Outcome(**common, call=self.tool_call(call.payload), **tool_calls.failure(call.payload))
+
+    def after_batch(self, call: HookCall, common: Common) -> list[Outcome]:
+        """Return only the calls that raise no event of their own; the others have been reported already."""
+        return [
+            Outcome(**common, call=self.tool_call(item), **result)
+            for item in call.payload.tables("tool_calls")
+            if (result := tool_calls.unreported(item))
+        ]
+
+    def after_subagent(self, call: HookCall, common: Common) -> list[Outcome]:
+        """Leave out compaction's summariser, which has no type."""
+        return [self.subagent_end(call, common)] if call.payload.text("agent_type") else []
+
+    def turn_end(self, call: HookCall, common: Common) -> SessionEnd:
+        authorship.note_schedule(call, common["session"])
+        tasks = call.payload.tables("background_tasks")
+        is_busy = any(task.text("status") not in _FINISHED for task in tasks)
+        return super().turn_end(call, common).replace(has_background_work=is_busy)
+
+    def session_end(self, call: HookCall, common: Common) -> SessionEnd:
+        is_by_user = call.payload.text("reason") in _ENDED_BY_USER
+        return SessionEnd(**common, reason="exit" if is_by_user else "system")
 
     def can_ask(self, call: HookCall) -> bool:
         """A headless session has nobody to ask, and takes the question for a refusal."""

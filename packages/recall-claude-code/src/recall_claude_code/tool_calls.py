@@ -5,17 +5,22 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from recall_core import FileAccess, Payload, Task, ToolCall
+from recall_core import FileAccess, Payload, Task, ToolCall, ToolShape
 
-_KINDS: Mapping[str, Literal["shell", "read", "write", "edit", "other"]] = {
-    "Bash": "shell",
-    "PowerShell": "shell",
-    "Read": "read",
-    "Grep": "read",
-    "Write": "write",
-    "Edit": "edit",
-    "MultiEdit": "edit",
-    "NotebookEdit": "edit",
+_OTHER = ToolShape(kind="other", in_background="run_in_background")
+_SHELL = ToolShape(kind="shell", command="command", in_background="run_in_background")
+_EDIT = ToolShape(
+    kind="edit",
+    path=("file_path", "notebook_path", "path"),
+    added=("new_string", "content", "new_source"),
+    removed="old_string",
+    edits="edits",
+)
+TOOLS = {
+    **dict.fromkeys(("Bash", "PowerShell"), _SHELL),
+    **dict.fromkeys(("Read", "Grep"), ToolShape(kind="read", path=_EDIT.path)),
+    "Write": _EDIT.replace(kind="write"),
+    **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit"), _EDIT),
 }
 _STATUSES: Mapping[str, Literal["done", "dropped"]] = {"completed": "done", "deleted": "dropped"}
 _TOOL_ERROR = "<tool_use_error>"
@@ -25,16 +30,10 @@ FEEDBACK = "the user said:"
 
 def tool_call(source: Payload) -> ToolCall:
     name, arguments = source.text("tool_name"), source.table("tool_input")
-    kind = _KINDS.get(name, "other")
-    return ToolCall(
-        kind=kind,
-        name=name,
-        id=source.text("tool_use_id") or None,
-        command=arguments.text("command") if kind == "shell" else "",
-        files=_files(arguments) if kind in ("read", "write", "edit") else (),
-        arguments=arguments,
-        in_background=arguments.get("run_in_background") is True,
-    )
+    call = TOOLS.get(name, _OTHER).call(name, arguments).replace(id=source.text("tool_use_id") or None)
+    if name == "Grep" and (glob := arguments.text("glob")):  # a search reads the files that it names
+        return call.replace(files=(FileAccess(path=f"{arguments.text('path') or '.'}/{glob}"),))
+    return call
 
 
 def succeeded_call(payload: Payload) -> ToolCall:
@@ -112,18 +111,3 @@ def _is_still_running(response: Payload) -> bool:
 def _task(task_id: str, item: Payload) -> Task:
     status = _STATUSES.get(item.text("status"))
     return Task(id=task_id, text=item.text("content", "subject"), status=status or "open")
-
-
-def _files(arguments: Payload) -> tuple[FileAccess, ...]:
-    path = arguments.text("file_path", "notebook_path", "path")
-    if glob := arguments.text("glob"):  # a search reads the files that it names
-        path = f"{path or '.'}/{glob}"
-    return tuple(
-        FileAccess(
-            path=path,
-            added=edit.text("new_string", "content", "new_source"),
-            removed=edit.text("old_string"),
-        )
-        for edit in arguments.tables("edits") or [arguments]
-        if path
-    )

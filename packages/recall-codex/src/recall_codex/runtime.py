@@ -1,17 +1,28 @@
-"""What Codex can do."""
+"""What Codex can do, and where its hooks differ from what the kit expects."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from recall_codex import transcripts
-from recall_codex.decoding import decode
-from recall_core import Capabilities, Event, HookCall, JsonReplyRuntime
+from recall_codex import tool_calls, transcripts
+from recall_core import Capabilities, HookCall, JsonReplyRuntime, Outcome, SessionEnd
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend, Payload, ToolRecord
+    from recall_core import Installer, Message, ModelBackend, Payload, ToolCall, ToolRecord
 
+_DECODERS = {
+    "SessionStart": "session_start",
+    "SubagentStart": "subagent_start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "SubagentStop": "subagent_end",
+    "Stop": "turn_end",
+    "Interrupt": "turn_cut_short",
+    "PreCompact": "before_compaction",
+    "SessionEnd": "session_end",  # Its reason is always "other", whoever ended it.
+}
 _MAIN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 
 
@@ -31,9 +42,24 @@ class Codex(JsonReplyRuntime):
     session_variable = "CODEX_SESSION_ID"
     takes_context = (*_MAIN_EVENTS, "SubagentStart")
     takes_notices = (*_MAIN_EVENTS, "Stop")
+    decoders = _DECODERS
 
-    def decode(self, call: HookCall) -> Sequence[Event]:
-        return decode(call)
+    def common_fields(self, call: HookCall) -> dict[str, Any]:
+        return super().common_fields(call) | {"model": call.payload.text("model") or None}
+
+    def is_typed(self, call: HookCall) -> bool:
+        return transcripts.is_attended(call.payload)
+
+    def tool_call(self, payload: Payload) -> ToolCall:
+        return tool_calls.tool_call(payload)
+
+    def after_tool(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
+        finished = tool_calls.finished_call(call.payload)
+        return Outcome(**common, call=finished, **tool_calls.result(call.payload, finished))
+
+    def turn_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
+        is_busy = transcripts.has_running_command(common["transcript"], call.payload.text("turn_id"))
+        return super().turn_end(call, common).replace(has_background_work=is_busy)
 
     def prints_only_last_answer(self, call: HookCall) -> bool:
         return not transcripts.is_attended(call.payload)
