@@ -1,9 +1,10 @@
 import json
+import re
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall_core.hosts.wiring.json_text import rewrite
+from recall_core.hosts.wiring.json_text import rewrite, without_comments
 
 VALUES = st.recursive(
     st.none() | st.integers(2, 9) | st.text('a"\\\n{],é', max_size=3),
@@ -39,3 +40,27 @@ def test_what_is_not_changed_keeps_its_odd_spelling():
     value["list"].append(4)
 
     assert rewrite(text, value) == text.replace('{"b":2}', '{"b":3},  4')
+
+
+@given(OBJECTS, OBJECTS, INDENTS, st.randoms(use_true_random=True))
+def test_no_comment_is_lost_or_repeated_wherever_it_stands(old, new, indent, random):
+    def commented(token):
+        form = random.choice(["", "", ' // "#{}, }}\n', " /* #{} ] // */"])
+        return token[0] + form.format(token.start())
+
+    text = re.sub(r'"(?:[^"\\]|\\.)*"|\w+|\S', commented, json.dumps(old, indent=indent))
+
+    changed = rewrite(text, new)
+
+    assert json.loads(without_comments(changed)) == new
+    assert sorted(re.findall(r"#\d+", changed)) == sorted(re.findall(r"#\d+", text))
+
+
+def test_a_comment_stays_beside_its_line_when_a_key_comes_and_goes():
+    text = '// top\n{\n  // why\n  "url": "http://a/*b*/" // mine\n}\n'
+    old = json.loads(without_comments(text))
+
+    added = rewrite(text, old | {"new": 1})
+
+    assert added == '// top\n{\n  // why\n  "url": "http://a/*b*/", // mine\n  "new": 1\n}\n'
+    assert rewrite(added, old) == text

@@ -17,7 +17,9 @@ from support.sandbox import eventually
 
 ROWS, COLUMNS = 100, 200
 # Keyboard and capability negotiation, which the emulator would misread.
-NEGOTIATION = re.compile(rb"\x1b\[(?:[<>=][0-9;?]*[a-zA-Z]|\?[0-9;]*(?:[mnu]|\$p))|\x1b[P_].*?(?:\x1b\\|\x07)")
+NEGOTIATION = re.compile(
+    rb"\x1b\[(?:[<>=][0-9;?]*[a-zA-Z]|\?[0-9;]*(?:[mnu]|\$p))|\x1b[P_].*?(?:\x1b\\|\x07)"
+)
 
 
 class Terminal:

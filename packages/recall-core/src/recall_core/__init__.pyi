@@ -83,6 +83,7 @@ from recall_core.hosts.tool_shapes import ToolShape as ToolShape
 from recall_core.hosts.transcripts import read_session_row as read_session_row
 from recall_core.hosts.wiring.documents import Document as Document
 from recall_core.hosts.wiring.edits import Edit as Edit
+from recall_core.hosts.wiring.edits import JsoncPath as JsoncPath
 from recall_core.hosts.wiring.edits import JsonEdit as JsonEdit
 from recall_core.hosts.wiring.edits import OwnFile as OwnFile
 from recall_core.hosts.wiring.edits import TomlEdit as TomlEdit

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recall_core.base.text import decode
+from recall_core.hosts.wiring.json_text import without_comments
 from recall_core.hosts.wiring.plan import Step
 
 Difference = dict[str, Any]
@@ -17,7 +18,7 @@ _ABSENT = object()
 
 def differences(step: Step, *, with_values: bool) -> list[Difference]:
     """List the changes. Each has an `op`, a JSON Pointer as `path`, and perhaps the new `value`."""
-    parse = tomllib.loads if step.path.suffix == ".toml" else json.loads
+    parse = tomllib.loads if step.path.suffix == ".toml" else _parse_json
     texts = (decode(each or b"", "replace").strip() for each in (step.before, step.after))
     try:
         before, after = (parse(text) if text else {} for text in texts)
@@ -25,6 +26,10 @@ def differences(step: Step, *, with_values: bool) -> list[Difference]:
         return []
     found = _between(before, after, "")
     return [each if with_values else {"op": each["op"], "path": each["path"]} for each in found]
+
+
+def _parse_json(text: str) -> Any:
+    return json.loads(without_comments(text))
 
 
 def _between(old: Any, new: Any, path: str) -> Iterator[Difference]:

@@ -131,11 +131,18 @@ class DocumentEdit(Edit):
     def _serialise(document: Document, original: str) -> str: ...
 
 
+@public()
+class JsoncPath(type(Path())):  # type: ignore[misc]  # `Path` cannot be subclassed before Python 3.12
+    """The path of a JSON file in which the host allows comments, though it is not named `.jsonc`."""
+
+
 class JsonEdit(DocumentEdit):
     @staticmethod
     def _parse(path: Path, text: str) -> Document:
+        allows_comments = path.suffix == ".jsonc" or isinstance(path, JsoncPath)
         try:
-            document = json.loads(text) if text.strip() else {}
+            bare = json_text.without_comments(text) if allows_comments else text
+            document = json.loads(bare) if text.strip() else {}
         except (ValueError, RecursionError) as error:
             cause = _describe_json_error(error) if isinstance(error, json.JSONDecodeError) else error
             raise RecallError(f"{path} is not valid JSON ({cause}). {_UNCHANGED}") from None
@@ -145,7 +152,9 @@ class JsonEdit(DocumentEdit):
 
     @staticmethod
     def _serialise(document: Document, original: str) -> str:
-        return json_text.rewrite(original if original.strip() else "{}\n", document) if document else ""
+        if not document and json_text.without_comments(original) == original:
+            return ""
+        return json_text.rewrite(original if original.strip() else "{}\n", document)
 
 
 def _describe_json_error(error: json.JSONDecodeError) -> str:

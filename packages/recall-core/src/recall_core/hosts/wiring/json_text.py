@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|(//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z))')
 
 
 class _Style(NamedTuple):
@@ -17,7 +18,7 @@ class _Style(NamedTuple):
 
 
 class _Member(NamedTuple):
-    """An array's item or an object's pair, as written."""
+    """An array's item or an object's pair, as written. The space around it may hold comments."""
 
     space_before: str
     key: str | None
@@ -27,11 +28,19 @@ class _Member(NamedTuple):
     space_after: str = ""
 
 
+def without_comments(text: str) -> str:
+    """Return the text with spaces in place of its comments, so that all else keeps its position."""
+    if "//" not in text and "/*" not in text:
+        return text
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"\S", " ", found[1]) if found[1] else found[0], text)
+
+
 def rewrite(text: str, value: Any) -> str:
-    """Return `text`, which must be valid JSON, changed to hold `value`."""
-    start = _skip_space(text, 0)
-    old, end = _DECODER.raw_decode(text, start)
-    indent = _indent_of(text[start:end]) if old else "  "
+    """Return `text`, which must be valid JSON but for comments, changed to hold `value`. Comments stay."""
+    bare = without_comments(text)
+    start = _skip_space(bare, 0)
+    old, end = _DECODER.raw_decode(bare, start)
+    indent = _indent_of(bare[start:end]) if old else "  "
     style = _Style(indent, "\r\n" if "\r\n" in text else "\n")
     return text[:start] + _rewrite_value(text[start:end], old, value, style, margin="") + text[end:]
 
@@ -44,24 +53,63 @@ def _indent_of(source: str) -> str | None:
 def _rewrite_value(source: str, old: Any, new: Any, style: _Style, margin: str) -> str:
     if old == new:
         return source
-    if not (old and new and type(old) is type(new) and isinstance(new, dict | list)):
+    is_alike = type(old) is type(new) and isinstance(new, dict | list)
+    if not is_alike:
+        return _after(_comments_in(source, "", style), "", style) + _dump(new, style, margin)
+    if not (old and new) and without_comments(source) == source:
         return _dump(new, style, margin)
-    members = _members(source)
-    last = members[-1]
-    _, is_multiline, margin = last.space_before.rpartition("\n")
+    members, closing = _members(source)
+    space_before = _space_for_new(members, style, margin)
+    _, is_multiline, margin = space_before.rpartition("\n")
     style = style if is_multiline else style._replace(indent=None)
-    space_before = last.space_before if is_multiline or len(members) > 1 else " "
-    written = []
+    written: list[str] = []
+    waiting, comments = list(members), ""
     pairs = _pair_keys(members, new) if isinstance(new, dict) else _pair_items(members, new)
     for key, member, value in pairs:
         if member:
-            body = member.key_text + _rewrite_value(member.source, member.value, value, style, margin)
-            written.append((member.space_before, body + ("" if member is last else member.space_after)))
+            while (passed := waiting.pop(0)) is not member:
+                comments = _with_comments_of(passed, comments, style)
+            rewritten = _rewrite_value(member.source, member.value, value, style, margin)
+            space, body = member.space_before, member.key_text + rewritten + member.space_after
         else:
+            if not waiting:  # A comment after the last member stays beside it.
+                comments, closing = closing.rstrip(), closing[len(closing.rstrip()) :]
             key_text = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
-            written.append((space_before, key_text + _dump(value, style, margin)))
-    written[0] = (members[0].space_before, written[0][1])
-    return source[0] + ",".join(space + body for space, body in written) + last.space_after + source[-1]
+            space, body = space_before, key_text + _dump(value, style, margin)
+        if members and not written and not (space + members[0].space_before).strip():
+            space = members[0].space_before
+        written.append(_after(comments, space, style) + body)
+        comments = ""
+    for passed in waiting:
+        comments = _with_comments_of(passed, comments, style)
+    return source[0] + ",".join(written) + _after(comments, closing, style) + source[-1]
+
+
+def _space_for_new(members: list[_Member], style: _Style, margin: str) -> str:
+    """Return the space to put before a new member: that of the last, without its comments."""
+    if not members:
+        return style.newline + margin + (style.indent or "")
+    last = members[-1].space_before
+    space = last[len(last.rstrip()) :]
+    return space if "\n" in space or len(members) > 1 else " "
+
+
+def _with_comments_of(removed: _Member, comments: str, style: _Style) -> str:
+    """Add the comments in and around a member that goes to those that wait for a new place."""
+    if before := removed.space_before.rstrip():
+        comments = _after(comments, before, style)
+    return _comments_in(removed.key_text + removed.source + removed.space_after, comments, style)
+
+
+def _comments_in(source: str, earlier: str, style: _Style) -> str:
+    """Return the earlier comments, followed by those in `source`."""
+    return style.newline.join(filter(None, [earlier, *_STRING_OR_COMMENT.findall(source)]))
+
+
+def _after(comments: str, space: str, style: _Style) -> str:
+    """Put comments before some space, and end their line, or they would swallow what follows."""
+    needs_newline = comments and not re.match(r"[ \t]*\r?\n", space)
+    return comments + (style.newline if needs_newline else "") + space
 
 
 def _pair_keys(members: list[_Member], new: dict[str, Any]) -> list[tuple[str | None, _Member | None, Any]]:
@@ -89,17 +137,19 @@ def _pair_items(members: list[_Member], new: list[Any]) -> list[tuple[str | None
     return pairs
 
 
-def _members(source: str) -> list[_Member]:
-    """Split the source of an object or array, which must not be empty, into its members."""
+def _members(source: str) -> tuple[list[_Member], str]:
+    """Split the source of an object or array into its members, and the space before its closing bracket."""
+    bare = without_comments(source)
+    closing = len(bare[:-1].rstrip())
     members, position = [], 1
-    while position < len(source):
-        key_start = value_start = _skip_space(source, position)
+    while position < closing:
+        key_start = value_start = _skip_space(bare, position)
         key = None
         if source[0] == "{":
-            key, key_end = _DECODER.raw_decode(source, key_start)
-            value_start = _skip_space(source, _skip_space(source, key_end) + 1)
-        value, value_end = _DECODER.raw_decode(source, value_start)
-        separator = _skip_space(source, value_end)
+            key, key_end = _DECODER.raw_decode(bare, key_start)
+            value_start = _skip_space(bare, _skip_space(bare, key_end) + 1)
+        value, value_end = _DECODER.raw_decode(bare, value_start)
+        separator = min(_skip_space(bare, value_end), closing)
         members.append(
             _Member(
                 space_before=source[position:key_start],
@@ -111,7 +161,7 @@ def _members(source: str) -> list[_Member]:
             )
         )
         position = separator + 1
-    return members
+    return members, source[closing:-1]
 
 
 def _dump(value: Any, style: _Style, margin: str) -> str:
