@@ -94,10 +94,11 @@ def responses_events(turn: Json) -> Iterator[Json]:
     response_id = _new_id("resp")
     yield {"type": "response.created", "response": {"id": response_id}}
     item: Json
+    output = []
     if "text" in turn:
         content = [{"type": "output_text", "text": turn["text"]}]
         item = {"type": "message", "role": "assistant", "id": _new_id("msg"), "content": content}
-        yield {"type": "response.output_item.done", "item": item}
+        output.append(item)
     for call in _calls(turn):
         item = {"call_id": _new_id("call"), "name": call["tool"]}
         if isinstance(call["input"], str):
@@ -106,10 +107,11 @@ def responses_events(turn: Json) -> Iterator[Json]:
             item |= {"type": "function_call", "arguments": json.dumps(call["input"])}
         if "namespace" in call:
             item["namespace"] = call["namespace"]
-        yield {"type": "response.output_item.done", "item": item}
+        output.append(item)
+    yield from ({"type": "response.output_item.done", "item": each} for each in output)
     tokens = turn.get("input_tokens", 10)
     usage = {"input_tokens": tokens, "output_tokens": 5, "total_tokens": tokens + 5}
-    yield {"type": "response.completed", "response": {"id": response_id, "usage": usage}}
+    yield {"type": "response.completed", "response": {"id": response_id, "usage": usage, "output": output}}
 
 
 def gemini_reply(turn: Json) -> Json:
