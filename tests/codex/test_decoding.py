@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from recall_codex.runtime import Codex
-from recall_codex.tool_calls import files_in_patch
-from recall_core import BeforeTool, FileAccess, Outcome, Prompt, SessionEnd, SessionStart
+from recall_core import BeforeTool, FileAccess, Outcome, Prompt, SessionEnd, SessionStart, files_in_patch
 from recall_core.testing import AdapterConformance
 from support import payloads
 

@@ -2,8 +2,7 @@
 
 import pytest
 
-from recall_codex.tool_calls import files_in_patch
-from recall_core import BeforeTool, FileAccess, ToolCall
+from recall_core import BeforeTool, FileAccess, ToolCall, files_in_patch
 from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.journal.abridge import shell_line
 from support.actions import ROOT, action_of, shell

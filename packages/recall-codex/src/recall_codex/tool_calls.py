@@ -6,9 +6,7 @@ import os
 from typing import Any
 
 from recall_codex import transcripts
-from recall_core import FileAccess, Payload, Task, ToolCall
-
-_FILE_HEADERS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+from recall_core import Payload, Task, ToolCall, files_in_patch
 
 
 def tool_call(payload: Payload) -> ToolCall:
@@ -56,30 +54,3 @@ def result(payload: Payload, call: ToolCall) -> dict[str, Any]:
     exit_code = transcripts.exit_code_of(payload.text("transcript_path"), call.id)
     status = "unknown" if exit_code is None else "failed" if exit_code else "ok"
     return {"status": status, "output": output, "exit_code": exit_code}
-
-
-def files_in_patch(patch: str, cwd: str) -> tuple[FileAccess, ...]:
-    """A file that is moved is listed under both names, with its changes under the new one."""
-    files: list[tuple[str, list[str], list[str]]] = []
-    gone: set[str] = set()
-    new: set[str] = set()
-    for line in patch.replace("\r\n", "\n").split("\n"):
-        if line.startswith(_FILE_HEADERS):
-            files.append((os.path.join(cwd, line.partition(":")[2].strip()), [], []))
-            if line.startswith(("*** Delete", "*** Move")):
-                gone.add(files[-2 if line.startswith("*** Move") and files[1:] else -1][0])
-            if line.startswith(("*** Add", "*** Move")):
-                new.add(files[-1][0])
-        elif files and line.startswith(("+", "-")):
-            _, added, removed = files[-1]
-            (added if line[0] == "+" else removed).append(line[1:])
-    return tuple(
-        FileAccess(
-            path=path,
-            added="\n".join(added),
-            removed="\n".join(removed),
-            is_deleted=path in gone,
-            may_be_new=path in new,
-        )
-        for path, added, removed in files
-    )

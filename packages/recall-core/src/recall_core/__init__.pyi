@@ -78,6 +78,7 @@ from recall_core.hosts.installer import McpConfig as McpConfig
 from recall_core.hosts.installer import Target as Target
 from recall_core.hosts.json_replies import JsonReplyRuntime as JsonReplyRuntime
 from recall_core.hosts.mcp_entry import McpEntry as McpEntry
+from recall_core.hosts.patches import files_in_patch as files_in_patch
 from recall_core.hosts.skill import Skill as Skill
 from recall_core.hosts.tool_shapes import ToolShape as ToolShape
 from recall_core.hosts.transcripts import read_session_row as read_session_row
