@@ -66,6 +66,7 @@ from recall_core.frontend.inspector import Inspector as Inspector
 from recall_core.frontend.undo import Receipt as Receipt
 from recall_core.hookspecs import hookimpl as hookimpl
 from recall_core.hosts.bridge.extension import Extension as Extension
+from recall_core.hosts.bridge.installer import ExtensionInstaller as ExtensionInstaller
 from recall_core.hosts.bridge.runtime import ExtensionRuntime as ExtensionRuntime
 from recall_core.hosts.commands import host_commands as host_commands
 from recall_core.hosts.commands import set_up_host as set_up_host

@@ -76,9 +76,9 @@ class Pi(ExtensionRuntime):
         return common | {"type": "tool_result", "content": event.output} | call
 
     def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
-        from recall_pi.enabled import is_enabled
+        from recall_pi.installer import PiInstaller
 
-        return is_enabled(project, environ)
+        return PiInstaller().is_enabled(project, environ)
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         from recall_pi.transcripts import messages_in

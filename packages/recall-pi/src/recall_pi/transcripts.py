@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from recall_core import Message, Payload
-from recall_pi.enabled import agent_folder
+from recall_pi.locations import agent_folder
 
 _MAX_HEADER_BYTES = 1 << 20
 
