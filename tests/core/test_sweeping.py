@@ -140,13 +140,15 @@ def test_a_permission_prompts_words_count_only_if_the_transcript_confirms_them(s
     ]
 
 
-def test_a_transcript_that_the_host_has_yet_to_write_is_waited_for(tmp_path, monkeypatch):
+def test_a_transcript_that_the_host_has_yet_to_write_is_waited_for(sandbox, tmp_path, monkeypatch):
     monkeypatch.setattr(transcript_sweep, "BUFFERED_SECONDS", 60)
+    runtime = sandbox.open().runtime("claude-code")
     (transcript := tmp_path / "transcript.jsonl").touch()
     happened_at = clock.now()
     threading.Timer(0.1, os.utime, [transcript]).start()
 
-    transcript_sweep.wait_until_written(Event(session="", cwd="", transcript=str(transcript)), happened_at)
+    event = Event(session="", cwd="", transcript=str(transcript))
+    transcript_sweep.wait_until_written(event, happened_at, runtime)
 
     assert clock.from_epoch(transcript.stat().st_mtime) > happened_at
 

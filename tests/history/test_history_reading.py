@@ -259,7 +259,7 @@ def test_only_what_is_new_is_read(sandbox, monkeypatch):
 @pytest.mark.parametrize("seed", range(2))
 def test_whatever_happens_to_a_transcript_each_message_is_kept_once(sandbox, monkeypatch, seed):
     monkeypatch.setattr(reading, "BATCH_BYTES", 500)
-    monkeypatch.setattr("recall_history.indexing.positions.SAMPLE_BYTES", 300)
+    monkeypatch.setattr("recall_core.hosts.transcript_file.SAMPLE_BYTES", 300)
     chance, past, lines, expected = random.Random(seed), PastSession(sandbox), [], set()
 
     def new_line():

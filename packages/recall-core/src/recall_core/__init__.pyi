@@ -70,6 +70,7 @@ from recall_core.hosts.bridge.installer import ExtensionInstaller as ExtensionIn
 from recall_core.hosts.bridge.runtime import ExtensionRuntime as ExtensionRuntime
 from recall_core.hosts.commands import host_commands as host_commands
 from recall_core.hosts.commands import set_up_host as set_up_host
+from recall_core.hosts.databases import read_database as read_database
 from recall_core.hosts.hook_groups import HookGroups as HookGroups
 from recall_core.hosts.hook_groups import HookLists as HookLists
 from recall_core.hosts.hook_installer import HookInstaller as HookInstaller
@@ -82,6 +83,7 @@ from recall_core.hosts.mcp_entry import McpEntry as McpEntry
 from recall_core.hosts.patches import files_in_patch as files_in_patch
 from recall_core.hosts.skill import Skill as Skill
 from recall_core.hosts.tool_shapes import ToolShape as ToolShape
+from recall_core.hosts.transcript_file import TranscriptFile as TranscriptFile
 from recall_core.hosts.transcripts import read_session_row as read_session_row
 from recall_core.hosts.wiring.documents import Document as Document
 from recall_core.hosts.wiring.edits import Edit as Edit

@@ -104,6 +104,8 @@ class Response(Record):
     "may_be_typed",
     "is_enabled",
     "read_transcript",
+    "transcript_rows",
+    "transcript_version",
     "list_transcripts",
     "list_sessions",
     "read_session",
@@ -180,6 +182,18 @@ class Runtime(ABC):
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         """Return the messages in some rows of a JSON Lines transcript. They need not be its first rows."""
         return ()
+
+    def transcript_rows(self, path: str) -> Iterable[Mapping[str, Any]] | None:
+        """Return all of a session's rows as they are now, oldest first, or None to have its file read.
+
+        Implement it if the host does not simply append to a JSON Lines file. Leave out text that is still
+        being written, and give each message and call a time that stays the same when its row changes.
+        """
+        return None
+
+    def transcript_version(self, path: str) -> tuple[float, int] | None:
+        """Return when a session last changed, in seconds, and its size in any unit, if `path` is no file."""
+        return None
 
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         """Return each transcript that a person may have typed in, with its folder, for `recall learn`."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import json
-import os
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from datetime import UTC, datetime
 
 from recall_core.base import clock, turns
@@ -12,15 +13,17 @@ from recall_core.base.events import Message, ToolRecord
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Runtime
 from recall_core.base.text import decode
+from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.journal import redact_and_clip
 from recall_core.journal.abridge import message_text
 from recall_core.memories.frame import without_notes
 
 MAX_ROW_BYTES = 16 << 20
+_OFFSETS = 1 << 32
 
 
 class Transcript:
-    """A transcript that is read in stages. `position` is the byte at which the next reading starts."""
+    """A transcript that is read in stages. `position` says where the next reading starts."""
 
     def __init__(self, runtime: Runtime, path: str, position: int = 0) -> None:
         self._runtime, self._path, self.position = runtime, path, position
@@ -33,18 +36,32 @@ class Transcript:
         return messages_in(self._runtime, self._path, self._rows(at_most_bytes))
 
     def _rows(self, at_most_bytes: int) -> Iterator[Payload]:
-        if not (os.path.isfile(self._path) and os.access(self._path, os.R_OK)):  # opening a pipe would hang
+        try:
+            file = TranscriptFile(self._runtime, self._path)
+        except OSError:
             return
-        with open(self._path, "rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            was_rewritten = self.position > size
-            self.position = file.seek(max(0 if was_rewritten else self.position, size - at_most_bytes))
-            while line := file.readline(MAX_ROW_BYTES):
+        with closing(file):
+            lines, offset = file.lines, _offset_of(self.position, file)
+            size = lines.seek(0, io.SEEK_END)
+            offset = lines.seek(max(0 if offset > size else offset, size - at_most_bytes))
+            while line := lines.readline(MAX_ROW_BYTES):
                 row = parsed(line)
                 if row is not None or line.endswith(b"\n"):  # otherwise the host may still be writing it
-                    self.position = file.tell()
+                    offset = lines.tell()
                 if row:
                     yield row
+            self.position = _position_of(offset, file)
+
+
+def _position_of(offset: int, file: TranscriptFile) -> int:
+    """Supplied rows can change in place, so their position also has a checksum of those before it."""
+    return (file.sample(offset) >> 1) * _OFFSETS + offset if file.is_supplied else offset
+
+
+def _offset_of(position: int, file: TranscriptFile) -> int:
+    """Return the byte that a position stands for, or 0 if supplied rows before it have changed."""
+    offset = position % _OFFSETS if file.is_supplied else position
+    return offset if _position_of(offset, file) == position else 0
 
 
 def messages_in(runtime: Runtime, path: str, rows: Iterable[Payload]) -> Iterator[Message]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,6 +28,7 @@ from recall_core.base.payload import Payload
 from recall_core.base.public import public
 from recall_core.base.runtime import HookCall, Runtime
 from recall_core.base.sessions import SessionState
+from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.hosts.transcripts import read_session_row
 from recall_core.testing.sandbox import BIN, Sandbox
 
@@ -65,6 +67,7 @@ _TOO_HEAVY = {"typer", "pydantic", "mcp", "rich", "sqlite_utils"}
     "transcript",
     "transcript_place",
     "transcript_session",
+    "write_transcript",
 )
 class AdapterConformance:
     """The tests for an installed adapter. Subclass it as `Test...`, and set the class attributes."""
@@ -88,6 +91,15 @@ class AdapterConformance:
     #: Where the host keeps that transcript, as `~/...`, and the id of its session.
     transcript_place: ClassVar[str] = ""
     transcript_session: ClassVar[str] = ""
+
+    def write_transcript(self, sandbox: Sandbox) -> str:
+        """Put a past session where the host keeps it, and return its path. Override it for a database."""
+        if not self.transcript:
+            return ""
+        path = sandbox.user / self.transcript_place[2:]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(self.transcript, encoding="utf-8")
+        return str(path)
 
     def test_each_declared_event_makes_the_round_trip(self, recall_sandbox: Sandbox) -> None:
         capabilities = self._runtime(recall_sandbox).capabilities
@@ -178,28 +190,41 @@ class AdapterConformance:
             assert (event.call.kind, event.status, event.call.in_background) == ("shell", "failed", False)
 
     def test_a_past_session_is_found_and_read(self, recall_sandbox: Sandbox) -> None:
-        if not self.transcript:
+        if not (path := self.write_transcript(recall_sandbox)):
             return
-        runtime, path = self._runtime(recall_sandbox), recall_sandbox.user / self.transcript_place[2:]
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(self.transcript, encoding="utf-8")
+        runtime, before = self._runtime(recall_sandbox), recall_sandbox.files()
 
-        lines = self.transcript.encode().splitlines()
-        parts = [part for line in lines for part in read_session_row(runtime, str(path), line)]
+        parts = [part for line in _lines_of(runtime, path) for part in read_session_row(runtime, path, line)]
 
-        assert [each for each, _ in runtime.list_sessions(recall_sandbox.env)] == [str(path)]
-        assert runtime.session_id(str(path)) == self.transcript_session
+        assert [each for each, _ in runtime.list_sessions(recall_sandbox.env)] == [path]
+        assert runtime.session_id(path) == self.transcript_session
+        assert recall_sandbox.files() == before, "reading a session must write nothing"
         resume = " ".join(runtime.resume_command(self.transcript_session))
         assert self.transcript_session in resume or not resume
         assert {part.author == "agent" for part in parts if isinstance(part, Message)} == {True, False}
-        if runtime.read_session(str(path), Payload()) is not None:
+        if runtime.read_session(path, Payload()) is not None:
             records = [part for part in parts if isinstance(part, ToolRecord)]
             commands = {each.id for each in records if each.call and each.call.command}
             assert any(each.id in commands and each.status == "failed" and each.output for each in records)
 
+    def test_supplied_rows_are_steady_and_say_each_thing_once(self, recall_sandbox: Sandbox) -> None:
+        runtime, path = self._runtime(recall_sandbox), self.write_transcript(recall_sandbox)
+        if not path or runtime.transcript_rows(path) is None:
+            return
+        status, lines = TranscriptFile.status_of(runtime, path), _lines_of(runtime, path)
+
+        parts = [part for line in lines for part in read_session_row(runtime, path, line)]
+
+        assert (TranscriptFile.status_of(runtime, path), _lines_of(runtime, path)) == (status, lines)
+        assert all(part.at for part in parts), "a row that has changed is recognised by its time"
+        said = [(part.at, part.text) for part in parts if isinstance(part, Message)]
+        calls = [part.id for part in parts if isinstance(part, ToolRecord) and part.call and part.id]
+        assert (len(set(said)), len(set(calls))) == (len(said), len(calls)), "give only a row's last version"
+
     def test_a_damaged_row_of_a_transcript_is_survived(self, recall_sandbox: Sandbox) -> None:
         runtime, path = self._runtime(recall_sandbox), str(recall_sandbox.user / "gone.jsonl")
-        for line in self.transcript.splitlines():
+        written = self.write_transcript(recall_sandbox)
+        for line in _lines_of(runtime, written) if written else ():
             for damaged in _damaged(json.loads(line)):
                 for part in read_session_row(runtime, path, json.dumps(damaged).encode()):
                     assert isinstance(part.text if isinstance(part, Message) else part.id + part.output, str)
@@ -326,6 +351,11 @@ class AdapterConformance:
             path.write_text(text, encoding="utf-8")
             written[path] = text
         return written
+
+
+def _lines_of(runtime: Runtime, path: str) -> list[bytes]:
+    with closing(TranscriptFile(runtime, path)) as file:
+        return file.lines.readlines()
 
 
 def _damaged(data: Any) -> Iterator[Any]:

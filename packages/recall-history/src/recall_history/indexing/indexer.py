@@ -18,7 +18,7 @@ from recall_history.indexing import forgetting, positions
 from recall_history.indexing.positions import Position, Transcript, known_as
 from recall_history.indexing.readers import Readers
 from recall_history.indexing.reading import Batch, Step
-from recall_history.indexing.sources import Source, status_of
+from recall_history.indexing.sources import Source
 from recall_history.records import Entry, Session
 
 #: How many batches are read while the first of them waits to be written.
@@ -62,7 +62,8 @@ class Indexer:
                 if not (batch := future.result()):
                     self.skipped["could not be read"] += 1
                     continue
-                advance(batch.position.offset - transcript.position.offset)
+                done = source.size if batch.is_last else batch.position.offset
+                advance(done - min(transcript.position.offset, source.size))
                 transcript.position = batch.position
                 self._write(source, transcript, batch.steps)
                 if batch.has_bad_row and source.path not in self._with_bad_rows:
@@ -75,13 +76,14 @@ class Indexer:
         self, sources: Iterable[Source], advance: Callable[[int], None]
     ) -> Iterator[tuple[Source, Transcript]]:
         for source in sources:
-            if not (status := status_of(source.path)):
+            if not (status := source.status()):
                 continue
             transcript = self._transcript_of(source)
-            if transcript.position.is_at_end_of(status) or not self._is_wanted(transcript, status):
-                advance(status.st_size)
+            size, modified, _ = status
+            if transcript.position.is_at_end_of(status) or not self._is_wanted(transcript, modified / 1e9):
+                advance(size)
                 continue
-            advance(transcript.position.offset)
+            advance(min(transcript.position.offset, source.size))
             if transcript.position == Position():  # The transcripts that are read beside it must know of it.
                 with database.transaction(self._db):
                     positions.save(self._db, transcript)
@@ -116,10 +118,10 @@ class Indexer:
             self._registered.add(source.project)
         return (*source.project.aliases, *source.project.hints)
 
-    def _is_wanted(self, transcript: Transcript, status: os.stat_result) -> bool:
+    def _is_wanted(self, transcript: Transcript, modified: float) -> bool:
         if forgetting.has_forgotten(self._db, transcript.host, transcript.session):
             return False
-        if status.st_mtime < forgetting.oldest_kept(self._recall):
+        if modified < forgetting.oldest_kept(self._recall):
             self.skipped[f"were older than {switch.DAYS.name}"] += 1
             return False
         if transcript.aliases not in self._is_paused:

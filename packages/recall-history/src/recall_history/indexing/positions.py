@@ -4,14 +4,9 @@ import hashlib
 import json
 import os
 import sqlite3
-import zlib
 from dataclasses import astuple, dataclass, field
-from typing import BinaryIO
 
-from recall_core import Project, checksum
-
-#: This much at each end of what has been read is compared, to notice that a transcript was rewritten.
-SAMPLE_BYTES = 64 << 10
+from recall_core import Project, TranscriptFile, checksum
 
 
 @dataclass
@@ -30,15 +25,16 @@ class Position:
     #: By its id, the offset and the time of each call whose result has not come.
     waiting: dict[str, tuple[int, float]] = field(default_factory=dict)
 
-    def is_at_end_of(self, status: os.stat_result) -> bool:
-        return (self.size, self.modified, self.inode) == (status.st_size, status.st_mtime_ns, status.st_ino)
+    def is_at_end_of(self, status: tuple[int, int, int]) -> bool:
+        return (self.size, self.modified, self.inode) == status
 
-    def holds_in(self, file: BinaryIO, status: os.stat_result) -> bool:
-        """True if the file seems only to have grown since it was read."""
+    def holds_in(self, file: TranscriptFile) -> bool:
+        """True if the transcript seems only to have grown since it was read."""
         if not self.offset:
             return True
-        has_grown = status.st_size >= self.offset and status.st_size > self.size
-        return has_grown and self.inode == status.st_ino and self.sample == sample_of(file, self.offset)
+        size, _, inode = file.status
+        has_grown = size >= self.offset and size > self.size and inode == self.inode
+        return (has_grown or file.is_supplied) and self.sample == file.sample(self.offset)
 
 
 @dataclass
@@ -53,15 +49,6 @@ class Transcript:
     #: What its project is known by. Unlike the project's id, these still hold after a merge or a split.
     aliases: tuple[str, ...]
     position: Position = field(default_factory=Position)
-
-
-def sample_of(file: BinaryIO, offset: int) -> int:
-    """Return a checksum of the two ends of the bytes before `offset`."""
-    total = 0
-    for start in sorted({0, max(0, offset - SAMPLE_BYTES)}):
-        file.seek(start)
-        total = zlib.crc32(file.read(min(offset, SAMPLE_BYTES)), total)
-    return total
 
 
 def hash_of(*parts: object) -> int:

@@ -1,21 +1,19 @@
 """Turning a transcript's new rows into entries, a batch at a time."""
 
-import os
 import zlib
 from collections.abc import Iterator
+from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import BinaryIO
 
-from recall_core import Message, ToolRecord, read_session_row, summarize_call
-from recall_history.indexing.positions import Position, Transcript, hash_of, sample_of
+from recall_core import Message, ToolRecord, TranscriptFile, read_session_row, summarize_call
+from recall_history.indexing.positions import Position, Transcript, hash_of
 from recall_history.indexing.sources import Source
 from recall_history.records import Entry
 
 #: A batch is one transaction, and what a kill can cost.
 BATCH_BYTES = 4 << 20
-BUFFER_BYTES = 1 << 18
 #: A longer row is passed over.
 MAX_ROW_BYTES = 16 << 20
 MAX_WAITING = 50
@@ -58,17 +56,18 @@ class Batch:
 def read_batch(source: Source, transcript: Transcript) -> Batch | None:
     """Read on from a transcript's position. Returns None if the file cannot be read."""
     try:
-        with open(source.path, "rb", buffering=BUFFER_BYTES) as file:
+        with closing(TranscriptFile(source.runtime, source.path)) as file:
             return _Reader(source, transcript, file).batch()
     except OSError:
         return None
 
 
 class _Reader:
-    def __init__(self, source: Source, transcript: Transcript, file: BinaryIO) -> None:
+    def __init__(self, source: Source, transcript: Transcript, file: TranscriptFile) -> None:
         self._source, self._transcript, self._file = source, transcript, file
-        self._status, earlier = os.fstat(file.fileno()), transcript.position
-        is_grown = earlier.holds_in(file, self._status)
+        self._lines = file.lines
+        self._status, earlier = file.status, transcript.position
+        is_grown = earlier.holds_in(file)
         self._position = deepcopy(earlier) if is_grown else Position(modified=earlier.modified)
         self._read_so_far: list[_Read] = []
         #: The calls among those whose results have not come, by id.
@@ -80,26 +79,24 @@ class _Reader:
         steps = [step for read in self._read_so_far for step in self._steps_of(read)]
         waiting = position.waiting | {call_id: (read.offset, read.at) for call_id, read in self._open.items()}
         position.waiting = dict(list(waiting.items())[-MAX_WAITING:])
-        position.sample, position.inode, position.size = (
-            sample_of(self._file, position.offset),
-            self._status.st_ino,
-            -1,
-        )
+        position.sample, position.inode = self._file.sample(position.offset), self._status.inode
+        position.size = self._status.size if is_last else -1
         if is_last:
-            position.size, position.modified = self._status.st_size, self._status.st_mtime_ns
+            position.modified = self._status.modified
         return Batch(steps, position, is_last, self._has_bad_row)
 
     def _read_rows(self) -> bool:
         """Return True if they reach the end of the file."""
         position = self._position
-        start = self._file.seek(position.offset)
-        while line := self._file.readline(MAX_ROW_BYTES):
+        start = self._lines.seek(position.offset)
+        while line := self._lines.readline(MAX_ROW_BYTES):
             self._take(line, position.offset)
             if not line.endswith(b"\n") and len(line) < MAX_ROW_BYTES:
                 break  # It is read again, since the host may be in the middle of it.
             position.offset += len(line)
             # A batch goes on a little for the results of its calls, which are costly to add later.
-            if position.offset - start >= BATCH_BYTES * (2 if self._open else 1):
+            is_full = position.offset - start >= BATCH_BYTES * (2 if self._open else 1)
+            if is_full and not self._file.is_supplied:  # Each batch would have all rows supplied again.
                 return False
         return True
 
@@ -107,7 +104,7 @@ class _Reader:
         for part in self._parts_of(line):
             if part.at:
                 self._position.last_time = min(max(0, datetime.fromisoformat(part.at).timestamp()), LATEST)
-            at = self._status.st_mtime if self._position.last_time is None else self._position.last_time
+            at = self._status.seconds if self._position.last_time is None else self._position.last_time
             if isinstance(part, Message):
                 if not self._source.parent:  # A sub-agent's words are a tool's input and output.
                     self._read_so_far.append(self._read(part, line, offset, at))
@@ -133,10 +130,10 @@ class _Reader:
         """Read an earlier batch's call again, and add it to this one. No raw command is ever stored."""
         if call_id not in self._position.waiting:
             return None
-        (offset, at), here = self._position.waiting.pop(call_id), self._file.tell()
-        self._file.seek(offset)
-        line = self._file.readline(MAX_ROW_BYTES)
-        self._file.seek(here)
+        (offset, at), here = self._position.waiting.pop(call_id), self._lines.tell()
+        self._lines.seek(offset)
+        line = self._lines.readline(MAX_ROW_BYTES)
+        self._lines.seek(here)
         for part in self._parts_of(line):
             if isinstance(part, ToolRecord) and part.call and part.id == call_id:
                 self._read_so_far.append(self._read(part, line, offset, at))
@@ -157,7 +154,7 @@ class _Reader:
     def _steps_of(self, read: _Read) -> Iterator[Step]:
         transcript, call_id = self._transcript, read.part.id if isinstance(read.part, ToolRecord) else ""
         # An undated row is from some time after the transcript was last read to its end.
-        is_undated = read.at == self._status.st_mtime
+        is_undated = read.at == self._status.seconds
         earliest = min(transcript.position.modified / 1e9, read.at) if is_undated else read.at
         for entry in _entries_of(read.part, datetime.fromtimestamp(read.at, UTC)):
             mark = hash_of(

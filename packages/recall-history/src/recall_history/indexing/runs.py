@@ -12,7 +12,7 @@ from recall_history.indexing.indexer import Indexer
 from recall_history.indexing.sources import Source
 
 #: A host may report a turn's end before it has written the turn's last rows. So a transcript is read again
-#: if it grows within this long of its last change, up to a few times.
+#: if it changes within this long of its last change, up to a few times.
 QUIET_SECONDS = 0.5
 MAX_READINGS = 4
 
@@ -51,10 +51,11 @@ def follow(recall: Recall, event: Event, data: Mapping[str, Any]) -> None:
 
 def _read_session(indexer: Indexer, source: Source) -> None:
     for _ in range(MAX_READINGS):
-        before = sources.status_of(source.path)
+        before = source.status()
         indexer.read(sources.with_subagents(source))
         if not before:
             return
-        time.sleep(min(QUIET_SECONDS, max(0, QUIET_SECONDS - (time.time() - before.st_mtime))))
-        if source.size == before.st_size:
+        _, modified, _ = before
+        time.sleep(min(QUIET_SECONDS, max(0, QUIET_SECONDS - (time.time() - modified / 1e9))))
+        if source.status() == before:
             return

@@ -1,14 +1,13 @@
 """Finding the transcripts to read, and whose each is."""
 
 import os
-import stat
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import PurePath
 
-from recall_core import Project, Recall, Runtime, past_project
+from recall_core import Project, Recall, Runtime, TranscriptFile, past_project
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,24 @@ class Source:
         worktree = self.project.worktree
         return worktree if worktree and PurePath(self.folder).is_relative_to(worktree) else self.folder
 
+    def status(self) -> tuple[int, int, int] | None:
+        """Return its size, its time in nanoseconds and its inode as they are now, unless it is unreadable."""
+        try:
+            return TranscriptFile.status_of(self.runtime, self.path)
+        except OSError:
+            return None
+
+    @cached_property
+    def _first_status(self) -> tuple[int, int, int]:
+        return self.status() or (0, 0, 0)
+
     @property
     def size(self) -> int:
-        return status.st_size if (status := status_of(self.path)) else 0
+        return self._first_status[0]
+
+    @property
+    def modified(self) -> int:
+        return self._first_status[1]
 
 
 def every(recall: Recall, skipped: Counter[str]) -> list[Source]:
@@ -46,7 +60,7 @@ def every(recall: Recall, skipped: Counter[str]) -> list[Source]:
                     skipped["named no folder"] += 1
         except Exception as error:  # noqa: BLE001 - one adapter's fault must not cost the others
             skipped[f"could not be listed by {runtime.name} ({type(error).__name__})"] += 1
-    found.sort(key=lambda family: (_modified(family[0].path), family[0].path))
+    found.sort(key=lambda family: (family[0].modified, family[0].path))
     return [source for family in found for source in family]
 
 
@@ -54,16 +68,3 @@ def with_subagents(source: Source) -> Iterator[Source]:
     yield source
     for path in source.runtime.subagent_transcripts(source.path):
         yield replace(source, path=path, parent=source)
-
-
-def status_of(path: str) -> os.stat_result | None:
-    """Return None unless it is an ordinary file. Opening a pipe would hang."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return status if stat.S_ISREG(status.st_mode) else None
-
-
-def _modified(path: str) -> int:
-    return status.st_mtime_ns if (status := status_of(path)) else 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
 import time
 
@@ -14,6 +13,7 @@ from recall_core.base.project import Project
 from recall_core.base.runtime import Runtime
 from recall_core.base.text import checksum
 from recall_core.contexts.worker import WorkerContext
+from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.hosts.transcripts import Transcript
 from recall_core.journal.abridge import message_text
 from recall_core.store import projects
@@ -64,11 +64,13 @@ def sweep(event: Event, context: WorkerContext) -> None:
         transaction.db.table("transcripts").insert(row, replace=True)
 
 
-def wait_until_written(event: Event, happened_at: str) -> None:
+def wait_until_written(event: Event, happened_at: str, runtime: Runtime | None) -> None:
     """Wait briefly for the host to write the event to its transcript, which it buffers."""
+    if not (runtime and event.transcript):
+        return
     with contextlib.suppress(OSError, ValueError):
         while 0 <= clock.seconds_since(happened_at) < BUFFERED_SECONDS:
-            if clock.from_epoch(os.stat(event.transcript or "").st_mtime) > happened_at:
+            if clock.from_epoch(TranscriptFile.status_of(runtime, event.transcript).seconds) > happened_at:
                 return
             time.sleep(0.02)
 

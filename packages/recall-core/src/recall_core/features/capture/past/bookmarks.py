@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import time
 from dataclasses import dataclass, field
@@ -9,19 +10,29 @@ from pathlib import Path
 
 from recall_core.base.home import write_atomically
 from recall_core.base.text import checksum
+from recall_core.hosts.transcript_file import TranscriptFile
 
+OPENING_BYTES = 1024
 SAVE_EVERY_SECONDS = 1
 
 
 @dataclass
 class Bookmark:
-    #: A checksum of the file's start, which tells when another has taken its place.
+    #: A checksum of the transcript's start, which tells when it has been replaced or rewritten.
     opening: str
     position: int = 0
     #: Where the rows start whose rules have been found, but not yet proposed.
     waiting: set[int] = field(default_factory=set)
     #: Where the prompts start that a model could still be asked about.
     unasked: set[int] = field(default_factory=set)
+
+
+def opening_of(file: TranscriptFile, position: int) -> str:
+    """Return a checksum of a file's first line, or of all supplied rows before `position`."""
+    if file.is_supplied:
+        return str(file.sample(position))
+    file.lines.seek(0)
+    return checksum(file.lines.readline(OPENING_BYTES).hex())
 
 
 class Bookmarks:
@@ -35,10 +46,11 @@ class Bookmarks:
         except (FileNotFoundError, ValueError, TypeError, AttributeError):
             self._all = {}  # reading everything again proposes nothing twice
 
-    def of(self, path: str, opening: str, size: int) -> Bookmark:
-        known = self._all.get(key := checksum(path))
-        if not (known and known.opening == opening and known.position <= size):
-            self._all[key] = Bookmark(opening)
+    def of(self, path: str, file: TranscriptFile) -> Bookmark:
+        """Return the transcript's bookmark, which is a new one unless the transcript has only grown."""
+        known, size = self._all.get(key := checksum(path)), file.lines.seek(0, io.SEEK_END)
+        if not (known and known.position <= size and known.opening == opening_of(file, known.position)):
+            self._all[key] = Bookmark(opening_of(file, 0))
         return self._all[key]
 
     def save_if_due(self) -> None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
@@ -19,14 +19,13 @@ from recall_core.contexts.worker import ClassifyContext
 from recall_core.features.capture import transcript_sweep
 from recall_core.features.capture.classifier import find_retractions
 from recall_core.features.capture.first_pass import classified, passes_gate
-from recall_core.features.capture.past.bookmarks import Bookmark, Bookmarks
+from recall_core.features.capture.past.bookmarks import Bookmark, Bookmarks, opening_of
 from recall_core.features.capture.past.transcripts import PastSession
+from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.hosts.transcripts import MAX_ROW_BYTES, messages_in, parsed
 from recall_core.memories import frame
 from recall_core.store.reader import Store
 
-BUFFER_BYTES = 1 << 18
-OPENING_BYTES = 1024
 REPORT_EVERY_BYTES = 4 << 20
 
 
@@ -65,15 +64,12 @@ class Reader:
 
     def read(self, session: PastSession, on_position: Callable[[int], None]) -> None:
         try:
-            if not os.path.isfile(session.path):  # opening a pipe would hang
-                raise FileNotFoundError(session.path)
-            with open(session.path, "rb", buffering=BUFFER_BYTES) as file:
-                status = os.fstat(file.fileno())
-                opening = checksum(file.readline(OPENING_BYTES).hex())
-                bookmark = self._bookmarks.of(session.path, opening, status.st_size)
-                written_at = clock.from_epoch(status.st_mtime)
-                for start, line in self._lines(file, bookmark, session.runtime, on_position):
+            with closing(TranscriptFile(session.runtime, session.path)) as file:
+                bookmark = self._bookmarks.of(session.path, file)
+                written_at = clock.from_epoch(file.status.seconds)
+                for start, line in self._lines(file.lines, bookmark, session.runtime, on_position):
                     self._take_row(session, line, written_at, bookmark, start)
+                bookmark.opening = opening_of(file, bookmark.position)
         except OSError:
             self._skipped["unreadable"] += 1
         self._bookmarks.save_if_due()

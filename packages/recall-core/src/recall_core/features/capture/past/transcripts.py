@@ -13,6 +13,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.project import Project, locate
 from recall_core.base.runtime import Runtime
+from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.store import projects
 from recall_core.store.reader import Store
 
@@ -44,7 +45,8 @@ def past_sessions(
             for path, folder in sorted(runtime.list_transcripts(recall.environ)):
                 try:
                     if isinstance(place := place_of(folder), Place):
-                        sessions.append(PastSession(runtime, path, os.path.getsize(path), place))
+                        size = TranscriptFile.status_of(runtime, path).size
+                        sessions.append(PastSession(runtime, path, size, place))
                     elif place:
                         skipped[place] += 1
                 except (OSError, ValueError):
