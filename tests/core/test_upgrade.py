@@ -8,6 +8,7 @@ from importlib_metadata import PathDistribution
 
 from recall_core import RecallError
 from recall_core.cli.installation import upgrade_command
+from support import released_pi
 
 
 class Environment:
@@ -101,7 +102,10 @@ def test_the_command_runs_the_installer_only_for_the_user_and_reports_its_failur
     assert "Only the user" in sandbox.error("upgrade", env=variables | {"CLAUDECODE": "1"})
     assert not recorded.exists()
 
+    sandbox.recall("pi", "setup")
+    extension = released_pi.put_back(sandbox)
     assert "Upgraded" in sandbox.recall("upgrade", env=variables).stdout
+    assert "class Bridge" in extension.read_text()
     arguments = recorded.read_text().splitlines()
     assert f"recall-core @ {core.as_uri()}" in arguments
     assert not any(argument.startswith("recall-") and " @ " not in argument for argument in arguments)

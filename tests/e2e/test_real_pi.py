@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import real_host
+from support import real_host, released_pi
 from support.real_host import NEW_PI, NODE, OLD_PI, pi_command, scripted_model
 from support.sandbox import BIN, eventually
 from support.terminal import in_terminal
@@ -115,6 +115,18 @@ def test_a_broken_installation_neither_stops_pi_nor_blocks_a_tool(sandbox, pi, f
     pi("hello", turns=[bash("echo > ran")])
 
     assert (sandbox.project / "ran").exists()
+
+
+@pytest.mark.slow
+def test_the_extension_of_the_first_release_still_briefs_guards_and_has_tools(sandbox, pi):
+    released_pi.put_back(sandbox)
+    sandbox.remember(RULE)
+
+    first, second = pi("hello", turns=[bash("echo > ran; npm install")])
+
+    assert (first.count(BRIEFED), "recall_search_memory" in first) == (1, True)
+    assert second.count(RULE) > first.count(RULE)
+    assert not (sandbox.project / "ran").exists()
 
 
 @IN_ONE_PI

@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 
 from recall_core.base.errors import RecallError
+from recall_core.base.interpreter import python_command
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, DryRunFlag, opened
 from recall_core.redaction import redact
@@ -34,4 +35,8 @@ def upgrade(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
     # Not in the current folder, where a repository's uv.toml could choose the index.
     if exit_code := subprocess.run(command, cwd=sys.prefix, env=recall.environ).returncode:
         raise RecallError(f"The installer failed with exit code {exit_code}. See its output, and try again.")
+    # In a new process, since this one has the old code.
+    refresh = python_command("-m", "recall_core.hosts.bridge.refresh")
+    if subprocess.run(refresh, env=recall.environ, stderr=subprocess.DEVNULL).returncode:
+        console.warn("An agent's extension may be out of date. `recall repair` replaces it.")
     console.say("Upgraded. `recall setup` refreshes the wiring; running agents keep their old MCP server.")

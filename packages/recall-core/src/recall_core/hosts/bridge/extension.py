@@ -10,6 +10,7 @@ from importlib import resources
 from pathlib import Path
 
 from recall_core.base.checks import Check
+from recall_core.base.payload import Payload
 from recall_core.base.public import public
 from recall_core.hosts.installer import Target
 from recall_core.hosts.wiring.edits import OwnFile
@@ -47,14 +48,18 @@ class Extension(OwnFile):
         except OSError:
             return ""
 
-    def hook_commands(self) -> list[str]:
-        """Return the command that the installed file runs, whichever installation wrote it."""
-        if not (line := _PATHS_LINE.search(self.installed_text())):
-            return []
+    def installed_program(self) -> str:
+        """Return the hook that the installed file runs, whichever installation wrote it, or ""."""
+        line = _PATHS_LINE.search(self.installed_text())
         try:
-            return [shlex.join([json.loads(line[1])["hook"], self._target.runtime_name])]
-        except (ValueError, KeyError, TypeError):
-            return []
+            return Payload(json.loads(line[1])).text("hook") if line else ""
+        except (ValueError, TypeError):
+            return ""
+
+    def hook_commands(self) -> list[str]:
+        """Return the command that the installed file runs, if there is one."""
+        program = self.installed_program()
+        return [shlex.join([program, self._target.runtime_name])] if program else []
 
     def check(self) -> Check:
         """Tell doctor whether the installed file is the one that setup would write."""
