@@ -267,6 +267,12 @@ def test_a_query_only_reads_and_only_the_tables_that_it_names(host, sql):
         read_database(host.database, ["steps"], sql)
 
 
+def test_a_query_may_use_json_each_and_a_with_clause(host):
+    sql = "WITH few AS (SELECT value FROM json_each('[1, 2, 3]') LIMIT 2) SELECT count(*) AS n FROM few"
+
+    assert read_database(host.database, ["steps"], sql) == [{"n": 2}]
+
+
 def test_a_missing_or_damaged_database_is_an_os_error(tmp_path):
     with pytest.raises(FileNotFoundError):
         read_database(tmp_path / "a?b.db", ["steps"], "SELECT * FROM steps")

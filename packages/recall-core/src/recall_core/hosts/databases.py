@@ -13,6 +13,8 @@ from recall_core.base.payload import Payload
 WAIT_SECONDS = 0.5
 ATTEMPTS = 3
 _HARMLESS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+# To set up `json_each`, SQLite prepares an update of its schema table, which it never runs.
+_BUILT_IN = ("json_each", "json_tree", "sqlite_master")
 
 
 def read_database(
@@ -50,8 +52,11 @@ def _stamp_if_unused(file: Path) -> tuple[int, int] | None:
 
 
 def _query(uri: str, tables: Collection[str], sql: str, parameters: Sequence[object]) -> list[Payload]:
-    def authorize(action: int, table: str | None, *_: str | None) -> int:
-        is_allowed = table in tables if action == sqlite3.SQLITE_READ else action in _HARMLESS
+    def authorize(action: int, table: str | None, column: str | None, *_: str | None) -> int:
+        if action == sqlite3.SQLITE_READ:  # Without a column, it counts rows, perhaps those of a WITH clause.
+            is_allowed = table in tables or table in _BUILT_IN or not column
+        else:
+            is_allowed = action in _HARMLESS or (action == sqlite3.SQLITE_UPDATE and table in _BUILT_IN)
         return sqlite3.SQLITE_OK if is_allowed else sqlite3.SQLITE_DENY
 
     with closing(sqlite3.connect(uri, uri=True, timeout=WAIT_SECONDS)) as db:
