@@ -2,7 +2,7 @@
 
 import pytest
 
-from recall_core.hosts.bridge.refresh import refresh
+from recall_core.cli.refresh_extensions import refresh
 from recall_core.hosts.installer import target_for
 from support import released_pi
 

@@ -36,7 +36,7 @@ def upgrade(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
     if exit_code := subprocess.run(command, cwd=sys.prefix, env=recall.environ).returncode:
         raise RecallError(f"The installer failed with exit code {exit_code}. See its output, and try again.")
     # In a new process, since this one has the old code.
-    refresh = python_command("-m", "recall_core.hosts.bridge.refresh")
+    refresh = python_command("-m", "recall_core.cli.refresh_extensions")
     if subprocess.run(refresh, env=recall.environ, stderr=subprocess.DEVNULL).returncode:
         console.warn("An agent's extension may be out of date. `recall repair` replaces it.")
     console.say("Upgraded. `recall setup` refreshes the wiring; running agents keep their old MCP server.")
