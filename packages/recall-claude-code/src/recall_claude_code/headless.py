@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import re
 
 from recall_claude_code.settings import MODEL, TIMEOUT_MS
-from recall_core import ModelBackend, ModelError, ModelRequest, Payload
+from recall_core import Finished, ModelBackend, ModelError, ModelRequest, Payload
 
 # Safe mode drops hooks, CLAUDE.md and native memory and keeps every kind of login, which `--bare` does not.
 _SEALED = ("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence")
+FIRST_WITH_SAFE_MODE = (2, 1, 169)
+VERSION_TIMEOUT_MS = 10_000
 _OF_THE_SESSION = (
     *("CLAUDE_PROJECT_DIR", "CLAUDE_PID", "CLAUDE_ENV_FILE"),
     *("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_SSE_PORT"),
@@ -33,6 +36,8 @@ class HeadlessClaudeCode(ModelBackend):
         try:
             result = Payload(json.loads(done.stdout))
         except (ValueError, TypeError):
+            if done.exit_code:
+                self._check_version(request, done)
             return done.answer()
         if result.text("subtype") == "error_max_structured_output_retries":
             return ""  # the model is there, and answers in the wrong shape
@@ -46,3 +51,19 @@ class HeadlessClaudeCode(ModelBackend):
             if "structured_output" in result
             else result.text("result")
         )
+
+    def _check_version(self, request: ModelRequest, failed: Finished) -> None:
+        """Raise an error that names the version, if this one is too old to make a sealed call."""
+        try:
+            printed = request.run([self.program, "--version"], VERSION_TIMEOUT_MS).stdout
+        except ModelError:
+            printed = ""
+        found = re.match(r"(\d+)\.(\d+)\.(\d+)", printed)
+        if found and tuple(map(int, found.groups())) < FIRST_WITH_SAFE_MODE:
+            which = f"Claude Code {found[0]}"
+        elif not found and "unknown option '--safe-mode'" in failed.stderr:
+            which = "this Claude Code"
+        else:
+            return
+        needed = ".".join(map(str, FIRST_WITH_SAFE_MODE))
+        raise ModelError(f"{which} is too old: --safe-mode needs {needed} or later. Run `claude update`")
