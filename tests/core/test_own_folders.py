@@ -2,10 +2,12 @@
 
 import pytest
 
-from recall_core import BeforeTool, FileAccess, ToolCall, files_in_patch
+from recall_core import BeforeTool, FileAccess, Outcome, ToolCall, files_in_patch
+from recall_core.features.guards.backtesting.calls import Calls
 from recall_core.features.guards.other_projects import parts_elsewhere
 from recall_core.journal.abridge import shell_line
 from support.actions import ROOT, action_of, shell
+from support.models import Session
 
 
 def in_folder(folder, command="rm 1.sql"):
@@ -66,3 +68,17 @@ def test_a_tool_that_writes_may_delete_too():
     call = ToolCall(kind="write", name="files", files=(FileAccess(path="a.sql", is_deleted=True),))
 
     assert action_of(call).touches == shell("rm a.sql").touches
+
+
+def test_a_command_that_works_in_another_folder_is_a_lesson_and_a_backtest_goes_there_once(sandbox):
+    session = Session(sandbox, RECALL_LLM="off")
+    error = 'npm error Missing script: "test"'
+
+    session.record(Outcome, call=in_folder("", "npm test"), status="failed", output=error, exit_code=1)
+    session.record(Outcome, call=in_folder("web", "npm test"), status="ok", exit_code=0)
+    session.record(BeforeTool, call=in_folder("db"))
+
+    with session.recall.read() as store:
+        assert [row["fix"] for row in store.query("SELECT fix FROM lessons")] == ["cd web && npm test"]
+    [(_, action)] = Calls(session.recall, session.project).every
+    assert [touch.relative for touch in action.touches] == ["db/1.sql"]
