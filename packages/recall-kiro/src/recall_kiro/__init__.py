@@ -1,4 +1,4 @@
-"""Recall's adapter for Kiro CLI."""
+"""Recall's adapter for Kiro CLI, whose hooks the Kiro IDE runs too."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from recall_kiro.settings import MODEL, REFRESH_INTERVAL, TIMEOUT_MS
 if TYPE_CHECKING:
     from typer import Typer
 
-    from recall_core import ClassifyContext, Rule
+    from recall_core import Check, ClassifyContext, Recall, Rule
 
 __all__: list[str] = []
 
@@ -54,6 +54,14 @@ def on_prompt(context: HookContext) -> Reply | None:
     prompts = context.session.get(_PROMPTS_KEY, 0) + 1
     context.session.set(_PROMPTS_KEY, prompts if prompts < interval else 0)
     return Reply(context=context.briefing()) if prompts >= interval else None
+
+
+@hookimpl
+def doctor_checks(recall: Recall) -> Sequence[Check]:
+    from recall_core import SessionState
+    from recall_kiro import gaps
+
+    return list(gaps.warnings(SessionState(recall.home, _NAME, gaps.HOST)))
 
 
 @hookimpl

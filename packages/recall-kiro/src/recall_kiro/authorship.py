@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from recall_core import HookCall, SessionState, checksum
+from recall_kiro.gaps import prompt_of
 
 # A turn that is interrupted has no Stop to end its delegation.
 DELEGATION_SECONDS = 1800
@@ -13,7 +14,7 @@ _DELEGATION_KEY = "delegation"
 
 
 def is_typed(call: HookCall, session: str, cwd: str) -> bool:
-    if call.session_state(session).get(_OPENING_KEY) == checksum(call.payload.text("prompt")):
+    if call.session_state(session).get(_OPENING_KEY) == checksum(prompt_of(call)):
         return False
     parent, since = _folder_state(call, cwd).get(_DELEGATION_KEY, (session, 0))
     return bool(parent == session or abs(time.time() - since) > DELEGATION_SECONDS)
@@ -22,7 +23,7 @@ def is_typed(call: HookCall, session: str, cwd: str) -> bool:
 def note_opening_prompt(call: HookCall, session: str) -> None:
     """A headless run's start carries the prompt that is about to be submitted."""
     state = call.session_state(session)
-    if prompt := call.payload.text("prompt"):
+    if prompt := prompt_of(call):
         state.set(_OPENING_KEY, checksum(prompt))
     else:
         state.forget(_OPENING_KEY)

@@ -17,7 +17,7 @@ from recall_core import (
     SessionEnd,
     SessionStart,
 )
-from recall_kiro import authorship, tool_calls, transcripts
+from recall_kiro import authorship, gaps, results, tools, transcripts
 
 Common = dict[str, Any]
 
@@ -29,21 +29,28 @@ def decode(call: HookCall) -> list[Event]:
         raise RecallError("Skipped a payload that has no hook_event_name.")
     if event_name not in _DECODERS:
         return []
-    cwd = payload.text("cwd") or os.getcwd()
-    # Classic sends no session id, so its conversations in one folder count as one that starts again.
-    session = payload.text("session_id") or call.environ.get("KIRO_SESSION_ID") or f"classic:{cwd}"
+    cwd, session = payload.text("cwd") or os.getcwd(), session_of(call)
     # Looking for the file is not worth it twice for each tool call.
     transcript = None if event_name.endswith("ToolUse") else transcripts.path_of(session, call.environ)
     common = {"session": session, "cwd": cwd, "transcript": transcript}
-    if folder := tool_calls.working_folder(payload):
-        common |= {"cwd": folder, "launch_folder": cwd}
-    return [_DECODERS[event_name](call, common)]
+    event = _DECODERS[event_name](call, common)
+    return [event] if event else []
+
+
+def session_of(call: HookCall) -> str:
+    """Classic sends no session id, so its conversations in one folder count as one that starts again."""
+    session = call.payload.text("session_id") or call.environ.get("KIRO_SESSION_ID")
+    return session or f"classic:{call.payload.text('cwd') or os.getcwd()}"
 
 
 def is_v3_stop(payload: Payload) -> bool:
-    """True at the end of a turn on V3. A hook in an agent's file may keep the event's older spelling."""
-    is_v3 = payload.text("hook_event_name") == "Stop" or payload.text("session_id").startswith("sess_")
-    return is_v3 and _event_name(payload) == "Stop"
+    """True at the end of a turn on V3."""
+    return _is_v3(payload) and _event_name(payload) == "Stop"
+
+
+def _is_v3(payload: Payload) -> bool:
+    """The IDE has that engine too. A hook in an agent's file may keep the event's older spelling."""
+    return payload.text("hook_event_name")[:1].isupper() or payload.text("session_id").startswith("sess_")
 
 
 def _event_name(payload: Payload) -> str:
@@ -58,27 +65,50 @@ def _session_start(call: HookCall, common: Common) -> Event:
 
 
 def _prompt(call: HookCall, common: Common) -> Event:
+    gaps.forget_calls(call.session_state(common["session"]))  # an interrupted turn has no Stop
+    if not (text := gaps.prompt_of(call)):
+        gaps.note_gap(call, "prompts")
     is_typed = authorship.is_typed(call, common["session"], common["cwd"])
-    return Prompt(**common, text=call.payload.text("prompt"), author="person" if is_typed else "unverified")
+    return Prompt(**common, text=text, author="person" if is_typed else "unverified")
 
 
-def _before_tool(call: HookCall, common: Common) -> Event:
-    if tool_calls.delegates(call.payload):
-        authorship.begin_delegation(call, common["session"], common["cwd"])
-    return BeforeTool(**common, call=tool_calls.tool_call(call.payload))
+def _before_tool(call: HookCall, common: Common) -> Event | None:
+    session = common["session"]
+    if tools.delegates(call.payload):
+        authorship.begin_delegation(call, session, common["cwd"])
+    tool_call = tools.tool_call(call.payload)
+    if gaps.is_unreadable(call, session):
+        gaps.note_unreadable(call, session)
+        # A guard on an MCP tool could only guess at its arguments, or ask for a check that it cannot see.
+        if not tools.lacks_arguments(call.payload):
+            return None
+    elif _is_v3(call.payload):
+        gaps.expect_result(call.session_state(session), tool_call)
+    return BeforeTool(**common, call=tool_call)
 
 
-def _outcome(call: HookCall, common: Common) -> Event:
-    return Outcome(**common, call=tool_calls.finished_call(call.payload), **tool_calls.result(call.payload))
+def _outcome(call: HookCall, common: Common) -> Event | None:
+    payload, state = call.payload, call.session_state(common["session"])
+    if gaps.is_unreadable(call, common["session"]):
+        if not (taken := gaps.take_call(state, payload.text("tool_name"))):
+            return None
+        tool_call, is_sure = taken
+        result = results.result(payload, tool_call) if is_sure else {"status": "unknown"}
+        return Outcome(**common, call=tool_call, **result)
+    tool_call = results.finished_call(payload)
+    if _is_v3(payload) and tool_call.kind != "other":
+        gaps.note_whole_result(state)
+    return Outcome(**common, call=tool_call, **results.result(payload, tool_call))
 
 
 def _turn_end(call: HookCall, common: Common) -> Event:
     authorship.end_delegation(call, common["session"], common["cwd"])
+    gaps.forget_calls(call.session_state(common["session"]))
     answer = call.payload.text("assistant_response") or transcripts.final_reply(common["transcript"])
     return SessionEnd(**common, reason="turn", last_message=answer)
 
 
-_DECODERS: Mapping[str, Callable[[HookCall, Common], Event]] = {
+_DECODERS: Mapping[str, Callable[[HookCall, Common], Event | None]] = {
     "SessionStart": _session_start,
     "PostCompact": lambda _, common: SessionStart(**common, reason="compact"),
     "UserPromptSubmit": _prompt,

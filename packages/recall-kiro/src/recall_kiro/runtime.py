@@ -19,7 +19,8 @@ from recall_core import (
     SessionEnd,
     SessionStart,
 )
-from recall_kiro.decoding import decode, is_v3_stop
+from recall_kiro import gaps, tools
+from recall_kiro.decoding import decode, is_v3_stop, session_of
 
 if TYPE_CHECKING:
     from recall_core import Installer, Message, ModelBackend, Payload, ToolRecord
@@ -48,6 +49,7 @@ class Kiro(Runtime):
                 stdout=json.dumps({"decision": "block", "reason": reply.stop}, ensure_ascii=False)
             )
         if reply.stop:
+            gaps.cancel_result(call.session_state(session_of(call)), tools.tool_call(call.payload))
             return Response(stderr=reply.stop[: self.capabilities.context_limit], exit_code=2)
         return Response(stdout=reply.context)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from recall_core import Message, Payload, ToolCall, ToolRecord
-from recall_kiro import tool_calls
+from recall_kiro import results, tools
 from recall_kiro.transcripts import messages_in
 
 
@@ -53,12 +53,12 @@ def _of_v2(row: Payload) -> Iterator[Message | ToolRecord]:
 
 
 def _call(name: str, arguments: Payload) -> ToolCall:
-    return tool_calls.tool_call(Payload(tool_name=name, tool_input=arguments))
+    return tools.tool_call(Payload(tool_name=name, tool_input=arguments))
 
 
 def _result(response: object, *, has_failed: bool) -> dict[str, Any]:
     """A result does not name its tool, so each is read as a command's. Any other has no exit code."""
-    result = tool_calls.result(Payload(tool_name="shell", tool_response=response))
+    result = results.result(Payload(tool_response=response), ToolCall(kind="shell", name=""))
     return result | {"status": "failed"} if has_failed else result
 
 

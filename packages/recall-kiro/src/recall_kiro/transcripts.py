@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from recall_core import Message, Payload
+from recall_kiro.tools import tool_call
 
 _TAIL_BYTES = 256 << 10
 
@@ -80,8 +81,9 @@ def _of_v3(row: Payload) -> Iterator[Message]:
     elif payload.text("type") == "assistant":
         yield Message(text=payload.prose("content"), author="agent", at=at)
     elif payload.text("type") == "tool_call":
-        detail = payload.table("args").text("command", "path")
-        yield Message(text=f"[{payload.text('toolName')}] {detail}", author="agent", at=at)
+        call = tool_call(Payload(tool_name=payload.text("toolName"), tool_input=payload.table("args")))
+        detail = call.command or " ".join(file.path for file in call.files)
+        yield Message(text=f"[{call.name}] {detail}", author="agent", at=at)
 
 
 def _of_v2(row: Payload) -> Iterator[Message]:
