@@ -125,6 +125,17 @@ def test_a_command_carries_its_workdir(tmp_path, fields):
     assert event.call.folder == "/home/dev/project/sub"
 
 
+def test_a_workdir_does_not_move_the_agent(tmp_path):
+    command = PAYLOADS["PreToolUse.bash-workdir"]
+    payloads.decode(
+        Codex(), tmp_path, PAYLOADS["SessionStart.startup"] | {"session_id": command["session_id"]}
+    )
+
+    [event] = payloads.decode(Codex(), tmp_path, command)
+
+    assert (event.cwd, event.call.folder) == ("/home/dev/project", "/home/dev/project/sub")
+
+
 def test_a_patch_is_its_files_edits():
     patch = """*** Begin Patch
 *** Add File: a: b.py

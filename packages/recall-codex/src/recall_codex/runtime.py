@@ -23,6 +23,7 @@ _DECODERS = {
     "PreCompact": "before_compaction",
     "SessionEnd": "session_end",  # Its reason is always "other", whoever ended it.
 }
+_FOLDER_KEY = "codex folder"
 _MAIN_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse")
 
 
@@ -45,7 +46,13 @@ class Codex(JsonReplyRuntime):
     decoders = _DECODERS
 
     def common_fields(self, call: HookCall) -> dict[str, Any]:
-        return super().common_fields(call) | {"model": call.payload.text("model") or None}
+        common = super().common_fields(call)
+        state = call.session_state(common["session"])
+        if call.payload.text("tool_name") == "Bash":  # `cwd` is then the command's own folder
+            common["cwd"] = state.get(_FOLDER_KEY, common["cwd"])
+        elif self.event_name(call.payload) == "SessionStart":
+            state.set(_FOLDER_KEY, common["cwd"])
+        return common | {"model": call.payload.text("model") or None}
 
     def is_typed(self, call: HookCall) -> bool:
         return transcripts.is_attended(call.payload)
