@@ -70,23 +70,19 @@ def test_core_and_kiro_work_by_themselves_and_pis_wheel_has_its_extension(sandbo
     assert only.checks()["pi extension"] == "ok"
 
 
-def test_a_new_adapter_passes_its_tests_and_the_tutorial_takes_it_further(sandbox):
+def test_the_tutorial_passes_its_tests_as_it_is_written(sandbox):
+    """The template's own tests, before the tutorial replaces them, run warm in `test_scaffold.py`."""
     clean = Environment(sandbox, "pytest")
     clean.run("recall", "plugins", "new", "acme", cwd=sandbox.root)
     package = sandbox.root / "recall-acme"
-
-    clean.install(build(package, sandbox.root))
-    assert " passed" in clean.run("pytest", "-q", "--basetemp", sandbox.root / "first", cwd=package)
-
     adapter, tests = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
     (package / "src/recall_acme/__init__.py").write_text(adapter)
     (package / "tests/test_adapter.py").write_text(tests)
     assert sum(len(file.read_text().splitlines()) for file in package.glob("src/*/*.py")) < 100
-    clean.install("--reinstall-package", "recall-acme", build(package, sandbox.root))
-    changed = ("-k", "round_trip or next_session or no_trace")
-    assert " passed" in clean.run(
-        "pytest", "-q", *changed, "--basetemp", sandbox.root / "second", cwd=package
-    )
+
+    clean.install(build(package, sandbox.root))
+
+    assert " passed" in clean.run("pytest", "-q", "--basetemp", sandbox.root / "temp", cwd=package)
     clean.run("recall", "acme", "setup")
     assert {"plugin acme": "ok", "acme hooks": "ok", "acme probe": "ok"}.items() <= clean.checks().items()
 

@@ -24,10 +24,12 @@ from recall_core.base.events import (
     ToolCall,
     ToolRecord,
 )
+from recall_core.base.home import Home
 from recall_core.base.payload import Payload
 from recall_core.base.public import public
 from recall_core.base.runtime import HookCall, Runtime
 from recall_core.base.sessions import SessionState
+from recall_core.hook.turn_end import is_reviewed
 from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.hosts.transcripts import read_session_row
 from recall_core.testing.sandbox import BIN, Sandbox
@@ -137,12 +139,18 @@ class AdapterConformance:
         if not runtime.capabilities.stops_tool_calls:
             return  # not a skip, which some suites take for a failure
         recall_sandbox.remember(RULE)
-        call = ToolCall(kind="shell", name="shell", command="npm install")
-        payload = runtime.rehearse(BeforeTool(session="first", cwd=folder, call=call))
-        assert payload, "rehearse a `BeforeTool`: `recall hooks test-enforcement` needs it too"
 
-        first, second = (recall_sandbox.send(self.runtime, payload) for _ in range(2))
+        def run(command: str) -> Reply:
+            call = ToolCall(kind="shell", name="shell", command=command)
+            payload = runtime.rehearse(BeforeTool(session="first", cwd=folder, call=call))
+            events = self._decode(recall_sandbox, payload or {})
+            commands = [each.call.command for each in events if isinstance(each, BeforeTool)]
+            assert commands == [command], "rehearse a `BeforeTool`: `recall hooks test-enforcement` needs it"
+            return recall_sandbox.send(self.runtime, payload or {})
 
+        allowed, first, second = map(run, ("pnpm install", "npm install", "npm install"))
+
+        assert (allowed.stop, allowed.ask) == ("", "")
         assert RULE in first.stop
         assert RULE in (second.stop or second.ask)
 
@@ -172,6 +180,15 @@ class AdapterConformance:
         assert not recall_sandbox.send(self.runtime, end).stop
         assert "In turn 1 you said: Done." in prompt("what now?").context
         assert recall_sandbox.everything() == []
+
+    def test_the_hosts_own_end_of_a_turn_can_be_sent_back(self, recall_sandbox: Sandbox) -> None:
+        runtime, payload = self._runtime(recall_sandbox), self.payloads.get(SessionEnd, {})
+        is_turn = any(map(is_reviewed, self._decode(recall_sandbox, payload)))
+        if not (is_turn and runtime.can_continue(self._call(recall_sandbox, payload))):
+            return
+        recall_sandbox.install_plugin("objector", _OBJECTOR)
+
+        assert "Always lint." in self._send(recall_sandbox, SessionEnd).stop
 
     def test_any_tool_is_reported_with_its_name_and_arguments(self, recall_sandbox: Sandbox) -> None:
         for kind, payload in zip((BeforeTool, Outcome), self.other_tool, strict=False):
@@ -330,15 +347,16 @@ class AdapterConformance:
     def _send(self, sandbox: Sandbox, kind: type[Event], **options: Any) -> Reply:
         return sandbox.send(self.runtime, self._in_project(sandbox, self.payloads[kind]), **options)
 
-    def _decode(self, sandbox: Sandbox, payload: Mapping[str, Any]) -> Sequence[Event]:
-        recall = sandbox.open()
-        call = HookCall(
+    def _call(self, sandbox: Sandbox, payload: Mapping[str, Any]) -> HookCall:
+        return HookCall(
             payload=Payload(payload),
             environ=sandbox.env,
-            session_state=lambda session: SessionState(recall.home, self.runtime, session),
+            session_state=lambda session: SessionState(Home.locate(sandbox.env), self.runtime, session),
         )
+
+    def _decode(self, sandbox: Sandbox, payload: Mapping[str, Any]) -> Sequence[Event]:
         try:
-            return recall.runtime(self.runtime).decode(call)
+            return self._runtime(sandbox).decode(self._call(sandbox, payload))
         except RecallError:  # This is how an adapter rejects a payload.
             return []
 
