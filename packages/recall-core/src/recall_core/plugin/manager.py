@@ -7,6 +7,7 @@ import importlib
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar
 
 import pluggy
@@ -70,6 +71,16 @@ class PluginFailure(Record):
         return f"Plugin {self.plugin} failed in {self.stage}: {self.message}"
 
 
+class _Manager(pluggy.PluginManager):
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
+        """Skip a module's classes and values at once. Pluggy's look at each is half the cost of loading."""
+        if isinstance(plugin, ModuleType):
+            value = vars(plugin).get(name)
+            if not callable(value) or isinstance(value, type):
+                return None
+        return super().parse_hookimpl_opts(plugin, name)
+
+
 class Plugins:
     """The installed plugins. Each is imported when one of its hooks is first called."""
 
@@ -97,7 +108,7 @@ class Plugins:
         self.team_files = {each.team_file: each.name for each in self.enabled[::-1] if each.team_file}
         self._not_loaded = list(self.enabled)
         self._loaded: dict[PluginInfo, PluginInfo] = {}
-        self._manager = pluggy.PluginManager(hookspecs.NAMESPACE)
+        self._manager = _Manager(hookspecs.NAMESPACE)
         self._manager.add_hookspecs(hookspecs)
         if trace:
             self._manager.add_hookcall_monitoring(*_tracers(trace))
