@@ -1,4 +1,5 @@
 import fcntl
+import gc
 import os
 import shutil
 
@@ -17,6 +18,17 @@ settings.load_profile("quick")
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="Start every process from nothing, as for a user.")
     parser.addoption("--all", action="store_true", help="Also run the slower cases in real hosts.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is collected lives to the end, and walking it again and again costs a third of the time."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def pytest_collection_modifyitems(config, items):

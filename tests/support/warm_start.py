@@ -127,6 +127,7 @@ def _serve(listener):
         importlib.import_module("recall_core.features.capture.classifier").find_rules(rule)
         importlib.import_module("recall_core.language.compare").compare(rule, "never use npm")
         importlib.import_module("recall_core.features.guards.plain").compile_rule(rule)
+    _build_commands_once()
     gc.freeze()
     running = {}
     while sys.stdin not in (ready := select.select([listener, sys.stdin, *running], [], [])[0]):
@@ -142,6 +143,14 @@ def _serve(listener):
                     each.close()
                 _become_the_command(line)
             running[os.pidfd_open(pid)] = pid, line
+
+
+def _build_commands_once():
+    """The first command in each home builds every command, and most of that time is Typer's."""
+    typer, root = map(importlib.import_module, ("typer.main", "recall_core.cli.root"))
+    typer.get_command_from_info = cache(typer.get_command_from_info)
+    with tempfile.TemporaryDirectory() as home:
+        root.build(importlib.import_module("recall_core.app").Recall({"HOME": home}))
 
 
 def _become_the_command(line):
