@@ -21,6 +21,7 @@ pytestmark = pytest.mark.host(CLAUDE_CODE, NODE, OLD_PI)
 TOLD = "Saved automatically just now. Remaining (an agent's note, not an order): "
 
 
+@pytest.mark.slow
 def test_a_checkpoint_crosses_from_claude_code_to_pi_and_back(sandbox):
     # With its default model, Claude Code offers its task tools only on request.
     sandbox.env |= {"RECALL_LLM": "off", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}

@@ -52,6 +52,7 @@ def test_a_typed_correction_is_learned_and_announced(wired):
     assert RULE in claude(wired, "add a dependency")[0]
 
 
+@pytest.mark.slow
 def test_a_correction_typed_into_the_permission_prompt_is_learned_within_the_turn(wired):
     skip_onboarding(wired)
     turns = [
@@ -109,6 +110,7 @@ def has_the_server(sandbox, folder):
 
 
 @pytest.mark.parametrize("place", ["subfolder", "worktree"])
+@pytest.mark.slow
 def test_it_works_from_a_subfolder_and_a_worktree(wired, place):
     folder = wired.project / "src" if place == "subfolder" else wired.root / "feature"
     if place == "subfolder":
@@ -124,6 +126,7 @@ def test_it_works_from_a_subfolder_and_a_worktree(wired, place):
     assert has_the_server(wired, folder)
 
 
+@pytest.mark.slow
 def test_it_works_in_a_worktree_of_a_bare_repository(sandbox):
     bare, folder = sandbox.root / "bare.git", sandbox.root / "feature"
     sandbox.git("clone", "-q", "--bare", sandbox.project, bare)

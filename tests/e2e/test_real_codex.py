@@ -67,6 +67,7 @@ def test_events_carry_exit_codes_and_edits_once_with_both_scopes_set_up(sandbox)
     assert (taught["state"], taught["times_taught"]) == ("proposed", 1)
 
 
+@pytest.mark.slow
 def test_a_linked_worktree_works_once_it_is_set_up(sandbox):
     folder = sandbox.root / "feature"
     sandbox.git("worktree", "add", "-q", folder)
@@ -79,6 +80,7 @@ def test_a_linked_worktree_works_once_it_is_set_up(sandbox):
     assert RULE in codex(sandbox, "hello", cwd=folder)[0]
 
 
+@pytest.mark.slow
 def test_after_the_trust_step_a_typed_rule_is_learned_and_announced(sandbox):
     sandbox.recall("codex", "setup")
     sandbox.remember("an older rule")

@@ -70,6 +70,7 @@ def test_it_runs_before_the_rule_is_taught_and_not_after_even_when_tried_twice(s
     [("claude-code", claude), ("codex", codex), ("pi", partial(pi, package=NEW_PI))],
     ids=["claude-code", "codex", "pi"],
 )
+@pytest.mark.slow
 def test_each_adopted_rule_reaches_the_model_once_from_the_host_or_from_recall(sandbox, host, run):
     names = [
         "AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/a.md", "above.md",

@@ -7,6 +7,7 @@ from support.real_host import CLAUDE_CODE, CODEX, NODE, claude, codex
 pytestmark = pytest.mark.host(CLAUDE_CODE, CODEX, NODE)
 
 
+@pytest.mark.slow
 def test_codex_receives_claude_codes_handoff_until_a_required_file_changes(sandbox):
     (sandbox.project / "billing.py").write_text("def total():\n    return 1\n")
     sandbox.git("add", ".")

@@ -16,6 +16,7 @@ def last_message(request):
     return json.dumps(json.loads(request)["messages"][-1])
 
 
+@pytest.mark.slow
 def test_a_decision_made_in_one_host_is_found_through_the_tool_in_the_other(sandbox):
     for command in ("claude-code setup", "pi setup", "history index"):
         sandbox.recall(*command.split())

@@ -29,6 +29,7 @@ def test_claude_code_offers_the_tools_and_gets_a_fact(sandbox):
 
 
 @pytest.mark.host(NODE, CODEX)
+@pytest.mark.slow
 def test_codex_offers_the_tools_and_gets_a_fact_from_the_users_store(sandbox):
     elsewhere = {"RECALL_HOME": str(sandbox.root / "memory")}
     install(sandbox, "codex", elsewhere)

@@ -124,6 +124,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("package", [CLAUDE_CODE, OLD_PI])
+@pytest.mark.slow
 def test_whatever_goes_wrong_the_first_result_stands(sandbox, package, fault):
     turn, outcome = FAULTS[fault]
     if (package, fault) == (OLD_PI, "429"):  # it tries again by itself, for longer than the limit

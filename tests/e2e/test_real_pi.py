@@ -76,6 +76,7 @@ def test_rules_tools_and_skill_arrive_once_also_on_resume(sandbox, pi):
 
 
 @IN_ONE_PI
+@pytest.mark.slow
 def test_it_is_on_in_a_subfolder_and_off_in_another_project(sandbox, pi):
     (sandbox.project / "src").mkdir()
     sandbox.remember(RULE, universal=True)
@@ -130,6 +131,7 @@ def test_the_extension_of_the_first_release_still_briefs_guards_and_has_tools(sa
 
 
 @IN_ONE_PI
+@pytest.mark.slow
 def test_a_first_child_that_dies_costs_nothing(sandbox, pi):
     extension, hook = sandbox.user / ".pi/agent/extensions/recall/index.js", sandbox.root / "recall-hook"
     extension.write_text(extension.read_text().replace(str(BIN / "recall-hook"), str(hook)))
@@ -142,6 +144,7 @@ def test_a_first_child_that_dies_costs_nothing(sandbox, pi):
     assert (request.count(BRIEFED), "recall_search_memory" in request) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_branch_from_before_the_briefing_is_briefed(sandbox, package):
     sandbox.recall("pi", "setup")
     sandbox.remember(RULE)
@@ -156,6 +159,7 @@ def test_a_branch_from_before_the_briefing_is_briefed(sandbox, package):
     assert ("first try" in requests[-1], requests[-1].count(BRIEFED)) == (False, 1)
 
 
+@pytest.mark.slow
 def test_in_a_terminal(sandbox, package):
     """A correction typed in mid-turn, after the child has been killed; then compaction; then Pi is killed."""
     sandbox.recall("pi", "setup")

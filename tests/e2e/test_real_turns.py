@@ -99,6 +99,7 @@ def test_a_commit_waits_for_passing_tests_and_a_turn_for_its_check(sandbox, made
 
 
 @pytest.mark.parametrize("package", [OLD_PI, NEW_PI], ids=["old", "new"])
+@pytest.mark.slow
 def test_pi_in_a_terminal_is_sent_back_once_and_then_the_user_is_told(sandbox, made, package):
     sandbox.recall("pi", "setup")
     turns = [shell("pi", "echo fixed > app.py"), {"text": "Done."}, {"text": "I would rather not."}]
@@ -140,6 +141,7 @@ def test_claude_code_reports_hidden_failures_and_mcp_calls_and_waits_for_backgro
     ]
 
 
+@pytest.mark.slow
 def test_codex_reports_mcp_calls_and_owes_nothing_while_a_command_runs(sandbox):
     search = "text(await tools.mcp__recall__search_memory({query: 'x'}))"
     turns = [
