@@ -125,6 +125,10 @@ class McpConfig(Record):
     extra: Mapping[str, Any] = {}
     #: The project's folder or a placeholder for it, if the client may start servers somewhere else.
     root: str | None = None
+    #: An entry has no `args`: its `command` is a list of the program and the arguments.
+    lists_command: bool = False
+    #: Keys that the client adds to the file by itself. They alone do not keep a file that Recall made.
+    added_by_client: Sequence[str] = ()
 
 
 class McpClient(Record):

@@ -54,13 +54,30 @@ class ContextEntry:
         """Return an edit made from the entry as it stands, so that it is undone whatever its options were."""
         return [self._edit_for(entry)] if (entry := self.own_entry()) else []
 
+    def found_in(self, document: Document) -> Any:
+        """Return the entry, with `command` and `args` apart whichever way the client writes them."""
+        entry = documents.find(document, *self.keys)
+        words = documents.find(entry, "command")
+        if self.config.lists_command and isinstance(words, list) and words:
+            return {**entry, "command": words[0], "args": words[1:]}
+        return entry
+
+    def write(self, document: Document, entry: Document) -> None:
+        """Reverse `found_in`."""
+        written = dict(entry)
+        if self.config.lists_command:
+            written["command"] = [entry["command"], *written.pop("args")]
+        documents.section(document, *self.keys).update(written)
+
     def _edit_for(self, entry: Document) -> Edit:
         def install(document: Document) -> None:
-            documents.section(document, *self.keys).update(entry)
+            self.write(document, entry)
 
         def remove(document: Document) -> None:
-            if is_ours(documents.find(document, *self.keys)):
+            if is_ours(self.found_in(document)):
                 documents.discard(document, self.keys)
+                if set(document) <= set(self.config.added_by_client):
+                    document.clear()
 
         return self._edit(self.config.path, _SUMMARY, install, remove)
 
@@ -69,7 +86,7 @@ class ContextEntry:
         return {**entry, "command": command[0], "args": list(command[1:]), **missing}
 
     def _read(self) -> Any:
-        return documents.find(self._edit.read(self.config.path), *self.keys)
+        return self.found_in(self._edit.read(self.config.path))
 
 
 def is_ours(entry: object) -> bool:

@@ -89,7 +89,7 @@ def _repair(
         if not documents.find(document, *entry.keys):
             documents.section(document, *entry.keys).update(documents.find(document, *old.keys))
         documents.discard(document, old.keys)
-    if not is_ours(found := documents.find(document, *entry.keys)):
+    if not is_ours(found := entry.found_in(document)):
         return
     if not is_same_program(found["command"], executable("recall"), target):
         found["command"] = str(executable("recall"))
@@ -100,6 +100,7 @@ def _repair(
         else _moved(word, former_roots, target.project.root)
         for word in found["args"]
     ]
+    entry.write(document, found)
 
 
 def _moved(word: object, former_roots: Sequence[str], root: str) -> object:
