@@ -1,0 +1,83 @@
+"""Asking OpenCode's model through `opencode run`, on the user's own login."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from recall_core import ModelBackend, ModelError, ModelRequest, Payload
+from recall_opencode import locations
+from recall_opencode.settings import MODEL, TIMEOUT_MS
+
+_AGENT = "recall-sealed"
+_NO_TOOLS = {"*": "deny"}
+_OFF = ("PROJECT_CONFIG", "CLAUDE_CODE", "EXTERNAL_SKILLS", "AUTOUPDATE", "AUTOCOMPACT", "LSP_DOWNLOAD")
+_STRING = r'("(?:\\.|[^"\\])*")'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
+
+
+class HeadlessOpenCode(ModelBackend):
+    name = "opencode"
+    program = "opencode"
+
+    def complete(self, request: ModelRequest) -> str:
+        # OpenCode's default model may be with a provider that this session's words were never meant for.
+        model = request.settings.value_of(MODEL) or (request.event and request.event.model)
+        # Without a title, it would ask the model for one.
+        argv = [self.program, "run", "--pure", "--title", "recall", "--agent", _AGENT]
+        argv += ["--model", model] if model else []
+        variables = {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF} | {
+            "OPENCODE_CONFIG_CONTENT": _sealed_config(request),
+            "OPENCODE_CONFIG_DIR": request.environ.get("OPENCODE_CONFIG_DIR")
+            or _bare_folder(request.scratch),
+            "OPENCODE_PERMISSION": json.dumps(_NO_TOOLS),
+            "OPENCODE_DB": ":memory:",
+        }
+        timeout = request.settings.value_of(TIMEOUT_MS)
+        return request.run(argv, timeout, stdin=request.text, variables=variables).answer()
+
+
+def _sealed_config(request: ModelRequest) -> str:
+    """It is merged over the user's files, so each MCP server must be turned off by its name."""
+    given = _parsed(request.environ.get("OPENCODE_CONFIG_CONTENT", ""), "OPENCODE_CONFIG_CONTENT")
+    servers = [name for config in (given, *_user_configs(request.environ)) for name in config.table("mcp")]
+    instructions = request.scratch / "instructions.md"
+    instructions.write_text(request.instructions, encoding="utf-8")
+    agent = {"mode": "primary", "prompt": f"{{file:{instructions.as_posix()}}}", "permission": _NO_TOOLS}
+    sealed = {"agent": {_AGENT: agent}, "mcp": {name: {"enabled": False} for name in servers}}
+    return json.dumps(
+        given | sealed | {"instructions": [], "snapshot": False, "share": "disabled"}, ensure_ascii=False
+    )
+
+
+def _user_configs(environ: Mapping[str, str]) -> Iterator[Payload]:
+    home = f"{locations.user_folder(environ)}/.opencode"
+    folders = filter(None, (locations.config_folder(environ), home, environ.get("OPENCODE_CONFIG_DIR")))
+    files = [
+        Path(each, name) for each in folders for name in ("config.json", "opencode.json", "opencode.jsonc")
+    ]
+    for path in filter(Path.is_file, [*files, Path(environ.get("OPENCODE_CONFIG", ""))]):
+        yield _parsed(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
+
+
+def _parsed(text: str, source: str) -> Payload:
+    """Read JSON that may have comments and trailing commas, as any of OpenCode's may."""
+    plain = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
+    try:
+        return Payload(json.loads(plain.strip() or "{}"))
+    except (ValueError, TypeError):
+        raise ModelError(f"{source} is not valid JSON, so its MCP servers cannot be turned off") from None
+
+
+def _bare_folder(scratch: Path) -> str:
+    """Make the folder in which OpenCode will look for the user's AGENTS.md, and find none.
+
+    It would install its plugin package there at each call, unless that seems to be done.
+    """
+    (scratch / "node_modules").mkdir()
+    lock = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+    (scratch / "package-lock.json").write_text(json.dumps(lock), encoding="utf-8")
+    return str(scratch)
