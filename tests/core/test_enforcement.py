@@ -15,7 +15,7 @@ from support.models import ScriptedCommand, Session, found
 RULE = "use pnpm here, not npm"
 ASK_FIRST = "ask me before running terraform apply"
 NO_UI = {"hasUI": False}
-HOSTS_THAT_CANNOT_ASK = [("codex", {}), ("kiro", {}), ("pi", NO_UI)]
+HOSTS_THAT_CANNOT_ASK = [("codex", {}), ("kiro", {}), ("pi", NO_UI), ("opencode", {})]
 
 
 @pytest.fixture
