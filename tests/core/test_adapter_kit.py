@@ -1,6 +1,7 @@
 """The parts of the kit that Claude Code's and Codex's adapters do not use."""
 
 import json
+import os
 
 import pytest
 
@@ -19,6 +20,7 @@ from recall_core import (
     SessionStart,
     ToolCall,
     ToolShape,
+    read_tail,
 )
 from recall_core.hosts.installer import target_named
 
@@ -106,6 +108,18 @@ def test_each_form_of_reply_is_written_and_read_back(form, event, reply, output)
 
     assert json.loads(response.stdout) == output
     assert acme.read_response(response) == reply
+
+
+def test_the_ends_of_a_transcript_are_read_whatever_it_is(tmp_path):
+    (tmp_path / "rows").write_text('{"id": "a"}\n{"id": "b"}\n')
+    os.mkfifo(tmp_path / "pipe")
+
+    assert Payload.first_row(str(tmp_path / "rows")) == {"id": "a"}
+    assert read_tail(str(tmp_path / "rows"), 5) == b'"b"}\n'
+    for path in (None, "a\0b", str(tmp_path), str(tmp_path / "pipe"), str(tmp_path / "gone")):
+        assert (Payload.first_row(path), read_tail(path, 5)) == ({}, b"")
+    for text in ("", '[["a", 1]]', b"\xff", "[" * 100_000):
+        assert Payload.parse(text) == {}
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -37,9 +36,8 @@ def _first_folder(path: Path) -> str:
         if path.is_file():  # opening a pipe would hang
             with path.open("rb") as file:
                 while line := file.readline(_MAX_ROW_BYTES):
-                    with contextlib.suppress(ValueError, TypeError, RecursionError):
-                        if b'"cwd"' in line and (folder := Payload(json.loads(line)).text("cwd")):
-                            return folder
+                    if b'"cwd"' in line and (folder := Payload.parse(line).text("cwd")):
+                        return folder
     return ""
 
 

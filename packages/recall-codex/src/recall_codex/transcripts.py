@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Literal
 
-from recall_core import Message, Payload
+from recall_core import Message, Payload, read_tail
 
-# The first row holds the system prompt, and a command's row all its output.
+# A command's row holds all its output.
 WINDOW_BYTES = 2 << 20
 _INTERACTIVE = (None, "cli", "vscode")
 
@@ -23,11 +21,7 @@ _LEFT_RUNNING = (
 
 
 def header_of(transcript: str | None) -> Payload:
-    try:
-        with open(_regular(transcript), "rb") as file:
-            return _payload(file.readline(WINDOW_BYTES))
-    except OSError:
-        return Payload()
+    return Payload.first_row(transcript).table("payload")
 
 
 def is_interactive(transcript: str | None) -> bool:
@@ -71,8 +65,8 @@ def exit_code_of(transcript: str | None, call_id: str | None) -> int | None:
     if not call_id:
         return None
     wanted = call_id.encode(errors="replace")
-    for line in reversed(_tail(transcript).split(b"\n")):
-        item = _payload(line).table("item") if wanted in line else Payload()
+    for line in reversed(read_tail(transcript, WINDOW_BYTES).split(b"\n")):
+        item = Payload.parse(line).table("payload").table("item") if wanted in line else Payload()
         if item.get("id") == call_id and isinstance(exit_code := item.get("exit_code"), int):
             return exit_code
     return None
@@ -80,20 +74,13 @@ def exit_code_of(transcript: str | None, call_id: str | None) -> int | None:
 
 def has_running_command(transcript: str | None, turn_id: str) -> bool:
     """True if a command that this turn started has outlived its call, and has no row for its end yet."""
-    turn = _tail(transcript).partition(turn_id.encode(errors="replace"))[2] if turn_id else b""
+    if not turn_id:
+        return False
+    turn = read_tail(transcript, WINDOW_BYTES).partition(turn_id.encode(errors="replace"))[2]
     if b"session ID" not in turn and b'session_id\\"' not in turn:  # spares compiling the patterns
         return False
     started = {process for pattern in _LEFT_RUNNING for process in re.findall(pattern, turn)}
     return any(b'"process_id":"%s"' % process not in turn for process in started)
-
-
-def _tail(transcript: str | None) -> bytes:
-    try:
-        with open(_regular(transcript), "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - WINDOW_BYTES))
-            return file.read(WINDOW_BYTES)
-    except OSError:
-        return b""
 
 
 def started_at(payload: Payload) -> str | None:
@@ -102,16 +89,3 @@ def started_at(payload: Payload) -> str | None:
         return datetime.fromtimestamp(payload["started_at_ms"] / 1000, UTC).isoformat()
     except (KeyError, TypeError, ValueError, OverflowError, OSError):
         return None
-
-
-def _regular(transcript: str | None) -> str:
-    if not transcript or not os.path.isfile(transcript):  # opening a pipe would hang the hook
-        raise FileNotFoundError(transcript)
-    return transcript
-
-
-def _payload(line: bytes) -> Payload:
-    try:
-        return Payload(json.loads(line)).table("payload")
-    except (ValueError, TypeError, RecursionError):
-        return Payload()

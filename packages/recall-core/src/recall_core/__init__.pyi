@@ -33,6 +33,7 @@ from recall_core.base.memory import Memory as Memory
 from recall_core.base.memory import Remembered as Remembered
 from recall_core.base.memory import Rule as Rule
 from recall_core.base.payload import Payload as Payload
+from recall_core.base.payload import read_tail as read_tail
 from recall_core.base.project import Project as Project
 from recall_core.base.runtime import Capabilities as Capabilities
 from recall_core.base.runtime import HookCall as HookCall

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from recall_core import Message, Payload
+from recall_core import Message, Payload, read_tail
 from recall_kiro.tools import tool_call
 
 _TAIL_BYTES = 256 << 10
@@ -28,20 +26,12 @@ def path_of(session: str, environ: Mapping[str, str]) -> str | None:
 
 def final_reply(path: str | None) -> str:
     """Return the agent's answer if it is the transcript's last message. V3's Stop does not carry it."""
-    try:
-        with open(path or "", "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _TAIL_BYTES))
-            lines = file.read(_TAIL_BYTES).splitlines()
-    except OSError:
-        return ""
-    for line in reversed(lines):
-        with contextlib.suppress(ValueError, TypeError, RecursionError):
-            row = Payload(json.loads(line))
-            kind = row.table("payload").text("type") or row.text("kind")
-            if kind in ("assistant", "AssistantMessage"):
-                return "".join(message.text for message in messages_in([row]))
-            if kind in ("user", "tool_call", "tool_result", "Prompt", "ToolResults"):
-                break  # The answer has not been written yet, and an earlier one must not pass for it.
+    for row in map(Payload.parse, reversed(read_tail(path, _TAIL_BYTES).splitlines())):
+        kind = row.table("payload").text("type") or row.text("kind")
+        if kind in ("assistant", "AssistantMessage"):
+            return "".join(message.text for message in messages_in([row]))
+        if kind in ("user", "tool_call", "tool_result", "Prompt", "ToolResults"):
+            break  # The answer has not been written yet, and an earlier one must not pass for it.
     return ""
 
 
@@ -60,8 +50,8 @@ def _sessions(environ: Mapping[str, str]) -> Path:
 def _folder_in(description: Path) -> str:
     """No row names the folder, but a file beside the transcript does."""
     try:
-        session = Payload(json.loads(description.read_bytes()) if description.is_file() else {})
-    except (OSError, ValueError, TypeError, RecursionError):
+        session = Payload.parse(description.read_bytes() if description.is_file() else b"")
+    except OSError:
         return ""
     workspaces = session.get("workspacePaths")
     return session.text("cwd") or (str(workspaces[0]) if isinstance(workspaces, list) and workspaces else "")

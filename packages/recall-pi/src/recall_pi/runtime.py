@@ -99,9 +99,7 @@ class Pi(ExtensionRuntime):
         return parts_of(row)
 
     def session_id(self, path: str) -> str:
-        from recall_pi.transcripts import header_of
-
-        return header_of(path).text("id") or super().session_id(path)
+        return Payload.first_row(path).text("id") or super().session_id(path)
 
     def resume_command(self, session: str) -> Sequence[str]:
         return ("pi", "--session", session)

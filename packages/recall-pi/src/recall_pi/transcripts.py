@@ -2,28 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
 from recall_core import Message, Payload
 from recall_pi.locations import agent_folder
 
-_MAX_HEADER_BYTES = 1 << 20
-
 
 def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for path in (agent_folder(environ) / "sessions").glob("*/*.jsonl"):
-        yield str(path), header_of(str(path)).text("cwd")
-
-
-def header_of(path: str) -> Payload:
-    with contextlib.suppress(OSError, ValueError, TypeError, RecursionError):
-        if Path(path).is_file():  # opening a pipe would hang
-            with open(path, "rb") as file:
-                return Payload(json.loads(file.readline(_MAX_HEADER_BYTES)))
-    return Payload()
+        yield str(path), Payload.first_row(str(path)).text("cwd")
 
 
 def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import Any
 
 from recall_core.base.errors import RecallError
@@ -10,10 +11,32 @@ from recall_core.base.limits import MAX_PAYLOAD_BYTES
 from recall_core.base.public import public
 from recall_core.base.text import decode
 
+_MAX_FIRST_ROW_BYTES = 2 << 20
 
-@public("text", "prose", "tables", "table")
+
+@public("parse", "first_row", "text", "prose", "tables", "table")
 class Payload(dict[str, Any]):
     """A JSON object whose methods return an empty value for a field that is missing or of the wrong type."""
+
+    @staticmethod
+    def parse(text: str | bytes) -> Payload:
+        """Return the JSON object in a text, or an empty one if it holds anything else."""
+        try:
+            value = json.loads(text)
+        except (ValueError, RecursionError):
+            return Payload()
+        return Payload(value if isinstance(value, dict) else {})
+
+    @staticmethod
+    def first_row(path: str | None) -> Payload:
+        """Return the object on a file's first line, or an empty one if it cannot be read."""
+        if not (path and os.path.isfile(path)):  # Opening a pipe would hang the hook.
+            return Payload()
+        try:
+            with open(path, "rb") as file:
+                return Payload.parse(file.readline(_MAX_FIRST_ROW_BYTES))
+        except OSError:
+            return Payload()
 
     def text(self, *names: str) -> str:
         """Return the first of the named fields that holds text."""
@@ -50,6 +73,18 @@ def parse(data: bytes) -> Payload:
     if not isinstance(payload, dict):
         raise RecallError("Skipped a payload that is not a JSON object.")
     return Payload(payload)
+
+
+def read_tail(path: str | None, max_bytes: int) -> bytes:
+    """Return the end of a file, which may start within a line, or nothing if it cannot be read."""
+    if not (path and os.path.isfile(path)):  # Opening a pipe would hang the hook.
+        return b""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - max_bytes))
+            return file.read(max_bytes)
+    except OSError:
+        return b""
 
 
 def objects_in(array: object) -> list[dict[str, Any]]:

@@ -170,10 +170,7 @@ class JsonReplyRuntime(Runtime):
         return self.event_name(call.payload) in self.takes_notices and not call.payload.get("agent_id")
 
     def read_response(self, response: Response) -> Reply:
-        try:
-            output = Payload(json.loads(response.stdout))
-        except (ValueError, TypeError):
-            return Reply()
+        output = Payload.parse(response.stdout)
         specific = output.table("hookSpecificOutput") if self.nests_reply else output
         reason = specific.text("permissionDecisionReason") or output.text("reason")
         is_ask = "ask" in (specific.get("permissionDecision"), output.get("decision"))
