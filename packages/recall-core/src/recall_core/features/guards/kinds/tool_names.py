@@ -18,7 +18,8 @@ def words_in(name: str) -> list[str]:
 def names_of(name: str) -> list[str]:
     """Return the tool's name in snake_case: whole, and with less and less of its server's name."""
     words = words_in(name)
-    own = words_in(re.split(r"__|[/.:]", name)[-1])
+    parts = re.split(r"__|[/.:]", name)
+    own = words_in(parts[-1] if parts[1:] else name.rpartition("-")[2])  # or it is `jira-createIssue`
     is_unmarked = name.startswith("mcp_") and own == words  # nothing shows where the server's name ends
     shortest = 1 if is_unmarked else len(own)
     return ["_".join(words[start:]) for start in range(len(words) - shortest + 1)]
