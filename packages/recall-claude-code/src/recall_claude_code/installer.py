@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from recall_claude_code import guests
 from recall_claude_code.locations import memory_folder, project_key
 from recall_core import (
     Check,
     Edit,
+    Guest,
     HookGroups,
     HookInstaller,
     JsonEdit,
@@ -76,6 +79,25 @@ class ClaudeCodeInstaller(HookInstaller):
             advice = "This worktree's own skills hide it. Run setup with --global."
             return Check(subject="skill", status="warning", detail=advice)
         return super().skill_check(target)
+
+    def guests(self, target: Target) -> Sequence[Guest]:
+        def is_installed(program: str, folder: Path) -> bool:
+            return bool(shutil.which(program, path=target.environ.get("PATH", ""))) or folder.is_dir()
+
+        copilots = Path(target.environ.get("COPILOT_HOME") or target.user_folder / ".copilot")
+        is_in_project = any(hooks.wired() for hooks in self.hooks_in_force(target)[1:])  # It reads no others.
+        return [
+            Guest(
+                name=guests.Copilot.name,
+                is_present=is_in_project and is_installed("copilot", copilots),
+                advice=guests.COPILOT_ADVICE,
+            ),
+            Guest(
+                name=guests.Cursor.name,
+                is_present=is_installed("cursor-agent", target.user_folder / ".cursor"),
+                advice=guests.CURSOR_ADVICE,
+            ),
+        ]
 
     def next_step(self, target: Target) -> str:
         return "Start a new Claude Code session here, and trust the folder if it asks."

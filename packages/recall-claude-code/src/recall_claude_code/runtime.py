@@ -9,7 +9,7 @@ from recall_claude_code import authorship, tool_calls
 from recall_core import BeforeTool, Capabilities, HookCall, JsonReplyRuntime, Outcome, Prompt, SessionEnd
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend, Payload, ToolCall, ToolRecord
+    from recall_core import Installer, Message, ModelBackend, Payload, Runtime, ToolCall, ToolRecord
 
 Common = Mapping[str, Any]
 
@@ -52,6 +52,17 @@ class ClaudeCode(JsonReplyRuntime):
     takes_notices = (*_MAIN_EVENTS, "Stop")
     tools = tool_calls.TOOLS
     decoders = _DECODERS
+
+    def true_sender(self, payload: Payload, environ: Mapping[str, str]) -> Runtime | None:
+        """Cursor and Copilot run these hooks too. Variables alone prove nothing: children inherit them."""
+        is_cursors = "cursor_version" in payload or "conversation_id" in payload
+        if not (is_cursors or "timestamp" in payload or "COPILOT_PROJECT_DIR" in environ):
+            return None
+        from recall_claude_code import guests
+
+        if is_cursors:
+            return guests.Cursor()
+        return guests.Copilot() if guests.may_be_copilots(payload) else None
 
     def common_fields(self, call: HookCall) -> dict[str, Any]:
         return super().common_fields(call) | {"launch_folder": call.environ.get("CLAUDE_PROJECT_DIR") or None}

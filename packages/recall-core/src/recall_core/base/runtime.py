@@ -94,6 +94,7 @@ class Response(Record):
     "session_variable",
     "decode",
     "encode",
+    "true_sender",
     "shows_notice",
     "can_ask",
     "can_continue",
@@ -137,6 +138,13 @@ class Runtime(ABC):
     @abstractmethod
     def encode(self, call: HookCall, reply: Reply) -> Response:
         """Convert a reply to the host's format. It is not called for an empty reply."""
+
+    def true_sender(self, payload: Payload, environ: Mapping[str, str]) -> Runtime | None:
+        """Return a stand-in for another host, if it is that host that has run this one's hook.
+
+        The installed adapter with the stand-in's `name` answers the call. Without one, the stand-in does.
+        """
+        return None
 
     def shows_notice(self, call: HookCall) -> bool:
         """True if the user would see `Reply.notice` at this call. If not, notices wait for a later call."""

@@ -48,9 +48,16 @@ class Dispatch:
         process_id: int | None = None,
     ) -> None:
         """`wiring` names the config file that ran the hook, if there are several. `report` logs an error."""
-        if not any(plugin.runtime == runtime for plugin in recall.snapshot.plugins):
+        if not _has_adapter(recall, runtime):
             recall = _up_to_date(recall)  # The adapter may be new.
         self._runtime, self._report = recall.runtime(runtime), report
+        if sender := self._runtime.true_sender(payload, recall.environ):
+            # To the sender, the other host's file is one more wiring, beside any of its own.
+            wiring, runtime = f"{runtime} {wiring}", sender.name
+            recall = recall if _has_adapter(recall, runtime) else _up_to_date(recall)
+            self._runtime = recall.runtime(runtime) if _has_adapter(recall, runtime) else sender
+        #: The name of the host that made the call.
+        self.host = runtime
         self._entry_ids = (f"{call_id}{number:02d}" for number in count())
         self._call = HookCall(
             payload=payload,
@@ -350,6 +357,10 @@ class Dispatch:
             return
         if not can_wait:
             self.urgent_entries += 1
+
+
+def _has_adapter(recall: Recall, runtime: str) -> bool:
+    return any(plugin.runtime == runtime for plugin in recall.snapshot.plugins)
 
 
 def _up_to_date(recall: Recall) -> Recall:

@@ -27,14 +27,16 @@ class Handler:
     def __init__(self, runtime: str, wiring: str = "", *, caller: int | None = None) -> None:
         """A resident gives the id of the process that it answers for, as `caller`."""
         self.runtime, self._wiring = runtime, wiring
+        #: The host that made the present call, which may be running another's hook.
+        self._host = runtime
         self._is_resident, self._process_id = caller is not None, caller or os.getpid()
         self.home = Home.locate(os.environ)
         self._log = Log(self.home)
 
     def report(self, message: str) -> None:
         """Log an error, and keep it as this host's latest failure for `recall doctor`."""
-        self._log.error(self.runtime, message)
-        self._log.host_failed(self.runtime, message)
+        self._log.error(self._host, message)
+        self._log.host_failed(self._host, message)
 
     def handle(
         self,
@@ -49,12 +51,14 @@ class Handler:
         If a step before `send` fails, it is never called. `release_host` is called as soon as the host may go
         on.
         """
+        self._host = self.runtime
         try:
             payload = read()
             with deadline.finishing_even_if_late():
                 dispatch = Dispatch(
                     self._open(), self.runtime, self._wiring, call_id, payload, self.report, self._process_id
                 )
+                self._host = dispatch.host
                 dispatch.record()
             recall, early_entries = dispatch.recall, dispatch.urgent_entries
             if self._is_resident and not recall.plugins.outside:
@@ -65,20 +69,20 @@ class Handler:
             response = Response() if deadline.is_missed else dispatch.answer()
             send(response)
             deadline.exit_code = response.exit_code
-            self._log.host_called(self.runtime)
+            self._log.host_called(self._host)
             if recall.snapshot.needs_renewal:
                 wake.renew_snapshot(self.home, recall.environ)
             dispatch.finish(was_delivered=not deadline.is_missed, release_host=release_host)
             if recall.plugins.failures:
-                self._log.host_failed(self.runtime, str(recall.plugins.failures[-1]))
+                self._log.host_failed(self._host, str(recall.plugins.failures[-1]))
             # Even a call that recorded nothing starts a worker for entries that are left from before.
             if not early_entries or dispatch.urgent_entries > early_entries:
                 self._wake_worker(recall, dispatch)
         except BaseException as error:  # noqa: BLE001 - whatever breaks, the agent goes on
             deadline.stop_interrupting()
             if deadline.exit_code is None and not deadline.is_missed:
-                outages.record_missed_call(self.runtime)
-            self._log.host_called(self.runtime)
+                outages.record_missed_call(self._host)
+            self._log.host_called(self._host)
             self.report(describe(error))
         return deadline.exit_code or 0
 

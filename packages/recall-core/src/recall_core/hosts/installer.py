@@ -138,8 +138,27 @@ class McpClient(Record):
     mcp_config: Callable[[Target], McpConfig]
 
 
+class Guest(Record):
+    """Another host that runs this one's hooks."""
+
+    #: The name of its stand-in, from `Runtime.true_sender`.
+    name: str
+    #: It seems to be installed, and would run the hooks as they are wired here.
+    is_present: bool
+    #: What doctor says if it has no adapter, and is present or has called.
+    advice: str
+
+
 @public(
-    "is_present", "edits", "removals", "config_files", "mcp_config", "hook_commands", "checks", "next_step"
+    "guests",
+    "is_present",
+    "edits",
+    "removals",
+    "config_files",
+    "mcp_config",
+    "hook_commands",
+    "checks",
+    "next_step",
 )
 class Installer(ABC):
     """Returned by `Runtime.installer()`. None of its methods may write or prompt."""
@@ -174,6 +193,10 @@ class Installer(ABC):
 
     def checks(self, target: Target) -> Sequence[Check]:
         """Return anything else that doctor should say about a wired host."""
+        return ()
+
+    def guests(self, target: Target) -> Sequence[Guest]:
+        """Return the other hosts that run this one's hooks."""
         return ()
 
     def next_step(self, target: Target) -> str:
