@@ -475,7 +475,7 @@ class TestCommands:
 
     def test_test_enforcement_proves_each_wired_hook(self, sandbox):
         assert "No agent is wired" in sandbox.recall("hooks", "test-enforcement", exits=1).stdout
-        hosts = ["claude-code", "codex", "kiro", "pi"]
+        hosts = ["claude-code", "codex", "copilot", "kiro", "pi"]
         for host in hosts:
             sandbox.recall(host, "setup")
 

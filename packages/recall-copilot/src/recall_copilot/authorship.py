@@ -1,0 +1,59 @@
+"""Who wrote a prompt. Its payload looks the same from a person, a script, a slash command or a hook."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from recall_copilot import files
+from recall_core import HookCall, Payload, Prompt
+
+NOTIFICATION = "<system_notification>"
+_COPILOTS_OWN = (NOTIFICATION, "[Scheduled prompt #", "You have not yet marked the task as complete")
+_HEADLESS_FLAG = r"-[a-z]*p|--(?:prompt|acp|server|headless|environment-host)\b"
+#: Other sessions add to the history too, and a prompt may have waited in a queue.
+_RECENT_LINES = 20
+
+
+def is_attended(call: HookCall) -> bool:
+    """True if Copilot runs interactively, at a terminal."""
+    host = call.host_process("copilot", "@github/copilot")
+    if not (host and host.reads_terminal):
+        return False
+    return not any(re.match(_HEADLESS_FLAG, word) for word in host.arguments)
+
+
+def is_automatic(prompt: Prompt, call: HookCall) -> bool:
+    """True for a sub-agent's task, Copilot's own prompts, and the reason that any stop hook gave."""
+    text = prompt.text.strip()
+    if prompt.subagent or text.startswith(_COPILOTS_OWN):
+        return True
+    files.catch_up(prompt.transcript or "", call.payload.text("timestamp"))
+    ends = (row.table("data") for row in files.recent_rows(prompt.transcript or "", "hook.end"))
+    return any(
+        end.text("hookType") == "agentStop" and end.table("output").text("reason").strip() == text
+        for end in ends
+    )
+
+
+def as_typed(prompt: Prompt, call: HookCall) -> Prompt:
+    """Return what the person typed of an interactive session's prompt, going by the input box's history.
+
+    A slash command sends a prompt that Copilot or a skill's author wrote, and only its argument was typed.
+    """
+    text = prompt.text.removeprefix("[[PLAN]]").strip()
+    if files.awaited(lambda: text in _history(call)):
+        return prompt.replace(text=text)
+    command, _, argument = next(iter(_history(call)), "").partition(" ")
+    host = call.host_process("copilot", "@github/copilot")
+    if not command.startswith("/") or (host and text in host.arguments):
+        return prompt.replace(author="unverified")
+    is_expanded = argument and argument in text
+    return prompt.replace(text=argument) if is_expanded else prompt.replace(author="machine")
+
+
+def _history(call: HookCall) -> list[str]:
+    """Return the lines that were last typed, newest first."""
+    state = Payload.parse(files.read(os.path.join(files.home(call.environ), "command-history-state.json")))
+    lines = state.get("commandHistory")
+    return [str(line).strip() for line in lines[:_RECENT_LINES]] if isinstance(lines, list) else []
