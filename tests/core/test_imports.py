@@ -58,6 +58,9 @@ def test_a_hook_alone_imports_only_what_its_call_needs(sandbox):
 
     assert "recall_core.features.guards.kinds.command" in before
     assert (before | after | end) & slow == set()
+    packages = {name.partition(".")[0] for name in before | after | end if name.startswith("recall_")}
+    assert packages.isdisjoint(f"recall_{name}" for name in sandbox.open().runtimes if name != "claude-code")
+    assert "recall_claude_code" in packages
     assert "recall_core.features.guards" in after & end
     assert "recall_core.shell.action" not in after | end
     assert "tree_sitter" in imported_by_hook(sandbox, "PreToolUse", "pnpm add 'a'")
