@@ -33,6 +33,14 @@ WITNESS = """
     @hookimpl
     def before_turn_end(event): note(f"end {event.last_message}")
 """
+OBJECTOR = """
+    import os
+    reviewed = open(os.environ["HOME"] + "/reviewed", "a")
+    @hookimpl
+    def before_turn_end(event):
+        print(event.last_message, file=reviewed, flush=True)
+        return None if event.last_message == "Linted." else Reply(stop="Lint it.")
+"""
 
 pytestmark = pytest.mark.host(OPENCODE)
 slow = pytest.mark.slow
@@ -123,6 +131,46 @@ def test_a_server_is_briefed_refused_and_sent_back_and_has_the_tools(sandbox, ra
     }
     assert sandbox.git("status", "--porcelain", "--ignored") == "?? app.py\n"
     eventually(lambda: not children(sandbox))
+
+
+@slow
+def test_a_failure_an_interruption_and_background_work_owe_nothing(sandbox):
+    """The send-back that follows the background work keeps the session's agent."""
+    sandbox.install_plugin("objector", OBJECTOR)
+    sandbox.recall("plugins")
+    begun, gate = sandbox.root / "begun", sandbox.root / "gate"
+    wait = f"until [ -e {gate} ]; do {shutil.which('sleep')} 0.1; done"
+    task = tool("task", description="Wait", prompt="child's job", subagent_type="general", background=True)
+    turns = [
+        {"when": "first prompt", "status": 400},
+        {"when": "second prompt", **bash(f"echo > {begun}; {wait}")},
+        {"when": "third prompt", **task},
+        {"when": "Background task started", "text": "Waiting."},
+        {"when": "Background task completed", "text": "All done."},
+        {"when": SEND_BACK_OPENING, "text": "Linted."},
+        {"when": "child's job", **bash(wait)},
+    ]
+    agents = {"careful": {"mode": "primary", "prompt": "Be careful."}}
+
+    with scripted_model(sandbox, turns) as (url, requests):
+        argv, variables = opencode_command(sandbox, url, agent=agents)
+        variables["OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS"] = "true"
+        with serving(sandbox, argv, variables) as (_, post):
+            session = f"/session/{post('/session', title='test')['id']}"
+
+            def say(text, route="message"):
+                post(f"{session}/{route}", agent="careful", parts=[{"type": "text", "text": text}])
+
+            say("first prompt")
+            say("second prompt", "prompt_async")
+            eventually(begun.exists)
+            post(f"{session}/abort")
+            say("third prompt")
+            gate.touch()
+            eventually(lambda: "Linted." in (sandbox.user / "reviewed").read_text())
+
+    assert (sandbox.user / "reviewed").read_text().splitlines() == ["All done.", "Linted."]
+    assert ["Be careful." in each for each in requests() if SEND_BACK_OPENING in each] == [True]
 
 
 @slow
@@ -301,6 +349,20 @@ def test_it_is_off_in_another_project(sandbox):
 
     assert ("recall_" in request, "recall-memory" in request, RULE in request) == (False, False, False)
     assert len(sandbox.everything()) == 1
+
+
+@slow
+def test_it_loads_claude_md_only_where_there_is_no_agents_md(sandbox):
+    folder = sandbox.project / "src"
+    folder.mkdir()
+    (folder / "CLAUDE.md").write_text("words for Claude")
+    [alone] = opencode(sandbox, "hello", cwd=folder)
+    (sandbox.project / "AGENTS.md").write_text("words for agents")
+
+    [both] = opencode(sandbox, "hello", cwd=folder)
+
+    assert "words for Claude" in alone
+    assert ("words for agents" in both, "words for Claude" in both) == (True, False)
 
 
 @slow

@@ -1,6 +1,7 @@
 """Wiring OpenCode, connecting it, and sealing its backend."""
 
 import json
+import shlex
 
 import pytest
 
@@ -49,10 +50,12 @@ def test_disconnect_keeps_a_file_that_had_only_its_schema(sandbox):
     assert sandbox.files() == before
 
 
-def sealed_config(sandbox, **variables):
-    """What the backend gives a stand-in for OpenCode, which prints it."""
+def ask(sandbox, *events, **variables):
+    """Have a stand-in for OpenCode save its configuration and print these events."""
     program, scratch = sandbox.tools / "opencode", sandbox.root / "scratch"
-    program.write_text(f'#!{sandbox.tools}/sh\nprintf %s "$OPENCODE_CONFIG_CONTENT"\n')
+    lines = shlex.join(map(json.dumps, events))
+    save = 'printf %s "$OPENCODE_CONFIG_CONTENT" > given.json'
+    program.write_text(f"#!{sandbox.tools}/sh\n{save}\nprintf '%s\\n' noise {lines}\n")
     program.chmod(0o755)
     scratch.mkdir()
     places = {"environ": sandbox.env | variables, "folder": sandbox.root, "scratch": scratch}
@@ -60,7 +63,28 @@ def sealed_config(sandbox, **variables):
     request = ModelRequest(
         instructions="Sort.", text="{}", schema={}, settings=settings, event=None, **places
     )
-    return json.loads(HeadlessOpenCode().complete(request))
+    return HeadlessOpenCode().complete(request)
+
+
+def sealed_config(sandbox, **variables):
+    ask(sandbox, **variables)
+    return json.loads((sandbox.root / "given.json").read_text())
+
+
+def test_the_backend_answers_with_the_models_text_alone(sandbox):
+    events = [{"type": kind, "part": {"text": f"the {kind}"}} for kind in ("reasoning", "text")]
+
+    assert ask(sandbox, *events) == "the text"
+
+
+@pytest.mark.parametrize(("status", "is_signed_out"), [(401, True), (400, False)])
+def test_the_backend_tells_a_refused_login_from_other_errors(sandbox, status, is_signed_out):
+    error = {"name": "APIError", "data": {"message": "no", "statusCode": status}}
+
+    with pytest.raises(ModelError, match="no") as raised:
+        ask(sandbox, {"type": "error", "error": error})
+
+    assert raised.value.signed_out == is_signed_out
 
 
 def test_the_backend_turns_off_each_mcp_server_and_copies_nothing_from_a_file(sandbox):

@@ -28,6 +28,7 @@ def opencode_command(sandbox, url, model="m", **config):
         "OPENCODE_CONFIG_CONTENT": json.dumps(config),
         "npm_config_offline": "true",  # or it waits a minute for a package before it loads a plugin
         "OPENCODE_MODELS_PATH": str(catalogue),
+        "BUN_JSC_useDFGJIT": "0",  # a short session does not repay it
         "SHELL": str(sandbox.tools / "bash"),
         "TMPDIR": str(sandbox.root),
     }
@@ -53,7 +54,7 @@ def serving(sandbox, argv, variables):
     def post(path, **body):
         request = Request(address + path, json.dumps(body).encode(), {"Content-Type": "application/json"})
         with build_opener(ProxyHandler({})).open(request, timeout=120) as response:
-            return json.load(response)
+            return json.loads(response.read() or "null")
 
     argv, environ = [*argv, "serve", "--port", str(port)], sandbox.env | variables
     with subprocess.Popen(argv, cwd=sandbox.project, env=environ, stdout=subprocess.PIPE) as host:

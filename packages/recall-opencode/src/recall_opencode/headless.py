@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from recall_core import ModelBackend, ModelError, ModelRequest, Payload
+from recall_core import Finished, ModelBackend, ModelError, ModelRequest, Payload
 from recall_opencode import locations
 from recall_opencode.settings import MODEL, TIMEOUT_MS
 
@@ -27,7 +28,7 @@ class HeadlessOpenCode(ModelBackend):
         # OpenCode's default model may be with a provider that this session's words were never meant for.
         model = request.settings.value_of(MODEL) or (request.event and request.event.model)
         # Without a title, it would ask the model for one.
-        argv = [self.program, "run", "--pure", "--title", "recall", "--agent", _AGENT]
+        argv = [self.program, "run", "--pure", "--title", "recall", "--agent", _AGENT, "--format", "json"]
         argv += ["--model", model] if model else []
         variables = {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF} | {
             "OPENCODE_CONFIG_CONTENT": _sealed_config(request),
@@ -37,7 +38,20 @@ class HeadlessOpenCode(ModelBackend):
             "OPENCODE_DB": ":memory:",
         }
         timeout = request.settings.value_of(TIMEOUT_MS)
-        return request.run(argv, timeout, stdin=request.text, variables=variables).answer()
+        return _answer(request.run(argv, timeout, stdin=request.text, variables=variables))
+
+
+def _answer(finished: Finished) -> str:
+    events = []
+    for line in finished.stdout.split("\n"):
+        with contextlib.suppress(ValueError, TypeError):
+            events.append(Payload(json.loads(line)))
+    for error in (event.table("error") for event in events if event.text("type") == "error"):
+        data = error.table("data")
+        is_signed_out = error.text("name") == "ProviderAuthError" or data.get("statusCode") in (401, 403)
+        raise ModelError(data.text("message") or error.text("name"), signed_out=is_signed_out)
+    finished.answer()  # it raises if OpenCode has failed in another way
+    return "".join(event.table("part").text("text") for event in events if event.text("type") == "text")
 
 
 def _sealed_config(request: ModelRequest) -> str:
