@@ -60,9 +60,7 @@ def ask(sandbox, *events, **variables):
     scratch.mkdir()
     places = {"environ": sandbox.env | variables, "folder": sandbox.root, "scratch": scratch}
     settings = sandbox.open().settings
-    request = ModelRequest(
-        instructions="Sort.", text="{}", schema={}, settings=settings, event=None, **places
-    )
+    request = ModelRequest(instructions="Sort", text="{}", schema={}, settings=settings, event=None, **places)
     return HeadlessOpenCode().complete(request)
 
 
