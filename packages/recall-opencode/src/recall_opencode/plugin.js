@@ -99,10 +99,8 @@ export const Recall = async ({ client, directory }) => {
     return reply;
   }
 
-  function brief(session, payload) {
-    const earlier = session.briefing;
-    return (session.briefing = tell(session, payload).then(({ context }) => context || earlier));
-  }
+  /** If this reply is lost, the session's next event brings the briefing. */
+  const brief = (session, payload) => (session.briefing = tell(session, payload).then(({ context }) => context));
 
   async function onPrompt(input, { message, parts }) {
     if (!(await open())) return;
