@@ -23,7 +23,7 @@ def number(session: SessionState) -> int:
 
 def note_prompt(session: SessionState, prompt: Prompt) -> None:
     """Start a turn, unless the prompt joins the one that is under way."""
-    if prompt.subagent or is_send_back(prompt.text):
+    if prompt.subagent or is_send_back(prompt.text, prompt.author):
         return
     open_mark, mark = session.get(_OPEN_KEY), checksum(prompt.turn_id) if prompt.turn_id else None
     if open_mark is None or not (prompt.author == "machine" or mark == open_mark):
@@ -37,13 +37,18 @@ def note_end(session: SessionState, end: SessionEnd) -> None:
         session.forget(_OPEN_KEY)
 
 
-def is_send_back(text: str) -> bool:
-    """True if the text is one with which Recall sent the agent back."""
-    return SEND_BACK_OPENING in text[: _MAX_PREFACE + len(SEND_BACK_OPENING)]
+def is_send_back(text: str, author: str) -> bool:
+    """True if the text is one with which Recall sent the agent back.
+
+    A host may put other hooks' reasons first, of any length. A person may only be quoting it.
+    """
+    return SEND_BACK_OPENING in (
+        text[: _MAX_PREFACE + len(SEND_BACK_OPENING)] if author == "person" else text
+    )
 
 
 def with_true_author(event: Event) -> Event:
     """Return the event, as a machine's prompt if it is a send-back that the host takes for the user's."""
-    if isinstance(event, Prompt) and is_send_back(event.text):
+    if isinstance(event, Prompt) and is_send_back(event.text, event.author):
         return event.replace(author="machine")
     return event

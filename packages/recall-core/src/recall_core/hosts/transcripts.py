@@ -90,7 +90,9 @@ def read_session_row(runtime: Runtime, path: str, line: bytes) -> Iterator[Messa
 
 
 def _is_machines(message: Message) -> bool:
-    return message.author == "machine" or (message.author != "agent" and turns.is_send_back(message.text))
+    return message.author == "machine" or (
+        message.author != "agent" and turns.is_send_back(message.text, message.author)
+    )
 
 
 def parsed(line: bytes) -> Payload | None:
