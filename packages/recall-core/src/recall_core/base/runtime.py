@@ -96,6 +96,8 @@ class Response(Record):
     "encode",
     "true_sender",
     "shows_notice",
+    "drops_context",
+    "configured_rule_files",
     "can_ask",
     "can_continue",
     "prints_only_last_answer",
@@ -149,6 +151,14 @@ class Runtime(ABC):
     def shows_notice(self, call: HookCall) -> bool:
         """True if the user would see `Reply.notice` at this call. If not, notices wait for a later call."""
         return False
+
+    def drops_context(self, call: HookCall) -> bool:
+        """True if the host would drop `Reply.context` here. It then goes with the next result or prompt."""
+        return False
+
+    def configured_rule_files(self, cwd: str, environ: Mapping[str, str]) -> Sequence[str]:
+        """Return the globs that the host's settings add to its `rule_files`, for a session in `cwd`."""
+        return ()
 
     def can_ask(self, call: HookCall) -> bool:
         """True if, given `Reply.ask` at this call, the host would run the tool only if the user agrees."""

@@ -56,6 +56,8 @@ class HookContext:
         self.home = recall.home
         #: The size of the context that earlier plugins have put in the reply.
         self.bytes_used = 0
+        #: Whether the reply has the briefing. One reply may answer several events.
+        self.is_briefed = False
         # What plugins have asked for, which `Dispatch` acts on after the reply.
         self.is_urgent = False
         self.deliveries: list[tuple[str, Delivery]] = []
@@ -63,7 +65,6 @@ class HookContext:
         self.when_delivered: list[Callable[[], None]] = []
 
         self._event, self.environ = event, recall.environ
-        self._is_briefed = False
         self._store: Store | None = None
 
     @property
@@ -90,9 +91,9 @@ class HookContext:
 
     def briefing(self) -> str:
         """Return the rules as at a session's start, as many as fit. Return "" if this reply has them."""
-        if self._is_briefed:
+        if self.is_briefed:
             return ""
-        self._is_briefed = True
+        self.is_briefed = True
         briefing = brief(self.store, self.project, self.plugins, self.bytes_left, place=self.own_folder)
         self.note_delivery(briefing.shown, "briefing")
         return briefing.text

@@ -15,7 +15,7 @@ from recall_core.base.runtime import HookCall, Response
 from recall_core.base.sessions import SessionState, session_key
 from recall_core.base.text import one_line, storable
 from recall_core.contexts.hook import HookContext
-from recall_core.hook import alerts, turn_end
+from recall_core.hook import alerts, delayed_context, turn_end
 from recall_core.journal import notices
 from recall_core.journal.abridge import abridged
 from recall_core.store import projects
@@ -116,6 +116,9 @@ class Dispatch:
                 self._record(event, context)
             if isinstance(event, Prompt) and not event.subagent:
                 self._replies.append(Reply(context=self._reserve_room(turn_end.left_over(context))))
+            if isinstance(event, Prompt | Outcome) and not self._runtime.drops_context(self._call):
+                delayed = delayed_context.take(event, context)
+                self._replies += [Reply(context=self._reserve_room(text)) for text in delayed]
 
     @property
     def is_refused(self) -> bool:
@@ -164,6 +167,9 @@ class Dispatch:
             stop=stop,
             ask="" if stop else "\n".join(reply.ask for reply in replies if reply.ask),
         )
+        if reply.context and self._events and self._runtime.drops_context(self._call):
+            delayed_context.keep(reply.context, *self._events[-1])
+            reply = reply.replace(context="")
         response = Response() if reply == Reply() else self._runtime.encode(self._call, reply)
         self._sent_bytes = len(reply.context.encode()) + len(reply.stop.encode())
         return response if reply.stop else response.replace(exit_code=0)
@@ -223,6 +229,7 @@ class Dispatch:
     def _ask(self, plugin: str, event: Event, context: HookContext) -> None:
         plugins, hook = self.recall.plugins, self._hook_for(event)
         self._asked.add((id(event), plugin))
+        context.is_briefed = any(each.is_briefed for each in self._contexts)
         for _, reply in plugins.ask(hook, Reply, plugin, event=event, context=context):
             if not all(isinstance(value, str) for value in reply.as_dict().values()):
                 plugins.fail(plugin, hook, "each field of a Reply must be a str")

@@ -104,7 +104,8 @@ class AdapterConformance:
         return str(path)
 
     def test_each_declared_event_makes_the_round_trip(self, recall_sandbox: Sandbox) -> None:
-        capabilities = self._runtime(recall_sandbox).capabilities
+        runtime = self._runtime(recall_sandbox)
+        capabilities = runtime.capabilities
         assert set(self.payloads) == set(capabilities.events)
         recall_sandbox.install_plugin("witness", _WITNESS)
         recall_sandbox.recall("plugins")
@@ -116,6 +117,8 @@ class AdapterConformance:
             is_heard = kind in (SessionStart, Prompt) or (
                 kind in (BeforeTool, Outcome) and capabilities.advises_tool_calls
             )
+            if runtime.drops_context(self._call(recall_sandbox, self.payloads[kind])):
+                is_heard = False
             assert reply.context.endswith(f"saw {kind.__name__}") if is_heard else not reply.context, kind
             assert reply.stop == (
                 "stopped it" if kind is BeforeTool and capabilities.stops_tool_calls else ""

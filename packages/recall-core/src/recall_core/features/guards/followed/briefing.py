@@ -36,7 +36,12 @@ def briefing(context: HookContext, cwd: str) -> str:
         return ""
     sources = list(dict.fromkeys([*paths, *(rule.rule_file or "" for rule in of_team)]))
     files = finding.with_imports(project.worktree, sources)
-    loaded = _loaded_by_host(context.runtime.capabilities, project.worktree, cwd, sources)
+    host, configured = (
+        context.runtime.capabilities,
+        context.runtime.configured_rule_files(cwd, context.environ),
+    )
+    host = host.replace(rule_files=(*host.rule_files, *configured))
+    loaded = _loaded_by_host(host, project.worktree, cwd, sources)
     # By content, so that a link or a copy counts as the file itself.
     checksums = {checksum(file.text) for file in loaded}
     known = {file.path for file in files if checksum(file.text) in checksums}
