@@ -67,7 +67,9 @@ def test_a_plan_is_applied_only_with_its_own_fingerprint(sandbox):
     assert sandbox.files() == before
 
 
-@pytest.mark.parametrize("client", ["claude-code", "codex", "copilot", "cursor", "kiro", "opencode"])
+@pytest.mark.parametrize(
+    "client", ["claude-code", "codex", "copilot", "cursor", "gemini", "kiro", "opencode"]
+)
 def test_after_any_run_of_commands_disconnect_leaves_every_byte_as_it_was(sandbox, client):
     chance = random.Random(client)
     for is_global, encoding in [(False, "utf-8-sig"), (True, "utf-16")]:

@@ -76,7 +76,7 @@ def test_setup_and_its_checks(sandbox, play):
         (sandbox.tools / program).chmod(0o755)
     (sandbox.project / ".kiro/agents").mkdir(parents=True)
     (sandbox.project / ".kiro/agents/mine.json").write_text('{"name": "mine"}')
-    sandbox.env["RECALL_DISABLE_PLUGINS"] = "codex,pi"
+    sandbox.env["RECALL_DISABLE_PLUGINS"] = "codex,copilot,gemini,opencode,pi"
 
     play("""
         $ kiro doctor  # exits 1
@@ -175,7 +175,7 @@ def test_upgrade_would_install_from_this_checkout(sandbox, play):
 
 
 def test_storing_and_finding(sandbox, play, two_projects):
-    sandbox.env["RECALL_DISABLE_PLUGINS"] = "codex,kiro,pi"
+    sandbox.env["RECALL_DISABLE_PLUGINS"] = "codex,copilot,gemini,kiro,opencode,pi"
 
     play("""
         $ store "prices are in cents"

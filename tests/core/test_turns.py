@@ -21,7 +21,7 @@ NAGGING = f"""
     @hookimpl
     def on_session_end(event, context): context.remember(Draft(text=event.last_message, origin="observed"))
 """
-HOSTS = ("claude-code", "codex", "copilot", "pi", "kiro", "opencode")
+HOSTS = ("claude-code", "codex", "copilot", "pi", "gemini", "kiro", "opencode")
 RUNNING = [{"id": "b1", "type": "shell", "status": "running"}]
 
 

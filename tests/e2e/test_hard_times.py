@@ -199,7 +199,8 @@ def test_a_plugin_that_hangs_in_the_server_keeps_neither_it_nor_the_write_lock(s
     assert sandbox.remember(RULE).action == "created"
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "copilot", "kiro"])  # Pi's is in test_real_pi.py
+# Pi's is in test_real_pi.py.
+@pytest.mark.parametrize("host", ["claude-code", "codex", "copilot", "gemini", "kiro"])
 def test_a_host_that_points_at_a_removed_installation_goes_on(sandbox, host):
     sandbox.recall(host, "setup")
     recall = Recall(sandbox.env, folder=sandbox.project)

@@ -1,0 +1,94 @@
+"""Asking Gemini's model through headless Gemini CLI, on the user's own login."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from recall_core import ModelBackend, ModelError, ModelRequest, Payload, write_atomically
+from recall_gemini import configuration
+from recall_gemini.settings import MODEL, TIMEOUT_MS
+
+# These are the settings of the folder that the call runs in, and override the user's.
+_SEALED = {
+    "hooksConfig": {"enabled": False},
+    "tools": {"core": [], "discoveryCommand": "", "sandbox": False, "useRipgrep": False},
+    "mcp": {"serverCommand": ""},
+    "skills": {"enabled": False},
+    "ide": {"enabled": False},
+    "experimental": {"enableAgents": False, "autoMemory": False},
+    "general": {"maxAttempts": 2, "checkpointing": {"enabled": False}},
+    "model": {"maxSessionTurns": 1, "skipNextSpeakerCheck": True},
+    "context": {
+        "includeDirectoryTree": False,
+        "loadMemoryFromIncludeDirectories": False,
+        "memoryBoundaryMarkers": [],
+    },
+}
+_FOR_SIGNING_IN = (
+    "settings.json",
+    ".env",
+    "oauth_creds.json",
+    "google_accounts.json",
+    "gemini-credentials.json",
+)
+_OF_THE_SESSION = (
+    "GEMINI_PROJECT_DIR",
+    "GEMINI_CWD",
+    "GEMINI_PLANS_DIR",
+    "GEMINI_SESSION_ID",
+    "GEMINI_WRITE_SYSTEM_MD",
+)
+_SIGNED_OUT = (41, 401, 403)
+
+
+class HeadlessGemini(ModelBackend):
+    name = "gemini"
+    program = "gemini"
+
+    def complete(self, request: ModelRequest) -> str:
+        instructions = request.scratch / "instructions.md"
+        instructions.write_text(request.instructions, encoding="utf-8")
+        write_atomically(configuration.settings_in(request.folder / ".gemini"), json.dumps(_SEALED).encode())
+        argv = [
+            *(self.program, f"--model={request.settings.value_of(MODEL)}", "--output-format", "json"),
+            *("--extensions", "none", "--allowed-mcp-server-names", "none"),
+        ]
+        variables = dict.fromkeys(_OF_THE_SESSION) | {
+            "GEMINI_CLI_HOME": str(_passing_home(request)),
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",  # Recall's own folder
+            "GEMINI_CLI_NO_RELAUNCH": "true",
+            "GEMINI_SANDBOX": "false",
+            "GEMINI_SYSTEM_MD": str(instructions),
+            "NO_BROWSER": "true",
+            "TMPDIR": str(request.scratch),  # A failed call leaves a report there, with the whole question.
+        }
+        done = request.run(
+            argv, request.settings.value_of(TIMEOUT_MS), stdin=request.text, variables=variables
+        )
+        result = _result_in(done.stdout) or _result_in(done.stderr)
+        if error := result.table("error"):
+            is_signed_out = error.get("code") in _SIGNED_OUT or "API_KEY_INVALID" in error.text("message")
+            raise ModelError(error.text("message", "type"), signed_out=is_signed_out)
+        return result.text("response") if result else done.answer()
+
+
+def _passing_home(request: ModelRequest) -> Path:
+    """Make a home that links to the user's login, and lasts for one call.
+
+    No option leaves out the user's GEMINI.md, or keeps the session from being saved.
+    """
+    own, linked = configuration.user_folder(request.environ), request.scratch / ".gemini"
+    try:
+        linked.mkdir()
+        for name in _FOR_SIGNING_IN:
+            if (own / name).exists():
+                (linked / name).symlink_to((own / name).absolute())
+    except OSError as error:
+        raise ModelError(f"its login in {own} could not be linked to: {error.strerror}") from None
+    return request.scratch
+
+
+def _result_in(output: str) -> Payload:
+    """Return the JSON object that ends the output, after any warnings."""
+    return Payload.parse(output[output.rfind("\n{\n") + 1 :])

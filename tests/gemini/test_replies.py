@@ -1,0 +1,67 @@
+"""What the hook hands back to Gemini CLI."""
+
+import json
+
+from support import payloads
+from support.agent import Agent
+
+PAYLOADS = payloads.load(__file__)
+RULE = "use pnpm here, not npm"
+
+
+def sender(sandbox):
+    def send(name, **fields):
+        own = {
+            "session_id": "one",
+            "cwd": str(sandbox.project),
+            "transcript_path": str(sandbox.root / "chats/t"),
+        }
+        return Agent(sandbox, "gemini").send(PAYLOADS[name] | own | fields)
+
+    return send
+
+
+def test_context_that_would_be_dropped_comes_once_with_the_next_result_that_takes_it(sandbox):
+    sandbox.remember(RULE)
+    send = sender(sandbox)
+
+    names = ["BeforeTool.shell", "AfterTool.read-missing", "AfterTool.shell-ok", "AfterTool.shell-ok"]
+
+    assert [send(name).context.count(f"{RULE}\n") for name in names] == [0, 0, 1, 0]
+
+
+def test_a_compression_brings_one_briefing(sandbox):
+    sandbox.remember(RULE)
+    send = sender(sandbox)
+    send("SessionStart")
+    row = {"type": "gemini", "content": [{"text": "Got it. Thanks for the additional context!"}]}
+    (sandbox.root / "chats").mkdir()
+    (sandbox.root / "chats/t").write_text(json.dumps(row) + "\n")
+
+    assert [send("BeforeAgent").context.count(RULE) for _ in range(2)] == [1, 0]
+
+
+def test_the_briefing_after_clear_waits_for_the_prompt(sandbox):
+    sandbox.remember(RULE)
+    send = sender(sandbox)
+
+    assert send("SessionStart", source="clear").context == ""
+    assert send("BeforeAgent").context.count(RULE) == 1
+
+
+def test_only_a_session_in_which_someone_has_typed_is_asked_a_question(sandbox):
+    sandbox.remember(RULE)
+    send, typed = sender(sandbox), PAYLOADS["BeforeAgent"]
+    entry = {"message": typed["prompt"], "timestamp": typed["timestamp"]}
+    (sandbox.root / "logs.json").write_text(json.dumps([entry]))
+
+    def repeated_call():
+        return [send("BeforeTool.shell", tool_input={"command": "npm install"}) for _ in range(2)][1]
+
+    send("BeforeAgent")
+    asked = repeated_call()
+    send("SessionStart", source="resume")
+    send("BeforeAgent", prompt="go on")
+
+    assert (RULE in asked.ask, RULE in asked.notice, asked.stop) == (True, True, "")
+    assert RULE in repeated_call().stop
