@@ -33,6 +33,7 @@ def witness(sandbox):
         @hookimpl
         def on_outcome(event, context):
             note(context, event.call.command or event.call.name, event.status, event.exit_code)
+            return Reply(context="beside a failure") if event.status == "failed" else None
         @hookimpl
         def before_turn_end(event, context):
             note(context, "end of turn", context.turn, event.last_message)
@@ -72,6 +73,7 @@ def test_a_session_is_briefed_guarded_and_sent_back_once_with_claude_code_wired_
     assert requests[0].count(RULE) == 1
     assert "recall-memory" in requests[0]
     assert "Denied by preToolUse hook" in requests[1]
+    assert requests[2].count("beside a failure") == 1
     assert f"(id: {rule.id})" in requests[3]
     assert requests[-1].count(SENT_BACK) == 1
     assert seen() == [
@@ -183,7 +185,8 @@ def test_a_sub_agent_and_a_resumed_session_are_briefed_and_a_task_teaches_nothin
     sandbox.remember("never commit to main")
     assert "never commit to main" in copilot(sandbox, "mend the sprocket", "--continue")[0]
     sandbox.recall("history", "index")
-    assert "copilot --resume=" in sandbox.recall("history", "search", "sprocket").stdout
+    session = sandbox.recall("history", "search", "sprocket").stdout.split()[0]
+    assert f"copilot --resume={session}" in sandbox.recall("history", "show", session).stdout
 
 
 @slow
@@ -230,6 +233,20 @@ def test_a_commit_waits_for_the_tests(sandbox):
 
     assert requests[-1].count("Denied by preToolUse hook") == 1
     assert sandbox.git("log", "-1", "--format=%s") == "work\n"
+
+
+@slow
+def test_a_fix_is_offered_when_its_error_comes_back(sandbox):
+    wire(sandbox, "copilot setup")
+    builder = sandbox.tools / "builder"
+    builder.write_text('#!/bin/sh\n[ -n "$SDK_ROOT" ] || { echo "Error: SDK_ROOT is not set"; exit 2; }')
+    builder.chmod(0o755)
+    copilot(sandbox, "hello", turns=[bash("builder all"), bash("SDK_ROOT=/opt/sdk builder all")])
+    sandbox.recall("flush")
+
+    requests = copilot(sandbox, "hello", turns=[bash("builder all")])
+
+    assert ["SDK_ROOT=/opt/sdk builder all" in request for request in requests] == [False, True]
 
 
 @slow

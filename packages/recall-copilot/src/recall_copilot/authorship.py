@@ -6,13 +6,15 @@ import os
 import re
 
 from recall_copilot import files
-from recall_core import HookCall, Payload, Prompt
+from recall_core import HookCall, Payload, Prompt, read_tail
 
 NOTIFICATION = "<system_notification>"
 _COPILOTS_OWN = (NOTIFICATION, "[Scheduled prompt #", "You have not yet marked the task as complete")
 _HEADLESS_FLAG = r"-[a-z]*p|--(?:prompt|acp|server|headless|environment-host)\b"
 #: Other sessions add to the history too, and a prompt may have waited in a queue.
 _RECENT_LINES = 20
+#: It keeps whole pastes.
+_MAX_HISTORY_BYTES = 32 << 20
 
 
 def is_attended(call: HookCall) -> bool:
@@ -54,6 +56,6 @@ def as_typed(prompt: Prompt, call: HookCall) -> Prompt:
 
 def _history(call: HookCall) -> list[str]:
     """Return the lines that were last typed, newest first."""
-    state = Payload.parse(files.read(os.path.join(files.home(call.environ), "command-history-state.json")))
-    lines = state.get("commandHistory")
+    path = os.path.join(files.home(call.environ), "command-history-state.json")
+    lines = Payload.parse(read_tail(path, _MAX_HISTORY_BYTES)).get("commandHistory")
     return [str(line).strip() for line in lines[:_RECENT_LINES]] if isinstance(lines, list) else []

@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-import mmap
 import os
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
 from recall_copilot import files, tool_calls, turns
 from recall_core import Message, Payload, ToolRecord
-
-# The terminal interface alone writes a change of model at startup, and nothing else marks its sessions.
-_OPENINGS = rb'\n(\{"type": ?"session\.(?:resume|model_change)".*)'
 
 
 def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
@@ -78,14 +72,17 @@ def _was_interactive(path: str, at: str) -> bool:
 
 
 @lru_cache(maxsize=1)  # The size is only part of the key.
-def _openings(path: str, size: int) -> list[tuple[str, bool]]:
-    lines = []
-    with contextlib.suppress(ValueError):  # It was emptied just now.
-        if size:
-            with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                lines = re.findall(_OPENINGS, content)
+def _openings(path: str, _size: int) -> list[tuple[str, bool]]:
+    """Return each time that the session was opened, and whether that was in a terminal.
+
+    The terminal's interface alone records the model at startup, and nothing else marks its sessions.
+    """
+    if not os.path.isfile(path):  # Opening a pipe would hang.
+        return []
+    with open(path, "rb") as file:
+        rows = [Payload.parse(line) for line in file if b'"session.' in line[:20]]
     return [
-        (row.text("timestamp"), row.text("type") != "session.resume")
-        for row in map(Payload.parse, lines)
+        (row.text("timestamp"), row.text("type") == "session.model_change")
+        for row in rows
         if row.text("type") == "session.resume" or row.table("data").text("source") == "startup"
     ]

@@ -40,7 +40,8 @@ class Turn:
         #: The shells and the calls of `task` that this turn has started, and that are still at work.
         self.running: set[str] = set()
         calls: dict[str, ToolCall] = {}
-        files.catch_up(common["transcript"], call.payload.text("timestamp"))
+        if "tool_name" not in call.payload:  # A tool call should not wait, and a later event will tell.
+            files.catch_up(common["transcript"], call.payload.text("timestamp"))
         for row in files.recent_rows(common["transcript"], *_ROWS):
             kind, data = row.text("type"), row.table("data")
             call_id = data.text("toolCallId")
