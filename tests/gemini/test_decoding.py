@@ -127,6 +127,9 @@ def test_an_old_entry_a_nested_session_or_a_damaged_history_shows_nothing(sessio
     assert author() == "unverified"
     session.typed("yes")
     assert (author(), author(GEMINI_CLI="1")) == ("person", "unverified")
+    session.write({"sessionId": "begun after that was typed", "startTime": NOW})
+    assert author() == "unverified"
+    session.transcript.unlink()
     for damaged in ('[{"message": "yes"', "7", '[7, {"message": 7, "timestamp": []}]'):
         (session.folder / "shop/logs.json").write_text(damaged)
         assert author() == "unverified"

@@ -35,15 +35,17 @@ def history_file(transcript: str) -> str:
 
 
 def input_history(transcript: str) -> list[Payload]:
-    """Return what has been typed in the transcript's folder, in any session."""
+    """Return what has been typed in the transcript's folder since its session began, in any session."""
     path = history_file(transcript)
     if not (os.path.isabs(path) and os.path.isfile(path)):  # opening a pipe would hang the hook
         return []
     try:
         with open(path, "rb") as file:
-            return Payload(entries=json.load(file)).tables("entries")
+            entries = Payload(entries=json.load(file)).tables("entries")
     except (OSError, ValueError, RecursionError):
         return []
+    began = Payload.first_row(transcript).text("startTime")
+    return [entry for entry in entries if entry.text("timestamp") >= began]
 
 
 def typed_part(words: str, sent_at: str, history: Sequence[Payload]) -> str:
