@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -239,6 +240,19 @@ def test_the_end_of_a_turn_has_the_last_message_and_the_work_that_goes_on(decode
 
     assert (end.last_message, end.has_background_work) == ("Done.", is_busy)
     assert bool(decode(payload("SessionEnd", reason="complete"))) != is_busy
+
+
+def test_a_hook_that_is_ahead_of_the_transcript_waits_for_it(decode, tmp_path, monkeypatch):
+    def decoded_before(rows, event, **fields):
+        monkeypatch.setattr(time, "sleep", lambda _: save(tmp_path, *rows))
+        return decode(payload(event, timestamp=f"2026-12-26T09:00:{len(rows):02d}.000Z", **fields))[0]
+
+    save(tmp_path).unlink()
+    stop = [row("assistant.message", content="Done."), row("hook.start", hookType="agentStop")]
+    block = row("hook.end", hookType="agentStop", output={"decision": "block", "reason": RULE})
+
+    assert decoded_before(stop, "Stop").last_message == "Done."
+    assert decoded_before([*stop, block], "UserPromptSubmit", prompt=RULE).author == "machine"
 
 
 def test_the_first_event_after_a_compaction_brings_the_briefing_again(sandbox):

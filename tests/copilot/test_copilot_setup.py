@@ -46,10 +46,12 @@ def test_doctor_sees_trust_and_hooks_that_are_turned_off(sandbox):
 
 @pytest.mark.parametrize("has_own_provider", [True, False])
 def test_the_sessions_model_is_asked_on_the_users_login_and_never_at_another_provider(
-    sandbox, tmp_path, has_own_provider
+    sandbox, tmp_path, monkeypatch, has_own_provider
 ):
     usage = row("session.usage_record", usage={"model": "small", "isByok": has_own_provider})
-    event = Event(session=SESSION, cwd="", transcript=str(save(sandbox.user, usage)))
+    (transcript := save(sandbox.user)).unlink()  # At a first prompt, it is still to be written.
+    monkeypatch.setattr("time.sleep", lambda _: save(sandbox.user, usage))
+    event = Event(session=SESSION, cwd="", transcript=str(transcript))
     (sandbox.user / ".copilot/config.json").write_text("signed in\n")
     script = 'read login < "$COPILOT_HOME/config.json"; echo "$login, offline=$COPILOT_OFFLINE, $*"'
     (sandbox.tools / "copilot").write_text(f"#!/bin/sh\n{script}\n")

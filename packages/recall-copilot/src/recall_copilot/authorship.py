@@ -30,12 +30,12 @@ def is_automatic(prompt: Prompt, call: HookCall) -> bool:
     text = prompt.text.strip()
     if prompt.subagent or text.startswith(_COPILOTS_OWN):
         return True
-    files.catch_up(prompt.transcript or "", call.payload.text("timestamp"))
-    ends = (row.table("data") for row in files.recent_rows(prompt.transcript or "", "hook.end"))
-    return any(
-        end.text("hookType") == "agentStop" and end.table("output").text("reason").strip() == text
-        for end in ends
-    )
+    transcript = prompt.transcript or ""
+    stops = _stop_hook_rows(transcript)
+    if stops and stops[-1].text("type") == "hook.start":  # What those hooks said is still to be written.
+        files.catch_up(transcript, call.payload.text("timestamp"))
+        stops = _stop_hook_rows(transcript)
+    return any(row.table("data").table("output").text("reason").strip() == text for row in stops if text)
 
 
 def as_typed(prompt: Prompt, call: HookCall) -> Prompt:
@@ -52,6 +52,13 @@ def as_typed(prompt: Prompt, call: HookCall) -> Prompt:
         return prompt.replace(author="unverified")
     is_expanded = argument and argument in text
     return prompt.replace(text=argument) if is_expanded else prompt.replace(author="machine")
+
+
+def _stop_hook_rows(transcript: str) -> list[Payload]:
+    rows = (Payload.parse(line) for line in files.read(transcript).split(b"\n") if b'"agentStop"' in line)
+    return [
+        row for row in rows if row.table("data").text("hookType") == "agentStop" and not row.get("agentId")
+    ]
 
 
 def _history(call: HookCall) -> list[str]:

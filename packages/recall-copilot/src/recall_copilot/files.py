@@ -10,8 +10,8 @@ from typing import TypeVar
 from recall_core import Payload, read_tail
 
 WINDOW_BYTES = 2 << 20
-#: Copilot writes its files in the background, so a quick hook can be ahead of them.
-LAG_SECONDS = 0.25
+#: Copilot writes its transcript 0.1 s after the latest event, so a quick hook is ahead of it.
+LAG_SECONDS = 0.4
 
 Value = TypeVar("Value")
 
@@ -46,11 +46,17 @@ def awaited(find: Callable[[], Value], seconds: float = LAG_SECONDS) -> Value:
     return found
 
 
+def is_expected(transcript: str) -> bool:
+    """True if Copilot keeps this transcript. A new session has its folder before it has the file."""
+    return os.path.isdir(os.path.dirname(transcript))
+
+
 def catch_up(transcript: str, timestamp: str) -> None:
     """Wait a moment for a transcript to reach the time of a hook's event, which gets a row too."""
 
     def is_written() -> bool:
         last_row = read(transcript).rstrip().rpartition(b"\n")[2]
-        return not last_row or Payload.parse(last_row).text("timestamp") >= timestamp
+        return Payload.parse(last_row).text("timestamp") >= timestamp
 
-    awaited(is_written)
+    if is_expected(transcript):
+        awaited(is_written)

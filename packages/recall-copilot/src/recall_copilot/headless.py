@@ -61,7 +61,7 @@ def _empty_home(request: ModelRequest) -> Path:
 def _usage(request: ModelRequest) -> Payload:
     """Return the session's last record of a model's answer. A first prompt has to wait for one."""
     transcript = request.event.transcript if request.event else None
-    if not (transcript and os.path.isfile(transcript)):
+    if not (transcript and files.is_expected(transcript)):
         return Payload()
 
     def answers() -> list[Payload]:
