@@ -1,23 +1,20 @@
-"""One headless Chromium and one `recall ui`. Each story has a project of its own."""
+"""One real `recall ui` in the browser. Each story has a project of its own."""
 
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
-import pytest
 from playwright.sync_api import expect
 
-from support.cockpit import CHROMIUM, Server, chromium
+from support.cockpit import Server
 from support.past_sessions import PastSession, index
 from support.sandbox import Sandbox
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on PATH")
 
-
-def test_the_cockpit_in_a_browser(tmp_path, subtests):
-    """One test, in one tab, so that parallel workers do not each start a browser."""
+def test_the_cockpit_in_a_browser(tmp_path, subtests, browser):
+    """One test, so that the stories share the real command."""
     sandbox = Sandbox(tmp_path)
-    with Server(sandbox, "--no-open") as server, chromium() as browser:
+    with Server(sandbox, "--no-open") as server:
         page = browser.new_page()
         page.set_content(f'<a href="{server.entrance}">a link in a terminal that is itself a web page</a>')
         page.click("a")

@@ -6,7 +6,9 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
+import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -112,3 +114,44 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, UNUSED_FEATURES])
         yield browser
         browser.close()
+
+
+class Tab:
+    """The shared tab, signed in to a cockpit that a thread of this process serves. See the `tab` fixture."""
+
+    def __init__(self, sandbox, page):
+        import uvicorn
+
+        from recall_cockpit.application import build
+        from recall_cockpit.checkup import Checkup
+        from recall_cockpit.gate import ADDRESS, Access
+        from recall_core import Recall
+
+        self.page, self.recall = page, Recall(sandbox.env, folder=sandbox.project)
+        listener = socket.create_server((ADDRESS, 0))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        access = Access(listener.getsockname()[1])
+        self.origin, self._checkup = access.origin, Checkup(self.recall)
+        application = build(self.recall, access, self._checkup)
+        self._server = uvicorn.Server(uvicorn.Config(application, log_config=None, lifespan="off", ws="none"))
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+        page.context.clear_cookies()
+        page.context.add_cookies([{"name": access.cookie_name, "value": access.cookie, "url": self.origin}])
+
+    def open(self, path):
+        self.page.goto(self.origin + path)
+        return self.page
+
+    def follow(self, selector):
+        """Click, and wait until the next page has loaded, with its script."""
+        with self.page.expect_navigation():
+            self.page.click(selector)
+
+    def text(self, selector="main"):
+        return " ".join(self.page.inner_text(selector).split())
+
+    def close(self):
+        self._server.should_exit = True
+        self._thread.join()
+        self._checkup.close()

@@ -20,7 +20,7 @@ from recall_core import Recall, RecallError, StoreError
 Page = Callable[[Visit], Response]
 
 ROUTES: tuple[tuple[str, str, Page], ...] = (
-    ("GET", "/", lambda visit: RedirectResponse(LANDING, 303)),
+    ("GET", "/", lambda visit: RedirectResponse(visit.link(LANDING), 303)),
     ("GET", "/memory", memories.show),
     ("GET", "/memory/{id}", memory.show),
     ("POST", "/memory/{id}/edit", memory.edit),

@@ -1,9 +1,11 @@
 """One request: what it asks for, the project that it is about, and the ways to answer it."""
 
 import math
+import os
 import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
@@ -22,45 +24,68 @@ Choice = TypeVar("Choice", bound=str)
 EVERY_PROJECT = "all"
 PAGE_SIZE = 25
 
-_OWN_PAGE = re.compile(r"/(?:memory(?:/[\w%.-]+)?|review|health|try)(?:\?[!-~]*)?", re.ASCII)
+_OWN_PAGE = re.compile(r"/[a-z]+(?:/[\w%.-]+)*(?:\?[!-~]*)?", re.ASCII)
 
 
 class Visit:
     def __init__(
         self, request: Request, recall: Recall, csrf: str, notices: Notices, checkup: Checkup
     ) -> None:
-        self.recall, self.csrf, self.notices, self.checkup = recall, csrf, notices, checkup
-        self.curator = Curator(recall)
+        self._launched, self.csrf, self.notices, self.checkup = recall, csrf, notices, checkup
         self.path: str = request.scope["path"]
         self.query = request.query_params
         self.form: QueryParams = request.state.form
         self.memory_id: str = request.path_params.get("id", "")
         self.session_id: str = request.path_params.get("session", "")
+        #: The chosen project, as every link and form carries it. Empty is the current one.
+        self.project_key: str = self.query.get("project", "")
 
     @cached_property
     def projects(self) -> dict[str, Project]:
-        return self.curator.projects()
+        return Curator(self._launched).projects()
 
     @cached_property
     def current_project(self) -> Project:
         """That of the folder in which `recall ui` was run."""
-        return self.recall.project()
+        return self._launched.project()
+
+    @cached_property
+    def other_projects(self) -> dict[str, Project]:
+        with self._launched.read() as store:
+            current = store.project_id(self.current_project)
+        return {key: project for key, project in self.projects.items() if key != current}
 
     @cached_property
     def project(self) -> Project | None:
         """The one that is being looked at. None is all of them."""
-        wanted = self.query.get("project")
-        if not wanted:
-            return self.current_project
-        if wanted != EVERY_PROJECT and wanted not in self.projects:
+        if self.project_key == EVERY_PROJECT:
+            return None
+        if self.project_key and self.project_key not in self.projects:
+            self.project_key = ""  # or every link on the error's page would lead to the same error
             raise RecallError("The store has no such project.")
-        return self.projects.get(wanted)
+        return self.other_projects.get(self.project_key, self.current_project)
 
     @cached_property
-    def other_projects(self) -> dict[str, Project]:
-        with self.recall.read() as store:
-            current = store.project_id(self.current_project)
-        return {key: project for key, project in self.projects.items() if key != current}
+    def recall(self) -> Recall:
+        """A handle in the chosen project's folder. Without one, it is where `recall ui` was run."""
+        is_elsewhere = self.project and self.project_key in self.other_projects
+        if not (self.project and is_elsewhere and self.has_folder):
+            return self._launched
+        return self._launched.reopened(folder=Path(self.project.root))
+
+    @cached_property
+    def curator(self) -> Curator:
+        return Curator(self.recall)
+
+    @cached_property
+    def has_folder(self) -> bool:
+        """False if the chosen project's folder is gone, is on another machine, or is now another's."""
+        if not (project := self.other_projects.get(self.project_key)):
+            return True
+        if not (os.path.isabs(project.root) and os.path.isdir(project.root)):
+            return False
+        with self._launched.read() as store:
+            return store.project_id(self._launched.project(project.root)) == self.project_key
 
     @cached_property
     def waiting_count(self) -> int:
@@ -68,7 +93,7 @@ class Visit:
 
     @cached_property
     def has_history(self) -> bool:
-        return Inspector(self.recall).has_sessions()
+        return Inspector(self._launched).has_sessions()
 
     @property
     def page_number(self) -> int:
@@ -84,7 +109,7 @@ class Visit:
     def back(self) -> str:
         """The page that a form was sent from. Never one of another site's."""
         given = self.form.get("back", "")
-        return given if _OWN_PAGE.fullmatch(given) else LANDING
+        return given if _OWN_PAGE.fullmatch(given) else self.link(LANDING)
 
     def chosen(self, name: str, choices: Collection[Choice]) -> Choice | None:
         given = self.form.get(name) or self.query.get(name)
@@ -93,17 +118,23 @@ class Visit:
     def typed(self, name: str) -> str:
         return self.form.get(name, "").replace("\r\n", "\n")  # as browsers send a text area's lines
 
-    def link(self, path: str, **query: object) -> str:
+    def link(self, path: str, /, **query: object) -> str:
         """To another page about the same project."""
-        return _address(path, {"project": self.query.get("project"), **query})
+        return _address(path, {"project": self.project_key, **query})
 
-    def here(self, **changes: object) -> str:
+    @property
+    def section(self) -> str:
+        """The page of the top bar that this one belongs to."""
+        return "/" + self.path.split("/")[1]
+
+    def here(self, /, **changes: object) -> str:
         return _address(self.path, {**self.query, "done": None, **changes})
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         shared = {
             "visit": self,
             "waiting_count": self.waiting_count,
+            "has_store": True,
             "notice": self.notices.get(self.query.get("done", "")),
         }
         return HTMLResponse(templates.get_template(template).render(shared | values), status)
@@ -121,8 +152,8 @@ class Visit:
     def problem(self, title: str, message: str, status: int) -> Response:
         """It reads nothing from the store, which may be the problem."""
         page = templates.get_template("problem.html")
-        values = {"visit": self, "waiting_count": 0, "notice": None, "title": title, "message": message}
-        return HTMLResponse(page.render(values), status)
+        shared = {"visit": self, "waiting_count": 0, "has_store": False, "notice": None}
+        return HTMLResponse(page.render(shared, title=title, message=message), status)
 
     def done(self, text: str, receipt: Receipt) -> Response:
         if not receipt.memories:
@@ -132,7 +163,7 @@ class Visit:
     def go_back(self, notice: Notice) -> Response:
         """By a redirect, so that reloading the page repeats nothing."""
         path, _, query = self.back.partition("?")
-        return RedirectResponse(_address(path, {**dict(parse_qsl(query)), "done": notice.key}), 303)
+        return RedirectResponse(self.link(path, **dict(parse_qsl(query)) | {"done": notice.key}), 303)
 
 
 def _address(path: str, query: dict[str, object]) -> str:

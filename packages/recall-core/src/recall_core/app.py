@@ -90,10 +90,13 @@ class Recall:
         if is_same_installation and not has_failures:
             self._plugin_sets = earlier._plugin_sets
 
-    def reopened(self, *, read_only: bool = False) -> Recall:
-        """Return a new handle, with the settings as they now are. A read-only handle stays read-only."""
+    def reopened(self, *, read_only: bool = False, folder: Path | None = None) -> Recall:
+        """Return a new handle, with the settings as they now are. A read-only handle stays read-only.
+
+        With `folder`, it works there, as a command that was run there would.
+        """
         read_only = read_only or self.read_only
-        return Recall(self.environ, folder=self._folder, store=self._store, read_only=read_only)
+        return Recall(self.environ, folder=folder or self._folder, store=self._store, read_only=read_only)
 
     def plugins_under(self, settings: Settings) -> Plugins:
         """Return the plugins that these settings leave enabled, cached for a worker's many entries."""

@@ -53,6 +53,9 @@ document.addEventListener("change", (event) => {
   selectAll.indeterminate = !selectAll.checked && boxes.some((box) => box.checked);
 });
 
+document.querySelector(".chooser select")?.addEventListener("change", (event) => event.target.form.submit());
+
+document.querySelectorAll("[data-unscripted]").forEach((element) => (element.hidden = true));
 document.querySelectorAll("[data-scripted]").forEach((element) => (element.hidden = false));
 if (entries.length) {
   if (sessionStorage.place && document.querySelector(".notice")) focusEntry(Number(sessionStorage.place));
