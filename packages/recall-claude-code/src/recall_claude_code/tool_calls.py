@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from recall_core import FileAccess, Payload, Task, ToolCall, ToolShape
+from recall_core import FileAccess, Payload, Task, ToolCall, ToolShape, with_task_list
 
 _OTHER = ToolShape(kind="other", in_background="run_in_background")
 _SHELL = ToolShape(kind="shell", command="command", in_background="run_in_background")
@@ -45,9 +45,8 @@ def succeeded_call(payload: Payload) -> ToolCall:
     )
     if _is_still_running(response):
         return call.replace(in_background=True)
-    if call.name == "TodoWrite" and isinstance(arguments.get("todos"), list):
-        numbered = enumerate(arguments.tables("todos"))
-        return call.replace(tasks=tuple(_task(str(n), todo) for n, todo in numbered), lists_all_tasks=True)
+    if call.name == "TodoWrite":
+        return with_task_list(call, "todos", "content")
     if call.name == "TaskCreate" and (task_id := response.table("task").text("id")):
         return call.replace(tasks=(_task(task_id, arguments),))
     if call.name == "TaskUpdate" and response.get("success", True) and arguments.text("status", "subject"):
@@ -110,4 +109,4 @@ def _is_still_running(response: Payload) -> bool:
 
 def _task(task_id: str, item: Payload) -> Task:
     status = _STATUSES.get(item.text("status"))
-    return Task(id=task_id, text=item.text("content", "subject"), status=status or "open")
+    return Task(id=task_id, text=item.text("subject"), status=status or "open")

@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from recall_codex import transcripts
-from recall_core import Payload, Task, ToolCall, files_in_patch
+from recall_core import Payload, ToolCall, files_in_patch, with_task_list
 
 
 def tool_call(payload: Payload) -> ToolCall:
@@ -31,16 +31,8 @@ def _folder(payload: Payload) -> str:
 
 def finished_call(payload: Payload) -> ToolCall:
     """With the plan, which each update gives whole."""
-    call, arguments = tool_call(payload), payload.table("tool_input")
-    if call.name != "update_plan" or not isinstance(arguments.get("plan"), list):
-        return call
-    tasks = (
-        Task(
-            id=str(n), text=step.text("step"), status="done" if step.get("status") == "completed" else "open"
-        )
-        for n, step in enumerate(arguments.tables("plan"))
-    )
-    return call.replace(tasks=tuple(tasks), lists_all_tasks=True)
+    call = tool_call(payload)
+    return with_task_list(call, "plan", "step") if call.name == "update_plan" else call
 
 
 def result(payload: Payload, call: ToolCall) -> dict[str, Any]:

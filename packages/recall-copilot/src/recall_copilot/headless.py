@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from pathlib import Path
 
 from recall_copilot import files
@@ -45,16 +44,8 @@ class HeadlessCopilot(ModelBackend):
 
 def _empty_home(request: ModelRequest) -> Path:
     """Make a folder for Copilot with none of the user's hooks or servers. The session is saved there too."""
-    home = request.scratch / "copilot"
-    home.mkdir(exist_ok=True)
+    home = request.link_login(Path(files.home(request.environ)), _LOGIN, into="copilot")
     (home / "settings.json").write_text(json.dumps(_SETTINGS), encoding="utf-8")
-    for name in _LOGIN:
-        original = Path(files.home(request.environ), name).absolute()
-        try:
-            if original.is_file() and not (home / name).exists():
-                (os.link if os.name == "nt" else os.symlink)(original, home / name)
-        except OSError as error:
-            raise ModelError(f"{original} cannot be linked: {error}") from None
     return home
 
 

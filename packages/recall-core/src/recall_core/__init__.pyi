@@ -85,6 +85,7 @@ from recall_core.hosts.mcp_entry import McpEntry as McpEntry
 from recall_core.hosts.patches import files_in_patch as files_in_patch
 from recall_core.hosts.skill import Skill as Skill
 from recall_core.hosts.tool_shapes import ToolShape as ToolShape
+from recall_core.hosts.tool_shapes import with_task_list as with_task_list
 from recall_core.hosts.transcript_file import TranscriptFile as TranscriptFile
 from recall_core.hosts.transcripts import read_session_row as read_session_row
 from recall_core.hosts.wiring.documents import Document as Document

@@ -78,15 +78,8 @@ def _passing_home(request: ModelRequest) -> Path:
 
     No option leaves out the user's GEMINI.md, or keeps the session from being saved.
     """
-    own, linked = configuration.user_folder(request.environ), request.scratch / ".gemini"
-    try:
-        linked.mkdir()
-        for name in _FOR_SIGNING_IN:
-            if (own / name).exists():
-                (linked / name).symlink_to((own / name).absolute())
-    except OSError as error:
-        raise ModelError(f"its login in {own} could not be linked to: {error.strerror}") from None
-    return request.scratch
+    own = configuration.user_folder(request.environ)
+    return request.link_login(own, _FOR_SIGNING_IN, into=".gemini").parent
 
 
 def _result_in(output: str) -> Payload:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
-from recall_core import Payload, Task, ToolCall, ToolShape
+from recall_core import Payload, ToolCall, ToolShape, with_task_list
 
 _SEARCH = ToolShape(kind="read", folder="dir_path", path=("include_pattern", "include"))
 TOOLS = {
@@ -23,7 +22,6 @@ TOOLS = {
 }
 
 _MOST_FOLDERS_SEARCHED = 200
-_TODO_STATUSES: Mapping[str, Literal["done", "dropped"]] = {"completed": "done", "cancelled": "dropped"}
 # The lines that follow a command's output. Only a failure has one of the first two.
 _REPORT_LINE = r"(Exit Code|Signal|Background PIDs|Process Group PGID): (-?\d{1,10}|SIG\w+)(?:, \d+)*"
 
@@ -53,16 +51,7 @@ def _meant_path(path: str, cwd: str, *, is_searched_for: bool) -> str:
 
 def with_tasks(call: ToolCall) -> ToolCall:
     """Add the to-do list, which each update gives whole."""
-    arguments = Payload(call.arguments or {})
-    if call.name != "write_todos" or not isinstance(arguments.get("todos"), list):
-        return call
-    tasks = (
-        Task(
-            id=str(n), text=todo.text("description"), status=_TODO_STATUSES.get(todo.text("status")) or "open"
-        )
-        for n, todo in enumerate(arguments.tables("todos"))
-    )
-    return call.replace(tasks=tuple(tasks), lists_all_tasks=True)
+    return with_task_list(call, "todos", "description") if call.name == "write_todos" else call
 
 
 def text_of(source: Payload, name: str) -> str:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
-from recall_core import Payload, Task, ToolCall, ToolShape, files_in_patch
+from recall_core import Payload, ToolCall, ToolShape, files_in_patch, with_task_list
 
 REJECTED = "The user rejected permission to use this specific tool call"
 
@@ -19,7 +19,6 @@ _SHAPES = {
     "edit": _EDIT,
     "multiedit": _EDIT.replace(edits="edits"),  # in earlier releases, as `patch` is
 }
-_STATUSES: Mapping[str, Literal["done", "dropped"]] = {"completed": "done", "cancelled": "dropped"}
 
 
 def tool_call(name: str, arguments: Payload, cwd: str, servers: Sequence[object] = ()) -> ToolCall:
@@ -37,14 +36,7 @@ def tool_call(name: str, arguments: Payload, cwd: str, servers: Sequence[object]
 
 def with_tasks(call: ToolCall) -> ToolCall:
     """Add the to-do list, which each update gives whole."""
-    arguments = Payload(call.arguments or {})
-    if call.name != "todowrite" or not isinstance(arguments.get("todos"), list):
-        return call
-    tasks = (
-        Task(id=str(n), text=todo.text("content"), status=_STATUSES.get(todo.text("status"), "open"))
-        for n, todo in enumerate(arguments.tables("todos"))
-    )
-    return call.replace(tasks=tuple(tasks), lists_all_tasks=True)
+    return with_task_list(call, "todos", "content") if call.name == "todowrite" else call
 
 
 def result(call: ToolCall, state: Payload) -> dict[str, Any]:

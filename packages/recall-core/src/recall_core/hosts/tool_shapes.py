@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 from typing import Literal
 
-from recall_core.base.events import FileAccess, ToolCall
+from recall_core.base.events import FileAccess, Task, ToolCall
 from recall_core.base.payload import Payload
 from recall_core.base.public import public
 from recall_core.base.records import Record
 
 #: The name of an argument, or several names of which the first that is given counts.
 Names = str | tuple[str, ...]
+_STATUSES: dict[str, Literal["done", "dropped"]] = {"completed": "done", "cancelled": "dropped"}
 
 
 @public("call")
@@ -63,6 +64,18 @@ class ToolShape(Record):
             if paths := [path for path in listed if path and isinstance(path, str)]:
                 return paths
         return []
+
+
+def with_task_list(call: ToolCall, argument: str, text_field: str) -> ToolCall:
+    """Add the whole to-do list, if this argument holds one: objects with a `status` and a `text_field`."""
+    arguments = Payload(call.arguments or {})
+    if not isinstance(arguments.get(argument), list):
+        return call
+    tasks = (
+        Task(id=str(n), text=item.text(text_field), status=_STATUSES.get(item.text("status"), "open"))
+        for n, item in enumerate(arguments.tables(argument))
+    )
+    return call.replace(tasks=tuple(tasks), lists_all_tasks=True)
 
 
 def _each(names: Names) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from recall_core.base.errors import ModelError
 from recall_core.base.events import Event
 from recall_core.base.public import public
 from recall_core.base.records import Record
@@ -16,7 +17,7 @@ from recall_core.base.settings import Settings
 from recall_core.llm.process import Finished, run_in_own_group
 
 
-@public("run")
+@public("run", "link_login")
 class ModelRequest(Record):
     """One question for a model."""
 
@@ -51,6 +52,22 @@ class ModelRequest(Record):
             name: value for name, value in {**self.environ, **(variables or {})}.items() if value is not None
         }
         return run_in_own_group(argv, stdin, self.folder, environ, timeout_ms / 1000)
+
+    def link_login(self, folder: Path, names: Sequence[str], into: str) -> Path:
+        """Make the folder `into` in `scratch`, with links to these files of the host's, and return it.
+
+        So a host can sign in without the user's other config, and Recall never reads or copies a credential.
+        """
+        stand_in = self.scratch / into
+        link = os.link if os.name == "nt" else os.symlink  # There, a symbolic link takes a privilege.
+        try:
+            stand_in.mkdir()
+            for name in names:
+                if (folder / name).is_file():
+                    link((folder / name).absolute(), stand_in / name)
+        except OSError as error:
+            raise ModelError(f"its login in {folder} could not be linked to: {error.strerror}") from None
+        return stand_in
 
 
 @public("name", "program", "complete")
