@@ -1,10 +1,11 @@
 import json
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall_core.hosts.wiring.json_text import rewrite, without_comments
+from recall_core.hosts.wiring.json_text import as_strict, rewrite, without_comments
 
 VALUES = st.recursive(
     st.none() | st.integers(2, 9) | st.text('a"\\\n{],é', max_size=3),
@@ -46,13 +47,15 @@ def test_what_is_not_changed_keeps_its_odd_spelling():
 def test_no_comment_is_lost_or_repeated_wherever_it_stands(old, new, indent, random):
     def commented(token):
         form = random.choice(["", "", ' // "#{}, }}\n', " /* #{} ] // */"])
-        return token[0] + form.format(token.start())
+        is_last = token[0] not in "[{" and token.string[token.end() :].lstrip()[:1] in ("]", "}")
+        comma = random.choice(["", ",", " ,"]) if is_last else ""
+        return token[0] + random.choice(["{0}{1}", "{1}{0}"]).format(comma, form.format(token.start()))
 
     text = re.sub(r'"(?:[^"\\]|\\.)*"|\w+|\S', commented, json.dumps(old, indent=indent))
 
     changed = rewrite(text, new)
 
-    assert json.loads(without_comments(changed)) == new
+    assert json.loads(as_strict(changed)) == new
     assert sorted(re.findall(r"#\d+", changed)) == sorted(re.findall(r"#\d+", text))
 
 
@@ -64,3 +67,19 @@ def test_a_comment_stays_beside_its_line_when_a_key_comes_and_goes():
 
     assert added == '// top\n{\n  // why\n  "url": "http://a/*b*/", // mine\n  "new": 1\n}\n'
     assert rewrite(added, old) == text
+
+
+def test_trailing_commas_stay_when_a_key_comes_and_goes():
+    text = '{\n  "list": [",]",],\n  "last": 1, // mine\n}\n'
+    old = {"list": [",]"], "last": 1}
+
+    added = rewrite(text, old | {"new": 2})
+
+    assert added == text.replace("mine", 'mine\n  "new": 2,')
+    assert rewrite(added, old) == text
+
+
+@pytest.mark.parametrize("text", ["{,}", "[ /**/ ,]", "[1,,]"])
+def test_a_comma_after_no_value_is_still_an_error(text):
+    with pytest.raises(ValueError, match="Expecting|trailing"):
+        json.loads(as_strict(text))

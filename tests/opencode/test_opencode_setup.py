@@ -40,8 +40,8 @@ def test_connect_writes_one_list_that_repair_mends_and_disconnect_takes_out(sand
     assert sandbox.files() == before
 
 
-def test_disconnect_keeps_a_file_that_had_only_its_schema(sandbox):
-    (sandbox.project / "opencode.json").write_text('{\n  "$schema": "https://opencode.ai/config.json"\n}')
+def test_disconnect_keeps_a_file_that_had_only_its_schema_and_a_trailing_comma(sandbox):
+    (sandbox.project / "opencode.json").write_text('{\n  "$schema": "https://opencode.ai/config.json",\n}')
     before = sandbox.files()
 
     for command in ("install", "uninstall"):

@@ -4,20 +4,26 @@ from __future__ import annotations
 
 import contextlib
 import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from recall_core import Finished, ModelBackend, ModelError, ModelRequest, Payload
+from recall_core import (
+    Finished,
+    JsoncPath,
+    JsonEdit,
+    ModelBackend,
+    ModelError,
+    ModelRequest,
+    Payload,
+    RecallError,
+)
 from recall_opencode import locations
 from recall_opencode.settings import MODEL, TIMEOUT_MS
 
 _AGENT = "recall-sealed"
+_CONFIG_FILES = ("config.json", "opencode.json", "opencode.jsonc")
 _NO_TOOLS = {"*": "deny"}
 _OFF = ("PROJECT_CONFIG", "CLAUDE_CODE", "EXTERNAL_SKILLS", "AUTOUPDATE", "AUTOCOMPACT", "LSP_DOWNLOAD")
-_STRING = r'("(?:\\.|[^"\\])*")'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[]}}])")
 
 
 class HeadlessOpenCode(ModelBackend):
@@ -56,8 +62,12 @@ def _answer(finished: Finished) -> str:
 
 def _sealed_config(request: ModelRequest) -> str:
     """It is merged over the user's files, so each MCP server must be turned off by its name."""
-    given = _parsed(request.environ.get("OPENCODE_CONFIG_CONTENT", ""), "OPENCODE_CONFIG_CONTENT")
-    servers = [name for config in (given, *_user_configs(request.environ)) for name in config.table("mcp")]
+    try:
+        given = Payload(json.loads(request.environ.get("OPENCODE_CONFIG_CONTENT") or "{}"))
+        servers = [name for each in (given, *_user_configs(request.environ)) for name in each.table("mcp")]
+    except (ValueError, TypeError, RecallError) as error:
+        cause = error if isinstance(error, RecallError) else "OPENCODE_CONFIG_CONTENT is not valid JSON."
+        raise ModelError(f"OpenCode's MCP servers cannot be turned off: {cause}") from None
     instructions = request.scratch / "instructions.md"
     instructions.write_text(request.instructions, encoding="utf-8")
     agent = {"mode": "primary", "prompt": f"{{file:{instructions.as_posix()}}}", "permission": _NO_TOOLS}
@@ -67,23 +77,12 @@ def _sealed_config(request: ModelRequest) -> str:
     )
 
 
-def _user_configs(environ: Mapping[str, str]) -> Iterator[Payload]:
+def _user_configs(environ: Mapping[str, str]) -> list[Payload]:
     home = f"{locations.user_folder(environ)}/.opencode"
     folders = filter(None, (locations.config_folder(environ), home, environ.get("OPENCODE_CONFIG_DIR")))
-    files = [
-        Path(each, name) for each in folders for name in ("config.json", "opencode.json", "opencode.jsonc")
-    ]
-    for path in filter(Path.is_file, [*files, Path(environ.get("OPENCODE_CONFIG", ""))]):
-        yield _parsed(path.read_text(encoding="utf-8-sig", errors="replace"), str(path))
-
-
-def _parsed(text: str, source: str) -> Payload:
-    """Read JSON that may have comments and trailing commas, as any of OpenCode's may."""
-    plain = _LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text))
-    try:
-        return Payload(json.loads(plain.strip() or "{}"))
-    except (ValueError, TypeError):
-        raise ModelError(f"{source} is not valid JSON, so its MCP servers cannot be turned off") from None
+    files = [f"{each}/{name}" for each in folders for name in _CONFIG_FILES]
+    files += filter(None, [environ.get("OPENCODE_CONFIG")])
+    return [Payload(JsonEdit.read(JsoncPath(file))) for file in files]
 
 
 def _bare_folder(scratch: Path) -> str:

@@ -101,8 +101,8 @@ class _Move(Edit):
         """Move the entries, with whatever the user has added to the server's, such as `env`."""
         both = self._new.installed(text)
         moved = self._old.removed(both)
-        document = json.loads(json_text.without_comments(moved))
-        before = _server_entries(json.loads(json_text.without_comments(text or "{}")))
+        document = json.loads(json_text.as_strict(moved))
+        before = _server_entries(json.loads(json_text.as_strict(text or "{}")))
         after = _server_entries(document)
         for lost in before.keys() - after.keys():
             for gained in after.keys() - before.keys():

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from recall_core.base.text import decode
-from recall_core.hosts.wiring.json_text import without_comments
+from recall_core.hosts.wiring.json_text import as_strict
 from recall_core.hosts.wiring.plan import Step
 
 Difference = dict[str, Any]
@@ -29,7 +29,7 @@ def differences(step: Step, *, with_values: bool) -> list[Difference]:
 
 
 def _parse_json(text: str) -> Any:
-    return json.loads(without_comments(text))
+    return json.loads(as_strict(text))
 
 
 def _between(old: Any, new: Any, path: str) -> Iterator[Difference]:

@@ -133,15 +133,15 @@ class DocumentEdit(Edit):
 
 @public()
 class JsoncPath(type(Path())):  # type: ignore[misc]  # `Path` cannot be subclassed before Python 3.12
-    """The path of a JSON file in which the host allows comments, though it is not named `.jsonc`."""
+    """The path of a JSON file that may have comments and trailing commas, though it is not named `.jsonc`."""
 
 
 class JsonEdit(DocumentEdit):
     @staticmethod
     def _parse(path: Path, text: str) -> Document:
-        allows_comments = path.suffix == ".jsonc" or isinstance(path, JsoncPath)
+        is_jsonc = path.suffix == ".jsonc" or isinstance(path, JsoncPath)
         try:
-            bare = json_text.without_comments(text) if allows_comments else text
+            bare = json_text.as_strict(text) if is_jsonc else text
             document = json.loads(bare) if text.strip() else {}
         except (ValueError, RecursionError) as error:
             cause = _describe_json_error(error) if isinstance(error, json.JSONDecodeError) else error

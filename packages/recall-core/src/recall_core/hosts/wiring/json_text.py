@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"\s*")
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|(//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z))')
+_STRING_OR_LAST_COMMA = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[{]\s*+,|(,)(?=\s*+[]}])')
 
 
 class _Style(NamedTuple):
@@ -35,9 +36,14 @@ def without_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"\S", " ", found[1]) if found[1] else found[0], text)
 
 
+def as_strict(text: str) -> str:
+    """Return JSONC as JSON, with spaces in place of its comments and trailing commas."""
+    return _STRING_OR_LAST_COMMA.sub(lambda found: " " if found[1] else found[0], without_comments(text))
+
+
 def rewrite(text: str, value: Any) -> str:
-    """Return `text`, which must be valid JSON but for comments, changed to hold `value`. Comments stay."""
-    bare = without_comments(text)
+    """Return `text`, which must be valid JSONC, changed to hold `value`. Comments and trailing commas stay."""
+    bare = as_strict(text)
     start = _skip_space(bare, 0)
     old, end = _DECODER.raw_decode(bare, start)
     indent = _indent_of(bare[start:end]) if old else "  "
@@ -58,7 +64,7 @@ def _rewrite_value(source: str, old: Any, new: Any, style: _Style, margin: str) 
         return _after(_comments_in(source, "", style), "", style) + _dump(new, style, margin)
     if not (old and new) and without_comments(source) == source:
         return _dump(new, style, margin)
-    members, closing = _members(source)
+    members, last_comma, closing = _members(source)
     space_before = _space_for_new(members, style, margin)
     _, is_multiline, margin = space_before.rpartition("\n")
     style = style if is_multiline else style._replace(indent=None)
@@ -82,7 +88,8 @@ def _rewrite_value(source: str, old: Any, new: Any, style: _Style, margin: str) 
         comments = ""
     for passed in waiting:
         comments = _with_comments_of(passed, comments, style)
-    return source[0] + ",".join(written) + _after(comments, closing, style) + source[-1]
+    inside = ",".join(written) + last_comma if written else ""
+    return source[0] + inside + _after(comments, closing, style) + source[-1]
 
 
 def _space_for_new(members: list[_Member], style: _Style, margin: str) -> str:
@@ -137,10 +144,10 @@ def _pair_items(members: list[_Member], new: list[Any]) -> list[tuple[str | None
     return pairs
 
 
-def _members(source: str) -> tuple[list[_Member], str]:
-    """Split the source of an object or array into its members, and the space before its closing bracket."""
-    bare = without_comments(source)
-    closing = len(bare[:-1].rstrip())
+def _members(source: str) -> tuple[list[_Member], str, str]:
+    """Split an object or array into its members, a trailing comma if any, and the space before its end."""
+    with_commas, bare = without_comments(source), as_strict(source)
+    closing = len(with_commas[:-1].rstrip())
     members, position = [], 1
     while position < closing:
         key_start = value_start = _skip_space(bare, position)
@@ -149,7 +156,7 @@ def _members(source: str) -> tuple[list[_Member], str]:
             key, key_end = _DECODER.raw_decode(bare, key_start)
             value_start = _skip_space(bare, _skip_space(bare, key_end) + 1)
         value, value_end = _DECODER.raw_decode(bare, value_start)
-        separator = min(_skip_space(bare, value_end), closing)
+        separator = min(_skip_space(with_commas, value_end), closing)
         members.append(
             _Member(
                 space_before=source[position:key_start],
@@ -161,7 +168,7 @@ def _members(source: str) -> tuple[list[_Member], str]:
             )
         )
         position = separator + 1
-    return members, source[closing:-1]
+    return members, "," if source[closing - 1] == "," else "", source[closing:-1]
 
 
 def _dump(value: Any, style: _Style, margin: str) -> str:
