@@ -2,12 +2,14 @@
 
 import json
 import os
+import sqlite3
 import threading
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from recall_core import Event, Prompt, SessionEnd
+from recall_core import Event, Prompt, Runtime, SessionEnd
 from recall_core.base import clock
 from recall_core.features.capture import transcript_sweep
 from recall_core.hosts.transcripts import Transcript
@@ -221,3 +223,16 @@ def test_a_move_of_the_repository_does_not_teach_its_past_again(sandbox, session
     sweep(Session(sandbox, "a fork"), row)
 
     assert [memory.times_taught for memory in session.memories()] == [1]
+
+
+def test_the_store_can_be_written_while_a_transcript_is_read(sandbox, session, monkeypatch):
+    def rows(_runtime, _path):
+        with closing(sqlite3.connect(sandbox.open().home.database, timeout=0)) as other:
+            other.execute("BEGIN IMMEDIATE")
+        return [json.loads(typed(RULE))]
+
+    monkeypatch.setattr(Runtime, "transcript_rows", rows)
+
+    sweep(session)
+
+    assert session.states() == [(RULE, "active")]

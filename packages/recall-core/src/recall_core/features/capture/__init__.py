@@ -31,8 +31,6 @@ def on_recorded(event: Event, context: WorkerContext) -> None:
 
         learn(event, context)
     elif isinstance(event, Outcome) and event.status == "interrupted":
-        runtime = context.recall.runtimes.get(context.runtime_name)
-        transcript_sweep.wait_until_written(event, context.at, runtime)
         # The user may have said why, where only the transcript shows it.
         transcript_sweep.sweep(event, context)
 

@@ -8,7 +8,7 @@ import time
 
 from recall_core import journal
 from recall_core.base import clock
-from recall_core.base.events import Event, Message, Prompt
+from recall_core.base.events import Event, Message, Outcome, Prompt
 from recall_core.base.project import Project
 from recall_core.base.runtime import Runtime
 from recall_core.base.text import checksum
@@ -49,19 +49,28 @@ def sweep(event: Event, context: WorkerContext) -> None:
     A message is known by its checkout and text, so a resumed or forked session does not teach its past again.
     """
     runtime = context.recall.runtimes.get(context.runtime_name)
-    if not (runtime and event.transcript):
+    if runtime and (path := event.transcript):
+        # A long session takes seconds to read, and other writers must not wait for that.
+        context.afterwards("capture", lambda: _sweep(event, runtime, path, context))
+
+
+def _sweep(event: Event, runtime: Runtime, path: str, context: WorkerContext) -> None:
+    if isinstance(event, Outcome):
+        wait_until_written(event, context.at, runtime)
+    key = checksum(path)
+    with context.recall.read() as store:
+        read_so_far = store.query("SELECT position FROM transcripts WHERE mark = ?", [key])
+    transcript = Transcript(runtime, path, sum(row["position"] for row in read_so_far))
+    typed = [each for each in transcript.messages(SWEPT_BYTES) if each.author in ("person", "unverified")]
+    if not (typed or transcript.position):
         return
-    transaction, key = context.transaction, checksum(event.transcript)
-    read_so_far = transaction.query("SELECT position FROM transcripts WHERE mark = ?", [key])
-    transcript = Transcript(runtime, event.transcript, sum(row["position"] for row in read_so_far))
-    stored = projects.find(transaction, context.project)
-    resumed_at = stored.resumed_at if stored else None
-    for message in transcript.messages(SWEPT_BYTES):
-        if message.author in ("person", "unverified") and _may_be_swept(message, resumed_at):
-            _learn_if_unheard(message, event, context)
-    if transcript.position:
+    with context.write() as writing:
+        stored = projects.find(writing.transaction, context.project)
+        for message in typed:
+            if _may_be_swept(message, stored.resumed_at if stored else None):
+                _learn_if_unheard(message, event, writing)
         row = {"mark": key, "at": clock.now(), "position": transcript.position}
-        transaction.db.table("transcripts").insert(row, replace=True)
+        writing.transaction.db.table("transcripts").insert(row, replace=True)
 
 
 def wait_until_written(event: Event, happened_at: str, runtime: Runtime | None) -> None:
