@@ -15,13 +15,14 @@ from pathlib import Path
 import pytest
 import tomlkit
 
-from recall_core import RecallError
+from recall_core import Payload, RecallError
 from recall_core.base.guard import guard_from
 from recall_core.features.guards.plain import compile_rule
 from recall_core.redaction import redact, redact_data
 from support import fake_credentials, mutation, parsers
 from support.actions import DATA, projects_in
 from support.mutation import TELLTALE, as_bytes, as_json, of_data, of_text, planted
+from support.opencode_database import Database
 from support.parsers import HOSTS
 
 TESTS = Path(__file__).parents[1]
@@ -34,6 +35,7 @@ RULES = [rule["text"] for project in PROJECTS for rule in project["rules"]]
 LINES = [line for each in PROJECTS for call in each["actions"] if (line := call["input"].get("command"))]
 # The host's names for a session and its files. They are kept exactly, and so are not redacted.
 NAMES = {"cwd", "session_id", "sessionId", "agent_id", "transcript_path", "sessionFile", "model"}
+INNER_NAMES = {"sessionID", "parentID", "directory"}  # OpenCode's, which are not at the top
 
 
 class Hang(BaseException):
@@ -93,7 +95,9 @@ def test_payloads(sandbox, recall, host):
     def case(rng):
         payload = of_data(rng, rng.choice(samples))
         if isinstance(payload, dict) and rng.random() < 0.5:
-            payload |= planted(rng, {name: payload[name] for name in sorted(payload.keys() - NAMES)})
+            payload |= planted(
+                rng, {name: payload[name] for name in sorted(payload.keys() - NAMES)}, INNER_NAMES
+            )
         parsers.run_hook(recall, host, as_json(rng, payload))
 
     fuzz(case, 200 * TIMES)
@@ -111,7 +115,7 @@ KIRO_ROWS = [
 ]
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", [host for host in HOSTS if host != "opencode"])
 def test_transcripts(sandbox, recall, host):
     rows = [row for path in folder_of(host).glob("*.jsonl") for row in rows_in(path)] or KIRO_ROWS
     file = sandbox.root / "transcript.jsonl"
@@ -124,6 +128,31 @@ def test_transcripts(sandbox, recall, host):
         assert all(isinstance(each.text, str) for each in parsers.read_transcript(recall, host, file))
 
     fuzz(case, 200 * TIMES)
+
+
+def test_sessions_in_a_database(sandbox, recall):
+    database, runtime = Database(sandbox), recall.runtime("opencode")
+    path = database.begin("ses_1")
+    database.say("user", "never use npm", metadata={"recall": {"typed": "never use npm"}})
+    database.run("npm i", "Error: no", 1)
+    database.say("assistant", "It fails.", time={"start": 1, "end": 2})
+    with closing(sqlite3.connect(database.path, isolation_level=None)) as db:
+        db.execute("PRAGMA synchronous = off")
+        rows = [
+            (name, *row) for name in ("message", "part") for row in db.execute(f"SELECT id, data FROM {name}")
+        ]
+
+        def case(rng):
+            table, key, data = rng.choice(rows)
+            update = f"UPDATE {table} SET data = CAST(? AS TEXT) WHERE id = ?"
+            db.execute(update, [as_json(rng, of_data(rng, json.loads(data))), key])
+            # `Transcript` would take any error of the adapter's for a session that is gone.
+            found = list(runtime.read_transcript(path, map(Payload, runtime.transcript_rows(path))))
+            db.execute(update, [data, key])
+            assert len(found) >= 2
+            assert all(isinstance(each.text, str) for each in found)
+
+        fuzz(case, 100 * TIMES)
 
 
 def test_exports(sandbox, recall):

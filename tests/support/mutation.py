@@ -76,10 +76,12 @@ def as_bytes(rng, text):
     return text.encode(rng.choices(("utf-8", "utf-8-sig", "utf-16"), (18, 1, 1))[0], "surrogatepass")
 
 
-def planted(rng, data):
-    """With the credential as a word of its own in one of its texts."""
+def planted(rng, data, spared=()):
+    """With the credential as a word of its own in one of its texts, but not under a key that is `spared`."""
     top = [data]
-    texts = [(parent, key) for parent, key in _places(top) if isinstance(parent[key], str)]
+    texts = [
+        (parent, key) for parent, key in _places(top) if isinstance(parent[key], str) and key not in spared
+    ]
     for parent, key in rng.sample(texts, min(1, len(texts))):
         at = rng.randint(0, len(parent[key]))
         parent[key] = f"{parent[key][:at]} {CREDENTIAL} {parent[key][at:]}"
