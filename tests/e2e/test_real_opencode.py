@@ -9,7 +9,7 @@ import pytest
 from recall_core.base.turns import SEND_BACK_OPENING
 from support.agent import Agent
 from support.models import Session, found
-from support.real_host import OPENCODE, scripted_model
+from support.real_host import OPENCODE, install, scripted_model
 from support.real_opencode import opencode, opencode_command, serving
 from support.sandbox import BIN, eventually
 from support.terminal import in_terminal
@@ -379,6 +379,27 @@ def test_a_broken_installation_blocks_no_tool(sandbox, fault):
 
     assert (sandbox.project / "ran").exists()
     eventually(lambda: not children(sandbox))
+
+
+@slow
+def test_a_prompt_does_not_wait_out_a_list_of_tools_that_never_comes(sandbox):
+    """Both timers are on one event loop, so their order does not depend on the machine's load."""
+    plugin, hook = sandbox.user / ".config/opencode/plugins/recall.js", sandbox.root / "recall-hook"
+    answer = """echo '{"id": '$n', "enabled": true, "stdout": "{}"}'"""
+    hook.write_text(f"#!/bin/sh\nwhile read line; do n=$((n + 1)); [ $n = 2 ] || {answer}; done\n")
+    hook.chmod(0o755)
+    host = """
+        const hooks = await Recall({ directory: process.cwd(), client: { session: { get: () => ({}) } } });
+        const prompt = hooks["chat.message"]({ sessionID: "s" }, { message: {}, parts: [] });
+        const first = (wait) => Promise.race([prompt.then(() => "prompt"), sleep(wait, "timer")]);
+        console.log(...(await Promise.all([first(HOOK_MS - 500), first(HOOK_MS + 500)])));
+        process.exit();
+    """
+    plugin.write_text(plugin.read_text().replace(str(BIN / "recall-hook"), str(hook)) + host)
+
+    done = sandbox.run([install(OPENCODE) / "opencode", plugin], env={"BUN_BE_BUN": "1"})
+
+    assert done.stdout.split() == [b"timer", b"prompt"]
 
 
 @slow

@@ -6,7 +6,6 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const OWNER = Symbol.for("recall.plugin");
-const LISTING_MS = 10000; // OpenCode asks for a plugin's tools only once, and waits longer for an MCP server's
 const TOAST_MS = 10000;
 const JUST_TYPED_MS = 10000;
 const IS_TERMINAL = /tui.worker/.test(process.argv[1]); // the terminal interface runs its server in a worker
@@ -103,6 +102,7 @@ export const Recall = async ({ client, directory }) => {
   const brief = (session, payload) => (session.briefing = tell(session, payload).then(({ context }) => context));
 
   async function onPrompt(input, { message, parts }) {
+    const patience = sleep(HOOK_MS, undefined, { ref: false }); // what comes later goes with the next result
     if (!(await open())) return;
     const session = await find(input.sessionID);
     const own = parts.filter((part) => part.type === "text" && !part.synthetic);
@@ -115,10 +115,10 @@ export const Recall = async ({ client, directory }) => {
     session.wasTyped ||= typed !== undefined;
     session.turnID ??= message.id;
     Object.assign(session, { prompt: message, isBusy: true, isCommand: false, answer: { text: "", finish: "error" } });
-    await (session.briefing ?? brief(session, { ...about(session, "session.created"), isResumed: session.isResumed }));
-    await advise(session, { input, output: { parts: own } });
-    await open(); // in case the list of tools has failed meanwhile
-    await Promise.race([listing, sleep(LISTING_MS, undefined, { ref: false })]);
+    if (!session.briefing) brief(session, { ...about(session, "session.created"), isResumed: session.isResumed });
+    const advised = session.briefing.then(() => advise(session, { input, output: { parts: own } }));
+    // OpenCode reads the tools once, after the first prompt. `open` asks again if their list has failed meanwhile.
+    await Promise.race([advised.then(open).then(() => listing), patience]);
     if (!session.unsent.length) return;
     const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}r`; // parts are ordered by id
     parts.push({ id, sessionID: input.sessionID, messageID: message.id, type: "text", text: takeUnsent(session), synthetic: true });
