@@ -5,15 +5,16 @@ import pytest
 from recall_kiro import doctor_checks, gaps
 from recall_kiro.runtime import Kiro
 from support import payloads
+from support.agent import Agent
 from support.turn_rules import add_rules
 
 RULE = "use pnpm here, not npm"
 PASSED, FAILED = "Output:\nok\n\nExit Code: 0", "Output:\nerror: no\n\nExit Code: 1"
 
 
-def send(sandbox, event, env=None, **fields):
+def send(sandbox, event, **fields):
     payload = {"hook_event_name": event, "session_id": "sess_1", "cwd": str(sandbox.project)}
-    return sandbox.send("kiro", payload | fields, env=env)
+    return Agent(sandbox, "kiro").send(payload | fields)
 
 
 def warnings(sandbox):

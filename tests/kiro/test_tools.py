@@ -1,6 +1,7 @@
 """Each of Kiro's tools is refused where its shell equivalent is. No shape here is a recording."""
 
 import json
+from functools import cache
 
 import pytest
 
@@ -146,20 +147,33 @@ def rules_against(sandbox, name, arguments):
     return [text for text in GUARDS if text in refusal]
 
 
+@cache
+def rules_against_line(sandbox, line):
+    return rules_against(sandbox, "execute_bash", {"command": line})
+
+
 @pytest.mark.parametrize(("name", "arguments", "line"), cases(REFUSED))
 def test_a_tool_is_refused_by_the_rule_that_refuses_its_equivalent(guarded, name, arguments, line):
-    [rule] = rules_against(guarded, "execute_bash", {"command": line})
+    [rule] = rules_against_line(guarded, line)
 
     assert rules_against(guarded, name, arguments) == [rule]
 
 
 @pytest.mark.parametrize(("name", "arguments", "line"), cases(ALLOWED))
 def test_a_harmless_twin_passes(guarded, name, arguments, line):
-    assert rules_against(guarded, "execute_bash", {"command": line}) == []
+    assert rules_against_line(guarded, line) == []
     assert rules_against(guarded, name, arguments) == []
 
 
-@pytest.mark.parametrize(("rows", "is_refused"), [(REFUSED, True), (ALLOWED, False)])
+@pytest.mark.parametrize(
+    ("rows", "is_refused"),
+    [
+        pytest.param(REFUSED[1::8], True, id="some refused"),
+        pytest.param(ALLOWED[:1], False, id="one allowed"),
+        pytest.param(REFUSED, True, id="refused", marks=pytest.mark.slow),
+        pytest.param(ALLOWED, False, id="allowed", marks=pytest.mark.slow),
+    ],
+)
 def test_the_real_hook_answers_the_same(guarded, rows, is_refused):
     for names, arguments, _ in rows:
         reply = guarded.send("kiro", payload_of(guarded, names.split()[0], arguments))
