@@ -81,5 +81,5 @@ def test_trailing_commas_stay_when_a_key_comes_and_goes():
 
 @pytest.mark.parametrize("text", ["{,}", "[ /**/ ,]", "[1,,]"])
 def test_a_comma_after_no_value_is_still_an_error(text):
-    with pytest.raises(ValueError, match="Expecting|trailing"):
+    with pytest.raises(ValueError, match=r"Expecting|trailing"):
         json.loads(as_strict(text))

@@ -190,9 +190,8 @@ class Copilot(JsonReplyRuntime):
         return payload
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
-        from recall_copilot.transcripts import messages_in
-
-        return (message for row in rows for message in messages_in(path, row))
+        """A sub-agent's rows are left out."""
+        return super().read_transcript(path, (row for row in rows if not row.get("agentId")))
 
     def may_be_typed(self, row: bytes) -> bool:
         return b'"user.message"' in row or b'"human_response"' in row

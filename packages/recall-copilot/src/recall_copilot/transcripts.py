@@ -16,16 +16,6 @@ def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         yield path, _folder_of(path)
 
 
-def messages_in(path: str, row: Payload) -> Iterator[Message]:
-    """Yield what a row says, and its tool call as a line. A sub-agent's rows are left out."""
-    for part in () if row.get("agentId") else parts_of(path, row):
-        if isinstance(part, Message):
-            yield part
-        elif call := part.call:
-            subject = call.command or " ".join(file.path for file in call.files)
-            yield Message(text=f"[{call.name}] {subject}", author="agent", at=part.at)
-
-
 def parts_of(path: str, row: Payload) -> Iterator[Message | ToolRecord]:
     kind, data, at = row.text("type"), row.table("data"), row.text("timestamp") or None
     if kind == "tool.execution_start":

@@ -159,11 +159,6 @@ class Gemini(JsonReplyRuntime):
 
         return sessions.rows_in(path)
 
-    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
-        from recall_gemini import sessions
-
-        return (message for row in rows for message in sessions.messages_in(row))
-
     def read_session(self, path: str, row: Payload) -> Iterable[Message | ToolRecord]:
         from recall_gemini import sessions
 

@@ -84,11 +84,3 @@ def parts_of(row: Payload) -> Iterator[Message | ToolRecord]:
                 **tool_calls.result(call, response.text("output"), shown, response.text("error"))
             )
         yield record
-
-
-def messages_in(row: Payload) -> Iterator[Message]:
-    for part in parts_of(row):
-        if isinstance(part, Message):
-            yield part
-        elif part.call and part.call.command:
-            yield Message(text=f"[{part.call.name}] {part.call.command}", author="agent", at=part.at)

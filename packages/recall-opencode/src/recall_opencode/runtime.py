@@ -19,7 +19,7 @@ from recall_core import (
 )
 
 if TYPE_CHECKING:
-    from recall_core import Installer, Message, ModelBackend, Project, ToolRecord
+    from recall_core import Installer, Message, ModelBackend, ToolRecord
 
 
 class OpenCode(ExtensionRuntime):
@@ -66,11 +66,6 @@ class OpenCode(ExtensionRuntime):
         call = {"tool": "bash", "args": {"command": event.call.command}}
         return _hook(event, call, {"output": event.output, "metadata": {"exit": 0}})
 
-    def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
-        from recall_opencode.installer import OpenCodeInstaller
-
-        return OpenCodeInstaller().is_enabled(project, environ)
-
     def list_transcripts(self, environ: Mapping[str, str]) -> Iterable[tuple[str, str]]:
         from recall_opencode.sessions import held
 
@@ -98,11 +93,6 @@ class OpenCode(ExtensionRuntime):
 
     def may_be_typed(self, row: bytes) -> bool:
         return b'"user"' in row
-
-    def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
-        from recall_opencode.sessions import messages_in
-
-        return messages_in(rows)
 
     def read_session(self, path: str, row: Payload) -> Iterable[Message | ToolRecord]:
         from recall_opencode.sessions import parts_of

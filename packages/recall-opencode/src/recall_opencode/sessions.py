@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -61,15 +61,6 @@ def rows_of(path: str) -> Iterator[dict[str, Any]]:
                 "at": at,
                 "part": part,
             }
-
-
-def messages_in(rows: Iterable[Payload]) -> Iterator[Message]:
-    for part in (part for row in rows for part in parts_of(row)):
-        if isinstance(part, Message):
-            yield part
-        elif call := part.call:
-            detail = call.command or " ".join(file.path for file in call.files)
-            yield Message(text=f"[{call.name}] {detail}", author="agent", at=part.at)
 
 
 def parts_of(row: Payload) -> Iterator[Message | ToolRecord]:

@@ -13,7 +13,6 @@ from recall_core import (
     HookCall,
     Outcome,
     Payload,
-    Project,
     Prompt,
     SessionEnd,
     SessionStart,
@@ -74,11 +73,6 @@ class Pi(ExtensionRuntime):
             return common | {"type": "agent_end", "messages": [answer], "canContinue": True}
         call = {"toolName": "bash", "input": {"command": event.call.command}}
         return common | {"type": "tool_result", "content": event.output} | call
-
-    def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
-        from recall_pi.installer import PiInstaller
-
-        return PiInstaller().is_enabled(project, environ)
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
         from recall_pi.transcripts import messages_in

@@ -198,8 +198,16 @@ class Runtime(ABC):
         return True
 
     def read_transcript(self, path: str, rows: Iterable[Payload]) -> Iterable[Message]:
-        """Return the messages in some rows of a JSON Lines transcript. They need not be its first rows."""
-        return ()
+        """Return the messages in some rows of a JSON Lines transcript. They need not be its first rows.
+
+        By default they are those of `read_session`, and a line of the agent's for each tool call.
+        """
+        for part in (part for row in rows for part in self.read_session(path, row) or ()):
+            if isinstance(part, Message):
+                yield part
+            elif call := part.call:
+                subject = call.command or " ".join(file.path for file in call.files)
+                yield Message(text=f"[{call.name}] {subject}", author="agent", at=part.at)
 
     def transcript_rows(self, path: str) -> Iterable[Mapping[str, Any]] | None:
         """Return all of a session's rows as they are now, oldest first, or None to have its file read.

@@ -18,7 +18,7 @@ from recall_core.hosts.wiring.edits import Edit, JsonEdit
 _EVERYWHERE = "*"
 
 
-@public("tool_prefix", "own_folder", "extension", "is_enabled")
+@public("tool_prefix", "own_folder", "extension")
 class ExtensionInstaller(Installer):
     """It writes nothing in a repository. Both scopes share one file, so no event comes twice."""
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 
 from recall_core.base.events import Reply
 from recall_core.base.payload import Payload
+from recall_core.base.project import Project
 from recall_core.base.runtime import HookCall, Response, Runtime
 
 
@@ -20,3 +22,9 @@ class ExtensionRuntime(Runtime):
             return Reply.from_dict(Payload(json.loads(response.stdout)))
         except (ValueError, TypeError):
             return Reply()
+
+    def is_enabled(self, project: Project, environ: Mapping[str, str]) -> bool:
+        from recall_core.hosts.bridge.installer import ExtensionInstaller
+
+        installer = self.installer()
+        return not isinstance(installer, ExtensionInstaller) or installer.is_enabled(project, environ)

@@ -42,7 +42,7 @@ def as_strict(text: str) -> str:
 
 
 def rewrite(text: str, value: Any) -> str:
-    """Return `text`, which must be valid JSONC, changed to hold `value`. Comments and trailing commas stay."""
+    """Return `text`, which is valid JSONC, changed to hold `value`. Comments and trailing commas stay."""
     bare = as_strict(text)
     start = _skip_space(bare, 0)
     old, end = _DECODER.raw_decode(bare, start)
