@@ -61,3 +61,24 @@ def test_one_process_serves_two_sessions_under_the_agents_variables(sandbox, pac
     }
     found = {each["session"]: (each["origin"], each["state"]) for each in sandbox.everything()}
     assert (found["a"], found["b"][0]) == (("user", "active"), "agent")
+
+
+@pytest.mark.slow
+@pytest.mark.host(NODE)
+def test_a_process_that_starts_slowly_is_kept_and_one_that_stays_silent_is_not(sandbox):
+    """The stand-in answers its second request, and no other."""
+    recall, hook, host = sandbox.open(), sandbox.root / "recall-hook", sandbox.root / "host.mjs"
+    answer = """echo '{"id": 2, "enabled": true}'"""
+    hook.write_text(f"#!/bin/sh\necho >> starts; read a; read b; {answer}; while read c; do :; done\n")
+    hook.chmod(0o755)
+    part = """
+        const bridge = new Bridge(process.cwd());
+        for (const _ of Array(4)) console.log(await bridge.isEnabled());
+    """
+    extension = Extension(host, target_for(recall, recall.runtime("pi")), part, {"hook": hook})
+    host.write_text(extension.installed(None))
+
+    done = sandbox.run([real_host.install(NODE) / "node", host])
+
+    assert done.stdout.split() == [b"undefined", b"true", b"undefined", b"undefined"]
+    assert (sandbox.project / "starts").read_text() == "\n\n"

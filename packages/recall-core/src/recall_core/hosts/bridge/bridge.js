@@ -66,11 +66,13 @@ class Bridge {
   #ask(request, milliseconds = HOOK_MS) {
     const id = ++this.#lastId;
     return new Promise((resolve) => {
+      // A slow list of tools holds up nothing else, and a slow start would be as slow in a new process.
+      const mayBeSlow = request.tools || (request.open && !this.#process);
       const child = (this.#process ??= this.#start());
       const line = JSON.stringify({ ...request, id });
       const timer = setTimeout(() => {
         settle({});
-        if (!request.tools) this.stop(child); // a slow list of tools holds up nothing else
+        if (!mayBeSlow) this.stop(child);
       }, milliseconds);
       const settle = (answer) => {
         clearTimeout(timer);
