@@ -30,7 +30,7 @@ class Waiting(Entry):
     #: What each answer would do, as words that follow "would".
     approving: str
     rejecting: str
-    #: The older rule, or the fact's current value, that approving would retire.
+    #: The other rule, or the fact's current value, that approving would retire.
     rival: Memory | None
     #: The ordinary work that its held guards would have stopped.
     examples: Sequence[str] = ()

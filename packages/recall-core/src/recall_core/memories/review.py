@@ -49,9 +49,11 @@ def question_about(store: Store, memory: Memory) -> Question:
     """Return what review asks about a memory. The order of the questions is that of `curation.approve`."""
     if memory.deletion_requested_at:
         return Question("an agent asked to delete it", "delete it", "keep it")
-    if older := store.rival_of(memory):
-        reason = f'it may conflict with the older {older.short_id}, "{older.text}"; rejecting keeps both'
-        return Question(reason, "retire the older rule", "keep both", older)
+    if rival := store.rival_of(memory):
+        # A rule that was restored or edited can be older than the one that it conflicts with.
+        age = "newer" if rival.created_at > memory.created_at else "older"
+        reason = f'it may conflict with the {age} {rival.short_id}, "{rival.text}"; rejecting keeps both'
+        return Question(reason, f"retire the {age} rule", "keep both", rival)
     if memory.is_often_overridden:
         reason = f"you have overridden its guard {memory.overrides} times; rejecting keeps the guard"
         return Question(reason, "turn its guard off", "keep the guard")

@@ -297,7 +297,7 @@ def _say_effects(superseded: Sequence[Memory], *, has_conflict: bool) -> None:
     for older in superseded:
         console.say(f"It replaces: {shorten(older.text, 100)} (undo: recall restore {older.short_id})")
     if has_conflict:
-        console.say("It may conflict with an older rule. Both are kept until you decide in `recall review`.")
+        console.say("It may conflict with another rule. Both are kept until you decide in `recall review`.")
 
 
 def _ask_model_about(recall: Recall, memory: Memory) -> None:
