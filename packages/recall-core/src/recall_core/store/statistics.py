@@ -43,12 +43,34 @@ def use_by_project(store: Store) -> dict[str | None, dict[str, Any]]:
 
 
 def rules_learned_by_day(store: Store, first_day: str, project: Project | None) -> Counter[str]:
+    """Count each rule once, however often it was restated, on the day of its first wording."""
     sql = f"""
-        SELECT substr(coalesce(approved_at, created_at), 1, 10) AS day, count(*) AS n
-        FROM memories INDEXED BY memories_by_age WHERE created_at >= ''  -- or an old SQLite refuses the index
-            AND coalesce(approved_at, created_at) >= ?1 AND (origin = 'user' OR approved_at IS NOT NULL)
-            AND (state IN ('active', 'superseded') OR state = 'demoted' AND NOT {_WAS_RETRACTED})
-            AND {_IS_RULE} GROUP BY 1
+        WITH RECURSIVE replaced AS (
+            SELECT old.seq, new.seq AS successor, coalesce(old.approved_at, old.created_at) AS at,
+                step.action IN ('restated', 'merged') AS is_reworded,
+                (old.origin = 'user' OR old.approved_at IS NOT NULL)
+                    AND json_extract(step.before, '$.state') != 'proposed' AS was_rule
+            FROM memories AS old INDEXED BY memories_by_successor
+                CROSS JOIN memories AS new ON new.id = old.superseded_by
+                CROSS JOIN history AS step ON step.seq = (
+                    SELECT max(seq) FROM history
+                    WHERE memory_id = old.id AND json_extract(before, '$.state') IS NOT NULL
+                )
+            WHERE old.superseded_by IS NOT NULL AND old.state = 'superseded'
+        ), earlier(seq, at) AS (
+            SELECT successor, at FROM replaced WHERE is_reworded AND was_rule
+            UNION SELECT successor, earlier.at FROM earlier JOIN replaced USING (seq) WHERE is_reworded
+        ), kept AS (
+            SELECT seq, coalesce(approved_at, created_at) AS at FROM memories INDEXED BY memories_by_age
+            WHERE created_at >= ''  -- or an old SQLite refuses the index
+                AND coalesce(approved_at, created_at) >= ?1 AND (origin = 'user' OR approved_at IS NOT NULL)
+                AND (state IN ('active', 'superseded') OR state = 'demoted' AND NOT {_WAS_RETRACTED})
+                AND (state != 'superseded' OR seq NOT IN (
+                    SELECT seq FROM replaced WHERE is_reworded OR NOT was_rule
+                )) AND {_IS_RULE}
+        )
+        SELECT substr(coalesce(first, at), 1, 10) AS day, count(*) AS n
+        FROM kept LEFT JOIN (SELECT seq, min(at) AS first FROM earlier GROUP BY seq) USING (seq) GROUP BY 1
     """
     return _by_day(store, sql, first_day, project)
 
