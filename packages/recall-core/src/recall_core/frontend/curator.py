@@ -16,7 +16,7 @@ from recall_core.contexts.background import defer_from_command
 from recall_core.frontend import views
 from recall_core.frontend.undo import Receipt, take_back
 from recall_core.memories import curation, review
-from recall_core.store import projects, review_queue
+from recall_core.store import finding, projects, review_queue
 from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction
 
@@ -56,7 +56,7 @@ class Curator:
         """The best matches first, or without a query the newest."""
         with self._recall.read() as store, store.unchanging():
             if query.strip():
-                found = store.search(query, selection, limit, offset)
+                found = finding.find(store, query, selection, limit, offset)
             else:
                 found = store.memories(selection, limit, offset)
             return views.entries(store, self._recall.settings, found)

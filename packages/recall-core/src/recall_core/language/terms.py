@@ -11,6 +11,8 @@ from recall_core.language.words import STOP_WORDS, character_pairs, is_unspaced,
 
 MAX_QUERY_LENGTH = 16_000
 MAX_QUERY_TERMS = 128
+MAX_WORD_STARTS = 8
+MIN_START_LENGTH = 3
 
 # Keeps a stop word apart from the words that stem to it: "use" to "us", "one" to "on".
 _STOP_MARK = "#"
@@ -38,6 +40,13 @@ def query_terms(query: str) -> list[str]:
         for term in _forms(word):
             (stop_words if term.startswith(_STOP_MARK) and not is_acronym else terms).append(term)
     return list(dict.fromkeys(terms or stop_words))[:MAX_QUERY_TERMS]
+
+
+def word_starts(query: str) -> list[str]:
+    """The words of a query that may be the start of a longer one. Stop words count only if they are all."""
+    words = ["".join(parts_of(word)) for word in whole_words(query) if not is_unspaced(word)]
+    words = [word for word in words if word not in STOP_WORDS] or words
+    return [word for word in dict.fromkeys(words) if len(word) >= MIN_START_LENGTH][:MAX_WORD_STARTS]
 
 
 def match_any(terms: list[str]) -> str:

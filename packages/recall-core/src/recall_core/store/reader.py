@@ -350,9 +350,15 @@ class Store:
 
     def search(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
         """Return the best matches first, by BM25. Any word may match, and no query is a syntax error."""
+        return self.with_numbers(self.best_matches(query, selection, limit, offset))
+
+    def best_matches(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[int]:
+        """Return each one's `seq`. Sorting whole rows would take twice as long where thousands match."""
         tail = f"ORDER BY rank, seq DESC LIMIT {int(limit)} OFFSET {int(offset)}"
-        # Sorting whole rows would take twice as long where a word is in thousands of them.
-        numbers = [row["seq"] for row in self._matching(query, selection, "seq", tail)]
+        return [row["seq"] for row in self._matching(query, selection, "seq", tail)]
+
+    def with_numbers(self, numbers: Sequence[int]) -> list[Memory]:
+        """Return the memories that have these values of `seq`, in the order given."""
         sql = "SELECT memories.* FROM json_each(?) CROSS JOIN memories ON seq = value"
         return [memory_from(row) for row in self.query(sql, [json.dumps(numbers)])]
 

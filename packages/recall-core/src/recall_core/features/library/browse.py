@@ -23,7 +23,7 @@ from recall_core.contexts.console import (
 )
 from recall_core.llm import ledger
 from recall_core.memories import enforcement, overruling, team
-from recall_core.store import activity, review_queue, search_log, statistics
+from recall_core.store import activity, finding, review_queue, search_log, statistics
 from recall_core.store.portable import as_json as rows_of
 from recall_core.store.reader import Selection, Store
 
@@ -87,7 +87,7 @@ def search(
     selection = _selection(recall, every_project, project, state, type)
     with recall.read() as store:
         absent = _absent(store, selection)
-        found = store.search(" ".join(query), selection, limit + len(absent))
+        found = finding.find(store, " ".join(query), selection, limit + len(absent))
         rows = _rows(recall, store, [each for each in found if each.id not in absent][:limit])
     search_log.note(recall.home, recall.project(), "recall search", " ".join(query), len(rows))
     if as_json:
@@ -256,7 +256,7 @@ def _rows(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[dict
 def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
     """Print a table, leaving out columns that are the same in every row or leave the text no room."""
     columns = {"Id": [row["id"][:SHORT_ID_LENGTH] for row in rows], "Type": [row["type"] for row in rows]}
-    if selection.state is None:
+    if any(row["state"] != selection.state for row in rows):
         columns["State"] = [row["state"] for row in rows]
     if any(row["origin"] != "user" for row in rows):
         columns["Origin"] = [row["origin"] for row in rows]
