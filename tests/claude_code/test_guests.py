@@ -66,9 +66,12 @@ def test_copilots_adapter_answers_each_event_once(sandbox, wirings):
 def test_without_the_adapter_guards_hold_and_nothing_false_is_stored(sandbox):
     (sandbox.project / "migrations").mkdir()
     (sandbox.project / "migrations/1.sql").touch()
-    for rule in (RULE, "never edit files in migrations/"):
+    for rule in (RULE, "never edit files in migrations/", "never use console.log"):
         sandbox.remember(rule)
     edit = payload("PreToolUse", tool_name="Edit", tool_input={"path": "migrations/1.sql", "new_str": "x"})
+    create = payload(
+        "PreToolUse", tool_name="Write", tool_input={"path": "a.js", "file_text": "console.log(1)"}
+    )
     unfinished = shell("make", "PostToolUse", tool_result={"text_result_for_llm": "<command started>"})
     dropped = [
         COPILOTS["SessionStart"],
@@ -78,10 +81,10 @@ def test_without_the_adapter_guards_hold_and_nothing_false_is_stored(sandbox):
     ]
 
     assert [send(sandbox, each, **NO_ADAPTER) for each in dropped] == [{}] * 4
-    refusals = [send(sandbox, each, **NO_ADAPTER) for each in (shell("npm install"), edit)]
+    refusals = [send(sandbox, each, **NO_ADAPTER) for each in (shell("npm install"), edit, create)]
     briefing = send(sandbox, payload("UserPromptSubmit", prompt="never commit to main"), **NO_ADAPTER)
 
-    assert [each["permissionDecision"] for each in refusals] == ["deny", "deny"]
+    assert [each["permissionDecision"] for each in refusals] == ["deny"] * 3
     assert RULE in briefing["additionalContext"]  # the first reply in which it can reach the model
     waiting = b"".join(path.read_bytes() for path in sandbox.home.glob("journal/**/*") if path.is_file())
     assert [status in waiting for status in (b'"failed"', b'"unknown"', b'"ok"')] == [True, True, False]
@@ -113,13 +116,16 @@ def test_doctor_names_the_missing_package_where_copilot_would_run_the_hooks(sand
     monkeypatch.chdir(sandbox.project)
     monkeypatch.setattr("recall_core.hosts.diagnosis.can_rehearse", lambda _: False)
 
-    def advice(**variables):
+    def statuses(**variables):
         checks = host_checks(sandbox.open(**variables), ClaudeCode(), must_be_wired=True)
-        return " ".join(each.detail for each in checks if "hooks in" in each.subject)
+        found = {each.subject: each for each in checks if "hooks in" in each.subject}
+        assert all(("recall-copilot" in each.detail) == ("copilot" in name) for name, each in found.items())
+        return {name.split()[-1]: each.status for name, each in found.items()}
 
     sandbox.recall("claude-code", "setup")
-    assert advice(**NO_ADAPTER) == ""
+    assert statuses(**NO_ADAPTER) == {"cursor": "ok", "copilot": "ok"}
     (sandbox.user / ".copilot").mkdir()
+    sandbox.raw_hook(b'{"cursor_version": "3.20.17"}')
 
-    assert "recall-copilot" in advice(**NO_ADAPTER)
-    assert advice() == ""
+    assert statuses(**NO_ADAPTER) == {"cursor": "warning", "copilot": "warning"}
+    assert statuses() == {"cursor": "warning"}

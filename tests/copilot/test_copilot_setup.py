@@ -1,6 +1,7 @@
 """What setup and doctor do that is particular to Copilot, and how its model is asked."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ from recall_core import Event, ModelRequest
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.wiring import plan
 from support.copilot_session import SESSION, row, save
+from support.sandbox import BIN
 
 
 def set_up(sandbox, *, is_global=False):
@@ -20,17 +22,29 @@ def set_up(sandbox, *, is_global=False):
     return {each.subject: each.detail for each in runtime.installer().checks(target) if each.status != "ok"}
 
 
-@pytest.mark.parametrize("name", [".mcp.json", ".github/mcp.json"])
-def test_a_shared_file_of_servers_is_left_alone_and_doctor_says_what_to_do(sandbox, name):
-    (sandbox.project / ".github").mkdir()
-    (sandbox.project / name).write_text('{"mcpServers": {}}')
-    sandbox.git("add", name)
+def test_a_shared_file_of_servers_is_left_alone_and_doctor_says_what_to_do(sandbox):
+    (sandbox.project / ".mcp.json").write_text('{"mcpServers": {}}')
+    sandbox.git("add", ".mcp.json")
     sandbox.git("commit", "-qm", "servers")
 
     assert "setup --global" in set_up(sandbox)["MCP server"]
 
     assert sandbox.git("status", "--porcelain") == ""
     assert set_up(sandbox, is_global=True) == {}
+
+
+def test_on_windows_a_hook_has_a_command_that_cannot_fail_and_it_follows_a_move(sandbox, monkeypatch):
+    monkeypatch.setattr("recall_copilot.installer.sys", SimpleNamespace(platform="win32"))
+    path = sandbox.project / ".github/hooks/recall.json"
+    set_up(sandbox)
+    wired = path.read_text()
+    commands = {hook["powershell"] for [hook] in json.loads(wired)["hooks"].values()}
+    assert commands == {f'try {{ & "{BIN}/recall-hook" copilot project }} catch {{}}; exit 0'}
+
+    for mend in (lambda: set_up(sandbox), lambda: sandbox.recall("repair")):
+        path.write_text(wired.replace(str(BIN), "/gone"))
+        mend()
+        assert path.read_text() == wired
 
 
 def test_doctor_sees_trust_and_hooks_that_are_turned_off(sandbox):

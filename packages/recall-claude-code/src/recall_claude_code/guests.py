@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from recall_claude_code import tool_calls
 from recall_core import (
     Capabilities,
     Event,
@@ -16,17 +17,7 @@ from recall_core import (
     Reply,
     Response,
     Runtime,
-    ToolShape,
-)
-
-COPILOT_ADVICE = (
-    "Copilot CLI runs a project's Claude Code hooks too, and its adapter, recall-copilot, is missing or "
-    "disabled. Guards hold there, but a rule that you type is only proposed. "
-    "Install it from Recall's packages folder."
-)
-CURSOR_ADVICE = (
-    "Cursor runs these hooks too, with payloads of its own, which Recall ignores: there nothing is learned, "
-    "sent or enforced. `recall connect cursor` gives it read-only memory tools."
+    ToolCall,
 )
 
 _DECODERS = {
@@ -35,13 +26,8 @@ _DECODERS = {
     "PostToolUse": "after_tool",
     "Stop": "turn_end",
 }
-_TOOLS = {
-    "Bash": ToolShape(kind="shell", command="command"),
-    "Read": ToolShape(kind="read", path="path"),
-    "Grep": ToolShape(kind="read", path=("glob", "paths", "path")),
-    "Write": ToolShape(kind="write", path="path", added="file_text"),
-    "Edit": ToolShape(kind="edit", path="path", added="new_str", removed="old_str"),
-}
+#: Copilot gives its tools Claude Code's names, but not their arguments.
+_ARGUMENTS = {"file_text": "content", "new_str": "new_string", "old_str": "old_string", "paths": "path"}
 
 
 def may_be_copilots(payload: Payload) -> bool:
@@ -57,7 +43,6 @@ class Copilot(JsonReplyRuntime):
     title = "Copilot CLI"
     capabilities = Capabilities(stops_tool_calls=True, continues_turns=True)
     decoders = _DECODERS
-    tools = _TOOLS
     takes_context = ("UserPromptSubmit",)
     nests_reply = False
 
@@ -67,6 +52,10 @@ class Copilot(JsonReplyRuntime):
     def common_fields(self, call: HookCall) -> dict[str, Any]:
         common = super().common_fields(call)
         return common | {"session": call.payload.text("parent_agent_id") or common["session"]}
+
+    def tool_call(self, payload: Payload) -> ToolCall:
+        arguments = {_ARGUMENTS.get(name, name): value for name, value in payload.table("tool_input").items()}
+        return tool_calls.tool_call(Payload(payload | {"tool_input": arguments}))
 
     def after_tool(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         """Any command that ran is called a success, and its exit code is in the last line."""

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from recall_claude_code import guests
 from recall_claude_code.locations import memory_folder, project_key
 from recall_core import (
     Check,
     Edit,
-    Guest,
     HookGroups,
     HookInstaller,
     JsonEdit,
@@ -29,6 +27,13 @@ EVENTS = (
 IN_BACKGROUND = ("PostToolBatch",)
 # Recall keeps to two seconds by itself. This is for a process too stuck even for that.
 TIMEOUT_SECONDS = 5
+_GUEST_ADVICE = {
+    "copilot": "Copilot CLI runs a project's Claude Code hooks too, and its adapter, recall-copilot, is "
+    "missing or disabled. There, patches pass guards, and a rule that you type is only proposed. "
+    "Install it from Recall's packages folder.",
+    "cursor": "Cursor runs these hooks too, with payloads of its own, which Recall ignores: there nothing is "
+    "learned, sent or enforced. `recall connect cursor` gives it read-only memory tools.",
+}
 
 
 class ClaudeCodeInstaller(HookInstaller):
@@ -80,24 +85,11 @@ class ClaudeCodeInstaller(HookInstaller):
             return Check(subject="skill", status="warning", detail=advice)
         return super().skill_check(target)
 
-    def guests(self, target: Target) -> Sequence[Guest]:
-        def is_installed(program: str, folder: Path) -> bool:
-            return bool(shutil.which(program, path=target.environ.get("PATH", ""))) or folder.is_dir()
-
-        copilots = Path(target.environ.get("COPILOT_HOME") or target.user_folder / ".copilot")
-        is_in_project = any(hooks.wired() for hooks in self.hooks_in_force(target)[1:])  # It reads no others.
-        return [
-            Guest(
-                name=guests.Copilot.name,
-                is_present=is_in_project and is_installed("copilot", copilots),
-                advice=guests.COPILOT_ADVICE,
-            ),
-            Guest(
-                name=guests.Cursor.name,
-                is_present=is_installed("cursor-agent", target.user_folder / ".cursor"),
-                advice=guests.CURSOR_ADVICE,
-            ),
-        ]
+    def guests(self, target: Target) -> Mapping[str, Check]:
+        checks = {"cursor": _guest_check("cursor", "cursor-agent", target)}
+        if any(hooks.wired() for hooks in self.hooks_in_force(target)[1:]):  # Copilot skips the user's.
+            checks["copilot"] = _guest_check("copilot", "copilot", target)
+        return checks
 
     def next_step(self, target: Target) -> str:
         return "Start a new Claude Code session here, and trust the folder if it asks."
@@ -154,3 +146,10 @@ def _aligning_other_scope(target: Target) -> list[Edit]:
         return [other] if other.wired() else []
     except RecallError:  # Claude Code ignores that file too, and doctor says so
         return []
+
+
+def _guest_check(name: str, program: str, target: Target) -> Check:
+    """Return what doctor says of another host that runs these hooks: a warning if it is installed."""
+    check = Check(subject=f"hooks in {name}", status="ok", detail=_GUEST_ADVICE[name])
+    on_path = shutil.which(program, path=target.environ.get("PATH", ""))
+    return check.replace(status="warning") if on_path or (target.user_folder / f".{name}").is_dir() else check

@@ -18,7 +18,10 @@ _MAX_HISTORY_BYTES = 32 << 20
 
 
 def is_attended(call: HookCall) -> bool:
-    """True if Copilot runs interactively, at a terminal."""
+    """True if Copilot runs interactively, at a terminal.
+
+    The history cannot show that: it has no sessions or times, so it would vouch for `copilot -p yes` too.
+    """
     host = call.host_process("copilot", "@github/copilot")
     if not (host and host.reads_terminal):
         return False

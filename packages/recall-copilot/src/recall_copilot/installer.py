@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from recall_copilot import files
 from recall_copilot.runtime import DECODERS
-from recall_core import (
-    Check,
-    Edit,
-    HookInstaller,
-    HookLists,
-    McpConfig,
-    Payload,
-    Skill,
-    Target,
-    is_tracked,
-)
+from recall_core import Check, Edit, HookInstaller, HookLists, McpConfig, Payload, Skill, Target
 
 # Recall keeps to two seconds by itself. This is for a process too stuck even for that.
 TIMEOUT_SECONDS = 5
 _TRUST_ADVICE = "Start `copilot` here and trust the folder. Until then it skips the project's hooks silently."
+_SERVER_ADVICE = (
+    "This project's .mcp.json hides any other file of MCP servers in it, so setup adds no server. "
+    "For memory tools, run `recall copilot setup --global`."
+)
 
 
 class CopilotInstaller(HookInstaller):
@@ -35,7 +30,9 @@ class CopilotInstaller(HookInstaller):
         # With capitalised events it sends what it sends to Claude Code's hooks, so a repeat can be seen.
         path = self._folder(target) / "hooks" / "recall.json"
         timeouts = dict.fromkeys(DECODERS, TIMEOUT_SECONDS)
-        return HookLists(path, target, target.hook_command(target.scope), timeouts, header={"version": 1})
+        extra = {"powershell": _for_powershell(target)} if sys.platform == "win32" else {}
+        command = target.hook_command(target.scope)
+        return HookLists(path, target, command, timeouts, header={"version": 1}, extra=extra)
 
     def mcp_config(self, target: Target) -> McpConfig:
         path = self._folder(target) / ("mcp-config.json" if target.is_global else "mcp.json")
@@ -46,7 +43,7 @@ class CopilotInstaller(HookInstaller):
 
     def edits(self, target: Target) -> Sequence[Edit]:
         hooks, server, skill = super().edits(target)
-        return [hooks, skill] if self._obstacle_to_server(target) else [hooks, server, skill]
+        return [hooks, skill] if _has_shared_servers(target) else [hooks, server, skill]
 
     def removals(self, target: Target) -> Sequence[Edit]:
         return super().edits(target)
@@ -76,19 +73,9 @@ class CopilotInstaller(HookInstaller):
     def _folder(self, target: Target) -> Path:
         return self.user_folder(target) if target.is_global else Path(target.project.worktree, ".github")
 
-    def _obstacle_to_server(self, target: Target) -> str:
-        """Say why this scope cannot have the MCP server without a change to a file that others share."""
-        if target.is_global:
-            return ""
-        if Path(target.project.worktree, ".mcp.json").exists():
-            return "This project's .mcp.json hides any other file of MCP servers in it"
-        return "Git tracks .github/mcp.json" if is_tracked(self.mcp_config(target).path) else ""
-
     def _server_advice(self, target: Target) -> str:
         local, everywhere = target.both_scopes
-        if not (obstacle := self._obstacle_to_server(local)) or self.server_command(everywhere):
-            return ""
-        return f"{obstacle}, so setup adds no server. For memory tools, run `recall copilot setup --global`."
+        return _SERVER_ADVICE if _has_shared_servers(local) and not self.server_command(everywhere) else ""
 
     def _trust_check(self, target: Target) -> Check:
         listed = _read(self.user_folder(target) / "config.json").get("trustedFolders")
@@ -96,6 +83,16 @@ class CopilotInstaller(HookInstaller):
         if any(Path(target.project.worktree).is_relative_to(Path(each).resolve()) for each in folders):
             return Check(subject="trust", status="ok", detail="Copilot trusts this folder.")
         return Check(subject="trust", status="warning", detail=f"This folder is not trusted. {_TRUST_ADVICE}")
+
+
+def _has_shared_servers(target: Target) -> bool:
+    return not target.is_global and Path(target.project.worktree, ".mcp.json").exists()
+
+
+def _for_powershell(target: Target) -> str:
+    """Return a command that cannot fail, since Copilot refuses a call whose hook does."""
+    program = re.sub(r"[`$]", r"`\g<0>", target.hook_program.as_posix())
+    return f'try {{ & "{program}" {target.runtime_name} {target.scope} }} catch {{}}; exit 0'
 
 
 def _read(path: Path) -> Payload:

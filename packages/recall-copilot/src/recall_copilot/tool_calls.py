@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 from typing import Any
@@ -77,14 +76,15 @@ def with_tasks(call: ToolCall, transcript: str) -> ToolCall:
     """Add the to-do list to a call that may have changed it. It is a table, which the agent edits in SQL."""
     if call.name != "sql" or "todos" not in Payload(call.arguments or {}).text("query").lower():
         return call
-    import sqlite3
-    from pathlib import Path
+    from recall_core import read_database
 
-    address = Path(os.path.abspath(transcript)).with_name("session.db").as_uri()
+    path = os.path.join(os.path.dirname(transcript), "session.db")
     try:
-        with contextlib.closing(sqlite3.connect(f"{address}?mode=ro", uri=True, timeout=0.1)) as database:
-            rows = database.execute("SELECT id, title, status = 'done' FROM todos LIMIT 200").fetchall()
-    except sqlite3.Error:
+        rows = read_database(path, ["todos"], "SELECT id, title, status FROM todos LIMIT 200")
+    except OSError:
         return call
-    tasks = (Task(id=str(key), text=str(text), status="done" if done else "open") for key, text, done in rows)
+    tasks = (
+        Task(id=str(row["id"]), text=row.text("title"), status="done" if row["status"] == "done" else "open")
+        for row in rows
+    )
     return call.replace(tasks=tuple(tasks), lists_all_tasks=True)

@@ -75,7 +75,6 @@ from recall_core.hosts.databases import read_database as read_database
 from recall_core.hosts.hook_groups import HookGroups as HookGroups
 from recall_core.hosts.hook_groups import HookLists as HookLists
 from recall_core.hosts.hook_installer import HookInstaller as HookInstaller
-from recall_core.hosts.installer import Guest as Guest
 from recall_core.hosts.installer import Installer as Installer
 from recall_core.hosts.installer import McpClient as McpClient
 from recall_core.hosts.installer import McpConfig as McpConfig
@@ -95,7 +94,6 @@ from recall_core.hosts.wiring.edits import JsonEdit as JsonEdit
 from recall_core.hosts.wiring.edits import OwnFile as OwnFile
 from recall_core.hosts.wiring.edits import TomlEdit as TomlEdit
 from recall_core.hosts.wiring.generated_files import update_files as update_files
-from recall_core.hosts.wiring.plan import is_tracked as is_tracked
 from recall_core.journal.jobs import Job as Job
 from recall_core.language.digests import PurgedTexts as PurgedTexts
 from recall_core.language.terms import index_terms as index_terms

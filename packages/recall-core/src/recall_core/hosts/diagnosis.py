@@ -75,9 +75,9 @@ def _wiring_checks(
         if can_rehearse(runtime):
             yield _probe_delivery(recall, runtime, command)
     yield from installer.checks(target)
-    for guest in installer.guests(target):
-        if guest.name not in recall.runtimes and (guest.is_present or recall.log.last_call(guest.name)):
-            yield Check(subject=f"hooks in {guest.name}", status="warning", detail=guest.advice)
+    for name, check in installer.guests(target).items():
+        if name not in recall.runtimes:
+            yield check.replace(status="warning") if recall.log.last_call(name) else check
     if fired := recall.log.last_call(runtime.name, target.project.root):
         yield Check(
             subject="here", status="ok", detail=f"Has really fired in this project, {clock.age(fired)}."

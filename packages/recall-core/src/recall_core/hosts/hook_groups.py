@@ -130,9 +130,13 @@ class HookLists(HookGroups):
         command_field: str = "command",
         timeout_field: str = "timeout",
         header: Mapping[str, object] | None = None,
+        extra: Mapping[str, object] | None = None,
     ) -> None:
-        """`header` has the fields that the file needs beside `hooks`, such as its version."""
-        super().__init__(path, target, command, timeouts)
+        """`header` has the fields that the file needs beside `hooks`, such as its version.
+
+        `extra` has more fields for each hook. Like the command, they are renewed by each setup.
+        """
+        super().__init__(path, target, command, timeouts, extra=extra)
         self._command_field, self._timeout_field = command_field, timeout_field
         self._header = header or {}
 
@@ -149,12 +153,12 @@ class HookLists(HookGroups):
             settings.setdefault(name, value)
         wired = set()
         for event, _, hook in self._own_hooks(settings):
-            hook[self._command_field] = self._command
+            hook.update({self._command_field: self._command, **self._extra})
             wired.add(event)
         for event, timeout in self._timeouts.items():
             if event not in wired:
                 hook = {"type": "command", self._command_field: self._command, self._timeout_field: timeout}
-                documents.array(settings, "hooks", event).append(hook)
+                documents.array(settings, "hooks", event).append({**hook, **self._extra})
 
     def _remove_own(self, settings: Document) -> None:
         own = list(self._own_hooks(settings))

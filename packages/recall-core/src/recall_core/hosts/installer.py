@@ -138,17 +138,6 @@ class McpClient(Record):
     mcp_config: Callable[[Target], McpConfig]
 
 
-class Guest(Record):
-    """Another host that runs this one's hooks."""
-
-    #: The name of its stand-in, from `Runtime.true_sender`.
-    name: str
-    #: It seems to be installed, and would run the hooks as they are wired here.
-    is_present: bool
-    #: What doctor says if it has no adapter, and is present or has called.
-    advice: str
-
-
 @public(
     "guests",
     "is_present",
@@ -195,9 +184,12 @@ class Installer(ABC):
         """Return anything else that doctor should say about a wired host."""
         return ()
 
-    def guests(self, target: Target) -> Sequence[Guest]:
-        """Return the other hosts that run this one's hooks."""
-        return ()
+    def guests(self, target: Target) -> Mapping[str, Check]:
+        """Return what doctor says of each other host that runs this one's hooks, by its stand-in's name.
+
+        It is left out if that host has an adapter, and becomes a warning once that host has called.
+        """
+        return {}
 
     def next_step(self, target: Target) -> str:
         """Say what the user must do before hooks fire. Setup shows it, and so does doctor until one has."""

@@ -51,6 +51,9 @@ def _repoint(document: Document, keys: Sequence[str], target: Target) -> None:
         for field, value in holder.items():  # Hosts differ in what they call the command.
             parsed = target.parse_hook_command(value) if isinstance(value, str) else None
             if parsed and not is_same_program(parsed.program, target.hook_program, target):
+                old, new = f'"{parsed.program}"', f'"{target.hook_program.as_posix()}"'
+                for other, text in holder.items():  # The command may be given for another shell too.
+                    holder[other] = text.replace(old, new) if isinstance(text, str) else text
                 holder[field] = target.hook_command(parsed.wiring)
     # Look only one level down: the servers below that belong to other projects.
     for servers in part.values() if isinstance(part, dict) else ():

@@ -93,6 +93,7 @@ class AdapterConformance:
     #: Where the host keeps that transcript, as `~/...`, and the id of its session.
     transcript_place: ClassVar[str] = ""
     transcript_session: ClassVar[str] = ""
+    _loaded: Runtime | None = None
 
     def write_transcript(self, sandbox: Sandbox) -> str:
         """Put a past session where the host keeps it, and return its path. Override it for a database."""
@@ -340,7 +341,9 @@ class AdapterConformance:
         }
 
     def _runtime(self, sandbox: Sandbox) -> Runtime:
-        return sandbox.open().runtime(self.runtime)
+        if self._loaded is None:  # Once for each test, since some decode hundreds of payloads.
+            self._loaded = sandbox.open().runtime(self.runtime)
+        return self._loaded
 
     def _in_project(self, sandbox: Sandbox, payload: Mapping[str, Any]) -> bytes:
         return (

@@ -45,7 +45,7 @@ def plan_setup(edits: Sequence[Edit]) -> Plan:
     warnings = [
         f"{step.path} is tracked by git, so this change will show in `git status`."
         for step in steps
-        if is_tracked(step.path)
+        if _is_tracked(step.path)
     ]
     return Plan(steps=steps, is_setup=True, warnings=warnings)
 
@@ -196,8 +196,7 @@ def _is_in_another_worktree(path: Path) -> bool:
     return any(copy != path and os.path.exists(copy) for copy in copies)
 
 
-def is_tracked(path: Path) -> bool:
-    """True if git tracks the file, so that a change to it would be there to commit."""
+def _is_tracked(path: Path) -> bool:
     if not repository_of(path.parent).git_dir:
         return False
     try:
