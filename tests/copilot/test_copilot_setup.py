@@ -41,7 +41,7 @@ def test_on_windows_a_hook_has_a_command_that_cannot_fail_and_it_follows_a_move(
     commands = {hook["powershell"] for [hook] in json.loads(wired)["hooks"].values()}
     assert commands == {f'try {{ & "{BIN}/recall-hook" copilot project }} catch {{}}; exit 0'}
 
-    for mend in (lambda: set_up(sandbox), lambda: sandbox.recall("repair")):
+    for mend in (lambda: set_up(sandbox), lambda: sandbox.recall("repair", "--auto")):
         path.write_text(wired.replace(str(BIN), "/gone"))
         mend()
         assert path.read_text() == wired

@@ -6,6 +6,7 @@ For a long run: FUZZ_TIMES=50 FUZZ_SEED=1 .venv/bin/pytest tests/core/test_fuzzi
 import json
 import os
 import random
+import re
 import signal
 import sqlite3
 import traceback
@@ -35,6 +36,7 @@ RULES = [rule["text"] for project in PROJECTS for rule in project["rules"]]
 LINES = [line for each in PROJECTS for call in each["actions"] if (line := call["input"].get("command"))]
 # The host's names for a session and its files. They are kept exactly, and so are not redacted.
 NAMES = {"cwd", "session_id", "sessionId", "agent_id", "transcript_path", "sessionFile", "model"}
+NAMES |= {"agentId", "parent_agent_id", "transcriptPath"}  # Copilot's
 INNER_NAMES = {"sessionID", "parentID", "directory"}  # OpenCode's, which are not at the top
 
 
@@ -90,7 +92,7 @@ def recall(sandbox, monkeypatch):
 @pytest.mark.parametrize("host", HOSTS)
 def test_payloads(sandbox, recall, host):
     texts = [path.read_text(encoding="utf-8") for path in sorted(folder_of(host).glob("payloads/*.json"))]
-    samples = [json.loads(text.replace("/home/dev/project", str(sandbox.project))) for text in texts]
+    samples = [json.loads(re.sub("/home/dev/(project|shop)", str(sandbox.project), text)) for text in texts]
 
     def case(rng):
         payload = of_data(rng, rng.choice(samples))

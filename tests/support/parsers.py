@@ -24,7 +24,7 @@ from recall_core.hosts.wiring.plan import plan_setup, plan_uninstall
 from recall_core.plugin.manager import Plugins
 from support.actions import edit, shell
 
-HOSTS = ("claude-code", "codex", "gemini", "kiro", "opencode", "pi")
+HOSTS = ("claude-code", "codex", "copilot", "gemini", "kiro", "opencode", "pi")
 GUARDS = [
     guard_from(each)
     for each in (
