@@ -15,7 +15,7 @@ from support.models import ScriptedCommand, Session, found
 RULE = "use pnpm here, not npm"
 ASK_FIRST = "ask me before running terraform apply"
 NO_UI = {"hasUI": False}
-HOSTS_THAT_CANNOT_ASK = [("codex", {}), ("kiro", {}), ("pi", NO_UI), ("opencode", {})]
+HOSTS_THAT_CANNOT_ASK = [("codex", {}), ("gemini", {}), ("kiro", {}), ("pi", NO_UI), ("opencode", {})]
 
 
 @pytest.fixture
@@ -475,7 +475,7 @@ class TestCommands:
 
     def test_test_enforcement_proves_each_wired_hook(self, sandbox):
         assert "No agent is wired" in sandbox.recall("hooks", "test-enforcement", exits=1).stdout
-        hosts = ["claude-code", "codex", "copilot", "kiro", "pi"]
+        hosts = ["claude-code", "codex", "copilot", "gemini", "kiro", "pi"]
         for host in hosts:
             sandbox.recall(host, "setup")
 

@@ -82,12 +82,13 @@ def test_a_headless_session_is_briefed_guarded_and_sent_back_once_with_both_scop
 
 
 @pytest.mark.slow
-def test_a_person_teaches_is_told_and_is_asked_and_the_session_can_be_learned_and_searched(sandbox):
+def test_a_person_teaches_is_told_and_says_yes_and_the_session_can_be_learned_and_searched(sandbox):
     sandbox.recall("gemini", "setup")
     program(sandbox, "npm", "echo > ran; echo no registry; exit 5")
     (sandbox.project / "notes.txt").write_text("Never use tabs.\n")
     turns = [{"text": "Noted.", "delay": 4}, {"text": "Queued one noted."}, {"text": "Cleared one noted."}]
-    turns += [shell("npm install"), shell("npm install"), {"text": "Installed."}]
+    turns += [shell("npm install"), shell("npm install"), {"text": "May I?"}]
+    turns += [shell("npm install"), {"text": "Installed."}]
     queued, cleared = "always write docstrings", "never force push"
 
     with terminal_session(sandbox, turns) as (terminal, requests):
@@ -101,16 +102,15 @@ def test_a_person_teaches_is_told_and_is_asked_and_the_session_can_be_learned_an
         terminal.type(cleared)
         terminal.wait_for("Cleared one noted.")
         terminal.type("read @notes.txt and add left-pad")
-        terminal.wait_for("Allow execution")
-        assert "goes against the rule" in terminal.text
+        terminal.wait_for("May I?")
         assert not (sandbox.project / "ran").exists()
-        terminal.press("\r")
+        terminal.type("yes")
         terminal.wait_for("Installed.")
         assert RULE in requests()[2]
 
     taught = {(text, "active", 1) for text in (RULE, queued, cleared)}
     assert {(each["text"], each["state"], each["times_taught"]) for each in sandbox.everything()} == taught
-    assert (sandbox.json("stats")["stops"], sandbox.json("stats")["overrides"]) == (1, 1)
+    assert (sandbox.json("stats")["stops"], sandbox.json("stats")["overrides"]) == (2, 1)
     afresh = QUIET | {"RECALL_HOME": str(sandbox.root / "afresh")}
     learned = sandbox.recall("learn", "--dry-run", env=afresh).stdout
     assert [text in learned for text in (RULE, queued, cleared, "tabs")] == [True, True, True, False]

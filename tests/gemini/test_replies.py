@@ -49,19 +49,22 @@ def test_the_briefing_after_clear_waits_for_the_prompt(sandbox):
     assert send("BeforeAgent").context.count(RULE) == 1
 
 
-def test_only_a_session_in_which_someone_has_typed_is_asked_a_question(sandbox):
+def test_a_repeated_call_is_never_asked_about_and_only_a_typed_yes_lifts_the_stop(sandbox):
     sandbox.remember(RULE)
-    send, typed = sender(sandbox), PAYLOADS["BeforeAgent"]
-    entry = {"message": typed["prompt"], "timestamp": typed["timestamp"]}
-    (sandbox.root / "logs.json").write_text(json.dumps([entry]))
+    send = sender(sandbox)
 
-    def repeated_call():
-        return [send("BeforeTool.shell", tool_input={"command": "npm install"}) for _ in range(2)][1]
+    def types(text):
+        entry = {"message": text, "timestamp": PAYLOADS["BeforeAgent"]["timestamp"]}
+        (sandbox.root / "logs.json").write_text(json.dumps([entry]))
+        send("BeforeAgent", prompt=text)
 
-    send("BeforeAgent")
-    asked = repeated_call()
-    send("SessionStart", source="resume")
-    send("BeforeAgent", prompt="go on")
+    def call():
+        reply = send("BeforeTool.shell", tool_input={"command": "npm install"})
+        return RULE in reply.stop, reply.ask
 
-    assert (RULE in asked.ask, RULE in asked.notice, asked.stop) == (True, True, "")
-    assert RULE in repeated_call().stop
+    types("add left-pad")
+    assert [call(), call()] == [(True, "")] * 2
+    send("BeforeAgent", prompt="yes")  # another hook's reason
+    assert call() == (True, "")
+    types("yes")
+    assert call() == (False, "")

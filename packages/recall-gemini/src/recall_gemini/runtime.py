@@ -14,8 +14,6 @@ from recall_core import (
     Outcome,
     Payload,
     Prompt,
-    Reply,
-    Response,
     SessionEnd,
     SessionStart,
     SessionState,
@@ -46,6 +44,8 @@ _SUBAGENT_KEY = "subagent"
 
 
 class Gemini(JsonReplyRuntime):
+    """It never asks. A yes to a hook's question would also allow a call that Gemini CLI's policy denies."""
+
     name = "gemini"
     title = "Gemini CLI"
     capabilities = Capabilities(
@@ -124,21 +124,13 @@ class Gemini(JsonReplyRuntime):
         answer, is_cut_short = transcripts.ending(event.transcript)
         return event if answer is None else event.replace(last_message=answer, is_cut_short=is_cut_short)
 
-    def encode(self, call: HookCall, reply: Reply) -> Response:
-        """The dialog for a question shows the notice, and not the reason."""
-        return super().encode(call, reply.replace(notice=f"{reply.notice}\n{reply.ask}".strip()))
-
     def drops_context(self, call: HookCall) -> bool:
         is_error = bool(call.payload.table("tool_response").get("error"))
         is_after_clear = call.payload.text("source") == "clear"
         return is_error or is_after_clear or self.event_name(call.payload) == "BeforeTool"
 
-    def can_ask(self, call: HookCall) -> bool:
-        """A question ends a headless session, without a word."""
-        return _state(call).get(_ATTENDED_KEY) is True
-
     def prints_only_last_answer(self, call: HookCall) -> bool:
-        return not self.can_ask(call)
+        return not _state(call).get(_ATTENDED_KEY)
 
     def configured_rule_files(self, cwd: str, environ: Mapping[str, str]) -> Sequence[str]:
         from recall_gemini.configuration import context_file_names
