@@ -207,7 +207,7 @@ def test_a_calls_own_folder_is_used_and_recorded(sandbox):
     with recall.write() as transaction:
         activity.record(transaction, journal.read(path))
         assert [(past.cwd, past.call) for past in activity.past_calls(transaction, project)] == [
-            (folder, call)
+            (event.cwd, call)
         ]
 
 
