@@ -95,5 +95,14 @@ def test_the_demo_shows_what_came_back_and_keeps_out_of_the_real_home(sandbox):
     assert not (sandbox.home / "recall.db").exists()
 
 
+def test_the_demo_plays_a_host_that_is_wired(sandbox):
+    sandbox.recall("gemini", "setup")
+
+    shown = sandbox.recall("demo").stdout
+
+    assert shown.startswith("Playing Gemini CLI's part")
+    assert shown.count("The turn goes on") == 1
+
+
 def test_the_demo_fails_when_the_story_does(sandbox):
     assert "not sent the rule" in sandbox.error("demo", env={"RECALL_DISABLE_PLUGINS": "delivery"})

@@ -22,9 +22,11 @@ commands = typer.Typer()
 def demo(ctx: typer.Context) -> None:
     """Watch a correction carry over to a new session and stop a call, in a throwaway home."""
     from recall_core.apply import flush
+    from recall_core.hosts.diagnosis import is_wired
 
     recall = opened(ctx)
-    runtime = next(filter(can_rehearse, recall.runtimes.values()), None)
+    playable = filter(can_rehearse, recall.runtimes.values())
+    runtime = max(playable, key=lambda each: is_wired(recall, each), default=None)
     if runtime is None:
         raise RecallError("The demo needs an adapter. Install one from Recall's packages folder.")
     hook = [str(executable("recall-hook")), runtime.name]
