@@ -66,7 +66,7 @@ def test_a_headless_session_is_briefed_guarded_and_sent_back_once_with_both_scop
 
     first, results, sent_back = gemini(sandbox, "never use tabs", turns=turns, env=QUIET)
 
-    assert (first.count(RULE), "recall-memory" in first) == (1, True)
+    assert (first.count(RULE), "recall-memory-project" in first) == (1, True)
     assert ("Tool execution blocked" in results, (sandbox.project / "ran").exists()) == (True, False)
     assert f"(id: {rule.id})" in results
     assert sorted((sandbox.user / "witnessed").read_text().splitlines()) == [

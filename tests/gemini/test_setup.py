@@ -45,27 +45,10 @@ def test_setup_and_doctor_tell_of_trust_subfolders_and_hooks_that_are_off(sandbo
 
     assert {check["subject"]: check["status"] for check in checks if check["status"] != "ok"} == {
         "gemini events": "fault",
-        "gemini trust": "warning",
         "gemini folder": "warning",
         "gemini here": "warning",
     }
-
-
-@pytest.mark.parametrize(
-    ("rules", "expected"),
-    [
-        ({}, False),
-        ({"/work": "TRUST_FOLDER"}, True),
-        ({"/work/other": "TRUST_PARENT"}, True),
-        ({"/work/ap": "TRUST_FOLDER"}, False),
-        ({"/work": "TRUST_FOLDER", "/work/app": "DO_NOT_TRUST"}, False),
-    ],
-)
-def test_the_longest_rule_decides_on_trust(tmp_path, rules, expected):
-    (tmp_path / ".gemini").mkdir()
-    (tmp_path / ".gemini/trustedFolders.json").write_text(json.dumps(rules))
-
-    assert configuration.is_trusted("/work/app", {"GEMINI_CLI_HOME": str(tmp_path)}) == expected
+    assert "trust the folder" in json.dumps(checks)
 
 
 @pytest.mark.parametrize(
@@ -78,12 +61,10 @@ def test_the_names_of_rule_files_are_read_from_the_settings(tmp_path, value, nam
     assert configuration.context_file_names("/work/app", {"HOME": str(tmp_path)}) == names
 
 
-def test_a_skill_that_another_host_has_installed_is_used_and_left(sandbox):
-    sandbox.recall("codex", "setup")
-    before = sandbox.files()
+def test_no_two_skills_that_it_loads_have_one_name(sandbox):
+    for words in (["gemini", "setup"], ["gemini", "setup", "--global"], ["codex", "setup"]):
+        sandbox.recall(*words)
 
-    sandbox.recall("gemini", "setup")
+    names = [path.read_text().splitlines()[1] for path in sandbox.root.rglob("SKILL.md")]
 
-    assert [path.parts[-4] for path in sandbox.project.rglob("SKILL.md")] == [".agents"]
-    sandbox.recall("gemini", "uninstall")
-    assert sandbox.files() == before
+    assert sorted(names) == [f"name: recall-memory{end}" for end in ("", "-project", "-user")]

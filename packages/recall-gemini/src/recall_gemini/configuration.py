@@ -32,20 +32,3 @@ def context_file_names(cwd: str, environ: Mapping[str, str]) -> list[str]:
         return []
     listed = names if isinstance(names, list) else [names]
     return [name.strip() for name in listed if isinstance(name, str) and name.strip()]
-
-
-def is_trusted(folder: str, environ: Mapping[str, str]) -> bool:
-    """True if the user trusts the folder. Of the rules that cover it, that with the longest path decides."""
-    if environ.get("GEMINI_CLI_TRUST_WORKSPACE") in ("true", "false"):
-        return environ["GEMINI_CLI_TRUST_WORKSPACE"] == "true"
-    own = user_folder(environ)
-    if JsonEdit.find(JsonEdit.read(settings_in(own)), "security", "folderTrust", "enabled") is False:
-        return True
-    rules = JsonEdit.read(
-        JsoncPath(environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or own / "trustedFolders.json")
-    )
-    for path in sorted(rules, key=len, reverse=True):
-        covered = Path(path).parent if rules[path] == "TRUST_PARENT" else Path(path)
-        if Path(folder).resolve().is_relative_to(covered.resolve()):
-            return rules[path] in ("TRUST_FOLDER", "TRUST_PARENT")
-    return False

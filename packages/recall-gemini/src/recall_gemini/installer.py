@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from recall_core import Check, Edit, HookGroups, HookInstaller, JsonEdit, McpConfig, Skill, Target
+from recall_core import Check, HookGroups, HookInstaller, JsonEdit, McpConfig, Skill, Target
 from recall_gemini import configuration
 from recall_gemini.runtime import Gemini
 
@@ -17,6 +17,17 @@ _ROOT_ONLY = (
     "It reads a project's settings only when it starts in the project's top folder; "
     "`recall gemini setup --global` covers the others."
 )
+
+
+class _ScopedSkill(Skill):
+    """Gemini CLI warns of two skills with one name, and loads those of both scopes, and Codex's too."""
+
+    def __init__(self, folder: Path, target: Target) -> None:
+        super().__init__(folder, "mcp_recall_", target=target)
+        self._name = f"name: recall-memory-{target.scope}"
+
+    def installed(self, text: str | None) -> str:
+        return super().installed(text).replace("name: recall-memory", self._name, 1)
 
 
 class GeminiInstaller(HookInstaller):
@@ -34,16 +45,7 @@ class GeminiInstaller(HookInstaller):
         return McpConfig(path=self._settings(target), keys=["mcpServers"])
 
     def skill(self, target: Target) -> Skill:
-        """Use the skill that another host has in `.agents`, if any. A second copy brings a warning."""
-        shared = Skill(self._folder(target).with_name(".agents") / "skills", target=target)
-        return shared if shared.path.is_file() else self._own_skill(target)
-
-    def edits(self, target: Target) -> Sequence[Edit]:
-        own = self._own_skill(target).path
-        return [edit for edit in super().edits(target) if edit.path == own or not isinstance(edit, Skill)]
-
-    def removals(self, target: Target) -> Sequence[Edit]:
-        return [*self.edits(target), self._own_skill(target)]
+        return _ScopedSkill(self._folder(target) / "skills", target)
 
     def why_hooks_are_off(self, target: Target) -> str:
         if configuration.setting(target.project.worktree, target.environ, "hooksConfig", "enabled") is False:
@@ -56,10 +58,6 @@ class GeminiInstaller(HookInstaller):
 
     def checks(self, target: Target) -> Sequence[Check]:
         checks = list(super().checks(target))
-        if configuration.is_trusted(target.project.worktree, target.environ):
-            checks.append(Check(subject="trust", status="ok", detail="Gemini CLI trusts this folder."))
-        else:
-            checks.append(Check(subject="trust", status="warning", detail=_TRUST))
         is_in_subfolder = Path(target.project.worktree).resolve() in Path.cwd().parents
         if is_in_subfolder and not self.hooks(target.replace(is_global=True)).wired():
             detail = f"Gemini CLI runs no hook if it starts here. {_ROOT_ONLY}"
@@ -69,9 +67,6 @@ class GeminiInstaller(HookInstaller):
     def next_step(self, target: Target) -> str:
         is_everywhere = target.is_global or self.hooks(target.replace(is_global=True)).wired()
         return _TRUST if is_everywhere else f"{_TRUST} {_ROOT_ONLY}"
-
-    def _own_skill(self, target: Target) -> Skill:
-        return Skill(self._folder(target) / "skills", "mcp_recall_", target=target)
 
     def _folder(self, target: Target) -> Path:
         return self.user_folder(target) if target.is_global else Path(target.project.worktree, ".gemini")
