@@ -95,13 +95,15 @@ def test_the_demo_shows_what_came_back_and_keeps_out_of_the_real_home(sandbox):
     assert not (sandbox.home / "recall.db").exists()
 
 
-def test_the_demo_plays_a_host_that_is_wired(sandbox):
-    sandbox.recall("gemini", "setup")
+@pytest.mark.slow
+@pytest.mark.parametrize("host", ["codex", "copilot", "gemini", "kiro", "opencode", "pi"])
+def test_the_demo_plays_a_host_that_is_wired(sandbox, host):
+    sandbox.recall(host, "setup")
 
     shown = sandbox.recall("demo").stdout
 
-    assert shown.startswith("Playing Gemini CLI's part")
-    assert shown.count("The turn goes on") == 1
+    assert f"recall-hook {host}`" in shown
+    assert "npm install\n   The call does not run" in shown
 
 
 def test_the_demo_fails_when_the_story_does(sandbox):
