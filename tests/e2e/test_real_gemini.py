@@ -302,20 +302,43 @@ def test_a_session_has_its_rule_refined_by_one_sealed_call(sandbox):
     assert b"dummy-key" not in sandbox.bytes_on_disk()
 
 
+# How Gemini CLI keeps a key that is typed into its dialog, where there is no keychain.
+SAVE_KEY = """
+const crypto = require("crypto"), os = require("os"), iv = crypto.randomBytes(12);
+const salt = `${os.hostname()}-${os.userInfo().username}-gemini-cli`;
+const secret = crypto.scryptSync("gemini-cli-oauth", salt, 32);
+const entry = {serverName: "default-api-key", token: {accessToken: "dummy-key", tokenType: "ApiKey"}};
+const cipher = crypto.createCipheriv("aes-256-gcm", secret, iv);
+const text = JSON.stringify({"gemini-cli-api-key": {"default-api-key": JSON.stringify(entry)}});
+const sealed = cipher.update(text, "utf8", "hex") + cipher.final("hex");
+process.stdout.write([iv.toString("hex"), cipher.getAuthTag().toString("hex"), sealed].join(":"));
+"""
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("cause", ["no key", "refused key", "key in .env"])
-def test_the_backend_uses_the_users_login_and_tells_when_there_is_none(sandbox, cause):
+@pytest.mark.parametrize("key", ["none", "refused", ".gemini/.env", ".env", "saved", "beside a Google login"])
+def test_the_backend_uses_the_users_key_tells_when_there_is_none_and_leaves_no_session(sandbox, key):
     on_path(sandbox)
-    turn = {"status": 401} if cause == "refused key" else {"text": '{"rules": []}'}
+    turn = {"status": 401} if key == "refused" else {"text": '{"rules": []}'}
+    sandbox.env["RECALL_HOME"] = str(sandbox.root / "elsewhere")  # A .env above it would be found anyway.
 
     with scripted_model(sandbox, [turn | {"repeat": True}]) as (url, requests):
-        variables = gemini_variables(sandbox, url) | {"RECALL_LLM": "gemini"}
-        if cause != "refused key":
+        variables = gemini_variables(sandbox, url) | {
+            "RECALL_LLM": "gemini",
+            "GEMINI_FORCE_FILE_STORAGE": "true",
+        }
+        if key == "beside a Google login":
+            (sandbox.user / ".gemini/oauth_creds.json").write_text("{}")
+        elif key != "refused":
             del variables["GEMINI_API_KEY"]
-        if cause == "key in .env":
-            (sandbox.user / ".gemini/.env").write_text("GEMINI_API_KEY=dummy-key")
+        if key.endswith(".env"):
+            (sandbox.user / key).write_text("GEMINI_API_KEY=dummy-key")
+        if key == "saved":
+            saved = sandbox.run([install(NODE) / "node", "-e", SAVE_KEY]).stdout
+            (sandbox.user / ".gemini/gemini-credentials.json").write_bytes(saved)
         sandbox.send("claude-code", {"hook_event_name": "UserPromptSubmit", "prompt": RULE}, env=variables)
         sandbox.recall("flush")
-        assert bool(requests()) == (cause != "no key")
+        assert bool(requests()) == (key != "none")
 
-    assert ("signed out" in sandbox.recall("doctor", env=variables).stdout) == (cause != "key in .env")
+    assert ("signed out" in sandbox.recall("doctor", env=variables).stdout) == (key in ("none", "refused"))
+    assert list(sandbox.root.rglob("session-*.jsonl")) == []

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from recall_core import ModelBackend, ModelError, ModelRequest, Payload, write_atomically
-from recall_gemini import configuration
+from recall_gemini import configuration, sessions
 from recall_gemini.settings import MODEL, TIMEOUT_MS
 
 # These are the settings of the folder that the call runs in, and override the user's.
@@ -25,13 +25,8 @@ _SEALED = {
         "memoryBoundaryMarkers": [],
     },
 }
-_FOR_SIGNING_IN = (
-    "settings.json",
-    ".env",
-    "oauth_creds.json",
-    "google_accounts.json",
-    "gemini-credentials.json",
-)
+# These paths start at the user's folder.
+_FOR_SIGNING_IN = ("settings.json", ".env", "../.env", "gemini-credentials.json")
 _OF_THE_SESSION = (
     "GEMINI_PROJECT_DIR",
     "GEMINI_CWD",
@@ -55,7 +50,7 @@ class HeadlessGemini(ModelBackend):
             *("--extensions", "none", "--allowed-mcp-server-names", "none"),
         ]
         variables = dict.fromkeys(_OF_THE_SESSION) | {
-            "GEMINI_CLI_HOME": str(_passing_home(request)),
+            "GEMINI_CLI_HOME": str(_home_for(request)),
             "GEMINI_CLI_TRUST_WORKSPACE": "true",  # Recall's own folder
             "GEMINI_CLI_NO_RELAUNCH": "true",
             "GEMINI_SANDBOX": "false",
@@ -63,9 +58,12 @@ class HeadlessGemini(ModelBackend):
             "NO_BROWSER": "true",
             "TMPDIR": str(request.scratch),  # A failed call leaves a report there, with the whole question.
         }
-        done = request.run(
-            argv, request.settings.value_of(TIMEOUT_MS), stdin=request.text, variables=variables
-        )
+        try:
+            done = request.run(
+                argv, request.settings.value_of(TIMEOUT_MS), stdin=request.text, variables=variables
+            )
+        finally:
+            sessions.remove_model_calls(request.environ)
         result = _result_in(done.stdout) or _result_in(done.stderr)
         if error := result.table("error"):
             is_signed_out = error.get("code") in _SIGNED_OUT or "API_KEY_INVALID" in error.text("message")
@@ -73,12 +71,15 @@ class HeadlessGemini(ModelBackend):
         return result.text("response") if result else done.answer()
 
 
-def _passing_home(request: ModelRequest) -> Path:
-    """Make a home that links to the user's login, and lasts for one call.
+def _home_for(request: ModelRequest) -> Path:
+    """Return a home that lasts for one call and links to the user's key, or else the user's own.
 
-    No option leaves out the user's GEMINI.md, or keeps the session from being saved.
+    No option leaves out the user's GEMINI.md, or keeps the session from being saved. But a Google login is
+    renewed by replacing its file, which would turn a link into a copy and leave the user the old token.
     """
-    own = configuration.user_folder(request.environ)
+    own = configuration.user_folder(request.environ).absolute()
+    if (own / "oauth_creds.json").exists():
+        return own.parent
     return request.link_login(own, _FOR_SIGNING_IN, into=".gemini").parent
 
 

@@ -12,9 +12,22 @@ from recall_gemini import configuration, prompts, tool_calls
 from recall_gemini.tool_calls import text_of
 
 MAX_ROW_BYTES = 16 << 20
+_BACKENDS_FOLDER = "state/models/gemini"
 
 
 def held(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    return ((path, folder) for path, folder in _saved(environ) if not Path(folder).match(_BACKENDS_FOLDER))
+
+
+def remove_model_calls(environ: Mapping[str, str]) -> None:
+    """Remove the sessions that Recall's own calls have left in the user's home, even if they were killed."""
+    for path, folder in _saved(environ):
+        if Path(folder).match(_BACKENDS_FOLDER):
+            with contextlib.suppress(OSError):
+                os.remove(path)
+
+
+def _saved(environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for path in (configuration.user_folder(environ) / "tmp").glob("*/chats/session-*.jsonl"):
         folder = ""
         with contextlib.suppress(OSError):

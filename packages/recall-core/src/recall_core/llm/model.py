@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -19,7 +18,7 @@ from recall_core.llm import answers, ledger
 from recall_core.llm.answers import Answer
 from recall_core.llm.backend import ModelBackend, ModelRequest
 from recall_core.llm.own_backends import API_KEY, UnfinishedReplyError
-from recall_core.llm.process import TimedOutError
+from recall_core.llm.process import TimedOutError, scratch_folder
 from recall_core.llm.questions import Question
 from recall_core.llm.selection import backend_for, every_backend
 from recall_core.log import describe
@@ -103,7 +102,7 @@ class Model:
         shape = f"that fits this schema:\n{json.dumps(schema)}" if wants_schema else "of the form shown."
         folder = self._recall.home.state / "models" / self.name
         make_private_folder(folder)
-        with tempfile.TemporaryDirectory(prefix="recall-") as scratch:
+        with scratch_folder() as scratch:
             request = ModelRequest(
                 instructions=_FRAME.format(instructions=question.instructions, shape=shape),
                 text=json.dumps(redact_data(dict(data)), ensure_ascii=False).replace("@", "\\u0040"),

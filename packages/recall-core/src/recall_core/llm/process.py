@@ -80,6 +80,19 @@ def run_in_own_group(
         return Finished(exit_code=exit_code, stdout=_text_of(out), stderr=_text_of(err))
 
 
+@contextlib.contextmanager
+def scratch_folder() -> Iterator[str]:
+    """Yield a private folder that is removed afterwards, even if this process is killed outright."""
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="recall-"))
+        if sys.platform != "win32":
+            # The pause lets the program that writes there die first.
+            watch = ["/bin/sh", "-c", 'read _; command -p sleep 0.2; command -p rm -rf -- "$0"', folder]
+            remover = stack.enter_context(subprocess.Popen(watch, stdin=subprocess.PIPE, process_group=0))
+            stack.callback(remover.kill)
+        yield folder
+
+
 def run_in_thread(call: Callable[[], Value], seconds: float) -> Value:
     """Return what a blocking call returns, or abandon it at the time limit or at Ctrl-C."""
     result: futures.Future[Value] = futures.Future()
