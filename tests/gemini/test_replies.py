@@ -30,6 +30,18 @@ def test_context_that_would_be_dropped_comes_once_with_the_next_result_that_take
     assert [send(name).context.count(f"{RULE}\n") for name in names] == [0, 0, 1, 0]
 
 
+def test_context_that_waits_holds_no_credential(sandbox):
+    advisor = "@hookimpl\ndef before_tool(event): return Reply(context=f'Mind {event.call.command}')"
+    sandbox.install_plugin("advisor", advisor)
+    sandbox.recall("plugins")
+    token, own = "ghp_" + "a1B2c3" * 6, {"cwd": str(sandbox.project)}
+
+    sandbox.send("gemini", PAYLOADS["BeforeTool.shell"] | own | {"tool_input": {"command": f"pay {token}"}})
+
+    assert token.encode() not in sandbox.bytes_on_disk()
+    assert "Mind pay" in sandbox.send("gemini", PAYLOADS["AfterTool.shell-ok"] | own).context
+
+
 def test_a_compression_brings_one_briefing(sandbox):
     sandbox.remember(RULE)
     send = sender(sandbox)

@@ -12,7 +12,12 @@ _LINE_BREAK = "\x1e"
 
 
 def keep(text: str, event: Event, context: HookContext) -> None:
-    context.after_delivery(partial(context.session.append, _key(event), [text.replace("\n", _LINE_BREAK)]))
+    def write() -> None:
+        from recall_core.redaction import redact  # Few calls keep anything.
+
+        context.session.append(_key(event), [redact(text).replace("\n", _LINE_BREAK)])
+
+    context.after_delivery(write)
 
 
 def take(event: Event, context: HookContext) -> list[str]:
