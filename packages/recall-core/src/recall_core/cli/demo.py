@@ -8,6 +8,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.events import Prompt, Reply, SessionStart
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, opened
+from recall_core.hosts.diagnosis import is_wired
 from recall_core.hosts.installer import executable
 from recall_core.hosts.rehearsal import Rehearsal, can_rehearse, can_rehearse_send_back, rehearsal
 
@@ -22,7 +23,6 @@ commands = typer.Typer()
 def demo(ctx: typer.Context) -> None:
     """Watch a correction carry over to a new session and stop a call, in a throwaway home."""
     from recall_core.apply import flush
-    from recall_core.hosts.diagnosis import is_wired
 
     recall = opened(ctx)
     playable = filter(can_rehearse, recall.runtimes.values())
