@@ -9,7 +9,7 @@ import pytest
 from recall_core.base.turns import SEND_BACK_OPENING
 from support.models import found
 from support.real_gemini import gemini, gemini_command, gemini_variables, shell
-from support.real_host import GEMINI, NODE, install, scripted_model
+from support.real_host import CLAUDE_CODE, GEMINI, NODE, claude, install, scripted_model
 from support.sandbox import BIN, eventually
 from support.terminal import in_terminal
 from support.turn_rules import RULES, add_rules
@@ -261,6 +261,20 @@ def test_a_removed_installation_blocks_nothing(sandbox):
     gemini(sandbox, "hello", turns=[shell("echo > ran")])
 
     assert (sandbox.project / "ran").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.host(CLAUDE_CODE, GEMINI, NODE)
+def test_it_and_claude_code_are_sent_what_the_other_was_taught(sandbox):
+    sandbox.recall("gemini", "setup")
+    sandbox.recall("claude-code", "setup")
+    teaching, other = QUIET | {"RECALL_CAPTURE_HEADLESS": "1"}, "always write docstrings"
+
+    claude(sandbox, other, env=teaching)
+    sandbox.recall("flush")
+    assert other in gemini(sandbox, RULE, env=teaching)[0]
+    sandbox.recall("flush")
+    assert RULE in claude(sandbox, "add a dependency", env=QUIET)[0]
 
 
 def on_path(sandbox):
