@@ -69,7 +69,7 @@ def rules_learned_by_day(store: Store, first_day: str, project: Project | None) 
                     SELECT seq FROM replaced WHERE is_reworded OR NOT was_rule
                 )) AND {_IS_RULE}
         )
-        SELECT substr(coalesce(first, at), 1, 10) AS day, count(*) AS n
+        SELECT substr(min(coalesce(first, at), at), 1, 10) AS day, count(*) AS n
         FROM kept LEFT JOIN (SELECT seq, min(at) AS first FROM earlier GROUP BY seq) USING (seq) GROUP BY 1
     """
     return _by_day(store, sql, first_day, project)
