@@ -29,6 +29,7 @@ ROUTES: tuple[tuple[str, str, Page], ...] = (
     ("POST", "/memory/{id}/restore", memory.restore),
     ("POST", "/memory/{id}/guard", memory.set_guard_mode),
     ("GET", "/review", review.show),
+    ("POST", "/review/select", review.select),
     ("POST", "/review/approve", partial(review.decide, is_approved=True)),
     ("POST", "/review/reject", partial(review.decide, is_approved=False)),
     ("POST", "/undo", undoing.undo),
@@ -43,10 +44,11 @@ ROUTES: tuple[tuple[str, str, Page], ...] = (
 
 def build(recall: Recall, access: Access, checkup: Checkup) -> Gate:
     notices = Notices()
+    ticks: dict[str, dict[str, str]] = {}
 
     def visit_for(request: Request) -> Visit:
         # A handle for each request: they run in threads, and settings change while the cockpit runs.
-        return Visit(request, recall.reopened(), access.csrf, notices, checkup)
+        return Visit(request, recall.reopened(), access.csrf, notices, checkup, ticks)
 
     def answer(page: Page, request: Request) -> Response:
         visit = visit_for(request)

@@ -1,5 +1,6 @@
 """Doctor's checks, run beside the pages because they take seconds."""
 
+import contextlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -16,29 +17,41 @@ class Findings(NamedTuple):
 
 
 class Checkup:
+    """It keeps the latest findings for each project, for as long as what they rest on stays the same."""
+
     def __init__(self, recall: Recall) -> None:
         self._recall = recall
         self._thread = ThreadPoolExecutor(1)
-        self._latest: Future[Findings] | None = None
+        self._latest: dict[object, Future[Findings]] = {}
 
-    @property
-    def findings(self) -> Findings | None:
-        """None until the latest run has ended."""
-        return self._latest.result() if self._latest and self._latest.done() else None
+    def latest(self, recall: Recall) -> Future[Findings] | None:
+        """The run for this handle's project, if one has been started."""
+        return self._latest.get(_circumstances(recall))
 
-    def start(self) -> Future[Findings]:
-        """Or join the run that is under way."""
-        if self._latest is None or self._latest.done():
-            self._latest = self._thread.submit(self._run)
-        return self._latest
+    def start(self, recall: Recall | None = None) -> Future[Findings]:
+        """Or join the run that is under way. By default it is for the folder of `recall ui`."""
+        recall = recall or self._recall
+        key = _circumstances(recall)
+        if key not in self._latest or self._latest[key].done():
+            self._latest[key] = self._thread.submit(_run, recall)
+        return self._latest[key]
 
     def close(self) -> None:
         """It waits, so that doctor removes the throwaway home in which it tries a hook."""
         self._thread.shutdown()
 
-    def _run(self) -> Findings:
-        try:
-            checks = Inspector(self._recall.reopened()).checks()
-        except (RecallError, OSError) as error:
-            checks = [Check(subject="doctor", status="fault", detail=str(error))]
-        return Findings(datetime.now(UTC).isoformat(), checks)
+
+def _circumstances(recall: Recall) -> object:
+    """Return a value that changes with the project, its pause and the settings."""
+    project, is_paused = recall.project(), None
+    with contextlib.suppress(RecallError, OSError), recall.read() as store:  # doctor reports a broken store
+        is_paused = store.is_paused(project)
+    return project.worktree, is_paused, repr(recall.settings)
+
+
+def _run(recall: Recall) -> Findings:
+    try:
+        checks = Inspector(recall.reopened()).checks()
+    except (RecallError, OSError) as error:
+        checks = [Check(subject="doctor", status="fault", detail=str(error))]
+    return Findings(datetime.now(UTC).isoformat(), checks)

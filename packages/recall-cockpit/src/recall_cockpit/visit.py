@@ -13,23 +13,30 @@ from starlette.datastructures import QueryParams
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from recall_cockpit import lapses
 from recall_cockpit.checkup import Checkup
 from recall_cockpit.gate import LANDING
 from recall_cockpit.notices import Notice, Notices
 from recall_cockpit.rendering import templates
-from recall_core import Curator, Inspector, Project, Recall, RecallError, Receipt
+from recall_core import Curator, Inspector, Memory, Project, Recall, RecallError, Receipt
 
 Choice = TypeVar("Choice", bound=str)
 
 EVERY_PROJECT = "all"
 PAGE_SIZE = 25
 
-_OWN_PAGE = re.compile(r"/[a-z]+(?:/[\w%.-]+)*(?:\?[!-~]*)?", re.ASCII)
+_OWN_PAGE = re.compile(r"/[a-z]+(?:/[\w%.-]+)*(?:[?#][!-~]*)?", re.ASCII)
 
 
 class Visit:
     def __init__(
-        self, request: Request, recall: Recall, csrf: str, notices: Notices, checkup: Checkup
+        self,
+        request: Request,
+        recall: Recall,
+        csrf: str,
+        notices: Notices,
+        checkup: Checkup,
+        ticks: dict[str, dict[str, str]],
     ) -> None:
         self._launched, self.csrf, self.notices, self.checkup = recall, csrf, notices, checkup
         self.path: str = request.scope["path"]
@@ -39,6 +46,8 @@ class Visit:
         self.session_id: str = request.path_params.get("session", "")
         #: The chosen project, as every link and form carries it. Empty is the current one.
         self.project_key: str = self.query.get("project", "")
+        #: What is selected in Review: for each project's key, the version that was ticked of each id.
+        self.ticks = ticks
 
     @cached_property
     def projects(self) -> dict[str, Project]:
@@ -88,6 +97,22 @@ class Visit:
             return store.project_id(self._launched.project(project.root)) == self.project_key
 
     @cached_property
+    def paused(self) -> dict[str | None, Project]:
+        """Of the projects that are being looked at, by id."""
+        with self.recall.read() as store:
+            shown = [self.project] if self.project else self.projects.values()
+            return {store.project_id(each): each for each in shown if store.is_paused(each)}
+
+    def is_paused_for(self, memory: Memory) -> bool:
+        """A universal memory is paused only as seen from a paused project."""
+        return memory.project_id in self.paused if memory.project_id else bool(self.project and self.paused)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        lost = [lapses.of_folder(self.project)] if self.project and not self.has_folder else []
+        return [*lost, *lapses.of_pauses(list(self.paused.values())), *lapses.of_settings(self.recall)]
+
+    @cached_property
     def waiting_count(self) -> int:
         return self.curator.count_waiting(self.project)
 
@@ -107,8 +132,8 @@ class Visit:
 
     @property
     def back(self) -> str:
-        """The page that a form was sent from. Never one of another site's."""
-        given = self.form.get("back", "")
+        """The page that a form was sent from, or leads `to`. Never one of another site's."""
+        given = self.form.get("to") or self.form.get("back", "")
         return given if _OWN_PAGE.fullmatch(given) else self.link(LANDING)
 
     def chosen(self, name: str, choices: Collection[Choice]) -> Choice | None:

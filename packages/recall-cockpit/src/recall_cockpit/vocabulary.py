@@ -56,5 +56,13 @@ LESSONS = {
     "proposed": "It would wait in review:",
     "refused": "Refused.",
 }
+#: The headline of a trial, by the first of these that one of its rules would meet.
+TEACHINGS = {
+    "superseded": "It would teach a rule, in place of another",
+    "created": "It would teach a rule",
+    "proposed": "It would propose a rule for your review",
+    "reinforced": "It would repeat a rule that Recall knows",
+    "refused": "Recall would refuse the rule in it",
+}
 READINGS = {"rule": "Rule", "doubtful": "Doubtful", "passing": "No rule", "set aside": "Set aside"}
 SPEAKERS = {"user": "You", "agent": "Agent", "command": "Ran", "change": "Changed"}

@@ -33,16 +33,18 @@ def show(visit: Visit) -> Response:
         )
         for name, (title, meaning) in _CHARTS.items()
     ]
+    run = visit.checkup.latest(visit.recall) if visit.has_folder else None
     return visit.render(
         "health.html",
         charts=charts,
         spans=SPANS,
         span=span,
         hosts=inspector.hosts(),
-        findings=visit.checkup.findings,
+        is_checking=bool(run),
+        findings=run.result() if run and run.done() else None,
     )
 
 
 def check_again(visit: Visit) -> Response:
-    visit.checkup.start().result()
+    visit.checkup.start(visit.recall).result()
     return RedirectResponse(f"{visit.back}#doctor", 303)

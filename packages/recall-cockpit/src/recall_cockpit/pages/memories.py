@@ -18,7 +18,6 @@ def show(visit: Visit) -> Response:
     found = visit.curator.find(selection, query, **visit.window)
     with visit.recall.read() as store:
         total = None if query else store.count(selection)
-        is_paused = bool(visit.project and store.is_paused(visit.project))
     return visit.render_list(
         "memories.html",
         found,
@@ -26,5 +25,4 @@ def show(visit: Visit) -> Response:
         query=query,
         selection=selection,
         is_narrowed=bool(query or selection != Selection(project=visit.project)),
-        is_paused=is_paused,
     )

@@ -46,12 +46,32 @@ document.addEventListener("submit", (event) => {
   if (entry) sessionStorage.place = entries.indexOf(entry);
 });
 
-document.addEventListener("change", (event) => {
-  if (!selectAll) return;
-  if (event.target === selectAll) boxes.forEach((box) => (box.checked = selectAll.checked));
-  selectAll.checked = boxes.every((box) => box.checked);
-  selectAll.indeterminate = !selectAll.checked && boxes.some((box) => box.checked);
-});
+function showSelection() {
+  const ticked = boxes.filter((box) => box.checked).length;
+  const count = document.querySelector("[data-selected]");
+  count.textContent = Number(count.dataset.selected) + ticked;
+  selectAll.checked = ticked === boxes.length;
+  selectAll.indeterminate = ticked > 0 && ticked < boxes.length;
+}
+
+// A link would lose the ticks that the server has not seen, so it is followed by way of the form.
+function keepTicksAndFollow(event) {
+  const link = event.target.closest("a[href^='/']");
+  const opensElsewhere = event.ctrlKey || event.metaKey || event.shiftKey;
+  if (!link || opensElsewhere || boxes.every((box) => box.checked === box.defaultChecked)) return;
+  event.preventDefault();
+  const keep = document.querySelector("[data-keep]");
+  keep.name = "to";
+  keep.value = link.getAttribute("href");
+  keep.form.requestSubmit(keep);
+}
+
+if (selectAll) {
+  selectAll.addEventListener("change", () => boxes.forEach((box) => (box.checked = selectAll.checked)));
+  document.addEventListener("change", showSelection);
+  document.addEventListener("click", keepTicksAndFollow);
+  showSelection();
+}
 
 document.querySelector(".chooser select")?.addEventListener("change", (event) => event.target.form.submit());
 

@@ -32,6 +32,7 @@ class _TakeBackError(Exception):
     "dossier",
     "count_waiting",
     "waiting",
+    "waiting_versions",
     "edit",
     "delete",
     "purge",
@@ -75,6 +76,13 @@ class Curator:
         with self._recall.read() as store, store.unchanging():
             found = store.with_ids(review_queue.ids(store, project)[offset : offset + limit])
             return [views.waiting(store, each) for each in views.entries(store, self._recall.settings, found)]
+
+    def waiting_versions(self, project: Project | None, *, as_of: int | None = None) -> dict[str, str]:
+        """The version of all that waits, by id. `as_of`, a revision, leaves out what changed later."""
+        with self._recall.read() as store, store.unchanging():
+            later = set() if as_of is None else review_queue.changed_after(store, as_of)
+            found = store.with_ids([each for each in review_queue.ids(store, project) if each not in later])
+            return {memory.id: views.version_of(store, memory) for memory in found}
 
     def edit(
         self,

@@ -9,6 +9,13 @@ from recall_core.base.project import Project
 from recall_core.store.reader import Selection, Store, memory_from
 
 
+def changed_after(store: Store, revision: int) -> set[str]:
+    """Return the ids of the memories that have come or changed since a revision of the store."""
+    return {
+        row["memory_id"] for row in store.query("SELECT memory_id FROM history WHERE seq > ?", [revision])
+    }
+
+
 def memories(store: Store, project: Project | None) -> list[Memory]:
     """Return proposals, requests to delete and overridden guards, oldest first, held guards and conflicts."""
     sql = "SELECT memories.* FROM json_each(?) CROSS JOIN memories ON memories.id = value"
