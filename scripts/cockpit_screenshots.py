@@ -47,6 +47,9 @@ def live_a_month(sandbox):
             if days_ago in (26, 8):
                 value = "Postgres 15" if days_ago == 26 else "Postgres 17"
                 sandbox.remember(f"The API stores its data in {value}", object=value, **database)
+            if days_ago == 5:
+                note = "The checkout tests need a local Redis"
+                sandbox.remember(note, origin="agent", type="project-knowledge")
             if days_ago % 7 == 4:
                 continue
             agent = Agent(sandbox, session=f"{rng.getrandbits(64):016x}", RECALL_LLM="off")
@@ -60,7 +63,6 @@ def live_a_month(sandbox):
                 daily.add(transaction, clock.now(), project_id, "tool bytes", rng.randint(0, 5000))
                 daily.add(transaction, clock.now(), daily.SHARED, "model calls", rng.randint(5, 70))
     recall.log.host_called("claude-code")  # the hook's process does this, and not its dispatch
-    sandbox.remember("The checkout tests need a local Redis", origin="agent", type="project-knowledge")
 
 
 def leave_things_to_review(sandbox):
@@ -69,6 +71,9 @@ def leave_things_to_review(sandbox):
     sandbox.remember("put the docs in the same PR as the code", doubt=doubt, quote=quote, runtime="codex")
     fact = {"type": "project-knowledge", "subject": "api", "predicate": "database", "object": "Postgres 18"}
     sandbox.remember("The API stores its data in Postgres 18", origin="repo", source="compose.yaml", **fact)
+
+
+def leave_a_conflict(sandbox):
     sandbox.remember("indent with tabs, and never use default exports")
     sandbox.remember("indent with spaces")
 
@@ -118,6 +123,11 @@ def main(folder=None):
         leave_things_to_review(sandbox)
         with Server(sandbox, "--no-open") as server:
             if folder:
+                leave_a_conflict(sandbox)
+                other = sandbox.repository("billing")
+                paused = sandbox.remember("never edit the lock file", cwd=other)
+                sandbox.recall("pause", cwd=other)
+                pages["paused"] = f"/health?project={paused.memory.project_id}"
                 for name, query in (("rule", "pnpm"), ("fact", "Postgres")):
                     pages[name] = f"/memory/{sandbox.json('search', query)[0]['id']}"
                 photograph_all(browser, server, Path(folder), "", pages)
