@@ -17,7 +17,6 @@ or the lexicon. "Over gate" counts the score alone; the gate also passes some pr
 import json
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
-from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +25,6 @@ from sklearn.linear_model import LogisticRegression
 
 from recall_core.features.capture.classifier.features import features
 from recall_core.features.capture.classifier.gate import GATE_SCORE
-from recall_core.features.capture.classifier.judge import DOUBTFUL_SCORE, RULE_SCORE
 from recall_core.features.capture.classifier.lexicon.notation import plain
 from recall_core.features.capture.classifier.objections import objection
 from recall_core.features.capture.classifier.pipeline import judged, situated
@@ -40,7 +38,7 @@ TRAINING = Path(__file__).parents[1] / "tests" / "data" / "capture_training"
 #: hold the forms that must not be missed, so those three are only trained on.
 WRITERS = ("backend", "systems", "web")
 #: These stand for real prompts. Each is the only one of its kind, so it is held out a third at a time.
-LIFELIKE = ("lifelike", "rambling")
+LIFELIKE = ("lifelike", "midtask", "rambling")
 #: Neighbouring prompts in a file are alike, so they are held out together.
 RUN_LENGTH = 20
 
@@ -145,18 +143,18 @@ def freedom(name: str) -> float:
 
 def outcome(case: Case, weights: Weights) -> list[bool]:
     """With rules: caught, caught or proposed, over the gate. With none: junk, proposed, over the gate."""
-    scored = [(statement.span, judgement.score) for statement, judgement in judged(case.prompt, weights)]
-    passes = any(score >= GATE_SCORE for _, score in scored)
+    scored = judged(case.prompt, weights)
+    passes = any(judgement.score >= GATE_SCORE for _, judgement in scored)
 
-    def kept(low: float, high: float = inf) -> list[Span]:
-        return [span for span, score in scored if low <= score < high]
+    def kept(*verdicts: str) -> list[Span]:
+        return [statement.whole for statement, judgement in scored if judgement.verdict in verdicts]
 
     def covered(spans: list[Span]) -> bool:
         return all(2 * sum(overlap(span, rule) for span in spans) >= length(rule) for rule in case.rules)
 
     if case.rules:
-        return [covered(kept(RULE_SCORE)), covered(kept(DOUBTFUL_SCORE)), passes]
-    return [bool(kept(RULE_SCORE)), bool(kept(DOUBTFUL_SCORE, RULE_SCORE)), passes]
+        return [covered(kept("rule")), covered(kept("rule", "doubtful")), passes]
+    return [bool(kept("rule")), bool(kept("doubtful")), passes]
 
 
 def cross_validated(cases: Sequence[Case]) -> Iterator[tuple[Case, list[bool]]]:

@@ -280,3 +280,10 @@ def test_refusals_are_one_line(sandbox):
         learn(sandbox)
     session(sandbox, typed(PNPM))
     assert learn(sandbox, host="pi")["transcripts"] == 0
+
+
+def test_a_past_rule_is_proposed_only_with_what_its_pronoun_means(sandbox):
+    whole = "The acceptance/ folder is mine. Never modify anything in it."
+    session(sandbox, typed(whole), typed("From now on always run them before committing.", on=2))
+
+    assert counts(learn(sandbox)) == [(whole, 1)]

@@ -10,7 +10,7 @@ from recall_core.base import clock
 from recall_core.base.memory import Rule
 from recall_core.base.project import Project
 from recall_core.features.capture import model_scopes
-from recall_core.features.capture.classifier import grounds_for, is_foreign
+from recall_core.features.capture.classifier import grounds_for, has_loose_pronoun, is_foreign
 from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.language.compare import compare
 from recall_core.language.negation import is_negative
@@ -54,15 +54,21 @@ def shown_to_model(text: str) -> str:
 
 
 def grounded(rules: Sequence[Rule], text: str, project: Project, said_at: str | None = None) -> list[Rule]:
-    """Keep the rules that quote the person's own words, each with the scope that those words bear out."""
+    """Keep the rules that quote the person's own words, each with the scope that those words bear out.
+
+    A wording with an unexplained pronoun gives way to the person's words, or is dropped if they have one too.
+    """
     day = clock.day_of(said_at or clock.now())
-    return [
+    quoted = [
         model_scopes.with_grounded_scope(rule, grounds.context, project, day).replace(
-            quote=grounds.words, universal=rule.universal and grounds.is_universal
+            text=grounds.words if has_loose_pronoun(rule.text) else rule.text,
+            quote=grounds.words,
+            universal=rule.universal and grounds.is_universal,
         )
         for rule in rules
         if (grounds := grounds_for(rule.quote or rule.text, text))
     ]
+    return [rule for rule in quoted if not has_loose_pronoun(rule.text)]
 
 
 def doubt_about_wording(wording: str, words: str) -> str | None:

@@ -1,6 +1,6 @@
 """Decides whether a prompt is worth a model call. Missing a rule costs more than a wasted call."""
 
-from recall_core.features.capture.classifier.lexicon import cues, forms, scope, topics
+from recall_core.features.capture.classifier.lexicon import cues, forms, languages, scope, topics
 from recall_core.features.capture.classifier.mood import Mood, bare, clauses, is_question, mood_of
 from recall_core.features.capture.classifier.objections import time_limit
 from recall_core.features.capture.classifier.pipeline import judged
@@ -21,7 +21,7 @@ _FORBIDDING = (Mood.PROHIBITION, Mood.CEASE, Mood.POLICY)
 def might_hold_rule(text: str) -> bool:
     """True if the prompt is worth a model call.
 
-    Plain tasks, questions and pastes are not. Any prose that is not English is.
+    Plain tasks, questions and pastes are not. Any prohibition is, and any prose that is not English.
     """
     return any(
         judgement.score >= GATE_SCORE or is_foreign(statement.words) or _has_cue(statement)
@@ -56,10 +56,16 @@ def _has_cue(statement: Statement) -> bool:
     words = statement.words
     if any(marker.search(statement.in_context) for marker in _LASTING):
         return True
+    if _forbids(words):
+        return True  # only a model can tell a ban for this task from one for good
     if time_limit(statement):
         return False
     if is_question(words):
         return bool(cues.REPROACH.search(words))
-    if any(mood_of(clause) in _FORBIDDING for clause in clauses(words)):
-        return True  # only a model can tell a ban for this task from one for good
     return any(cue.search(words) for cue in (cues.CORRECTION, scope.INVARIABLY, scope.CHECKPOINT))
+
+
+def _forbids(words: str) -> bool:
+    if cues.PROHIBITION.search(words) or languages.FORBIDS.search(words):
+        return True
+    return any(mood_of(clause) in _FORBIDDING for clause in clauses(words))

@@ -9,6 +9,7 @@ from recall_core.features.capture.classifier.lexicon.notation import QUOTED, pla
 from recall_core.features.capture.classifier.mood import bare, is_question
 from recall_core.features.capture.classifier.objections import time_limit
 from recall_core.features.capture.classifier.pipeline import situated
+from recall_core.features.capture.classifier.pronouns import loose_pronoun
 from recall_core.features.capture.classifier.prose import HIDDEN, own_prose
 from recall_core.features.capture.classifier.rules import is_universal
 from recall_core.features.capture.classifier.statements import Span, statements
@@ -21,7 +22,7 @@ _MAX_OCCURRENCES = 20
 
 
 class Grounds(NamedTuple):
-    #: The quote, widened to its whole statement if it left out a negation or is a single word.
+    #: The quote, widened to its whole statement if it is one word, or left out a negation or an antecedent.
     words: str
     #: The statement says that it holds in all the person's projects.
     is_universal: bool
@@ -43,13 +44,20 @@ def grounds_for(quote: str, text: str) -> Grounds | None:
         if is_own and around and not any(map(time_limit, around)):
             whole = Span(min(around[0].span.start, span.start), max(around[-1].span.end, span.end))
             left_out = bare(plain(prose[whole.start : span.start]))
-            is_partial = is_negative(left_out) or len(quote.split()) == 1
+            is_partial = is_negative(left_out) or len(quote.split()) == 1 or has_loose_pronoun(quote)
+            if around[0].leaned_on:
+                whole, is_partial = around[0].whole.through(whole), True
             return Grounds(
                 words=whole.of(text) if is_partial else quote,
                 is_universal=all(is_universal(each) and not is_question(each.words) for each in around),
                 context=f"{around[0].lead_in} {whole.of(text)}".lstrip(),
             )
     return None
+
+
+def has_loose_pronoun(text: str) -> bool:
+    """True if the text has a pronoun, and does not say what that refers to."""
+    return any(not each.leaned_on and loose_pronoun(each.words) for each in statements(own_prose(text)))
 
 
 def is_said_to_last(words: str, text: str) -> bool:

@@ -6,12 +6,14 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from recall_core.base import clock
+from recall_core.features.capture.classifier.bans import lasting_ban_in
 from recall_core.features.capture.classifier.conventions import convention_in
 from recall_core.features.capture.classifier.features import WORDING, features
 from recall_core.features.capture.classifier.lexicon import scope
 from recall_core.features.capture.classifier.lexicon.notation import plain
 from recall_core.features.capture.classifier.mood import Mood, bare, main_clause
 from recall_core.features.capture.classifier.objections import objection
+from recall_core.features.capture.classifier.pronouns import loose_pronoun
 from recall_core.features.capture.classifier.routines import routine_in
 from recall_core.features.capture.classifier.signs import LASTING, Sign
 from recall_core.features.capture.classifier.statements import Statement
@@ -22,6 +24,10 @@ from recall_core.language.scope import read_scope
 #: Log-odds. The first is above what cross-validation suggests, since real prompts are messier.
 RULE_SCORE = 1.8
 DOUBTFUL_SCORE = -0.4
+#: Most real prompts are jobs and remarks, so one of those needs more before it asks for attention.
+_DOUBTFUL_SCORE_OF_MOOD = {Mood.TASK: 0.3, Mood.OTHER: -0.1}
+_BRIEF_LENGTH = 200
+_REACHING = (scope.STANDING, scope.PROJECT_WIDE, scope.RECURRING, scope.REMINDER, scope.INVARIABLY)
 
 #: The training prompts are short, so the suspicion of longer briefs is set by hand: a point at each length.
 _DOCUMENT_LENGTHS = (600, 1200, 2500)
@@ -44,6 +50,18 @@ class Judgement(NamedTuple):
 
 
 def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement:
+    """Judge the statement. One with an unexplained pronoun passes, but keeps its score for the gate."""
+    judgement = _weighed(statement, setting, weights)
+    if (
+        judgement.verdict != "passing"
+        and not statement.leaned_on
+        and (word := loose_pronoun(statement.words))
+    ):
+        return Judgement("passing", f"the prompt does not say what '{word}' refers to", judgement.score)
+    return judgement
+
+
+def _weighed(statement: Statement, setting: Setting, weights: Weights) -> Judgement:
     if last_day := _last_day_of_rule(statement):
         return Judgement("rule", f"an order that says how long it lasts: until {last_day}", RULE_SCORE)
     if reason := objection(statement):
@@ -52,15 +70,25 @@ def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement
     score = weights.by_feature[BIAS] + sum(worth.values())
     if score >= RULE_SCORE:
         return Judgement("rule", "; ".join(_reasons(worth)), score)
-    request = _request_to_remember(statement, setting)
-    if request := request or routine_in(statement, setting) or convention_in(statement, setting):
-        return Judgement("rule", request, RULE_SCORE)
-    if score >= DOUBTFUL_SCORE:
+    for form in (_request_to_remember, routine_in, convention_in, lasting_ban_in):
+        if reason := form(statement, setting):
+            return Judgement("rule", reason, RULE_SCORE)
+    if score >= _score_to_propose(statement, setting):
         return Judgement(
             "doubtful", "; ".join([*_reasons(worth), "it may be meant for this task only"]), score
         )
     against = _reasons({sign: -weight for sign, weight in worth.items()})
     return Judgement("passing", "; ".join([*against, "too little shows that it is meant to last"]), score)
+
+
+def _score_to_propose(statement: Statement, setting: Setting) -> float:
+    """In a brief, a job or a remark is part of the task unless its words reach further."""
+    mood, _ = main_clause(statement.words)
+    if mood not in _DOUBTFUL_SCORE_OF_MOOD:
+        return DOUBTFUL_SCORE
+    if setting.length > _BRIEF_LENGTH and not any(each.search(statement.in_context) for each in _REACHING):
+        return RULE_SCORE
+    return _DOUBTFUL_SCORE_OF_MOOD[mood]
 
 
 def _last_day_of_rule(statement: Statement) -> str | None:

@@ -15,12 +15,16 @@ def find_rules(text: str) -> list[Rule]:
 
     Each rule's text is a verbatim part of `text`. Doubtful rules come last.
     """
+    kept = [(each, verdict == "doubtful") for each, (verdict, *_) in judged(text) if verdict != "passing"]
     rules: dict[str, Rule] = {}
-    for statement, judgement in judged(text):
-        if judgement.verdict != "passing":
-            rule = as_rule(
-                text, statement, type_of(statement.words), doubtful=judgement.verdict == "doubtful"
-            )
+    for statement, doubtful in kept:
+        # A statement that a later one leans on is stored with that, unless it would then have to wait.
+        is_stored_later = any(
+            later.whole.start <= statement.span.start < later.span.start and later_doubtful <= doubtful
+            for later, later_doubtful in kept
+        )
+        if not is_stored_later:
+            rule = as_rule(text, statement, type_of(statement.words), doubtful=doubtful)
             rules.setdefault(rule.text.casefold(), rule)
     return sorted(rules.values(), key=lambda rule: rule.doubtful)[:MAX_RULES]
 

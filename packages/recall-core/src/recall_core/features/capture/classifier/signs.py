@@ -73,6 +73,8 @@ def _doubts(statement: Statement, clause: str) -> list[Sign]:
             "is a suggestion": scope.SUGGESTION.search(words),
             "is not sure": scope.UNCERTAIN.search(clause),
             "tells of the past": scope.PAST.search(clause),
+            "tells what was or was not done": forms.REPORT.match(bare(words)),
+            "attaches a file": topics.ATTACHMENT.search(words),
             "points at something in the conversation": scope.DEICTIC.search(clause),
             "is a job in the passive": forms.JOB_TO_BE_DONE.search(clause),
             "mentions a value": topics.VALUE.search(clause),

@@ -5,18 +5,22 @@ condition or exception is wrong.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from recall_core.features.capture.classifier.lexicon import forms, grammar, scope
+from recall_core.features.capture.classifier.lexicon import forms, grammar, pointing, scope, topics
 from recall_core.features.capture.classifier.lexicon.notation import plain
-from recall_core.features.capture.classifier.mood import bare, clauses
+from recall_core.features.capture.classifier.mood import Mood, bare, clauses, main_clause
+from recall_core.features.capture.classifier.pronouns import has_noun, loose_pronoun, may_point_back
 from recall_core.features.capture.classifier.prose import HIDDEN
 from recall_core.language.negation import is_negative
 
 #: Anything longer is never a rule, because shortening it could drop a condition.
 _MAX_LENGTH = 500
 _WRAPPED_LINE_LENGTH = 60
+#: How many statements back a pronoun may reach.
+_MAX_REACH = 3
+_DESCRIBING = (Mood.OTHER, Mood.CONVENTION, Mood.DESCRIPTION)
 
 _LINE = re.compile(rf"[^\s{HIDDEN}][^\n{HIDDEN}]*")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,3}[.)]|#{1,6})[ \t]+(?:\[[ x]\] )?")
@@ -51,14 +55,21 @@ class Statement(NamedTuple):
     words: str
     #: Its prose, with the capitals that it was typed with.
     typed: str
+    #: The prose just before it that says what its pronoun means, if it needs any.
+    leaned_on: str = ""
+
+    @property
+    def whole(self) -> Span:
+        """Its span, with what it leans on."""
+        return Span(self.span.start - len(self.leaned_on), self.span.end)
 
     @property
     def in_context(self) -> str:
         return f"{self.lead_in} {self.words}".lstrip()
 
     def worded(self, prompt: str) -> str:
-        """As it was typed, less the filler before it and the brackets around it."""
-        text = self.span.of(prompt)
+        """As it was typed, with what it leans on, less the filler before it and the brackets around it."""
+        text = self.whole.of(prompt)
         if text.startswith("(") and text.rstrip(".").endswith(")") and text.count("(") == 1:
             text = text.rstrip(".")[1:-1]
         return _LEADING_FILLER.sub("", text, count=1).strip().rstrip(",;")
@@ -66,6 +77,43 @@ class Statement(NamedTuple):
 
 def statements(prose: str) -> Iterator[Statement]:
     """The statements in the result of `own_prose`, in order."""
+    earlier: list[Statement] = []
+    for statement in _separate_statements(prose):
+        yield _with_antecedent(statement, earlier[-_MAX_REACH:], prose)
+        earlier.append(statement)
+
+
+def _with_antecedent(statement: Statement, earlier: Sequence[Statement], prose: str) -> Statement:
+    """Have the statement lean on the earlier ones, back to the one that its pronoun most likely means."""
+    if not (earlier and statement.span.fits):
+        return statement
+    is_loose = bool(loose_pronoun(statement.words))
+    if not (is_loose or may_point_back(statement.words)):
+        return statement
+    candidates = []
+    for other in reversed(earlier):
+        span = other.span.through(statement.span)
+        describes = main_clause(other.words)[0] in _DESCRIBING
+        # A pronoun that its own statement may explain leans only on a description, never on a job.
+        if not span.fits or HIDDEN in span.of(prose) or not (is_loose or describes):
+            break
+        if has_noun(other.words) and not loose_pronoun(other.words):
+            candidates.append(other)
+            if not describes and not may_point_back(other.words):
+                break
+    named = [
+        each for each in candidates if pointing.NAME.search(each.typed) or topics.TOOL.search(each.words)
+    ]
+    chosen = (named or candidates) if is_loose else named
+    if not chosen:
+        return statement
+    return statement._replace(
+        leaned_on=prose[chosen[0].span.start : statement.span.start],
+        sentence=chosen[0].sentence.through(statement.sentence),
+    )
+
+
+def _separate_statements(prose: str) -> Iterator[Statement]:
     for passage, heading in _passages(prose):
         lead_in = heading
         for sentence in _sentences(prose, passage):

@@ -10,6 +10,7 @@ from recall_core.features.capture.classifier.statements import Statement
 from recall_core.features.capture.classifier.word_features import words_and_marks
 
 SETS_TASK = "comes with a task"
+SETS_TIME_LIMIT = "the prompt sets a time limit"
 #: Every statement has one of these, so they explain nothing.
 POSITIONS = ("stands alone", "opens the prompt", "ends the prompt", "is in the middle of the prompt")
 
@@ -60,7 +61,7 @@ def settings(prompt: str, said: Sequence[Statement]) -> Iterator[Setting]:
 def _shown_by(words: str) -> list[str]:
     found: dict[str, object] = {
         SETS_TASK: asks_for_a_job(words),
-        "the prompt sets a time limit": scope.TEMPORARY_FRAME.match(words),
+        SETS_TIME_LIMIT: scope.TEMPORARY_FRAME.match(words),
         "the prompt asks a question": is_question(words),
         **{sign: marker.search(words) for sign, marker in _ELSEWHERE.items()},
     }

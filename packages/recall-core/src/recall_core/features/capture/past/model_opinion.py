@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from recall_core.app import Recall
 from recall_core.base.memory import Rule
 from recall_core.features.capture import model_answers
+from recall_core.features.capture.classifier import has_loose_pronoun
 from recall_core.features.capture.first_pass import classified
 from recall_core.features.capture.past.prompts import Said
 from recall_core.features.capture.questions import ModelPassContext
@@ -41,7 +42,8 @@ def ask(recall: Recall, model: Model, alike: Sequence[Said]) -> bool:
         if (len(grounded) < len(answer) or rule.text not in shown)
         and not any(model_answers.is_same_statement(each.quote or each.text, rule.text) for each in grounded)
     ]
-    rules = [*map(_faithful, grounded), *kept]
+    # The person's words, which replace a wording in doubt, may not say what they point at.
+    rules = [*(rule for rule in map(_faithful, grounded) if not has_loose_pronoun(rule.text)), *kept]
     for said in alike:
         said.rules, said.was_asked = rules, True
     return True

@@ -14,6 +14,24 @@ CORRECTION = phrases(r"""
     | (?:less|fewer|shorter) \w+ (?:please|pls) | (?:not|no) \w+(?: \w+){0,4} again
 """)
 
+#: "Do not" with one of these reports a state: "the tests do not pass".
+_STATE = either(r"""
+    know | understand | see | think | believe | remember | care | mind | seem | exist | appear
+    | (?:work|pass|match|load|show|show up)(?=\W*$|,| (?:any ?more|now|at all|either))
+""")
+
+#: Forbids something, wherever in a sentence it stands.
+PROHIBITION = phrases(rf"""
+    (?<!i )do not(?! {_STATE}\b) | i do not (?:want|like|allow) | (?:can|could|would|will) you (?:please )?not
+    | never(?! mind) | (?:must|should|shall|may|ought|better|let us) not | (?:mustn|shan)'?t | you can ?not
+    | not (?:to|allowed|permitted|acceptable|supposed|ok|okay) | (?:rather|prefer) (?:\w+ ){{1,3}}not
+    | avoid | refrain | (?:stop|quit|no) \w+ing | no (?:more|longer)
+    | (?:stay|keep|steer) (?:away|out|clear|off)
+    | (?:leave|keep) (?:\S+ ){{1,8}}(?:alone|untouched|unchanged|as is|out of) | hands off | off[- ]limits
+    | forbid(?:den)? | prohibited | banned | disallowed | no[- ]go | (?:under|in|on|at) no \w+
+    | (?:nobody|no one|nothing) (?:\S+ ){{0,5}}(?:may|should|must|is to|is allowed)
+""")
+
 REPROACH = phrases(r"""
     why (?:do|did|are|would) you(?! (?:think|say|choose|pick|change)) | how many times | did not i
     | did i not | (?:can|could|would) you (?:please )?(?:not|stop)

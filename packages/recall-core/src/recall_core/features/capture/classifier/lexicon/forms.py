@@ -142,6 +142,13 @@ JOB_TO_BE_DONE = phrases("""
     | converted|migrated|changed|rewritten|reverted|updated|redone|cleaned)
 """)
 
+#: Tells what one of the two did or sees: "you only changed the comments", "I don't see it".
+REPORT = phrases(r"""
+    (?:you|i|we) (?:only |just |already |never )?(?:(?!need)\w{2,}ed(?! you)|did|made|put|wrote|left|ran
+    | were|meant)
+    | i (?:do|can) not (?:see|think|know|get|have|find)
+""")
+
 #: A job that cannot be the second half of a rule.
 REPAIR = phrases(
     r"(?:fix|finish|implement|investigate|debug|continue with) (?:the \w+ \w+|this \w+)(?!.* instead)"

@@ -105,4 +105,7 @@ VALUE = phrases(r"""
     | true | false | get | post | put | min | max | mean | median
 """)
 
+#: A file that the host attaches to the prompt.
+ATTACHMENT = phrases(r"@[\w./-]*\.\w+")
+
 COPULA = phrases("is | are | lives? | listens | runs | uses | starts")
