@@ -1,6 +1,6 @@
 """What a model is told beside a rule: where the rule stands, and the names in its repository.
 
-docs/privacy.md lists all of it. Nothing here depends on the time or on where the repository is kept, so the
+docs/privacy.md describes it. Nothing here depends on the time or on where the repository is kept, so the
 same rule in the same repository gives the same question.
 """
 
