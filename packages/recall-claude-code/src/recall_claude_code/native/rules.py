@@ -29,7 +29,9 @@ def trusted_rules(
     """
     with recall.read() as reader:  # `store` may be a transaction, which does not see the checkout's file
         overruled = {rule.id for rule, _ in TeamRules(reader, project).overruled()}
-    count = store.count(Selection(project=project, trusted_only=True))
+    # With room for all, they go by type. By evidence, the files would change with each session, and would
+    # lack the guarded rules, though they are read where no guard may be running.
+    count = store.count(Selection(project=project)) + 1
     ids = [memory_id for memory_id, _ in store.by_priority(project, count) if memory_id not in overruled]
     for start in range(0, len(ids), _BATCH):
         batch = store.with_ids(ids[start : start + _BATCH])

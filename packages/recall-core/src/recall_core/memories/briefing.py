@@ -14,6 +14,7 @@ from recall_core.memories.frame import as_text, framed, line_for
 from recall_core.memories.places import Place
 from recall_core.memories.withholding import Withholding
 from recall_core.plugin.manager import Plugins
+from recall_core.store import ranking
 from recall_core.store.reader import Selection, Store
 
 # Bytes, not characters: they track tokens in every script, and never undercount a host's cap.
@@ -23,6 +24,8 @@ SHORTEST_LABEL = len("- [devops] ")
 MAX_PASSED_OVER = 300
 # Counting a large store would take longer than the rest of the briefing.
 MAX_COUNTED = 2000
+#: For this much of the budget, one of the rules that were taught last goes first.
+BYTES_PER_LATEST = 800
 BATCH = 32
 MAX_NEWS = 200
 MAX_CHECKPOINTS = 3
@@ -60,10 +63,12 @@ def brief(
     Beyond `MAX_COUNTED`, `left_out` is exact only with `counts_all`. The default `place` is the root.
     """
     most_considered = MAX_PASSED_OVER + limit // SHORTEST_LABEL
-    total = store.count_active(project, None if counts_all else most_considered + MAX_COUNTED + 1)
+    place = place or Place(project, ["."])
+    folders = place.among(store.scope_folders(project))
+    total = ranking.count(store, project, None if counts_all else most_considered + MAX_COUNTED + 1, folders)
     heading = BRIEFING_HEADING if limit >= 4 * len(BRIEFING_HEADING) else SHORT_HEADING
     checkpoint = _about_checkpoints(store.checkpoints(project), limit // 3)
-    withholding = Withholding(store, project, plugins).at(place or Place(project, ["."]))
+    withholding = Withholding(store, project, plugins).at(place)
     of_team = _team_rules(store, project)
     total += len(of_team)
     if of_team := withholding.removed_from(of_team):
@@ -71,15 +76,19 @@ def brief(
     page = _Page(limit - _size(framed(heading, _omission(total), checkpoint)))
     # A long file must not crowd out the user's own rules. It gets whatever room those leave.
     page.fill(of_team, keeping=page.room // 2)
-    considered = store.by_priority(project, min(most_considered, MAX_PASSED_OVER + total))
-    considered = _newer_first(considered, store.conflicts(project))
+    own_start, most_considered = len(page.shown), min(most_considered, MAX_PASSED_OVER + total)
+    latest, conflicts = min(1 + limit // BYTES_PER_LATEST, ranking.LATEST_TAUGHT), store.conflicts(project)
+    considered = _newer_first(ranking.by_worth(store, project, most_considered, folders, latest), conflicts)
     # Lazy, so that each batch is chosen against the room that is left by then.
     may_fit = (memory_id for memory_id, length in considered if length + SHORTEST_LABEL <= page.room)
     while batch := list(islice(may_fit, BATCH)):
         page.fill(withholding.removed_from(store.with_ids(batch)))
-    shown = {memory.id for memory in page.shown}
+    own, shown = slice(own_start, len(page.shown)), {memory.id for memory in page.shown}
     page.fill(rule for rule in of_team if rule.id not in shown)
     left_out = total - withholding.count - len(page.shown)
+    if page.shown and not left_out:
+        # With room for all, evidence decides nothing, and so the text stays the same from day to day.
+        page.reorder(own, _newer_first(ranking.by_type(store, project, most_considered, folders), conflicts))
     text = framed(heading, *page.lines, _omission(left_out), checkpoint)
     is_sent = bool(page.shown or left_out or checkpoint) and _size(text) <= limit
     return Briefing(text=text if is_sent else "", shown=page.shown, left_out=left_out)
@@ -149,7 +158,11 @@ class _Page:
     def __init__(self, room: int) -> None:
         self.room = room
         self.shown: list[Memory] = []
-        self.lines: list[str] = []
+        self._lines: dict[str, str] = {}
+
+    @property
+    def lines(self) -> list[str]:
+        return [self._lines[memory.id] for memory in self.shown]
 
     def fill(self, memories: Iterable[Memory], keeping: int = 0) -> None:
         """Take each that fits and leaves `keeping` bytes; a long one does not shut out those after it."""
@@ -158,7 +171,12 @@ class _Page:
             if _size(line) < self.room - keeping:
                 self.room -= _size(line) + 1
                 self.shown.append(memory)
-                self.lines.append(line)
+                self._lines[memory.id] = line
+
+    def reorder(self, part: slice, order: Sequence[tuple[str, int]]) -> None:
+        """Put a part of the page in the order of these ids and lengths."""
+        places = {memory_id: place for place, (memory_id, _) in enumerate(order)}
+        self.shown[part] = sorted(self.shown[part], key=lambda memory: places.get(memory.id, len(places)))
 
 
 def _omission(count: int) -> str:

@@ -40,7 +40,7 @@ class Place:
         return (checked_out_branch(self.project.worktree) or "") if self._branch is None else self._branch
 
     @cached_property
-    def _names(self) -> list[list[str]]:
+    def names(self) -> list[list[str]]:
         """The names in each path that is inside the project, from its root."""
         found = []
         for path in self._paths:
@@ -53,6 +53,12 @@ class Place:
     def holds(self, rule: Memory) -> bool:
         """True if this place, today, is within the rule's folder, branch and date."""
         return self.holds_somewhere(rule) and (not rule.folder or self._depth_in(rule.folder) > 0)
+
+    def among(self, folders: Iterable[str | None]) -> list[str] | None:
+        """Return those of these rules' folders that this place is in. None stands for every folder."""
+        return (
+            None if self.wants_every_folder else [each for each in folders if each and self._depth_in(each)]
+        )
 
     def holds_somewhere(self, rule: Memory) -> bool:
         """As `holds`, whatever the rule's folder."""
@@ -81,7 +87,7 @@ class Place:
         depths = [0]
         for folder in folders.split("|"):
             parts = folder.removeprefix("./").split("/")
-            for names in self._names:
+            for names in self.names:
                 starts = range(len(names) - len(parts) + 1)
                 depths += (
                     start + len(parts)

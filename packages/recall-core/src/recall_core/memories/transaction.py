@@ -2,7 +2,7 @@
 
 from recall_core.base.memory import Memory
 from recall_core.base.public import public
-from recall_core.memories import automatic, reconcile, splitting
+from recall_core.memories import automatic, reconcile, splitting, worth
 from recall_core.store import taught_in, writer
 from recall_core.store.projects import StoredProject
 
@@ -15,6 +15,9 @@ class Transaction(writer.Transaction):
         taught_in.record(self)
         reconcile.merge_twins(self, self.merged_ids)
         reconcile.flag_conflicts(self, self.merged_ids)
+
+    def weigh(self) -> None:
+        worth.update(self)
 
     def separate_parted(self, stored: StoredProject) -> None:
         splitting.separate_parted(self, stored)

@@ -219,10 +219,13 @@ def tally_rows(store: Store, memory_ids: Sequence[str]) -> list[dict[str, Any]]:
 
 
 def delete_tally(transaction: Transaction, memory_id: str, name: str) -> None:
+    transaction.ids_to_weigh.add(memory_id)
     transaction.db.execute("DELETE FROM tallies WHERE (memory_id, name) = (?, ?)", [memory_id, name])
 
 
 def add_to_tally(transaction: Transaction, memory_id: str, name: str, at: str, count: int = 1) -> None:
+    if name != "briefing":  # it is no evidence, and comes by the hundred
+        transaction.ids_to_weigh.add(memory_id)
     transaction.db.execute(
         "INSERT INTO tallies VALUES (?1, ?2, ?3, ?4) "
         "ON CONFLICT (memory_id, name) DO UPDATE SET count = count + ?3, last_at = max(last_at, ?4)",

@@ -85,6 +85,7 @@ def _transaction(
                     "on_memory_changed", current, changes=changes, transaction=current, home_path=home.path
                 )
                 states |= roster.states_in(current, (change.memory_id for change in current.changes))
+            current.weigh()
 
 
 def _connect(path: Path) -> Database:

@@ -79,10 +79,41 @@ def look_up(
             found = json.loads(row["own"]) + json.loads(row["universal"])
             sharing[row["value"]] = min(len(found), per_key)
             scores |= {seq: scores.get(seq, 0) + len(found) ** -0.5 for seq in found}
-    best = sorted(scores, key=lambda seq: (-scores[seq], -seq))[:limit]
+    return data_of(store, kind, sorted(scores, key=lambda seq: (-scores[seq], -seq))[:limit]), sharing
+
+
+def with_grade(key: str, grade: int) -> str:
+    """Return a key as it is stored for `graded`. A grade is one digit."""
+    return f"{key}\t{grade}"
+
+
+def graded(
+    store: Store, kind: str, project: Project, keys: Collection[str], per_key: int
+) -> dict[str, dict[int, int]]:
+    """Map each key that some memories have to their grades, by number. A key without a grade has 0.
+
+    Only `per_key` are read, the highest grades and then the newest, so the cost does not grow with the store.
+    """
+    best = (
+        "SELECT json_group_array(memory_seq * 10 + substr(found, length(wanted.value) + 2)) FROM ("
+        "SELECT memory_seq, lookup.key AS found FROM lookup WHERE kind = ?1 AND project_id = {} "
+        "AND lookup.key BETWEEN wanted.value AND wanted.value || char(9) || '9' "
+        "ORDER BY lookup.key DESC, memory_seq DESC LIMIT ?4)"
+    )
+    own, universal = best.format("?2"), best.format("''")
+    sql = f"SELECT value, ({own}) AS own, ({universal}) AS universal FROM json_each(?3) AS wanted"
+    wanted = json.dumps(list(keys), ensure_ascii=False)
+    return {
+        row["value"]: dict(divmod(each, 10) for each in json.loads(row["own"]) + json.loads(row["universal"]))
+        for row in store.query(sql, [kind, store.project_id(project), wanted, per_key])
+        if not row["own"] == row["universal"] == "[]"
+    }
+
+
+def data_of(store: Store, kind: str, numbers: Sequence[int]) -> dict[int, Any]:
     sql = f"SELECT memory_seq, data FROM derived WHERE kind = ? AND memory_seq IN {_LISTED}"
-    rows = store.query(sql, [kind, json.dumps(best)]) if best else []
-    return {row["memory_seq"]: json.loads(row["data"]) for row in rows}, sharing
+    rows = store.query(sql, [kind, json.dumps(numbers)]) if numbers else []
+    return {row["memory_seq"]: json.loads(row["data"]) for row in rows}
 
 
 def has_any_key(store: Store, kind: str, keys: Sequence[str]) -> bool:
@@ -180,6 +211,7 @@ def rows_of(store: Store, kind: str, memory_ids: Sequence[str]) -> list[Row]:
 
 def replace(transaction: Transaction, kind: str, old: Sequence[Row], new: Sequence[tuple[Row, Any]]) -> None:
     """Delete the `old` rows with their keys, and store each `new` row with its data and keys."""
+    transaction.ids_to_weigh.update(row.memory.id for row in old)
     run = transaction.db.conn.executemany
     run("DELETE FROM lookup WHERE (kind, project_id, key, memory_seq) = (?, ?, ?, ?)", _keys(kind, old))
     stored = [(kind, row.number) for row in old if row.version is not None]

@@ -8,7 +8,8 @@ from typing import Any
 
 from recall_core.base.memory import TYPES, Memory
 from recall_core.base.project import Project
-from recall_core.store.reader import Selection, Store, priority_of
+from recall_core.store.ranking import priority_of
+from recall_core.store.reader import Selection, Store
 
 
 def latest(store: Store, project: Project, limit: int) -> list[Memory]:

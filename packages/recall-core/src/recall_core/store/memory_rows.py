@@ -13,7 +13,7 @@ from recall_core.base.text import checksum
 from recall_core.language.terms import index_terms
 from recall_core.language.traces import Traces
 from recall_core.store import plugin_tables
-from recall_core.store.reader import ADOPTED_PRIORITY, TEAM_PRIORITY, priority_of
+from recall_core.store.ranking import ADOPTED_PRIORITY, TEAM_PRIORITY, priority_of
 from recall_core.store.writer import Transaction, wording_of
 
 

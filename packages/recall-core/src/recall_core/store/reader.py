@@ -13,7 +13,6 @@ from typing import Any, Self, TypeVar
 from recall_core.base import clock
 from recall_core.base.errors import StoreError, UnknownMemoryError
 from recall_core.base.memory import (
-    TYPES,
     Change,
     Checkpoint,
     Memory,
@@ -27,9 +26,10 @@ from recall_core.base.records import Record
 from recall_core.base.settings import Settings
 from recall_core.base.text import shorten, storable
 from recall_core.plugin.manager import Plugins
-from recall_core.store import faults, plugin_tables, projects
+from recall_core.store import faults, plugin_tables, projects, ranking
 from recall_core.store.connection import connect_read_only
 from recall_core.store.older_rows import upgraded
+from recall_core.store.ranking import ADOPTED_PRIORITY, TEAM_PRIORITY
 
 Answer = TypeVar("Answer")
 
@@ -38,11 +38,6 @@ SCHEMA_VERSION = 2
 #: It is read as it is, so that rules hold between an upgrade and the first write.
 _VERSION_WITHOUT_SCOPES = 1
 MIN_ID_LENGTH = 4
-LEADING_OBSERVED_SOLUTIONS = 5
-#: An adopted rule has this rank, after all others. The index on it keeps such rules out of briefings.
-ADOPTED_PRIORITY = 2 * len(TYPES)
-#: A team's rule comes after those, since a briefing finds it through its file.
-TEAM_PRIORITY = ADOPTED_PRIORITY + 1
 IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
 _SQLITE_HEADER = b"SQLite format 3\0"
 _MINOR_ACTIONS = (
@@ -103,6 +98,7 @@ class Store:
         #: The latest fault that a query has met, even if its caller went on without the rows.
         self.fault: StoreError | None = None
         self._found: dict[Project, projects.StoredProject | None] | None = None
+        self._has_scopes = False
         self._known: dict[tuple[str, Project], Any] = {}
         #: The settings and the cache folder of whoever reads, which a `TeamFile` is given.
         self.reader: tuple[Settings, Path] | None = None
@@ -216,6 +212,11 @@ class Store:
         """False for a table that a store of the first version, which is read as it is, does not have."""
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
+    def has_scopes(self) -> bool:
+        """False for a store of the first version, whose memories have no columns for a scope or a worth."""
+        self._has_scopes = self._has_scopes or self.number("PRAGMA user_version") > _VERSION_WITHOUT_SCOPES
+        return self._has_scopes
+
     def _find(self, project: Project) -> projects.StoredProject | None:
         found = {} if self._found is None else self._found
         if project not in found:
@@ -269,14 +270,23 @@ class Store:
         found = self.where("id = ? AND state = 'active'", [memory.conflicts_with]) if is_open else []
         return next((each for each in found if each.limits == memory.limits and not each.has_expired), None)
 
-    def scoped(self, project: Project | None) -> list[Memory]:
+    def scoped(
+        self, project: Project | None, folders: Sequence[str] | None = None, or_with: str = ""
+    ) -> list[Memory]:
         """Return the active memories that have a folder, a branch or a last day to come, newest first.
 
-        Adopted rules are left out.
+        Adopted rules are left out. So are those of other `folders`, unless they have derived data of the
+        kind `or_with`.
         """
-        if self.number("PRAGMA user_version") == _VERSION_WITHOUT_SCOPES:
+        if not self.has_scopes():
             return []
         where, parameters = self.condition_for(Selection(project=project))
+        if folders is not None:
+            where += (
+                " AND (folder IS NULL OR folder IN (SELECT value FROM json_each(?)) "
+                "OR seq IN (SELECT memory_seq FROM derived WHERE kind = ?))"
+            )
+            parameters += [json.dumps(folders), or_with]
         sql = (
             "SELECT * FROM memories INDEXED BY memories_with_scope WHERE coalesce(folder, branch, until) "
             f"IS NOT NULL AND {where} AND priority != {ADOPTED_PRIORITY} "
@@ -285,9 +295,20 @@ class Store:
         rows = self.query(sql, [*parameters, clock.today().isoformat()])
         return [memory_from(row) for row in rows]
 
+    def scope_folders(self, project: Project) -> list[str | None]:
+        """Return each `folder` of the active memories that have a scope, and None if one has no folder."""
+        sql = " UNION ".join(
+            "SELECT DISTINCT folder FROM memories "
+            f"WHERE coalesce(folder, branch, until) IS NOT NULL AND project_id IS {scope} "
+            "AND state = 'active'"
+            for scope in ("?", "NULL")
+        )
+        rows = self.query(sql, [self.project_id(project)]) if self.has_scopes() else []
+        return [row["folder"] for row in rows]
+
     def with_held_guards(self, project: Project | None) -> list[Memory]:
         """Return the active memories that have `held_guards`, oldest first."""
-        if self.number("PRAGMA user_version") == _VERSION_WITHOUT_SCOPES:
+        if not self.has_scopes():
             return []
         where, parameters = self.condition_for(Selection(project=project))
         sql = "SELECT * FROM memories INDEXED BY memories_with_held_guards WHERE held_guards IS NOT NULL"
@@ -299,25 +320,12 @@ class Store:
     def by_priority(self, project: Project, limit: int) -> list[tuple[str, int]]:
         """Return the ids and lengths of active memories, in the order of a briefing.
 
-        Trusted ones come first, then by type, the project's own, and newest. The newest observed solutions,
-        though untrusted, come right after the trusted solutions. Rules that follow a file are left out.
+        If there are fewer than `limit`, trusted ones come first, then by type, the project's own, and newest.
+        Otherwise what the user taught last comes first, and the rest go by evidence. Rules that follow a file
+        are left out.
         """
-        # Two ordered scans of the index, merged: one scan of both scopes would have to sort them all.
-        scope = (
-            "SELECT * FROM (SELECT id, length(text) AS length, priority, {} AS universal, updated_at, seq "
-            "FROM memories WHERE project_id IS {} AND state = 'active' "
-            f"AND priority < {ADOPTED_PRIORITY} ORDER BY priority, updated_at DESC, seq DESC LIMIT ?2)"
-        )
-        observed = (
-            f"SELECT * FROM (SELECT id, length(text), {priority_of('solution', trusted=True)}.5, 0, "
-            "updated_at, seq FROM memories WHERE project_id = ?1 AND state = 'active' "
-            f"AND priority = {priority_of('solution', trusted=False)} AND origin = 'observed' "
-            f"ORDER BY updated_at DESC, seq DESC LIMIT {LEADING_OBSERVED_SOLUTIONS})"
-        )
-        scans = " UNION ALL ".join([scope.format(0, "?1"), scope.format(1, "NULL"), observed])
-        sql = f"SELECT id, length FROM ({scans}) ORDER BY priority, universal, updated_at DESC, seq DESC"
-        rows = self.query(sql, [self.project_id(project) or "", limit])
-        return list({row["id"]: row["length"] for row in rows}.items())[:limit]
+        usual = ranking.by_type(self, project, limit)
+        return usual if len(usual) < limit else ranking.by_worth(self, project, limit)
 
     def with_ids(self, memory_ids: Sequence[str]) -> list[Memory]:
         """Return the memories that have these ids, in the order given. Unknown ids are left out."""
@@ -338,15 +346,6 @@ class Store:
         # One query for both scopes would have to remember each row, so as not to count it twice.
         scopes = {None, self.project_id(selection.project)}
         return sum(self.number(f"{sql} AND project_id IS ?", [*parameters, scope]) for scope in scopes)
-
-    def count_active(self, project: Project, limit: int | None) -> int:
-        """Count what `by_priority` lists, stopping at `limit` of the project's and of universal ones."""
-        sql = (
-            "SELECT count(*) FROM (SELECT 1 FROM memories WHERE project_id IS ? AND state = 'active' "
-            f"AND priority < {ADOPTED_PRIORITY} LIMIT ?)"
-        )
-        scopes = {None, self.project_id(project)}
-        return sum(self.number(sql, [scope, -1 if limit is None else limit]) for scope in scopes)
 
     def search(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
         """Return the best matches first, by BM25. Any word may match, and no query is a syntax error."""
@@ -457,11 +456,6 @@ def is_ours_or_empty(path: Path) -> bool:
             return not start
     with Store(path, connect_read_only(path, wait_seconds=5)[0]) as store:
         return store.has_our_tables() or not store.query("SELECT 1 FROM sqlite_master")
-
-
-def priority_of(kind: MemoryType, *, trusted: bool) -> int:
-    """Return a memory's rank in a briefing, where the lowest comes first."""
-    return TYPES.index(kind) + (0 if trusted else len(TYPES))
 
 
 def memory_from(row: dict[str, Any]) -> Memory:

@@ -266,7 +266,7 @@ def create_tables(db: Database) -> None:
 
 @migrations()
 def add_places(db: Database) -> None:
-    """Record where each memory was taught, where it holds, and which of its guards are held."""
+    """Record where each memory was taught, where it holds, which of its guards are held, and its worth."""
     db.execute("""
         CREATE TABLE taught_in (
             memory_id TEXT NOT NULL,
@@ -282,10 +282,21 @@ def add_places(db: Database) -> None:
             PRIMARY KEY (project_id, until)
         )
     """)
-    for column in ("folder", "branch", "until", "held_guards"):
+    for column in ("folder", "branch", "until", "held_guards", "taught_at"):
         db.execute(f"ALTER TABLE memories ADD COLUMN {column} TEXT")
+    db.execute("ALTER TABLE memories ADD COLUMN worth INTEGER")
+    briefed = "state = 'active' AND priority < 12"  # as `ranking` asks for them
     db.execute(
-        "CREATE INDEX memories_with_scope ON memories (project_id, state) "
+        "CREATE INDEX memories_by_worth ON memories "
+        f"(project_id, worth DESC, priority, updated_at DESC, seq DESC, folder, state) WHERE {briefed}"
+    )
+    db.execute(
+        "CREATE INDEX memories_by_teaching ON memories (project_id, taught_at, seq, folder) "
+        f"WHERE taught_at IS NOT NULL AND {briefed}"
+    )
+    db.execute("CREATE INDEX memories_unweighed ON memories (seq) WHERE worth IS NULL")
+    db.execute(
+        "CREATE INDEX memories_with_scope ON memories (project_id, state, folder, branch, until) "
         "WHERE coalesce(folder, branch, until) IS NOT NULL"
     )
     db.execute("CREATE INDEX memories_with_held_guards ON memories (seq) WHERE held_guards IS NOT NULL")

@@ -37,6 +37,8 @@ class Transaction(Store):
         self.merged_ids: list[str] = []
         #: Memories that this command's previous transaction added. The user has yet to rely on them.
         self.just_added_ids: set[str] = set()
+        #: Memories whose guards or tallies have changed, which `changes` does not show.
+        self.ids_to_weigh: set[str] = set()
         #: By a project's id, the folder from which it was last registered.
         self.seen_from: dict[str, Project] = {}
 
@@ -53,6 +55,9 @@ class Transaction(Store):
 
     def finish(self) -> None:
         """Make the last changes before plugins are told of them all. The store itself has none."""
+
+    def weigh(self) -> None:
+        """Bring memories' worth up to date, once plugins have derived their guards. The store cannot."""
 
     def separate_parted(self, stored: projects.StoredProject) -> None:
         """Split a project whose checkouts have parted. That changes memories, so the store itself cannot."""

@@ -14,6 +14,7 @@ from recall_core.hookspecs import hookimpl
 from recall_core.memories.briefing import news
 
 if TYPE_CHECKING:
+    from recall_core.app import Recall
     from recall_core.base.tool import Tool
 
 # Each hook is `tryfirst`, so that another plugin's context cannot crowd the rules out of the host's cap.
@@ -51,6 +52,14 @@ def on_outcome(event: Outcome, context: HookContext) -> Reply | None:
         reply = _with_scoped(event, context, reply)
     is_git = "git" in event.call.command or "gh " in event.call.command
     return _with_team(event, context, reply) if is_git else reply
+
+
+@hookimpl
+def on_upkeep(recall: Recall) -> None:
+    from recall_core.memories import worth
+
+    with recall.write() as transaction:
+        worth.review_recent(transaction)
 
 
 @hookimpl

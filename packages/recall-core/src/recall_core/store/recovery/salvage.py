@@ -41,7 +41,7 @@ class Table:
         rowid_name = keys[0]["name"] if is_alias else "rowid"
         self._rowid = None if order else rowid_name
         # The definition may stand in for that of version 1, whose rows end before the scope.
-        added = (*SCOPE_FIELDS, "held_guards") if name == "memories" else ()
+        added = (*SCOPE_FIELDS, "held_guards", "taught_at", "worth") if name == "memories" else ()
         self._lengths = {len(self._columns), sum(each["name"] not in added for each in self._columns)}
 
     def add(self, row: Row) -> None:
