@@ -44,6 +44,10 @@ class Derivation(ABC):
     def wants_model(self, memory: Memory) -> bool:
         return True
 
+    def is_outdated(self, row: Row) -> bool:
+        """True if an active memory's data must be worked out again, though its source is the same."""
+        return False
+
     def is_sound(self, store: Store, answer: Mapping[str, Any]) -> bool:
         """True if a model's answer that came from another store is one that this store would have kept."""
         return False
@@ -99,7 +103,8 @@ class Derivation(ABC):
     def _is_stale(self, row: Row) -> bool:
         if row.memory.state != "active":
             return row.version not in (None, _DORMANT)
-        return row.version != self.version or row.source != derived.source_of(row.memory)
+        is_current = row.version == self.version and row.source == derived.source_of(row.memory)
+        return not is_current or self.is_outdated(row)
 
     def _worked_out(self, store: Store, row: Row) -> tuple[Row, Any] | None:
         """Return the row and the data to store for a memory, or None if there is nothing to keep."""

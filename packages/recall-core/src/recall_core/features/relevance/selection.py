@@ -8,19 +8,18 @@ from recall_core.base.errors import StoreError
 from recall_core.base.events import Prompt, Reply
 from recall_core.base.memory import Memory
 from recall_core.contexts.hook import HookContext
-from recall_core.features.relevance.match import TRIGGERS, forms
+from recall_core.features.relevance import candidates
+from recall_core.features.relevance.match import TRIGGERS, areas, forms
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
-from recall_core.features.relevance.match.scores import relevance
+from recall_core.features.relevance.match.scores import bearing_alone, scored_together
 from recall_core.features.relevance.repeats import Repeats
 from recall_core.memories.briefing import listed
 from recall_core.store import activity
-from recall_core.store.derived import look_up, with_numbers
+from recall_core.store.derived import with_numbers
 
 MAX_SHOWN = 3
 #: When the best have been shown, a few more may follow, but not a trickle of ever weaker ones.
 MAX_RANKED = 2 * MAX_SHOWN
-NEWEST_PER_KEY = 30
-MAX_CANDIDATES = 30
 
 PROMPT_HEADING = "The user's stored notes that may bear on this request:"
 CALL_HEADING = "The user's stored notes that bear on this tool call. If it went against one, put that right."
@@ -51,10 +50,16 @@ def _ranked(cues: Mapping[str, str], subjects: forms.Subjects, context: HookCont
         store, project = context.store, context.project
     except StoreError:  # dispatch has reported it
         return []
-    found, sharing = look_up(store, TRIGGERS, project, cues, per_key=NEWEST_PER_KEY, limit=MAX_CANDIDATES)
-    scores = {number: relevance(triggers, cues, sharing, subjects) for number, triggers in found.items()}
-    best = sorted((number for number in scores if scores[number] > 0), key=lambda n: (-scores[n], -n))
-    rules = with_numbers(store, TRIGGERS, best[: 2 * MAX_RANKED])
+    place, changes_files = context.place, "path" in cues.values()
+    near = areas.around(place.names, cues, changes_files=changes_files, any_folder=place.wants_every_folder)
+    found = bearing_alone(candidates.find(store, project, cues, near), cues, subjects)
+    holds = place.holds_somewhere if place.wants_every_folder else place.holds
+    holding = {rule.number: rule for rule in with_numbers(store, TRIGGERS, found) if holds(rule.memory)}
+    marks = set(map(areas.within, near))
+    local = {number for number in holding if not marks.isdisjoint(found[number])}
+    scores = scored_together({number: found[number] for number in holding}, cues, subjects, local)
+    best = sorted(scores, key=lambda number: (-scores[number], -number))
+    rules = [holding[number] for number in sorted(best[: 2 * MAX_RANKED], reverse=True)]
     record = activity.tallies(store, [rule.memory.id for rule in rules]) if rules else {}
     rules.sort(key=lambda rule: -scores[rule.number] * _standing(rule.memory, record[rule.memory.id]))
     return context.holding_at(context.place, [rule.memory for rule in rules])

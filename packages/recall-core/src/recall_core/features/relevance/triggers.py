@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 from recall_core.base.memory import Memory
 from recall_core.base.text import shorten
 from recall_core.features.relevance.match import TRIGGERS
-from recall_core.features.relevance.match.rule_triggers import derive, index_keys, with_named
+from recall_core.features.relevance.match.areas import BY_NAME, BY_PATH, BY_SCOPE, within
+from recall_core.features.relevance.match.rule_areas import areas_of
+from recall_core.features.relevance.match.rule_triggers import derive, grade_of, index_keys, with_named
 from recall_core.llm import ledger
 from recall_core.memories.derivation import Derivation
 from recall_core.redaction import redact
@@ -23,17 +25,25 @@ MEMORIES_PER_CALL = 20
 MAX_NAMED = 8
 MAX_NAME_LENGTH = 80
 
+_WAYS = (BY_SCOPE, BY_PATH, BY_NAME)
+
 
 class TriggerDerivation(Derivation):
     kind = TRIGGERS
-    version = 3
+    version = 4
 
     def derive(self, store: Store, memory: Memory, from_model: Any) -> Any:
         if memory.is_adopted or memory.rule_file:
             # Its guard acts in time, and a file of rules would crowd out the user's own.
             return {}
         triggers = derive(f"{memory.text} {memory.fix or ''}".strip())
-        return with_named(triggers, **from_model) if from_model else triggers
+        triggers = with_named(triggers, **from_model) if from_model else triggers
+        return triggers | {within(area): way for area, way in areas_of(memory).items()}
+
+    def is_outdated(self, row: derived.Row) -> bool:
+        """True if the rule's folder has changed, which the checksum of its source does not cover."""
+        marks = {key for key in row.keys if key.endswith(within(""))}
+        return bool(row.keys) and marks != set(map(within, _with_stand_ins(areas_of(row.memory))))
 
     def wants_model(self, memory: Memory) -> bool:
         return not memory.follows_file
@@ -45,7 +55,10 @@ class TriggerDerivation(Derivation):
         )
 
     def keys_of(self, data: Any) -> Iterable[str]:
-        return index_keys(data)
+        areas = {key.removesuffix(within("")): role for key, role in data.items() if role in _WAYS}
+        triggers = {key: role for key, role in data.items() if role not in _WAYS}
+        keys = [derived.with_grade(key, grade_of(triggers[key])) for key in index_keys(triggers)]
+        return [within(area, key) for area in _with_stand_ins(areas) for key in ("", *keys)] or keys
 
     def improve(self, job: JobContext) -> None:
         """Ask the model about a few of the newest memories. An import may have brought thousands."""
@@ -78,6 +91,10 @@ class TriggerDerivation(Derivation):
             for number, memory in enumerate(memories, 1)
             if number in named
         }
+
+
+def _with_stand_ins(areas: Mapping[str, str]) -> list[str]:
+    return list(dict.fromkeys([*areas, *areas.values()]))
 
 
 def _within_limits(names: Sequence[str]) -> list[str]:

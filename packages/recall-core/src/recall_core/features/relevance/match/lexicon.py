@@ -78,5 +78,8 @@ FORMATS = _file_types("""
     protobuf proto: proto; avro: avsc; notebook notebooks jupyter: ipynb; graphql: graphql; css: css scss
     bash: sh; storyboard storyboards: storyboard; header headers: h hpp
 """)
+SOURCE_FILES = frozenset(key for keys in LANGUAGES.values() for key in keys) - {"*.md", "*.yml", "*.yaml"}
+#: Any part of a repository may have a folder of one of these names.
+USUAL_FOLDERS = LAYERS | COMMON | _keys("lib test spec api util helper internal pkg core doc script config")
 #: Each takes in too much of a project to be enough alone.
 WIDE_PLACES = frozenset(("/src", "/app", "/lib", *(key for keys in LANGUAGES.values() for key in keys)))

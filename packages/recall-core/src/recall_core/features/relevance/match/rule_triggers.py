@@ -129,6 +129,13 @@ def index_keys(triggers: Triggers) -> list[str]:
     return (strong + plain[:room])[:MAX_INDEX_KEYS]
 
 
+def grade_of(role: str) -> int:
+    """Return how much a key in this role says of a rule, from 0 to 3."""
+    if role in (*_CONCRETE, "deed", ANCHOR):
+        return 3
+    return 2 if role in _STRONG else 1 if role in ("word", "remark") else 0
+
+
 def _strongest(found: Iterable[Trigger]) -> Triggers:
     triggers: Triggers = {}
     for key, role in found:

@@ -1,16 +1,21 @@
 """How relevant a rule is to a tool call or a prompt. Every hook runs this."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Container, Mapping
+from typing import TypeVar
 
 from recall_core.base.text import vocabulary
 from recall_core.features.relevance.match.forms import ANCHOR, Subjects, fitting
 from recall_core.features.relevance.match.weights import WEIGHTS
+
+Name = TypeVar("Name")
 
 #: The least that a rule scores when a call does just what it names, however many other rules name it too.
 CERTAIN = 0.5
 #: A prompt or a change with more cues than this shares some with a rule by chance.
 USUAL_CUES = 40
 PROMPT_THRESHOLD = 1.0
+LOCAL_FACTOR = 1.5
 
 _COMMAND_PLACES = frozenset(("program", "launcher", "subcommand", "flag", "argument", "package"))
 _CONTENT_PLACES = frozenset(("called", "written", "fragment", "context", "code topic"))
@@ -45,6 +50,40 @@ _EVERYDAY = vocabulary("""
 """)
 
 
+def bearing_alone(
+    rules: Mapping[Name, Mapping[str, str]], cues: Mapping[str, str], subjects: Subjects | None = None
+) -> dict[Name, Mapping[str, str]]:
+    """Keep the rules that would be shown if each were the only one in the store. Each is its triggers."""
+    return {name: triggers for name, triggers in rules.items() if relevance(triggers, cues, {}, subjects) > 0}
+
+
+def scored_together(
+    rules: Mapping[Name, Mapping[str, str]],
+    cues: Mapping[str, str],
+    subjects: Subjects | None = None,
+    local: Container[Name] = (),
+) -> dict[Name, float]:
+    """Score the rules from `bearing_alone`, and leave out those that now fall short.
+
+    A key counts for less if several of them share it. No other rule has a say, so adding one changes nothing.
+    The `local` ones are about the very part of the repository, and lose only by each other.
+    """
+    everywhere = Counter(key for triggers in rules.values() for key in triggers if key in cues)
+    here = Counter(key for name in rules if name in local for key in rules[name] if key in cues)
+    scores = {}
+    for name, triggers in rules.items():
+        if name in local:
+            least = CERTAIN if _names_changed_file(triggers, cues) else 0
+            scores[name] = LOCAL_FACTOR * max(relevance(triggers, cues, here, subjects), least)
+        else:
+            scores[name] = relevance(triggers, cues, everywhere, subjects)
+    return {name: score for name, score in scores.items() if score > 0}
+
+
+def _names_changed_file(triggers: Mapping[str, str], cues: Mapping[str, str]) -> bool:
+    return any(role == "path" and "." in key and cues.get(key) == "path" for key, role in triggers.items())
+
+
 def relevance(
     triggers: Mapping[str, str],
     cues: Mapping[str, str],
@@ -63,6 +102,8 @@ def _by_keys(triggers: Mapping[str, str], cues: Mapping[str, str], sharing: Mapp
     if matches[0][2] == "prompt":
         total = sum(_in_prompt(key, role) * _rarity(key, sharing) ** 0.5 for key, role, _ in matches)
         return float(total * _dilution(cues) ** 0.5) - PROMPT_THRESHOLD
+    if all(role in ("aside", "common") for _, role, _ in matches):  # it only mentions these in passing
+        return -1.0
     score = sum(WEIGHTS.get(name, 0.0) * value for name, value in evidence(triggers, cues, sharing).items())
     return max(score, CERTAIN) if any((role, place) in _DECISIVE for _, role, place in matches) else score
 
