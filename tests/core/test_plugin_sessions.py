@@ -11,7 +11,7 @@ def find_sessions(query, filters, project, limit):
     return {"sessions": found, "note": "", "command": f"recall diary {query}"}
 
 @hookimpl(tryfirst=True)
-def read_session(session, around):
+def show_session(session, around):
     return {"id": session, "around": around} if session == "day-one" else None
 """
 

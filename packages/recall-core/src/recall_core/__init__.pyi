@@ -2,7 +2,7 @@
 # Keep each import on one line.
 
 from recall_core.app import Recall as Recall
-from recall_core.apply import apply_waiting as apply_waiting
+from recall_core.apply import apply_waiting_events as apply_waiting_events
 from recall_core.base.checks import Check as Check
 from recall_core.base.errors import ModelError as ModelError
 from recall_core.base.errors import RecallError as RecallError
@@ -44,12 +44,12 @@ from recall_core.base.settings import Setting as Setting
 from recall_core.base.settings import Settings as Settings
 from recall_core.base.team_file import TeamFile as TeamFile
 from recall_core.base.text import checksum as checksum
-from recall_core.base.text import decode as decode
-from recall_core.base.text import visible as visible
+from recall_core.base.text import decode_text as decode_text
+from recall_core.base.text import without_invisible as without_invisible
 from recall_core.base.tool import Tool as Tool
 from recall_core.contexts.hook import HookContext as HookContext
 from recall_core.contexts.past_projects import past_project as past_project
-from recall_core.contexts.progress import progress as progress
+from recall_core.contexts.progress import progress_bar as progress_bar
 from recall_core.contexts.worker import ClassifyContext as ClassifyContext
 from recall_core.contexts.worker import JobContext as JobContext
 from recall_core.contexts.worker import WorkerContext as WorkerContext
@@ -105,7 +105,7 @@ from recall_core.llm.model import Model as Model
 from recall_core.llm.process import Finished as Finished
 from recall_core.llm.questions import Question as Question
 from recall_core.memories.frame import as_text as as_text
-from recall_core.memories.scopes import with_scope as with_scope
+from recall_core.memories.scopes import resolve_scope as resolve_scope
 from recall_core.memories.sourced_facts import SourcedFacts as SourcedFacts
 from recall_core.memories.transaction import Transaction as Transaction
 from recall_core.memories.trust import looks_planted as looks_planted

@@ -57,7 +57,7 @@ def _wait_for_jobs(recall: Recall, on_wait: Callable[[], None]) -> None:
     busy.release()
 
 
-def apply_waiting(recall: Recall) -> None:
+def apply_waiting_events(recall: Recall) -> None:
     """Apply waiting entries, so that a report covers the current turn. Gives up if a worker is busy."""
     with contextlib.suppress(Timeout, StoreError, OSError):
         if journal.pending(recall.home):

@@ -307,7 +307,7 @@ def find_sessions(
 
 
 @hookspec(firstresult=True)
-def read_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
+def show_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
     """For a front end: the part of a past session that is around one entry, or else its start.
 
     Answer as `recall history show --json` does, or with `None` if there is no such session. The first wins.

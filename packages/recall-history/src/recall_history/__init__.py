@@ -59,10 +59,10 @@ def find_sessions(
 
 
 @hookimpl
-def read_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
+def show_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
     from recall_history.asking import front_ends
 
-    return front_ends.read_session(session, around, recall)
+    return front_ends.show_session(session, around, recall)
 
 
 @hookimpl

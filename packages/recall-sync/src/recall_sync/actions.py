@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 import typer
 
-from recall_core import Curator, Recall, RecallError, Replicas, Scope, apply_waiting
+from recall_core import Curator, Recall, RecallError, Replicas, Scope, apply_waiting_events
 from recall_sync import background, health, leaving_out, mirror, places, running
 from recall_sync.address import checked_address, is_unencrypted
 from recall_sync.remote import Remote, UnreachableError
@@ -37,7 +37,7 @@ def set_up(recall: Recall, given: str, left_out: Sequence[str], *, asks: bool, m
     remote = Remote(url, places.mirror(home), recall.environ, may_prompt=_is_at_terminal())
     if not may_be_shared:
         _refuse_a_projects_remote(recall, url, remote.rewritten_url())
-    apply_waiting(recall)
+    apply_waiting_events(recall)
     planned = leaving_out.leave_out(recall, SyncSettings.load(home), left_out)
     rows = leaving_out.listing(recall, planned)
     later = "Projects that you work in later will travel too. `--leave-out PROJECT` keeps one here."
@@ -64,7 +64,7 @@ def set_up(recall: Recall, given: str, left_out: Sequence[str], *, asks: bool, m
 def sync_now(recall: Recall, *, as_json: bool) -> None:
     """Exchange with the remote."""
     require_on(recall)
-    apply_waiting(recall)
+    apply_waiting_events(recall)
     with _only_sync(recall):
         _exchange(_console(recall, as_json=as_json))
 

@@ -13,7 +13,7 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
-from recall_core import Memory, RecallError, checked_guard, decode
+from recall_core import Memory, RecallError, checked_guard, decode_text
 from recall_team.statements import Keys, statements
 
 FILE_NAME = "recall.toml"
@@ -71,7 +71,7 @@ class Entry(NamedTuple):
     def as_memory(self) -> Memory:
         """Return it as a memory that is not stored, approved or in any project.
 
-        Its scope is as written: `with_scope` fills in what the words say.
+        Its scope is as written: `resolve_scope` fills in what the words say.
         """
         return Memory(
             id=self.fingerprint[:32],
@@ -162,9 +162,9 @@ def _decoded(data: bytes) -> str:
     if len(data) > MAX_BYTES:
         raise RecallError(f"{FILE_NAME} is larger than {MAX_BYTES // 2**20} MiB, which is the limit.")
     try:
-        return decode(data)
+        return decode_text(data)
     except UnicodeDecodeError as error:
-        line = decode(data[: error.start], "replace").count("\n") + 1
+        line = decode_text(data[: error.start], "replace").count("\n") + 1
         raise _error(line, "This is not UTF-8 text. Save the file as UTF-8.") from None
 
 
@@ -228,10 +228,10 @@ def _value(key: str, value: object) -> Any:
     if key == "source" and not _is_inside(value):
         raise RecallError("A rule's source is a file's path from the repository's root, such as AGENTS.md.")
     if key in ("folder", "branch"):
-        from recall_core import with_scope  # few rules have either
+        from recall_core import resolve_scope  # few rules have either
 
         limited = Entry("", "").as_memory().replace(**{key: value})
-        return getattr(with_scope(limited, None), key) or ""
+        return getattr(resolve_scope(limited, None), key) or ""
     return value.strip()
 
 

@@ -15,7 +15,7 @@ from recall_core import (
     checked_guard,
     guards_in_force,
     prove_guard,
-    with_scope,
+    resolve_scope,
 )
 from recall_team import stored
 from recall_team.entries import MAX_GUARDS, TYPES, Entry
@@ -57,7 +57,7 @@ class Offers:
         notes: list[str] = []
         entry = Entry("", text, source=source, **limits)._replace(type=memory.type)  # type: ignore[arg-type]
         # Another machine reads the words again, and must not find a limit that this rule does not have.
-        read = with_scope(entry.as_memory(), self._project)
+        read = resolve_scope(entry.as_memory(), self._project)
         lifted: dict[str, Any] = {name: "" for name in SCOPE if getattr(read, name) and not limits[name]}
         entry = entry._replace(**lifted)
         if memory.guard_mode == "off":

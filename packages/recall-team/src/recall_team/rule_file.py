@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from recall_core import RecallError, decode, write_atomically
+from recall_core import RecallError, decode_text, write_atomically
 from recall_team import layout
 from recall_team.entries import FILE_NAME, KEYS, MAX_BYTES, Entry, parse, path_in
 from recall_team.statements import Statement, statements
@@ -23,7 +23,7 @@ def changed(data: bytes | None, put: Sequence[Entry] = (), remove: Collection[st
     """Return the file with these entries added or updated, and those names removed. Raises `RecallError`."""
     data = data or b""
     old = {each.name: each for each in parse(data)}
-    text = decode(data)
+    text = decode_text(data)
     mark, codec = next(each for each in _ENCODINGS if (each[0] + text).encode(each[1]) == data)
     draft = _Draft(text)
     if not draft.statements:

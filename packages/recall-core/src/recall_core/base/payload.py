@@ -9,7 +9,7 @@ from typing import Any
 from recall_core.base.errors import RecallError
 from recall_core.base.limits import MAX_PAYLOAD_BYTES
 from recall_core.base.public import public
-from recall_core.base.text import decode
+from recall_core.base.text import decode_text
 
 _MAX_FIRST_ROW_BYTES = 2 << 20
 
@@ -65,7 +65,7 @@ def parse(data: bytes) -> Payload:
     if len(data) > MAX_PAYLOAD_BYTES:
         raise RecallError(f"Skipped a payload over {MAX_PAYLOAD_BYTES >> 20} MiB.")
     try:
-        payload = json.loads(decode(data, errors="replace"))
+        payload = json.loads(decode_text(data, errors="replace"))
     except RecursionError:
         raise RecallError("Skipped a payload that is nested too deeply.") from None
     except ValueError as error:

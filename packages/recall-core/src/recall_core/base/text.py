@@ -26,14 +26,14 @@ def usable_path(text: str) -> str:
     return path
 
 
-def visible(text: str) -> str:
+def without_invisible(text: str) -> str:
     """Drop characters that could drive a terminal or hide words from a reader."""
     return text if text.isprintable() else re.sub(INVISIBLE, "", text)
 
 
 def one_line(text: str) -> str:
     """Return the text on one line, with single spaces and no invisible characters."""
-    return visible(" ".join(text.split()))
+    return without_invisible(" ".join(text.split()))
 
 
 def shorten(text: str, length: int) -> str:
@@ -62,7 +62,7 @@ def encoding_of(data: bytes) -> str:
     return "utf-8"
 
 
-def decode(data: bytes, errors: str = "strict") -> str:
+def decode_text(data: bytes, errors: str = "strict") -> str:
     """Decode a file's bytes, whether it was saved as UTF-8 or UTF-16. Raises `UnicodeDecodeError`."""
     return data.decode(encoding_of(data), errors).removeprefix("\ufeff")
 

@@ -31,11 +31,11 @@ def evolution(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what kind of memories are being learned, and whether failures and repeats are falling."""
-    from recall_core.apply import apply_waiting  # loads sqlite-utils
+    from recall_core.apply import apply_waiting_events  # loads sqlite-utils
 
     recall = opened(ctx)
     console.require_plugin(recall, "outcomes")
-    apply_waiting(recall)
+    apply_waiting_events(recall)
     chosen = console.chosen_project(recall, project)
     with recall.read() as store:
         earlier, later = reports.trend(store, store.project_id(chosen), days)

@@ -16,7 +16,7 @@ from recall_core.app import Recall
 from recall_core.base.checks import Check
 from recall_core.base.errors import RecallError
 from recall_core.base.project import Project
-from recall_core.base.text import one_line, visible
+from recall_core.base.text import one_line, without_invisible
 from recall_core.contexts.project_claims import settle_project
 
 EVERYDAY_PANEL = "Everyday"
@@ -57,7 +57,7 @@ def chosen_project(recall: Recall, name: str | None, *, may_be_new: bool = False
 
 def say(line: str = "") -> None:
     """Print a line, without any characters that could drive the terminal."""
-    print(visible(line))
+    print(without_invisible(line))
 
 
 def warn(line: str) -> None:
@@ -120,7 +120,7 @@ def report(checks: Sequence[Check], as_json: bool) -> None:
 def confirm(question: str) -> bool:
     """Ask a yes-or-no question. No answer, as when stdin is closed, counts as no."""
     try:
-        return typer.confirm(visible(question))
+        return typer.confirm(without_invisible(question))
     except typer.Abort:
         print()
         return False

@@ -33,7 +33,7 @@ class Bar:
 
 
 @contextlib.contextmanager
-def progress(label: str, total: int) -> Iterator[Bar]:
+def progress_bar(label: str, total: int) -> Iterator[Bar]:
     """Show a bar on stderr, if that is a terminal. Call its `advance(amount)` as the work goes on."""
     if not (total and sys.stderr.isatty()):
         yield Bar(lambda done: None)

@@ -100,7 +100,7 @@ class Inspector:
     def session(self, session: str, *, around: int | None = None) -> Mapping[str, Any]:
         """Return the first answer to `read_session`. Raises `RecallError` if there is none."""
         asked = {"session": session, "around": around}
-        return self._first_answer("read_session", "There is no such session.", asked)
+        return self._first_answer("show_session", "There is no such session.", asked)
 
     def _first_answer(self, hook: str, otherwise: str, asked: Mapping[str, Any]) -> Mapping[str, Any]:
         for _, answer in self._recall.plugins.ask(hook, dict, recall=self._recall, **asked):

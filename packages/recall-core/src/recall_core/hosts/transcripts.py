@@ -12,7 +12,7 @@ from recall_core.base import clock, turns
 from recall_core.base.events import Message, ToolRecord
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Runtime
-from recall_core.base.text import decode
+from recall_core.base.text import decode_text
 from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.journal import redact_and_clip
 from recall_core.journal.abridge import message_text
@@ -97,7 +97,7 @@ def _is_machines(message: Message) -> bool:
 
 def parsed(line: bytes) -> Payload | None:
     try:
-        row = json.loads(decode(line, errors="replace"))
+        row = json.loads(decode_text(line, errors="replace"))
     except (ValueError, RecursionError):
         return None
     return Payload(row) if isinstance(row, dict) else None

@@ -10,7 +10,7 @@ from recall_core.base.settings import Settings
 from recall_core.language.compare import compare
 from recall_core.memories import history, holds, reconcile, trust
 from recall_core.memories.enforcement import is_guarded
-from recall_core.memories.scopes import gist, with_scope
+from recall_core.memories.scopes import gist, resolve_scope
 from recall_core.memories.screen import screened, screened_guards
 from recall_core.store import links
 from recall_core.store.reader import Store
@@ -22,7 +22,7 @@ def admitted(memory: Memory, settings: Settings) -> Memory:
 
     Its scope is given as in a `Draft`.
     """
-    safe = with_scope(screened(memory), None, memory.updated_at)
+    safe = resolve_scope(screened(memory), None, memory.updated_at)
     if safe.updated_at > (
         now := clock.now()
     ):  # or it would outrank every rule that the user gives from now on

@@ -20,7 +20,7 @@ from recall_core.store.writer import Transaction, wording_of
 def remember(transaction: Transaction, draft: Draft, project: Project, settings: Settings) -> Remembered:
     """Store a draft, and say what came of it. A draft that may not be stored is refused, not raised."""
     try:
-        safe = _with_valid_date(scopes.with_scope(screened(draft), project, draft.said_at))
+        safe = _with_valid_date(scopes.resolve_scope(screened(draft), project, draft.said_at))
     except RecallError as error:
         return Remembered(action="refused", reason=str(error))
     store = _remember_fact if safe.is_fact else _remember_rule

@@ -21,7 +21,7 @@ AnyNote = TypeVar("AnyNote", bound=Note)
 MAX_LENGTH = 400
 
 
-def with_scope(note: AnyNote, project: Project | None, said_at: str | None = None) -> AnyNote:
+def resolve_scope(note: AnyNote, project: Project | None, said_at: str | None = None) -> AnyNote:
     """Return the note with the limits that it was given, and otherwise those that its words say.
 
     A date such as "Friday" is fixed here. Raises `RecallError` if a given limit is unusable.

@@ -9,7 +9,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory, new_id
 from recall_core.base.project import Project
 from recall_core.memories import history
-from recall_core.memories.scopes import with_scope
+from recall_core.memories.scopes import resolve_scope
 from recall_core.memories.screen import screened
 from recall_core.store import projects
 from recall_core.store.writer import Transaction
@@ -21,7 +21,7 @@ def screened_rule(rule: Memory, project: Project) -> Memory:
         raise RecallError("A team's rule is of origin repo, and has its name as team_rule in its metadata.")
     now = clock.now()
     times = {"created_at": now, "updated_at": now, "valid_from": now, "approved_at": now}
-    return with_scope(screened(rule), project).replace(**times)
+    return resolve_scope(screened(rule), project).replace(**times)
 
 
 def add(transaction: Transaction, project: Project, rules: Sequence[Memory]) -> list[Memory]:

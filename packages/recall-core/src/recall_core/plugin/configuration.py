@@ -14,7 +14,7 @@ from recall_core.base.errors import RecallError
 from recall_core.base.home import Home, write_atomically
 from recall_core.base.records import Record
 from recall_core.base.settings import LEGACY_PREFIX, PREFIX, About, Setting, Settings
-from recall_core.base.text import decode
+from recall_core.base.text import decode_text
 from recall_core.plugin.manager import Plugins
 from recall_core.redaction import redact
 
@@ -174,7 +174,7 @@ class Configuration:
     def _read(self) -> tomlkit.TOMLDocument:
         path = self._home.config
         try:
-            return tomlkit.parse(decode(path.read_bytes()))
+            return tomlkit.parse(decode_text(path.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             return tomlkit.document()
         except (OSError, UnicodeDecodeError, TOMLKitError) as error:

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from recall_core.base.text import decode, storable, vocabulary
+from recall_core.base.text import decode_text, storable, vocabulary
 from recall_core.rule_files.location import folder_of
 
 MAX_BYTES = 1 << 20
@@ -119,7 +119,7 @@ def read(root: str, path: str, read_as: str = "") -> RuleFile:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             return empty._replace(fault=f"it is over the limit of {MAX_BYTES >> 20} MiB")
-        text = decode(content).rstrip("\x1a")  # `copy` on Windows ends a file with Ctrl-Z
+        text = decode_text(content).rstrip("\x1a")  # `copy` on Windows ends a file with Ctrl-Z
     except OSError as error:
         return empty._replace(fault=f"it cannot be read ({error.strerror})")
     except UnicodeDecodeError as error:

@@ -8,7 +8,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from recall_core.base.memory import MemoryType
 from recall_core.base.records import Record
-from recall_core.base.text import visible
+from recall_core.base.text import without_invisible
 from recall_core.language.headings import bans_its_items
 from recall_core.rule_files.export_format import FIX_LABEL, HEADINGS, TITLE
 from recall_core.rule_files.front_matter import split_front_matter
@@ -82,7 +82,7 @@ def rules_in(text: str) -> list[str]:
 
 def items_in(text: str) -> list[Item]:
     # What a reader cannot see must not be approved along with a rule.
-    text = visible(_COLOUR.sub("", re.sub(r"(?<!\r)\r++\n|\r", "\n", text)))
+    text = without_invisible(_COLOUR.sub("", re.sub(r"(?<!\r)\r++\n|\r", "\n", text)))
     text, label = split_front_matter(text)
     if TITLE not in text:
         text = _OTHER_BULLET.sub(r"\1- ", _ODD_SPACE.sub(" ", _outside_code(_LONE_TAG, text)))

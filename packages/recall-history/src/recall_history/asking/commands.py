@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from recall_core import Recall, as_text, visible
+from recall_core import Recall, as_text, without_invisible
 from recall_history.asking import reading, wording
 from recall_history.asking.answers import Excerpt
 from recall_history.asking.finding import Match, find
@@ -173,9 +173,10 @@ class _Printer:
             return self._line(hit["text"])
         parts, at = [], 0
         for start, end in hit["highlights"]:
-            parts += [visible(hit["text"][at:start]), self._styled(visible(hit["text"][start:end]), "red")]
+            before, match = hit["text"][at:start], hit["text"][start:end]
+            parts += [without_invisible(before), self._styled(without_invisible(match), "red")]
             at = end
-        return "".join([*parts, visible(hit["text"][at:])])
+        return "".join([*parts, without_invisible(hit["text"][at:])])
 
     def _block(self, text: str) -> Iterator[str]:
         width = max(20, shutil.get_terminal_size().columns - 4)
@@ -187,7 +188,7 @@ class _Printer:
         return self._exact(" ".join(text.split()))
 
     def _exact(self, text: str) -> str:
-        return as_text(text) if self._is_for_agent else visible(text)
+        return as_text(text) if self._is_for_agent else without_invisible(text)
 
     def _styled(self, text: str, colour: str | None) -> str:
         return typer.style(text, fg=colour, bold=True) if self._has_colour else text

@@ -1,4 +1,4 @@
-"""The answers to `find_sessions` and `read_session`, for the cockpit and for `recall search`."""
+"""The answers to `find_sessions` and `show_session`, for the cockpit and for `recall search`."""
 
 import shlex
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ def find_sessions(
     return {"sessions": found.sessions, "note": found.note, "command": command}
 
 
-def read_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
+def show_session(session: str, around: int | None, recall: Recall) -> dict[str, Any] | None:
     try:
         with asking(recall) as asker:
             found = reading.session_named(asker, session)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from recall_core import Event, Project, Recall, past_project, progress
+from recall_core import Event, Project, Recall, past_project, progress_bar
 from recall_history import database, switch
 from recall_history.indexing import forgetting, projects, sources
 from recall_history.indexing.indexer import Indexer
@@ -21,7 +21,7 @@ def index_all(recall: Recall, db: sqlite3.Connection) -> tuple[Indexer, int]:
     """Read what is new in every host's transcripts. Also returns how many sessions then expired."""
     indexer = Indexer(recall, db)
     found = sources.every(recall, indexer.skipped)
-    with progress("Indexing", sum(source.size for source in found)) as bar:
+    with progress_bar("Indexing", sum(source.size for source in found)) as bar:
         indexer.read(found, bar.advance)
     with database.transaction(db), recall.read() as store:
         projects.settle(db, store)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from recall_core import Diff, Findings, Memory, Project, Recall, RecallError, Violation, with_scope
+from recall_core import Diff, Findings, Memory, Project, Recall, RecallError, Violation, resolve_scope
 from recall_team import entries, sources
 from recall_team.check.message_file import message_lines
 from recall_team.entries import FILE_NAME, Entry
@@ -83,7 +83,7 @@ def check(
 
 
 def _as_rule(entry: Entry, project: Project) -> Memory:
-    return with_scope(entry.as_memory(), project).replace(id=entry.name)
+    return resolve_scope(entry.as_memory(), project).replace(id=entry.name)
 
 
 def _branch_in_ci(environ: Mapping[str, str]) -> str | None:

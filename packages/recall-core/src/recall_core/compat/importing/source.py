@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from recall_core.base.errors import RecallError
-from recall_core.base.text import decode
+from recall_core.base.text import decode_text
 from recall_core.compat.installation import NAME, database_path, usual_folder
 from recall_core.features.transfer.fields import Loosely, Part, Time
 from recall_core.features.transfer.loader import OtherFormat
@@ -107,7 +107,7 @@ def registered_folders(file: Path, environ: Mapping[str, str], warnings: list[st
         if not os.path.isfile(registry):
             continue
         try:
-            entries = json.loads(decode(registry.read_bytes()))["projects"].items()
+            entries = json.loads(decode_text(registry.read_bytes()))["projects"].items()
         except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
             warnings.append(f"{registry} was passed over: it cannot be read as a list of projects.")
             continue

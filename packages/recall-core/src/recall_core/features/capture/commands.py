@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from recall_core.base.errors import RecallError
-from recall_core.base.text import decode, shorten
+from recall_core.base.text import decode_text, shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 
@@ -69,7 +69,7 @@ def classify(
     if text == "-":
         if len(piped := sys.stdin.buffer.read(MAX_PIPED_BYTES + 1)) > MAX_PIPED_BYTES:
             raise RecallError(f"The text is over {MAX_PIPED_BYTES >> 20} MiB, as no prompt is. Give less.")
-        text = decode(piped, "replace")
+        text = decode_text(piped, "replace")
     found = preview(opened(ctx), text, model)
     if as_json:
         console.print_json(found)

@@ -54,10 +54,10 @@ def load(ctx: typer.Context, project: ProjectOption = None, as_json: JsonFlag = 
 @checkpoint.command()
 def clear(ctx: typer.Context, project: ProjectOption = None) -> None:
     """Remove this worktree's checkpoints, manual and automatic."""
-    from recall_core.apply import apply_waiting
+    from recall_core.apply import apply_waiting_events
 
     recall = opened(ctx)
-    apply_waiting(recall)  # or a change that is still in the journal would bring one back
+    apply_waiting_events(recall)  # or a change that is still in the journal would bring one back
     chosen = console.chosen_project(recall, project)
     with recall.write() as transaction:
         count = rows.drop(transaction, chosen)

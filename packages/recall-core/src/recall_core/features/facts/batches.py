@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Draft, Origin
-from recall_core.base.text import decode, one_line, shorten
+from recall_core.base.text import decode_text, one_line, shorten
 from recall_core.memories.repeats import plain_text
 
 MAX_FACTS = 5000
@@ -74,7 +74,7 @@ def read(file: str) -> list[Any]:
     if len(data) > MAX_BYTES:
         raise RecallError(f"{name} is larger than {MAX_BYTES >> 20} MiB. Split it.")
     try:
-        document = json.loads(decode(data))
+        document = json.loads(decode_text(data))
     except (ValueError, RecursionError) as error:
         raise RecallError(f"{name} is not valid JSON ({error}). Nothing was stored.") from None
     facts = document.get("facts", [document]) if isinstance(document, dict) else document

@@ -52,7 +52,7 @@ def demote(
     min_age_days: Annotated[int | None, typer.Option(min=0, help="In place of demote_min_age_days.")] = None,
 ) -> None:
     """Demote rules that are often briefed, but were never relevant, enforced or cited."""
-    from recall_core.apply import apply_waiting
+    from recall_core.apply import apply_waiting_events
     from recall_core.features.hygiene import disuse, retirement
 
     recall = opened(ctx)
@@ -62,7 +62,7 @@ def demote(
         min_loads = recall.settings.value_of(settings.DEMOTE_MIN_LOADS)
     if min_age_days is None:
         min_age_days = recall.settings.value_of(settings.DEMOTE_MIN_AGE_DAYS)
-    apply_waiting(recall)  # a rule's first use may be among them
+    apply_waiting_events(recall)  # a rule's first use may be among them
     with recall.write() as transaction, taken_back_if(dry_run, transaction):
         found = disuse.unused(transaction, recall.project(), min_loads, min_age_days)
         actions = [retirement.demote(transaction, memory, "user") for memory in found]

@@ -140,9 +140,9 @@ def monitor(
 
 
 def _up_to_date(ctx: typer.Context) -> Recall:
-    from recall_core.apply import apply_waiting
+    from recall_core.apply import apply_waiting_events
 
-    apply_waiting(recall := opened(ctx))
+    apply_waiting_events(recall := opened(ctx))
     return recall
 
 

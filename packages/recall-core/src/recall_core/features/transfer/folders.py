@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from recall_core.base.errors import RecallError
 from recall_core.base.project import locate
-from recall_core.base.text import decode, vocabulary
+from recall_core.base.text import decode_text, vocabulary
 from recall_core.features.transfer.loader import JSON_SUFFIXES, MARKDOWN_SUFFIXES
 from recall_core.rule_files import finding
 
@@ -81,6 +81,6 @@ def _start_of(path: Path) -> str | None:
     """Return None if the file cannot be read. Importing it then says why."""
     try:
         with path.open("rb") as file:
-            return decode(file.read(_START_BYTES), "replace")
+            return decode_text(file.read(_START_BYTES), "replace")
     except OSError:
         return None

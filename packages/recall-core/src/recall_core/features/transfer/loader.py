@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from recall_core.base.errors import RecallError, StoreError
-from recall_core.base.text import decode, shorten
+from recall_core.base.text import decode_text, shorten
 from recall_core.features.transfer.document import Document
 from recall_core.features.transfer.exporter import FORMAT, VERSION, export
 from recall_core.features.transfer.fields import Part, field_name
@@ -91,7 +91,7 @@ def _content(path: Path) -> bytes | None:
             if chunks[0].startswith(_SQLITE_HEADER):
                 return None
             if (size := len(chunks[0])) > MAX_RULE_FILE_BYTES:
-                opening = decode(chunks[0], "replace").lstrip().removeprefix("```")
+                opening = decode_text(chunks[0], "replace").lstrip().removeprefix("```")
                 if _start_of_json(opening, path.suffix.lower()) is None:
                     _check_list(path, opening, size)
             # Read in pieces: a pipe has no size, and `read` reserves all that it is asked for.
@@ -110,7 +110,7 @@ def _check_size(path: Path, size: int) -> None:
 
 def _text(path: Path, content: bytes) -> str:
     try:
-        return decode(content).rstrip("\x1a")  # `copy` on Windows ends a file with Ctrl-Z
+        return decode_text(content).rstrip("\x1a")  # `copy` on Windows ends a file with Ctrl-Z
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise _refusal(path, f"is not UTF-8 or UTF-16 (line {line})", "Save it as UTF-8") from None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from recall_core.base.memory import Memory
-from recall_core.base.text import one_line, visible
+from recall_core.base.text import one_line, without_invisible
 from recall_core.memories import scopes
 from recall_core.rule_files.export_format import FIX_LABEL, HEADINGS, TITLE, UNIVERSAL_TITLE
 from recall_core.store import projects
@@ -35,4 +35,4 @@ def as_markdown(store: Store, rules: Sequence[Memory], *, by_project: bool) -> s
 def _item(memory: Memory) -> str:
     text = scopes.spelled_out(memory)
     words = f"{text}\n{FIX_LABEL}{memory.fix}" if memory.fix else text
-    return "- " + re.sub(r"\n(?=.)", "\n  ", visible(words))
+    return "- " + re.sub(r"\n(?=.)", "\n  ", without_invisible(words))

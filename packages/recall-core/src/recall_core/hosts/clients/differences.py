@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from recall_core.base.text import decode
+from recall_core.base.text import decode_text
 from recall_core.hosts.wiring.json_text import as_strict
 from recall_core.hosts.wiring.plan import Step
 
@@ -19,7 +19,7 @@ _ABSENT = object()
 def differences(step: Step, *, with_values: bool) -> list[Difference]:
     """List the changes. Each has an `op`, a JSON Pointer as `path`, and perhaps the new `value`."""
     parse = tomllib.loads if step.path.suffix == ".toml" else _parse_json
-    texts = (decode(each or b"", "replace").strip() for each in (step.before, step.after))
+    texts = (decode_text(each or b"", "replace").strip() for each in (step.before, step.after))
     try:
         before, after = (parse(text) if text else {} for text in texts)
     except ValueError:  # a skill, or git's excludes

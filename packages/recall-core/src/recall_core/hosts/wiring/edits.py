@@ -10,7 +10,7 @@ from pathlib import Path
 
 from recall_core.base.errors import RecallError
 from recall_core.base.public import public
-from recall_core.base.text import decode
+from recall_core.base.text import decode_text
 from recall_core.hosts.wiring import documents, json_text
 from recall_core.hosts.wiring.documents import Document
 
@@ -102,7 +102,7 @@ class DocumentEdit(Edit):
     def read(cls, path: Path) -> Document:
         """Parse a config file. A missing one is empty, and an unreadable one raises `RecallError`."""
         try:
-            return cls._parse(path, decode(path.read_bytes()))
+            return cls._parse(path, decode_text(path.read_bytes()))
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except (OSError, UnicodeDecodeError) as error:

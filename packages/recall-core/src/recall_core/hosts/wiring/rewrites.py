@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from recall_core.base.text import decode
+from recall_core.base.text import decode_text
 from recall_core.hosts.wiring import json_text
 from recall_core.hosts.wiring.documents import Document
 from recall_core.hosts.wiring.edits import DocumentEdit, Edit, JsonEdit, TomlEdit
@@ -28,7 +28,7 @@ def rewrite_of(path: Path, summary: str, change: Callable[[Document], object]) -
 def text_of(path: Path) -> str:
     """Return a file's text, or nothing if it cannot be read. Bad bytes are lost, so do not write it back."""
     try:
-        return decode(path.read_bytes(), errors="replace") if path.is_file() else ""
+        return decode_text(path.read_bytes(), errors="replace") if path.is_file() else ""
     except OSError:
         return ""
 

@@ -14,7 +14,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.memory import Memory
 from recall_core.contexts import console
-from recall_core.contexts.progress import progress
+from recall_core.contexts.progress import progress_bar
 from recall_core.features.capture.past import model_opinion, output, proposals
 from recall_core.features.capture.past.bookmarks import Bookmarks
 from recall_core.features.capture.past.prompts import Reader, Said
@@ -77,14 +77,14 @@ def _only_run(recall: Recall) -> Iterator[None]:
     except Timeout:
         raise RecallError("Another `recall learn` is running. Try again when it has finished.") from None
     try:
-        apply.apply_waiting(recall)  # so that what a hook has just heard counts as heard
+        apply.apply_waiting_events(recall)  # so that what a hook has just heard counts as heard
         yield
     finally:
         lock.release()
 
 
 def _read(reader: Reader, sessions: Sequence[PastSession]) -> None:
-    with progress("Reading", sum(session.size for session in sessions)) as bar:
+    with progress_bar("Reading", sum(session.size for session in sessions)) as bar:
         for session in sessions:
             reader.read(session, bar.show_partly)
             bar.advance(session.size)
@@ -99,7 +99,7 @@ def _consult(recall: Recall, model: Model, found: Sequence[Said], request: Reque
         return calls
     output.agree_to_calls(calls, is_agreed=request.yes)
     try:
-        with progress("Asking", min(left, len(questions))) as bar:
+        with progress_bar("Asking", min(left, len(questions))) as bar:
             for alike in questions[:left]:
                 calls["made"] += 1
                 if not model_opinion.ask(recall, model, alike) and model.failure not in ledger.BAD_REPLIES:
@@ -117,7 +117,7 @@ def _propose(
     recall: Recall, found: Sequence[Said], skipped: Counter[str], *, dry_run: bool
 ) -> list[dict[str, Any]]:
     new, known = [], []
-    with recall.read() as store, progress("Counting", len(found)) as bar:
+    with recall.read() as store, progress_bar("Counting", len(found)) as bar:
         for tally in tallied(bar.over(found), store):
             if objection := proposals.objection_to(tally, store):
                 skipped[objection] += 1
@@ -127,7 +127,7 @@ def _propose(
                 new.append(tally)
     if dry_run:
         return [_described(tally, None) for tally in new]
-    with progress("Proposing", len(new)) as bar:
+    with progress_bar("Proposing", len(new)) as bar:
         results = list(bar.over(proposals.propose(recall, new)))
     skipped["said_again"] = proposals.raise_counts(recall, known)
     skipped["known"] -= skipped["said_again"]

@@ -8,7 +8,7 @@ from recall_core.base.project import Project
 from recall_core.base.text import shorten
 from recall_core.features.guards.followed.lines import Line
 from recall_core.features.guards.followed.tables import Entry
-from recall_core.memories.scopes import with_scope
+from recall_core.memories.scopes import resolve_scope
 from recall_core.memories.screen import screened
 from recall_core.redaction import redact
 from recall_core.store.reader import Selection, Store
@@ -38,7 +38,7 @@ def memory_for(line: Line, entry: Entry, project: Project, project_id: str | Non
         approved_at=now,
     )
     try:
-        rule = with_scope(screened(rule), project)
+        rule = resolve_scope(screened(rule), project)
     except RecallError:  # too long, or only a credential
         return None
     # After screening, which would take a fingerprint for a credential.

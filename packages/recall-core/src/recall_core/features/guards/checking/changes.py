@@ -12,7 +12,7 @@ from typing import Literal
 from recall_core.base.errors import RecallError
 from recall_core.base.git import started_git
 from recall_core.base.project import Project
-from recall_core.base.text import decode, shorten
+from recall_core.base.text import decode_text, shorten
 from recall_core.features.guards.checking.renames import pair_renames
 from recall_core.features.guards.checkout import commits
 from recall_core.features.guards.checkout.commits import ChangedFile
@@ -188,6 +188,6 @@ def _bytes_of(path: str) -> bytes | None:
 
 
 def _text(content: bytes | None) -> str | None:
-    if content is None or "\0" in decode(content[:BINARY_PROBE], "replace"):
+    if content is None or "\0" in decode_text(content[:BINARY_PROBE], "replace"):
         return None
-    return decode(content, "replace").replace("\r\n", "\n")
+    return decode_text(content, "replace").replace("\r\n", "\n")

@@ -15,7 +15,7 @@ from recall_core.base.memory import SHORT_ID_LENGTH, Memory
 from recall_core.base.project import Project
 from recall_core.base.text import counted, one_line, shorten
 from recall_core.contexts import console
-from recall_core.contexts.progress import progress
+from recall_core.contexts.progress import progress_bar
 from recall_core.features.guards.compiling.queue import Queue, is_worth_asking
 from recall_core.features.guards.compiling.run import Run
 from recall_core.llm.backend import ModelBackend
@@ -133,7 +133,7 @@ def _ask(run: Run, backends: Sequence[ModelBackend], report: dict[str, Any]) -> 
             if run.stopped_by:
                 _tell(f"{report['backend']} is signed out. Asking {backend.name} instead.")
             report["backend"] = backend.name
-            with progress("Compiling", report["rules"] - len(run.compiled)) as bar:
+            with progress_bar("Compiling", report["rules"] - len(run.compiled)) as bar:
                 run.ask(backend, bar.advance)
             if run.stopped_by != "signed out":
                 break

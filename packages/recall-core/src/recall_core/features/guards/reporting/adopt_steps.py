@@ -23,7 +23,7 @@ def run(
 ) -> None:
     if not dry_run:
         recall.require_user("adopt rule files")
-        apply.apply_waiting(recall)
+        apply.apply_waiting_events(recall)
     project = recall.project() if dry_run else console.chosen_project(recall, None)
     given = [_from_root(path, project) for path in paths]
     if stop:

@@ -40,9 +40,11 @@ def backtest(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what today's guards would have stopped in recorded calls, CI, scripts and the last 100 commits."""
-    from recall_core.apply import apply_waiting  # it loads sqlite-utils, which most commands do not need
+    from recall_core.apply import (
+        apply_waiting_events,  # it loads sqlite-utils, which most commands do not need
+    )
 
-    apply_waiting(recall := opened(ctx))
+    apply_waiting_events(recall := opened(ctx))
     found = _report(recall, id, commits)
     if as_json:
         console.print_json(found)

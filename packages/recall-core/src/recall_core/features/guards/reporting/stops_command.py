@@ -25,10 +25,12 @@ def list_stops(
     as_json: JsonFlag = False,
 ) -> None:
     """List the calls that guards have stopped and the turns that they sent back, the latest first."""
-    from recall_core.apply import apply_waiting  # these load sqlite-utils, which most commands do not need
+    from recall_core.apply import (
+        apply_waiting_events,  # these load sqlite-utils, which most commands do not need
+    )
     from recall_core.features.guards import stops
 
-    apply_waiting(recall := opened(ctx))
+    apply_waiting_events(recall := opened(ctx))
     with recall.read() as store:
         project = None if every_project or id else recall.project()
         rows = stops.latest(store, project, store.get(id).id if id else None, min(limit, MAX_LIMIT))
