@@ -45,7 +45,7 @@ def test_a_fix_is_offered_when_its_error_recurs_and_promoted_by_a_second_session
     assert (FAILED in memory["text"], FIXED in memory["fix"], memory["enforced"]) == (True, True, False)
     third = Agent(sandbox, session="three")
     started = third.starts()
-    assert (FIXED in started.context, f"recall delete {memory['id'][:8]}" in started.notice) == (True, True)
+    assert (FIXED in started.context, f"recall drop {memory['id'][:8]}" in started.notice) == (True, True)
     assert FIXED in third.tries(FAILED).context
 
 

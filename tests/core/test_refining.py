@@ -46,7 +46,7 @@ def test_a_rule_is_reworded_in_place_with_the_users_words_beside_it(session, mod
     assert (memory.id, memory.origin, memory.state) == (first.id, "user", "active")
     learned, narrowed = session.notices()
     stops = "Stops `npm install`, `npm i`, `npm add` and the like."
-    assert learned == f'Recall learned: "{BETTER}" (undo: recall delete {first.short_id}). {stops}'
+    assert learned == f'Recall learned: "{BETTER}" (undo: recall drop {first.short_id}). {stops}'
     assert narrowed.endswith(f'"do not run npm". See `recall guard show {first.short_id}`.')
 
 
@@ -87,7 +87,7 @@ def test_a_retraction_is_told_puts_back_what_was_replaced_and_is_overruled_by_re
 
     assert session.states() == [("use npm here, not pnpm", "active"), (RULE, "demoted")]
     notice, lost_guard = session.notices()
-    assert f"recall restore {session.memories()[1].short_id}" in notice
+    assert f"recall keep {session.memories()[1].short_id}" in notice
     assert 'no longer enforces its guard "do not run npm"' in lost_guard
     session.say(RULE)
     assert session.states() == [("use npm here, not pnpm", "superseded"), (RULE, "active")]

@@ -42,7 +42,7 @@ def test_a_typed_correction_is_learned_and_announced(wired):
         with in_terminal(
             wired, [install(CLAUDE_CODE) / "claude", RULE], claude_variables(wired, url)
         ) as terminal:
-            terminal.wait_for("undo: recall delete")
+            terminal.wait_for("undo: recall drop")
             screen = terminal.text
         assert not any("Recall learned" in request for request in requests())
 

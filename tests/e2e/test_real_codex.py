@@ -97,7 +97,7 @@ def test_after_the_trust_step_a_typed_rule_is_learned_and_announced(sandbox):
                 )
             )
             terminal.type(RULE)
-            terminal.wait_for("undo: recall delete")
+            terminal.wait_for("undo: recall drop")
 
     assert sandbox.json("list")[0]["origin"] == "user"
     assert RULE in codex(sandbox, "hello", skips_review=False)[0]

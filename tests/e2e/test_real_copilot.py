@@ -269,7 +269,7 @@ def test_what_a_person_types_is_learned_and_nothing_else_is(sandbox):
 
     with interactive(sandbox, turns) as (terminal, _):
         terminal.type(RULE)
-        terminal.wait_for("undo: recall delete")
+        terminal.wait_for("undo: recall drop")
         terminal.wait_for("entendu")
         terminal.type("/tidy it")
         terminal.wait_for("tidied")

@@ -96,7 +96,7 @@ def test_a_person_teaches_is_told_and_says_yes_and_the_session_can_be_learned_an
         eventually(lambda: terminal.shows("") and requests())
         terminal.type(queued)
         terminal.wait_for("Queued one noted.")
-        terminal.wait_for("undo: recall delete")
+        terminal.wait_for("undo: recall drop")
         terminal.type("/clear")
         eventually(lambda: not terminal.shows("Queued one noted."))
         terminal.type(cleared)

@@ -180,7 +180,7 @@ def test_in_a_terminal(sandbox, package):
         tui.type(RULE)
         eventually(lambda: tui.shows("") and RULE in sandbox.texts())
         gate.touch()
-        tui.wait_for("undo: recall delete")
+        tui.wait_for("undo: recall drop")
         tui.wait_for("first answer")
         assert len(children(sandbox)) == 1
         tui.type("/compact")

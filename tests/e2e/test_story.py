@@ -89,7 +89,7 @@ def test_the_demo_shows_what_came_back_and_keeps_out_of_the_real_home(sandbox):
     shown = sandbox.recall("demo").stdout
 
     assert f"- [correction] {RULE}" in shown
-    assert "undo: recall delete" in shown
+    assert "undo: recall drop" in shown
     assert "git commit -am Fix\n   The call does not run" in shown
     assert shown.count("The turn goes on") == 1
     assert not (sandbox.home / "recall.db").exists()

@@ -76,7 +76,8 @@ class ClaudeCode(JsonReplyRuntime):
     def prompt(self, call: HookCall, common: Common) -> Prompt:
         event = super().prompt(call, common)
         author = "machine" if authorship.is_automatic(event.text, call, event.session) else event.author
-        return event.replace(text=authorship.without_pastes(event.text), author=author)
+        text = authorship.without_pastes(event.text)
+        return event.replace(text=text, author=author, is_partial=text != event.text.strip())
 
     def before_tool(self, call: HookCall, common: Common) -> BeforeTool:
         authorship.note_scheduling(call, common["session"])

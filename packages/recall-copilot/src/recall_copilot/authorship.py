@@ -54,7 +54,7 @@ def as_typed(prompt: Prompt, call: HookCall) -> Prompt:
     if not command.startswith("/") or (host and text in host.arguments):
         return prompt.replace(author="unverified")
     is_expanded = argument and argument in text
-    return prompt.replace(text=argument) if is_expanded else prompt.replace(author="machine")
+    return prompt.replace(text=argument, is_partial=True) if is_expanded else prompt.replace(author="machine")
 
 
 def _stop_hook_rows(transcript: str) -> list[Payload]:

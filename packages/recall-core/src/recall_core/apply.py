@@ -14,6 +14,7 @@ from recall_core.base.errors import RecallError, StoreError
 from recall_core.base.events import Event, SessionEnd
 from recall_core.base.home import make_private_folder, seconds_since_written, write_atomically
 from recall_core.base.text import checksum
+from recall_core.contexts import typed_decisions
 from recall_core.contexts.worker import worker_context
 from recall_core.journal import jobs, outage_reports, wake
 from recall_core.journal.attempts import attempt
@@ -119,6 +120,7 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
         if is_new and not _was_paused(transaction, entry):
             for memory_id in activity.record(transaction, entry):
                 automatic.count_override(transaction, memory_id)
+            typed_decisions.apply(entry.event, context)
             if type(entry.event) is not Event:  # or it only carries deliveries
                 plugins.tell("on_recorded", transaction, event=entry.event, context=context)
             if isinstance(entry.event, SessionEnd) and not entry.event.is_sent_back:

@@ -23,7 +23,7 @@ from recall_core import (
     ToolCall,
 )
 from recall_opencode import locations, tool_calls
-from recall_opencode.prompts import words_of
+from recall_opencode.prompts import has_paste, words_of
 
 Common = dict[str, Any]
 
@@ -53,7 +53,8 @@ def _hook(payload: Payload, common: Common) -> list[Event]:
     if "parts" in output:
         text, author = words_of(output.tables("parts"))
         author = "machine" if common["subagent"] else author
-        return [Prompt(**common, text=text, author=author, turn_id=payload.text("turnID") or None)]
+        prompt = Prompt(**common, text=text, author=author, turn_id=payload.text("turnID") or None)
+        return [prompt.replace(is_partial=author == "person" and has_paste(output.tables("parts"), text))]
     if not given.text("tool"):
         return []
     if "args" in output:

@@ -22,3 +22,9 @@ def words_of(parts: Sequence[Payload]) -> tuple[str, Literal["person", "unverifi
     if not own or mark.get("isCommand"):
         return text, "machine"
     return re.sub(_QUOTED, lambda quoted: quoted[1].replace('\\"', '"'), text), "unverified"
+
+
+def has_paste(parts: Sequence[Payload], typed: str) -> bool:
+    """True if a message has words beside those that were typed."""
+    own = (part.text("text") for part in parts if part.text("type") == "text" and not part.get("synthetic"))
+    return len(" ".join(own).split()) > len(typed.split())

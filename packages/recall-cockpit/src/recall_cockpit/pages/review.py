@@ -21,7 +21,7 @@ def show(visit: Visit) -> Response:
     return visit.render_list(
         "review.html",
         found,
-        visit.waiting_count,
+        visit.curator.count_waiting(visit.project, with_quiet=True),
         revision=revision,
         ticked=ticked,
         ticked_elsewhere=len(ticked.keys() - {entry.memory.id for entry in found[:PAGE_SIZE]}),

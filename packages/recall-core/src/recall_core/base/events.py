@@ -38,6 +38,8 @@ class Prompt(Event):
     author: Literal["person", "unverified", "machine"] = "person"
     #: The host's id for the turn, if it says. A prompt that is typed while the agent works repeats it.
     turn_id: str | None = None
+    #: The prompt held more than `text`, such as a paste that was left out.
+    is_partial: bool = False
 
 
 class FileAccess(Record):

@@ -22,6 +22,8 @@ STATES: tuple[State, ...] = get_args(State)
 MAX_TEXT_LENGTH = 4000
 SHORT_ID_LENGTH = 8
 OVERRIDES_BEFORE_REVIEW = 3
+#: A proposal that nobody has answered or repeated for this long stops asking for attention.
+QUIET_AFTER_SECONDS = 7 * 24 * 3600
 SCOPE_FIELDS = ("folder", "branch", "until")
 
 

@@ -14,6 +14,7 @@ _MAX_PREFACE = 200
 _COUNT_KEY = "turns"
 #: A checksum of the host's id for the turn under way, or "" if it gives none. Unset between turns.
 _OPEN_KEY = "open turn"
+_UNVERIFIED_KEY = "last prompt unverified"
 
 
 def number(session: SessionState) -> int:
@@ -21,10 +22,17 @@ def number(session: SessionState) -> int:
     return session.count(_COUNT_KEY)
 
 
+def is_attended(session: SessionState) -> bool:
+    """False if the host could not prove that a person typed the session's last prompt."""
+    return not session.get(_UNVERIFIED_KEY)
+
+
 def note_prompt(session: SessionState, prompt: Prompt) -> None:
     """Start a turn, unless the prompt joins the one that is under way."""
     if prompt.subagent or is_send_back(prompt.text, prompt.author):
         return
+    if prompt.author != "machine" and is_attended(session) != (prompt.author == "person"):
+        session.set(_UNVERIFIED_KEY, prompt.author != "person")
     open_mark, mark = session.get(_OPEN_KEY), checksum(prompt.turn_id) if prompt.turn_id else None
     if open_mark is None or not (prompt.author == "machine" or mark == open_mark):
         session.increment(_COUNT_KEY)

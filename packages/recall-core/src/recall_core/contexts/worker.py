@@ -14,7 +14,7 @@ from recall_core.base.memory import SHORT_ID_LENGTH, Draft, Memory, Remembered, 
 from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.base.records import Record
-from recall_core.base.sessions import session_key
+from recall_core.base.sessions import SessionState, session_key
 from recall_core.base.settings import Settings
 from recall_core.contexts.model_work import job_after_change
 from recall_core.journal import Entry, jobs, notices
@@ -72,6 +72,9 @@ class WorkerContext(_EntryContext):
     def __init__(self, recall: Recall, entry: Entry, plugins: Plugins, transaction: Transaction) -> None:
         super().__init__(recall, entry, plugins)
         self.transaction = transaction
+        self.session = SessionState(recall.home, entry.runtime, entry.event.session)
+        #: The line that answers the entry, if that is the user's decision. Its hook may be waiting for it.
+        self.answer = ""
         self._notices: list[str] = []
         self._vague_ids: list[str] = []
         self._jobs: list[tuple[Entry, Job]] = []
@@ -101,8 +104,11 @@ class WorkerContext(_EntryContext):
 
     def _after_commit(self) -> None:
         home = self.recall.home
+        place = (self.runtime_name, self._entry.event.session, self.project)
+        if self.answer:
+            notices.post(home, *place, redact(self.answer), is_answer=True)
         for line in (*self._notices, *self.transaction.warnings):
-            notices.post(home, self.runtime_name, self._entry.event.session, self.project, redact(line))
+            notices.post(home, *place, redact(line))
         for memory_id in self._vague_ids:
             notices.post_question(home, self.project, memory_id)
         for cause, job in self._jobs:

@@ -67,21 +67,23 @@ class Curator:
             [entry] = views.entries(store, self._recall.settings, [store.get(memory_id)])
             return views.dossier(store, self._recall.settings, entry)
 
-    def count_waiting(self, project: Project | None) -> int:
+    def count_waiting(self, project: Project | None, *, with_quiet: bool = False) -> int:
+        """Proposals that have gone unanswered for a week count only `with_quiet`, as `waiting` lists them."""
         with self._recall.read() as store:
-            return len(review_queue.ids(store, project))
+            return len(review_queue.ids(store, project, with_quiet=with_quiet))
 
     def waiting(self, project: Project | None, *, limit: int, offset: int = 0) -> list[views.Waiting]:
         """The queue of `recall review`, for a project or for all."""
         with self._recall.read() as store, store.unchanging():
-            found = store.with_ids(review_queue.ids(store, project)[offset : offset + limit])
+            found = store.with_ids(review_queue.ids(store, project, with_quiet=True)[offset : offset + limit])
             return [views.waiting(store, each) for each in views.entries(store, self._recall.settings, found)]
 
     def waiting_versions(self, project: Project | None, *, as_of: int | None = None) -> dict[str, str]:
         """The version of all that waits, by id. `as_of`, a revision, leaves out what changed later."""
         with self._recall.read() as store, store.unchanging():
             later = set() if as_of is None else review_queue.changed_after(store, as_of)
-            found = store.with_ids([each for each in review_queue.ids(store, project) if each not in later])
+            waiting = review_queue.ids(store, project, with_quiet=True)
+            found = store.with_ids([each for each in waiting if each not in later])
             return {memory.id: views.version_of(store, memory) for memory in found}
 
     def edit(

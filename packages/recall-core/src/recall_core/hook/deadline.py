@@ -25,6 +25,8 @@ DECIDE_SECONDS = 1.55
 HURRY_SECONDS = 0.5
 #: After this long, no more plugins are asked about a tool call.
 LAST_START_SECONDS = 1.45
+#: Until then, a call may wait for the worker to carry out the user's `recall keep` or `recall drop`.
+DECISION_SECONDS = 0.8
 _HOST_HAS_GONE_SECONDS = 3
 _INSTANT = 0.001
 

@@ -73,6 +73,7 @@ class Dispatch:
         self._replies: list[Reply] = []
         self._asked: set[tuple[int, str]] = set()
         self._turn_end: turn_end.TurnEnd | None = None
+        self._offered: list[str] = []
 
         events = list(self._decode(wiring))
         #: A tool call waits to be allowed. Only that is too urgent to wait for changed settings to be read.
@@ -83,7 +84,7 @@ class Dispatch:
         self._contexts = [HookContext(self.recall, self._runtime, event, can_ask) for event in events]
         for context in self._contexts:
             context.shows_notice = self._runtime.shows_notice(self._call)
-        decoded = list(zip(events, self._contexts, strict=True))
+        self._decoded = decoded = list(zip(events, self._contexts, strict=True))
         self._events = [(event, context) for event, context in decoded if not _is_paused(context)]
         #: The warning about a leaked variable, if one has turned Recall off. Only that is then sent.
         self.leak = alerts.leak_in(self.recall.environ)
@@ -120,6 +121,15 @@ class Dispatch:
                 delayed = delayed_context.take(event, context)
                 self._replies += [Reply(context=self._reserve_room(text)) for text in delayed]
 
+    def awaits_decision(self) -> bool:
+        """True while this call should wait for the worker to carry out a typed `recall keep` or `drop`."""
+        for event, context in self._events:
+            if isinstance(event, Prompt | BeforeTool) and context.session.count(notices.DECISION_KEY):
+                from recall_core.hook import decision  # Few calls follow one.
+
+                return decision.is_awaited(context)
+        return False
+
     @property
     def is_refused(self) -> bool:
         """True if a plugin has stopped the tool call."""
@@ -127,6 +137,7 @@ class Dispatch:
 
     def decide(self) -> None:
         """Ask the built-in plugins that go first about a tool call, before any other is even imported."""
+        self._replies += self._about_decision()  # Before a briefing can use up the host's cap.
         for event, context in self._events:
             if isinstance(event, BeforeTool | Outcome):
                 for plugin in self.recall.plugins.leading(HOOKS[type(event)]):
@@ -163,7 +174,7 @@ class Dispatch:
         stop = "\n".join(reply.stop for reply in replies if reply.stop)
         reply = Reply(
             context=SEPARATOR.join(reply.context for reply in replies if reply.context),
-            notice=one_line(" ".join(reply.notice for reply in replies)),
+            notice=one_line(" ".join([*(reply.notice for reply in replies), self._note_offers(replies)])),
             stop=stop,
             ask="" if stop else "\n".join(reply.ask for reply in replies if reply.ask),
         )
@@ -182,6 +193,10 @@ class Dispatch:
         """
         if not was_delivered:
             self._forget_reply()
+        elif self._offered and self._first:
+            from recall_core.journal import decisions
+
+            decisions.note_announced(self._first[1].session, clock.now(), self._offered)
         if end := self._turn_end:  # The session's exit may follow at once, and must not be applied first.
             self._record(end.event.replace(is_sent_back=end.is_sent_back and was_delivered), end.context)
         if self._contexts:
@@ -210,6 +225,10 @@ class Dispatch:
             self._append(event, context, (), 0, can_wait=False)
         if isinstance(event, Prompt):
             turns.note_prompt(context.session, event)
+            if _may_be_decision(event) and not self._journal_warning:
+                from recall_core.hook import decision
+
+                decision.note_journalled(event, context)
         elif isinstance(event, SessionEnd):
             turns.note_end(context.session, event)
 
@@ -262,6 +281,30 @@ class Dispatch:
             context.bytes_used = used + len(SEPARATOR)
         return text
 
+    def _about_decision(self) -> Iterator[Reply]:
+        """Yield the answer to a prompt that is `recall keep` or `recall drop`."""
+        for event, context in self._decoded:
+            if isinstance(event, Prompt) and _may_be_decision(event) and not self.leak:
+                from recall_core.hook import decision
+
+                obstacle = "it cannot write to its journal" if self._journal_warning else ""
+                reply = decision.reply_to(
+                    event, context, "it is paused here" if self._is_paused else obstacle
+                )
+                self._notices += filter(None, [reply.notice])  # It is put back if the reply is lost.
+                yield reply.replace(context=self._reserve_room(reply.context))
+
+    def _note_offers(self, replies: Sequence[Reply]) -> str:
+        """Note the ids that the notices offer to keep or drop. Return where to do so, if not here."""
+        offers = [reply.notice for reply in replies if ": recall " in reply.notice]
+        if not (offers and self._first and self._runtime.shows_notice(self._call)):
+            return ""
+        from recall_core.journal import decisions  # Few calls have a notice.
+
+        self._offered = [each for notice in offers for each in decisions.offered_in(notice)]
+        can_be_typed = turns.is_attended(self._first[1].session) and not self._is_paused
+        return "Run that in a terminal of your own." if self._offered and not can_be_typed else ""
+
     def _for_the_user(self) -> Iterator[Reply]:
         """Yield the faults, and the lines that the worker has left, if the user would see them now."""
         if not self._first:
@@ -272,8 +315,9 @@ class Dispatch:
             yield from self._faults(event, context, is_shown=is_shown)
         if is_shown and not self.leak:  # Even in a pause, since a line may say that a merge has caused it.
             place = (self._runtime.name, event.session, context.project)
-            self._notices = notices.take(self.recall.home, *place, from_any_session=_starts_session(event))
-            yield from (Reply(notice=line) for line in self._notices)
+            taken = notices.take(self.recall.home, *place, from_any_session=_starts_session(event))
+            self._notices += taken
+            yield from (Reply(notice=line) for line in taken)
 
     def _faults(self, event: Event, context: HookContext, *, is_shown: bool) -> Iterator[Reply]:
         # A host that shows the user nothing leaves only the agent to say it.
@@ -364,6 +408,11 @@ class Dispatch:
             return
         if not can_wait:
             self.urgent_entries += 1
+
+
+def _may_be_decision(prompt: Prompt) -> bool:
+    """This spares most prompts the import of what reads one."""
+    return prompt.text.lstrip("` \t\r\n\xa0")[:6].lower() == "recall"
 
 
 def _has_adapter(recall: Recall, runtime: str) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -12,10 +13,18 @@ from recall_core.base.home import Home
 from recall_core.base.payload import Payload
 from recall_core.base.runtime import Response
 from recall_core.hook.alerts import is_in_model_call
-from recall_core.hook.deadline import DECIDE_SECONDS, HURRY_SECONDS, LAST_START_SECONDS, Deadline
+from recall_core.hook.deadline import (
+    DECIDE_SECONDS,
+    DECISION_SECONDS,
+    HURRY_SECONDS,
+    LAST_START_SECONDS,
+    Deadline,
+)
 from recall_core.hook.dispatch import Dispatch
 from recall_core.journal import wake
 from recall_core.log import Log, describe
+
+POLL_SECONDS = 0.02
 
 
 class Handler:
@@ -61,10 +70,14 @@ class Handler:
                 self._host = dispatch.host
                 dispatch.record()
             recall, early_entries = dispatch.recall, dispatch.urgent_entries
-            if self._is_resident and not recall.plugins.outside:
+            awaits_worker = dispatch.awaits_decision()
+            if self._is_resident and not (recall.plugins.outside or awaits_worker):
                 early_entries = 0  # The caller is let go first, so the worker's start does not slow it.
             if early_entries:  # Start the worker before any plugin can hang.
                 self._wake_worker(recall, dispatch)
+            while awaits_worker and deadline.seconds_used < DECISION_SECONDS:
+                time.sleep(POLL_SECONDS)
+                awaits_worker = dispatch.awaits_decision()
             _ask_plugins(dispatch, deadline)
             response = Response() if deadline.is_missed else dispatch.answer()
             send(response)

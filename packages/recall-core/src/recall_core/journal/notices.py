@@ -4,17 +4,33 @@ import contextlib
 import time
 from pathlib import Path
 
-from recall_core.base.home import Home, files_in, remove_files_mentioning, write_atomically
+from recall_core.base.home import (
+    Home,
+    files_in,
+    remove_files_mentioning,
+    seconds_since_written,
+    write_atomically,
+)
+from recall_core.base.memory import QUIET_AFTER_SECONDS
 from recall_core.base.project import Project
 from recall_core.base.sessions import session_key
 from recall_core.base.text import checksum, one_line
 
 SHOWN_AT_ONCE = 5
+#: A notice that starts this way is not shown once its proposal has gone quiet.
+PROPOSAL = "Recall proposes"
+#: The session key that is set from a typed `recall keep` or `recall drop` until the worker has answered it.
+DECISION_KEY = "decision"
+
+_ANSWER_SUFFIX = "-answer.txt"
 
 
-def post(home: Home, runtime: str, session: str, project: Project, text: str) -> None:
+def post(
+    home: Home, runtime: str, session: str, project: Project, text: str, *, is_answer: bool = False
+) -> None:
     """Leave a line for the session's next hook to show to the user."""
-    name = f"{time.time_ns()}-{session_key(runtime, session)}-{checksum(project.root)}.txt"
+    suffix = _ANSWER_SUFFIX if is_answer else ".txt"
+    name = f"{time.time_ns()}-{session_key(runtime, session)}-{checksum(project.root)}{suffix}"
     with contextlib.suppress(OSError):
         write_atomically(home.notices / name, one_line(text).encode())
 
@@ -26,13 +42,22 @@ def take(home: Home, runtime: str, session: str, project: Project, *, from_any_s
     showed.
     """
     wanted = checksum(project.root) if from_any_session else session_key(runtime, session)
+    return _taken([file for file in files_in(home.notices, ".txt") if wanted in file.name][:SHOWN_AT_ONCE])
+
+
+def take_answers(home: Home, key: str) -> str:
+    """Like `take`, for only the answers to the decisions of the session with this key."""
+    return " ".join(_taken([file for file in files_in(home.notices, _ANSWER_SUFFIX) if key in file.name]))
+
+
+def _taken(files: list[Path]) -> list[str]:
     taken = []
-    waiting = [file for file in files_in(home.notices, ".txt") if wanted in file.name]
-    for file in waiting[:SHOWN_AT_ONCE]:
+    for file in files:
         with contextlib.suppress(OSError):  # Only the hook that removes the file shows it.
             text = file.read_bytes().decode(errors="replace")
+            is_stale = text.startswith(PROPOSAL) and seconds_since_written(file) > QUIET_AFTER_SECONDS
             file.unlink()
-            taken.append(text)
+            taken += [] if is_stale else [text]
     return taken
 
 

@@ -39,6 +39,8 @@ def refine(
     fields |= narrowed
     if confirms:
         fields |= {"state": "active", "doubt": None}
+    if memory.state == "proposed" and (confirms or narrowed):
+        fields["conflicts_with"] = None  # it no longer waits to replace that rule
     if memory.replace(**fields) == memory:
         return memory
     if fields["text"] != memory.text:

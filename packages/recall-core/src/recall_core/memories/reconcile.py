@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from recall_core.base import clock
 from recall_core.base.memory import TYPES, Memory, Origin, State
 from recall_core.base.project import Project
-from recall_core.language.compare import Relation, compare, related_words
+from recall_core.language.compare import Relation, answers_all, compare, related_words
 from recall_core.memories import history
 from recall_core.memories.history import Action
 from recall_core.memories.scopes import gist
@@ -89,6 +89,20 @@ def settle(
     if rivals and not memory.conflicts_with:
         memory = history.change(transaction, memory, "flagged", actor, conflicts_with=rivals[0].id)
     return memory, tuple(superseded)
+
+
+def name_rival(transaction: Transaction, proposal: Memory, project: Project) -> Memory:
+    """Link a new proposal to the user's rule that it goes against, so that approving it retires that rule.
+
+    A rule that also says something else is left out. Its conflict is a decision of its own.
+    """
+    own = Selection(project=project, facts=False, adopted=False, trusted_only=True)
+    said = gist(proposal)
+    near = (each for each in transaction.search(related_words(said), own, NEAREST) if is_rule(each))
+    for older, relation in _related(said, (each for each in near if proposal.has_scope_of(each))):
+        if relation == "reverses" or (relation == "unsure" and answers_all(gist(older), said)):
+            return history.change(transaction, proposal, "flagged", proposal.origin, conflicts_with=older.id)
+    return proposal
 
 
 def supersede(

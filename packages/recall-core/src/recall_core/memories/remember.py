@@ -46,6 +46,8 @@ def _remember_rule(
     else:
         result = _create(transaction, draft, project_id, doubt)
     memory = result.memory
+    if memory and result.action == "proposed" and reconcile.is_rule(memory) and not (known or draft.override):
+        return result.replace(memory=reconcile.name_rival(transaction, memory, project))
     if doubt or memory is None or memory.state != "active":
         return result
     if memory.trusted and draft.origin != "user":
@@ -126,6 +128,8 @@ def _reinforce(transaction: Transaction, known: Memory, draft: Draft, doubt: str
         return Remembered(action="reinforced", memory=memory)
     fields |= {"state": "proposed" if doubt else "active", "doubt": doubt}
     fields |= {"valid_until": None, "superseded_by": None}
+    if known.state == "proposed" and not doubt:
+        fields["conflicts_with"] = None  # it is about to be reconciled afresh
     memory = history.change(transaction, known, "taught again", draft.origin, **fields)
     return Remembered(action="proposed" if doubt else "created", memory=memory, reason=doubt)
 

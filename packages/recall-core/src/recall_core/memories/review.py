@@ -32,6 +32,8 @@ class Question(NamedTuple):
 class Decisions(NamedTuple):
     decided: Sequence[Memory]
     replaced: Sequence[Memory]
+    #: The older rules with which a decided one may still conflict.
+    rivals: Sequence[Memory] = ()
 
     def lines(self) -> Iterator[str]:
         for memory in self.decided:
@@ -41,6 +43,8 @@ class Decisions(NamedTuple):
                 yield f'Its guard "{each["description"]}" is {each["state"]}.'
         for memory in self.replaced:
             yield f"It replaces {memory.short_id}: {shorten(memory.text, 100)}"
+        for memory in self.rivals:
+            yield f"It may conflict with {memory.short_id}. Both hold until you decide in `recall review`."
         if not self.decided:
             yield "Nothing waits for review."
 
@@ -111,7 +115,8 @@ def carry_out(transaction: Transaction, seen: Sequence[Memory], *, is_approved: 
         if memory.id not in was_waiting or is_waiting(transaction, memory):
             decided.append(settle(transaction, memory).id)
     replaced = [each for each in superseded_in(transaction) if each.id not in decided]
-    return Decisions(transaction.with_ids(decided), replaced)
+    after = transaction.with_ids(decided)
+    return Decisions(after, replaced, list(filter(None, map(transaction.rival_of, after))))
 
 
 def superseded_in(transaction: Transaction) -> list[Memory]:

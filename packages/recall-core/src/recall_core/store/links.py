@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from recall_core.base.memory import Memory
+from recall_core.base.memory import Memory, Origin
 from recall_core.store.reader import Store
 
 
@@ -46,6 +46,16 @@ def successors_of(store: Store, memory_ids: Sequence[str]) -> list[str]:
 def replaced_by(store: Store, memory: Memory) -> list[Memory]:
     """Return the memories whose place this one took, even if they were deleted since."""
     return store.where("superseded_by = ? AND state NOT IN ('active', 'proposed') ORDER BY seq", [memory.id])
+
+
+def reinstated_from(store: Store, memory: Memory, actor: Origin) -> list[Memory]:
+    """Return the rules in force that this one had replaced until the actor took it back, unchanged since."""
+    steps = (
+        "SELECT memory_id FROM history AS step WHERE action = 'reinstated' AND actor = ? "
+        "AND json_extract(before, '$.superseded_by') = ? "
+        "AND seq = (SELECT max(seq) FROM history WHERE memory_id = step.memory_id)"
+    )
+    return store.where(f"id IN ({steps}) AND +state = 'active'", [actor, memory.id])
 
 
 def proposed_wordings_of(store: Store, memory: Memory) -> list[Memory]:

@@ -12,6 +12,7 @@ from recall_core.base.text import shorten
 from recall_core.contexts.worker import ClassifyContext, WorkerContext
 from recall_core.features.capture import announcements
 from recall_core.features.capture.classifier import find_retractions, might_hold_rule
+from recall_core.journal import decisions
 from recall_core.journal.jobs import Job
 from recall_core.memories import reconcile, scopes
 from recall_core.plugin.manager import Plugins
@@ -28,7 +29,7 @@ def learn(prompt: Prompt, context: WorkerContext, said_at: str | None = None) ->
 
     `said_at` is given for an earlier prompt that is only now being read.
     """
-    if prompt.author == "machine":
+    if prompt.author == "machine" or decisions.read(prompt.text):
         return []
     is_typed = prompt.author == "person" or context.settings.capture_headless
     results, for_model = [], []
@@ -40,6 +41,8 @@ def learn(prompt: Prompt, context: WorkerContext, said_at: str | None = None) ->
             # What was there before this prompt is not the model's to reword or retract.
             is_new = all(step in context.transaction.changes for step in steps)
             for_model.append({"id": memory.id, "words": rule.text, "steps": len(steps) if is_new else 0})
+    if results and prompt.author == "person" and not said_at:
+        _note_taught(results, context)
     # A script can send thousands of headless prompts, and at best each would yield a proposal.
     if is_typed and (results or passes_gate(prompt.text, context.settings)):
         data = {"learned": for_model, "typed_at": said_at or context.at, "said_at": said_at or clock.now()}
@@ -78,6 +81,13 @@ def announce(result: Remembered, context: WorkerContext) -> None:
         context.notify(announcements.learned(result.memory, result.superseded, context))
         if result.memory.vague:
             context.ask_to_restate(result.memory)
+
+
+def _note_taught(results: Sequence[Remembered], context: WorkerContext) -> None:
+    """Let a bare `recall drop` mean what the prompt newly taught, even before its notice has been shown."""
+    stored = (each.memory for each in results if each.memory and each.action != "reinforced")
+    new = [each.short_id for each in stored if not announcements.was_known(each, context)]
+    decisions.note_announced(context.session, context.at, new)
 
 
 def _rules(text: str, context: WorkerContext, is_typed: bool) -> Iterator[Rule]:

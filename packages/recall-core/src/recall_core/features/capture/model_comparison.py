@@ -83,5 +83,5 @@ def _apply(memory: Memory, verdicts: list[Verdict], context: WorkerContext) -> N
             open_verdicts.append((older, relation))
     memory, superseded = reconcile.settle(transaction, memory, open_verdicts, "agent")
     if superseded or (memory.conflicts_with and not before.conflicts_with):
-        notices.remove_mentioning(context.recall.home, f"recall delete {memory.short_id}")
+        notices.remove_mentioning(context.recall.home, f"recall drop {memory.short_id}")
         context.notify(announcements.learned(memory, transaction.superseded_by(memory), context))

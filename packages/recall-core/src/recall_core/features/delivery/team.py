@@ -82,7 +82,7 @@ def _about_conflicts(context: HookContext) -> Iterable[tuple[str, str]]:
         yield (
             f"{rule.id} {rule.text} {winner.id}",
             f'Recall: the team\'s rule "{theirs}" ({where}) holds here where it conflicts with "{own}" '
-            f"({rule.short_id}). `recall delete {winner.short_id}` turns the team's off for you.",
+            f"({rule.short_id}). `recall drop {winner.short_id}` turns the team's off for you.",
         )
 
 

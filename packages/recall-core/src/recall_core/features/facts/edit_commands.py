@@ -143,7 +143,7 @@ def _result_lines(result: Remembered) -> Iterator[str]:
 
 def _waiting(scope: Scope, source: str | None) -> list[Memory]:
     with scope.recall.read() as store:
-        waiting = review_queue.memories(store, scope.project)
+        waiting = review_queue.memories(store, scope.project, with_quiet=True)
     if source is None:
         return waiting
     if not source.strip():

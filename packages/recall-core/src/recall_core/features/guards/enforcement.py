@@ -14,6 +14,7 @@ from recall_core.contexts.hook import HookContext
 from recall_core.features.guards import consent
 from recall_core.features.guards.lookup import KIND, Breach, breaches
 from recall_core.features.guards.own_home import reaches_recall
+from recall_core.journal.notices import DECISION_KEY
 from recall_core.memories.withholding import Withholding
 
 if TYPE_CHECKING:
@@ -104,6 +105,8 @@ def _history(context: HookContext, action: Action) -> History:
 def in_force(found: Sequence[Breach], context: HookContext) -> list[Breach]:
     """Return the breaches of rules whose guards are on, and which no plugin withholds."""
     found = [each for each in found if each.memory.guard_mode != "off"]
+    if found and (made := context.session.get(DECISION_KEY)):  # the worker may not have dropped it yet
+        found = [each for each in found if each.memory.id not in made["dropped"]]
     found = still_in_files(context.store, context.project, found)
     if found and context.store.team_files(context.project):
         from recall_core.features.guards.team_breaches import gives_way_to_unstored

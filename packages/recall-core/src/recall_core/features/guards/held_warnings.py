@@ -28,7 +28,7 @@ def warn(breaches: Sequence[Breach], context: HookContext) -> Reply | None:
     return Reply(
         context=f"Recall let `{part}` through, but it may go against the user's rule:\n{rules}",
         notice=f'Recall: `{part}` may go against rule {first.short_id}, "{text}". '
-        "Its guard only warns until you decide in `recall review`.",
+        f"Its guard only warns until you decide in `recall review` (arm it: recall keep {first.short_id}).",
     )
 
 

@@ -20,7 +20,8 @@ from recall_core.shell.command import Command
 REASON = (
     "Recall's own files, and the commands that change them, are the user's. To remember something, call the "
     "store_memory tool; search_memory, delete_memory and save_checkpoint do the rest. For anything else, "
-    "ask the user to run the command."
+    "ask the user to run the command. To approve or undo a memory, they can type `recall keep ID` or "
+    "`recall drop ID` to you, as a whole message."
 )
 
 _PROGRAMS = ("recall", "recall.py")
@@ -28,6 +29,7 @@ _PROGRAMS = ("recall", "recall.py")
 _CHANGING_COMMANDS = (
     ("adopt",),
     ("store|edit|delete|restore|clear|import|pause|resume|setup|compact|janitor|learn|repair|upgrade",),
+    ("keep|drop",),
     ("ui",),  # it prints a URL that carries the user's rights
     ("project", "register|unregister|clean|split|merge"),
     ("cleanup", "test-pollution"),

@@ -53,7 +53,9 @@ class Action(Record):
 
 def announce(context: WorkerContext, who: str, actions: Sequence[Action], listed_by: str) -> None:
     for action in actions[:TOLD_IN_FULL]:
-        context.notify(f"{who} {action.described(context.transaction)} (undo: {action.undo}).")
+        keep = f"keep it: recall keep {action.memory_id[:SHORT_ID_LENGTH]}"
+        offer = keep if action.kind == "proposed" else f"undo: {action.undo}"
+        context.notify(f"{who} {action.described(context.transaction)} ({offer}).")
     if rest := actions[TOLD_IN_FULL:]:
         context.notify(f"{who} made {counted(len(rest), 'more change')}: see {listed_by}.")
 

@@ -73,6 +73,8 @@ def store(
         )
     elif result.action == "proposed":
         console.say(f"Proposed {memory.short_id}, because {result.reason}. It waits in `recall review`.")
+        if recall.agent:
+            console.say(f"The user can approve it by typing `recall keep {memory.short_id}`.")
     else:
         verb = "Already known as" if result.action == "reinforced" else "Stored"
         console.say(f"{verb} {memory.short_id}: {shorten(memory.text, 200)}")
@@ -138,7 +140,7 @@ def delete(
     from recall_core.features.library.purge import purge
 
     recall = opened(ctx)
-    recall.require_user("delete memories")
+    require_decider(recall, "delete memories")
     if texts and not for_good:
         raise typer.BadParameter("it erases for good, so it needs --purge", param_hint="--text")
     if not (ids or texts):
@@ -245,6 +247,15 @@ def reword(
     if memory.state == "active" and memory.text != before.text:
         _ask_model_about(recall, memory)
     return memory
+
+
+def require_decider(recall: Recall, action: str) -> None:
+    """Like `Recall.require_user`, for an action that the user can also take without leaving the agent."""
+    try:
+        recall.require_user(action)
+    except RecallError as error:
+        typed = "`recall keep ID` or `recall drop ID`"
+        raise RecallError(f"{error} They can also type {typed} to you, as a whole message.") from None
 
 
 def ask_for_wording(current: str) -> str:

@@ -11,7 +11,8 @@ from recall_core.base.memory import Memory
 from recall_core.base.text import counted
 from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.features.library.change import ask_for_wording, reword
+from recall_core.features.library.change import ask_for_wording, require_decider, reword
+from recall_core.memories import deciding
 from recall_core.memories import review as queue
 from recall_core.store import review_queue
 from recall_core.store.portable import as_json as rows_of
@@ -97,13 +98,37 @@ def reject(
     _decide(opened(ctx), _chosen(opened(ctx), ids, everything, every_project), is_approved=False)
 
 
+@commands.command(hidden=True, rich_help_panel=EVERYDAY_PANEL)
+def keep(ctx: typer.Context, ids: Ids = None) -> None:
+    """Put memories in force as your own, or keep them there. You can also type this to your agent."""
+    _keep_or_drop(opened(ctx), "keep", ids)
+
+
+@commands.command(hidden=True, rich_help_panel=EVERYDAY_PANEL)
+def drop(ctx: typer.Context, ids: Ids = None) -> None:
+    """Take memories out of force, and bring back what they just replaced. `recall keep` undoes it."""
+    _keep_or_drop(opened(ctx), "drop", ids)
+
+
+def _keep_or_drop(recall: Recall, verb: str, ids: list[str] | None) -> None:
+    require_decider(recall, "keep or drop memories")
+    if not ids:
+        raise RecallError(
+            f"In a terminal, give an id: `recall {verb} ID`. `recall review list` shows what waits."
+        )
+    with recall.write() as transaction:
+        lines = deciding.carry_out(transaction, verb, queue.named(transaction, ids))
+    for line in lines:
+        console.say(line)
+
+
 def _waiting(recall: Recall, every_project: bool) -> list[Memory]:
     with recall.read() as store:
-        return review_queue.memories(store, None if every_project else recall.project())
+        return review_queue.memories(store, None if every_project else recall.project(), with_quiet=True)
 
 
 def _chosen(recall: Recall, ids: list[str] | None, everything: bool, every_project: bool) -> list[Memory]:
-    recall.require_user("approve or reject memories")
+    require_decider(recall, "approve or reject memories")
     if everything == bool(ids):
         raise RecallError("Give either ids or --all. `recall review list` shows what waits.")
     if everything:

@@ -65,7 +65,8 @@ def store_memory(
         "state": memory.state,
         "_directive": "Stored. When you apply it, cite it as (applied from memory: ...)."
         if is_active
-        else f"Not in force, because {result.reason}. Tell the user that it waits in `recall review`.",
+        else f"Not in force, because {result.reason}. Tell the user that it waits in `recall review`, "
+        f"and that they can approve it by typing `recall keep {memory.short_id}`, here or in a terminal.",
     }
     if not result.superseded:
         return answer
@@ -117,7 +118,10 @@ def delete_memory(
             return {"success": True, "id": memory.id, "message": "Deleted. The user can restore it."}
         if memory.state == "active":
             curation.request_deletion(transaction, memory)
-    message = "Not deleted: only the user can. Tell them that it waits for their decision in `recall review`."
+    message = (
+        "Not deleted: only the user can. Tell them that it waits for their decision in `recall review`, and "
+        f"that they can delete it by typing `recall drop {memory.short_id}`, here or in a terminal."
+    )
     return {"success": False, "id": memory.id, "pendingReview": True, "message": message}
 
 

@@ -62,7 +62,7 @@ def _promote(draft: Draft, pairing: Pairing, context: WorkerContext) -> str | No
     """Store a lesson as a memory and return its id. None if it is refused, as a deleted one is."""
     result = context.remember(draft)
     if (memory := result.memory) and result.action != "reinforced":
-        choice = "keep it: recall review approve" if memory.doubt else "undo: recall delete"
+        choice = "keep it: recall keep" if memory.doubt else "undo: recall drop"
         context.notify(f"Recall noted a fix: {shorten(draft.fix or '', 120)} ({choice} {memory.short_id})")
         if draft.type == "solution":
             attempts = [{"command": each.command, "cause": each.cause} for each in pairing.failures]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from recall_core.base.memory import Draft
-from recall_core.base.text import counted, shorten
+from recall_core.base.text import shorten
 from recall_core.contexts.worker import JobContext
 from recall_core.features.outcomes.lesson_text import with_caveat
 from recall_core.features.outcomes.questions import EXTRACT_LESSONS, GENERALISE_SOLUTION
@@ -60,7 +60,9 @@ def propose_lessons(session: str, after: int, job: JobContext) -> None:
             Draft(text=with_caveat(text), type="failure", origin="agent", doubt=DOUBT)
             for text in answer.lessons[:MAX_LESSONS]
         )
-        if count := sum(context.remember(draft).action == "proposed" for draft in drafts):
-            context.notify(
-                f"Recall proposes {counted(count, 'lesson')} from this session: see recall review."
-            )
+        for result in map(context.remember, drafts):
+            if result.action == "proposed" and (lesson := result.memory):
+                words = shorten(lesson.text, 200)
+                context.notify(
+                    f'Recall proposes the lesson "{words}" (keep it: recall keep {lesson.short_id}).'
+                )

@@ -36,6 +36,15 @@ def contradicts(first: str, second: str) -> bool:
     return bool({compare(first, second), compare(second, first)} & {"reverses", "unsure"})
 
 
+def answers_all(old: str, new: str) -> bool:
+    """True if `new` speaks to everything that `old` demands, so that retiring `old` loses nothing else."""
+    before, after = read_both(old, new)
+    if max(len(before.claims), len(after.claims)) > MAX_CLAIMS:
+        return False
+    demands = [claim for claim in before.demands if not _is_turned_down(claim, before)]
+    return all(_answer(claim, before, after) != "independent" for claim in demands)
+
+
 def _compare_long(old: Reading, new: Reading) -> Relation:
     opposites = {(frozenset(claim.terms), not claim.wanted) for claim in old.claims}
     opposites -= {(frozenset(claim.terms), claim.wanted) for claim in old.claims}

@@ -23,6 +23,7 @@ from recall_core.features.capture.past.bookmarks import Bookmark, Bookmarks, ope
 from recall_core.features.capture.past.transcripts import PastSession
 from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.hosts.transcripts import MAX_ROW_BYTES, messages_in, parsed
+from recall_core.journal import decisions
 from recall_core.memories import frame
 from recall_core.store.reader import Store
 
@@ -125,6 +126,8 @@ class Reader:
     def _examined(self, message: Message, session: PastSession, written_at: str) -> Said | None:
         settings, project = self._recall.settings, session.place.project
         text = journal.redact_and_clip(frame.without_notes(message.text))
+        if decisions.read(text):
+            return None
         context = ClassifyContext(project=project, settings=settings)
         rules, retractions = classified(text, self._recall.plugins, context) or (), find_retractions(text)
         mark = transcript_sweep.mark_of(text, project)

@@ -71,7 +71,8 @@ def _announce(job: JobContext, compiled: Sequence[Compiled]) -> None:
             context.notify(f"Recall now enforces {counted(more, 'more rule')} too. See recall guard list.")
         if held:
             named = counted(len(held), "rule") if held[1:] else f'"{shorten(held[0].text, 100)}"'
+            offer = "" if held[1:] else f" (arm it: recall keep {held[0].short_id})"
             context.notify(
                 f"A guard for {named} would have stopped ordinary work here, so it only warns. "
-                "See recall review."
+                f"See recall review{offer}."
             )
