@@ -1,4 +1,4 @@
-"""One sync: fetch, merge and publish, until the store and the remote agree. docs/sync.md says why they do."""
+"""One sync: fetch, merge and publish, until the store and the remote agree. docs/architecture.md says why."""
 
 from __future__ import annotations
 
