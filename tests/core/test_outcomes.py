@@ -159,6 +159,10 @@ def test_clearing_drops_the_candidates(sandbox, command):
     assert (sandbox.json("failures"), fail_and_fix(sandbox, "two")) == ([], "")
 
 
+def test_clearing_failures_says_what_it_did(sandbox):
+    assert sandbox.recall("failures", "--clear").stdout == "Forgot the recorded calls and candidate fixes.\n"
+
+
 def test_an_agent_is_not_shown_an_errors_line_by_a_command(sandbox):
     solve(Agent(sandbox), PLANTED)
     commands = [

@@ -67,7 +67,9 @@ def failures(
         }
         console.details([*parts.items(), ("Seen", times)])
         console.say()
-    if not rows:
+    if clear:
+        console.say("Forgot the recorded calls and candidate fixes.")
+    elif not rows:
         console.say(f"No failure has been recorded in {'this project' if project is None else chosen.root}.")
 
 
