@@ -95,6 +95,7 @@ def test_every_selection_can_use_the_index_that_its_query_forces(sandbox):
         (None, False, True),
         (None, False, True),
         (None, False, True),
+        ((), ("an id",)),
     )
 
     with recall.read() as store:

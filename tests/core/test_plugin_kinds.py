@@ -259,20 +259,25 @@ def test_a_plugin_cannot_take_the_name_of_another_kind(sandbox):
     assert said(sandbox, "doctor").count("already taken") == 2
 
 
-def test_a_plugin_adds_its_own_stops_to_a_dossier(sandbox):
+def test_a_plugin_adds_its_own_stops_and_a_note_to_a_dossier(sandbox):
     sandbox.install_plugin(
         "doorman",
         """
         @hookimpl
         def list_stops(memory):
             return [{"at": "2026-01-01", "runtime": "pi", "description": memory.text, "call": "knock"}]
+
+        @hookimpl
+        def describe_memory(memory):
+            return f"Watched: {memory.text}"
         """,
     )
     rule = sandbox.remember("keep it short").memory
-    script = "import recall_core as r, sys; print(r.Curator(r.Recall()).dossier(sys.argv[1]).stops)"
+    script = "import recall_core as r, sys; print(r.Curator(r.Recall()).dossier(sys.argv[1]))"
 
     shown = sandbox.run(
         [sys.executable, "-c", script, rule.id], env={"PYTHONPATH": str(sandbox.root / "site")}
     )
 
     assert b"description='keep it short', call='knock'" in shown.stdout
+    assert b"notes=['Watched: keep it short']" in shown.stdout

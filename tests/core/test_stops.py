@@ -98,7 +98,7 @@ def test_the_cockpit_shows_a_rules_stops_as_text(sandbox, rule):
 
     page = Client(sandbox).get(f"/memory/{rule.id}")
 
-    assert "Stopped a call in claude-code" in words(page)
+    assert "Stopped a call in Claude Code" in words(page)
     assert ("npm install '<b>bold</b>'" in words(page), "<b>bold" in page) == (True, False)
 
 

@@ -8,7 +8,7 @@ from typing import get_args, get_type_hints
 
 import recall_core
 from recall_cockpit.application import ROUTES
-from recall_core import Curator, Inspector, Recall, hookspecs, testing
+from recall_core import Curator, Inspector, Recall, RuleGuards, hookspecs, testing
 from recall_core.base.records import Record
 from recall_core.cli.root import build
 from recall_core.contexts import tool_calls
@@ -103,7 +103,7 @@ def tool_lines(path, tool):
 def lines(recall):
     for path, value in public_names().items():
         yield from python_lines(path, value)
-    for owner in (Curator, Inspector):
+    for owner in (Curator, Inspector, RuleGuards):
         for name in public_members(owner) - {"__init__"}:
             result = get_type_hints(getattr(owner, name))["return"]
             yield from result_lines(f"recall_core.{owner.__name__}.{name}()", result)

@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from recall_cockpit.checkup import Checkup
 from recall_cockpit.gate import LANDING, Access, Gate
 from recall_cockpit.notices import Notices
-from recall_cockpit.pages import health, history, memories, memory, review, trial, undoing
+from recall_cockpit.pages import health, history, memories, memory, review, rule_form, stops, trial, undoing
 from recall_cockpit.visit import Visit
 from recall_core import Recall, RecallError, StoreError
 
@@ -22,12 +22,18 @@ Page = Callable[[Visit], Response]
 ROUTES: tuple[tuple[str, str, Page], ...] = (
     ("GET", "/", lambda visit: RedirectResponse(visit.link(LANDING), 303)),
     ("GET", "/memory", memories.show),
+    ("GET", "/memory/new", rule_form.show),
+    ("POST", "/memory/new", rule_form.add),
     ("GET", "/memory/{id}", memory.show),
-    ("POST", "/memory/{id}/edit", memory.edit),
+    ("POST", "/memory/{id}/edit", rule_form.edit),
     ("POST", "/memory/{id}/delete", memory.delete),
     ("POST", "/memory/{id}/purge", memory.purge),
     ("POST", "/memory/{id}/restore", memory.restore),
     ("POST", "/memory/{id}/guard", memory.set_guard_mode),
+    ("GET", "/stops", stops.show),
+    ("GET", "/stops/{id}", stops.show),
+    ("GET", "/stops/{id}/{stop}", stops.read),
+    ("POST", "/stops/{id}/{stop}", stops.change),
     ("GET", "/review", review.show),
     ("POST", "/review/select", review.select),
     ("POST", "/review/approve", partial(review.decide, is_approved=True)),

@@ -21,9 +21,16 @@ class Chart:
     height = HEIGHT
 
     def __init__(
-        self, title: str, meaning: str, dates: Sequence[str], values: Sequence[int], *, cap: int | None = None
+        self,
+        title: str,
+        meaning: str,
+        dates: Sequence[str],
+        values: Sequence[int],
+        *,
+        cap: int | None = None,
+        link: str = "",
     ) -> None:
-        self.title, self.meaning, self.cap = title, meaning, cap
+        self.title, self.meaning, self.cap, self.link = title, meaning, cap, link
         self.total, self.peak = sum(values), max(values)
         self.top = max(self.peak, cap or 0, 1)
         self.width = SLOT_WIDTH * len(values)

@@ -44,6 +44,7 @@ class Visit:
         self.form: QueryParams = request.state.form
         self.memory_id: str = request.path_params.get("id", "")
         self.session_id: str = request.path_params.get("session", "")
+        self.stop_number: str = request.path_params.get("stop", "")
         #: The chosen project, as every link and form carries it. Empty is the current one.
         self.project_key: str = self.query.get("project", "")
         #: What is selected in Review: for each project's key, the version that was ticked of each id.
@@ -180,14 +181,14 @@ class Visit:
         shared = {"visit": self, "waiting_count": 0, "has_store": False, "notice": None}
         return HTMLResponse(page.render(shared, title=title, message=message), status)
 
-    def done(self, text: str, receipt: Receipt) -> Response:
+    def done(self, text: str, receipt: Receipt, to: str = "") -> Response:
         if not receipt.memories:
-            return self.go_back(self.notices.post("It was like that already."))
-        return self.go_back(self.notices.post(text, receipt))
+            return self.go_back(self.notices.post("It was like that already."), to)
+        return self.go_back(self.notices.post(text, receipt), to)
 
-    def go_back(self, notice: Notice) -> Response:
-        """By a redirect, so that reloading the page repeats nothing."""
-        path, _, query = self.back.partition("?")
+    def go_back(self, notice: Notice, to: str = "") -> Response:
+        """Or `to` another page. By a redirect, so that reloading the page repeats nothing."""
+        path, _, query = (to or self.back).partition("?")
         return RedirectResponse(self.link(path, **dict(parse_qsl(query)) | {"done": notice.key}), 303)
 
 

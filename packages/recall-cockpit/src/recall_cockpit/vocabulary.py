@@ -31,6 +31,19 @@ GUARD_MODES: dict[Literal["ask", "always", "off"], str] = {
     "always": "Always stop the call",
     "off": "Off: the rule is only advice",
 }
+AUTHORS = {
+    "plain": "Read from the rule's words, with no model",
+    "model": "Written by a model",
+    "user": "Written by you",
+    "team": "From your team's file",
+}
+WAYS: dict[Literal["unless", "except_in", "only_in", "drop", "off"], str] = {
+    "unless": "Pass with",
+    "except_in": "Pass in",
+    "only_in": "Stop only in",
+    "drop": "Drop only this guard",
+    "off": "Turn the rule's guards off",
+}
 ACTORS = {"user": "you", "observed": "Recall", "agent": "an agent", "repo": "the repository"}
 DELIVERIES = {
     "briefing": "In a briefing",

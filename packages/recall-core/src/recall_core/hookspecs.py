@@ -286,11 +286,22 @@ def explain_trial(
 
 
 @hookspec
-def list_stops(memory: Memory, limit: int, store: Store) -> Sequence[Mapping[str, Any]] | None:
-    """For a front end's dossier: the latest times that you stopped an agent on a memory's behalf.
+def list_stops(
+    memory: Memory | None, project: Project | None, limit: int, store: Store
+) -> Sequence[Mapping[str, Any]] | None:
+    """For a front end: the latest times that you stopped an agent. `None` is any memory, or every project.
 
-    Each has `at`, `runtime`, the guard's `description`, the `call` or else what a turn `owed`, all as text
-    with no credential, and `is_overridden`. Answers are joined.
+    Each has the memory's `id` unless one was asked about, `at`, `runtime`, the guard's `description`, the
+    `call` or else what a turn `owed`, all as text with no credential, and `is_overridden`. Answers are
+    joined.
+    """
+
+
+@hookspec
+def describe_memory(memory: Memory, recall: Recall) -> str | None:
+    """For a front end's dossier: a sentence on what you do with a memory, such as syncing it.
+
+    Each plugin's is shown.
     """
 
 

@@ -90,6 +90,15 @@ def register_migrations() -> Migrations:
 
 
 @hookimpl
+def describe_memory(memory: Memory, recall: Recall) -> str | None:
+    if not (recall.home.path / SETTINGS_FILE).exists():
+        return None
+    from recall_sync import leaving_out
+
+    return leaving_out.standing_of(recall, memory)
+
+
+@hookimpl
 def warn_of_clear(memories: Sequence[Memory], store: Store) -> list[str]:
     from recall_sync import erasures
 

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, TypedDict
 
-from recall_core import Curator, Project, Recall, RecallError, Replicas, Store
+from recall_core import Curator, Memory, Project, Recall, RecallError, Replicas, Store
+from recall_sync import tables
 from recall_sync.projects import Projects
 from recall_sync.settings import SyncSettings
 
@@ -42,6 +43,23 @@ def include(recall: Recall, settings: SyncSettings, names: Iterable[str]) -> Syn
             raise RecallError(f"{project.name} is not left out. `recall sync status` lists the projects.")
         settings = replace(settings, left_out=tuple(kept))
     return settings
+
+
+def standing_of(recall: Recall, memory: Memory) -> str | None:
+    """Say in a sentence whether a memory travels. None while sync is off."""
+    settings = SyncSettings.load(recall.home.path)
+    if not settings.url:
+        return None
+    if memory.belongs_to_checkout:
+        return "Not synced: it stays with its checkout."
+    with recall.read() as store:
+        projects = Projects(Replicas(recall, store), store, settings.left_out)
+        if not projects.travels(memory.project_id):
+            cause = "has no remote" if projects.has_no_alias(memory.project_id) else "is left out"
+            return f"Not synced: its project {cause}."
+        if tables.was_synced(store, memory.id):
+            return "Synced: a change here reaches your other machines."
+    return "Not synced yet: the next sync sends it."
 
 
 def listing(recall: Recall, settings: SyncSettings) -> list[Listed]:

@@ -34,6 +34,12 @@ def agreed(store: Store) -> dict[str, Any]:
     return {row["path"]: json.loads(row["agreed"]) for row in _rows(store, "sync_files")}
 
 
+def was_synced(store: Store, memory_id: str) -> bool:
+    """True if the remote had some version of this memory at the last sync."""
+    sql = "SELECT 1 FROM sync_files WHERE instr(agreed, ?) LIMIT 1"
+    return has_synced(store) and bool(store.query(sql, [f"{json.dumps(memory_id)}:"]))
+
+
 def note_agreed(transaction: Transaction, notes: Mapping[str, Any]) -> None:
     """Replace what was noted of these files."""
     rows = ((path, json.dumps(note, separators=(",", ":"))) for path, note in notes.items())

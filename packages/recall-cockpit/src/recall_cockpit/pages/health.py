@@ -30,6 +30,7 @@ def show(visit: Visit) -> Response:
             [day.date for day in days],
             [getattr(day, name) for day in days],
             cap=visit.recall.settings.llm_daily_cap if name == "model_calls" else None,
+            link="/stops" if name in ("stopped", "overridden") else "",
         )
         for name, (title, meaning) in _CHARTS.items()
     ]

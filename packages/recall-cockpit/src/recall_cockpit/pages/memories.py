@@ -16,8 +16,7 @@ def show(visit: Visit) -> Response:
         origin=visit.chosen("origin", ORIGINS),
     )
     found = visit.curator.find(selection, query, **visit.window)
-    with visit.recall.read() as store:
-        total = None if query else store.count(selection)
+    total = None if query else visit.curator.count(selection)
     return visit.render_list(
         "memories.html",
         found,

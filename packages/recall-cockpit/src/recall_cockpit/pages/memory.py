@@ -1,27 +1,21 @@
-"""One memory: where it came from, what became of it, and the forms that change it."""
+"""One memory: where it came from, what became of it, and the buttons that change its state."""
+
+from collections.abc import Sequence
 
 from starlette.responses import Response
 
 from recall_cockpit.visit import Visit
-from recall_cockpit.vocabulary import GUARD_MODES, TYPES
-from recall_core import RecallError, StoreError
+from recall_cockpit.vocabulary import GUARD_MODES
+from recall_core import Memory, RecallError, RuleGuards
 
 
-def show(visit: Visit, status: int = 200, *, refusal: str = "", draft: str | None = None) -> Response:
+def show(visit: Visit, status: int = 200, *, refusal: str = "", replaced: Sequence[Memory] = ()) -> Response:
+    """`replaced` is what an approval would retire, for the user to confirm."""
     dossier = visit.curator.dossier(visit.memory_id)
-    return visit.render("memory.html", status, dossier=dossier, refusal=refusal, draft=draft)
-
-
-def edit(visit: Visit) -> Response:
-    text = visit.typed("text")
-    try:
-        receipt = visit.curator.edit(*_shown(visit), text=text, type=visit.chosen("type", TYPES))
-    except StoreError:
-        raise
-    except RecallError as error:  # what the user typed is kept, beside the memory as it now is
-        return show(visit, 409, refusal=str(error), draft=text)
-    lost = any(each.text.count("[redacted]") > text.count("[redacted]") for each in receipt.memories)
-    return visit.done("Saved, without the credential in it:" if lost else "Saved:", receipt)
+    guards = RuleGuards(visit.recall, dossier.memory).described()
+    return visit.render(
+        "memory.html", status, dossier=dossier, guards=guards, refusal=refusal, replaced=replaced
+    )
 
 
 def delete(visit: Visit) -> Response:

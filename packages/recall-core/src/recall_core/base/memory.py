@@ -120,7 +120,7 @@ class Draft(Note):
     valid_from: str | None = None
 
 
-@public("belongs_to_checkout", "short_id", "trusted")
+@public("belongs_to_checkout", "is_adopted", "is_team_rule", "short_id", "trusted")
 class Memory(Note):
     """A stored memory. Times are ISO 8601 in UTC."""
 

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable, Mapping, Sequence
-from typing import get_args
+from typing import Any, Literal, get_args
 
 from recall_core import purge as purging
 from recall_core.app import Recall
+from recall_core.apply import apply_waiting_events
+from recall_core.base import clock
 from recall_core.base.errors import RecallError
-from recall_core.base.memory import GuardMode, Memory, MemoryType
+from recall_core.base.memory import SCOPE_FIELDS, Draft, GuardMode, Memory, MemoryType
 from recall_core.base.project import Project
 from recall_core.base.public import public
 from recall_core.contexts.background import defer_from_command
 from recall_core.frontend import views
 from recall_core.frontend.undo import Receipt, take_back
-from recall_core.memories import curation, review
+from recall_core.journal.jobs import COMPARE, Job
+from recall_core.memories import curation, review, scopes
+from recall_core.memories.remember import remember
+from recall_core.memories.screen import screened_guards
 from recall_core.store import finding, projects, review_queue
 from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction
@@ -29,10 +34,13 @@ class _TakeBackError(Exception):
     "__init__",
     "projects",
     "find",
+    "count",
     "dossier",
     "count_waiting",
     "waiting",
     "waiting_versions",
+    "stops",
+    "add",
     "edit",
     "delete",
     "purge",
@@ -56,16 +64,23 @@ class Curator:
     ) -> list[views.Entry]:
         """The best matches first, or without a query the newest."""
         with self._recall.read() as store, store.unchanging():
+            selection = views.in_force(self._recall, store, selection)
             if query.strip():
                 found = finding.find(store, query, selection, limit, offset)
             else:
                 found = store.memories(selection, limit, offset)
-            return views.entries(store, self._recall.settings, found)
+            return views.entries(self._recall, store, found)
+
+    def count(self, selection: Selection) -> int:
+        """How many `find` lists without a query."""
+        with self._recall.read() as store:
+            return store.count(views.in_force(self._recall, store, selection))
 
     def dossier(self, memory_id: str) -> views.Dossier:
+        self._catch_up()
         with self._recall.read() as store, store.unchanging():
-            [entry] = views.entries(store, self._recall.settings, [store.get(memory_id)])
-            return views.dossier(store, self._recall.settings, entry)
+            [entry] = views.entries(self._recall, store, [store.get(memory_id)])
+            return views.dossier(self._recall, store, entry)
 
     def count_waiting(self, project: Project | None, *, with_quiet: bool = False) -> int:
         """Proposals that have gone unanswered for a week count only `with_quiet`, as `waiting` lists them."""
@@ -76,7 +91,32 @@ class Curator:
         """The queue of `recall review`, for a project or for all."""
         with self._recall.read() as store, store.unchanging():
             found = store.with_ids(review_queue.ids(store, project, with_quiet=True)[offset : offset + limit])
-            return [views.waiting(store, each) for each in views.entries(store, self._recall.settings, found)]
+            return [views.waiting(store, each) for each in views.entries(self._recall, store, found)]
+
+    def stops(
+        self, project: Project | None, memory_id: str | None = None, *, limit: int, offset: int = 0
+    ) -> list[views.Stop]:
+        """The stops in a project or in all, by one rule or by any, the latest first."""
+        self._catch_up()
+        with self._recall.read() as store, store.unchanging():
+            memory = store.get(memory_id) if memory_id else None
+            return views.stops(store, memory, project, offset + limit)[offset:]
+
+    def add(self, draft: Draft, project: Project) -> Receipt:
+        """Store a draft, as `recall store` does. Raises `RecallError` if it is refused."""
+        _require_one_of(get_args(MemoryType), draft.type, "A memory's type")
+
+        def change(transaction: Transaction, _: object) -> list[Memory]:
+            result = remember(transaction, draft, project, self._recall.settings)
+            if result.memory is None:
+                raise RecallError(result.reason)
+            return [result.memory]
+
+        receipt = self._change("add rules", {}, change)
+        for memory in receipt.memories:
+            if memory.state == "active" and memory.times_taught == 1:
+                defer_from_command(self._recall, project, Job(task=COMPARE, data={"memory": memory.id}))
+        return receipt
 
     def waiting_versions(self, project: Project | None, *, as_of: int | None = None) -> dict[str, str]:
         """The version of all that waits, by id. `as_of`, a revision, leaves out what changed later."""
@@ -94,18 +134,40 @@ class Curator:
         text: str | None = None,
         type: MemoryType | None = None,
         guard_mode: GuardMode | None = None,
+        guards: Sequence[Mapping[str, Any]] | None = None,
+        scope: Mapping[str, str] | None = None,
+        project: Project | Literal["all"] | None = None,
+        is_approved: bool = False,
+        is_dry_run: bool = False,
     ) -> Receipt:
-        """What is None stays as it is."""
+        """What is None stays as it is. In `scope`, "" is no `folder`, `branch` or `until`.
+
+        With `is_approved`, what the memory waits for is granted too, unless the edit has settled that.
+        """
         _require_one_of(get_args(MemoryType), type, "A memory's type")
         _require_one_of(get_args(GuardMode), guard_mode, "A guard's mode")
+        limits: dict[str, str | None] = {}
+        for name, value in (scope or {}).items():
+            _require_one_of(SCOPE_FIELDS, name, "A part of a scope")
+            limits[name] = scopes.checked(name, value, clock.today())
 
         def change(transaction: Transaction, seen: Sequence[Memory]) -> list[Memory]:
             [memory] = seen
-            if text is not None or type:
-                memory = curation.edit(transaction, memory, text, type)
+            asked = review.question_about(transaction, memory)
+            if project:
+                limits["project_id"] = (
+                    None if project == "all" else projects.register(transaction, project).id
+                )
+            if text is not None or type or limits:
+                memory = curation.edit(transaction, memory, text, type, limits)
+            if is_approved:
+                memory = review.approve_if_still_asked(transaction, memory, asked)
+            if guards is not None:
+                transaction.just_added_ids.add(memory.id)  # no warning of what was asked for
+                memory = curation.set_guards(transaction, memory, screened_guards(guards))
             return [curation.set_guard_mode(transaction, memory, guard_mode) if guard_mode else memory]
 
-        return self._change("edit memories", {memory_id: version}, change)
+        return self._change("edit memories", {memory_id: version}, change, is_dry_run=is_dry_run)
 
     def delete(self, memory_id: str, version: str) -> Receipt:
         return self._change(
@@ -145,6 +207,11 @@ class Curator:
         with self._recall.write() as transaction:
             take_back(transaction, receipt)
         return transaction.warnings
+
+    def _catch_up(self) -> None:
+        """Apply the journal, in which a stop or a delivery waits until its turn ends."""
+        if not self._recall.read_only:
+            apply_waiting_events(self._recall)
 
     def _change(
         self,

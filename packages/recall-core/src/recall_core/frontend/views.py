@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from recall_core.app import Recall
 from recall_core.base.memory import Change, Memory
+from recall_core.base.project import Project
 from recall_core.base.records import Record
-from recall_core.base.settings import Settings
-from recall_core.memories import enforcement, review
-from recall_core.store import activity, links, slots
-from recall_core.store.reader import Store
+from recall_core.memories import enforcement, review, team
+from recall_core.store import activity, links, projects, slots
+from recall_core.store.reader import Selection, Store
 
 #: Of each list in a dossier.
 MAX_LISTED = 50
@@ -23,6 +24,8 @@ class Entry(Record):
     is_enforced: bool
     #: Some of the rule has no guard.
     is_partly_enforced: bool = False
+    #: It is a version of a team's rule that the checkout does not have now, and so does not hold.
+    is_absent: bool = False
 
 
 class Waiting(Entry):
@@ -55,6 +58,10 @@ class Stop(Record):
     #: What a turn was sent back for.
     owed: str = ""
     is_overridden: bool = False
+    #: The rule that it was for.
+    memory: Memory
+    #: What `RuleGuards` knows it by. None if another plugin made the stop.
+    number: int | None = None
 
 
 class Dossier(Entry):
@@ -63,6 +70,11 @@ class Dossier(Entry):
     #: What they stop in one plain sentence, and what is left as advice. Empty unless it is enforced.
     guard_summary: str
     is_waiting: bool
+    #: If it waits: what approving would do, as words that follow "would", and what that would retire.
+    approving: str
+    rival: Memory | None
+    #: A sentence from each plugin that does something with it, such as syncing it.
+    notes: Sequence[str]
     #: What it replaced, itself, and what replaced it, oldest first. For a fact, each value that has held.
     lineage: Sequence[Memory]
     #: The latest first.
@@ -81,8 +93,18 @@ def version_of(store: Store, memory: Memory) -> str:
     ).hexdigest()[:32]
 
 
-def entries(store: Store, settings: Settings, memories: Sequence[Memory]) -> list[Entry]:
-    enforced = enforcement.summaries(store, settings, memories)
+def in_force(recall: Recall, store: Store, selection: Selection) -> Selection:
+    """Leave out of a selection of what is active the versions of a team's rules that do not hold."""
+    if selection.state != "active":
+        return selection
+    project_ids = [store.project_id(selection.project)] if selection.project else None
+    absent = _absent_ids(recall, store, project_ids or [each.id for each in projects.every(store)])
+    return selection.replace(left_out=tuple(absent))
+
+
+def entries(recall: Recall, store: Store, memories: Sequence[Memory]) -> list[Entry]:
+    absent = _absent_ids(recall, store, {each.project_id for each in memories if each.is_team_rule})
+    enforced = enforcement.summaries(store, recall.settings, [m for m in memories if m.id not in absent])
     partly = {memory_id for memory_id, summary in enforced.items() if summary and summary.advice}
     return [
         Entry(
@@ -90,6 +112,7 @@ def entries(store: Store, settings: Settings, memories: Sequence[Memory]) -> lis
             version=version_of(store, m),
             is_enforced=m.id in enforced,
             is_partly_enforced=m.id in partly,
+            is_absent=m.id in absent,
         )
         for m in memories
     ]
@@ -99,28 +122,46 @@ def waiting(store: Store, entry: Entry) -> Waiting:
     return Waiting(**entry.as_dict(), **review.question_about(store, entry.memory)._asdict())
 
 
-def dossier(store: Store, settings: Settings, entry: Entry) -> Dossier:
+def dossier(recall: Recall, store: Store, entry: Entry) -> Dossier:
     memory = entry.memory
+    question = review.question_about(store, memory) if review.is_waiting(store, memory) else None
+    summary = entry.is_enforced and enforcement.summaries(store, recall.settings, [memory])[memory.id]
     return Dossier(
         **entry.as_dict(),
         guards=enforcement.guards_of(store, [memory])[memory.id],
-        guard_summary=str(enforcement.summaries(store, settings, [memory]).get(memory.id) or ""),
-        is_waiting=review.is_waiting(store, memory),
+        guard_summary=str(summary or ""),
+        is_waiting=question is not None,
+        approving=question.approving if question else "",
+        rival=question.rival if question else None,
+        notes=[note for _, note in recall.plugins.ask("describe_memory", str, memory=memory, recall=recall)],
         lineage=_values(store, memory) if memory.is_fact else _lineage(store, memory),
         history=store.history(memory.id)[::-1][:MAX_LISTED],
         deliveries=[Delivery.from_dict(row) for row in activity.deliveries_of(store, memory.id, MAX_LISTED)],
-        stops=_stops(store, memory),
+        stops=stops(store, memory, None, MAX_LISTED),
         tallies=dict(activity.tallies(store, [memory.id])[memory.id]),
     )
 
 
-def _stops(store: Store, memory: Memory) -> list[Stop]:
+def stops(store: Store, memory: Memory | None, project: Project | None, limit: int) -> list[Stop]:
+    """Return every plugin's stops, the latest first."""
     plugins, found = store.plugins.with_own_enabled(), []
-    arguments = {"memory": memory, "limit": MAX_LISTED, "store": store}
+    arguments = {"memory": memory, "project": project, "limit": limit, "store": store}
     for plugin, rows in plugins.ask_for_many("list_stops", Mapping, **arguments):  # type: ignore[type-abstract]
         with plugins.isolated(plugin, "list_stops"):
-            found += [Stop.from_dict(dict(row)) for row in rows]
-    return sorted(found, key=lambda stop: str(stop.at), reverse=True)[:MAX_LISTED]
+            rules = {} if memory else {m.id: m for m in store.with_ids(list({row["id"] for row in rows}))}
+            pairs = ((row, memory or rules.get(row["id"])) for row in rows)
+            found += [Stop.from_dict({**row, "memory": rule}) for row, rule in pairs if rule]
+    return sorted(found, key=lambda stop: str(stop.at), reverse=True)[:limit]
+
+
+def _absent_ids(recall: Recall, store: Store, project_ids: Iterable[str | None]) -> set[str]:
+    """Return the ids of the team rules that do not hold in this checkout, or in another project's own."""
+    absent: set[str] = set()
+    for stored in filter(None, (projects.with_id(store, each) for each in project_ids)):
+        if store.active_team_ids(project := projects.as_project(store, stored)):
+            here = recall.project()  # it may be a linked worktree, on another branch
+            absent |= team.absent_ids(store, here if store.project_id(here) == stored.id else project)
+    return absent
 
 
 def _values(store: Store, fact: Memory) -> list[Memory]:

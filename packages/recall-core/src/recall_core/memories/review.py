@@ -119,6 +119,12 @@ def carry_out(transaction: Transaction, seen: Sequence[Memory], *, is_approved: 
     return Decisions(after, replaced, list(filter(None, map(transaction.rival_of, after))))
 
 
+def approve_if_still_asked(transaction: Transaction, memory: Memory, asked: Question) -> Memory:
+    """Approve a memory that was just edited, unless the edit has settled the question that the user saw."""
+    is_same = memory.state == "proposed" or question_about(transaction, memory).approving == asked.approving
+    return curation.approve(transaction, memory) if is_same and is_waiting(transaction, memory) else memory
+
+
 def superseded_in(transaction: Transaction) -> list[Memory]:
     """Return the memories that a transaction has superseded so far."""
     closed = dict.fromkeys(change.memory_id for change in transaction.changes if "state" in change.before)

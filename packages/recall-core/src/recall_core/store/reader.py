@@ -50,6 +50,7 @@ class OutdatedStoreError(StoreError):
     """The store needs migrations, which only a writer can apply."""
 
 
+@public(internal_fields=["left_out"])
 class Selection(Record):
     """Which memories a listing, count or search covers."""
 
@@ -67,6 +68,8 @@ class Selection(Record):
     adopted: bool | None = None
     #: True covers only a team's rules, whether or not a checkout has them now; False only the rest.
     team: bool | None = None
+    #: The ids of memories that it does not cover.
+    left_out: tuple[str, ...] = ()
 
 
 @public(
@@ -444,6 +447,8 @@ class Store:
             conditions["+priority = ?" if selection.adopted else "+priority < ?"] = ADOPTED_PRIORITY
         if selection.team is not None:
             conditions[f"(priority = {TEAM_PRIORITY}) = ?"] = selection.team
+        if selection.left_out:
+            conditions["id NOT IN (SELECT value FROM json_each(?))"] = json.dumps(selection.left_out)
         return " AND ".join(conditions) or "1", list(conditions.values())
 
 

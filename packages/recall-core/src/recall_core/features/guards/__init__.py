@@ -5,7 +5,7 @@
 In the hook, `lookup` finds those that a call breaks, by the matcher of each of the `kinds`, and `enforcement`
 decides what follows. `turn_end` does the same for a turn, from what `checkout` has kept.
 `adopting` makes rules of the lines in a repository's files, and `followed` is what a hook knows of those.
-`checking` applies guards to a git diff, whatever made it.
+`checking` applies guards to a git diff, whatever made it. `narrowing` lets a stopped call through.
 """
 
 from __future__ import annotations
@@ -200,10 +200,12 @@ def on_recorded(event: Event, context: WorkerContext) -> None:
 
 
 @hookimpl
-def list_stops(memory: Memory, limit: int, store: Store) -> Sequence[Mapping[str, Any]]:
+def list_stops(
+    memory: Memory | None, project: Project | None, limit: int, store: Store
+) -> Sequence[Mapping[str, Any]]:
     from recall_core.features.guards import stops
 
-    return stops.latest(store, None, memory.id, limit)
+    return stops.latest(store, project, memory.id if memory else None, limit)
 
 
 @hookimpl

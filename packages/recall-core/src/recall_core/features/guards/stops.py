@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from sqlite_utils import Database, Migrations
@@ -41,6 +43,8 @@ def create_stops(db: Database) -> None:
             session TEXT NOT NULL,
             guard TEXT NOT NULL,
             call TEXT NOT NULL,  -- empty at the end of a turn
+            kind TEXT NOT NULL,  -- of the call
+            folder TEXT NOT NULL,  -- the agent's, from the worktree
             owed TEXT NOT NULL,  -- empty before a call
             breach_mark TEXT NOT NULL,  -- the same for a repeat of the call
             appeal_mark TEXT,  -- of the repeat that the user is being asked about
@@ -73,37 +77,46 @@ def record(event: Event, verdicts: Sequence[Mapping[str, Any]], context: WorkerC
             )
 
 
-def latest(store: Store, project: Project | None, memory_id: str | None, limit: int) -> list[dict[str, Any]]:
+def rows(
+    store: Store, project: Project | None, memory_id: str | None, limit: int | None
+) -> list[dict[str, Any]]:
     """Return the stops in a project or in all, by one rule or by any, the latest first."""
     if not _has_table(store):
         return []
-    rows = store.query(
+    return store.query(
         "SELECT * FROM stops WHERE (?1 OR project_id = ?2) AND (?3 IS NULL OR memory_id = ?3) "
         "ORDER BY seq DESC LIMIT ?4",
-        [project is None, project and store.project_id(project), memory_id, limit],
+        [project is None, project and store.project_id(project), memory_id, limit or -1],
     )
-    texts = {rule.id: rule.text for rule in store.with_ids(list({row["memory_id"] for row in rows}))}
+
+
+def latest(store: Store, project: Project | None, memory_id: str | None, limit: int) -> list[dict[str, Any]]:
+    """Return the same stops, each with its rule's text and its guard in words."""
+    found = rows(store, project, memory_id, limit)
+    texts = {rule.id: rule.text for rule in store.with_ids(list({row["memory_id"] for row in found}))}
+    in_words = cache(lambda guard: described(Guard.from_data(json.loads(guard)), store.plugins))
     return [
         {
+            "number": row["seq"],
             "at": row["at"],
             "runtime": row["runtime"],
             "session": row["session"],
             "worktree": row["worktree"],
             "id": row["memory_id"],
             "text": texts.get(row["memory_id"], ""),
-            "guard": (guard := json.loads(row["guard"])),
-            "description": described(Guard.from_data(guard), store.plugins),
+            "guard": json.loads(row["guard"]),
+            "description": in_words(row["guard"]),
             "call": row["call"],
             "owed": row["owed"],
             "is_overridden": bool(row["is_overridden"]),
         }
-        for row in rows
+        for row in found
     ]
 
 
 def erase_traces(transaction: Transaction, traces: Traces) -> None:
     if _has_table(transaction):
-        erasure.delete_rows(transaction, "stops", ["worktree", "guard", "call", "owed"], traces)
+        erasure.delete_rows(transaction, "stops", ["worktree", "folder", "guard", "call", "owed"], traces)
 
 
 def forget(transaction: Transaction, project: Project | None) -> None:
@@ -133,10 +146,18 @@ def _add(event: Event, call: ToolCall | None, verdict: Mapping[str, Any], contex
                 "session": event.session,
                 "guard": json.dumps(verdict["guard"], ensure_ascii=False),
                 "call": _as_text(call)[:MAX_CALL_LENGTH] if call else "",
+                "kind": ("shell" if call.command else call.kind) if call else "",
+                "folder": _folder_within(context.project.worktree, event.cwd),
                 "owed": verdict["owed"],
                 "breach_mark": verdict["mark"],
             }
         )
+
+
+def _folder_within(worktree: str, folder: str) -> str:
+    """Return a folder from the worktree, so that it stays right when that moves. Outside it, it is whole."""
+    real = os.path.realpath(folder)
+    return "" if real == worktree else real.removeprefix(worktree + os.sep)
 
 
 def _as_text(call: ToolCall) -> str:

@@ -75,6 +75,13 @@ class GuardDerivation(Derivation):
                 guards = conflicts.giving_way(guards, memory, other, theirs)
         return [guard.as_data() for guard in guards if state_of(memory, guard) != "off"]
 
+    def written_by_model(self, store: Store, memory: Memory) -> list[Guard]:
+        """Return a model's guards for a rule and its earlier wordings, less those of their plain forms."""
+        wordings = [memory, *islice(_earlier_wordings(store, memory), MAX_EARLIER_WORDINGS)]
+        plain = {guard for each in wordings for guard in worded.compiled(each)}
+        answers = filter(None, (self.answer_about(store, each) for each in wordings))
+        return [guard for each in answers for guard in map(guard_from, each["guards"]) if guard not in plain]
+
     def wants_model(self, memory: Memory) -> bool:
         """True for a rule whose guards come from its text. A solution or a fix is only advice."""
         return memory.trusted and memory.guards is None and memory.type != "solution" and not memory.fix

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from recall_core.base.guard import Guard, guard_from
+from recall_core.base.guard import EXAMPLES, Guard, guard_from
 from recall_core.base.memory import Memory
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.held import state_of
@@ -28,7 +28,7 @@ def guards_in_force(store: Store, memory: Memory) -> list[dict[str, Any]]:
     if not (rule := derived.with_ids(store, KIND, [memory.id]).get(memory.id)):
         return []
     pairs = zip(map(Guard.from_data, rule.data), examples_for(store, rule), strict=True)
-    return [_storable(guard, shown) for guard, shown in pairs if state_of(rule.memory, guard) == "armed"]
+    return [storable(guard, shown) for guard, shown in pairs if state_of(rule.memory, guard) == "armed"]
 
 
 def examples_for(store: Store, rule: Derived) -> Iterator[Examples]:
@@ -42,7 +42,28 @@ def examples_for(store: Store, rule: Derived) -> Iterator[Examples]:
         yield proof.examples_of(each, memory.text, own or Examples(), guards, store.plugins)
 
 
-def _storable(guard: Guard, examples: Examples) -> dict[str, Any]:
+def stored_guards(store: Store, memory: Memory) -> Derived:
+    stored = derived.with_ids(store, KIND, [memory.id]).get(memory.id)
+    return stored or Derived(memory=memory, data=[], is_from_model=False)
+
+
+def editable_guards(store: Store, memory: Memory) -> Sequence[Mapping[str, Any]]:
+    """Return the guards that the user wrote for a rule, or else its derived ones in the same form."""
+    return memory.guards or list(_with_examples(store, stored_guards(store, memory)))
+
+
+def storable(guard: Guard, examples: Examples) -> dict[str, Any]:
     """Return the guard's data with as many of its first examples as a stored guard may have."""
     fewer = (Examples(*(each[:count] for each in examples)) for count in range(MAX_EXAMPLES, 0, -1))
     return next(filter(can_be_stored, (with_examples(guard, each) for each in fewer)), guard.as_data())
+
+
+def _with_examples(store: Store, rule: Derived) -> Iterator[dict[str, Any]]:
+    """Yield a rule's derived guards. A model's come with its examples, which may be their only proof."""
+    answer = GuardDerivation().answer_about(store, rule.memory)
+    for data in rule.data:
+        if answer and data in answer["guards"] and "must_stop" in answer:
+            given = proof.given_by_model(Guard.from_data(data), answer, store.plugins)
+            yield data | {EXAMPLES: given._asdict()}
+        else:
+            yield data

@@ -55,7 +55,8 @@ def _merged(guards: Sequence[Guard]) -> list[Guard]:
 
 def _things(guard: Guard, conjunction: str = "and", plugins: Plugins | None = None) -> list[str]:
     if guard.kind in ("requires", "finish"):
-        return [f"a reply{faults}{_occasion(guard)}"] if (faults := _faults(guard)) else []
+        excuses = _exceptions(guard.replace(except_paths=()))
+        return [f"a reply{faults}{excuses}{_occasion(guard)}"] if (faults := _faults(guard)) else []
     if guard.kind == "command":
         things, limits = _commands(guard), _clause(" on the output of", _any_of(guard.fed_by))
         limits += _clause(" in", _places(guard.paths))

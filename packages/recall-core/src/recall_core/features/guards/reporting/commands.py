@@ -11,12 +11,11 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.events import FileAccess, ToolCall
 from recall_core.base.explanation import GuardSummary
-from recall_core.base.guard import EXAMPLES, Guard, guard_from
+from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
-from recall_core.features.guards.deriving.derivation import GuardDerivation
-from recall_core.features.guards.deriving.in_force import examples_for
+from recall_core.features.guards.deriving.in_force import editable_guards, examples_for, stored_guards
 from recall_core.features.guards.deriving.summaries import stored_summary_of
 from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.descriptions import described
@@ -139,7 +138,7 @@ def add(
     )
     with recall.read() as store:
         memory = store.get(id)
-        kept = [] if replace else memory.guards or list(_with_examples(store, _guards_of(store, memory)))
+        kept = [] if replace else editable_guards(store, memory)
     added = written.proved_guard(options, memory.text, recall.plugins)
     _change(
         recall,
@@ -245,7 +244,7 @@ def _change(
 
 def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
     with recall.read() as store:
-        rule = _guards_of(store, store.get(memory_id))
+        rule = stored_guards(store, store.get(memory_id))
         row = _row(store, rule, is_summarized=True)
         proofs = [each._asdict() for each in examples_for(store, rule)]
         held = list(_held(store, rule.memory))
@@ -289,17 +288,6 @@ def _held(store: Store, rule: Memory) -> Iterator[tuple[str, str]]:
         yield "To decide", f"`recall review approve {rule.short_id}` arms it, and `reject` turns it off."
 
 
-def _with_examples(store: Store, rule: Derived) -> Iterator[dict[str, Any]]:
-    """Yield a rule's derived guards. A model's come with its examples, which may be their only proof."""
-    answer = GuardDerivation().answer_about(store, rule.memory)
-    for data in rule.data:
-        if answer and data in answer["guards"] and "must_stop" in answer:
-            given = proof.given_by_model(Guard.from_data(data), answer, store.plugins)
-            yield data | {EXAMPLES: given._asdict()}
-        else:
-            yield data
-
-
 def _unarmed(rule: Derived, plugins: Plugins) -> Iterator[dict[str, Any]]:
     """Yield each guard of the user's that fails its proof, as one from an imported file may."""
     for data in rule.memory.guards or ():
@@ -321,11 +309,6 @@ def _labelled(row: dict[str, Any]) -> str:
     is_held = any(each["state"] == "waiting" for each in row["held_guards"] or ())
     warning = "A guard only warns; see `recall review`." if is_held else ""
     return " → ".join(filter(None, (text, f"{_effect(row)} {warning}".strip())))
-
-
-def _guards_of(store: Store, memory: Memory) -> Derived:
-    stored = derived.with_ids(store, KIND, [memory.id]).get(memory.id)
-    return stored or Derived(memory=memory, data=[], is_from_model=False)
 
 
 def _author(rule: Derived) -> str:

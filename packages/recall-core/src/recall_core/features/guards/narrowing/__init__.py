@@ -1,0 +1,1 @@
+"""Letting a stopped call through. `changes` alters the guards, and `replay` plays past stops against them."""
