@@ -69,6 +69,5 @@ def test_a_project_without_the_file_does_not_load_the_package_in_a_hook(sandbox)
     [team] = [each for each in recall.plugins.installed if each.name == "team"]
     of_hooks = {"on_session_start", "on_prompt", "before_tool", "on_outcome", "before_turn_end", "withhold"}
 
-    with recall.read() as store:
-        assert store.team_files(recall.project(sandbox.project)) == []
+    assert recall.plugins.team_files_in(str(sandbox.project)) == []
     assert of_hooks.isdisjoint(team.hooks)

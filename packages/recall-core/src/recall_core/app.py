@@ -172,7 +172,7 @@ class Recall:
             with self.write():  # Opening it for writing runs the migrations.
                 pass
             store = Store.open(self.home.database, self.plugins)
-        store.reader = (self.settings, self.home.cache)
+        store.settings_and_cache = (self.settings, self.home.cache)
         return store
 
     @contextlib.contextmanager

@@ -192,7 +192,7 @@ def on_erase(memories: Sequence[Memory], transaction: Transaction, is_purge: boo
 
     `recall delete --purge` then calls it again with `is_purge`, for the store and for each backup: delete
     or mask whatever else has one of the `traces`, which are otherwise empty. A purge of a text may have no
-    `memories`. Write only through `transaction`, and check that your table exists, since a backup may be
+    `memories`. Write only through `transaction`, and check `has_table` first, since a backup may be
     older than it. If this raises, the purge goes on, names the plugin and exits 1.
     """
 
@@ -241,7 +241,7 @@ def on_prune(transaction: Transaction) -> Mapping[str, int] | None:
 def export_rows(project_id: str, store: Store) -> Mapping[str, Sequence[Mapping[str, Any]]] | None:
     """For exports: a project's rows that are worth carrying to another home, as JSON, under a name of yours.
 
-    `store` may be a backup, so check that your table exists. If this raises, nothing is exported.
+    `store` may be a backup, so check `has_table` first. If this raises, nothing is exported.
     """
 
 

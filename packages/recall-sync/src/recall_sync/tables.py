@@ -68,5 +68,4 @@ def note_purges(transaction: Transaction, given: Iterable[str]) -> None:
 
 
 def _rows(store: Store, table: str, tail: str = "") -> list[dict[str, Any]]:
-    exists = store.query("SELECT 1 FROM sqlite_master WHERE name = ?", [table])
-    return store.query(f"SELECT * FROM {table} {tail}") if exists else []
+    return store.query(f"SELECT * FROM {table} {tail}") if store.has_table(table) else []

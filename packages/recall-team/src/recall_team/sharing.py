@@ -48,8 +48,7 @@ class Sharing:
         self._trusted = {key for key, row in stored.rows(store, project).items() if row.is_trusted}
         self._superseded = store.memories(Selection(project=project, state="superseded"))
         sql = "SELECT * FROM team_shares WHERE project_id = ?"
-        has_table = store.query("SELECT 1 FROM sqlite_master WHERE name = 'team_shares'")  # a writer adds it
-        rows = store.query(sql, [store.project_id(project)]) if has_table else []
+        rows = store.query(sql, [store.project_id(project)]) if store.has_table("team_shares") else []
         self._shares = {row["memory_id"]: row for row in rows}
         self._by_words: dict[str, list[Entry]] = {}
         for entry in self.entries.values():

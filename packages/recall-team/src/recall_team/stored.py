@@ -17,7 +17,7 @@ class Row(NamedTuple):
 
 def rows(store: Store, project: Project) -> dict[str, Row]:
     """Return the project's stored entries, by fingerprint."""
-    if not store.query("SELECT 1 FROM sqlite_master WHERE name = 'team_entries'"):  # only a writer adds it
+    if not store.has_table("team_entries"):
         return {}
     # Two projects that have merged may each have had an entry. The last row stands.
     sql = "SELECT * FROM team_entries WHERE project_id = ? ORDER BY is_trusted, rowid"

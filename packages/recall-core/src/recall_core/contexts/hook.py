@@ -77,8 +77,8 @@ class HookContext:
         """The store, opened read-only on first use. Raises `StoreError` if it cannot be read."""
         if self._store is None:
             self._store = Store.open(self.home.database, self.plugins, wait_seconds=HOOK_WAIT_SECONDS)
-            self._store.find_each_project_once()
-            self._store.reader = (self.settings, self.home.cache)
+            self._store.remember_answers()
+            self._store.settings_and_cache = (self.settings, self.home.cache)
         return self._store
 
     @property

@@ -113,7 +113,7 @@ def listed(heading: str, memories: Sequence[Memory], limit: int) -> Briefing:
 
 
 def _team_rules(store: Store, project: Project) -> list[Memory]:
-    if not store.team_files(project):
+    if not store.plugins.team_files_in(project.worktree):
         return []
     from recall_core.memories import team  # most projects have none
 

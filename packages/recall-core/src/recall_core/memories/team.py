@@ -98,9 +98,11 @@ def _ask(store: Store, project: Project, question: Callable[[TeamFile], Iterable
 
 
 def _opened(store: Store, project: Project) -> list[tuple[str, TeamFile]]:
+    if not store.settings_and_cache:
+        return []
     found, plugins = [], store.plugins
-    for name in store.team_files(project):
+    for name in plugins.team_files_in(project.worktree):
         for plugin, kind in plugins.ask(HOOK, type, plugins.team_files[name]):
             with plugins.isolated(plugin, HOOK):
-                found.append((plugin, kind(project, store, *store.reader or ())))
+                found.append((plugin, kind(project, store, *store.settings_and_cache)))
     return found

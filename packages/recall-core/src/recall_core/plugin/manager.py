@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import os
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -135,6 +136,10 @@ class Plugins:
             self._with_own_enabled = Plugins(self.installed, self._disabled - built_in, self._on_failure)
             self._with_own_enabled.failures = self.failures
         return self._with_own_enabled
+
+    def team_files_in(self, worktree: str) -> list[str]:
+        """Return the names of those `team_files` that a checkout has. It loads no plugin."""
+        return [name for name in self.team_files if os.path.lexists(os.path.join(worktree, name))]
 
     def implements(self, hook: str) -> bool:
         """True if any plugin implements the hook. This reads the snapshot, and imports nothing."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -75,6 +74,7 @@ class Selection(Record):
 @public(
     "path",
     "query",
+    "has_table",
     "project_id",
     "is_paused",
     "pauses",
@@ -100,11 +100,10 @@ class Store:
         self._connection = connection
         #: The latest fault that a query has met, even if its caller went on without the rows.
         self.fault: StoreError | None = None
-        self._found: dict[Project, projects.StoredProject | None] | None = None
         self._has_scopes = False
-        self._known: dict[tuple[str, Project], Any] = {}
-        #: The settings and the cache folder of whoever reads, which a `TeamFile` is given.
-        self.reader: tuple[Settings, Path] | None = None
+        self._known: dict[tuple[str, Project], Any] | None = None
+        #: What a `TeamFile` is given. Without them, as in a transaction, no team's rule holds.
+        self.settings_and_cache: tuple[Settings, Path] | None = None
 
     @property
     def exists(self) -> bool:
@@ -170,21 +169,17 @@ class Store:
             == 2
         )
 
-    def find_each_project_once(self) -> None:
-        """For a handle that lasts a moment, as a hook's does. Most of its queries need the project."""
-        self._found = {}
+    def remember_answers(self) -> None:
+        """From now on, keep what `once` works out. Only for a short-lived handle, such as a hook's."""
+        self._known = {}
 
     def once(self, topic: str, project: Project, work_out: Callable[[], Answer]) -> Answer:
-        """Return what `work_out` does. A handle that finds each project once also does this only once."""
-        if self._found is None or (topic, project) not in self._known:
-            self._known[topic, project] = work_out()
-        answer: Answer = self._known[topic, project]
+        """Return what `work_out` does. After `remember_answers`, it runs once for each topic and project."""
+        known = {} if self._known is None else self._known
+        if (topic, project) not in known:
+            known[topic, project] = work_out()
+        answer: Answer = known[topic, project]
         return answer
-
-    def team_files(self, project: Project) -> list[str]:
-        """Return the names of the files of a team's rules that the project's checkout has."""
-        names = self.plugins.team_files if self.reader else ()
-        return [name for name in names if os.path.lexists(os.path.join(project.worktree, name))]
 
     def active_team_ids(self, project: Project) -> set[str]:
         """Return the ids of the project's team rules that are not turned off, in any checkout."""
@@ -212,7 +207,7 @@ class Store:
         return [*found, (stored.paused_at, None)] if stored.paused_at else found
 
     def has_table(self, name: str) -> bool:
-        """False for a table that a store of the first version, which is read as it is, does not have."""
+        """True if the table exists. Only a writer adds tables, so a reader or a backup may lack one."""
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
     def has_scopes(self) -> bool:
@@ -221,10 +216,7 @@ class Store:
         return self._has_scopes
 
     def _find(self, project: Project) -> projects.StoredProject | None:
-        found = {} if self._found is None else self._found
-        if project not in found:
-            found[project] = projects.find(self, project)
-        return found[project]
+        return self.once("project", project, lambda: projects.find(self, project))
 
     def get(self, memory_id: str, project: Project | None = None) -> Memory:
         """Return the memory with this id, the one id that starts this way, or this key from claude-recall."""

@@ -105,7 +105,9 @@ def _team_key(event: Event) -> str:
 
 def _has_team(event: Event, context: HookContext) -> bool:
     """True if the checkout has a file of a team's rules, or had one when this agent last heard."""
-    return bool(context.store.team_files(context.project) or context.session.count(_team_key(event)))
+    return bool(
+        context.plugins.team_files_in(context.project.worktree) or context.session.count(_team_key(event))
+    )
 
 
 def _with_team(event: Event, context: HookContext, reply: Reply | None) -> Reply | None:

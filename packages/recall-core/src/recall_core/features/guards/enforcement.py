@@ -108,7 +108,7 @@ def in_force(found: Sequence[Breach], context: HookContext) -> list[Breach]:
     if found and (made := context.session.get(DECISION_KEY)):  # the worker may not have dropped it yet
         found = [each for each in found if each.memory.id not in made["dropped"]]
     found = still_in_files(context.store, context.project, found)
-    if found and context.store.team_files(context.project):
+    if found and context.plugins.team_files_in(context.project.worktree):
         from recall_core.features.guards.team_breaches import gives_way_to_unstored
 
         found = [each for each in found if not gives_way_to_unstored(context.store, context.place, each)]

@@ -173,7 +173,7 @@ def _breaches_in_project(
 
 
 def _unstored_guards(store: Store, project: Project) -> dict[str, list[Guard]]:
-    if not store.team_files(project):
+    if not store.plugins.team_files_in(project.worktree):
         return {}
     from recall_core.features.guards.unstored import guards_by_id  # most projects have no such file
 

@@ -23,7 +23,7 @@ def at_session_start(event: SessionStart, context: HookContext) -> Reply | None:
     with contextlib.suppress(StoreError):  # dispatch reports it
         if is_following := has_adopted(context.store, context.project):
             context.wake_worker()  # even with no change here: finding a new file takes git
-        if is_following or context.store.team_files(context.project):
+        if is_following or context.plugins.team_files_in(context.project.worktree):
             from recall_core.features.guards.followed.briefing import briefing
 
             return Reply(context=briefing(context, event.cwd))
