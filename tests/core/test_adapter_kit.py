@@ -139,13 +139,12 @@ def test_a_hook_in_a_group_has_the_hosts_own_fields(tmp_path, target):
 
 def test_hooks_in_no_groups_are_added_checked_and_removed(tmp_path, target):
     path, command = tmp_path / "hooks.json", target.hook_command()
-    form = {"command_field": "bash", "timeout_field": "seconds", "header": {"version": 1}}
-    hooks = HookLists(path, target, command, {"preToolUse": 5}, **form)
-    theirs = json.dumps({"version": 1, "hooks": {"preToolUse": [{"bash": "lint"}]}})
+    hooks = HookLists(path, target, command, {"preToolUse": 5}, header={"version": 1})
+    theirs = json.dumps({"version": 1, "hooks": {"preToolUse": [{"command": "lint"}]}})
 
     path.write_text(text := hooks.installed(None))
 
-    ours = {"type": "command", "bash": command, "seconds": 5}
+    ours = {"type": "command", "command": command, "timeout": 5}
     assert json.loads(text) == {"version": 1, "hooks": {"preToolUse": [ours]}}
     assert (hooks.installed(text), hooks.removed(text)) == (text, "")
     assert json.loads(hooks.removed(hooks.installed(theirs))) == json.loads(theirs)

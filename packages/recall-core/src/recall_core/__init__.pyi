@@ -58,7 +58,6 @@ from recall_core.features.guards.checking.diff import Findings as Findings
 from recall_core.features.guards.checking.diff import Violation as Violation
 from recall_core.features.guards.deriving.in_force import guards_in_force as guards_in_force
 from recall_core.features.guards.proving.given import checked_guard as checked_guard
-from recall_core.features.guards.proving.proof import prove_guard as prove_guard
 from recall_core.features.guards.rule_guards import RuleGuards as RuleGuards
 from recall_core.features.guards.team_rules import TeamRules as TeamRules
 from recall_core.features.outcomes.summary import summarize_call as summarize_call

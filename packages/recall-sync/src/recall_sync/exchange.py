@@ -57,7 +57,7 @@ def exchange(recall: Recall, remote: Remote, left_out: Collection[Project] = ())
                 if run.round():
                     return run.summary
     finally:
-        Replicas.catch_up(recall)
+        Replicas.start_upkeep(recall)
     raise RecallError("Other machines kept pushing first. Nothing is lost; sync again later.")
 
 

@@ -90,7 +90,7 @@ class Merge:
             holders = {self._projects.find([alias]) for alias in aliases}
             if len(holders) > 1 and self._projects.admits(aliases):
                 with contextlib.suppress(RecallError):  # a damaged alias
-                    self._replicas.wait_for(aliases)
+                    self._replicas.find_or_add_project(aliases)
 
     def _compare(self, survey: Survey) -> None:
         """Bring the files up to date, and queue what the store lacks."""
@@ -188,12 +188,11 @@ class Merge:
         replicas = self._replicas
         replicas.erase(self._to_erase)
         tables.note_lives(self._transaction, self._lives)
-        self.refused |= replicas.put(self._to_put)
+        self.refused |= replicas.put(self._to_put, self._answers)
         self.received = {*self._to_erase, *(row["id"] for row in self._to_put)} - self.refused.keys()
-        replicas.put_answers(self._answers)
 
     def _pairs_with(self, ours: Collection[str]) -> Sequence[tuple[str, str]]:
-        return self._replicas.pairs(ours, self._theirs - self.refused.keys())
+        return self._replicas.find_pairs(ours, self._theirs - self.refused.keys())
 
     def _reconcile(self, pairs: Collection[tuple[str, str]]) -> None:
         """Settle what the two sides have taught against each other, and add those steps to the files."""

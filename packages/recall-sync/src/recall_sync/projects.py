@@ -50,7 +50,7 @@ class Projects:
     def find_or_add(self, aliases: Sequence[str]) -> str | None:
         """As `find`, but an unknown project begins to wait for its clone. Raises `RecallError`."""
         if aliases and not self.find(aliases):
-            self._replicas.wait_for(aliases)
+            self._replicas.find_or_add_project(aliases)
             self.every = dict(self._replicas.projects())
         return self.find(aliases)
 

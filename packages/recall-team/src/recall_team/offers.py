@@ -14,7 +14,6 @@ from recall_core import (
     TeamRules,
     checked_guard,
     guards_in_force,
-    prove_guard,
     resolve_scope,
 )
 from recall_team import stored
@@ -38,7 +37,7 @@ class Offers:
     """Makes the offers of one command."""
 
     def __init__(self, recall: Recall, store: Store, project: Project) -> None:
-        self._recall, self._store, self._project = recall, store, project
+        self._store, self._project = store, project
         self._privacy, self._rules = Privacy(recall, project), TeamRules(store, project)
 
     def require_shareable(self, memory: Memory) -> None:
@@ -97,7 +96,7 @@ class Offers:
         for data in guards_in_force(self._store, memory)[:MAX_GUARDS]:
             try:
                 guard = self._portable(self._privacy.relative(data), memory.session)
-                prove_guard(guard, text, self._recall.plugins)
+                self._rules.prove(guard, text)
             except RecallError as error:
                 notes.append(f"A {data['kind']} guard is left out. {error}")
             else:

@@ -25,8 +25,6 @@ class HookGroups(JsonEdit):
     It adds a group for each event after everyone else's, and points Recall's hooks at `command`.
     """
 
-    _command_field = "command"
-
     def __init__(
         self,
         path: Path,
@@ -51,7 +49,7 @@ class HookGroups(JsonEdit):
     def wired(self) -> list[tuple[str, str]]:
         """Return the event and command of each of Recall's hooks that the file has now."""
         hooks = self._own_hooks(self.read(self.path))
-        return [(event, hook[self._command_field]) for event, _, hook in hooks]
+        return [(event, hook["command"]) for event, _, hook in hooks]
 
     @staticmethod
     def check(files: Sequence[HookGroups]) -> Check:
@@ -127,8 +125,6 @@ class HookLists(HookGroups):
         command: str,
         timeouts: Mapping[str, int],
         *,
-        command_field: str = "command",
-        timeout_field: str = "timeout",
         header: Mapping[str, object] | None = None,
         extra: Mapping[str, object] | None = None,
     ) -> None:
@@ -137,7 +133,6 @@ class HookLists(HookGroups):
         `extra` has more fields for each hook. Like the command, they are renewed by each setup.
         """
         super().__init__(path, target, command, timeouts, extra=extra)
-        self._command_field, self._timeout_field = command_field, timeout_field
         self._header = header or {}
 
     def _own_hooks(self, settings: Document) -> Iterator[tuple[str, Document, Document]]:
@@ -145,7 +140,7 @@ class HookLists(HookGroups):
         hooks = settings.get("hooks")
         for event, listed in hooks.items() if isinstance(hooks, dict) else ():
             for hook in objects_in(listed):
-                if self._target.is_hook_command(hook.get(self._command_field)):
+                if self._target.is_hook_command(hook.get("command")):
                     yield event, hook, hook
 
     def _add(self, settings: Document) -> None:
@@ -153,11 +148,11 @@ class HookLists(HookGroups):
             settings.setdefault(name, value)
         wired = set()
         for event, _, hook in self._own_hooks(settings):
-            hook.update({self._command_field: self._command, **self._extra})
+            hook.update({"command": self._command, **self._extra})
             wired.add(event)
         for event, timeout in self._timeouts.items():
             if event not in wired:
-                hook = {"type": "command", self._command_field: self._command, self._timeout_field: timeout}
+                hook = {"type": "command", "command": self._command, "timeout": timeout}
                 documents.array(settings, "hooks", event).append({**hook, **self._extra})
 
     def _remove_own(self, settings: Document) -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from recall_core.base.errors import RecallError
 from recall_core.base.guard import guard_from
@@ -20,7 +21,7 @@ from recall_core.store.reader import Store
 from recall_core.store.writer import Transaction
 
 
-@public("__init__", "admitted", "describe", "overruled", "add", "turn", "erase")
+@public("__init__", "admitted", "prove", "describe", "overruled", "add", "turn", "erase")
 class TeamRules:
     """A project's team rules. To change them, `store` must be a `Transaction`."""
 
@@ -41,6 +42,10 @@ class TeamRules:
             if guard_kinds.is_known(plugins, guard_from(data)):  # any other waits for its plugin
                 prove_guard(data, safe.text, plugins)
         return safe.replace(guards=guards)
+
+    def prove(self, guard: Mapping[str, Any], text: str) -> None:
+        """Raise `RecallError` if `recall guard add` would refuse this guard for a rule with these words."""
+        prove_guard(guard, text, self._store.plugins)
 
     def describe(self, rule: Memory) -> list[str]:
         """Return a line for each guard of an admitted rule, as an order to the agent."""

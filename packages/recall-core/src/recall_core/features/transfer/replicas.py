@@ -37,19 +37,18 @@ Row = Mapping[str, Any]
     "stamps",
     "rows",
     "put",
-    "put_answers",
-    "pairs",
+    "find_pairs",
     "reconcile",
     "on_copy",
     "erase",
     "projects",
-    "wait_for",
+    "find_or_add_project",
     "checkpoints",
     "put_checkpoint",
     "drop_checkpoint",
     "plan_purge",
     "purge",
-    "catch_up",
+    "start_upkeep",
 )
 class Replicas:
     """A store's memories, projects and checkpoints, in the form in which they go to another store and back.
@@ -76,10 +75,14 @@ class Replicas:
             for memory in self._store.with_ids(memory_ids)
         }
 
-    def put(self, rows: Sequence[Row]) -> dict[str, str]:
+    def put(
+        self, rows: Sequence[Row], answers: Mapping[str, Mapping[str, Any]] | None = None
+    ) -> dict[str, str]:
         """Screen memories as an import does, and store each with its history in place of the one here.
 
-        Returns the reason for each that was refused, by id. Call `reconcile` afterwards.
+        `answers` has models' answers by a memory's id, whether or not it is among the `rows`. A guard among
+        them is proved again before use. Returns the reason for each row that was refused, by id.
+        Call `reconcile` afterwards.
         """
         stored = {memory.id: memory for memory in self._store.with_ids([row["id"] for row in rows])}
         arrived, refused = [], {}
@@ -89,13 +92,11 @@ class Replicas:
             except RecallError as error:
                 refused[row["id"]] = str(error)
         replicas.take(self._transaction, arrived)
+        if answers:
+            replicas.take_answers(self._transaction, answers)
         return refused
 
-    def put_answers(self, answers: Mapping[str, Mapping[str, Any]]) -> None:
-        """Store the `answers` of rows, by a memory's id. A guard among them is proved again before use."""
-        replicas.take_answers(self._transaction, answers)
-
-    def pairs(self, ours: Collection[str], theirs: Collection[str]) -> Sequence[tuple[str, str]]:
+    def find_pairs(self, ours: Collection[str], theirs: Collection[str]) -> Sequence[tuple[str, str]]:
         """Return the twins and opposites between memories changed here and those that have been `put`.
 
         It searches once for each memory of the smaller side, so do it `on_copy` if both are large.
@@ -124,7 +125,7 @@ class Replicas:
         """
         return shared_projects.every(self._store)
 
-    def wait_for(self, aliases: Sequence[str]) -> str:
+    def find_or_add_project(self, aliases: Sequence[str]) -> str:
         """Return the id of the project that has one of these aliases, or of a new one that awaits a clone."""
         return shared_projects.wait_for(self._transaction, aliases)
 
@@ -188,7 +189,7 @@ class Replicas:
         return relayed.carry_out(recall, memory_ids, seals, places)
 
     @staticmethod
-    def catch_up(recall: Recall) -> None:
+    def start_upkeep(recall: Recall) -> None:
         """After a commit: start the upkeep if so much has arrived that some of it has no triggers yet."""
         if len(set(recall.changed_ids)) > BATCH:
             bring_upkeep_forward(recall, recall.project(recall.home.path))
