@@ -217,5 +217,7 @@ def test_a_phrase_is_read_for_in_vain_only_so_often_and_in_the_likeliest_session
         add(db, f"decoy{number}", *["build the test"] * 3)
 
     assert found(db, '"test the build"') == []
+    assert search(db, '"test the build"', Filters(), 5).is_cut_short
+    assert not search(db, '"build the test"', Filters(), 100).is_cut_short
     assert found(db, 'kafka "test the build"') == ["wanted"]
     assert len(found(db, '"build the test"')) == 8

@@ -214,3 +214,17 @@ def test_the_skill_tells_of_the_tools_only_with_the_package(sandbox):
 
     assert "_history" not in skill_after_setup(RECALL_DISABLE_PLUGINS="history")
     assert "`recall_search_history`" in skill_after_setup()
+
+
+@pytest.mark.parametrize("limit", ["ranking.MAX_MISSES", "terms.MAX_PLACES"])
+@pytest.mark.parametrize("period", ["", " yesterday"])
+def test_a_search_that_gives_up_on_a_phrase_says_so(past, monkeypatch, limit, period):
+    past.add("wanted", "test the build")
+    past.add([f"decoy{number}" for number in range(8)], *["build the test"] * 3)
+    query = f'"test the build"{period}'
+    assert past.names(query) == ["wanted"]
+    assert "stopped early" not in past.search(query)["note"]
+
+    monkeypatch.setattr(f"recall_history.{limit}", 5)
+
+    assert past.search(query)["results"].startswith("The search stopped early")

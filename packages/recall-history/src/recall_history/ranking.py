@@ -41,8 +41,11 @@ class Match(NamedTuple):
     place: int
 
 
-def ranked(db: sqlite3.Connection, query: Query, scope: Scope, limit: int) -> list[Match]:
-    """Return the best match of each of the best sessions: `limit` of them or more, if there are so many."""
+def ranked(db: sqlite3.Connection, query: Query, scope: Scope, limit: int) -> tuple[list[Match], bool]:
+    """Return the best match of each of the best sessions: `limit` of them or more, if there are so many.
+
+    Also returns True if it has fewer because it gave up looking for a quoted phrase.
+    """
     reader = Terms(db, query, scope)
     terms = sorted(reader.weighed(), key=lambda term: -term.weight)
     required = {phrase: reader.places_for(phrase) for phrase in query.required}
@@ -51,20 +54,20 @@ def ranked(db: sqlite3.Connection, query: Query, scope: Scope, limit: int) -> li
     else:
         keys = _sessions_about([term for term in terms if term.stem in query.subject])
     if not keys:
-        return []
+        return [], reader.is_phrase_cut_short
     whole, rough, likely = _estimates(terms, scope.lengths)
-
-    def matches() -> Iterator[Match]:
-        misses_left = MAX_MISSES
-        for key in sorted(keys, key=rough.__getitem__, reverse=True):
-            session = _Session(db, key, terms, misses_left)
-            if best := session.best_match(required, query.preferred, likely.get(key)):
-                yield Match(whole[key] + best.score, best.place)
-            if not (misses_left := session.misses_left):
-                return
-
     # Finding a quoted phrase takes reading, and leaves less to choose between.
-    return list(islice(matches(), limit if required else max(limit, SHORTLIST)))
+    wanted = limit if required else max(limit, SHORTLIST)
+    matches, misses_left = [], MAX_MISSES
+    for key in sorted(keys, key=rough.__getitem__, reverse=True):
+        session = _Session(db, key, terms, misses_left)
+        if best := session.best_match(required, query.preferred, likely.get(key)):
+            matches.append(Match(whole[key] + best.score, best.place))
+        if len(matches) == wanted:
+            return matches, False
+        if not (misses_left := session.misses_left):
+            return matches, True
+    return matches, reader.is_phrase_cut_short
 
 
 def _sessions_about(subject: Sequence[Term]) -> set[int]:

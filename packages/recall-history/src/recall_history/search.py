@@ -54,12 +54,19 @@ class Hit:
     score: float
 
 
-def search(db: sqlite3.Connection, query: str, filters: Filters, limit: int) -> list[Hit]:
+class Hits(list[Hit]):
+    """The result of a search."""
+
+    #: More sessions may match, but the search gave up looking for a quoted phrase.
+    is_cut_short = False
+
+
+def search(db: sqlite3.Connection, query: str, filters: Filters, limit: int) -> Hits:
     """Return the sessions that match, best first, and of equals the last active. Any text is a query."""
     parsed, scope = parse(query), _scope(db, filters)
     if not parsed.terms or not scope.lengths or limit < 1:
-        return []
-    found = ranked(db, parsed, scope, min(limit, len(scope.lengths)))
+        return Hits()
+    found, is_cut_short = ranked(db, parsed, scope, min(limit, len(scope.lengths)))
     sessions = {match: _session(db, match.place) for match in found}
     matches = sorted(found, key=lambda match: (match.score, sessions[match].ended), reverse=True)[:limit]
     entries, excerpts = [], []
@@ -68,10 +75,12 @@ def search(db: sqlite3.Connection, query: str, filters: Filters, limit: int) -> 
         entries.append(entry)
         excerpts.append(excerpt_of(entry.searched, match.place - start))
     highlights = highlights_in(excerpts, parsed.terms)
-    return [
+    hits = Hits(
         Hit(session=sessions[match], entry=entry, excerpt=excerpt, highlights=spans, score=match.score)
         for match, entry, excerpt, spans in zip(matches, entries, excerpts, highlights, strict=True)
-    ]
+    )
+    hits.is_cut_short = is_cut_short
+    return hits
 
 
 def recent(db: sqlite3.Connection, filters: Filters, limit: int | None = None) -> list[Session]:

@@ -54,6 +54,8 @@ class Terms:
         self._passages = sum(scope.lengths.values()) / PASSAGE_LENGTH
         # A place outside the scope is read but not scored, which takes about half as long.
         self._most = int(MAX_PLACES * 2 / (1 + scope.share))
+        #: True once `places_for` has left out some of a phrase's places.
+        self.is_phrase_cut_short = False
 
     def weighed(self) -> Iterator[Term]:
         """Yield the terms, those of the subject and the rarest first, for as long as the limits allow."""
@@ -78,16 +80,24 @@ class Terms:
     def places_for(self, phrase: Phrase) -> list[int]:
         """Return places near which a phrase may stand."""
         rarest = min(phrase.stems, key=self._counts.__getitem__, default=None)
+        terms = phrase.terms
         if rarest and self._counts[rarest] <= MAX_PHRASE_PLACES:
-            return self._places([self._query.terms[rarest]], self._most)
-        return self._places(phrase.terms, self._most)
+            terms = (self._query.terms[rarest],)
+        places = self._latest(terms, self._most)
+        self.is_phrase_cut_short |= len(places) == self._most
+        return self._in_period(places)
 
     def _places(self, terms: Sequence[str], most: int) -> list[int]:
         """Return the places in the scope that have all these terms."""
+        return self._in_period(self._latest(terms, most))
+
+    def _latest(self, terms: Sequence[str], most: int) -> list[int]:
         scope = self._scope
         # With a limit, places outside the scope would crowd out those inside it.
-        places = places_of(self._db, terms, self._span, scope.lengths if scope.share < 1 else None, most)
-        for key, spans in scope.parts.items():
+        return places_of(self._db, terms, self._span, scope.lengths if scope.share < 1 else None, most)
+
+    def _in_period(self, places: list[int]) -> list[int]:
+        for key, spans in self._scope.parts.items():
             first, last = span_of(key)
             places = within(places, [(0, first - 1), *spans, (last + 1, self._span[1])])
         return places

@@ -19,6 +19,10 @@ from recall_history.search import Filters, Hit
 #: A question that is no older may be the one that is being answered.
 _OPEN_QUESTION = timedelta(minutes=15)
 _PROMPT_LENGTH = 240
+_CUT_SHORT = (
+    "The search stopped early, since the quoted words are common, so it may have missed sessions. "
+    "Add a rarer word or a period."
+)
 
 
 class Match(Summary):
@@ -29,7 +33,14 @@ class Match(Summary):
 class Found:
     sessions: list[Match]
     #: How the query was read, or why there are no sessions.
-    note: str = ""
+    remark: str = ""
+    #: More sessions may match, but the search gave up looking for a quoted phrase.
+    is_cut_short: bool = False
+
+    @property
+    def note(self) -> str:
+        """All that is to be said beside the sessions."""
+        return f"{self.remark} {_CUT_SHORT}".strip() if self.is_cut_short else self.remark
 
 
 def find(asker: Asker, project: Project | None, query: str, typed: Mapping[str, str], limit: int) -> Found:
@@ -53,7 +64,7 @@ def find(asker: Asker, project: Project | None, query: str, typed: Mapping[str, 
     asks_for_an_account = query.lstrip().lower().startswith("what") and not has_subject(query)
     if asks_for_an_account or not query.strip():
         return Found(_latest(asker, filters, limit))
-    return Found(_best(asker, query, filters, limit))
+    return _best(asker, query, filters, limit)
 
 
 def _with_period(asker: Asker, query: str, mention: Mention, filters: Filters, limit: int) -> Found:
@@ -64,30 +75,37 @@ def _with_period(asker: Asker, query: str, mention: Mention, filters: Filters, l
         latest = _latest(asker, narrowed, limit)
         return Found(latest, f"{'Sessions' if latest else 'No session is'} from {when}.")
     inside = _best(asker, mention.rest, narrowed, limit)
-    if len(inside) == limit or (inside and not mention.is_doubtful):
-        return Found(inside, f"Only matches from {when}.")
-    others = replace(filters, without=[match["id"] for match in inside])
-    room = limit - len(inside)
-    outside = _best(asker, query, others, room) or _best(asker, mention.rest, others, room)
-    if inside:
-        return Found(inside + outside, f"Matches from {when} come first.")
-    return Found(outside, f"Nothing from {when} matches; these are from other times." if outside else "")
+    if len(inside.sessions) == limit or (inside.sessions and not mention.is_doubtful):
+        return replace(inside, remark=f"Only matches from {when}.")
+    others = replace(filters, without=[match["id"] for match in inside.sessions])
+    room = limit - len(inside.sessions)
+    outside = _best(asker, query, others, room)
+    if not outside.sessions:
+        outside = _best(asker, mention.rest, others, room)
+    remark = ""
+    if inside.sessions:
+        remark = f"Matches from {when} come first."
+    elif outside.sessions:
+        remark = f"Nothing from {when} matches; these are from other times."
+    return Found(inside.sessions + outside.sessions, remark, inside.is_cut_short or outside.is_cut_short)
 
 
-def _best(asker: Asker, query: str, filters: Filters, limit: int) -> list[Match]:
-    """The session that is asking has the query's very words, so it goes last of those shown."""
-    hits = search.search(asker.db, query, filters, limit + 1)
+def _best(asker: Asker, query: str, filters: Filters, limit: int) -> Found:
+    """Search for sessions. The one that is asking has the query's very words, so it goes last."""
+    found = search.search(asker.db, query, filters, limit + 1)
+    hits: list[Hit] = found
     if asker.is_agent:
         at_hand = asker.sessions_at_hand()
         shown = hits[: max(limit, 2)]
         hits = sorted(shown, key=lambda hit: hit.session.id in at_hand or _is_open_question(asker.db, hit))
-    return [
+    sessions: list[Match] = [
         {
             **summary_of(asker.db, hit.session, search.changed_paths(asker.db, hit.session)),
             "hit": excerpt_of(hit.entry, hit.excerpt, hit.highlights),
         }
         for hit in hits[:limit]
     ]
+    return Found(sessions, is_cut_short=found.is_cut_short and len(sessions) < limit)
 
 
 def _is_open_question(db: sqlite3.Connection, hit: Hit) -> bool:
