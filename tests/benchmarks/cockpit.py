@@ -64,6 +64,7 @@ def main():
                 "Memories, page 3,000": ("/memory?page=3000", None),
                 "A filter that nothing meets": ("/memory?type=failure&state=any", None),
                 "Search for a word in 10,000 memories": ("/memory?q=deploy", None),
+                "Search for the start of that word": ("/memory?q=depl", None),
                 "One memory": (f"/memory/{rule.id}", None),
                 "Review": ("/review", None),
                 "Is it working?, 90 days": ("/health?days=90", None),

@@ -7,6 +7,7 @@ import pytest
 from recall_core import Curator, Selection
 
 WORDS = ["terraform", "migrations", "deployment", "configuration", "policies", "getUserName", "größer"]
+WORDS += ["keyboard", "aging", "days"]
 
 
 @pytest.fixture

@@ -13,9 +13,6 @@ from recall_core.base.text import storable
 from recall_core.language import terms
 from recall_core.store.reader import Selection, Store
 
-# The index holds stems, and a start such as "migrati" can be longer than its word's. This much is in both.
-_LETTERS_IN_EVERY_STEM = 2
-
 
 def find(store: Store, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
     """Return the memories named by id, then the matches of whole words, then those of a word's start."""
@@ -30,11 +27,10 @@ def _named(store: Store, query: str, selection: Selection) -> list[int]:
     """Find ids in any state, since notices print those of proposed and replaced rules too."""
     starts = [word for word in re.findall(r"[\w-]+", query.lower()) if len(word) >= SHORT_ID_LENGTH]
     where, parameters = store.condition_for(selection.replace(state=None))
-    sql = (
-        "SELECT seq FROM json_each(?) CROSS JOIN (SELECT seq, id AS memory_id FROM memories WHERE {}) "
-        "ON memory_id >= value AND memory_id < value || '~'"
-    )
-    return [row["seq"] for row in store.query(sql.format(where), [json.dumps(starts), *parameters])]
+    # The ids first, or SQLite would go through the whole project.
+    named = "SELECT seq FROM json_each(?) CROSS JOIN memories ON memories.id BETWEEN value AND value || '~'"
+    sql = f"SELECT seq FROM ({named}) CROSS JOIN memories USING (seq) WHERE {where}"
+    return [row["seq"] for row in store.query(sql, [json.dumps(starts), *parameters])]
 
 
 def _by_word_starts(store: Store, query: str, selection: Selection, limit: int) -> list[int]:
@@ -47,6 +43,15 @@ def _by_word_starts(store: Store, query: str, selection: Selection, limit: int) 
         f"SELECT seq, {met} AS met FROM memory_terms CROSS JOIN memories ON seq = memory_terms.rowid "
         f"WHERE memory_terms MATCH ? AND met AND {where} ORDER BY met DESC, seq DESC LIMIT ?"
     )
-    candidates = " OR ".join(f'"{start[:_LETTERS_IN_EVERY_STEM]}"*' for start in starts)
+    candidates = " OR ".join(map(_stems_of, starts))
     rows = store.query(sql, [*(f" {start}" for start in starts), candidates, *parameters, limit])
     return [row["seq"] for row in rows]
+
+
+def _stems_of(start: str) -> str:
+    """Return a query for every stem of a word that starts this way, and more.
+
+    The index holds stems, and a start can be longer than its word's: "migrati" than "migrat". A stem keeps
+    three letters, except that "using" becomes "us" and "keys" becomes "kei".
+    """
+    return f'"{start[:2]}"*' if start[2] == "y" else f'"{start[:2]}" OR "{start[:3]}"*'
