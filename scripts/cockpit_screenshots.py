@@ -28,9 +28,9 @@ PROMPTS = {
     19: "use pnpm here, not yarn or npm",
     16: "we always keep money in integer cents",
     12: "never commit .env",
-    9: "always run the migrations before the tests",
-    6: "don't edit src/generated/, it is rebuilt from the schema",
-    3: "ask me before running terraform apply",
+    9: "always run pnpm test before committing",
+    6: "never edit src/generated/",
+    3: "always ask me before running terraform apply",
     1: "never force push",
 }
 COMMANDS = ("npm install", "pnpm test", "pnpm add zod", "git add .env", "git status", "pnpm build")
