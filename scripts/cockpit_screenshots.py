@@ -132,7 +132,7 @@ def main(folder=None):
                     pages[name] = f"/memory/{sandbox.json('search', query)[0]['id']}"
                 photograph_all(browser, server, Path(folder), "", pages)
             else:
-                page = browser.new_page(viewport={"width": 960, "height": 720})
+                page = browser.new_page(viewport={"width": 960, "height": 691})
                 page.goto(server.entrance)
                 page.screenshot(path=ROOT / "docs/cockpit.png")
 

@@ -75,3 +75,17 @@ def test_a_trial_leads_with_what_a_prompt_would_teach(sandbox):
         "what time is it?": "Recall would say nothing",
     }.items():
         assert f"Try as a prompt {headline}" in words(client.post("/try", kind="prompt", text=text))
+
+
+def test_a_trial_of_keep_or_drop_gives_the_answer_and_decides_nothing(sandbox):
+    held, client = sandbox.remember("keep commits small", doubt="unsure").memory, Client(sandbox)
+
+    for text, answer in {
+        f"recall keep {held.short_id}": f"Recall kept {held.short_id}",
+        f"recall drop {held.short_id}": f"Recall dropped {held.short_id}",
+        "recall drop 0123abcd": "Recall changed nothing. No memory has the id",
+        "recall keep": "It would keep what Recall had just announced",
+    }.items():
+        assert answer in words(client.post("/try", kind="prompt", text=text))
+    with sandbox.open().read() as store:
+        assert (store.get(held.id), len(store.history(held.id))) == (held, 1)

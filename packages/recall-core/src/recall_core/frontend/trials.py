@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, Literal
 
 from recall_core.app import Recall
-from recall_core.base.errors import RecallError
+from recall_core.base.errors import RecallError, StoreError
 from recall_core.base.events import BeforeTool, Event, Prompt, Reply, ToolCall
 from recall_core.base.explanation import Explanation
 from recall_core.base.memory import Memory
@@ -17,6 +17,8 @@ from recall_core.base.sessions import SessionState
 from recall_core.base.text import storable
 from recall_core.contexts.hook import HookContext
 from recall_core.hook.dispatch import HOOKS
+from recall_core.journal import decisions
+from recall_core.memories import deciding
 from recall_core.memories.briefing import BYTES_PER_TOKEN, brief
 
 Verdict = Literal["stop", "ask", "advise", "silent"]
@@ -41,6 +43,12 @@ class Trial(Record):
     learning: Mapping[str, Any] | None = None
     #: Of the plugins that lost their answer.
     failures: Sequence[str] = ()
+    #: For `recall keep` or `recall drop` as a prompt: what the user would be answered.
+    decision: str = ""
+
+
+class _TakeBackError(Exception):
+    """Rolls the transaction back."""
 
 
 _PAUSED = Trial(
@@ -90,7 +98,28 @@ def of_prompt(recall: Recall, text: str) -> Trial:
     if not text.strip():
         raise RecallError("The text is empty. Give a prompt as you would type it to your agent.")
     folder = recall.project().worktree
+    if decision := decisions.read(storable(text)):
+        return _of_decision(recall, decision)
     return _try(recall, Prompt(session=_SESSION, cwd=folder, launch_folder=folder, text=storable(text)))
+
+
+def _of_decision(recall: Recall, decision: decisions.Decision) -> Trial:
+    """Carry out a typed `recall keep` or `recall drop` in a transaction that is rolled back."""
+    project = recall.project()
+    answer = f"It would {decision.verb} what Recall had just announced in the session. Try it with an id."
+    with suppress(_TakeBackError), recall.write() as transaction:
+        try:
+            if transaction.is_paused(project):
+                answer = "Recall changed nothing: it is paused here."
+            elif chosen := [transaction.get(each, project) for each in decision.ids]:
+                answer = " ".join(deciding.carry_out(transaction, decision.verb, chosen))
+        except StoreError:
+            raise
+        except RecallError as error:
+            answer = f"Recall changed nothing. {error}"
+        raise _TakeBackError
+    reason = "It is a command to Recall, which counts only in an agent that proves that a person typed it."
+    return Trial(verdict="advise", reason=reason, replies={}, causes=(), decision=answer)
 
 
 def _try(recall: Recall, event: BeforeTool | Prompt) -> Trial:
