@@ -41,7 +41,7 @@ def learn(prompt: Prompt, context: WorkerContext, said_at: str | None = None) ->
             # What was there before this prompt is not the model's to reword or retract.
             is_new = all(step in context.transaction.changes for step in steps)
             for_model.append({"id": memory.id, "words": rule.text, "steps": len(steps) if is_new else 0})
-    if results and prompt.author == "person" and not said_at:
+    if results and prompt.author == "person" and prompt.session and not said_at:  # a preview has no session
         _note_taught(results, context)
     # A script can send thousands of headless prompts, and at best each would yield a proposal.
     if is_typed and (results or passes_gate(prompt.text, context.settings)):
