@@ -42,7 +42,9 @@ def checks(recall: Recall) -> Iterator[Check]:
         detail = f"{holding:,} in force from {FILE_NAME}"
         if off := len(states) - states.count("active"):
             detail += f", {off:,} turned off"
-        yield Check(subject=SUBJECT, status="ok", detail=detail + f", by {variable.NAME}" * file.trusts_all)
+        if file.trusts_all:
+            detail += f", by {variable.NAME}"
+        yield Check(subject=SUBJECT, status="ok", detail=detail)
     for detail in conflicts(recall, project).values():
         yield Check(subject=SUBJECT, status="warning", detail=detail)
     if path := variable.file_that_sets_it(project, recall.settings):

@@ -106,11 +106,9 @@ def _described(offer: trusting.Offer, team: TeamRules, earlier: dict[str, Memory
         *(("Guard", line + _MODES[rule.guard_mode]) for line in guards),
         ("Guard", "" if guards else "none, so it is advice and stops nothing"),
         ("Note", "you turned it off, and it stays off" if old and old.state != "active" else ""),
-        (
-            "Careful",
-            "it has hidden characters, or reads like planted instructions" * looks_planted(rule.text),
-        ),
     ]
+    if looks_planted(rule.text):
+        details.append(("Careful", "it has hidden characters, or reads like planted instructions"))
     yield from (f"  {label + ':':<9}{revealed(value)}" for label, value in details if value)
     yield ""
 

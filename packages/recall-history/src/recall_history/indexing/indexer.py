@@ -127,9 +127,10 @@ class Indexer:
         if transcript.aliases not in self._is_paused:
             with self._recall.read() as store:
                 self._is_paused[transcript.aliases] = store.is_paused(known_as(transcript.aliases))
-        is_paused = self._is_paused[transcript.aliases]
-        self.skipped.update(["were of a paused project"] if is_paused else [])
-        return not is_paused
+        if self._is_paused[transcript.aliases]:
+            self.skipped["were of a paused project"] += 1
+            return False
+        return True
 
     def _write(self, source: Source, transcript: Transcript, steps: Sequence[Step]) -> None:
         db, aliases = self._db, transcript.aliases
@@ -156,9 +157,8 @@ class Indexer:
                     since <= at and step.earliest <= until for since, until in pauses
                 ):
                     continue
-                if is_new and not (
-                    entry.kind == "change" and entry.outcome
-                ):  # A failed edit changed nothing.
+                is_failed_edit = entry.kind == "change" and entry.outcome
+                if is_new and not is_failed_edit:
                     new.append(_as_stored(step, session, purged))
                 elif not is_new and entry.outcome:
                     ended.append(_as_stored(step, session, purged))

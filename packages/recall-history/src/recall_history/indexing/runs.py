@@ -40,9 +40,8 @@ def follow(recall: Recall, event: Event, data: Mapping[str, Any]) -> None:
         folder, runtime = event.launch_folder or event.cwd, recall.runtimes.get(data["runtime"])
         if runtime and event.transcript and past_project(recall, folder):
             names = {name: tuple(data["project"][name]) for name in ("aliases", "hints")}
-            project = Project.from_dict(
-                data["project"] | names
-            )  # The hook's, which a variable may have pinned.
+            # Use the hook's project, which a variable may have pinned.
+            project = Project.from_dict(data["project"] | names)
             source = Source(runtime, event.transcript, folder, project, event.session)
             _read_session(Indexer(recall, db), source)
         if is_due:
