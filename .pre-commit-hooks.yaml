@@ -1,14 +1,9 @@
-# pre-commit installs this repository's root, which is empty, and then these folders of the same clone.
-# They must stay paths: the recall-core on PyPI is an unrelated project.
+# pre-commit installs this repository's root, which brings each package from the same clone.
 - id: recall-check
   name: recall check
   description: Apply the rules in recall.toml to what is staged.
   entry: recall check --staged
   language: python
-  additional_dependencies: &packages
-    - ./packages/recall-core
-    - ./packages/recall-repo
-    - ./packages/recall-team
   stages: [pre-commit]
   # A commit that only deletes files would otherwise be passed over.
   always_run: true
@@ -21,7 +16,6 @@
   entry: recall check
   args: [--message]
   language: python
-  additional_dependencies: *packages
   stages: [commit-msg]
   always_run: true
   minimum_pre_commit_version: "3.2.0"

@@ -146,6 +146,14 @@ def check_pre_commit(machine: Machine, clone: Path) -> None:
     machine.run(*commit, "feat: a")
 
 
+def check_everything(machine: Machine, python: str, install: Callable[..., None], url: str) -> None:
+    """The one command of the README brings every package, and `recall upgrade` keeps them."""
+    install(machine, python, [url])
+    use(machine, upgrades=True)
+    plugins = json.loads(machine.run(machine.bin / "recall", "plugins", "--json"))
+    assert {each["distribution"] for each in plugins} == {each.name for each in (ROOT / "packages").iterdir()}
+
+
 def main(pythons: Sequence[str]) -> None:
     with tempfile.TemporaryDirectory(prefix="recall-installs-") as folder:
         top = Path(folder).resolve()
@@ -165,13 +173,15 @@ def main(pythons: Sequence[str]) -> None:
             check_names(Machine(top), python, dist)
             print(f"{version}: names resolve to our wheels, and an adapter alone is refused", flush=True)
             for install in (with_uv_tool, with_pip):
+                way = install.__name__.replace("_", " ")
+                check_everything(Machine(top), python, install, f"git+file://localhost{clone}")
+                print(f"{version}: {way}, everything from the git URL", flush=True)
                 for origin, source_of in origins.items():
                     machine, started = Machine(top), time.monotonic()
                     install(machine, python, [source_of(name) for name in PACKAGES])
                     use(machine, upgrades=origin == "a git URL")
                     remove(machine)
                     shutil.rmtree(machine.sandbox.root)
-                    way = install.__name__.replace("_", " ")
                     print(f"{version}: {way}, from {origin} ({time.monotonic() - started:.0f} s)", flush=True)
 
 

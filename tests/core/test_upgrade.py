@@ -61,6 +61,21 @@ def test_pip_is_given_each_source_together_and_other_plugins_are_left(environmen
     ]
 
 
+@pytest.mark.parametrize("tool", ["pip", "uv"])
+def test_what_the_root_installed_comes_from_the_root_again(environment, tool):
+    environment.add("recall-all", {"url": "https://example.test/r", "vcs_info": {"vcs": "git"}}, tool=tool)
+    (environment.site / "recall_all-0.2.0+recall.dist-info/entry_points.txt").unlink()
+    for name in ("recall-core", "recall-pi"):
+        environment.add(name, {"url": f"file:///gone/{name}", "dir_info": {}}, tool=tool)
+    environment.add("recall-theirs", "index", version="1.0")
+    if tool == "uv":
+        (environment.root / "uv-receipt.toml").write_text('[tool]\nrequirements = [{ name = "recall-all" }]')
+
+    named = [word for word in environment.command() if word.startswith("recall-")]
+
+    assert named == [*["recall-theirs==1.0"] * (tool == "uv"), "recall-all @ git+https://example.test/r"]
+
+
 def test_a_uv_tool_keeps_its_extras_and_its_plugins(environment):
     core, adapter = environment.add("recall-core", tool="uv"), environment.add("recall-pi", tool="uv")
     environment.add("recall-theirs", "index", version="1.0")

@@ -25,6 +25,15 @@ def test_packages_share_a_local_version_and_pin_core_to_it():
         assert project["name"] == "recall-core" or f"recall-core=={version}" in project["dependencies"]
 
 
+def test_the_root_installs_every_package_from_its_own_folder():
+    root = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+    assert root["version"] == PROJECTS[0]["version"]
+    assert sorted(root["dependencies"]) == sorted(
+        f"{project['name']} @ {{root:uri}}/packages/{project['name']}" for project in PROJECTS
+    )
+
+
 def test_the_manual_names_every_public_name_and_member():
     """A member must be in a table row about its class or a base of it, by first cell or heading."""
     rows = list(table_rows((ROOT / "docs/plugins.md").read_text()))

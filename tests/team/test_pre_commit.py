@@ -5,7 +5,6 @@ They use the Recall that is installed here. `scripts/check_installs.py` has pre-
 
 import json
 import shutil
-import tomllib
 
 import yaml
 
@@ -23,8 +22,7 @@ def test_the_hooks_stop_a_commit_that_breaks_a_rule(sandbox):
     sandbox.git("commit", "-qm", "hooks", cwd=source)
     for name in ("basename", "dirname", "sed", "uname"):  # for pre-commit's and git's own scripts
         (sandbox.tools / name).symlink_to(shutil.which(name))
-    installed = {"language": "system", "additional_dependencies": []}
-    hooks = [{"id": each["id"], **installed} for each in yaml.safe_load(MANIFEST.read_text())]
+    hooks = [{"id": each["id"], "language": "system"} for each in yaml.safe_load(MANIFEST.read_text())]
     revision = sandbox.git("rev-parse", "HEAD", cwd=source).strip()
     config = {
         "default_install_hook_types": ["pre-commit", "commit-msg"],
@@ -51,15 +49,3 @@ def test_the_hooks_stop_a_commit_that_breaks_a_rule(sandbox):
 
     status, output = commit("-m", "fix: change b", "b")
     assert status == 0, output
-
-
-def test_the_hooks_install_recall_only_from_their_own_clone():
-    for hook in yaml.safe_load(MANIFEST.read_text()):
-        folders = hook["additional_dependencies"]
-        assert all(each.startswith("./packages/") for each in folders)
-        projects = [
-            tomllib.loads((ROOT / each / "pyproject.toml").read_text())["project"] for each in folders
-        ]
-        needed = {each for project in projects for each in project["dependencies"] if "recall" in each}
-        assert needed <= {f"{project['name']}=={project['version']}" for project in projects}
-        assert {"recall-team", "recall-repo"} <= {project["name"] for project in projects}

@@ -24,6 +24,8 @@ from recall_core.base.records import Record
 from recall_core.hookspecs import NAMESPACE
 
 CORE = "recall-core"
+#: The repository's root, which brings every package with it.
+EVERYTHING = "recall-all"
 _LOCAL_VERSION = "+recall"
 _ADVICE = "Nothing was changed. Install again from the packages folder of a clone of Recall."
 
@@ -48,10 +50,12 @@ def upgrade_command(installed: Iterable[Distribution], prefix: Path, environ: Ma
     if CORE not in by_name:
         raise RecallError(f"Recall is not installed as a package. {_ADVICE}")
     ours = [CORE, *sorted(name for name, each in by_name.items() if name != CORE and _is_ours(each))]
+    if EVERYTHING in by_name:  # pip records the others as coming from its temporary clone.
+        by_name, ours = {name: each for name, each in by_name.items() if name not in ours}, [EVERYTHING]
     if (receipt := prefix / "uv-receipt.toml").is_file():
         return _with_uv_tool(by_name, ours, receipt, environ)
     sources = [word for name in ours for word in _required_source(name, by_name[name]).arguments()]
-    tool = (by_name[CORE].read_text("INSTALLER") or "").strip()
+    tool = (by_name[ours[0]].read_text("INSTALLER") or "").strip()
     if tool == "uv":
         return [_uv(environ), "pip", "install", "--python", sys.executable, "--reinstall", *sources]
     # For pipx too. This is what `pipx runpip` runs, and pipx's own commands would need the bare name.
