@@ -171,7 +171,7 @@ def test_an_installation_with_an_odd_path_works_then_fails_quietly_and_is_replac
     for script in ("recall", "recall.py", "recall-hook", "recall-hook.py"):
         shutil.copy(BIN / script, odd)
     assert sandbox.run([odd / "recall", "claude-code", "setup"]).returncode == 0
-    assert "came back" in sandbox.recall("doctor").stdout
+    assert "came back" in sandbox.recall("doctor", "--verbose").stdout
 
     shutil.rmtree(odd)
 

@@ -21,7 +21,7 @@ from recall_core.base.text import counted
 from recall_core.cli.plugins import plugin_rows
 from recall_core.cli.status import backlog_line, backlogs
 from recall_core.contexts import console
-from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.contexts.console import SETUP_PANEL, JsonFlag, VerboseFlag, opened
 from recall_core.hook import alerts
 from recall_core.hosts.clients.health import entry_checks
 from recall_core.hosts.diagnosis import host_checks
@@ -42,13 +42,15 @@ commands = typer.Typer()
 def doctor(
     ctx: typer.Context,
     fix: Annotated[bool, typer.Option("--fix", help="Recover the store if it is damaged.")] = False,
+    verbose: VerboseFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check the plugins, the store and each agent's wiring. Exits 1 on a fault."""
+    """Say what is wrong, and how to fix it. Exits 1 on a fault."""
+    recall = opened(ctx)
     if fix:
-        _fix(opened(ctx), as_json)
-    else:
-        console.report(every_check(opened(ctx)), as_json)
+        _fix(recall, as_json)
+    else:  # The log is echoed under `recall --verbose doctor`.
+        console.report(every_check(recall), as_json, shows_passed=verbose or recall.log.is_echoed)
 
 
 def every_check(recall: Recall) -> list[Check]:
