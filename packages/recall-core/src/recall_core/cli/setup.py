@@ -87,12 +87,15 @@ def _wire(recall: Recall, found: list[Runtime], *, is_global: bool, ask: bool) -
 def _installed_hosts(recall: Recall) -> list[Runtime]:
     if not recall.runtimes:
         raise RecallError("No adapter is installed. Install one from Recall's packages folder.")
-    found = []
+    found, missing = [], []
     for runtime in recall.runtimes.values():
         installer = runtime.installer()
         if installer and installer.is_present(target_for(recall, runtime)):
             console.say(f"Found {runtime.title}.")
             found.append(runtime)
         elif installer:
-            console.say(f"Did not find {runtime.title}. `recall {runtime.name} setup` wires it anyway.")
+            missing.append(runtime)
+    if missing:
+        titles = ", ".join(runtime.title for runtime in missing)
+        console.say(f"Did not find {titles}. To wire one anyway: `recall {missing[0].name} setup`.")
     return found
