@@ -61,7 +61,7 @@ def test_core_and_kiro_work_by_themselves_and_pis_wheel_has_its_extension(sandbo
     only = Environment(sandbox, build(ROOT / "packages/recall-kiro", sandbox.root))
 
     assert f"- [correction] {RULE}" in only.run("recall", "demo")
-    assert "claude-code" not in only.run("recall", "--help")
+    assert "claude-code" not in only.run("recall", "--help-all")
     only.run("recall", "kiro", "setup")
     assert only.checks()["kiro probe"] == "ok"
 

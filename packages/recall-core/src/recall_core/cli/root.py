@@ -12,6 +12,7 @@ from typer.main import get_command, get_command_name, get_group, solve_typer_inf
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.cli import owners
+from recall_core.cli.help import RootGroup, print_all_help
 from recall_core.contexts.console import opened
 
 # Core's own commands, in the order of help. Like a plugin, each module is imported only if it is needed.
@@ -52,7 +53,10 @@ def _build(
     A provider is one of `_OWN_MODULES` or a plugin's name. None stands for every plugin.
     """
     app = typer.Typer(
-        callback=_root, no_args_is_help=True, context_settings={"help_option_names": _HELP_OPTIONS}
+        cls=RootGroup,
+        callback=_root,
+        invoke_without_command=True,
+        context_settings={"help_option_names": _HELP_OPTIONS},
     )
     root = cast(TyperGroup, get_command(app))
     tree: dict[str, Any] = {}
@@ -135,12 +139,18 @@ def _root(
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
     ] = False,
+    help_all: Annotated[
+        bool, typer.Option("--help-all", callback=print_all_help, is_eager=True, help="Show every command.")
+    ] = False,
     verbose: Annotated[
         bool, typer.Option("--verbose", help="Print the log, and each call of a plugin, on stderr.")
     ] = False,
     config_file: Annotated[str | None, typer.Option("--config", hidden=True)] = None,
 ) -> None:
-    """Local, persistent memory for coding agents. Start with `recall demo`, then `recall setup`."""
+    """Local, persistent memory for coding agents.
+
+    Without a command, it says what is enforced in this project, what waits and what was stopped.
+    """
     if config_file is not None:
         raise RecallError(
             "Recall reads no settings from --config, since hooks could not see them. Use `recall config set`."
@@ -152,3 +162,7 @@ def _root(
     recall = opened(ctx)
     if recall.problems and ctx.invoked_subcommand not in (*_TOLERATE_BAD_SETTINGS, *recall.runtimes):
         raise RecallError(recall.problems[0])
+    if ctx.invoked_subcommand is None:
+        from recall_core.cli.overview import print_overview
+
+        print_overview(recall)

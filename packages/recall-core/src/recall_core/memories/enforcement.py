@@ -31,7 +31,7 @@ def has_any_guard(store: Store, memories: Sequence[Memory]) -> bool:
 
 def summaries(store: Store, settings: Settings, memories: Sequence[Memory]) -> dict[str, GuardSummary | None]:
     """Return what each memory that would stop a call stops, by id. After the first few hundred it is None."""
-    lines = _enforced(store, settings, memories)
+    lines = enforced(store, settings, memories)
     first = [memory for memory in memories if memory.id in lines][:MAX_SUMMARIZED]
     plain = {
         memory.id: GuardSummary(stopped=f"Its guard: {'; '.join(lines[memory.id])}.") for memory in first
@@ -52,7 +52,8 @@ def _armed(settings: Settings, memories: Sequence[Memory]) -> list[Memory]:
     ]
 
 
-def _enforced(store: Store, settings: Settings, memories: Sequence[Memory]) -> dict[str, list[str]]:
+def enforced(store: Store, settings: Settings, memories: Sequence[Memory]) -> dict[str, list[str]]:
+    """Return a line for each guard of those memories that would stop a call, by id."""
     described = _described(store, store.plugins, _armed(settings, memories))
     return {memory_id: lines for memory_id, lines in described.items() if lines}
 
