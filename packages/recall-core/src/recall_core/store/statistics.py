@@ -50,13 +50,15 @@ def rules_learned_by_day(store: Store, first_day: str, project: Project | None) 
                 step.action IN ('restated', 'merged') AS is_reworded,
                 (old.origin = 'user' OR old.approved_at IS NOT NULL)
                     AND json_extract(step.before, '$.state') != 'proposed' AS was_rule
-            FROM memories AS old INDEXED BY memories_by_successor
+            FROM (
+                SELECT * FROM memories INDEXED BY memories_by_successor WHERE superseded_by IS NOT NULL
+            ) AS old
                 CROSS JOIN memories AS new ON new.id = old.superseded_by
                 CROSS JOIN history AS step ON step.seq = (
                     SELECT max(seq) FROM history
                     WHERE memory_id = old.id AND json_extract(before, '$.state') IS NOT NULL
                 )
-            WHERE old.superseded_by IS NOT NULL AND old.state = 'superseded'
+            WHERE old.state = 'superseded'
         ), earlier(seq, at) AS (
             SELECT successor, at FROM replaced WHERE is_reworded AND was_rule
             UNION SELECT successor, earlier.at FROM earlier JOIN replaced USING (seq) WHERE is_reworded
