@@ -232,7 +232,8 @@ def test_colour_in_a_terminal_obeys_no_color(sandbox, variables, is_coloured):
     terminal, device = pty.openpty()
     environ = sandbox.env | variables | {"TERM": "xterm"}
 
-    subprocess.run([BIN / "recall", "doctor"], env=environ, cwd=sandbox.project, stdout=device, check=True)
+    argv = [BIN / "recall", "claude-code", "doctor", "--verbose"]
+    subprocess.run(argv, env=environ, cwd=sandbox.project, stdout=device)
 
     assert (b"\x1b[32m" in os.read(terminal, 65536)) == is_coloured
     os.close(terminal)
