@@ -128,7 +128,7 @@ def test_a_rule_that_is_still_in_the_journal_can_be_dropped(sandbox, agent):
 
     shown = says(agent, "recall drop")
 
-    assert ("has not carried it out yet" in shown, "Recall dropped" in shown) == (True, True)
+    assert ("The result follows" in shown, "Recall dropped" in shown) == (True, True)
     assert ("Recall learned" in shown, states(sandbox)) == (False, {PNPM: "deleted"})
 
 

@@ -55,7 +55,7 @@ def reply_to(prompt: Prompt, context: HookContext, obstacle: str) -> Reply:
         command = decision if decision.ids else f"{decision} {' '.join(_announced(context)) or 'ID'}"
         answer = f"Recall changed nothing: {obstacle}. Run `{command}` in a terminal of your own."
     elif _is_waiting(context):
-        answer = f"Recall has queued `{decision}`, and has not carried it out yet."
+        answer = f"Recall has queued `{decision}`. The result follows at the agent's next step."
     else:
         answer = notices.take_answers(context.home, context.session.key) or f"Recall has taken `{decision}`."
     task = (
