@@ -53,7 +53,7 @@ _NESTED_KINDS = ("command", "path", "tool")
 
 
 class Guard(Record):
-    """A description of what a rule forbids. docs/guards.md says which kind has which field.
+    """A description of what a rule forbids. docs/formats.md says which kind has which field.
 
     In the words of a command, `*` matches any text and `|` separates alternatives.
     """
