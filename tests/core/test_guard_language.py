@@ -1,7 +1,7 @@
 """Two sets of rules that people write: what the language can say of them, and what a model made of them.
 
 `recorded_answers.json` has a model's reply to the guards question about each rule, given from that question
-alone. docs/accuracy.md has the figures, so record the replies again when the question's text changes.
+alone. docs/figures.md has the figures, so record the replies again when the question's text changes.
 """
 
 import json
