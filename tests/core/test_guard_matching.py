@@ -150,6 +150,21 @@ def test_a_push_names_the_branch_that_is_checked_out(sandbox):
     assert [line for line in stopped + passed if breach(guard, shell(line, sandbox.project))] == stopped
 
 
+def test_a_checkout_of_files_stays_on_its_branch(sandbox):
+    guard = Guard(kind="command", programs=("git",), subcommand=("push",), arguments=("trunk",))
+    sandbox.git("switch", "-qc", "trunk")
+    (sandbox.project / "app.py").touch()
+    (sandbox.project / "docs").mkdir()
+    stopped = [f"git checkout {each}" for each in (".", "app.py", "docs/", "--ours app.py", "x app.py")]
+    passed = ["git switch x && git checkout trunk app.py", "git checkout docs", "git checkout -qb x trunk"]
+
+    found = [
+        line for line in stopped + passed if breach(guard, shell(f"{line} && git push", sandbox.project))
+    ]
+
+    assert found == stopped
+
+
 @pytest.mark.parametrize(
     ("line", "is_stopped"),
     [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 
 from recall_core.base.project import checked_out_branch
@@ -19,22 +20,17 @@ def implied_branch(command: Command, earlier: Sequence[Command], folder: str) ->
     is_unnamed = subcommand == "commit" or pushes_head
     if command.program != "git" or not is_unnamed or "--tags" in command.arguments:
         return []
-    if switch := next(filter(_changes_branch, reversed(earlier)), None):
-        return _branch_after(switch)
-    # A repository's first commit has no other branch to go to.
-    branch = checked_out_branch(folder, even_if_empty=subcommand == "push")
+    branch = switched_to(earlier)
+    if branch is None:
+        # A repository's first commit has no other branch to go to.
+        branch = checked_out_branch(folder, even_if_empty=subcommand == "push")
     return [branch] if branch else []
 
 
 def switched_to(commands: Sequence[Command]) -> str | None:
     """Return the branch that the commands switch to: None if they do not, and "" if it is unknown."""
-    for switch in filter(_changes_branch, reversed(commands)):
-        branch = "".join(_branch_after(switch))
-        # `git checkout app.py` restores a file.
-        is_plain = switch.arguments[:2] == ("checkout", branch)
-        if not (is_plain and os.path.lexists(os.path.join(switch.folder, branch))):
-            return branch
-    return None
+    switch = next(filter(_changes_branch, reversed(commands)), None)
+    return _branch_after(switch) if switch else None
 
 
 def pushed_to(command: Command) -> list[str]:
@@ -45,18 +41,36 @@ def pushed_to(command: Command) -> list[str]:
     return [target.removeprefix("refs/heads/") for target in targets if target != "HEAD"]
 
 
-def _branch_after(switch: Command) -> list[str]:
-    if switch.program != "git":  # `gh pr checkout` does not name the branch
-        return []
-    subcommand = switch.operands[0]
-    after_subcommand = switch.arguments[switch.arguments.index(subcommand) + 1 :]
-    names = [word for word in after_subcommand if not word.startswith("-")]
-    return names[-1:] if subcommand == "branch" else names[:1]  # `git branch -m OLD NEW`
-
-
 def _changes_branch(command: Command) -> bool:
     start = (command.program, *command.operands[:2])
     if start[:2] == ("git", "branch"):
         return bool({"-m", "-M"} & set(command.arguments))
-    is_switch = start[:2] in (("git", "checkout"), ("git", "switch")) or start == ("gh", "pr", "checkout")
-    return is_switch and "--" not in command.arguments
+    if start[:2] == ("git", "checkout"):
+        return not _restores_files(command)
+    return start[:2] == ("git", "switch") or start == ("gh", "pr", "checkout")
+
+
+def _restores_files(checkout: Command) -> bool:
+    """True if a `git checkout` names files, as `git checkout .` and `git checkout main app.py` do."""
+    if any(re.fullmatch("-[a-z]*[bB]|--orphan", word) for word in checkout.arguments):
+        return False
+    names = _names_in(checkout)
+    if "--" in checkout.arguments or len(names) > 1:
+        return True
+    # A folder such as `docs` may well be a branch too, so it counts only if no branch can have its name.
+    return any(
+        re.search(r"^\.|/$|\*", name) or os.path.isfile(os.path.join(checkout.folder, name)) for name in names
+    )
+
+
+def _branch_after(switch: Command) -> str:
+    """Return the branch that a command which changes it leaves checked out, or "" if it does not say."""
+    if switch.program != "git" or not (names := _names_in(switch)):  # `gh pr checkout` takes a number
+        return ""
+    return names[-1] if switch.operands[0] == "branch" else names[0]  # `git branch -m OLD NEW`
+
+
+def _names_in(command: Command) -> list[str]:
+    """Return the words after a git command's subcommand that are not options."""
+    rest = command.arguments[command.arguments.index(command.operands[0]) + 1 :]
+    return [word for word in rest if not word.startswith("-")]
