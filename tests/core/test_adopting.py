@@ -348,6 +348,21 @@ def test_the_screen_counts_what_will_be_asked_and_says_that_recall_is_paused(san
     assert "paused" in done.stderr
 
 
+def test_the_screen_says_how_many_of_the_rules_to_ask_about_are_not_new(sandbox):
+    sandbox.recall("store", PNPM)
+    write(sandbox, DEPLOY, CLEAN)
+
+    assert "about 3 rules (2 new, and 1 that Recall had before)" in sandbox.recall("adopt").stdout
+
+
+def test_files_are_adopted_although_the_chosen_model_cannot_be_used(sandbox):
+    write(sandbox, DEPLOY)
+    sandbox.env["RECALL_LLM"] = "command"
+
+    assert "llm is command, but" in sandbox.recall("adopt", "--yes").stderr
+    assert states(sandbox) == {DEPLOY: "active"}
+
+
 def test_only_a_whole_clear_ends_an_adoption_that_has_no_guard(sandbox):
     adopt(sandbox, VAGUE)
 

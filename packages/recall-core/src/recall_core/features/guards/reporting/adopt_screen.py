@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from recall_core.app import Recall
+from recall_core.base.errors import RecallError
 from recall_core.base.project import Project
 from recall_core.base.text import counted, shorten
 from recall_core.contexts import console
@@ -107,15 +108,32 @@ def _questions(recall: Recall, project: Project, adoption: Adoption) -> Report:
     back = [each for each in adoption.returning if each.source_hash not in asked and each.guard_mode != "off"]
     new = [*adoption.for_model, *(each.rule for each in adoption.new if each.guards), *back]
     fingerprints = {rule.source_hash for rule in (*new, *adoption.gone)}
-    rules = [*new, *(rule for rule in queue.waiting() if rule.source_hash not in fingerprints)]
-    backends = backends_to_try(recall) if rules else []
-    calls = len(queue.batches(rules)) if backends else 0
-    backend = backends[0].name if backends else None
-    return {"rules": len(rules), "backend": backend, "calls": calls, "most_calls": calls * CALLS_PER_BATCH}
+    others = [rule for rule in queue.waiting() if rule.source_hash not in fingerprints]
+    rules = [*new, *others]
+    backend = _backend_name(recall) if rules else None
+    calls = len(queue.batches(rules)) if backend else 0
+    return {
+        "rules": len(rules),
+        "waiting_already": len(others),
+        "backend": backend,
+        "calls": calls,
+        "most_calls": calls * CALLS_PER_BATCH,
+    }
+
+
+def _backend_name(recall: Recall) -> str | None:
+    """Return the backend that will be asked, if any. Adopting needs none, so a broken one only warns."""
+    try:
+        return next((backend.name for backend in backends_to_try(recall)), None)
+    except RecallError as error:
+        console.warn(str(error))
+        return None
 
 
 def _say_cost(model: Report) -> None:
     rules = counted(model["rules"], "rule")
+    if earlier := model["waiting_already"]:
+        rules += f" ({model['rules'] - earlier:,} new, and {earlier:,} that Recall had before)"
     if model["backend"]:
         console.say(
             f"A model will be asked about {rules}, through {model['backend']}: "
