@@ -401,6 +401,11 @@ class TestCommands:
 
         assert [("advisory" in line, "enforced" in line) for line in lines] == [(True, False), (False, True)]
 
+    def test_test_and_show_say_what_the_mode_means(self, sandbox, rule):
+        assert "ask: you can override a stop" in sandbox.recall("guard", "test", "npm i").stdout
+
+        assert "you cannot override a stop" in sandbox.recall("guard", "set", rule.id, "always").stdout
+
     def test_test_explains_the_verdict(self, sandbox, rule):
         said = sandbox.recall("guard", "test", "sudo npm i").stdout
 

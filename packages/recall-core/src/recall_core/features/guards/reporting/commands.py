@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any
 
 import typer
@@ -39,6 +39,12 @@ from recall_core.store.derived import Derived
 from recall_core.store.reader import Store
 
 Many = list[str] | None
+
+_MODES_IN_WORDS = {
+    "ask": "ask: you can override a stop",
+    "always": "always: you cannot override a stop",
+    "off": "off: the rule is only advice",
+}
 
 guard = typer.Typer(help="See, try and change the guards that enforce your rules.", no_args_is_help=True)
 guard.add_typer(backtest_command.commands)
@@ -202,26 +208,33 @@ def try_steps(
         first_refused = next((each for each in results if each["verdict"] != "pass"), results[-1])
         console.print_json(first_refused | {"steps": results})
     elif results[1:]:
-        console.details(pair for each in results for pair in _step_in_brief(each))
+        console.details(pair for each in results for pair in _step_in_brief(each, recall.plugins.team_files))
     else:
-        console.details(_step_in_full(results[0]))
+        console.details(_step_in_full(results[0], recall.plugins.team_files))
 
 
-def _step_in_full(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _step_in_full(found: dict[str, Any], built_in: Collection[str]) -> Iterator[tuple[str, str]]:
     yield "Verdict", f"{found['verdict']}. {found['reason']}"
     yield from (("Runs", shlex.join(words)) for words in found["commands"])
     yield from ((f"Would {each['access']}", each["path"]) for each in found["files"])
     for rule in found["rules"]:
-        yield "Rule", f"{rule['text']} ({rule['id'][:SHORT_ID_LENGTH]}, mode {rule['mode']})"
+        yield "Rule", _cited(rule, built_in)
         yield from (("Guard", rule["sentence"]), ("Matched", rule["part"]), ("Owed", rule["owed"]))
+        if rule["state"] == "armed" or rule["mode"] == "off":  # no other guard stops, so none is overridden
+            yield "Mode", _MODES_IN_WORDS[rule["mode"]]
 
 
-def _step_in_brief(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _step_in_brief(found: dict[str, Any], built_in: Collection[str]) -> Iterator[tuple[str, str]]:
     yield found["verdict"], steps.as_typed([found["step"]])
     if found["rules"] or found["verdict"] != "pass":
         yield "", found["reason"]
     for rule in found["rules"]:
-        yield "", f"{rule['text']} ({rule['id'][:SHORT_ID_LENGTH]}): {rule['owed'] or rule['sentence']}"
+        yield "", f"{_cited(rule, built_in)}: {rule['owed'] or rule['sentence']}"
+
+
+def _cited(rule: dict[str, Any], built_in: Collection[str]) -> str:
+    """Return a rule's text with its id. The rule about a team's file has that file's name for an id."""
+    return f"{rule['text']} ({'built in' if rule['id'] in built_in else rule['id'][:SHORT_ID_LENGTH]})"
 
 
 def _change(
@@ -267,7 +280,7 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
             stopped = list(map(steps.as_typed, examples["must_stop"])) or [lacking]
             pairs += [("Must stop", each) for each in stopped]
             pairs += [("Must pass", steps.as_typed(each)) for each in examples["must_pass"]]
-        pairs += [("Mode", row["mode"]), ("Written by", row["written_by"])]
+        pairs += [("Mode", _MODES_IN_WORDS[row["mode"]]), ("Written by", row["written_by"])]
         pairs += [("Stops", row["stops"]), ("Overrides", row["overrides"])]
     else:
         short_id = row["id"][:SHORT_ID_LENGTH]
