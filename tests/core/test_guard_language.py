@@ -6,6 +6,7 @@ alone. docs/figures.md has the figures, so record the replies again when the que
 
 import json
 import shlex
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from recall_core.features.guards.compiling.queue import Queue
 from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.proving.scenario import stops
 from recall_core.llm.model import model_for_command
+from recall_core.shell.action import Action
 from recall_core.store import derived
 from support.actions import DATA, ROOT
 
@@ -55,8 +57,9 @@ def repository_of(case, sandbox):
 
 def outcome_of(case, guards, root, sandbox):
     project = Project(root=str(root), worktree=str(root), aliases=())
+    read = partial(Action, folder=str(root), project=project, environ=sandbox.env)
     violation, *innocent = (
-        {stop.position for stop in stops(guards, list(map(as_step, steps)), str(root), project, sandbox.env)}
+        {stop.position for stop in stops(guards, list(map(as_step, steps)), read)}
         for steps in (case["violation"], *case["innocent"])
     )
     if any(innocent):

@@ -48,14 +48,15 @@ def _end_after(seconds: int) -> None:
 
 
 def _answer(request: dict[str, Any]) -> list[Any]:
-    patterns = request["patterns"]
-    if "samples_in" in request:
-        samples = ([name, _tried(each, name)[0]] for each in patterns for name in request["samples_in"])
-        return [each for each in samples if each[1]]
-    if "text" in request:
-        return _matches(patterns, request["text"], request["language"])
-    if "files" not in request:
+    """Answer a request. Each task has a function in `searching` that says what it returns."""
+    task, patterns = request["task"], request["patterns"]
+    if task == "faults":
         return [_fault_in_all(each, request["languages"]) for each in patterns]
+    if task == "samples":
+        samples = ([name, _tried(each, name)[0]] for each in patterns for name in request["languages"])
+        return [each for each in samples if each[1]]
+    if task == "matches":
+        return _matches(patterns, request["text"], request["language"])
     by_file = [_gains(patterns, file) for file in request["files"]]
     return [[gains[index] for gains in by_file] for index in range(len(patterns))]
 

@@ -37,24 +37,25 @@ _ANSWER = b"answer "
 
 def faults_of(patterns: Sequence[str], languages: Sequence[str]) -> list[str | None]:
     """Return why each pattern is valid in none of the languages, or None if it is valid in one."""
-    return _searcher.ask({"patterns": patterns, "languages": languages})
+    return _searcher.ask({"task": "faults", "patterns": patterns, "languages": languages})
 
 
 @lru_cache(maxsize=256)  # a listing asks more than once
 def samples_of(pattern: str, languages: tuple[str, ...]) -> list[tuple[str, str]]:
     """Return each of the languages in which the pattern is valid, with a text that it matches there."""
-    return _searcher.ask({"patterns": [pattern], "samples_in": languages})
+    return _searcher.ask({"task": "samples", "patterns": [pattern], "languages": languages})
 
 
 def gains_in(patterns: Sequence[str], files: Sequence[tuple[FileChange, str]]) -> list[list[int]]:
     """Return, for each pattern, how many matches each file gains when read in its language."""
     rows = [change.as_dict() | {"language": language} for change, language in files]
-    return _searcher.ask({"patterns": patterns, "files": rows})
+    return _searcher.ask({"task": "gains", "patterns": patterns, "files": rows})
 
 
 def matches_in(patterns: Sequence[str], text: str, language: str) -> list[tuple[int, str]]:
     """Return the first line and the text of each match."""
-    return _searcher.ask({"patterns": patterns, "text": text, "language": language}) if text else []
+    request = {"task": "matches", "patterns": patterns, "text": text, "language": language}
+    return _searcher.ask(request) if text else []
 
 
 class Searcher:

@@ -1,11 +1,24 @@
 """Stopping a tool call, or the end of a turn, that goes against a rule of the user's.
 
-`deriving` works out a rule's guards as it changes, from `plain` words or by `compiling` with a model.
-`proving` tests them, `backtesting` tries them on the project's past, and one that is `held` only warns.
-In the hook, `lookup` finds those that a call breaks, by the matcher of each of the `kinds`, and `enforcement`
-decides what follows. `turn_end` does the same for a turn, from what `checkout` has kept.
-`adopting` makes rules of the lines in a repository's files, and `followed` is what a hook knows of those.
-`checking` applies guards to a git diff, whatever made it. `narrowing` lets a stopped call through.
+A guard is data that describes calls (`base.guard`), and a breach is a call that fits it.
+
+Making guards, outside the hook:
+    deriving      works out a rule's guards whenever it changes
+    plain         reads them from the rule's words, with no model
+    compiling     has a model write them
+    proving       plays examples against each, and discards one that fails
+    backtesting   tries them on the project's past; one that stops ordinary work is "held" and only warns
+    adopting      makes rules of the lines in AGENTS.md and the like
+    narrowing     changes a guard so that a stopped call gets through
+
+Applying them, in the hook:
+    lookup        finds the guards that a call breaks, with a matcher from `kinds` and within `scopes`
+    enforcement   stops the call, asks or warns; `consent` reads the user's yes
+    turn_end      does the same for the end of a turn, from the history that `checkout` keeps
+    slips         checks a call afterwards if the hook had no time before it
+    followed      finds adopted rules in their files as those are now
+
+`checking` applies guards to a git diff, and `reporting` has the commands.
 """
 
 from __future__ import annotations

@@ -63,9 +63,8 @@ def note_reply(session: SessionState, reply: str) -> None:
     questions = [each for each in sentences if each.rstrip("*_ ").endswith("?")]
     words = words_of(questions[-1]) if questions else []
     is_other_way = not _OTHER_WAY.isdisjoint(words)
-    subject = (
-        set(_without(f"{_ASSENT}, {_ACKNOWLEDGEMENTS}, {_NEUTRAL}", " ".join(words))[0].split()) - FILLER
-    )
+    rest, _ = _without(f"{_ASSENT}, {_ACKNOWLEDGEMENTS}, {_NEUTRAL}", " ".join(words))
+    subject = set(rest.split()) - FILLER
     if is_other_way or (subject and _LIFTING.isdisjoint(words)):
         session.set(
             _QUESTION_KEY, {"turn": turn(session), "about": [] if is_other_way else _checksums(subject)}
@@ -117,5 +116,5 @@ def _without(phrases: str, text: str) -> tuple[str, int]:
 
 
 def _checksums(words: Iterable[str]) -> list[str]:
-    """A session's record is not redacted, so it never holds the words themselves."""
+    """Return what is kept in place of the words, since a session's record is not redacted."""
     return [checksum(word) for word in words]

@@ -30,14 +30,13 @@ MAX_OWED_LENGTH = 2000
 
 
 def enforce(context: HookContext) -> Reply | None:
-    own_part, found = (
-        reaches_recall(context.action, context.home, context.plugins),
-        _broken(context, partial(_history, context)),
-    )
+    """Return the reply that stops the call, asks the user about it or warns of it. None lets it pass."""
+    own_part = reaches_recall(context.action, context.home, context.plugins)
+    broken = _broken(context, partial(_history, context))
+    held, found = [each for each in broken if each.is_held], [each for each in broken if not each.is_held]
     if not (own_part or found):
-        return None
-    held, found = [each for each in found if each.is_held], [each for each in found if not each.is_held]
-    if not (own_part or found):
+        if not held:
+            return None
         from recall_core.features.guards.held_warnings import warn
 
         return warn(held, context)
@@ -49,6 +48,13 @@ def enforce(context: HookContext) -> Reply | None:
         return messages.warning(found[: messages.MAX_QUOTED], own_part)
     if own_part:
         return Reply(stop=messages.about_recall(own_part))
+    return _stop_or_ask(found, context)
+
+
+def _stop_or_ask(found: Sequence[Breach], context: HookContext) -> Reply | None:
+    """Stop the call unless the user has allowed each breach, or is to be asked about it."""
+    from recall_core.features.guards import messages
+
     turn = consent.turn(context.session)
     verdicts = [(breach, _verdict(breach, context, turn, context.can_ask)) for breach in found]
     if stopped := [breach for breach, verdict in verdicts if verdict == "stopped"]:
@@ -67,7 +73,7 @@ def enforce(context: HookContext) -> Reply | None:
 
 
 def not_allowed(context: HookContext) -> tuple[str | None, list[Breach]]:
-    """For a call that has run: the part that reaches Recall itself, and the breaches that had no yes."""
+    """Return the part of a finished call that reaches Recall itself, and its breaches that had no yes."""
     turn = consent.turn(context.session)
     armed = [each for each in _broken(context) if not each.is_held]
     found = [each for each in armed if _verdict(each, context, turn, can_ask=False) == "stopped"]

@@ -116,7 +116,7 @@ def rules_with(store: Store, project: Project, keys: Collection[str]) -> list[De
 
 
 def checks_made_by(store: Store, action: Action, words: set[str] | None = None) -> list[Check]:
-    """Return the checks of the project's guards that the call may make, to judge by `words_of` it."""
+    """Return the `needs` of the project's guards that the call may meet, judged only by its words."""
     words = words or words_of(action)
     rules = rules_with(store, action.project, [_CHECKED_BY + word for word in words])
     guards = (Guard.from_data(each) for rule in rules for each in rule.data)
@@ -163,7 +163,10 @@ def _guards_under(store: Store, project: Project, keys: Collection[str]) -> dict
 def _breaches_in_project(
     store: Store, action: Action, words: set[str], histories: Histories | None
 ) -> Iterator[Breach]:
-    """Any edit finds all content guards, so a rule is read only once a guard of its has matched."""
+    """Yield the breaches of the rules of the action's project.
+
+    Any edit finds all content guards, so a rule's row is read only once one of its guards has matched.
+    """
     found = _guards_under(store, action.project, words)
     matches = {number: _matches(store, data, action, words) for number, data in found.items()}
     rules = with_numbers(store, KIND, [number for number in matches if matches[number]])
@@ -212,11 +215,8 @@ def _confirmed(
         # A held guard must not hide the breach of an armed one.
         for group in (armed, [match for match in matches if match not in armed]):
             found = _first_in_scope(store, rule, group, action)
-            if (
-                not found
-                and histories
-                and (waiting := [each for each, _ in group if each.kind == "requires"])
-            ):
+            waiting = [guard for guard, _ in group if guard.kind == "requires"]
+            if waiting and histories and not found:
                 history = history or histories(action)
                 found = next(_too_early(store, rule, waiting, action, history), None)
             if found:
@@ -252,7 +252,7 @@ def _too_early(
 
 
 def may_break(guard: Guard, action: Action, words: set[str]) -> bool:
-    """False if the call's words alone show that it keeps to the guard."""
+    """True if the call has the words that it takes to break the guard. This spares the matcher."""
     if not guard.is_built_in:
         return _OF_KIND + guard.kind in words
     if guard.kind == "content":

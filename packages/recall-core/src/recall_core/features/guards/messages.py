@@ -26,6 +26,7 @@ _HOW_TO_ALLOW = (
 
 
 def stop(breaches: Sequence[Breach], can_ask: bool) -> str:
+    """Return why the agent's call is stopped. `can_ask` is whether the host can put a call to the user."""
     if all(each.guard.asks for each in breaches):
         advice = f"Ask the user now, and make this call again only if they agree. {_HOW_TO_ALLOW}"
     elif any(each.memory.guard_mode == "always" for each in breaches):
@@ -60,6 +61,7 @@ def still_owed(breaches: Sequence[Breach]) -> str:
 
 
 def undo(part: str) -> str:
+    """Return what the agent has to do about a change that showed only at the end of its turn."""
     return (
         f"One of your commands did this: {part}. Undo just that. If it is the output of a tool that the user "
         "expects you to run, or the user's own edit, leave it and say so."
@@ -67,12 +69,14 @@ def undo(part: str) -> str:
 
 
 def question(breaches: Sequence[Breach]) -> str:
+    """Return what the host shows the user as it asks whether to allow the call."""
     rules = "; ".join(map(_dated, breaches))
     verb = "needs approval under" if all(each.guard.asks for each in breaches) else "goes against"
     return f"Recall: `{_part(breaches[0].part)}` {verb} the rule {rules}."
 
 
 def warning(breaches: Sequence[Breach], own_part: str | None) -> Reply:
+    """Return the reply that replaces a stop where guards only warn, or the host cannot stop a call."""
     if not breaches:
         return Reply(context=own_home.REASON, notice=f"Recall let `{_part(own_part or '')}` through.")
     part = _part(breaches[0].part)
@@ -80,8 +84,22 @@ def warning(breaches: Sequence[Breach], own_part: str | None) -> Reply:
     return Reply(context=f"{heading}\n{_quoted(breaches)}", notice=question(breaches))
 
 
+def held_warning(breaches: Sequence[Breach]) -> Reply:
+    """Return what the agent and the user are told when a guard that only warns lets a call through."""
+    first, part = breaches[0].memory, _part(breaches[0].part)
+    rules, text = _texts_of([each.memory for each in breaches]), shorten(first.text, MAX_PART_LENGTH)
+    return Reply(
+        context=f"Recall let `{part}` through, but it may go against the user's rule:\n{rules}",
+        notice=f'Recall: `{part}` may go against rule {first.short_id}, "{text}". '
+        f"Its guard only warns until you decide in `recall review` (arm it: recall keep {first.short_id}).",
+    )
+
+
 def slip_for_user(breaches: Sequence[Breach]) -> str:
-    """This line may wait on disk, so it leaves out the call, which may hold a credential."""
+    """Return the user's line about a call that ran unchecked.
+
+    The line may wait on disk, so it leaves out the call, which may hold a credential.
+    """
     rules = "; ".join(f"{each.memory.short_id} {_dated(each)}" for each in breaches)
     what = f"broke the rule {rules}" if breaches else "reached Recall's own files or commands"
     return f"Recall could not check a call before it ran, and that call {what}."
@@ -95,9 +113,9 @@ def slip_for_agent(breaches: Sequence[Breach], own_part: str | None) -> str:
 
 
 def earlier_slips(rules: Sequence[Memory]) -> str:
-    quoted = framed(*(f'- "{as_text(shorten(rule.text, MAX_RULE_LENGTH))}"' for rule in rules))
+    """Return what the agent is told with a prompt, of the unchecked calls that broke these rules."""
     opening = "Recall could not check one of your earlier calls in time. It broke the user's rule:"
-    return f"{opening}\n{quoted}\n{_AFTER_A_SLIP}"
+    return f"{opening}\n{_texts_of(rules)}\n{_AFTER_A_SLIP}"
 
 
 def about_recall(part: str) -> str:
@@ -112,11 +130,16 @@ def _advice(breach: Breach) -> str:
     return as_text(shorten(breach.advice, MAX_RULE_LENGTH))
 
 
+def _texts_of(rules: Sequence[Memory]) -> str:
+    return framed(*(f'- "{as_text(shorten(rule.text, MAX_RULE_LENGTH))}"' for rule in rules))
+
+
 def _quoted(breaches: Sequence[Breach]) -> str:
     return framed(*(f"- {_dated(breach)}" for breach in breaches))
 
 
 def _dated(breach: Breach) -> str:
+    """Return the rule in quotes, with where or when it was given and where it holds."""
     memory = breach.memory
     # A model may have reworded it.
     has_own_words = memory.origin == "user" and memory.quote and memory.text not in memory.quote

@@ -64,7 +64,7 @@ def reaches_recall(action: Action, home: Home, plugins: Plugins) -> str | None:
 
 
 def _is_ours(command: Command, action: Action) -> bool:
-    """False for a script of the project's own that is also called `recall`.
+    """True if the command starts Recall, and not a script of the project's that is also called `recall`.
 
     Elsewhere, one that does not name Recall's code may still start it, as a version manager's shim does.
     """

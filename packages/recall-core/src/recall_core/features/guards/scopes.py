@@ -125,7 +125,7 @@ class GuardScope:
         return (self._checked_out(checkout) or "") if switched is None else switched
 
     def _checkout_of(self, folder: str) -> str:
-        """Outside any repository, that is the session's."""
+        """Return the root of the checkout that holds the folder, or else the session's."""
         found = self._repository_of(folder)
         return found.worktree if found.git_dir else self._action.project.worktree
 

@@ -73,7 +73,7 @@ def untold(context: HookContext) -> Reply | None:
 
 
 def _has_run(outcome: Outcome) -> bool:
-    """False for a call that the host or the user refused, and for a failed edit. Neither has an exit code."""
+    """True if the call took effect. A refused call and a failed edit did not, and have no exit code."""
     return outcome.status in ("ok", "unknown") or outcome.exit_code is not None
 
 
@@ -82,7 +82,7 @@ def _mark(call: ToolCall, context: HookContext) -> None:
 
 
 def _take_mark(call: ToolCall, context: HookContext) -> bool:
-    """True if the call has a mark. Of several equal calls without ids, none takes the others' mark."""
+    """Return whether the call has a mark, and remove it unless equal calls without ids share it."""
     marks = context.session.count(_key(call))
     if marks == 1:
         context.session.forget(_key(call))

@@ -32,6 +32,7 @@ migrations = Migrations("guards")
 
 @migrations()
 def create_stops(db: Database) -> None:
+    """Create all the tables of this feature: the stops, and those of adopted files."""
     db.execute("""
         CREATE TABLE stops (
             seq INTEGER PRIMARY KEY,
@@ -81,7 +82,7 @@ def rows(
     store: Store, project: Project | None, memory_id: str | None, limit: int | None
 ) -> list[dict[str, Any]]:
     """Return the stops in a project or in all, by one rule or by any, the latest first."""
-    if not _has_table(store):
+    if not store.has_table("stops"):  # only a writer adds it, and a backup may be older
         return []
     return store.query(
         "SELECT * FROM stops WHERE (?1 OR project_id = ?2) AND (?3 IS NULL OR memory_id = ?3) "
@@ -115,7 +116,7 @@ def latest(store: Store, project: Project | None, memory_id: str | None, limit: 
 
 
 def erase_traces(transaction: Transaction, traces: Traces) -> None:
-    if _has_table(transaction):
+    if transaction.has_table("stops"):
         erasure.delete_rows(transaction, "stops", ["worktree", "folder", "guard", "call", "owed"], traces)
 
 
@@ -164,8 +165,3 @@ def _as_text(call: ToolCall) -> str:
     """Return a call that the journal has masked: its command, or its tool with each path and new text."""
     files = (f"{call.name} {file.path}\n{file.added}".rstrip() for file in call.files)
     return call.command or "\n".join(files) or call.name
-
-
-def _has_table(store: Store) -> bool:
-    """Only a writer adds the table, and a backup may be older than it."""
-    return store.has_table("stops")

@@ -132,6 +132,7 @@ class Adoption:
             self._adopt(rule, entry, earlier)
 
     def _adopt(self, rule: Memory, entry: Entry, earlier: Memory | None) -> None:
+        """Plan to store a line's rule or to ask a model about it, unless the user has that rule already."""
         own = self._own.get((wording_of(rule.text), rule.limits))
         if own and own.state == "active" and not entry.is_adopted:
             self.own_already.append(entry.fingerprint)
@@ -170,12 +171,12 @@ class Adoption:
         worktree = self._project.worktree
         tables.put_reading(transaction, project_id, worktree, lines.reading_of(self.files, self.lines))
         readings = tables.readings(transaction, project_id)
-        tables.drop_readings(
-            transaction, project_id, lost := [at for at in readings if not os.path.isdir(at)]
-        )
+        lost = [at for at in readings if not os.path.isdir(at)]
+        tables.drop_readings(transaction, project_id, lost)
         return {key for at, reading in readings.items() if at not in lost for key in reading.places}
 
     def _keep(self, transaction: Transaction, rule: Memory, entry: Entry) -> None:
+        """Follow a stored rule to the file that has it now, and put it back in force if it was withdrawn."""
         places = self.lines[entry.fingerprint]
         if all(each.path != rule.source for each in places):
             rule = adopted.relocate(transaction, rule, places[0].path, places[0].rule.line)
@@ -187,7 +188,10 @@ class Adoption:
 
 
 def _withdraw(transaction: Transaction, rule: Memory, entry: Entry) -> None:
-    """The store keeps a model's guards for a rule that is out of force, but not that it wrote none."""
+    """Take a rule out of force, and note if a model has answered about it.
+
+    The store would forget an answer of "no guard", and the model would be asked again if the line came back.
+    """
     [row] = derived.rows_of(transaction, KIND, [rule.id])
     if row.version is not None and not row.awaits_model:
         tables.put(transaction, rule.project_id, [entry._replace(status="asked")])

@@ -22,12 +22,6 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
 
-def count_waiting(store: Store, project: Project) -> int:
-    """Count what `waiting` would return, by the checkout's last reading. It reads no file."""
-    last = tables.reading(store, project)
-    return len(_unasked(store, project).keys() & last.places.keys()) if last else 0
-
-
 def waiting(recall: Recall, project: Project) -> list[Memory]:
     """Return the checkout's adopted rules that are not stored, and that no model has been asked about."""
     with recall.read() as store:

@@ -47,7 +47,9 @@ class Calls:
         given = datetime.fromisoformat(rule.created_at or clock.now())
         until = given - CORRECTED_PERIOD if rule.origin == "user" and rule.session else given
         keys = set(lookup.keys_of(guard))
-        for past, action, words in (each for each in self._not_stopped if not keys.isdisjoint(each[2])):
+        for past, action, words in self._not_stopped:
+            if keys.isdisjoint(words):
+                continue
             is_suspect = datetime.fromisoformat(past.at) < until and lookup.may_break(guard, action, words)
             if is_suspect and breach(guard, action) and places.of_call(action).holds(rule):
                 yield {"at": past.at}
@@ -81,5 +83,5 @@ class Calls:
 
 
 def _can_be_tried(data: dict[str, Any]) -> bool:
-    """False if a tool may have made the guard's check, which would leave no record."""
+    """True unless an MCP tool may have made the guard's check, which would leave no record."""
     return all(need.kind != "tool" for need in Guard.from_data(data).needs)

@@ -16,7 +16,10 @@ from recall_core.store.reader import Selection, Store
 
 
 def try_reshaped_guards(recall: Recall) -> None:
-    """A hold is on one exact guard, so without this a guard that has changed its shape would be armed."""
+    """Backtest the guards that an upgrade changes, and hold those that would have stopped ordinary work.
+
+    A hold is on one exact guard, so without this a guard that has changed its shape would be armed.
+    """
     derivation, evidence_in = GuardDerivation(), cache(lambda project: Evidence(recall, project))
     with recall.read() as store:
         due = [

@@ -142,7 +142,8 @@ class Changes:
             if _is_unhashed(new):
                 after = _bytes_of(f"{self._root}/{each.path}") or b""
                 each.blobs = [old, _blob_name(after, len(new))]
-                same |= {each} if before == after else set()
+                if before == after:
+                    same.add(each)
             each.before, each.after = _text(before), _text(after)
         return [each for each in files if each not in same]
 

@@ -37,9 +37,9 @@ def rivals_among(rules: Sequence[Memory], guards: Sequence[Applied]) -> dict[App
         for other, words in limited:
             # Comparing two rules is slow, and few name the same thing.
             may_oppose = subject & words and not each.rule.has_scope_of(other)
-            if may_oppose and conflicts.are_opposed(each.rule, other):
-                kept = rivals.kept_against(each.rule, [each.guard], other, _guards_of(other))
-                found.setdefault(each, []).extend([] if kept else [other])
+            is_opposed = may_oppose and conflicts.are_opposed(each.rule, other)
+            if is_opposed and not rivals.kept_against(each.rule, [each.guard], other, _guards_of(other)):
+                found.setdefault(each, []).append(other)
     return found
 
 
@@ -50,7 +50,7 @@ def _guards_of(rule: Memory) -> list[Guard]:
 
 
 def _shows_in_diffs(guard: Guard) -> bool:
-    """Reading a file leaves no trace, and git does not know a pull request's title or body."""
+    """True if a diff can break the guard. It shows neither reads nor a pull request's title and body."""
     if guard.kind == "path":
         return not set(guard.access).isdisjoint(CHANGES)
     if guard.kind == "message":

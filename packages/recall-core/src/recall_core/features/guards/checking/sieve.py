@@ -116,7 +116,7 @@ def _expression(pattern: str, ignore_case: bool) -> str:
             parts.append(".+")
         else:
             parts.append(re.sub("[iI]", "[iİ]", re2.escape(token)) if ignore_case else re2.escape(token))
-    return "(?i)" * ignore_case + _GAP.join(parts)
+    return ("(?i)" if ignore_case else "") + _GAP.join(parts)
 
 
 def _within(globs: Sequence[str], files: Sequence[ChangedFile]) -> Sequence[ChangedFile]:

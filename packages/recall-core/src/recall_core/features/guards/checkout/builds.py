@@ -29,6 +29,7 @@ _CHECKING = vocabulary("test tests lint format fmt fix")
 
 
 def note_start(context: HookContext) -> None:
+    """Note the time, if the call that is about to run is a build."""
     action = context.action
     if _builds(action):
         # In `sed -i … a.ts && npm run build`, a.ts is the agent's own work.
@@ -37,7 +38,7 @@ def note_start(context: HookContext) -> None:
 
 
 def note_end(context: HookContext) -> None:
-    """A build in the background is taken to last for the rest of the turn."""
+    """Note that a build has ended. One in the background is taken to last for the rest of the turn."""
     call = context.action.call
     is_started = context.session.count(_KEY) and _builds(context.action)
     if is_started and not (call.in_background or re.search(_AMPERSAND, call.command)):

@@ -119,9 +119,9 @@ def texts_of(worktree: str, names: Sequence[str]) -> Iterator[str | None]:
         yield None if content is None or b"\0" in content else content.decode("utf-8-sig", "replace")
 
 
-def contents_of(worktree: str, names: Sequence[str]) -> Iterator[bytes | None]:
+def contents_of(worktree: str, names: Sequence[str], seconds: float = MAX_SECONDS) -> Iterator[bytes | None]:
     """Yield the bytes of each blob or `COMMIT:PATH`, or None if it is missing."""
-    output, position = _cat_file(worktree, "--batch=%(objectsize)", names), 0
+    output, position = _cat_file(worktree, "--batch=%(objectsize)", names, seconds), 0
     for _ in names:
         end = output.index(b"\n", position)
         size, position, content = output[position:end], end + 1, None
@@ -130,6 +130,6 @@ def contents_of(worktree: str, names: Sequence[str]) -> Iterator[bytes | None]:
         yield content
 
 
-def _cat_file(worktree: str, option: str, names: Sequence[str]) -> bytes:
+def _cat_file(worktree: str, option: str, names: Sequence[str], seconds: float = MAX_SECONDS) -> bytes:
     stdin = b"".join(os.fsencode(f"{name}\n") for name in names)
-    return run_git(worktree, "cat-file", option, stdin=stdin, seconds=MAX_SECONDS) if names else b""
+    return run_git(worktree, "cat-file", option, stdin=stdin, seconds=seconds) if names else b""

@@ -133,5 +133,5 @@ def _read(files: Sequence[Touch]) -> Iterator[tuple[Touch, str]]:
 
 
 def _mark(line: str) -> int:
-    """A formatter that changes only spaces or quotes leaves the mark as it was."""
+    """Return a checksum of a line, which stays the same if a formatter changes only spaces or quotes."""
     return zlib.crc32("".join(line.replace("'", '"').split()).encode(errors="replace"))

@@ -178,14 +178,14 @@ class RecordedHistory(History):
         return [*in_tree, *self.without_ignored([each for each in others if self._lasts(each, earlier)])]
 
     def _lasts(self, change: Touch, earlier: Sequence[Any] | None) -> bool:
-        """False for a file that is gone, and that git has not listed now or in the earlier state."""
+        """True if the changed file exists, or git has listed it now or in the earlier state."""
         if os.path.lexists(change.path) or not self.tree:
             return True
         listed = (*self.tree.marks, *(earlier[1] if earlier else ()))
         return any(f"{path}/".startswith(f"{change.relative}/") for path in listed)
 
     def _names_a_file(self, touch: Touch) -> bool:
-        """False for a word that may be a query or other text, and so may hold a credential."""
+        """True if the path is surely a file's. Another word may be a query, and so hold a credential."""
         if touch.access == "delete" or self._action.call.kind != "shell" or os.path.lexists(touch.path):
             return True
         # The agent can only try to read a needed file that is missing.

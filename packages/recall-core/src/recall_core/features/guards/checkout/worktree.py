@@ -124,17 +124,15 @@ def ignored_among(worktree: str, paths: Iterable[str]) -> set[str]:
 
 def committed_texts(worktree: str, head: str, paths: Sequence[str]) -> dict[str, str]:
     """Return the start of each of these files that the commit has."""
+    from recall_core.features.guards.checkout.commits import contents_of  # most looks need no text
+
     paths = [path for path in paths if "\n" not in path]
-    names = b"".join(os.fsencode(f"{head}:{path}\n") for path in paths)
-    output = run_git(worktree, "cat-file", "--batch", stdin=names, seconds=MAX_SECONDS)
-    texts, position = {}, 0
-    for path in paths:
-        end = output.index(b"\n", position)
-        size, position = output[position:end].rpartition(b" ")[2], end + 1
-        if size.isdigit():
-            content = output[position : position + min(int(size), MAX_READ_BYTES)]
-            texts[path], position = content.decode("utf-8-sig", "replace"), position + int(size) + 1
-    return texts
+    contents = contents_of(worktree, [f"{head}:{path}" for path in paths], MAX_SECONDS)
+    return {
+        path: content[:MAX_READ_BYTES].decode("utf-8-sig", "replace")
+        for path, content in zip(paths, contents, strict=True)
+        if content is not None
+    }
 
 
 def has_brought_in_work(git_folder: str, reflog_size: int) -> bool:

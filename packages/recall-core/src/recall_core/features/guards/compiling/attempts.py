@@ -55,9 +55,8 @@ class Attempts:
         """
         keys = set()
         with contextlib.ExitStack() as held:
-            for key in sorted(
-                set(map(self.key_of, rules))
-            ):  # in one order, so that no two wait for each other
+            # In one order, so that no two processes wait for each other.
+            for key in sorted(set(map(self.key_of, rules))):
                 path = self._folder / f"{key}.lock"
                 while key not in keys:
                     try:

@@ -35,6 +35,11 @@ class _Attempt(NamedTuple):
     entry: Mapping[str, Any] = {}
 
 
+def is_universal(rule: Memory) -> bool:
+    """True if the rule holds in every project. An adopted one may come from a project that has no id yet."""
+    return rule.project_id is None and not rule.is_adopted
+
+
 def compile_rules(model: Model, project: Project, rules: Sequence[Memory]) -> dict[str, Any]:
     """Return, by a rule's id, the answer to store, or None for no guard. A missing rule still waits.
 
@@ -42,7 +47,7 @@ def compile_rules(model: Model, project: Project, rules: Sequence[Memory]) -> di
     """
     from recall_core.features.guards.compiling import context
 
-    repository = {} if any(map(context.is_universal, rules)) else context.about_repository(project, rules)
+    repository = {} if any(map(is_universal, rules)) else context.about_repository(project, rules)
     first = _ask(model, rules, repository, {})
     failed = [rule for rule in rules if rule.id in first and first[rule.id].faults]
     second = _ask(model, failed, repository, first) if failed else {}

@@ -75,11 +75,6 @@ _READERS: Mapping[str, Callable[[str], Iterable[str]]] = {
 }
 
 
-def is_universal(rule: Memory) -> bool:
-    """True if the rule holds in every project. An adopted one may come from a project that has no id yet."""
-    return rule.project_id is None and not rule.is_adopted
-
-
 def about_rule(rule: Memory) -> dict[str, Any]:
     """Return the rule's text, with its file, headings and scope if it has any."""
     headings = (rule.metadata or {}).get("headings")

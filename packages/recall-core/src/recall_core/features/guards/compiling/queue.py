@@ -13,7 +13,7 @@ from recall_core.base.memory import Memory
 from recall_core.base.project import Project
 from recall_core.features.guards import adopting, backtesting
 from recall_core.features.guards.compiling.attempts import Attempts
-from recall_core.features.guards.compiling.compiler import RULES_PER_CALL, compile_rules
+from recall_core.features.guards.compiling.compiler import RULES_PER_CALL, compile_rules, is_universal
 from recall_core.features.guards.deriving.derivation import GuardDerivation
 from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.lookup import KIND
@@ -95,7 +95,7 @@ class Queue:
         for rule in sorted(rules, key=_words):
             tries = misses[self._attempts.key_of(rule)] % len(_BATCH_SIZES)
             # A universal rule is not shown with the names of a repository, so it needs a call of its own.
-            groups.setdefault((tries, rule.project_id is None and not rule.is_adopted), []).append(rule)
+            groups.setdefault((tries, is_universal(rule)), []).append(rule)
         return [
             group[start : start + _BATCH_SIZES[tries]]
             for (tries, _), group in sorted(groups.items())
@@ -124,7 +124,7 @@ class Queue:
             return compiled
 
     def _was_working(self, model: Model) -> bool:
-        """False if the backend is down or signed out, which says nothing about the rules."""
+        """True if the last call counts as a try for its rules. It does not if the backend is down."""
         if (last := model.outcomes[-1]) != "failed":
             return last in ("answered", "timed out", *ledger.BAD_REPLIES)
         with self.recall.read() as store:

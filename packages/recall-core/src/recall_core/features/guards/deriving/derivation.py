@@ -41,7 +41,7 @@ class GuardDerivation(Derivation):
         self._opponents = opponents or {}
 
     def rewrite(self, transaction: Transaction, memory_ids: Sequence[str]) -> None:
-        """Also rewrite the rules that inherit from these or conflict with them, and warn of lost guards."""
+        """Store the guards of these rules and of their heirs and opponents, and warn of any that are lost."""
         with transaction.committed() as committed:
             ids = [*memory_ids, *links.successors_of(committed, memory_ids)]
             before = derived.with_ids(committed, KIND, ids)
@@ -56,7 +56,7 @@ class GuardDerivation(Derivation):
         transaction.warnings += losses.warnings_about(transaction, before)
 
     def catch_up(self, recall: Recall) -> None:
-        """First put in review the conflicts and the stale guards that an older version let in unseen."""
+        """Bring stored guards up to this version, sending old conflicts and stale guards to review."""
         with recall.read() as store:
             older = derived.ids_from_older_version(store, KIND, self.version, MAX_CHECKED_AFTER_UPGRADE)
         for start in range(0, len(older), conflicts.MAX_CHECKED):

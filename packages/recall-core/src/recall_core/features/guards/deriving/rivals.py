@@ -128,10 +128,11 @@ def _entries(store: Store, rule: Memory, other_ids: Sequence[str]) -> list[dict[
 
 
 def is_evident(rule: Memory, own: Sequence[Guard], rival: Memory, theirs: Sequence[Guard]) -> bool:
-    """False if a team's rule and the user's, opposed by their words, may only share a subject.
+    """True if two rules that are opposed by their words count as rivals.
 
-    Nobody reviews such a pair. So one must reverse the other, or a guard of the user's must stop what the
-    team's rule quotes, requires or asks about, or leaves as the only choice.
+    A team's rule and the user's may only share a subject, and nobody reviews such a pair. So one must
+    reverse the other, or a guard of the user's must stop what the team's rule quotes, requires or asks
+    about, or leaves as the only choice.
     """
     if rule.is_team_rule == rival.is_team_rule:
         return True

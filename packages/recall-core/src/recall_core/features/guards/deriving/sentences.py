@@ -181,7 +181,8 @@ def _matching(regex: str) -> str:
     texts = [_code(each[0], is_pattern=False) for each in samples if each]
     if not texts:
         return f"text that matches `{regex}`"
-    return f"text like {_joined(texts, 'or', most=MAX_THINGS)}" + " at its end" * regex.endswith(r"\z")
+    place = " at its end" if regex.endswith(r"\z") else ""
+    return f"text like {_joined(texts, 'or', most=MAX_THINGS)}{place}"
 
 
 def _branches(regex: str) -> list[str]:
@@ -203,7 +204,7 @@ def _excuses(guard: Guard) -> tuple[str, ...]:
 
 
 def _exceptions(guard: Guard) -> str:
-    excuses = ["in the background"] * ("&" in guard.unless)
+    excuses = ["in the background"] if "&" in guard.unless else []
     excuses += [_clause("with", _any_of([each for each in guard.unless if each != "&"]))]
     excuses += [_clause("in", _places(guard.except_paths))]
     listed = " or ".join(filter(None, excuses))

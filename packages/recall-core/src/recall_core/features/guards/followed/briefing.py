@@ -29,6 +29,7 @@ MAX_CONSIDERED = 200
 
 
 def briefing(context: HookContext, cwd: str) -> str:
+    """Return the list of the guarded rules that the host has not loaded by itself, or "" if it has all."""
     store, project = context.store, context.project
     room = min(context.bytes_left, context.settings.load_budget_tokens * BYTES_PER_TOKEN - context.bytes_used)
     paths, of_team = tables.files(store, store.project_id(project)), team.from_rule_files(store, project)
@@ -36,10 +37,8 @@ def briefing(context: HookContext, cwd: str) -> str:
         return ""
     sources = list(dict.fromkeys([*paths, *(rule.rule_file or "" for rule in of_team)]))
     files = finding.with_imports(project.worktree, sources)
-    host, configured = (
-        context.runtime.capabilities,
-        context.runtime.configured_rule_files(cwd, context.environ),
-    )
+    host = context.runtime.capabilities
+    configured = context.runtime.configured_rule_files(cwd, context.environ)
     host = host.replace(rule_files=(*host.rule_files, *configured))
     loaded = _loaded_by_host(host, project.worktree, cwd, sources)
     # By content, so that a link or a copy counts as the file itself.

@@ -75,7 +75,7 @@ def create(db: Database) -> None:
 
 
 def exist(store: Store) -> bool:
-    """Only a writer adds the tables, and a backup may be older than they are."""
+    """True if the store has the tables. Only a writer adds them, and a backup may be older than they are."""
     return store.has_table("followed_files")
 
 
@@ -94,8 +94,10 @@ def set_files(transaction: Transaction, project_id: str, paths: Iterable[str]) -
 def entries(store: Store, project_id: str | None, fingerprint: str | None = None) -> dict[str, Entry]:
     """Return a project's entries by fingerprint, or only the one that is named."""
     sql = f"SELECT {', '.join(Entry._fields)} FROM followed_rules WHERE project_id = ?"
-    only = [fingerprint] if fingerprint else []
-    rows = store.query(sql + " AND fingerprint = ?" * len(only), [project_id, *only]) if exist(store) else []
+    values = [project_id]
+    if fingerprint:
+        sql, values = f"{sql} AND fingerprint = ?", [project_id, fingerprint]
+    rows = store.query(sql, values) if exist(store) else []
     return {row["fingerprint"]: Entry(**row) for row in rows}
 
 
@@ -105,12 +107,12 @@ def put(transaction: Transaction, project_id: str | None, changed: Iterable[Entr
 
 
 def reading(store: Store, project: Project) -> Reading | None:
-    """Return how the project's checkout last read."""
+    """Return the followed files of the project's checkout, as they were last read."""
     return readings(store, store.project_id(project), project.worktree).get(project.worktree)
 
 
 def readings(store: Store, project_id: str | None, worktree: str | None = None) -> dict[str, Reading]:
-    """Return how each checkout last read, by its path, the latest last."""
+    """Return the last reading of each checkout, or of one, by its path. The most recent comes last."""
     sql = "SELECT * FROM followed_checkouts WHERE project_id = ?1 AND worktree = coalesce(?2, worktree)"
     rows = store.query(f"{sql} ORDER BY rowid", [project_id, worktree]) if exist(store) else []
     return {row["worktree"]: Reading(json.loads(row["checksums"]), json.loads(row["places"])) for row in rows}

@@ -82,6 +82,8 @@ def _triggered(guard: Guard, trigger: Guard, action: Action) -> Iterator[tuple[s
 
 
 class _Earlier(NamedTuple):
+    """What a shell line does before the command that a guard holds back."""
+
     steps: Sequence[Step]
     #: The positions of those that must succeed for the line to go on this far.
     succeeded: frozenset[int]
@@ -90,6 +92,7 @@ class _Earlier(NamedTuple):
 
 
 def _owed_before(guard: Guard, earlier: _Earlier, action: Action, history: History) -> str | None:
+    """Say what a `requires` guard still wants, after the history and the line's earlier steps."""
     in_line = _touches_by(earlier.steps, action)
     if _wants_files(guard) and _has_touched(
         guard, [*in_line, *history.touches(), *history.uncommitted()], action
@@ -193,6 +196,7 @@ def _has_used_its_files(guard: Guard, history: History, action: Action) -> bool:
 
 
 def _makes(check: Check, step: Step, action: Action) -> bool:
+    """True if the step runs one of the check's commands."""
     needs = _of_kind("command", check)
     if any(word.startswith(_ONLY_LISTING) for word in step.command.arguments):
         needs = (each for each in needs if each.flags)  # unless that is what the rule asks for
@@ -207,7 +211,10 @@ def _unstashes(step: Step) -> bool:
 
 
 def _is_in_project(step: Step, action: Action) -> bool:
-    """False for a command in another checkout, which has a history of its own."""
+    """True if the command runs in this checkout, or in a folder that a variable hides.
+
+    Another checkout has a history of its own.
+    """
     folder = action.absolute(".", step.command.folder)
     return folder.startswith("/$") or is_in_checkout(folder, action)
 

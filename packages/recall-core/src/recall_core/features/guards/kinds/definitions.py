@@ -25,7 +25,9 @@ def is_definition(content: str, position: int, file_type: str) -> bool:
     if file_type in _WITH_TYPE_FIRST:
         has_type = re.fullmatch(r"[\w@][\w\s@<>\[\],.:?]*(?<=[\w>\]])\??(?:\s?[*&]|::)?", before)
         is_named_alone = not before.endswith(("::", "?")) or re.fullmatch(r"\w+ \w+(?:::|\?)", before)
-        ending = r"\s*(?:\{|=>|throws\b|const\b|async\b)" + r"|;" * before[-1:].isalnum()
+        ending = r"\s*(?:\{|=>|throws\b|const\b|async\b)"
+        if before[-1:].isalnum():  # `int f(a);` declares, but `a * f(b);` calls
+            ending += "|;"
         return bool(has_type and is_named_alone and re.match(ending, after))
     return file_type == "go" and bool(re.fullmatch(r"func \([^()]*\)", before))
 

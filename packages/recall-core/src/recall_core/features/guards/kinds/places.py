@@ -24,7 +24,7 @@ def any_is_inside(globs: Sequence[str], folder: str, action: Action) -> bool:
 
 
 def is_in_checkout(folder: str, action: Action) -> bool:
-    """False for a folder outside the checkout, or in another worktree that is kept inside it."""
+    """True if the folder is in the checkout, and not in another worktree that is kept inside it."""
     own = action.project
     if not f"{folder}{os.sep}".startswith(own.worktree + os.sep):
         return False

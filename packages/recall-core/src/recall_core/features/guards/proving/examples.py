@@ -205,12 +205,14 @@ def _tool_call(guard: Guard, pattern: str, more_arguments: Sequence[str] = ()) -
 
 
 def _unchecked(guard: Guard) -> Guesses:
+    """Yield steps that reach what the guard holds back without having met its check."""
     if guard.must == ("not_fail",):
         return _checked(guard, exit_code=1)
     return ([*start, last] for last in _awaited(guard) for start in _starts(guard))
 
 
 def _checked(guard: Guard, exit_code: int) -> Guesses:
+    """Yield steps that make the guard's check, which ends with this code, and then what it holds back."""
     for need in _calls_of(guard.needs):
         check = {**need, "exit_code": exit_code} if exit_code else need
         if not (exit_code and "path" in need):

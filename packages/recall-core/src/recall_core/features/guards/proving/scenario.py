@@ -41,14 +41,7 @@ class Stop(NamedTuple):
 
 def first_stop(guards: Sequence[Guard], steps: Sequence[Step], plugins: Plugins | None = None) -> Stop | None:
     """Return where the guards first stop these steps, in an imagined project with no files."""
-    return next(_stops(guards, steps, _imagined, plugins), None)
-
-
-def stops(
-    guards: Sequence[Guard], steps: Sequence[Step], folder: str, project: Project, environ: Mapping[str, str]
-) -> Iterator[Stop]:
-    """Yield a stop for each step and each guard that it breaks. A stopped step is taken not to have run."""
-    return _stops(guards, steps, lambda call: Action(call, folder, project, environ))
+    return next(stops(guards, steps, _imagined, plugins), None)
 
 
 def outcome_of(step: Step, action: Action) -> Outcome:
@@ -69,12 +62,16 @@ def call_of(step: Step) -> ToolCall:
     return ToolCall(kind=tool, name=tool, files=(file,))
 
 
-def _stops(
+def stops(
     guards: Sequence[Guard],
     steps: Sequence[Step],
     read: Callable[[ToolCall], Action],
     plugins: Plugins | None = None,
 ) -> Iterator[Stop]:
+    """Yield a stop for each step and each guard that it breaks. A stopped step is taken not to have run.
+
+    `read` places each call in a project.
+    """
     history = History()
     needs = [guard.needs for guard in guards if guard.needs]
     for position, step in enumerate(steps):
@@ -90,6 +87,7 @@ def _stops(
 
 
 def _imagined(call: ToolCall) -> Action:
+    """Return the call as an action in the imagined project. One with arguments cannot be a cache's key."""
     return _kept_action(call) if call.arguments is None else _kept_action.__wrapped__(call)
 
 

@@ -40,9 +40,8 @@ def backtest(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what today's guards would have stopped in recorded calls, CI, scripts and the last 100 commits."""
-    from recall_core.apply import (
-        apply_waiting_events,  # it loads sqlite-utils, which most commands do not need
-    )
+    # This loads sqlite-utils, which most commands do not need.
+    from recall_core.apply import apply_waiting_events
 
     apply_waiting_events(recall := opened(ctx))
     found = _report(recall, id, commits)

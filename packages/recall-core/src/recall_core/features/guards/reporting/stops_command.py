@@ -25,9 +25,8 @@ def list_stops(
     as_json: JsonFlag = False,
 ) -> None:
     """List the calls that guards have stopped and the turns that they sent back, the latest first."""
-    from recall_core.apply import (
-        apply_waiting_events,  # these load sqlite-utils, which most commands do not need
-    )
+    # This loads sqlite-utils, which most commands do not need.
+    from recall_core.apply import apply_waiting_events
     from recall_core.features.guards import stops
 
     apply_waiting_events(recall := opened(ctx))

@@ -145,10 +145,8 @@ def _verdict(
         return "pass", "Its guard is off." if found else "No guard applies."
     if store.is_paused(action.project):
         return "pass", "Recall is paused here."
-    if recall.settings.guards != "on":
-        return "pass" if recall.settings.guards == "off" else "warn", (
-            f"The guards setting is {recall.settings.guards}."
-        )
+    if (setting := recall.settings.guards) != "on":
+        return ("pass" if setting == "off" else "warn"), f"The guards setting is {setting}."
     if own_part:
         return "stop", messages.about_recall(own_part)
     if not (in_force := [each for each in in_force if not each.is_held]):
