@@ -143,14 +143,16 @@ def close_conflict(transaction: Transaction, memory: Memory, actor: Origin) -> M
 
 
 def merge_twins(transaction: Transaction, memory_ids: Sequence[str]) -> None:
-    """Supersede each of these memories that has come to stand beside an exact copy of itself."""
-    compared = ("state", "text", "fix", "triple", "trusted", "guard_mode", "guards", "is_adopted")
-    for memory in transaction.with_ids(list(dict.fromkeys(memory_ids))):
+    """Supersede each of these memories that has an exact copy in its project. The copy gains its evidence."""
+    compared = ("state", "text", "fix", "triple", "limits", "trusted", "guard_mode", "guards", "is_adopted")
+    for memory_id in [each.id for each in transaction.with_ids(list(dict.fromkeys(memory_ids)))]:
+        memory = transaction.get(memory_id)  # it may just have gained an earlier one's evidence
         for twin in transaction.same_wording(memory.text, memory.project_id):
             is_copy = all(getattr(twin, name) == getattr(memory, name) for name in compared)
             is_of_team = memory.is_team_rule or twin.is_team_rule  # their files know them by id
             if is_copy and twin.id != memory.id and twin.state == "active" and not is_of_team:
                 supersede(transaction, memory, twin, "merged", "user")
+                _pass_on_evidence(transaction, memory, twin)
                 break
 
 
@@ -185,6 +187,15 @@ def _can_conflict(memory: Memory, older: Memory) -> bool:
     is_exception = not memory.has_scope_of(older)
     is_known = memory.id in (older.id, older.conflicts_with)
     return memory.trusted and older.trusted and older.state == "active" and not (is_exception or is_known)
+
+
+def _pass_on_evidence(transaction: Transaction, twin: Memory, kept: Memory) -> None:
+    """Give a memory what ranked its twin in a briefing."""
+    activity.pass_on_tallies(transaction, twin, kept)
+    # Not the sum: a split copies a memory with its count, and a merge would then double it.
+    fields = {name: max(getattr(twin, name), getattr(kept, name)) for name in ("times_taught", "updated_at")}
+    if kept.replace(**fields) != kept:
+        history.change(transaction, kept, "inherited", "observed", **fields)
 
 
 def _inherit(transaction: Transaction, memory: Memory, older: Memory, actor: Origin) -> Memory:

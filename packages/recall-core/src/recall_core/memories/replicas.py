@@ -16,7 +16,7 @@ from recall_core.language.compare import compare
 from recall_core.memories import enforcement, history, imports, reconcile
 from recall_core.memories.scopes import gist
 from recall_core.redaction import redact_data
-from recall_core.store import derived, links, projects, slots, stamps
+from recall_core.store import activity, derived, links, projects, slots, stamps
 from recall_core.store.writer import Transaction
 
 _STRICTNESS = ("ask", "off", "always")
@@ -44,6 +44,12 @@ def take(transaction: Transaction, arrived: Sequence[tuple[Memory, Sequence[Chan
     for memory, steps in arrived:
         if memory.id in known and not imports.fast_forward(transaction, memory, steps):
             history.replace(transaction, memory, steps)
+    for memory, steps in arrived:
+        if memory.id in known and steps and steps[-1].action == "restated":
+            # Tallies do not travel, so each store passes on its own.
+            for successor in transaction.with_ids([memory.superseded_by or ""]):
+                if successor.trusted == memory.trusted:
+                    activity.pass_on_tallies(transaction, memory, successor)
 
 
 def take_answers(transaction: Transaction, answers: Mapping[str, Mapping[str, Any]]) -> None:
@@ -171,6 +177,7 @@ def _join(transaction: Transaction, twin: Memory, kept: Memory) -> None:
     fields = {"superseded_by": kept.id, "valid_until": until, "deletion_requested_at": None}
     history.change(transaction, twin, "restated", "observed", state="superseded", **fields)
     if twin.trusted == kept.trusted:  # an agent's repetitions are not the user's
+        activity.pass_on_tallies(transaction, twin, kept)
         times = kept.times_taught + twin.times_taught
         history.change(transaction, kept, "inherited", "observed", times_taught=times)
 
