@@ -236,3 +236,16 @@ def test_the_command_replays_scripts_and_any_range_of_commits(sandbox, rule):
     assert earlier["commits"]["stopped"][0]["commit"] == earlier["commits"]["oldest"] == oldest
     assert "stopped 1 of 3 commits, and others match 2 more" in sandbox.recall("guard", "backtest").stdout
     assert "bad revision" in sandbox.recall("guard", "backtest", "--commits=--all", exits=1).stderr
+
+
+def test_a_purged_text_goes_from_the_examples_and_the_guard_stays_held(sandbox):
+    write(sandbox, {name: text.replace("npm ci", "npm ci --tag quokkaland") for name, text in CI.items()})
+    rule = adopt(sandbox, RULE)
+    assert "quokkaland" in sandbox.recall("review", "list").stdout
+
+    sandbox.recall("delete", "--purge", "--text", "quokkaland", "--yes")
+
+    assert b"quokkaland" not in (sandbox.home / "recall.db").read_bytes()
+    assert [each["id"] for each in sandbox.json("review")] == [rule.id]
+    assert verdict(sandbox, "npm ci") == "warn"
+    assert "built with that text" in sandbox.error("delete", "--purge", "--text", "description", "--yes")

@@ -216,3 +216,20 @@ def test_a_seal_opens_only_where_its_text_is_however_that_is_written(text):
     for written in (text.upper(), json.dumps(json.dumps(text)), text.replace(" ", "%20")):
         assert seals.opened([seal, "damaged"], ["nothing here", f"pre{written}post"]) == [text]
     assert seals.opened([seal], [text[:-1], text[::-1]]) == []
+
+
+@pytest.mark.parametrize("limit", ["folder", "branch"])
+def test_a_purged_text_goes_from_the_scopes_that_rules_have_or_had(tmp_path, limit):
+    fleet = Fleet(tmp_path, has_git=False)
+    one, other = fleet.add(), fleet.add()
+    one.teach("never run make", **{limit: "quokka9911"})
+    widened = one.teach("keep commits small", **{limit: "quokka9911"})
+    one.change(curation.edit, widened, None, None, {limit: None})
+    fleet.settle()
+
+    assert list(one.purge(text="quokka9911").remains) == []
+
+    assert [each.sync().problems for each in (one, other, one)] == [[], [], []]
+    assert one.said(None) == other.said(None) == [widened.text]
+    assert "quokka" not in fleet.url
+    assert not any("quokka" in each.everything_held() for each in fleet.machines)

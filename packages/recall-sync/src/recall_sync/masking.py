@@ -18,7 +18,7 @@ from recall_sync.steps import Step, Values
 #: The fields that hold words. Ids, times and states must stay valid.
 _WORDS = (
     "text", "fix", "key", "subject", "predicate", "object", "guards", "held_guards", "quote", "doubt",
-    "source", "metadata",
+    "source", "metadata", "folder", "branch",
 )  # fmt: skip
 
 

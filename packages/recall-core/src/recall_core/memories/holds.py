@@ -34,6 +34,8 @@ MAX_PART_LENGTH = 160
 
 _STATES = ("waiting", "armed", "off")
 _EXAMPLE_FIELDS = ("commit", "path", "line", "part", "at")
+#: The names and states in an entry, which a purge must not mask.
+OWN_WORDS = ("guard", "description", "state", "examples", *_STATES, *_EXAMPLE_FIELDS)
 
 
 def update(transaction: Transaction, memory: Memory, found: Sequence[Hold]) -> None:

@@ -14,7 +14,7 @@ from recall_core.base.text import shorten, storable
 from recall_core.language import particulars, seals
 from recall_core.language.traces import MASK, Trace, Traces
 from recall_core.language.words import is_unspaced
-from recall_core.memories import lineage
+from recall_core.memories import holds, lineage
 from recall_core.purge import files
 from recall_core.redaction import PLACEHOLDER
 from recall_core.shell.launchers import every_command
@@ -27,7 +27,8 @@ SHORTEST_TEXT = 4
 SHORTEST_UNSPACED_TEXT = 2
 MAX_NAMED = 5
 
-_OWN_WORDS = " ".join([MASK, *STATES, *TYPES, *get_args(Origin), *get_args(GuardMode)])
+#: Words that rows are made of, and that the store's layout does not show. Masking one would break the row.
+_OWN_WORDS = " ".join([MASK, *STATES, *TYPES, *get_args(Origin), *get_args(GuardMode), *holds.OWN_WORDS])
 
 
 class Plan(Record):

@@ -35,7 +35,7 @@ def erase_copies(transaction: Transaction, memories: Sequence[Memory], traces: T
     plugin_tables.tell(transaction, "on_erase", memories=tuple(memories), is_purge=True, traces=traces)
     delete_rows(transaction, "tool_calls", ["call", "cwd"], traces)
     mask_columns(transaction, "model_calls", ["detail"], traces)
-    mask_columns(transaction, "memories", ABOUT, traces)
+    mask_columns(transaction, "memories", sightings.existing(transaction, ABOUT), traces)
     _mask_history(transaction, traces)
 
 

@@ -18,14 +18,20 @@ from recall_core.store.plugin_tables import quoted
 from recall_core.store.reader import Store
 
 #: The columns in which a memory says what it says. With a hole in one, it would say something else.
-CONTENT = ("text", "fix", "key", "subject", "predicate", "object", "guards")
-#: The columns that say where it came from, and so may quote other things.
-ABOUT = ("quote", "doubt", "source", "metadata")
+CONTENT = ("text", "fix", "key", "subject", "predicate", "object", "guards", "folder", "branch")
+#: The columns that say where it came from or what it would have stopped, and so may quote other things.
+ABOUT = ("quote", "doubt", "source", "metadata", "held_guards")
 ROWS_AT_A_TIME = 2000
 
 
 def as_text(value: bytes) -> str:
     return value.decode(errors="replace")
+
+
+def existing(store: Store, columns: Sequence[str]) -> list[str]:
+    """Return those of these columns of `memories` that a store has. An older backup lacks some."""
+    present = {row["name"] for row in store.query("SELECT name FROM pragma_table_info('memories')")}
+    return [name for name in columns if name in present]
 
 
 def is_sound(store: Store) -> bool:
@@ -34,14 +40,15 @@ def is_sound(store: Store) -> bool:
 
 def memories_saying(store: Store, traces: Traces) -> list[Memory]:
     """Return the memories, in any state, that have a trace in their content."""
-    rows = store.query(f"SELECT id, {_joined(CONTENT)} AS words FROM memories") if traces.each else []
+    words = _joined(existing(store, CONTENT))
+    rows = store.query(f"SELECT id, {words} AS words FROM memories") if traces.each else []
     return [store.get(row["id"]) for row in rows if traces.found_in(as_text(row["words"]))]
 
 
 def held_by_memories(store: Store, traces: Traces) -> Iterator[tuple[str, list[Trace]]]:
     """Yield the id of each memory that needs some of the traces, with those. A quote of one is no need."""
     evidence = "CASE origin WHEN 'repo' THEN metadata END"  # the files that a fact rests on
-    words = _joined(("id", "source", *CONTENT), evidence)
+    words = _joined(("id", "source", *existing(store, CONTENT)), evidence)
     for row in store.query(f"SELECT id, {words} AS words FROM memories"):
         if found := traces.those_in(as_text(row["words"])):
             yield row["id"], found
