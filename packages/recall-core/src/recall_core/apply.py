@@ -66,6 +66,7 @@ def apply_waiting_events(recall: Recall) -> None:
 
 
 def work(recall: Recall, wait_seconds: float) -> None:
+    """Apply the journal until it is empty. Raises `Timeout` if another process keeps the worker's lock."""
     while True:
         with lock(wake.worker_lock(recall.home), wait_seconds):
             _drain(recall)
@@ -101,6 +102,7 @@ def _drain(recall: Recall) -> None:
 
 
 def _plugins_for(recall: Recall, entry: journal.Entry, deaths: int) -> Plugins:
+    """Return the plugins to apply an entry with: fewer, and then an error, as workers keep dying on it."""
     if deaths >= DEATHS_BEFORE_SETTING_ASIDE:
         raise RecallError(f"{deaths} workers in a row died or hung while applying it.")
     if deaths < DEATHS_BEFORE_OWN_PLUGINS_ONLY or not (outside := recall.plugins.outside):
@@ -121,7 +123,7 @@ def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -
             for memory_id in activity.record(transaction, entry):
                 automatic.count_override(transaction, memory_id)
             typed_decisions.apply(entry.event, context)
-            if type(entry.event) is not Event:  # or it only carries deliveries
+            if type(entry.event) is not Event:  # a bare `Event` only carries deliveries
                 plugins.tell("on_recorded", transaction, event=entry.event, context=context)
             if isinstance(entry.event, SessionEnd) and not entry.event.is_sent_back:
                 plugins.tell("on_session_end", transaction, event=entry.event, context=context)

@@ -39,9 +39,8 @@ def folders(home: str | os.PathLike[str]) -> tuple[str, str]:
     home = os.path.normpath(home)
     temporary = os.environ.get("TEMP" if sys.platform == "win32" else "TMPDIR", "")
     name = f"recall-outages-{int.from_bytes(os.fsencode(home)) % _LARGE_PRIME:08x}"
-    return os.path.join(home, "outages"), os.path.join(
-        temporary if os.path.isabs(temporary) else "/tmp", name
-    )
+    fallback = os.path.join(temporary if os.path.isabs(temporary) else "/tmp", name)
+    return os.path.join(home, "outages"), fallback
 
 
 def make(folder: str) -> bool:

@@ -77,8 +77,9 @@ class SessionState:
         """Return the whole lines that were added to a key's log after it had this size, or its last MiB."""
         try:
             with self._path(key).open("rb") as file:
-                cut = file.seek(max(start, self.count(key) - MAX_LOG_BYTES)) > start
-                return file.read().decode(errors="replace").split("\n")[cut:-1]
+                is_cut = file.seek(max(start, self.count(key) - MAX_LOG_BYTES)) > start
+                ended = file.read().decode(errors="replace").split("\n")[:-1]
+                return ended[1:] if is_cut else ended
         except OSError:
             return []
 

@@ -79,7 +79,7 @@ class Deadline:
         _set_alarm(BACKGROUND_SECONDS / 2)
 
     def _give_up_after(self, seconds: float) -> float:
-        """A host that keeps its own deadline gains nothing if the reply is given up before it has gone."""
+        """Return when to give up the reply. For a host with its own deadline, not before that."""
         return _HOST_HAS_GONE_SECONDS
 
     def _release_host(self) -> None:

@@ -411,7 +411,7 @@ class Dispatch:
 
 
 def _may_be_decision(prompt: Prompt) -> bool:
-    """This spares most prompts the import of what reads one."""
+    """True if the prompt starts with "recall". Other prompts need not import `decision`."""
     return prompt.text.lstrip("` \t\r\n\xa0")[:6].lower() == "recall"
 
 

@@ -43,7 +43,8 @@ def read(text: str) -> Decision | None:
     words = re.sub("[`,]", " ", text.lower()).strip().removesuffix(".").split()
     if words[:2] not in (["recall", "keep"], ["recall", "drop"]):
         return None
-    ids = [word for word in words[2:-1] if word != "and"] + words[2:][-1:]
+    rest = words[2:]
+    ids = [word for word in rest[:-1] if word != "and"] + rest[-1:]  # A last "and" is a sentence cut short.
     return Decision(words[1], ids) if all(re.fullmatch(_ID, each) for each in ids) else None
 
 

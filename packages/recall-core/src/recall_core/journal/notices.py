@@ -57,7 +57,8 @@ def _taken(files: list[Path]) -> list[str]:
             text = file.read_bytes().decode(errors="replace")
             is_stale = text.startswith(PROPOSAL) and seconds_since_written(file) > QUIET_AFTER_SECONDS
             file.unlink()
-            taken += [] if is_stale else [text]
+            if not is_stale:
+                taken.append(text)
     return taken
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from json_repair import repair_json
 
-#: Each takes a search to the reply's end.
+#: Reading stops after this many broken values, since each costs a search to the reply's end.
 MAX_BROKEN = 200
 
 _THINKING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
@@ -58,6 +58,7 @@ def _end_of(reply: str, start: int) -> int | None:
 
 
 def _decoded(text: str) -> Any:
+    """Return the text's value, `_GARBLED` if a repair would change its strings, or None if it has none."""
     try:
         try:
             value = json.loads(text, strict=False)  # a terminal may have wrapped a line inside a string

@@ -102,10 +102,8 @@ def has_calls_to_spare(store: Store, cap: int) -> bool:
 
 def has_failed_just_once(store: Store, backend: str) -> bool:
     """True if a backend's last call failed and the one before was answered, so the question may be why."""
-    return [row["outcome"] for row in model_calls.latest_finished(store, backend, 2)] == [
-        "failed",
-        "answered",
-    ]
+    outcomes = [row["outcome"] for row in model_calls.latest_finished(store, backend, 2)]
+    return outcomes == ["failed", "answered"]
 
 
 def pause_of(store: Store, backend: str, purpose: str | None = None) -> Pause | None:

@@ -58,7 +58,7 @@ def brief(
     counts_all: bool = False,
     place: Place | None = None,
 ) -> Briefing:
-    """At most `limit` bytes, frame included. Empty if there is nothing to say.
+    """Return a session's briefing, of at most `limit` bytes with its frame. It may be empty.
 
     Beyond `MAX_COUNTED`, `left_out` is exact only with `counts_all`. The default `place` is the root.
     """
@@ -143,7 +143,7 @@ def _checkpoint_line(checkpoint: Checkpoint) -> str:
 def _newer_first(
     considered: list[tuple[str, int]], conflicts: Sequence[tuple[Memory, Memory]]
 ) -> list[tuple[str, int]]:
-    """Of two that may conflict, the one taught last goes just before the other, whatever their types."""
+    """Reorder the ids so that, of two that may conflict, the one taught last is just before the other."""
     lengths = dict(considered)
     places: dict[str, float] = {memory_id: place for place, memory_id in enumerate(lengths)}
     for pair in conflicts:

@@ -214,7 +214,7 @@ def _close_conflicts(transaction: Transaction, memory: Memory) -> Memory:
 
 
 def _is_in_conflict(memory: Memory) -> bool:
-    """False for a proposed wording of the other memory, which is to replace that whatever either says."""
+    """True if it is flagged against another memory, and is not a proposed new wording of that one."""
     return memory.conflicts_with not in (None, (memory.metadata or {}).get("rewords"))
 
 

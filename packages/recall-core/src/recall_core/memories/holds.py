@@ -61,7 +61,7 @@ def reopened(memory: Memory) -> list[Hold] | None:
 
 
 def beside(memory: Memory, guards: Sequence[Mapping[str, Any]]) -> list[Hold] | None:
-    """Return the entries for all but the last of these guards."""
+    """Return the entries that stay held when a rule gets these guards, of which the last is new."""
     kept = [guard_from(each).as_data() for each in guards[:-1]]
     return _among(memory, lambda each: each["guard"] in kept)
 
@@ -72,6 +72,7 @@ def after_rewording(memory: Memory) -> list[Hold] | None:
 
 
 def examples_in_words(store: Store, hold: Hold) -> Iterator[str]:
+    """Yield a line for each piece of ordinary work that a held guard would have stopped."""
     for example in hold["examples"]:
         if "at" in example:
             # The call is not copied into the rule, so that it goes when recorded calls are erased.

@@ -23,9 +23,8 @@ def admitted(memory: Memory, settings: Settings) -> Memory:
     Its scope is given as in a `Draft`.
     """
     safe = resolve_scope(screened(memory), None, memory.updated_at)
-    if safe.updated_at > (
-        now := clock.now()
-    ):  # or it would outrank every rule that the user gives from now on
+    # With a time in the future, it would outrank every rule that the user gives from now on.
+    if safe.updated_at > (now := clock.now()):
         safe = safe.replace(updated_at=now)
     if memory.guards:
         safe = safe.replace(guards=screened_guards(memory.guards))

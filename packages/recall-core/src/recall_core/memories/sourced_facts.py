@@ -54,9 +54,8 @@ class SourcedFacts:
         cited = fact.replace(source=safe.source, source_hash=safe.source_hash, metadata=safe.metadata)
         if not _is_sourced(fact) or cited == fact:
             return fact
-        history.overwrite(
-            self._transaction, cited, []
-        )  # with a step in its history, agents would get it as news
+        # With a step in its history, agents would get it as news.
+        history.overwrite(self._transaction, cited, [])
         return cited
 
 

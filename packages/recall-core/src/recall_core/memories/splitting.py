@@ -38,10 +38,8 @@ def separate_parted(transaction: Transaction, stored: StoredProject) -> None:
     groups = projects.groups_of(transaction, stored)
     if len(groups) < 2:
         return
-    folders, locate = (
-        taught_in.folders_of_sessions(transaction, stored.id, is_home=False),
-        cache(repository_of),
-    )
+    folders = taught_in.folders_of_sessions(transaction, stored.id, is_home=False)
+    locate = cache(repository_of)
     sessions = {key: locate(folder) for key, folder in folders.items()}
     shares = plan(transaction, stored, groups, sessions)
     carry_out(transaction, stored, shares)

@@ -65,6 +65,7 @@ def doubt_about(note: Note, settings: Settings, *, trusted: bool, universal: boo
 
 
 def looks_planted(words: str) -> bool:
+    """True if the text reads like an injection, or has invisible characters."""
     return bool(_PLANTED.search(one_line(words))) or one_line(words) != " ".join(words.split())
 
 

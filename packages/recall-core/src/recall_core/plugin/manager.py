@@ -251,9 +251,8 @@ class Plugins:
             self._not_loaded.remove(plugin)
             # Stdout may be carrying JSON or the MCP protocol.
             with self.isolated(plugin.name, "load"), contextlib.redirect_stdout(sys.stderr):
-                self._loaded[_as_declared(plugin)] = self._watched(plugin.name, "load", self._register)(
-                    plugin
-                )
+                register = self._watched(plugin.name, "load", self._register)
+                self._loaded[_as_declared(plugin)] = register(plugin)
 
     def _register(self, info: PluginInfo) -> PluginInfo:
         if self._manager.has_plugin(info.name):

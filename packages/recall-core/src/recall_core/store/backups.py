@@ -44,6 +44,7 @@ def before_clear(home: Home, doomed: Sequence[Memory]) -> Path:
 
 
 def daily(home: Home) -> Path:
+    """Make the day's backup, and shorten the roster to what the backups still have wrong."""
     path = _back_up(home, "daily", datetime.now(UTC).strftime("%Y%m%d"), kept=KEPT_DAILY)
     roster.trim(home, path, every(home))
     return path
@@ -54,6 +55,7 @@ def every(home: Home) -> list[Path]:
 
 
 def of_everything(home: Home) -> list[Path]:
+    """Return the backups of the whole store. One from before `recall clear` has only what was cleared."""
     return [path for path in every(home) if not path.name.startswith("before-clear-")]
 
 

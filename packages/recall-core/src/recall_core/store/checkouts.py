@@ -57,7 +57,7 @@ def by_remote(checkouts: Sequence[Project]) -> list[list[Project]]:
 
 
 def still_has(store: Store, project_id: str, root: str, remote: str) -> bool:
-    """False if each checkout that gave the project this remote is seen to have left it since."""
+    """True unless every checkout that gave the project this remote is on disk without it now."""
     sql = "SELECT checkout FROM project_aliases WHERE project_id = ? AND alias = ?"
     left = {each.checkout for each in on_disk(store, project_id, [root]) if remote not in each.remotes}
     return any(row["checkout"] not in left for row in store.query(sql, [project_id, remote]))

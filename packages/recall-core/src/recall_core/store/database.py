@@ -24,7 +24,7 @@ from recall_core.store.writer import Transaction
 Kind = TypeVar("Kind", bound=Transaction)
 
 LOCK_WAIT_SECONDS = 30
-#: Taken only as it is needed. With less, a large import writes each page of an index many times.
+#: Allocated only as it is needed. With less, a large import writes each page of an index many times.
 CACHE_KIB = 128 * 1024
 #: What the write-ahead log shrinks to after a large write, though some program keeps the store open.
 LOG_BYTES_KEPT = 4 << 20
@@ -86,6 +86,15 @@ def _transaction(
                 )
                 states |= roster.states_in(current, (change.memory_id for change in current.changes))
             current.weigh()
+
+
+@contextlib.contextmanager
+def opened_as_is(path: Path) -> Iterator[Database]:
+    """Open a store or a backup for writing, without migrating it or beginning a transaction."""
+    with faults.as_store_errors(path):
+        connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)
+        with contextlib.closing(Database(connection, execute_plugins=False)) as db:
+            yield db
 
 
 def _connect(path: Path) -> Database:

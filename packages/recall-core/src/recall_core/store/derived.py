@@ -94,6 +94,7 @@ def graded(
 
     Only `per_key` are read, the highest grades and then the newest, so the cost does not grow with the store.
     """
+    # Each match comes back as one number, ten times its `memory_seq` plus its grade.
     best = (
         "SELECT json_group_array(memory_seq * 10 + substr(found, length(wanted.value) + 2)) FROM ("
         "SELECT memory_seq, lookup.key AS found FROM lookup WHERE kind = ?1 AND project_id = {} "
@@ -178,7 +179,7 @@ def awaiting_among(store: Store, memory_ids: Iterable[str]) -> list[Memory]:
 
 
 def every_memory_id(store: Store) -> list[str]:
-    """Newest first."""
+    """Return the id of every memory, in any state, newest first."""
     return [row["id"] for row in store.query("SELECT id FROM memories ORDER BY seq DESC")]
 
 
@@ -241,7 +242,9 @@ def keep_arrived_answer(transaction: Transaction, kind: str, memory: Memory, ans
 
 def delete(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     """Delete the rows of every kind for these memories."""
-    for table in ("derived", "lookup") if memory_ids else ():
+    if not memory_ids:
+        return
+    for table in ("derived", "lookup"):
         transaction.db.execute(f"DELETE FROM {table} WHERE {_OF_IDS}", [json.dumps(memory_ids)])
 
 

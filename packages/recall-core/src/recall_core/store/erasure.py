@@ -14,8 +14,8 @@ from recall_core.base.home import Home
 from recall_core.base.memory import Memory
 from recall_core.language.traces import Traces
 from recall_core.plugin.manager import Plugins
-from recall_core.store import derived, faults, gate, links, plugin_tables, schema, sightings
-from recall_core.store.database import LOCK_WAIT_SECONDS, write_lock
+from recall_core.store import derived, gate, links, plugin_tables, schema, sightings
+from recall_core.store.database import LOCK_WAIT_SECONDS, opened_as_is, write_lock
 from recall_core.store.memory_rows import erase_rows
 from recall_core.store.plugin_tables import quoted
 from recall_core.store.sightings import ABOUT, CONTENT, as_text
@@ -73,7 +73,7 @@ def rewriting_backup(path: Path, plugins: Plugins) -> Iterator[Transaction]:
     That is needed even if no row changes: after `recall clear`, a backup's index has the erased words.
     """
     status = path.stat()
-    with _opened(path) as db:
+    with opened_as_is(path) as db:
         db.execute("PRAGMA foreign_keys = ON")  # a plugin may rely on ON DELETE CASCADE
         with write_lock(db):
             yield Transaction(path, db, plugins)
@@ -92,7 +92,7 @@ def erase_from_backup(backup: Transaction, memories: Sequence[Memory], traces: T
 
 def rewrite_store(home: Home) -> None:
     """Rewrite the store and empty its write-ahead log, once the purge's transaction has committed."""
-    with gate.held(home.database, LOCK_WAIT_SECONDS), _opened(home.database) as db:
+    with gate.held(home.database, LOCK_WAIT_SECONDS), opened_as_is(home.database) as db:
         _rewrite(db, home.database)
 
 
@@ -106,14 +106,6 @@ def without_writers(home: Home) -> Iterator[None]:
         with contextlib.suppress(StoreError):
             stack.enter_context(gate.held(home.database, LOCK_WAIT_SECONDS, alone=True))
         yield
-
-
-@contextlib.contextmanager
-def _opened(path: Path) -> Iterator[Database]:
-    with faults.as_store_errors(path):
-        connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)
-        with contextlib.closing(Database(connection, execute_plugins=False)) as db:
-            yield db
 
 
 def _rewrite(db: Database, path: Path) -> None:

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
-import sqlite3
 from pathlib import Path
 
-from sqlite_utils import Database
-
-from recall_core.store import faults, gate
-from recall_core.store.database import LOCK_WAIT_SECONDS
+from recall_core.store import gate
+from recall_core.store.database import LOCK_WAIT_SECONDS, opened_as_is
 from recall_core.store.reader import Store
 from recall_core.store.writer import compact
 
@@ -22,10 +18,8 @@ def size_and_free(store: Store) -> tuple[int, int]:
 
 def vacuum(path: Path) -> int:
     """Rewrite the file and return its new size. It cannot run inside a transaction."""
-    with gate.held(path, LOCK_WAIT_SECONDS), faults.as_store_errors(path):
-        connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS)
-        with contextlib.closing(Database(connection, execute_plugins=False)) as db:
-            compact(db)
-            db.execute("PRAGMA busy_timeout = 0")  # behind a reader, the file shrinks once that is done
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            return size_and_free(Store(path, connection))[0]
+    with gate.held(path, LOCK_WAIT_SECONDS), opened_as_is(path) as db:
+        compact(db)
+        db.execute("PRAGMA busy_timeout = 0")  # do not wait for a reader: the file shrinks once it is done
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return size_and_free(Store(path, db.conn))[0]

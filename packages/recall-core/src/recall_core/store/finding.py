@@ -24,7 +24,7 @@ def find(store: Store, query: str, selection: Selection, limit: int, offset: int
 
 
 def _named(store: Store, query: str, selection: Selection) -> list[int]:
-    """Find ids in any state, since notices print those of proposed and replaced rules too."""
+    """Return the memories whose ids the query has, in any state: notices name replaced rules too."""
     starts = [word for word in re.findall(r"[\w-]+", query.lower()) if len(word) >= SHORT_ID_LENGTH]
     where, parameters = store.condition_for(selection.replace(state=None))
     # The ids first, or SQLite would go through the whole project.
@@ -34,7 +34,7 @@ def _named(store: Store, query: str, selection: Selection) -> list[int]:
 
 
 def _by_word_starts(store: Store, query: str, selection: Selection, limit: int) -> list[int]:
-    """Those with the most of the starts come first, and then the newest."""
+    """Return the memories with words that start as the query's do: most such words first, then newest."""
     if not (starts := terms.word_starts(query)):
         return []
     where, parameters = store.condition_for(selection)

@@ -48,20 +48,20 @@ def merged_answers(source: Store, hook: str, **arguments: Any) -> dict[str, Any]
 def delete_by_memory(transaction: Transaction, memory_ids: Sequence[str]) -> None:
     """Delete the rows that refer to these memories, in core's tables too."""
     sql = "DELETE FROM {} WHERE memory_id IN (SELECT value FROM json_each(?))"
-    _run_on(transaction, with_column(transaction, "memory_id"), sql, [json.dumps(memory_ids)])
+    _run_on(transaction, with_columns(transaction, "memory_id"), sql, [json.dumps(memory_ids)])
 
 
 def delete_orphans(transaction: Transaction) -> None:
     """Delete the rows that refer to a memory which is not in the store."""
     sql = "DELETE FROM {} WHERE memory_id != '' AND memory_id NOT IN (SELECT id FROM memories)"
-    _run_on(transaction, with_column(transaction, "memory_id"), sql)
+    _run_on(transaction, with_columns(transaction, "memory_id"), sql)
 
 
 def merge(transaction: Transaction, old_id: str, new_id: str) -> None:
     """Give one project's rows to another, in core's tables too. Where two collide, the moved one is kept."""
     tell(transaction, "on_project_merged", old_id=old_id, new_id=new_id)
     sql = "UPDATE OR REPLACE {} SET project_id = ? WHERE project_id = ?"
-    _run_on(transaction, with_column(transaction, "project_id"), sql, [new_id, old_id])
+    _run_on(transaction, with_columns(transaction, "project_id"), sql, [new_id, old_id])
 
 
 def hand_over(transaction: Transaction, column: str, values: Sequence[str], old_id: str, new_id: str) -> None:
@@ -98,11 +98,8 @@ def columns_by_table(store: Store) -> dict[str, list[str]]:
     }
 
 
-def with_column(store: Store, column: str) -> list[str]:
-    return [table for table, columns in columns_by_table(store).items() if column in columns]
-
-
 def with_columns(store: Store, *wanted: str) -> list[str]:
+    """Return the tables that have all of these columns."""
     return [table for table, columns in columns_by_table(store).items() if set(wanted) <= set(columns)]
 
 

@@ -34,6 +34,7 @@ class StoredProject(Record):
 
 
 def find(store: Store, project: Project) -> StoredProject | None:
+    """Return the stored project that matches best, or else a placeholder that it would take over."""
     return next(_matches(store, project), None) or next(iter(_waiting_for(store, project)), None)
 
 
@@ -43,6 +44,7 @@ def waiting(name: str) -> Project:
 
 
 def is_waiting(store: Store, stored: StoredProject) -> bool:
+    """True for a placeholder that `waiting` made, and that no repository has taken over yet."""
     return any(each.id == stored.id for each in with_alias(store, _WAITING + stored.root))
 
 

@@ -105,6 +105,7 @@ def count(store: Store, project: Project, limit: int | None, folders: Folders = 
 
 
 def _observed_solutions(more_columns: str = "") -> str:
+    """Return a scan of the newest observed solutions, ranked half a step after the trusted solutions."""
     return (
         f"SELECT id, length(text), {priority_of('solution', trusted=True)}.5, 0, updated_at, seq"
         f"{more_columns} FROM memories INDEXED BY memories_by_priority WHERE project_id = ?1 "
@@ -114,11 +115,13 @@ def _observed_solutions(more_columns: str = "") -> str:
 
 
 def _merged(scans: Sequence[str], order: str) -> str:
+    """Return a query for the ids and lengths that the scans find, in one order."""
     rows = " UNION ALL ".join(f"SELECT * FROM ({scan})" for scan in scans)
     return f"SELECT id, length FROM ({rows}) ORDER BY {order}"
 
 
 def _parameters(store: Store, project: Project, limit: int | None, folders: Folders) -> list[object]:
+    """Return a scan's parameters: ?1 is the project's id, ?2 the limit and ?3 the folders."""
     listed = [None if folders is None else json.dumps(folders)] if store.has_scopes() else []
     return [store.project_id(project) or "", -1 if limit is None else limit, *listed]
 

@@ -94,7 +94,7 @@ class Store:
     def __init__(
         self, path: Path, connection: sqlite3.Connection | None, plugins: Plugins | None = None
     ) -> None:
-        """Without `plugins` it cannot read checkpoints, which a feature keeps."""
+        """Wrap a connection. `plugins` is needed only to read checkpoints, which a feature keeps."""
         self.path = path
         self.plugins = plugins or Plugins(())
         self._connection = connection
@@ -164,10 +164,7 @@ class Store:
 
     def has_our_tables(self) -> bool:
         """True for a store of Recall's, and False for another program's database."""
-        return (
-            self.number("SELECT count(*) FROM sqlite_master WHERE name IN ('memories', 'project_aliases')")
-            == 2
-        )
+        return self.has_table("memories") and self.has_table("project_aliases")
 
     def remember_answers(self) -> None:
         """From now on, keep what `once` works out. Only for a short-lived handle, such as a hook's."""
@@ -211,7 +208,7 @@ class Store:
         return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
     def has_scopes(self) -> bool:
-        """False for a store of the first version, whose memories have no columns for a scope or a worth."""
+        """True if memories have columns for a scope and a worth, which the first version lacks."""
         self._has_scopes = self._has_scopes or self.number("PRAGMA user_version") > _VERSION_WITHOUT_SCOPES
         return self._has_scopes
 
@@ -347,7 +344,7 @@ class Store:
         return self.with_numbers(self.best_matches(query, selection, limit, offset))
 
     def best_matches(self, query: str, selection: Selection, limit: int, offset: int = 0) -> list[int]:
-        """Return each one's `seq`. Sorting whole rows would take twice as long where thousands match."""
+        """Like `search`, but return each match's `seq`. Sorting whole rows would take twice as long."""
         tail = f"ORDER BY rank, seq DESC LIMIT {int(limit)} OFFSET {int(offset)}"
         return [row["seq"] for row in self._matching(query, selection, "seq", tail)]
 

@@ -46,7 +46,7 @@ def memories_saying(store: Store, traces: Traces) -> list[Memory]:
 
 
 def held_by_memories(store: Store, traces: Traces) -> Iterator[tuple[str, list[Trace]]]:
-    """Yield the id of each memory that needs some of the traces, with those. A quote of one is no need."""
+    """Yield the id of each memory that has traces in more than its quote, and those traces."""
     evidence = "CASE origin WHEN 'repo' THEN metadata END"  # the files that a fact rests on
     words = _joined(("id", "source", *existing(store, CONTENT)), evidence)
     for row in store.query(f"SELECT id, {words} AS words FROM memories"):
@@ -55,7 +55,7 @@ def held_by_memories(store: Store, traces: Traces) -> Iterator[tuple[str, list[T
 
 
 def derived_with(store: Store, traces: Traces) -> Iterator[tuple[str, list[Trace]]]:
-    """Yield the id of each memory whose guards or triggers have some of the traces, with those."""
+    """Yield the id of each memory whose guards or triggers have traces, and those traces."""
     words = _joined(("data", "from_model", "keys"))
     sql = f"SELECT id, {words} AS words FROM derived CROSS JOIN memories ON seq = memory_seq"
     for row in store.query(sql) if traces.each else ():
@@ -123,9 +123,8 @@ def _virtual_tables(store: Store) -> dict[str, list[str]]:
         "AND name != 'memory_terms' AND sql NOT LIKE '%fts5vocab%'"
     )
     for name in (row["name"] for row in store.query(sql)):
-        with contextlib.suppress(
-            StoreError, sqlite3.Error
-        ):  # its extension is not loaded, or it has no content
+        # Its extension may not be loaded, or it may have no content.
+        with contextlib.suppress(StoreError, sqlite3.Error):
             store.query(f"SELECT 1 FROM {quoted(name)} LIMIT 1")
             found[name] = [
                 row["name"] for row in store.query("SELECT name FROM pragma_table_info(?)", [name])

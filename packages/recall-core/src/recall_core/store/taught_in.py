@@ -51,7 +51,7 @@ def settle(transaction: Transaction, memory_id: str, project: Project) -> None:
 
 
 def mark_unknown(transaction: Transaction, project_id: str) -> None:
-    """Record that the place of the project's other memories was looked for, so the user is told no more."""
+    """Record `UNKNOWN` for each memory without a place, so that the user is told only once."""
     sql = "SELECT id, ? FROM memories WHERE project_id = ? AND id NOT IN (SELECT memory_id FROM taught_in)"
     transaction.db.execute(f"INSERT INTO taught_in {sql}", [UNKNOWN, project_id])
 

@@ -53,14 +53,16 @@ class Transaction(Store):
             del self.changes[kept:]
             raise
 
+    # `memories.transaction` implements the next three, since they need code that `store/` may not import.
+
     def finish(self) -> None:
-        """Make the last changes before plugins are told of them all. The store itself has none."""
+        """Make the last changes, before plugins are told of them all."""
 
     def weigh(self) -> None:
-        """Bring memories' worth up to date, once plugins have derived their guards. The store cannot."""
+        """Bring memories' worth up to date, once plugins have derived their guards."""
 
     def separate_parted(self, stored: projects.StoredProject) -> None:
-        """Split a project whose checkouts have parted. That changes memories, so the store itself cannot."""
+        """Split a project whose checkouts no longer share a remote."""
 
     def committed(self) -> Store:
         """Open the store as it was before this transaction's writes."""
@@ -110,6 +112,7 @@ def compact(db: Database) -> None:
 
 
 def wording_of(text: str) -> str:
+    """Return the text without what two copies of one rule may differ in: spacing, capital and last mark."""
     # Case matters beyond the first letter: `userId` and `userID` are different rules.
     words = " ".join(text.split()).rstrip(".!;,。")
     return words[:1].lower() + words[1:]

@@ -13,7 +13,7 @@ from recall_core.base import clock
 from recall_core.base.memory import Change, Memory
 from recall_core.base.project import locate
 from recall_core.base.records import Record
-from recall_core.store import faults, memory_rows, plugin_tables, projects, roster
+from recall_core.store import derived, faults, memory_rows, plugin_tables, projects, roster
 from recall_core.store.older_rows import upgraded
 from recall_core.store.plugin_tables import quoted
 from recall_core.store.reader import memory_from
@@ -166,7 +166,7 @@ def _insert(connection: sqlite3.Connection, table: str, rows: Rows) -> list[dict
 def _repair_projects(new: Transaction) -> list[str]:
     """Recreate the lost records of projects, and return the projects whose folder is still unknown."""
     refers_to_projects = """SELECT 1 FROM pragma_foreign_key_list(?) WHERE "table" = 'projects'"""
-    for table in plugin_tables.with_column(new, "project_id"):
+    for table in plugin_tables.with_columns(new, "project_id"):
         if new.query(refers_to_projects, [table]):
             new.db.execute(
                 "INSERT OR IGNORE INTO projects (id, root) "
@@ -191,7 +191,7 @@ def _repair_memories(new: Transaction, states: Mapping[str, str]) -> None:
         "DELETE FROM derived WHERE memory_seq NOT IN (SELECT seq FROM memories) "
         "OR NOT json_valid(coalesce(from_model, 'null'))"
     )
-    new.db.execute("UPDATE derived SET version = 0, keys = '[]'")
+    new.db.execute(f"UPDATE derived SET version = {derived.OUTDATED}, keys = '[]'")
     numbered = [(row["seq"], memory_from(row)) for row in new.query("SELECT * FROM memories")]
     memory_rows.index(new, numbered)
     now = clock.now()
