@@ -79,10 +79,19 @@ def shell_script(command: Command) -> str:
         return script.strip().removeprefix("&").strip().removeprefix("{").removesuffix("}")
     if command.program not in SHELLS and command.program != "su":
         return ""
-    for option, following in pairwise(command.words[1:]):
+    for at, option in enumerate(command.words[1:-1], 1):
         if option.startswith("-") and option[1:].isalpha() and "c" in option:
-            return following
+            return _first_operand(command.words[at:])
     return "" if command.operands else command.input
+
+
+def _first_operand(arguments: tuple[str, ...]) -> str:
+    """Return the first word after a shell's options, which may go on after `-c`: `bash -c -o pipefail …`."""
+    for before, word in pairwise(arguments):
+        is_value = before.startswith(("-", "+")) and before.endswith(("o", "O")) and before[1] != "-"
+        if not (is_value or word.startswith(("-", "+"))):
+            return word
+    return ""
 
 
 def _start_in_windows_shell(command: Command) -> int | None:

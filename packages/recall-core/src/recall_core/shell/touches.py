@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal
@@ -39,7 +40,8 @@ def files_used(command: Command) -> Iterator[tuple[str, Use]]:
     yield from ((path, "write" if appends else "overwrite") for path in outputs if not _is_device(path))
     if command.words and not command.asks_for_help:
         yield from _files_in_arguments(command)
-        if output := command.value_of(*_OUTPUT_OPTIONS.get(command.program, ())):
+        output = command.value_of(*_OUTPUT_OPTIONS.get(command.program, ()))
+        if output and output != "-" and not _is_device(output):  # "-" is the standard output
             yield output, "write"
 
 
@@ -95,8 +97,8 @@ def _files_copied(command: Command, operands: tuple[str, ...], source_use: Use) 
 
 def _edits_in_place(command: Command) -> bool:
     options = [word for word in command.arguments if word.startswith("-")]
-    # As in `-i`, `-pi` and `-i.bak`.
-    is_short = any(not word.startswith("--") and "i" in word.partition(".")[0][:4] for word in options)
+    # As in `-i`, `-0777pi` and `-i.bak`. In `-Ilib` and `-MList::Util`, the "i" is part of a value.
+    is_short = any(re.match(r"-[^\WIMmFex]*i", word) for word in options)
     is_long = any(word.startswith(("--in-place", "--inplace")) for word in options)
     return command.program in ("sed", "perl", "yq") and (is_short or is_long)
 
