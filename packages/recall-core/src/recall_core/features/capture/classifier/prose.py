@@ -20,7 +20,12 @@ _OPENING_LENGTH = 160
 _END_LENGTH = 10_000
 _MIN_SENTENCE_LENGTH = 60
 
-_FENCE = re.compile(r"(`{3,}+|~{3,}+).*?(?:\1|\Z)|\"\"\".*?(?:\"\"\"|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_FENCE = re.compile(
+    r"(`{3,}+|~{3,}+).*?(?:\1|\Z)|\"\"\".*?(?:\"\"\"|\Z)"
+    # A program wrote what stands between two such comments, as Recall does in a host's files.
+    r"|<!-- BEGIN [^\n>]{1,60}-->(?=\s*\n).*?(?:<!-- END [^\n>]{1,60}-->|\Z)|<!--.*?(?:-->|\Z)",
+    re.DOTALL,
+)
 _INLINE_CODE = re.compile(r"`[^`\n]{1,500}`")
 _TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]{0,60})(?:\s[^<>]{0,500})?(?<!/)>")
 _QUOTATION = re.compile(

@@ -2,7 +2,7 @@
 
 import re
 
-from recall_core.features.capture.classifier.lexicon.notation import either, fragments, phrases
+from recall_core.features.capture.classifier.lexicon.notation import QUOTED, either, fragments, phrases
 
 MACHINE_OPENING = fragments(r"""
     /[a-z][\w:-]*(?:\s|$) | !\w | \[request interrupted | caveat: | base directory for
@@ -54,5 +54,18 @@ DICTATION = fragments(r"""
     \b(?:write|draft|create|generate) (?:me )?an? (?:[\w-]+ ){0,2}(?:prompt|persona|policy|guide)(?![\w-])
 """)
 
-#: A notice of Recall's own, to the end of its line.
-OWN_NOTICE = re.compile(r"\bRecall (?:learned|proposes|replaced|noted)\b(?=[^\n\"“:]{0,40}[\"“:])[^\n]*")
+#: People write about Recall too, so each of these needs more than its name and a verb.
+_NOTICE_OPENING = either(rf"""
+    Recall (?:learned|proposes|replaced|noted|kept|keeps both|dropped|set aside)\b(?=[^\n"“:]{{0,40}}["“:])
+    | Recall (?:stopped|let|could not check) (?:{QUOTED}|a call|one of your)
+    | Recall is (?:off, because|paused (?:here|in this project)(?=\.|, so|, and stops)|not checking what)
+    | Recall: (?:you are not finished|you reworded|still owed|facts from|\S+ has a mistake)
+    | Recall: {QUOTED}+ (?:(?:goes|may go) against|needs approval under)
+    | Recall(?: ignores \S+ here| needs SQLite|'s own files, and|'s \S+ plugin )
+    | Recall missed [^\n]{{1,80}}, through its deadline
+    | Rule \w+ is weakened: | Mirrored from Recall | A copy of Recall's memory
+""")
+#: What follows a notice to the agent: the rules, already hidden, any steps, and a line of advice.
+_ADVICE = r"\n\s*+\0[\0\s]*+(?:(?:First:|-) [^\n]*+\s++)*[^\n]*\b[Tt]he user\b[^\n]*"
+#: A notice of Recall's own, to the end of its line or of its advice.
+OWN_NOTICE = re.compile(rf"\b{_NOTICE_OPENING}[^\n]*+(?:{_ADVICE})?")
