@@ -78,8 +78,10 @@ def _has_no_hooks(path: str, folder: str) -> bool:
     while True:
         with contextlib.suppress(OSError, ValueError), os.scandir(path_from(folder, path)) as entries:
             return not any(entries)
-        if folder == (folder := os.path.dirname(folder)):
+        parent = os.path.dirname(folder)
+        if parent == folder:
             return True
+        folder = parent
 
 
 def _single_pushes(command: Command) -> Iterator[Command]:

@@ -54,11 +54,11 @@ def with_grounded_scope(rule: Rule, words: str, project: Project, day: date) -> 
 def adds_limit(wording: str, words: str, day: date) -> bool:
     """True if a model's wording limits the rule to a folder, a branch or a day, and the user's do not."""
     worded, plainly = read_scope(wording, day), read_scope(words, day)
-    return any(
-        value and value != getattr(plainly, name) and not _bears_out(words, name, value, day)
-        for name in SCOPE_FIELDS
-        for value in [getattr(worded, name)]
-    )
+    for name in SCOPE_FIELDS:
+        value = getattr(worded, name)
+        if value and value != getattr(plainly, name) and not _bears_out(words, name, value, day):
+            return True
+    return False
 
 
 def _stored_form(name: str, value: str, day: date) -> str:

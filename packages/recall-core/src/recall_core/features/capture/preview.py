@@ -62,13 +62,11 @@ def _asked(recall: Recall, text: str, name: str) -> dict[str, Any]:
     model = model_for_command(recall, name)
     context = ModelPassContext(project=recall.project(), settings=recall.settings, model=model)
     answer = classified(model_answers.shown_to_model(text), recall.plugins, context)
-    rules = [
-        (
-            grounded[0] if (grounded := model_answers.grounded([rule], text, context.project)) else rule
-        ).as_dict()
-        | {"grounded": bool(grounded)}
-        for rule in answer or ()
-    ]
+    rules = []
+    for rule in answer or ():
+        grounded = model_answers.grounded([rule], text, context.project)
+        shown = grounded[0] if grounded else rule
+        rules.append(shown.as_dict() | {"grounded": bool(grounded)})
     return {
         "backend": model.name,
         "rules": None if answer is None else rules,

@@ -44,13 +44,14 @@ _WORTH_CITING = 0.3
 
 
 class Judgement(NamedTuple):
+    #: "passing" means for the moment only, so nothing is stored. A "doubtful" one becomes a proposal.
     verdict: Literal["rule", "doubtful", "passing"]
     why: str
     score: float
 
 
 def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement:
-    """Judge the statement. One with an unexplained pronoun passes, but keeps its score for the gate."""
+    """Judge the statement. One with an unexplained pronoun is no rule, but keeps its score for the gate."""
     judgement = _weighed(statement, setting, weights)
     if (
         judgement.verdict != "passing"
