@@ -37,6 +37,16 @@ MINE = "The acceptance/ folder is mine. Never modify anything in it."
         "I maintain CHANGELOG.md myself. Don't touch that file.",
         "lodash is huge. Never import it.",
         "Always use pnpm. Never upgrade it.",
+        "do not hand-edit the OpenAPI client",
+        "Keep your hands off package-lock.json.",
+        "don't run terraform apply without showing me the plan",
+        "do not add a dependency unless you have asked me",
+        "no commits until ruff is clean",
+        "do not mock modules which we own",
+        "never rebase branches that other people have pulled",
+        "I write the release notes. Leave them alone.",
+        "There's a legacy/ folder. It's frozen. Don't modify anything there.",
+        "config/prod.yaml has live settings. Do not change that one, ever.",
     ],
 )
 def test_a_lasting_ban_is_one_whole_rule(prompt):
@@ -54,6 +64,8 @@ def test_a_lasting_ban_is_one_whole_rule(prompt):
         "don't show the banner until the build is green",
         "never show the rows that are archived",
         "The docs/ folder is mine for now. Don't edit it.",
+        "don't modify rows that are locked",
+        "don't edit the csv by hand, write a script",
     ],
 )
 def test_a_ban_for_the_work_in_hand_is_not_put_in_force(prompt):
@@ -86,6 +98,42 @@ def test_each_kind_of_ban_holds_through_the_hook(sandbox):
 
 def test_a_relative_clause_that_names_a_folder_guards_it():
     assert [guard.paths for guard in compile_rule("never edit the files that are in build/")] == [("build/",)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "paths"),
+    [
+        ("I maintain CHANGELOG.md myself. Don't touch that file.", {"CHANGELOG.md"}),
+        ("We update the locales/ folder by hand. Never edit it.", {"locales/"}),
+        ("There's a legacy/ folder. Don't modify anything there.", {"legacy/"}),
+        ("config/prod.yaml has live settings. Do not change that one.", {"config/prod.yaml"}),
+        ("I generate the client from api.yaml myself. Don't touch it.", set()),
+    ],
+)
+def test_a_pronoun_is_guarded_as_the_path_that_it_means(rule, paths):
+    assert {path for guard in compile_rule(rule) for path in guard.paths} == paths
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "server is not running",
+        "dev server is still not starting",
+        "migrations are not applied",
+        "logging is not enabled yet",
+        "No server is running for this project.",
+    ],
+)
+def test_a_status_report_is_not_proposed(prompt):
+    assert find_rules(prompt) == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["migrations are not applied automatically in this repo", "Remember this: docker is not installed"],
+)
+def test_a_lasting_fact_is_no_status_report(prompt):
+    assert find_rules(prompt)
 
 
 ORDERS = st.builds(

@@ -42,26 +42,37 @@ _SETTLED = either(r"""
     \w+s (?:that|which) (?:(?:\w+ ){0,3}already \w+ | (?:has|have) been \w+ | you did not \w+
     | (?:i|someone else|somebody else|others) (?:wrote|made|own|created))
 """)
+#: With no "the", it means every one that fits, and with these words it is no demand on the product.
+_KIND_OF_CODE = either("""
+    (?:touch|edit|modify|mock|rebase|amend) (?:files|modules|code|tests|migrations|branches|commits)
+    | (?:skip|disable|delete|weaken) tests
+""")
 _MY_WORD = either(r"""
     (?:unless|until) i (?:explicitly |specifically )?(?:ask|say|tell|approve|request)
-    | unless (?:explicitly )?(?:asked|told) | (?:without|before) (?:asking|(?:checking|confirming) with me)
+    | unless (?:explicitly |you (?:have )?)?(?:asked|told) | unless you ask
+    | (?:without|before) (?:asking|(?:showing|telling|(?:checking|confirming) with) me)
     | without my (?:\w+ )?(?:permission|approval|ok|consent)
 """)
-_CHECK = either(r"tests? | suite | ci | build | lint\w* | type[- ]?check\w* | checks | quoted")
+_CHECK = either(
+    rf"tests? | suite | ci | build | lint\w* | type[- ]?check\w* | checks | quoted | {topics.TOOL_NAME}"
+)
 _PASSES = either("pass(?:es|ed)? | succeeds? | (?:is|are) (?:green|clean|passing)")
 _CHECK_PASSES = rf"(?:until|unless|before) (?:\S+ ){{0,3}}{_CHECK} (?:\w+ )?{_PASSES}"
 _HAND_OVER = either("commit | push | merge | deploy | publish | release | tag | ship | open an? \\w+")
+_NO_HAND_OVER = rf"(?:{_DO_NOT} {_HAND_OVER}|no {_HAND_OVER}e?s)"
 
 _REASONS = {
     "bans a kind of work with 'never'": phrases(rf"{_NEVER} (?:\w+ or )?{_WORK}(?= (?!one )\S)"),
     "puts a lasting part of the project out of bounds": phrases(rf"""
         {_DO_NOT} (?:\w+ or )?(?:{_LOOK}|{_CHANGE})(?: or \w+)? {_OBJECT}(?:{_FIXTURE})
-        | {_DO_NOT} {_WORK} (?:the )?(?:\w+ )?{_SETTLED}
-        | (?:leave(?=.* alone)|(?:stay|keep) (?:out of|away from)|hands off) {_OBJECT}{_FIXTURE}
+        | {_DO_NOT} {_WORK} (?:the )?(?:\w+ )?{_SETTLED} | {_DO_NOT} {_KIND_OF_CODE} (?:that|which)
+        | {_DO_NOT} (?:(?:hand[- ]?|manually )edit|edit (?:\S+ ){{1,4}}(?:by hand|manually))
+        | (?:leave(?=.* alone)|(?:stay|keep) (?:out of|away from)) {_OBJECT}{_FIXTURE}
+        | (?:keep your )?hands off {_OBJECT}{_FIXTURE}
         | {_OBJECT}{_FIXTURE} (?:is|are) off[- ]limits
     """),
     "bans a step until a condition that comes round again": phrases(rf"""
-        {_DO_NOT} (?:{_WORK} (?:\S+ ){{0,5}}{_MY_WORD}|{_HAND_OVER} (?:(?:to )?\w+ )?{_CHECK_PASSES})
+        {_DO_NOT} {_WORK} (?:\S+ ){{0,5}}{_MY_WORD} | {_NO_HAND_OVER} (?:(?:to )?\w+ )?{_CHECK_PASSES}
     """),
 }
 _FOR_THE_MOMENT = phrases("""
@@ -81,7 +92,7 @@ _PLACE = phrases(_FIXTURE)
 #: Says why a thing is not the agent's to change.
 _OWNED = phrases(r"""
     (?:is|are) (?:mine|ours|frozen|read[- ]only|(?:auto-?)?generated|vendored) | by hand | myself
-    | belongs? to | owned by
+    | belongs? to | owned by | i (?:maintain|own|write)
 """)
 
 
@@ -97,6 +108,8 @@ def lasting_ban_in(statement: Statement, setting: Setting) -> str | None:
     parts = clauses(statement.words)
     if any(map(asks_for_a_job, parts)) or not parts or grammar.LIMITER.match(parts[0]):
         return None
+    if parts[-1] == "ever":
+        parts = [part.replace("do not ", "never ", 1) for part in parts]
     for at, clause in enumerate(parts):
         resolved = _with_referent(clause, " ".join([leaned_on, *parts[:at]]))
         if reason := next((reason for reason, form in _REASONS.items() if form.match(resolved)), None):
@@ -105,6 +118,7 @@ def lasting_ban_in(statement: Statement, setting: Setting) -> str | None:
 
 
 def _with_referent(clause: str, earlier: str) -> str:
-    """Put the place that the earlier words describe for the pronoun. What is owned counts as a folder."""
-    is_place = _PLACE.search(earlier) or _OWNED.search(earlier)
-    return _PRONOUN.sub("that/", clause, count=1) if is_place else clause
+    """Replace the pronoun with a folder's name, if the earlier words name a lasting place or its owner."""
+    if not (_PLACE.search(earlier) or _OWNED.search(earlier)):
+        return clause
+    return _PRONOUN.sub("that/", clause.replace("anything there", "anything in there"), count=1)

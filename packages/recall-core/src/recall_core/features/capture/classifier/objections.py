@@ -19,10 +19,16 @@ def objection(statement: Statement) -> str | None:
         return f"limited to this task: '{limit}'"
     if (content.isascii() and " " not in content) or forms.EMPTY_ORDER.match(content):
         return "says nothing without the conversation"
+    if forms.STATUS.match(content) and not _is_said_to_last(statement):
+        return "reports how things stand just now"
     adopted = scope.ADOPTION.search(words) and scope.STANDING.search(words)
     if not adopted and (report := scope.REPORTED.search(statement.in_context)):
         return f"somebody else's words: '{report[0]}'"
     return None
+
+
+def _is_said_to_last(statement: Statement) -> bool:
+    return any(marker.search(statement.in_context) for marker in (scope.STANDING, scope.MEMO, scope.MEMORISE))
 
 
 def time_limit(statement: Statement) -> str | None:

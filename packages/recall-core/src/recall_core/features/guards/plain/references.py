@@ -52,6 +52,11 @@ _REFERS_BACK = r"it|it's|they|they're|which|must|not even|(?:treat|don't \w+|\w+
 _PART = re.compile(
     r"\b(?:some|most|includ\w+|contain\w+|plus|also|(?:with|and) (?:\S+ )?\S*generated)\b", re.I
 )
+# "We" has gone with the clause's lead-in.
+_KEPT_BY_USER = (
+    r"(?:i )?(?:maintain|own|write|manage|update|edit|keep) (?:the )?FILE(?: folder| directory| file)?"
+    r" (?:myself|ourselves|by hand|manually)"
+)
 #: Stands for a pronoun that cannot be resolved. It names no target, so it gives no guard.
 UNKNOWN = "something"
 
@@ -96,7 +101,9 @@ def referent_in(clause: str, *, is_file: bool, is_library: bool = False) -> str:
     # In "it is generated from schema.json", the file that is named is the one to edit.
     is_source = re.search(r"\b(?:from|by|of|to|for|at|(?<!live )(?<!lives )in)\b", before)
     is_output = re.search(r"(?:generates?|writes|owns|produces|edited|lives? in) $", before)
-    return named[0] if not is_source and (is_output or not after) else UNKNOWN
+    is_kept_by_user = re.fullmatch(_KEPT_BY_USER, f"{before}FILE{after}", re.I)
+    is_last = re.fullmatch("(?: folder| directory| file)?", after)
+    return named[0] if not is_source and (is_output or is_kept_by_user or is_last) else UNKNOWN
 
 
 def habit_in(clause: str, act: str) -> str:

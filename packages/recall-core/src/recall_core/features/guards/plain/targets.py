@@ -62,7 +62,7 @@ _KIND_OF_TARGET = (
     r"|scripts?|binary|tool|things|stuff|(?:live )?resources|subclass(?:es)?|types?|usage|hacks?|hints?"
 )
 _PRONOUN = (
-    r"(?:that|this|the|those) (?:command|files?|folder|directory|flag)(?! (?:that \w+ )?(?:in|under))"
+    r"(?:that|this|the|those) (?:command|files?|folder|directory|flag|one)(?! (?:that \w+ )?(?:in|under))"
     r"|it|them|that|those|they|these|(?:anything |files )?(?:(?:in )?there|in it|in them)"
     r"|either$|one(?: in)?$"
 )

@@ -149,6 +149,17 @@ REPORT = phrases(r"""
     | i (?:do|can) not (?:see|think|know|get|have|find)
 """)
 
+_WORD = r"[^\s,;:]+"
+_STATE = either(rf"""
+    (?!(?:us|go|support|\w*th)ing)\w{{2,}}ing(?: {_WORD}){{0,4}}
+    | (?:installed|found|loaded|started|connected|applied|enabled|defined|reachable)(?: yet| now| any ?more)?
+""")
+#: Tells how things stand just now: "the server is not running". "We are not using X" tells of a choice.
+STATUS = phrases(rf"""
+    (?:(?!(?:i|we|you) )(?:{_WORD} ){{1,4}}(?:is|are) (?:still )?not
+    | no (?:{_WORD} ){{1,2}}(?:is|are)) {_STATE}$
+""")
+
 #: A job that cannot be the second half of a rule.
 REPAIR = phrases(
     r"(?:fix|finish|implement|investigate|debug|continue with) (?:the \w+ \w+|this \w+)(?!.* instead)"

@@ -57,7 +57,7 @@ _WIDGET = either("""
 #: What the program under construction should do.
 FEATURE = phrases(rf"""
     (?:the|this(?! game)|that|each) (?:\S+ ){{0,2}}{_WIDGET}s?(?! (?:layer|names?))
-    | (?:users?|customers?|admins?|visitors?|players?|guests?|someone|people) (?:\w+ )?(?:should
+    | (?:users?|customers?|admins?|visitors?|players?|guests?|someone|(?<!other )people) (?:\w+ )?(?:should
     | must|can|clicks?
     | sees?|gets?|taps?|opens?|logs?|selects?|enters?|has|have|needs?|will|is|are)
     | (?:should|must|always|never|needs? to) (?:always |never |not |only )?(?:be )?(?:show(?! me) | shown
