@@ -430,3 +430,15 @@ def test_any_text_can_be_compared(old, new):
     assert compare(old, old) == "restates"
     assert contradicts(old, new) == contradicts(new, old)
     assert len(related_words(new).split()) <= 100
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("always run go test with -race", "tests go in tests/"),
+        ("tests are run with -race", "tests go in tests/"),
+        ("go test needs -race", "tests go in tests/"),
+    ],
+)
+def test_how_a_thing_is_done_and_where_it_lives_are_separate_rules(one, other):
+    assert (compare(one, other), compare(other, one)) == ("independent", "independent")

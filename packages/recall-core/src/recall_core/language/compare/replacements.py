@@ -41,6 +41,10 @@ def _one_for_another(old: Claim, new: Claim, difference: Difference, new_rule: R
         return "reverses" if new_rule.announces_change and not _leads(min(added), new) else None
     if not (_is_value(before, old) and _is_value(after, new)):
         return None
+    # "Built with X" says how, and "lives in Y" says where, so both can hold.
+    links = {term.link.role for term in (before, after) if term.link}
+    if links == {"choosing", "place"} and not new_rule.announces_change:
+        return None
     is_stated = all("copula" in claim.grammar for claim in (old, new))
     are_names = before.role == after.role == "literal"
     # Amounts were settled by their shape: "1080p" and "60fps" measure different things.

@@ -35,7 +35,7 @@ _RESPELLINGS = [
     (r"\b(not|over|than|of) go(?= *(?:[,.;]|$))", r"\1 golang"),
     (r"(?<!\w)\.(\w+)\(\)", r"\1"),
     (r"\(\)", ""),
-    (r"\bgo(?= \d+\.\d)", "golang"),
+    (r"\bgo(?= \d+\.\d| (?:test|vet|build|mod|fmt|generate)\b)", "golang"),
     (r"\b(not|never|can|may|to|stop) chang(?:e|ing)\b", r"\1 edit"),
     (r"\breplace ((?:\S+ ){1,3})with\b", r"switch from \1 to"),
     (r"\bmigrat(?:e|ing)\b(?! (?:to|from|off)\b)", "run migration"),
