@@ -442,3 +442,8 @@ def test_any_text_can_be_compared(old, new):
 )
 def test_how_a_thing_is_done_and_where_it_lives_are_separate_rules(one, other):
     assert (compare(one, other), compare(other, one)) == ("independent", "independent")
+
+
+def test_folders_whose_names_are_synonyms_are_different_folders():
+    assert compare("never edit spec/", "never edit tests/") == "independent"
+    assert compare("tests go in tests/", "tests go in spec/") == "reverses"

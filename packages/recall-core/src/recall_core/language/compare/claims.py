@@ -79,10 +79,7 @@ def read_both(old: str, new: str) -> tuple[Reading, Reading]:
 @lru_cache(maxsize=4096)
 def read(text: str, names: frozenset[int] = frozenset()) -> Reading:
     """`names` are the positions, among the text's senses, of the words that stand only for themselves."""
-    senses = [
-        sense._replace(role="word", concept=f"`{name_of(sense)}`") if at in names else sense
-        for at, sense in enumerate(senses_of(text))
-    ]
+    senses = [_as_name(sense) if at in names else sense for at, sense in enumerate(senses_of(text))]
     claims: list[Claim] = []
     for clause in clauses_of(senses):
         for part in _split_replacement(clause):
@@ -99,6 +96,11 @@ def read(text: str, names: frozenset[int] = frozenset()) -> Reading:
     # The first word has a capital whatever it is.
     spellings = {stem(word): word for word in whole_words(text[:1].lower() + text[1:])}
     return Reading(claims, concepts, frozenset(sense.role for sense in senses), spellings)
+
+
+def _as_name(sense: Sense) -> Sense:
+    role = sense.role if sense.typed.endswith("/") else "word"  # a folder still says where
+    return sense._replace(role=role, concept=f"`{name_of(sense)}`")
 
 
 def _withdraws_the_last(claim: Claim) -> bool:

@@ -7,7 +7,7 @@ the name of a service, a tool or a command, such a word means only itself. Its p
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
 from recall_core.base.text import vocabulary
@@ -56,8 +56,20 @@ def names_among(old: Sequence[Sense], new: Sequence[Sense]) -> tuple[frozenset[i
     before, after = _slots_of(tuple(old)), _slots_of(tuple(new))
     names = _folded_together(before + after) | _read_two_ways(before + after)
     names |= _dropped(before, after) | _dropped(after, before)
+    names |= _other_folders(old, new)
     objects = _other_object(old, new)
     return _positions(names, old, before) | objects, _positions(names, new, after) | objects
+
+
+def _other_folders(old: Sequence[Sense], new: Sequence[Sense]) -> set[str]:
+    """Folders whose names are synonyms, as "spec/" and "tests/" are."""
+    before, after = ([sense for sense in senses if sense.typed.endswith("/")] for senses in (old, new))
+    return {
+        name_of(folder)
+        for one, other in product(before, after)
+        if one.concept == other.concept and name_of(one) != name_of(other)
+        for folder in (one, other)
+    }
 
 
 def _other_object(old: Sequence[Sense], new: Sequence[Sense]) -> frozenset[int]:
