@@ -63,7 +63,9 @@ def test_a_plan_is_applied_only_with_its_own_fingerprint(sandbox):
     assert (report["status"], report["applied"]) == ("absent", True)
     assert report["command"] == [str(BIN / "recall"), "mcp", "server", "--root", str(sandbox.project)]
     assert json.loads(file.read_text())["mcpServers"]["other"] == OTHER
-    sandbox.recall("disconnect", "cursor", "--yes")
+    said = sandbox.recall("disconnect", "cursor", "--yes").stdout
+    assert f"Entry: recall-context was removed from {file}\n" in said
+    assert "Command:" not in said
     assert sandbox.files() == before
 
 

@@ -219,7 +219,7 @@ class TestTheCommand:
         done = sandbox.recall(*COMPILE, env=writer.env)
 
         assert done.stderr.startswith(
-            "Asking command about 9 rules takes 2 calls, or at most 4 with repairs."
+            "Asking a model (backend: command) about 9 rules takes 2 calls, or at most 4 with repairs."
         )
         assert "After 2 calls: 7 enforced, 1 only warning, 1 left as advice." in done.stdout
         assert (is_stopped(sandbox, 0), is_stopped(sandbox, 7)) == (True, False)

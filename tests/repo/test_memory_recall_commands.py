@@ -47,3 +47,13 @@ def test_every_line_works_as_typed(sandbox):
             fingerprint = answer["fingerprint"] if "--dry-run" in line else fingerprint
 
     assert sandbox.git("status", "--porcelain") == " M apps/web/app.js\n"
+
+
+def test_a_proposal_points_to_the_review_that_can_open_its_store(sandbox):
+    (sandbox.project / "package.json").write_text('{"scripts": {"test": "vitest"}}')
+    fact = ("memory", "remember", "--subject", "app", "--predicate", "port", "--object", "80")
+    sandbox.env["RECALL_REVIEW"] = "all"
+
+    for command, env in ((("memory", "ingest"), {}), (fact, {"CLAUDECODE": "1"})):
+        assert "`recall review`" in sandbox.recall(*command, env=env).stdout
+        assert "`recall memory review`" in sandbox.recall(*command, "--sqlite", "own.db", env=env).stdout

@@ -311,3 +311,19 @@ def test_a_terminal_is_offered_a_tidier_wording_and_another_for_a_private_one(sa
 
     assert [each.text for each in written(sandbox).values()] == ["Never force push.", "Leave deploys to CI."]
     assert set(texts) <= set(sandbox.texts())
+
+
+def test_a_shared_rule_is_told_once_in_the_overview_and_in_a_handoff(sandbox):
+    rule = stored(sandbox, RULE)
+    share(sandbox, rule)
+
+    overview, handoff = sandbox.recall().stdout, sandbox.recall("handoff").stdout
+
+    assert "1 of 1 memory" in overview
+    assert (overview.count(RULE), rule[:8] in overview) == (1, True)
+    assert (handoff.count(RULE), "Left out" in handoff) == (1, False)
+    sandbox.recall("delete", rule)
+    assert RULE in sandbox.recall("handoff").stdout
+    file_of(sandbox).unlink()
+    handoff = sandbox.recall("handoff").stdout
+    assert (RULE in handoff, "Left out" in handoff) == (False, False)

@@ -105,14 +105,19 @@ def _run(
         scope.warn(warning)
     installer = client.installer if with_hooks and is_setup else None
     next_step = installer.next_step(planned.target) if installer and approval.writes else ""
-    scope.report(report, _summary(report, next_step or f"Start a new {name} session for it to take effect."))
+    next_step = next_step or f"Start a new {name} session for it to take effect."
+    scope.report(report, _summary(report, next_step, is_setup=is_setup))
 
 
-def _summary(report: Mapping[str, Any], next_step: str) -> Iterator[str]:
+def _summary(report: Mapping[str, Any], next_step: str, *, is_setup: bool) -> Iterator[str]:
     yield f"Client: {report['client']}, {report['scope']} scope"
     was = "was" if report["applied"] and report["files"] else "is"
-    yield f"Entry: {report['server']} {was} {report['status']} in {report['config']}"
-    yield f"Command: {shlex.join(report['command'])}"
+    if report["applied"] and not is_setup and report["status"] != "absent":
+        yield f"Entry: {report['server']} was removed from {report['config']}"
+    else:
+        yield f"Entry: {report['server']} {was} {report['status']} in {report['config']}"
+    if is_setup:
+        yield f"Command: {shlex.join(report['command'])}"
     for file in report["files"]:
         if report["applied"]:
             yield f"{_PAST_TENSE[file['change']]} {file['path']}: {file['summary']}"

@@ -10,7 +10,7 @@ from recall_core.base.text import counted, one_line, shorten
 from recall_core.cli.status import backlog_line, backlogs
 from recall_core.contexts import console
 from recall_core.hosts.diagnosis import is_wired
-from recall_core.memories import enforcement, team
+from recall_core.memories import enforcement, overruling, team
 from recall_core.store import review_queue
 from recall_core.store.reader import Selection, Store
 
@@ -54,6 +54,12 @@ def _enforced(recall: Recall, store: Store, project: Project) -> list[str]:
     if not memories:
         return ["Nothing yet. Correct your agent, or run `recall adopt` for AGENTS.md and the like"]
     guarded = enforcement.enforced(store, recall.settings, memories)
+    copies = {  # Like `recall list`, count once a rule that the team has just as the user does.
+        copy.id
+        for rule, copy in overruling.repeated(store, project)
+        if rule.has_scope_of(copy) and guarded.get(rule.id) == guarded.get(copy.id)
+    }
+    memories = [each for each in memories if each.id not in copies]
     rules = [each for each in memories if each.id in guarded]
     return [
         f"{len(rules):,} of {counted(len(memories), 'memory', 'memories')} (`recall list`)",

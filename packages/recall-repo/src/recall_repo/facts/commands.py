@@ -25,4 +25,6 @@ def ingest(
     from recall_repo.facts import ingesting
 
     report = ingesting.ingest(scope.recall, scope.project, limit)
-    scope.report(report, ingesting.summary(report))
+    is_separate = scope.recall.home.database.parent != scope.recall.home.path
+    review = "recall memory review" if is_separate else "recall review"  # only the first takes --sqlite
+    scope.report(report, ingesting.summary(report, review))

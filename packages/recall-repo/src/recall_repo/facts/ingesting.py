@@ -43,7 +43,7 @@ def ingest(recall: Recall, project: Project, limit: int) -> dict[str, Any]:
     }
 
 
-def summary(report: dict[str, Any]) -> Iterator[str]:
+def summary(report: dict[str, Any], review_command: str) -> Iterator[str]:
     for name, headings in _HEADINGS.items():
         if rows := report[name]:
             yield f"{headings[report['read_only']]} ({len(rows)}):"
@@ -64,7 +64,7 @@ def summary(report: dict[str, Any]) -> Iterator[str]:
     if report["left_out"]:
         yield f"Left out as less needed: {report['left_out']}. Raise --limit to have them."
     if report["proposed"] and not report["read_only"]:
-        yield "No agent is sent a proposal until you approve it: see `recall memory review`."
+        yield f"No agent is sent a proposal until you approve it: see `{review_command}`."
 
 
 def _row(fact: Memory | Draft) -> dict[str, Any]:

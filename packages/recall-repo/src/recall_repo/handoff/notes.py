@@ -9,18 +9,28 @@ MAX_BY_RELEVANCE = 100
 
 
 def add_notes(pack: Pack, recall: Recall, store: Store, project: Project, topic: str) -> None:
-    """What the user confirmed comes first, and within that what bears on the topic."""
-    active = Selection(project=project)
+    """Add rules and facts. What the user confirmed comes first, and within that what bears on the topic."""
+    active = Selection(project=project, team=False)
     relevant = [memory.id for memory in store.search(topic, active, MAX_BY_RELEVANCE)]
     leading = [memory_id for memory_id, _ in store.by_priority(project, MAX_BY_PRIORITY)]
     considered = store.with_ids(list(dict.fromkeys([*relevant, *leading])))
     withholding = Withholding(store, project, recall.plugins)
-    for memory in sorted(withholding.removed_from(considered), key=lambda memory: not memory.trusted):
+    sent = withholding.removed_from(considered)
+    sent += _team_rules(recall, store, project, beside=sent)
+    for memory in sorted(sent, key=lambda memory: not memory.trusted):
         (pack.facts if memory.subject else pack.rules).append(note_of(memory))
     if withholding.count:
         pack.caveats.append(f"Withheld, as a fact is once its source has changed: {withholding.count}.")
     if unseen := store.count(active) - len(considered):
         pack.caveats.append(f"Less important memories, for `recall search`: {unseen}.")
+
+
+def _team_rules(recall: Recall, store: Store, project: Project, beside: list[Memory]) -> list[Memory]:
+    """Return the team's rules that hold in this checkout, except those that repeat one of the user's."""
+    own = {note_of(memory).text for memory in beside if memory.trusted}
+    stored = store.memories(Selection(project=project, team=True), MAX_BY_PRIORITY)
+    holding = Withholding(store, project, recall.plugins).removed_from(stored)
+    return [rule for rule in holding if note_of(rule).text not in own]
 
 
 def current_notes(recall: Recall, project: Project, sent: list[Note]) -> set[Note]:

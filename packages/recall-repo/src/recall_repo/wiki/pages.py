@@ -52,7 +52,7 @@ def pages_of(recall: Recall, project: Project) -> dict[str, str]:
     history = listed("No longer true", past, MAX_PAST) + section("Latest commits", _commits(project))
     return about_code | {
         "modules.md": _page("Modules", modules.listing(), "No source file is in a language of the graph's."),
-        "facts.md": _page("Facts", facts, "None yet. See `recall memory ingest` and `recall memory review`."),
+        "facts.md": _page("Facts", facts, "None yet. See `recall memory ingest`."),
         "decisions.md": _page("Decisions", decisions, "None yet."),
         "history.md": _page("History", history, "None yet."),
         "index.md": _page(project.name, _overview(stats, modules), "No source file is indexed."),

@@ -57,7 +57,9 @@ def remember(
         for result in results
         if result.memory
     ]
-    lines = [line for result in results for line in _result_lines(result)]
+    is_separate = scope.recall.home.database.parent != scope.recall.home.path
+    review = "recall memory review" if is_separate else "recall review"  # only the first takes --sqlite
+    lines = [line for result in results for line in _result_lines(result, review)]
     scope.report({"facts": rows}, lines or ["The batch holds no fact."])
 
 
@@ -125,11 +127,11 @@ def _remember_all(scope: Scope, facts: Sequence[object]) -> list[Remembered]:
         return [each.replace(memory=each.memory and transaction.get(each.memory.id)) for each in results]
 
 
-def _result_lines(result: Remembered) -> Iterator[str]:
+def _result_lines(result: Remembered, review_command: str) -> Iterator[str]:
     if not (fact := result.memory):
         return
     if result.action == "proposed":
-        yield f"Proposed {fact.short_id}, because {result.reason}. It waits in `recall memory review`."
+        yield f"Proposed {fact.short_id}, because {result.reason}. It waits in `{review_command}`."
         return
     verb = "Already known as" if result.action == "reinforced" else "Stored"
     ended = (

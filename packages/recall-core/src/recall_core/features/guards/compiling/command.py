@@ -114,8 +114,9 @@ def _why_no_model(recall: Recall) -> str:
 
 def _tell_cost(report: dict[str, Any]) -> None:
     needed, at_most, left = (report["calls"][name] for name in ("needed", "at_most", "left_today"))
+    model = f"a model (backend: {report['backend']})" if report["backend"] else "a model"
     _tell(
-        f"Asking {report['backend'] or 'a model'} about {counted(report['rules'], 'rule')} "
+        f"Asking {model} about {counted(report['rules'], 'rule')} "
         f"{'would take' if report['dry_run'] else 'takes'} {counted(needed, 'call')}, "
         f"or at most {at_most:,} with repairs."
     )
