@@ -60,7 +60,7 @@ def scoped(command: Callable[..., None]) -> Callable[..., None]:
         store = _separate_store(default, sqlite, folder) if sqlite else None
         recall = Recall(default.environ, folder=folder, store=store, read_only=read_only)
         recall.log.is_echoed, recall.warnings = default.log.is_echoed, default.warnings
-        if not (store or folder):
+        if not (store or folder):  # `main` starts the model's work on these, in the default handle's project
             recall.changed_ids = default.changed_ids
         is_new = store and not store.exists()
         try:
@@ -98,5 +98,4 @@ def _separate_store(default: Recall, given: Path, folder: Path | None) -> Path |
 
 
 def _keep_out_of_git(recall: Recall, store: Path) -> None:
-
     exclude_from_git(recall.home, [Path(f"{store}{ending}") for ending in ("", "-wal", "-shm")])

@@ -1,6 +1,6 @@
 """Skipping Typer's conversion of arguments that need none: it imports pydantic, which is slow.
 
-This uses Typer's private parts. If they are not as expected, Typer converts the argument as build_real.
+This uses Typer's private parts. If they are not as expected, Typer converts the argument as usual.
 """
 
 import contextlib

@@ -1,6 +1,6 @@
 """How Recall was installed, and the command that installs it again from the same sources.
 
-`recall-core` on PyPI is an unrelated package, so Recall's packages are never named without its source.
+`recall-core` on PyPI is an unrelated package, so Recall's packages are never named without their source.
 """
 
 from __future__ import annotations

@@ -3,10 +3,9 @@
 import contextlib
 import sys
 from collections.abc import Mapping
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
-from typer.core import TyperGroup
 
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError, StoreError
@@ -15,6 +14,7 @@ from recall_core.base.text import counted
 from recall_core.compat.switching import offer_switch
 from recall_core.contexts import console
 from recall_core.contexts.console import EVERYDAY_PANEL, opened
+from recall_core.contexts.subcommands import has_command, run_command
 from recall_core.hosts.commands import GlobalFlag, set_up_host
 from recall_core.hosts.installer import target_for
 from recall_core.rule_files import finding
@@ -44,21 +44,20 @@ def setup(
 
 
 def _make_plugins_offers(ctx: typer.Context) -> None:
-    recall, root = opened(ctx), ctx.find_root()
+    """Ask each question that a plugin has for a new user, and run its command on a yes."""
+    recall = opened(ctx)
     for _, offers in recall.plugins.ask("offer_in_setup", Mapping, recall=recall):  # type: ignore[type-abstract]
         for line, question in offers.items():
             name, _, arguments = str(line).partition(" ")
-            command = cast(TyperGroup, root.command).commands.get(name)
-            if command and console.confirm(str(question)):
-                with command.make_context(name, arguments.split(), parent=root) as context:
-                    command.invoke(context)
+            if has_command(ctx, name) and console.confirm(str(question)):
+                run_command(ctx, name, *arguments.split())
 
 
 def _offer_adoption(ctx: typer.Context, *, may_ask: bool) -> None:
     """If the repository has rule files and none is adopted, run `recall adopt`, which asks, or name it."""
-    recall, root = opened(ctx), ctx.find_root()
-    project, command = recall.project(), cast(TyperGroup, root.command).commands.get("adopt")
-    if not (command and project.git_dir and (files := finding.find(project.worktree))):
+    recall = opened(ctx)
+    project = recall.project()
+    if not (has_command(ctx, "adopt") and project.git_dir and (files := finding.find(project.worktree))):
         return
     with contextlib.suppress(StoreError), recall.read() as store:
         if store.count(Selection(project=project, state=None, adopted=True)):
@@ -66,8 +65,7 @@ def _offer_adoption(ctx: typer.Context, *, may_ask: bool) -> None:
     more = f" and {counted(len(files) - 1, 'other rule file')}" if files[1:] else ""
     console.say(f"Found {files[0]}{more}. `recall adopt` enforces the rules that can be checked.")
     if may_ask:
-        with command.make_context("adopt", [], parent=root) as context:
-            command.invoke(context)
+        run_command(ctx, "adopt")
 
 
 def _wire(recall: Recall, found: list[Runtime], *, is_global: bool, ask: bool) -> bool:

@@ -42,7 +42,7 @@ def delete_leftovers(ctx: typer.Context, dry_run: DryRunFlag = False) -> None:
 
 
 def _leftovers(store: Store) -> list[Memory]:
-    """Not one that the user has shown to care for, by repeating, restoring or enforcing it."""
+    """Return the memories that read like test fixtures, unless repeated, restored or enforced."""
     candidates = listings.containing(store, ["test ", "memory with "])
     fixtures = [memory for memory in candidates if re.fullmatch(_FIXTURE, memory.text)]
     return [

@@ -3,10 +3,8 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import cast
 
 import typer
-from typer.core import TyperGroup
 
 from recall_core.app import Recall
 from recall_core.base.checks import Check
@@ -14,6 +12,7 @@ from recall_core.base.runtime import Runtime
 from recall_core.compat import installation
 from recall_core.contexts import console
 from recall_core.contexts.console import opened
+from recall_core.contexts.subcommands import run_command
 from recall_core.hosts.diagnosis import is_wired
 from recall_core.hosts.installer import target_for
 from recall_core.hosts.wiring.edits import Edit
@@ -38,10 +37,7 @@ def _offer_import(ctx: typer.Context, database: Path) -> bool:
         return False
     if not console.confirm("Import them? The file is only read."):
         return False
-    root = ctx.find_root()
-    command = cast(TyperGroup, root.command).commands["import"]
-    with command.make_context("import", [str(database)], parent=root) as context:
-        command.invoke(context)
+    run_command(ctx, "import", str(database))
     return True
 
 

@@ -36,7 +36,8 @@ def defer_from_command(recall: Recall, project: Project | None = None, *deferred
         due = [(here, job) for job in deferred]
         with recall.read() as store:
             for place, memories in _by_project(store, here, changed):
-                due += [(place, job)] if (job := job_after_change(memories)) else []
+                if follow_up := job_after_change(memories):
+                    due.append((place, follow_up))
         if due:
             cause = _empty_entry(recall, here)
             for place, job in due:

@@ -84,7 +84,10 @@ def from_tasks(
 def from_commands(
     lines: Iterable[str], authority: Authority, exists: Callable[[str], bool] | None = None
 ) -> Iterator[Finding]:
-    """`exists` tells whether a path is there. It is given for a document, whose lines may be examples."""
+    """Yield a finding for each line that is a general command with a known purpose.
+
+    `exists` tells whether a path is there. It is given for a document, whose lines may be examples.
+    """
     for line in lines:
         command = " ".join(line.partition(" #")[0].split()).removeprefix("$ ")
         is_general = len(command) <= MAX_COMMAND_LENGTH and not _NOT_GENERAL.search(command)

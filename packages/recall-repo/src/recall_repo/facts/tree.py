@@ -90,7 +90,7 @@ class Source:
         return any(map(os.path.exists, filter(None, map(self._tree.inside, (self._path_of(name), name)))))
 
     def text(self, name: str | None = None) -> str:
-        """Of this file, or of another in its folder. Empty if that is not there."""
+        """Return the text of this file, or of another in its folder. Empty if that is not there."""
         path = self._path_of(name) if name else self.path
         self.read.add(path)
         if (data := self._tree.content(path)) is None:

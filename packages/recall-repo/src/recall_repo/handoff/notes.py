@@ -34,7 +34,7 @@ def _team_rules(recall: Recall, store: Store, project: Project, beside: list[Mem
 
 
 def current_notes(recall: Recall, project: Project, sent: list[Note]) -> set[Note]:
-    """Those memories as they would be sent now, if they still would be."""
+    """Return the notes of the `sent` memories as they read now, without any that no longer hold."""
     with recall.read() as store:
         if store.is_paused(project):
             return set()

@@ -49,7 +49,7 @@ def update(folder: Path, pages: Mapping[str, str], *, is_private: bool) -> tuple
 
 
 def erase(home: Path, memory_ids: Collection[str]) -> None:
-    """In the wikis of Recall's home. A memory is always one line, which ends with its id."""
+    """Take these memories out of the wikis of Recall's home. Each is one line, which ends with its id."""
     endings = tuple(f"`{memory_id[:8]}`" for memory_id in memory_ids)
     _drop_lines(home, lambda line: line.endswith(endings))
 

@@ -282,8 +282,15 @@ def _stopped(row: dict[str, Any]) -> str:
 
 
 def _labelled(memory: Memory, stopped: str) -> str:
-    scope = "(team) " * memory.is_team_rule + (f"({memory.scope}) " if memory.scope else "")
-    return scope + memory.text + (" (vague)" if memory.vague else "") + (stopped and f" → {stopped}")
+    """Return a memory's text, between the marks of where it holds and what it stops."""
+    parts = (
+        "(team)" if memory.is_team_rule else "",
+        f"({memory.scope})" if memory.scope else "",
+        memory.text,
+        "(vague)" if memory.vague else "",
+        f"→ {stopped}" if stopped else "",
+    )
+    return " ".join(filter(None, parts))
 
 
 def _history_row(change: Change) -> tuple[str, ...]:

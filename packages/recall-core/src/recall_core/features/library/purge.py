@@ -54,7 +54,8 @@ def _show(recall: Recall, plan: Plan) -> bool:
     places: dict[str, list[str]] = {}
     for each in survey.of_home(recall.home, plan):
         tables = places.setdefault(plan.texts.masked(str(each.path)), [])
-        tables += [f"{counted(each.rows, 'row')} of {each.table}"] if each.table else []
+        if each.table:
+            tables.append(f"{counted(each.rows, 'row')} of {each.table}")
     if places:
         console.say("The text is in:")
     for path, tables in places.items():

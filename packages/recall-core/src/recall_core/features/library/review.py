@@ -76,11 +76,9 @@ def approve(
     recall = opened(ctx)
     chosen = _chosen(recall, ids, everything, every_project)
     with recall.read() as store:
-        held = {
-            m.id
-            for m in chosen
-            if everything and m.waiting_guards and queue.question_about(store, m).examples
-        }
+        # --all must not turn on a guard that would have stopped ordinary work, which the user has not seen.
+        with_guards = [each for each in chosen if everything and each.waiting_guards]
+        held = {each.id for each in with_guards if queue.question_about(store, each).examples}
     if len(held) < len(chosen) or not chosen:
         _decide(recall, [memory for memory in chosen if memory.id not in held], is_approved=True)
     if held:

@@ -78,7 +78,7 @@ def _is_blank(path: Path) -> bool:
 
 
 def _start_of(path: Path) -> str | None:
-    """Return None if the file cannot be read. Importing it then says why."""
+    """Return a file's first characters, or None if it cannot be read. Importing it then says why."""
     try:
         with path.open("rb") as file:
             return decode_text(file.read(_START_BYTES), "replace")

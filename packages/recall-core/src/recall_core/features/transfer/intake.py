@@ -44,7 +44,7 @@ class Intake:
     _history: list[Change] = field(default_factory=list)
 
     def each(self, rows: Sequence[Item]) -> Iterable[Item]:
-        """The file's rows, under a progress bar if there is a terminal."""
+        """Yield the file's rows, under a progress bar if there is a terminal."""
         self.report.rows += len(rows)
         if not sys.stderr.isatty():
             return rows
@@ -54,7 +54,7 @@ class Intake:
         return track(rows, "Importing", console=Console(stderr=True), transient=True)
 
     def admitted(self, memory: Memory) -> Memory:
-        """Raises `RecallError` if it may not be stored."""
+        """Return a memory as it may be stored: screened, and held if so asked. Raises `RecallError`."""
         safe = imports.admitted(memory, self.settings)
         for guard in safe.guards or ():
             guard_kinds.validate(self.transaction.plugins, guard_from(guard))
@@ -79,7 +79,7 @@ class Intake:
     def add(
         self, memory: Memory, history: Sequence[Change] = (), *, diverged_from: Memory | None = None
     ) -> None:
-        """Queue a memory for `finish`. It has `diverged_from` a stored one if both were edited apart."""
+        """Queue a memory for `finish`. `diverged_from` is its stored version, if each side has edited it."""
         self.memories.append(memory)
         self._history += history
         if diverged_from and memory.state == "active" and is_rule(memory):

@@ -62,7 +62,7 @@ class Replicas:
     def stamps(self, start: str = "") -> Mapping[str, tuple[str | None, str, str]]:
         """By a memory's id: its project's id, and two marks that change with its history and its answers.
 
-        It covers the ids that begin with `start`, but for memories that belong to a checkout.
+        It covers the ids that begin with `start`, except those of memories that belong to a checkout.
         """
         return stamps.of_memories(self._store, start)
 
