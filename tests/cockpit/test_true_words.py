@@ -89,3 +89,21 @@ def test_a_trial_of_keep_or_drop_gives_the_answer_and_decides_nothing(sandbox):
         assert answer in words(client.post("/try", kind="prompt", text=text))
     with sandbox.open().read() as store:
         assert (store.get(held.id), len(store.history(held.id))) == (held, 1)
+
+
+def test_a_trial_shows_a_scoped_rule_only_where_a_session_would_be_sent_it(sandbox):
+    (sandbox.project / "web").mkdir()
+    sandbox.remember("keep the changelog short", until="2999-01-01")
+    local = sandbox.remember("indent with tabs", folder="web").memory
+    inspector = Inspector(Client(sandbox).recall)
+
+    assert inspector.try_command("ls").verdict == "silent"
+    assert inspector.try_prompt("what time is it?").verdict == "silent"
+    assert [cause.memory.id for cause in inspector.try_command("touch web/a.js").causes] == [local.id]
+
+
+def test_search_takes_as_short_a_start_of_an_id_as_the_commands_do(sandbox):
+    rule, client = sandbox.remember("keep commits small").memory, Client(sandbox)
+
+    assert rule.text in words(client.get(f"/memory?q={rule.id[:4]}"))
+    assert rule.text not in words(client.get(f"/memory?q={rule.id[:4]}+zebra"))

@@ -11,7 +11,7 @@ import re
 from recall_core.base.memory import SHORT_ID_LENGTH, Memory
 from recall_core.base.text import storable
 from recall_core.language import terms
-from recall_core.store.reader import Selection, Store
+from recall_core.store.reader import MIN_ID_LENGTH, Selection, Store
 
 
 def find(store: Store, query: str, selection: Selection, limit: int, offset: int = 0) -> list[Memory]:
@@ -20,12 +20,14 @@ def find(store: Store, query: str, selection: Selection, limit: int, offset: int
     found = [*_named(store, query, selection), *store.best_matches(query, selection, wanted)]
     if len(found) < wanted:
         found += _by_word_starts(store, query, selection, wanted)
+    if not found and len(query.split()) == 1:  # so short a start of an id can also be a word, such as "face"
+        found = _named(store, query, selection, MIN_ID_LENGTH)
     return store.with_numbers(list(dict.fromkeys(found))[offset:wanted])
 
 
-def _named(store: Store, query: str, selection: Selection) -> list[int]:
+def _named(store: Store, query: str, selection: Selection, shortest: int = SHORT_ID_LENGTH) -> list[int]:
     """Return the memories whose ids the query has, in any state: notices name replaced rules too."""
-    starts = [word for word in re.findall(r"[\w-]+", query.lower()) if len(word) >= SHORT_ID_LENGTH]
+    starts = [word for word in re.findall(r"[\w-]+", query.lower()) if len(word) >= shortest]
     where, parameters = store.condition_for(selection.replace(state=None))
     # The ids first, or SQLite would go through the whole project.
     named = "SELECT seq FROM json_each(?) CROSS JOIN memories ON memories.id BETWEEN value AND value || '~'"

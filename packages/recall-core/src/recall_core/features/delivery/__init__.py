@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from recall_core.app import Recall
     from recall_core.base.tool import Tool
 
-# Each hook is `tryfirst`, so that another plugin's context cannot crowd the rules out of the host's cap.
+# The hooks that reply are `tryfirst`, so that other context cannot crowd the rules out of the host's cap.
 
 
 @hookimpl(tryfirst=True)
@@ -74,6 +74,10 @@ def _briefed_key(event: Event) -> str:
     return f"briefed {event.subagent or ''}"
 
 
+def _is_briefed(event: Event, context: HookContext) -> bool:
+    return context.session.get(_briefed_key(event)) is not None
+
+
 def _briefing(event: Event, context: HookContext) -> Reply | None:
     try:
         revision = context.store.revision()
@@ -92,8 +96,9 @@ def _briefing(event: Event, context: HookContext) -> Reply | None:
 def _with_scoped(event: Event, context: HookContext, reply: Reply | None) -> Reply | None:
     """Add to a reply what has changed in the rules that depend on the folder, the branch or the date."""
     sent = reply.context if reply else ""
+    room = context.bytes_left - len(f"{sent}\n\n".encode())
     try:
-        more = scoped.changes(event, context, context.bytes_left - len(f"{sent}\n\n".encode()))
+        more = scoped.changes(event, context, room, lambda: _is_briefed(event, context))
     except StoreError:  # dispatch has reported it
         return reply
     return Reply(context="\n\n".join(filter(None, (sent, more)))) if more else reply
@@ -118,7 +123,7 @@ def _with_team(event: Event, context: HookContext, reply: Reply | None) -> Reply
             return reply
         from recall_core.features.delivery import team
 
-        is_briefed = context.session.get(_briefed_key(event)) is not None
+        is_briefed = _is_briefed(event, context)
         told = team.announcement(event, context) if is_briefed or context.shows_notice else Reply()
         room = context.bytes_left - len(f"{sent}\n\n{told.context}\n\n".encode())
         more = team.changes(context, _team_key(event), room) if is_briefed else ""

@@ -5,7 +5,7 @@ For each rule that depends on the place, the session keeps the `updated_at` that
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from recall_core.base.events import Event
 from recall_core.base.memory import Memory
@@ -23,15 +23,17 @@ def note_briefing(event: Event, context: HookContext) -> None:
     if not (rules := _depending_on_place(context, context.own_folder, ())):
         context.session.forget(_key(event))
         return
-    heard = {rule.id: rule.updated_at for rule in context.holding_at(context.own_folder, rules)}
-    context.session.set(_key(event), {rule.id: heard.get(rule.id) for rule in rules})
+    context.session.set(_key(event), _heard_in_briefing(context, rules))
 
 
-def changes(event: Event, context: HookContext, room: int) -> str:
+def changes(event: Event, context: HookContext, room: int, is_briefed: Callable[[], bool]) -> str:
     """Return the rules that have come to hold or have ended since this agent last heard, in `room` bytes."""
     before = context.session.get(_key(event), {})
     if not (rules := _depending_on_place(context, context.place, before)):
         return ""
+    if not before and context.settings.enforce_mode != "off" and not is_briefed():
+        # Another hook is sending the briefing, or this is a trial, which leaves it out.
+        before = _heard_in_briefing(context, _depending_on_place(context, context.own_folder, ()))
     heard = {rule.id: before.get(rule.id) for rule in rules}
     over = [rule for rule in rules if heard[rule.id] and not context.place.holds_somewhere(rule)]
     ended = listed(ENDED_HEADING, over, room // 2)
@@ -48,6 +50,11 @@ def changes(event: Event, context: HookContext, room: int) -> str:
     if heard != before:
         context.after_delivery(lambda: context.session.set(_key(event), heard))
     return "\n\n".join(filter(None, (ended.text, arrived.text)))
+
+
+def _heard_in_briefing(context: HookContext, rules: list[Memory]) -> dict[str, str | None]:
+    heard = {rule.id: rule.updated_at for rule in context.holding_at(context.own_folder, rules)}
+    return {rule.id: heard.get(rule.id) for rule in rules}
 
 
 def _depending_on_place(context: HookContext, place: places.Place, earlier: Iterable[str]) -> list[Memory]:
