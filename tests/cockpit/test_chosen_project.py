@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from recall_cockpit.application import ROUTES
+from recall_core.hosts.installer import target_for
 from support.cockpit import Client, field, words
 
 
@@ -127,3 +128,16 @@ def test_all_projects_claims_no_wiring_and_names_the_project_of_a_trial(sandbox,
 
     assert "wired" not in client.get("/health?project=all").lower()
     assert f"This one is for {sandbox.project.name}" in client.post("/try?project=all", text="npm install")
+
+
+def test_a_check_is_for_the_handles_folder_and_not_the_processes(sandbox, monkeypatch):
+    def warns(folder):
+        recall = sandbox.open().reopened(folder=folder)
+        runtime = recall.runtime("gemini")
+        return "folder" in [
+            check.subject for check in runtime.installer().checks(target_for(recall, runtime))
+        ]
+
+    (below := sandbox.project / "web").mkdir()
+    monkeypatch.chdir(below)
+    assert (warns(sandbox.project), warns(below)) == (False, True)

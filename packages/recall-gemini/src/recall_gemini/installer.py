@@ -58,7 +58,7 @@ class GeminiInstaller(HookInstaller):
 
     def checks(self, target: Target) -> Sequence[Check]:
         checks = list(super().checks(target))
-        is_in_subfolder = Path(target.project.worktree).resolve() in Path.cwd().parents
+        is_in_subfolder = target.folder and Path(target.project.worktree).resolve() in target.folder.parents
         if is_in_subfolder and not self.hooks(target.replace(is_global=True)).wired():
             detail = f"Gemini CLI runs no hook if it starts here. {_ROOT_ONLY}"
             checks.append(Check(subject="folder", status="warning", detail=detail))

@@ -56,6 +56,8 @@ class Target(Record):
     variables: Sequence[str]
     #: What plugins add to the skill.
     skill_sections: Sequence[str] = ()
+    #: Where in the project the user is working, if that is known.
+    folder: Path | None = None
 
     @property
     def scope(self) -> str:
@@ -210,6 +212,7 @@ def target_named(recall: Recall, name: str) -> Target:
         user_folder=user_folder(recall.environ),
         environ=recall.environ,
         variables=recall.settings.variables,
+        folder=Path(recall.folder),
         skill_sections=[section for _, section in recall.plugins.ask("register_skill_section", str)],
     )
 
