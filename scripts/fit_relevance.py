@@ -19,7 +19,7 @@ from scipy.special import expit
 from recall_core.features.relevance.match import weights
 from recall_core.features.relevance.match.cues import Cues, cues_of_call
 from recall_core.features.relevance.match.rule_triggers import Triggers, derive, index_keys
-from recall_core.features.relevance.match.scores import bearing_alone, evidence, scored_together
+from recall_core.features.relevance.match.scores import evidence, relevant_alone, scored_together
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.actions import labelled_action, projects_in
@@ -90,7 +90,7 @@ def fit(calls: Iterable[Call]) -> dict[str, float]:
 
 
 def shown(call: Call) -> set[str]:
-    scores = scored_together(bearing_alone(call.candidates, call.cues), call.cues)
+    scores = scored_together(relevant_alone(call.candidates, call.cues), call.cues)
     return {name for name in sorted(scores, key=lambda name: -scores[name])[:3] if scores[name] > 0}
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from recall_core.features.relevance.match import forms
 from recall_core.features.relevance.match.cues import MAX_CUES, cues_of_call, cues_of_prompt
 from recall_core.features.relevance.match.rule_triggers import MAX_INDEX_KEYS, derive, index_keys, with_named
-from recall_core.features.relevance.match.scores import bearing_alone, relevance, scored_together
+from recall_core.features.relevance.match.scores import relevance, relevant_alone, scored_together
 from support.actions import DATA, ROOT, claude_action, edit, labelled_action, projects_in, shell
 
 PROJECTS = projects_in("actions.json") + projects_in("actions_more.json")
@@ -178,7 +178,7 @@ def figures(cases_of):
         keys = {name: index_keys(triggers) for name, triggers in rules.items()}
         for case, cues in cases_of(project):
             found = {name: rules[name] for name in rules if cues.keys() & keys[name]}
-            scores = Counter(scored_together(bearing_alone(found, cues), cues))
+            scores = Counter(scored_together(relevant_alone(found, cues), cues))
             shown = {name for name, score in scores.most_common(3) if score > 0}
             idle = shown - {*case["relevant"], *case["acceptable"]}
             hits += len(shown.intersection(case["relevant"]))

@@ -17,7 +17,7 @@ class Findings(NamedTuple):
 
 
 class Checkup:
-    """It keeps the latest findings for each project, for as long as what they rest on stays the same."""
+    """Runs doctor, and keeps each project's latest findings until its pause or the settings change."""
 
     def __init__(self, recall: Recall) -> None:
         self._recall = recall
@@ -29,7 +29,7 @@ class Checkup:
         return self._latest.get(_circumstances(recall))
 
     def start(self, recall: Recall | None = None) -> Future[Findings]:
-        """Or join the run that is under way. By default it is for the folder of `recall ui`."""
+        """Start a run, or return the one under way. By default it is for the folder of `recall ui`."""
         recall = recall or self._recall
         key = _circumstances(recall)
         if key not in self._latest or self._latest[key].done():
@@ -37,7 +37,7 @@ class Checkup:
         return self._latest[key]
 
     def close(self) -> None:
-        """It waits, so that doctor removes the throwaway home in which it tries a hook."""
+        """Wait for a run to end, so that doctor removes the throwaway home in which it tries a hook."""
         self._thread.shutdown()
 
 

@@ -38,7 +38,7 @@ class Access:
 
 
 class Gate:
-    """It wraps the whole application, so that no route or error page can be left outside it."""
+    """Checks each request. It wraps the whole application, so that no route or error page is left out."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
@@ -54,7 +54,7 @@ class Gate:
             await (answer or self._app)(scope, receive, send_with_headers)
 
     async def _own_answer(self, request: Request) -> Response | None:
-        """None lets the request through."""
+        """Return a refusal or the sign-in redirect, or None to let the request through."""
         access, is_reading = self._access, request.method in ("GET", "HEAD")
         if request.headers.getlist("host") != [access.host]:  # another name for this address is DNS rebinding
             return PlainTextResponse(f"The cockpit answers only at {access.origin}.", 403)

@@ -33,10 +33,10 @@ def of_settings(recall: Recall) -> Iterator[str]:
         state = "are off" if guards == "off" else "only warn"
         yield f"Guards {state}, so nothing is stopped. {_fix(recall, 'guards', 'on')}"
     disabled = recall.settings.disable_plugins.replace(",", " ").split()
-    for name in filter(disabled.__contains__, _WITHOUT_PLUGIN):
-        others = ",".join(each for each in disabled if each != name)
-        fix = _fix(recall, "disable_plugins", others)
-        yield f"{_WITHOUT_PLUGIN[name]}: the {name} plugin is disabled. {fix}"
+    for name, effect in _WITHOUT_PLUGIN.items():
+        if name in disabled:
+            others = ",".join(each for each in disabled if each != name)
+            yield f"{effect}: the {name} plugin is disabled. {_fix(recall, 'disable_plugins', others)}"
 
 
 def _fix(recall: Recall, setting: str, value: str) -> str:

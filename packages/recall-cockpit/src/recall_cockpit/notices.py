@@ -22,7 +22,7 @@ class Notices:
         self._lock = threading.Lock()
 
     def post(self, text: str, receipt: Receipt | None = None, *, key: str | None = None) -> Notice:
-        """With a key, it takes that notice's place."""
+        """Keep a notice for the next page. With a key, it takes that notice's place."""
         notice = Notice(key or secrets.token_hex(6), text, receipt)
         with self._lock:
             self._kept = dict([*self._kept.items(), (notice.key, notice)][-KEPT:])

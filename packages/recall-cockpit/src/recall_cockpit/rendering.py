@@ -21,12 +21,12 @@ _UNSEEN = re.compile(rf"{_HIDDEN}|{_JOINER}{{3,}}|(?<![^\x00-\x7f]){_JOINER}+(?!
 
 
 def visible(text: str) -> str:
-    """Whoever approves a text must see all of it."""
+    """Spell out hidden characters, since whoever approves a text must see all of it."""
     return _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def excerpt(text: str, length: int = 300) -> str:
-    """On one line. Jinja's `truncate` would drop the whole of a long word, such as an address."""
+    """Shorten a text to one line. Jinja's `truncate` would drop the whole of a long word, such as a URL."""
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1] + "…"
 

@@ -56,7 +56,7 @@ class Visit:
 
     @cached_property
     def current_project(self) -> Project:
-        """That of the folder in which `recall ui` was run."""
+        """The project of the folder in which `recall ui` was run."""
         return self._launched.project()
 
     @cached_property
@@ -67,7 +67,7 @@ class Visit:
 
     @cached_property
     def project(self) -> Project | None:
-        """The one that is being looked at. None is all of them."""
+        """The project that is being looked at. None is all of them."""
         if self.project_key == EVERY_PROJECT:
             return None
         if self.project_key and self.project_key not in self.projects:
@@ -99,7 +99,7 @@ class Visit:
 
     @cached_property
     def paused(self) -> dict[str | None, Project]:
-        """Of the projects that are being looked at, by id."""
+        """The paused projects among those that are being looked at, by id."""
         with self.recall.read() as store:
             shown = [self.project] if self.project else self.projects.values()
             return {store.project_id(each): each for each in shown if store.is_paused(each)}
@@ -128,7 +128,7 @@ class Visit:
 
     @property
     def window(self) -> dict[str, int]:
-        """One more than a page shows whether there is a next, without going through every match twice."""
+        """The page's `limit` and `offset`. One extra row shows whether there is a next page."""
         return {"limit": PAGE_SIZE + 1, "offset": (self.page_number - 1) * PAGE_SIZE}
 
     @property
@@ -145,7 +145,7 @@ class Visit:
         return self.form.get(name, "").replace("\r\n", "\n")  # as browsers send a text area's lines
 
     def link(self, path: str, /, **query: object) -> str:
-        """To another page about the same project."""
+        """Return the address of another page about the same project."""
         return _address(path, {"project": self.project_key, **query})
 
     @property
@@ -168,7 +168,7 @@ class Visit:
     def render_list(
         self, template: str, found: Sequence[object], total: int | None, **values: Any
     ) -> Response:
-        """Past the end, as when a page's last entry has gone, it leads to the last page or else the first."""
+        """Render a page of a list. Past the end, redirect to the last page, or else the first."""
         if not found and self.page_number > 1:
             last = min(math.ceil((total or 0) / PAGE_SIZE), self.page_number - 1)
             return RedirectResponse(self.here(page=last, done=self.query.get("done")), 303)
@@ -176,7 +176,7 @@ class Visit:
         return self.render(template, entries=found[:PAGE_SIZE], has_more=has_more, total=total, **values)
 
     def problem(self, title: str, message: str, status: int) -> Response:
-        """It reads nothing from the store, which may be the problem."""
+        """Render an error page without reading the store, which may be the problem."""
         page = templates.get_template("problem.html")
         shared = {"visit": self, "waiting_count": 0, "has_store": False, "notice": None}
         return HTMLResponse(page.render(shared, title=title, message=message), status)
@@ -187,7 +187,7 @@ class Visit:
         return self.go_back(self.notices.post(text, receipt), to)
 
     def go_back(self, notice: Notice, to: str = "") -> Response:
-        """Or `to` another page. By a redirect, so that reloading the page repeats nothing."""
+        """Redirect to the form's page, or `to` another, with a notice. A reload then repeats nothing."""
         path, _, query = (to or self.back).partition("?")
         return RedirectResponse(self.link(path, **dict(parse_qsl(query)) | {"done": notice.key}), 303)
 

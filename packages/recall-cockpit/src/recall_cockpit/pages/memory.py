@@ -10,7 +10,7 @@ from recall_core import Memory, RecallError, RuleGuards
 
 
 def show(visit: Visit, status: int = 200, *, refusal: str = "", replaced: Sequence[Memory] = ()) -> Response:
-    """`replaced` is what an approval would retire, for the user to confirm."""
+    """Render a memory's page. `replaced` is what an approval would retire, for the user to confirm."""
     dossier = visit.curator.dossier(visit.memory_id)
     guards = RuleGuards(visit.recall, dossier.memory).described()
     return visit.render(

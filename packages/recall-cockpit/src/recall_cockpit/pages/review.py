@@ -41,7 +41,7 @@ def select(visit: Visit) -> Response:
 
 
 def decide(visit: Visit, *, is_approved: bool) -> Response:
-    """Several at once are confirmed first, as is one that would retire a memory that was not shown."""
+    """Approve or reject. Confirm first if there are several, or one would retire a memory not shown."""
     ticked = _keep_ticks(visit)
     if not (versions := _versions(visit.form.getlist("one")) or ticked):
         return visit.go_back(visit.notices.post("Nothing was selected. Tick the entries first."))
@@ -67,7 +67,7 @@ def _keep_ticks(visit: Visit) -> dict[str, str]:
 
 
 def _still_ticked(visit: Visit) -> dict[str, str]:
-    """A tick lapses once its entry has changed or been decided."""
+    """Return the kept ticks, without those whose entry has changed or been decided."""
     if not (ticked := visit.ticks.get(visit.project_key)):
         return {}
     waiting = visit.curator.waiting_versions(visit.project)

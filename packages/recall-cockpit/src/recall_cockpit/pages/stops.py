@@ -9,9 +9,11 @@ from recall_cockpit.visit import Visit
 from recall_cockpit.vocabulary import WAYS
 from recall_core import RecallError, RuleGuards, StoreError
 
+_DONE = {"off": "Guard turned off:", "drop": "Guard dropped:"}
+
 
 def show(visit: Visit) -> Response:
-    """A rule's stops are listed whichever project they were in, as `recall guard stops ID` does."""
+    """List the chosen project's stops, or one rule's in any project, as `recall guard stops ID` does."""
     rule = None
     if visit.memory_id:
         with visit.recall.read() as store:
@@ -49,7 +51,7 @@ def change(visit: Visit) -> Response:
         raise
     except RecallError as error:
         return read(visit, 409, refusal=str(error), way=way, value=value)
-    return visit.done("Guard turned off:" if way == "off" else "Guard narrowed:", receipt)
+    return visit.done(_DONE.get(way, "Guard narrowed:"), receipt)
 
 
 def _stop(visit: Visit) -> Any:

@@ -49,7 +49,10 @@ class _TakeBackError(Exception):
     "undo",
 )
 class Curator:
-    """Each change takes the `version` that was shown, and is refused if that is stale or an agent asks."""
+    """Lists and changes memories for a front end.
+
+    Each change takes the `version` that was shown, and is refused if that is stale or an agent asks.
+    """
 
     def __init__(self, recall: Recall) -> None:
         self._recall = recall
@@ -83,7 +86,7 @@ class Curator:
             return views.dossier(self._recall, store, entry)
 
     def count_waiting(self, project: Project | None, *, with_quiet: bool = False) -> int:
-        """Proposals that have gone unanswered for a week count only `with_quiet`, as `waiting` lists them."""
+        """Count what waits for review. Proposals unanswered for a week count only `with_quiet`."""
         with self._recall.read() as store:
             return len(review_queue.ids(store, project, with_quiet=with_quiet))
 
@@ -140,8 +143,9 @@ class Curator:
         is_approved: bool = False,
         is_dry_run: bool = False,
     ) -> Receipt:
-        """What is None stays as it is. In `scope`, "" is no `folder`, `branch` or `until`.
+        """Change a memory in one transaction. What is None stays as it is.
 
+        In `scope`, "" removes the `folder`, `branch` or `until`.
         With `is_approved`, what the memory waits for is granted too, unless the edit has settled that.
         """
         _require_one_of(get_args(MemoryType), type, "A memory's type")

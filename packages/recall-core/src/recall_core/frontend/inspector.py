@@ -98,7 +98,7 @@ class Inspector:
         return self._first_answer("find_sessions", "No plugin can list sessions. See `recall doctor`.", asked)
 
     def session(self, session: str, *, around: int | None = None) -> Mapping[str, Any]:
-        """Return the first answer to `read_session`. Raises `RecallError` if there is none."""
+        """Return the first answer to `show_session`. Raises `RecallError` if there is none."""
         asked = {"session": session, "around": around}
         return self._first_answer("show_session", "There is no such session.", asked)
 

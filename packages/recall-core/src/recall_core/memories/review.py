@@ -32,7 +32,7 @@ class Question(NamedTuple):
 class Decisions(NamedTuple):
     decided: Sequence[Memory]
     replaced: Sequence[Memory]
-    #: The older rules with which a decided one may still conflict.
+    #: The rules with which a decided one may still conflict.
     rivals: Sequence[Memory] = ()
 
     def lines(self) -> Iterator[str]:

@@ -68,8 +68,9 @@ def announcement(event: Event, context: HookContext) -> Reply:
         return Reply()
     context.after_delivery(lambda: _write(path, [*told, *untold]))
     distinct = list(dict.fromkeys(untold.values()))
-    more = [f"{counted(len(distinct) - MAX_SHOWN, 'more conflict')}: see `recall doctor`."]
-    text = " ".join(distinct[:MAX_SHOWN] + (more if distinct[MAX_SHOWN:] else []))
+    text = " ".join(distinct[:MAX_SHOWN])
+    if rest := distinct[MAX_SHOWN:]:
+        text += f" {counted(len(rest), 'more conflict')}: see `recall doctor`."
     if is_relayed:
         return Reply(context=f"Tell the user, who cannot see this: {as_text(text)}")
     return Reply(notice=text)

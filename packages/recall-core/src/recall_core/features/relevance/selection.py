@@ -11,7 +11,7 @@ from recall_core.contexts.hook import HookContext
 from recall_core.features.relevance import candidates
 from recall_core.features.relevance.match import TRIGGERS, areas, forms
 from recall_core.features.relevance.match.cues import cues_of_call, cues_of_prompt
-from recall_core.features.relevance.match.scores import bearing_alone, scored_together
+from recall_core.features.relevance.match.scores import relevant_alone, scored_together
 from recall_core.features.relevance.repeats import Repeats
 from recall_core.memories.briefing import listed
 from recall_core.store import activity
@@ -52,13 +52,14 @@ def _ranked(cues: Mapping[str, str], subjects: forms.Subjects, context: HookCont
         return []
     place, changes_files = context.place, "path" in cues.values()
     near = areas.around(place.names, cues, changes_files=changes_files, any_folder=place.wants_every_folder)
-    found = bearing_alone(candidates.find(store, project, cues, near), cues, subjects)
+    found = relevant_alone(candidates.find(store, project, cues, near), cues, subjects)
     holds = place.holds_somewhere if place.wants_every_folder else place.holds
     holding = {rule.number: rule for rule in with_numbers(store, TRIGGERS, found) if holds(rule.memory)}
     marks = set(map(areas.within, near))
     local = {number for number in holding if not marks.isdisjoint(found[number])}
     scores = scored_together({number: found[number] for number in holding}, cues, subjects, local)
     best = sorted(scores, key=lambda number: (-scores[number], -number))
+    # Newest first, so that the stable sort below breaks ties that way.
     rules = [holding[number] for number in sorted(best[: 2 * MAX_RANKED], reverse=True)]
     record = activity.tallies(store, [rule.memory.id for rule in rules]) if rules else {}
     rules.sort(key=lambda rule: -scores[rule.number] * _standing(rule.memory, record[rule.memory.id]))

@@ -21,7 +21,7 @@ def key_of(word: str) -> str:
 
 
 def word_keys(words: Sequence[str]) -> list[str]:
-    """A key for each word, except filler and single letters."""
+    """Return a key for each word, except filler and single letters."""
     return [key_of(word) for word in words if word not in FILLER and (len(word) > 1 or not word.isascii())]
 
 

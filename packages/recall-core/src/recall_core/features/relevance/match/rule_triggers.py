@@ -91,7 +91,10 @@ def with_named(
 
 
 def _of_named_command(tokens: Sequence[str]) -> list[Trigger]:
-    """`go test -race` bears on any `go test`, which may lack the flag. `go -race` needs the flag."""
+    """Return the triggers of a command that a model named.
+
+    `go test -race` bears on any `go test`, which may lack the flag. `go -race` needs the flag.
+    """
     words = command_words(tokens)
     keys = pairs(words)[-1:] or list(map(key_of, words))
     if not (flags := [token for token in tokens[1:] if token.startswith("-") and token.strip("-")]):

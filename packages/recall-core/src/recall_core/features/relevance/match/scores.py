@@ -50,10 +50,10 @@ _EVERYDAY = vocabulary("""
 """)
 
 
-def bearing_alone(
+def relevant_alone(
     rules: Mapping[Name, Mapping[str, str]], cues: Mapping[str, str], subjects: Subjects | None = None
 ) -> dict[Name, Mapping[str, str]]:
-    """Keep the rules that would be shown if each were the only one in the store. Each is its triggers."""
+    """Keep the rules that would be shown if each were the only one. `rules` maps each to its triggers."""
     return {name: triggers for name, triggers in rules.items() if relevance(triggers, cues, {}, subjects) > 0}
 
 
@@ -63,10 +63,10 @@ def scored_together(
     subjects: Subjects | None = None,
     local: Container[Name] = (),
 ) -> dict[Name, float]:
-    """Score the rules from `bearing_alone`, and leave out those that now fall short.
+    """Score the rules from `relevant_alone`, and leave out those that now fall short.
 
     A key counts for less if several of them share it. No other rule has a say, so adding one changes nothing.
-    The `local` ones are about the very part of the repository, and lose only by each other.
+    The `local` ones are about the part of the repository being worked in, and compete only with each other.
     """
     everywhere = Counter(key for triggers in rules.values() for key in triggers if key in cues)
     here = Counter(key for name in rules if name in local for key in rules[name] if key in cues)
