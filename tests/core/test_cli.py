@@ -232,7 +232,7 @@ def test_colour_in_a_terminal_obeys_no_color(sandbox, variables, is_coloured):
     terminal, device = pty.openpty()
     environ = sandbox.env | variables | {"TERM": "xterm"}
 
-    argv = [BIN / "recall", "claude-code", "doctor", "--verbose"]
+    argv = [BIN / "recall", "claude-code", "doctor"]
     subprocess.run(argv, env=environ, cwd=sandbox.project, stdout=device)
 
     assert (b"\x1b[32m" in os.read(terminal, 65536)) == is_coloured

@@ -31,9 +31,10 @@ def main() -> NoReturn:
     skip_needless_conversion()
     try:
         recall = Recall()
-        root = build(recall, sys.argv[1] if sys.argv[1:] else None)
+        arguments = sys.argv[1:] or ["overview"]
+        root = build(recall, arguments[0])
         result = root.main(
-            _with_text_after_dashes(sys.argv[1:]), prog_name="recall", obj=recall, standalone_mode=False
+            _with_text_after_dashes(arguments), prog_name="recall", obj=recall, standalone_mode=False
         )
         sys.stdout.flush()
         defer_from_command(recall)

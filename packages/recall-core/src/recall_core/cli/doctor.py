@@ -21,7 +21,7 @@ from recall_core.base.text import counted
 from recall_core.cli.plugins import plugin_rows
 from recall_core.cli.status import backlog_line, backlogs
 from recall_core.contexts import console
-from recall_core.contexts.console import SETUP_PANEL, JsonFlag, VerboseFlag, opened
+from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.hook import alerts
 from recall_core.hosts.clients.health import entry_checks
 from recall_core.hosts.diagnosis import host_checks
@@ -42,15 +42,32 @@ commands = typer.Typer()
 def doctor(
     ctx: typer.Context,
     fix: Annotated[bool, typer.Option("--fix", help="Recover the store if it is damaged.")] = False,
-    verbose: VerboseFlag = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="List the checks that passed, too.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Say what is wrong, and how to fix it. Exits 1 on a fault."""
     recall = opened(ctx)
     if fix:
         _fix(recall, as_json)
+    elif as_json:
+        console.report(every_check(recall), as_json)
     else:  # The log is echoed under `recall --verbose doctor`.
-        console.report(every_check(recall), as_json, shows_passed=verbose or recall.log.is_echoed)
+        _print_worst_first(every_check(recall), shows_passed=verbose or recall.log.is_echoed)
+
+
+def _print_worst_first(checks: list[Check], *, shows_passed: bool) -> None:
+    """Print the faults, the warnings and then a count. Exit non-zero if there is a fault."""
+    failed, warned, passed = (
+        [check for check in checks if check.status == status] for status in ("fault", "warning", "ok")
+    )
+    if shown := [*failed, *warned, *(passed if shows_passed else ())]:
+        console.table(("", "", ""), [(check.status, check.subject, check.detail) for check in shown])
+        console.say()
+    problems = [counted(len(found), found[0].status) for found in (failed, warned) if found]
+    hint = "" if shows_passed else " (--verbose lists them)"
+    console.say(f"{' and '.join(problems) or 'No problems'}. {counted(len(passed), 'check')} passed{hint}.")
+    if failed:
+        raise typer.Exit(1)
 
 
 def every_check(recall: Recall) -> list[Check]:

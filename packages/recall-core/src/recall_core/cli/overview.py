@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import typer
+
 from recall_core.app import Recall
 from recall_core.base import clock
 from recall_core.base.project import Project
@@ -19,8 +21,13 @@ TEXT_LENGTH = 80
 RECENT_DAYS = 7
 MOST_STOPS_COUNTED = 1000
 
+commands = typer.Typer()
 
-def print_overview(recall: Recall) -> None:
+
+@commands.command(hidden=True, rich_help_panel=console.SETUP_PANEL)
+def overview(ctx: typer.Context) -> None:
+    """Say what is enforced in this project, what waits and what was stopped. Bare `recall` runs this."""
+    recall = console.opened(ctx)
     project = recall.project()
     with recall.read() as store:
         is_paused = store.is_paused(project)

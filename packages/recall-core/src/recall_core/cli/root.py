@@ -20,7 +20,7 @@ _OWN_MODULES = [
     f"recall_core.cli.{name}"
     for name in (
         "setup", "clients", "doctor", "repair", "upgrade", "hooks", "imports", "plugins", "status", "demo",
-        "config", "mcp",
+        "config", "mcp", "overview",
     )
 ]  # fmt: skip
 _HELP_OPTIONS = ["-h", "--help"]
@@ -55,7 +55,6 @@ def _build(
     app = typer.Typer(
         cls=RootGroup,
         callback=_root,
-        invoke_without_command=True,
         context_settings={"help_option_names": _HELP_OPTIONS},
     )
     root = cast(TyperGroup, get_command(app))
@@ -162,7 +161,3 @@ def _root(
     recall = opened(ctx)
     if recall.problems and ctx.invoked_subcommand not in (*_TOLERATE_BAD_SETTINGS, *recall.runtimes):
         raise RecallError(recall.problems[0])
-    if ctx.invoked_subcommand is None:
-        from recall_core.cli.overview import print_overview
-
-        print_overview(recall)

@@ -16,7 +16,7 @@ from recall_core.app import Recall
 from recall_core.base.checks import Check
 from recall_core.base.errors import RecallError
 from recall_core.base.project import Project
-from recall_core.base.text import counted, one_line, without_invisible
+from recall_core.base.text import one_line, without_invisible
 from recall_core.contexts.project_claims import settle_project
 
 EVERYDAY_PANEL = "Everyday"
@@ -29,7 +29,6 @@ ProjectOption = Annotated[
     str | None, typer.Option("--project", metavar="ID", help="Another project's id, path or folder name.")
 ]
 DryRunFlag = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
-VerboseFlag = Annotated[bool, typer.Option("--verbose", "-v", help="List the checks that passed, too.")]
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 _GAP = 2
@@ -108,22 +107,12 @@ def details(pairs: Iterable[tuple[str, object]]) -> None:
     table(("", ""), [(label, value) for label, value in pairs if value not in (None, "")])
 
 
-def report(checks: Sequence[Check], as_json: bool, *, shows_passed: bool = True) -> None:
-    """Print checks, the worst first, and then their count. Exit non-zero if one is a fault."""
+def report(checks: Sequence[Check], as_json: bool) -> None:
+    """Print checks, and exit non-zero if one is a fault."""
     if as_json:
         print_json([check.as_dict() for check in checks])
     else:
-        found = {status: [each for each in checks if each.status == status] for status in _COLOURS}
-        shown = [*found["fault"], *found["warning"], *(found["ok"] if shows_passed else ())]
-        if shown:
-            table(("", "", ""), [(check.status, check.subject, check.detail) for check in shown])
-            print()
-        problems = [
-            counted(len(found[kind]), kind, f"{kind}s") for kind in ("fault", "warning") if found[kind]
-        ]
-        passed = f"{counted(len(found['ok']), 'check', 'checks')} passed"
-        hint = "" if shows_passed else " (--verbose lists them)"
-        print(f"{' and '.join(problems) or 'No problems'}. {passed}{hint}.")
+        table(("", "", ""), [(check.status, check.subject, check.detail) for check in checks])
     if any(check.status == "fault" for check in checks):
         raise typer.Exit(1)
 

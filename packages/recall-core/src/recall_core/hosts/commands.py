@@ -8,7 +8,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.base.runtime import Runtime
 from recall_core.contexts import console
-from recall_core.contexts.console import DryRunFlag, JsonFlag, VerboseFlag, opened
+from recall_core.contexts.console import DryRunFlag, JsonFlag, opened
 from recall_core.hosts import places
 from recall_core.hosts.clients.entry import ContextEntry
 from recall_core.hosts.diagnosis import host_checks, plugin_checks_about
@@ -29,10 +29,10 @@ def host_commands(runtime: Runtime, own: typer.Typer | None = None) -> typer.Typ
         set_up_host(opened(ctx), runtime, is_global=is_global, is_dry_run=dry_run)
 
     @group.command(help=f"Check that {runtime.title} reaches Recall.")
-    def doctor(ctx: typer.Context, verbose: VerboseFlag = False, as_json: JsonFlag = False) -> None:
+    def doctor(ctx: typer.Context, as_json: JsonFlag = False) -> None:
         recall = opened(ctx)
         checks = host_checks(recall, runtime, must_be_wired=True)
-        console.report([*checks, *plugin_checks_about(recall, [runtime])], as_json, shows_passed=verbose)
+        console.report([*checks, *plugin_checks_about(recall, [runtime])], as_json)
 
     @group.command(help="Undo what setup and connect did. Memories are kept.")
     def uninstall(ctx: typer.Context, is_global: GlobalFlag = False, dry_run: DryRunFlag = False) -> None:
