@@ -39,8 +39,10 @@ class Turn:
         self.endings: dict[str, dict[str, Any]] = {}
         #: The shells and the calls of `task` that this turn has started, and that are still at work.
         self.running: set[str] = set()
+        #: A tool call does not wait for the transcript's last rows. A later event will tell.
+        self.may_lag = "tool_name" in call.payload
         calls: dict[str, ToolCall] = {}
-        if "tool_name" not in call.payload:  # A tool call should not wait, and a later event will tell.
+        if not self.may_lag:
             files.catch_up(common["transcript"], call.payload.text("timestamp"))
         for row in files.recent_rows(common["transcript"], *_ROWS):
             kind, data = row.text("type"), row.table("data")
@@ -105,8 +107,9 @@ def late_outcomes(call: HookCall, common: Mapping[str, Any], tool: ToolCall) -> 
     if found := re.fullmatch(_NOTICE_OF_EXIT, call.payload.text("prompt")):
         code = int(found[2] or 0)
         turn.note_ending(found[1], {"status": "failed" if code else "ok", "exit_code": code})
-    known = [shell for shell in waiting if shell in turn.shells]  # The others have left the window.
-    if (still_open := [shell for shell in known if shell not in turn.endings]) != waiting:
+    ended = [shell for shell in waiting if shell in turn.shells and shell in turn.endings]
+    # A shell that the transcript lacks has left the window, unless it is too new to have been written.
+    kept = [shell for shell in waiting if shell in turn.shells or turn.may_lag]
+    if (still_open := [shell for shell in kept if shell not in ended]) != waiting:
         state.set(_OPEN_SHELLS, still_open)
-    ended = (shell for shell in known if shell in turn.endings)
     return [Outcome(**common, call=turn.shells[shell], **turn.endings[shell]) for shell in ended]
