@@ -209,7 +209,7 @@ NOTIFIED = payload(
 )
 def test_a_background_command_has_its_outcome_once_when_it_has_ended(decode, tmp_path, rows, event, expected):
     decode(result("Bash", "<command started in background with shellId: a>", command="make test"))
-    assert len(decode(payload("PreToolUse"))) == 1  # The transcript does not have the shell yet.
+    assert len(decode(payload("PreToolUse", tool_name="Bash"))) == 1  # The transcript lags.
     save(tmp_path, *STARTED, *ran("view", EXITED.format(0), path="a.log", shellId="a"))
     assert len(decode(payload("PreToolUse"))) == 1
     save(tmp_path, *STARTED, *rows)
