@@ -14,7 +14,7 @@ from recall_core import Recall
 from recall_core.base import clock
 from recall_core.features.delivery.tools import load_rules
 from recall_core.features.library.tools import search_memory
-from recall_core.memories import curation
+from recall_core.memories import curation, places
 from recall_core.store import schema
 from support.agent import Agent
 
@@ -493,3 +493,11 @@ def test_a_folder_limits_what_a_script_is_blamed_for(sandbox, path, is_sent_back
 
     ending = agent.send({"hook_event_name": "Stop", "session_id": "one", "cwd": str(sandbox.project)})
     assert bool(ending.stop) == is_sent_back
+
+
+def test_only_the_start_of_a_huge_prompt_is_searched_for_paths(sandbox):
+    text = f"look at `web/app.js` {'word ' * places.MAX_CHARACTERS_READ} and api/main.py"
+
+    place = places.of_prompt(sandbox.open().project(sandbox.project), str(sandbox.project), text)
+
+    assert place.names == [[], ["web", "app.js"]]

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 #: A team's rule is a rival in the same scope too, and also if it only `repeats` the rule.
 RIVALS = "rivals"
 MAX_PATHS = 200
+#: Of a prompt. Splitting a paste of many megabytes into words would take hundreds of them.
+MAX_CHARACTERS_READ = 64 * 1024
 
 
 class Place:
@@ -106,8 +108,8 @@ def of_prompt(project: Project, folder: str, text: str) -> Place:
 
     def paths() -> Iterable[str]:
         yield os.path.realpath(usable_path(folder))
-        words = (word.strip("`'\"()@,.:;?!") for word in text.split() if "/" in word and "://" not in word)
-        yield from list(words)[:MAX_PATHS]
+        words = [word for word in text[:MAX_CHARACTERS_READ].split() if "/" in word and "://" not in word]
+        yield from (word.strip("`'\"()@,.:;?!") for word in words[:MAX_PATHS])
 
     return Place(project, paths())
 
