@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import os
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -49,7 +48,7 @@ def version_of(path: str) -> tuple[float, int]:
 def rows_of(path: str) -> Iterator[dict[str, Any]]:
     """Yield each finished text and each tool call, with what must be known of its message."""
     for row in _query(path, _PARTS):
-        part, message = _parsed(row.text("part")), _parsed(row.text("message"))
+        part, message = Payload.parse(row.text("part")), Payload.parse(row.text("message"))
         is_streaming = "time" in part and "end" not in part.table("time")
         is_summary = message.get("summary") is True
         if part.text("type") in ("text", "tool") and not (is_streaming or is_summary):
@@ -80,13 +79,6 @@ def parts_of(row: Payload) -> Iterator[Message | ToolRecord]:
 def _query(path: str, sql: str) -> list[Payload]:
     database, session = os.path.split(path)
     return read_database(database, _TABLES, sql, [session])
-
-
-def _parsed(text: str) -> Payload:
-    try:
-        return Payload(json.loads(text))
-    except (ValueError, TypeError, RecursionError):
-        return Payload()
 
 
 def _time(milliseconds: Any) -> str:
