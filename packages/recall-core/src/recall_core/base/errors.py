@@ -26,3 +26,7 @@ class Overdue(BaseException):
 
 class UnknownMemoryError(RecallError):
     """An id matches no memory, or several."""
+
+
+class TakeBackError(Exception):
+    """Raised and suppressed around a transaction or savepoint, to roll a dry run back."""

@@ -10,7 +10,7 @@ from recall_core import purge as purging
 from recall_core.app import Recall
 from recall_core.apply import apply_waiting_events
 from recall_core.base import clock
-from recall_core.base.errors import RecallError
+from recall_core.base.errors import RecallError, TakeBackError
 from recall_core.base.memory import SCOPE_FIELDS, Draft, GuardMode, Memory, MemoryType
 from recall_core.base.project import Project
 from recall_core.base.public import public
@@ -24,10 +24,6 @@ from recall_core.memories.screen import screened_guards
 from recall_core.store import finding, projects, review_queue
 from recall_core.store.reader import Selection, Store
 from recall_core.store.writer import Transaction
-
-
-class _TakeBackError(Exception):
-    """Rolls the transaction back."""
 
 
 @public(
@@ -226,12 +222,12 @@ class Curator:
         is_dry_run: bool = False,
     ) -> Receipt:
         self._recall.require_user(action)
-        with contextlib.suppress(_TakeBackError), self._recall.write() as transaction:
+        with contextlib.suppress(TakeBackError), self._recall.write() as transaction:
             seen = [_as_shown(transaction, *each) for each in versions.items()]
             with transaction.committed() as committed:
                 receipt = Receipt(transaction, committed, change(transaction, seen))
             if is_dry_run:
-                raise _TakeBackError
+                raise TakeBackError
         defer_from_command(self._recall)
         return receipt
 

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from typing import Any, Literal
 
 from recall_core.app import Recall
-from recall_core.base.errors import RecallError, StoreError
+from recall_core.base.errors import RecallError, StoreError, TakeBackError
 from recall_core.base.events import BeforeTool, Event, Prompt, Reply, ToolCall
 from recall_core.base.explanation import Explanation
 from recall_core.base.memory import Memory
@@ -45,10 +45,6 @@ class Trial(Record):
     failures: Sequence[str] = ()
     #: For `recall keep` or `recall drop` as a prompt: what the user would be answered.
     decision: str = ""
-
-
-class _TakeBackError(Exception):
-    """Rolls the transaction back."""
 
 
 _PAUSED = Trial(
@@ -107,7 +103,7 @@ def _of_decision(recall: Recall, decision: decisions.Decision) -> Trial:
     """Carry out a typed `recall keep` or `recall drop` in a transaction that is rolled back."""
     project = recall.project()
     answer = f"It would {decision.verb} what Recall had just announced in the session. Try it with an id."
-    with suppress(_TakeBackError), recall.write() as transaction:
+    with suppress(TakeBackError), recall.write() as transaction:
         try:
             if transaction.is_paused(project):
                 answer = "Recall changed nothing: it is paused here."
@@ -117,7 +113,7 @@ def _of_decision(recall: Recall, decision: decisions.Decision) -> Trial:
             raise
         except RecallError as error:
             answer = f"Recall changed nothing. {error}"
-        raise _TakeBackError
+        raise TakeBackError
     reason = "It is a command to Recall, which counts only in an agent that proves that a person typed it."
     return Trial(verdict="advise", reason=reason, replies={}, causes=(), decision=answer)
 

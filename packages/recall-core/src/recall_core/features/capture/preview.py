@@ -8,7 +8,7 @@ from typing import Any
 from recall_core import journal
 from recall_core.app import Recall
 from recall_core.base import clock
-from recall_core.base.errors import RecallError
+from recall_core.base.errors import RecallError, TakeBackError
 from recall_core.base.events import Prompt
 from recall_core.base.memory import Remembered
 from recall_core.contexts.worker import worker_context
@@ -18,10 +18,6 @@ from recall_core.features.capture.first_pass import classified, learn, passes_ga
 from recall_core.store.reader import Store
 
 
-class _TakeBackError(Exception):
-    """Rolls the transaction back, with its notices and jobs."""
-
-
 def preview(recall: Recall, text: str, backend: str | None) -> dict[str, Any]:
     text, project = journal.redact_and_clip(text), recall.project()
     if not text.strip():
@@ -29,9 +25,9 @@ def preview(recall: Recall, text: str, backend: str | None) -> dict[str, Any]:
     prompt = Prompt(session="", cwd=project.worktree, text=text)
     entry = journal.Entry(at=clock.now(), runtime="", project=project, settings=recall.settings, event=prompt)
     rules = []
-    with contextlib.suppress(_TakeBackError), worker_context(recall, entry, recall.plugins) as context:
+    with contextlib.suppress(TakeBackError), worker_context(recall, entry, recall.plugins) as context:
         rules = [_described(result, context.transaction) for result in learn(prompt, context)]
-        raise _TakeBackError
+        raise TakeBackError
     return {
         "statements": [reading._asdict() for reading in explain(text)],
         "rules": rules,

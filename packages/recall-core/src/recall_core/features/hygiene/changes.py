@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
+from recall_core.base.errors import TakeBackError
 from recall_core.base.memory import SHORT_ID_LENGTH
 from recall_core.base.records import Record
 from recall_core.base.text import counted, shorten
@@ -60,17 +61,13 @@ def announce(context: WorkerContext, who: str, actions: Sequence[Action], listed
         context.notify(f"{who} made {counted(len(rest), 'more change')}: see {listed_by}.")
 
 
-class _TakeBackError(Exception):
-    """Rolls a savepoint back."""
-
-
 @contextlib.contextmanager
 def taken_back_if(is_dry_run: bool, transaction: Transaction) -> Iterator[None]:
     """Roll the block back in a dry run, which does the real work so that its report is exact."""
-    with contextlib.suppress(_TakeBackError), transaction.savepoint():
+    with contextlib.suppress(TakeBackError), transaction.savepoint():
         yield
         if is_dry_run:
-            raise _TakeBackError
+            raise TakeBackError
 
 
 def _quoted(store: Store, memory_id: str) -> str:
