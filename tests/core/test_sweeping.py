@@ -6,14 +6,17 @@ import sqlite3
 import threading
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from recall_core import Event, Prompt, Runtime, SessionEnd
+from recall_core import Event, Prompt, Runtime, SessionEnd, StoreError, journal
 from recall_core.base import clock
+from recall_core.contexts.worker import WorkerContext
 from recall_core.features.capture import transcript_sweep
 from recall_core.hosts.transcripts import Transcript
 from support.models import Session
+from support.sandbox import eventually
 
 RULE = "use pnpm here, not npm"
 TESTS = Path(__file__).parents[1]
@@ -234,5 +237,49 @@ def test_the_store_can_be_written_while_a_transcript_is_read(sandbox, session, m
     monkeypatch.setattr(Runtime, "transcript_rows", rows)
 
     sweep(session)
+
+    assert session.states() == [(RULE, "active")]
+
+
+DYING_HOST = """
+import os, pathlib, signal
+from recall_core import Runtime
+
+def transcript_rows(self, path):
+    if (fate := pathlib.Path(path + ".dies")).exists():
+        fate.unlink()
+        os.kill(os.getpid(), signal.SIGKILL)
+
+Runtime.transcript_rows = transcript_rows
+
+@hookimpl
+def on_session_end(event):
+    with open(event.transcript + ".told", "a") as file:
+        file.write("once")
+"""
+
+
+def test_a_reading_that_the_worker_dies_over_is_done_by_the_next_worker(sandbox):
+    sandbox.install_plugin("dying", DYING_HOST)
+    transcript = sandbox.root / "one.jsonl"
+    transcript.write_text(typed(RULE))
+    (fate := sandbox.root / "one.jsonl.dies").touch()
+
+    sandbox.hook("SessionEnd", transcript_path=str(transcript), env={"RECALL_LLM": "off"})
+    eventually(lambda: not fate.exists() and not sandbox.processes())
+    sandbox.recall("flush")
+
+    assert [(each["text"], each["times_taught"]) for each in sandbox.json("list")] == [(RULE, 1)]
+    assert (sandbox.root / "one.jsonl.told").read_text() == "once"
+    assert journal.pending(sandbox.open().home) == []
+
+
+def test_a_reading_that_finds_the_store_locked_is_done_again(session):
+    locked = mock.patch.object(WorkerContext, "write", side_effect=StoreError("It is locked."))
+    with locked, pytest.raises(StoreError):
+        sweep(session, typed(RULE))
+    session.recall.plugins.failures.clear()
+
+    session.run_jobs()
 
     assert session.states() == [(RULE, "active")]

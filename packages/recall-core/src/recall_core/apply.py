@@ -10,12 +10,12 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from recall_core import journal
 from recall_core.app import Recall
-from recall_core.base.errors import RecallError, StoreError
+from recall_core.base.errors import RecallError, StoreError, TakeBackError
 from recall_core.base.events import Event, SessionEnd
 from recall_core.base.home import make_private_folder, seconds_since_written, write_atomically
 from recall_core.base.text import checksum
 from recall_core.contexts import typed_decisions
-from recall_core.contexts.worker import worker_context
+from recall_core.contexts.worker import WorkerContext, worker_context
 from recall_core.journal import jobs, outage_reports, wake
 from recall_core.journal.attempts import attempt
 from recall_core.log import describe
@@ -115,23 +115,50 @@ def _plugins_for(recall: Recall, entry: journal.Entry, deaths: int) -> Plugins:
 
 
 def _apply(recall: Recall, path: Path, entry: journal.Entry, plugins: Plugins) -> None:
+    name = journal.entry_id_of(path)
     with worker_context(recall, entry, plugins) as context:
         transaction = context.transaction
         # The mark commits with the entry's effects, so a crash before the unlink cannot repeat them.
-        is_new = activity.mark_applied(transaction, journal.entry_id_of(path))
+        is_new = activity.mark_applied(transaction, name)
         if is_new and not _was_paused(transaction, entry):
             for memory_id in activity.record(transaction, entry):
                 automatic.count_override(transaction, memory_id)
             typed_decisions.apply(entry.event, context)
-            if type(entry.event) is not Event:  # a bare `Event` only carries deliveries
-                plugins.tell("on_recorded", transaction, event=entry.event, context=context)
-            if isinstance(entry.event, SessionEnd) and not entry.event.is_sent_back:
-                plugins.tell("on_session_end", transaction, event=entry.event, context=context)
-                if derived.any_awaits_model(transaction, entry.project):
-                    context.defer(jobs.Job(task=jobs.DERIVE), Event.from_dict(entry.event.as_dict()))
+            _tell(entry.event, context)
+            if _has_ended(entry.event) and derived.any_awaits_model(transaction, entry.project):
+                context.defer(jobs.Job(task=jobs.DERIVE), Event.from_dict(entry.event.as_dict()))
             if projects.find(transaction, entry.project):
                 projects.register(transaction, entry.project)
+            for plugin, _ in context.slow_work:
+                activity.mark_applied(transaction, f"{name} {plugin}")
+    if not is_new:
+        context = _with_slow_work_again(recall, name, entry, plugins)
+    context.do_slow_work()
     path.unlink(missing_ok=True)
+
+
+def _tell(event: Event, context: WorkerContext, only: str | None = None) -> None:
+    if type(event) is not Event:  # a bare `Event` only carries deliveries
+        context.plugins.tell("on_recorded", context.transaction, only, event=event, context=context)
+    if _has_ended(event):
+        context.plugins.tell("on_session_end", context.transaction, only, event=event, context=context)
+
+
+def _has_ended(event: Event) -> bool:
+    return isinstance(event, SessionEnd) and not event.is_sent_back
+
+
+def _with_slow_work_again(recall: Recall, name: str, entry: journal.Entry, plugins: Plugins) -> WorkerContext:
+    """Return a context with the slow work of an applied entry, which a worker left unfinished.
+
+    The plugins that left some are told of the event again, and all else that they do is rolled back.
+    """
+    with contextlib.suppress(TakeBackError), worker_context(recall, entry, plugins) as context:
+        for plugin in plugins.installed:
+            if activity.was_applied(context.transaction, f"{name} {plugin.name}"):
+                _tell(entry.event, context, plugin.name)
+        raise TakeBackError
+    return context
 
 
 def _was_paused(transaction: Transaction, entry: journal.Entry) -> bool:

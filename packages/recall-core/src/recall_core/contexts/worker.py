@@ -75,10 +75,11 @@ class WorkerContext(_EntryContext):
         self.session = SessionState(recall.home, entry.runtime, entry.event.session)
         #: The line that answers the entry, if that is the user's decision. Its hook may be waiting for it.
         self.answer = ""
+        #: What each plugin has left for `afterwards`.
+        self.slow_work: list[tuple[str, Callable[[], None]]] = []
         self._notices: list[str] = []
         self._vague_ids: list[str] = []
         self._jobs: list[tuple[Entry, Job]] = []
-        self._afterwards: list[tuple[str, Callable[[], None]]] = []
 
     def remember(self, draft: Draft) -> Remembered:
         """Store a draft in the entry's project, as coming from the entry's host and session."""
@@ -99,8 +100,17 @@ class WorkerContext(_EntryContext):
             self._jobs.append((self._entry.replace(event=event or self._entry.event), job))
 
     def afterwards(self, plugin: str, work: Callable[[], None]) -> None:
-        """Do slow work once the write lock is released. It stores through `write`, and is not retried."""
-        self._afterwards.append((plugin, work))
+        """Do slow work once the entry has committed. It stores through `write`, and may be done twice."""
+        self.slow_work.append((plugin, work))
+
+    def do_slow_work(self) -> None:
+        """Do what was left for `afterwards`. Raises `StoreError` if it has to be tried again."""
+        known = len(self.plugins.failures)
+        for plugin, work in self.slow_work:
+            with self.plugins.isolated(plugin, "afterwards"):
+                work()
+        if failure := next((each for each in self.plugins.failures[known:] if each.cause == "store"), None):
+            raise StoreError(failure.message)
 
     def _after_commit(self) -> None:
         home = self.recall.home
@@ -116,9 +126,6 @@ class WorkerContext(_EntryContext):
         for change in self.transaction.changes:
             line = f"{change.memory_id[:SHORT_ID_LENGTH]} {change.action}"
             self.recall.log.info("worker", f"{line}, from {self.runtime_name or 'a command'}")
-        for plugin, work in self._afterwards:
-            with self.plugins.isolated(plugin, "afterwards"):
-                work()
 
 
 @public("model", "write")

@@ -181,9 +181,11 @@ class Plugins:
                 answers = [[_checked(item, kind) for item in answer] for answer in call(arguments)]
             yield from ((plugin, answer) for answer in answers)
 
-    def tell(self, hook: str, within: Transaction | None = None, /, **arguments: Any) -> None:
+    def tell(
+        self, hook: str, within: Transaction | None = None, only: str | None = None, /, **arguments: Any
+    ) -> None:
         """Call a hook that has no answer. Inside a transaction, a plugin that fails loses its writes."""
-        for plugin, call in self._callers(hook):
+        for plugin, call in self._callers(hook, only):
             with self.isolated(plugin, hook, within):
                 call(arguments)
 

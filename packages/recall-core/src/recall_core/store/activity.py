@@ -46,6 +46,10 @@ def mark_applied(transaction: Transaction, name: str) -> bool:
     return bool(is_new)
 
 
+def was_applied(store: Store, name: str) -> bool:
+    return bool(store.query("SELECT 1 FROM applied_entries WHERE name = ?", [name]))
+
+
 def record(transaction: Transaction, entry: journal.Entry) -> list[str]:
     """Record an entry's tool call and deliveries. Returns the ids of the rules that the user overrode."""
     event = entry.event
