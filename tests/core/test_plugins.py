@@ -232,20 +232,15 @@ def test_a_memory_that_a_plugin_guards_is_listed_as_enforced(sandbox):
     sandbox.install_plugin(
         "lengths",
         """
-        from recall_core import GuardSummary
-
         @hookimpl
         def describe_guards(memories):
             return {m.id: ["do not add a function of 100 lines"] for m in memories if "short" in m.text}
-
-        @hookimpl
-        def summarize_guards(memories):
-            return {m.id: GuardSummary(stopped="Stops long functions.") for m in memories}
         """,
     )
 
     [row] = [each for each in sandbox.json("list") if each["enforced"]]
-    assert (row["text"], row["enforcement"]["sentence"]) == ("keep functions short", "Stops long functions.")
+    assert row["text"] == "keep functions short"
+    assert row["enforcement"]["sentence"] == "Its guard: do not add a function of 100 lines."
 
 
 def test_a_plugin_keeps_its_own_tables_and_a_failure_rolls_back_only_its_writes(sandbox):

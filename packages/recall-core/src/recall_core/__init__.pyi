@@ -20,7 +20,6 @@ from recall_core.base.events import Task as Task
 from recall_core.base.events import ToolCall as ToolCall
 from recall_core.base.events import ToolRecord as ToolRecord
 from recall_core.base.explanation import Explanation as Explanation
-from recall_core.base.explanation import GuardSummary as GuardSummary
 from recall_core.base.git import run_git as run_git
 from recall_core.base.guard_kind import FileChange as FileChange
 from recall_core.base.guard_kind import GuardKind as GuardKind

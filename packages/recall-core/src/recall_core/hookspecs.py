@@ -97,14 +97,6 @@ def describe_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, Se
 
 
 @hookspec
-def summarize_guards(memories: Sequence[Memory], store: Store) -> Mapping[str, GuardSummary] | None:
-    """For a person: by memory id, a plain sentence on what you stop, and what you leave as advice.
-
-    The memory may be new in the transaction that `store` is. Without an answer, `describe_guards` is shown.
-    """
-
-
-@hookspec
 def on_recorded(event: Event, context: WorkerContext) -> None:
     """In the worker, once for each journal entry, inside its transaction.
 
@@ -150,14 +142,6 @@ def on_background_job(job: Job, event: Event, recall: Recall) -> Sequence[str] |
 
 
 @hookspec
-def reserve_model_calls() -> str | None:
-    """Return the `purpose` of a `Question` that others must not starve, to keep a share of the cap for it.
-
-    A share is a quarter of `llm_daily_cap`. More than two divide half of it.
-    """
-
-
-@hookspec
 def on_memory_changed(changes: Sequence[Change], transaction: Transaction, home_path: Path) -> None:
     """Just before a transaction that changed memories commits, in whichever process made it.
 
@@ -177,7 +161,7 @@ def register_migrations() -> Migrations | None:
 
     Core follows two column names in every ordinary table, even while its plugin is disabled. A row is deleted
     when the memory in its `memory_id` is erased, and its `project_id` is changed when projects merge.
-    The next eight hooks cover the rest. Recall's own features hear them even while disabled; others do not.
+    The hooks from `on_erase` to `import_rows` cover the rest. Of disabled plugins, only core's hear them.
     """
 
 
@@ -255,26 +239,6 @@ def import_rows(
     """
 
 
-@hookspec(firstresult=True)
-def load_checkpoints(project_id: str, store: Store) -> Mapping[str, Sequence[Checkpoint]] | None:
-    """For `Store.checkpoint`, briefings and exports: a project's checkpoints, by the path of their worktree.
-
-    List the manual one first, and then the automatic ones, newest first. `store` may be a backup.
-    The first answer wins, and Recall's own feature answers even while it is disabled.
-    """
-
-
-@hookspec(firstresult=True)
-def save_checkpoint(
-    checkpoint: Checkpoint, project: Project, replaces: bool, transaction: Transaction
-) -> bool | None:
-    """For imports: keep a checkpoint for the project's worktree, and return whether it was written.
-
-    One of the same session gives way only if `replaces` is true, and then an empty checkpoint removes it.
-    Answers combine as for `load_checkpoints`.
-    """
-
-
 @hookspec
 def explain_trial(
     event: BeforeTool | Prompt, reply: Reply, context: HookContext, recall: Recall
@@ -282,18 +246,6 @@ def explain_trial(
     """For a front end's trial, once every plugin has answered: say why you gave `reply`, which may be empty.
 
     Change nothing. `None` leaves it to core, which says only which plugin stopped the call or asked about it.
-    """
-
-
-@hookspec
-def list_stops(
-    memory: Memory | None, project: Project | None, limit: int, store: Store
-) -> Sequence[Mapping[str, Any]] | None:
-    """For a front end: the latest times that you stopped an agent. `None` is any memory, or every project.
-
-    Each has the memory's `id` unless one was asked about, `at`, `runtime`, the guard's `description`, the
-    `call` or else what a turn `owed`, all as text with no credential, and `is_overridden`. Answers are
-    joined.
     """
 
 
@@ -417,3 +369,48 @@ def doctor_checks(recall: Recall) -> Sequence[Check] | None:
 
     A check whose subject starts with a host's name is also shown by that host's `doctor`.
     """
+
+
+class InternalHooks:
+    """What core asks of its own features, which it may not import. These are not public, and may change."""
+
+    @hookspec
+    def summarize_guards(self, memories: Sequence[Memory], store: Store) -> Mapping[str, GuardSummary] | None:
+        """For a person: by memory id, a plain sentence on what is stopped, and what is left as advice.
+
+        The memory may be new in the transaction that `store` is. Failing this, `describe_guards` is shown.
+        """
+
+    @hookspec
+    def list_stops(
+        self, memory: Memory | None, project: Project | None, limit: int, store: Store
+    ) -> Sequence[Mapping[str, Any]] | None:
+        """For a front end: the latest times that an agent was stopped. `None` is any memory or project.
+
+        Each has the memory's `id` unless one was asked about, `at`, `runtime`, the guard's `description`, the
+        `call` or else what a turn `owed`, all as text with no credential, and `is_overridden`.
+        """
+
+    @hookspec
+    def reserve_model_calls(self) -> str | None:
+        """Return the `purpose` of a `Question` that others must not starve, to keep it a share of the cap.
+
+        A share is a quarter of `llm_daily_cap`. More than two divide half of it.
+        """
+
+    @hookspec(firstresult=True)
+    def load_checkpoints(self, project_id: str, store: Store) -> Mapping[str, Sequence[Checkpoint]] | None:
+        """For `Store.checkpoint`, briefings and exports: a project's checkpoints, by their worktree's path.
+
+        The manual one is first, and then the automatic ones, newest first. `store` may be a backup.
+        The feature answers even while it is disabled.
+        """
+
+    @hookspec(firstresult=True)
+    def save_checkpoint(
+        self, checkpoint: Checkpoint, project: Project, replaces: bool, transaction: Transaction
+    ) -> bool | None:
+        """For imports: keep a checkpoint for the project's worktree, and return whether it was written.
+
+        One of the same session gives way only if `replaces` is true, and then an empty checkpoint removes it.
+        """

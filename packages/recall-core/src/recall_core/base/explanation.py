@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from recall_core.base.public import public
 from recall_core.base.records import Record
 from recall_core.base.text import shorten
 
 MAX_ADVICE_LENGTH = 160
 
 
+@public(internal_fields=["learning"])
 class Explanation(Record):
     """A plugin's answer to `explain_trial`: why it replied as it did, and what it would learn."""
 
@@ -23,7 +25,7 @@ class Explanation(Record):
 
 
 class GuardSummary(Record):
-    """A plugin's answer to `summarize_guards`, for one rule."""
+    """What one rule's guards stop, and what they leave as advice."""
 
     #: A sentence, such as "Stops `npm` and `yarn`."
     stopped: str

@@ -59,15 +59,8 @@ def enforced(store: Store, settings: Settings, memories: Sequence[Memory]) -> di
 
 
 def _summarized(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSummary]:
-    found: dict[str, GuardSummary] = {}
     answers = store.plugins.ask("summarize_guards", Mapping, memories=tuple(memories), store=store)  # type: ignore[type-abstract]
-    for plugin, answer in answers:
-        with store.plugins.isolated(plugin, "summarize_guards"):
-            for memory_id, new in answer.items():
-                old = found.get(memory_id, GuardSummary(stopped="", advice=new.advice))
-                advice = [part for part in old.advice if part in new.advice]
-                found[memory_id] = GuardSummary(stopped=f"{old.stopped} {new.stopped}".strip(), advice=advice)
-    return found
+    return {memory_id: summary for _, answer in answers for memory_id, summary in answer.items()}
 
 
 def _described(store: Store, plugins: Plugins, memories: Sequence[Memory]) -> dict[str, list[str]]:

@@ -111,6 +111,7 @@ class Plugins:
         self._loaded: dict[PluginInfo, PluginInfo] = {}
         self._manager = _Manager(hookspecs.NAMESPACE)
         self._manager.add_hookspecs(hookspecs)
+        self._manager.add_hookspecs(hookspecs.InternalHooks)
         if trace:
             self._manager.add_hookcall_monitoring(*_tracers(trace))
 

@@ -30,7 +30,10 @@ KEPT_SNAPSHOTS = 32
 RENEWAL_SECONDS = 30
 # Part of each snapshot's key. A server that was started before an upgrade knows fewer hooks and settings, and
 # newer processes must not use the snapshots that it builds.
-_KNOWN_NAMES = (*(name for name in vars(hookspecs) if not name.startswith("_")), *Settings.field_names)
+_KNOWN_NAMES = (
+    *(name for name in (*vars(hookspecs), *vars(hookspecs.InternalHooks)) if not name.startswith("_")),
+    *Settings.field_names,
+)
 _NOT_SETTINGS = ("RECALL_HOME", PLUGIN_PATH_VARIABLE, MODEL_CALL_VARIABLE, *RECURSION_GUARDS)
 
 
