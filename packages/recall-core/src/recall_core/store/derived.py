@@ -129,6 +129,14 @@ def with_numbers(store: Store, kind: str, numbers: Collection[int]) -> list[Deri
     return _read(store, kind, f"memory_seq IN {_LISTED}", [json.dumps(list(numbers))]) if numbers else []
 
 
+def with_scopes(store: Store, kind: str, numbers: Collection[int]) -> list[Derived]:
+    """Like `with_numbers`, but leave out the memories that are known to have no folder, branch or date."""
+    if not (numbers and store.has_scopes()):
+        return with_numbers(store, kind, numbers)
+    condition = f"memory_seq IN {_LISTED} AND coalesce(folder, branch, until) IS NOT NULL"
+    return _read(store, kind, condition, [json.dumps(list(numbers))])
+
+
 def with_ids(store: Store, kind: str, memory_ids: Iterable[str]) -> dict[str, Derived]:
     """Return the data of these memories by id, newest first, leaving out what is empty."""
     found = _read(store, kind, f"data != '[]' AND {_OF_IDS}", [json.dumps(list(memory_ids))])

@@ -15,7 +15,7 @@ from recall_core.features.relevance.match.scores import relevant_alone, scored_t
 from recall_core.features.relevance.repeats import Repeats
 from recall_core.memories.briefing import listed
 from recall_core.store import activity
-from recall_core.store.derived import with_numbers
+from recall_core.store.derived import with_numbers, with_scopes
 
 MAX_SHOWN = 3
 #: When the best have been shown, a few more may follow, but not a trickle of ever weaker ones.
@@ -54,13 +54,15 @@ def _ranked(cues: Mapping[str, str], subjects: forms.Subjects, context: HookCont
     near = areas.around(place.names, cues, changes_files=changes_files, any_folder=place.wants_every_folder)
     found = relevant_alone(candidates.find(store, project, cues, near), cues, subjects)
     holds = place.holds_somewhere if place.wants_every_folder else place.holds
-    holding = {rule.number: rule for rule in with_numbers(store, TRIGGERS, found) if holds(rule.memory)}
+    for rule in with_scopes(store, TRIGGERS, found):
+        if not holds(rule.memory):
+            del found[rule.number]
     marks = set(map(areas.within, near))
-    local = {number for number in holding if not marks.isdisjoint(found[number])}
-    scores = scored_together({number: found[number] for number in holding}, cues, subjects, local)
+    local = {number for number in found if not marks.isdisjoint(found[number])}
+    scores = scored_together(found, cues, subjects, local)
     best = sorted(scores, key=lambda number: (-scores[number], -number))
     # Newest first, so that the stable sort below breaks ties that way.
-    rules = [holding[number] for number in sorted(best[: 2 * MAX_RANKED], reverse=True)]
+    rules = with_numbers(store, TRIGGERS, best[: 2 * MAX_RANKED])
     record = activity.tallies(store, [rule.memory.id for rule in rules]) if rules else {}
     rules.sort(key=lambda rule: -scores[rule.number] * _standing(rule.memory, record[rule.memory.id]))
     return context.holding_at(context.place, [rule.memory for rule in rules])

@@ -22,6 +22,7 @@ _CONTENT_PLACES = frozenset(("called", "written", "fragment", "context", "code t
 # The roles that say what a rule is about. It counts against the rule if a call has none of their keys.
 _SUBJECTS = frozenset(("command", "tool", "path", "file", "literal", "flag", "deed"))
 _LIMITS = frozenset(("scope", "language", "topic"))
+_PLAIN = frozenset(("word", "phrase"))
 _DECISIVE = frozenset(
     (
         ("command", "subcommand"),
@@ -53,8 +54,16 @@ _EVERYDAY = vocabulary("""
 def relevant_alone(
     rules: Mapping[Name, Mapping[str, str]], cues: Mapping[str, str], subjects: Subjects | None = None
 ) -> dict[Name, Mapping[str, str]]:
-    """Keep the rules that would be shown if each were the only one. `rules` maps each to its triggers."""
-    return {name: triggers for name, triggers in rules.items() if relevance(triggers, cues, {}, subjects) > 0}
+    """Keep the rules that would be shown if each were the only one. `rules` maps each to its triggers.
+
+    The result lacks the plain words that match no cue. They are most of the triggers, and change no score.
+    """
+    kept: dict[Name, Mapping[str, str]] = {}
+    for name, triggers in rules.items():
+        telling = {key: role for key, role in triggers.items() if role not in _PLAIN or key in cues}
+        if relevance(telling, cues, {}, subjects) > 0:
+            kept[name] = telling
+    return kept
 
 
 def scored_together(
