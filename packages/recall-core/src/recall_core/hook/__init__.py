@@ -3,6 +3,7 @@
 `request` first offers the call to a `resident`, a process that has everything imported already. If none
 answers, `process` handles the call here. `lines` serves a host that keeps one process for a whole session.
 All three pass each payload to `handler`, which runs the steps of `dispatch` within a `deadline`.
+`recorder` writes the journal.
 """
 
 import gc

@@ -43,15 +43,11 @@ def is_awaited(context: HookContext) -> bool:
     return False
 
 
-def reply_to(prompt: Prompt, context: HookContext, obstacle: str) -> Reply:
-    """Answer a prompt that is a decision. `obstacle` is why it was not journalled, if it was not."""
+def reply_to(prompt: Prompt, context: HookContext, *, is_paused: bool, is_journalled: bool) -> Reply:
+    """Answer a prompt that is a decision, with its result or the reason why nothing was changed."""
     if prompt.author == "machine" or prompt.subagent or not (decision := decisions.read(prompt.text)):
         return Reply()
-    if prompt.author != "person":
-        obstacle = f"{context.runtime.title} cannot prove that a person typed this prompt"
-    elif prompt.is_partial:
-        obstacle = "the prompt held more than that command"
-    if obstacle:
+    if obstacle := _obstacle(prompt, context, is_paused=is_paused, is_journalled=is_journalled):
         command = decision if decision.ids else f"{decision} {' '.join(_announced(context)) or 'ID'}"
         answer = f"Recall changed nothing: {obstacle}. Run `{command}` in a terminal of your own."
     elif _is_waiting(context):
@@ -65,6 +61,17 @@ def reply_to(prompt: Prompt, context: HookContext, obstacle: str) -> Reply:
     )
     told = f"{_FOR_AGENT.format(decision, task)}\n{framed(as_text(answer))}"
     return Reply(context=told, notice=answer if context.shows_notice else "")
+
+
+def _obstacle(prompt: Prompt, context: HookContext, *, is_paused: bool, is_journalled: bool) -> str:
+    """Return why the decision cannot be carried out, or "" if it can."""
+    if prompt.author != "person":
+        return f"{context.runtime.title} cannot prove that a person typed this prompt"
+    if prompt.is_partial:
+        return "the prompt held more than that command"
+    if is_paused:
+        return "it is paused here"
+    return "" if is_journalled else "it cannot write to its journal"
 
 
 def _is_waiting(context: HookContext) -> bool:

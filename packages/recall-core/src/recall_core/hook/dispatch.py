@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import count
 
-from recall_core import journal
 from recall_core.app import Recall
 from recall_core.base import clock, turns
 from recall_core.base.errors import StoreError
@@ -16,9 +14,8 @@ from recall_core.base.sessions import SessionState, session_key
 from recall_core.base.text import one_line, storable
 from recall_core.contexts.hook import HookContext
 from recall_core.hook import alerts, delayed_context, turn_end
+from recall_core.hook.recorder import Recorder, may_be_decision
 from recall_core.journal import notices
-from recall_core.journal.abridge import abridged
-from recall_core.store import projects
 from recall_core.store.faults import UnreachableStoreError
 
 SEPARATOR = "\n\n"
@@ -58,18 +55,15 @@ class Dispatch:
             self._runtime = recall.runtime(runtime) if _has_adapter(recall, runtime) else sender
         #: The name of the host that made the call.
         self.host = runtime
-        self._entry_ids = (f"{call_id}{number:02d}" for number in count())
         self._call = HookCall(
             payload=payload,
             environ=recall.environ,
             session_state=lambda session: SessionState(recall.home, runtime, session),
             process_id=process_id,
         )
-        #: How many of the journal entries written so far need a worker at once.
-        self.urgent_entries = 0
+        self._recorder = Recorder(recall.home, self._runtime.name, call_id, report)
         self._sent_bytes = 0
         self._notices: list[str] = []
-        self._journal_warning = ""
         self._replies: list[Reply] = []
         self._asked: set[tuple[int, str]] = set()
         self._turn_end: turn_end.TurnEnd | None = None
@@ -101,6 +95,11 @@ class Dispatch:
         return session_key(self._runtime.name, self._events[0][0].session)
 
     @property
+    def urgent_entries(self) -> int:
+        """How many of the journal entries written so far need a worker at once."""
+        return self._recorder.urgent_entries
+
+    @property
     def starts_or_ends(self) -> bool:
         """True if a session starts, or a turn or a session ends."""
         return any(isinstance(event, SessionStart | SessionEnd) for event, _ in self._events)
@@ -114,7 +113,7 @@ class Dispatch:
             if turn_end.is_reviewed(event) and self.recall.plugins.implements(turn_end.HOOK):
                 self._turn_end = turn_end.TurnEnd(event, context, self._call)
             else:
-                self._record(event, context)
+                self._recorder.record(event, context)
             if isinstance(event, Prompt) and not event.subagent:
                 self._replies.append(Reply(context=self._reserve_room(turn_end.left_over(context))))
             if isinstance(event, Prompt | Outcome) and not self._runtime.drops_context(self._call):
@@ -198,18 +197,19 @@ class Dispatch:
 
             decisions.note_announced(self._first[1].session, clock.now(), self._offered)
         if end := self._turn_end:  # The session's exit may follow at once, and must not be applied first.
-            self._record(end.event.replace(is_sent_back=end.is_sent_back and was_delivered), end.context)
+            ended = end.event.replace(is_sent_back=end.is_sent_back and was_delivered)
+            self._recorder.record(ended, end.context)
         if self._contexts:
             self.recall.log.host_called(self._runtime.name, self._contexts[0].project.root)
         if self.recall.plugins.outside:
             # An outside plugin's action may hang, and that must not lose the journal entry.
-            self._record_after_reply()
+            self._recorder.record_after_reply(self._events, self._sent_bytes)
             self._run_delivery_actions()
             release_host()
         else:
             self._run_delivery_actions()
             release_host()
-            self._record_after_reply()
+            self._recorder.record_after_reply(self._events, self._sent_bytes)
         for context in self._contexts:
             context.close()
 
@@ -220,30 +220,10 @@ class Dispatch:
                 continue
             yield turns.with_true_author(event)
 
-    def _record(self, event: Event, context: HookContext) -> None:
-        if self._needs_worker(event, context):
-            self._append(event, context, (), 0, can_wait=False)
-        if isinstance(event, Prompt):
-            turns.note_prompt(context.session, event)
-            if _may_be_decision(event) and not self._journal_warning:
-                from recall_core.hook import decision
-
-                decision.note_journalled(event, context)
-        elif isinstance(event, SessionEnd):
-            turns.note_end(context.session, event)
-
     def _hook_for(self, event: Event) -> str:
         """Return the name of the plugin hook that answers the event, or "" if none does."""
         is_turn_end = self._turn_end and event is self._turn_end.event
         return turn_end.HOOK if is_turn_end else HOOKS.get(type(event), "")
-
-    def _needs_worker(self, event: Event, context: HookContext) -> bool:
-        if isinstance(event, Prompt):
-            # A machine's prompt is recorded too, since the transcript may show it as typed by the user.
-            return bool(event.text.strip())
-        if isinstance(event, SessionEnd):
-            return bool(context.details) or self.recall.plugins.implements("on_session_end")
-        return isinstance(event, SessionStart) and _project_has_moved(context)
 
     def _ask(self, plugin: str, event: Event, context: HookContext) -> None:
         plugins, hook = self.recall.plugins, self._hook_for(event)
@@ -284,12 +264,12 @@ class Dispatch:
     def _about_decision(self) -> Iterator[Reply]:
         """Yield the answer to a prompt that is `recall keep` or `recall drop`."""
         for event, context in self._decoded:
-            if isinstance(event, Prompt) and _may_be_decision(event) and not self.leak:
+            if isinstance(event, Prompt) and may_be_decision(event) and not self.leak:
                 from recall_core.hook import decision
 
-                obstacle = "it cannot write to its journal" if self._journal_warning else ""
+                is_journalled = not self._recorder.warning
                 reply = decision.reply_to(
-                    event, context, "it is paused here" if self._is_paused else obstacle
+                    event, context, is_paused=self._is_paused, is_journalled=is_journalled
                 )
                 self._notices += filter(None, [reply.notice])  # It is put back if the reply is lost.
                 yield reply.replace(context=self._reserve_room(reply.context))
@@ -331,7 +311,7 @@ class Dispatch:
                 yield Reply(context=text)
             else:
                 self._alerts.put_back()
-        yield Reply(notice=self._journal_warning)
+        yield Reply(notice=self._recorder.warning)
         if is_shown:
             yield Reply(notice=self._alerts.take())
 
@@ -339,7 +319,7 @@ class Dispatch:
         if fault := self._alerts.check_store(context):
             self._report(str(fault))
         if isinstance(fault, UnreachableStoreError):
-            self._journal_warning = ""  # It has the same cause.
+            self._recorder.warning = ""  # It has the same cause.
         if self._alerts.check_settings():
             for problem in self.recall.problems:
                 self._report(problem)
@@ -363,57 +343,6 @@ class Dispatch:
                 with self.recall.plugins.isolated(action.__module__, "after_delivery"):
                     action()
 
-    def _record_after_reply(self) -> None:
-        """Journal each tool call, and what the reply delivered."""
-        sent = self._sent_bytes
-        for event, context in self._events:
-            if isinstance(event, BeforeTool | Outcome):
-                can_wait = not context.is_urgent
-                self._append(abridged(event), context, context.deliveries, sent, can_wait=can_wait)
-            elif isinstance(event, SessionStart) and context.is_urgent:
-                self._append(event, context, context.deliveries, sent, can_wait=False)
-            elif context.deliveries or sent:
-                # `record` has dealt with the event itself, so a bare `Event` carries the deliveries.
-                bare_event = Event.from_dict(event.as_dict())
-                self._append(bare_event, context, context.deliveries, sent, can_wait=True)
-            sent = 0  # One reply answers all the events, so its size is counted once.
-
-    def _append(
-        self,
-        event: Event,
-        context: HookContext,
-        deliveries: Sequence[Sequence[str]],
-        sent_bytes: int,
-        *,
-        can_wait: bool,
-    ) -> None:
-        entry = journal.Entry(
-            at=clock.now(),
-            runtime=self._runtime.name,
-            project=context.project,
-            settings=context.settings,
-            event=event,
-            deliveries=deliveries,
-            sent_bytes=sent_bytes,
-            details={} if type(event) is Event else context.details,  # No plugin hears of a bare one.
-        )
-        try:
-            journal.append(self.recall.home, entry, next(self._entry_ids), can_wait=can_wait)
-        except OSError as error:  # Rules can still be delivered from a full or read-only disk.
-            self._report(f"Could not write to the journal: {error}")
-            if isinstance(event, Prompt) and event.author == "person":
-                self._journal_warning = (
-                    f"Recall cannot learn from this prompt: {error.strerror}. See `recall doctor`."
-                )
-            return
-        if not can_wait:
-            self.urgent_entries += 1
-
-
-def _may_be_decision(prompt: Prompt) -> bool:
-    """True if the prompt starts with "recall". Other prompts need not import `decision`."""
-    return prompt.text.lstrip("` \t\r\n\xa0")[:6].lower() == "recall"
-
 
 def _has_adapter(recall: Recall, runtime: str) -> bool:
     return any(plugin.runtime == runtime for plugin in recall.snapshot.plugins)
@@ -436,12 +365,3 @@ def _opens_session(event: Event) -> bool:
 
 def _starts_session(event: Event) -> bool:
     return isinstance(event, SessionStart) and event.reason == "start"
-
-
-def _project_has_moved(context: HookContext) -> bool:
-    """True if the store knows the project, but not its present folder or remote."""
-    try:
-        stored = projects.find(context.store, context.project)
-        return stored is not None and not projects.is_up_to_date(context.store, stored, context.project)
-    except StoreError:
-        return False
