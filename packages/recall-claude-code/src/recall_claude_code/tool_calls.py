@@ -45,7 +45,7 @@ def succeeded_call(payload: Payload) -> ToolCall:
     )
     if _is_still_running(response):
         return call.replace(in_background=True)
-    if call.name == "TodoWrite":
+    if call.name == "TodoWrite":  # checked against its published types, and not the real host
         return with_task_list(call, "todos", "content")
     if call.name == "TaskCreate" and (task_id := response.table("task").text("id")):
         return call.replace(tasks=(_task(task_id, arguments),))

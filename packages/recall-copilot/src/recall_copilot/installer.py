@@ -90,7 +90,10 @@ def _has_shared_servers(target: Target) -> bool:
 
 
 def _for_powershell(target: Target) -> str:
-    """Return a command that cannot fail, since Copilot refuses a call whose hook does."""
+    """Return a command that cannot fail, since Copilot refuses a call whose hook does.
+
+    It has been tried only in PowerShell on Linux.
+    """
     program = re.sub(r"[`$]", r"`\g<0>", target.hook_program.as_posix())
     return f'try {{ & "{program}" {target.runtime_name} {target.scope} }} catch {{}}; exit 0'
 

@@ -10,6 +10,7 @@ from recall_core import Payload, Task, ToolCall
 from recall_kiro.tools import tool_call
 
 _V3_EXIT = "Exit Code:"
+# The list's form is from the source of Amazon Q's CLI and users' reports, not from a real Kiro.
 _TODO_TOOLS = ("todo_list", "todoList", "todo")
 _CLASSIC_LIST = "TODO LIST STATE:"
 

@@ -1,6 +1,7 @@
 // Pi's part of the extension. `Bridge`, `safely`, `PATHS` and `HOOK_MS` come from the bridge, above it.
 import { randomUUID } from "node:crypto";
 
+// A question that has no answer after this long counts as a no.
 const ASK_MS = 300000;
 const OWNER = Symbol.for("recall.extension");
 

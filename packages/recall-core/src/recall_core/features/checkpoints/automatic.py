@@ -61,6 +61,7 @@ class SessionWork:
             self._change_list((), checklist)
         elif not self.progress.uses_todo_tool and todo_lists.says_all_is_done(end.last_message):
             self._change_list((), [task.replace(status="done") for task in self.progress.tasks])
+        # Some hosts cannot tell the system's end from the user's, and report both as an exit.
         if end.reason == "system":
             self._execute("DELETE FROM checkpoints WHERE session = ? AND NOT confirmed")
             self._execute("UPDATE checkpoints SET may_be_running = 0 WHERE session = ?")
