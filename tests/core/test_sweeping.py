@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 
 from recall_core import Event, Prompt, Runtime, SessionEnd, StoreError, journal
+from recall_core.apply import flush
 from recall_core.base import clock
 from recall_core.contexts.worker import WorkerContext
 from recall_core.features.capture import transcript_sweep
@@ -278,8 +279,7 @@ def test_a_reading_that_finds_the_store_locked_is_done_again(session):
     locked = mock.patch.object(WorkerContext, "write", side_effect=StoreError("It is locked."))
     with locked, pytest.raises(StoreError):
         sweep(session, typed(RULE))
-    session.recall.plugins.failures.clear()
 
-    session.run_jobs()
+    flush(session.recall)
 
     assert session.states() == [(RULE, "active")]
