@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -73,8 +74,12 @@ def test_core_and_kiro_work_by_themselves_and_pis_wheel_has_its_extension(sandbo
 def test_the_tutorial_passes_its_tests_as_it_is_written(sandbox):
     """The template's own tests, before the tutorial replaces them, run warm in `test_scaffold.py`."""
     clean = Environment(sandbox, "pytest")
-    clean.run("recall", "plugins", "new", "acme", cwd=sandbox.root)
+    said = clean.run("recall", "plugins", "new", "acme", cwd=sandbox.root)
     package = sandbox.root / "recall-acme"
+    assert f"{clean.bin / 'python'} -m pip install --editable ./recall-acme pytest" in said
+    assert str(clean.bin.parent) in clean.run("python", "-m", "pip", "--version")
+    # A pin would block Recall's next upgrade, and a bare name would fetch a stranger's package.
+    assert tomllib.loads((package / "pyproject.toml").read_text())["project"]["dependencies"] == []
     adapter, tests = re.findall(r"```python\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
     (package / "src/recall_acme/__init__.py").write_text(adapter)
     (package / "tests/test_adapter.py").write_text(tests)

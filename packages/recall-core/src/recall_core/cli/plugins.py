@@ -1,5 +1,7 @@
 """`recall plugins`."""
 
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -49,9 +51,10 @@ def new(ctx: typer.Context, name: Annotated[str, typer.Argument(help="The host, 
     if name in (*taken, "core"):
         raise RecallError(f"There is already a command or plugin named {name}. Choose another name.")
     folder = write_adapter(name, Path())
-    console.say(
-        f"Wrote {folder}. With this installation's pip, run: pip install --editable ./{folder} pytest"
-    )
+    python = shlex.quote(sys.executable)  # Even uv's environment has pip, since sqlite-utils requires it.
+    console.say(f"Wrote {folder}. To install it beside Recall and test it, run:")
+    console.say(f"  {python} -m pip install --editable ./{folder} pytest")
+    console.say(f"  {python} -m pytest {folder}")
 
 
 def plugin_rows(recall: Recall) -> list[dict[str, Any]]:

@@ -5,8 +5,6 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from importlib_metadata import version
-
 from recall_core.base.errors import RecallError
 
 _FILES = {
@@ -29,7 +27,6 @@ def write_adapter(name: str, parent: Path) -> Path:
         "module": f"recall_{name.replace('-', '_')}",
         "title": name.replace("-", " ").title(),
         "variable": name.replace("-", "_").upper(),
-        "core_version": version("recall-core"),
     }
     for template, destination in _FILES.items():
         text = (resources.files(__name__) / "templates" / f"{template}.in").read_text(encoding="utf-8")
