@@ -16,7 +16,7 @@ from recall_core.base.records import Record
 from recall_core.contexts import console
 from recall_core.contexts.project_claims import settle_project
 from recall_core.hosts.wiring.plan import exclude_from_git
-from recall_core.store.reader import is_ours_or_empty
+from recall_core.store.connection import is_ours_or_empty
 
 
 @public("report", "warn")

@@ -1,13 +1,12 @@
-"""Reading the store with the standard library alone, and without waiting for a writer."""
+"""Reading memories and projects, with the standard library alone and without waiting for a writer."""
 
 from __future__ import annotations
 
-import contextlib
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 from recall_core.base import clock
 from recall_core.base.errors import StoreError, UnknownMemoryError
@@ -26,7 +25,7 @@ from recall_core.base.settings import Settings
 from recall_core.base.text import shorten, storable
 from recall_core.plugin.manager import Plugins
 from recall_core.store import faults, plugin_tables, projects, ranking
-from recall_core.store.connection import connect_read_only
+from recall_core.store.connection import Connection, connect_read_only
 from recall_core.store.older_rows import upgraded
 from recall_core.store.ranking import ADOPTED_PRIORITY, TEAM_PRIORITY
 
@@ -38,7 +37,6 @@ SCHEMA_VERSION = 2
 _VERSION_WITHOUT_SCOPES = 1
 MIN_ID_LENGTH = 4
 IS_FACT = "coalesce(subject != '' AND predicate != '' AND object != '', 0)"
-_SQLITE_HEADER = b"SQLite format 3\0"
 _MINOR_ACTIONS = (
     "reinforced", "delete requested", "kept", "flagged", "settled", "inherited", "overridden", "guard set",
     "moved", "copied",
@@ -88,26 +86,19 @@ class Selection(Record):
     "revision",
     "checkpoint",
 )
-class Store:
+class Store(Connection):
     """A read-only view of the store. One that does not exist yet reads as empty."""
 
     def __init__(
         self, path: Path, connection: sqlite3.Connection | None, plugins: Plugins | None = None
     ) -> None:
         """Wrap a connection. `plugins` is needed only to read checkpoints, which a feature keeps."""
-        self.path = path
+        super().__init__(path, connection)
         self.plugins = plugins or Plugins(())
-        self._connection = connection
-        #: The latest fault that a query has met, even if its caller went on without the rows.
-        self.fault: StoreError | None = None
         self._has_scopes = False
         self._known: dict[tuple[str, Project], Any] | None = None
         #: What a `TeamFile` is given. Without them, as in a transaction, no team's rule holds.
         self.settings_and_cache: tuple[Settings, Path] | None = None
-
-    @property
-    def exists(self) -> bool:
-        return self._connection is not None
 
     @classmethod
     def open(cls, path: Path, plugins: Plugins | None = None, *, wait_seconds: float = 5) -> Store:
@@ -131,40 +122,6 @@ class Store:
             return Store(path, connection)
         connection.close()
         return Store(path, None)
-
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[dict[str, Any]]:
-        """Run a SELECT, such as on a plugin's own tables."""
-        if self._connection is None:
-            return []
-        try:
-            with faults.as_store_errors(self.path):
-                return _rows(self._connection, sql, parameters)
-        except StoreError as error:
-            self.fault = error
-            raise
-
-    @contextlib.contextmanager
-    def unchanging(self) -> Iterator[None]:
-        """Let several queries see one moment, whatever is written meanwhile."""
-        self.query("SAVEPOINT reading")
-        try:
-            yield
-        finally:
-            self.query("RELEASE reading")
-
-    def has_our_tables(self) -> bool:
-        """True for a store of Recall's, and False for another program's database."""
-        return self.has_table("memories") and self.has_table("project_aliases")
 
     def remember_answers(self) -> None:
         """From now on, keep what `once` works out. Only for a short-lived handle, such as a hook's."""
@@ -202,10 +159,6 @@ class Store:
         if stored.resumed_at and all(until != stored.resumed_at for _, until in found):
             found.append(("", stored.resumed_at))  # The first release kept only the end, as an export does.
         return [*found, (stored.paused_at, None)] if stored.paused_at else found
-
-    def has_table(self, name: str) -> bool:
-        """True if the table exists. Only a writer adds tables, so a reader or a backup may lack one."""
-        return bool(self.query("SELECT 1 FROM sqlite_master WHERE name = ?", [name]))
 
     def has_scopes(self) -> bool:
         """True if memories have columns for a scope and a worth, which the first version lacks."""
@@ -400,10 +353,6 @@ class Store:
             memory_from(row) for row in self.query(f"SELECT * FROM memories WHERE {condition}", parameters)
         ]
 
-    def number(self, sql: str, parameters: Sequence[Any] = ()) -> int:
-        """Run a query for one number, which is 0 in a store that does not exist."""
-        return sum(value for row in self.query(sql, parameters) for value in row.values())
-
     def _matching(self, query: str, selection: Selection, columns: str, tail: str) -> list[dict[str, Any]]:
         from recall_core.language import terms  # compiles patterns that most hook calls do not need
 
@@ -441,28 +390,7 @@ class Store:
         return " AND ".join(conditions) or "1", list(conditions.values())
 
 
-def is_ours_or_empty(path: Path) -> bool:
-    """True if a file is a store of Recall's, or has no tables yet."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        if (start := file.read(len(_SQLITE_HEADER))) != _SQLITE_HEADER:
-            return not start
-    with Store(path, connect_read_only(path, wait_seconds=5)[0]) as store:
-        return store.has_our_tables() or not store.query("SELECT 1 FROM sqlite_master")
-
-
 def memory_from(row: dict[str, Any]) -> Memory:
     data = {name: row.get(name) and json.loads(row[name]) for name in ("metadata", "guards", "held_guards")}
     flags = {name: bool(row[name]) for name in ("override", "vague", "multivalued")}
     return Memory.from_dict(upgraded(row) | flags | data)
-
-
-def _rows(connection: sqlite3.Connection, sql: str, parameters: Sequence[Any]) -> list[dict[str, Any]]:
-    try:
-        cursor = connection.execute(sql, parameters)
-    except UnicodeEncodeError:  # half a surrogate pair: ask for it as it would have been stored
-        stored = [storable(each) if isinstance(each, str) else each for each in parameters]
-        cursor = connection.execute(sql, stored)
-    names = [column[0] for column in cursor.description or ()]
-    return [dict(zip(names, row, strict=True)) for row in cursor]
