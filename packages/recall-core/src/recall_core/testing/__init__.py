@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("recall_core.testing.conformance", "recall_core.testing.sandbox")
+pytest.register_assert_rewrite(
+    "recall_core.testing.conformance", "recall_core.testing.sandbox", "recall_core.testing.setup_conformance"
+)
 
 from recall_core.testing.conformance import AdapterConformance  # noqa: E402
 from recall_core.testing.sandbox import Sandbox, eventually  # noqa: E402

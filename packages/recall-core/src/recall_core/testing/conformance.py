@@ -1,15 +1,11 @@
-"""What every adapter must do, as tests to inherit."""
+"""What every adapter must do with its host's payloads and transcripts, as tests to inherit."""
 
 from __future__ import annotations
 
 import json
-import tomllib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import Any, ClassVar
-
-import pytest
 
 from recall_core.base.errors import RecallError
 from recall_core.base.events import (
@@ -33,9 +29,9 @@ from recall_core.hook.turn_end import is_reviewed
 from recall_core.hosts.transcript_file import TranscriptFile
 from recall_core.hosts.transcripts import read_session_row
 from recall_core.testing.sandbox import BIN, Sandbox
+from recall_core.testing.setup_conformance import SetupConformance
 
 RULE = "use pnpm here, not npm"
-SCOPES = pytest.mark.parametrize("scope", [[], ["--global"]], ids=["project", "global"])
 
 _WITNESS = """
     @hookimpl
@@ -71,19 +67,16 @@ _TOO_HEAVY = {"typer", "pydantic", "mcp", "rich", "sqlite_utils"}
     "transcript_session",
     "write_transcript",
 )
-class AdapterConformance:
-    """The tests for an installed adapter. Subclass it as `Test...`, and set the class attributes."""
+class AdapterConformance(SetupConformance):
+    """The tests for an installed adapter. Subclass it as `Test...`, and set the class attributes.
 
-    #: The runtime's name.
-    runtime: ClassVar[str]
+    `runtime` and `others_config` are described in `SetupConformance`.
+    """
+
     #: For each event in `Capabilities.events`, a payload that the host really sends.
     payloads: ClassVar[Mapping[type[Event], Mapping[str, Any]]]
     #: The folder that the payloads name. It is replaced by the sandbox's project.
     recorded_folder: ClassVar[str] = "/home/dev/project"
-    #: Files that setup touches or sits beside, as someone else wrote them: `~/...`, or in the project.
-    others_config: ClassVar[Mapping[str, str]]
-    #: Set it to False if setup writes only its own files. Otherwise setup must change one of those above.
-    merges_into_config: ClassVar[bool] = True
     #: The payloads before and after a call of a tool that is no shell or file tool, such as an MCP server's.
     other_tool: ClassVar[Sequence[Mapping[str, Any]]] = ()
     #: The payload after a shell command that exited with an error, if the host tells.
@@ -296,50 +289,6 @@ class AdapterConformance:
         for name in variables:
             assert "Only the user" in recall_sandbox.recall("pause", exits=1, env={name: "1"}).stderr
 
-    @SCOPES
-    def test_setup_twice_then_uninstall_leaves_no_trace(
-        self, recall_sandbox: Sandbox, scope: Sequence[str]
-    ) -> None:
-        before = recall_sandbox.files()
-        recall_sandbox.recall(self.runtime, "doctor", exits=1)
-        recall_sandbox.recall(self.runtime, "setup", "--dry-run", *scope)
-        assert recall_sandbox.files() == before
-
-        recall_sandbox.recall(self.runtime, "setup", *scope)
-
-        wired = recall_sandbox.files()
-        assert recall_sandbox.git("status", "--porcelain") == ""
-        assert "came back" in recall_sandbox.recall(self.runtime, "doctor").stdout
-        recall_sandbox.recall(self.runtime, "setup", *scope)
-        assert recall_sandbox.files() == wired
-        recall_sandbox.recall(self.runtime, "uninstall", *scope)
-        assert recall_sandbox.files() == before
-
-    @SCOPES
-    def test_others_config_is_kept(self, recall_sandbox: Sandbox, scope: Sequence[str]) -> None:
-        theirs = self._write_others_config(recall_sandbox)
-        before = recall_sandbox.files()
-
-        recall_sandbox.recall(self.runtime, "setup", *scope)
-
-        wired = {path: path.read_text(encoding="utf-8") for path in theirs}
-        assert (wired != theirs) == self.merges_into_config, "list a file that setup changes at this scope"
-        assert [path for path in theirs if not _keeps(path, theirs[path], wired[path])] == []
-        recall_sandbox.recall(self.runtime, "uninstall", *scope)
-        assert recall_sandbox.files() == before
-
-    def test_uninstall_works_on_files_that_have_changed_since(self, recall_sandbox: Sandbox) -> None:
-        theirs = self._write_others_config(recall_sandbox)
-        recall_sandbox.recall(self.runtime, "setup")
-        for path in theirs:
-            path.write_bytes(path.read_bytes() + b"\n")
-
-        recall_sandbox.recall(self.runtime, "uninstall")
-
-        assert {path: _unspaced(path.read_text(encoding="utf-8")) for path in theirs} == {
-            path: _unspaced(text) for path, text in theirs.items()
-        }
-
     def _runtime(self, sandbox: Sandbox) -> Runtime:
         if self._loaded is None:  # Once for each test, since some decode hundreds of payloads.
             self._loaded = sandbox.open().runtime(self.runtime)
@@ -366,16 +315,6 @@ class AdapterConformance:
         except RecallError:  # This is how an adapter rejects a payload.
             return []
 
-    def _write_others_config(self, sandbox: Sandbox) -> dict[Path, str]:
-        assert self.others_config
-        written = {}
-        for name, text in self.others_config.items():
-            path = sandbox.user / name[2:] if name.startswith("~/") else sandbox.project / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-            written[path] = text
-        return written
-
 
 def _lines_of(runtime: Runtime, path: str) -> list[bytes]:
     with closing(TranscriptFile(runtime, path)) as file:
@@ -390,26 +329,3 @@ def _damaged(data: Any) -> Iterator[Any]:
             copy = data.copy()
             copy[key] = value
             yield copy
-
-
-def _keeps(path: Path, before: str, after: str) -> bool:
-    """True if everything in `before` is still in `after`, in order, and still means the same."""
-    remaining = iter(after)
-    parsers: dict[str, Callable[[str], Any]] = {".json": json.loads, ".toml": tomllib.loads}
-    parse = parsers.get(path.suffix)
-    is_in_order = all(character in remaining for character in _unspaced(before))
-    return is_in_order and (parse is None or _contains(parse(after), parse(before)))
-
-
-def _contains(whole: Any, part: Any) -> bool:
-    if isinstance(part, dict):
-        return isinstance(whole, dict) and all(
-            key in whole and _contains(whole[key], part[key]) for key in part
-        )
-    if isinstance(part, list):
-        return isinstance(whole, list) and all(any(_contains(each, item) for each in whole) for item in part)
-    return bool(whole == part)
-
-
-def _unspaced(text: str) -> str:
-    return "".join(text.split())
