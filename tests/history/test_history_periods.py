@@ -128,3 +128,18 @@ def test_any_words_are_a_period_or_none(words, gap):
     periods.mentioned_in(gap.join(words), NOW)
 
     assert period is None or period.start <= period.end
+
+
+@pytest.mark.parametrize("words", ["march 32", "45 march", "the 99th of may"])
+def test_a_day_that_no_month_has_is_not_read_as_the_first(words):
+    assert periods.read(words, NOW) is None
+
+
+def test_a_leap_day_without_a_year_is_the_latest_one():
+    assert written(periods.read("29 February", NOW)) == "2024-02-29..2024-03-01"
+
+
+def test_a_count_after_a_month_stays_in_the_query():
+    mention = periods.mentioned_in("it failed in May 50 times", NOW)
+
+    assert (written(mention.period), mention.rest) == ("2025-05-01..2025-06-01", "it failed 50 times")

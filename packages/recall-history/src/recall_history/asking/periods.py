@@ -20,10 +20,15 @@ _COUNTS = {
     "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
 }  # fmt: skip
 _UNITS = ("minute", "hour", "day", "week", "month", "year")
+_DAYS_BACK = {
+    "today": 0, "this morning": 0, "this afternoon": 0, "this evening": 0,
+    "yesterday": 1, "the day before yesterday": 2,
+}  # fmt: skip
 
 _WEEKDAY = "|".join(_WEEKDAYS)
 _MONTH = "|".join((*_MONTHS, "sept", *(name[:3] for name in _MONTHS)))
-_NTH = r"\d\d?(?:st|nd|rd|th)?"
+# dateutil would take a number over 31 for a year.
+_NTH = r"(?:3[01]|[0-2]?\d)(?:st|nd|rd|th)?"
 _COUNT = "|".join((r"\d{1,4}", *_COUNTS))
 _UNIT = "|".join(_UNITS)
 _LEAD = "since|before|after|until|on|in|from|during|over"
@@ -58,7 +63,7 @@ class Period(NamedTuple):
 
     def within(self, other: "Period") -> "Period":
         """Return the time that is in both."""
-        starts, ends = (filter(None, pair) for pair in zip(self, other, strict=True))
+        starts, ends = filter(None, (self.start, other.start)), filter(None, (self.end, other.end))
         return Period(max(starts, default=None), min(ends, default=None))
 
 
@@ -121,7 +126,10 @@ def mentioned_in(query: str, now: datetime) -> Mention | None:
 
 
 def _required(name: str, words: str, now: datetime) -> Period:
-    if period := read(words, now) if words.strip() else Period():
+    """Return the period of the filter `name`, which has no bounds if the filter is empty."""
+    if not words.strip():
+        return Period()
+    if period := read(words, now):
         return period
     raise RecallError(
         f"{name} cannot be {words[:60]!r}. "
@@ -143,6 +151,7 @@ def _by_distance(words: str, now: datetime, is_rough: bool) -> tuple[datetime, d
     start, end = (then, then) if is_by_the_clock else _whole("day", then)
     if past:
         return start, now if is_by_the_clock else _whole("day", now)[1]
+    # "2 weeks ago" may be off by half a week either way.
     slack = (now - (now - _length(unit))) / 2 if is_rough and unit != "day" else timedelta()
     return start - slack, end + slack
 
@@ -154,8 +163,8 @@ def _by_name(words: str, now: datetime) -> tuple[datetime, datetime] | None:
         return now, now
     if words == "last night":
         return today - timedelta(hours=7), today + timedelta(hours=6)
-    if re.fullmatch("today|this (?:morning|afternoon|evening)|(?:the day before )?yesterday", words):
-        return _whole("day", now - timedelta(("yesterday" in words) + ("before" in words)))
+    if words in _DAYS_BACK:
+        return _whole("day", now - timedelta(_DAYS_BACK[words]))
     if found := re.fullmatch("(this|last) (week|month|year)", words):
         return _whole(found[2], now - _length(found[2], int(found[1] == "last")))
     which, _, name = words.rpartition(" ")
@@ -177,11 +186,12 @@ def _by_date(words: str, now: datetime) -> tuple[datetime, datetime] | None:
         moment = parser.isoparse(words.upper())
         return moment, moment
     has_year = bool(re.search(r"\d{4}", words))
-    # A leap year, in which every day exists.
-    leap_year = next(year for year in range(now.year, 0, -1) if calendar.isleap(year))
-    day = parser.parse(words.removeprefix("the "), default=now.replace(leap_year, 1, 1), yearfirst=has_year)
+    # 2000 is a leap year, so it has every day.
+    day = parser.parse(words.removeprefix("the "), default=now.replace(2000, 1, 1), yearfirst=has_year)
     if not has_year:
-        year = now.year - ((day.month, day.day) > (now.month, now.day))
+        year = now.year if (day.month, day.day) <= (now.month, now.day) else now.year - 1
+        while (day.month, day.day) == (2, 29) and not calendar.isleap(year):
+            year -= 1
         day = day.replace(year=year)
     return _whole("month" if is_month else "day", day)
 
