@@ -11,7 +11,6 @@ from recall_core import BeforeTool, Capabilities, HookCall, JsonReplyRuntime, Ou
 if TYPE_CHECKING:
     from recall_core import Installer, Message, ModelBackend, Payload, Runtime, ToolCall, ToolRecord
 
-Common = Mapping[str, Any]
 
 _DECODERS = {
     "SessionStart": "session_start",
@@ -73,24 +72,24 @@ class ClaudeCode(JsonReplyRuntime):
     def tool_call(self, payload: Payload) -> ToolCall:
         return tool_calls.tool_call(payload)
 
-    def prompt(self, call: HookCall, common: Common) -> Prompt:
+    def prompt(self, call: HookCall, common: Mapping[str, Any]) -> Prompt:
         event = super().prompt(call, common)
         author = "machine" if authorship.is_automatic(event.text, call, event.session) else event.author
         text = authorship.without_pastes(event.text)
         return event.replace(text=text, author=author, is_partial=text != event.text.strip())
 
-    def before_tool(self, call: HookCall, common: Common) -> BeforeTool:
+    def before_tool(self, call: HookCall, common: Mapping[str, Any]) -> BeforeTool:
         authorship.note_scheduling(call, common["session"])
         return super().before_tool(call, common)
 
-    def after_tool(self, call: HookCall, common: Common) -> Outcome:
+    def after_tool(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         payload = call.payload
         return Outcome(**common, call=tool_calls.succeeded_call(payload), **tool_calls.success(payload))
 
-    def after_failure(self, call: HookCall, common: Common) -> Outcome:
+    def after_failure(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         return Outcome(**common, call=self.tool_call(call.payload), **tool_calls.failure(call.payload))
 
-    def after_batch(self, call: HookCall, common: Common) -> list[Outcome]:
+    def after_batch(self, call: HookCall, common: Mapping[str, Any]) -> list[Outcome]:
         """Return only the calls that raise no event of their own; the others have been reported already."""
         return [
             Outcome(**common, call=self.tool_call(item), **result)
@@ -98,17 +97,17 @@ class ClaudeCode(JsonReplyRuntime):
             if (result := tool_calls.unreported(item))
         ]
 
-    def after_subagent(self, call: HookCall, common: Common) -> list[Outcome]:
+    def after_subagent(self, call: HookCall, common: Mapping[str, Any]) -> list[Outcome]:
         """Leave out compaction's summariser, which has no type."""
         return [self.subagent_end(call, common)] if call.payload.text("agent_type") else []
 
-    def turn_end(self, call: HookCall, common: Common) -> SessionEnd:
+    def turn_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         authorship.note_schedule(call, common["session"])
         tasks = call.payload.tables("background_tasks")
         is_busy = any(task.text("status") not in _FINISHED for task in tasks)
         return super().turn_end(call, common).replace(has_background_work=is_busy)
 
-    def session_end(self, call: HookCall, common: Common) -> SessionEnd:
+    def session_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         is_by_user = call.payload.text("reason") in _ENDED_BY_USER
         return SessionEnd(**common, reason="exit" if is_by_user else "system")
 

@@ -25,7 +25,6 @@ from recall_core import (
 if TYPE_CHECKING:
     from recall_core import Installer, Message, ModelBackend, ToolCall, ToolRecord
 
-Common = Mapping[str, Any]
 
 DECODERS = {
     "SessionStart": "session_start",
@@ -112,16 +111,16 @@ class Copilot(JsonReplyRuntime):
         arguments = payload.get("tool_input", payload.get("tool_args"))
         return tool_calls.tool_call(payload.text("tool_name"), arguments, payload.text("cwd"))
 
-    def session_start(self, call: HookCall, common: Common) -> SessionStart:
+    def session_start(self, call: HookCall, common: Mapping[str, Any]) -> SessionStart:
         call.session_state(common["session"]).set(_ATTENDED, authorship.is_attended(call))
         return super().session_start(call, common)
 
-    def subagent_start(self, call: HookCall, common: Common) -> SessionStart:
+    def subagent_start(self, call: HookCall, common: Mapping[str, Any]) -> SessionStart:
         # The events of a sub-agent that this one starts will name only this one.
         call.session_state(common["subagent"] or "").set(_MAIN_SESSION, common["session"])
         return super().subagent_start(call, common)
 
-    def prompt(self, call: HookCall, common: Common) -> Prompt:
+    def prompt(self, call: HookCall, common: Mapping[str, Any]) -> Prompt:
         event = super().prompt(call, common)
         if authorship.is_automatic(event, call):
             return event.replace(author="machine")
@@ -129,7 +128,7 @@ class Copilot(JsonReplyRuntime):
         is_real = event.author == "person" and "timestamp" in call.payload  # A rehearsed one has none.
         return authorship.as_typed(event, call) if is_real else event
 
-    def after_tool(self, call: HookCall, common: Common) -> Outcome:
+    def after_tool(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         tool, text = self.tool_call(call.payload), tool_calls.result_text(call.payload)
         kind = call.payload.table("tool_result").text("result_type", "resultType")
         if kind != "success":
@@ -144,21 +143,21 @@ class Copilot(JsonReplyRuntime):
             **common, call=tool_calls.with_tasks(tool, common["transcript"]), status="ok", output=text
         )
 
-    def after_failure(self, call: HookCall, common: Common) -> Outcome:
+    def after_failure(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         error = call.payload.text("error")
         return Outcome(**common, call=self.tool_call(call.payload), status="failed", output=error)
 
-    def turn_end(self, call: HookCall, common: Common) -> SessionEnd:
+    def turn_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         event = super().turn_end(call, common)
         turn = Turn(call, common)
         last_message = event.last_message or turn.last_message
         return event.replace(last_message=last_message, has_background_work=bool(turn.running))
 
-    def before_compaction(self, call: HookCall, common: Common) -> SessionEnd:
+    def before_compaction(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         call.session_state(common["session"]).set(f"{_COMPACTED} {common['subagent']}", True)
         return super().before_compaction(call, common)
 
-    def session_end(self, call: HookCall, common: Common) -> SessionEnd:
+    def session_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         return SessionEnd(**common, reason="exit" if call.payload.text("reason") == "user_exit" else "system")
 
     def encode(self, call: HookCall, reply: Reply) -> Response:
@@ -224,7 +223,7 @@ def _in_snake_case(name: str) -> str:
     return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name)
 
 
-def _after_compaction(call: HookCall, common: Common) -> list[Event]:
+def _after_compaction(call: HookCall, common: Mapping[str, Any]) -> list[Event]:
     """Return the start of the new context, if this is its first event. No hook follows a compaction."""
     state, key = call.session_state(common["session"]), f"{_COMPACTED} {common['subagent']}"
     if not state.get(key):

@@ -25,7 +25,6 @@ from recall_gemini import tool_calls, transcripts
 if TYPE_CHECKING:
     from recall_core import Installer, Message, ModelBackend, ToolRecord
 
-Common = Mapping[str, Any]
 
 # PreCompress is of no use: it fires before every request to the model.
 _DECODERS = {
@@ -85,11 +84,11 @@ class Gemini(JsonReplyRuntime):
             state.forget(_SUBAGENT_KEY)
         return super().common_fields(call)
 
-    def session_start(self, call: HookCall, common: Common) -> SessionStart:
+    def session_start(self, call: HookCall, common: Mapping[str, Any]) -> SessionStart:
         _state(call).forget(_ATTENDED_KEY)  # It may be resumed headless.
         return super().session_start(call, common)
 
-    def prompt(self, call: HookCall, common: Common) -> Prompt:
+    def prompt(self, call: HookCall, common: Mapping[str, Any]) -> Prompt:
         from recall_gemini import prompts  # Tool calls do without it.
 
         event = super().prompt(call, common)
@@ -107,7 +106,7 @@ class Gemini(JsonReplyRuntime):
             payload.text("tool_name"), payload.table("tool_input"), payload.text("cwd")
         )
 
-    def after_tool(self, call: HookCall, common: Common) -> Outcome:
+    def after_tool(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         tool, response = self.tool_call(call.payload), call.payload.table("tool_response")
         content, error = (
             tool_calls.text_of(response, "llmContent"),
@@ -118,7 +117,7 @@ class Gemini(JsonReplyRuntime):
         result = tool_calls.result(tool, content, response.get("returnDisplay"), error)
         return Outcome(**common, call=tool if error else tool_calls.with_tasks(tool), **result)
 
-    def turn_end(self, call: HookCall, common: Common) -> SessionEnd:
+    def turn_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         """The payload has all that was said in the turn, and comes after an interruption or an error too."""
         event = super().turn_end(call, common)
         answer, is_cut_short = transcripts.ending(event.transcript)

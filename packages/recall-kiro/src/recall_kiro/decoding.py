@@ -19,8 +19,6 @@ from recall_core import (
 )
 from recall_kiro import authorship, gaps, results, tools, transcripts
 
-Common = dict[str, Any]
-
 
 def decode(call: HookCall) -> list[Event]:
     payload = call.payload
@@ -59,12 +57,12 @@ def _event_name(payload: Payload) -> str:
     return "SessionStart" if name in ("agentSpawn", "AgentSpawn") else name[:1].upper() + name[1:]
 
 
-def _session_start(call: HookCall, common: Common) -> Event:
+def _session_start(call: HookCall, common: Mapping[str, Any]) -> Event:
     authorship.note_opening_prompt(call, common["session"])
     return SessionStart(**common)
 
 
-def _prompt(call: HookCall, common: Common) -> Event:
+def _prompt(call: HookCall, common: Mapping[str, Any]) -> Event:
     gaps.forget_calls(call.session_state(common["session"]))  # an interrupted turn has no Stop
     if not (text := gaps.prompt_of(call)):
         gaps.note_gap(call, "prompts")
@@ -72,7 +70,7 @@ def _prompt(call: HookCall, common: Common) -> Event:
     return Prompt(**common, text=text, author="person" if is_typed else "unverified")
 
 
-def _before_tool(call: HookCall, common: Common) -> Event | None:
+def _before_tool(call: HookCall, common: Mapping[str, Any]) -> Event | None:
     session = common["session"]
     if tools.delegates(call.payload):
         authorship.begin_delegation(call, session, common["cwd"])
@@ -87,7 +85,7 @@ def _before_tool(call: HookCall, common: Common) -> Event | None:
     return BeforeTool(**common, call=tool_call)
 
 
-def _outcome(call: HookCall, common: Common) -> Event | None:
+def _outcome(call: HookCall, common: Mapping[str, Any]) -> Event | None:
     payload, state = call.payload, call.session_state(common["session"])
     if gaps.is_unreadable(call, common["session"]):
         if not (taken := gaps.take_call(state, payload.text("tool_name"))):
@@ -101,14 +99,14 @@ def _outcome(call: HookCall, common: Common) -> Event | None:
     return Outcome(**common, call=tool_call, **results.result(payload, tool_call))
 
 
-def _turn_end(call: HookCall, common: Common) -> Event:
+def _turn_end(call: HookCall, common: Mapping[str, Any]) -> Event:
     authorship.end_delegation(call, common["session"], common["cwd"])
     gaps.forget_calls(call.session_state(common["session"]))
     answer = call.payload.text("assistant_response") or transcripts.final_reply(common["transcript"])
     return SessionEnd(**common, reason="turn", last_message=answer)
 
 
-_DECODERS: Mapping[str, Callable[[HookCall, Common], Event | None]] = {
+_DECODERS: Mapping[str, Callable[[HookCall, Mapping[str, Any]], Event | None]] = {
     "SessionStart": _session_start,
     "PostCompact": lambda _, common: SessionStart(**common, reason="compact"),
     "UserPromptSubmit": _prompt,

@@ -25,8 +25,6 @@ from recall_core import (
 from recall_opencode import locations, tool_calls
 from recall_opencode.prompts import has_paste, words_of
 
-Common = dict[str, Any]
-
 _FEEDBACK = f"{tool_calls.REJECTED} with the following feedback: "
 
 
@@ -48,7 +46,7 @@ def decode(call: HookCall) -> list[Event]:
     return decoder(payload, common) if decoder else []
 
 
-def _hook(payload: Payload, common: Common) -> list[Event]:
+def _hook(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     given, output = payload.table("input"), payload.table("output")
     if "parts" in output:
         text, author = words_of(output.tables("parts"))
@@ -63,7 +61,7 @@ def _hook(payload: Payload, common: Common) -> list[Event]:
     return [Outcome(**common, call=call, **tool_calls.result(call, output))]
 
 
-def _call(payload: Payload, common: Common, named: Payload, arguments: Payload) -> ToolCall:
+def _call(payload: Payload, common: Mapping[str, Any], named: Payload, arguments: Payload) -> ToolCall:
     name, servers = named.text("tool"), payload.get("servers")
     if not isinstance(servers, list):
         servers = [name.partition("_")[0]]
@@ -72,13 +70,13 @@ def _call(payload: Payload, common: Common, named: Payload, arguments: Payload) 
     )
 
 
-def _session_start(payload: Payload, common: Common) -> list[Event]:
+def _session_start(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     if common["subagent"]:
         return [SessionStart(**common, reason="subagent")]
     return [SessionStart(**common, reason="resume" if payload.get("isResumed") else "start")]
 
 
-def _tool_error(payload: Payload, common: Common) -> list[Event]:
+def _tool_error(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     part = payload.table("properties").table("part")
     state = part.table("state")
     if state.text("status") != "error":
@@ -93,7 +91,7 @@ def _tool_error(payload: Payload, common: Common) -> list[Event]:
     return events
 
 
-def _turn_end(payload: Payload, common: Common) -> list[Event]:
+def _turn_end(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     answer = payload.table("answer")
     if common["subagent"]:
         run = ToolCall(kind="subagent", name="task", id=common["subagent"])
@@ -109,7 +107,7 @@ def _turn_end(payload: Payload, common: Common) -> list[Event]:
     return [end]
 
 
-_EVENTS: Mapping[str, Callable[[Payload, Common], list[Event]]] = {
+_EVENTS: Mapping[str, Callable[[Payload, Mapping[str, Any]], list[Event]]] = {
     "session.created": _session_start,
     "session.compacted": lambda _, common: [SessionStart(**common, reason="compact")],
     "message.part.updated": _tool_error,

@@ -19,8 +19,6 @@ from recall_core import (
 )
 from recall_pi import tool_calls
 
-Common = dict[str, Any]
-
 MESSAGE_TYPE = "recall"
 
 
@@ -40,7 +38,7 @@ def decode(call: HookCall) -> list[Event]:
     return _DECODERS[event_name](payload, common)
 
 
-def _session_start(payload: Payload, common: Common) -> list[Event]:
+def _session_start(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     """A resumed session replays our earlier message, and its reason may still be "startup"."""
     entries = payload.tables("entries")
     marks = [entry.text("customType", "type") for entry in entries]
@@ -49,7 +47,7 @@ def _session_start(payload: Payload, common: Common) -> list[Event]:
     return [SessionStart(**common, reason="resume" if "message" in marks else "start")]
 
 
-def _prompt(payload: Payload, common: Common) -> list[Event]:
+def _prompt(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     text, source = payload.text("text"), payload.text("source")
     author: Literal["person", "unverified", "machine"] = "unverified"
     if source == "extension" or text.startswith("/"):
@@ -59,7 +57,7 @@ def _prompt(payload: Payload, common: Common) -> list[Event]:
     return [Prompt(**common, text=text, author=author, turn_id=payload.text("turnId") or None)]
 
 
-def _turn_end(payload: Payload, common: Common) -> list[Event]:
+def _turn_end(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     replies = [message for message in payload.tables("messages") if message.get("role") == "assistant"]
     last = replies[-1] if replies else Payload()
     is_cut_short = not replies or last.text("stopReason") in ("aborted", "error")
@@ -68,11 +66,11 @@ def _turn_end(payload: Payload, common: Common) -> list[Event]:
     ]
 
 
-def _shutdown(payload: Payload, common: Common) -> list[Event]:
+def _shutdown(payload: Payload, common: Mapping[str, Any]) -> list[Event]:
     return [SessionEnd(**common, reason="system" if payload.text("reason") == "reload" else "exit")]
 
 
-_DECODERS: Mapping[str, Callable[[Payload, Common], list[Event]]] = {
+_DECODERS: Mapping[str, Callable[[Payload, Mapping[str, Any]], list[Event]]] = {
     "session_start": _session_start,
     "session_tree": _session_start,  # the user has moved to a branch that may not hold our message
     "session_compact": lambda _, common: [SessionStart(**common, reason="compact")],

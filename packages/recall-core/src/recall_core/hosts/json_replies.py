@@ -23,9 +23,6 @@ from recall_core.base.public import public
 from recall_core.base.runtime import HookCall, Response, Runtime
 from recall_core.hosts.tool_shapes import ToolShape
 
-#: The fields that every `Event` has, by name.
-Common = Mapping[str, Any]
-
 # Marks a rehearsed prompt as typed. It stands beside the prompt, where nothing in a real one can put it.
 _REHEARSED = "recall_rehearsal"
 _ANY_TOOL = ToolShape(kind="other")
@@ -103,16 +100,16 @@ class JsonReplyRuntime(Runtime):
         call = self.tools.get(name, _ANY_TOOL).call(name, payload.table("tool_input"), payload.text("cwd"))
         return call.replace(id=payload.text("tool_use_id") or None)
 
-    def session_start(self, call: HookCall, common: Common) -> SessionStart:
+    def session_start(self, call: HookCall, common: Mapping[str, Any]) -> SessionStart:
         source = call.payload.text("source")
         if source == "compact":
             return SessionStart(**common, reason="compact")
         return SessionStart(**common, reason="resume" if source in ("resume", "fork") else "start")
 
-    def subagent_start(self, call: HookCall, common: Common) -> SessionStart:
+    def subagent_start(self, call: HookCall, common: Mapping[str, Any]) -> SessionStart:
         return SessionStart(**common, reason="subagent")
 
-    def prompt(self, call: HookCall, common: Common) -> Prompt:
+    def prompt(self, call: HookCall, common: Mapping[str, Any]) -> Prompt:
         payload = call.payload
         is_typed = not common["subagent"] and (payload.get(_REHEARSED) is True or self.is_typed(call))
         return Prompt(
@@ -122,29 +119,29 @@ class JsonReplyRuntime(Runtime):
             turn_id=payload.text("prompt_id", "turn_id") or None,
         )
 
-    def before_tool(self, call: HookCall, common: Common) -> BeforeTool:
+    def before_tool(self, call: HookCall, common: Mapping[str, Any]) -> BeforeTool:
         return BeforeTool(**common, call=self.tool_call(call.payload))
 
-    def after_tool(self, call: HookCall, common: Common) -> Outcome:
+    def after_tool(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         """No two hosts report a result alike, so replace its `status`, `output` and `exit_code`."""
         output = call.payload.text("tool_response")
         return Outcome(**common, call=self.tool_call(call.payload), status="unknown", output=output)
 
-    def subagent_end(self, call: HookCall, common: Common) -> Outcome:
+    def subagent_end(self, call: HookCall, common: Mapping[str, Any]) -> Outcome:
         run = ToolCall(kind="subagent", name=call.payload.text("agent_type"), id=common["subagent"])
         output = call.payload.text(self.last_message_field)
         return Outcome(**common, call=run, status="unknown", output=output)
 
-    def turn_end(self, call: HookCall, common: Common) -> SessionEnd:
+    def turn_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         return SessionEnd(**common, reason="turn", last_message=call.payload.text(self.last_message_field))
 
-    def turn_cut_short(self, call: HookCall, common: Common) -> SessionEnd:
+    def turn_cut_short(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         return SessionEnd(**common, reason="turn", is_cut_short=True)
 
-    def before_compaction(self, call: HookCall, common: Common) -> SessionEnd:
+    def before_compaction(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         return SessionEnd(**common, reason="compact")
 
-    def session_end(self, call: HookCall, common: Common) -> SessionEnd:
+    def session_end(self, call: HookCall, common: Mapping[str, Any]) -> SessionEnd:
         return SessionEnd(**common, reason="exit")
 
     def encode(self, call: HookCall, reply: Reply) -> Response:
