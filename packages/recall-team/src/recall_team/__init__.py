@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     from recall_core import Check, Event, Project, Recall, Setting, TeamFile, WorkerContext
 
+FILE_NAME = "recall.toml"
+
 
 @hookimpl
 def register_team_file() -> type[TeamFile]:

@@ -14,9 +14,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal, NamedTuple
 
 from recall_core import Memory, RecallError, checked_guard, decode_text
+from recall_team import FILE_NAME
 from recall_team.statements import Keys, statements
 
-FILE_NAME = "recall.toml"
 VERSION = 1
 MAX_BYTES = 1024 * 1024
 MAX_TEXT_LENGTH = 4000
@@ -191,8 +191,9 @@ def _rules_of(document: Mapping[str, Any]) -> Mapping[str, Any]:
     if version > VERSION:
         message = f"The file is of version {version}, and this Recall reads only {VERSION}. Upgrade Recall."
         raise _Mistake(message, "version")
-    for key in (key for key in document if key not in ("version", "rules")):
-        raise _Mistake(f"Unknown key {key[:80]!r}. The file has a version, and [rules.NAME] tables.", key)
+    for key in document:
+        if key not in ("version", "rules"):
+            raise _Mistake(f"Unknown key {key[:80]!r}. The file has a version, and [rules.NAME] tables.", key)
     if not isinstance(rules := document.get("rules", {}), dict):
         raise _Mistake("Each rule is a table with a name, as in [rules.use-pnpm].", "rules")
     return rules

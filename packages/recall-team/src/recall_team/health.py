@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from recall_core import Check, TeamRules
-from recall_team import stored, variable
+from recall_team import FILE_NAME, stored, variable
 from recall_team.in_force import RecallToml
-from recall_team.readings import FILE_NAME
 
 if TYPE_CHECKING:
     from recall_core import Memory, Project, Recall

@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from recall_core import RecallError, TeamFile
-from recall_team import readings, stored, variable
-from recall_team.readings import FILE_NAME
+from recall_team import FILE_NAME, readings, stored, variable
 
 if TYPE_CHECKING:
     from recall_core import Memory
@@ -55,7 +54,7 @@ class RecallToml(TeamFile):
         return [rules[each] for each in self.reading.lines or () if each in rules and each not in self.rows]
 
     def notices(self) -> Mapping[str, str]:
-        """None has a word of the file, since a host may pass a notice on to the model."""
+        """Return the lines for the user. They never quote the file, as a host may show them to the model."""
         if self.reading.error:
             line = (
                 f"Recall: {self.reading.place_of_error} has a mistake or a conflict marker, so the rules "

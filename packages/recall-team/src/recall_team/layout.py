@@ -26,28 +26,30 @@ WORDS_IN_NAME = 4
 MAX_WORD_LENGTH = 16
 
 # Most rules begin with these, so names that kept them would crowd under a few letters.
-_SAYS_NOTHING = re.compile(
+_STOP_WORD = re.compile(
     "a|all|always|an|and|any|are|avoid|be|by|do|dont|ever|for|here|i|in|instead|is|it|me|must|never|no|not"
     "|of|on|only|or|our|please|prefer|run|should|that|the|this|to|use|we|when|with|you|your"
 )
 
 
 def name_for(text: str, taken: Collection[str]) -> str:
-    """Return a free name from a rule's first telling words."""
+    """Return a name that is not taken, made of a rule's first words other than stop words."""
     plain = unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode().replace("'", "")
-    words = [word for word in re.findall("[a-z][a-z0-9]*", plain) if not _SAYS_NOTHING.fullmatch(word)]
+    words = [word for word in re.findall("[a-z][a-z0-9]*", plain) if not _STOP_WORD.fullmatch(word)]
     name = "-".join(word[:MAX_WORD_LENGTH] for word in list(dict.fromkeys(words))[:WORDS_IN_NAME])
-    name = name or "".join(chr(ord("a") + byte % 26) for byte in hashlib.sha256(text.encode()).digest()[:6])
+    if not name:  # It has no Latin word, so take letters from a hash, which spreads names over the file.
+        name = "".join(chr(ord("a") + byte % 26) for byte in hashlib.sha256(text.encode()).digest()[:6])
     numbered = (name if number == 1 else f"{name}-{number}" for number in count(1))
     return next(each for each in numbered if each not in taken)
 
 
 def header(name: str, *, of_guard: bool = False) -> str:
+    """Return the line that opens a rule's table, or that of one of its guards."""
     return f"[[rules.{_key(name)}.guards]]" if of_guard else f"[rules.{_key(name)}]"
 
 
 def rule_lines(key: str, value: Any) -> list[str]:
-    """Return the lines for one key of a rule."""
+    """Return the lines for one key of a rule. `until` is a TOML date, so it has no quotes."""
     return [f"until = {value}"] if key == "until" and value else _assignment(key, value)
 
 

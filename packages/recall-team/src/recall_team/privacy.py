@@ -32,7 +32,8 @@ class Privacy:
 
     def __init__(self, recall: Recall, project: Project) -> None:
         roots = sorted({project.worktree, project.root}, key=len, reverse=True)
-        roots += [f"~{each[len(home) :]}" for each in roots if each.startswith(f"{(home := _home(recall))}/")]
+        home = _home(recall)
+        roots += [f"~{each.removeprefix(home)}" for each in roots if each.startswith(f"{home}/")]
         self._inside = re.compile(
             rf"(?<![\w.~/-])(?:{'|'.join(map(re.escape, roots))})(?:/(?=[\w.*])|(/?)(?![\w-]|\.\w))"
         )

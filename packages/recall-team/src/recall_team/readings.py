@@ -16,12 +16,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall_core import RecallError, checksum, write_atomically
+from recall_team import FILE_NAME
 
 if TYPE_CHECKING:
     from recall_team.entries import Entry
 
-#: As in `entries`, which a hook does not load for a file that it has read before.
-FILE_NAME = "recall.toml"
 #: A file that was changed this lately may change again without its times showing it.
 SETTLING_SECONDS = 2
 
@@ -84,7 +83,10 @@ def _parsed(data: bytes) -> list[Entry]:
 
 
 def _lines_of(entries: Sequence[Entry]) -> dict[str, int]:
-    """Those that repeat a line of a rule file come last, since the host may have loaded that file."""
+    """Return each entry's line, by fingerprint.
+
+    Those that repeat a line of a rule file come last, since the host may have loaded that file.
+    """
     lines: dict[str, int] = {}
     for entry in sorted(entries, key=lambda each: each.source is not None):
         lines.setdefault(entry.fingerprint, entry.line)
@@ -92,6 +94,7 @@ def _lines_of(entries: Sequence[Entry]) -> dict[str, int]:
 
 
 def _stamp(worktree: str, name: str) -> str | None:
+    """Return a text that changes when the file does, or None if that cannot be relied on."""
     try:
         found = os.stat(os.path.join(worktree, name))
     except FileNotFoundError:

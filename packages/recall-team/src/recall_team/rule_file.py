@@ -11,8 +11,8 @@ from itertools import pairwise
 from typing import Any
 
 from recall_core import RecallError, decode_text, write_atomically
-from recall_team import layout
-from recall_team.entries import FILE_NAME, KEYS, MAX_BYTES, Entry, parse, path_in
+from recall_team import FILE_NAME, layout
+from recall_team.entries import KEYS, MAX_BYTES, Entry, parse, path_in
 from recall_team.statements import Statement, statements
 
 _DIVIDER = re.compile(r"\s*# ([a-z])(?:-[a-z])?\s*")

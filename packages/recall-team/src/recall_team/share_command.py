@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from recall_core import Memory, RecallError, Scope, Selection, Store, TeamRules, run_git, scoped
-from recall_team import health, sharing, sources
-from recall_team.entries import FILE_NAME, Entry
+from recall_team import FILE_NAME, health, sharing, sources
+from recall_team.entries import Entry
 from recall_team.offers import Offers, is_adopted
 from recall_team.sharing import Sharing, Update
 from recall_team.trust_command import revealed

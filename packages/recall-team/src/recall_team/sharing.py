@@ -12,8 +12,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from recall_core import Memory, Project, Recall, RecallError, Selection, Store, Transaction, checksum
-from recall_team import entries, layout, rule_file, stored, trusting
-from recall_team.entries import FILE_NAME, KEYS, Entry
+from recall_team import FILE_NAME, entries, layout, rule_file, stored, trusting
+from recall_team.entries import KEYS, Entry
 from recall_team.offers import Offer, is_adopted
 from recall_team.wording import bare, tidied
 

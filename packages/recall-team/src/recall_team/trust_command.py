@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from recall_core import Memory, RecallError, Scope, TeamRules, looks_planted, scoped
-from recall_team import entries, health, readings, stored, trusting
-from recall_team.entries import FILE_NAME, Entry
+from recall_team import FILE_NAME, entries, health, readings, stored, trusting
+from recall_team.entries import Entry
 from recall_team.in_force import RecallToml
+from recall_team.wording import counted
 
 # These count as printable, and show nothing: variation selectors, fillers and blanks.
 _BLANK = re.compile(
@@ -42,7 +43,9 @@ def trust(
         _list(scope, names)
     elif revoke:
         count = trusting.revoke(recall, project, names)
-        scope.report({"revoked": count}, [f"Took trust back from {_rules(count)}. {FILE_NAME} is unchanged."])
+        scope.report(
+            {"revoked": count}, [f"Took trust back from {counted(count, 'rule')}. {FILE_NAME} is unchanged."]
+        )
     elif off or on:
         if not names:
             raise RecallError("Name a rule. `recall trust --status` lists them.")
@@ -77,16 +80,16 @@ def _trust(scope: Scope, names: Sequence[str], *, asks: bool) -> None:
     sound = [each for each in offered if each.rule]
     if not scope.as_json:
         scope.report(None, shown)
-    if sound and asks and not _confirm(f"Trust {_rules(len(sound))}?"):
+    if sound and asks and not _confirm(f"Trust {counted(len(sound), 'rule')}?"):
         raise RecallError("Nothing was trusted. Answer yes, or pass --yes.")
     trusting.accept(recall, project, sound)
     conflicts = [line for pair, line in health.conflicts(recall, project).items() if pair not in before]
     faults = [each.fault for each in offered if each.fault]
-    done = f"Trusted {_rules(len(sound))}." if offered else f"Nothing waits in {FILE_NAME}."
+    done = f"Trusted {counted(len(sound), 'rule')}." if offered else f"Nothing waits in {FILE_NAME}."
     data = {"trusted": [each.entry.name for each in sound], "refused": faults, "conflicts": conflicts}
     scope.report(data, [done, *map(revealed, conflicts)])
     if faults:
-        raise RecallError(f"{_rules(len(faults))} cannot be trusted. {revealed(faults[0])}")
+        raise RecallError(f"{counted(len(faults), 'rule')} cannot be trusted. {revealed(faults[0])}")
 
 
 def _described(offer: trusting.Offer, team: TeamRules, earlier: dict[str, Memory]) -> Iterator[str]:
@@ -175,7 +178,3 @@ def _confirm(question: str) -> bool:
     except typer.Abort:  # stdin is closed
         print()
         return False
-
-
-def _rules(count: int) -> str:
-    return f"{count:,} rule{'' if count == 1 else 's'}"

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from recall_core import RecallError, SessionStart, TeamRules
-from recall_team import readings, stored
-from recall_team.entries import FILE_NAME, Entry
+from recall_team import FILE_NAME, readings, stored
+from recall_team.entries import Entry
 
 if TYPE_CHECKING:
     from recall_core import Event, Memory, Project, Recall, Store, Transaction, WorkerContext

@@ -1,4 +1,4 @@
-"""Tidying a rule that was typed in passing. No model is asked, and no word of the rule itself changes."""
+"""Wording for the commands: tidying a rule that was typed in passing, and counts. No model is asked."""
 
 import re
 
@@ -38,3 +38,8 @@ def tidied(text: str) -> str:
 def bare(text: str) -> str:
     """Return a form that is equal for two wordings which differ only in what tidying changes."""
     return " ".join(tidied(text).removesuffix(".").split())
+
+
+def counted(count: int, noun: str) -> str:
+    """Return a number with its noun, as in "1 rule" or "2 rules"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

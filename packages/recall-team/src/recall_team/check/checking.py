@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recall_core import Diff, Findings, Memory, Project, Recall, RecallError, Violation, resolve_scope
-from recall_team import entries, sources
+from recall_team import FILE_NAME, entries, sources
 from recall_team.check.message_file import message_lines
-from recall_team.entries import FILE_NAME, Entry
+from recall_team.entries import Entry
 
 # CI checks out a commit, and names its branch in one of these. Those of a pull request come first.
 _BRANCH_VARIABLES = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH")

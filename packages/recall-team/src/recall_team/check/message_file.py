@@ -52,8 +52,7 @@ def _decoded(data: bytes, encoding: str) -> str:
 
 
 def _chosen_character(lines: list[str]) -> str:
-    """Git's own comments come last, unless a diff follows the scissors."""
-    last = next((line for line in lines if line[1:] == _SCISSORS), None) or next(
-        filter(None, lines[::-1]), ""
-    )
+    """Return the comment character that git chose: that of the scissors, or else of the last line."""
+    scissors = [line for line in lines if line[1:] == _SCISSORS]
+    last = scissors[0] if scissors else next(filter(None, reversed(lines)), "")
     return last[0] if last.startswith(_COMMENT_CHARACTERS) else "#"

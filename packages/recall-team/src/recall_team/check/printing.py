@@ -8,8 +8,9 @@ import sys
 from typing import Literal
 
 from recall_core import redact
+from recall_team import FILE_NAME
 from recall_team.check.checking import Remark, Result
-from recall_team.entries import FILE_NAME
+from recall_team.wording import counted
 
 Format = Literal["summary", "json", "github"]
 
@@ -62,16 +63,12 @@ def _annotation(level: str, remark: Remark) -> str:
 
 
 def _summary(result: Result) -> str:
-    subject = "the message" if result.files is None else _counted(result.files, "changed file")
-    found = _counted(len(result.violations), "violation") if result.violations else "no violations"
-    said = f"Checked {subject} against {_counted(len(result.checked), 'rule')}: {found}."
+    subject = "the message" if result.files is None else counted(result.files, "changed file")
+    found = counted(len(result.violations), "violation") if result.violations else "no violations"
+    said = f"Checked {subject} against {counted(len(result.checked), 'rule')}: {found}."
     if result.unchecked and result.files is not None:
-        said += f" {_counted(len(result.unchecked), 'rule')} cannot be checked on a diff."
+        said += f" {counted(len(result.unchecked), 'rule')} cannot be checked on a diff."
     return said
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _printable(text: str) -> str:
