@@ -128,6 +128,7 @@ class CheckpointMerge:
         return bool(self._projects.find(aliases)) and self._projects.admits(aliases)
 
     def _give(self, earlier: Mapping[str, Any]) -> None:
+        """Put in the file what the store has added, changed or cleared since the `earlier` marks."""
         for key in earlier.keys() - self._stored.keys():
             self._lines[key] = replace(self._lines.get(key) or Entry(**earlier[key][1]), content=None)
         for key, (mark, _) in marks_of(self._stored).items():

@@ -33,14 +33,14 @@ def record(memories: Sequence[Memory], transaction: Transaction, traces: Traces,
         ids -= traces.memory_ids
         if _STILL_THERE not in transaction.warnings:
             transaction.warnings.append(_STILL_THERE)
-    if ids:
+    if ids:  # An odd life says that a memory is erased.
         lives = tables.lives(transaction)
         tables.note_lives(transaction, {each: lives.get(each, 0) | 1 for each in ids})
 
 
 @contextlib.contextmanager
 def unrecorded() -> Iterator[None]:
-    """For repeating another machine's purge.
+    """Note no erasure inside the block, in which another machine's purge is repeated.
 
     This store may be behind, and erase a memory that has since been reworded or restored. The machine that
     purged has decided for the remote, so such a memory arrives again.

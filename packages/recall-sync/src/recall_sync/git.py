@@ -98,7 +98,10 @@ class Git:
 
     @cached_property
     def _unattended_environ(self) -> dict[str, str]:
-        """An ssh command of the user's own is left as it is. With no terminal or askpass, it cannot ask."""
+        """The environment in which git and ssh ask nothing.
+
+        An ssh command of the user's own is left as it is. With no terminal or askpass, it cannot ask.
+        """
         environ = self._environ | _WITHOUT_PROMPTS
         if environ.get("GIT_SSH_COMMAND") or environ.get("GIT_SSH"):
             return environ
@@ -114,7 +117,7 @@ class Git:
         seconds: float | None,
         stdin: bytes = b"",
     ) -> Result:
-        """Without a limit in `seconds`, git keeps the terminal, where the user can answer it or end it."""
+        """Run git. Without a limit in `seconds` it keeps the terminal, where the user can answer it."""
         is_at_terminal = seconds is None
         # With GIT_DIR set, git reads nothing from a repository around the current folder.
         environ = environ | {"GIT_DIR": str(repository or os.devnull)}

@@ -49,7 +49,8 @@ class File(Generic[AnyLine]):
                 if self.lines.setdefault(line.id, line) is not line:
                     raise ValueError("its id is taken")
             except DAMAGE:
-                self.damaged |= {number: text} if text.strip() else {}
+                if text.strip():
+                    self.damaged[number] = text
         self._as_read = dict(self.lines), dict(self.damaged)
 
     @property

@@ -114,11 +114,14 @@ class Merge:
         ):
             return
         life = self._lives.get(memory_id, 0)
-        life = max(theirs.life, life + life % 2 if row else life)  # erased, and yet here: imported again
+        if row and life % 2:  # It was erased, and yet is here, so it has been imported again.
+            life += 1
+        life = max(life, theirs.life)
         if life:
             self._lives[memory_id] = life
         if life % 2:
-            self._to_erase += [memory_id] if row else []
+            if row:
+                self._to_erase.append(memory_id)
             self._keep(Record(memory_id, life=life))
             return
         merged = theirs if life == theirs.life else replace(theirs, life=life)

@@ -72,7 +72,10 @@ class Mirror:
         return contents
 
     def commit(self, base: str | None, changed: Mapping[str, bytes | None], *, has_parent: bool) -> str:
-        """Move the branch to a new commit of `base`'s files with these changes, and return its id."""
+        """Move the branch to a new commit of `base`'s files with these changes, and return its id.
+
+        None deletes a file. Without `has_parent`, the commit begins a new history.
+        """
         # The random part keeps a new history from ever having the first commit of an old one.
         message = f"Sync\n\n{os.urandom(8).hex()}\n"
         header = (
@@ -81,7 +84,7 @@ class Mirror:
         )
         if base and has_parent:
             header += f"from {base}\n"
-        elif base:
+        elif base:  # The empty path gives the new commit all of that tree.
             tree = self._git.local(self.folder, "rev-parse", f"{base}^{{tree}}").decode().strip()
             header += f'M 040000 {tree} ""\n'
         stream = [header.encode()]
@@ -95,7 +98,10 @@ class Mirror:
         return self._git.local(self.folder, "fast-import", *options, stdin=b"".join(stream)).decode().strip()
 
     def keep_only(self, root: str, *, is_new: bool = False) -> None:
-        """Delete every object that the branch does not reach, if its history has begun again at `root`."""
+        """Delete every object that the branch does not reach, if its history has begun again at `root`.
+
+        `is_new` says that the mirror was just created, and so has no other objects.
+        """
         with contextlib.suppress(OSError):
             if self._root_file.read_bytes() == root.encode():
                 return
@@ -114,4 +120,5 @@ class Mirror:
 
 
 def _quoted(path: str) -> bytes:
+    """Quote a path for `git fast-import`."""
     return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

@@ -80,7 +80,7 @@ class Projects:
         return stored(values) | {"id": record.id, "project_id": project_id, "history": history}
 
     def _alias_of(self, project_id: Any) -> str | None:
-        """A project that a memory has left, and that does not travel, is not named."""
+        """Return a project's main alias, None for no project, and "" for one that does not travel."""
         if project_id is None:
             return None
         travels = isinstance(project_id, str) and self.travels(project_id)
