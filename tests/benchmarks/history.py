@@ -19,7 +19,7 @@ from pathlib import Path
 import psutil
 
 from recall_core.language.words import STOP_WORDS
-from recall_history import database
+from recall_history import database, switch
 from recall_history.records import Entry
 from recall_history.search import Filters, entries_around, recent, search
 from support.made_up_work import Work
@@ -195,7 +195,7 @@ def main(megabytes="1000"):
     size = int(megabytes) * MB
     with tempfile.TemporaryDirectory() as root:
         sandbox, work = Sandbox(Path(root), starts_warm=False), Work(random.Random(1))
-        path = sandbox.home / database.FILE_NAME
+        path = sandbox.home / switch.FILE_NAME
         written = write_transcripts(sandbox, work, size, calls_per_turn=4)
         met = [indexing(sandbox, path, written), resuming(sandbox, path), searching(path, work)]
         finding(path, work.rng)
@@ -203,7 +203,7 @@ def main(megabytes="1000"):
     print("\nMostly conversation, which has no target:")
     with tempfile.TemporaryDirectory() as root:
         sandbox, work = Sandbox(Path(root), starts_warm=False), Work(random.Random(2))
-        path = sandbox.home / database.FILE_NAME
+        path = sandbox.home / switch.FILE_NAME
         indexing(sandbox, path, write_transcripts(sandbox, work, size // 4, calls_per_turn=0.5))
     sys.exit(0 if all(met) else 1)
 

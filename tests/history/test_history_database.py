@@ -11,7 +11,7 @@ import pytest
 
 from recall_core import StoreError, Traces
 from recall_core.language.traces import Trace
-from recall_history import database, places, schema
+from recall_history import database, places, schema, switch
 from recall_history.records import Entry, Session
 from recall_history.search import Filters, changed_paths, entries_around, recent, search
 
@@ -43,7 +43,7 @@ def on_disk(path):
 
 @pytest.fixture
 def path(tmp_path):
-    return tmp_path / "home" / database.FILE_NAME
+    return tmp_path / "home" / switch.FILE_NAME
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from recall_core.language import seals
 from recall_core.language.traces import Trace, Traces
 from recall_core.purge import relayed
 from recall_core.store import projects
-from recall_history import database, switch
+from recall_history import switch
 from recall_history.indexing.health import check
 from support.past_sessions import PastSession, bytes_in_home, found, index, sessions, texts
 from support.sandbox import BIN
@@ -91,7 +91,7 @@ def test_setup_asks_at_a_terminal(sandbox, answer):
         terminal.wait_for("over")
 
     assert texts(sandbox) == (["one"] if answer == "y" else [])
-    assert (sandbox.home / database.FILE_NAME).exists() == (answer == "y")
+    assert (sandbox.home / switch.FILE_NAME).exists() == (answer == "y")
 
 
 def test_an_agent_can_neither_forget_nor_get_round_that(sandbox):
@@ -106,7 +106,7 @@ def test_once_a_day_it_reads_the_sessions_that_no_hook_told_of(sandbox):
     past = PastSession(sandbox).user("here").ends_turn()
     assert texts(sandbox) == ["here"]
 
-    with closing(sqlite3.connect(sandbox.home / database.FILE_NAME)) as db, db:
+    with closing(sqlite3.connect(sandbox.home / switch.FILE_NAME)) as db, db:
         db.execute("UPDATE times SET at = at - 90000")
     past.ends_turn()
 
@@ -203,7 +203,7 @@ def test_a_forgotten_session_leaves_no_byte_and_does_not_come_back(sandbox):
     assert "no session" in sandbox.error("history", "forget", "%")
     assert "Name one session" in sandbox.error("history", "forget")
 
-    with closing(sqlite3.connect(sandbox.home / database.FILE_NAME)) as idle:  # It keeps the log in being.
+    with closing(sqlite3.connect(sandbox.home / switch.FILE_NAME)) as idle:  # It keeps the log in being.
         idle.execute("SELECT count(*) FROM sessions").fetchall()
         sandbox.recall("history", "forget", doomed.id[:8])
         assert not any(word in bytes_in_home(sandbox) for word in (b"zanzibar", b"quokka"))
@@ -332,7 +332,7 @@ def test_the_retention_also_holds_while_it_is_off(sandbox):
 
 @pytest.mark.parametrize("fault", ["newer", "damaged"])
 def test_a_newer_or_damaged_file_is_named_and_left_alone(sandbox, fault):
-    past, path = PastSession(sandbox).user("one"), sandbox.home / database.FILE_NAME
+    past, path = PastSession(sandbox).user("one"), sandbox.home / switch.FILE_NAME
     other = PastSession(sandbox, sandbox.repository("other")).user("two").folder
     index(sandbox)
     with closing(sqlite3.connect(path)) as db:

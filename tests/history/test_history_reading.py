@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from recall_core.base.turns import SEND_BACK_OPENING
-from recall_history import database
+from recall_history import database, switch
 from recall_history.indexing import readers, reading
 from support.past_sessions import CFG_ERROR, PastSession, entries, found, index, sessions, steps, texts
 
@@ -53,7 +53,7 @@ def test_words_commands_errors_and_changes_are_kept_and_found(sandbox):
         ("agent", "[Note] done\nall"),
     ]
     assert found(sandbox, "Cannot find module './cfg.js'") == [past.id]
-    assert (sandbox.home / database.FILE_NAME).stat().st_mode & 0o777 == 0o600
+    assert (sandbox.home / switch.FILE_NAME).stat().st_mode & 0o777 == 0o600
 
 
 def test_nothing_that_recall_or_the_host_injected_is_kept(sandbox):

@@ -4,7 +4,7 @@ import json
 import uuid
 from datetime import UTC, datetime
 
-from recall_history import database, search
+from recall_history import database, search, switch
 from recall_history.indexing.runs import index_all
 
 CFG_ERROR = "Error: Cannot find module './cfg.js'"
@@ -58,18 +58,18 @@ class PastSession:
 
 
 def index(sandbox, **variables):
-    with database.opened(sandbox.home / database.FILE_NAME, write=True) as db:
+    with database.opened(sandbox.home / switch.FILE_NAME, write=True) as db:
         return index_all(sandbox.open(**variables), db)[0]
 
 
 def sessions(sandbox):
-    with database.opened(sandbox.home / database.FILE_NAME) as db:
+    with database.opened(sandbox.home / switch.FILE_NAME) as db:
         return search.recent(db, search.Filters())
 
 
 def entries(sandbox):
     """Every entry, those of the oldest session first."""
-    with database.opened(sandbox.home / database.FILE_NAME) as db:
+    with database.opened(sandbox.home / switch.FILE_NAME) as db:
         found = reversed(search.recent(db, search.Filters()))
         return [entry for session in found for entry in search.entries_around(db, session, 0, 0, 10**9)]
 
@@ -85,7 +85,7 @@ def steps(sandbox):
 
 
 def found(sandbox, query):
-    with database.opened(sandbox.home / database.FILE_NAME) as db:
+    with database.opened(sandbox.home / switch.FILE_NAME) as db:
         return [hit.session.id for hit in search.search(db, query, search.Filters(), 10)]
 
 

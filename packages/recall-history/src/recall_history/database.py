@@ -16,10 +16,8 @@ from typing import Any
 
 from recall_core import StoreError, Traces
 from recall_history.places import pieces_of, place_of, span_of
-from recall_history.records import Entry as Entry
-from recall_history.records import Session as Session
+from recall_history.records import Entry, Session
 from recall_history.schema import MIGRATIONS
-from recall_history.switch import FILE_NAME as FILE_NAME
 
 LOCK_WAIT_SECONDS = 30
 #: What the write-ahead log shrinks to after a large write.

@@ -18,6 +18,7 @@ from recall_history.asking.finding import Match, find
 from recall_history.asking.reach import asking
 from recall_history.asking.reading import Page
 
+DEFAULT_LIMIT = 10
 FILES_LISTED = 5
 FILES_SHOWN = 30
 TITLE_LENGTH = 100
@@ -41,13 +42,13 @@ def latest(
     agent: Agent = "",
     file: File = "",
     every_project: EveryProject = False,
-    limit: Limit = 10,
+    limit: Limit = DEFAULT_LIMIT,
     as_json: JsonFlag = False,
 ) -> None:
     """List recent sessions, or search what was said and done in them."""
     if not ctx.invoked_subcommand:
         search(ctx, [], since, until, agent, file, every_project, limit, as_json)
-    elif since or until or agent or file or every_project or as_json or limit != 10:
+    elif since or until or agent or file or every_project or as_json or limit != DEFAULT_LIMIT:
         ctx.fail(f"Put the options after `{ctx.invoked_subcommand}`.")
 
 
@@ -60,7 +61,7 @@ def search(
     agent: Agent = "",
     file: File = "",
     every_project: EveryProject = False,
-    limit: Limit = 10,
+    limit: Limit = DEFAULT_LIMIT,
     as_json: JsonFlag = False,
 ) -> None:
     """Find past sessions, best match first."""
@@ -82,7 +83,7 @@ def search(
         print(f"{found.note}\n")
     printer = _Printer(asker.is_agent)
     printer.say(line for match in sessions for line in printer.match(match, with_folder=every_project))
-    if found.sessions[limit:]:
+    if len(found.sessions) > limit:
         print("There are more; --limit shows them.")
     first, hit = as_text(sessions[0]["short_id"]), sessions[0]["hit"]
     place = ["--around", str(hit["entry"])] if hit else []

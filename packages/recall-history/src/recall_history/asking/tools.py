@@ -126,7 +126,7 @@ def _match_lines(match: Match, room: int, *, with_folder: bool) -> list[str]:
 
 
 def _quoted_hit(hit: Excerpt, room: int) -> str:
-    """If it will be cut, it starts shortly before the first word that matched."""
+    """Return a hit with its label. If it will be cut, it starts shortly before the first match."""
     label, text = f"{wording.label(hit)}: ", hit["text"]
     if not hit["highlights"] or _cost(label, text) <= room:
         return label + text

@@ -1,6 +1,7 @@
 """`recall history index`, `off` and `forget`."""
 
 import json
+import sqlite3
 import sys
 from typing import Annotated
 
@@ -8,10 +9,9 @@ import typer
 
 from recall_core import Recall, RecallError, as_text
 from recall_history import database, search, switch
+from recall_history.asking.commands import JsonFlag
 from recall_history.indexing import forgetting, projects
 from recall_history.records import Session
-
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 commands = typer.Typer()
 
@@ -61,7 +61,7 @@ def forget(
     session: Annotated[str | None, typer.Argument(help="A session's id, or its start.")] = None,
     project: Annotated[bool, typer.Option("--project", help="Every session of this project.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="Every session of every project.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "--force", help="Do not ask.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "--force", help="Do not ask at a terminal.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Erase sessions from the history for good. A new index does not bring them back."""
@@ -80,9 +80,7 @@ def forget(
         count = 0
     elif session is not None:
         with forgetting.changing(recall.home.path) as db:
-            count = forgetting.forget_sessions(
-                db, [_only(search.named(db, session, search.Filters()), session)]
-            )
+            count = forgetting.forget_sessions(db, [_only_session(db, session)])
     else:
         count = _forget_project(recall, is_every=everything, asks=not yes and sys.stdin.isatty())
     print(
@@ -105,7 +103,8 @@ def _forget_project(recall: Recall, *, is_every: bool, asks: bool) -> int:
         return forgetting.forget_project(db, project_id)
 
 
-def _only(found: list[Session], name: str) -> Session:
+def _only_session(db: sqlite3.Connection, name: str) -> Session:
+    found = search.named(db, name, search.Filters())
     if not found:
         raise RecallError(f"The history has no session {name!r}. `recall history --global` lists them.")
     if found[1:]:

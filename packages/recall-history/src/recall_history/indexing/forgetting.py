@@ -37,6 +37,7 @@ def forget_project(db: sqlite3.Connection, project_id: str | None) -> int:
 
 
 def purge(db: sqlite3.Connection, traces: Traces) -> None:
+    """Mask the traces in every session, and in the names by which transcripts know their projects."""
     database.mask(db, traces)
     for [aliases] in db.execute("SELECT DISTINCT aliases FROM positions").fetchall():
         if traces.found_in(aliases):  # It is a path or a remote that the project has left.
@@ -54,6 +55,7 @@ def expire(recall: Recall, db: sqlite3.Connection) -> int:
 
 
 def oldest_kept(recall: Recall) -> float:
+    """Return the time, in seconds, before which sessions have expired."""
     days: int = recall.settings.value_of(switch.DAYS)
     return time.time() - min(days, 1_000_000) * DAY_SECONDS if days else -math.inf
 
@@ -64,15 +66,6 @@ def has_forgotten(db: sqlite3.Connection, host: str, session: str) -> bool:
 
 
 def forgotten_until(db: sqlite3.Connection, project_id: str) -> float:
+    """Return the time, in seconds, up to which nothing of this project may be indexed."""
     [[until]] = db.execute("SELECT max(until) FROM forgotten_times WHERE project IN ('', ?)", [project_id])
     return float(until or -math.inf)
-
-
-def note_time(db: sqlite3.Connection, name: str) -> None:
-    db.execute("INSERT OR REPLACE INTO times VALUES (?, ?)", [name, time.time()])
-
-
-def time_of(db: sqlite3.Connection, name: str) -> float:
-    """Return when something was last noted, or 0."""
-    [[at]] = db.execute("SELECT max(at) FROM times WHERE name = ?", [name])
-    return float(at or 0)

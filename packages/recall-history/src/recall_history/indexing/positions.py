@@ -11,10 +11,11 @@ from recall_core import Project, TranscriptFile, checksum
 
 @dataclass
 class Position:
-    """It is stored as a JSON array, so a new field goes last."""
+    """How far a transcript has been read. It is stored as a JSON array, so a new field goes last."""
 
     #: The byte at which the next reading starts.
     offset: int = 0
+    #: `TranscriptFile.sample` at that offset, which tells whether the file was rewritten.
     sample: int = 0
     inode: int = 0
     #: The file's size and time, in nanoseconds, when it was last read to its end.

@@ -43,7 +43,7 @@ class Readers:
                 process.kill()
 
     def _read_elsewhere(self, source: Source, transcript: Transcript) -> Batch | None:
-        """It is read here after all if the process has died, or the adapter cannot be sent to it."""
+        """Read a batch in this thread's process, or here if that has died or cannot be sent the adapter."""
         with contextlib.suppress(OSError, EOFError, TypeError, AttributeError, pickle.PickleError):
             request, process = pickle.dumps((source, transcript)), self._own_process()
             if process.stdin and process.stdout and process.poll() is None:

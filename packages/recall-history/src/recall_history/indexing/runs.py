@@ -25,7 +25,7 @@ def index_all(recall: Recall, db: sqlite3.Connection) -> tuple[Indexer, int]:
         indexer.read(found, bar.advance)
     with database.transaction(db), recall.read() as store:
         projects.settle(db, store)
-        forgetting.note_time(db, "look")
+        _note_scan(db)
         return indexer, forgetting.expire(recall, db)
 
 
@@ -34,9 +34,9 @@ def follow(recall: Recall, event: Event, data: Mapping[str, Any]) -> None:
     with database.opened(recall.home.path / switch.FILE_NAME, write=True) as db:
         with database.transaction(db), recall.read() as store:
             projects.settle(db, store)
-            is_due = abs(time.time() - forgetting.time_of(db, "look")) > forgetting.DAY_SECONDS
+            is_due = abs(time.time() - _last_scan(db)) > forgetting.DAY_SECONDS
             if is_due:  # so that another session does not begin the same work
-                forgetting.note_time(db, "look")
+                _note_scan(db)
         folder, runtime = event.launch_folder or event.cwd, recall.runtimes.get(data["runtime"])
         if runtime and event.transcript and past_project(recall, folder):
             names = {name: tuple(data["project"][name]) for name in ("aliases", "hints")}
@@ -58,3 +58,13 @@ def _read_session(indexer: Indexer, source: Source) -> None:
         time.sleep(min(QUIET_SECONDS, max(0, QUIET_SECONDS - (time.time() - modified / 1e9))))
         if source.status() == before:
             return
+
+
+def _note_scan(db: sqlite3.Connection) -> None:
+    db.execute("INSERT OR REPLACE INTO times VALUES ('look', ?)", [time.time()])
+
+
+def _last_scan(db: sqlite3.Connection) -> float:
+    """Return when every host's transcripts were last looked for, or 0."""
+    [[at]] = db.execute("SELECT max(at) FROM times WHERE name = 'look'")
+    return float(at or 0)
