@@ -154,3 +154,7 @@ def test_settings_of_version_1_are_read_and_newer_ones_are_refused(tmp_path):
     path.write_text(json.dumps(stored | {"version": 2}))
     with pytest.raises(RecallError, match="newer Recall"):
         SyncSettings.load(tmp_path)
+
+
+def test_json_before_a_subcommand_is_refused_and_not_ignored(sandbox):
+    assert "after `status`" in sandbox.recall("sync", "--json", "status", exits=2).stderr

@@ -21,6 +21,8 @@ def sync_now(ctx: typer.Context, as_json: JsonFlag = False) -> None:
         from recall_sync import actions
 
         actions.sync_now(ctx.obj, as_json=as_json)
+    elif as_json:
+        ctx.fail(f"Put --json after `{ctx.invoked_subcommand}`.")
 
 
 @sync.command()
