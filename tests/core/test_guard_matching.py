@@ -363,3 +363,19 @@ def test_the_start_of_a_line_that_is_too_costly_is_still_examined(monkeypatch, l
     first, second = parser.parse("npm i; echo " + "a " * 5000, "/")
 
     assert (first.words, len(second.words) < 5000) == (("npm", "i"), True)
+
+
+@pytest.mark.parametrize("piece", ["<", ">", ")", "[a](", "[[ |))", "&[[ )"])
+def test_a_long_broken_line_is_cut_short_and_what_runs_before_it_is_examined(piece):
+    line = f"echo {'a ' * 3000}\nnpm i\nx {piece * 3000}"
+
+    root, _, second = list(parser.parse_with_nodes(line, "/"))[1]
+
+    assert second.words == ("npm", "i")
+    assert root.end_byte < len(line) - 1000
+
+
+def test_a_here_document_that_is_costly_to_read_is_not_cut_short():
+    *_, last = parser.parse(f"cat <<END\n{'a $b ' * 1000}\nEND\nnpm i", "/")
+
+    assert last.words == ("npm", "i")

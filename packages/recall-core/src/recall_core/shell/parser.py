@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -24,6 +25,9 @@ MAX_SECONDS = 0.3
 FALLBACK_BYTES = 4096
 #: Recovering from an error after a long pipeline takes quadratic memory too, and cannot be stopped.
 MAX_PIPES = 1000
+#: After a syntax error, the lexer may scan the rest of the line again from every token. A valid line is read
+#: in about three overlapping sets of chunks.
+MAX_REREADS = 16
 _CHUNK_BYTES = 1024
 # A command is taken to be fed by at most this many of the commands before it in a pipeline.
 _MAX_UPSTREAM = 3
@@ -31,6 +35,8 @@ _MAX_UPSTREAM = 3
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _DECLARATIONS = ("declaration_command", "unset_command")
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_STATEMENTS = ("command", "list", "pipeline", "redirected_statement", "variable_assignment", *_DECLARATIONS)
+_JOINERS = (";", "&", "&&", "||", "|", "comment")
 _ESCAPES = {"n": "\n", "t": "\t"}
 _AMPERSAND = re.compile(rb"[ \t]*&(?![&>])")
 
@@ -95,13 +101,20 @@ def _within_limits(line: str) -> bytes:
 
 
 def _tree(source: bytes) -> Node | None:
-    """Return the root of the syntax tree, or None if parsing takes longer than `MAX_SECONDS`."""
+    """Return the root of the syntax tree, or None if parsing takes longer than `MAX_SECONDS`.
+
+    After `MAX_REREADS`, the tree ends where the parser had got to.
+    """
     deadline = time.process_time() + MAX_SECONDS
+    max_chunks = MAX_REREADS * (len(source) // _CHUNK_BYTES + 4)
+    offsets: set[int] = set()  # each counts once, since a valid here-document rereads a line from its start
+
+    def read(offset: int, _: object) -> bytes:
+        offsets.add(offset)
+        return source[offset : offset + _CHUNK_BYTES] if len(offsets) <= max_chunks else b""
+
     try:
-        tree = Parser(_bash()).parse(
-            lambda offset, _: source[offset : offset + _CHUNK_BYTES],
-            progress_callback=lambda *_: time.process_time() > deadline,
-        )
+        tree = Parser(_bash()).parse(read, progress_callback=lambda *_: time.process_time() > deadline)
     except ValueError:
         return None
     return tree.root_node
@@ -109,7 +122,8 @@ def _tree(source: bytes) -> Node | None:
 
 def _commands(root: Node, source: bytes, folder: str) -> Iterator[tuple[Node, Node, Command]]:
     """Walk the tree depth first and yield its commands. It is lazy, since the caller may want only a few."""
-    reader, waiting = _CommandReader(source), [iter([_Visit(root, WorkingFolder(folder))])]
+    reader, start = _CommandReader(source), WorkingFolder(folder)
+    waiting: list[Iterator[_Visit]] = [(_Visit(node, start) for node in _statements(root))]
     background_end = 0
     while waiting:
         if not (visit := next(waiting[-1], None)):
@@ -127,6 +141,16 @@ def _commands(root: Node, source: bytes, folder: str) -> Iterator[tuple[Node, No
             visit.working_folder.follow(command)
             yield root, visit.node, command
         waiting.append(_children(visit))
+
+
+def _statements(root: Node) -> Iterator[Node]:
+    """Yield the line's statements, with the whole ones that the parser has put at the start of an error."""
+    for node in [root] if root.is_error else root.named_children:
+        if node.is_error:
+            yield from takewhile(
+                lambda child: child.type in _STATEMENTS or child.type in _JOINERS, node.children
+            )
+        yield node
 
 
 @cache
