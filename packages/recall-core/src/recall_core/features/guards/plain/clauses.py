@@ -45,7 +45,9 @@ _LIST_COMMA = re.compile(
     r"|,? nor |, or ",
     re.I,
 )
-_NAME = r"(?:`[^`]+`|git [a-z-]+(?: -[\w-]+)*|[^\s,`]*(?:\w[._/]\w|\w/|\(\)|\w!)[^\s,`]*|debugger)"
+# It is tried once for a word, from its start and up to its first sign of code, which keeps the time linear.
+_WORD_OF_CODE = r"(?<!\S)(?>[^\s,`]*?(?:\w[._/]\w|\w/|\(\)|\w!))[^\s,`]*"
+_NAME = rf"(?:`[^`]+`|git [a-z-]+(?: -[\w-]+)*|{_WORD_OF_CODE}|debugger)"
 # A list of names needs no "or": "avoid `dbg!`, `todo!`, `.expect()`".
 _LIST_OF_NAMES = re.compile(
     rf"(?<![^\s(]){_NAME}(?:, {_NAME}){{1,20}}(?:,? and {_NAME})?"
