@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import deque
 from typing import Any, NamedTuple
 
 _DECODER = json.JSONDecoder()
@@ -69,11 +70,11 @@ def _rewrite_value(source: str, old: Any, new: Any, style: _Style, margin: str) 
     _, is_multiline, margin = space_before.rpartition("\n")
     style = style if is_multiline else style._replace(indent=None)
     written: list[str] = []
-    waiting, comments = list(members), ""
+    waiting, comments = deque(members), ""
     pairs = _pair_keys(members, new) if isinstance(new, dict) else _pair_items(members, new)
     for key, member, value in pairs:
         if member:
-            while (passed := waiting.pop(0)) is not member:
+            while (passed := waiting.popleft()) is not member:
                 comments = _with_comments_of(passed, comments, style)
             rewritten = _rewrite_value(member.source, member.value, value, style, margin)
             space, body = member.space_before, member.key_text + rewritten + member.space_after
@@ -132,14 +133,14 @@ def _pair_keys(members: list[_Member], new: dict[str, Any]) -> list[tuple[str | 
 
 def _pair_items(members: list[_Member], new: list[Any]) -> list[tuple[str | None, _Member | None, Any]]:
     """Match each new item with the member that held it, or with None if it is new."""
-    unused = list(members)
+    unused = deque(members)
     pairs: list[tuple[str | None, _Member | None, Any]] = []
     for value in new:
         member = next((each for each in unused if each.value == value), None)
         if member is None and unused and unused[0].value not in new:
             member = unused[0]  # changed in place
-        if member:
-            del unused[: unused.index(member) + 1]
+        while member and unused.popleft() is not member:
+            pass  # those before it were removed
         pairs.append((None, member, value))
     return pairs
 
