@@ -480,3 +480,18 @@ def test_a_plugin_explains_its_answer_in_a_trial(sandbox):
         "ask It writes a disk. ['Tidy.']",
         "silent No guard applies. No memory bears on it. []",
     ]
+
+
+def test_a_plugin_is_given_only_the_ends_of_a_huge_prompt(sandbox):
+    sandbox.install_plugin(
+        "ends",
+        """
+        @hookimpl
+        def on_prompt(event):
+            return Reply(notice=f"{event.text[:5]} {event.text[-4:]} {len(event.text)} {event.is_partial}")
+        """,
+    )
+
+    answer = sandbox.prompt(f"first {'word ' * 100_000} last")
+
+    assert answer.output["systemMessage"] == f"first last {256 * 1024} True"

@@ -15,10 +15,12 @@ from recall_core.base.text import one_line, storable
 from recall_core.contexts.hook import HookContext
 from recall_core.hook import alerts, delayed_context, turn_end
 from recall_core.hook.recorder import Recorder, may_be_decision
-from recall_core.journal import notices
+from recall_core.journal import MAX_TEXT_BYTES, notices
 from recall_core.store.faults import UnreachableStoreError
 
 SEPARATOR = "\n\n"
+#: Well over what the journal keeps, since that cuts with more care: at a sentence, and after redaction.
+MAX_PROMPT_LENGTH = 4 * MAX_TEXT_BYTES
 #: The plugin hook that answers each kind of event.
 HOOKS: Mapping[type[Event], str] = {
     SessionStart: "on_session_start",
@@ -218,7 +220,7 @@ class Dispatch:
         for event in self._runtime.decode(self._call):
             if wiring and self._call.session_state(event.session).is_duplicate(repr(event), wiring):
                 continue
-            yield turns.with_true_author(event)
+            yield _within_limit(turns.with_true_author(event))
 
     def _hook_for(self, event: Event) -> str:
         """Return the name of the plugin hook that answers the event, or "" if none does."""
@@ -342,6 +344,14 @@ class Dispatch:
             for action in context.when_delivered:
                 with self.recall.plugins.isolated(action.__module__, "after_delivery"):
                     action()
+
+
+def _within_limit(event: Event) -> Event:
+    """Cut the middle out of a huge prompt, so that no plugin has to allow for one."""
+    if not isinstance(event, Prompt) or len(event.text) <= MAX_PROMPT_LENGTH:
+        return event
+    half = MAX_PROMPT_LENGTH // 2
+    return event.replace(text=f"{event.text[:half]}\n{event.text[1 - half :]}", is_partial=True)
 
 
 def _has_adapter(recall: Recall, runtime: str) -> bool:
