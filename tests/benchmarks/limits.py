@@ -5,6 +5,7 @@ Huge files are sparse, and huge streams are never held.
 
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -20,6 +21,8 @@ HUGE = 2048 * MIB
 CAP_MIB = 400
 MAX_CPU_SECONDS = 10
 LONG = "never use npm. " * 8000
+#: A hook exits 0 whatever breaks, and the other plugins still answer, so only the log shows some of these.
+FAILURE = re.compile(r"Traceback|MemoryError|Plugin \S+ failed|deadline|ran out of time")
 
 
 class Case(NamedTuple):
@@ -51,6 +54,10 @@ def hook_cases(box):
     hook, common = [BIN / "recall-hook", "claude-code"], {"session_id": "one", "cwd": str(box.project)}
     stream = sparse(box.root / "stream", 512 * MIB)
     yield Case("Hook payload, 32 MiB", hook, "over 32 MiB", stream)
+    piped = ["sh", "-c", f'(head -c {128 * MIB} /dev/zero && echo All sent >&2) | "$0" "$1"', *hook]
+    yield Case("The same, and the host's write succeeds", piped, "All sent")
+    endless = ["sh", "-c", '/bin/cat /dev/zero | "$0" "$1"', *hook]
+    yield Case("The same, from a pipe with no end", endless, "over 32 MiB")
     yield Case("The same, through `--lines`", [BIN / "recall-hook", "pi", "--lines"], "over 32 MiB", stream)
     yield Case("The same, in `recall classify -`", [BIN / "recall", "classify", "-"], "over 32 MiB", stream)
 
@@ -131,7 +138,7 @@ def run(box, case):
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         said = output.read().decode(errors="replace") + (log.read_text() if log.exists() else "")
-    is_clean = child.returncode in (0, 1) and "Traceback" not in said and "MemoryError" not in said
+    is_clean = child.returncode in (0, 1) and not FAILURE.search(said)
     return is_clean and case.expected in said, said, usage
 
 

@@ -107,6 +107,13 @@ def test_stdin_that_never_closes_does_not_hold_the_agent(sandbox):
         assert hook.wait(60) == 0
 
 
+def test_a_payload_with_no_end_is_skipped_for_its_size(sandbox):
+    with open("/dev/zero", "rb") as endless:
+        subprocess.run([BIN / "recall-hook", "claude-code"], env=sandbox.env, stdin=endless, check=True)
+
+    assert "over 32 MiB" in (sandbox.home / "logs/recall.log").read_text()
+
+
 def test_odd_characters_do_not_lose_a_rule(sandbox):
     sandbox.prompt("\ud83d \0 ok.\nnever commit to main", session="../../\0\ud800")
 

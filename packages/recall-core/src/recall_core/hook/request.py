@@ -26,6 +26,8 @@ STALLED_SECONDS = 0.3
 #: It leaves even a moving queue after this long, while there is still time to do the work itself.
 QUEUE_SECONDS = 0.9
 SENDING_SECONDS = 0.5
+#: A payload that is too long is read for no longer than this, so that there is time to say why it is skipped.
+DRAINING_SECONDS = 0.8
 RESIDENTS_TRIED = 2
 GREETING = b"."
 _SIZE_BYTES = 4
@@ -45,8 +47,9 @@ class HookRequest:
     def payload(self) -> bytes:
         """Read stdin, once. At most one byte beyond the limit is kept, which shows that it was too long."""
         if self._payload is None:
+            until = time.monotonic() + DRAINING_SECONDS
             self._payload = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-            while sys.stdin.buffer.read(1 << 20):
+            while time.monotonic() < until and sys.stdin.buffer.read(1 << 20):
                 pass  # Read the rest, or the host would see a broken pipe.
         return self._payload
 
