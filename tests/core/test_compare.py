@@ -447,3 +447,9 @@ def test_how_a_thing_is_done_and_where_it_lives_are_separate_rules(one, other):
 def test_folders_whose_names_are_synonyms_are_different_folders():
     assert compare("never edit spec/", "never edit tests/") == "independent"
     assert compare("tests go in tests/", "tests go in spec/") == "reverses"
+
+
+@pytest.mark.parametrize(("word", "number"), [("three", 3), ("seven", 7), ("nine", 9)])
+def test_a_number_may_be_written_as_a_word(word, number):
+    assert compare(f"Use {number} retries", f"Use {word} retries") == "restates"
+    assert compare("Use 5 retries", f"Use {word} retries") == "reverses"

@@ -32,6 +32,7 @@ def test_tokens_keep_paths_flags_and_punctuation():
 
 def test_contractions_are_written_in_full():
     assert spelled_out("Don’t, we're sure it cant") == "Do not, we are sure it can not"
+    assert spelled_out("no 're-export' or 'd'") == "no 're-export' or 'd'"
 
 
 @pytest.mark.parametrize(

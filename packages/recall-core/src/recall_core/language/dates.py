@@ -3,12 +3,13 @@
 import re
 from datetime import date, timedelta
 
+from recall_core.language.words import NUMBERS
+
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = (
     "january", "february", "march", "april", "may", "june",
     "july", "august", "september", "october", "november", "december",
 )  # fmt: skip
-_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 _WEEKDAY = "|".join((*WEEKDAYS, "mon", "tues?", "wed", "thu(?:rs?)?", "fri"))
 _MONTH = "|".join((*_MONTHS, "sept", *(name[:3] for name in _MONTHS)))
@@ -28,7 +29,7 @@ DAY = rf"""(?:
 )"""
 #: A period that starts now, and needs no "until".
 PERIOD = rf"""(?:
-    for\ the\ next\ (?:(?:\d{{1,3}}|{"|".join(_COUNTS)})\ )?(?:day|week|month)s?
+    for\ the\ next\ (?:(?:\d{{1,3}}|{"|".join(NUMBERS)})\ )?(?:day|week|month)s?
   | (?:for\ )?(?:the\ rest\ of\ (?:the|this)|this)\ (?:{_UNIT})
   | for\ today
 )"""
@@ -43,6 +44,8 @@ def last_day(words: str, today: date) -> date | None:
     if not re.fullmatch(f"{DAY}|{PERIOD}", words, re.VERBOSE):
         return None
     try:
+        if words.startswith("for the next"):
+            return _after_count(words, today)
         return _by_calendar(words, today) or _by_distance(words, today)
     except (ValueError, OverflowError):  # such as 30 February
         return None
@@ -52,14 +55,12 @@ def _by_calendar(words: str, today: date) -> date | None:
     """Read a date or a month. Without a year, it is the next one."""
     if found := re.search(r"(\d{4})[-/](\d+)[-/](\d+)", words):
         return date(*map(int, found.groups()))
-    year, day = re.search(r"\d{4}", words), re.search(r"\b(\d\d?)(?:st|nd|rd|th)?\b(?! [dw]| month)", words)
+    year, day = re.search(r"\d{4}", words), re.search(r"\b(\d\d?)(?:st|nd|rd|th)?\b", words)
     years = [int(year[0])] if year else [today.year, today.year + 1]
     if named := re.search(rf"\b(?:{_MONTH})\b", words):
         month = [name[:3] for name in _MONTHS].index(named[0][:3]) + 1
-        ends = (
-            date(each, month, int(day[1])) if day else _end_of_month(each, month - ("end of" not in words))
-            for each in years
-        )
+        last_month = month if "end of" in words else month - 1
+        ends = (date(each, month, int(day[1])) if day else _end_of_month(each, last_month) for each in years)
     elif quarter := re.search(r"q(\d)", words):
         ends = (_end_of_month(each, 3 * int(quarter[1])) for each in years)
     elif day:
@@ -70,28 +71,35 @@ def _by_calendar(words: str, today: date) -> date | None:
     return next((end for end in ends if year or end >= today), None)
 
 
+def _after_count(words: str, today: date) -> date:
+    """Read "for the next 3 days", "for the next two weeks" or "for the next month"."""
+    *_, count, unit = words.removesuffix("s").split()
+    number = int(count) if count.isdigit() else NUMBERS.get(count, 1)
+    if unit != "month":
+        return today + timedelta(number * (7 if unit == "week" else 1))
+    end = _end_of_month(today.year, today.month + number)
+    return end.replace(day=min(today.day, end.day))
+
+
 def _by_distance(words: str, today: date) -> date:
-    """Read a day by how far it is from today."""
+    """Read a weekday, "today", "tomorrow", or the end of this or the next week, month, quarter or year."""
     if named := re.search(rf"\b(?:{_WEEKDAY})\b", words):
         ahead = ([name[:3] for name in WEEKDAYS].index(named[0][:3]) - today.weekday()) % 7
         # "Next Friday" is taken as that of next week: a rule had better last too long than end early.
         is_this_week = today.weekday() + ahead < 7
         is_skipped = is_this_week if "next" in words else not ahead and "this" not in words
-        return today + timedelta(ahead + 7 * is_skipped)
-    if not (found := re.search(rf"(\w+) ({_UNIT})s?$", words)):
-        return today + timedelta(words == "tomorrow")
-    count, unit = found.groups()
-    if words.startswith("for the next"):
-        number = int(count) if count.isdigit() else _COUNTS.index(count) + 1 if count in _COUNTS else 1
-        if unit != "month":
-            return today + timedelta(number * (7 if unit == "week" else 1))
-        end = _end_of_month(today.year, today.month + number)
-        return end.replace(day=min(today.day, end.day))
+        return today + timedelta(ahead + 7 if is_skipped else ahead)
+    if words == "tomorrow":
+        return today + timedelta(1)
+    if words in ("today", "tonight", "for today"):
+        return today
+    unit = words.split()[-1]
     end = _end_of(unit, today)
     return _end_of(unit, end + timedelta(1)) if "end of next" in words else end
 
 
 def _end_of(unit: str, day: date) -> date:
+    """Return the last day of the day, week, month, quarter or year that `day` is in."""
     if unit in ("day", "week"):
         return day + timedelta(6 - day.weekday() if unit == "week" else 0)
     months = {"month": 1, "quarter": 3, "year": 12}[unit]
@@ -99,5 +107,5 @@ def _end_of(unit: str, day: date) -> date:
 
 
 def _end_of_month(year: int, month: int) -> date:
-    """The month may be 0 or above 12, and is then in another year."""
+    """Return the last day of a month. It may be 0 or above 12, and is then in another year."""
     return date(year + month // 12, month % 12 + 1, 1) - timedelta(1)

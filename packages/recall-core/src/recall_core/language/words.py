@@ -29,6 +29,10 @@ FILLER = STOP_WORDS | vocabulary("""
     things through two under unless until up use used uses using via want wasnt way whatever whenever without
     wont yes yet
 """)
+NUMBERS = {
+    "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9,
+    "ten": 10,
+}  # fmt: skip
 
 # Thai and Lao, Myanmar, Khmer, kana, Han and Hangul, where a space does not mark each word.
 _UNSPACED = (
@@ -62,9 +66,9 @@ _CONTRACTIONS = {
     r"\b(that|there|what|here)s\b": r"\1 is",
     r"\bi'?m\b": "i am",
     r"\b(i|we|you)'?ve\b": r"\1 have",
-    r"'re\b|(?<=\byou)re\b": " are",
-    r"'ll\b": " will",
-    r"'d\b|(?<=\bi)d(?= (?:rather|prefer|like)\b)": " would",
+    r"\b're\b|(?<=\byou)re\b": " are",
+    r"\b'll\b": " will",
+    r"\b'd\b|(?<=\bi)d(?= (?:rather|prefer|like)\b)": " would",
     r"\blet's\b|(?<!never )(?<!always )(?<!that )(?<!it )\blets\b": "let us",
     r"(?<!\S)u(?= )": "you",
 }

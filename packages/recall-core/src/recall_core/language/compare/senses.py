@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from recall_core.language.compare.lexicon import Sense, lexicon
 from recall_core.language.stems import stem
-from recall_core.language.words import is_unspaced, spelled_out, tokens
+from recall_core.language.words import NUMBERS, is_unspaced, spelled_out, tokens
 
 CONTENT = {
     "light noun",
@@ -70,7 +70,8 @@ _PUNCTUATION = {
     "=": "copula",
 }
 _PUNCTUATION |= dict.fromkeys([*";.!?\n—–。-", "--"], "stop")
-_NUMBERS = {"two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "eight": "8", "ten": "10"}
+# "One" is more often a pronoun, as in "use the new one".
+_DIGITS = {word: str(number) for word, number in NUMBERS.items() if number > 1}
 
 
 @lru_cache(maxsize=4096)
@@ -130,7 +131,7 @@ def _longest_phrase(stems: list[str], at: int) -> tuple[int, tuple[Sense, ...]]:
 def _unlisted(piece: str, root: str) -> list[Sense]:
     if piece in _PUNCTUATION:
         return [Sense(_PUNCTUATION[piece], piece)]
-    if re.fullmatch(r"\d[\d.]*x?", number := _NUMBERS.get(piece.lower(), piece)):
+    if re.fullmatch(r"\d[\d.]*x?", number := _DIGITS.get(piece.lower(), piece)):
         return [Sense("number", number)]
     if is_unspaced(piece):
         is_particle = "\u3041" <= piece < "\u30a0"  # hiragana
