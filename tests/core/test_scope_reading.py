@@ -64,6 +64,20 @@ def test_the_last_day(words, day):
     assert str(last_day(words, TUESDAY)) == day
 
 
+@pytest.mark.parametrize(
+    ("rule", "folder"),
+    [
+        ("In apps/web use pnpm. Everywhere else it is npm.", None),
+        ("In apps/web use pnpm. Elsewhere there is npm.", None),
+        ("Use pnpm in apps/web, ONLY there.", None),
+        ("In apps/web, install everything with pnpm.", "apps/web"),
+        ("In the web and admin folders, use pnpm.", "web|admin"),
+    ],
+)
+def test_a_folder_is_the_scope_only_if_the_rule_speaks_of_no_other_place(rule, folder):
+    assert read_scope(rule, TUESDAY).folder == folder
+
+
 WORDS = (
     "in on until the use not never main a/ apps/b branch Friday 2026-13-40 31st of May , . : ( ) ` / * and"
 )

@@ -19,7 +19,11 @@ from recall_core.language.words import FILLER, spelled_out, tokens
 
 MAX_LENGTH = 600
 
-_CUES = vocabulary("folder directory dir branch branches until till til through thru this rest next today")
+# A text with none of these, and no slash, is not searched.
+_CUES = vocabulary("""
+    folder folders directory directories dir dirs on branch branches until till til through thru this rest
+    next today
+""")
 TRUNKS = ("main", "master", "develop", "trunk")
 # Folders and branches are named under these, so `apps/web` is a path where `dev/staging` may be two words.
 _PARENT_FOLDERS = vocabulary("apps app packages src lib libs services crates cmd internal pkg modules tests")
@@ -64,9 +68,10 @@ _POINTERS = vocabulary("""
     which only
 """)
 _EXCEPTIONS = vocabulary("only except unless than apart besides")
-# The rule goes on to say what holds outside the phrase.
-BEYOND = r"\b(?:elsewhere|(?:every|any)(?:where|thing)|outside|others?|the rest|root|too|as well|even)\b"
+_BEYOND = r"\b(?:elsewhere|(?:every|any)(?:where|thing else)|outside|others?|the rest|root|too|as well|even)\b"
+# The rule goes on to say what holds after the day.
 LATER = r"\b(?:then|after(?:wards?| that| which)|thereafter|from \w+day|starting|between)\b"
+# The rule comes round again, so a weekday in it is not its last day.
 HABIT = rf"\b(?:every|each|weekends?|when(?:ever)?|if|(?:{'|'.join(dates.WEEKDAYS)})s?)\b"
 # What is done to a branch. With these, "on main" is the act's target, wherever the agent is.
 GIT_ACTS = r"\b(?:commit|push|merg|rebas|bas|branch|work|land|tag|deploy|releas|reset|amend|squash|rewrit)"
@@ -95,7 +100,7 @@ def read_scope(
 ) -> ScopeReading:
     """Read the scope of a rule that was said `today`, on `branch`. `is_folder` settles doubtful paths."""
     words = re.findall(r"[a-z]+", text.lower())
-    if len(text) > MAX_LENGTH or ("/" not in text and _CUES.isdisjoint(words) and "on" not in words):
+    if len(text) > MAX_LENGTH or ("/" not in text and _CUES.isdisjoint(words)):
         return ScopeReading(text)
     kinds: dict[str, tuple[str, Callable[[re.Match[str]], str | None], Callable[[_Phrase], bool]]] = {
         "until": (_UNTIL, lambda found: _last_day(found, today), _limits_time),
@@ -111,18 +116,26 @@ def read_scope(
     return ScopeReading(text, **scope)
 
 
+def reaches_beyond(words: str) -> bool:
+    """True if the words also say what holds outside the place that they name, as "elsewhere" does."""
+    return bool(re.search(_BEYOND, words, re.IGNORECASE))
+
+
 def _phrases(pattern: str, text: str, value_of: Callable[[re.Match[str]], str | None]) -> Iterator[_Phrase]:
+    """Yield each match of the pattern that names something and is not inside a quotation."""
     quotations = [each.span() for each in re.finditer(_QUOTATION, text)]
     compiled = re.compile(rf"(?<![\w/-])(?:{pattern})(?![\w/*'’-]|\.\w)", re.IGNORECASE | re.VERBOSE)
     position = 0
     while found := compiled.search(text, position):
         is_quoted = any(start < found.start() < end for start, end in quotations)
-        if value := None if is_quoted else value_of(found):
+        value = None if is_quoted else value_of(found)
+        if value:
             yield _Phrase(value, found, text[: found.start()], text[found.end() :])
         position = found.end() if value else found.start() + 1
 
 
 def _without(phrase: _Phrase) -> str:
+    """Return the rule's text without the phrase and the punctuation that set it off."""
     before, after = phrase.before, phrase.after
     if before.endswith("(") and after.startswith(")"):
         before, after = before[:-1], after[1:]
@@ -139,6 +152,7 @@ def _names(found: re.Match[str]) -> list[str]:
 
 
 def _folders(found: re.Match[str], is_folder: Callable[[str], bool] | None) -> str | None:
+    """Return the folders joined by "|", if each is marked as one or is a path to one."""
     folders = []
     for typed in _names(found):
         path = re.sub(r"(?:/\*+)*/?$", "", typed.strip("`")).removeprefix("**/")
@@ -154,6 +168,7 @@ def _folders(found: re.Match[str], is_folder: Callable[[str], bool] | None) -> s
 
 
 def _branches(found: re.Match[str], current: str | None) -> str | None:
+    """Return the branches' names or globs joined by "|". "This branch" is the `current` one."""
     branches = []
     for typed in _names(found):
         name, noun = typed.strip("`"), (found["noun"] or found["before"] or "").strip().lower()
@@ -219,7 +234,7 @@ def _is_remark(clause: str) -> bool:
 
 def _is_other_side(own: str, other: str) -> bool:
     """True if one clause rules out what the other replaces, as in "use npm, not pnpm"."""
-    if is_negative(own) == is_negative(other) or re.search(r"\b(?:but|and|in|on|for|at)\b", other):
+    if is_negative(own) == is_negative(other) or re.search(r"(?i)\b(?:but|and|in|on|for|at)\b", other):
         return False
     ban, choice = (own, other) if is_negative(own) else (other, own)
     is_fragment = _words(ban)[0] in ("not", "never") and len(_words(ban)) < 4 and "use" in _words(choice)
@@ -242,7 +257,7 @@ def _ends_clause(phrase: _Phrase) -> bool:
 
 def _is_setting(phrase: _Phrase) -> bool:
     """True if a phrase that opens its sentence is where the rest holds, and not where something is found."""
-    return not re.match(r",? (?:is|are|lives?|there|you(?:.ll| will| can)? find|and|or)\b", phrase.after)
+    return not re.match(r"(?i),? (?:is|are|lives?|there|you(?:.ll| will| can)? find|and|or)\b", phrase.after)
 
 
 def _limits_folder(phrase: _Phrase) -> bool:
@@ -265,7 +280,7 @@ def _limits_place(phrase: _Phrase, acts: tuple[str, ...] | None) -> bool:
 
     After the verb, that is so for a choice of means, a permission, or a ban on one of `acts` (None for any).
     """
-    if re.search(BEYOND, re.sub(r"(?i)\b(?:every|any)thing\b(?! else)", "", phrase.before + phrase.after)):
+    if reaches_beyond(phrase.before + phrase.after):
         return False
     if _opens_sentence(phrase):
         return _is_setting(phrase)
@@ -273,7 +288,7 @@ def _limits_place(phrase: _Phrase, acts: tuple[str, ...] | None) -> bool:
         return False
     clause = _own_clause(phrase)
     words, verb = _words(clause), _verb(clause)
-    if not _EXCEPTIONS.isdisjoint(words) or re.match(r"\W*only\b", phrase.after) or not verb:
+    if not _EXCEPTIONS.isdisjoint(words) or re.match(r"(?i)\W*only\b", phrase.after) or not verb:
         return False
     if phrase.found["while"] or words[-1] in _PERMISSIONS:
         return True

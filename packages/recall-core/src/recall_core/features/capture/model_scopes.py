@@ -16,7 +16,7 @@ from recall_core.base.project import Project, checked_out_branch
 from recall_core.features.capture.classifier import is_foreign
 from recall_core.language.dates import last_day
 from recall_core.language.negation import is_negative
-from recall_core.language.scope import BEYOND, GIT_ACTS, HABIT, LATER, TRUNKS, read_scope
+from recall_core.language.scope import GIT_ACTS, HABIT, LATER, TRUNKS, reaches_beyond, read_scope
 from recall_core.memories import scopes
 
 #: How far below the root a folder is looked for, if it was named by a bare word.
@@ -74,7 +74,7 @@ def _bears_out(words: str, name: str, value: str, day: date) -> bool:
     words = words.casefold()
     if name == "until":
         return _ends_on(words, date.fromisoformat(value), day)
-    if re.search(BEYOND, re.sub(r"\b(?:every|any)thing\b(?! else)", "", words)):
+    if reaches_beyond(words):
         return False
     places = value.casefold().split("|")
     return all(_is_setting(words, name, each, is_alone=len(places) == 1) for each in places)
