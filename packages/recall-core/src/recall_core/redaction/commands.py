@@ -113,11 +113,12 @@ _SETTER = rf"""\b (?:(?:config|configure|secrets?|env)[\ :]set | setx | setenv |
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    yield from _find_in_line(text, lowered)
-    yield from argument_lists.find_with(lambda line: _find_in_line(line, line.lower()), text)
+    yield from find_in_line(text, lowered)
+    yield from argument_lists.find_with(lambda line: find_in_line(line, line.lower()), text)
 
 
-def _find_in_line(text: str, lowered: str) -> Iterator[Span]:
+def find_in_line(text: str, lowered: str) -> Iterator[Span]:
+    """Yield the secrets among arguments that are separated by spaces."""
     yield from apply_rules(_STATEMENT_RULES, text, lowered)
     if " -" in text or text.startswith("-"):
         yield from apply_rules(_OPTION_RULES, text, lowered)

@@ -1,9 +1,11 @@
 """Redaction through JSON-like data, where a key is context for its value."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from recall_core.redaction.assignments import is_secret_field
-from recall_core.redaction.scanner import PLACEHOLDER
+from recall_core.redaction.commands import find_in_line
+from recall_core.redaction.scanner import PLACEHOLDER, replace_spans
 from recall_core.redaction.text import redact
 
 _MAX_DEPTH = 50
@@ -34,9 +36,24 @@ def _walk(value: Any, name: str, depth: int) -> Any:
     # In a list of arguments, `--token` names the item after it.
     items = [
         _walk(item, _flag_name(previous) or name, depth + 1)
-        for previous, item in zip((None, *value), value, strict=False)
+        for previous, item in zip((None, *value), _redact_command(value), strict=False)
     ]
     return items if isinstance(value, list) else tuple(items)
+
+
+def _redact_command(items: Sequence[Any]) -> Sequence[Any]:
+    """Redact a list of strings that has an option as the command that it is: `["mysql", "-pX"]`."""
+    if not all(isinstance(item, str) for item in items) or not any(item[:1] == "-" for item in items[1:]):
+        return items
+    line = " ".join(items)
+    spans = list(find_in_line(line, line.lower()))
+    redacted, start = [], 0
+    for item in items:
+        end = start + len(item)
+        inside = [(first - start, last - start) for first, last in spans if start <= first < end]
+        redacted.append(replace_spans(item, inside))
+        start = end + 1
+    return redacted
 
 
 def _redact_key(key: Any, depth: int) -> Any:
@@ -46,8 +63,10 @@ def _redact_key(key: Any, depth: int) -> Any:
 
 
 def _field_name(key: object, record: dict[Any, Any]) -> str:
-    # Environment and header lists are often spelled {"name": ..., "value": ...}.
-    name = record.get("name", record.get("key")) if key == "value" else key
+    """Return the name that a value is stored under: its key, or the N of `{"name": N, "value": ...}`."""
+    name = key
+    if key in ("value", "Value"):
+        name = next((record[label] for label in ("name", "Name", "key", "Key") if label in record), "")
     return name if isinstance(name, str) else ""
 
 
