@@ -43,6 +43,8 @@ MINE = "The acceptance/ folder is mine. Never modify anything in it."
         "do not add a dependency unless you have asked me",
         "no commits until ruff is clean",
         "do not mock modules which we own",
+        "don't skip tests that are flaky, fix them",
+        "never amend commits that have been pushed; revert them instead",
         "never rebase branches that other people have pulled",
         "I write the release notes. Leave them alone.",
         "There's a legacy/ folder. It's frozen. Don't modify anything there.",
@@ -66,6 +68,8 @@ def test_a_lasting_ban_is_one_whole_rule(prompt):
         "The docs/ folder is mine for now. Don't edit it.",
         "don't modify rows that are locked",
         "don't edit the csv by hand, write a script",
+        "don't skip the tests that are flaky, fix them",
+        "don't delete old rows, archive them",
     ],
 )
 def test_a_ban_for_the_work_in_hand_is_not_put_in_force(prompt):

@@ -4,6 +4,8 @@
 "never", an object that is the same in every task, or a condition that comes round again.
 """
 
+import re
+
 from recall_core.features.capture.classifier.lexicon import grammar, scope, topics
 from recall_core.features.capture.classifier.lexicon.notation import either, phrases, plain
 from recall_core.features.capture.classifier.mood import asks_for_a_job, bare, clauses
@@ -94,6 +96,17 @@ _OWNED = phrases(r"""
     (?:is|are) (?:mine|ours|frozen|read[- ]only|(?:auto-?)?generated|vendored) | by hand | myself
     | belongs? to | owned by | i (?:maintain|own|write)
 """)
+#: "Them" stands for every thing of the kind, unless a word such as "the" picks some out.
+_BAN_AND_REMEDY = re.compile(
+    rf"(?P<ban>{_DO_NOT}(?: (?!(?:the|these|those|them|my|your|our|both|\d+)\b)[^\s,;]+)+)"
+    r"(?:[,;]| [-–—]) (?:just )?\w+ them(?: instead| properly)?"
+)
+
+
+def without_remedy(statement: Statement) -> Statement | None:
+    """Return the ban of "don't skip flaky tests, fix them", whose second half is no job in hand."""
+    found = _BAN_AND_REMEDY.fullmatch(bare(statement.words))
+    return statement._replace(words=found["ban"]) if found else None
 
 
 def lasting_ban_in(statement: Statement, setting: Setting) -> str | None:

@@ -6,7 +6,7 @@ from math import inf
 from typing import Literal, NamedTuple
 
 from recall_core.base import clock
-from recall_core.features.capture.classifier.bans import lasting_ban_in
+from recall_core.features.capture.classifier.bans import lasting_ban_in, without_remedy
 from recall_core.features.capture.classifier.conventions import convention_in
 from recall_core.features.capture.classifier.features import WORDING, features
 from recall_core.features.capture.classifier.lexicon import scope
@@ -53,6 +53,8 @@ class Judgement(NamedTuple):
 def judge(statement: Statement, setting: Setting, weights: Weights) -> Judgement:
     """Judge the statement. One with an unexplained pronoun is no rule, but keeps its score for the gate."""
     judgement = _weighed(statement, setting, weights)
+    if judgement.score > -inf and (ban := without_remedy(statement)):
+        judgement = max(judgement, _weighed(ban, setting, weights), key=lambda each: each.score)
     if (
         judgement.verdict != "passing"
         and not statement.leaned_on
