@@ -18,7 +18,7 @@ from typing import NamedTuple
 from recall_core.base import clock
 from recall_core.base.home import write_atomically
 from recall_core.base.public import public
-from recall_core.language.traces import ESCAPE, MASK, Trace, Traces
+from recall_core.language.traces import ESCAPE, Trace, Traces, mask_spans
 
 #: A string is looked for only at the words whose first characters, this many, have its `opening`.
 OPENING_LENGTH = 2
@@ -61,16 +61,17 @@ class PurgedTexts:
 
 
 class Digest(NamedTuple):
-    """Its 40 bits can confirm a guess at the string, and are too few to give away a long one."""
+    """What is kept of a purged string. Its 40 bits can confirm a guess, but not give away a long string."""
 
     #: The number of its letters and digits. It is negative if they must end where a word does.
     length: int
+    #: One byte of a hash of its first characters, which rules out most places cheaply.
     opening: int
     hash: int
 
 
 def digest_of(trace: Trace) -> Digest | None:
-    """Return None for a string that has too few letters and digits to be told by them."""
+    """Return the digest of a string, or None if it has too few letters and digits to be told by them."""
     letters = "".join(_PIECE.findall(unicodedata.normalize("NFC", trace.text))).casefold()
     if len(letters) < OPENING_LENGTH:
         return None
@@ -93,23 +94,18 @@ class Digests:
         found: list[tuple[int, int]] = []
         for first, start in enumerate(starts[:-1]):
             by_length = self._hashes.get(_opening(letters[start : start + OPENING_LENGTH]))
-            for length, hashes in by_length.items() if by_length and pieces[first] else ():
+            if not (by_length and pieces[first]):
+                continue
+            for length, hashes in by_length.items():
                 end = start + abs(length)
                 if end <= len(letters) and _hash(letters[start:end]) in hashes:
                     after = bisect_left(starts, end)
-                    found += [(first, after - 1)] if length > 0 or starts[after] == end else []
-        return _without(composed, found) if found else text
-
-
-def _without(text: str, runs: list[tuple[int, int]]) -> str:
-    """Mask each run of pieces, given by its first and its last."""
-    spans = [match.span() for match in _PIECE.finditer(text)]
-    kept, done = [], 0
-    for first, last in runs:
-        if spans[first][0] >= done:
-            kept += [text[done : spans[first][0]], MASK]
-        done = max(done, spans[last][1])
-    return "".join([*kept, text[done:]])
+                    if length > 0 or starts[after] == end:
+                        found.append((first, after - 1))
+        if not found:
+            return text
+        matches = list(_PIECE.finditer(composed))
+        return mask_spans(composed, [(matches[first].start(), matches[last].end()) for first, last in found])
 
 
 def _opening(letters: str) -> int:

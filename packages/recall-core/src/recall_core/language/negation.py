@@ -65,7 +65,7 @@ def is_negative(text: str) -> bool:
 
 
 def _has_phrase(words: list[str], phrases: set[str]) -> bool:
-    """A phrase may be typed with hyphens, but "non-null" and "no-op" are words of their own."""
+    """True if one of the phrases is among the words. "non-null" is one word, and has no "non"."""
     return any(
         " ".join(words[at : at + length]) in phrases
         for at in range(len(words))

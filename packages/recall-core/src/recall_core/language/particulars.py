@@ -85,7 +85,7 @@ def is_readable(text: str) -> bool:
     """True unless the text seems to be in a language other than English."""
     words = _words(text)
     rare = [word for word in words if not is_everyday(word)]
-    known = [word for word in words if fold(word) in FILLER or root(word) in _everyday_roots()]
+    known = [word for word in words if fold(word) in FILLER or is_listed(word)]
     return len(rare) <= len(known) + 1
 
 
@@ -94,11 +94,17 @@ def is_everyday(word: str) -> bool:
     return _is_known(fold(word)) or all(map(_is_known, parts_of(word)))
 
 
+def is_listed(word: str) -> bool:
+    """True for any form of a word in `everyday_words.txt`, or of the name of a known tool."""
+    return root(word) in _everyday_roots()
+
+
 def _is_known(word: str) -> bool:
+    """True if the word is short, filler or listed, also with a prefix or an ending such as "un" or "able"."""
     if len(word) < SHORTEST_WORD or word in FILLER:
         return True
     bases = {word.removeprefix(prefix).removesuffix(ending) for prefix in _PREFIXES for ending in _ENDINGS}
-    return any(root(base) in _everyday_roots() for base in bases if base == word or base[3:])
+    return any(is_listed(base) for base in bases if len(base) >= SHORTEST_WORD)
 
 
 @cache

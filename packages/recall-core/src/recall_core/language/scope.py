@@ -68,7 +68,7 @@ _POINTERS = vocabulary("""
     which only
 """)
 _EXCEPTIONS = vocabulary("only except unless than apart besides")
-_BEYOND = r"\b(?:elsewhere|(?:every|any)(?:where|thing else)|outside|others?|the rest|root|too|as well|even)\b"
+_BEYOND = r"elsewhere|(?:every|any)(?:where|thing else)|outside|others?|the rest|root|too|as well|even"
 # The rule goes on to say what holds after the day.
 LATER = r"\b(?:then|after(?:wards?| that| which)|thereafter|from \w+day|starting|between)\b"
 # The rule comes round again, so a weekday in it is not its last day.
@@ -118,7 +118,7 @@ def read_scope(
 
 def reaches_beyond(words: str) -> bool:
     """True if the words also say what holds outside the place that they name, as "elsewhere" does."""
-    return bool(re.search(_BEYOND, words, re.IGNORECASE))
+    return bool(re.search(rf"\b(?:{_BEYOND})\b", words, re.IGNORECASE))
 
 
 def _phrases(pattern: str, text: str, value_of: Callable[[re.Match[str]], str | None]) -> Iterator[_Phrase]:

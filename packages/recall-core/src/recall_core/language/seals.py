@@ -9,11 +9,12 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate, compress, count, islice
 from operator import sub, xor
 from urllib.parse import unquote
 
+# A salt, the length of the key, the weighted sum of its bytes, and the encrypted text.
 _SEAL = re.compile(r"([0-9a-f]{32})-([1-9][0-9]{0,8})-([0-9]{1,12})-((?:[0-9a-f]{2})+)")
 _JSON_ESCAPES = re.compile(r"(?:\\+u[0-9a-fA-F]{4})+")
 #: Sealed in front of the text, and so shows that a key is the right one.
@@ -30,11 +31,13 @@ def sealed(text: str) -> str:
 def opened(seals: Iterable[str], places: Iterable[str]) -> list[str]:
     """Return the texts of the seals that one of the places holds, whatever its case, marks and escapes."""
     waiting = [found for seal in seals if (found := _SEAL.fullmatch(seal))]
+    if not waiting:
+        return []
     texts = []
-    for place in places if waiting else ():
+    for place in places:
         for letters in {_letters(place), _letters(_unescaped(place))}:
             for seal in list(waiting):
-                for text in islice(_tried_on(seal, letters), 1):
+                if (text := _opened_by(seal, letters)) is not None:
                     texts.append(text)
                     waiting.remove(seal)
         if not waiting:
@@ -42,14 +45,17 @@ def opened(seals: Iterable[str], places: Iterable[str]) -> list[str]:
     return texts
 
 
-def _tried_on(seal: re.Match[str], letters: bytes) -> Iterator[str]:
+def _opened_by(seal: re.Match[str], letters: bytes) -> str | None:
     """Try each stretch of the letters as the key. Its sum rules out nearly all of them without a hash."""
     salt, length, total, secret = bytes.fromhex(seal[1]), int(seal[2]), int(seal[3]), bytes.fromhex(seal[4])
     sums = list(accumulate(letters.translate(_weights(salt)), initial=0))
-    for start in compress(count(), map(total.__eq__, map(sub, islice(sums, length, None), sums))):
+    # Iterators keep this loop out of Python: it runs once for each letter of every place.
+    stretch_sums = map(sub, islice(sums, length, None), sums)
+    for start in compress(count(), map(total.__eq__, stretch_sums)):
         plain = _crypt(secret, salt, letters[start : start + length])
         if plain.startswith(_PROOF):
-            yield plain.removeprefix(_PROOF).decode(errors="replace")
+            return plain.removeprefix(_PROOF).decode(errors="replace")
+    return None
 
 
 def _weights(salt: bytes) -> bytes:

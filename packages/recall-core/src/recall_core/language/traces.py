@@ -112,14 +112,19 @@ class Traces:
                 return json.dumps(_with_strings(json.loads(text), self.masked))
             except (ValueError, RecursionError):
                 pass
-        kept, done = [], 0
-        for start, end in sorted(span for trace in found for span in trace.spans(text)):
-            if start >= done:
-                kept += [text[done:start], MASK]
-            done = max(done, end)
-        result = "".join([*kept, text[done:]])
+        result = mask_spans(text, [span for trace in found for span in trace.spans(text)])
         # Folding finds "ss" in "ß", which no pattern can point to.
         return MASK if self.found_in(result) else result
+
+
+def mask_spans(text: str, spans: list[tuple[int, int]]) -> str:
+    """Put `[erased]` over each span. Spans that overlap share one."""
+    kept, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            kept += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*kept, text[done:]])
 
 
 def _blocks_in(folded: str) -> Iterator[str]:
@@ -152,7 +157,7 @@ def _with_strings(data: Any, change: Callable[[str], str]) -> Any:
 
 
 def _pattern_of(text: str) -> str:
-    """Letters, digits and the marks at either end must match. Marks between words may be others, or none."""
+    """Return a pattern for a string. The marks between its words may be others, or none."""
     parts = re.split(f"({_PIECE})", text)
     patterns = []
     for index, part in enumerate(parts):

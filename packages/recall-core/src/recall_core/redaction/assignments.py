@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recall_core.redaction.names import HINTS, Kind, kind_of_name
+from recall_core.redaction.names import HINTS, LONGEST_NAME, Kind, kind_of_name
 from recall_core.redaction.scanner import VALUE, Span, compiled, mentions, trimmed
 from recall_core.redaction.stand_ins import is_code, is_description, is_ordinary_word
 from recall_core.redaction.values import could_be_password, is_jargon, looks_like
@@ -21,7 +21,6 @@ _ASSIGNMENT = rf"""{_NAME}
     (?:[brf](?=["']))?
 """
 _LONGEST_PASSPHRASE = 8
-_LONGEST_NAME = 100
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -38,13 +37,13 @@ def find(text: str, lowered: str) -> Iterator[Span]:
                 yield start, end
             # A short quoted value may be a name in turn, as in key="Password" value="...". Anything else
             # is read only once, or a chain of assignments would take quadratic time.
-            if start == position or end - start > _LONGEST_NAME:
+            if start == position or end - start > LONGEST_NAME:
                 position = value.end()
 
 
 def is_secret_field(name: str, value: str) -> bool:
     """True if a string stored under this name is a credential."""
-    kind = kind_of_name(name) if mentions(name[-_LONGEST_NAME:].lower(), HINTS) else None
+    kind = kind_of_name(name) if mentions(name[-LONGEST_NAME:].lower(), HINTS) else None
     return kind is not None and _is_secret_string(kind, name, value)
 
 

@@ -21,6 +21,7 @@ _URL = r"""
       | (?<![\w./-]) (?: localhost | [\w.-]++ (?<=\.com|\.net|\.org|\.dev) ) (?::[0-9]++)? )
     (?P<rest> / [^\s"'`<>|;)]*+ )
 """
+# The shape that a segment of a URL may have, by the segment before it. After any other it must be plain.
 _IN_A_URL_AFTER = {"commit": Shape.REVISION, "commits": Shape.REVISION}
 _SHORTEST_ECHO = 4
 
@@ -45,9 +46,9 @@ def mask_output(output: str, command: str) -> str:
     hidden = {word for word in _words(command) - kept if len(word) >= _SHORTEST_ECHO}
     output = redact(output)
     spans = [span for span in _spans_in_text(output, Shape.PLAIN) if output[slice(*span)] not in kept]
-    for match in compiled(_WORD).finditer(output) if hidden else ():
-        if match[0].rstrip(".") in hidden and not operands.is_common(match[0]):
-            spans.append(match.span())
+    if hidden:
+        echoes = (word for word in compiled(_WORD).finditer(output) if word[0].rstrip(".") in hidden)
+        spans += [word.span() for word in echoes if not operands.is_common(word[0])]
     return replace_spans(output, spans)
 
 
@@ -72,7 +73,8 @@ def _opaque_words(text: str, usually_allowed: Shape, programs: Set[int]) -> Iter
     for match in compiled(_WORD).finditer(text):
         word, (start, end) = match["word"], match.span()
         if not word:
-            naming = Naming(is_command=bool(programs)) if match[0] in "\n;|&" else naming
+            if match[0] in "\n;|&":  # a new command starts
+                naming = Naming(is_command=bool(programs))
             continue
         if "/" not in word and shape_of(word) == Shape.PLAIN:  # Most words are, and any place allows that.
             naming.read(word, opens_quote=text.endswith(("'", '"'), 0, start))
@@ -116,7 +118,7 @@ def _is_short_options(word: str) -> bool:
 def _without_option(word: str, start: int) -> Span:
     """Return the word's span, less the option in `-pVALUE`."""
     has_option = word.startswith("-") and word[1:2].isalpha()
-    return start + 2 * has_option, start + len(word)
+    return start + 2 if has_option else start, start + len(word)
 
 
 def _jumbles(text: str) -> Iterator[Span]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from recall_core.base.text import vocabulary
-from recall_core.redaction.scanner import compiled
+from recall_core.redaction.scanner import HUMP, compiled
 
 # What a name promises about its value. People choose passwords, so one can look like anything; a PIN is
 # digits; a token is generated; and a bare "key" is a credential only if its value looks random.
@@ -38,14 +38,14 @@ _SUFFIXES = vocabulary("""
     b64 base confirm confirmation dev hex live local new old plain plaintext prod production raw staging str
     string test v value
 """)
-_LONGEST_NAME = 100
+LONGEST_NAME = 100
 
 
 def words_of(name: str) -> list[str]:
     """Split an identifier in any casing into lower-case words, dropping digits."""
     if not name.isascii():
         return [name.lower()]
-    return [word.lower() for word in compiled("[A-Z]?[a-z]+ | [A-Z]+(?![a-z])").findall(name)]
+    return [word.lower() for word in compiled(HUMP).findall(name)]
 
 
 @lru_cache(maxsize=256)
@@ -53,7 +53,7 @@ def kind_of_name(name: str) -> Kind | None:
     """Return the kind of credential that an identifier stands for, or None if it stands for none."""
     if name.lower() == "user.signingkey":  # git's name for a public key's id
         return None
-    words = words_of(name[-_LONGEST_NAME:])
+    words = words_of(name[-LONGEST_NAME:])
     while words and words[-1] in _SUFFIXES:
         words.pop()
     return kind_of_words(words) if words and words[0] not in _PREDICATE_PREFIXES else None

@@ -34,7 +34,9 @@ class Naming:
     def __init__(self, *, is_command: bool = True) -> None:
         self._is_command = is_command
         self._previous = ""
+        #: The verbs of each tool that has been named, and the shape that their operands may have.
         self._verbs: dict[frozenset[str], Shape] = {}
+        #: The shape that the verbs read so far allow.
         self._listed = Shape.PLAIN
 
     @property

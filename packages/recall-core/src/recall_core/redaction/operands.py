@@ -103,7 +103,7 @@ def _in_arguments(command: list[Token]) -> Iterator[Span]:
         if not (lists_names or word.startswith("-") or "=" in word):
             is_about_secrets = is_about_secrets or _speaks_of_secrets(word)
         naming.read(word)
-        before = [*before[:1], *before[1:][-8:], word]
+        before = [*before[:1], *before[1:][-8:], word]  # the program and the last few words
 
 
 def _in_quoted_command(line: str) -> Iterator[Span]:

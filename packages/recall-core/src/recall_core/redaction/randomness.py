@@ -5,7 +5,7 @@ This goes by spelling. Shannon entropy would not do: a long identifier scores as
 
 from functools import lru_cache
 
-from recall_core.redaction.scanner import compiled
+from recall_core.redaction.scanner import HUMP, compiled
 
 GIT_SHA_LENGTH = 40
 
@@ -25,7 +25,7 @@ _SAMPLE_LENGTH = 160
 
 def word_share(value: str) -> float:
     """Return the share of letters and digits that are in pronounceable words: about 0.1 if it is random."""
-    pieces = compiled("[A-Z]?[a-z]+ | [A-Z]+(?![a-z]) | [0-9]+").findall(value[:_SAMPLE_LENGTH])
+    pieces = compiled(HUMP + " | [0-9]+").findall(value[:_SAMPLE_LENGTH])
     total = sum(map(len, pieces))
     return sum(len(piece) for piece in pieces if _is_word(piece.lower())) / total if total else 1.0
 
@@ -34,7 +34,7 @@ def is_pronounceable(letters: str) -> bool:
     """True unless lower-case letters are plainly random. Abbreviations and compounds pass: `kubectl`."""
     if len(letters) < 8:
         return True
-    unusual = sum(pair not in _CONSONANT_PAIRS for pair in compiled("(?=([^aeiouy]{2}))").findall(letters))
+    unusual = _count_unusual_pairs(letters)
     return unusual <= 2 or 4 * unusual <= len(letters)
 
 
@@ -72,6 +72,9 @@ def _is_word(piece: str) -> bool:
     vowels = sum(map(piece.count, _VOWELS))
     if 6 * vowels < len(piece):
         return False
-    pairs = compiled("(?=([^aeiouy]{2}))").findall(piece)
     # A compound such as "webhook" has an unusual pair at each seam.
-    return sum(pair not in _CONSONANT_PAIRS for pair in pairs) <= len(piece) // 7
+    return _count_unusual_pairs(piece) <= len(piece) // 7
+
+
+def _count_unusual_pairs(letters: str) -> int:
+    return sum(pair not in _CONSONANT_PAIRS for pair in compiled("(?=([^aeiouy]{2}))").findall(letters))

@@ -21,6 +21,8 @@ QUOTED = r"""(?:
 # An unquoted value may hold punctuation, but ends where the next `name=` begins.
 BARE = r"""(?: [^\s"'`,;&\\] | [,;&](?![\w\ -]{1,30}[=:]|[\s"']) | \\(?![nr"\s]) )++"""
 VALUE = rf"""(?: {QUOTED} | ["']? {BARE} )"""
+# One word of an identifier in any casing: "get", "HTTP" and "Header" in `getHTTPHeader`.
+HUMP = "[A-Z]?[a-z]+ | [A-Z]+(?![a-z])"
 
 _QUOTE_PAIRS = (('\\"', '\\"'), ('"', '"'), ("'", "'"), ("`", "`"))
 _OPENING_BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}

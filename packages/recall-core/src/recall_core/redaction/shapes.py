@@ -4,7 +4,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from recall_core.redaction.randomness import is_pronounceable, looks_random, word_share
-from recall_core.redaction.scanner import compiled
+from recall_core.redaction.scanner import HUMP, compiled
 from recall_core.redaction.values import is_term
 
 
@@ -138,7 +138,7 @@ def _is_spelled(letters: str) -> bool:
 
 
 def _is_camel_case(letters: str) -> bool:
-    humps = compiled("[A-Z]?[a-z]+ | [A-Z]+(?![a-z])").findall(letters)
+    humps = compiled(HUMP).findall(letters)
     scraps = sum(len(hump) <= 2 and not word_share(hump) for hump in humps)
     if scraps > 1 + len(letters) // _LONGEST_ABBREVIATION:
         return False

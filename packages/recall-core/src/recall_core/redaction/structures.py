@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recall_core.redaction.assignments import is_secret_field
 from recall_core.redaction.randomness import looks_random
-from recall_core.redaction.scanner import QUOTED, Rule, Span, apply_rules, compiled
+from recall_core.redaction.scanner import QUOTED, Rule, Span, apply_rules, compiled, mentions
 from recall_core.redaction.stand_ins import is_description, is_literal
 from recall_core.redaction.values import could_be_password, looks_like
 
@@ -112,7 +112,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         yield from apply_rules(_USERINFO_RULES, text, lowered)
     if "?" in text or ";" in text or "&" in text:
         yield from apply_rules(_URL_RULES, text, lowered)
-    if "://" in text and any(mark in lowered for mark in _WEBHOOK_MARKS):
+    if "://" in text and mentions(lowered, _WEBHOOK_MARKS):
         yield from _webhook_tokens(text)
     if "=" in text and ("cookie" in lowered or "curl " in lowered):
         yield from _cookies(text)
@@ -122,7 +122,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 
 def _webhook_tokens(text: str) -> Iterator[Span]:
     for url in compiled(_WEBHOOK).finditer(text):
-        if any(mark in url[0].lower() for mark in _WEBHOOK_MARKS):
+        if mentions(url[0].lower(), _WEBHOOK_MARKS):
             segments = compiled(r"[\w-]{6,}+").finditer(text, *url.span("path"))
             shortest = 6 if "zapier" in url["host"] else 16
             yield from (segment.span() for segment in segments if looks_random(segment[0], shortest))
@@ -133,7 +133,7 @@ def _cookies(text: str) -> Iterator[Span]:
         offset = header.start("pairs")
         for cookie in compiled(_COOKIE).finditer(header["pairs"]):
             value = cookie["secret"].rstrip(".,")
-            is_session = any(mark in cookie["name"].lower() for mark in _SESSION_COOKIES)
+            is_session = mentions(cookie["name"].lower(), _SESSION_COOKIES)
             if looks_like("password" if is_session else "key", value):
                 yield offset + cookie.start("secret"), offset + cookie.start("secret") + len(value)
 

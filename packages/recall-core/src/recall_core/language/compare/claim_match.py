@@ -15,6 +15,7 @@ _MODALS = {"obligation", "permission"}
 
 
 def relate(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Relation:
+    """Return how the new claim relates to the old one. Each `Reading` is the whole rule of its claim."""
     if reverses_the_order(old, new) or reverses_the_order(new, old):
         return "independent"
     if relation := between_ban_and_asking(old, new):

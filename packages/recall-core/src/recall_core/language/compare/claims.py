@@ -5,7 +5,7 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from recall_core.language.compare.clauses import Clause, clauses_of
-from recall_core.language.compare.lexicon import Sense, lexicon
+from recall_core.language.compare.lexicon import Sense, is_light, lexicon
 from recall_core.language.compare.names import name_of, names_among
 from recall_core.language.compare.senses import CONTENT, senses_of
 from recall_core.language.stems import stem
@@ -35,10 +35,12 @@ class Term(NamedTuple):
 
 
 class Claim(NamedTuple):
-    terms: dict[str, Term]
-    wanted: bool
-    grammar: frozenset[str]
-    fillers: frozenset[str]
+    """What one clause asks for or rules out."""
+
+    terms: dict[str, Term]  # By concept, in the order of the clause.
+    wanted: bool  # False for a ban.
+    grammar: frozenset[str]  # The roles of all its senses.
+    fillers: frozenset[str]  # Words such as "only" and "need", which are no terms but can tip a comparison.
     is_aside: bool  # A reason or a remark, which asks for nothing.
     is_contrast: bool  # The option that was turned down, as in "X, not Y".
     needs: frozenset[str]  # The Y of "no X without Y" and "no X unless Y".
@@ -47,10 +49,12 @@ class Claim(NamedTuple):
     @property
     def key_words(self) -> set[str]:
         """Its concepts, except those so general that another wording may leave them out."""
-        return {concept for concept, term in self.terms.items() if not term.role.startswith("light")}
+        return {concept for concept, term in self.terms.items() if not is_light(term.role)}
 
 
 class Reading(NamedTuple):
+    """A whole rule: its claims, and the concepts and roles of all of them."""
+
     claims: list[Claim]
     concepts: frozenset[str]
     grammar: frozenset[str]
@@ -78,7 +82,7 @@ def read_both(old: str, new: str) -> tuple[Reading, Reading]:
 
 @lru_cache(maxsize=4096)
 def read(text: str, names: frozenset[int] = frozenset()) -> Reading:
-    """`names` are the positions, among the text's senses, of the words that stand only for themselves."""
+    """Read a rule. `names` are the positions, among its senses, of words that stand only for themselves."""
     senses = [_as_name(sense) if at in names else sense for at, sense in enumerate(senses_of(text))]
     claims: list[Claim] = []
     for clause in clauses_of(senses):
@@ -174,6 +178,7 @@ def _listed(senses: list[Sense]) -> frozenset[str]:
 
 
 def _needs(senses: list[Sense]) -> frozenset[str]:
+    """The concepts after "without" or "until", in a clause that bans something before that."""
     roles = [sense.role for sense in senses]
     start = next((at for at, role in enumerate(roles) if role in ("without", "until")), 0)
     if roles[:start].count("negation") != 1 or "negation" in roles[start:]:
@@ -182,6 +187,7 @@ def _needs(senses: list[Sense]) -> frozenset[str]:
 
 
 def _paraphrased(senses: list[Sense]) -> list[Sense]:
+    """Replace the words of the first row of `PARAPHRASES` that fits with its meaning."""
     concepts = {sense.concept for sense in senses}
     for cues, meaning in lexicon().paraphrases:
         if cues <= concepts:
@@ -199,7 +205,7 @@ def _with_opposites_resolved(senses: list[Sense]) -> list[Sense]:
 
     A ban on "long answers" asks for short ones, but "split long answers" only says which are meant.
     """
-    key_words = sum(sense.role in CONTENT and not sense.role.startswith("light") for sense in senses)
+    key_words = sum(sense.role in CONTENT and not is_light(sense.role) for sense in senses)
     is_framed = has_verb = False
     resolved: list[Sense] = []
     for sense, ahead in zip_longest(senses, senses[1:], fillvalue=Sense("stop", "")):
@@ -235,7 +241,7 @@ def _terms(senses: list[Sense]) -> tuple[dict[str, Term], int]:
     terms: dict[str, Term] = {}
     negations = 0
     link: Sense | None = None
-    frame = ""
+    frame = ""  # "condition", "exception" or "time" while inside one, where every term limits the claim
     is_prerequisite = False
     last_request = max((at for at, sense in enumerate(senses) if sense.concept == "ask"), default=-1)
     for at, sense in enumerate(senses):

@@ -19,7 +19,7 @@ _LOOK_BACK = 30
 
 
 class Clause(NamedTuple):
-    opener: str
+    opener: str  # The role of what parts it from the clause before, such as "comma" or "contrast".
     senses: list[Sense]
 
 

@@ -6,7 +6,7 @@ from recall_core.language.compare.bans import implies_the_ban, keeps_the_list, s
 from recall_core.language.compare.claim_match import relate
 from recall_core.language.compare.claims import Claim, Reading, implied_by, read_both
 from recall_core.language.compare.difference import Relation
-from recall_core.language.compare.lexicon import lexicon
+from recall_core.language.compare.lexicon import is_light, lexicon
 
 # Claims are compared in pairs, so longer texts are only checked for the very same claims.
 MAX_CLAIMS = 10
@@ -46,6 +46,7 @@ def answers_all(old: str, new: str) -> bool:
 
 
 def _compare_long(old: Reading, new: Reading) -> Relation:
+    """Return "unsure" if one rule wants the very claim that the other rules out."""
     opposites = {(frozenset(claim.terms), not claim.wanted) for claim in old.claims}
     opposites -= {(frozenset(claim.terms), claim.wanted) for claim in old.claims}
     clashes = any((frozenset(claim.terms), claim.wanted) in opposites for claim in new.claims)
@@ -99,7 +100,7 @@ def _is_narrower(claims: list[Claim], old: Reading) -> bool:
     known = old.concepts | implied_by(old.concepts)
     families = lexicon().families
     return any(
-        term.limits and not term.role.startswith("light") and term.role != "number" and concept not in known
+        term.limits and not is_light(term.role) and term.role != "number" and concept not in known
         for claim in claims
         if not (claim.is_aside or "retraction" in claim.grammar)
         for concept, term in claim.terms.items()

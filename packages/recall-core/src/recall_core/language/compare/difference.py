@@ -13,12 +13,15 @@ _ALIKE = ({"folder", "directory", "dir"}, {"code", "file", "source"}, {"repo", "
 
 
 class Difference(NamedTuple):
+    """The concepts in both claims, those only in the old one, and those only in the new one."""
+
     shared: set[str]
     lost: set[str]
     added: set[str]
 
 
 def difference_between(old: Claim, new: Claim, old_rule: Reading, new_rule: Reading) -> Difference:
+    """Return the difference, leaving out what goes without saying or is said in another clause."""
     before, after = old.key_words or set(old.terms), new.key_words or set(new.terms)
     difference = Difference(before & after, before - after, after - before)
     shared, lost, added = _without_the_obvious(_with_kinds(difference), old, new)

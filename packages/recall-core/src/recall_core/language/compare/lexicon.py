@@ -16,7 +16,11 @@ _PLURALS = {"is": "are", "was": "were"}
 
 
 class Sense(NamedTuple):
-    """What a word or phrase means. `role` names the table that lists it, or the kind of unlisted token."""
+    """What a word or phrase means.
+
+    `role` names the table in `words` that lists it. An unlisted token is a "word", a "number", a "literal"
+    such as a path, or punctuation. An "opposite" negates its concept, as "long" does "short".
+    """
 
     role: str
     concept: str
@@ -25,19 +29,29 @@ class Sense(NamedTuple):
     is_code: bool = False
 
 
+def is_light(role: str) -> bool:
+    """True for a noun or verb so general that one wording of a rule has it and the next does not."""
+    return role in ("light noun", "light verb")
+
+
 class Family(NamedTuple):
     """Choices that exclude each other."""
 
     rivals: frozenset[str]
+    #: The words for the job that they do.
     purpose: frozenset[str]
+    #: They may instead say where a rule holds, as "python" and "rust" can.
     may_be_scopes: bool
 
 
 class Lexicon:
+    """The senses of each listed phrase, and what is known of each concept."""
+
     def __init__(self) -> None:
         self.phrases: dict[tuple[str, ...], tuple[Sense, ...]] = {}
         self.roles: dict[str, str] = {}
         self.wordings: dict[str, list[str]] = defaultdict(list)
+        #: What goes without saying beside a concept, as "git" does beside "commit".
         self.implied: dict[str, set[str]] = defaultdict(set)
         self.families: dict[str, list[Family]] = defaultdict(list)
         listings = (*negation.FOREIGN.values(), *foreign.FOREIGN_GRAMMAR.values())
@@ -56,20 +70,21 @@ class Lexicon:
             for meaning, listing in _rows(idioms.PARAPHRASES, "=")
             for cues in _entries(listing)
         ]
+        #: The first word of each phrase that has several.
         self.openers = {key[0] for key in self.phrases if len(key) > 1}
         self.longest = max(map(len, self.phrases))
         # A slip leaves the first and last letters alone.
         self._by_ends: dict[str, list[str]] = defaultdict(list)
         for word in (key[0] for key in self.phrases if len(key) == 1):
             self._by_ends[word[0] + word[-1]].append(word)
-        self.root = lru_cache(maxsize=16_384)(self._listed_root)
+        self.listed_stem = lru_cache(maxsize=16_384)(self._listed_stem)
 
-    def _listed_root(self, word: str) -> str:
+    def _listed_stem(self, word: str) -> str:
         """The form under which a word is listed, despite an inflection or a slip."""
-        root = self._root(word)
-        if (root,) in self.phrases or root in self.openers:
-            return root
-        return self._corrected(root) or self._corrected(fold(word)) or self._unswapped(fold(word)) or root
+        typed = self._stem(word)
+        if (typed,) in self.phrases or typed in self.openers:
+            return typed
+        return self._corrected(typed) or self._corrected(fold(word)) or self._unswapped(fold(word)) or typed
 
     def _unswapped(self, word: str) -> str | None:
         """The listed stem that the word has once two letters are swapped back, as in "alwyas".
@@ -77,22 +92,22 @@ class Lexicon:
         Such a slip can hide an ending from the stemmer.
         """
         meant = (stem(each) for each in sorted(slips(word)) if len(each) == len(word))
-        return next((root for root in meant if (root,) in self.phrases), None)
+        return next((each for each in meant if (each,) in self.phrases), None)
 
     def _corrected(self, slip: str) -> str | None:
         return next(
             (word for word in self._by_ends.get(slip[:1] + slip[-1:], ()) if slip in slips(word)), None
         )
 
-    def _root(self, word: str) -> str:
+    def _stem(self, word: str) -> str:
         # Foreign grammar is not stemmed, or "state" would be the German "statt".
         return f"~{fold(word)}" if fold(word) in self._foreign else stem(word)
 
     def _key(self, phrase: str) -> tuple[str, ...]:
-        return tuple(map(self._root, phrase.replace(" ", "") if is_unspaced(phrase) else phrase.split()))
+        return tuple(map(self._stem, phrase.replace(" ", "") if is_unspaced(phrase) else phrase.split()))
 
     def _add_grammar(self) -> None:
-        """Where two tables have one phrase, the later table decides its role."""
+        """Index the words of grammar. Where two tables have one phrase, the later decides its role."""
         stop_words = {"filler": ",".join(sorted(STOP_WORDS))}
         for table in (
             stop_words,

@@ -11,7 +11,7 @@ from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
 from recall_core.base.text import vocabulary
-from recall_core.language.compare.lexicon import Sense, lexicon
+from recall_core.language.compare.lexicon import Sense, is_light, lexicon
 from recall_core.language.compare.senses import CONTENT
 from recall_core.language.stems import stem
 from recall_core.language.words import FILLER, fold
@@ -35,6 +35,8 @@ _Kind = Literal["option", "name", "object", "noun"]
 
 
 class _Slot(NamedTuple):
+    """A position in which a word may be a name."""
+
     at: int
     kind: _Kind
     sense: Sense
@@ -87,7 +89,7 @@ def _other_object(old: Sequence[Sense], new: Sequence[Sense]) -> frozenset[int]:
     one, other = old[at], new[at]
     is_thing = one.concept == other.concept and one.role == "thing" and one.concept not in lexicon().kinds
     leading = [sense for sense in old[:at] if sense.role in CONTENT]
-    is_object = bool(leading) and all(sense.role in ("verb", "word") for sense in leading[-1:])
+    is_object = bool(leading) and leading[-1].role in ("verb", "word")
     is_object = is_object or [sense.concept for sense in leading] == ["run", "migration"]  # "migrate"
     is_other_word = not _are_spellings(name_of(one), name_of(other))
     return frozenset(changed if is_thing and is_object and is_other_word else ())
@@ -98,7 +100,7 @@ def _without_last_mark(senses: Sequence[Sense]) -> Sequence[Sense]:
 
 
 def _are_spellings(one: str, other: str) -> bool:
-    """As "db" and "database" are, or "licence" and "license", or "bug" and "bug fix"."""
+    """True for two spellings of one word: "db" and "database", or "licence" and "license"."""
     shorter, longer = sorted((one, other), key=len)
     letters = iter(longer)
     is_shortened = shorter[:1] == longer[:1] and all(letter in letters for letter in shorter)
@@ -106,7 +108,7 @@ def _are_spellings(one: str, other: str) -> bool:
 
 
 def _positions(names: set[str], senses: Sequence[Sense], slots: list[_Slot]) -> frozenset[int]:
-    """A name is one wherever it stands, unless it is also a word of grammar or the verb of an order."""
+    """Every position of the names, except where one is a word of grammar or the verb of an order."""
     in_slots = {slot.at for slot in slots}
     return frozenset(
         at
@@ -121,7 +123,10 @@ def _gives_the_order(before: Sense, sense: Sense) -> bool:
 
 
 def _folded_together(slots: list[_Slot]) -> set[str]:
-    """Different names with one sense. The lists do know a tool's other names, and "doc" is only short."""
+    """Different names that the word lists would read as one concept.
+
+    A listed tool's other names do mean that tool, and so does an abbreviation mean its word.
+    """
     by_concept: dict[str, set[str]] = defaultdict(set)
     for slot in slots:
         if slot.kind in ("option", "name") and slot.sense.role not in ("choice", "literal", "number"):
@@ -142,7 +147,7 @@ def _read_two_ways(slots: list[_Slot]) -> set[str]:
 
 
 def _are_abbreviations(names: set[str]) -> bool:
-    """As "docs" and "documentation" are, but not "account" and "accounting"."""
+    """True for "doc" and "documentation", but not for an inflection such as "account" and "accounting"."""
     shortest = min(names, key=len)
     return all(
         name == shortest or (name.startswith(shortest) and stem(name) != stem(shortest)) for name in names
@@ -155,7 +160,7 @@ def _dropped(slots: list[_Slot], others: list[_Slot]) -> set[str]:
     for slot in slots:
         role = slot.sense.role
         if slot.kind == "option":
-            is_dropped = role not in CONTENT or role.startswith("light") or role == "opposite"
+            is_dropped = role not in CONTENT or is_light(role) or role == "opposite"
         else:
             is_dropped = role not in CONTENT or role == "light verb" or slot.sense.concept == slot.after
         has_rival = any(other.after == slot.after and other.name != slot.name for other in others)

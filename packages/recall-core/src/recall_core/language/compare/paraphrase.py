@@ -10,6 +10,7 @@ MAX_WORDS_TO_RESPELL = 12
 _NEEDING = {"need", "require", "must have", "have", "has"}
 # Steps that everything passes through, so that a condition on one is a condition on the thing.
 _GATES = {"release", "deploy", "merge", "commit", "push", "send", "submit", "accept", "start", "read"}
+# These verbs turn a claim round, so one that has them never restates one that does not.
 UNDOING = {"mock", "delete", "bypass", "revert", "kill"}
 
 

@@ -3,7 +3,7 @@
 from itertools import chain, zip_longest
 
 from recall_core.language.compare.claims import read
-from recall_core.language.compare.lexicon import lexicon
+from recall_core.language.compare.lexicon import is_light, lexicon
 from recall_core.language.terms import query_terms
 
 MAX_OWN_WORDS = 50
@@ -14,7 +14,7 @@ def related_words(text: str) -> str:
     """A search query: the text's own words, then the rival choices and synonyms known for them."""
     known = lexicon()
     terms = {concept: term for claim in read(text).claims for concept, term in claim.terms.items()}
-    concepts = [concept for concept, term in terms.items() if not term.role.startswith("light")]
+    concepts = [concept for concept, term in terms.items() if not is_light(term.role)]
     rivals = [
         rival
         for concept in concepts

@@ -3,10 +3,10 @@
 from recall_core.language.compare.claims import Claim, Reading, Term
 from recall_core.language.compare.difference import Difference, Relation, acts_differently
 from recall_core.language.compare.slots import Value, exclude_each_other
+from recall_core.language.dates import WEEKDAYS
 
 MAX_WORDS_IN_A_VALUE = 3
 
-_WEEKDAYS = {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"}
 _VALUE_ROLES = ("word", "literal", "choice")
 
 
@@ -25,7 +25,7 @@ def replacement_between(
         return "unsure" if new_rule.announces_change else None
     if _is_announced_replacement(old, new, difference, new_rule):
         return "reverses"
-    if _value(lost, old) and _value(added, new):
+    if _phrase(lost, old) and _phrase(added, new):
         before = Value([word for word in old.terms if word in lost], old, old_rule)
         if exclude_each_other(before, Value([word for word in new.terms if word in added], new, new_rule)):
             return "reverses"
@@ -35,7 +35,7 @@ def replacement_between(
 def _one_for_another(old: Claim, new: Claim, difference: Difference, new_rule: Reading) -> Relation | None:
     _, lost, added = difference
     before, after = old.terms[min(lost)], new.terms[min(added)]
-    if lost | added <= _WEEKDAYS:
+    if (lost | added).issubset(WEEKDAYS):
         return "unsure" if "permission" in old.grammar | new.grammar else "reverses"
     if before.role == after.role == "number" and before.follows == after.follows:
         return "reverses" if new_rule.announces_change and not _leads(min(added), new) else None
@@ -61,7 +61,7 @@ def _is_announced_replacement(old: Claim, new: Claim, difference: Difference, ne
     """
     if not new_rule.announces_change or "permission" in new.grammar:
         return False
-    before, after = _value(difference.lost, old), _value(difference.added, new)
+    before, after = _phrase(difference.lost, old), _phrase(difference.added, new)
     if not (before and after):
         return False
     if any(term.role == "scope" for term in before) and any(term.role == "scope" for term in after):
@@ -80,7 +80,7 @@ def _is_announced_replacement(old: Claim, new: Claim, difference: Difference, ne
     return are_names and "choosing" in links and "" not in links and _names_a_job(old, difference.shared)
 
 
-def _value(words: set[str], claim: Claim) -> list[Term]:
+def _phrase(words: set[str], claim: Claim) -> list[Term]:
     """The terms for these words, if they stand together as one phrase."""
     terms = [term for concept, term in claim.terms.items() if concept in words]
     is_phrase = all(term.follows and term.link == terms[0].link for term in terms[1:])

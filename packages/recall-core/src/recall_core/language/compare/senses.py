@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from recall_core.language.compare.lexicon import Sense, lexicon
+from recall_core.language.compare.lexicon import Sense, is_light, lexicon
 from recall_core.language.stems import stem
 from recall_core.language.words import NUMBERS, is_unspaced, spelled_out, tokens
 
+#: The roles that say what a rule is about. The others are grammar.
 CONTENT = {
     "light noun",
     "light verb",
@@ -76,6 +77,7 @@ _DIGITS = {word: str(number) for word, number in NUMBERS.items() if number > 1}
 
 @lru_cache(maxsize=4096)
 def senses_of(text: str) -> tuple[Sense, ...]:
+    """Return the senses of a text in order. The longest listed phrase wins, and an idiom gives several."""
     text = spelled_out(unicodedata.normalize("NFKC", text.lower() if text.isupper() else text))
     for pattern, replacement in _respellings():
         text = pattern.sub(replacement, text)
@@ -86,7 +88,7 @@ def senses_of(text: str) -> tuple[Sense, ...]:
         found = [part for token in tokens(span) for part in _parts(token)]
         pieces += found
         in_code += [number % 2 == 1 and number < len(spans) - 1] * len(found)
-    stems = list(map(lexicon().root, pieces))
+    stems = list(map(lexicon().listed_stem, pieces))
     senses: list[Sense] = []
     at = 0
     while at < len(pieces):
@@ -110,7 +112,7 @@ def _parts(piece: str) -> Iterator[str]:
     parts = piece.split("-")
     phrases = lexicon().phrases
     if len(parts) > 1 and all(part.isalpha() for part in parts):
-        stems = tuple(map(lexicon().root, parts))
+        stems = tuple(map(lexicon().listed_stem, parts))
         alone = [phrases.get((part,)) for part in stems]
         are_words = all(not senses or senses[0].role in CONTENT for senses in alone)
         if stems in phrases or (are_words and min(map(len, parts)) > 1):
@@ -128,7 +130,8 @@ def _longest_phrase(stems: list[str], at: int) -> tuple[int, tuple[Sense, ...]]:
     return 1, ()
 
 
-def _unlisted(piece: str, root: str) -> list[Sense]:
+def _unlisted(piece: str, its_stem: str) -> list[Sense]:
+    """Return the sense of a token that no table lists, judged by its spelling."""
     if piece in _PUNCTUATION:
         return [Sense(_PUNCTUATION[piece], piece)]
     if re.fullmatch(r"\d[\d.]*x?", number := _DIGITS.get(piece.lower(), piece)):
@@ -142,10 +145,10 @@ def _unlisted(piece: str, root: str) -> list[Sense]:
         if len(done) == 1 and done[0].role in CONTENT - {"opposite"}:
             return [Sense("opposite", done[0].concept)]
     if piece.isalpha() and len(piece) > 1 and piece[1:] == piece[1:].lower():
-        return [Sense("word", root)]
+        return [Sense("word", its_stem)]
     if piece.endswith("/") and piece[:-1].isalpha():
         # "legacy/" and "the legacy folder" are one place.
         name = lexicon().phrases.get((stem(piece[:-1]),), ())
-        is_known = len(name) == 1 and name[0].role in CONTENT and not name[0].role.startswith("light")
+        is_known = len(name) == 1 and name[0].role in CONTENT and not is_light(name[0].role)
         return [Sense("literal", name[0].concept if is_known else stem(piece[:-1]))]
     return [Sense("literal", piece.lower() if piece.startswith("[") else piece.removeprefix("./"))]

@@ -50,6 +50,7 @@ class Value(NamedTuple):
 
 
 def exclude_each_other(old: Value, new: Value) -> bool:
+    """True if the two values answer one question, so that only one of them can hold."""
     both = (old, new)
     if "permission" in old.claim.grammar | new.claim.grammar:
         return False
@@ -92,6 +93,7 @@ def _are_one_measure(old: Value, new: Value) -> bool:
 
 
 def _shape(word: str) -> str:
+    """The word with 0 for each number or time, so that "720p" and "1080p" are alike."""
     return re.sub(r"\d[\d.:]*[ap]m$|\d[\d.]*", "0", word.lower())
 
 
