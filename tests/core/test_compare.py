@@ -453,3 +453,14 @@ def test_folders_whose_names_are_synonyms_are_different_folders():
 def test_a_number_may_be_written_as_a_word(word, number):
     assert compare(f"Use {number} retries", f"Use {word} retries") == "restates"
     assert compare("Use 5 retries", f"Use {word} retries") == "reverses"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Never commit assets", "Never commit asserts"),
+        ("Always log severe errors", "Always log server errors"),
+    ],
+)
+def test_a_real_word_is_not_read_as_a_slip_of_another(one, other):
+    assert compare(one, other) == compare(other, one) == "independent"

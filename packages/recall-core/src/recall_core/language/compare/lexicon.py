@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from recall_core.language import negation
 from recall_core.language.compare.words import actions, choices, foreign, grammar, idioms, limits, things
+from recall_core.language.particulars import is_listed
 from recall_core.language.spelling import slips
 from recall_core.language.stems import stem
 from recall_core.language.words import STOP_WORDS, fold, is_unspaced
@@ -84,7 +85,9 @@ class Lexicon:
         typed = self._stem(word)
         if (typed,) in self.phrases or typed in self.openers:
             return typed
-        return self._corrected(typed) or self._corrected(fold(word)) or self._unswapped(fold(word)) or typed
+        meant = self._corrected(typed) or self._corrected(fold(word)) or self._unswapped(fold(word))
+        # A real word is no slip: "reset" is not "rest", nor "three" "there".
+        return meant if meant and not is_listed(word) else typed
 
     def _unswapped(self, word: str) -> str | None:
         """The listed stem that the word has once two letters are swapped back, as in "alwyas".

@@ -37,7 +37,7 @@ VERBS = """
     review, code review, reviewer, second pair of eyes
     explain, walkthrough, walk through, walk me through, narrate, explanation, describe, description
     summarize, summarise, summary, recap, wrap up | end, finish, answer, after
-    apologize, apology, sorry | answer
+    apologize, apologise, apology, sorry | answer
     flatter, flattery, praise, compliment, sycophancy, sycophantic, great question | answer
     guess, assume, assumption, speculate
     update, bump up, upgrade, refresh, up to date, in sync
