@@ -20,7 +20,9 @@ COMMANDS = """
     graph stats | graph search --query check | graph trace --symbol check | graph impact | handoff
     guard stops | guard compile --dry-run | context receive | token-saver | connect cursor --dry-run
     sync status | history index | history | history search sqlite | history show SESSION
-    history forget --all
+    history forget --all | claude-code doctor | verify | hooks test-enforcement | mcp test | context handoff
+    mcp install --client cursor | mcp uninstall --client cursor | disconnect cursor --dry-run | wiki
+    memory reject --all | adopt style.md --dry-run | share RULE --yes | trust --status | unshare RULE
 """
 # Their keys are data, such as the names of settings.
 MAPPINGS = {"metadata", "before"}
@@ -30,6 +32,7 @@ def a_day_of_use(sandbox):
     """Returns what the commands' placeholders stand for."""
     sandbox.env["RECALL_LLM"] = "off"
     (sandbox.project / "package.json").write_text('{"packageManager": "pnpm@9.1.0"}')
+    (sandbox.project / "style.md").write_text("- Never edit dist/.\n- Keep names short.\n")
     (code := sandbox.project / "app.py").write_text("def check(): pass\ndef run(): check()\n")
     sandbox.git("add", ".")
     sandbox.git("commit", "-m", "Add the app")
