@@ -9,6 +9,7 @@ from itertools import islice, product
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.regexes import ANY_TYPE, SHAPES
 from recall_core.base.text import shorten
+from recall_core.features.guards.kinds.branches import guarded_branches
 from recall_core.features.guards.kinds.descriptions import PART_TITLES, plugin_act
 from recall_core.features.guards.kinds.jobs import is_script, title_of
 from recall_core.features.guards.proving.samples import alternatives_in, texts_matching
@@ -57,7 +58,11 @@ def _things(guard: Guard, conjunction: str = "and", plugins: Plugins | None = No
     if guard.kind in ("requires", "finish"):
         excuses = _exceptions(guard.replace(except_paths=()))
         return [f"a reply{faults}{excuses}{_occasion(guard)}"] if (faults := _faults(guard)) else []
-    if guard.kind == "command":
+    if branches := guarded_branches(guard):
+        link, names = branches
+        things = _commands(guard.replace(arguments=()))
+        limits = f" {link} {_joined(map(_code, names), 'or')}" + _clause(" in", _places(guard.paths))
+    elif guard.kind == "command":
         things, limits = _commands(guard), _clause(" on the output of", _any_of(guard.fed_by))
         limits += _clause(" in", _places(guard.paths))
     elif guard.kind == "path" and guard.except_paths == ("./*/*",):
@@ -69,7 +74,7 @@ def _things(guard: Guard, conjunction: str = "and", plugins: Plugins | None = No
     elif guard.kind == "message":
         things, limits = [_joined([PART_TITLES[each] for each in guard.parts], "or")], _faults(guard)
     elif guard.kind == "tool":
-        things, limits = _tools(guard), _clause(" with", _joined(map(_code, guard.arguments), "and"))
+        things, limits = _tools(guard), _clause(" with", _joined(map(_argument, guard.arguments), "and"))
     else:
         things = [f"a call that would {plugin_act(guard, plugins)}"]
         limits = _clause(" in", _places(guard.paths))
@@ -108,12 +113,16 @@ def _contents(guard: Guard) -> list[str]:
 
 
 def _tools(guard: Guard) -> list[str]:
-    return [
-        f"tools named with {' and '.join(_any_of([term]) for term in pattern.split())}"
-        if " " in pattern
-        else f"the tool {_any_of([pattern])}"
-        for pattern in guard.tools
-    ]
+    names = [_any_of([pattern]) for pattern in guard.tools if " " not in pattern]
+    terms = [[_any_of([term]) for term in pattern.split()] for pattern in guard.tools if " " in pattern]
+    named = [f"the tool {_joined(names, 'or')}"] if names else []
+    return [*named, *(f"tools named with {' and '.join(each)}" for each in terms)]
+
+
+def _argument(pattern: str) -> str:
+    """Return a tool's `name=a|b` as "`name=a` or `name=b`"."""
+    name, equals, values = pattern.partition("=")
+    return _joined((_code(name + equals + value) for value in values.split("|")), "or")
 
 
 def _awaited(guard: Guard) -> str:

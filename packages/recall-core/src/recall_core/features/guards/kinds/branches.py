@@ -1,4 +1,4 @@
-"""The branch that a git command acts on without naming it."""
+"""The branch that a git command acts on, named or not, and the branches that a guard is about."""
 
 from __future__ import annotations
 
@@ -6,8 +6,29 @@ import os
 import re
 from collections.abc import Sequence
 
+from recall_core.base.guard import Guard
 from recall_core.base.project import checked_out_branch
 from recall_core.shell.command import Command
+
+_FULL_NAME = "*refs/heads/"
+_LINKS: dict[tuple[str, ...], str] = {("git", "commit"): "on", ("git", "push"): "to"}
+
+
+def branch_pattern(names: Sequence[str]) -> str:
+    """Return the argument of a guard that limits `git commit` or `git push` to these branches."""
+    return "|".join(f"{name}|*:{name}|+{name}|{_FULL_NAME}{name}" for name in names)
+
+
+def guarded_branches(guard: Guard) -> tuple[str, list[str]] | None:
+    """Return "on" or "to" and the branches, if the guard's one argument limits a commit or a push to them."""
+    link = _LINKS.get((*guard.programs, *guard.subcommand))
+    if not link or len(guard.arguments) != 1:
+        return None
+    forms = guard.arguments[0].split("|")
+    names = [each.removeprefix(_FULL_NAME) for each in forms if each.startswith(_FULL_NAME)]
+    if not names and {"main", "master"}.intersection(forms):  # as a person or a model writes the guard
+        names = [each for each in forms if not each.startswith(("*", "+")) and ":" not in each]
+    return (link, names) if names else None
 
 
 def implied_branch(command: Command, earlier: Sequence[Command], folder: str) -> list[str]:

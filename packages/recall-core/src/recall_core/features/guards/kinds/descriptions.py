@@ -9,6 +9,7 @@ from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.regexes import SHAPES
 from recall_core.base.text import shorten
 from recall_core.features.guards.kinds import jobs
+from recall_core.features.guards.kinds.branches import guarded_branches
 from recall_core.plugin.manager import Plugins
 
 MAX_LIMIT_LENGTH = 120
@@ -62,6 +63,9 @@ def calls_in_words(calls: Iterable[Guard]) -> str:
 
 
 def _act(guard: Guard) -> str:
+    if branches := guarded_branches(guard):
+        link, names = branches
+        return f"{_act(guard.replace(arguments=()))} {link} {' or '.join(names)}"
     if guard.kind == "command":
         return " ".join(["run", "|".join(guard.programs), *guard.subcommand, *guard.flags, *guard.arguments])
     if guard.kind == "tool":

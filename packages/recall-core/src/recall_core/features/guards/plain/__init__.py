@@ -6,8 +6,8 @@ Take "Never edit dist/ by hand, except dist/README.md":
 2. `bans` rewords each clause that forbids something as the forbidden act: "edit dist/ by hand".
 3. `targets` reads the act's `verbs` and its target, and makes guards. A target is one of the `commands`, the
    `names` of a path, code or library, or the `idioms` and `operations`. `references` finds what "it" means.
-4. `scopes` narrows the guards by the remaining words, such as `places`. A word that it cannot account for
-   drops the guard.
+4. `scopes` narrows the guards by the remaining words, such as `places` and `branches`. A word that it cannot
+   account for drops the guard.
 5. `compiler`, which runs these steps, then applies the other clauses, and `exemptions` lets through whatever
    the rule allows or recommends.
 

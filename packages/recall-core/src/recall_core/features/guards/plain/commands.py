@@ -26,6 +26,9 @@ _LAUNCHER = re.compile(
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[=:]\S+)?(?:/--?[\w-]+)?")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]*")
 _ARGUMENT = re.compile(r"[\w@.*~/-]*[\d_:/.=*-][\w@.*~/:=-]*|[a-z]+[A-Z]\w+|HEAD\S*|origin")
+_PLACEHOLDER = re.compile(r" (?:<[\w-]+>|\.\.\.|…)(?= |$)")
+# A program and its subcommand, and then a placeholder that cannot stand for nothing.
+_ENDS_IN_OPERAND = re.compile(r"\S+(?: [a-z][\w:-]*)+(?: <(?!args|arguments|options|flags|any)[\w-]+>)+")
 SCRIPT = re.compile(r"(?:\./|bin/|scripts?/|tools/)[\w./-]*\w|[\w./-]+\.sh")
 
 
@@ -135,10 +138,12 @@ def exempting_spellings(guard: Guard, flag: str) -> str:
 
 
 def command_guards(words: Sequence[str]) -> list[Guard]:
-    """Return guards against a command and its equivalents, or none if it has shell syntax in it."""
+    """Return guards against a command and its equivalents, or none if no guard can describe it."""
     line = _LAUNCHER.sub("", " ".join(words))
-    line = re.sub(r" (?:<[\w-]+>|\.\.\.|…)(?= |$)", "", line)  # a placeholder stands for any argument
-    if re.search(r"[|&;<>$(){}\"'`*]", line):
+    needs_operand = bool(_ENDS_IN_OPERAND.fullmatch(line))
+    line = _PLACEHOLDER.sub("", line)
+    # What these two do depends on whether the operand is a file or a commit, which a guard cannot tell.
+    if re.search(r"[|&;<>$(){}\"'`*]", line) or (needs_operand and line in ("git checkout", "git reset")):
         return []
     typed, *rest = line.split()
     program = program_name(typed)
@@ -149,12 +154,16 @@ def command_guards(words: Sequence[str]) -> list[Guard]:
     flags = [flag for word in others if is_flag(word) for flag in _unclustered(program, word)]
     # A rule against `gradle` as a whole may well want `gradlew`. None against `pip` wants `pip3`.
     aliases = aliases_of(program) if rest or program == "pip" else []
+    if needs_operand and subcommand:  # `npm install <package>` says nothing of a bare `npm install`
+        subcommand.append("*")
+    # With nothing after it, `--` is all that tells `git checkout -- <file>` from a change of branch.
+    arguments = [word for word in others if not is_flag(word) and (word != "--" or others == ["--"])]
     guard = Guard(
         kind="command",
         programs=("|".join([program, *aliases]),),
         subcommand=tuple(spellings(program, word) for word in subcommand),
         flags=tuple(spellings(program, flag) for flag in flags),
-        arguments=tuple(word for word in others if not is_flag(word) and word != "--"),
+        arguments=tuple(arguments),
     )
     if (program, *rest) == ("git", "merge"):
         guard = guard.replace(unless=("--abort", "--ff-only"))

@@ -53,7 +53,9 @@ _IDIOMS = {
     ),
     rf"{_USE}hard[- ]resets?": _against_commands("git reset --hard"),
     rf"(?:git )?push{_WORK}": [*_against_commands("git push"), PUSHING],
-    rf"(?:git )?commit{_WORK}|(?:make|create) (?:a |any )?commits?": _against_commands("git commit"),
+    # "Commit anything in dist/" is about those files, and not about where the command runs.
+    rf"(?:git )?commit(?! (?:anything|code) (?:in|under|inside) `?\.?\w\S*/){_WORK}"
+    r"|(?:make|create) (?:a |any )?commits?": _against_commands("git commit"),
     r"push (?:git |any )?tags": _against_commands("git push --tags", "git push --follow-tags"),
     rf"{_USE}(?:wildcard|star) imports?": _against_code(r"import \*", paths=("*.py",)),
     r"rebase": [each.replace(unless=("--abort", "--continue")) for each in _against_commands("git rebase")],

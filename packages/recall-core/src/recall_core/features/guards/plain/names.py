@@ -35,6 +35,8 @@ _FORMS = {
     "selectors?|keys?|filters?|options?|files?|folders?|tasks?|scripts?|commands?|hooks?": "",
 }
 _NOT_A_PATH = re.compile(r"(?i:and/or$)|(?:origin|upstream)/(?:main|master|develop|dev)$")
+# Without backticks, a slash between capitals or numbers is English: "CI/CD", "24/7".
+_PAIR = re.compile(r"[A-Z\d]+(?:/[A-Z\d]+)+")
 _LIBRARY = re.compile(r"(?:@|node:)?[A-Za-z][\w-]+(?:[./][\w-]+)*", re.A)
 
 
@@ -42,6 +44,8 @@ def path_in(word: str, following: str = "") -> str | None:
     """Return the path or glob that the word names, if any. `following` is the text after the word."""
     path = unquoted(word)
     if not re.fullmatch(r"[\w.*~/@+\[\]-]+", path) or not re.search(r"\w", path) or _NOT_A_PATH.match(path):
+        return None
+    if _PAIR.fullmatch(word):
         return None
     stem, dot, extension = path.rpartition(".")
     if dot and not stem and (extension in EXTENSIONS or following.startswith("files")):
@@ -56,7 +60,8 @@ def code_guard(word: str) -> Guard | None:
     """Return a guard against adding the code that the word names, or None if it is not code."""
     code, is_quoted = unquoted(word), word.startswith("`")
     if _DIRECTIVE.match(code):
-        return Guard(kind="content", patterns=(code,), look_in=("comments",))
+        patterns = code.split("/") if _PAIR.fullmatch(code) else [code]  # as in "TODO/FIXME"
+        return Guard(kind="content", patterns=tuple(patterns), look_in=("comments",))
     is_file = path_in(word) and (code[1:] in EXTENSIONS or not re.fullmatch(r"\.(?!env)\w+", code))
     is_marked = _CODE_MARKS.search(code) and not _NOT_CODE.search(code)
     # Even in backticks, one or two letters are too likely to be something else's name.

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 
 from recall_core.base.guard import Guard
+from recall_core.features.guards.kinds.branches import branch_pattern
+from recall_core.features.guards.plain.branches import BRANCHES, branch_names
 from recall_core.features.guards.plain.clauses import AIM
 from recall_core.features.guards.plain.commands import exempting_spellings, is_flag, spellings
 from recall_core.features.guards.plain.places import (
@@ -76,7 +78,6 @@ _EVADING = r"silence|suppress|skip|bypass|hide|quiet|dodge|shut up|(?:get|work) 
 _PASSING = r"to (?:get|make|keep) (?:\w+ ){1,3}(?:pass|passing|green|happy|compile|go away|stop \w+ing)"
 _TROUBLE = r"(?:conflict|fail|reject|error|refus)\w*|stuck|broken|goes wrong"
 _LINK = r"(?:in|on|at|for|from|when|while|if|unless|until|during|before|after|except|without|with|under|that)"
-_BRANCH = r"`?(?:origin[/ ])?(?:main|master|develop|trunk|production|staging|release)`?"
 _PRODUCTION = (
     "prod|production|*-prod|*_prod|prod-*|prod.*|*-prod-*|*-prod.*|*.prod.*|*@prod*|*-production|*/prod"
 )
@@ -142,14 +143,14 @@ def _by_argument(guard: Guard, found: re.Match[str], rest: str) -> Reading | Non
 
 def _by_branch(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
     """Apply "to main" to a push or a commit."""
-    names = re.findall(r"main|master|develop|trunk|production|staging|release", found[0].lower())
+    names = branch_names(found["branches"])
     if guard.tools == PUSHING.tools:
         return Reading([guard.replace(arguments=(f"branch={'|'.join(names)}",))], rest)
     if guard.programs != ("git",) or guard.subcommand not in (("push",), ("commit",)):
         return None
-    forms = ("+{}", "+*:{}") if "+*" in guard.arguments else ("{}", "*:{}", "+{}", "*refs/heads/{}")
-    branches = "|".join(form.format(name) for name in names for form in forms)
-    return Reading([guard.replace(arguments=(branches,))], rest)
+    if "+*" in guard.arguments:  # the guard against `--force` beside this one also stops `+main`
+        return Reading([], rest)
+    return Reading([guard.replace(arguments=(branch_pattern(names),))], rest)
 
 
 def _in_production(guard: Guard, found: re.Match[str], rest: str) -> Reading | None:
@@ -276,7 +277,7 @@ _LIMITS: tuple[tuple[str, Callable[[Guard, re.Match[str], str], Reading | None]]
     (ASKING, _unless_asked),
     (rf"(?P<how>with|{_LACKING})(?: an?| the)?(?: explicit)? (?P<flag>\S+)(?: flag)?", _by_flag),
     (rf"(?P<how>with|{_LACKING})(?: setting| passing)? {_ARGUMENT}", _by_argument),
-    (rf"(?:to|on|into|onto) (?:the )?{_BRANCH}(?:(?: or | and |/){_BRANCH})*(?: branch(?:es)?)?", _by_branch),
+    (rf"(?:to|on|into|onto) (?P<branches>{BRANCHES})", _by_branch),
     (
         r"(?:on|against|in|into|to) (?:the )?`?(?:prod|production|(?P<name>[\w-]*(?:-prod|prod-)[\w-]*))`?"
         r"(?: (?:cluster|database|db|environment|server|namespace|account|host|stack|workspace)s?)?",

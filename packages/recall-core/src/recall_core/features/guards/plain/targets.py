@@ -8,6 +8,7 @@ from itertools import chain
 
 from recall_core.base.guard import CHANGES, Guard
 from recall_core.base.records import Record
+from recall_core.features.guards.plain.branches import branches_meant
 from recall_core.features.guards.plain.commands import (
     command_at,
     command_guards,
@@ -66,6 +67,7 @@ _PRONOUN = (
     r"|it|them|that|those|they|these|(?:anything |files )?(?:(?:in )?there|in it|in them)"
     r"|either$|one(?: in)?$"
 )
+_TO_IT = r" (?:(?:to|on|into|onto) (?:it|them|either|th(?:at|is|ose|ese) branch(?:es)?)|there)(?= |$)"
 _TASK_RUNNERS = "gradle|gradlew|make|rake|just|task|mix|sbt|fastlane"
 # Purposes that cover all that a command could be used for, and so limit nothing.
 _ANY_PURPOSE = r"deploy|publish|\w+ (?:anything|things|changes|services|manifests|processes|history|branches)"
@@ -133,9 +135,7 @@ def _readings(act: str, context: Context) -> Iterator[Reading]:
     act = in_base_form(habit_in(context.earlier, act))
     if reading := file_act_in(f"{act} by hand" if is_by_hand else act) or service_act_in(act):
         yield reading
-    there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:in )?there", act)
-    if there and code_guard(there[2]):
-        act = f"{there[1]} in {referent_in(context.earlier, is_file=True)}"
+    act = _with_place_named(act, context.earlier)
     if phrase := code_phrase_at(act):
         yield phrase
     if task := match_start(r"run the `?([\w:-]+)`? (?:gradle |make |rake |npm )?(?:task|target|lane)", act):
@@ -161,6 +161,16 @@ def _readings(act: str, context: Context) -> Iterator[Reading]:
         yield operation
     if means := _target_as_means(act, context):
         yield means
+
+
+def _with_place_named(act: str, earlier: str) -> str:
+    """Replace the pronoun in "push to it" or "use `print` there" with the branch or the folder it means."""
+    there = re.fullmatch(r"((?:\w+ )?(\S+)) (?:(?:in )?there|in it|in them)", act)
+    if there and code_guard(there[2]):
+        return f"{there[1]} in {referent_in(earlier, is_file=True)}"
+    if re.search(r"(?i)\b(?:push|commit)", act) and (branches := branches_meant(earlier)):
+        return re.sub(_TO_IT, f" to {branches}", act, count=1)
+    return act
 
 
 def _pronoun_meaning(act: str, senses: set[str], context: Context) -> str:
@@ -213,8 +223,9 @@ def _targets(text: str, senses: set[str], context: Context) -> Reading | None:
         return _targets(unknown.rest, senses, context) if unknown else None
     rest = strip_start(_KIND_OF_TARGET, first.rest)
     # In "the `render_icon` helper", any noun only says what the code is.
-    is_named = re.match(r"the `\w+(?:[._]\w|[a-z][A-Z]|\()", text) and first.guards[0].kind == "content"
-    if is_named and "command" in senses and rest == first.rest:
+    is_named = re.match(r"the `\w+(?:[._]\w|[a-z][A-Z]|\()", text)
+    is_code = bool(first.guards) and first.guards[0].kind == "content"
+    if is_named and is_code and "command" in senses and rest == first.rest:
         rest = without_noun(rest)
     if more := match_start("or|and", rest):
         if others := _targets(_with_program(first.guards, more.rest), senses, context):
@@ -231,7 +242,7 @@ def _with_program(guards: list[Guard], text: str) -> str:
     is_subcommand = unquoted(word) in SUBCOMMANDS or re.fullmatch(r"`?[a-z]+[:_][a-z:_]+`?", word)
     if not (guards and guards[0].subcommand):
         return text
-    start = [each.partition("|")[0] for each in (guards[0].programs[0], *guards[0].subcommand)]
+    start = [each.partition("|")[0] for each in (guards[0].programs[0], *guards[0].subcommand) if each != "*"]
     if re.fullmatch(r"-\w+", unquoted(word)) and not match_start("with|to|on|for", rest):  # "git add . or -A"
         return f"{quoted([*start, unquoted(word)])} {rest}".strip()
     if not is_subcommand:
