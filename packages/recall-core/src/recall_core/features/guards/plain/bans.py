@@ -8,11 +8,7 @@ from recall_core.base.guard import Guard
 from recall_core.base.records import Record
 from recall_core.features.guards.plain.commands import command_at, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
-from recall_core.features.guards.plain.reading import (
-    match_start,
-    strip_start,
-    unquoted,
-)
+from recall_core.features.guards.plain.reading import match_start, strip_start, unquoted
 from recall_core.features.guards.plain.references import DETERMINERS
 from recall_core.features.guards.plain.scopes import APPROVAL
 from recall_core.features.guards.plain.words import LIBRARIES
@@ -240,6 +236,7 @@ def qualifier_of(text: str) -> str:
 
 
 def _reworded(clause: str) -> Ban | None:
+    """Return the ban for the first of the `_REWORDINGS` that fits the whole clause."""
     for pattern, wording in _REWORDINGS:
         if found := re.fullmatch(pattern, clause, re.I):
             parts = {"z": "", **found.groupdict("")}

@@ -134,6 +134,7 @@ class Clause(Record):
 
 
 def clauses_of(text: str) -> list[Clause]:
+    """Split a rule into clauses, leaving out their lead-ins and any clause that only gives an aim."""
     clauses: list[Clause] = []
     for number, sentence in enumerate(sentences_of(text)):
         is_question = bool(re.search(r"\S\?$", sentence))
@@ -211,5 +212,6 @@ def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
 
 
 def without_lead_in(text: str) -> str:
+    """Remove opening words that change nothing, such as "from now on" and "please"."""
     lead_in = _LEAD_IN.match(text)
     return text[lead_in.end() :] if lead_in else text

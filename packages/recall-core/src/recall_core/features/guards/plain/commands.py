@@ -8,9 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards.plain.reading import (
-    unquoted,
-)
+from recall_core.features.guards.plain.reading import unquoted
 from recall_core.features.guards.plain.words import is_english
 from recall_core.language.scope import TRUNKS
 from recall_core.language.words import FILLER

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from recall_core.base.errors import RecallError
@@ -18,10 +18,7 @@ from recall_core.features.guards.plain.labels import MAX_PLACE_WORDS, under_labe
 from recall_core.features.guards.plain.names import path_in
 from recall_core.features.guards.plain.new_files import file_demand, sparing_components
 from recall_core.features.guards.plain.places import in_its_language, places_at
-from recall_core.features.guards.plain.reading import (
-    match_start,
-    strip_start,
-)
+from recall_core.features.guards.plain.reading import match_start, strip_start
 from recall_core.features.guards.plain.references import antecedent, implied_act, opening_path
 from recall_core.features.guards.plain.scopes import narrowed, without_harmless
 from recall_core.features.guards.plain.targets import Context, guards_against
@@ -93,6 +90,7 @@ class Compiled(NamedTuple):
 
 
 def guards_for(text: str) -> list[Guard]:
+    """Return the guards for all the bans of a rule, each once."""
     return list(dict.fromkeys(guard for each in by_clause(text) for guard in each.guards))
 
 
@@ -106,10 +104,16 @@ def by_clause(text: str) -> list[Compiled]:
     compiled = [Compiled(clause, ban, []) for clause, ban in zip(clauses, bans, strict=True)]
     if any(bans) and not _WITHDRAWAL.search(text):
         for at, each in enumerate(compiled):
-            for guard in _guards_at(clauses, bans, at):
-                with contextlib.suppress(RecallError):  # it has more or longer patterns than a guard may have
-                    each.guards.append(guard_from(in_its_language(guard, text).as_data()))
+            guards = (in_its_language(guard, text) for guard in _guards_at(clauses, bans, at))
+            each.guards.extend(validated(guards))
     return compiled
+
+
+def validated(guards: Iterable[Guard]) -> Iterator[Guard]:
+    """Yield the guards as they would be stored, without those that have too many or too long patterns."""
+    for guard in guards:
+        with contextlib.suppress(RecallError):
+            yield guard_from(guard.as_data())
 
 
 def makes_exception(text: str) -> bool:
@@ -177,6 +181,31 @@ def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -
     if not (ban := bans[at]):
         return []
     recommended = list(_recommendations(clauses, bans))
+    guards = list(ban.guards) or _guards_of_act(ban, clauses, at, recommended)
+    own_clauses = [at, at - 1] if ban.spans_previous else [at]
+    for scope in (ban.scope, *(_split_scope(clauses[own].text)[0] for own in own_clauses)):
+        guards = [each for guard in guards for each in narrowed(guard, scope)]
+    for other in range(len(clauses)):
+        if other in own_clauses:
+            continue
+        neighbour = _neighbour(clauses, bans, at, other)
+        guards = [each for guard in guards for each in _limited_by(neighbour, guard)]
+        if not match_start("not|never|no|don't", clauses[other].text):
+            offered = clauses[other].text
+            if clauses[other].is_label and other > at:  # its colon may belong to a prefix such as "fix:"
+                offered += ":"
+            guards = [each for guard in guards for each in fitting_samples(guard, offered)]
+            guards = [sparing_components(guard, offered) for guard in guards]
+    for text in recommended:
+        guards = [each for guard in guards for each in sparing(guard, text)]
+    # "A bare `cargo update`" is one that lacks something, and only a recommendation can say what.
+    if re.search(r"\b(?:bare|plain)\b", ban.act, re.I):
+        return [guard for guard in guards if _tells_bare_apart(guard, ban)]
+    return guards
+
+
+def _guards_of_act(ban: Ban, clauses: Sequence[Clause], at: int, recommended: Sequence[str]) -> list[Guard]:
+    """Return the guards against a ban's act, before the other clauses limit them."""
     earlier = [clause.text for clause in clauses[:at]]
     context = Context(
         earlier=antecedent(earlier),
@@ -186,27 +215,11 @@ def _guards_at(clauses: Sequence[Clause], bans: Sequence[Ban | None], at: int) -
         is_about_libraries=bool(recommended) or any(map(_is_about_libraries, clauses)),
         may_be_english=not match_start("but never", clauses[at].text),
     )
-    guards = list(ban.guards) or guards_against(ban.act, context)
+    guards = guards_against(ban.act, context)
     following = clauses[at + 1] if at + 1 < len(clauses) else None
     if not guards and following and (following.is_aside or following.is_example):  # "the client (src/gen/)"
         names = strip_start("like|such as", following.text)
-        guards = guards_against(with_object(ban.act, names), context)
-    own_clauses = [at, at - 1] if ban.spans_previous else [at]
-    for scope in (ban.scope, *(_split_scope(clauses[own].text)[0] for own in own_clauses)):
-        guards = [each for guard in guards for each in narrowed(guard, scope)]
-    for other in range(len(clauses)):
-        if other not in own_clauses:
-            neighbour = _neighbour(clauses, bans, at, other)
-            guards = [each for guard in guards for each in _limited_by(neighbour, guard)]
-        if other not in own_clauses and not match_start("not|never|no|don't", clauses[other].text):
-            offered = clauses[other].text + ":" * (clauses[other].is_label and other > at)
-            guards = [each for guard in guards for each in fitting_samples(guard, offered)]
-            guards = [sparing_components(guard, offered) for guard in guards]
-    for text in recommended:
-        guards = [each for guard in guards for each in sparing(guard, text)]
-    # "A bare `cargo update`" is one that lacks something, and only a recommendation can say what.
-    if re.search(r"\b(?:bare|plain)\b", ban.act, re.I):
-        return [guard for guard in guards if _tells_bare_apart(guard, ban)]
+        return guards_against(with_object(ban.act, names), context)
     return guards
 
 
@@ -265,10 +278,12 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         return guards
     if _limits_nothing(other, guard):
         return [guard]
-    goes_on = guard.except_paths and other.is_in_same_sentence and other.is_later  # with its exceptions
-    text = f"except {text}" if goes_on and re.fullmatch(r"\w+s", text) else text
+    # The list of exceptions may go on after a comma, as in "outside tests, notebooks".
+    follows_exception = guard.except_paths and other.is_in_same_sentence and other.is_later
+    text = f"except {text}" if follows_exception and re.fullmatch(r"\w+s", text) else text
     if match_start(_EXCEPTION, without_harmless(text)):
         return narrowed(guard, strip_start("only", text))
+    # In "don't edit migrations/, add new files there", the ban is not on the whole folder.
     if guard.kind == "path" and other.is_later and re.match(r"(?:add|put|edit) .* there\b", text, re.I):
         return []
     if match_start(r"(?:ask|check with)(?: me)?(?: first)?$", text):
@@ -290,6 +305,7 @@ def _limited_by(other: _Neighbour, guard: Guard) -> list[Guard]:
         return permitting(guard, text)
     if (scope_words := _scope_in(other)) is not None:
         return narrowed(guard, scope_words)
+    # "But" brings an exception, unless it only names the replacement.
     follows_but = other.is_later and text != other.clause.text
     return [] if follows_but and not re.fullmatch(r"(?:use|run|call) `\S+` instead", text, re.I) else [guard]
 
@@ -332,8 +348,10 @@ def _scope_in(other: _Neighbour) -> str | None:
 
 
 def _is_condition_of_ban(other: _Neighbour) -> bool:
+    """True if the clause is a condition, and belongs to the ban and not to another clause."""
     text, clause = other.text, other.clause
-    is_supposed = clause.is_question and not match_start("why|how (?:many|often)|who", text)  # no reproach
+    # "On a fork?" sets a condition, but "Why is there a stash?" is only a complaint.
+    is_supposed = clause.is_question and not match_start("why|how (?:many|often)|who", text)
     if not (match_start(_CONDITION, without_harmless(text)) or is_supposed):
         return False
     if other.is_later:

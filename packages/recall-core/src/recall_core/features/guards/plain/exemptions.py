@@ -12,11 +12,7 @@ from recall_core.features.guards.kinds.tool import is_named
 from recall_core.features.guards.plain.commands import command_at, exempting_spellings, is_flag, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
 from recall_core.features.guards.plain.places import excepting, places_at
-from recall_core.features.guards.plain.reading import (
-    match_start,
-    strip_start,
-    unquoted,
-)
+from recall_core.features.guards.plain.reading import match_start, strip_start, unquoted
 from recall_core.features.guards.plain.scopes import HARMLESS
 from recall_core.features.guards.plain.words import BUILT_INS
 from recall_core.shell.catalogue import SUBCOMMANDS
@@ -49,9 +45,8 @@ def sparing(guard: Guard, recommended: str) -> list[Guard]:
     if guard.kind in ("message", "finish"):
         return [guard]
     if guard.kind == "tool":
-        return (
-            [] if any(is_named(each, unquoted(word)) for each in guard.tools for word in words) else [guard]
-        )
+        is_recommended = any(is_named(each, unquoted(word)) for each in guard.tools for word in words)
+        return [] if is_recommended else [guard]
     if guard.kind == "path" and guard.access == ("create",):
         named = [path for path in map(path_in, words) if path and not guard.required]
         return excepting(guard, tuple(named))

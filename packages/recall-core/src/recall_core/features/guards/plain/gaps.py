@@ -26,6 +26,7 @@ _ITEM = r"\S+(?= (?:or|and) )|(?<= or )\S+|(?<= and )\S+"
 
 
 def gaps_in(text: str, compile_rule: Compile) -> list[str]:
+    """Return the rule's unguarded parts. `compile_rule` is passed in, as its module imports this one."""
     compiled, guards = by_clause(text), compile_rule(text)
     gaps: list[str] = []
     for at, each in enumerate(compiled):
@@ -39,7 +40,7 @@ def gaps_in(text: str, compile_rule: Compile) -> list[str]:
 
 
 def _idle_items(clause: str, text: str, guards: list[Guard], compile_rule: Compile) -> Iterator[str]:
-    """Yield each item of a list that makes no difference to the guards."""
+    """Yield each item of a list that has no guard: the guards stay the same if nonsense replaces it."""
     start, _, end = clause.rpartition(" or ")
     last, limit = item_at(end)
     if start and " " in last and (own := compile_rule(clause)) and compile_rule(f"{start} {limit}") == own:

@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.commands import command_guards
 from recall_core.features.guards.plain.places import PLACES
-from recall_core.features.guards.plain.reading import (
-    Reading,
-    match_start,
-)
+from recall_core.features.guards.plain.reading import Reading, match_start
 from recall_core.features.guards.plain.tools import PUSHING
 from recall_core.features.guards.plain.words import INSTALLERS
 

@@ -77,10 +77,10 @@ def under_label(guard: Guard, label: str) -> list[Guard] | None:
         return [] if is_about_text and is_long and not (is_rule(label) and "`" in label) else None
     if not headings.names_files(label):
         return [guard] if _only_names_target(label, guard) else None
-    guards = [guard]
-    if is_about_text or (guard.kind == "path" and guard.required):
-        for globs in filter(
-            None, (headings.language_files(label), TEST_PATHS * headings.is_about_tests(label))
-        ):
-            guards = [each for wider in guards for each in inside(wider, globs)]
+    if not (is_about_text or (guard.kind == "path" and guard.required)):
+        return [guard]
+    files = headings.language_files(label)
+    guards = inside(guard, files) if files else [guard]
+    if headings.is_about_tests(label):
+        return [each for wider in guards for each in inside(wider, TEST_PATHS)]
     return guards

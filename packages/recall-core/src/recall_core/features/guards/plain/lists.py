@@ -57,7 +57,7 @@ def before_unread_item(act: str, reading: Reading) -> Reading | None:
 
 
 def _is_short(item: str) -> bool:
-    """False if another phrase may have begun inside the item, as in "delete branches holding work"."""
+    """True if the item is one short phrase, unlike "delete branches holding work"."""
     later = strip_start(DETERMINERS, item).split()[1:]
     return len(later) <= MAX_ITEM_WORDS and not any(word.endswith("ing") for word in later[1:])
 

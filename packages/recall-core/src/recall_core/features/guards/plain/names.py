@@ -5,12 +5,7 @@ from __future__ import annotations
 import re
 
 from recall_core.base.guard import Guard
-from recall_core.features.guards.plain.reading import (
-    Reading,
-    match_start,
-    strip_start,
-    unquoted,
-)
+from recall_core.features.guards.plain.reading import Reading, match_start, strip_start, unquoted
 from recall_core.features.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
 
 # Punctuation and capitals that show a word to be code.
@@ -67,13 +62,8 @@ def code_guard(word: str) -> Guard | None:
     # Even in backticks, one or two letters are too likely to be something else's name.
     is_code = re.search(r"...|[^\w.-]{2}", code) if is_quoted else is_marked
     is_elsewhere = re.match(r"(?i)mcp__|(?:co-?authored|signed-off)-by", code)  # a tool or a trailer
-    if (
-        "`" in code
-        or is_file
-        or is_elsewhere
-        or code in ("main", "master", "develop")
-        or not (is_code or code in KEYWORDS)
-    ):
+    is_branch = code in ("main", "master", "develop")
+    if "`" in code or is_file or is_elsewhere or is_branch or not (is_code or code in KEYWORDS):
         return None
     pattern = KEYWORDS.get(code) or _pattern(code)
     if re.search(r"[(!][a-z][ )]", pattern):  # a sample such as `check(a == b)` is in nobody's code

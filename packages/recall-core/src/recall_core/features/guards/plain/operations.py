@@ -6,9 +6,7 @@ import re
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.commands import command_guards, spellings
-from recall_core.features.guards.plain.reading import (
-    Reading,
-)
+from recall_core.features.guards.plain.reading import Reading
 from recall_core.shell.catalogue import SUBCOMMANDS, ambiguous_programs, programs
 
 _OPERATION = re.compile(

@@ -8,11 +8,7 @@ from typing import NamedTuple
 from recall_core.base import wildcards
 from recall_core.base.guard import MAX_PATTERNS, Guard
 from recall_core.features.guards.plain.names import path_in
-from recall_core.features.guards.plain.reading import (
-    match_start,
-    strip_start,
-    unquoted,
-)
+from recall_core.features.guards.plain.reading import match_start, strip_start, unquoted
 from recall_core.features.guards.plain.words import EXTENSIONS, INSTALLERS
 
 IN = r"(?:in|inside|under|within|from)"
@@ -88,6 +84,7 @@ def places_at(text: str, *, may_guess: bool = False) -> Places | None:
 
 
 def _globs(word: str, rest: str, may_guess: bool) -> tuple[str, ...]:
+    """Return the globs for the place that one word names, or none."""
     name = unquoted(word)
     if path := path_in(word, rest):
         return (path,)
@@ -143,7 +140,7 @@ def names_a_file(glob: str) -> bool:
 
 def excepting(guard: Guard, globs: tuple[str, ...]) -> list[Guard]:
     """Return the guard with these places exempt, or no guard if their paths would not exempt them."""
-    # A library is installed for a whole project.
+    # A library is installed for a whole project, and a command that tests run does not run in their folder.
     is_about_tests = "tests" in globs and "spec" in globs
     if guard.programs == (INSTALLERS,) or (is_about_tests and guard.kind == "command"):
         return []

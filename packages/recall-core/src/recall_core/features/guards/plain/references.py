@@ -8,12 +8,7 @@ from itertools import dropwhile
 
 from recall_core.features.guards.plain.commands import command_at, is_flag, is_program
 from recall_core.features.guards.plain.names import code_guard, path_in
-from recall_core.features.guards.plain.reading import (
-    Prefix,
-    match_start,
-    quoted,
-    strip_start,
-)
+from recall_core.features.guards.plain.reading import Prefix, match_start, quoted, strip_start
 from recall_core.language.headings import is_topic
 
 #: Words that may come before a target's name.

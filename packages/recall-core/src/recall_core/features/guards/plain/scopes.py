@@ -18,12 +18,7 @@ from recall_core.features.guards.plain.places import (
     names_a_file,
     places_at,
 )
-from recall_core.features.guards.plain.reading import (
-    Reading,
-    match_start,
-    strip_start,
-    unquoted,
-)
+from recall_core.features.guards.plain.reading import Reading, match_start, strip_start, unquoted
 from recall_core.features.guards.plain.tools import PUSHING
 from recall_core.features.guards.plain.words import INSTALLERS, LIBRARIES, is_english
 from recall_core.shell.catalogue import SUBCOMMANDS
@@ -93,12 +88,9 @@ def narrowed(guard: Guard, words: str) -> list[Guard]:
     """Return the guard as the words limit it, or no guard if any of the words is not understood."""
     if not (words := without_harmless(words)):
         return [guard]
+    has_no_place = guard.kind in ("tool", "message", "finish")
     for pattern, limit in _LIMITS:
-        if guard.kind in ("tool", "message", "finish") and limit not in (
-            _unless_asked,
-            _by_branch,
-            _by_argument,
-        ):
+        if has_no_place and limit not in (_unless_asked, _by_branch, _by_argument):
             continue
         if (found := match_start(pattern, words)) and (reading := limit(guard, found.match, found.rest)):
             return [each for limited in reading.guards for each in narrowed(limited, reading.rest)]
@@ -166,6 +158,7 @@ def _in_production(guard: Guard, found: re.Match[str], rest: str) -> Reading | N
 
 
 def _outside_places(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    """Apply "except in tools/"."""
     # "Except the fixtures in data/" exempts all of data/, which errs on the safe side.
     places = places_at(re.sub(r"^(?:on |in )?(?:the )?\w+ (?=(?:in|under) \S*/)", "", rest))
     return Reading(excepting(guard, places.globs), places.rest) if places else None
@@ -176,6 +169,7 @@ def _in_shipped_code(guard: Guard, _: re.Match[str], rest: str) -> Reading | Non
 
 
 def _inside_places(guard: Guard, _: re.Match[str], rest: str) -> Reading | None:
+    """Apply "in src/" or "in tests"."""
     if not (places := places_at(rest, may_guess=True)) or guard.programs == (INSTALLERS,):
         return None
     # A command runs in a folder, so it cannot be limited to a kind of file.

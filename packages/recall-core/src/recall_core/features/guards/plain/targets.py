@@ -35,13 +35,7 @@ from recall_core.features.guards.plain.names import (
 )
 from recall_core.features.guards.plain.new_files import file_act_in
 from recall_core.features.guards.plain.operations import operation_in
-from recall_core.features.guards.plain.reading import (
-    Reading,
-    match_start,
-    quoted,
-    strip_start,
-    unquoted,
-)
+from recall_core.features.guards.plain.reading import Reading, match_start, quoted, strip_start, unquoted
 from recall_core.features.guards.plain.references import (
     DETERMINERS,
     UNKNOWN,
@@ -117,6 +111,7 @@ def _several_acts(act: str, context: Context) -> Iterator[Reading]:
 
 
 def _limited(reading: Reading, more: str = "") -> list[Guard]:
+    """Return the reading's guards, narrowed by its remaining words and by any `more`."""
     return [each for guard in reading.guards for each in narrowed(guard, f"{reading.rest} {more}".strip())]
 
 
@@ -174,6 +169,7 @@ def _with_place_named(act: str, earlier: str) -> str:
 
 
 def _pronoun_meaning(act: str, senses: set[str], context: Context) -> str:
+    """Return the words that stand in for the act's object, which is a pronoun such as "it"."""
     if "repeat" in senses:
         return cause_of_harm(context.earlier)
     _, without, flag = act.partition(" without ")
@@ -247,9 +243,8 @@ def _with_program(guards: list[Guard], text: str) -> str:
         return f"{quoted([*start, unquoted(word)])} {rest}".strip()
     if not is_subcommand:
         return text
-    if guards[0].flags and re.fullmatch(
-        r"[a-z]+(?: [a-z]+)+", item_at(text)[0]
-    ):  # "or delete untracked files"
+    is_english_act = re.fullmatch(r"[a-z]+(?: [a-z]+)+", item_at(text)[0])  # "or delete untracked files"
+    if guards[0].flags and is_english_act:
         return text
     return f"{quoted([*start[:-1], unquoted(word)])} {rest}".strip()
 
@@ -263,10 +258,8 @@ def _target(text: str, senses: set[str], context: Context) -> Reading | None:
     if ("command" in senses or senses >= set(CHANGES)) and (tool := named_tool_at(text)):
         return tool
     if "string" in senses:
-        is_text = word != name and len(name) > 3
-        return (
-            Reading([Guard(kind="content", patterns=(name,), look_in=_LITERALS)], rest) if is_text else None
-        )
+        literal = Guard(kind="content", patterns=(name,), look_in=_LITERALS)
+        return Reading([literal], rest) if word != name and len(name) > 3 else None
     if guards := _file_guards(word, rest, senses):
         return Reading(guards, rest)
     if "host" in senses and re.fullmatch(r"\w+(?:[.-]\w+)+", name):

@@ -82,6 +82,7 @@ def text_guards(clause: str, earlier: Sequence[Clause]) -> list[Guard]:
     forbidden: list[Guard] = []
     required: list[Guard] = []
     for trait, is_negated in said.mentions:
+        # A limit names an absence, so "under 72 characters" forbids its trait with no negation.
         is_required = (is_negated or said.ends_negated) == trait.is_limit
         # After other words, a demand for some text is likely to be about one kind of change.
         if is_required and trait.quotation and not all(map(_is_about_text, earlier)):
@@ -127,6 +128,7 @@ def fitting_samples(guard: Guard, clause: str) -> list[Guard]:
 
 
 def _read(clause: str, is_about_commits: bool) -> _Statement | None:
+    """Return what the clause says about a text, or None if any of its words is unknown."""
     said = _Statement(is_order=bool(match_start("|".join((_VERB, *_POSITIONS)), clause)))
     rest: str | None = clause
     while rest:
@@ -149,7 +151,7 @@ def _read_phrase(text: str, said: _Statement, is_about_commits: bool) -> str | N
 
 
 def _read_link(text: str, said: _Statement) -> str | None:
-    """The same, for the words between surfaces and traits."""
+    """Note what a negation or a linking word says. Returns the rest, or None if the word is unknown."""
     if found := match_start(ASKING, text):
         said.asks = True
     elif found := match_start(rf"(?:not|never) (?:allowed|permitted)|{_NEGATION}", text):
@@ -197,7 +199,7 @@ def _guards_on(surface: Surface, trait: Trait, said: _Statement, *, is_required:
         return
     parts = surface.parts
     if trait.is_shape or said.position == "start":
-        parts = tuple({"commit": "subject"}.get(part, part) for part in parts)
+        parts = tuple("subject" if part == "commit" else part for part in parts)
     if len(parts) > 1 and (trait.is_shape or said.position == "start"):
         parts = tuple(part for part in parts if part != "pr_body")
     elif len(parts) > 1 and is_required:  # it could be in either
@@ -206,9 +208,9 @@ def _guards_on(surface: Surface, trait: Trait, said: _Statement, *, is_required:
         if part in FILES and (is_required or said.position):
             continue
         found = placed(trait, part, said.position, is_required=is_required)
-        ignores_case = not (set(found.regexes) <= {CONVENTIONAL, "<emoji>", "—"} and found.regexes)
-        guard = Guard(kind="message", patterns=found.patterns, ignore_case=ignores_case)
-        guard = guard.replace(**{"required" if is_required else "regexes": found.regexes})
+        is_exact = bool(found.regexes) and set(found.regexes) <= {CONVENTIONAL, "<emoji>", "—"}
+        guard = Guard(kind="message", patterns=found.patterns, ignore_case=not is_exact)
+        guard = guard.replace(required=found.regexes) if is_required else guard.replace(regexes=found.regexes)
         if part in FILES:
             yield guard.replace(kind="content", look_in=(part,), paths=surface.paths)
         else:

@@ -112,15 +112,24 @@ def service_act_in(act: str) -> Reading | None:
     return Reading(list(dict.fromkeys(guards)), rest) if guards else None
 
 
+def _can_be_done(verb: str, name: str, service: str) -> bool:
+    """True if a command or a tool does this to the thing: one merges a pull request, but not an issue."""
+    if name in ("email", "message"):
+        return verb == "send"
+    if verb in ("merge", "approve"):
+        return name == "pull_request"
+    if verb in ("close", "comment"):
+        return name in ("pull_request", "issue")
+    if verb == "edit":  # to update a pull request is to push to it
+        return bool(service) and name in ("issue", "page")
+    return verb == "create" or (verb == "delete" and name != "branch")
+
+
 def _guards(verb: str, thing: str, service: str) -> Iterator[Guard]:
     """Yield guards against the commands and the tools that do one thing."""
     names, commands = _THINGS[thing][0].split(), _THINGS[thing][1]
     program, servers = _SERVICES.get(service, ("", ""))
-    is_request, is_sent = "pr" in names, names[0] in ("email", "message")
-    is_discussed = is_request or "issue" in names
-    makes_sense = {"merge": is_request, "approve": is_request, "close": is_discussed, "comment": is_discussed}
-    makes_sense["edit"] = bool(service) and names[0] in ("issue", "page")  # to update a PR is to push to it
-    if not makes_sense.get(verb, (verb == "send") == is_sent) or (names == ["branch"] and verb != "create"):
+    if not _can_be_done(verb, names[0], service):
         return
     own_words = {("gh", "approve"): "review --approve", ("glab", "comment"): "note"}
     for command in (each.split() for each in commands):
@@ -135,12 +144,12 @@ def _guards(verb: str, thing: str, service: str) -> Iterator[Guard]:
         return Guard(kind="tool", tools=tuple(tools), arguments=arguments)
 
     if verb == "comment":  # on GitHub, a pull request's comments are an issue's
-        places = ("issue", "ticket", *(("pull_request", "review") if is_request else ()))
+        places = ("issue", "ticket", *(("pull_request", "review") if "pr" in names else ()))
         yield tool(*(f"add_{each}_comment" for each in places), "add_comment*", "create_comment")
         return
     # A service's name may stand inside the tool's, as in `createJiraIssue`.
-    inner = [service] if service in ("jira", "confluence") else ["jira"] * ("issue" in names and not service)
-    objects = [*names, *(f"{each}_{names[0]}" for each in inner)]
+    inner = "jira" if "issue" in names and not service else service
+    objects = [*names, f"{inner}_{names[0]}"] if inner in ("jira", "confluence") else names
     yield tool(*(f"{word}_{name}" for word in _VERBS[verb][1].split() for name in objects))
     if verb == "close":
         yield tool(f"update_{names[0]}", f"{names[0]}_write", arguments=("state=closed",))

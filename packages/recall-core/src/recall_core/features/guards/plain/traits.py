@@ -11,7 +11,6 @@ from recall_core.features.guards.plain.reading import match_start, unquoted
 from recall_core.features.guards.plain.surfaces import EVERYWHERE, MESSAGES
 
 CONVENTIONAL = "<conventional-commit>"
-#: The same shape, for a project that has types of its own.
 #: The names of the cases, each of which is a shape.
 CASE = r"`?(?:lower(?:case)?[- ])?(?P<case>kebab|snake|camel|pascal)[-_ ]?cased?`?"
 TRAILER = r"(?:co[- ]?authored|signed[- ]off|reviewed|generated|assisted)[- ]by"
@@ -63,7 +62,7 @@ def _longer_than(found: re.Match[str], *, is_limit: bool) -> Trait:
 
 
 def _mention(found: re.Match[str]) -> Trait:
-    """A name in a path, as in CLAUDE.md, is no mention."""
+    """Return the trait of naming an agent. Its name in a path, as in CLAUDE.md, does not count."""
     names = "|".join(re.findall(_AGENT, found[0].lower())) or _AGENT
     return Trait(regexes=(rf"(?:^|[^\w./-])(?:{names})(?:[^\w./-]|\.\s|\.?$)", _AI_AUTHOR, _AI_FOOTER))
 
@@ -160,6 +159,7 @@ def placed(trait: Trait, part: str, position: str, *, is_required: bool) -> Trai
 
 
 def _quoted(trait: Trait, part: str, position: str, *, is_required: bool) -> Trait:
+    """Return the trait with the patterns or the expression that find its quoted words."""
     words = re.sub(r" ?(?:\.\.\.|…)$|(?<=\w)[.,!]$(?<!fixup!)(?<!squash!)", "", trait.quotation)
     if part == "branch" and "/" in words:
         # What follows the slash is a sample, as in `fix/short-name`.

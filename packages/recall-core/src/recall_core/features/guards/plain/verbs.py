@@ -5,10 +5,7 @@ from __future__ import annotations
 import re
 
 from recall_core.base.guard import CHANGES
-from recall_core.features.guards.plain.reading import (
-    match_start,
-    strip_start,
-)
+from recall_core.features.guards.plain.reading import match_start, strip_start
 from recall_core.language.stems import stem
 
 _LIBRARY = ("library", "any library")

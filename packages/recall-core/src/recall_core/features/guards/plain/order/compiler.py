@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from collections.abc import Iterator, Sequence
 
-from recall_core.base.errors import RecallError
-from recall_core.base.guard import Guard, guard_from
+from recall_core.base.guard import Guard
 from recall_core.features.guards.kinds import jobs
 from recall_core.features.guards.plain.clauses import sentences_of, without_lead_in
-from recall_core.features.guards.plain.compiler import is_withdrawn, makes_exception
+from recall_core.features.guards.plain.compiler import is_withdrawn, makes_exception, validated
 from recall_core.features.guards.plain.labels import MAX_PLACE_WORDS
 from recall_core.features.guards.plain.order import needs
 from recall_core.features.guards.plain.order.checks import TEST_CHANGE
@@ -59,10 +57,9 @@ _LABEL = re.compile(r"((?:[^\s,;:`]+ ){1,8})[:;] ")
 
 
 def guards_for(text: str) -> list[Guard]:
+    """Return a guard for each check that a rule asks for, and each occasion on which it is due."""
     sentences = [words for sentence in sentences_of(_on_one_line(text)) if (words := _spaced(sentence))]
-    if len(sentences) > MAX_SENTENCES or any(each.count(" ") > MAX_WORDS for each in sentences):
-        return []
-    if not sentences:
+    if not 0 < len(sentences) <= MAX_SENTENCES or any(each.count(" ") > MAX_WORDS for each in sentences):
         return []
     sentences[0], files = _without_headings(sentences[0])
     readings = [_reading_of(sentence) for sentence in sentences]
@@ -76,13 +73,11 @@ def guards_for(text: str) -> list[Guard]:
     if any(map(_may_limit, others)):
         return []
     must_pass = any(map(says_it_has_to_pass, others))
-    guards = []
+    guards: list[Guard] = []
     for found in filter(None, readings):
         checks = tuple(_with_named_commands(check, others) for check in found.checks)
-        for guard in _guards_of(found._replace(checks=checks, must_pass=found.must_pass or must_pass)):
-            with contextlib.suppress(RecallError):  # it has more or longer patterns than a guard may have
-                guards.append(guard_from(guard.as_data()))
-    return list(dict.fromkeys(guards))
+        guards += _guards_of(found._replace(checks=checks, must_pass=found.must_pass or must_pass))
+    return list(dict.fromkeys(validated(guards)))
 
 
 def _without_headings(sentence: str) -> tuple[str, tuple[str, ...]]:
@@ -100,7 +95,7 @@ def _is_topic(heading: str) -> bool:
 
 
 def _reading_under_label(sentence: str) -> Findings | None:
-    """Read a rule that names the files which call for its check. Its label then says nothing new."""
+    """Read a sentence without its label, if it names its own files, so that the label cannot limit it."""
     label = _LABEL.match(sentence)
     if not label or headings.is_limiting(label[1]) or is_negative(label[1]) or _may_limit(label[1].strip()):
         return None
@@ -179,6 +174,7 @@ def _is_beside_the_point(rest: str) -> bool:
 
 
 def _may_limit(statement: str) -> bool:
+    """True if a statement beside the one that asks for a check may say when that does not hold."""
     is_fragment = statement.count(" ") < 5 and match_start(_CONDITION, statement)
     is_heading = statement.endswith(":")
     return bool(is_fragment or is_heading or _LIMITING.search(statement) or makes_exception(statement))
@@ -203,6 +199,7 @@ def _guards_of(found: Findings) -> Iterator[Guard]:
 
 
 def _must(found: Findings, check: Check) -> tuple[str, ...]:
+    """Return the guard's `must`: whether the check has to run, to pass, or only not to have failed."""
     if found.is_about_failure:
         return ("not_fail",)
     if found.must_pass or check.needs[0].kind == "path":
@@ -239,14 +236,14 @@ def _waiting(guard: Guard, found: Findings, check: Check) -> Iterator[Guard]:
     if is_before_editing or not _is_outdated_by_changes(check, before):
         if guard.paths:
             return
-        guard = guard.replace(except_paths=EVERY_FILE)
+        guard = guard.replace(except_paths=EVERY_FILE)  # once is enough: no change calls for it again
     if is_before_editing:  # one runs the tests first to see how things stand
         guard = guard.replace(must=("run",))
     yield guard.replace(before=before)
 
 
 def _is_outdated_by_changes(check: Check, before: tuple[Guard, ...]) -> bool:
-    """False for a step that prepares for a command, such as `npm install` before `pytest`."""
+    """True if an edit makes the check due again, unlike a set-up step: `npm install` before `pytest`."""
     is_delivery = any(call.replace(arguments=()) in DELIVERIES or call in DELIVERIES for call in before)
     is_preview = not {"plan", "diff", "preview", "validate"}.isdisjoint(check.words)
     return is_delivery or is_preview or not check.words or needs.runs(jobs.calls_for("test"), check)

@@ -92,7 +92,7 @@ def _at_end(found: Findings) -> Iterator[Findings]:
 
 
 def _nothing_waits(found: Findings) -> Iterator[Findings]:
-    """A check that is due after some change, with no other event, is due by the end of the turn."""
+    """Make a check due by the end of the turn, if the rule names a change and no call that has to wait."""
     if found.changed is not None:
         yield found._replace(is_at_end=True)
 
@@ -104,7 +104,7 @@ def _has_to_pass(found: Findings) -> Iterator[Findings]:
 
 
 def _after_any_change(found: Findings) -> Iterator[Findings]:
-    """A check that has to pass, with no occasion, is due once a turn has changed more than documents."""
+    """Make a check with no occasion due at the end of any turn that changed more than documents."""
     yield found._replace(is_at_end=True, exempt=DOCUMENTS)
 
 
@@ -162,6 +162,7 @@ def says_it_has_to_pass(sentence: str) -> bool:
 
 
 def _read(form: Sequence[str | Reader], found: Findings) -> Iterator[Findings]:
+    """Yield each way in which the next words fit the parts of a form, in order."""
     if not form:
         yield found
         return
