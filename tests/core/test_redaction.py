@@ -175,6 +175,12 @@ def test_generated_cases(seed: int) -> None:
         ({"Set-Cookie": f"sid={HEX}; Path=/"}, {"Set-Cookie": f"sid={REDACTED}; Path=/"}),
         ({"name": "DB_PASSWORD", "value": WORD}, {"name": "DB_PASSWORD", "value": REDACTED}),
         ({"Name": "DB_PASSWORD", "Value": WORD}, {"Name": "DB_PASSWORD", "Value": REDACTED}),
+        ({"adminPassword": {"value": WORD}}, {"adminPassword": {"value": REDACTED}}),
+        ({"adminUser": {"value": WORD}}, {"adminUser": {"value": WORD}}),
+        (
+            f'{{"db_password": {{"sensitive": true, "value": "{WORD}"}}, "db": {{"value": "{WORD}"}}}}',
+            f'{{"db_password": {{"sensitive": true, "value": "{REDACTED}"}}, "db": {{"value": "{WORD}"}}}}',
+        ),
         (["mysql", "-u", "app", f"-p{WORD}", "shop"], ["mysql", "-u", "app", f"-p{REDACTED}", "shop"]),
         (["sshpass", "-p", WORD, "ssh"], ["sshpass", "-p", REDACTED, "ssh"]),
         (["docker", "run", "-p", "8080:80", ""], ["docker", "run", "-p", "8080:80", ""]),

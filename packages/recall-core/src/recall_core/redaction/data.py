@@ -30,7 +30,7 @@ def _walk(value: Any, name: str, depth: int) -> Any:
         return PLACEHOLDER
     if isinstance(value, dict):
         return {
-            _redact_key(key, depth + 1): _walk(item, _field_name(key, value), depth + 1)
+            _redact_key(key, depth + 1): _walk(item, _field_name(key, value, name), depth + 1)
             for key, item in value.items()
         }
     # In a list of arguments, `--token` names the item after it.
@@ -62,11 +62,15 @@ def _redact_key(key: Any, depth: int) -> Any:
     return key if is_short_name else _walk(key, "", depth)
 
 
-def _field_name(key: object, record: dict[Any, Any]) -> str:
-    """Return the name that a value is stored under: its key, or the N of `{"name": N, "value": ...}`."""
+def _field_name(key: object, record: dict[Any, Any], record_name: str) -> str:
+    """Return the name that a value is stored under.
+
+    That is its key, or the N of `{"name": N, "value": ...}` or of `N: {"value": ...}`.
+    """
     name = key
     if key in ("value", "Value"):
-        name = next((record[label] for label in ("name", "Name", "key", "Key") if label in record), "")
+        labels = (record[label] for label in ("name", "Name", "key", "Key") if label in record)
+        name = next(labels, record_name)
     return name if isinstance(name, str) else ""
 
 

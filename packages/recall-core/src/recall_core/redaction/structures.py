@@ -104,6 +104,10 @@ _WEBHOOK_MARKS = ("hooks.", "webhook", "/hooks/", "/hook/", "hc-ping.", "/with/k
 _XML_ELEMENT = (
     r"<(?P<name>[\w:.-]++) (?:\ [^<>]*+)?> \s*+ (?:<!\[CDATA\[)? (?P<secret>[^<\n\]]++) (?:\]\]>)? \s*+ </"
 )
+# As in Terraform's outputs and Azure's parameter files: "password": {"type": "string", "value": "X"}
+_WRAPPED_VALUE = r"""
+    "(?P<name>[\w.-]{1,80}+)" :\s*+ \{ [^{}]{0,200}? "value" :\s*+ "(?P<secret>[^"\n]++)"
+"""
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -118,6 +122,9 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         yield from _cookies(text)
     if "</" in text:
         yield from _xml_elements(text)
+    if '"value"' in text:
+        fields = compiled(_WRAPPED_VALUE).finditer(text)
+        yield from (each.span("secret") for each in fields if is_secret_field(each["name"], each["secret"]))
 
 
 def _webhook_tokens(text: str) -> Iterator[Span]:
