@@ -65,7 +65,7 @@ def compile_waiting(
     }
     if rules:
         _tell_cost(report)
-    stop = _ask(run, backends, report) if rules and not dry_run else None
+    stop = _ask(recall, run, backends, report) if rules and not dry_run else None
     if not dry_run:
         recall.changed_ids.clear()  # so that no job follows the command, with calls that it did not announce
     report["calls"]["made"] = run.calls_made
@@ -84,7 +84,7 @@ def show(recall: Recall, report: dict[str, Any], *, as_json: bool) -> None:
     if as_json:
         console.print_json(report)
     else:
-        _summarize(recall, report)
+        summarize(recall, report)
     if report["stopped"] == INTERRUPTED:
         _tell(f"{INTERRUPTED}; `recall guard compile` goes on from here.")
         raise typer.Exit(130)
@@ -127,7 +127,7 @@ def _tell_cost(report: dict[str, Any]) -> None:
         )
 
 
-def _ask(run: Run, backends: Sequence[ModelBackend], report: dict[str, Any]) -> str | None:
+def _ask(recall: Recall, run: Run, backends: Sequence[ModelBackend], report: dict[str, Any]) -> str | None:
     """Ask the first backend that is signed in. Returns why the run stopped early, if it did."""
     try:
         for backend in backends:
@@ -143,9 +143,12 @@ def _ask(run: Run, backends: Sequence[ModelBackend], report: dict[str, Any]) -> 
     if run.stopped_by == "over the cap":
         return "The daily cap is reached. Run this again tomorrow, or raise llm_daily_cap"
     if run.stopped_by == "signed out":
-        name = report["backend"]
-        remedy = f"Check {API_KEY}" if name == ApiBackend.name else f"Sign in to {name}"
-        return f"{remedy}, or choose another backend with --model{_because(run)}"
+        is_api = report["backend"] == ApiBackend.name
+        remedy = f"Check {API_KEY}" if is_api else f"Sign in to {report['backend']}"
+        # An agent that works for the user on this key seems signed out to Recall alone.
+        is_withheld = not is_api and recall.environ.get(API_KEY)
+        key = f". Recall keeps {API_KEY} from it, so that your key is not billed" if is_withheld else ""
+        return f"{remedy}, or set llm or llm_command in `recall config`{_because(run)}{key}"
     return f"{report['backend']} keeps failing{_because(run)}" if run.stopped_by else None
 
 
@@ -153,7 +156,8 @@ def _because(run: Run) -> str:
     return f" ({run.cause})" if run.cause else ""
 
 
-def _summarize(recall: Recall, report: dict[str, Any]) -> None:
+def summarize(recall: Recall, report: dict[str, Any]) -> None:
+    """Print what became of the rules."""
     listed = [(effect, row) for effect in ("warns", "enforced") for row in report[effect]]
     if listed:
         rows = [

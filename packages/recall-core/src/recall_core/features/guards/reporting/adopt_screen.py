@@ -73,6 +73,8 @@ def show(recall: Recall, report: Report, *, is_whole: bool) -> None:
             rows = [(f"{each['source']}:{each['line']}", _described(each)) for each in report[key]]
             _print_rows(rows, None if is_whole else MAX_RULES_SHOWN)
     console.say()
+    if report["rules"] and not (report["enforced"] or report["warns"] or report["adopted_before"]):
+        console.say("No rule here will be enforced without a model.")
     for key, words in (
         ("adopted_before", "Adopted before: {}."),
         ("ending", "No longer in the files, and ending: {}."),

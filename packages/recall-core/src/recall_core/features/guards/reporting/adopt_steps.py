@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import typer
+
 from recall_core import apply
 from recall_core.app import Recall
 from recall_core.base.errors import RecallError
@@ -14,7 +16,8 @@ from recall_core.contexts import console
 from recall_core.features.guards.adopting.adoption import Adoption
 from recall_core.features.guards.compiling import command as compiling
 from recall_core.features.guards.followed import tables
-from recall_core.features.guards.reporting import adopt_screen
+from recall_core.features.guards.reporting import adopt_outcome, adopt_screen
+from recall_core.features.guards.reporting.adopt_screen import Report
 from recall_core.rule_files import finding
 
 
@@ -62,14 +65,32 @@ def _adopt(
             left_out = (tables.left_out(path) for path in everywhere if path not in paths)
             tables.put(transaction, transaction.project_id(project), left_out)
         if not as_json:
-            console.say("Adopted. Edit the files as usual, and the guards follow. See `recall guard list`.")
+            console.say("Adopted. Edit the files as usual, and the guards follow.")
+            if report["model"]["backend"] and may_ask:
+                console.say("The model may take minutes. You can work meanwhile, or put it off with Ctrl-C.")
         compiled = compiling.compile_waiting(recall, project) if report["model"]["backend"] else None
     elif not as_json:
         console.say("Nothing was changed. `recall adopt --yes` adopts them without asking.")
     if as_json:
         console.print_json(report | {"dry_run": dry_run, "adopted": is_adopted, "compiled": compiled})
-    elif compiled:
-        compiling.show(recall, compiled, as_json=False)
+    elif is_adopted:
+        _say_outcome(recall, project, adoption, report, compiled)
+
+
+def _say_outcome(
+    recall: Recall, project: Project, adoption: Adoption, report: Report, compiled: Report | None
+) -> None:
+    """The files are adopted whatever became of the model, so its failure is only a warning."""
+    stopped = compiled and compiled["stopped"]
+    if compiled:
+        compiling.summarize(recall, compiled)
+    if stopped and stopped != compiling.INTERRUPTED:
+        console.warn(f"{stopped}.")
+    is_answered = compiled and len(compiled["waiting"]) < compiled["rules"]
+    lacks_model = report["model"]["rules"] and not is_answered and stopped != compiling.INTERRUPTED
+    adopt_outcome.show(recall, project, adoption.lines, lacks_model=bool(lacks_model))
+    if stopped == compiling.INTERRUPTED:
+        raise typer.Exit(130)
 
 
 def _stop(recall: Recall, project: Project, given: Sequence[str], *, dry_run: bool, as_json: bool) -> None:
