@@ -4,6 +4,8 @@ import shlex
 
 import pytest
 
+from support.agent import Agent
+
 DEPLOY, VAGUE = "Never run `make deploy`.", "Keep functions small."
 OFFER = "See a stop, without running anything: "
 
@@ -63,3 +65,9 @@ def test_a_signed_out_agent_is_only_a_warning_which_names_a_withheld_key(sandbox
     assert ("keeps ANTHROPIC_API_KEY" in done.stderr) == bool(key)
     assert "Enforced now: 1 of the 2 rules" in done.stdout
     assert "Without a model" in done.stdout
+
+
+def test_the_first_line_of_a_stop_has_the_rule(sandbox):
+    adopt(sandbox, DEPLOY)
+
+    assert Agent(sandbox).tries("make deploy").stop.splitlines()[0].endswith(f'rule: "{DEPLOY}"')

@@ -82,7 +82,7 @@ def test_the_sharer_hears_one_copy_and_keeps_their_own_after_unsharing(sandbox, 
     started, stop = team.agent(sandbox).starts(), team.agent(sandbox).tries("npm i").stop
     assert (started.notice, started.context.count("pnpm")) == ("", 1)
     assert (wording or RULE) in stop
-    assert stop.count("pnpm") == 1
+    assert stop.partition("<recall-notes>")[2].count("pnpm") == 1
     assert sandbox.json("unshare", rule[:8])["removed"]
     assert written(sandbox) == {}
     assert RULE in team.agent(sandbox).starts().context

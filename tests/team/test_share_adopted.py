@@ -59,7 +59,7 @@ def test_guards_go_in_with_their_file_and_examples(shared):
 def test_the_sharer_is_told_and_stopped_once(shared):
     assert team.agent(shared).starts().context.count(TOOL) == 1  # Claude Code loads CLAUDE.local.md instead
     assert TOOL not in team.agent(shared, "codex").starts().context
-    assert team.agent(shared).tries("tool1 --prod").stop.count(TOOL) == 1
+    assert team.agent(shared).tries("tool1 --prod").stop.count(f'- "{TOOL}') == 1
 
 
 def test_a_teammate_has_the_guards_and_adopts_without_a_model_call(teammate):
@@ -69,7 +69,7 @@ def test_a_teammate_has_the_guards_and_adopts_without_a_model_call(teammate):
     teammate.recall("flush")
 
     assert (report["own_already"], (teammate.root / "questions").read_text()) == (2, "")
-    assert team.agent(teammate).tries("npm i").stop.count(NPM) == 1
+    assert team.agent(teammate).tries("npm i").stop.count(f'- "{NPM}') == 1
     assert teammate.json("share", "--adopted")["removed"] == []
 
 

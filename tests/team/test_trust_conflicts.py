@@ -77,7 +77,8 @@ def test_a_rule_that_says_the_same_is_delivered_and_quoted_once(sandbox):
 
     start, stop = session.starts(), session.tries("npm install").stop
 
-    assert (start.context.count("pnpm, not"), stop.count("pnpm, not"), start.notice) == (1, 1, "")
+    listed = stop.partition("<recall-notes>")[2]
+    assert (start.context.count("pnpm, not"), listed.count("pnpm, not"), start.notice) == (1, 1, "")
     write(sandbox)
     assert "the user's rule" in agent(sandbox).tries("npm install").stop
 

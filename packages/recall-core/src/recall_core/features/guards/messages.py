@@ -38,7 +38,9 @@ def stop(breaches: Sequence[Breach], can_ask: bool) -> str:
             else f"ask them and wait for their answer. {_HOW_TO_ALLOW}"
         )
         advice = f"{_KEEP} Only the user can override it: if this call is needed, {how}"
-    heading = f"Recall stopped `{_part(breaches[0].part)}`, because of {_whose(breaches)} rule:"
+    # A host may show the user only the first line.
+    rule = as_text(shorten(breaches[0].memory.text, MAX_PART_LENGTH))
+    heading = f'Recall stopped `{_part(breaches[0].part)}`, because of {_whose(breaches)} rule: "{rule}"'
     first = [f"First: {_advice(each)} Then make this call again." for each in breaches if each.advice]
     return "\n".join([heading, _quoted(breaches), *first, advice])
 
