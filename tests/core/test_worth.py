@@ -53,9 +53,11 @@ def test_evidence_decides_the_order_and_the_tools_share_it(sandbox):
     assert briefed(sandbox)[:7] == expected
     assert all(text in load_rules(recall)["rules"] for text in expected)
     with recall.read() as store:
-        order = store.with_ids(list(dict(store.by_priority(recall.project(sandbox.project), 69))))
+        cut, whole, roomy = (store.by_priority(recall.project(), limit) for limit in (68, 69, 100))
+        order, left_out = store.with_ids(list(dict(cut))), store.with_ids(list(dict({*whole} - {*cut})))
     assert {memory.text for memory in order[:7]} == set(expected)
-    assert [memory.text for memory in order[-2:]] == [rule["text"] for rule in last]
+    assert [memory.text for memory in (order[-1], *left_out)] == [rule["text"] for rule in last]
+    assert whole == roomy  # by type, since none is left out
 
 
 def test_a_rule_taught_a_moment_ago_beats_any_evidence_and_a_later_import(sandbox):

@@ -31,7 +31,7 @@ def trusted_rules(
         overruled = {rule.id for rule, _ in TeamRules(reader, project).overruled()}
     # With room for all, they go by type. By evidence, the files would change with each session, and would
     # lack the guarded rules, though they are read where no guard may be running.
-    count = store.count(Selection(project=project)) + 1
+    count = store.count(Selection(project=project))
     ids = [memory_id for memory_id, _ in store.by_priority(project, count) if memory_id not in overruled]
     for start in range(0, len(ids), _BATCH):
         batch = store.with_ids(ids[start : start + _BATCH])

@@ -265,12 +265,12 @@ class Store(Connection):
     def by_priority(self, project: Project, limit: int) -> list[tuple[str, int]]:
         """Return the ids and lengths of active memories, in the order of a briefing.
 
-        If there are fewer than `limit`, trusted ones come first, then by type, the project's own, and newest.
+        If all are within `limit`, trusted ones come first, then by type, the project's own, and newest.
         Otherwise what the user taught last comes first, and the rest go by evidence. Rules that follow a file
         are left out.
         """
-        usual = ranking.by_type(self, project, limit)
-        return usual if len(usual) < limit else ranking.by_worth(self, project, limit)
+        usual = ranking.by_type(self, project, limit + 1)
+        return usual if len(usual) <= limit else ranking.by_worth(self, project, limit)
 
     def with_ids(self, memory_ids: Sequence[str]) -> list[Memory]:
         """Return the memories that have these ids, in the order given. Unknown ids are left out."""
