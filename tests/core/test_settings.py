@@ -26,6 +26,14 @@ def test_the_file_reads_the_same_however_it_was_saved(sandbox, config, encoding)
     assert (recall.problems, recall.settings.review, recall.settings.load_budget_tokens) == ((), "all", 5)
 
 
+def test_plugins_to_disable_may_be_an_array(sandbox, config):
+    config.write_text('disable_plugins = ["hygiene", "outcomes"]')
+
+    recall = sandbox.open()
+
+    assert (recall.problems, recall.settings.disable_plugins) == ((), "hygiene,outcomes")
+
+
 def test_set_and_unset_keep_the_rest_of_the_file(sandbox, config):
     config.write_text("# mine\nllm = 'off'  # really\n")
 

@@ -156,6 +156,8 @@ class Configuration:
                     yield prefix + name.upper(), name, value
 
     def _validate(self, name: str, value: Any) -> Any:
+        if name == "disable_plugins" and isinstance(value, list):  # TOML's own way to write several names
+            value = ",".join(map(str, value))
         if isinstance(value, str):
             if redact(value) != value:
                 raise RecallError(
