@@ -238,3 +238,13 @@ def test_a_host_that_shows_no_notice_has_its_agent_say_that_the_file_is_there(sa
     assert "recall trust" in told
     assert "pnpm" not in told
     assert session.hears("again").context == ""
+
+
+def test_a_guards_examples_are_stored_as_written_but_for_a_credential(sandbox):
+    examples = 'examples.must_pass = ["pnpm i", "mysql -u root -pS3cr3tXy9"]'
+    guard = f'[[rules.a.guards]]\nkind = "command"\nprograms = ["npm"]\n{examples}'
+
+    trusted(sandbox, f'[rules.a]\ntext = "Use pnpm, not npm."\n{guard}')
+
+    [rule] = sandbox.json("list")
+    assert rule["guards"][0]["examples"]["must_pass"] == ["pnpm i", "mysql -u root -p[redacted]"]

@@ -63,8 +63,7 @@ def take_answers(transaction: Transaction, answers: Mapping[str, Mapping[str, An
             answer = answers[memory.id].get(name)
             if not isinstance(answer, dict) or answer == held[memory.id].get(name):
                 continue
-            # Each value alone, since a name such as must_pass would be taken for a password's.
-            if all(redact_data(value) == value for value in answer.values()):
+            if redact_data(answer) == answer:
                 derived.keep_arrived_answer(transaction, kind, memory, answer)
                 if memory.id not in changed:  # so that the features derive it again
                     transaction.changes.append(history.first_step(memory, "imported", "agent"))

@@ -66,6 +66,8 @@ def kind_of_words(words: Sequence[str]) -> Kind | None:
     """
     noun = words[-1]
     qualifier = words[-2] if len(words) > 1 else ""
+    if noun == "pass" and qualifier in ("must", "should"):  # the verb, as in a guard's `must_pass`
+        return None
     if noun.endswith(PASSWORD_WORDS) or noun in _PASSWORD_ABBREVIATIONS:
         return "password"
     if noun in ("pin", "pincode"):

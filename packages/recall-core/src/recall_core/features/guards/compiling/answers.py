@@ -37,8 +37,6 @@ _KINDS = {"bash": "command", "shell": "command", "file": "path", "mcp": "tool"}
 _TOOLS = {"bash": "shell", "command": "shell", "run": "shell", "create": "write"}
 _LIMITS = ("asks", "unless", "paths", "except_paths", "access", "flags", "arguments", "subcommand")
 _REMARKS = ("description", "reason", "comment", "note", "why")
-# Redaction would take the texts under a name that ends in "pass" for passwords.
-_QUOTED_MUST_PASS = "must_pass_examples"
 _QUOTES = ('"', "'")
 _NOTHING = ("", "none", "nothing", "n/a")
 _JOBS: dict[str, Job] = {
@@ -80,7 +78,7 @@ def read(entry: GuardedRule, plugins: Plugins) -> Written:
     given = [beside | each if isinstance(each, dict) else each for each in given]
     guards = list(readable("guards", given[:MAX_GUARDS], lambda each: _guard(each, plugins)))
     must_stop = list(readable("must_stop", entry.must_stop[:MAX_EXAMPLES], _example))
-    passing = (entry.must_pass or listed(extra.get(_QUOTED_MUST_PASS)))[:MAX_EXAMPLES]
+    passing = entry.must_pass[:MAX_EXAMPLES]
     must_pass = list(readable("must_pass", passing, _example))
     # A lost example may be the rule's exception, and fields with no kind may have broken off a guard.
     has_fragment = any(isinstance(each, dict) and "kind" not in map(str.lower, each) for each in given)
@@ -99,8 +97,7 @@ def read(entry: GuardedRule, plugins: Plugins) -> Written:
 
 def quoted(entry: GuardedRule) -> dict[str, Any]:
     """Return the entry as the model is shown it again."""
-    given = entry.model_dump(exclude={"number"}, exclude_defaults=True)
-    return {_QUOTED_MUST_PASS if name == "must_pass" else name: each for name, each in given.items()}
+    return entry.model_dump(exclude={"number"}, exclude_defaults=True)
 
 
 def as_advice(text: str) -> str:
