@@ -22,7 +22,7 @@ CAP_MIB = 400
 MAX_CPU_SECONDS = 10
 LONG = "never use npm. " * 8000
 #: A hook exits 0 whatever breaks, and the other plugins still answer, so only the log shows some of these.
-FAILURE = re.compile(r"Traceback|MemoryError|Plugin \S+ failed|deadline|ran out of time")
+FAILURE = re.compile(r"Traceback|MemoryError|Plugin \S+ failed|Overdue|reached its deadline|ran out of time")
 
 
 class Case(NamedTuple):
@@ -54,7 +54,7 @@ def hook_cases(box):
     hook, common = [BIN / "recall-hook", "claude-code"], {"session_id": "one", "cwd": str(box.project)}
     stream = sparse(box.root / "stream", 512 * MIB)
     yield Case("Hook payload, 32 MiB", hook, "over 32 MiB", stream)
-    piped = ["sh", "-c", f'(head -c {128 * MIB} /dev/zero && echo All sent >&2) | "$0" "$1"', *hook]
+    piped = ["sh", "-c", f'(/usr/bin/head -c {128 * MIB} /dev/zero && echo All sent >&2) | "$0" "$1"', *hook]
     yield Case("The same, and the host's write succeeds", piped, "All sent")
     endless = ["sh", "-c", '/bin/cat /dev/zero | "$0" "$1"', *hook]
     yield Case("The same, from a pipe with no end", endless, "over 32 MiB")
