@@ -11,6 +11,7 @@ from recall_core.app import Recall
 from recall_core.base.errors import RecallError
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
+from recall_core.hosts.scaffold import write_adapter
 
 plugins = typer.Typer()
 commands = typer.Typer()
@@ -42,8 +43,6 @@ def list_plugins(ctx: typer.Context, as_json: JsonFlag = False) -> None:
 @plugins.command()
 def new(ctx: typer.Context, name: Annotated[str, typer.Argument(help="The host, such as my-agent.")]) -> None:
     """Write a new adapter package, with tests, in the current folder."""
-    from recall_core.hosts.scaffold import write_adapter
-
     taken = [
         *getattr(ctx.find_root().command, "commands", ()),
         *(each.name for each in opened(ctx).plugins.installed),
