@@ -477,3 +477,24 @@ def test_no_sequence_of_transitions_stops_both_sides_or_escapes_history(sandbox,
             assert rewound(store.get(was.id), steps[count:]) == was
             assert {step.action for step in steps} <= set(get_args(history.Action))
     assert recall.plugins.failures == session.recall.plugins.failures == []
+
+
+def test_a_restored_rule_wins_at_once_and_review_asks_about_the_one_that_replaced_it(sandbox):
+    older, newer = (sandbox.remember(text).memory for text in ("use npm, not pnpm", "use pnpm, not npm"))
+
+    said = sandbox.recall("restore", older.id).stdout
+
+    assert f"It may conflict with {newer.short_id}: {newer.text}\nIt wins where they differ" in said
+    assert stopped(sandbox, "npm i", "pnpm i") == ["pnpm i"]
+
+
+@pytest.mark.parametrize("later", [["ship on Fridays"], ["ship on Fridays", "the train leaves monthly"]])
+def test_a_restored_rule_is_flagged_against_a_successor_whose_words_show_no_conflict(sandbox, later):
+    older, *_, newest = (
+        sandbox.remember(text, key="cadence", override=True).memory for text in ("release daily", *later)
+    )
+
+    with sandbox.open().write() as transaction:
+        restored = curation.restore(transaction, transaction.get(older.id))
+
+    assert (restored.state, restored.conflicts_with) == ("active", newest.id)

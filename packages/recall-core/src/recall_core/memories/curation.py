@@ -125,12 +125,16 @@ def restore(transaction: Transaction, memory: Memory) -> Memory:
         return _restore_fact(transaction, memory)
     state = "proposed" if memory.doubt or memory.state == "rejected" else "active"
     fields = {"state": state, "valid_until": None, "superseded_by": None, "updated_at": clock.now()}
+    successors = links.successors_of(transaction, [memory.id])
     restored = history.change(transaction, memory, "restored", "user", **fields)
     if restored.state != "active":
         return restored
     # It flags its rivals and retires none, since the user may be undoing a supersession that was wrong.
     verdicts = reconcile.verdicts_in_force(transaction, restored)
-    rivals: list[Verdict] = [(other, "unsure") for other, relation in verdicts if relation != "restates"]
+    # A model or a key may have seen a conflict that their words do not show.
+    relations = dict.fromkeys(successors, "unsure") | {other.id: relation for other, relation in verdicts}
+    opposed = transaction.with_ids([key for key, relation in relations.items() if relation != "restates"])
+    rivals: list[Verdict] = [(other, "unsure") for other in opposed]
     return reconcile.settle(transaction, restored, rivals, "user")[0]
 
 

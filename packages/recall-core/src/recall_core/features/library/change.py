@@ -166,9 +166,13 @@ def restore(ctx: typer.Context, ids: list[str]) -> None:
     recall.require_user("restore memories")
     with recall.write() as transaction:
         restored = [curation.restore(transaction, transaction.get(each)) for each in ids]
-    for memory in restored:
+        rivals = list(map(transaction.rival_of, restored))
+    for memory, rival in zip(restored, rivals, strict=True):
         console.say(f"{memory.short_id} is {memory.state} again: {shorten(memory.text, 100)}")
-        if memory.conflicts_with:
+        if rival:
+            console.say(f"It may conflict with {rival.short_id}: {shorten(rival.text, 100)}")
+            console.say("It wins where they differ, until you decide in `recall review`.")
+        elif memory.conflicts_with:
             console.say("It may conflict with another rule: see `recall review`.")
 
 
