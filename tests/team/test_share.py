@@ -320,6 +320,7 @@ def test_a_shared_rule_is_told_once_in_the_overview_and_in_a_handoff(sandbox):
     overview, handoff = sandbox.recall().stdout, sandbox.recall("handoff").stdout
 
     assert "1 of 1 memory" in overview
+    assert sandbox.json("status")["active"] == 1
     assert (overview.count(RULE), rule[:8] in overview) == (1, True)
     assert (handoff.count(RULE), "Left out" in handoff) == (1, False)
     sandbox.recall("delete", rule)

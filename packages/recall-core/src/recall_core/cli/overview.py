@@ -1,8 +1,5 @@
 """Bare `recall`: what is enforced in this project, what waits, and what was stopped."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import typer
 
 from recall_core.app import Recall
@@ -12,7 +9,7 @@ from recall_core.base.text import counted, one_line, shorten
 from recall_core.cli.status import backlog_line, backlogs
 from recall_core.contexts import console
 from recall_core.hosts.diagnosis import is_wired
-from recall_core.memories import enforcement, overruling, team
+from recall_core.memories import enforcement, overruling
 from recall_core.store import review_queue
 from recall_core.store.reader import Selection, Store
 
@@ -33,7 +30,7 @@ def overview(ctx: typer.Context) -> None:
         is_paused = store.is_paused(project)
         enforced = [] if is_paused else _enforced(recall, store, project)
         in_review = len(review_queue.ids(store, project))
-        stopped = _stopped(recall, store, project)
+        stopped = _stopped(store, project)
     waiting = [f"{in_review:,} for your review (`recall review`)"] if in_review else []
     waiting += map(backlog_line, backlogs(recall, project))
     agents = [runtime.title for runtime in recall.runtimes.values() if is_wired(recall, runtime)]
@@ -56,17 +53,11 @@ def _enforced(recall: Recall, store: Store, project: Project) -> list[str]:
     """Return a line of counts, and the newest rules that stop something."""
     if recall.settings.guards != "on":
         return [f"Nothing, since the guards setting is {recall.settings.guards} (`recall config`)"]
-    absent = team.absent_ids(store, project)
-    memories = [each for each in store.memories(Selection(project=project)) if each.id not in absent]
+    unlisted = overruling.unlisted_ids(store, recall.settings, project)
+    memories = [each for each in store.memories(Selection(project=project)) if each.id not in unlisted]
     if not memories:
         return ["Nothing yet. Correct your agent, or run `recall adopt` for AGENTS.md and the like"]
     guarded = enforcement.enforced(store, recall.settings, memories)
-    copies = {  # Like `recall list`, count once a rule that the team has just as the user does.
-        copy.id
-        for rule, copy in overruling.repeated(store, project)
-        if rule.has_scope_of(copy) and guarded.get(rule.id) == guarded.get(copy.id)
-    }
-    memories = [each for each in memories if each.id not in copies]
     rules = [each for each in memories if each.id in guarded]
     return [
         f"{len(rules):,} of {counted(len(memories), 'memory', 'memories')} (`recall list`)",
@@ -74,29 +65,18 @@ def _enforced(recall: Recall, store: Store, project: Project) -> list[str]:
     ]
 
 
-def _stopped(recall: Recall, store: Store, project: Project) -> list[str]:
+def _stopped(store: Store, project: Project) -> list[str]:
     """Return a line that counts the recent stops, and one for the latest."""
-    answers = recall.plugins.ask_for_many(
-        "list_stops",
-        Mapping,  # type: ignore[type-abstract]
-        memory=None,
-        project=project,
-        limit=MOST_STOPS_COUNTED,
-        store=store,
-    )
     since = clock.ago(RECENT_DAYS * 24 * 60 * 60)
-    stops: list[Mapping[str, Any]] = []
-    for plugin, rows in answers:
-        with recall.plugins.isolated(plugin, "list_stops"):
-            stops += [row for row in rows if row["at"] >= since]
+    stops = [each for each in enforcement.stops(store, None, project, MOST_STOPS_COUNTED) if each.at >= since]
     if not stops:
         return [f"Nothing in the last {RECENT_DAYS} days"]
-    last, at_least = max(stops, key=lambda stop: stop["at"]), len(stops) >= MOST_STOPS_COUNTED
+    last, at_least = stops[0], len(stops) >= MOST_STOPS_COUNTED
     count = f"{'At least ' if at_least else ''}{counted(len(stops), 'time', 'times')}"
-    what = last.get("call") or f"the end of a turn, for {last.get('owed')}"
+    what = last.call or f"the end of a turn, for {last.owed}"
     return [
         f"{count} in the last {RECENT_DAYS} days (`recall guard stops`)",
-        f"{clock.age(last['at'])}, in {last.get('runtime')}: {_excerpt(str(what))}",
+        f"{clock.age(last.at)}, in {last.runtime}: {_excerpt(str(what))}",
     ]
 
 

@@ -15,7 +15,7 @@ from recall_core.base.runtime import Runtime
 from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.hosts.installer import target_for
-from recall_core.memories import team
+from recall_core.memories import overruling
 from recall_core.store import review_queue
 from recall_core.store.reader import Selection
 
@@ -31,11 +31,12 @@ def status(ctx: typer.Context, as_json: JsonFlag = False) -> None:
     project = recall.project()
     with recall.read() as store:
         checkpoint = store.checkpoint(project)
+        unlisted = overruling.unlisted_ids(store, recall.settings, project)
         facts: dict[str, Any] = {
             "project": project.root,
             "project_id": store.project_id(project),
             "paused": store.is_paused(project),
-            "active": store.count(Selection(project=project)) - len(team.absent_ids(store, project)),
+            "active": store.count(Selection(project=project)) - len(unlisted),
             "awaiting_review": len(review_queue.memories(store, project)),
             "checkpoint_at": checkpoint and checkpoint.updated_at,
             "checkpoint_automatic": checkpoint and checkpoint.automatic,

@@ -18,7 +18,7 @@ from recall_core.contexts.background import defer_from_command
 from recall_core.frontend import views
 from recall_core.frontend.undo import Receipt, take_back
 from recall_core.journal.jobs import COMPARE, Job
-from recall_core.memories import curation, review, scopes
+from recall_core.memories import curation, enforcement, review, scopes
 from recall_core.memories.remember import remember
 from recall_core.memories.screen import screened_guards
 from recall_core.store import finding, projects, review_queue
@@ -94,12 +94,12 @@ class Curator:
 
     def stops(
         self, project: Project | None, memory_id: str | None = None, *, limit: int, offset: int = 0
-    ) -> list[views.Stop]:
+    ) -> list[enforcement.Stop]:
         """The stops in a project or in all, by one rule or by any, the latest first."""
         self._catch_up()
         with self._recall.read() as store, store.unchanging():
             memory = store.get(memory_id) if memory_id else None
-            return views.stops(store, memory, project, offset + limit)[offset:]
+            return enforcement.stops(store, memory, project, offset + limit)[offset:]
 
     def add(self, draft: Draft, project: Project) -> Receipt:
         """Store a draft, as `recall store` does. Raises `RecallError` if it is refused."""

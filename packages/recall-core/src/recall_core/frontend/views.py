@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from recall_core.app import Recall
 from recall_core.base.memory import Change, Memory
-from recall_core.base.project import Project
 from recall_core.base.records import Record
 from recall_core.memories import enforcement, review, team
 from recall_core.store import activity, links, projects, slots
@@ -48,22 +47,6 @@ class Delivery(Record):
     outcome: str | None
 
 
-class Stop(Record):
-    at: str
-    runtime: str
-    #: The guard, in a line.
-    description: str
-    #: Masked, and empty at the end of a turn.
-    call: str = ""
-    #: What a turn was sent back for.
-    owed: str = ""
-    is_overridden: bool = False
-    #: The rule that it was for.
-    memory: Memory
-    #: What `RuleGuards` knows it by. None if another plugin made the stop.
-    number: int | None = None
-
-
 class Dossier(Entry):
     #: What each of its guards stops, in a line.
     guards: Sequence[str]
@@ -80,7 +63,7 @@ class Dossier(Entry):
     #: The latest first.
     history: Sequence[Change]
     deliveries: Sequence[Delivery]
-    stops: Sequence[Stop]
+    stops: Sequence[enforcement.Stop]
     #: How often it has gone out in each way, ever.
     tallies: Mapping[str, int]
 
@@ -137,21 +120,9 @@ def dossier(recall: Recall, store: Store, entry: Entry) -> Dossier:
         lineage=_values(store, memory) if memory.is_fact else _lineage(store, memory),
         history=store.history(memory.id)[::-1][:MAX_LISTED],
         deliveries=[Delivery.from_dict(row) for row in activity.deliveries_of(store, memory.id, MAX_LISTED)],
-        stops=stops(store, memory, None, MAX_LISTED),
+        stops=enforcement.stops(store, memory, None, MAX_LISTED),
         tallies=dict(activity.tallies(store, [memory.id])[memory.id]),
     )
-
-
-def stops(store: Store, memory: Memory | None, project: Project | None, limit: int) -> list[Stop]:
-    """Return every plugin's stops, the latest first."""
-    plugins, found = store.plugins.with_own_enabled(), []
-    arguments = {"memory": memory, "project": project, "limit": limit, "store": store}
-    for plugin, rows in plugins.ask_for_many("list_stops", Mapping, **arguments):  # type: ignore[type-abstract]
-        with plugins.isolated(plugin, "list_stops"):
-            rules = {} if memory else {m.id: m for m in store.with_ids(list({row["id"] for row in rows}))}
-            pairs = ((row, memory or rules.get(row["id"])) for row in rows)
-            found += [Stop.from_dict({**row, "memory": rule}) for row, rule in pairs if rule]
-    return sorted(found, key=lambda stop: str(stop.at), reverse=True)[:limit]
 
 
 def _absent_ids(recall: Recall, store: Store, project_ids: Iterable[str | None]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Asking the plugins which memories have guards, and what those stop."""
+"""Asking the plugins which memories have guards, what those stop, and what they have stopped."""
 
 from __future__ import annotations
 
@@ -6,12 +6,30 @@ from collections.abc import Mapping, Sequence
 
 from recall_core.base.explanation import GuardSummary
 from recall_core.base.memory import Memory
+from recall_core.base.project import Project
+from recall_core.base.records import Record
 from recall_core.base.settings import Settings
 from recall_core.plugin.manager import Plugins
 from recall_core.store.reader import Store
 
 #: Of one listing. Each rule is compiled again, several times, to find what is left as advice.
 MAX_SUMMARIZED = 500
+
+
+class Stop(Record):
+    at: str
+    runtime: str
+    #: The guard, in a line.
+    description: str
+    #: Masked, and empty at the end of a turn.
+    call: str = ""
+    #: What a turn was sent back for.
+    owed: str = ""
+    is_overridden: bool = False
+    #: The rule that it was for.
+    memory: Memory
+    #: What `RuleGuards` knows it by. None if another plugin made the stop.
+    number: int | None = None
 
 
 def guards_of(store: Store, memories: Sequence[Memory]) -> dict[str, list[str]]:
@@ -56,6 +74,18 @@ def enforced(store: Store, settings: Settings, memories: Sequence[Memory]) -> di
     """Return a line for each guard of those memories that would stop a call, by id."""
     described = _described(store, store.plugins, _armed(settings, memories))
     return {memory_id: lines for memory_id, lines in described.items() if lines}
+
+
+def stops(store: Store, memory: Memory | None, project: Project | None, limit: int) -> list[Stop]:
+    """Return every plugin's stops, the latest first."""
+    plugins, found = store.plugins.with_own_enabled(), []
+    arguments = {"memory": memory, "project": project, "limit": limit, "store": store}
+    for plugin, rows in plugins.ask_for_many("list_stops", Mapping, **arguments):  # type: ignore[type-abstract]
+        with plugins.isolated(plugin, "list_stops"):
+            rules = {} if memory else {m.id: m for m in store.with_ids(list({row["id"] for row in rows}))}
+            pairs = ((row, memory or rules.get(row["id"])) for row in rows)
+            found += [Stop.from_dict({**row, "memory": rule}) for row, rule in pairs if rule]
+    return sorted(found, key=lambda stop: str(stop.at), reverse=True)[:limit]
 
 
 def _summarized(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSummary]:

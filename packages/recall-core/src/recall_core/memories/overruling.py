@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from recall_core.base.memory import Memory
 from recall_core.base.project import Project
-from recall_core.memories import places, team
+from recall_core.base.settings import Settings
+from recall_core.memories import enforcement, places, team
 from recall_core.store import derived
 from recall_core.store.reader import Store
 
@@ -33,3 +34,15 @@ def repeated(store: Store, project: Project) -> list[tuple[Memory, Memory]]:
     return [
         (rule, copy) for copy in holding for rule, entry in rivals.get(copy.id, ()) if entry.get("repeats")
     ]
+
+
+def shared(store: Store, settings: Settings, project: Project) -> list[tuple[Memory, Memory]]:
+    """Return the `repeated` pairs that also have one scope and the same guards. A listing shows each once."""
+    pairs = [(rule, copy) for rule, copy in repeated(store, project) if rule.has_scope_of(copy)]
+    guards = enforcement.enforced(store, settings, [each for pair in pairs for each in pair]) if pairs else {}
+    return [(rule, copy) for rule, copy in pairs if {*guards.get(rule.id, ())} == {*guards.get(copy.id, ())}]
+
+
+def unlisted_ids(store: Store, settings: Settings, project: Project) -> set[str]:
+    """Return the ids of the team's active rules that do not hold here, or that are `shared` copies."""
+    return team.absent_ids(store, project) | {copy.id for _, copy in shared(store, settings, project)}

@@ -57,7 +57,7 @@ def list_memories(
         rows = _rows(recall, store, found if unlimited else found[:LISTED_BY_DEFAULT])
         total = store.count(selection) - len(absent)
         waiting = len(review_queue.memories(store, selection.project))
-        shown = rows if as_json else _beside_team(store, selection, rows)
+        shown = rows if as_json else _beside_team(recall, store, selection, rows)
     if as_json:
         console.print_json(rows)
         return
@@ -224,15 +224,16 @@ def _absent(store: Store, selection: Selection) -> set[str]:
     )
 
 
-def _beside_team(store: Store, selection: Selection, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+def _beside_team(
+    recall: Recall, store: Store, selection: Selection, rows: Sequence[dict[str, Any]]
+) -> list[dict[str, Any]]:
     """Mark the rules that give way to a team's, and show once a rule that the team has just as it is."""
     if not (project := selection.project):
         return list(rows)
     by_id, copies = {row["id"]: row for row in rows}, set()
     labels = {rule.id: "gives way to a team rule" for rule, _ in overruling.overruled(store, project)}
-    for rule, copy in overruling.repeated(store, project):
-        own, theirs = by_id.get(rule.id), by_id.get(copy.id)
-        if own and theirs and rule.has_scope_of(copy) and _stopped(own) == _stopped(theirs):
+    for rule, copy in overruling.shared(store, recall.settings, project):
+        if rule.id in by_id and copy.id in by_id:
             labels[rule.id] = "shared"
             copies.add(copy.id)
     return [
