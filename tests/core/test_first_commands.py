@@ -88,10 +88,16 @@ def test_doctor_prints_faults_then_warnings_then_a_count(sandbox):
     problems = ["fault"] * statuses.count("fault") + ["warning"] * statuses.count("warning")
     assert {"fault", "warning"} == set(problems)
     assert printed("doctor")[0] == problems
-    assert f"1 fault and 2 warnings. {statuses.count('ok')} checks passed" in printed("doctor")[1]
+    assert f"1 fault and 3 warnings. {statuses.count('ok')} checks passed" in printed("doctor")[1]
     for arguments in (("doctor", "--verbose"), ("--verbose", "doctor")):
         assert printed(*arguments)[0] == problems + ["ok"] * statuses.count("ok")
 
 
-def test_a_healthy_doctor_is_one_line(sandbox):
+def test_doctor_warns_until_an_agent_is_wired_and_is_then_one_line(sandbox):
+    [warning] = (check for check in sandbox.json("doctor") if check["status"] != "ok")
+    assert (warning["subject"], "`recall setup`" in warning["detail"]) == ("agents", True)
+
+    sandbox.recall("claude-code", "setup")
+    sandbox.briefing()
+
     assert re.fullmatch(r"No problems\. \d+ checks passed .*\n", sandbox.recall("doctor").stdout)

@@ -24,7 +24,7 @@ from recall_core.contexts import console
 from recall_core.contexts.console import SETUP_PANEL, JsonFlag, opened
 from recall_core.hook import alerts
 from recall_core.hosts.clients.health import entry_checks
-from recall_core.hosts.diagnosis import host_checks
+from recall_core.hosts.diagnosis import host_checks, is_wired
 from recall_core.journal import outage_reports
 from recall_core.llm.diagnosis import model_checks
 from recall_core.memories.transaction import Transaction
@@ -79,15 +79,26 @@ def every_check(recall: Recall) -> list[Check]:
         *model_checks(recall),
         *_backlogs(recall),
         *_latest_error(recall),
+        *_agents(recall),
     ]
-    for runtime in recall.runtimes.values():
-        with recall.plugins.isolated(runtime.name, "doctor"):
-            checks += host_checks(recall, runtime, must_be_wired=False)
-    checks += entry_checks(recall)
     for _, contributed in recall.plugins.ask_for_many("doctor_checks", Check, recall=recall):
         checks += contributed
     checks = [*_plugin_checks(recall), *checks]
     return [*checks, *_past_outages(recall, checks)]
+
+
+def _agents(recall: Recall) -> list[Check]:
+    """Check each host and MCP client, and warn if none is wired and no other check has said so."""
+    checks, is_any_wired = [], False
+    for runtime in recall.runtimes.values():
+        with recall.plugins.isolated(runtime.name, "doctor"):
+            checks += host_checks(recall, runtime, must_be_wired=False)
+            is_any_wired |= is_wired(recall, runtime)
+    clients = list(entry_checks(recall))
+    if not (is_any_wired or clients) and all(check.status == "ok" for check in checks):
+        detail = "None was found, so nothing is learned or enforced. Install one, then run `recall setup`."
+        checks.append(Check(subject="agents", status="warning", detail=detail))
+    return [*checks, *clients]
 
 
 def _fix(recall: Recall, as_json: bool) -> None:
