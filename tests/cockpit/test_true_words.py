@@ -107,3 +107,12 @@ def test_search_takes_as_short_a_start_of_an_id_as_the_commands_do(sandbox):
 
     assert rule.text in words(client.get(f"/memory?q={rule.id[:4]}"))
     assert rule.text not in words(client.get(f"/memory?q={rule.id[:4]}+zebra"))
+
+
+def test_a_rule_past_its_last_day_is_called_expired(sandbox):
+    sandbox.remember("use pnpm, not npm", until="2020-01-01")
+
+    page = words(Client(sandbox).get("/memory"))
+
+    assert ("Expired" in page, "Advisory" in page) == (True, False)
+    assert sandbox.recall("list").stdout.splitlines()[1].split()[2] == "expired"

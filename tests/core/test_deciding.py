@@ -335,3 +335,19 @@ def test_keeping_a_reversal_that_a_model_set_aside_retires_the_old_rule_again(sa
     says(agent, f"recall keep {new.short_id}")
 
     assert (states(sandbox), now(sandbox, new).conflicts_with) == ({PNPM: "superseded", NPM: "active"}, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted", "stopped"),
+    [
+        ("Never use pip.", "Never use pip", "`pip` and `pip3`"),
+        ("Never run git add .", "Never run git add .", "`git add .`"),
+    ],
+)
+def test_a_drop_is_told_in_plain_words(sandbox, text, quoted, stopped):
+    rule = sandbox.remember(text).memory
+
+    done = sandbox.recall("drop", rule.id)
+
+    assert f'Recall dropped {rule.short_id} "{quoted}".' in done.stdout
+    assert done.stderr == f"Rule {rule.short_id} no longer enforces its guard against {stopped}.\n"

@@ -101,3 +101,9 @@ def test_doctor_warns_until_an_agent_is_wired_and_is_then_one_line(sandbox):
     sandbox.briefing()
 
     assert re.fullmatch(r"No problems\. \d+ checks passed .*\n", sandbox.recall("doctor").stdout)
+
+
+def test_the_list_of_guards_says_what_a_mode_means(sandbox):
+    sandbox.remember(RULE)
+
+    assert "ask: can override" in sandbox.recall("guard", "list").stdout

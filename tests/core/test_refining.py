@@ -47,7 +47,7 @@ def test_a_rule_is_reworded_in_place_with_the_users_words_beside_it(session, mod
     learned, narrowed = session.notices()
     stops = "Stops `npm install`, `npm i`, `npm add` and the like."
     assert learned == f'Recall learned: "{BETTER}" (undo: recall drop {first.short_id}). {stops}'
-    assert narrowed.endswith(f'"do not run npm". See `recall guard show {first.short_id}`.')
+    assert narrowed.endswith(f"against `npm`. See `recall guard show {first.short_id}`.")
 
 
 def test_the_same_words_again_reinforce_the_reworded_rule(session, model):
@@ -88,7 +88,7 @@ def test_a_retraction_is_told_puts_back_what_was_replaced_and_is_overruled_by_re
     assert session.states() == [("use npm here, not pnpm", "active"), (RULE, "demoted")]
     notice, lost_guard = session.notices()
     assert f"recall keep {session.memories()[1].short_id}" in notice
-    assert 'no longer enforces its guard "do not run npm"' in lost_guard
+    assert "no longer enforces its guard against `npm`" in lost_guard
     session.say(RULE)
     assert session.states() == [("use npm here, not pnpm", "superseded"), (RULE, "active")]
 

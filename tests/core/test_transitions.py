@@ -60,7 +60,7 @@ def test_an_edit_is_reconciled_as_if_it_had_been_stored(sandbox):
     assert states(sandbox) == {UV: "superseded", PIP: "active"}
     assert stopped(sandbox, "uv sync", "pip install x") == ["uv sync"]
     assert f"It replaces: {UV} (undo: recall restore {held.short_id})" in done.stdout
-    assert f'Rule {held.short_id} no longer enforces its guard "do not run pip|pip3".' in done.stderr
+    assert f"Rule {held.short_id} no longer enforces its guard against `pip` and `pip3`." in done.stderr
 
 
 def test_an_edit_opens_and_closes_conflicts(sandbox):
@@ -161,7 +161,7 @@ def test_a_handwritten_guard_ends_when_its_rule_comes_to_say_something_else(sand
     done = sandbox.recall("edit", rule.id, "make deploy is fine now; never run make release")
 
     assert stopped(sandbox, "make deploy", "make release") == ["make release"]
-    assert 'no longer enforces its guard "do not run make deploy"' in done.stderr
+    assert "no longer enforces its guard against `make deploy`" in done.stderr
 
 
 def test_a_handwritten_guard_outlives_a_rewording_that_says_the_same(sandbox):
@@ -326,7 +326,7 @@ def test_a_command_says_when_it_ends_or_weakens_a_guard(sandbox, command):
 
     done = sandbox.recall(*shlex.split(command.replace("ID", rule.id)))
 
-    assert f'Rule {rule.short_id} no longer enforces its guard "do not run npm"' in done.stderr
+    assert f"Rule {rule.short_id} no longer enforces its guard against `npm`" in done.stderr
     assert stopped(sandbox, "npm view react") == []
 
 
@@ -344,7 +344,7 @@ def test_a_prompt_that_ends_a_guard_says_so(sandbox):
 
     session.say("actually, go back to npm")
 
-    assert 'no longer enforces its guard "do not run npm"' in " ".join(session.notices())
+    assert "no longer enforces its guard against `npm`" in " ".join(session.notices())
 
 
 def test_an_edit_is_not_undone_into_a_conflict_with_a_later_rule(sandbox):
@@ -363,7 +363,7 @@ def test_an_older_rule_gives_way_only_on_the_choice_and_only_while_the_newer_hol
     done = sandbox.recall("store", "use npm, not pnpm")
 
     assert stopped(sandbox, *commands) == ["pnpm test", "git push --force"]
-    assert f'Rule {older.short_id} no longer enforces its guard "do not run npm"' in done.stderr
+    assert f"Rule {older.short_id} no longer enforces its guard against `npm`" in done.stderr
     sandbox.recall("delete", sandbox.json("review")[0]["id"])
     assert stopped(sandbox, *commands) == ["npm test", "git push --force"]
 

@@ -6,6 +6,7 @@ request to delete a rule deletes it.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from recall_core.base import clock
@@ -107,4 +108,5 @@ def _drop(transaction: Transaction, memory: Memory) -> Iterator[str]:
 
 
 def _named(memory: Memory) -> str:
-    return f'{memory.short_id} "{shorten(memory.text, 100)}"'
+    words = re.sub(r"(?<=[^\s.])\.$", "", memory.text)  # the sentence around them has its own full stop
+    return f'{memory.short_id} "{shorten(words, 100)}"'

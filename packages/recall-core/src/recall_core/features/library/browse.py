@@ -275,6 +275,8 @@ def _print_rows(rows: Sequence[dict[str, Any]], selection: Selection) -> None:
 def _force(row: dict[str, Any]) -> str:
     if row["enforcement"] and row["enforcement"]["partly"]:
         return "partly"
+    if Memory.from_dict(row).has_expired:
+        return "expired"
     return "enforced" if row["enforced"] else "advisory"
 
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import Memory
-from recall_core.base.text import counted, shorten
+from recall_core.base.text import counted
+from recall_core.features.guards.deriving.sentences import list_for
 from recall_core.features.guards.held import armed_among
 from recall_core.features.guards.kinds.covering import covers
-from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.store import derived
 from recall_core.store.derived import Derived
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from recall_core.store.writer import Transaction
 
 MAX_RULES_NAMED = 5
-MAX_GUARDS_NAMED = 3
-MAX_GUARD_LENGTH = 80
 
 
 def warnings_about(transaction: Transaction, before: Mapping[str, Derived]) -> list[str]:
@@ -58,12 +56,7 @@ def _losses(was: Derived, now: Derived | None, memory: Memory | None, plugins: P
 
 
 def _named(guards: list[Guard], plugins: Plugins) -> str:
-    named = [
-        f'"{shorten(described(guard, plugins), MAX_GUARD_LENGTH)}"' for guard in guards[:MAX_GUARDS_NAMED]
-    ]
-    if more := len(guards[MAX_GUARDS_NAMED:]):
-        named.append(f"{more} more")
-    return f"{'guard' if len(guards) == 1 else 'guards'} {', '.join(named)}"
+    return f"{'guard' if len(guards) == 1 else 'guards'} against {list_for(guards, plugins)}"
 
 
 def _armed(rule: Derived | None) -> list[Guard]:

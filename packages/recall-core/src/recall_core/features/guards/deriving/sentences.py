@@ -35,6 +35,11 @@ def sentence_for(guards: Sequence[Guard], plugins: Plugins | None = None) -> str
     return sentence and f"{sentence[0].upper()}{sentence[1:]}."
 
 
+def list_for(guards: Sequence[Guard], plugins: Plugins | None = None) -> str:
+    """Return what the guards stop or ask about, as in "`npm` and `yarn`"."""
+    return _listed(things_stopped(guards, plugins))
+
+
 def things_stopped(guards: Sequence[Guard], plugins: Plugins | None = None) -> list[str]:
     """Return what the guards stop, the simplest first, so that no limit seems to apply to them all."""
     found = [thing for guard in _merged(guards) for thing in _things(guard, plugins=plugins)]

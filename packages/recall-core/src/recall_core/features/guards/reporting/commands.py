@@ -45,6 +45,7 @@ _MODES_IN_WORDS = {
     "always": "always: you cannot override a stop",
     "off": "off: the rule is only advice",
 }
+_MODES_IN_BRIEF = {"ask": "ask: can override", "always": "always: no override", "off": "off: only advice"}
 
 guard = typer.Typer(help="See, try and change the guards that enforce your rules.", no_args_is_help=True)
 guard.add_typer(backtest_command.commands)
@@ -67,7 +68,13 @@ def list_guards(
         console.print_json(rows)
     elif rows:
         cells = [
-            (row["id"][:SHORT_ID_LENGTH], row["mode"], row["stops"], row["overrides"], _labelled(row))
+            (
+                row["id"][:SHORT_ID_LENGTH],
+                _MODES_IN_BRIEF[row["mode"]],
+                row["stops"],
+                row["overrides"],
+                _labelled(row),
+            )
             for row in rows
         ]
         console.table(("Id", "Mode", "Stops", "Overrides", "Rule"), cells)
