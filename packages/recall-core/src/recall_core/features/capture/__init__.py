@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from recall_core.base.events import Event, Outcome, Prompt, SessionEnd
 from recall_core.base.explanation import Explanation
+from recall_core.features.capture.as_written import warnings_about
 from recall_core.hookspecs import hookimpl
 from recall_core.journal.jobs import COMPARE, Job
 from recall_core.llm.own_backends import ApiBackend, CommandBackend
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
     from typer import Typer
 
     from recall_core.app import Recall
-    from recall_core.base.memory import Rule
+    from recall_core.base.memory import Change, Rule
     from recall_core.contexts.worker import ClassifyContext, JobContext, WorkerContext
+    from recall_core.store.writer import Transaction
 
 # Every command imports this module, so each hook imports what it needs.
 
@@ -72,6 +74,11 @@ def on_job(job: Job, event: Event, context: JobContext) -> None:
             model_comparison.compare_with_neighbours(memory.id, context)
     elif job.task == COMPARE:
         model_comparison.compare_with_neighbours(job.data["memory"], context)
+
+
+@hookimpl
+def on_memory_changed(changes: Sequence[Change], transaction: Transaction) -> None:
+    transaction.warnings += warnings_about(transaction, changes)
 
 
 @hookimpl

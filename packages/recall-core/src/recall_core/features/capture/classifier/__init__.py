@@ -11,7 +11,12 @@ checks a model's answer against the prompt. The word lists are in `lexicon`. Aft
 """
 
 from recall_core.features.capture.classifier.gate import is_foreign, might_hold_rule
-from recall_core.features.capture.classifier.grounding import grounds_for, has_loose_pronoun, is_said_to_last
+from recall_core.features.capture.classifier.grounding import (
+    grounds_for,
+    has_loose_pronoun,
+    is_said_to_last,
+    names_all_projects,
+)
 from recall_core.features.capture.classifier.pipeline import Reading, explain
 from recall_core.features.capture.classifier.retractions import find_retractions
 from recall_core.features.capture.classifier.rules import find_rules, type_of
@@ -26,6 +31,7 @@ __all__ = [
     "is_foreign",
     "is_said_to_last",
     "might_hold_rule",
+    "names_all_projects",
     "type_of",
 ]
 

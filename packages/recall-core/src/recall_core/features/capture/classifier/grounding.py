@@ -60,6 +60,11 @@ def has_loose_pronoun(text: str) -> bool:
     return any(not each.leaned_on and loose_pronoun(each.words) for each in statements(own_prose(text)))
 
 
+def names_all_projects(text: str) -> bool:
+    """True if the text says that it holds in all the person's projects."""
+    return any(map(is_universal, statements(own_prose(text))))
+
+
 def is_said_to_last(words: str, text: str) -> bool:
     """True if the person marked these words of `text` as lasting, as with "remember this"."""
     marks = (scope.STANDING, languages.STANDING, scope.MEMO, scope.UNIVERSAL, languages.UNIVERSAL)
