@@ -97,3 +97,14 @@ def test_exported_markdown_reads_back_as_the_same_rules(sandbox, tmp_path):
         (row["text"], row.get("type", "preference"), row.get("fix")) for row in rows
     }
     assert "would be lost" in second.error("export", tmp_path / "AGENTS.md")
+
+
+def test_review_says_whether_a_list_came_from_the_repository(sandbox):
+    for folder, text in ((sandbox.project, "Use pnpm"), (sandbox.root, "Use tabs")):
+        (folder / "rules.md").write_text(f"- {text}")
+        sandbox.recall("import", folder / "rules.md")
+
+    assert {each["text"]: each["doubt"] for each in sandbox.json("list", "--state", "proposed")} == {
+        "Use pnpm": "it was read from the repository",
+        "Use tabs": "it was read from a file outside the repository",
+    }

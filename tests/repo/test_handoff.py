@@ -246,3 +246,12 @@ def test_verify_reads_a_handoff_back_and_changes_nothing(sandbox):
     assert (checks[-1]["subject"], checks[-1]["status"]) == ("handoff", "ok")
     assert (sandbox.files(), (sandbox.home / "recall.db").read_bytes()) == before
     assert (list(sandbox.home.glob("handoffs/*/*")), sandbox.processes()) == ([], [])
+
+
+def test_adopted_rules_are_not_called_less_important(sandbox):
+    (sandbox.project / "AGENTS.md").write_text("- Never use npm.\n- Never force push.\n")
+    sandbox.recall("adopt", "--yes")
+    assert len(sandbox.texts()) == 2
+
+    for objective in ("Tidy up", "Replace npm"):
+        assert sandbox.json("handoff", "--objective", objective)["caveats"] == []

@@ -123,3 +123,14 @@ def test_the_sharer_sees_one_row_and_hears_of_a_conflict_within_the_file(sandbox
     listed = sandbox.recall("list").stdout
     assert listed.count("Use npm") == 1
     assert "(shared) Use npm" in listed
+
+
+def test_a_handoff_marks_the_rule_that_gives_way(sandbox):
+    sandbox.remember("Use npm, not pnpm.")
+    trusted(sandbox, PNPM)
+
+    handoff = sandbox.recall("handoff").stdout
+
+    assert "] (gives way to a team rule) Use npm, not pnpm." in handoff
+    assert "] Use pnpm, not npm." in handoff
+    assert sandbox.recall("context", "receive").stdout.startswith("ready")

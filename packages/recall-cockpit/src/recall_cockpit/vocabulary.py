@@ -24,7 +24,7 @@ ORIGINS: dict[Literal["user", "observed", "agent", "repo"], str] = {
     "user": "From you",
     "observed": "Observed",
     "agent": "From an agent",
-    "repo": "From the repository",
+    "repo": "From a file",
 }
 GUARD_MODES: dict[Literal["ask", "always", "off"], str] = {
     "ask": "Stop the call, and let me override",
@@ -44,7 +44,7 @@ WAYS: dict[Literal["unless", "except_in", "only_in", "drop", "off"], str] = {
     "drop": "Drop only this guard",
     "off": "Turn the rule's guards off",
 }
-ACTORS = {"user": "you", "observed": "Recall", "agent": "an agent", "repo": "the repository"}
+ACTORS = {"user": "you", "observed": "Recall", "agent": "an agent", "repo": "a file"}
 DELIVERIES = {
     "briefing": "In a briefing",
     "prompt": "With a prompt",

@@ -1,5 +1,6 @@
 """Whether a new memory must wait for the user. Where a text came from decides what it may do."""
 
+import os
 import re
 
 from recall_core.base.memory import Memory, Note
@@ -55,7 +56,8 @@ def doubt_about(note: Note, settings: Settings, *, trusted: bool, universal: boo
     if trusted:
         return None
     if note.origin == "repo":
-        return "it was read from the repository"
+        is_outside = os.path.isabs(note.source or "")  # a repository's own file is named from its root
+        return f"it was read from {'a file outside ' if is_outside else ''}the repository"
     if universal:
         return "only you can make a memory universal"
     words = " ".join(

@@ -1,6 +1,8 @@
 """The rules and facts of a handoff."""
 
-from recall_core import Memory, Project, Recall, Selection, Store, Withholding
+from collections.abc import Container
+
+from recall_core import Memory, Project, Recall, Selection, Store, TeamRules, Withholding
 from recall_repo.handoff.pack import Note, Pack
 from recall_repo.handoff.wording import cleaned
 
@@ -17,11 +19,13 @@ def add_notes(pack: Pack, recall: Recall, store: Store, project: Project, topic:
     withholding = Withholding(store, project, recall.plugins)
     sent = withholding.removed_from(considered)
     sent += _team_rules(recall, store, project, beside=sent)
+    overruled = _overruled_ids(store, project)
     for memory in sorted(sent, key=lambda memory: not memory.trusted):
-        (pack.facts if memory.subject else pack.rules).append(note_of(memory))
+        (pack.facts if memory.subject else pack.rules).append(note_of(memory, overruled))
     if withholding.count:
         pack.caveats.append(f"Withheld, as a fact is once its source has changed: {withholding.count}.")
-    if unseen := store.count(active) - len(considered):
+    # An adopted rule is no less important: it stands in a file of the repository.
+    if unseen := store.count(active.replace(adopted=False)) - sum(not each.is_adopted for each in considered):
         pack.caveats.append(f"Less important memories, for `recall search`: {unseen}.")
 
 
@@ -41,10 +45,17 @@ def current_notes(recall: Recall, project: Project, sent: list[Note]) -> set[Not
         scopes = (None, store.project_id(project))
         found = store.with_ids([note.id for note in sent])
         active = [memory for memory in found if memory.state == "active" and memory.project_id in scopes]
-        return set(map(note_of, Withholding(store, project, recall.plugins).removed_from(active)))
+        overruled = _overruled_ids(store, project)
+        holding = Withholding(store, project, recall.plugins).removed_from(active)
+        return {note_of(memory, overruled) for memory in holding}
 
 
-def note_of(memory: Memory) -> Note:
+def _overruled_ids(store: Store, project: Project) -> set[str]:
+    return {rule.id for rule, _ in TeamRules(store, project).overruled()}
+
+
+def note_of(memory: Memory, overruled: Container[str] = ()) -> Note:
     text = f"{memory.text} Fix: {memory.fix}" if memory.fix else memory.text
     text = f"(only {memory.scope}) {text}" if memory.scope else text
+    text = f"(gives way to a team rule) {text}" if memory.id in overruled else text
     return Note(memory.id, memory.type, cleaned(text), memory.origin, memory.trusted, not memory.project_id)
