@@ -59,6 +59,8 @@ def _stages(prompt: str) -> list[tuple[str, str]]:
     """What each step sets aside, and the text after it."""
     text = _FENCE.sub(lambda fence: HIDDEN * len(fence[0]), prompt)
     steps = [("a fenced block", text)]
+    text = pasted.OWN_OUTPUT.sub(lambda line: HIDDEN * len(line[0]), text)
+    steps.append(("the output of one of Recall's commands", text))
     text = _hide_tag_blocks(_INLINE_CODE.sub(lambda code: QUOTED * len(code[0]), text))
     steps.append(("a tagged block, which a program inserted or you pasted", text))
     if pasted.MACHINE_OPENING.match(text.replace(HIDDEN, " ").lstrip()[:_OPENING_LENGTH]):

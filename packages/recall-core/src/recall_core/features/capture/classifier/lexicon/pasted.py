@@ -58,7 +58,8 @@ DICTATION = fragments(r"""
 _NOTICE_OPENING = either(rf"""
     Recall (?:learned|proposes|replaced|noted|kept|keeps both|dropped|set aside)\b(?=[^\n"“:]{{0,40}}["“:])
     | Recall (?:stopped|let|could not check) (?:{QUOTED}|a call|one of your)
-    | Recall is (?:off, because|paused (?:here|in this project)(?=\.|, so|, and stops)|not checking what)
+    | Recall is (?:off, (?:because|so no rule)|not checking what)
+    | Recall is paused (?:here|in this project)(?=\.|, so|, and stops)
     | Recall: (?:you are not finished|you reworded|still owed|facts from|\S+ has a mistake)
     | Recall: {QUOTED}+ (?:(?:goes|may go) against|needs approval under)
     | Recall(?: ignores \S+ here| needs SQLite|'s own files, and|'s \S+ plugin )
@@ -69,3 +70,23 @@ _NOTICE_OPENING = either(rf"""
 _ADVICE = r"\n\s*+\0[\0\s]*+(?:(?:First:|-) [^\n]*+\s++)*[^\n]*\b[Tt]he user\b[^\n]*"
 #: A notice of Recall's own, to the end of its line or of its advice.
 OWN_NOTICE = re.compile(rf"\b{_NOTICE_OPENING}[^\n]*+(?:{_ADVICE})?")
+
+_ID = "[0-9a-f]{8}"
+_LABEL = "(?:Rule|Guard|Text|Words|Effect|Owed|Tidied|Agents)"
+#: A line that one of Recall's commands printed, as it stands in the prompt. Many of them quote a rule.
+OWN_OUTPUT = re.compile(
+    rf"""^(?:
+      (?:Stored|Already\ known\ as|Proposed|Would\ delete|It\ (?:replaces|may\ conflict\ with))\ {_ID}[:,.]
+    | {_ID}\ (?:now\ reads|is\ [a-z]+(?:\ again|,\ with\ its\ guard\ off)?):
+    | Rule\ {_ID}\ (?:no\ longer\ enforces|speaks\ of|refers\ to)
+    | (?:Deleted|It\ (?:replaces|had\ replaced)):\ [^\n]*\ recall\ restore\ {_ID}\)
+    | It\ (?:holds\ for\ (?:its\ project|all\ projects)[,.]|would\ (?:learn|propose)\ the\ )
+    | It\ may\ conflict\ with\ another\ rule[.:]
+    # A row of a table, or a labelled value. The padding is wider than a person's stray space.
+    | (?:ok|warning|fault|rule|doubtful|passing)\ \ +(?:"|[^\n]*\S\ \ +\S)
+    | {_LABEL}\ {{3,}}\S | \ \ {_LABEL}:\ \ +\S
+    # That something is absent reads like a ban.
+    | No\ [^\n.]*\b(?:is|was|ha(?:s|ve)\ been)\ [^\n.]*\.\ (?:Run\ |See\ )?`recall\ [a-z]
+    )[^\n]*""",
+    re.MULTILINE | re.VERBOSE,
+)
