@@ -375,7 +375,8 @@ def test_a_long_broken_line_is_cut_short_and_what_runs_before_it_is_examined(pie
     assert root.end_byte < len(line) - 1000
 
 
-def test_a_here_document_that_is_costly_to_read_is_not_cut_short():
-    *_, last = parser.parse(f"cat <<END\n{'a $b ' * 1000}\nEND\nnpm i", "/")
+@pytest.mark.parametrize("piece", ["a $b ", 'echo "step $i"\n', "$a b\n"])
+def test_a_here_document_that_is_costly_to_read_is_not_cut_short(piece):
+    *_, last = parser.parse(f"cat <<END\n{piece * 1000}\nEND\nnpm i", "/")
 
     assert last.words == ("npm", "i")

@@ -107,10 +107,16 @@ def _tree(source: bytes) -> Node | None:
     """
     deadline = time.process_time() + MAX_SECONDS
     max_chunks = MAX_REREADS * (len(source) // _CHUNK_BYTES + 4)
-    offsets: set[int] = set()  # each counts once, since a valid here-document rereads a line from its start
+    # A valid here-document goes back to the start of the line for each `$`. So a jump does not count, and
+    # reading on from the same place counts once.
+    offsets: set[int] = set()
+    chunk_end = 0
 
     def read(offset: int, _: object) -> bytes:
-        offsets.add(offset)
+        nonlocal chunk_end
+        if offset == chunk_end:
+            offsets.add(offset)
+        chunk_end = offset + _CHUNK_BYTES
         return source[offset : offset + _CHUNK_BYTES] if len(offsets) <= max_chunks else b""
 
     try:
