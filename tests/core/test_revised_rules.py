@@ -59,7 +59,7 @@ def test_asking_first_replaces_a_ban_and_the_user_hears_of_it(sandbox):
     done = sandbox.recall("store", ASK)
 
     assert sandbox.texts() == [ASK]
-    assert 'now asks you, in place of its guard "do not run terraform apply"' in done.stderr
+    assert "now asks you, in place of its guard against `terraform apply`" in done.stderr
 
 
 def test_asking_first_softens_one_ban_of_several(sandbox):
