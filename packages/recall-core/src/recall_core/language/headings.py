@@ -100,6 +100,11 @@ def without_files(heading: str) -> str:
     return _TESTS.sub("", _LANGUAGE.sub("", heading))
 
 
+def has_banning_words(heading: str) -> bool:
+    """True for words such as "forbidden" or "never use", which say more than a mere negation does."""
+    return bool(_BANNING.search(heading))
+
+
 def bans_its_items(heading: str) -> bool:
     """True for a heading such as "Forbidden Git Operations", which says nothing else."""
     rest, count = _BANNING.subn("", heading)

@@ -147,7 +147,7 @@ class _Reader:
             is_above_block = is_last and following is not None and following.type in _INTRODUCED
             is_title = is_first and len(lines) == 1 and following and not is_rule(words)
             # Under "Forbidden", a list that follows "These are safe." must not read as more bans.
-            ends_bans = allows(last) and any(map(is_against, self._headings.values()))
+            ends_bans = allows(last) and any(map(is_against, self._context()))
             if last.endswith(_COLONS) or (
                 is_above_block and (ends_bans or (is_label and (changes_meaning(words) or not is_title)))
             ):
@@ -175,7 +175,7 @@ class _Reader:
 
     def _list(self, items: Sequence[SyntaxTreeNode], line: int, outer: list[str], lead_in: list[str]) -> None:
         """Add a rule for each item, but only one for an order and the items that spell it out."""
-        context = [*self._headings.values(), *outer]
+        context = [*self._context(), *outer]
         if lead_in and self._is_english and takes_details(lead_in[-1]) and not any(map(is_against, context)):
             details = {at: _own_words(each) for at, each in enumerate(items) if _is_detail(each)}
             whole = with_details(lead_in[-1], list(details.values()))
@@ -227,7 +227,7 @@ class _Reader:
         titles, count = _cells(header), len(self.items)
         for row in rows:
             words = row_in_words(titles, _cells(row))
-            if is_rule(words) or any(map(is_against, [*lead_ins, *list(self._headings.values())[-1:]])):
+            if is_rule(words) or any(map(is_against, [*lead_ins, *self._context()[-1:]])):
                 self._add(_line(row), words, lead_ins)
             elif may_instruct(words, ()):
                 self._add(_line(row), words, lead_ins, left_out="a table")
@@ -264,13 +264,8 @@ class _Reader:
             if len(text := _continued(rule.text, " ".join(remark))) <= MAX_JOINED_LENGTH:
                 self.items[self._last_rule] = rule.replace(text=text)
                 return
-        headings = [
-            each
-            for tag, each in self._headings.items()
-            if tag != "h1" or not self._has_title or is_needed_title(each)
-            # A heading bans the items of its list. A paragraph beside that list says what it means itself.
-            if not (is_prose and bans_its_items(each))
-        ]
+        # A heading bans the items of its list. A paragraph beside that list says what it means itself.
+        headings = [each for each in self._context() if not (is_prose and bans_its_items(each))]
         text = ": ".join(filter(None, [self._label, in_context(words, headings, lead_ins)]))
         is_doubtful = self._is_english and not may_instruct(text, list(self._headings.values()))
         self._last_rule = None if is_doubtful or left_out else len(self.items)
@@ -283,6 +278,14 @@ class _Reader:
                 left_out=left_out,
             )
         )
+
+    def _context(self) -> list[str]:
+        """Return the headings above the current place, without a title that is only a name."""
+        return [
+            each
+            for tag, each in self._headings.items()
+            if tag != "h1" or not self._has_title or is_needed_title(each)
+        ]
 
     def _leave_out(self, line: int, what: str) -> None:
         self.items.append(Item(line=line, left_out=what))

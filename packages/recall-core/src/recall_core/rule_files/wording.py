@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from recall_core.language.headings import is_limiting, is_topic, names_files, without_files
+from recall_core.language.headings import has_banning_words, is_limiting, is_topic, names_files, without_files
 from recall_core.language.negation import is_negative
 from recall_core.language.words import FILLER, STOP_WORDS, spelled_out
 
@@ -56,6 +56,13 @@ _ALLOWING = re.compile(r"(?i)\b(?:instead|alternatives?|safe\w*|fine|ok|okay|all
 _ABOUT_THE_FILE = re.compile(r"\W*(?:(?:this|the following) (?:file|document|guide|page)|welcome)\b", re.I)
 # Headings that rule out what stands under them, though they hold no negation.
 _WARNING = re.compile(r"(?i)\b(?:don'?ts|anti-?patterns?|mistakes|pitfalls|bad|wrong|deprecated)\b|[❌🚫⛔]")
+# What a file or a project calls itself. In "Never in this project", the noun only says where a ban holds.
+_NAME = re.compile(
+    r"(?i)\W*(?:the )?(?:(?!(?:in|to|on|for|from|with|this|these|the|our|my) )\S+ )*(?:\w+\.)?"
+    r"(?:rules|guide(?:lines)?|instructions|conventions|handbook|md|app|project|repo(?:sitory)?)"
+    r"(?:\W*$|[:,]| [-–—(]| (?:for|you) )"
+)
+_NUMBER_SIGN = re.compile(r"(?i)№|\bno\. ?(?=\d)")
 _DOS_AND_DONTS = re.compile(r"\b(?:do'?s?|always|good)\s*(?:and|&|/|vs\.?)\s*(?:don'?ts?|never|bad)\b", re.I)
 # A rule needs these headings too, though they do not limit where it holds.
 _DEMANDING = re.compile(r"(?i)\b(?:always|ask|releas\w+|publishing|deploy\w*)\b")
@@ -145,7 +152,16 @@ def changes_meaning(title: str) -> bool:
 
 def is_needed_title(title: str) -> bool:
     """False for a title that only names the file or the project."""
+    if is_against(title) and _is_name(title):
+        return False
     return changes_meaning(title) or (names_files(title) and is_topic(without_files(title)))
+
+
+def _is_name(title: str) -> bool:
+    """True if a negation is only part of the name, as in "Not Another Todo App" or "Rules (do not edit)"."""
+    others = re.sub(r"(?i)\b(?:bad|wrong)\b", "", title)
+    warns = has_banning_words(title) or _WARNING.search(others) or is_topic(others)
+    return bool(_NAME.match(title)) and not warns
 
 
 def sentences(words: str) -> list[str]:
@@ -190,6 +206,7 @@ def _under_title(title: str, cell: str) -> str:
 
 def is_against(heading: str) -> bool:
     """True if the heading may rule out what stands under it."""
+    heading = _NUMBER_SIGN.sub("", heading)
     return is_negative(heading) or bool(_WARNING.search(heading.replace("\u2019", "'")))
 
 

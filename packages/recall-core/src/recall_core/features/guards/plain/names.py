@@ -6,7 +6,14 @@ import re
 
 from recall_core.base.guard import Guard
 from recall_core.features.guards.plain.reading import Reading, match_start, strip_start, unquoted
-from recall_core.features.guards.plain.words import BUILT_INS, EXTENSIONS, FILE_NAMES, INSTALLERS, KEYWORDS
+from recall_core.features.guards.plain.words import (
+    BUILT_INS,
+    EXTENSIONS,
+    FILE_NAMES,
+    INSTALLERS,
+    KEYWORDS,
+    PAIRED_WORDS,
+)
 
 # Punctuation and capitals that show a word to be code.
 _CODE_MARKS = re.compile(r"[.@$:*#|<{]\w|\w[_(\[=]|\w(?:!$|->)|^[a-z]+[A-Z]\w\w|[a-z][A-Z][a-z]")
@@ -32,6 +39,9 @@ _FORMS = {
 _NOT_A_PATH = re.compile(r"(?i:and/or$)|(?:origin|upstream)/(?:main|master|develop|dev)$")
 # Without backticks, a slash between capitals or numbers is English: "CI/CD", "24/7".
 _PAIR = re.compile(r"[A-Z\d]+(?:/[A-Z\d]+)+")
+#: In lower case it may be either: "src/gen", "logging/metrics".
+LOWER_PAIR = re.compile(r"[a-z]+(?:/[a-z]+)+")
+FOLDER = "folder|directory|dir"
 _LIBRARY = re.compile(r"(?:@|node:)?[A-Za-z][\w-]+(?:[./][\w-]+)*", re.A)
 
 
@@ -40,7 +50,7 @@ def path_in(word: str, following: str = "") -> str | None:
     path = unquoted(word)
     if not re.fullmatch(r"[\w.*~/@+\[\]-]+", path) or not re.search(r"\w", path) or _NOT_A_PATH.match(path):
         return None
-    if _PAIR.fullmatch(word):
+    if _PAIR.fullmatch(word) or (_is_pair_of_keywords(path) and not match_start(FOLDER, following)):
         return None
     stem, dot, extension = path.rpartition(".")
     if dot and not stem and (extension in EXTENSIONS or following.startswith("files")):
@@ -49,6 +59,11 @@ def path_in(word: str, following: str = "") -> str | None:
     is_marked = "/" in path or path[0] == "." or ("*" in path and not re.fullmatch(r"\*[a-z]+[A-Z]\w+", path))
     is_known = path.lower() in FILE_NAMES or stem == "Dockerfile" or path in ("LICENSE", "NAMESPACE")
     return path if is_file or is_marked or is_known else None
+
+
+def _is_pair_of_keywords(text: str) -> bool:
+    words = text.split("/")
+    return len(words) > 1 and all(PAIRED_WORDS & {word, word.removesuffix("s")} for word in words)
 
 
 def code_guard(word: str) -> Guard | None:
@@ -63,6 +78,8 @@ def code_guard(word: str) -> Guard | None:
     is_code = re.search(r"...|[^\w.-]{2}", code) if is_quoted else is_marked
     is_elsewhere = re.match(r"(?i)mcp__|(?:co-?authored|signed-off)-by", code)  # a tool or a trailer
     is_branch = code in ("main", "master", "develop")
+    if _is_pair_of_keywords(code):  # nobody's code has the slash
+        return None
     if "`" in code or is_file or is_elsewhere or is_branch or not (is_code or code in KEYWORDS):
         return None
     pattern = KEYWORDS.get(code) or _pattern(code)
@@ -141,7 +158,7 @@ def _pattern(code: str) -> str:
 def library_guards(word: str) -> list[Guard]:
     """Return guards against importing and installing a library, or none if the word cannot name one."""
     name = re.sub(r"^(@[\w-]+)/\*$", r"\1", unquoted(word).lower())  # every package of a scope
-    if not _LIBRARY.fullmatch(name) or name.rpartition(".")[2] in EXTENSIONS:
+    if not _LIBRARY.fullmatch(name) or name.rpartition(".")[2] in EXTENSIONS or _is_pair_of_keywords(name):
         return []
     module = name.replace("-", "_")
     imports = [

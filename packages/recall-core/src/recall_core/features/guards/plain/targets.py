@@ -25,6 +25,8 @@ from recall_core.features.guards.plain.lists import (
     without_noun,
 )
 from recall_core.features.guards.plain.names import (
+    FOLDER,
+    LOWER_PAIR,
     as_written,
     call_guard,
     code_guard,
@@ -268,7 +270,7 @@ def _target(text: str, senses: set[str], context: Context) -> Reading | None:
     if "command" in senses and (reading := _command_target(text, senses, context)):
         return reading
     # After a determiner, an unknown word is a common noun and not a name.
-    if has_determiner or (re.fullmatch("[a-z]+", word) and not context.is_about_libraries):
+    if has_determiner or (re.fullmatch("[a-z/]+", word) and not context.is_about_libraries):
         senses = senses - {"new library"}
     chosen = "" if has_determiner else unquoted(context.replacement.partition(" ")[0])
     guards = _name_guards(word, rest, senses, chosen)
@@ -313,8 +315,12 @@ def _file_guards(word: str, rest: str, senses: set[str]) -> list[Guard]:
     path = path_in(word, rest)
     if not path and re.fullmatch(r"`?[\w-]+`?", word):
         is_quoted_file = word.startswith("`") and match_start("files?$", rest)
-        path = unquoted(word) if is_quoted_file or match_start("folder|directory|dir", rest) else None
+        path = unquoted(word) if is_quoted_file or match_start(FOLDER, rest) else None
     if not path or ("code" in senses and code_guard(word) and not match_start("files", rest)):
+        return []
+    # What one may "add" or "write" is more often code than a file, as in "add logging/metrics".
+    may_be_code = senses >= {"code", "create"} and LOWER_PAIR.fullmatch(word)
+    if may_be_code and not match_start(f"files?|{FOLDER}", rest):
         return []
     if "stage" in senses:
         name = path.rstrip("/")
@@ -351,7 +357,10 @@ def _command_target(text: str, senses: set[str], context: Context) -> Reading | 
     is_call = re.search(r"\w\(", name) and not is_known(task)  # as in `throw new Error()`
     if not command or is_english_act or is_call:
         return None
-    return Reading(command_guards(command.words), command.rest)
+    first, *arguments = command.words
+    is_pair = LOWER_PAIR.fullmatch(first) and all(map(is_program, first.split("/")))  # as in "npm/yarn"
+    programs = first.split("/") if is_pair else [first]
+    return Reading([guard for each in programs for guard in command_guards([each, *arguments])], command.rest)
 
 
 def _flag_target(flag: str, rest: str, context: Context) -> Reading | None:

@@ -38,6 +38,14 @@ KEYWORDS = {
     "unwrap": ".unwrap(",
 }
 
+#: Keywords and operations, which a slash joins as alternatives: "try/catch", "read/write".
+PAIRED_WORDS = vocabulary("""
+    async await sync then try catch except finally throw raise rescue if else elif unless switch case match
+    for while do break continue return yield goto var let const new delete malloc free true false null nil
+    undefined import export require get set getter setter read write create update
+    add remove open close start stop push pull input output stdin stdout stderr setup teardown on off yes no
+""")
+
 EXTENSIONS = vocabulary("""
     json jsonc yaml yml toml lock lockb md txt xml ini cfg conf csv sql db sqlite pem key crt plist pbxproj tf
     tfstate tfvars js jsx mjs cjs ts tsx vue svelte css scss html py pyi ipynb go mod sum rs rb php java kt
