@@ -392,6 +392,10 @@ class InternalHooks:
         """
 
     @hookspec
+    def has_adopted_files(self, project: Project, store: Store) -> bool | None:
+        """For setup and bare `recall`: whether the project follows a rule file, even one with no guard."""
+
+    @hookspec
     def reserve_model_calls(self) -> str | None:
         """Return the `purpose` of a `Question` that others must not starve, to keep it a share of the cap.
 

@@ -55,6 +55,8 @@ def _enforced(recall: Recall, store: Store, project: Project) -> list[str]:
         return [f"Nothing, since the guards setting is {recall.settings.guards} (`recall config`)"]
     unlisted = overruling.unlisted_ids(store, recall.settings, project)
     memories = [each for each in store.memories(Selection(project=project)) if each.id not in unlisted]
+    if not memories and enforcement.has_adopted_files(store, project):
+        return ["Nothing yet, since the adopted files gave no guard. Correct your agent to add a rule"]
     if not memories:
         return ["Nothing yet. Correct your agent, or run `recall adopt` for AGENTS.md and the like"]
     guarded = enforcement.enforced(store, recall.settings, memories)

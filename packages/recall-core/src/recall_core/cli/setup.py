@@ -17,8 +17,8 @@ from recall_core.contexts.console import EVERYDAY_PANEL, opened
 from recall_core.contexts.subcommands import has_command, run_command
 from recall_core.hosts.commands import GlobalFlag, set_up_host
 from recall_core.hosts.installer import target_for
+from recall_core.memories import enforcement
 from recall_core.rule_files import finding
-from recall_core.store.reader import Selection
 
 commands = typer.Typer()
 
@@ -60,7 +60,7 @@ def _offer_adoption(ctx: typer.Context, *, may_ask: bool) -> None:
     if not (has_command(ctx, "adopt") and project.git_dir and (files := finding.find(project.worktree))):
         return
     with contextlib.suppress(StoreError), recall.read() as store:
-        if store.count(Selection(project=project, state=None, adopted=True)):
+        if enforcement.has_adopted_files(store, project):
             return
     more = f" and {counted(len(files) - 1, 'other rule file')}" if files[1:] else ""
     console.say(f"Found {files[0]}{more}. `recall adopt` enforces the rules that can be checked.")

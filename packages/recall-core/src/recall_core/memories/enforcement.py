@@ -88,6 +88,13 @@ def stops(store: Store, memory: Memory | None, project: Project | None, limit: i
     return sorted(found, key=lambda stop: str(stop.at), reverse=True)[:limit]
 
 
+def has_adopted_files(store: Store, project: Project) -> bool:
+    """True if the project follows a rule file, whether or not that gave a guard."""
+    return any(
+        answer for _, answer in store.plugins.ask("has_adopted_files", bool, project=project, store=store)
+    )
+
+
 def _summarized(store: Store, memories: Sequence[Memory]) -> dict[str, GuardSummary]:
     answers = store.plugins.ask("summarize_guards", Mapping, memories=tuple(memories), store=store)  # type: ignore[type-abstract]
     return {memory_id: summary for _, answer in answers for memory_id, summary in answer.items()}

@@ -213,6 +213,13 @@ def on_recorded(event: Event, context: WorkerContext) -> None:
 
 
 @hookimpl
+def has_adopted_files(project: Project, store: Store) -> bool:
+    from recall_core.features.guards.followed import tables
+
+    return bool(tables.files(store, store.project_id(project)))
+
+
+@hookimpl
 def list_stops(
     memory: Memory | None, project: Project | None, limit: int, store: Store
 ) -> Sequence[Mapping[str, Any]]:
