@@ -71,14 +71,15 @@ def _print_worst_first(checks: list[Check], *, shows_passed: bool) -> None:
 
 
 def every_check(recall: Recall) -> list[Check]:
+    of_model = list(model_checks(recall))
     checks = [
         *_settings(recall),
         *_environment(recall),
         *_store(recall),
         *_journal(recall),
-        *model_checks(recall),
+        *of_model,
         *_backlogs(recall),
-        *_latest_error(recall),
+        *_latest_error(recall, of_model),
         *_agents(recall),
     ]
     for _, contributed in recall.plugins.ask_for_many("doctor_checks", Check, recall=recall):
@@ -243,10 +244,14 @@ def _journal(recall: Recall) -> Iterator[Check]:
         yield Check(subject="journal", status="warning", detail=detail)
 
 
-def _latest_error(recall: Recall) -> Iterator[Check]:
-    """Report the latest error in the log. A host's errors are left to that host's checks."""
+def _latest_error(recall: Recall, of_model: list[Check]) -> Iterator[Check]:
+    """Report the latest error in the log, but not a host's, or a model's that already has its warning."""
+    backends = tuple(f"{check.detail.split()[0]}: " for check in of_model if check.status == "warning")
     errors = [
-        line for line in recall.log.lines() if line.level == "error" and line.source not in recall.runtimes
+        line
+        for line in recall.log.lines()
+        if line.level == "error" and line.source not in recall.runtimes
+        if not (line.source == "model" and line.message.startswith(backends))
     ]
     for line in errors[-1:]:
         detail = f"{clock.age(line.at)}, {line.source}: {line.message} See `recall log`."

@@ -7,14 +7,29 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from recall_core.base import clock
 from recall_core.base.checks import Check
 from recall_core.base.errors import RecallError, StoreError
 from recall_core.llm import ledger
-from recall_core.llm.own_backends import ApiBackend
+from recall_core.llm.own_backends import API_KEY, ApiBackend, CommandBackend
 from recall_core.llm.selection import backend_for, every_backend
 
 if TYPE_CHECKING:
     from recall_core.app import Recall
+    from recall_core.store.reader import Store
+
+
+def sign_in_advice(recall: Recall, backend: str, cause: str) -> str:
+    """Say how to mend a backend that is signed out, with no full stop."""
+    remedy = {
+        ApiBackend.name: f"Check {API_KEY}",
+        CommandBackend.name: "Sign in to the program that llm_command runs",
+    }.get(backend, f"Sign in to {backend}")
+    # An agent that works for the user on this key seems signed out to Recall alone.
+    is_withheld = backend != ApiBackend.name and recall.environ.get(API_KEY)
+    key = f". Recall keeps {API_KEY} from it, so that your key is not billed" if is_withheld else ""
+    because = f" ({cause})" if cause else ""
+    return f"{remedy}, or set llm or llm_command in `recall config`{because}{key}"
 
 
 def model_checks(recall: Recall) -> Iterator[Check]:
@@ -40,9 +55,19 @@ def model_checks(recall: Recall) -> Iterator[Check]:
             detail = f"The daily cap of {budget.cap:,} calls is reached{which}; see llm_daily_cap."
             yield Check(subject="model", status="warning", detail=detail)
         for name in backends:
-            if pause := ledger.pause_of(store, name):
-                cause = f"{pause.outcome}: {pause.detail}" if pause.detail else pause.outcome
-                detail = (
-                    f"{name} is not asked for another {math.ceil(pause.seconds_left / 60)} min ({cause})."
-                )
-                yield Check(subject="model", status="warning", detail=detail)
+            if failure := _failure_of(recall, store, name, is_chosen=name in chosen):
+                yield Check(subject="model", status="warning", detail=failure)
+
+
+def _failure_of(recall: Recall, store: Store, name: str, *, is_chosen: bool) -> str | None:
+    """Say why a backend is left alone. One in use counts as signed out until a call finds otherwise."""
+    pause = ledger.pause_of(store, name)
+    resting = pause and f"{name} is not asked for another {math.ceil(pause.seconds_left / 60)} min"
+    if (pause or is_chosen) and (call := ledger.refused_login(store, name)):
+        state = resting or f"{name} was last asked {clock.age(call['at'])}"
+        return f"{state}. {sign_in_advice(recall, name, _cause(call['outcome'], call['detail']))}."
+    return f"{resting} ({_cause(pause.outcome, pause.detail)})." if pause else None
+
+
+def _cause(outcome: str, detail: str) -> str:
+    return f"{outcome}: {detail}" if detail else outcome

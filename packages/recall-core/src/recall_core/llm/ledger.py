@@ -106,6 +106,12 @@ def has_failed_just_once(store: Store, backend: str) -> bool:
     return outcomes == ["failed", "answered"]
 
 
+def refused_login(store: Store, backend: str) -> dict[str, Any] | None:
+    """Return a backend's last call, if that found it signed out."""
+    latest = model_calls.latest_finished(store, backend, 1)
+    return next((row for row in latest if row["outcome"] == "signed out"), None)
+
+
 def pause_of(store: Store, backend: str, purpose: str | None = None) -> Pause | None:
     """Return how long a backend must still rest after failing, or None if it may be asked.
 

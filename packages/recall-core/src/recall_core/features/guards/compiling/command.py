@@ -19,7 +19,7 @@ from recall_core.contexts.progress import progress_bar
 from recall_core.features.guards.compiling.queue import Queue, is_worth_asking
 from recall_core.features.guards.compiling.run import Run
 from recall_core.llm.backend import ModelBackend
-from recall_core.llm.own_backends import API_KEY, ApiBackend
+from recall_core.llm.diagnosis import sign_in_advice
 from recall_core.llm.selection import backends_to_try
 
 MAX_RULES_LISTED = 30
@@ -143,12 +143,7 @@ def _ask(recall: Recall, run: Run, backends: Sequence[ModelBackend], report: dic
     if run.stopped_by == "over the cap":
         return "The daily cap is reached. Run this again tomorrow, or raise llm_daily_cap"
     if run.stopped_by == "signed out":
-        is_api = report["backend"] == ApiBackend.name
-        remedy = f"Check {API_KEY}" if is_api else f"Sign in to {report['backend']}"
-        # An agent that works for the user on this key seems signed out to Recall alone.
-        is_withheld = not is_api and recall.environ.get(API_KEY)
-        key = f". Recall keeps {API_KEY} from it, so that your key is not billed" if is_withheld else ""
-        return f"{remedy}, or set llm or llm_command in `recall config`{_because(run)}{key}"
+        return sign_in_advice(recall, report["backend"], run.cause)
     return f"{report['backend']} keeps failing{_because(run)}" if run.stopped_by else None
 
 
