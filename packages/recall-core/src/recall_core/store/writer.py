@@ -99,10 +99,10 @@ class Transaction(Store):
             stored = projects.register(self, project)
         return stored.id
 
-    def put_checkpoint(self, project: Project, checkpoint: Checkpoint, *, replaces: bool = True) -> None:
-        """Hand a checkpoint to the feature that keeps them."""
+    def put_checkpoint(self, project: Project, checkpoint: Checkpoint, *, replaces: bool = True) -> bool:
+        """Hand a checkpoint to the feature that keeps them. Returns whether it was written."""
         arguments = {"checkpoint": checkpoint, "project": project, "replaces": replaces, "transaction": self}
-        plugin_tables.first_answer(self, "save_checkpoint", bool, **arguments)
+        return bool(plugin_tables.first_answer(self, "save_checkpoint", bool, **arguments))
 
 
 def compact(db: Database) -> None:

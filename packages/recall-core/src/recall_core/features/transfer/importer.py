@@ -132,7 +132,9 @@ class _Places:
             there = project.replace(worktree=worktree)
             session = (saved.session or checksum(saved.remaining)) if saved.automatic else ""
             checkpoint = screened_checkpoint(Checkpoint.from_dict(saved.as_dict() | {"session": session}))
-            transaction.put_checkpoint(there, checkpoint, replaces=False)
+            if transaction.put_checkpoint(there, checkpoint, replaces=False):
+                self._intake.report.rows += 1
+                self._intake.report.checkpoints += 1
         return project
 
 

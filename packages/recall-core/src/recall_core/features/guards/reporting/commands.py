@@ -13,6 +13,7 @@ from recall_core.base.events import FileAccess, ToolCall
 from recall_core.base.explanation import GuardSummary
 from recall_core.base.guard import Guard, guard_from
 from recall_core.base.memory import SHORT_ID_LENGTH, GuardMode, Memory
+from recall_core.base.text import shorten
 from recall_core.contexts import console
 from recall_core.contexts.console import MEMORY_PANEL, EveryProjectFlag, JsonFlag, opened
 from recall_core.features.guards.deriving.in_force import editable_guards, examples_for, stored_guards
@@ -21,6 +22,7 @@ from recall_core.features.guards.held import state_of
 from recall_core.features.guards.kinds.descriptions import described
 from recall_core.features.guards.lookup import KIND
 from recall_core.features.guards.proving import proof, steps
+from recall_core.features.guards.proving.examples import Example
 from recall_core.features.guards.proving.given import given_with
 from recall_core.features.guards.reporting import (
     adopt_command,
@@ -39,6 +41,8 @@ from recall_core.store.derived import Derived
 from recall_core.store.reader import Store
 
 Many = list[str] | None
+
+MAX_EXAMPLE_LENGTH = 200
 
 _MODES_IN_WORDS = {
     "ask": "ask: you can override a stop",
@@ -284,9 +288,9 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
             is_armed = state_of(rule.memory, own) == "armed"
             pairs.append(("Guard" if is_armed else "Held guard", described(own, recall.plugins)))
             lacking = "no example" + (", so it is not called enforced" if row["written_by"] == "user" else "")
-            stopped = list(map(steps.as_typed, examples["must_stop"])) or [lacking]
+            stopped = list(map(_excerpt, examples["must_stop"])) or [lacking]
             pairs += [("Must stop", each) for each in stopped]
-            pairs += [("Must pass", steps.as_typed(each)) for each in examples["must_pass"]]
+            pairs += [("Must pass", _excerpt(each)) for each in examples["must_pass"]]
         pairs += [("Mode", _MODES_IN_WORDS[row["mode"]]), ("Written by", row["written_by"])]
         pairs += [("Stops", row["stops"]), ("Overrides", row["overrides"])]
     else:
@@ -296,6 +300,12 @@ def _show(recall: Recall, memory_id: str, as_json: bool) -> None:
         pairs.append(("Not armed", f'"{described(Guard.from_data(each["guard"]))}": it {each["fault"]}'))
     console.details([*pairs, *held])
     _say_if_not_enforced(recall)
+
+
+def _excerpt(example: Example) -> str:
+    """Return an example as it is typed, or only the start of a long one. `--json` has it whole."""
+    typed = steps.as_typed(example)
+    return shorten(typed, MAX_EXAMPLE_LENGTH) if typed[MAX_EXAMPLE_LENGTH:] else typed
 
 
 def _held(store: Store, rule: Memory) -> Iterator[tuple[str, str]]:
