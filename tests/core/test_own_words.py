@@ -88,6 +88,8 @@ def test_nothing_is_learned_from_what_a_command_printed(sandbox):
     "typed",
     [
         "Rule:  never use npm",
+        "ok  that works.  From now on, never use npm",
+        "ok  from now on use pnpm.  never npm",
         "Never use   npm",
         "Since 1a2b3c4d: never use npm",
         "Stored procedures: never use them for business logic",

@@ -82,11 +82,12 @@ OWN_OUTPUT = re.compile(
     | (?:Deleted|It\ (?:replaces|had\ replaced)):\ [^\n]*\ recall\ restore\ {_ID}\)
     | It\ (?:holds\ for\ (?:its\ project|all\ projects)[,.]|would\ (?:learn|propose)\ the\ )
     | It\ may\ conflict\ with\ another\ rule[.:]
-    # A row of a table, or a labelled value. The padding is wider than a person's stray space.
-    | (?:ok|warning|fault|rule|doubtful|passing)\ \ +(?:"|[^\n]*\S\ \ +\S)
+    # A row of a table, whose second cell is quoted or a short name. People put two spaces after sentences.
+    | (?:ok|warning|fault|rule|doubtful|passing)\ \ ++(?:"|\S++(?:\ \S++){{0,5}}+(?<![.,!?])\ \ ++\S)
+    # A labelled value. The padding is wider than a person's stray space.
     | {_LABEL}\ {{3,}}\S | \ \ {_LABEL}:\ \ +\S
     # That something is absent reads like a ban.
-    | No\ [^\n.]*\b(?:is|was|ha(?:s|ve)\ been)\ [^\n.]*\.\ (?:Run\ |See\ )?`recall\ [a-z]
+    | No\ [^\n.]{{0,100}}\b(?:is|was|ha(?:s|ve)\ been)\ [^\n.]*\.\ (?:Run\ |See\ )?`recall\ [a-z]
     )[^\n]*""",
     re.MULTILINE | re.VERBOSE,
 )
