@@ -351,3 +351,11 @@ def test_a_drop_is_told_in_plain_words(sandbox, text, quoted, stopped):
 
     assert f'Recall dropped {rule.short_id} "{quoted}".' in done.stdout
     assert done.stderr == f"Rule {rule.short_id} no longer enforces its guard against {stopped}.\n"
+
+
+def test_a_replaced_rule_that_is_proposed_again_names_what_it_would_retire(sandbox):
+    old, new = (sandbox.remember(text).memory for text in ("use pnpm, not npm", "use npm, not pnpm"))
+
+    again = sandbox.remember(old.text, doubt="unsure").memory
+
+    assert (again.id, again.state, again.conflicts_with) == (old.id, "proposed", new.id)

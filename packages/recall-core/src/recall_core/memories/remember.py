@@ -46,7 +46,8 @@ def _remember_rule(
     else:
         result = _create(transaction, draft, project_id, doubt)
     memory = result.memory
-    if memory and result.action == "proposed" and reconcile.is_rule(memory) and not (known or draft.override):
+    is_newly_proposed = result.action == "proposed" and not (known and known.state == "proposed")
+    if memory and is_newly_proposed and reconcile.is_rule(memory) and not draft.override:
         return result.replace(memory=reconcile.name_rival(transaction, memory, project))
     if doubt or memory is None or memory.state != "active":
         return result
