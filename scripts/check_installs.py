@@ -119,7 +119,7 @@ def check_names(machine: Machine, python: str, dist: Path) -> None:
         for adapter in adapters:
             done = machine.attempt(*installer, adapter)
             assert done.returncode != 0, done.stdout
-            assert "recall-core==0.2.0+recall" in done.stderr, done.stderr
+            assert "recall-core==0.3.0+recall" in done.stderr, done.stderr
             if installer is dry_run:  # or the refusal would prove nothing
                 assert "from versions: none" not in done.stderr, "The index was not reached."
 

@@ -204,7 +204,7 @@ def test_commands_that_read_give_json_on_an_empty_home(sandbox):
     )
     assert sandbox.json("stats")["total"] == sandbox.json("status")["active"] == 0
     assert sandbox.json("export")["memories"] == []
-    assert sandbox.recall("--version").stdout == "recall 0.2.0+recall\n"
+    assert sandbox.recall("--version").stdout == "recall 0.3.0+recall\n"
 
 
 def test_the_log_tells_what_was_learned_without_its_text(sandbox):

@@ -21,7 +21,7 @@ class Environment:
         (root / "first.pth").write_text(f"import sys; sys.path.insert(0, {str(self.site)!r})\n")
         self.variables = {"PATH": str(self.uv.parent), "RECALL_PLUGIN_PATH": str(root)}
 
-    def add(self, name, origin=None, *, tool="pip", version="0.2.0+recall"):
+    def add(self, name, origin=None, *, tool="pip", version="0.3.0+recall"):
         source = self.root / "the clone" / name
         source.mkdir(parents=True)
         (source / "pyproject.toml").touch()
@@ -64,7 +64,7 @@ def test_pip_is_given_each_source_together_and_other_plugins_are_left(environmen
 @pytest.mark.parametrize("tool", ["pip", "uv"])
 def test_what_the_root_installed_comes_from_the_root_again(environment, tool):
     environment.add("recall-all", {"url": "https://example.test/r", "vcs_info": {"vcs": "git"}}, tool=tool)
-    (environment.site / "recall_all-0.2.0+recall.dist-info/entry_points.txt").unlink()
+    (environment.site / "recall_all-0.3.0+recall.dist-info/entry_points.txt").unlink()
     for name in ("recall-core", "recall-pi"):
         environment.add(name, {"url": f"file:///gone/{name}", "dir_info": {}}, tool=tool)
     environment.add("recall-theirs", "index", version="1.0")
