@@ -4,7 +4,7 @@ import platform
 
 import pytest
 
-from recall_core import RecallError
+from recall_core import Inspector, RecallError
 from recall_team import sharing
 from recall_team.entries import parse
 from recall_team.offers import Offers
@@ -321,6 +321,7 @@ def test_a_shared_rule_is_told_once_in_the_overview_and_in_a_handoff(sandbox):
 
     assert "1 of 1 memory" in overview
     assert sandbox.json("status")["active"] == 1
+    assert sum(day.learned for day in Inspector(sandbox.open()).days(None, 2)) == 1
     assert (overview.count(RULE), rule[:8] in overview) == (1, True)
     assert (handoff.count(RULE), "Left out" in handoff) == (1, False)
     sandbox.recall("delete", rule)

@@ -70,6 +70,7 @@ def rules_learned_by_day(store: Store, first_day: str, project: Project | None) 
                 AND (state != 'superseded' OR seq NOT IN (
                     SELECT seq FROM replaced WHERE is_reworded OR NOT was_rule
                 )) AND {_IS_RULE}
+                AND (origin != 'repo' OR json_extract(metadata, '$.team_rule') IS NULL)  -- only trusted
         )
         SELECT substr(min(coalesce(first, at), at), 1, 10) AS day, count(*) AS n
         FROM kept LEFT JOIN (SELECT seq, min(at) AS first FROM earlier GROUP BY seq) USING (seq) GROUP BY 1
