@@ -19,10 +19,9 @@ from pathlib import Path
 from unittest import mock
 
 from recall_core import RecallError
-from recall_core.store import backups
 from recall_core.store.recovery import soundness
 from support.five_machines import FAULTS, FiveMachines
-from support.killing import STEPS, Killing
+from support.killing import STEPS, Killing, no_worker
 from support.many_sessions import run_sessions, sizes
 from support.sandbox import BIN, Sandbox, eventually
 
@@ -70,10 +69,17 @@ def sessions(sandbox, count, seed):
 def damage(sandbox, count, seed):
     """Whatever is done to the file, each memory comes back unchanged or is named as lost."""
     chance, database, outcomes = random.Random(seed), sandbox.home / "recall.db", Counter()
-    for batch in ("old", "new"):
+
+    def load(batch):
         sandbox.load([{"text": f"{batch} {n} " + "wörd " * chance.choice((3, 30, 700))} for n in range(100)])
-        if batch == "old":
-            backups.daily(sandbox.open().home)
+
+    load("old")
+    sandbox.prompt("hello")  # It starts the day's upkeep, which makes the backup.
+    sandbox.recall("flush")
+    upkeep = (mark := sandbox.home / "state/upkeep").read_bytes()
+    with no_worker(sandbox):
+        load("new")
+        mark.write_bytes(upkeep)  # The import has asked for another upkeep, which would back these up too.
     before, sound = {m["id"]: m["text"] for m in sandbox.everything()}, sandbox.root / "sound"
     shutil.copytree(sandbox.home, sound)
     for number in range(count):
@@ -94,6 +100,7 @@ def damage(sandbox, count, seed):
         outcome = "recovered" if after == before else "recovered, with losses named"
         outcomes["unnoticed, harmless" if "not damaged" in said else outcome] += 1
     print(dict(outcomes))
+    assert count < 30 or outcomes["recovered, with losses named"], "No damage reached past the backup."
 
 
 def disk(sandbox, count, seed):
