@@ -135,15 +135,20 @@ def keep_history(box):
     return {"session": kept.id, "forgotten": forgotten.id, "steps": steps(box), "query": "cfg.js"}
 
 
+def copy_compacted(db, target):
+    """Copy a database without its free pages, which may hold this machine's paths."""
+    db.commit()
+    db.execute("VACUUM")
+    with closing(sqlite3.connect(target)) as copy:
+        db.backup(copy)
+
+
 def copy_history(box, target, placeless):
     with closing(sqlite3.connect(box.home / "history.db")) as db:
         db.create_function("placeless", 1, placeless)
         db.execute("UPDATE sessions SET folder = placeless(folder), root = placeless(root)")
         db.execute("UPDATE positions SET aliases = placeless(aliases)")
-        db.commit()
-        db.execute("VACUUM INTO ?", [str(target)])
-    with closing(sqlite3.connect(target)) as copy:
-        copy.execute("PRAGMA journal_mode = WAL")
+        copy_compacted(db, target)
 
 
 def sync(box):
@@ -211,10 +216,7 @@ def copy_store(box, target, placeless):
                 sql = f'UPDATE {table} SET "{name}" = placeless("{name}") WHERE instr("{name}", ?)'
                 if not table.startswith("memory_terms"):
                     db.execute(sql, [str(box.root)])
-        db.commit()
-        db.execute("VACUUM INTO ?", [str(target)])
-    with closing(sqlite3.connect(target)) as copy:
-        copy.execute("PRAGMA journal_mode = WAL")  # as the store has it
+        copy_compacted(db, target)
 
 
 def write(box, folder):
